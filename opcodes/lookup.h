@@ -1,0 +1,250 @@
+// The operators that search or scatter into tables. They take one element at a time on every target.
+#ifndef MOTE_OPCODES_LOOKUP_H
+#define MOTE_OPCODES_LOOKUP_H
+
+#define MOTE_NOT_FOUND 0xffffffffU
+
+// IDs rise with the index, counted from the oldest particle's so that their wrapping does no harm.
+LANE_FN uint32_t op_find(GLOBAL const uint32_t *ids, uint32_t count, uint32_t id) {
+    if (count == 0 || id > MOTE_ID_MASK) {
+        return MOTE_NOT_FOUND;
+    }
+    uint32_t wanted = (id - ids[0]) & MOTE_ID_MASK;
+    uint32_t low = 0;
+    uint32_t high = count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (((ids[middle] - ids[0]) & MOTE_ID_MASK) < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return ids[low] == id ? low : MOTE_NOT_FOUND;
+}
+
+// Scatter
+
+// What a scattered float adds to its cell's sum: a multiple of 2^-32, saturating, and 0 for NaN.
+LANE_FN uint64_t scatter_fixed(float value) {
+    float scaled = value * 0x1p32F;
+    if (scaled > -0x1p63F && scaled < 0x1p63F) {
+        return (uint64_t)(int64_t)round_of(scaled);
+    }
+    uint64_t lowest = (uint64_t)1 << 63U;
+    return scaled < 0.0F ? lowest : scaled > 0.0F ? lowest - 1 : 0;
+}
+
+// A cell's word once its sum is added. An int's sum is its low half.
+LANE_FN uint32_t scatter_settle(uint32_t cell, uint32_t low, uint32_t high, bool is_float) {
+    if (!is_float || (low | high) == 0) {
+        return cell + low;
+    }
+    // Some devices convert by way of a double, and so round twice. Where a double cannot hold the sum, its lowest bits
+    // are folded into one, which leaves the float as it is and the double exact.
+    if (high + 0x200000U >= 0x400000U) {
+        low = (low | ((low & 0x7ffU) + 0x7ffU)) & ~0x7ffU;
+    }
+    return bits_of(float_of(cell) + (float)(int64_t)(((uint64_t)high << 32U) | low) * 0x1p-32F);
+}
+
+// Neighbours
+
+// The columns of a neighbour table. All but the last two are sorted by cell z, y, x and then index.
+enum {
+    NEIGHBOR_CELL_X,
+    NEIGHBOR_CELL_Y,
+    NEIGHBOR_CELL_Z,
+    NEIGHBOR_X, // NaN for a particle whose position is not finite, so that no query finds it.
+    NEIGHBOR_Y,
+    NEIGHBOR_Z,
+    NEIGHBOR_INDEX,
+    NEIGHBOR_RANK,      // By particle index: its row in the sorted columns.
+    NEIGHBOR_DIRECTORY, // Two columns wide, used as one: a hash table from a cell to its first row plus one.
+    NEIGHBOR_COLUMNS = NEIGHBOR_DIRECTORY + 2
+};
+
+typedef struct NeighborCell {
+    int32_t x, y, z;
+} NeighborCell;
+
+// One instance's part of a neighbour table.
+typedef struct NeighborTable {
+    GLOBAL const uint32_t *words;
+    uint64_t stride;
+    uint32_t start;
+    uint32_t count;
+    float cell_size;
+} NeighborTable;
+
+typedef struct NeighborQuery {
+    float x, y, z, radius_squared;
+    NeighborCell low, high; // The box of cells that can hold a match.
+} NeighborQuery;
+
+LANE_FN bool neighbor_finite(float x, float y, float z) { return x * 0.0F + y * 0.0F + z * 0.0F == 0.0F; }
+
+LANE_FN int32_t neighbor_coordinate(float position, float cell_size) {
+    float cell = floor_of(position / cell_size);
+    return cell >= 0x1p31F ? 0x7fffffff : cell > -0x1p31F ? (int32_t)cell : -0x7fffffff - 1;
+}
+
+LANE_FN NeighborCell neighbor_cell_at(float x, float y, float z, float cell_size) {
+    NeighborCell cell = {neighbor_coordinate(x, cell_size), neighbor_coordinate(y, cell_size),
+                         neighbor_coordinate(z, cell_size)};
+    return cell;
+}
+
+LANE_FN bool neighbor_before(NeighborCell a, NeighborCell b) {
+    return a.z != b.z ? a.z < b.z : a.y != b.y ? a.y < b.y : a.x < b.x;
+}
+
+LANE_FN bool neighbor_same(NeighborCell a, NeighborCell b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+LANE_FN uint32_t neighbor_word(NeighborTable table, uint32_t column, uint32_t row) {
+    return table.words[column * table.stride + table.start + row];
+}
+
+LANE_FN NeighborCell neighbor_cell(NeighborTable table, uint32_t row) {
+    NeighborCell cell = {(int32_t)neighbor_word(table, NEIGHBOR_CELL_X, row),
+                         (int32_t)neighbor_word(table, NEIGHBOR_CELL_Y, row),
+                         (int32_t)neighbor_word(table, NEIGHBOR_CELL_Z, row)};
+    return cell;
+}
+
+// The directory has 2 * count slots from this word on. A cell is in the first free one from its home, wrapping.
+LANE_FN uint64_t neighbor_directory(NeighborTable table) {
+    return NEIGHBOR_DIRECTORY * table.stride + 2 * (uint64_t)table.start;
+}
+
+LANE_FN uint32_t neighbor_home(NeighborTable table, NeighborCell cell) {
+    uint32_t key = (uint32_t)cell.x * 0x9e3779b1U + (uint32_t)cell.y * 0x85ebca77U + (uint32_t)cell.z * 0xc2b2ae3dU;
+    key = (key ^ (key >> 15U)) * 0x2c1b3c6dU;
+    return (uint32_t)(((uint64_t)key * (uint64_t)(2 * table.count)) >> 32U);
+}
+
+LANE_FN uint32_t neighbor_next_slot(NeighborTable table, uint32_t slot) {
+    return slot + 1 == 2 * table.count ? 0 : slot + 1;
+}
+
+LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
+    GLOBAL const uint32_t *directory = table.words + neighbor_directory(table);
+    uint32_t slot = neighbor_home(table, cell);
+    while (directory[slot] != 0 && !neighbor_same(neighbor_cell(table, directory[slot] - 1), cell)) {
+        slot = neighbor_next_slot(table, slot);
+    }
+    return directory[slot] - 1;
+}
+
+// The first row, from `row` on, that can be in the query's box and is not before `cell`, whose x is the box's lowest.
+LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, NeighborCell cell, uint32_t row) {
+    // A small box is looked up cell by cell. In a large one, a search skips any number of empty cells at once.
+    uint32_t spans = ((uint32_t)query->high.x - (uint32_t)query->low.x) |
+                     ((uint32_t)query->high.y - (uint32_t)query->low.y) |
+                     ((uint32_t)query->high.z - (uint32_t)query->low.z);
+    if (spans < 4) {
+        uint32_t found = neighbor_first_row(table, cell);
+        while (found == MOTE_NOT_FOUND && !neighbor_same(cell, query->high)) {
+            if (cell.x < query->high.x) {
+                cell.x++;
+            } else {
+                cell.x = query->low.x;
+                cell.z += cell.y == query->high.y ? 1 : 0;
+                cell.y = cell.y == query->high.y ? query->low.y : cell.y + 1;
+            }
+            found = neighbor_first_row(table, cell);
+        }
+        return found == MOTE_NOT_FOUND ? table.count : found;
+    }
+    uint32_t end = table.count;
+    while (row < end) {
+        uint32_t middle = (row + end) / 2;
+        if (neighbor_before(neighbor_cell(table, middle), cell)) {
+            row = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return row;
+}
+
+// False if the query can find nothing.
+LANE_FN bool neighbor_query(NeighborQuery *query, NeighborTable table, float x, float y, float z, float radius) {
+    if (table.count == 0 || !(radius >= 0.0F) || !neighbor_finite(x, y, z)) {
+        return false;
+    }
+    query->x = x;
+    query->y = y;
+    query->z = z;
+    query->radius_squared = radius * radius;
+    // The distance test rounds, underflows and overflows, so it passes a little more than the radius.
+    float reach = query->radius_squared > 0x1.fffffep127F ? query->radius_squared : radius * 0x1.00001p0F + 0x1p-73F;
+    query->low = neighbor_cell_at(x - reach, y - reach, z - reach, table.cell_size);
+    query->high = neighbor_cell_at(x + reach, y + reach, z + reach, table.cell_size);
+    return true;
+}
+
+LANE_FN float neighbor_distance_squared(NeighborTable table, const NeighborQuery *query, uint32_t row) {
+    float x = float_of(neighbor_word(table, NEIGHBOR_X, row)) - query->x;
+    float y = float_of(neighbor_word(table, NEIGHBOR_Y, row)) - query->y;
+    float z = float_of(neighbor_word(table, NEIGHBOR_Z, row)) - query->z;
+    return x * x + y * y + z * z;
+}
+
+// The first row, from `row` on, that matches the query; table.count if there is none.
+LANE_FN uint32_t neighbor_match(NeighborTable table, const NeighborQuery *query, uint32_t row) {
+    while (row < table.count) {
+        if (neighbor_distance_squared(table, query, row) <= query->radius_squared) {
+            return row;
+        }
+        NeighborCell at = neighbor_cell(table, row);
+        NeighborCell next = {query->low.x, at.y, at.z};
+        if (neighbor_before(query->high, at)) {
+            return table.count;
+        }
+        if (at.z < query->low.z) {
+            next = query->low;
+        } else if (at.y < query->low.y) {
+            next.y = query->low.y;
+        } else if (at.y > query->high.y || (at.y == query->high.y && at.x > query->high.x)) {
+            next.y = query->low.y;
+            next.z++;
+        } else if (at.x > query->high.x) {
+            next.y++;
+        } else if (at.x >= query->low.x) {
+            row++;
+            continue;
+        }
+        row = neighbor_seek(table, query, next, row);
+    }
+    return table.count;
+}
+
+LANE_FN uint32_t op_within(NeighborTable table, float x, float y, float z, float radius, uint32_t previous) {
+    NeighborQuery query;
+    if (!neighbor_query(&query, table, x, y, z, radius)) {
+        return MOTE_NOT_FOUND;
+    }
+    uint32_t row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1
+                                          : neighbor_seek(table, &query, query.low, 0);
+    row = neighbor_match(table, &query, row);
+    return row < table.count ? neighbor_word(table, NEIGHBOR_INDEX, row) : MOTE_NOT_FOUND;
+}
+
+LANE_FN uint32_t op_nearest(NeighborTable table, float x, float y, float z, float radius) {
+    NeighborQuery query;
+    uint32_t best = MOTE_NOT_FOUND;
+    if (!neighbor_query(&query, table, x, y, z, radius)) {
+        return best;
+    }
+    uint32_t row = neighbor_match(table, &query, neighbor_seek(table, &query, query.low, 0));
+    for (; row < table.count; row = neighbor_match(table, &query, row + 1)) {
+        float distance_squared = neighbor_distance_squared(table, &query, row);
+        uint32_t index = neighbor_word(table, NEIGHBOR_INDEX, row);
+        best = distance_squared < query.radius_squared || index < best ? index : best;
+        query.radius_squared = distance_squared;
+    }
+    return best;
+}
+
+#endif

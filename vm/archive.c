@@ -1,0 +1,198 @@
+// Little-endian values that are either being read or being written.
+#include "vm/archive.h"
+
+#include <string.h>
+
+#include "vm/limits.h"
+
+void mote_archive_fail(MoteArchive *archive, const char *what) {
+    if (!archive->failed) {
+        mote_fail(archive->error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", what);
+    }
+    archive->failed = true;
+}
+
+// Whether `count` items of `size` bytes are left to read. Checked first, so that a short file cannot ask for much.
+static bool holds(MoteArchive *archive, size_t count, size_t size) {
+    if (size > 0 && count > archive->left / size) {
+        mote_archive_fail(archive, "a section is shorter than its contents");
+    }
+    return !archive->failed;
+}
+
+static void *allocate(MoteArchive *archive, size_t count, size_t size) {
+    void *memory = mote_arena_allocate(archive->arena, count, size);
+    if (!memory) {
+        archive->failed = !mote_fail_memory(archive->error);
+    }
+    return memory;
+}
+
+// The place of the next `size` bytes, to write or to read. NULL after a failure.
+static uint8_t *advance(MoteArchive *archive, size_t size) {
+    if (archive->output) {
+        return (uint8_t *)mote_text_extend(archive->output, size);
+    }
+    if (!holds(archive, size, 1)) {
+        return NULL;
+    }
+    archive->input += size;
+    archive->left -= size;
+    return (uint8_t *)archive->input - size;
+}
+
+static void pass_bytes(MoteArchive *archive, void *bytes, size_t size) {
+    uint8_t *stored = advance(archive, size);
+    if (stored) {
+        memcpy(archive->output ? stored : bytes, archive->output ? bytes : stored, size);
+    }
+}
+
+// Through memcpy, since the words may be floats.
+static void pass_words(MoteArchive *archive, void *words, size_t count) {
+    uint8_t *bytes = advance(archive, count * sizeof(uint32_t));
+    uint8_t *end = bytes ? bytes + count * sizeof(uint32_t) : NULL;
+    bool writes = archive->output != NULL;
+    for (char *next = words; bytes != end; bytes += sizeof(uint32_t), next += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        if (writes) {
+            memcpy(&word, next, sizeof word);
+            memcpy(bytes,
+                   (uint8_t[]){(uint8_t)word, (uint8_t)(word >> 8U), (uint8_t)(word >> 16U), (uint8_t)(word >> 24U)},
+                   sizeof word);
+        } else {
+            word = bytes[0] | (uint32_t)bytes[1] << 8U | (uint32_t)bytes[2] << 16U | (uint32_t)bytes[3] << 24U;
+            memcpy(next, &word, sizeof word);
+        }
+    }
+}
+
+uint32_t mote_archive_word(MoteArchive *archive, uint32_t value) {
+    uint32_t word = archive->output ? value : 0;
+    pass_words(archive, &word, 1);
+    return word;
+}
+
+uint64_t mote_archive_long(MoteArchive *archive, uint64_t value) {
+    uint64_t low = mote_archive_word(archive, (uint32_t)value);
+    return low | (uint64_t)mote_archive_word(archive, (uint32_t)(value >> 32U)) << 32U;
+}
+
+uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t count, const char *what) {
+    value = mote_archive_word(archive, value);
+    if (value >= count && !archive->failed) {
+        archive->failed = !mote_fail(archive->error, MOTE_ERROR_FORMAT,
+                                     "the effect is damaged, or needs a newer Mote: there is no %s %u", what, value);
+    }
+    return value < count ? value : 0;
+}
+
+bool mote_archive_bool(MoteArchive *archive, bool value) { return mote_archive_choice(archive, value, 2, "flag"); }
+
+uint8_t *mote_archive_bytes(MoteArchive *archive, const uint8_t *bytes, size_t count) {
+    uint8_t *result = (uint8_t *)bytes;
+    if (!archive->output) {
+        result = holds(archive, count, 1) ? allocate(archive, count + 1, 1) : NULL;
+    }
+    if (result) {
+        pass_bytes(archive, result, count);
+    }
+    return result;
+}
+
+const char *mote_archive_string(MoteArchive *archive, const char *text) {
+    uint32_t size = mote_archive_word(archive, archive->output ? (uint32_t)strlen(text) : 0);
+    const uint8_t *bytes = mote_archive_bytes(archive, (const uint8_t *)text, size);
+    if (size > MOTE_MAX_NAME) {
+        mote_archive_fail(archive, "a name is longer than the limit");
+    }
+    for (uint32_t i = 0; bytes && i < size; i++) {
+        if (bytes[i] < ' ' || bytes[i] == 0x7f) {
+            mote_archive_fail(archive, "a name holds a control character");
+        }
+    }
+    return bytes ? (const char *)bytes : "";
+}
+
+void *mote_archive_array(MoteArchive *archive, const void *items, uint32_t *count, size_t size) {
+    *count = mote_archive_word(archive, *count);
+    if (archive->output) {
+        return (void *)items;
+    }
+    void *result = holds(archive, *count, sizeof(uint32_t)) ? allocate(archive, *count, size) : NULL;
+    *count = result ? *count : 0;
+    return result;
+}
+
+void *mote_archive_words(MoteArchive *archive, const void *words, size_t count) {
+    void *result = (void *)words;
+    if (!archive->output) {
+        result = holds(archive, count, sizeof(uint32_t)) ? allocate(archive, count, sizeof(uint32_t)) : NULL;
+    }
+    if (result) {
+        pass_words(archive, result, count);
+    }
+    return result;
+}
+
+// A column of few values, such as one from an 8-bit image, is stored as a palette and a byte for each row.
+enum { PALETTE_SIZE = 256, BUCKET_BITS = 12 };
+
+typedef struct Palette {
+    uint32_t values[PALETTE_SIZE];
+    uint16_t buckets[1 << BUCKET_BITS]; // An index plus one.
+    uint32_t count;
+} Palette;
+
+// Leaves the palette empty if the values are too many.
+static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices, uint32_t rows) {
+    for (uint32_t row = 0; row < rows; row++) {
+        uint32_t bucket = words[row] * 0x9e3779b1U >> (32U - BUCKET_BITS);
+        while (palette->buckets[bucket] && palette->values[palette->buckets[bucket] - 1] != words[row]) {
+            bucket = (bucket + 1) % (1U << BUCKET_BITS);
+        }
+        if (!palette->buckets[bucket]) {
+            if (palette->count == PALETTE_SIZE) {
+                palette->count = 0;
+                return;
+            }
+            palette->values[palette->count++] = words[row];
+            palette->buckets[bucket] = (uint16_t)palette->count;
+        }
+        indices[row] = (uint8_t)(palette->buckets[bucket] - 1U);
+    }
+}
+
+// `indices` is room for a byte a row, when writing.
+static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
+    Palette palette = {0};
+    if (indices) {
+        index_rows(&palette, words, indices, rows);
+    }
+    palette.count = mote_archive_choice(archive, palette.count, PALETTE_SIZE + 1, "palette size");
+    if (palette.count == 0) {
+        pass_words(archive, words, rows);
+        return;
+    }
+    pass_words(archive, palette.values, palette.count);
+    if (indices) {
+        pass_bytes(archive, indices, rows);
+        return;
+    }
+    const uint8_t *stored = advance(archive, rows);
+    for (uint32_t row = 0; stored && row < rows; row++) {
+        words[row] = palette.values[stored[row]];
+    }
+}
+
+uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows) {
+    uint32_t *result = (uint32_t *)words;
+    if (!archive->output) {
+        result = holds(archive, columns, rows) ? allocate(archive, (size_t)columns * rows, sizeof *result) : NULL;
+    }
+    uint8_t *indices = archive->output ? allocate(archive, rows, 1) : NULL;
+    for (uint32_t column = 0; result && !archive->failed && column < columns; column++) {
+        pass_column(archive, result + (size_t)column * rows, rows, indices);
+    }
+    return result;
+}

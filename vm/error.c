@@ -1,0 +1,30 @@
+// Filling in the caller's error.
+#include "vm/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool mote_fail(MoteError *error, MoteStatus status, const char *format, ...) {
+    if (error) {
+        va_list arguments;
+        va_start(arguments, format);
+        error->status = status;
+        (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+        va_end(arguments);
+    }
+    return false;
+}
+
+bool mote_fail_memory(MoteError *error) { return mote_fail(error, MOTE_ERROR_MEMORY, "out of memory"); }
+
+bool mote_check_reserved(const uint64_t *reserved, size_t size, const char *type, MoteError *error) {
+    for (size_t i = 0; i < size / sizeof *reserved; i++) {
+        if (reserved[i] != 0) {
+            return mote_fail(
+                error, MOTE_ERROR_ARGUMENT,
+                "%s.reserved is not zero: the struct was not cleared, or is from a newer Mote than " MOTE_VERSION,
+                type);
+        }
+    }
+    return true;
+}

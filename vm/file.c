@@ -1,0 +1,298 @@
+// The .mtfx file format. Each pass_ function both reads and writes its part.
+#include "vm/file.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "opcodes/dialect_c.h"
+#include "vm/archive.h"
+
+enum { HEADER_SIZE = 24, SIZE_AT = 8, CHECKSUM_AT = 16, TAG_SIZE = 4, SECTION_HEADER_SIZE = 12 };
+
+static void pass_word(MoteArchive *archive, uint32_t *word) { *word = mote_archive_word(archive, *word); }
+
+static void pass_layout(MoteArchive *archive, MoteLayout *layout) {
+    uint32_t count = layout->variable_count;
+    MoteVariable *variables = mote_archive_array(archive, layout->variables, &count, sizeof *variables);
+    for (uint32_t i = 0; i < count; i++) {
+        variables[i].name = mote_archive_string(archive, variables[i].name);
+        variables[i].type.scalar = mote_archive_choice(archive, variables[i].type.scalar, MOTE_BOOL + 1, "type");
+        pass_word(archive, &variables[i].type.width);
+        if (!mote_type_name(variables[i].type) || i >= MOTE_MAX_SLOTS) {
+            mote_archive_fail(archive, "a variable has no valid type, or is past the limit");
+        }
+    }
+    if (!archive->output && !archive->failed && !mote_layout_pack(layout, variables, count, archive->arena)) {
+        archive->failed = !mote_fail_memory(archive->error);
+    }
+}
+
+static void pass_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *count) {
+    pass_word(archive, count);
+    *scalars = mote_archive_bytes(archive, *scalars, *count);
+    for (uint32_t i = 0; *scalars && i < *count; i++) {
+        if ((*scalars)[i] > MOTE_BOOL) {
+            mote_archive_fail(archive, "a slot has no valid type");
+        }
+    }
+}
+
+static void pass_values(MoteArchive *archive, MoteEffect *effect) {
+    pass_scalars(archive, &effect->constant_scalars, &effect->constant_count);
+    effect->constants = mote_archive_words(archive, effect->constants, effect->constant_count);
+    pass_layout(archive, &effect->user);
+    effect->user_defaults = mote_archive_words(archive, effect->user_defaults, effect->user.slot_count);
+    pass_layout(archive, &effect->system);
+}
+
+static void pass_table(MoteArchive *archive, MoteTable *table) {
+    table->name = mote_archive_string(archive, table->name);
+    table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_POINTS + 1, "kind of table");
+    pass_layout(archive, &table->layout);
+    pass_word(archive, &table->capacity);
+    pass_word(archive, &table->dimensions);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        pass_word(archive, &table->size[axis]);
+    }
+    table->edge = mote_archive_choice(archive, table->edge, MOTE_EDGE_ZERO + 1, "edge");
+    pass_word(archive, &table->emitter);
+    table->cell_size = float_of(mote_archive_word(archive, bits_of(table->cell_size)));
+    pass_layout(archive, &table->fixed);
+    table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
+    if (mote_table_is_asset(table)) {
+        table->data = mote_archive_columns(archive, table->data, table->layout.slot_count, table->capacity);
+    }
+}
+
+static void pass_tables(MoteArchive *archive, MoteEffect *effect) {
+    effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        pass_table(archive, &effect->tables[i]);
+    }
+}
+
+static void pass_curves(MoteArchive *archive, MoteEffect *effect) {
+    effect->curves = mote_archive_array(archive, effect->curves, &effect->curve_count, sizeof *effect->curves);
+    for (uint32_t i = 0; i < effect->curve_count; i++) {
+        MoteCurve *curve = &effect->curves[i];
+        curve->name = mote_archive_string(archive, curve->name);
+        curve->width = mote_archive_choice(archive, curve->width, MOTE_MAX_OPERAND_WIDTH + 1, "curve of width");
+        pass_word(archive, &curve->key_count);
+        curve->times = mote_archive_words(archive, curve->times, curve->key_count);
+        curve->values = mote_archive_words(archive, curve->values, (size_t)curve->key_count * curve->width);
+    }
+}
+
+static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
+    pass_word(archive, &emitter->table);
+    emitter->local_space = mote_archive_bool(archive, emitter->local_space);
+    emitter->replace_oldest = mote_archive_bool(archive, emitter->replace_oldest);
+    pass_layout(archive, &emitter->values);
+    pass_layout(archive, &emitter->source);
+    emitter->listeners =
+        mote_archive_array(archive, emitter->listeners, &emitter->listener_count, sizeof *emitter->listeners);
+    for (uint32_t i = 0; i < emitter->listener_count; i++) {
+        pass_word(archive, &emitter->listeners[i].table);
+        pass_word(archive, &emitter->listeners[i].births);
+    }
+    pass_word(archive, &emitter->first_stage);
+    pass_word(archive, &emitter->simulation_count);
+    pass_word(archive, &emitter->render_count);
+}
+
+static void pass_renderer(MoteArchive *archive, MoteRenderer *renderer) {
+    renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
+    pass_word(archive, &renderer->table);
+    renderer->blend = mote_archive_choice(archive, renderer->blend, MOTE_BLEND_OPAQUE + 1, "blend");
+    renderer->facing = mote_archive_choice(archive, renderer->facing, MOTE_FACING_AXIS + 1, "facing");
+    renderer->sort = mote_archive_choice(archive, renderer->sort, MOTE_SORT_AGE + 1, "sort");
+    pass_word(archive, &renderer->texture);
+    pass_word(archive, &renderer->mesh);
+    pass_word(archive, &renderer->flipbook[0]);
+    pass_word(archive, &renderer->flipbook[1]);
+    renderer->material = mote_archive_string(archive, renderer->material);
+    pass_layout(archive, &renderer->streams);
+}
+
+static void pass_emitters(MoteArchive *archive, MoteEffect *effect) {
+    effect->emitters = mote_archive_array(archive, effect->emitters, &effect->emitter_count, sizeof *effect->emitters);
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        pass_emitter(archive, &effect->emitters[i]);
+    }
+    effect->renderers =
+        mote_archive_array(archive, effect->renderers, &effect->renderer_count, sizeof *effect->renderers);
+    for (uint32_t i = 0; i < effect->renderer_count; i++) {
+        pass_renderer(archive, &effect->renderers[i]);
+    }
+}
+
+static void pass_program(MoteArchive *archive, MoteProgram *program) {
+    pass_scalars(archive, &program->local_scalars, &program->local_count);
+    program->instructions =
+        mote_archive_array(archive, program->instructions, &program->instruction_count, sizeof *program->instructions);
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        MoteInstruction *instruction = &program->instructions[i];
+        instruction->op = mote_archive_choice(archive, instruction->op, MOTE_OP_COUNT, "operator");
+        pass_word(archive, &instruction->sources[0]);
+        pass_word(archive, &instruction->sources[1]);
+        pass_word(archive, &instruction->result);
+    }
+    if (!archive->output && !archive->failed) {
+        program->places = mote_arena_allocate(archive->arena, program->instruction_count, sizeof *program->places);
+        archive->failed = !program->places && !mote_fail_memory(archive->error);
+    }
+}
+
+static void pass_stage(MoteArchive *archive, MoteStage *stage) {
+    stage->kind = mote_archive_choice(archive, stage->kind, MOTE_STAGE_RENDER + 1, "kind of stage");
+    stage->name = mote_archive_string(archive, stage->name);
+    pass_word(archive, &stage->emitter);
+    pass_word(archive, &stage->table);
+    pass_word(archive, &stage->iterations);
+    pass_word(archive, &stage->repeat_times);
+    pass_word(archive, &stage->repeat_stages);
+    stage->once = mote_archive_bool(archive, stage->once);
+    pass_word(archive, &stage->renderer);
+    pass_scalars(archive, &stage->uniform_scalars, &stage->uniform_count);
+    stage->events = mote_archive_array(archive, stage->events, &stage->event_count, sizeof *stage->events);
+    for (uint32_t i = 0; i < stage->event_count; i++) {
+        MoteEventSite *site = &stage->events[i];
+        pass_word(archive, &site->table);
+        pass_word(archive, &site->payload_count);
+        site->payload = mote_archive_words(archive, site->payload, site->payload_count);
+    }
+    pass_program(archive, &stage->setup);
+    pass_program(archive, &stage->body);
+}
+
+static void pass_stages(MoteArchive *archive, MoteEffect *effect) {
+    effect->stages = mote_archive_array(archive, effect->stages, &effect->stage_count, sizeof *effect->stages);
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        pass_stage(archive, &effect->stages[i]);
+    }
+}
+
+static void pass_program_places(MoteArchive *archive, const MoteEffect *effect, MoteProgram *program) {
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        program->places[i] = mote_archive_choice(archive, program->places[i], effect->place_count, "source place");
+    }
+}
+
+static void pass_places(MoteArchive *archive, MoteEffect *effect) {
+    effect->places = mote_archive_array(archive, effect->places, &effect->place_count, sizeof *effect->places);
+    for (uint32_t i = 0; i < effect->place_count; i++) {
+        effect->places[i].file = mote_archive_string(archive, effect->places[i].file);
+        effect->places[i].module = mote_archive_string(archive, effect->places[i].module);
+        pass_word(archive, &effect->places[i].line);
+    }
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        pass_program_places(archive, effect, &effect->stages[i].setup);
+        pass_program_places(archive, effect, &effect->stages[i].body);
+    }
+}
+
+// In the order of the file. A tag in lower case may be left out, and is skipped by a reader that does not know it.
+static const struct Section {
+    const char *tag;
+    void (*pass)(MoteArchive *archive, MoteEffect *effect);
+} SECTIONS[] = {
+    {"VALS", pass_values},   {"TABL", pass_tables}, {"CURV", pass_curves},
+    {"EMIT", pass_emitters}, {"CODE", pass_stages}, {"dbug", pass_places},
+};
+
+enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, REQUIRED_SECTIONS = 5 };
+
+static bool is_skippable(const uint8_t *tag) { return tag[0] >= 'a' && tag[0] <= 'z'; }
+
+static bool read_header(MoteArchive *file) {
+    const uint8_t *bytes = file->input;
+    size_t size = file->left;
+    if (size < TAG_SIZE || memcmp(bytes, "MTFX", TAG_SIZE) != 0) {
+        return mote_fail(file->error, MOTE_ERROR_FORMAT, "not a compiled effect: it does not begin with \"MTFX\"");
+    }
+    if (size < HEADER_SIZE) {
+        return mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect is cut short, within its header");
+    }
+    mote_archive_word(file, 0);
+    uint32_t version = mote_archive_word(file, 0);
+    uint64_t stated_size = mote_archive_long(file, 0);
+    uint64_t checksum = mote_archive_long(file, 0);
+    if (version != MOTE_FILE_VERSION) {
+        return mote_fail(file->error, version > MOTE_FILE_VERSION ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
+                         "the effect has format version %u, and this Mote reads version %d", version,
+                         MOTE_FILE_VERSION);
+    }
+    if (stated_size != size) {
+        return mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect %s: it has %zu bytes, and its header says %llu",
+                         size < stated_size ? "is cut short" : "is damaged", size, (unsigned long long)stated_size);
+    }
+    return checksum == XXH3_64bits(file->input, file->left) ||
+           mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect is damaged: its checksum does not match");
+}
+
+bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteError *error) {
+    MoteArchive file = {.input = bytes, .left = size, .arena = &effect->arena, .error = error};
+    if (!read_header(&file)) {
+        return false;
+    }
+    uint32_t next = 0;
+    while (file.left > 0 && !file.failed) {
+        const uint8_t *tag = file.input;
+        mote_archive_word(&file, 0);
+        uint64_t section_size = mote_archive_long(&file, 0);
+        if (file.failed || section_size > file.left) {
+            return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: a section runs past its end");
+        }
+        MoteArchive section = file;
+        section.left = (size_t)section_size;
+        file.input += section.left;
+        file.left -= section.left;
+        if (next < SECTION_COUNT && memcmp(tag, SECTIONS[next].tag, TAG_SIZE) == 0) {
+            if (!is_skippable(tag)) {
+                effect->code_hash = XXH3_64bits_withSeed(section.input, section.left, effect->code_hash);
+            }
+            SECTIONS[next++].pass(&section, effect);
+            if (section.left > 0) {
+                mote_archive_fail(&section, "a section is longer than its contents");
+            }
+            file.failed = section.failed;
+        } else if (!is_skippable(tag)) {
+            mote_archive_fail(&file, "it has a section that is unknown or out of order");
+        }
+    }
+    if (next < REQUIRED_SECTIONS) {
+        mote_archive_fail(&file, "a section is missing");
+    }
+    return !file.failed;
+}
+
+static void patch_long(MoteText *text, size_t at, uint64_t value) {
+    for (size_t i = 0; !text->failed && i < sizeof value; i++) {
+        text->bytes.data[at + i] = (char)(value >> (8 * i));
+    }
+}
+
+bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
+    MoteText text = {.bytes.allocator = effect->arena.allocator};
+    MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error};
+    mote_text_add(&text, "MTFX", TAG_SIZE);
+    mote_archive_word(&file, MOTE_FILE_VERSION);
+    mote_archive_long(&file, 0);
+    mote_archive_long(&file, 0);
+    for (uint32_t i = 0; i < SECTION_COUNT; i++) {
+        size_t start = text.bytes.size;
+        mote_text_add(&text, SECTIONS[i].tag, TAG_SIZE);
+        mote_archive_long(&file, 0);
+        SECTIONS[i].pass(&file, effect);
+        patch_long(&text, start + TAG_SIZE, text.bytes.size - start - SECTION_HEADER_SIZE);
+    }
+    if (file.failed) {
+        mote_bytes_release(&text.bytes);
+        return false;
+    }
+    if (!text.failed) {
+        patch_long(&text, SIZE_AT, text.bytes.size);
+        patch_long(&text, CHECKSUM_AT, XXH3_64bits(text.bytes.data + HEADER_SIZE, text.bytes.size - HEADER_SIZE));
+    }
+    return mote_text_finish(&text, bytes, error);
+}

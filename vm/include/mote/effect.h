@@ -1,0 +1,141 @@
+// A compiled effect: loading one, and asking what it holds.
+//
+// An effect never changes once loaded, so any number of threads and worlds may use it at once. Whatever these
+// functions point to belongs to the effect, and the structs may gain members at their end.
+#ifndef MOTE_EFFECT_H
+#define MOTE_EFFECT_H
+
+#include "mote/base.h"
+
+typedef struct MoteEffect MoteEffect;
+
+// Loads and verifies the contents of a .mtfx file, which may come from anywhere. The bytes are not kept.
+MOTE_API MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error);
+MOTE_API void mote_effect_destroy(MoteEffect *effect);
+
+// Assembly that builds to the same file again.
+MOTE_API bool mote_effect_disassemble(const MoteEffect *effect, MoteBytes *text, MoteError *error);
+
+// The bytes that the loaded effect takes.
+MOTE_API size_t mote_effect_memory(const MoteEffect *effect);
+
+// Values
+
+// Each takes one 32-bit slot.
+typedef enum MoteScalar { MOTE_FLOAT, MOTE_INT, MOTE_BOOL } MoteScalar;
+
+typedef struct MoteType {
+    MoteScalar scalar;
+    uint32_t width; // 1 to 4, or 16 for a float4x4, row by row.
+} MoteType;
+
+// As the language spells it, or NULL if it has no such type.
+MOTE_API const char *mote_type_name(MoteType type);
+
+typedef struct MoteVariable {
+    const char *name; // Without its namespace: "Position", "Initial.Color".
+    MoteType type;
+    uint32_t slot; // The first of its `type.width` slots.
+} MoteVariable;
+
+// Variables, packed one after another.
+typedef struct MoteLayout {
+    const MoteVariable *variables;
+    uint32_t variable_count;
+    uint32_t slot_count;
+    const uint8_t *scalars; // The MoteScalar of each slot.
+} MoteLayout;
+
+// NULL if there is none.
+MOTE_API const MoteVariable *mote_layout_find(const MoteLayout *layout, const char *name);
+
+// Parameters
+
+typedef struct MoteParameter {
+    const char *name; // Without "User.".
+    MoteType type;    // Of one element, for an array.
+    bool is_array;
+    uint32_t slot;            // Its first slot among the User values; for an array, its table.
+    uint32_t default_count;   // Elements; 1 unless it is an array.
+    const uint32_t *defaults; // Bits: component c of element i is at c * default_count + i. True is all ones.
+} MoteParameter;
+
+MOTE_API uint32_t mote_effect_parameter_count(const MoteEffect *effect);
+// NULL past the last.
+MOTE_API const MoteParameter *mote_effect_parameter(const MoteEffect *effect, uint32_t index);
+// MOTE_NONE if there is none.
+MOTE_API uint32_t mote_effect_find_parameter(const MoteEffect *effect, const char *name);
+
+// Tables: everything that has rows. Emitters come in the order in which they run.
+
+typedef enum MoteTableKind {
+    MOTE_TABLE_EMITTER,   // A row is a particle.
+    MOTE_TABLE_GRID,      // A cell, at x + size[0] * (y + size[1] * z).
+    MOTE_TABLE_TARGET,    // A 2D grid of `float4 Color`, with row 0 at the top.
+    MOTE_TABLE_EVENT,     // A record to or from the host.
+    MOTE_TABLE_NEIGHBORS, // Private to the player.
+    MOTE_TABLE_ARRAY,     // An element of a User array, named `Value`. This and the kinds below are assets:
+    MOTE_TABLE_TEXTURE,   // they come with `data`, and only the host changes them.
+    MOTE_TABLE_FIELD,
+    MOTE_TABLE_MESH,
+    MOTE_TABLE_POINTS,
+} MoteTableKind;
+
+typedef enum MoteEdge { MOTE_EDGE_CLAMP, MOTE_EDGE_WRAP, MOTE_EDGE_ZERO } MoteEdge;
+
+typedef struct MoteTable {
+    const char *name;
+    MoteTableKind kind;
+    MoteLayout layout;    // What each row stores.
+    uint32_t capacity;    // The most rows of an emitter, or of an event in one step; all rows of a grid or asset.
+    uint32_t dimensions;  // 2 or 3 for a grid, target, texture or field; else 1.
+    uint32_t size[3];     // Of a grid or asset; 1 past its dimensions.
+    MoteEdge edge;        // Of a grid, target, texture or field.
+    const uint32_t *data; // Of an asset: slot s of row r is at s * capacity + r.
+    // The attributes of an emitter that take no storage, because every particle has the same value.
+    MoteLayout fixed;
+    const uint32_t *fixed_values;
+    uint32_t emitter; // For an emitter its place among the emitters; for neighbours, that of the one they index.
+    float cell_size;  // Of neighbours, in metres.
+} MoteTable;
+
+// A row of a mesh. Its corners run anticlockwise as seen from the front.
+typedef struct MoteTriangle {
+    float positions[3][3];
+    float normals[3][3];  // Zero means that of the face.
+    float uvs[3][2];      // (0, 0) is the top left of a texture.
+    uint32_t reserved[2]; // Mote fills these in, to pick triangles by their area.
+} MoteTriangle;
+
+MOTE_API uint32_t mote_effect_table_count(const MoteEffect *effect);
+// NULL past the last.
+MOTE_API const MoteTable *mote_effect_table(const MoteEffect *effect, uint32_t index);
+// Finds any table but an array, which is a parameter. MOTE_NONE if there is none.
+MOTE_API uint32_t mote_effect_find_table(const MoteEffect *effect, const char *name);
+
+// Renderers
+
+typedef enum MoteRendererKind { MOTE_RENDER_SPRITES, MOTE_RENDER_MESHES, MOTE_RENDER_RIBBONS } MoteRendererKind;
+typedef enum MoteBlend { MOTE_BLEND_ALPHA, MOTE_BLEND_ADDITIVE, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_OPAQUE } MoteBlend;
+typedef enum MoteFacing { MOTE_FACING_CAMERA, MOTE_FACING_VELOCITY, MOTE_FACING_AXIS } MoteFacing;
+typedef enum MoteSort { MOTE_SORT_NONE, MOTE_SORT_DEPTH, MOTE_SORT_AGE } MoteSort;
+
+typedef struct MoteRenderer {
+    MoteRendererKind kind;
+    uint32_t table; // Its emitter's.
+    MoteBlend blend;
+    MoteFacing facing;
+    MoteSort sort;
+    uint32_t texture;     // The table of a texture or target, or MOTE_NONE.
+    uint32_t mesh;        // A table, or MOTE_NONE.
+    uint32_t flipbook[2]; // Columns and rows.
+    const char *material; // For the host's renderer; may be empty.
+    MoteLayout streams;   // The built-in streams of its kind, then the custom ones.
+} MoteRenderer;
+
+// The renderers of all emitters, in file order.
+MOTE_API uint32_t mote_effect_renderer_count(const MoteEffect *effect);
+// NULL past the last.
+MOTE_API const MoteRenderer *mote_effect_renderer(const MoteEffect *effect, uint32_t index);
+
+#endif

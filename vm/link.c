@@ -1,0 +1,145 @@
+// Loading an effect: it is read, verified, and given what can be derived from it.
+#include "vm/link.h"
+
+#include "vm/error.h"
+#include "vm/file.h"
+
+enum { EMITTER_ENGINE_SLOTS = MOTE_ENGINE_EMITTER_SPAWNED_LAST - MOTE_ENGINE_EMITTER_PARTICLES + 1 };
+
+static bool list_parameters(MoteEffect *effect) {
+    const MoteLayout *user = &effect->user;
+    MoteParameter *next = mote_arena_allocate(&effect->arena, user->variable_count + effect->table_count, sizeof *next);
+    if (!next) {
+        return false;
+    }
+    effect->parameters = next;
+    for (uint32_t i = 0; i < user->variable_count; i++) {
+        const MoteVariable *value = &user->variables[i];
+        *next++ = (MoteParameter){value->name, value->type, false, value->slot, 1, effect->user_defaults + value->slot};
+    }
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        const MoteTable *array = &effect->tables[i];
+        if (array->kind == MOTE_TABLE_ARRAY) {
+            *next++ =
+                (MoteParameter){array->name, array->layout.variables->type, true, i, array->capacity, array->data};
+        }
+    }
+    effect->parameter_count = (uint32_t)(next - effect->parameters);
+    return true;
+}
+
+static bool list_columns(MoteEffect *effect) {
+    size_t count = 0;
+    for (uint32_t table = 0; table < effect->table_count; table++) {
+        count += effect->tables[table].layout.slot_count;
+    }
+    effect->columns = mote_arena_allocate(&effect->arena, count, sizeof *effect->columns);
+    for (uint32_t table = 0; effect->columns && table < effect->table_count; table++) {
+        for (uint32_t slot = 0; slot < effect->tables[table].layout.slot_count; slot++) {
+            effect->columns[effect->column_count++] = (MoteColumn){table, slot};
+        }
+    }
+    return effect->columns != NULL;
+}
+
+static bool list_curve_columns(MoteEffect *effect) {
+    effect->curve_columns =
+        mote_arena_allocate(&effect->arena, effect->curve_count, MOTE_MAX_OPERAND_WIDTH * sizeof(MoteCurveColumn));
+    for (uint32_t i = 0; effect->curve_columns && i < effect->curve_count; i++) {
+        const MoteCurve *curve = &effect->curves[i];
+        for (uint32_t component = 0; component < curve->width; component++) {
+            effect->curve_columns[effect->curve_column_count++] = (MoteCurveColumn){
+                curve->times, curve->values + (size_t)component * curve->key_count, curve->key_count, i, component};
+        }
+    }
+    return effect->curve_columns != NULL;
+}
+
+static void lay_out_instance(MoteEffect *effect) {
+    effect->user_slot = MOTE_ENGINE_COUNT;
+    effect->system_slot = effect->user_slot + effect->user.slot_count;
+    uint32_t next = effect->system_slot + effect->system.slot_count;
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        MoteEmitter *emitter = &effect->emitters[i];
+        const MoteLayout *attributes = &effect->tables[emitter->table].layout;
+        const MoteVariable *position = mote_layout_find_builtin(attributes, "Position", (MoteType){MOTE_FLOAT, 3});
+        emitter->id_slot = mote_layout_find_builtin(attributes, "ID", (MoteType){MOTE_INT, 1})->slot;
+        emitter->position_slot = position ? position->slot : MOTE_NONE;
+        emitter->engine_slot = next;
+        emitter->values_slot = next + EMITTER_ENGINE_SLOTS;
+        next = emitter->values_slot + emitter->values.slot_count;
+    }
+    effect->table_slot = next;
+    effect->start_slot = effect->table_slot + effect->table_count * MOTE_INFO_COUNT;
+    effect->uniform_slot = effect->start_slot + effect->table_count;
+    effect->instance_slot_count = effect->uniform_slot;
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        uint32_t end = effect->uniform_slot + effect->stages[i].uniform_count;
+        effect->instance_slot_count = end > effect->instance_slot_count ? end : effect->instance_slot_count;
+    }
+}
+
+static bool supply_places(MoteEffect *effect) {
+    if (effect->place_count == 0) {
+        effect->places = mote_arena_allocate(&effect->arena, 1, sizeof *effect->places);
+        if (!effect->places) {
+            return false;
+        }
+        effect->places[effect->place_count++] = (MotePlace){"", "", 0};
+    }
+    return true;
+}
+
+static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteFlaw *flaw, MoteError *error) {
+    MoteArena scratch = {.allocator = effect->arena.allocator};
+    bool verified = mote_verify_stage(effect, stage, &scratch, flaw);
+    mote_arena_release(&scratch);
+    if (flaw->reason) {
+        const char *owner =
+            stage->emitter == MOTE_NONE ? "System" : effect->tables[effect->emitters[stage->emitter].table].name;
+        return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s.%s%s, instruction %u: %s", owner,
+                         stage->name, flaw->program == &stage->setup ? " (setup)" : "", flaw->instruction,
+                         flaw->reason);
+    }
+    return (verified && mote_find_usage(effect, stage)) || mote_fail_memory(error);
+}
+
+bool mote_effect_link(MoteEffect *effect, MoteFlaw *flaw, MoteError *error) {
+    *flaw = (MoteFlaw){.reason = mote_verify_declarations(effect)};
+    if (flaw->reason) {
+        return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", flaw->reason);
+    }
+    if (!list_parameters(effect) || !list_columns(effect) || !list_curve_columns(effect) || !supply_places(effect)) {
+        return mote_fail_memory(error);
+    }
+    lay_out_instance(effect);
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        effect->stages[i].index = i;
+        if (!link_stage(effect, &effect->stages[i], flaw, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error) {
+    MoteArena arena = {.allocator = mote_allocator_or_default(allocator)};
+    MoteEffect *effect = mote_arena_allocate(&arena, 1, sizeof *effect);
+    if (!effect) {
+        mote_fail_memory(error);
+        return NULL;
+    }
+    effect->arena = arena;
+    MoteFlaw flaw;
+    if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &flaw, error)) {
+        mote_effect_destroy(effect);
+        return NULL;
+    }
+    return effect;
+}
+
+void mote_effect_destroy(MoteEffect *effect) {
+    if (effect) {
+        mote_arena_release(&effect->arena);
+    }
+}

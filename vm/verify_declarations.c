@@ -1,0 +1,235 @@
+// The verifier's first half: tables, curves, emitters, renderers, and the order of the stages.
+// Each function gives what is wrong, or NULL.
+#include <string.h>
+
+#include "opcodes/dialect_c.h"
+#include "vm/link.h"
+#include "vm/mesh.h"
+#include "vm/words.h"
+
+static bool is_table(const MoteEffect *effect, uint32_t index, MoteTableKind kind) {
+    return index < effect->table_count && effect->tables[index].kind == kind;
+}
+
+static bool bools_are_valid(const uint8_t *scalars, uint32_t columns, const uint32_t *words, uint32_t rows) {
+    for (uint32_t column = 0; column < columns; column++) {
+        for (uint32_t row = 0; scalars[column] == MOTE_BOOL && row < rows; row++) {
+            uint32_t word = words[(size_t)column * rows + row];
+            if (word != 0 && word != UINT32_MAX) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// `words` holds `rows` rows of it.
+static bool layout_is_valid(const MoteLayout *layout, const uint32_t *words, uint32_t rows) {
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        if (!mote_is_name(layout->variables[i].name)) {
+            return false;
+        }
+    }
+    return layout->slot_count <= MOTE_MAX_SLOTS && bools_are_valid(layout->scalars, layout->slot_count, words, rows);
+}
+
+static bool size_is_valid(const MoteTable *table) {
+    bool is_image = table->kind == MOTE_TABLE_TARGET || table->kind == MOTE_TABLE_TEXTURE;
+    bool is_lattice = is_image || table->kind == MOTE_TABLE_GRID || table->kind == MOTE_TABLE_FIELD;
+    if (table->dimensions < (is_lattice ? 2U : 1U) || table->dimensions > (is_image ? 2U : is_lattice ? 3U : 1U)) {
+        return false;
+    }
+    if (!is_lattice && !mote_table_is_asset(table)) {
+        return true;
+    }
+    uint64_t rows = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        rows *= table->size[axis];
+        if (rows > MOTE_MAX_ROWS || (axis >= table->dimensions && table->size[axis] != 1)) {
+            return false;
+        }
+    }
+    return rows == table->capacity && (rows > 0 || !is_lattice);
+}
+
+static bool has_only(const MoteLayout *layout, const char *name) {
+    return layout->variable_count == 1 && strcmp(layout->variables->name, name) == 0;
+}
+
+static const char *verify_neighbors(const MoteEffect *effect, const MoteTable *table) {
+    if (table->emitter >= effect->emitter_count || !(table->cell_size > 0 && table->cell_size <= FLT_MAX)) {
+        return "a neighbour grid has no emitter or no cell size";
+    }
+    const MoteLayout *attributes = &effect->tables[effect->emitters[table->emitter].table].layout;
+    return mote_layout_find_builtin(attributes, "Position", (MoteType){MOTE_FLOAT, 3})
+               ? NULL
+               : "a neighbour grid indexes particles that store no position";
+}
+
+static const char *verify_table(const MoteEffect *effect, const MoteTable *table) {
+    const MoteLayout *layout = &table->layout;
+    if (!mote_is_name(table->name) || !layout_is_valid(layout, table->data, table->data ? table->capacity : 0) ||
+        !layout_is_valid(&table->fixed, table->fixed_values, 1)) {
+        return "a table has a name or a value that is not valid, or more slots than the limit";
+    }
+    if (table->capacity > MOTE_MAX_ROWS || !size_is_valid(table)) {
+        return "the size of a table does not add up, or is past the limit";
+    }
+    switch (table->kind) {
+    case MOTE_TABLE_EMITTER:
+        return mote_layout_find_builtin(layout, "ID", (MoteType){MOTE_INT, 1}) ? NULL : "an emitter stores no ID";
+    case MOTE_TABLE_TARGET:
+    case MOTE_TABLE_TEXTURE:
+        return has_only(layout, "Color") && mote_type_equal(layout->variables->type, (MoteType){MOTE_FLOAT, 4})
+                   ? NULL
+                   : "an image must hold just a float4 Color";
+    case MOTE_TABLE_ARRAY:
+    case MOTE_TABLE_FIELD: return has_only(layout, "Value") ? NULL : "an array or a field must hold just a Value";
+    case MOTE_TABLE_MESH: return mote_is_mesh_layout(layout) ? NULL : "a mesh must hold triangles";
+    case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table);
+    default: return NULL;
+    }
+}
+
+// Emitters and their tables point at each other, and come in the same order.
+static const char *verify_emitter_tables(const MoteEffect *effect) {
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        if (effect->tables[i].kind == MOTE_TABLE_EMITTER) {
+            if (next == effect->emitter_count || effect->tables[i].emitter != next ||
+                effect->emitters[next].table != i) {
+                return "a table of particles belongs to no emitter";
+            }
+            next++;
+        }
+    }
+    return next == effect->emitter_count ? NULL : "an emitter has no table";
+}
+
+static const char *verify_curve(const MoteCurve *curve) {
+    if (!mote_is_name(curve->name) || curve->width == 0 || curve->key_count == 0) {
+        return "a curve has no name or no keys";
+    }
+    for (uint32_t key = 0; key < curve->key_count; key++) {
+        if (!isfinite(curve->times[key]) || (key > 0 && curve->times[key] < curve->times[key - 1])) {
+            return "the times of a curve are not finite and in order";
+        }
+    }
+    return NULL;
+}
+
+static const char *verify_renderer(const MoteEffect *effect, const MoteRenderer *renderer) {
+    if ((renderer->texture != MOTE_NONE && !is_table(effect, renderer->texture, MOTE_TABLE_TEXTURE) &&
+         !is_table(effect, renderer->texture, MOTE_TABLE_TARGET)) ||
+        (renderer->mesh != MOTE_NONE && !is_table(effect, renderer->mesh, MOTE_TABLE_MESH))) {
+        return "a renderer names a texture or a mesh that is not there";
+    }
+    uint64_t frames = (uint64_t)renderer->flipbook[0] * renderer->flipbook[1];
+    if (frames == 0 || frames > MOTE_MAX_ROWS) {
+        return "a flipbook has no frames, or more than the limit";
+    }
+    const MoteLayout *streams = &renderer->streams;
+    const MoteVariable *builtin = NULL;
+    for (uint32_t i = 0; (builtin = mote_builtin_stream(renderer->kind, i)) != NULL; i++) {
+        if (i == streams->variable_count || strcmp(streams->variables[i].name, builtin->name) != 0 ||
+            !mote_type_equal(streams->variables[i].type, builtin->type)) {
+            return "a renderer lacks a built-in stream";
+        }
+    }
+    return layout_is_valid(streams, NULL, 0) ? NULL : "a render stream has no valid name, or is past the limit";
+}
+
+static bool stage_is(const MoteStage *stage, MoteStageKind kind, uint32_t emitter, uint32_t table) {
+    bool counts =
+        kind == MOTE_STAGE_SIMULATION || (stage->iterations == 0 && stage->repeat_stages == 0 && !stage->once);
+    return stage->kind == kind && stage->emitter == emitter && stage->table == table && mote_is_name(stage->name) &&
+           counts && stage->uniform_count <= MOTE_MAX_LOCALS && stage->event_count <= MOTE_MAX_DECLARATIONS;
+}
+
+static const char *verify_simulation(const MoteEffect *effect, uint32_t emitter_index) {
+    const MoteEmitter *emitter = &effect->emitters[emitter_index];
+    const MoteStage *stages = &effect->stages[emitter->first_stage + MOTE_FIXED_STAGES];
+    uint32_t repeat_end = 0;
+    for (uint32_t i = 0; i < emitter->simulation_count; i++) {
+        bool over_grid = stages[i].table < effect->table_count && mote_table_is_grid(&effect->tables[stages[i].table]);
+        if (!stage_is(&stages[i], MOTE_STAGE_SIMULATION, emitter_index, over_grid ? stages[i].table : emitter->table)) {
+            return "a simulation stage is out of place";
+        }
+        if (stages[i].repeat_stages > (i < repeat_end ? 0 : emitter->simulation_count - i)) {
+            return "a repeat is nested, or runs past the last stage";
+        }
+        repeat_end = i < repeat_end ? repeat_end : i + stages[i].repeat_stages;
+    }
+    return NULL;
+}
+
+// `stage` and `renderer` count those of the emitters before.
+static const char *verify_emitter(const MoteEffect *effect, uint32_t index, uint32_t *stage, uint32_t *renderer) {
+    const MoteEmitter *emitter = &effect->emitters[index];
+    if (!layout_is_valid(&emitter->values, NULL, 0) || !layout_is_valid(&emitter->source, NULL, 0)) {
+        return "an emitter has a value with no valid name, or more than the limit";
+    }
+    for (uint32_t i = 0; i < emitter->listener_count; i++) {
+        if (!is_table(effect, emitter->listeners[i].table, MOTE_TABLE_EVENT) ||
+            emitter->listeners[i].births > INT32_MAX || i == MOTE_MAX_DECLARATIONS) {
+            return "an emitter listens to no event, or is past a limit in doing so";
+        }
+    }
+    uint64_t end = (uint64_t)*stage + MOTE_FIXED_STAGES + emitter->simulation_count + emitter->render_count;
+    if (emitter->first_stage != *stage || end > effect->stage_count) {
+        return "an emitter lacks its stages";
+    }
+    for (uint32_t i = 0; i < MOTE_FIXED_STAGES; i++) {
+        uint32_t table = i < MOTE_PARTICLE_SPAWN ? MOTE_NONE : emitter->table;
+        if (!stage_is(&effect->stages[(*stage)++], MOTE_STAGE_EMITTER_SPAWN + i, index, table)) {
+            return "a stage is out of place";
+        }
+    }
+    for (*stage += emitter->simulation_count; *stage < end; ++*stage, ++*renderer) {
+        if (!stage_is(&effect->stages[*stage], MOTE_STAGE_RENDER, index, emitter->table) ||
+            effect->stages[*stage].renderer != *renderer || *renderer == effect->renderer_count ||
+            effect->renderers[*renderer].table != emitter->table) {
+            return "a render stage is out of place";
+        }
+    }
+    return verify_simulation(effect, index);
+}
+
+static const char *verify_stage_order(const MoteEffect *effect) {
+    uint32_t stage = 0;
+    uint32_t renderer = 0;
+    for (; stage <= MOTE_STAGE_SYSTEM_UPDATE; stage++) {
+        if (stage == effect->stage_count || !stage_is(&effect->stages[stage], stage, MOTE_NONE, MOTE_NONE)) {
+            return "the system lacks its stages";
+        }
+    }
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        const char *flaw = verify_emitter(effect, i, &stage, &renderer);
+        if (flaw) {
+            return flaw;
+        }
+    }
+    return stage == effect->stage_count && renderer == effect->renderer_count ? NULL : "a stage belongs to no emitter";
+}
+
+const char *mote_verify_declarations(const MoteEffect *effect) {
+    if (effect->table_count > MOTE_MAX_DECLARATIONS || effect->curve_count > MOTE_MAX_DECLARATIONS ||
+        effect->stage_count > MOTE_MAX_DECLARATIONS) {
+        return "it has more tables, curves or stages than the limit";
+    }
+    if (!bools_are_valid(effect->constant_scalars, effect->constant_count, effect->constants, 1) ||
+        !layout_is_valid(&effect->user, effect->user_defaults, 1) || !layout_is_valid(&effect->system, NULL, 0)) {
+        return "a constant, User or System value is not valid, or is past the limit";
+    }
+    const char *flaw = verify_emitter_tables(effect);
+    for (uint32_t i = 0; !flaw && i < effect->table_count; i++) {
+        flaw = verify_table(effect, &effect->tables[i]);
+    }
+    for (uint32_t i = 0; !flaw && i < effect->curve_count; i++) {
+        flaw = verify_curve(&effect->curves[i]);
+    }
+    for (uint32_t i = 0; !flaw && i < effect->renderer_count; i++) {
+        flaw = verify_renderer(effect, &effect->renderers[i]);
+    }
+    return flaw ? flaw : verify_stage_order(effect);
+}

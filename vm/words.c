@@ -1,0 +1,80 @@
+// The words of the language that the compiler, the verifier and the disassembler must agree on.
+#include "vm/words.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_STREAMS = 7 };
+
+const char *mote_word(MoteWords words, uint32_t index) {
+    static const char *const lists[][MOTE_MOST_WORDS] = {
+        [MOTE_WORDS_TABLE] = {"emitter", "grid", "target", "event", "neighbors", "array", "texture", "field", "mesh",
+                              "points"},
+        [MOTE_WORDS_STAGE] = {"system_spawn", "system_update", "emitter_spawn", "emitter_update", "particle_spawn",
+                              "particle_update", "stage", "render"},
+        [MOTE_WORDS_EDGE] = {"clamp", "wrap", "zero"},
+        [MOTE_WORDS_RENDERER] = {"sprites", "meshes", "ribbons"},
+        [MOTE_WORDS_BLEND] = {"alpha", "additive", "premultiplied", "opaque"},
+        [MOTE_WORDS_FACING] = {"camera", "velocity", "axis"},
+        [MOTE_WORDS_SORT] = {"none", "depth", "age"},
+        [MOTE_WORDS_SPACE] = {"world", "local"},
+        [MOTE_WORDS_WHEN_FULL] = {"drop_new", "replace_oldest"},
+    };
+    return index < MOTE_MOST_WORDS ? lists[words][index] : NULL;
+}
+
+const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
+    // clang-format off
+#define STREAM(name, width) {name, {MOTE_FLOAT, width}, 0}
+    static const MoteVariable streams[][MOST_STREAMS] = {
+        [MOTE_RENDER_SPRITES] = {STREAM("Position", 3), STREAM("Velocity", 3), STREAM("Size", 2), STREAM("Rotation", 1),
+                                 STREAM("Axis", 3), STREAM("Color", 4), STREAM("Frame", 1)},
+        [MOTE_RENDER_MESHES] = {STREAM("Position", 3), STREAM("Orientation", 4), STREAM("Scale", 3), STREAM("Color", 4),
+                                STREAM("Frame", 1)},
+        [MOTE_RENDER_RIBBONS] = {STREAM("Position", 3), STREAM("Size", 2), STREAM("Color", 4), STREAM("U", 1)},
+    };
+    // clang-format on
+    return index < MOST_STREAMS && streams[kind][index].name ? &streams[kind][index] : NULL;
+}
+
+const MoteAttribute *mote_attribute(MoteAttributeId id) {
+    static const MoteAttribute attributes[] = {
+        {MOTE_ATTRIBUTE_POSITION, "Position", {MOTE_FLOAT, 3}, false, {0}},
+        {MOTE_ATTRIBUTE_VELOCITY, "Velocity", {MOTE_FLOAT, 3}, true, {0}},
+        {MOTE_ATTRIBUTE_ROTATION, "Rotation", {MOTE_FLOAT, 1}, true, {0}},
+        {MOTE_ATTRIBUTE_FRAME, "Frame", {MOTE_FLOAT, 1}, true, {0}},
+        {MOTE_ATTRIBUTE_RIBBON, "Ribbon", {MOTE_INT, 1}, true, {0}},
+        {MOTE_ATTRIBUTE_COLOR, "Color", {MOTE_FLOAT, 4}, true, {1, 1, 1, 1}},
+        {MOTE_ATTRIBUTE_SIZE, "Size", {MOTE_FLOAT, 2}, true, {1, 1}},
+        {MOTE_ATTRIBUTE_SCALE, "Scale", {MOTE_FLOAT, 3}, true, {1, 1, 1}},
+        {MOTE_ATTRIBUTE_MASS, "Mass", {MOTE_FLOAT, 1}, true, {1}},
+        {MOTE_ATTRIBUTE_ORIENTATION, "Orientation", {MOTE_FLOAT, 4}, true, {0, 0, 0, 1}},
+        {MOTE_ATTRIBUTE_AXIS, "Axis", {MOTE_FLOAT, 3}, true, {0, 1, 0}},
+        {MOTE_ATTRIBUTE_LIFETIME, "Lifetime", {MOTE_FLOAT, 1}, true, {INFINITY}},
+        {MOTE_ATTRIBUTE_AGE, "Age", {MOTE_FLOAT, 1}, false, {0}},
+        {MOTE_ATTRIBUTE_ID, "ID", {MOTE_INT, 1}, false, {0}},
+        {MOTE_ATTRIBUTE_NORMALIZED_AGE, "NormalizedAge", {MOTE_FLOAT, 1}, false, {0}},
+        {MOTE_ATTRIBUTE_ALIVE, "Alive", {MOTE_BOOL, 1}, false, {0}},
+    };
+    return &attributes[id];
+}
+
+const MoteAttribute *mote_builtin_attribute(const char *name) {
+    for (uint32_t id = 0; id < MOTE_ATTRIBUTE_COUNT; id++) {
+        if (strcmp(mote_attribute(id)->name, name) == 0) {
+            return mote_attribute(id);
+        }
+    }
+    return NULL;
+}
+
+bool mote_is_name(const char *text) {
+    bool in_word = false;
+    for (; *text; text++) {
+        if (!mote_starts_word(*text) && !(in_word && (mote_is_digit(*text) || *text == '.'))) {
+            return false;
+        }
+        in_word = *text != '.';
+    }
+    return in_word;
+}
