@@ -1,0 +1,2 @@
+mote_add_folder(mote)
+mote_add_headers(mote)

@@ -1,0 +1,238 @@
+// Runs a program for one element: where operands are, and what the operators that are not pure do.
+#include "backends/reference/element.h"
+
+#include <assert.h>
+
+#include "opcodes/lanes_scalar.h"
+#include "opcodes/operators.h"
+
+// Operands
+
+static uint32_t *instance_word(const MoteElement *element, uint32_t slot) {
+    return &element->dispatch->instance_words[slot * element->dispatch->instance_stride + element->range->instance];
+}
+
+static uint32_t table_start(const MoteElement *element, uint32_t table) {
+    return *instance_word(element, mote_start_slot(element->dispatch->effect, table));
+}
+
+static uint32_t table_rows(const MoteElement *element, uint32_t table) {
+    return *instance_word(element, mote_info_slot(element->dispatch->effect, table, MOTE_INFO_ROWS));
+}
+
+// The word of an operand that is kept in memory.
+static uint32_t *locate(const MoteElement *element, MoteOperand operand) {
+    const MoteDispatch *dispatch = element->dispatch;
+    uint32_t offset = mote_operand_offset(operand);
+    switch (mote_operand_space(operand)) {
+    case MOTE_SPACE_CONSTANT: return &dispatch->effect->constants[offset];
+    case MOTE_SPACE_LOCAL: return &element->locals[offset];
+    case MOTE_SPACE_ELEMENT: return &mote_host_column(dispatch->elements, offset)[element->row];
+    case MOTE_SPACE_OUTPUT: return &mote_host_column(dispatch->outputs, offset)[element->row];
+    default: return instance_word(element, mote_instance_slot(dispatch->effect, dispatch->stage, operand));
+    }
+}
+
+static uint32_t engine_value(const MoteElement *element, uint32_t slot) {
+    const MoteDispatch *dispatch = element->dispatch;
+    uint32_t spawn_index = element->index - element->births.first;
+    if (slot == MOTE_ENGINE_DELTA_TIME && element->newborn) {
+        return mote_host_column(dispatch->elements, dispatch->elements.count - 1)[element->row];
+    }
+    if (slot >= MOTE_ENGINE_CELL && slot <= MOTE_ENGINE_CELL_LAST) {
+        const uint32_t *size = dispatch->effect->tables[dispatch->stage->table].size;
+        uint32_t line = element->index / size[0];
+        uint32_t cell[3] = {element->index % size[0], line % size[1], line / size[1]};
+        return cell[slot - MOTE_ENGINE_CELL];
+    }
+    switch (slot) {
+    case MOTE_ENGINE_EXEC_INDEX: return element->index;
+    case MOTE_ENGINE_SPAWN_INDEX: return spawn_index;
+    case MOTE_ENGINE_SPAWN_COUNT: return element->births.asked;
+    case MOTE_ENGINE_SPAWN_FRACTION: return bits_of(birth_fraction(element->births, spawn_index));
+    default: return *locate(element, mote_operand(MOTE_SPACE_ENGINE, slot));
+    }
+}
+
+static uint32_t load(const MoteElement *element, MoteOperand operand) {
+    uint32_t offset = mote_operand_offset(operand);
+    uint32_t source = element->births.source;
+    switch (mote_operand_space(operand)) {
+    case MOTE_SPACE_ENGINE: return engine_value(element, offset);
+    case MOTE_SPACE_SOURCE:
+        return source == MOTE_NO_SOURCE ? 0 : mote_host_column(element->dispatch->sources, offset)[source];
+    default: return *locate(element, operand);
+    }
+}
+
+static void load_all(const MoteElement *element, MoteOperand operand, uint32_t width, uint32_t *words) {
+    for (uint32_t i = 0; i < width; i++) {
+        words[i] = load(element, operand + i);
+    }
+}
+
+// Tables
+
+static uint32_t read_column(const MoteElement *element, MoteColumn column, uint32_t index) {
+    const MoteDispatch *dispatch = element->dispatch;
+    if (index >= table_rows(element, column.table)) {
+        return 0;
+    }
+    uint32_t row = table_start(element, column.table) + index;
+    uint32_t frozen = mote_index_list_find(dispatch->stage->usage.frozen, column.slot);
+    if (column.table == dispatch->stage->table && frozen != MOTE_NONE) {
+        return mote_host_column(dispatch->frozen, frozen)[row];
+    }
+    return mote_host_column(dispatch->tables[column.table].columns, column.slot)[row];
+}
+
+static uint32_t find_particle(const MoteElement *element, uint32_t table, uint32_t id) {
+    const MoteEffect *effect = element->dispatch->effect;
+    uint32_t count = table_rows(element, table);
+    if (count == 0) {
+        return MOTE_NOT_FOUND;
+    }
+    uint32_t id_slot = effect->emitters[effect->tables[table].emitter].id_slot;
+    const uint32_t *ids = mote_host_column(element->dispatch->tables[table].columns, id_slot);
+    return op_find(ids + table_start(element, table), count, id);
+}
+
+static NeighborTable neighbor_table(const MoteElement *element, uint32_t table) {
+    MoteColumns columns = element->dispatch->tables[table].columns;
+    uint32_t count = table_rows(element, table);
+    return (NeighborTable){count > 0 ? mote_host_column(columns, 0) : NULL, columns.stride, table_start(element, table),
+                           count, element->dispatch->effect->tables[table].cell_size};
+}
+
+static void scatter(const MoteElement *element, MoteColumn column, uint32_t index, uint32_t value) {
+    if (index >= table_rows(element, column.table)) {
+        return;
+    }
+    MoteColumns sums = element->dispatch->tables[column.table].sums;
+    uint32_t row = table_start(element, column.table) + index;
+    uint32_t *low = &mote_host_column(sums, 2 * column.slot)[row];
+    uint32_t *high = &mote_host_column(sums, 2 * column.slot + 1)[row];
+    bool is_float = element->dispatch->effect->tables[column.table].layout.scalars[column.slot] == MOTE_FLOAT;
+    uint64_t sum = ((uint64_t)*high << 32U | *low) + (is_float ? scatter_fixed(float_of(value)) : value);
+    *low = (uint32_t)sum;
+    *high = (uint32_t)(sum >> 32U);
+}
+
+static void post_event(const MoteElement *element, const MoteEventSite *site, uint32_t count) {
+    MoteColumns outbox = element->dispatch->outputs;
+    mote_host_column(outbox, site->output)[element->row] = count;
+    for (uint32_t i = 0; i < site->payload_count; i++) {
+        mote_host_column(outbox, site->output + 1 + i)[element->row] = load(element, site->payload[i]);
+    }
+}
+
+// Instructions
+
+// Does any instruction but those that steer. `result` holds the old value where the operator reads it.
+static void operate(MoteElement *element, uint32_t at, uint32_t *result, const uint32_t *a, const uint32_t *b) {
+    const MoteDispatch *dispatch = element->dispatch;
+    const MoteEffect *effect = dispatch->effect;
+    const MoteInstruction *instruction = &element->program->instructions[at];
+    uint32_t named_result = mote_operand_offset(instruction->result);
+    uint32_t named_source = mote_operand_offset(instruction->sources[0]);
+    float x = float_of(b[0]);
+    float y = float_of(b[1]);
+    float z = float_of(b[2]);
+    float w = float_of(b[3]);
+
+    switch (instruction->op) {
+    case MOTE_OP_mov: result[0] = a[0]; break;
+    case MOTE_OP_mov_if: result[0] = a[0] ? b[0] : result[0]; break;
+    case MOTE_OP_kill: element->killed |= a[0] != 0; break;
+    case MOTE_OP_spawn:
+    case MOTE_OP_spawn_rate:
+    case MOTE_OP_finish: dispatch->ask(dispatch->ask_context, at, 1, &element->range->instance, a, &b[0], &b[1]); break;
+    case MOTE_OP_emit: post_event(element, &dispatch->stage->events[named_result], a[0]); break;
+    case MOTE_OP_send: post_event(element, &dispatch->stage->events[named_result], 1); break;
+    case MOTE_OP_curve: {
+        const MoteCurveColumn *curve = &effect->curve_columns[named_source];
+        result[0] = bits_of(op_curve(curve->times, curve->values, curve->key_count, x));
+        break;
+    }
+    case MOTE_OP_read: result[0] = read_column(element, effect->columns[named_source], b[0]); break;
+    case MOTE_OP_find: result[0] = find_particle(element, named_source, b[0]); break;
+    case MOTE_OP_within: result[0] = op_within(neighbor_table(element, named_source), x, y, z, w, result[0]); break;
+    case MOTE_OP_nearest: result[0] = op_nearest(neighbor_table(element, named_source), x, y, z, w); break;
+    case MOTE_OP_scatter: scatter(element, effect->columns[named_result], a[0], b[0]); break;
+    default: mote_op_evaluate(instruction->op, result, a, b);
+    }
+}
+
+static void execute(MoteElement *element, uint32_t at) {
+    const MoteInstruction *instruction = &element->program->instructions[at];
+    const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
+    uint32_t a[MOTE_MAX_OPERAND_WIDTH] = {0};
+    uint32_t b[MOTE_MAX_OPERAND_WIDTH] = {0};
+    uint32_t result[MOTE_MAX_OPERAND_WIDTH] = {0};
+    load_all(element, instruction->sources[0], signature->sources[0].width, a);
+    load_all(element, instruction->sources[1], signature->sources[1].width, b);
+    load_all(element, instruction->result, signature->reads_result ? signature->result.width : 0, result);
+    operate(element, at, result, a, b);
+    for (uint32_t i = 0; i < signature->result.width; i++) {
+        *locate(element, instruction->result + i) = result[i];
+    }
+}
+
+// Control flow
+
+void mote_reference_match_blocks(const MoteProgram *program, uint32_t *partners) {
+    uint32_t open[MOTE_MAX_DEPTH + 1] = {0};  // By depth: the `if`, `else` or `loop`,
+    uint32_t loops[MOTE_MAX_DEPTH + 1] = {0}; // and the innermost `loop`.
+    uint32_t depth = 0;
+    for (uint32_t at = 0; at < program->instruction_count; at++) {
+        MoteOp op = program->instructions[at].op;
+        if (op == MOTE_OP_if || op == MOTE_OP_loop) {
+            depth++;
+            open[depth] = at;
+            loops[depth] = op == MOTE_OP_loop ? at : loops[depth - 1];
+        } else if (op == MOTE_OP_else) {
+            partners[open[depth]] = at;
+            open[depth] = at;
+        } else if (op == MOTE_OP_end) {
+            assert(depth > 0);
+            partners[open[depth]] = at;
+            partners[at] = open[depth--];
+        } else if (op == MOTE_OP_while || op == MOTE_OP_break) {
+            partners[at] = loops[depth];
+        }
+    }
+}
+
+static void count_pass(MoteRange *range, uint32_t *passes) {
+    if (++*passes > MOTE_MAX_LOOP_PASSES) {
+        range->fault = MOTE_FAULT_LOOP;
+    } else if (range->passes_left == 0) {
+        range->fault = MOTE_FAULT_BUDGET;
+    } else if (range->passes_left != UINT64_MAX) {
+        range->passes_left--;
+    }
+}
+
+void mote_reference_run_element(MoteElement *element) {
+    const MoteInstruction *instructions = element->program->instructions;
+    const uint32_t *partners = element->partners;
+    uint32_t passes = 0;
+    // A jump goes to the instruction before the next one to run.
+    for (uint32_t at = 0; at < element->program->instruction_count && !element->range->fault; at++) {
+        MoteOperand test = instructions[at].sources[0];
+        switch (instructions[at].op) {
+        case MOTE_OP_if: at = load(element, test) ? at : partners[at]; break;
+        case MOTE_OP_else: at = partners[at]; break;
+        case MOTE_OP_loop: break;
+        case MOTE_OP_while: at = load(element, test) ? at : partners[partners[at]]; break;
+        case MOTE_OP_break: at = load(element, test) ? partners[partners[at]] : at; break;
+        case MOTE_OP_end:
+            if (instructions[partners[at]].op == MOTE_OP_loop) {
+                count_pass(element->range, &passes);
+                at = partners[at];
+            }
+            break;
+        default: execute(element, at);
+        }
+    }
+}

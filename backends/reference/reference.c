@@ -1,0 +1,182 @@
+// The reference back end: it runs one element after another, and is what the others are checked against.
+#include "mote/backend.h"
+
+#include <stdio.h>
+
+#include "backends/reference/element.h"
+#include "backends/reference/pack.h"
+#include "vm/error.h"
+
+typedef struct Reference {
+    MoteHostBackend host;
+    uint32_t *locals;
+    bool *killed; // By index, in the range that is running.
+} Reference;
+
+struct MotePrepared {
+    MoteArena arena;
+    uint32_t **partners; // By stage, for its body. A setup has no control flow.
+};
+
+static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
+    (void)backend;
+    mote_arena_release(&prepared->arena);
+}
+
+static bool prepare_stages(Reference *reference, const MoteEffect *effect, MoteArena *arena, uint32_t **partners) {
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        const MoteStage *stage = &effect->stages[i];
+        size_t locals = (size_t)stage->setup.local_count + stage->body.local_count;
+        partners[i] = mote_arena_allocate(arena, stage->body.instruction_count, sizeof(uint32_t));
+        if (!partners[i] || !mote_reserve(&reference->host.allocator, &reference->locals, locals, sizeof(uint32_t))) {
+            return false;
+        }
+        mote_reference_match_blocks(&stage->body, partners[i]);
+    }
+    return true;
+}
+
+static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
+    Reference *reference = (Reference *)backend;
+    MoteArena arena = {.allocator = reference->host.allocator};
+    MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
+    uint32_t **partners = mote_arena_allocate(&arena, effect->stage_count, sizeof *partners);
+    if (!prepared || !partners || !prepare_stages(reference, effect, &arena, partners)) {
+        mote_arena_release(&arena);
+        mote_fail_memory(error);
+        return NULL;
+    }
+    *prepared = (MotePrepared){arena, partners};
+    return prepared;
+}
+
+static MoteElement begin_element(const Reference *reference, const MoteDispatch *dispatch, MoteRange *range) {
+    return (MoteElement){.dispatch = dispatch,
+                         .program = &dispatch->stage->body,
+                         .partners = dispatch->prepared->partners[dispatch->stage->index],
+                         .locals = reference->locals,
+                         .range = range};
+}
+
+// Gives a newborn its ID and its DeltaTime. `*run` is the run of births that the one before it was part of.
+static void give_birth(MoteElement *element, uint32_t *run) {
+    const MoteDispatch *dispatch = element->dispatch;
+    const MoteRange *range = element->range;
+    const MoteBirths *runs = dispatch->births + range->first_births;
+    element->index -= range->old_count;
+    if (*run + 1 < range->births_count && element->index == runs[*run + 1].first) {
+        ++*run;
+    }
+    element->births = runs[*run];
+
+    float step =
+        float_of(dispatch->instance_words[MOTE_ENGINE_DELTA_TIME * dispatch->instance_stride + range->instance]);
+    float fraction = birth_fraction(element->births, element->index - element->births.first);
+    MoteColumns columns = dispatch->elements;
+    uint32_t id_slot = dispatch->effect->emitters[dispatch->stage->emitter].id_slot;
+    mote_host_column(columns, id_slot)[element->row] = (range->first_id + element->index) & MOTE_ID_MASK;
+    mote_host_column(columns, columns.count - 1)[element->row] = bits_of(birth_delta_time(step, fraction));
+}
+
+static void remove_killed(MoteColumns columns, MoteRange *range, uint32_t first, const bool *killed) {
+    uint32_t kept = first;
+    for (uint32_t index = first; index < range->count; index++) {
+        if (killed[index]) {
+            continue;
+        }
+        for (uint32_t c = 0; kept < index && c < columns.count; c++) {
+            uint32_t *rows = mote_host_column(columns, c) + range->start;
+            rows[kept] = rows[index];
+        }
+        kept++;
+    }
+    range->count = kept;
+}
+
+static void run_range(const Reference *reference, const MoteDispatch *dispatch, MoteRange *range) {
+    const MoteStage *stage = dispatch->stage;
+    bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
+    uint32_t first = spawning ? range->old_count : 0;
+    uint32_t run_of_births = 0;
+    for (uint32_t index = first; index < range->count; index++) {
+        MoteElement element = begin_element(reference, dispatch, range);
+        element.row = range->start + index;
+        element.index = index;
+        element.newborn = stage->kind <= MOTE_STAGE_PARTICLE_UPDATE && index >= range->old_count;
+        if (spawning) {
+            give_birth(&element, &run_of_births);
+        }
+        for (uint32_t site = 0; site < stage->event_count; site++) {
+            mote_host_column(dispatch->outputs, stage->events[site].output)[element.row] = 0;
+        }
+        mote_reference_run_element(&element);
+        if (range->fault) {
+            return;
+        }
+        reference->killed[index] = element.killed;
+    }
+    remove_killed(dispatch->elements, range, first, reference->killed);
+}
+
+static bool run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+    Reference *reference = (Reference *)backend;
+    for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
+        if (!mote_reserve(&reference->host.allocator, &reference->killed, range->room, sizeof(bool))) {
+            return mote_fail_memory(error);
+        }
+        run_range(reference, dispatch, range);
+    }
+    return true;
+}
+
+static bool run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+    (void)error;
+    for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
+        MoteElement element = begin_element((Reference *)backend, dispatch, range);
+        if (!mote_stage_runs_on_host(dispatch->stage)) {
+            element.program = &dispatch->stage->setup;
+        }
+        mote_reference_run_element(&element);
+    }
+    return true;
+}
+
+static void destroy(MoteBackend *backend) {
+    Reference *reference = (Reference *)backend;
+    MoteAllocator allocator = reference->host.allocator;
+    mote_host_finish(&reference->host);
+    mote_release(&allocator, reference->locals);
+    mote_release(&allocator, reference->killed);
+    mote_release(&allocator, reference);
+}
+
+static const MoteBackendFunctions FUNCTIONS = {
+    .destroy = destroy,
+    .prepare = prepare,
+    .release_prepared = release_prepared,
+    .create_buffer = mote_host_create_buffer,
+    .destroy_buffer = mote_host_destroy_buffer,
+    .write = mote_host_write,
+    .read = mote_host_read,
+    .copy = mote_host_copy,
+    .run = run,
+    .run_on_host = run_on_host,
+    .select = mote_host_select,
+    .settle = mote_host_settle,
+    .build_neighbors = mote_host_build_neighbors,
+    .arrange = mote_host_arrange,
+    .pack = mote_reference_pack,
+    .wait = mote_host_wait,
+};
+
+MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteError *error) {
+    MoteAllocator own = mote_allocator_or_default(allocator);
+    Reference *reference = mote_allocate(&own, 1, sizeof *reference);
+    if (!reference) {
+        mote_fail_memory(error);
+        return NULL;
+    }
+    mote_host_start(&reference->host, &FUNCTIONS, &own);
+    snprintf(reference->host.base.name, sizeof reference->host.base.name, "reference");
+    return &reference->host.base;
+}
