@@ -1,0 +1,146 @@
+// Making and destroying the back end, and preparing effects for it.
+#include "backends/cpu/cpu.h"
+
+#include <stdio.h>
+
+#include "backends/cpu/blocks.h"
+#include "vm/error.h"
+
+enum { MAX_THREADS = 1024 };
+
+static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
+    (void)backend;
+    mote_arena_release(&prepared->arena);
+}
+
+static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStage *stage, MotePlan *plans,
+                          MoteArena *arena) {
+    for (MotePlanKind kind = mote_stage_runs_on_host(stage) ? MOTE_PLAN_HOST : 0; kind < MOTE_PLAN_KINDS; kind++) {
+        if (!mote_cpu_plan(&plans[kind], effect, stage, kind, cpu->kernels->handlers, arena)) {
+            return false;
+        }
+        for (uint32_t i = 0; i < (kind == MOTE_PLAN_HOST ? 1 : cpu->thread_count); i++) {
+            if (!mote_machine_reserve(&cpu->machines[i], &plans[kind], &cpu->host.allocator)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
+    MoteCpu *cpu = (MoteCpu *)backend;
+    MoteArena arena = {.allocator = cpu->host.allocator};
+    MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
+    MotePlan(*plans)[MOTE_PLAN_KINDS] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
+    bool done = prepared && plans;
+    for (uint32_t i = 0; done && i < effect->stage_count; i++) {
+        done = prepare_stage(cpu, effect, &effect->stages[i], plans[i], &arena);
+    }
+    if (!done) {
+        mote_arena_release(&arena);
+        mote_fail_memory(error);
+        return NULL;
+    }
+    *prepared = (MotePrepared){arena, plans};
+    return prepared;
+}
+
+static void destroy(MoteBackend *backend) {
+    MoteCpu *cpu = (MoteCpu *)backend;
+    MoteAllocator allocator = cpu->host.allocator;
+    mote_threads_destroy(cpu->threads, &allocator);
+    for (uint32_t i = 0; cpu->machines && i < cpu->thread_count; i++) {
+        mote_machine_finish(&cpu->machines[i], &allocator);
+    }
+    mote_host_finish(&cpu->host);
+    mote_release(&allocator, cpu->machines);
+    mote_release(&allocator, cpu->cuts);
+    mote_release(&allocator, cpu->dead_rows);
+    mote_release(&allocator, cpu->cards);
+    mote_release(&allocator, cpu->tile_columns);
+    mote_release(&allocator, cpu->tile_homes);
+    mote_release(&allocator, cpu->unordered);
+    mote_release(&allocator, cpu);
+}
+
+static const MoteBackendFunctions FUNCTIONS = {
+    .destroy = destroy,
+    .prepare = prepare,
+    .release_prepared = release_prepared,
+    .create_buffer = mote_host_create_buffer,
+    .destroy_buffer = mote_host_destroy_buffer,
+    .write = mote_host_write,
+    .read = mote_host_read,
+    .copy = mote_host_copy,
+    .run = mote_cpu_run,
+    .close_holes = mote_cpu_close_holes,
+    .destroy_holes = mote_cpu_destroy_holes,
+    .run_on_host = mote_cpu_run_on_host,
+    .select = mote_host_select,
+    .settle = mote_host_settle,
+    .build_neighbors = mote_cpu_build_neighbors,
+    .arrange = mote_cpu_arrange,
+    .pack = mote_cpu_pack,
+    .wait = mote_host_wait,
+};
+
+static bool check_desc(const MoteCpuDesc *desc, MoteError *error) {
+    if (!mote_isa_name(desc->isa)) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "%d is no MoteIsa", (int)desc->isa);
+    }
+    if (!mote_isa_is_supported(desc->isa)) {
+        return mote_fail(error, MOTE_ERROR_UNSUPPORTED, "this machine cannot run %s; the best that it has is %s",
+                         mote_isa_name(desc->isa), mote_isa_name(MOTE_ISA_BEST));
+    }
+    if (desc->thread_count > MAX_THREADS) {
+        return mote_fail(error, MOTE_ERROR_LIMIT, "%u threads were asked for; the limit is %d", desc->thread_count,
+                         MAX_THREADS);
+    }
+    return true;
+}
+
+static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
+    const MoteAllocator *allocator = &cpu->host.allocator;
+    uint32_t count = desc->thread_count > 0 ? desc->thread_count : mote_core_count();
+    cpu->thread_count = count < MAX_THREADS ? count : MAX_THREADS;
+    cpu->kernels = mote_cpu_kernels(desc->isa);
+    cpu->jobs = desc->jobs;
+    snprintf(cpu->host.base.name, sizeof cpu->host.base.name, "cpu (%s, %u thread%s)", mote_isa_name(desc->isa),
+             cpu->thread_count, cpu->thread_count == 1 ? "" : "s");
+
+    cpu->machines = mote_allocate(allocator, cpu->thread_count, sizeof *cpu->machines);
+    cpu->cuts = mote_allocate(allocator, (size_t)cpu->thread_count * MOTE_TASKS_PER_THREAD + 1, sizeof *cpu->cuts);
+    if (!cpu->machines || !cpu->cuts) {
+        return mote_fail_memory(error);
+    }
+    for (uint32_t i = 0; i < cpu->thread_count; i++) {
+        cpu->machines[i].kernels = cpu->kernels;
+    }
+    if (cpu->thread_count > 1 && !cpu->jobs.run) {
+        cpu->threads = mote_threads_create(cpu->thread_count - 1, allocator, error);
+        cpu->jobs = (MoteJobs){mote_threads_run, cpu->threads};
+        return cpu->threads != NULL;
+    }
+    return true;
+}
+
+MoteBackend *mote_backend_create_cpu(const MoteCpuDesc *desc, MoteError *error) {
+    MoteCpuDesc settings = desc ? *desc : (MoteCpuDesc){0};
+    MoteAllocator allocator = mote_allocator_or_default(&settings.allocator);
+    if (!mote_check_reserved(settings.reserved, sizeof settings.reserved, "MoteCpuDesc", error) ||
+        !check_desc(&settings, error)) {
+        return NULL;
+    }
+    MoteCpu *cpu = mote_allocate(&allocator, 1, sizeof *cpu);
+    if (!cpu) {
+        mote_fail_memory(error);
+        return NULL;
+    }
+    mote_host_start(&cpu->host, &FUNCTIONS, &allocator);
+    if (!start(cpu, &settings, error)) {
+        destroy(&cpu->host.base);
+        return NULL;
+    }
+    return &cpu->host.base;
+}

@@ -1,0 +1,274 @@
+// `within` and `nearest`. Part of kernels.h.
+//
+// The matches of a query are just the rows that pass its distance test, in their order. Cells only tell which rows are
+// worth testing, so they need not be looked at as opcodes/lookup.h does it.
+#ifndef MOTE_BACKENDS_CPU_KERNELS_NEIGHBORS_H
+#define MOTE_BACKENDS_CPU_KERNELS_NEIGHBORS_H
+
+#include "backends/cpu/kernels_cells.h"
+
+// The queries of one vector of lanes, and the boxes of cells that neighbor_query would give them.
+typedef struct Queries {
+    uint32_t words[4][LANE_COUNT];
+    uint32_t low[AXES][LANE_COUNT];
+    uint32_t high[AXES][LANE_COUNT];
+    uint32_t valid; // Flags: the others find nothing.
+} Queries;
+
+LANE_FN void load_queries(Queries *queries, const MoteStep *step, const MoteMachine *machine, size_t lane) {
+    float cell_size = machine->dispatch->effect->tables[step->arguments[0]].cell_size;
+    Lf radius = lane_from_bits(fetch(source_of(step, machine, AXES), lane));
+    Lf reach = lane_pick(lane_is_finite(radius * radius), radius * 0x1.00001p0F + 0x1p-73F, lane_infinity());
+    Li valid = lane_at_most(lane_float(0.0F), radius);
+    lane_store(queries->words[AXES], lane_bits(radius));
+    for (int axis = 0; axis < AXES; axis++) {
+        Lf center = lane_from_bits(fetch(source_of(step, machine, axis), lane));
+        valid &= lane_is_finite(center);
+        lane_store(queries->words[axis], lane_bits(center));
+        lane_store(queries->low[axis], cell_of(center - reach, cell_size));
+        lane_store(queries->high[axis], cell_of(center + reach, cell_size));
+    }
+    queries->valid = lane_to_flags(valid);
+}
+
+// One lane's query of a dense table: the lines of cells to look at.
+typedef struct Search {
+    Lf3 center;
+    Lf radius_squared;
+    const uint32_t *sorted; // The column NEIGHBOR_X.
+    size_t stride;
+    size_t start;
+    const uint32_t *starts; // Of the box's first bin.
+    size_t spans[AXES];     // In bins; none along z if there is nothing to find.
+    size_t line_size;
+    size_t layer_size;
+} Search;
+
+LANE_FN Search begin_search(NeighborTable table, const MoteDenseDirectory *directory, const Queries *queries,
+                            size_t k) {
+    Lf radius = lane_float(float_of(queries->words[AXES][k]));
+    Search search = {.center = {lane_float(float_of(queries->words[0][k])), lane_float(float_of(queries->words[1][k])),
+                                lane_float(float_of(queries->words[2][k]))},
+                     .radius_squared = radius * radius,
+                     .sorted = table.words + NEIGHBOR_X * table.stride + table.start,
+                     .stride = table.stride,
+                     .start = table.start,
+                     .line_size = mote_bins_in_line(directory),
+                     .layer_size = mote_bins_in_line(directory) * (size_t)directory->sizes[1]};
+    bool any = (queries->valid >> k) & 1U;
+    size_t first = 0;
+#pragma GCC unroll 3
+    for (size_t axis = AXES; axis > 0; axis--) {
+        int32_t size = directory->sizes[axis - 1];
+        int32_t low = (int32_t)queries->low[axis - 1][k] - directory->lowest[axis - 1];
+        int32_t end = (int32_t)queries->high[axis - 1][k] - directory->lowest[axis - 1] + 1;
+        low = low > 0 ? low : 0;
+        end = end < size ? end : size;
+        any &= low < end;
+        uint32_t shift = axis == 1 ? directory->shift : 0;
+        search.spans[axis - 1] = (((uint32_t)end - 1) >> shift) + 1 - ((uint32_t)low >> shift);
+        first = first * (axis == 1 ? search.line_size : (size_t)size) + ((uint32_t)low >> shift);
+    }
+    search.starts = directory->starts + (any ? first : 0);
+    search.spans[2] = any ? search.spans[2] : 0;
+    return search;
+}
+
+// For a vector of rows. It may reach into the next column, which a neighbour table always has.
+LANE_FN Lf distances_squared(const Search *search, size_t row) {
+    Lf3 offset = {load_floats(search->sorted + row) - search->center.x,
+                  load_floats(search->sorted + search->stride + row) - search->center.y,
+                  load_floats(search->sorted + 2 * search->stride + row) - search->center.z};
+    return offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
+}
+
+LANE_FN Li indices_at(const Search *search, size_t row) {
+    return lane_load(search->sorted + (NEIGHBOR_INDEX - NEIGHBOR_X) * search->stride + row);
+}
+
+// As mote_list_matches, from `first_row` on. It may list up to a vector more than `room`.
+LANE_FN void list_dense(const Search *search, size_t first_row, uint32_t *list, size_t room) {
+    size_t count = 0;
+    for (size_t z = 0; z < search->spans[2]; z++) {
+        const uint32_t *line = search->starts + z * search->layer_size;
+        for (size_t y = 0; y < search->spans[1]; y++, line += search->line_size) {
+            size_t end = line[search->spans[0]];
+            size_t row = line[0] > first_row ? line[0] : first_row;
+            // Even an empty line gets one turn, which costs less than the branch that is guessed wrong.
+            do {
+                Li near = lane_at_most(distances_squared(search, row), search->radius_squared);
+                uint32_t flags = lane_to_flags(near & first_lanes(end - row));
+                lane_store(list + count, lane_compress(lane_numbers() + (uint32_t)(search->start + row), flags));
+                count += (size_t)__builtin_popcount(flags);
+                if (count >= room) {
+                    list[count] = MOTE_MORE_MATCHES;
+                    return;
+                }
+                row += LANE_COUNT;
+            } while (row < end);
+        }
+    }
+    list[count] = MOTE_NOT_FOUND;
+}
+
+// The table's start and rows are the sources from `source` on.
+LANE_FN NeighborTable table_for(const MoteStep *step, const MoteMachine *machine, int source, size_t lane) {
+    MoteColumns columns = machine->dispatch->tables[step->arguments[0]].columns;
+    uint32_t rows = mote_source_word(step, machine, source + 1, (uint32_t)lane);
+    return (NeighborTable){rows > 0 ? mote_host_column(columns, 0) : NULL, columns.stride,
+                           mote_source_word(step, machine, source, (uint32_t)lane), rows,
+                           machine->dispatch->effect->tables[step->arguments[0]].cell_size};
+}
+
+// Makes new lists for the flagged lanes of the vector at `lane`.
+__attribute__((flatten, noinline)) static void list_matches(MoteMatches *matches, const MoteStep *step,
+                                                            const MoteMachine *machine, size_t lane, uint32_t flags) {
+    // An odd number of cache lines apart, and not so long that a loop that leaves early wastes much.
+    size_t fair_share = (MOTE_MATCH_WORDS / machine->block.lanes - MOTE_GROUP_LANES) | MOTE_GROUP_LANES;
+    size_t spacing = fair_share < 208 ? fair_share / MOTE_GROUP_LANES * MOTE_GROUP_LANES : 208;
+    Queries queries;
+    load_queries(&queries, step, machine, lane);
+    for (; flags != 0; flags &= flags - 1) {
+        size_t k = (size_t)__builtin_ctz(flags);
+        NeighborTable table = table_for(step, machine, 5, lane + k);
+        const MoteDenseDirectory *directory = mote_dense_directory(table);
+        uint32_t previous = mote_source_word(step, machine, 4, (uint32_t)(lane + k));
+        uint32_t *list = matches->lists + (lane + k) * spacing;
+        float query[4];
+        for (size_t i = 0; i < 4; i++) {
+            matches->queries[i][lane + k] = queries.words[i][k];
+            query[i] = float_of(queries.words[i][k]);
+        }
+        matches->cursors[lane + k] = (uint32_t)((lane + k) * spacing);
+        if (directory) {
+            Search search = begin_search(table, directory, &queries, k);
+            size_t first_row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0;
+            list_dense(&search, first_row, list, spacing - MOTE_GROUP_LANES);
+        } else {
+            mote_list_matches(table, query, previous, list, (uint32_t)spacing - MOTE_GROUP_LANES);
+        }
+    }
+}
+
+// The lanes of the vector at `lane` whose lists answer what they now ask.
+LANE_FN uint32_t lanes_with_lists(const MoteMatches *matches, const MoteStep *step, const MoteMachine *machine,
+                                  size_t lane) {
+    Li answers = lane_load(matches->answers + lane);
+    Li changes = answers ^ fetch(source_of(step, machine, 4), lane);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        changes |= lane_load(matches->queries[i] + lane) ^ fetch(source_of(step, machine, i), lane);
+    }
+    return lane_to_flags(lane_int_equal(changes, lane_int(0)) & ~answers);
+}
+
+// The next rows from the lists of the running lanes of the vector at `lane`.
+LANE_FN Li next_rows(MoteMatches *matches, const MoteStep *step, const MoteMachine *machine, size_t lane,
+                     uint32_t running) {
+    uint32_t stale = running & ~lanes_with_lists(matches, step, machine, lane);
+    Li rows = lane_load(matches->rows + lane);
+    uint32_t asking = running;
+    do {
+        if (stale != 0) {
+            list_matches(matches, step, machine, lane, stale);
+        }
+        Li cursors = lane_load(matches->cursors + lane);
+        Li picked = lane_from_flags(asking);
+        rows = lane_int_pick(picked, lane_gather(matches->lists, matches->cursors + lane), rows);
+        lane_store(matches->cursors + lane, cursors - picked);
+        stale = lane_to_flags(lane_int_equal(rows, lane_int(MOTE_MORE_MATCHES)));
+        asking = stale;
+    } while (asking != 0);
+    return rows;
+}
+
+HANDLER(run_within) {
+    const uint16_t *mask = mote_machine_mask(machine, step->level)->groups;
+    MoteColumns table = machine->dispatch->tables[step->arguments[0]].columns;
+    MoteMatches *matches = &machine->matches[step->arguments[1] % MOTE_MATCH_SETS];
+    if (matches->table != step->arguments[0]) {
+        matches->table = step->arguments[0];
+        ramp(matches->answers, MOTE_NOT_FOUND, 0, machine->block.lanes);
+        ramp(matches->rows, MOTE_NOT_FOUND, 0, machine->block.lanes);
+        ramp(matches->cursors, 0, 0, machine->block.lanes);
+    }
+    machine->found = matches;
+    const MoteMask *running = mote_machine_mask(machine, step->level);
+    EACH_BUSY_GROUP(first, running) {
+        for (size_t lane = first; lane < first + MOTE_GROUP_LANES; lane += LANE_COUNT) {
+            lane_store(matches->rows + lane, next_rows(matches, step, machine, lane, flags_at(mask, lane) & ALL_LANES));
+        }
+    }
+    const uint32_t *indices = table.buffer ? mote_host_column(table, NEIGHBOR_INDEX) : matches->rows;
+    uint32_t *to = result_of(step, machine, 0);
+    EACH_BUSY_GROUP(first, running) {
+#pragma GCC unroll 2
+        for (size_t k = 0; k < MOTE_GROUP_LANES; k += LANE_COUNT) {
+            size_t lane = first + k;
+            Li rows = lane_load(matches->rows + lane);
+            Li ended = lane_int_equal(rows, lane_int(MOTE_NOT_FOUND));
+            uint32_t places[LANE_COUNT];
+            lane_store(places, rows & ~ended);
+            Li answers = lane_gather(indices, places) | ended;
+            lane_store(matches->answers + lane, answers);
+            lane_store(to + lane, answers);
+        }
+    }
+    return mote_step_on(step, machine);
+}
+
+LANE_FN uint32_t nearest_dense(const Search *search) {
+    Lf least = search->radius_squared;
+    Li best = lane_int(INT32_MAX);
+    for (size_t z = 0; z < search->spans[2]; z++) {
+        const uint32_t *line = search->starts + z * search->layer_size;
+        for (size_t y = 0; y < search->spans[1]; y++, line += search->line_size) {
+            size_t end = line[search->spans[0]];
+            size_t row = line[0];
+            do {
+                Lf distances = distances_squared(search, row);
+                Li indices = indices_at(search, row);
+                Li closer = lane_less(distances, least) | (lane_equal(distances, least) & lane_int_less(indices, best));
+                closer &= first_lanes(end - row);
+                least = lane_pick(closer, distances, least);
+                best = lane_int_pick(closer, indices, best);
+                row += LANE_COUNT;
+            } while (row < end);
+        }
+    }
+    // Floats that are not negative are ordered as their bits are.
+    uint32_t words[2][LANE_COUNT];
+    lane_store(words[0], lane_bits(least));
+    lane_store(words[1], best);
+    uint64_t winner = UINT64_MAX;
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        uint64_t entry = (uint64_t)words[0][lane] << 32U | words[1][lane];
+        winner = entry < winner ? entry : winner;
+    }
+    return (uint32_t)winner == INT32_MAX ? MOTE_NOT_FOUND : (uint32_t)winner;
+}
+
+HANDLER(run_nearest) {
+    const uint16_t *mask = mote_machine_mask(machine, step->level)->groups;
+    EACH_VECTOR(lane) {
+        Queries queries;
+        load_queries(&queries, step, machine, lane);
+        for (uint32_t flags = flags_at(mask, lane) & ALL_LANES; flags != 0; flags &= flags - 1) {
+            size_t k = (size_t)__builtin_ctz(flags);
+            NeighborTable table = table_for(step, machine, 4, lane + k);
+            const MoteDenseDirectory *directory = mote_dense_directory(table);
+            uint32_t *result = result_of(step, machine, 0) + lane + k;
+            if (directory) {
+                Search search = begin_search(table, directory, &queries, k);
+                *result = nearest_dense(&search);
+            } else {
+                *result = op_nearest(table, float_of(queries.words[0][k]), float_of(queries.words[1][k]),
+                                     float_of(queries.words[2][k]), float_of(queries.words[AXES][k]));
+            }
+        }
+    }
+    return mote_step_on(step, machine);
+}
+
+#endif
