@@ -1,0 +1,219 @@
+// The film: a framebuffer of half floats, its bloom, and its tone mapping.
+#include <math.h>
+
+#include "mote/gl.h"
+#include "runtime/gl/program.h"
+#include "vm/error.h"
+#include "vm/memory.h"
+
+// The bloom is the sum of ever smaller and more blurred copies. The smallest is about as large at any resolution, and
+// so the glow reaches about as far.
+enum { MOST_LEVELS = 12, SMALLEST_LEVEL = 8 };
+#define LEVEL_FALLOFF 0.85f
+
+typedef struct Surface {
+    GLuint texture;
+    GLuint framebuffer;
+    GLsizei width;
+    GLsizei height;
+} Surface;
+
+struct MoteGlFilm {
+    MoteAllocator allocator;
+    GLuint framebuffer; // With several samples to a pixel. It is resolved into `scene`.
+    GLuint color;
+    GLuint depth;
+    Surface scene;
+    Surface levels[MOST_LEVELS];
+    int level_count;
+    Surface picture;
+    GLuint no_vertices;
+    GLuint blur;
+    GLuint develop;
+};
+
+static Surface create_surface(GLsizei width, GLsizei height, GLint format) {
+    Surface surface = {.width = width, .height = height};
+    glGenTextures(1, &surface.texture);
+    glBindTexture(GL_TEXTURE_2D, surface.texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, format, width, height, 0, GL_RGBA, GL_FLOAT, NULL);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glGenFramebuffers(1, &surface.framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, surface.framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, surface.texture, 0);
+    return surface;
+}
+
+static void destroy_surface(const Surface *surface) {
+    glDeleteFramebuffers(1, &surface->framebuffer);
+    glDeleteTextures(1, &surface->texture);
+}
+
+static GLuint attach_storage(GLenum attachment, GLenum format, GLsizei samples, const Surface *like) {
+    GLuint storage = 0;
+    glGenRenderbuffers(1, &storage);
+    glBindRenderbuffer(GL_RENDERBUFFER, storage);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples > 1 ? samples : 0, format, like->width, like->height);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, storage);
+    return storage;
+}
+
+static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteError *error) {
+    GLsizei width = (GLsizei)desc->width;
+    GLsizei height = (GLsizei)desc->height;
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    film->scene = create_surface(width, height, GL_RGBA16F);
+    film->picture = create_surface(width, height, GL_RGBA8);
+    do {
+        width = (width + 1) / 2;
+        height = (height + 1) / 2;
+        film->levels[film->level_count++] = create_surface(width, height, GL_RGBA16F);
+    } while (film->level_count < MOST_LEVELS && height >= 2 * SMALLEST_LEVEL);
+
+    GLint samples = 1;
+    glGetIntegerv(GL_MAX_SAMPLES, &samples);
+    samples = desc->samples < (uint32_t)samples ? (GLint)desc->samples : samples;
+    glGenFramebuffers(1, &film->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, film->framebuffer);
+    film->color = attach_storage(GL_COLOR_ATTACHMENT0, GL_RGBA16F, samples, &film->scene);
+    film->depth = attach_storage(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples, &film->scene);
+    return mote_gl_end("making a film", error) &&
+           (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE ||
+            mote_fail(error, MOTE_ERROR_DEVICE, "OpenGL cannot draw a picture of %u x %u", desc->width, desc->height));
+}
+
+static bool create_programs(MoteGlFilm *film, MoteError *error) {
+    MoteGlSource screen = {.body = mote_gl_screen_vert};
+    glGenVertexArrays(1, &film->no_vertices);
+    film->blur = mote_gl_link("bloom", screen, (MoteGlSource){.body = mote_gl_bloom_frag}, error);
+    film->develop = mote_gl_link("tone mapping", screen, (MoteGlSource){.body = mote_gl_develop_frag}, error);
+    return film->blur && film->develop;
+}
+
+MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
+    if (!mote_gl_begin(error)) {
+        return NULL;
+    }
+    GLint most = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
+    if (desc->width - 1 >= (uint32_t)most || desc->height - 1 >= (uint32_t)most) {
+        mote_fail(error, MOTE_ERROR_LIMIT, "a picture of %u x %u is past this OpenGL's limit of 1 to %d pixels a side",
+                  desc->width, desc->height, most);
+        return NULL;
+    }
+    MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
+    MoteGlFilm *film = mote_allocate(&allocator, 1, sizeof *film);
+    if (!film) {
+        mote_fail_memory(error);
+        return NULL;
+    }
+    film->allocator = allocator;
+    if (!create_surfaces(film, desc, error) || !create_programs(film, error)) {
+        mote_gl_film_destroy(film);
+        return NULL;
+    }
+    return film;
+}
+
+void mote_gl_film_destroy(MoteGlFilm *film) {
+    if (!film) {
+        return;
+    }
+    glDeleteProgram(film->blur);
+    glDeleteProgram(film->develop);
+    glDeleteVertexArrays(1, &film->no_vertices);
+    glDeleteFramebuffers(1, &film->framebuffer);
+    glDeleteRenderbuffers(1, &film->color);
+    glDeleteRenderbuffers(1, &film->depth);
+    destroy_surface(&film->scene);
+    destroy_surface(&film->picture);
+    for (int i = 0; i < film->level_count; i++) {
+        destroy_surface(&film->levels[i]);
+    }
+    MoteAllocator allocator = film->allocator;
+    mote_release(&allocator, film);
+}
+
+void mote_gl_film_begin(MoteGlFilm *film) {
+    glBindFramebuffer(GL_FRAMEBUFFER, film->framebuffer);
+    glViewport(0, 0, film->scene.width, film->scene.height);
+    glDepthMask(GL_TRUE);
+    glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
+    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){1});
+}
+
+static void cover(const Surface *from, const Surface *to) {
+    glBindTexture(GL_TEXTURE_2D, from->texture);
+    glBindFramebuffer(GL_FRAMEBUFFER, to->framebuffer);
+    glViewport(0, 0, to->width, to->height);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+// Leaves the glow in the first level, and returns how many times over it holds the light.
+static float spread_glow(const MoteGlFilm *film, float exposure) {
+    glUseProgram(film->blur);
+    glUniform1f(glGetUniformLocation(film->blur, "reach"), 1.25f);
+    for (int i = 0; i < film->level_count; i++) {
+        glUniform1f(glGetUniformLocation(film->blur, "exposure"), i == 0 ? exposure : 0);
+        cover(i == 0 ? &film->scene : &film->levels[i - 1], &film->levels[i]);
+    }
+    glUniform1f(glGetUniformLocation(film->blur, "exposure"), 0);
+    glUniform1f(glGetUniformLocation(film->blur, "reach"), 1);
+    glEnable(GL_BLEND);
+    glBlendEquation(GL_FUNC_ADD);
+    glBlendColor(0, 0, 0, LEVEL_FALLOFF);
+    glBlendFunc(GL_CONSTANT_ALPHA, GL_ONE);
+    float total = 1;
+    for (int i = film->level_count - 1; i > 0; i--) {
+        cover(&film->levels[i], &film->levels[i - 1]);
+        total = 1 + LEVEL_FALLOFF * total;
+    }
+    glDisable(GL_BLEND);
+    return total;
+}
+
+static void develop(const MoteGlFilm *film, const MoteGlLook *look, GLuint framebuffer, bool top_first) {
+    const Surface *scene = &film->scene;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, film->framebuffer);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, scene->framebuffer);
+    glBlitFramebuffer(0, 0, scene->width, scene->height, 0, 0, scene->width, scene->height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
+    glDisable(GL_BLEND);
+    glDisable(GL_DEPTH_TEST);
+    glDisable(GL_CULL_FACE);
+    glBindVertexArray(film->no_vertices);
+    glActiveTexture(GL_TEXTURE0);
+    float exposure = exp2f(look->exposure);
+    float bloom = look->bloom > 0 ? look->bloom / spread_glow(film, exposure) : 0;
+
+    GLuint program = film->develop;
+    glUseProgram(program);
+    glUniform1i(glGetUniformLocation(program, "glow"), 1);
+    glUniform1f(glGetUniformLocation(program, "exposure"), exposure);
+    glUniform1f(glGetUniformLocation(program, "bloom"), bloom);
+    glUniform1i(glGetUniformLocation(program, "soft_tone"), look->tone == MOTE_GL_TONE_SOFT);
+    glUniform1i(glGetUniformLocation(program, "top_first"), top_first);
+    glUniform4fv(glGetUniformLocation(program, "background"), 1, look->background);
+    glActiveTexture(GL_TEXTURE1);
+    glBindTexture(GL_TEXTURE_2D, film->levels[0].texture);
+    glActiveTexture(GL_TEXTURE0);
+    cover(scene, &(Surface){.framebuffer = framebuffer, .width = scene->width, .height = scene->height});
+}
+
+void mote_gl_film_show(MoteGlFilm *film, const MoteGlLook *look, uint32_t framebuffer) {
+    develop(film, look, framebuffer, false);
+}
+
+bool mote_gl_film_read(MoteGlFilm *film, const MoteGlLook *look, uint8_t *pixels, MoteError *error) {
+    if (!mote_gl_begin(error)) {
+        return false;
+    }
+    develop(film, look, film->picture.framebuffer, true);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    glPixelStorei(GL_PACK_ALIGNMENT, 4);
+    glPixelStorei(GL_PACK_ROW_LENGTH, 0);
+    glReadPixels(0, 0, film->picture.width, film->picture.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    return mote_gl_end("reading a picture", error);
+}

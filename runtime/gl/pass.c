@@ -1,0 +1,265 @@
+// A pass: the layout of a renderer's records, the shaders that take them, and the call that draws them.
+#include "runtime/gl/pass.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "vm/text.h"
+
+enum { NAME_SIZE = 256 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf" // Some editors write it, and GLSL does not allow it.
+
+static bool is_instanced(const MoteGlPass *pass, MoteRendererKind kind) {
+    return pass->layout.form == MOTE_FORM_INSTANCED && pass->renderer->kind == kind;
+}
+
+static bool has_flipbook(const MoteRenderer *renderer) {
+    return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
+}
+
+// An instance of a ribbon is the segment between two records, and has an attribute for each of them.
+static uint32_t attributes_per_field(const MoteGlPass *pass) { return is_instanced(pass, MOTE_RENDER_RIBBONS) ? 2 : 1; }
+
+static uint32_t attribute_of(const MoteGlPass *pass, uint32_t field) {
+    return (is_instanced(pass, MOTE_RENDER_MESHES) ? MOTE_GL_MESH_ATTRIBUTES : 0) + field * attributes_per_field(pass);
+}
+
+// The layout
+
+// False if there are no attributes left for it.
+static bool add_field(MoteGlPass *pass, const char *stream, MoteScalar scalar, uint32_t width) {
+    MoteRecordLayout *layout = &pass->layout;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        if (strcmp(pass->fields[i].stream, stream) == 0) {
+            return true;
+        }
+    }
+    if (attribute_of(pass, layout->field_count + 1) > MOTE_GL_ATTRIBUTES) {
+        return false;
+    }
+    MoteFormat format = scalar == MOTE_FLOAT ? MOTE_FORMAT_FLOAT : MOTE_FORMAT_INT;
+    pass->widths[layout->field_count] = width;
+    pass->fields[layout->field_count++] = (MoteField){stream, format, layout->stride};
+    layout->stride += width * (uint32_t)sizeof(float);
+    return true;
+}
+
+static void add_own_fields(MoteGlPass *pass) {
+    MoteRendererKind kind = pass->renderer->kind;
+    bool expanded = pass->layout.form == MOTE_FORM_EXPANDED;
+    bool animated = has_flipbook(pass->renderer) && kind != MOTE_RENDER_RIBBONS;
+    const struct {
+        const char *stream;
+        uint32_t width;
+        bool needed;
+    } fields[] = {
+        {"Color", 4, true},
+        {"Position", 3, !expanded},
+        {"Transform.X", 3, !expanded},
+        {"Transform.Y", 3, !expanded && kind != MOTE_RENDER_RIBBONS},
+        {"Transform.Z", 3, !expanded && kind == MOTE_RENDER_MESHES},
+        {"U", 1, !expanded && kind == MOTE_RENDER_RIBBONS},
+        {"Ribbon.Joined", 1, !expanded && kind == MOTE_RENDER_RIBBONS},
+        {"Vertex.Position", 3, expanded},
+        {"Vertex.UV", 2, expanded},
+        {"Vertex.Normal", 3, expanded && kind == MOTE_RENDER_MESHES},
+        {"Flipbook.Frame", 1, animated},
+        {"Flipbook.Next", 1, animated},
+        {"Flipbook.Blend", 1, animated},
+    };
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
+        if (fields[i].needed) {
+            add_field(pass, fields[i].stream, MOTE_FLOAT, fields[i].width);
+        }
+    }
+}
+
+static void point_at_records(const MoteGlPass *pass, GLuint records) {
+    glBindBuffer(GL_ARRAY_BUFFER, records);
+    GLsizei stride = (GLsizei)pass->layout.stride;
+    for (uint32_t i = 0; i < pass->layout.field_count; i++) {
+        for (uint32_t ahead = 0; ahead < attributes_per_field(pass); ahead++) {
+            GLuint attribute = attribute_of(pass, i) + ahead;
+            const void *offset = mote_gl_offset(pass->fields[i].offset + ahead * pass->layout.stride);
+            if (pass->fields[i].format == MOTE_FORMAT_INT) {
+                glVertexAttribIPointer(attribute, (GLint)pass->widths[i], GL_INT, stride, offset);
+            } else {
+                glVertexAttribPointer(attribute, (GLint)pass->widths[i], GL_FLOAT, GL_FALSE, stride, offset);
+            }
+            glVertexAttribDivisor(attribute, pass->layout.form == MOTE_FORM_INSTANCED);
+            glEnableVertexAttribArray(attribute);
+        }
+    }
+}
+
+// The shaders
+
+static const char *glsl_name(const char *stream, char name[NAME_SIZE]) {
+    snprintf(name, NAME_SIZE, "%s", stream);
+    for (char *dot = name; (dot = strchr(dot, '.'));) {
+        *dot = '_';
+    }
+    return name;
+}
+
+static const char *glsl_type(bool is_float, uint32_t width) {
+    static const char *const names[2][4] = {{"int", "ivec2", "ivec3", "ivec4"}, {"float", "vec2", "vec3", "vec4"}};
+    return names[is_float][width - 1];
+}
+
+static bool material_reads(const char *material, const MoteVariable *stream) {
+    char name[NAME_SIZE];
+    size_t length = strlen(glsl_name(stream->name, name));
+    for (const char *at = material; at && stream->type.width <= 4 && (at = strstr(at, "Render."));) {
+        at += strlen("Render.");
+        if (strncmp(at, name, length) == 0 && !isalnum((unsigned char)at[length]) && at[length] != '_') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void define_settings(MoteText *text, const MoteGlPass *pass, const char *material) {
+    const MoteRenderer *renderer = pass->renderer;
+    mote_text_print(text, "#define MESHES %d\n", renderer->kind == MOTE_RENDER_MESHES);
+    mote_text_print(text, "#define RIBBONS %d\n", renderer->kind == MOTE_RENDER_RIBBONS);
+    mote_text_print(text, "#define EXPANDED %d\n", pass->layout.form == MOTE_FORM_EXPANDED);
+    mote_text_print(text, "#define OPAQUE %d\n", renderer->blend == MOTE_BLEND_OPAQUE);
+    mote_text_print(text, "#define ADDITIVE %d\n", renderer->blend == MOTE_BLEND_ADDITIVE);
+    mote_text_print(text, "#define PREMULTIPLIED %d\n", renderer->blend == MOTE_BLEND_PREMULTIPLIED);
+    mote_text_print(text, "#define TEXTURED %d\n", renderer->texture != MOTE_NONE);
+    mote_text_print(text, "#define FLIPBOOK %d\n", has_flipbook(renderer));
+    mote_text_print(text, "#define MATERIAL %d\n", material != NULL);
+}
+
+// The block `Render`, by which the streams that a material reads go from one shader to the other.
+static void declare_streams(MoteText *text, const char *direction, const MoteLayout *streams, const char *material) {
+    char name[NAME_SIZE];
+    mote_text_print(text, "%s Streams {\n    float mote_unused;\n", direction);
+    for (const MoteVariable *stream = streams->variables; stream < streams->variables + streams->variable_count;
+         stream++) {
+        bool is_float = stream->type.scalar == MOTE_FLOAT;
+        if (material_reads(material, stream)) {
+            mote_text_print(text, "    %s%s %s;\n", is_float ? "" : "flat ", glsl_type(is_float, stream->type.width),
+                            glsl_name(stream->name, name));
+        }
+    }
+    mote_text_print(text, "} Render;\n");
+}
+
+static void declare_attributes(MoteText *text, const MoteGlPass *pass, const char *material) {
+    char name[NAME_SIZE];
+    for (uint32_t i = 0; i < pass->layout.field_count; i++) {
+        const char *type = glsl_type(pass->fields[i].format == MOTE_FORMAT_FLOAT, pass->widths[i]);
+        glsl_name(pass->fields[i].stream, name);
+        if (is_instanced(pass, MOTE_RENDER_RIBBONS)) {
+            mote_text_print(text, "layout(location = %u) in %s this_%s;\n", attribute_of(pass, i), type, name);
+            mote_text_print(text, "layout(location = %u) in %s next_%s;\n", attribute_of(pass, i) + 1, type, name);
+            mote_text_print(text, "#define in_%s (gl_VertexID < 2 ? this_%s : next_%s)\n", name, name, name);
+        } else {
+            mote_text_print(text, "layout(location = %u) in %s in_%s;\n", attribute_of(pass, i), type, name);
+        }
+    }
+    const MoteLayout *streams = &pass->renderer->streams;
+    mote_text_print(text, "void hand_streams_on() {\n    Render.mote_unused = 0;\n");
+    for (uint32_t i = 0; i < streams->variable_count; i++) {
+        if (material_reads(material, &streams->variables[i])) {
+            mote_text_print(text, "    Render.%s = in_%s;\n", glsl_name(streams->variables[i].name, name), name);
+        }
+    }
+    mote_text_print(text, "}\n");
+}
+
+static bool link_shaders(MoteGlPass *pass, const char *material, const MoteAllocator *allocator, MoteError *error) {
+    const MoteRenderer *renderer = pass->renderer;
+    MoteText vertex = {.bytes.allocator = *allocator};
+    MoteText fragment = vertex;
+    define_settings(&vertex, pass, material);
+    declare_streams(&vertex, "out", &renderer->streams, material);
+    declare_attributes(&vertex, pass, material);
+    define_settings(&fragment, pass, material);
+    declare_streams(&fragment, "in", &renderer->streams, material);
+    if (vertex.failed || fragment.failed) {
+        mote_fail_memory(error);
+    } else {
+        char name[NAME_SIZE];
+        snprintf(name, sizeof name, "material '%s'", renderer->material);
+        pass->program =
+            mote_gl_link(material ? name : "particles", (MoteGlSource){vertex.bytes.data, mote_gl_particle_vert, NULL},
+                         (MoteGlSource){fragment.bytes.data, mote_gl_particle_frag, material}, error);
+    }
+    mote_bytes_release(&vertex.bytes);
+    mote_bytes_release(&fragment.bytes);
+    return pass->program != 0;
+}
+
+static const char *find_material(const MoteGlPainterDesc *desc, const char *name) {
+    for (uint32_t i = 0; i < desc->material_count; i++) {
+        if (strcmp(desc->materials[i].name, name) == 0) {
+            const char *source = desc->materials[i].source;
+            return strncmp(source, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? source + strlen(BYTE_ORDER_MARK)
+                                                                                  : source;
+        }
+    }
+    return NULL;
+}
+
+bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const MoteGlPainterDesc *desc, GLuint records,
+                       MoteError *error) {
+    const char *material = find_material(desc, renderer->material);
+    pass->renderer = renderer;
+    pass->layout = (MoteRecordLayout){.fields = pass->fields, .form = desc->form};
+    add_own_fields(pass);
+    for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
+        const MoteVariable *stream = &renderer->streams.variables[i];
+        if (material_reads(material, stream) &&
+            !add_field(pass, stream->name, stream->type.scalar, stream->type.width)) {
+            return mote_fail(error, MOTE_ERROR_LIMIT,
+                             "with Render.%s, material '%s' passes the limit of %d vertex attributes; "
+                             "put its streams together in fewer float4s",
+                             stream->name, renderer->material, MOTE_GL_ATTRIBUTES);
+        }
+    }
+    glGenVertexArrays(1, &pass->vertex_array);
+    glBindVertexArray(pass->vertex_array);
+    point_at_records(pass, records);
+    return link_shaders(pass, material, &desc->allocator, error);
+}
+
+void mote_gl_pass_close(MoteGlPass *pass) {
+    glDeleteProgram(pass->program);
+    glDeleteVertexArrays(1, &pass->vertex_array);
+    glDeleteTextures(1, &pass->texture);
+    glDeleteBuffers(1, &pass->mesh);
+}
+
+// Drawing
+
+static void set_uniforms(const MoteGlPass *pass, const MoteGlDrawDesc *desc) {
+    GLuint program = pass->program;
+    GLint viewport[4];
+    glGetIntegerv(GL_VIEWPORT, viewport);
+    const uint32_t *tiles = pass->renderer->flipbook;
+    glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, desc->view);
+    glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, desc->projection);
+    glUniform1f(glGetUniformLocation(program, "viewport_height"), (float)viewport[3]);
+    glUniform2f(glGetUniformLocation(program, "tiles"), (float)tiles[0], (float)tiles[1]);
+}
+
+void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed) {
+    glUseProgram(pass->program);
+    set_uniforms(pass, desc);
+    glBindVertexArray(pass->vertex_array);
+    glBindTexture(GL_TEXTURE_2D, pass->texture);
+    glDepthMask(pass->renderer->blend == MOTE_BLEND_OPAQUE);
+
+    GLsizei count = (GLsizei)packed->particle_count;
+    if (pass->layout.form == MOTE_FORM_EXPANDED) {
+        glDrawElements(GL_TRIANGLES, (GLsizei)packed->index_count, GL_UNSIGNED_INT, NULL);
+    } else if (pass->renderer->kind == MOTE_RENDER_MESHES) {
+        glDrawArraysInstanced(GL_TRIANGLES, 0, pass->mesh_vertex_count, count);
+    } else {
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, pass->renderer->kind == MOTE_RENDER_RIBBONS ? count - 1 : count);
+    }
+}

@@ -1,0 +1,69 @@
+// Shader programs, and the checks that every part of mote-gl makes of OpenGL.
+#include "runtime/gl/program.h"
+
+#include <string.h>
+
+#include "vm/error.h"
+
+enum { LOG_SIZE = 900, MOST_ERRORS = 16 };
+
+static bool fail_with_log(const char *name, MoteStatus status, char *log, MoteError *error) {
+    for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n'; length--) {
+        log[length - 1] = '\0';
+    }
+    return mote_fail(error, status, "the shader for %s does not build: %s", name, log);
+}
+
+static bool attach(GLuint program, GLenum stage, MoteGlSource source, char log[LOG_SIZE]) {
+    const char *parts[] = {"#version 330 core\n", source.head ? source.head : "", (const char *)source.body,
+                           "#line 1\n", source.material ? source.material : ""};
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, sizeof parts / sizeof parts[0], parts, NULL);
+    glCompileShader(shader);
+    GLint compiled = GL_FALSE;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, LOG_SIZE, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled;
+}
+
+GLuint mote_gl_link(const char *name, MoteGlSource vertex, MoteGlSource fragment, MoteError *error) {
+    char log[LOG_SIZE] = "";
+    GLuint program = glCreateProgram();
+    GLint linked = GL_FALSE;
+    if (attach(program, GL_VERTEX_SHADER, vertex, log) && attach(program, GL_FRAGMENT_SHADER, fragment, log)) {
+        glLinkProgram(program);
+        glGetProgramiv(program, GL_LINK_STATUS, &linked);
+        glGetProgramInfoLog(program, LOG_SIZE, NULL, log);
+    }
+    if (!linked) {
+        fail_with_log(name, fragment.material ? MOTE_ERROR_SOURCE : MOTE_ERROR_DEVICE, log, error);
+        glDeleteProgram(program);
+        return 0;
+    }
+    return program;
+}
+
+bool mote_gl_begin(MoteError *error) {
+    int version = epoxy_gl_version();
+    if (version == 0) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "no OpenGL context is current");
+    }
+    if (version < 33 || !epoxy_is_desktop_gl()) {
+        return mote_fail(error, MOTE_ERROR_UNSUPPORTED, "drawing needs OpenGL 3.3, but the context is %s",
+                         (const char *)glGetString(GL_VERSION));
+    }
+    for (int i = 0; i < MOST_ERRORS && glGetError() != GL_NO_ERROR; i++) {
+    }
+    return true;
+}
+
+bool mote_gl_end(const char *activity, MoteError *error) {
+    GLenum code = glGetError();
+    if (code == GL_OUT_OF_MEMORY) {
+        return mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL ran out of memory while %s", activity);
+    }
+    return code == GL_NO_ERROR ||
+           mote_fail(error, MOTE_ERROR_DEVICE, "OpenGL reported error 0x%04x while %s", code, activity);
+}

@@ -1,0 +1,11 @@
+// All of the player library. A game that plays compiled effects needs no other header.
+#ifndef MOTE_MOTE_H
+#define MOTE_MOTE_H
+
+#include "mote/backend.h"
+#include "mote/base.h"
+#include "mote/effect.h"
+#include "mote/streams.h"
+#include "mote/world.h"
+
+#endif
