@@ -1,0 +1,202 @@
+// What a program in assembly may leave unsaid.
+#include "compiler/assemble/assemble.h"
+#include "vm/assigned.h"
+
+// Which slots need a first value: the locals, and after them those of the space that the program must fill.
+typedef struct Survey {
+    MoteAssigned assigned;
+    MoteSpace space;
+    uint32_t local_count;
+    uint32_t slot_count;
+    bool *wanting;
+} Survey;
+
+static uint32_t surveyed_slot(const Survey *survey, MoteOperand operand) {
+    MoteSpace space = mote_operand_space(operand);
+    uint32_t slot = mote_operand_offset(operand) + (space == MOTE_SPACE_LOCAL ? 0 : survey->local_count);
+    return operand && (space == MOTE_SPACE_LOCAL || space == survey->space) && slot < survey->slot_count ? slot
+                                                                                                         : MOTE_NONE;
+}
+
+static void note_reads(Survey *survey, MoteOperand first, uint32_t width) {
+    for (uint32_t i = 0; i < width; i++) {
+        uint32_t slot = surveyed_slot(survey, first + i);
+        if (slot != MOTE_NONE && !survey->assigned.written[slot]) {
+            survey->wanting[slot] = true;
+        }
+    }
+}
+
+static void note_instruction(Survey *survey, const MoteStage *stage, const MoteInstruction *instruction) {
+    const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
+    note_reads(survey, instruction->sources[0], signature->sources[0].width);
+    note_reads(survey, instruction->sources[1], signature->sources[1].width);
+    note_reads(survey, instruction->result, signature->reads_result);
+    if (signature->result.kind == MOTE_KIND_EVENT) {
+        const MoteEventSite *site = &stage->events[mote_operand_offset(instruction->result)];
+        for (uint32_t i = 0; i < site->payload_count; i++) {
+            note_reads(survey, site->payload[i], 1);
+        }
+    }
+    for (uint32_t i = 0; i < signature->result.width; i++) {
+        uint32_t slot = surveyed_slot(survey, instruction->result + i);
+        if (slot != MOTE_NONE) {
+            mote_assigned_write(&survey->assigned, slot);
+        }
+    }
+}
+
+static void report_open_block(const Writer *writer) {
+    const MoteProgram *program = writer->program;
+    uint32_t at = program->instruction_count;
+    for (int open = 0; open < 1;) {
+        MoteOp op = program->instructions[--at].op;
+        open += (op == MOTE_OP_if || op == MOTE_OP_loop) - (op == MOTE_OP_end);
+    }
+    mote_error_at(writer->compiler, writer->wheres[program->places[at]], "this '%s' has no 'end'",
+                  mote_op_info(program->instructions[at].op)->mnemonic);
+}
+
+static Survey survey_program(const Writer *writer, MoteSpace space, uint32_t space_size) {
+    const MoteProgram *program = writer->program;
+    Survey survey = {
+        .space = space, .local_count = program->local_count, .slot_count = program->local_count + space_size};
+    survey.wanting = mote_new_array(writer->heap, survey.slot_count, sizeof *survey.wanting);
+    if (!mote_assigned_start(&survey.assigned, survey.slot_count, program, &writer->heap->arena)) {
+        longjmp(*writer->heap->escape, ESCAPE_MEMORY);
+    }
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        note_instruction(&survey, writer->stage, &program->instructions[i]);
+        const char *flaw = mote_assigned_follow(&survey.assigned, program->instructions[i].op);
+        if (flaw) {
+            mote_error_at(writer->compiler, writer->wheres[program->places[i]], "%s", flaw);
+        }
+    }
+    if (survey.assigned.depth > 0) {
+        report_open_block(writer);
+    }
+    note_reads(&survey, mote_operand(space, 0), space_size);
+    return survey;
+}
+
+// First values
+
+// Writes the components of a variable that `wanted` marks, by slot.
+static void write_wanted(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *wanted,
+                         Value (*value_of)(Lowering *lowering, const Variable *variable)) {
+    uint32_t width = variable->type.width;
+    if (!variable->stored || !memchr(wanted + variable->slot, true, width)) {
+        return;
+    }
+    Value value = value_of(assembler->lowering, variable);
+    MoteOperand operands[MATRIX_WIDTH] = {0};
+    mote_work_out(assembler, value.parts, width, operands);
+    for (uint32_t i = 0; i < width; i++) {
+        if (wanted[variable->slot + i]) {
+            mote_write(assembler->writer, MOTE_OP_mov, mote_operand(space, variable->slot + i), operands[i], 0);
+        }
+    }
+}
+
+static void write_zeros(Writer *writer, const Survey *survey) {
+    uint32_t count = survey->space == MOTE_SPACE_UNIFORM ? survey->slot_count : survey->local_count;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        MoteOperand operand = slot < survey->local_count ? mote_operand(MOTE_SPACE_LOCAL, slot)
+                                                         : mote_operand(MOTE_SPACE_UNIFORM, slot - survey->local_count);
+        if (survey->wanting[slot]) {
+            MoteScalar scalar = mote_operand_scalar(writer->effect, writer->stage, writer->program, operand);
+            mote_write(writer, MOTE_OP_mov, operand, mote_add_constant(writer, scalar, 0), 0);
+        }
+    }
+}
+
+static void write_first_values(Assembler *assembler, const Survey *survey) {
+    Lowering *lowering = assembler->lowering;
+    const bool *wanting = survey->wanting + survey->local_count;
+    write_zeros(assembler->writer, survey);
+    for (uint32_t i = 0; survey->space == MOTE_SPACE_ELEMENT && i < lowering->stage->emitter->attributes.count; i++) {
+        const Variable *attribute = lowering->stage->emitter->attributes.items[i];
+        if (attribute != &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_ID]) {
+            write_wanted(assembler, attribute, MOTE_SPACE_ELEMENT, wanting, mote_birth_value);
+        }
+    }
+    for (uint32_t i = 0; survey->space == MOTE_SPACE_OUTPUT && i < lowering->stage->streams.all.count; i++) {
+        const Variable *stream = lowering->stage->streams.all.items[i];
+        if (!mote_stream_is_given(lowering, stream)) {
+            write_wanted(assembler, stream, MOTE_SPACE_OUTPUT, wanting, mote_stream_default);
+        }
+    }
+}
+
+// Copies
+
+static Value original_value(Lowering *lowering, const Variable *copy) {
+    return mote_read_attribute(lowering, copy->original);
+}
+
+static void write_copies(Assembler *assembler, Modifier first) {
+    const Stage *stage = assembler->lowering->stage;
+    const MoteProgram *body = &stage->stored->body;
+    uint32_t slot_count = stage->table->stored->layout.slot_count;
+    bool *unwritten = memset(mote_new_array(assembler->writer->heap, slot_count, sizeof(bool)), true, slot_count);
+    for (uint32_t i = 0; i < body->instruction_count; i++) {
+        MoteOperand result = body->instructions[i].result;
+        uint32_t width = mote_op_info(body->instructions[i].op)->signature.result.width;
+        if (mote_operand_space(result) == MOTE_SPACE_ELEMENT) {
+            memset(unwritten + mote_operand_offset(result), false, width);
+        }
+    }
+    for (uint32_t i = 0; i < stage->emitter->attributes.count; i++) {
+        const Variable *original = stage->emitter->attributes.items[i];
+        for (uint32_t modifier = first; modifier < MODIFIER_COUNT; modifier++) {
+            if (original->copies[modifier]) {
+                write_wanted(assembler, original->copies[modifier], MOTE_SPACE_ELEMENT, unwritten, original_value);
+            }
+        }
+    }
+}
+
+// The whole
+
+static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t size) {
+    const char *before = mote_copy(heap, items, first * size);
+    memmove(items, (char *)items + first * size, (count - first) * size);
+    memcpy((char *)items + (count - first) * size, before, first * size);
+}
+
+// Moves the instructions from `first` on to the front.
+static void bring_forward(const Writer *writer, uint32_t first) {
+    MoteProgram *program = writer->program;
+    if (first < program->instruction_count) {
+        rotate(writer->heap, program->instructions, program->instruction_count, first, sizeof *program->instructions);
+        rotate(writer->heap, program->places, program->instruction_count, first, sizeof *program->places);
+    }
+}
+
+void mote_add_defaults(Assembler *assembler) {
+    Writer *writer = assembler->writer;
+    const Model *model = assembler->lowering->model;
+    const MoteStage *stage = writer->stage;
+    // Slots are not given to what this pass has learned of, and another pass follows.
+    if (model->declared_more || model->needs_more) {
+        return;
+    }
+    Survey survey;
+    if (writer->program == &stage->setup) {
+        survey = survey_program(writer, MOTE_SPACE_UNIFORM, stage->uniform_count);
+    } else if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
+        write_copies(assembler, MODIFIER_INITIAL);
+        survey = survey_program(writer, MOTE_SPACE_ELEMENT, model->effect->tables[stage->table].layout.slot_count);
+    } else if (stage->kind == MOTE_STAGE_RENDER) {
+        survey =
+            survey_program(writer, MOTE_SPACE_OUTPUT, model->effect->renderers[stage->renderer].streams.slot_count);
+    } else {
+        survey = survey_program(writer, MOTE_SPACE_NONE, 0);
+    }
+    uint32_t first = writer->program->instruction_count;
+    if (writer->program == &stage->body && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
+        write_copies(assembler, MODIFIER_PREVIOUS);
+    }
+    write_first_values(assembler, &survey);
+    bring_forward(writer, first);
+}

@@ -1,0 +1,189 @@
+// A stage in assembly: its two programs, their declarations, and where their lines came from.
+#include <stdlib.h>
+
+#include "compiler/assemble/assemble.h"
+
+// Declarations
+
+static Value new_variable(Assembler *assembler, MoteSpace space, MoteType type) {
+    return mote_inputs(assembler->lowering->graph, type, mote_new_slots(assembler->writer, space, type));
+}
+
+static void declare(Assembler *assembler, const Syntax *declaration) {
+    Lowering *lowering = assembler->lowering;
+    if (!strchr(declaration->name, '.')) {
+        if (declaration->kind == SYNTAX_CONSTANT) {
+            Value value = declaration->right ? mote_constant_value(lowering->model, declaration->right) : MOTE_NO_VALUE;
+            value = mote_convert(lowering->graph, value, declaration->type, declaration->where);
+            mote_bind(lowering, declaration, value)->refusal = "it is const";
+        } else {
+            mote_bind(lowering, declaration, new_variable(assembler, MOTE_SPACE_LOCAL, declaration->type));
+        }
+        return;
+    }
+    Reference reference = mote_declare(lowering, declaration);
+    Variable *variable = reference.variable;
+    bool is_transient = reference.space == NAMESPACE_TRANSIENT;
+    if (variable && variable->run != lowering->run && (is_transient || reference.space == NAMESPACE_LOCAL)) {
+        bool is_uniform = is_transient && assembler->writer->program == &lowering->stage->stored->setup;
+        mote_start_variable(
+            lowering, variable,
+            new_variable(assembler, is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, variable->type));
+    }
+}
+
+static bool is_declaration(const Syntax *syntax) {
+    return syntax->kind == SYNTAX_VARIABLE || syntax->kind == SYNTAX_CONSTANT;
+}
+
+// Slots are numbered in the order of their declarations, which may stand in instructions.
+static void declare_all(Assembler *assembler, List lines) {
+    Lowering *lowering = assembler->lowering;
+    bool reads_alive = false;
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const Syntax *line = lines.items[i];
+        assembler->writer->where = line->where;
+        if (is_declaration(line)) {
+            declare(assembler, line);
+        }
+        for (uint32_t j = 0; line->kind == SYNTAX_INSTRUCTION && j < line->arguments.count; j++) {
+            const Syntax *operand = line->arguments.items[j];
+            if (is_declaration(operand)) {
+                declare(assembler, operand);
+            }
+            reads_alive |= operand->kind == SYNTAX_NAME && (mote_same(operand->name, "Particles.Alive") ||
+                                                            mote_same(operand->name, "StackContext.Alive"));
+        }
+    }
+    if (reads_alive && mote_over_particles(lowering) &&
+        !mote_find_variable(&lowering->stage->table->columns, "Alive")) {
+        lowering->killed.value = new_variable(assembler, MOTE_SPACE_LOCAL, (MoteType){MOTE_BOOL, 1}).parts[0];
+    }
+}
+
+// Lines
+
+// origin = (file ":" line)? ("(" module ")")?
+static bool parse_origin(Heap *heap, const char *origin, MotePlace *place) {
+    origin += *origin == ' ';
+    char *text = mote_copy(heap, origin, strlen(origin));
+    size_t size = strlen(text);
+    char *bracket = size > 0 && text[size - 1] == ')' ? strrchr(text, '(') : NULL;
+    *place = (MotePlace){"", "", 0};
+    if (bracket) {
+        text[size - 1] = '\0';
+        bracket[bracket > text && bracket[-1] == ' ' ? -1 : 0] = '\0';
+        place->module = bracket + 1;
+    }
+    char *colon = strrchr(text, ':');
+    char *end = text;
+    if (colon) {
+        unsigned long long line = strtoull(colon + 1, &end, 10);
+        *colon = '\0';
+        place->file = text;
+        place->line = line <= UINT32_MAX ? (uint32_t)line : 0;
+    }
+    return !*end && (!colon || place->line > 0) && (!bracket || mote_is_name(place->module));
+}
+
+static void set_place(Assembler *assembler, const Syntax *line) {
+    Lowering *lowering = assembler->lowering;
+    MotePlace *place = mote_new(lowering->heap, sizeof *place);
+    mote_set_place(lowering, line->where);
+    bool has_origin = line->kind == SYNTAX_INSTRUCTION && line->origin;
+    if (!has_origin || !parse_origin(lowering->heap, line->origin, place)) {
+        *place = *lowering->graph->place;
+    }
+    assembler->writer->place = place;
+    assembler->writer->where = line->where;
+}
+
+static void assemble_line(Assembler *assembler, const Syntax *line) {
+    set_place(assembler, line);
+    if (line->kind == SYNTAX_INSTRUCTION) {
+        mote_assemble_instruction(assembler, line);
+    } else if (is_declaration(line) && line->right && (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
+        Syntax name = {.kind = SYNTAX_NAME, .where = line->where, .name = line->name};
+        void *operands[] = {&name, line->right};
+        Syntax move = {.kind = SYNTAX_INSTRUCTION, .where = line->where, .name = "mov", .arguments = {operands, 2}};
+        mote_assemble_instruction(assembler, &move);
+    }
+}
+
+static void assemble_lines(Assembler *assembler, List lines) {
+    Scope outer = mote_open_scope(assembler->lowering);
+    declare_all(assembler, lines);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        assemble_line(assembler, lines.items[i]);
+    }
+    mote_close_scope(assembler->lowering, outer);
+    assembler->writer->place = NULL;
+    assembler->writer->where = assembler->lowering->stage->where;
+}
+
+// The two programs
+
+static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
+    List found = {0};
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const Syntax *line = lines.items[i];
+        if (line->kind == SYNTAX_SETUP && !is_allowed) {
+            mote_error_at(compiler, line->where, "only a stage over particles or cells has a 'setup', and just one");
+        } else if (line->kind == SYNTAX_SETUP) {
+            found = line->items;
+            is_allowed = false;
+            setup_lines(compiler, found, false);
+        }
+    }
+    return found;
+}
+
+static void assemble_counts(Assembler *assembler) {
+    Writer *writer = assembler->writer;
+    MoteOperand counts[2] = {0};
+    mote_lower_counts(assembler->lowering);
+    mote_work_out(assembler, assembler->lowering->graph->counts, 2, counts);
+    for (uint32_t i = 0; i < 2; i++) {
+        if (mote_operand_space(counts[i]) == MOTE_SPACE_LOCAL) {
+            MoteOperand local = counts[i];
+            counts[i] = mote_new_slots(writer, MOTE_SPACE_UNIFORM, mote_ints(1));
+            mote_write(writer, MOTE_OP_mov, counts[i], local, 0);
+        }
+    }
+    writer->stage->iterations = counts[0];
+    writer->stage->repeat_times = counts[1];
+}
+
+// The setup has locals of its own.
+static void swap_locals(Stage *stage) {
+    Names locals = stage->locals;
+    stage->locals = stage->setup_locals;
+    stage->setup_locals = locals;
+}
+
+static void start_streams(Lowering *lowering) {
+    List streams = lowering->stage->streams.all;
+    for (uint32_t i = 0; i < streams.count; i++) {
+        Variable *stream = streams.items[i];
+        MoteOperand first = mote_operand(MOTE_SPACE_OUTPUT, stream->slot);
+        mote_start_variable(lowering, stream, mote_inputs(lowering->graph, stream->type, first));
+    }
+}
+
+void mote_assemble_stage(Model *model, Stage *stage, Writer *writer) {
+    Assembler assembler = {mote_begin_lowering(model, stage), writer};
+    List lines = stage->syntax ? stage->syntax->body->items : (List){0};
+    assembler.lowering->in_assembly = true;
+    mote_begin_writing(writer, stage->stored, stage->where);
+    start_streams(assembler.lowering);
+
+    swap_locals(stage);
+    assemble_lines(&assembler, setup_lines(model->compiler, lines, stage->table != NULL));
+    swap_locals(stage);
+    assemble_counts(&assembler);
+    mote_add_defaults(&assembler);
+
+    writer->program = &stage->stored->body;
+    assemble_lines(&assembler, lines);
+    mote_add_defaults(&assembler);
+}

@@ -1,0 +1,100 @@
+// One compilation: its memory, its source files, and what it has to say about them.
+#ifndef MOTE_COMPILER_COMPILER_H
+#define MOTE_COMPILER_COMPILER_H
+
+#include "compiler/base/heap.h"
+#include "mote/compiler.h"
+
+typedef struct SourceFile {
+    const char *path;
+    const char *name; // As the effect keeps it: with no folder, and no control character.
+    const char *text; // UTF-8, with no byte-order mark.
+    uint32_t size;
+    uint32_t order; // In which the files were read.
+    MoteSourceForm form;
+    bool is_stock;
+
+    // For writing its graph.
+    const struct SourceFile *importer;
+    const char *imported_as;
+    List declarations;     // Its own, with the imports among them.
+    struct Json *document; // Of a graph.
+} SourceFile;
+
+typedef struct NodePlace NodePlace;
+
+typedef struct Where {
+    const SourceFile *file;
+    uint32_t offset;
+    uint32_t line;
+    const NodePlace *node; // NULL outside the nodes of a graph.
+} Where;
+
+struct NodePlace {
+    const char *graph; // A JSON Pointer.
+    const char *node;
+    const char *pin; // NULL for the whole node.
+    Where link;      // Of a value that one pin takes. Else it has no file.
+};
+
+typedef struct Compiler {
+    MoteCompileDesc desc;
+    jmp_buf escape;
+    Heap lasting;
+    Heap pass; // Released when lowering starts again.
+    uint32_t file_count;
+    List diagnostics;
+    MoteStatus failure; // What an error makes the status.
+    bool notes_types;   // Every piece of syntax gets a pin.
+    Map doubted;        // The words of statements that did not parse. That they are unknown is no news.
+
+    // An error inside a stock module is reported where the effect calls it.
+    Where stock_call;
+    const char *stock_module;
+} Compiler;
+
+// Diagnostics
+
+MOTE_PRINTF(3) void mote_error_at(Compiler *compiler, Where where, const char *format, ...);
+MOTE_PRINTF(3) void mote_warning_at(Compiler *compiler, Where where, const char *format, ...);
+// An error that ends the compilation. The errors before it are dropped, as a later pass might have taken them back.
+MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, Where where, const char *format, ...);
+
+bool mote_has_errors(const Compiler *compiler);
+// Hands the diagnostics to the host, in the order of the source. Fails if one is an error.
+bool mote_report_diagnostics(Compiler *compiler, MoteError *error);
+
+// The search for the known name that is nearest to a mistaken one. Starts as {.mistake = ...}.
+typedef struct Guess {
+    const char *mistake;
+    const char *nearest;
+    size_t distance;
+} Guess;
+
+void mote_guess(Guess *guess, const char *known);
+// "unknown <what> '<mistake>'; did you mean ...?"
+void mote_unknown_at(Compiler *compiler, Where where, const char *what, const Guess *guess);
+
+// Pins
+
+// That pin of the node at `where`. Outside a graph, `where` itself.
+Where mote_at_pin(Heap *heap, Where where, const char *pin);
+// The pin that takes the value at `value`, which is where a wrong type is reported; outside a graph, `otherwise`.
+Where mote_taker_or(Where value, Where otherwise);
+// The pins of arguments: a to z, aa, ab and so on.
+const char *mote_lettered_pin(Heap *heap, uint32_t index);
+
+// Files
+
+// `name` as seen from the folder of `file`, with no "." or ".." that can be taken out.
+const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name);
+const char *mote_base_name(const char *path);
+// Ignores case. `extension` is in lower case, with its dot.
+bool mote_has_extension(const char *path, const char *extension);
+
+// A file's contents, through the host, and followed by a zero byte. On failure NULL, with the reason in `error`.
+const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error);
+// Decodes the contents of a source file.
+SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,181 @@
+// Paths, the host's files, and the encodings of source text.
+#include <errno.h>
+#include <stdio.h>
+
+#include "compiler/base/compiler.h"
+
+enum { LARGEST_FILE = 1 << 30, FIRST_READ = 1 << 14 };
+
+// Paths
+
+static bool is_separator(char letter) { return letter == '/' || letter == '\\'; }
+
+const char *mote_base_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && !is_separator(name[-1])) {
+        name--;
+    }
+    return name;
+}
+
+bool mote_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    while (dot && *dot && (*dot >= 'A' && *dot <= 'Z' ? *dot - 'A' + 'a' : *dot) == *extension) {
+        dot++;
+        extension++;
+    }
+    return dot && !*dot && !*extension;
+}
+
+// One file gets one path, however it is reached, so that it is imported once.
+static void tidy_path(char *path) {
+    char *root = path + strspn(path, "/");
+    char *end = root;
+    for (const char *part = root; *part;) {
+        size_t size = strcspn(part, "/\\");
+        const char *next = part + size + (part[size] != '\0');
+        bool is_parent = size == 2 && memcmp(part, "..", 2) == 0;
+        if (is_parent && end > root) {
+            for (end--; end > root && end[-1] != '/';) {
+                end--;
+            }
+        } else if (size > 1 || (size == 1 && *part != '.')) {
+            bool is_folder = part[size] != '\0';
+            memmove(end, part, size);
+            end += size;
+            if (is_folder) {
+                *end++ = '/';
+            }
+            root = is_parent ? end : root;
+        }
+        part = next;
+    }
+    *end = '\0';
+}
+
+const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name) {
+    bool is_absolute = is_separator(name[0]) || (name[0] && name[1] == ':');
+    int folder_size = is_absolute ? 0 : (int)(mote_base_name(file->path) - file->path);
+    char *path = mote_format(&compiler->lasting, "%.*s%s", folder_size, file->path, name);
+    tidy_path(path);
+    return path;
+}
+
+// Reading
+
+// These two take memory with no escape, since there is a file to close.
+static char *read_stream(MoteArena *arena, FILE *stream, size_t *size, MoteError *error) {
+    char *bytes = NULL;
+    *size = 0;
+    for (size_t room = FIRST_READ; room <= LARGEST_FILE; room *= 2) {
+        char *larger = mote_arena_allocate(arena, room, 1);
+        if (!larger) {
+            mote_fail_memory(error);
+            return NULL;
+        }
+        bytes = bytes ? memcpy(larger, bytes, *size) : larger;
+        *size += fread(bytes + *size, 1, room - *size, stream);
+        if (ferror(stream)) {
+            mote_fail(error, MOTE_ERROR_SOURCE, "%s", strerror(errno));
+            return NULL;
+        }
+        if (*size < room) {
+            return bytes;
+        }
+    }
+    mote_fail(error, MOTE_ERROR_SOURCE, "it is larger than the limit of 1 GiB");
+    return NULL;
+}
+
+static char *read_from_host(MoteArena *arena, const MoteFiles *files, const char *path, size_t *size,
+                            MoteError *error) {
+    const void *contents = NULL;
+    if (!files->open(files->context, path, &contents, size, error)) {
+        return NULL;
+    }
+    char *bytes = mote_arena_allocate(arena, *size + 1, 1);
+    if (!bytes) {
+        mote_fail_memory(error);
+    } else if (*size > 0) {
+        memcpy(bytes, contents, *size);
+    }
+    if (files->close) {
+        files->close(files->context, contents, *size);
+    }
+    return bytes;
+}
+
+const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error) {
+    MoteArena *arena = &compiler->lasting.arena;
+    const char *bytes = NULL;
+    mote_fail(error, MOTE_ERROR_SOURCE, "the host refused it");
+    if (compiler->desc.files.open) {
+        bytes = read_from_host(arena, &compiler->desc.files, path, size, error);
+    } else {
+        FILE *stream = fopen(path, "rb");
+        if (!stream) {
+            mote_fail(error, MOTE_ERROR_SOURCE, "%s", strerror(errno));
+            return NULL;
+        }
+        bytes = read_stream(arena, stream, size, error);
+        (void)fclose(stream);
+    }
+    if (!bytes && error->status == MOTE_ERROR_MEMORY) {
+        longjmp(compiler->escape, ESCAPE_MEMORY);
+    }
+    return bytes;
+}
+
+// Encodings
+
+static char *put_character(char *text, uint32_t code) {
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    uint32_t more = (uint32_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *text++ = (char)(leads[more] | code >> (6 * more));
+    while (more-- > 0) {
+        *text++ = (char)(0x80U | (code >> (6 * more) & 0x3fU));
+    }
+    return text;
+}
+
+static void decode_utf16(Heap *heap, SourceFile *file, const uint8_t *bytes, size_t size) {
+    size_t high = bytes[0] == 0xff;
+    char *text = mote_new(heap, size / 2 * 3 + 1);
+    file->text = text;
+    for (size_t at = 2; at + 1 < size; at += 2) {
+        uint32_t code = (uint32_t)bytes[at + high] << 8U | bytes[at + 1 - high];
+        if (code >> 10U == 0xd800U >> 10U && at + 3 < size) {
+            at += 2;
+            code = 0x10000 + ((code & 0x3ffU) << 10U | (bytes[at + high] & 3U) << 8U | bytes[at + 1 - high]);
+        }
+        text = put_character(text, code);
+    }
+    file->size = (uint32_t)(text - file->text);
+}
+
+static const char *kept_name(Heap *heap, const char *path) {
+    char *name = mote_format(heap, "%s", mote_base_name(path));
+    for (char *letter = name; *letter; letter++) {
+        if ((unsigned char)*letter < ' ' || *letter == 0x7f) {
+            *letter = '?';
+        }
+    }
+    return name;
+}
+
+SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size) {
+    SourceFile *file = mote_new(&compiler->lasting, sizeof *file);
+    *file = (SourceFile){
+        .path = path, .name = kept_name(&compiler->lasting, path), .text = "", .order = compiler->file_count++};
+    if (size > LARGEST_FILE) {
+        mote_fatal_at(compiler, (Where){.file = file, .line = 1}, "the file is larger than the limit of 1 GiB");
+    }
+    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        decode_utf16(&compiler->lasting, file, bytes, size);
+    } else {
+        size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        file->text = mote_copy(&compiler->lasting, (const char *)bytes + mark, size - mark);
+        file->size = (uint32_t)(size - mark);
+    }
+    return file;
+}

@@ -1,0 +1,114 @@
+// The compiler's memory, and the containers that live in it.
+#include "compiler/base/heap.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+struct MapEntry {
+    const void *key;
+    void *value;
+    uint32_t size;
+    uint32_t hash;
+};
+
+enum { FIRST_ROOM = 4, FIRST_MAP_ROOM = 4 };
+
+void *mote_new_array(Heap *heap, size_t count, size_t size) {
+    void *memory = mote_arena_allocate(&heap->arena, count, size);
+    if (!memory) {
+        longjmp(*heap->escape, ESCAPE_MEMORY);
+    }
+    return memory;
+}
+
+void *mote_copy(Heap *heap, const void *bytes, size_t size) {
+    void *copy = mote_new(heap, size + 1);
+    return size > 0 ? memcpy(copy, bytes, size) : copy;
+}
+
+// The room is not stored: it is the power of two that `count` has reached.
+void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size) {
+    if (!items) {
+        return mote_new_array(heap, FIRST_ROOM, size);
+    }
+    if (count < FIRST_ROOM || (count & (count - 1)) != 0) {
+        return items;
+    }
+    return memcpy(mote_new_array(heap, 2 * (size_t)count, size), items, count * size);
+}
+
+char *mote_format_list(Heap *heap, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = mote_new(heap, size);
+    (void)vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *mote_format(Heap *heap, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = mote_format_list(heap, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *mote_after_word(const char *name, const char *word) {
+    size_t size = strlen(word);
+    return strncmp(name, word, size) == 0 && name[size] == '.' ? name + size + 1 : NULL;
+}
+
+const char *mote_join(Heap *heap, const char *a, const char *b) {
+    size_t a_size = strlen(a);
+    size_t b_size = strlen(b);
+    char *joined = memcpy(mote_new(heap, a_size + b_size + 2), a, a_size + 1);
+    joined[a_size] = '.';
+    memcpy(joined + a_size + (a_size > 0 && b_size > 0), b, b_size + 1);
+    return joined;
+}
+
+void mote_push(Heap *heap, List *list, void *item) {
+    list->items = mote_grow(heap, list->items, list->count, sizeof item);
+    list->items[list->count++] = item;
+}
+
+// The key's entry, or the free one where it belongs.
+static MapEntry *probe(const Map *map, const void *key, size_t size, uint32_t hash) {
+    for (uint32_t at = hash;; at++) {
+        MapEntry *entry = &map->entries[at & (map->room - 1)];
+        if (!entry->key || (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0)) {
+            return entry;
+        }
+    }
+}
+
+void *mote_map_find(const Map *map, const void *key, size_t size) {
+    return map->count > 0 ? probe(map, key, size, (uint32_t)XXH3_64bits(key, size))->value : NULL;
+}
+
+static void enlarge(Heap *heap, Map *map) {
+    Map old = *map;
+    map->room = old.room > 0 ? 2 * old.room : FIRST_MAP_ROOM;
+    map->entries = mote_new_array(heap, map->room, sizeof *map->entries);
+    for (uint32_t i = 0; i < old.room; i++) {
+        MapEntry entry = old.entries[i];
+        if (entry.key) {
+            *probe(map, entry.key, entry.size, entry.hash) = entry;
+        }
+    }
+}
+
+void **mote_map_at(Heap *heap, Map *map, const void *key, size_t size) {
+    if (map->count >= map->room / 4 * 3) {
+        enlarge(heap, map);
+    }
+    uint32_t hash = (uint32_t)XXH3_64bits(key, size);
+    MapEntry *entry = probe(map, key, size, hash);
+    if (!entry->key) {
+        *entry = (MapEntry){mote_copy(heap, key, size), NULL, (uint32_t)size, hash};
+        map->count++;
+    }
+    return &entry->value;
+}

@@ -1,0 +1,67 @@
+// The compiler's memory, and the containers that live in it. Nothing is released alone, and no allocation fails:
+// running out of memory leaves the whole compilation at once.
+#ifndef MOTE_COMPILER_HEAP_H
+#define MOTE_COMPILER_HEAP_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "vm/error.h"
+#include "vm/memory.h"
+
+enum { ESCAPE_MEMORY = 1, ESCAPE_REPORTED }; // What longjmp passes.
+
+typedef struct Heap {
+    MoteArena arena;
+    jmp_buf *escape;
+} Heap;
+
+// Zeroed.
+void *mote_new_array(Heap *heap, size_t count, size_t size);
+static inline void *mote_new(Heap *heap, size_t size) { return mote_new_array(heap, 1, size); }
+// Followed by a zero byte.
+void *mote_copy(Heap *heap, const void *bytes, size_t size);
+// Gives `items`, or a larger copy, with room for one more than `count`. The array must have grown only through this.
+void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size);
+
+// Text
+
+MOTE_PRINTF(2) char *mote_format(Heap *heap, const char *format, ...);
+MOTE_PRINTF_LIST(2) char *mote_format_list(Heap *heap, const char *format, va_list arguments);
+
+static inline bool mote_same(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+// What follows `word` and a dot in a dotted name, or NULL if it does not begin so.
+const char *mote_after_word(const char *name, const char *word);
+// `a.b`, or just one of them if the other is empty.
+const char *mote_join(Heap *heap, const char *a, const char *b);
+
+// Containers. Both start as zeros.
+
+typedef struct List {
+    void **items;
+    uint32_t count;
+} List;
+
+void mote_push(Heap *heap, List *list, void *item);
+
+typedef struct MapEntry MapEntry;
+
+typedef struct Map {
+    MapEntry *entries;
+    uint32_t count;
+    uint32_t room;
+} Map;
+
+// NULL if the key has no value.
+void *mote_map_find(const Map *map, const void *key, size_t size);
+// Where the key's value is kept, until the next key is added. A new key is copied, and its value is NULL.
+void **mote_map_at(Heap *heap, Map *map, const void *key, size_t size);
+
+static inline void *mote_find_name(const Map *map, const char *name) { return mote_map_find(map, name, strlen(name)); }
+static inline void **mote_name_at(Heap *heap, Map *map, const char *name) {
+    return mote_map_at(heap, map, name, strlen(name));
+}
+
+#endif

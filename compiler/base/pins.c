@@ -1,0 +1,24 @@
+// Places in node graphs, where a message names a node and a pin as well as a line.
+#include "compiler/base/compiler.h"
+
+enum { LETTER_COUNT = 26 };
+
+Where mote_at_pin(Heap *heap, Where where, const char *pin) {
+    if (where.node) {
+        NodePlace place = {.graph = where.node->graph, .node = where.node->node, .pin = pin};
+        where.node = mote_copy(heap, &place, sizeof place);
+    }
+    return where;
+}
+
+Where mote_taker_or(Where value, Where otherwise) {
+    if (value.node && value.node->pin) {
+        return value;
+    }
+    return value.node && value.node->link.file ? value.node->link : otherwise;
+}
+
+const char *mote_lettered_pin(Heap *heap, uint32_t index) {
+    const char *before = index >= LETTER_COUNT ? mote_lettered_pin(heap, index / LETTER_COUNT - 1) : "";
+    return mote_format(heap, "%s%c", before, (char)('a' + index % LETTER_COUNT));
+}

@@ -1,0 +1,190 @@
+// A compilation from end to end.
+#include "compiler/assemble/assemble.h"
+#include "compiler/lower/lower.h"
+#include "compiler/nodes/nodes.h"
+#include "compiler/output/flatten.h"
+#include "vm/file.h"
+#include "vm/float_mode.h"
+#include "vm/link.h"
+
+// Lowers every stage once. A stage in assembly is written there and then.
+static Writer run_pass(Model *model) {
+    Compiler *compiler = model->compiler;
+    mote_arena_release(&compiler->pass.arena);
+    model->trial = NULL;
+    model->work = 0;
+    model->declared_more = model->needs_more = false;
+    model->alias_counts = (Map){0};
+    for (uint32_t i = 0; i < model->emitters.count; i++) {
+        ((Emitter *)model->emitters.items[i])->alias_counts = (Map){0};
+    }
+    Writer writer = mote_new_writer(compiler, model->effect, model->start);
+    for (uint32_t i = 0; i < model->stages.count; i++) {
+        Stage *stage = model->stages.items[i];
+        if (stage->where.file->form == MOTE_SOURCE_ASSEMBLY) {
+            mote_assemble_stage(model, stage, &writer);
+        } else {
+            stage->graph = mote_lower_stage(model, stage);
+        }
+    }
+    return writer;
+}
+
+static Writer lower_effect(Model *model) {
+    uint32_t diagnostic_count = model->compiler->diagnostics.count;
+    for (;;) {
+        mote_lay_out(model);
+        model->compiler->diagnostics.count = diagnostic_count;
+        Writer writer = run_pass(model);
+        if (model->declared_more) {
+            mote_forget_needs(model);
+        } else if (!model->needs_more) {
+            return writer;
+        }
+    }
+}
+
+static void check_unused_functions(Model *model) {
+    model->work = 0;
+    for (uint32_t i = model->own.all.count; i-- > 0;) {
+        Symbol *symbol = model->own.all.items[i];
+        if (symbol->syntax->kind == SYNTAX_FUNCTION && symbol->progress == PROGRESS_NONE) {
+            mote_check_function(model, symbol);
+        }
+    }
+}
+
+static void flatten_stages(Model *model, Writer *writer) {
+    for (uint32_t i = 0; i < model->stages.count; i++) {
+        Stage *stage = model->stages.items[i];
+        Graph *graph = stage->graph;
+        if (!graph) {
+            continue;
+        }
+        mote_prune(graph);
+        if (!model->compiler->desc.skip_optimizer) {
+            graph = mote_optimize(graph);
+            mote_prune(graph);
+        }
+        mote_begin_writing(writer, stage->stored, stage->where);
+        mote_flatten(writer, graph);
+    }
+}
+
+// The verifier has the last word, on assembly above all.
+static bool verify(Model *model, const Writer *writer) {
+    MoteFlaw flaw;
+    model->effect->column_count = 0;
+    if (mote_effect_link(model->effect, &flaw, NULL)) {
+        return true;
+    }
+    if (!flaw.reason) {
+        longjmp(model->compiler->escape, ESCAPE_MEMORY);
+    }
+    const MoteProgram *program = flaw.program;
+    uint32_t count = program ? program->instruction_count : 0;
+    uint32_t place = count > 0 ? program->places[flaw.instruction < count ? flaw.instruction : count - 1] : 0;
+    mote_error_at(model->compiler, writer->wheres[place], "%s", flaw.reason);
+    return false;
+}
+
+// Whether the effect is ready to be written.
+static bool build_effect(Model *model, SourceFile *file, List *declarations) {
+    Compiler *compiler = model->compiler;
+    model->start = (Where){.file = file, .line = 1};
+    if (!mote_parse_with_imports(compiler, file, declarations)) {
+        return false;
+    }
+    mote_declare_effect(model, *declarations);
+    Writer writer = lower_effect(model);
+    check_unused_functions(model);
+    if (mote_has_errors(compiler)) {
+        return false;
+    }
+    flatten_stages(model, &writer);
+    if (!verify(model, &writer)) {
+        return false;
+    }
+    mote_tidy_pools(&writer);
+    return true;
+}
+
+static SourceFile *read_source(Compiler *compiler, MoteError *error) {
+    const MoteCompileDesc *desc = &compiler->desc;
+    const char *path = desc->path ? desc->path : "effect";
+    size_t size = desc->source_size;
+    MoteError reason = {.message = "it has neither source nor a path"};
+    const void *bytes = desc->source || !desc->path ? desc->source : mote_read_file(compiler, path, &size, &reason);
+    if (!bytes) {
+        mote_fail(error, MOTE_ERROR_SOURCE, "cannot read '%s': %s", path, reason.message);
+        return NULL;
+    }
+    SourceFile *file = mote_add_source(compiler, path, bytes, size);
+    file->form = desc->form;
+    return file;
+}
+
+// What a compilation is to make: a .mtfx, or with `graph` the text of a node graph.
+typedef struct Product {
+    const MoteGraphDesc *graph;
+    MoteText text;
+    MoteBytes *bytes;
+} Product;
+
+static bool compile(Model *model, Product *product, MoteError *error) {
+    Compiler *compiler = model->compiler;
+    switch (setjmp(compiler->escape)) {
+    case ESCAPE_MEMORY: return mote_fail_memory(error);
+    case ESCAPE_REPORTED: return mote_report_diagnostics(compiler, error);
+    default: break;
+    }
+    SourceFile *file = read_source(compiler, error);
+    if (!file) {
+        return false;
+    }
+    List declarations = {0};
+    bool built = build_effect(model, file, &declarations) &&
+                 (!product->graph || mote_print_graph(compiler, file, declarations, product->graph, &product->text));
+    if (!mote_report_diagnostics(compiler, error) || !built) {
+        return false;
+    }
+    return product->graph ? mote_text_finish(&product->text, product->bytes, error)
+                          : mote_effect_write(model->effect, product->bytes, error);
+}
+
+static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
+    MoteArena arena = {.allocator = mote_allocator_or_default(&desc->allocator)};
+    Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .notes_types = graph != NULL};
+    compiler.lasting = compiler.pass = (Heap){arena, &compiler.escape};
+    MoteEffect effect = {.arena = arena};
+    Model model = {.compiler = &compiler, .effect = &effect};
+    Product product = {graph, {.bytes.allocator = arena.allocator}, bytes};
+    *bytes = (MoteBytes){0};
+    if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteCompileDesc", error) ||
+        (graph && !mote_check_reserved(graph->reserved, sizeof graph->reserved, "MoteGraphDesc", error))) {
+        return false;
+    }
+
+    MoteFloatMode mode = mote_float_mode_enter();
+    bool compiled = compile(&model, &product, error);
+    mote_float_mode_leave(mode);
+    if (!compiled) {
+        mote_bytes_release(&product.text.bytes);
+    }
+    mote_arena_release(&effect.arena);
+    mote_arena_release(&compiler.pass.arena);
+    mote_arena_release(&compiler.lasting.arena);
+    return compiled;
+}
+
+bool mote_compile(const MoteCompileDesc *desc, MoteBytes *mtfx, MoteError *error) {
+    return make(desc, NULL, mtfx, error);
+}
+
+bool mote_write_graph(const MoteCompileDesc *source, const MoteGraphDesc *desc, MoteBytes *text, MoteError *error) {
+    if (source->form == MOTE_SOURCE_ASSEMBLY) {
+        *text = (MoteBytes){0};
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "assembly has no graph; only a .mote or .json has");
+    }
+    return make(source, desc ? desc : &(MoteGraphDesc){0}, text, error);
+}

@@ -1,0 +1,144 @@
+// Faces become triangles: a convex one as a fan, and any other by cutting off its ears.
+#include "compiler/import/faces.h"
+
+#include <math.h>
+
+#include "vm/mesh.h"
+
+// Corners tested against ears, in one mesh: about a second. It is enough for a concave face of 10,000 corners.
+enum { MOST_WORK = 1 << 28 };
+
+Corner *mote_add_corner(Faces *faces) {
+    if (faces->corner_count == faces->corner_room) {
+        faces->corners =
+            mote_grow(&faces->import->compiler->pass, faces->corners, faces->corner_room++, sizeof *faces->corners);
+    }
+    Corner *corner = &faces->corners[faces->corner_count++];
+    *corner = (Corner){0};
+    return corner;
+}
+
+// A face, seen down the axis that it is most nearly at right angles to, from the side where it runs anticlockwise.
+typedef struct Outline {
+    Corner *corners;
+    uint32_t across;
+    uint32_t up;
+} Outline;
+
+// Twice the area of the triangle; negative if it turns clockwise.
+static double turn(const Outline *outline, uint32_t a, uint32_t b, uint32_t c) {
+    const float *from = outline->corners[a].position;
+    const float *first = outline->corners[b].position;
+    const float *second = outline->corners[c].position;
+    uint32_t x = outline->across;
+    uint32_t y = outline->up;
+    return ((double)first[x] - from[x]) * ((double)second[y] - from[y]) -
+           ((double)first[y] - from[y]) * ((double)second[x] - from[x]);
+}
+
+static Outline outline_of(const Faces *faces) {
+    Outline best = {faces->corners, 0, 1};
+    double largest = 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        Outline view = {faces->corners, axis, (axis + 1) % 3};
+        double area = 0;
+        for (uint32_t i = 2; i < faces->corner_count; i++) {
+            area += turn(&view, 0, i - 1, i);
+        }
+        if (fabs(area) > largest) {
+            largest = fabs(area);
+            best = area > 0 ? view : (Outline){faces->corners, view.up, view.across};
+        }
+    }
+    return best;
+}
+
+static bool is_same_place(const Corner *a, const Corner *b) {
+    return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2];
+}
+
+// Whether the triangle of `tip` and its two neighbours lies inside the face. A face with a hole visits some places
+// twice, and those do not count as in the way.
+static bool is_ear(Faces *faces, const Outline *outline, uint32_t tip) {
+    const Corner *corners = faces->corners;
+    uint32_t before = corners[tip].previous;
+    uint32_t after = corners[tip].next;
+    double area = turn(outline, before, tip, after);
+    faces->work++;
+    for (uint32_t other = corners[after].next; area > 0 && other != before; other = corners[other].next) {
+        faces->work++;
+        if (turn(outline, after, before, other) >= 0 && turn(outline, before, tip, other) >= 0 &&
+            turn(outline, tip, after, other) >= 0 && !is_same_place(&corners[other], &corners[before]) &&
+            !is_same_place(&corners[other], &corners[tip]) && !is_same_place(&corners[other], &corners[after])) {
+            return false;
+        }
+    }
+    return area >= 0;
+}
+
+static void cut_off(Faces *faces, const Outline *outline, uint32_t tip) {
+    Corner *corners = outline->corners;
+    const uint32_t order[3] = {corners[tip].previous, tip, corners[tip].next};
+    corners[order[0]].next = order[2];
+    corners[order[2]].previous = order[0];
+
+    Heap *heap = &faces->import->compiler->pass;
+    faces->triangles = mote_grow(heap, faces->triangles, faces->triangle_count, sizeof *faces->triangles);
+    MoteTriangle *triangle = &faces->triangles[faces->triangle_count++];
+    for (uint32_t i = 0; i < 3; i++) {
+        const Corner *corner = &corners[order[i]];
+        memcpy(triangle->positions[i], corner->position, sizeof corner->position);
+        bool has_normal = isfinite(corner->normal[0] + corner->normal[1] + corner->normal[2]);
+        memcpy(triangle->normals[i], has_normal ? corner->normal : (const float[3]){0}, sizeof corner->normal);
+        triangle->uvs[i][0] = corner->uv[0];
+        triangle->uvs[i][1] = 1 - corner->uv[1];
+    }
+}
+
+bool mote_end_face(Faces *faces) {
+    Outline outline = outline_of(faces);
+    uint32_t count = faces->corner_count;
+    faces->corner_count = 0;
+    if (count - 2 > MOTE_MAX_ROWS - faces->triangle_count) {
+        return mote_import_fails(faces->import, "it has more triangles than the limit of %d", MOTE_MAX_ROWS);
+    }
+    bool is_convex = true;
+    for (uint32_t i = 0; i < count; i++) {
+        Corner *corner = &faces->corners[i];
+        corner->previous = (i + count - 1) % count;
+        corner->next = (i + 1) % count;
+        // A corner that is given twice would hide the turn there.
+        is_convex &= turn(&outline, corner->previous, i, corner->next) >= 0 &&
+                     !is_same_place(corner, &faces->corners[corner->next]);
+    }
+    // A face that crosses itself can run out of ears, and then loses a corner regardless.
+    for (uint32_t tip = 1, tried = 0; count > 2; tip = faces->corners[tip].next) {
+        if (is_convex || tried++ == count || is_ear(faces, &outline, tip)) {
+            cut_off(faces, &outline, tip);
+            count--;
+            tried = 0;
+        }
+        if (faces->work > MOST_WORK) {
+            return mote_import_fails(faces->import, "its concave faces are past the limit; triangulate it on export");
+        }
+    }
+    return true;
+}
+
+bool mote_end_mesh(const Faces *faces) {
+    uint32_t rows = faces->triangle_count;
+    if (rows == 0) {
+        return mote_import_fails(faces->import, "it has no faces; to use just its vertices, declare it as 'points'");
+    }
+    uint32_t *data =
+        mote_shape_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
+    if (!data) {
+        return false;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t slot = 0; slot < sizeof(MoteTriangle) / sizeof *data; slot++) {
+            memcpy(&data[slot * rows + row], (const char *)&faces->triangles[row] + slot * sizeof *data, sizeof *data);
+        }
+    }
+    return mote_mesh_complete(data, rows, rows) > 0 || mote_import_fails(faces->import, "its faces have no area");
+}

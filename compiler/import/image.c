@@ -1,0 +1,107 @@
+// Textures from PNG, JPEG, TGA and HDR files, through stb_image.
+#include <stb_image.h>
+
+#include "compiler/import/import.h"
+#include "opcodes/dialect_c.h"
+
+enum { CHANNELS = 4, ALPHA = 3 };
+
+static void store_bytes(uint32_t *data, const uint8_t *levels, size_t texels, bool srgb) {
+    for (size_t channel = 0; channel < CHANNELS; channel++) {
+        uint32_t values[UINT8_MAX + 1];
+        for (uint32_t level = 0; level <= UINT8_MAX; level++) {
+            values[level] = bits_of((float)mote_decode_color(level / (double)UINT8_MAX, srgb && channel != ALPHA));
+        }
+        for (size_t i = 0; i < texels; i++) {
+            data[channel * texels + i] = values[levels[i * CHANNELS + channel]];
+        }
+    }
+}
+
+static void store_shorts(uint32_t *data, const uint16_t *levels, size_t texels, bool srgb) {
+    for (size_t i = 0; i < texels * CHANNELS; i++) {
+        double value = mote_decode_color(levels[i] / (double)UINT16_MAX, srgb && i % CHANNELS != ALPHA);
+        data[i % CHANNELS * texels + i / CHANNELS] = bits_of((float)value);
+    }
+}
+
+static void store_floats(uint32_t *data, const float *values, size_t texels) {
+    for (size_t i = 0; i < texels * CHANNELS; i++) {
+        data[i % CHANNELS * texels + i / CHANNELS] = bits_of(values[i]);
+    }
+}
+
+// stb_image takes a file that ends early for one that goes on with zeros, and in an HDR it then never returns. So it
+// reads through this, which notices, and goes on with ones.
+typedef struct Reader {
+    const Import *import;
+    size_t at;
+    const char *buffer; // Where stb_image reads ahead to: there, less than it asks for is enough.
+    bool is_short;
+} Reader;
+
+static int read_bytes(void *context, char *bytes, int wanted) {
+    Reader *reader = context;
+    size_t left = reader->import->size - reader->at;
+    size_t size = left < (size_t)wanted ? left : (size_t)wanted;
+    reader->buffer = reader->buffer ? reader->buffer : bytes;
+    memcpy(bytes, reader->import->bytes + reader->at, size);
+    reader->at += size;
+    if (size == (size_t)wanted || (size > 0 && bytes == reader->buffer)) {
+        return (int)size;
+    }
+    reader->is_short = true;
+    memset(bytes + size, 1, (size_t)wanted - size);
+    return wanted;
+}
+
+static void skip_bytes(void *context, int count) {
+    Reader *reader = context;
+    size_t left = reader->import->size - reader->at;
+    reader->at += (size_t)count < left ? (size_t)count : left;
+}
+
+static int is_at_end(void *context) {
+    const Reader *reader = context;
+    return reader->at == reader->import->size;
+}
+
+static bool fail_to_decode(const Import *import) {
+    const char *reason = stbi_failure_reason();
+    return mote_import_fails(import, "it is damaged, or no PNG, JPEG, TGA or HDR image (%s)",
+                             reason ? reason : "unknown");
+}
+
+bool mote_import_image(const Import *import) {
+    static const MoteVariable color = {"Color", {MOTE_FLOAT, CHANNELS}, 0};
+    static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
+    const stbi_uc *bytes = (const stbi_uc *)import->bytes;
+    int size = import->size < INT32_MAX ? (int)import->size : INT32_MAX;
+    Reader reader = {.import = import};
+    int width = 0;
+    int height = 0;
+    if (!stbi_info_from_memory(bytes, size, &width, &height, NULL) || width < 1 || height < 1) {
+        return fail_to_decode(import);
+    }
+    // All that can escape comes before the decoder's memory is taken.
+    uint32_t *data = mote_shape_asset(import, 2, (uint32_t[]){(uint32_t)width, (uint32_t)height, 1}, &color, 1);
+    if (!data) {
+        return false;
+    }
+    bool is_hdr = stbi_is_hdr_from_memory(bytes, size);
+    bool is_deep = stbi_is_16_bit_from_memory(bytes, size);
+    void *pixels = is_hdr    ? (void *)stbi_loadf_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
+                   : is_deep ? (void *)stbi_load_16_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
+                             : (void *)stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS);
+    size_t texels = import->table->capacity;
+    bool decoded = pixels && (size_t)width * (size_t)height == texels;
+    if (decoded && is_hdr) {
+        store_floats(data, pixels, texels);
+    } else if (decoded && is_deep) {
+        store_shorts(data, pixels, texels, import->srgb);
+    } else if (decoded) {
+        store_bytes(data, pixels, texels, import->srgb);
+    }
+    stbi_image_free(pixels);
+    return reader.is_short ? mote_import_fails(import, "it is cut short") : decoded || fail_to_decode(import);
+}

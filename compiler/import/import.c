@@ -1,0 +1,90 @@
+// Choosing an importer, and what all of them share.
+#include "compiler/import/import.h"
+
+#include <math.h>
+
+#include "vm/words.h"
+
+bool mote_import_fails(const Import *import, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *cause = mote_format_list(&import->compiler->lasting, format, arguments);
+    va_end(arguments);
+    mote_error_at(import->compiler, import->where, "cannot read '%s': %s", import->path, cause);
+    return false;
+}
+
+uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                           const MoteVariable *columns, uint32_t column_count) {
+    Heap *heap = &import->compiler->lasting;
+    MoteTable *table = import->table;
+    uint64_t rows = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        table->size[axis] = size[axis];
+        rows *= size[axis];
+        if (rows > MOTE_MAX_ROWS) {
+            mote_import_fails(import, "it has more elements than the limit of %d", MOTE_MAX_ROWS);
+            return NULL;
+        }
+    }
+    table->dimensions = dimensions;
+    table->capacity = (uint32_t)rows;
+    MoteVariable *variables = mote_copy(heap, columns, column_count * sizeof *columns);
+    if (!mote_layout_pack(&table->layout, variables, column_count, &heap->arena)) {
+        longjmp(*heap->escape, ESCAPE_MEMORY);
+    }
+    uint32_t *data = mote_new_array(heap, table->capacity, table->layout.slot_count * sizeof *data);
+    table->data = data;
+    return data;
+}
+
+uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian) {
+    uint64_t number = 0;
+    for (size_t i = 0; i < size; i++) {
+        number = number << 8U | (uint8_t)bytes[big_endian ? i : size - 1 - i];
+    }
+    return number;
+}
+
+double mote_decode_color(double level, bool srgb) {
+    if (!srgb) {
+        return level;
+    }
+    return level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
+}
+
+static bool import_by_extension(const Import *import) {
+    static const struct {
+        MoteTableKind kind;
+        const char *extension;
+        bool (*read)(const Import *import);
+    } importers[] = {
+        {MOTE_TABLE_FIELD, ".fga", mote_import_fga},        {MOTE_TABLE_FIELD, ".vf", mote_import_vf},
+        {MOTE_TABLE_MESH, ".obj", mote_import_obj},         {MOTE_TABLE_MESH, ".ply", mote_import_ply},
+        {MOTE_TABLE_POINTS, ".pcache", mote_import_pcache}, {MOTE_TABLE_POINTS, ".ply", mote_import_ply},
+        {MOTE_TABLE_POINTS, ".obj", mote_import_obj},
+    };
+    const char *choices = "";
+    for (size_t i = 0; i < sizeof importers / sizeof *importers; i++) {
+        if (importers[i].kind != import->table->kind) {
+            continue;
+        }
+        if (mote_has_extension(import->path, importers[i].extension)) {
+            return importers[i].read(import);
+        }
+        choices =
+            mote_format(&import->compiler->pass, "%s%s%s", choices, *choices ? " or " : "", importers[i].extension);
+    }
+    return mote_import_fails(import, "'%s' takes a %s file", mote_word(MOTE_WORDS_TABLE, import->table->kind), choices);
+}
+
+bool mote_import_asset(Import *import, const char *name, Where where) {
+    MoteError error;
+    import->where = where;
+    import->path = mote_resolve_path(import->compiler, where.file, name);
+    import->bytes = mote_read_file(import->compiler, import->path, &import->size, &error);
+    if (!import->bytes) {
+        return mote_import_fails(import, "%s", error.message);
+    }
+    return import->table->kind == MOTE_TABLE_TEXTURE ? mote_import_image(import) : import_by_extension(import);
+}

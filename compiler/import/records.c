@@ -1,0 +1,279 @@
+// Reading the headers and the records of .ply and .pcache files.
+#include "compiler/import/records.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compiler/syntax/syntax.h"
+#include "opcodes/dialect_c.h"
+#include "vm/words.h"
+
+enum { MOST_PROPERTIES = 1024, LONGEST_NAME = 256 };
+
+static const NumberType TYPES[] = {
+    {{"char", "int8"}, 1, INT8_MIN, INT8_MAX},
+    {{"uchar", "uint8"}, 1, 0, UINT8_MAX},
+    {{"short", "int16"}, 2, INT16_MIN, INT16_MAX},
+    {{"ushort", "uint16"}, 2, 0, UINT16_MAX},
+    {{"int", "int32"}, 4, INT32_MIN, INT32_MAX},
+    {{"uint", "uint32"}, 4, 0, UINT32_MAX},
+    {{"float", "float32"}, 4, 0, 0},
+    {{"double", "float64"}, 8, 0, 0},
+};
+
+typedef enum Encoding { ENCODING_UNKNOWN, ENCODING_TEXT, ENCODING_LITTLE_ENDIAN, ENCODING_BIG_ENDIAN } Encoding;
+
+typedef struct Reader {
+    Scanner scanner;
+    Heap *heap;
+    Encoding encoding;
+    List *elements;
+    Element *element; // That is being declared or read.
+} Reader;
+
+const Element *mote_find_element(List elements, const char *name) {
+    for (uint32_t i = 0; i < elements.count; i++) {
+        const Element *element = elements.items[i];
+        if (mote_same(element->name, name)) {
+            return element;
+        }
+    }
+    return NULL;
+}
+
+const Property *mote_find_property(const Element *element, const char *name) {
+    for (uint32_t i = 0; i < element->properties.count; i++) {
+        const Property *property = element->properties.items[i];
+        if (mote_same(property->name, name)) {
+            return property;
+        }
+    }
+    return NULL;
+}
+
+// The header
+
+// NULL after an error.
+static const char *read_name(Reader *reader) {
+    Word word = mote_scan_word(&reader->scanner);
+    if (word.size == 0 || word.size > LONGEST_NAME) {
+        mote_scan_fails(&reader->scanner, "a name is missing, or longer than the limit of %d", LONGEST_NAME);
+        return NULL;
+    }
+    char *name = mote_copy(&reader->scanner.import->compiler->lasting, word.text, word.size);
+    for (size_t i = 0; i < word.size; i++) {
+        bool in_word = i > 0 && name[i - 1] != '.';
+        bool is_inner_dot = name[i] == '.' && mote_starts_word(name[i + 1]);
+        if (!mote_starts_word(name[i]) && !(in_word && (mote_is_digit(name[i]) || is_inner_dot))) {
+            name[i] = '_';
+        }
+    }
+    Heap *heap = &reader->scanner.import->compiler->lasting;
+    const char *first_word = mote_copy(heap, name, strcspn(name, "."));
+    return mote_is_reserved(first_word) ? mote_format(heap, "_%s", name) : name;
+}
+
+// NULL after an error.
+static const NumberType *type_named(const Reader *reader, Word word) {
+    for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
+        if (mote_word_is(word, TYPES[i].names[0]) || mote_word_is(word, TYPES[i].names[1])) {
+            return &TYPES[i];
+        }
+    }
+    mote_scan_fails(&reader->scanner, "'%s' is not a type", mote_show_word(&reader->scanner, word));
+    return NULL;
+}
+
+// "format" encoding version
+static bool read_format(Reader *reader) {
+    Word word = mote_scan_word(&reader->scanner);
+    if (mote_word_is(word, "ascii")) {
+        reader->encoding = ENCODING_TEXT;
+    } else if (mote_word_is(word, "binary") || mote_word_is(word, "binary_little_endian")) {
+        reader->encoding = ENCODING_LITTLE_ENDIAN;
+    } else if (mote_word_is(word, "binary_big_endian")) {
+        reader->encoding = ENCODING_BIG_ENDIAN;
+    } else {
+        return mote_scan_fails(&reader->scanner, "'%s' is not a format", mote_show_word(&reader->scanner, word));
+    }
+    return true;
+}
+
+static void add_element(Reader *reader, const char *name) {
+    reader->element = mote_new(reader->heap, sizeof *reader->element);
+    reader->element->name = name;
+    mote_push(reader->heap, reader->elements, reader->element);
+}
+
+// "property" (type | "list" type type) name
+static bool read_property(Reader *reader) {
+    Scanner *scanner = &reader->scanner;
+    if (!reader->element) {
+        return mote_scan_fails(scanner, "a property comes before any element");
+    }
+    Property property = {0};
+    Word word = mote_scan_word(scanner);
+    if (mote_word_is(word, "list")) {
+        property.count_type = type_named(reader, mote_scan_word(scanner));
+        if (!property.count_type) {
+            return false;
+        }
+        word = mote_scan_word(scanner);
+    }
+    property.type = type_named(reader, word);
+    property.name = property.type ? read_name(reader) : NULL;
+    if (!property.name) {
+        return false;
+    }
+    if (mote_find_property(reader->element, property.name)) {
+        return mote_scan_fails(scanner, "there are two properties called '%s'", property.name);
+    }
+    if (reader->element->properties.count == MOST_PROPERTIES) {
+        return mote_scan_fails(scanner, "there are more properties than the limit of %d", MOST_PROPERTIES);
+    }
+    mote_push(reader->heap, &reader->element->properties, mote_copy(reader->heap, &property, sizeof property));
+    return true;
+}
+
+// "element" name count, or in a .pcache "elements" count
+static bool read_element(Reader *reader, bool is_named) {
+    if (is_named) {
+        add_element(reader, read_name(reader));
+    }
+    return reader->element->name &&
+           mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->element->count);
+}
+
+static bool read_header(Reader *reader, const char *magic) {
+    Scanner *scanner = &reader->scanner;
+    if (!mote_word_is(mote_scan_any_word(scanner), magic)) {
+        return mote_import_fails(scanner->import, "it does not begin with the word '%s'", magic);
+    }
+    bool is_ply = mote_same(magic, "ply");
+    if (!is_ply) {
+        add_element(reader, "vertex");
+    }
+    bool has_count = false;
+    bool whole = true;
+    for (Word word = {0}; whole && !mote_word_is(word, "end_header"); mote_skip_line(scanner)) {
+        word = mote_scan_any_word(scanner);
+        if (word.size == 0) {
+            whole = mote_import_fails(scanner->import, "it ends before its header does, with no 'end_header'");
+        } else if (mote_word_is(word, "format")) {
+            whole = read_format(reader);
+        } else if (mote_word_is(word, is_ply ? "element" : "elements")) {
+            whole = has_count = read_element(reader, is_ply);
+        } else if (mote_word_is(word, "property")) {
+            whole = read_property(reader);
+        } else if (!mote_word_is(word, "comment") && !mote_word_is(word, "obj_info") &&
+                   !mote_word_is(word, "end_header")) {
+            whole = mote_scan_fails(scanner, "'%s' is no line of a header; is 'end_header' missing?",
+                                    mote_show_word(scanner, word));
+        }
+    }
+    if (whole && (reader->encoding == ENCODING_UNKNOWN || !has_count)) {
+        return mote_import_fails(scanner->import, "its header does not give %s",
+                                 has_count ? "a format" : "a count of elements");
+    }
+    return whole;
+}
+
+// The records
+
+static bool fail_as_short(const Reader *reader) {
+    return mote_import_fails(reader->scanner.import, "it is too short for the %u %s records that its header promises",
+                             reader->element->count, reader->element->name);
+}
+
+static bool read_text_number(Reader *reader, const NumberType *type, double *number) {
+    Scanner *scanner = &reader->scanner;
+    Word word = mote_scan_any_word(scanner);
+    if (word.size == 0) {
+        return fail_as_short(reader);
+    }
+    if (!mote_scan_number(scanner, word, number)) {
+        return false;
+    }
+    return !mote_is_whole(type) || (*number >= type->least && *number <= type->most && *number == floor(*number)) ||
+           mote_scan_fails(scanner, "'%s' does not fit the type %s", mote_show_word(scanner, word), type->names[0]);
+}
+
+static bool read_number(Reader *reader, const NumberType *type, double *number) {
+    Scanner *scanner = &reader->scanner;
+    if (reader->encoding == ENCODING_TEXT) {
+        return read_text_number(reader, type, number);
+    }
+    if ((size_t)(scanner->end - scanner->at) < type->size) {
+        return fail_as_short(reader);
+    }
+    uint64_t bits = mote_load_bytes(scanner->at, type->size, reader->encoding == ENCODING_BIG_ENDIAN);
+    scanner->at += type->size;
+    if (mote_is_whole(type)) {
+        *number = (double)bits > type->most ? (double)bits + 2 * type->least : (double)bits;
+    } else if (type->size == sizeof(float)) {
+        *number = float_of((uint32_t)bits);
+    } else {
+        memcpy(number, &bits, sizeof bits);
+    }
+    return true;
+}
+
+static bool read_list(Reader *reader, Property *list, uint32_t record) {
+    double length = 0;
+    if (!read_number(reader, list->count_type, &length)) {
+        return false;
+    }
+    if (!(length >= 0) || length != floor(length)) {
+        return mote_import_fails(reader->scanner.import, "a list of '%s' has a length that is no count", list->name);
+    }
+    uint32_t end = list->starts[record];
+    for (; end - list->starts[record] < length; end++) {
+        list->numbers = mote_grow(reader->heap, list->numbers, end, sizeof *list->numbers);
+        if (!read_number(reader, list->type, &list->numbers[end])) {
+            return false;
+        }
+    }
+    list->starts[record + 1] = end;
+    return true;
+}
+
+static bool read_records(Reader *reader) {
+    const Element *element = reader->element;
+    List properties = element->properties;
+    // Each number takes a byte at least, so a wrong count is caught before it takes memory.
+    if ((uint64_t)element->count * properties.count > (uint64_t)(reader->scanner.end - reader->scanner.at)) {
+        return fail_as_short(reader);
+    }
+    for (uint32_t i = 0; i < properties.count; i++) {
+        Property *property = properties.items[i];
+        if (property->count_type) {
+            property->starts = mote_new_array(reader->heap, element->count + 1, sizeof *property->starts);
+        } else {
+            property->numbers = mote_new_array(reader->heap, element->count, sizeof *property->numbers);
+        }
+    }
+    for (uint32_t record = 0; properties.count > 0 && record < element->count; record++) {
+        for (uint32_t i = 0; i < properties.count; i++) {
+            Property *property = properties.items[i];
+            if (property->count_type ? !read_list(reader, property, record)
+                                     : !read_number(reader, property->type, &property->numbers[record])) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool mote_read_elements(const Import *import, const char *magic, List *elements) {
+    Reader reader = {.scanner = mote_begin_scanning(import), .heap = &import->compiler->pass, .elements = elements};
+    bool whole = read_header(&reader, magic);
+    for (uint32_t i = 0; whole && i < elements->count; i++) {
+        reader.element = elements->items[i];
+        whole = read_records(&reader);
+    }
+    if (whole && mote_scan_any_word(&reader.scanner).size > 0) {
+        return mote_import_fails(import, "it goes on after the %u %s records that its header promises",
+                                 reader.element->count, reader.element->name);
+    }
+    return whole;
+}

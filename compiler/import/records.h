@@ -1,0 +1,40 @@
+// The form that .ply and .pcache files share: a header that lists typed properties, then records in text or binary.
+#ifndef MOTE_COMPILER_RECORDS_H
+#define MOTE_COMPILER_RECORDS_H
+
+#include "compiler/import/scanner.h"
+
+typedef struct NumberType {
+    const char *names[2];
+    uint32_t size; // Bytes.
+    double least;  // These two are 0 for a float.
+    double most;
+} NumberType;
+
+typedef struct Property {
+    const char *name; // With `_` for each letter that a name in the language cannot have.
+    const NumberType *type;
+    const NumberType *count_type; // Of a list; else NULL.
+
+    // Once they are read: record r has the numbers from `starts[r]` to `starts[r + 1]` of a list, or else number r.
+    double *numbers;
+    uint32_t *starts;
+} Property;
+
+// Records of one kind.
+typedef struct Element {
+    const char *name;
+    uint32_t count;
+    List properties;
+} Element;
+
+// Reads the whole file. It begins with `magic`. The records of a .pcache make up one element, called "vertex".
+bool mote_read_elements(const Import *import, const char *magic, List *elements);
+
+// NULL if there is none.
+const Element *mote_find_element(List elements, const char *name);
+const Property *mote_find_property(const Element *element, const char *name);
+
+static inline bool mote_is_whole(const NumberType *type) { return type->most > 0; }
+
+#endif

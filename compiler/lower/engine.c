@@ -1,0 +1,183 @@
+// The Engine namespace: the values that the player supplies, and those that follow from them.
+#include "compiler/lower/lower.h"
+#include "vm/link.h"
+
+Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot) {
+    return mote_inputs(lowering->graph, mote_engine_value(slot)->variable.type, mote_operand(MOTE_SPACE_ENGINE, slot));
+}
+
+// The owner
+
+static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngineSlot next) {
+    Value to = mote_engine_input(lowering, next);
+    if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN) {
+        return to;
+    }
+    Value from = mote_engine_input(lowering, previous);
+    Value moment = mote_engine_input(lowering, MOTE_ENGINE_SPAWN_FRACTION);
+    return next == MOTE_ENGINE_ROTATION ? mote_slerp(lowering->graph, from, to, moment.parts[0])
+                                        : mote_lerp(lowering->graph, from, to, moment);
+}
+
+static Value owner_position(Lowering *lowering) {
+    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_ENGINE_POSITION);
+}
+
+static Value owner_rotation(Lowering *lowering) {
+    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_ROTATION, MOTE_ENGINE_ROTATION);
+}
+
+static Value owner_scale(Lowering *lowering) {
+    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_SCALE, MOTE_ENGINE_SCALE);
+}
+
+Pose mote_owner_pose(Lowering *lowering) {
+    Pose pose = {.position = owner_position(lowering)};
+    pose.rotation = owner_rotation(lowering);
+    pose.scale = owner_scale(lowering);
+    return pose;
+}
+
+static Node *inverse(Graph *graph, Node *value) {
+    Node *is_zero = mote_apply(graph, MOTE_OP_eq, value, mote_float(graph, 0));
+    Node *quotient = mote_apply(graph, MOTE_OP_div, mote_float(graph, 1), value);
+    return mote_select(graph, is_zero, mote_float(graph, 0), quotient);
+}
+
+static Value identity(Graph *graph) {
+    Value matrix = mote_zero(graph, mote_floats(MATRIX_WIDTH));
+    for (uint32_t i = 0; i < MATRIX_WIDTH; i += ROW_WIDTH + 1) {
+        matrix.parts[i] = mote_float(graph, 1);
+    }
+    return matrix;
+}
+
+// Where the owner turns one of the axes, times a factor.
+static Value turned_axis(Graph *graph, const Pose *pose, uint32_t axis, Node *factor) {
+    Value turned = mote_rotate(graph, pose->rotation, mote_slice(identity(graph), axis * ROW_WIDTH, 3));
+    return mote_each(graph, MOTE_OP_mul, turned, mote_scalar(factor));
+}
+
+static Value local_to_world(Lowering *lowering) {
+    Pose pose = mote_owner_pose(lowering);
+    Value matrix = identity(lowering->graph);
+    for (uint32_t column = 0; column < ROW_WIDTH; column++) {
+        Value entries =
+            column < 3 ? turned_axis(lowering->graph, &pose, column, pose.scale.parts[column]) : pose.position;
+        for (uint32_t row = 0; row < 3; row++) {
+            matrix.parts[row * ROW_WIDTH + column] = entries.parts[row];
+        }
+    }
+    return matrix;
+}
+
+// An axis that is scaled to nothing stays nothing.
+static Value world_to_local(Lowering *lowering) {
+    Graph *graph = lowering->graph;
+    Pose pose = mote_owner_pose(lowering);
+    Value matrix = identity(graph);
+    for (uint32_t row = 0; row < 3; row++) {
+        Value entries = turned_axis(graph, &pose, row, inverse(graph, pose.scale.parts[row]));
+        entries.parts[3] =
+            mote_apply(graph, MOTE_OP_sub, mote_float(graph, 0), mote_dot(graph, entries, pose.position));
+        for (uint32_t column = 0; column < ROW_WIDTH; column++) {
+            matrix.parts[row * ROW_WIDTH + column] = entries.parts[column];
+        }
+    }
+    return matrix;
+}
+
+// The emitter and the element
+
+static bool is_local(const Lowering *lowering) { return lowering->stage->emitter->stored->local_space; }
+static Value local_space(Lowering *lowering) { return mote_scalar(mote_bool(lowering->graph, is_local(lowering))); }
+
+static Value simulation_to_world(Lowering *lowering) {
+    return is_local(lowering) ? local_to_world(lowering) : identity(lowering->graph);
+}
+
+static Value world_to_simulation(Lowering *lowering) {
+    return is_local(lowering) ? world_to_local(lowering) : identity(lowering->graph);
+}
+
+static Value inverse_delta_time(Lowering *lowering) {
+    return mote_scalar(inverse(lowering->graph, mote_engine_input(lowering, MOTE_ENGINE_DELTA_TIME).parts[0]));
+}
+
+static Value cell(Lowering *lowering) {
+    return mote_slice(mote_engine_input(lowering, MOTE_ENGINE_CELL), 0, lowering->stage->table->stored->dimensions);
+}
+
+static Value cell_uv(Lowering *lowering) {
+    Graph *graph = lowering->graph;
+    Value corner = mote_each(graph, MOTE_OP_to_float, cell(lowering), MOTE_NO_VALUE);
+    Value centre = mote_each(graph, MOTE_OP_add, corner, mote_scalar(mote_float(graph, 0.5F)));
+    Value size = mote_each(graph, MOTE_OP_to_float, mote_table_size(lowering, lowering->stage->table), MOTE_NO_VALUE);
+    return mote_each(graph, MOTE_OP_div, centre, size);
+}
+
+// Names
+
+typedef struct EngineName {
+    const char *name;
+    MoteEngineSlot slot;                 // It can be read where this can.
+    Value (*derive)(Lowering *lowering); // NULL for the slot's own value.
+} EngineName;
+
+// These hide the player's values of the same name.
+static const EngineName DERIVED[] = {
+    {"InverseDeltaTime", MOTE_ENGINE_DELTA_TIME, inverse_delta_time},
+    {"Cell", MOTE_ENGINE_CELL, cell},
+    {"CellUV", MOTE_ENGINE_CELL, cell_uv},
+    {"Owner.Position", MOTE_ENGINE_POSITION, owner_position},
+    {"Owner.Rotation", MOTE_ENGINE_POSITION, owner_rotation},
+    {"Owner.Scale", MOTE_ENGINE_POSITION, owner_scale},
+    {"Owner.LocalToWorld", MOTE_ENGINE_POSITION, local_to_world},
+    {"Owner.WorldToLocal", MOTE_ENGINE_POSITION, world_to_local},
+    {"Emitter.SimulationToWorld", MOTE_ENGINE_EMITTER_PARTICLES, simulation_to_world},
+    {"Emitter.WorldToSimulation", MOTE_ENGINE_EMITTER_PARTICLES, world_to_simulation},
+    {"Emitter.LocalSpace", MOTE_ENGINE_EMITTER_PARTICLES, local_space},
+};
+
+enum { DERIVED_COUNT = sizeof DERIVED / sizeof *DERIVED };
+
+// Indices go up to DERIVED_COUNT + MOTE_ENGINE_COUNT, and a vector comes once for each of its slots.
+static EngineName engine_name(uint32_t index) {
+    if (index < DERIVED_COUNT) {
+        return DERIVED[index];
+    }
+    const MoteVariable *variable = &mote_engine_value(index - DERIVED_COUNT)->variable;
+    return (EngineName){variable->name, variable->slot, NULL};
+}
+
+static Value read_name(Lowering *lowering, EngineName name, Where where) {
+    bool counts_runs = name.slot >= MOTE_ENGINE_ITERATION && name.slot <= MOTE_ENGINE_PASSES;
+    const char *refusal = mote_engine_misplaced(name.slot, mote_stage_kind(lowering), mote_over_particles(lowering));
+    if (refusal && (counts_runs || name.slot == MOTE_ENGINE_EXEC_INDEX)) {
+        // Any other stage runs once, and one on the host has one element.
+        return mote_scalar(
+            mote_int(lowering->graph, name.slot == MOTE_ENGINE_ITERATIONS || name.slot == MOTE_ENGINE_PASSES));
+    }
+    refusal = counts_runs && lowering->in_count ? "has no value before the stage begins" : refusal;
+    if (refusal) {
+        mote_error_at(lowering->compiler, where, "'Engine.%s' %s", name.name, refusal);
+        return MOTE_NO_VALUE;
+    }
+    return name.derive ? name.derive(lowering) : mote_engine_input(lowering, name.slot);
+}
+
+Value mote_read_engine(Lowering *lowering, const char *name, Where where) {
+    for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
+        EngineName known = engine_name(i);
+        const char *swizzles = mote_same(name, known.name) ? "" : mote_after_word(name, known.name);
+        if (swizzles) {
+            return mote_swizzle(lowering->graph, read_name(lowering, known, where), swizzles, where);
+        }
+    }
+    Guess guess = {.mistake = mote_without_swizzles(lowering, name)};
+    for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
+        mote_guess(&guess, engine_name(i).name);
+    }
+    mote_unknown_at(lowering->compiler, where, "Engine value", &guess);
+    return MOTE_NO_VALUE;
+}

@@ -1,0 +1,238 @@
+// Expressions: names, components and constructors here, and the other kinds in files of their own.
+#include "compiler/lower/lower.h"
+
+// Names
+
+Meaning mote_plain_meaning(Lowering *lowering, const Syntax *name) {
+    const char *input = mote_after_word(name->name, "Input");
+    if (!input) {
+        return mote_meaning(lowering, name->name);
+    }
+    size_t size = strcspn(input, ".");
+    Guess guess = {.mistake = mote_copy(lowering->heap, input, size)};
+    for (uint32_t i = 0; i < lowering->frame->inputs.count; i++) {
+        Binding *binding = lowering->frame->inputs.items[i];
+        if (mote_same(binding->name, guess.mistake)) {
+            return (Meaning){binding->resource ? NULL : binding, binding->resource,
+                             input + size + (input[size] == '.')};
+        }
+        mote_guess(&guess, binding->name);
+    }
+    if (lowering->frame->routine && !lowering->frame->is_pure) {
+        mote_unknown_at(lowering->compiler, name->where, "input", &guess);
+    } else {
+        mote_error_at(lowering->compiler, name->where, "'Input' is only there in a module");
+    }
+    return (Meaning){NULL, NULL, ""};
+}
+
+// The namespace that has a name which was written without it, or NULL.
+static const char *forgotten_namespace(Lowering *lowering, const char *word) {
+    Emitter *emitter = lowering->stage->emitter;
+    if (mote_find_variable(&lowering->model->user, word)) {
+        return "User";
+    }
+    if (emitter && mote_find_attribute(lowering, emitter, word)) {
+        return "Particles";
+    }
+    for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
+        if (mote_same(word, mote_engine_value(slot)->variable.name)) {
+            return "Engine";
+        }
+    }
+    return NULL;
+}
+
+void mote_report_unknown_name(Lowering *lowering, const Syntax *name) {
+    size_t size = strcspn(name->name, ".");
+    Guess guess = {.mistake = mote_copy(lowering->heap, name->name, size)};
+    const char *space = forgotten_namespace(lowering, guess.mistake);
+    if (space) {
+        guess.nearest = mote_join(lowering->heap, space, guess.mistake);
+    }
+    mote_guess_in_scope(lowering, &guess);
+    for (uint32_t i = 0; name->name[size] && i < NAMESPACE_CELL; i++) {
+        mote_guess(&guess, mote_namespace_word(i));
+    }
+    mote_unknown_at(lowering->compiler, name->where, "name", &guess);
+}
+
+static Value lower_symbol(Lowering *lowering, const Syntax *name, Symbol *symbol, const char *rest) {
+    const Syntax *declaration = symbol->syntax;
+    if (symbol->table) {
+        return mote_table_property(lowering, symbol->table, name, rest);
+    }
+    if (declaration->kind != SYNTAX_CONSTANT) {
+        mote_error_at(lowering->compiler, name->where, "'%s' is a %s; call it, as in %s(...)", declaration->name,
+                      declaration->kind == SYNTAX_CURVE ? "curve" : "function", name->name);
+        return MOTE_NO_VALUE;
+    }
+    if (!mote_settle_constant(lowering->model, symbol, name->where)) {
+        return MOTE_NO_VALUE;
+    }
+    Value value = {.type = declaration->type};
+    for (uint32_t i = 0; i < value.type.width; i++) {
+        value.parts[i] = mote_constant(lowering->graph, value.type.scalar, symbol->words[i]);
+    }
+    return mote_swizzle(lowering->graph, value, rest, name->where);
+}
+
+static Value lower_name(Lowering *lowering, const Syntax *name) {
+    Namespace space = mote_namespace_of(name->name);
+    const char *engine = mote_after_word(name->name, "Engine");
+    if (engine && !lowering->frame->is_pure) {
+        return mote_read_engine(lowering, engine, name->where);
+    }
+    if (space != NAMESPACE_NONE && space != NAMESPACE_INPUT) {
+        Reference reference = mote_refer(lowering, name, false);
+        return reference.variable && reference.variable->array
+                   ? mote_table_property(lowering, reference.variable->array, name, reference.rest)
+                   : mote_read_reference(lowering, reference, name->where);
+    }
+    Meaning meaning = mote_plain_meaning(lowering, name);
+    if (meaning.binding) {
+        Value value = mote_read_cells(lowering, meaning.binding->cells, meaning.binding->type);
+        return mote_swizzle(lowering->graph, value, meaning.rest, name->where);
+    }
+    if (meaning.symbol) {
+        return lower_symbol(lowering, name, meaning.symbol, meaning.rest);
+    }
+    mote_report_unknown_name(lowering, name);
+    return MOTE_NO_VALUE;
+}
+
+// Components
+
+uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Where where) {
+    uint32_t stride = type.width == MATRIX_WIDTH ? ROW_WIDTH : 1;
+    if (type.width == 0 || !mote_is_value(index)) {
+        return 0;
+    }
+    if (type.width == 1) {
+        mote_error_at(lowering->compiler, where, "%s has no components to index", mote_type_name(type));
+        return 0;
+    }
+    if (mote_is_constant(index.parts[0]) && index.parts[0]->is.word >= type.width / stride) {
+        mote_error_at(lowering->compiler, where, "an index into %s is from 0 to %u", mote_type_name(type),
+                      type.width / stride - 1);
+        return 0;
+    }
+    return stride;
+}
+
+static Value index_value(Lowering *lowering, const Syntax *syntax) {
+    Graph *graph = lowering->graph;
+    Value whole = mote_lower_expression(lowering, syntax->left);
+    Value index = mote_lower_as(lowering, syntax->right, mote_ints(1));
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->where);
+    Value picked = mote_zero(graph, (MoteType){whole.type.scalar, stride});
+    for (uint32_t first = 0; stride > 0 && first < whole.type.width; first += stride) {
+        Node *is_it = mote_apply(graph, MOTE_OP_int_eq, index.parts[0], mote_constant(graph, MOTE_INT, first / stride));
+        picked = mote_pick(graph, is_it, mote_slice(whole, first, stride), picked);
+    }
+    return picked;
+}
+
+// An index or a call, and the member after it. Of a table only that column is read.
+static Value lower_selection(Lowering *lowering, const Syntax *syntax, const char *member, Where where) {
+    const char *rest = "";
+    if (syntax->kind == SYNTAX_INDEX) {
+        Table *table = syntax->left->kind == SYNTAX_NAME ? mote_table_named(lowering, syntax->left, &rest) : NULL;
+        return table && !*rest ? mote_table_element(lowering, table, syntax->right, member, where)
+                               : mote_swizzle(lowering->graph, index_value(lowering, syntax), member, where);
+    }
+    if (syntax->kind == SYNTAX_CALL) {
+        Table *table = mote_table_named(lowering, syntax, &rest);
+        return table && *rest ? mote_table_method(lowering, table, syntax, rest, member, where)
+                              : mote_swizzle(lowering->graph, mote_lower_call(lowering, syntax), member, where);
+    }
+    return mote_swizzle(lowering->graph, mote_lower_expression(lowering, syntax), member, where);
+}
+
+static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
+    Value result = {.type = syntax->type};
+    uint32_t count = 0;
+    bool whole = true;
+    for (uint32_t i = 0; i < syntax->arguments.count; i++) {
+        Value argument = mote_lower_expression(lowering, syntax->arguments.items[i]);
+        whole &= mote_is_value(argument);
+        for (uint32_t part = 0; part < argument.type.width; part++, count++) {
+            if (count < result.type.width) {
+                result.parts[count] = mote_cast(lowering->graph, argument.parts[part], result.type.scalar);
+            }
+        }
+    }
+    if (whole && count != result.type.width && count != 1) {
+        mote_error_at(lowering->compiler, mote_miscounted_pin(lowering, syntax, count < result.type.width),
+                      "%s takes %u %s, not %u%s", mote_type_name(result.type), result.type.width,
+                      result.type.width > 1 ? "numbers or just one" : "number", count, mote_comma_hint(syntax));
+        whole = false;
+    }
+    if (!whole) {
+        return MOTE_NO_VALUE;
+    }
+    return count == 1 ? mote_splat(result.parts[0], result.type.width) : result;
+}
+
+// Any expression
+
+static Value lower_block_value(Lowering *lowering, const Syntax *block) {
+    Scope outer = mote_open_scope(lowering);
+    for (uint32_t i = 0; i < block->items.count; i++) {
+        mote_lower_shared(lowering, block->items.items[i]);
+    }
+    Value value = mote_lower_expression(lowering, block->right);
+    mote_close_scope(lowering, outer);
+    return value;
+}
+
+static Value lower_kind(Lowering *lowering, const Syntax *syntax) {
+    switch (syntax->kind) {
+    case SYNTAX_LITERAL: return mote_scalar(mote_constant(lowering->graph, syntax->type.scalar, syntax->bits));
+    case SYNTAX_NAME: return lower_name(lowering, syntax);
+    case SYNTAX_MEMBER: return lower_selection(lowering, syntax->left, syntax->name, syntax->where);
+    case SYNTAX_INDEX:
+    case SYNTAX_CALL: return lower_selection(lowering, syntax, "", syntax->where);
+    case SYNTAX_CONSTRUCT: return lower_constructor(lowering, syntax);
+    case SYNTAX_UNARY: return mote_lower_unary(lowering, syntax);
+    case SYNTAX_BINARY: return mote_lower_binary(lowering, syntax);
+    case SYNTAX_CHOICE: return mote_lower_choice(lowering, syntax);
+    case SYNTAX_BLOCK: return lower_block_value(lowering, syntax);
+    case SYNTAX_ERROR: return MOTE_NO_VALUE;
+    default:
+        mote_error_at(lowering->compiler, syntax->where, "expected a value%s",
+                      syntax->kind == SYNTAX_STRING ? "; only a setting takes a string"
+                                                    : ", with no name or type before it");
+        return MOTE_NO_VALUE;
+    }
+}
+
+Value mote_pass_pin(Lowering *lowering, const Syntax *syntax, Value value) {
+    PinType *pin = syntax->pin;
+    if (!pin || !mote_is_value(value) || mote_type_equal(pin->type, value.type)) {
+        return value;
+    }
+    if (pin->is_stated) {
+        mote_error_at(lowering->compiler, mote_at_pin(&lowering->compiler->lasting, syntax->where, "out"),
+                      "its \"type\" is %s, but it gives %s", mote_type_name(pin->type), mote_type_name(value.type));
+    } else {
+        *pin = (PinType){.type = value.type, .varies = pin->type.width > 0};
+    }
+    return value;
+}
+
+Value mote_lower_expression(Lowering *lowering, const Syntax *syntax) {
+    mote_enter(lowering, syntax->where);
+    Value value = lower_kind(lowering, syntax);
+    mote_leave(lowering);
+    return mote_pass_pin(lowering, syntax, value);
+}
+
+Value mote_lower_as(Lowering *lowering, const Syntax *syntax, MoteType type) {
+    return mote_convert(lowering->graph, mote_lower_expression(lowering, syntax), type, syntax->where);
+}
+
+Node *mote_lower_test(Lowering *lowering, const Syntax *syntax) {
+    Value test = mote_lower_as(lowering, syntax, (MoteType){MOTE_BOOL, 1});
+    return mote_is_value(test) ? test.parts[0] : mote_bool(lowering->graph, false);
+}

@@ -1,0 +1,330 @@
+// Lowering: a stage's syntax becomes its graph. Names are resolved, types checked, and calls inlined on the way.
+//
+// C leaves the order of a call's arguments open, and the order of nodes decides the bytes of a .mtfx. So no call here
+// has two arguments that make nodes, other than constants and inputs.
+#ifndef MOTE_COMPILER_LOWER_H
+#define MOTE_COMPILER_LOWER_H
+
+#include "compiler/lower/value.h"
+#include "compiler/model/model.h"
+
+typedef struct Frame Frame;
+
+// A stage's own statements, or one use of a module.
+typedef struct Use {
+    const char *path;     // Of aliases; empty for the stage.
+    const Region *region; // Where it began.
+    Map *alias_counts;    // Of the modules that it calls, by name.
+    Map aliases;          // Of those, in this stage.
+    uint32_t draw_count;  // Of random numbers.
+    struct Use *drawer;   // The use whose arguments are being worked out, and which counts their draws.
+} Use;
+
+typedef struct Loop {
+    struct Loop *outer; // In the same frame.
+    Cell going;         // False after `break` or `return`.
+    bool returns;
+} Loop;
+
+// A body being lowered: of the stage, a module or a function.
+struct Frame {
+    const Syntax *routine; // NULL for the stage.
+    List inputs;           // Bindings.
+    Loop *loop;
+    Cell running; // False after any jump, until the place that it leads to.
+    Cell returned;
+    Cell *result;
+    bool is_stock;
+    bool is_pure; // It sees no namespace: a function, or a constant.
+};
+
+// A variable of a block, or an input.
+typedef struct Binding {
+    const char *name;
+    const Frame *frame;
+    struct Binding *hidden; // By this one.
+    uint32_t number;        // In `scope`.
+    MoteType type;
+    Cell *cells;
+    Symbol *resource;    // A curve or table, in place of cells.
+    const char *refusal; // Why it cannot be assigned; NULL if it can.
+} Binding;
+
+typedef struct Scope {
+    uint32_t first; // Its first binding.
+    const Region *region;
+} Scope;
+
+typedef struct Lowering {
+    Model *model;
+    Compiler *compiler;
+    Heap *heap;
+    Graph *graph;
+    Stage *stage;
+    uint32_t run;
+    bool in_assembly; // Cells then hold the slots that instructions name, and never change.
+    bool in_count;
+    uint32_t work;
+
+    Frame *frame;
+    uint32_t call_depth;
+    Use *use;
+    Map bindings; // The innermost of each name.
+    List scope;   // All that are open.
+    Scope innermost;
+
+    Node *random_key;
+    Cell killed;
+} Lowering;
+
+static inline MoteStageKind mote_stage_kind(const Lowering *lowering) { return lowering->stage->stored->kind; }
+static inline bool mote_over_particles(const Lowering *lowering) {
+    return lowering->stage->table && lowering->stage->table->stored->kind == MOTE_TABLE_EMITTER;
+}
+static inline bool mote_over_grid(const Lowering *lowering) {
+    return lowering->stage->table && !mote_over_particles(lowering);
+}
+
+// stage.c
+
+Lowering *mote_begin_lowering(Model *model, Stage *stage);
+Graph *mote_lower_stage(Model *model, Stage *stage);
+// The iterations of a simulation stage, and the times of the repeat that it opens.
+void mote_lower_counts(Lowering *lowering);
+// What a stream of `render` starts as.
+Value mote_stream_default(Lowering *lowering, const Variable *stream);
+// Whether the player writes it.
+bool mote_stream_is_given(const Lowering *lowering, const Variable *stream);
+
+// constant.c
+
+// No value, after an error, if the expression is not constant.
+Value mote_constant_value(Model *model, const Syntax *expression);
+// Finds the errors of a function that no stage calls.
+void mote_check_function(Model *model, Symbol *function);
+
+// scope.c
+
+// These count the work and the depth of lowering against their limits.
+void mote_enter(Lowering *lowering, Where where);
+static inline void mote_leave(Lowering *lowering) { lowering->model->depth--; }
+// New nodes come from here.
+void mote_set_place(Lowering *lowering, Where where);
+
+// Returns the one to go back to.
+Scope mote_open_scope(Lowering *lowering);
+void mote_close_scope(Lowering *lowering, Scope outer);
+// A variable whose value was at fault is zero.
+Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value);
+Cell *mote_new_cells(Lowering *lowering, const Region *home, Value value);
+Value mote_read_cells(Lowering *lowering, Cell *cells, MoteType type);
+void mote_write_cells(Lowering *lowering, Cell *cells, Value value);
+
+// What the first word of a dotted name means. At most one of the two is set.
+typedef struct Meaning {
+    Binding *binding;
+    Symbol *symbol;
+    const char *rest; // The other words.
+} Meaning;
+
+Meaning mote_meaning(Lowering *lowering, const char *name);
+const Globals *mote_globals(const Lowering *lowering);
+void mote_guess_in_scope(const Lowering *lowering, Guess *guess);
+
+// namespaces.c
+
+typedef enum Namespace {
+    NAMESPACE_PARTICLES,
+    NAMESPACE_EMITTER,
+    NAMESPACE_SYSTEM,
+    NAMESPACE_TRANSIENT,
+    NAMESPACE_STACK_CONTEXT, // The last that `Module` can follow.
+    NAMESPACE_USER,
+    NAMESPACE_ENGINE,
+    NAMESPACE_LOCAL,
+    NAMESPACE_INPUT,
+    NAMESPACE_OUTPUT,
+    NAMESPACE_RENDER,
+    NAMESPACE_SOURCE,
+    NAMESPACE_CELL, // The channels of the grid that the stage runs over, under the grid's name.
+    NAMESPACE_NONE,
+} Namespace;
+
+// A name in a namespace, resolved. After an error it has no variable.
+typedef struct Reference {
+    Namespace space;
+    Variable *variable;
+    const char *rest; // The swizzles after it.
+} Reference;
+
+// By its first word alone.
+Namespace mote_namespace_of(const char *name);
+const char *mote_namespace_word(Namespace space);
+// Any namespace but Engine and Input.
+Reference mote_refer(Lowering *lowering, const Syntax *name, bool writing);
+// `channel` is what follows the name of the grid that the stage runs over.
+Reference mote_refer_to_channel(Lowering *lowering, const Syntax *name, const char *channel);
+Reference mote_declare(Lowering *lowering, const Syntax *declaration);
+Value mote_read_reference(Lowering *lowering, Reference reference, Where where);
+// NULL, after an error, if it cannot be written here.
+Cell *mote_cells_to_write(Lowering *lowering, Reference reference, Where where);
+// Gives a variable its value for this run of the stage.
+void mote_start_variable(Lowering *lowering, Variable *variable, Value value);
+
+// The variable that the most leading words of `name` spell, and in `rest` the words after them.
+typedef Variable *Finder(Lowering *lowering, void *owner, const char *name);
+Variable *mote_find_longest(Lowering *lowering, Finder *find, void *owner, const char *name, const char **rest);
+Variable *mote_find_among(Lowering *lowering, void *names, const char *name);
+// The part of a name that was meant as one, without what look like swizzles.
+const char *mote_without_swizzles(Lowering *lowering, const char *name);
+
+// attributes.c
+
+Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *name);
+void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, const char *name, Where where);
+// Notes that the effect names it, and stores it if it is written or has no one value.
+void mote_need_attribute(Lowering *lowering, const Emitter *emitter, Variable *attribute, bool is_written);
+Value mote_birth_value(Lowering *lowering, const Variable *attribute);
+Cell *mote_attribute_cells(Lowering *lowering, Variable *attribute);
+Value mote_read_attribute(Lowering *lowering, Variable *attribute);
+Value mote_read_builtin(Lowering *lowering, MoteAttributeId id);
+// Whether this particle has reached its lifetime.
+Node *mote_has_expired(Lowering *lowering);
+Value mote_read_particle(Lowering *lowering, Emitter *emitter, Variable *attribute, Node *index);
+
+// engine.c
+
+// `name` comes after "Engine.".
+Value mote_read_engine(Lowering *lowering, const char *name, Where where);
+Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot);
+
+typedef struct Pose {
+    Value position;
+    Value rotation;
+    Value scale;
+} Pose;
+
+// As this stage sees it.
+Pose mote_owner_pose(Lowering *lowering);
+
+// expression.c
+
+Value mote_lower_expression(Lowering *lowering, const Syntax *syntax);
+// Checks or notes the type of the output pin that gives `value`, and returns that.
+Value mote_pass_pin(Lowering *lowering, const Syntax *syntax, Value value);
+Value mote_lower_as(Lowering *lowering, const Syntax *syntax, MoteType type);
+// False after an error.
+Node *mote_lower_test(Lowering *lowering, const Syntax *syntax);
+// The binding that a name with no other namespace than Input stands for, or NULL. Only a wrong input is reported.
+Meaning mote_plain_meaning(Lowering *lowering, const Syntax *name);
+void mote_report_unknown_name(Lowering *lowering, const Syntax *name);
+// How many components an index into this type picks; 0, after an error, if it cannot be indexed so.
+uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Where where);
+
+// operators.c
+
+Value mote_lower_unary(Lowering *lowering, const Syntax *syntax);
+Value mote_lower_binary(Lowering *lowering, const Syntax *syntax);
+Value mote_lower_choice(Lowering *lowering, const Syntax *syntax);
+// The operator is the syntax's name.
+Value mote_operate(Lowering *lowering, const Syntax *syntax, Value a, Value b);
+
+// functions.c, random.c
+
+// Whether the name is one's. If so, `result` is its value.
+bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result);
+void mote_guess_builtins(Guess *guess);
+Node *mote_stage_random_key(Lowering *lowering);
+Value mote_random(Lowering *lowering, Value low, Value high);
+Value mote_random_int(Lowering *lowering, Value low, Value high);
+Value mote_random_unit(Lowering *lowering);
+
+// calls.c
+
+// In a graph, the first pin that a call lacks, or else the last that it has.
+Where mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks);
+// Checks that the arguments have no names, and are from `fewest` to `most`.
+bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t fewest, uint32_t most);
+// The value of a call's one argument.
+Value mote_only_argument(Lowering *lowering, const Syntax *call, MoteType type);
+Value mote_lower_call(Lowering *lowering, const Syntax *call);
+// With no call, its arguments are values that nothing is known of.
+Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *call);
+void mote_lower_call_statement(Lowering *lowering, const Syntax *call);
+void mote_begin_frame(Lowering *lowering, Frame *frame, const Syntax *routine);
+
+// stock.c
+
+void mote_count_stock_use(Lowering *lowering, const char *module);
+// Whether the call is of a function that only the stock modules have. If so, `result` is its value.
+bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result);
+
+// mesh.c
+
+Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method);
+
+// tables.c
+
+// The table that a dotted name begins with, a User array too, and in `rest` the other words. NULL if it is none.
+Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest);
+bool mote_table_is_readable(Lowering *lowering, Table *table, Where where);
+// The column that `name` begins with, or NULL after an error. An empty name means a table's only column.
+Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, Where where, const char **rest);
+MoteOperand mote_column_operand(const Table *table, const Variable *column);
+Value mote_read_row(Lowering *lowering, const Table *table, const Variable *column, Node *row);
+Node *mote_row_count(Lowering *lowering, const Table *table);
+Value mote_table_size(Lowering *lowering, const Table *table);
+// The row of a cell, by the table's edge; negative where that leaves it outside.
+Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge edge);
+
+// Table.property
+Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, const char *property);
+// Table[index].member, where the member may be empty
+Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, const char *member, Where where);
+// Table.method(...).member, likewise
+Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, const char *method, const char *member,
+                        Where where);
+// The pack that `within` and `nearest` take, or NULL after an error.
+Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
+
+// events.c
+
+// A Finder for the Source namespace.
+Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name);
+void mote_guess_source(const Lowering *lowering, Guess *guess);
+// Reports an operator that cannot stand in this stage.
+bool mote_can_perform(Lowering *lowering, MoteOp op, Where where);
+// The emitter or event that `emit` or `send` names, or NULL after an error.
+Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named);
+// A node for each slot that the target takes: from the named arguments of `given`, or else by default.
+List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given);
+void mote_lower_event(Lowering *lowering, const Syntax *statement);
+void mote_lower_spawn(Lowering *lowering, const Syntax *call);
+
+// assign.c
+
+// A cell that an assignment may write.
+typedef struct Share {
+    Cell *cell;
+    Node *when;         // With an index that is not constant, several cells stand for one component.
+    uint32_t component; // Of the value assigned.
+} Share;
+
+// Its width is 0 after an error.
+typedef struct Target {
+    MoteType type;
+    Share shares[MATRIX_WIDTH];
+    uint32_t share_count;
+} Target;
+
+Target mote_lower_target(Lowering *lowering, const Syntax *syntax);
+void mote_lower_assignment(Lowering *lowering, const Syntax *assignment);
+void mote_lower_declaration(Lowering *lowering, const Syntax *declaration);
+void mote_lower_shared(Lowering *lowering, const Syntax *shared);
+
+// statement.c
+
+void mote_lower_block(Lowering *lowering, const Syntax *block);
+bool mote_always_returns(const Syntax *statement);
+
+#endif

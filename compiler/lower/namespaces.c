@@ -1,0 +1,374 @@
+// The namespaces: what a dotted name refers to, and where it may be declared, read and written.
+#include "compiler/lower/lower.h"
+
+static const char *const WORDS[NAMESPACE_CELL] = {"Particles",    "Emitter", "System", "Transient",
+                                                  "StackContext", "User",    "Engine", "Local",
+                                                  "Input",        "Output",  "Render", "Source"};
+
+// A name as its namespace keeps it.
+typedef struct Path {
+    Namespace space;
+    const char *name;
+    const char *written; // What the source has after the namespace.
+    Names *names;        // Where a declaration goes. NULL, after an error, if the namespace is not here.
+} Path;
+
+const char *mote_namespace_word(Namespace space) { return WORDS[space]; }
+
+Namespace mote_namespace_of(const char *name) {
+    size_t size = strcspn(name, ".");
+    for (uint32_t space = 0; space < NAMESPACE_CELL; space++) {
+        if (WORDS[space][0] == name[0] && strncmp(WORDS[space], name, size) == 0 && WORDS[space][size] == '\0') {
+            return space;
+        }
+    }
+    return NAMESPACE_NONE;
+}
+
+bool mote_name_is_free(Compiler *compiler, const Syntax *declaration) {
+    bool is_free = mote_namespace_of(declaration->name) == NAMESPACE_NONE;
+    if (!is_free) {
+        mote_error_at(compiler, declaration->where, "'%s' is a namespace; choose another name", declaration->name);
+    }
+    return is_free;
+}
+
+// Paths
+
+static Namespace stack_context(const Lowering *lowering) {
+    if (lowering->stage->table) {
+        return mote_over_particles(lowering) ? NAMESPACE_PARTICLES : NAMESPACE_CELL;
+    }
+    return lowering->stage->emitter ? NAMESPACE_EMITTER : NAMESPACE_SYSTEM;
+}
+
+// NULL if the stage has no such namespace; then `only` says which have.
+static Names *names_of(Lowering *lowering, Namespace space, const char **only) {
+    Stage *stage = lowering->stage;
+    switch (space) {
+    case NAMESPACE_PARTICLES:
+        *only = "in particle stages and render";
+        return mote_over_particles(lowering) ? &stage->table->columns : NULL;
+    case NAMESPACE_EMITTER: *only = "inside an emitter"; return stage->emitter ? &stage->emitter->values : NULL;
+    case NAMESPACE_RENDER:
+        *only = "in render";
+        return mote_stage_kind(lowering) == MOTE_STAGE_RENDER ? &stage->streams : NULL;
+    case NAMESPACE_SOURCE:
+        *only = "in particle_spawn";
+        return mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN ? &stage->emitter->declared_source : NULL;
+    case NAMESPACE_SYSTEM: return &lowering->model->system;
+    case NAMESPACE_USER: return &lowering->model->user;
+    case NAMESPACE_TRANSIENT: return &stage->transients;
+    case NAMESPACE_LOCAL: return &stage->locals;
+    case NAMESPACE_OUTPUT: return &stage->outputs;
+    case NAMESPACE_CELL: return &stage->table->columns;
+    default: *only = "to be read"; return NULL;
+    }
+}
+
+// A name whose first word is no namespace is of the stage's grid.
+static Path path_of(Lowering *lowering, const Syntax *syntax) {
+    Namespace space = mote_namespace_of(syntax->name);
+    const char *dot = strchr(syntax->name, '.');
+    int word_size = dot ? (int)(dot - syntax->name) : (int)strlen(syntax->name);
+    if (!dot || lowering->frame->is_pure) {
+        mote_error_at(lowering->compiler, syntax->where,
+                      dot ? "a function or a constant sees only its arguments, constants and assets, and not '%.*s'"
+                          : "'%.*s' is a namespace; a dot and a name must follow it",
+                      word_size, syntax->name);
+        return (Path){.space = space};
+    }
+    Path path = {space == NAMESPACE_NONE ? NAMESPACE_CELL : space, dot + 1, dot + 1, NULL};
+    const char *use_path = lowering->use->path;
+    const char *own = space <= NAMESPACE_STACK_CONTEXT && *use_path ? mote_after_word(path.name, "Module") : NULL;
+    if (own || space == NAMESPACE_OUTPUT) {
+        path.name = mote_join(lowering->heap, use_path, own ? own : path.name);
+    } else if (space == NAMESPACE_LOCAL && *use_path) {
+        path.name = mote_format(lowering->heap, "%s/%s", use_path, path.name);
+    }
+    path.space = space == NAMESPACE_STACK_CONTEXT ? stack_context(lowering) : path.space;
+    const char *only = NULL;
+    path.names = names_of(lowering, path.space, &only);
+    if (!path.names) {
+        mote_error_at(lowering->compiler, syntax->where, "'%.*s' is only there %s", word_size, syntax->name, only);
+    }
+    return path;
+}
+
+// Finding
+
+Variable *mote_find_among(Lowering *lowering, void *names, const char *name) {
+    (void)lowering;
+    return mote_find_variable(names, name);
+}
+
+Variable *mote_find_longest(Lowering *lowering, Finder *find, void *owner, const char *name, const char **rest) {
+    Variable *variable = find(lowering, owner, name);
+    *rest = "";
+    char *part = variable ? NULL : mote_copy(lowering->heap, name, strlen(name));
+    for (char *dot = NULL; !variable && (dot = strrchr(part, '.')) != NULL;) {
+        *dot = '\0';
+        *rest = name + (dot - part) + 1;
+        variable = find(lowering, owner, part);
+    }
+    return variable;
+}
+
+const char *mote_without_swizzles(Lowering *lowering, const char *name) {
+    char *part = mote_copy(lowering->heap, name, strlen(name));
+    for (char *dot = NULL; (dot = strrchr(part, '.')) != NULL && mote_is_swizzle(dot + 1, ROW_WIDTH);) {
+        *dot = '\0';
+    }
+    return part;
+}
+
+static Variable *find_path(Lowering *lowering, const Path *path, const char **rest) {
+    Emitter *emitter = lowering->stage->emitter;
+    switch (path->space) {
+    case NAMESPACE_PARTICLES: return mote_find_longest(lowering, mote_find_attribute, emitter, path->name, rest);
+    case NAMESPACE_SOURCE: return mote_find_longest(lowering, mote_find_source, emitter, path->name, rest);
+    default: return mote_find_longest(lowering, mote_find_among, path->names, path->name, rest);
+    }
+}
+
+static void report_unknown(Lowering *lowering, const Path *path, const Syntax *syntax) {
+    Where where = syntax->where;
+    size_t word_size = (size_t)(path->written - syntax->name);
+    if (strncmp(where.file->text + where.offset, syntax->name, word_size) == 0) {
+        where.offset += (uint32_t)word_size;
+    }
+    if (path->space == NAMESPACE_PARTICLES) {
+        mote_report_unknown_attribute(lowering, lowering->stage->emitter, path->name, where);
+        return;
+    }
+    // Only the names under the same module use are candidates.
+    bool is_relative = path->space == NAMESPACE_LOCAL || path->space == NAMESPACE_OUTPUT;
+    size_t prefix = is_relative ? strlen(path->name) - strlen(path->written) : 0;
+    Guess guess = {.mistake = mote_without_swizzles(lowering, path->name + prefix)};
+    for (uint32_t i = 0; i < path->names->all.count; i++) {
+        const char *known = ((const Variable *)path->names->all.items[i])->name;
+        if (strncmp(known, path->name, prefix) == 0 && !strchr(known + prefix, '/')) {
+            mote_guess(&guess, known + prefix);
+        }
+    }
+    if (path->space == NAMESPACE_SOURCE) {
+        mote_guess_source(lowering, &guess);
+    }
+    const char *what =
+        path->space == NAMESPACE_CELL ? "channel" : mote_format(lowering->heap, "%s name", WORDS[path->space]);
+    mote_unknown_at(lowering->compiler, where, what, &guess);
+}
+
+Reference mote_refer(Lowering *lowering, const Syntax *name, bool writing) {
+    Path path = path_of(lowering, name);
+    Reference reference = {path.space, NULL, ""};
+    if (!path.names) {
+        return reference;
+    }
+    reference.variable = find_path(lowering, &path, &reference.rest);
+    if (!reference.variable && path.space == NAMESPACE_TRANSIENT && !lowering->in_assembly) {
+        reference.variable =
+            mote_find_longest(lowering, mote_find_among, &lowering->model->transients, path.name, &reference.rest);
+        if (reference.variable && !writing && reference.variable->run != lowering->run) {
+            mote_warning_at(lowering->compiler, name->where,
+                            "'Transient.%s' is declared in another stage, and starts at zero again in this one",
+                            reference.variable->name);
+        }
+    }
+    if (!reference.variable) {
+        report_unknown(lowering, &path, name);
+    } else if (path.space == NAMESPACE_RENDER && lowering->in_assembly && !reference.variable->stored) {
+        mote_error_at(lowering->compiler, name->where, "this kind of render has no stream '%s' unless it is declared",
+                      reference.variable->name);
+        reference.variable = NULL;
+    }
+    return reference;
+}
+
+Reference mote_refer_to_channel(Lowering *lowering, const Syntax *name, const char *channel) {
+    Syntax own = {.kind = SYNTAX_NAME, .where = name->where};
+    own.name = mote_join(lowering->heap, lowering->stage->table->stored->name, channel);
+    return mote_refer(lowering, &own, false);
+}
+
+// Declaring
+
+// Whether the name may be declared anew, where `known` is what it refers to now.
+static bool can_declare(Lowering *lowering, const Path *path, const Syntax *declaration, const Variable *known) {
+    const char *refusal = NULL;
+    const char *unhidden = mote_after_word(path->name, "Builtin");
+    bool has_modifier = mote_after_word(path->name, "Initial") || mote_after_word(path->name, "Previous") ||
+                        (unhidden && mote_builtin_attribute(unhidden));
+    bool hides_builtin = known && known->builtin && path->space == NAMESPACE_PARTICLES;
+    if (known && !hides_builtin) {
+        mote_error_at(lowering->compiler, declaration->where, "'%s' is %s, as declared at %s:%u", declaration->name,
+                      mote_type_name(known->type), known->where.file->path, known->where.line);
+        return false;
+    }
+    if (path->space == NAMESPACE_PARTICLES && has_modifier) {
+        refusal = "it takes its type from an attribute, which must be declared itself";
+    } else if (path->space == NAMESPACE_USER) {
+        refusal = "a parameter is declared at the top level, with 'user'";
+    } else if (path->space == NAMESPACE_CELL && lowering->stage->table->stored->kind == MOTE_TABLE_TARGET) {
+        refusal = "a target has just one channel, Color";
+    } else if (path->space == NAMESPACE_OUTPUT && !lowering->frame->routine) {
+        refusal = "only a module has outputs";
+    }
+    if (refusal) {
+        mote_error_at(lowering->compiler, declaration->where, "cannot declare '%s': %s", declaration->name, refusal);
+    }
+    return !refusal;
+}
+
+static Variable *add_declared(Lowering *lowering, const Path *path, const Syntax *declaration) {
+    Model *model = lowering->model;
+    Variable *variable = mote_add_variable(model, path->names, path->name, declaration->type, declaration->where);
+    model->declared_more = true;
+    variable->stored = path->space == NAMESPACE_RENDER;
+    if (path->space == NAMESPACE_PARTICLES) {
+        mote_push(&model->compiler->lasting, &lowering->stage->emitter->attributes, variable);
+    } else if (path->space == NAMESPACE_OUTPUT) {
+        variable->owner = mote_copy(&model->compiler->lasting, lowering->use->path, strlen(lowering->use->path));
+    } else if (path->space == NAMESPACE_TRANSIENT && !mote_find_variable(&model->transients, path->name)) {
+        mote_add_variable(model, &model->transients, path->name, declaration->type, declaration->where);
+    }
+    return variable;
+}
+
+static Variable *find_declared(Lowering *lowering, const Path *path, const char *name) {
+    return path->space == NAMESPACE_PARTICLES ? mote_find_attribute(lowering, lowering->stage->emitter, name)
+                                              : mote_find_variable(path->names, name);
+}
+
+static bool is_a_component(Lowering *lowering, const Path *path, const Syntax *declaration) {
+    const char *dot = strrchr(path->name, '.');
+    const Variable *whole =
+        dot ? find_declared(lowering, path, mote_copy(lowering->heap, path->name, (size_t)(dot - path->name))) : NULL;
+    if (whole && mote_is_swizzle(dot + 1, whole->type.width)) {
+        mote_error_at(lowering->compiler, declaration->where, "'%s' is a component; leave out the type to assign it",
+                      declaration->name);
+        return true;
+    }
+    return false;
+}
+
+Reference mote_declare(Lowering *lowering, const Syntax *declaration) {
+    const Table *table = lowering->stage->table;
+    bool is_channel = mote_over_grid(lowering) && mote_after_word(declaration->name, table->stored->name);
+    if (mote_namespace_of(declaration->name) == NAMESPACE_NONE && !is_channel) {
+        mote_report_unknown_name(lowering, declaration);
+        mote_error_at(lowering->compiler, declaration->where, "a name with a dot must begin with a namespace");
+        return (Reference){NAMESPACE_NONE, NULL, ""};
+    }
+    Path path = path_of(lowering, declaration);
+    Reference reference = {path.space, NULL, ""};
+    if (!path.names || is_a_component(lowering, &path, declaration)) {
+        return reference;
+    }
+    Variable *known = find_declared(lowering, &path, path.name);
+    if (known && mote_type_equal(known->type, declaration->type)) {
+        reference.variable = known;
+    } else if (can_declare(lowering, &path, declaration, known)) {
+        reference.variable = add_declared(lowering, &path, declaration);
+    }
+    if (!reference.variable) {
+        return reference;
+    }
+    if (path.space == NAMESPACE_PARTICLES) {
+        mote_need_attribute(lowering, lowering->stage->emitter, reference.variable, false);
+    } else if (path.space == NAMESPACE_SOURCE) {
+        reference.variable = mote_find_source(lowering, lowering->stage->emitter, path.name);
+    } else if (path.space == NAMESPACE_RENDER && !reference.variable->stored) {
+        reference.variable->stored = lowering->model->declared_more = true;
+    }
+    return reference;
+}
+
+// Reading and writing
+
+void mote_start_variable(Lowering *lowering, Variable *variable, Value value) {
+    variable->cells = mote_new_cells(lowering, &lowering->graph->body, value);
+    variable->run = lowering->run;
+}
+
+static Cell *cells_of(Lowering *lowering, Reference reference) {
+    static const MoteSpace spaces[NAMESPACE_NONE] = {
+        [NAMESPACE_EMITTER] = MOTE_SPACE_EMITTER, [NAMESPACE_SYSTEM] = MOTE_SPACE_SYSTEM,
+        [NAMESPACE_USER] = MOTE_SPACE_USER,       [NAMESPACE_SOURCE] = MOTE_SPACE_SOURCE,
+        [NAMESPACE_CELL] = MOTE_SPACE_ELEMENT,
+    };
+    Variable *variable = reference.variable;
+    if (variable->run != lowering->run) {
+        MoteSpace space = spaces[reference.space];
+        Value value = space == MOTE_SPACE_NONE
+                          ? mote_zero(lowering->graph, variable->type)
+                          : mote_inputs(lowering->graph, variable->type, mote_operand(space, variable->slot));
+        const Region *home = reference.space == NAMESPACE_LOCAL ? lowering->use->region : &lowering->graph->body;
+        variable->cells = mote_new_cells(lowering, home, value);
+        variable->run = lowering->run;
+    }
+    return variable->cells;
+}
+
+static bool is_own_output(const Lowering *lowering, Reference reference) {
+    return reference.space == NAMESPACE_OUTPUT && mote_same(reference.variable->owner, lowering->use->path);
+}
+
+Value mote_read_reference(Lowering *lowering, Reference reference, Where where) {
+    Variable *variable = reference.variable;
+    if (!variable) {
+        return MOTE_NO_VALUE;
+    }
+    if (is_own_output(lowering, reference)) {
+        mote_error_at(lowering->compiler, where, "a module cannot read its own output; keep the value in a variable");
+        return MOTE_NO_VALUE;
+    }
+    if (variable->original && mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly) {
+        mote_error_at(lowering->compiler, where, "Initial and Previous values cannot be read in particle_spawn");
+        return MOTE_NO_VALUE;
+    }
+    Value value = reference.space == NAMESPACE_PARTICLES
+                      ? mote_read_attribute(lowering, variable)
+                      : mote_read_cells(lowering, cells_of(lowering, reference), variable->type);
+    return mote_swizzle(lowering->graph, value, reference.rest, where);
+}
+
+static const char *attribute_refusal(const Lowering *lowering, const Variable *attribute) {
+    MoteAttributeId first_fixed = lowering->in_assembly ? MOTE_ATTRIBUTE_ID : MOTE_ATTRIBUTE_AGE;
+    if (mote_stage_kind(lowering) == MOTE_STAGE_RENDER) {
+        return "render changes no state, and writes only Render values";
+    }
+    if ((attribute->builtin && attribute->builtin->id >= first_fixed) ||
+        (attribute->original && !lowering->in_assembly)) {
+        return "it is read-only";
+    }
+    return NULL;
+}
+
+static const char *write_refusal(const Lowering *lowering, Reference reference) {
+    switch (reference.space) {
+    case NAMESPACE_PARTICLES: return attribute_refusal(lowering, reference.variable);
+    case NAMESPACE_SYSTEM: return lowering->stage->emitter ? "only system_spawn and system_update can" : NULL;
+    case NAMESPACE_EMITTER: return lowering->stage->table ? "only emitter_spawn and emitter_update can" : NULL;
+    case NAMESPACE_USER: return "only the host sets a User parameter";
+    case NAMESPACE_SOURCE: return "Source is read-only";
+    case NAMESPACE_OUTPUT: return is_own_output(lowering, reference) ? NULL : "only its own module can";
+    default: return NULL;
+    }
+}
+
+Cell *mote_cells_to_write(Lowering *lowering, Reference reference, Where where) {
+    if (!reference.variable) {
+        return NULL;
+    }
+    const char *refusal = write_refusal(lowering, reference);
+    if (refusal) {
+        mote_error_at(lowering->compiler, where, "cannot write '%s' here: %s", reference.variable->name, refusal);
+        return NULL;
+    }
+    if (reference.space != NAMESPACE_PARTICLES) {
+        return cells_of(lowering, reference);
+    }
+    mote_need_attribute(lowering, lowering->stage->emitter, reference.variable, true);
+    return mote_attribute_cells(lowering, reference.variable);
+}

@@ -1,0 +1,167 @@
+// The operators of expressions.
+#include "compiler/lower/lower.h"
+
+#define NO_OP MOTE_OP_COUNT
+
+typedef struct Operator {
+    const char *mark;
+    MoteOp by_scalar[3]; // For floats, ints and bools.
+} Operator;
+
+static const Operator UNARY[] = {
+    {"-", {MOTE_OP_neg, MOTE_OP_int_neg, NO_OP}},
+    {"+", {MOTE_OP_mov, MOTE_OP_mov, NO_OP}},
+    {"~", {NO_OP, MOTE_OP_int_not, NO_OP}},
+    {"!", {NO_OP, NO_OP, MOTE_OP_not}},
+    {NULL, {NO_OP, NO_OP, NO_OP}},
+};
+
+static const Operator BINARY[] = {
+    {"+", {MOTE_OP_add, MOTE_OP_int_add, NO_OP}},
+    {"-", {MOTE_OP_sub, MOTE_OP_int_sub, NO_OP}},
+    {"*", {MOTE_OP_mul, MOTE_OP_int_mul, NO_OP}},
+    {"/", {MOTE_OP_div, MOTE_OP_int_div, NO_OP}},
+    {"%", {MOTE_OP_fmod, MOTE_OP_int_mod, NO_OP}},
+    {"<", {MOTE_OP_lt, MOTE_OP_int_lt, NO_OP}},
+    {"<=", {MOTE_OP_le, MOTE_OP_int_le, NO_OP}},
+    {">", {MOTE_OP_gt, MOTE_OP_int_gt, NO_OP}},
+    {">=", {MOTE_OP_ge, MOTE_OP_int_ge, NO_OP}},
+    {"==", {MOTE_OP_eq, MOTE_OP_int_eq, MOTE_OP_xor}}, // Of bools, it is negated below.
+    {"!=", {MOTE_OP_ne, MOTE_OP_int_ne, MOTE_OP_xor}},
+    {"&", {NO_OP, MOTE_OP_int_and, MOTE_OP_and}},
+    {"|", {NO_OP, MOTE_OP_int_or, MOTE_OP_or}},
+    {"^", {NO_OP, MOTE_OP_int_xor, MOTE_OP_xor}},
+    {"<<", {NO_OP, MOTE_OP_shl, NO_OP}},
+    {">>", {NO_OP, MOTE_OP_shr, NO_OP}},
+    {NULL, {NO_OP, NO_OP, NO_OP}},
+};
+
+// NO_OP after an error. `culprit` is the operand that brought the type.
+static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
+                        const Syntax *culprit) {
+    Where where = mote_taker_or(culprit->where, syntax->where);
+    while (known->mark && !mote_same(known->mark, syntax->name)) {
+        known++;
+    }
+    MoteOp op = known->by_scalar[type.scalar];
+    if (type.width == 0) {
+        return NO_OP;
+    }
+    if (op == NO_OP) {
+        mote_error_at(lowering->compiler, where, "'%s' cannot take %s", syntax->name, mote_type_name(type));
+    } else if (type.width > 1 && mote_op_info(op)->signature.result.kind == MOTE_KIND_BOOL) {
+        mote_error_at(lowering->compiler, where, "'%s' compares scalars, not %s; compare components, or a length",
+                      syntax->name, mote_type_name(type));
+        return NO_OP;
+    }
+    return op;
+}
+
+Value mote_lower_unary(Lowering *lowering, const Syntax *syntax) {
+    Value value = mote_lower_expression(lowering, syntax->right);
+    MoteOp op = choose_op(lowering, UNARY, syntax, value.type, syntax->right);
+    if (op == NO_OP) {
+        return MOTE_NO_VALUE;
+    }
+    return op == MOTE_OP_mov ? value : mote_each(lowering->graph, op, value, MOTE_NO_VALUE);
+}
+
+static void warn_of_remainder(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
+    if (!mote_is_constant_value(a) || !mote_is_constant_value(b) || syntax->where.file->is_stock) {
+        return;
+    }
+    Value remainder = mote_each(lowering->graph, MOTE_OP_int_mod, a, b);
+    for (uint32_t i = 0; i < remainder.type.width; i++) {
+        if (!mote_is_bits(remainder.parts[i], 0)) {
+            int32_t dividend = (int32_t)a.parts[i]->is.word;
+            int32_t divisor = (int32_t)b.parts[i]->is.word;
+            mote_warning_at(lowering->compiler, syntax->where,
+                            "integer division: %d / %d is %d, and loses its remainder; write %d.0 / %d for a float",
+                            dividend, divisor, dividend / divisor, dividend, divisor);
+        }
+    }
+}
+
+Value mote_operate(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
+    Graph *graph = lowering->graph;
+    MoteType type = mote_common_type(graph, a.type, b.type, mote_taker_or(syntax->right->where, syntax->where));
+    MoteOp op =
+        choose_op(lowering, BINARY, syntax, type,
+                  syntax->kind == SYNTAX_BINARY && mote_type_equal(a.type, type) ? syntax->left : syntax->right);
+    if (op == NO_OP) {
+        return MOTE_NO_VALUE;
+    }
+    a = mote_convert(graph, a, type, syntax->where);
+    b = mote_convert(graph, b, type, syntax->where);
+    if (op == MOTE_OP_int_div) {
+        warn_of_remainder(lowering, syntax, a, b);
+    }
+    Value result = mote_each(graph, op, a, b);
+    bool is_negated = op == MOTE_OP_xor && mote_same(syntax->name, "==");
+    return is_negated ? mote_each(graph, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
+}
+
+// `&&` and `||` are branches, since the right side may call a function with a loop.
+static Value lower_logic(Lowering *lowering, const Syntax *syntax, Value left) {
+    Graph *graph = lowering->graph;
+    left = mote_convert(graph, left, (MoteType){MOTE_BOOL, 1}, syntax->left->where);
+    Cell result = mote_cell(graph->region, mote_is_value(left) ? left.parts[0] : mote_bool(graph, false));
+    mote_begin_if(graph, result.value);
+    if (mote_same(syntax->name, "||")) {
+        mote_begin_else(graph);
+    }
+    mote_write_cell(graph, &result, mote_lower_test(lowering, syntax->right));
+    mote_end_if(graph);
+    return mote_scalar(result.value);
+}
+
+// A long sum leans to the left, and is no nesting, so this walks down it without recursion.
+Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
+    List spine = {0};
+    const Syntax *lowest = syntax;
+    for (; lowest->left->kind == SYNTAX_BINARY; lowest = lowest->left) {
+        mote_push(lowering->heap, &spine, lowest->left);
+    }
+    Value value = mote_lower_expression(lowering, lowest->left);
+    for (uint32_t i = spine.count + 1; i-- > 0;) {
+        const Syntax *next = i > 0 ? spine.items[i - 1] : syntax;
+        if (mote_same(next->name, "&&") || mote_same(next->name, "||")) {
+            value = lower_logic(lowering, next, value);
+        } else {
+            value = mote_operate(lowering, next, value, mote_lower_expression(lowering, next->right));
+        }
+        value = mote_pass_pin(lowering, next, value);
+    }
+    return value;
+}
+
+// Cells of the region around the open branch, which this side sets to `value`.
+static Cell *hand_out(Lowering *lowering, Value value) {
+    Graph *graph = lowering->graph;
+    Cell *cells = mote_new_cells(lowering, graph->region->parent, mote_zero(graph, value.type));
+    mote_write_cells(lowering, cells, value);
+    return cells;
+}
+
+Value mote_lower_choice(Lowering *lowering, const Syntax *syntax) {
+    Graph *graph = lowering->graph;
+    Node *test = mote_lower_test(lowering, syntax->test);
+    mote_begin_if(graph, test);
+    Value first = mote_lower_expression(lowering, syntax->left);
+    Cell *cells = hand_out(lowering, first);
+    mote_begin_else(graph);
+    Value second = mote_lower_expression(lowering, syntax->right);
+    MoteType type =
+        mote_common_type(graph, first.type, second.type, mote_taker_or(syntax->right->where, syntax->where));
+    second = mote_convert(graph, second, type, syntax->where);
+    if (type.width == 0 || mote_type_equal(first.type, type)) {
+        mote_write_cells(lowering, cells, second);
+        mote_end_if(graph);
+        return mote_read_cells(lowering, cells, type);
+    }
+    // It is too late to convert the first value on its own side.
+    Cell *second_cells = hand_out(lowering, second);
+    mote_end_if(graph);
+    first = mote_convert(graph, mote_read_cells(lowering, cells, first.type), type, syntax->where);
+    return mote_pick(graph, test, first, mote_read_cells(lowering, second_cells, type));
+}

@@ -1,0 +1,192 @@
+// The top-level names of an effect, its parameters and its curves.
+#include "compiler/model/model.h"
+#include "opcodes/dialect_c.h"
+
+static void report_twice(Compiler *compiler, const Syntax *again, Where first) {
+    mote_error_at(compiler, again->where, "'%s' is already declared, at %s:%u", again->name, first.file->path,
+                  first.line);
+}
+
+static void check_count(Compiler *compiler, const Syntax *latest, uint32_t count, const char *what) {
+    if (count > MOTE_MAX_DECLARATIONS) {
+        mote_fatal_at(compiler, latest->where, "more %s than the limit of %d", what, MOTE_MAX_DECLARATIONS);
+    }
+}
+
+static Symbol *new_symbol(Model *model, const Syntax *syntax) {
+    Symbol *symbol = mote_new(&model->compiler->lasting, sizeof *symbol);
+    symbol->syntax = syntax;
+    return symbol;
+}
+
+// NULL if the name is taken.
+static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) {
+    Heap *heap = &model->compiler->lasting;
+    bool is_module = syntax->kind == SYNTAX_MODULE;
+    void **entry = mote_name_at(heap, is_module ? &globals->modules : &globals->symbols, syntax->name);
+    if (*entry) {
+        report_twice(model->compiler, syntax, ((Symbol *)*entry)->syntax->where);
+        return NULL;
+    }
+    if (!is_module && !mote_name_is_free(model->compiler, syntax)) {
+        return NULL;
+    }
+    Symbol *symbol = *entry = new_symbol(model, syntax);
+    mote_push(heap, is_module ? &globals->all_modules : &globals->all, symbol);
+    return symbol;
+}
+
+// Tables
+
+static Emitter *add_emitter(Model *model, Table *table) {
+    Heap *heap = &model->compiler->lasting;
+    Emitter *emitter = mote_new(heap, sizeof *emitter);
+    emitter->table = table;
+    emitter->stored = &model->effect->emitters[model->effect->emitter_count];
+    emitter->stored->table = table->index;
+    table->stored->emitter = model->effect->emitter_count++;
+    for (uint32_t id = 0; id < MOTE_ATTRIBUTE_COUNT; id++) {
+        const MoteAttribute *builtin = mote_attribute(id);
+        emitter->builtins[id] = (Variable){
+            .name = builtin->name, .type = builtin->type, .where = table->symbol->syntax->where, .builtin = builtin};
+        mote_push(heap, &emitter->attributes, &emitter->builtins[id]);
+    }
+    mote_push(heap, &model->emitters, emitter);
+    return emitter;
+}
+
+static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
+    Heap *heap = &model->compiler->lasting;
+    Table *table = symbol->table = mote_new(heap, sizeof *table);
+    table->symbol = symbol;
+    table->index = model->effect->table_count++;
+    check_count(model->compiler, symbol->syntax, model->effect->table_count, "emitters, grids, events and assets");
+    table->stored = &model->effect->tables[table->index];
+    *table->stored = (MoteTable){.name = symbol->syntax->name, .kind = kind, .dimensions = 1, .size = {1, 1, 1}};
+    table->emitter = kind == MOTE_TABLE_EMITTER ? add_emitter(model, table) : NULL;
+    mote_push(heap, &model->tables, table);
+    return table;
+}
+
+// Parameters
+
+static void add_parameter(Model *model, Syntax *syntax, List *values) {
+    const Variable *known = mote_find_variable(&model->user, syntax->name);
+    if (known) {
+        report_twice(model->compiler, syntax, known->where);
+        return;
+    }
+    Variable *variable = mote_add_variable(model, &model->user, syntax->name, syntax->type, syntax->where);
+    if (syntax->kind == SYNTAX_USER_ARRAY) {
+        variable->array = add_table(model, new_symbol(model, syntax), MOTE_TABLE_ARRAY);
+    } else {
+        mote_push(&model->compiler->lasting, values, variable);
+    }
+}
+
+static void settle_default(Model *model, const Syntax *syntax) {
+    const Variable *variable = mote_find_variable(&model->user, syntax->name);
+    if (syntax->right && !variable->array && mote_type_equal(variable->type, syntax->type)) {
+        mote_constant_words(model, syntax->right, syntax->type, model->effect->user_defaults + variable->slot, 1);
+    }
+}
+
+// Curves
+
+static void add_curve(Model *model, Symbol *symbol) {
+    MoteEffect *effect = model->effect;
+    const Syntax *syntax = symbol->syntax;
+    check_count(model->compiler, syntax, effect->curve_count + 1, "curves");
+    const Symbol *last = effect->curve_count > 0
+                             ? mote_find_name(&model->own.symbols, effect->curves[effect->curve_count - 1].name)
+                             : NULL;
+    symbol->curve = last ? last->curve + last->syntax->type.width : 0;
+    effect->curves[effect->curve_count++] = (MoteCurve){.name = syntax->name, .width = syntax->type.width};
+}
+
+static void settle_curve(Model *model, MoteCurve *curve) {
+    Compiler *compiler = model->compiler;
+    const Syntax *syntax = ((Symbol *)mote_find_name(&model->own.symbols, curve->name))->syntax;
+    List keys = syntax->right->items;
+    if (syntax->type.scalar != MOTE_FLOAT || curve->width > MOTE_MAX_OPERAND_WIDTH || keys.count == 0) {
+        mote_error_at(compiler, syntax->where, "a curve is of float to float4, and has at least one key");
+        return;
+    }
+    uint32_t *times = mote_new_array(&compiler->lasting, keys.count, sizeof *times);
+    uint32_t *values = mote_new_array(&compiler->lasting, keys.count, curve->width * sizeof *values);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        const Syntax *key = keys.items[i];
+        if (key->kind != SYNTAX_KEY) {
+            mote_error_at(compiler, key->where, "a key has the form 'time: value', and numbers have no decimal comma");
+            return;
+        }
+        if (mote_constant_words(model, key->left, (MoteType){MOTE_FLOAT, 1}, &times[i], 1) &&
+            (!isfinite(float_of(times[i])) || (i > 0 && float_of(times[i]) < float_of(times[i - 1])))) {
+            mote_error_at(compiler, key->where, "the times of a curve must be finite, and in rising order");
+        }
+        mote_constant_words(model, key->right, syntax->type, &values[i], keys.count);
+    }
+    curve->key_count = keys.count;
+    curve->times = mote_copy(&compiler->lasting, times, keys.count * sizeof *times);
+    curve->values = mote_copy(&compiler->lasting, values, (size_t)keys.count * curve->width * sizeof *values);
+}
+
+// The whole
+
+static void add_names(Model *model, List declarations) {
+    List user_values = {0};
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        Syntax *syntax = declarations.items[i];
+        if (syntax->kind == SYNTAX_USER || syntax->kind == SYNTAX_USER_ARRAY) {
+            add_parameter(model, syntax, &user_values);
+            continue;
+        }
+        Symbol *symbol = syntax->kind == SYNTAX_STAGE ? NULL : add_symbol(model, &model->own, syntax);
+        if (symbol && syntax->kind == SYNTAX_TABLE) {
+            add_table(model, symbol, syntax->bits);
+        } else if (symbol && syntax->kind == SYNTAX_CURVE) {
+            add_curve(model, symbol);
+        }
+    }
+    mote_pack_layout(model, &model->effect->user, user_values);
+}
+
+const Globals *mote_stock(Model *model) {
+    List declarations = model->stock.all_modules.count == 0 ? mote_parse_stock(model->compiler) : (List){0};
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        add_symbol(model, &model->stock, declarations.items[i]);
+    }
+    return &model->stock;
+}
+
+void mote_declare_effect(Model *model, List declarations) {
+    Heap *heap = &model->compiler->lasting;
+    MoteEffect *effect = model->effect;
+    size_t most = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
+    effect->tables = mote_new_array(heap, most, sizeof *effect->tables);
+    effect->emitters = mote_new_array(heap, most, sizeof *effect->emitters);
+    effect->curves = mote_new_array(heap, most, sizeof *effect->curves);
+    add_names(model, declarations);
+
+    effect->user_defaults = mote_new_array(heap, effect->user.slot_count, sizeof *effect->user_defaults);
+    for (uint32_t i = 0; i < model->own.all.count; i++) {
+        Symbol *symbol = model->own.all.items[i];
+        if (symbol->syntax->kind == SYNTAX_CONSTANT) {
+            mote_settle_constant(model, symbol, symbol->syntax->where);
+        }
+    }
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        const Syntax *syntax = declarations.items[i];
+        if (syntax->kind == SYNTAX_USER) {
+            settle_default(model, syntax);
+        }
+    }
+    for (uint32_t i = 0; i < effect->curve_count; i++) {
+        settle_curve(model, &effect->curves[i]);
+    }
+    for (uint32_t i = 0; i < model->tables.count; i++) {
+        Table *table = model->tables.items[i];
+        mote_settle_table(model, table, table->symbol->syntax->where);
+    }
+    mote_declare_stages(model, declarations);
+}

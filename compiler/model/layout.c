@@ -1,0 +1,169 @@
+// Storage: which variables get slots, and in what order.
+#include <stdlib.h>
+
+#include "compiler/model/model.h"
+#include "opcodes/dialect_c.h"
+
+Variable *mote_add_variable(Model *model, Names *names, const char *name, MoteType type, Where where) {
+    Heap *heap = &model->compiler->lasting;
+    Variable *variable = mote_new(heap, sizeof *variable);
+    *variable = (Variable){.name = mote_copy(heap, name, strlen(name)), .type = type, .where = where};
+    *mote_name_at(heap, &names->by_name, name) = variable;
+    mote_push(heap, &names->all, variable);
+    return variable;
+}
+
+void mote_guess_variables(Guess *guess, const Names *names) {
+    for (uint32_t i = 0; i < names->all.count; i++) {
+        mote_guess(guess, ((const Variable *)names->all.items[i])->name);
+    }
+}
+
+void mote_pack_layout(Model *model, MoteLayout *layout, List variables) {
+    Heap *heap = &model->compiler->lasting;
+    MoteVariable *packed = mote_new_array(heap, variables.count, sizeof *packed);
+    uint32_t slot = 0;
+    for (uint32_t i = 0; i < variables.count; i++) {
+        Variable *variable = variables.items[i];
+        packed[i] = (MoteVariable){variable->name, variable->type, 0};
+        variable->slot = slot;
+        slot += variable->type.width;
+        if (slot > MOTE_MAX_SLOTS || strlen(variable->name) > MOTE_MAX_NAME) {
+            mote_fatal_at(model->compiler, variable->where,
+                          "this is past the limit of %d numbers in one namespace, or of %d bytes in a name",
+                          MOTE_MAX_SLOTS, MOTE_MAX_NAME);
+        }
+    }
+    if (!mote_layout_pack(layout, packed, variables.count, &heap->arena)) {
+        longjmp(*heap->escape, ESCAPE_MEMORY);
+    }
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(const Variable *const *)a)->name, (*(const Variable *const *)b)->name);
+}
+
+// The order of the source then changes no hash, and assembly need not repeat it.
+static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
+    if (variables.count > 1) {
+        qsort(variables.items, variables.count, sizeof *variables.items, compare_names);
+    }
+    mote_pack_layout(model, layout, variables);
+}
+
+// Attributes
+
+// A built-in attribute that the effect has hidden goes by another name, and so do its copies.
+static void name_attributes(Model *model, Emitter *emitter) {
+    static const char *const modifiers[MODIFIER_COUNT] = {"Initial", "Previous"};
+    Heap *heap = &model->compiler->lasting;
+    for (uint32_t i = 0; i < emitter->attributes.count; i++) {
+        Variable *attribute = emitter->attributes.items[i];
+        if (attribute->builtin && mote_find_variable(&emitter->table->columns, attribute->builtin->name)) {
+            attribute->name = mote_format(heap, MOTE_BUILTIN_PREFIX "%s", attribute->builtin->name);
+        }
+        for (uint32_t modifier = 0; modifier < MODIFIER_COUNT; modifier++) {
+            if (attribute->copies[modifier]) {
+                attribute->copies[modifier]->name = mote_join(heap, modifiers[modifier], attribute->name);
+            }
+        }
+    }
+}
+
+// Whether an attribute that is not stored has one value, and the host may ask for it.
+static bool is_fixed(const Emitter *emitter, const Variable *attribute) {
+    if (!attribute->builtin) {
+        return attribute->named;
+    }
+    return attribute->builtin->always_known ||
+           (attribute->builtin->id == MOTE_ATTRIBUTE_POSITION && emitter->stored->local_space);
+}
+
+static void lay_out_attributes(Model *model, Emitter *emitter) {
+    Heap *heap = &model->compiler->lasting;
+    Variable *builtins = emitter->builtins;
+    bool keep = model->compiler->desc.keep_position_and_age;
+    builtins[MOTE_ATTRIBUTE_ID].stored = true;
+    builtins[MOTE_ATTRIBUTE_POSITION].stored |= emitter->is_indexed || (keep && !emitter->stored->local_space);
+    builtins[MOTE_ATTRIBUTE_AGE].stored |= emitter->is_sorted_by_age || keep;
+    name_attributes(model, emitter);
+
+    List stored = {0};
+    List fixed = {0};
+    for (uint32_t i = 0; i < emitter->attributes.count; i++) {
+        Variable *attribute = emitter->attributes.items[i];
+        if (attribute->stored || is_fixed(emitter, attribute)) {
+            mote_push(heap, attribute->stored ? &stored : &fixed, attribute);
+        }
+    }
+    MoteTable *table = emitter->table->stored;
+    pack_by_name(model, &table->layout, stored);
+    pack_by_name(model, &table->fixed, fixed);
+    uint32_t *values = mote_new_array(heap, table->fixed.slot_count, sizeof *values);
+    for (uint32_t i = 0; i < fixed.count; i++) {
+        const Variable *attribute = fixed.items[i];
+        for (uint32_t part = 0; attribute->builtin && part < attribute->type.width; part++) {
+            values[attribute->slot + part] = bits_of(attribute->builtin->at_birth[part]);
+        }
+    }
+    table->fixed_values = values;
+}
+
+// The whole
+
+static void lay_out_streams(Model *model, const Stage *stage) {
+    List packed = {0};
+    for (uint32_t i = 0; i < stage->streams.all.count; i++) {
+        Variable *stream = stage->streams.all.items[i];
+        if (stream->stored) {
+            mote_push(&model->compiler->lasting, &packed, stream);
+        }
+    }
+    mote_pack_layout(model, &model->effect->renderers[stage->stored->renderer].streams, packed);
+}
+
+static void list_columns(Model *model) {
+    MoteEffect *effect = model->effect;
+    effect->columns = NULL;
+    effect->column_count = 0;
+    for (uint32_t i = 0; i < model->tables.count; i++) {
+        Table *table = model->tables.items[i];
+        if (table->stored->kind != MOTE_TABLE_EMITTER) {
+            mote_pack_layout(model, &table->stored->layout, table->columns.all);
+        }
+        table->first_column = effect->column_count;
+        for (uint32_t slot = 0; slot < table->stored->layout.slot_count; slot++) {
+            effect->columns =
+                mote_grow(&model->compiler->lasting, effect->columns, effect->column_count, sizeof *effect->columns);
+            effect->columns[effect->column_count++] = (MoteColumn){i, slot};
+        }
+    }
+}
+
+void mote_lay_out(Model *model) {
+    pack_by_name(model, &model->effect->system, model->system.all);
+    for (uint32_t i = 0; i < model->emitters.count; i++) {
+        Emitter *emitter = model->emitters.items[i];
+        lay_out_attributes(model, emitter);
+        pack_by_name(model, &emitter->stored->values, emitter->values.all);
+        pack_by_name(model, &emitter->stored->source, emitter->source.all);
+    }
+    for (uint32_t i = 0; i < model->stages.count; i++) {
+        const Stage *stage = model->stages.items[i];
+        if (stage->stored->kind == MOTE_STAGE_RENDER) {
+            lay_out_streams(model, stage);
+        }
+    }
+    list_columns(model);
+}
+
+void mote_forget_needs(Model *model) {
+    for (uint32_t i = 0; i < model->emitters.count; i++) {
+        Emitter *emitter = model->emitters.items[i];
+        emitter->source = (Names){0};
+        for (uint32_t j = 0; j < emitter->attributes.count; j++) {
+            Variable *attribute = emitter->attributes.items[j];
+            attribute->named = attribute->stored = false;
+        }
+    }
+}

@@ -1,0 +1,173 @@
+// What an effect declares, and what lowering has learned about it so far.
+//
+// A declaration holds before the place where it is written, and whether an attribute is stored depends on every stage.
+// So all stages are lowered again until a pass learns nothing, and only that pass's graphs and messages count.
+#ifndef MOTE_COMPILER_MODEL_H
+#define MOTE_COMPILER_MODEL_H
+
+#include "compiler/graph/graph.h"
+#include "compiler/syntax/syntax.h"
+#include "vm/words.h"
+
+typedef struct Variable Variable;
+typedef struct Table Table;
+typedef struct Emitter Emitter;
+
+typedef enum Modifier { MODIFIER_INITIAL, MODIFIER_PREVIOUS, MODIFIER_COUNT } Modifier;
+
+// A name in a namespace, or a column of a table.
+struct Variable {
+    const char *name;
+    MoteType type;
+    Where where;
+    uint32_t slot;
+    Table *array;      // Of a User array.
+    const char *owner; // Of an Output: the path of the module use.
+
+    // Of an attribute.
+    bool named;
+    bool stored;
+    const MoteAttribute *builtin;
+    Variable *copies[MODIFIER_COUNT];
+    Variable *original; // Of a copy.
+
+    // Its value in the stage being lowered, if that is number `run`.
+    Cell *cells;
+    uint32_t run;
+};
+
+typedef struct Names {
+    Map by_name;
+    List all;
+} Names;
+
+typedef enum Progress { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE, PROGRESS_FAILED } Progress;
+
+// A top-level name.
+typedef struct Symbol {
+    const Syntax *syntax;
+    Progress progress; // Of working out a constant's value or a table's settings, or of inlining a routine.
+    uint32_t *words;   // Of a constant.
+    uint32_t curve;    // Its first entry of effect->curve_columns.
+    Table *table;
+} Symbol;
+
+// The effect has one, and the stock modules another. Modules are called where nothing else can be, so they stand apart.
+typedef struct Globals {
+    Map symbols;
+    List all;
+    Map modules;
+    List all_modules;
+} Globals;
+
+struct Table {
+    Symbol *symbol;
+    MoteTable *stored;
+    uint32_t index;
+    uint32_t first_column; // In effect->columns.
+    Names columns;         // Of an emitter: the attributes that the effect declares, which hide built-in ones.
+    Emitter *emitter;      // Itself, or the one that neighbours index.
+};
+
+struct Emitter {
+    Table *table;
+    MoteEmitter *stored;
+    Variable builtins[MOTE_ATTRIBUTE_COUNT];
+    List attributes; // All of them: built-in, declared, and copies.
+    Names values;
+    Names declared_source;
+    Names source; // What particle_spawn reads, in the order of its slots.
+    List parents; // The emitters that emit into it.
+    bool is_indexed;
+    bool is_sorted_by_age;
+    Map alias_counts;
+};
+
+typedef struct Stage {
+    const Syntax *syntax; // NULL if the effect leaves it out.
+    const Syntax *repeat; // If it opens one.
+    MoteStage *stored;
+    Where where;
+    Emitter *emitter;
+    Table *table;
+    Names transients;
+    Names locals; // These two, under the path of their module use.
+    Names outputs;
+    Names streams;
+    Map stock_uses;     // How often it uses each stock module.
+    Names setup_locals; // Of assembly.
+    Graph *graph;       // NULL in assembly.
+} Stage;
+
+typedef struct Model {
+    Compiler *compiler;
+    MoteEffect *effect;
+    Where start; // Of the main file.
+    Globals own;
+    Globals stock;
+    Names user;
+    Names system;
+    Names transients; // Of any stage.
+    List tables;
+    List emitters;
+    List stages; // In the order of the source, in which module uses get their aliases.
+    Map alias_counts;
+
+    bool declared_more; // In this pass.
+    bool needs_more;
+    struct Lowering *trial;
+    uint32_t run_count;
+    uint32_t depth; // Of the recursion of lowering.
+    uint64_t work;
+} Model;
+
+// Declarations
+
+// Fills in the effect, but for its programs and the layouts that depend on those.
+void mote_declare_effect(Model *model, List declarations);
+// Parsed when it is first asked for, since that takes longer than compiling a small effect.
+const Globals *mote_stock(Model *model);
+void mote_declare_stages(Model *model, List declarations);
+// Works out a table's settings, if that is not done yet. Fails if they are at fault.
+bool mote_settle_table(Model *model, Table *table, Where asker);
+// The same for a constant.
+bool mote_settle_constant(Model *model, Symbol *constant, Where asker);
+// `type.width` words, `stride` apart. They are left alone if the expression is at fault.
+bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride);
+// Reports a name that is a namespace's.
+bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
+
+// Settings. Those that are missing or at fault give their default.
+
+// `known` ends with NULL.
+void mote_check_settings(Compiler *compiler, const Syntax *owner, const char *const *known);
+// The value of a named argument, or NULL.
+const Syntax *mote_setting(const Syntax *owner, const char *name);
+// The same, and reports it missing.
+const Syntax *mote_required_setting(Compiler *compiler, const Syntax *owner, const char *name);
+uint32_t mote_count_setting(Model *model, const Syntax *owner, const char *name, uint32_t by_default, uint32_t most);
+bool mote_flag_setting(Model *model, const Syntax *owner, const char *name, bool by_default);
+uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *name, MoteWords words);
+// NULL if `value` is NULL, or no string.
+const char *mote_string_of(Compiler *compiler, const Syntax *value);
+// Checks that `table` is of a kind that can stand for `kind`; a target can for a grid or a texture.
+Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, Where where);
+// The table of that kind that `value` names, or NULL.
+Table *mote_table_setting(Model *model, const Syntax *value, MoteTableKind kind);
+
+// Names and layouts
+
+Variable *mote_add_variable(Model *model, Names *names, const char *name, MoteType type, Where where);
+static inline Variable *mote_find_variable(const Names *names, const char *name) {
+    return mote_find_name(&names->by_name, name);
+}
+void mote_guess_variables(Guess *guess, const Names *names);
+// Gives the variables their slots, in this order.
+void mote_pack_layout(Model *model, MoteLayout *layout, List variables);
+
+// Gives slots to what is known so far.
+void mote_lay_out(Model *model);
+// What a pass needed may have come from names that it misread, before it saw their declarations.
+void mote_forget_needs(Model *model);
+
+#endif

@@ -1,0 +1,20 @@
+// The source of the stock modules. The build embeds the files that embed.cmake lists.
+#ifndef MOTE_COMPILER_STOCK_H
+#define MOTE_COMPILER_STOCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct StockFile {
+    const char *name;
+    const unsigned char *text;
+    size_t size;
+} StockFile;
+
+// In the order of the manual. The last has no name.
+const StockFile *mote_stock_files(void);
+
+// Effects can call the stock modules whose names begin with a capital. The others are the parts that those share.
+static inline bool mote_is_offered(const char *module) { return *module >= 'A' && *module <= 'Z'; }
+
+#endif

@@ -1,0 +1,215 @@
+// Source text as tokens.
+#include "compiler/syntax/lexer.h"
+
+#include "opcodes/dialect_c.h"
+#include "vm/limits.h"
+#include "vm/text.h"
+#include "vm/words.h"
+
+static const char *here(const Lexer *lexer) { return lexer->at.file->text + lexer->at.offset; }
+static bool at_end(const Lexer *lexer) { return lexer->at.offset >= lexer->at.file->size; }
+static bool continues_word(char letter) { return mote_starts_word(letter) || mote_is_digit(letter); }
+
+// The size of the first of `choices`, which end with NULL, that `text` begins with; 0 if none.
+static uint32_t match(const char *text, const char *const *choices) {
+    for (; *choices; choices++) {
+        if (**choices == *text && strncmp(text, *choices, strlen(*choices)) == 0) {
+            return (uint32_t)strlen(*choices);
+        }
+    }
+    return 0;
+}
+
+static void skip_byte(Lexer *lexer) {
+    const char *text = here(lexer);
+    lexer->at.line += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
+    lexer->at.offset++;
+}
+
+static void skip_line_comment(Lexer *lexer) {
+    const char *text = here(lexer);
+    while (!at_end(lexer) && *here(lexer) != '\n' && *here(lexer) != '\r') {
+        lexer->at.offset++;
+    }
+    if (text[2] == '@') {
+        lexer->origin = mote_copy(&lexer->compiler->lasting, text + 3, (size_t)(here(lexer) - text) - 3);
+    }
+}
+
+static void skip_block_comment(Lexer *lexer) {
+    Where start = lexer->at;
+    for (lexer->at.offset += 2; !at_end(lexer); skip_byte(lexer)) {
+        if (strncmp(here(lexer), "*/", 2) == 0) {
+            lexer->at.offset += 2;
+            return;
+        }
+    }
+    mote_fatal_at(lexer->compiler, start, "this comment never ends; close it with '*/'");
+}
+
+static void skip_blanks(Lexer *lexer) {
+    // No-break, narrow no-break, figure, zero-width and ideographic spaces, and a stray byte-order mark.
+    static const char *const wide_spaces[] = {
+        "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x87", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf", NULL};
+    while (!at_end(lexer)) {
+        const char *text = here(lexer);
+        if (*text == ' ' || (*text >= '\t' && *text <= '\r')) {
+            skip_byte(lexer);
+        } else if (text[0] == '/' && text[1] == '/') {
+            skip_line_comment(lexer);
+        } else if (text[0] == '/' && text[1] == '*') {
+            skip_block_comment(lexer);
+        } else if (match(text, wide_spaces) > 0) {
+            lexer->at.offset += match(text, wide_spaces);
+        } else {
+            return;
+        }
+    }
+}
+
+// Each of these reads one kind of token at `text`, and gives the place after it.
+
+static const char *skip_digits(const char *text) { return text + strspn(text, "0123456789"); }
+
+static const char *skip_word(const char *text) {
+    while (continues_word(*text)) {
+        text++;
+    }
+    return text;
+}
+
+// 2^31 is let through, for the parser to see whether a minus comes before it.
+static const char *read_int(Lexer *lexer, Token *token, const char *text, uint32_t base) {
+    uint64_t largest = base == 16 ? UINT32_MAX : 1U << 31U;
+    uint64_t value = 0;
+    const char *end = base == 16 ? text + strspn(text, "0123456789abcdefABCDEF") : skip_digits(text);
+    for (; text < end && value <= largest; text++) {
+        value = value * base + (uint64_t)(mote_is_digit(*text) ? *text - '0' : (*text | ' ') - 'a' + 10);
+    }
+    token->kind = value > largest ? TOKEN_BAD : TOKEN_INT;
+    token->bits = (uint32_t)value;
+    if (value > largest) {
+        mote_error_at(lexer->compiler, token->where,
+                      "this number is past the limit of an int, 2147483647; a float needs a point");
+    }
+    return end;
+}
+
+static const char *read_float(Lexer *lexer, Token *token, const char *text) {
+    const char *end = skip_digits(text);
+    end = *end == '.' ? skip_digits(end + 1) : end;
+    if (*end == 'e' || *end == 'E') {
+        const char *digits = end + 1 + (end[1] == '+' || end[1] == '-');
+        end = mote_is_digit(*digits) ? skip_digits(digits) : end;
+    }
+    float value = mote_parse_float(text, (size_t)(end - text));
+    token->kind = isfinite(value) ? TOKEN_FLOAT : TOKEN_BAD;
+    token->bits = bits_of(value);
+    if (!isfinite(value)) {
+        mote_error_at(lexer->compiler, token->where, "this number is past the limit of a float, 3.4028235e38");
+    }
+    return end + (*end == 'f' || *end == 'F');
+}
+
+static const char *read_number(Lexer *lexer, Token *token, const char *text) {
+    char after_digits = *skip_digits(text);
+    const char *end = NULL;
+    if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X') && continues_word(text[2])) {
+        end = read_int(lexer, token, text + 2, 16);
+    } else if (after_digits && strchr(".eEfF", after_digits)) {
+        end = read_float(lexer, token, text);
+    } else {
+        end = read_int(lexer, token, text, 10);
+    }
+    if (continues_word(*end)) {
+        end = skip_word(end);
+        token->kind = TOKEN_BAD;
+        mote_error_at(lexer->compiler, token->where, "'%.*s' is not a number", (int)(end - text), text);
+    }
+    return end;
+}
+
+// Only a quote or a backslash is escaped, so a Windows path can be pasted in.
+static const char *read_string(Lexer *lexer, Token *token, const char *text) {
+    const char *end = text + 1;
+    while (*end != '"' && (unsigned char)*end >= ' ') {
+        end += end[0] == '\\' && (end[1] == '"' || end[1] == '\\') ? 2 : 1;
+    }
+    if (*end != '"') {
+        mote_error_at(lexer->compiler, token->where, "this string has no closing '\"' on its line");
+        return end;
+    }
+    char *contents = mote_new(&lexer->compiler->lasting, (size_t)(end - text));
+    token->kind = TOKEN_STRING;
+    token->text = contents;
+    for (text++; text < end; text++) {
+        text += text[0] == '\\' && (text[1] == '"' || text[1] == '\\');
+        *contents++ = *text;
+    }
+    return end + 1;
+}
+
+static const char *read_stray(Lexer *lexer, const Token *token, const char *text) {
+    static const char *const quotes[] = {"\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x9e", "\xe2\x80\x98",
+                                         "\xe2\x80\x99", "\xc2\xab",     "\xc2\xbb",     NULL};
+    static const char *const dashes[] = {"\xe2\x88\x92", "\xe2\x80\x93", "\xe2\x80\x94", NULL};
+    Compiler *compiler = lexer->compiler;
+    const char *end = text + 1;
+    while ((unsigned char)*text >= 0x80 && (unsigned char)*end >= 0x80) {
+        end++;
+    }
+    if (match(text, quotes) > 0) {
+        mote_error_at(compiler, token->where, "this is a typographic quote; a string needs straight ones: \"");
+    } else if (match(text, dashes) > 0) {
+        mote_error_at(compiler, token->where, "this is a typographic dash; a minus is written '-'");
+    } else if ((unsigned char)*text >= 0x80) {
+        mote_error_at(compiler, token->where,
+                      "only comments and strings may hold characters that are not ASCII, in UTF-8");
+    } else if (*text < ' ' || *text == 0x7f) {
+        mote_fatal_at(compiler, token->where,
+                      "control character %d: source must be UTF-8 text, or UTF-16 with a byte-order mark", *text);
+    } else {
+        mote_error_at(compiler, token->where, "'%c' has no meaning here%s", *text,
+                      *text == '\'' ? "; a string needs double quotes" : "");
+    }
+    return end;
+}
+
+static const char *read_token(Lexer *lexer, Token *token, const char *text) {
+    static const char *const long_marks[] = {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+                                             "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", NULL};
+    if (mote_starts_word(*text)) {
+        token->kind = TOKEN_WORD;
+        return skip_word(text);
+    }
+    if (mote_is_digit(text[0]) || (text[0] == '.' && mote_is_digit(text[1]))) {
+        return read_number(lexer, token, text);
+    }
+    if (*text == '"') {
+        return read_string(lexer, token, text);
+    }
+    if (*text && strchr("(){}[],;:.?=<>+-*/%&|^!~", *text)) {
+        uint32_t size = match(text, long_marks);
+        token->kind = TOKEN_MARK;
+        return text + (size > 0 ? size : 1);
+    }
+    return read_stray(lexer, token, text);
+}
+
+Token mote_next_token(Lexer *lexer) {
+    skip_blanks(lexer);
+    Token token = {.kind = TOKEN_BAD, .where = lexer->at, .starts_line = lexer->at.line != lexer->last_line};
+    lexer->last_line = lexer->at.line;
+    if (at_end(lexer)) {
+        return (Token){.kind = TOKEN_END, .text = "", .where = lexer->at, .starts_line = true};
+    }
+    const char *text = here(lexer);
+    size_t size = (size_t)(read_token(lexer, &token, text) - text);
+    if (size > MOTE_MAX_NAME) {
+        mote_fatal_at(lexer->compiler, token.where, "this is longer than the limit of %d bytes", MOTE_MAX_NAME);
+    }
+    token.text = token.text ? token.text : mote_copy(&lexer->compiler->lasting, text, size);
+    lexer->at.offset += (uint32_t)size;
+    token.end = lexer->at.offset;
+    return token;
+}

@@ -1,0 +1,173 @@
+// The grammar of expressions.
+#include "compiler/syntax/parser.h"
+
+static Syntax *parse_unary(Parser *parser);
+
+// In assembly a line's end is the instruction's, outside brackets.
+static bool line_goes_on(const Parser *parser) {
+    return !parser->in_assembly || !parser->token.starts_line || parser->open_brackets > 0;
+}
+
+static bool accept_on_line(Parser *parser, const char *mark) {
+    return line_goes_on(parser) && mote_accept(parser, mark);
+}
+
+static Syntax *parse_nested(Parser *parser, Syntax *(*rule)(Parser *)) {
+    mote_nest(parser);
+    Syntax *syntax = rule(parser);
+    mote_unnest(parser);
+    return syntax;
+}
+
+// argument = (dotted-name ":")? expression
+static Syntax *parse_argument(Parser *parser) {
+    Syntax *argument = mote_parse_expression(parser);
+    if (argument->kind == SYNTAX_NAME && mote_accept(parser, ":")) {
+        argument->kind = SYNTAX_ARGUMENT;
+        argument->right = mote_parse_expression(parser);
+    }
+    return argument;
+}
+
+// arguments = "(" (argument ",")* argument? ")"
+List mote_parse_arguments(Parser *parser) {
+    List arguments = {0};
+    mote_expect(parser, "(");
+    while (mote_list_goes_on(parser, arguments.count, ")")) {
+        mote_add_syntax(parser, &arguments, parse_nested(parser, parse_argument));
+    }
+    return arguments;
+}
+
+static Syntax *parse_literal(Parser *parser, MoteScalar scalar, uint32_t bits) {
+    Syntax *literal = mote_start_syntax(parser, SYNTAX_LITERAL);
+    literal->type = (MoteType){scalar, 1};
+    literal->bits = bits;
+    if (mote_same(parser->token.text, "2147483648") && !mote_token_is(&parser->previous, "-")) {
+        mote_error_at(parser->compiler, literal->where, "this number is past the limit of an int, 2147483647");
+    }
+    mote_advance(parser);
+    return literal;
+}
+
+// bracketed = "(" expression ")" | "(" type ")" unary
+static Syntax *parse_bracketed(Parser *parser) {
+    if (mote_sees_type(parser) && mote_token_is(&parser->next, ")")) {
+        Syntax *cast = mote_start_syntax(parser, SYNTAX_CONSTRUCT);
+        cast->type = mote_parse_type(parser);
+        mote_advance(parser);
+        mote_add_syntax(parser, &cast->arguments, parse_unary(parser));
+        return cast;
+    }
+    Syntax *inner = mote_parse_expression(parser);
+    mote_expect(parser, ")");
+    return inner;
+}
+
+// primary = number | string | "true" | "false" | bracketed | type arguments | dotted-name arguments?
+static Syntax *parse_primary(Parser *parser) {
+    TokenKind kind = parser->lost ? TOKEN_BAD : parser->token.kind;
+    if (kind == TOKEN_INT || kind == TOKEN_FLOAT) {
+        return parse_literal(parser, kind == TOKEN_INT ? MOTE_INT : MOTE_FLOAT, parser->token.bits);
+    }
+    if (mote_sees(parser, "true") || mote_sees(parser, "false")) {
+        return parse_literal(parser, MOTE_BOOL, mote_sees(parser, "true") ? UINT32_MAX : 0);
+    }
+    if (mote_accept(parser, "(")) {
+        return parse_nested(parser, parse_bracketed);
+    }
+    Syntax *syntax = mote_start_syntax(parser, SYNTAX_ERROR);
+    if (kind == TOKEN_STRING) {
+        syntax->kind = SYNTAX_STRING;
+        syntax->name = parser->token.text;
+        mote_advance(parser);
+    } else if (mote_sees_type(parser)) {
+        syntax->kind = SYNTAX_CONSTRUCT;
+        syntax->type = mote_parse_type(parser);
+        syntax->arguments = mote_parse_arguments(parser);
+    } else if (kind == TOKEN_WORD) {
+        mote_parse_dotted_name(parser, syntax);
+        syntax->kind = line_goes_on(parser) && mote_sees(parser, "(") ? SYNTAX_CALL : SYNTAX_NAME;
+        syntax->arguments = syntax->kind == SYNTAX_CALL ? mote_parse_arguments(parser) : syntax->arguments;
+    } else {
+        mote_expected(parser, "a value");
+    }
+    return syntax;
+}
+
+// postfix = primary ("[" expression "]" | "." dotted-name)*
+static Syntax *parse_postfix(Parser *parser) {
+    uint32_t nesting = parser->nesting;
+    Syntax *syntax = parse_primary(parser);
+    while (mote_sees(parser, "[") || mote_sees(parser, ".")) {
+        Syntax *outer = mote_new_syntax(parser->compiler, SYNTAX_INDEX, syntax->where);
+        outer->left = syntax;
+        syntax = outer;
+        mote_nest(parser);
+        if (mote_accept(parser, "[")) {
+            outer->right = mote_parse_expression(parser);
+            mote_expect(parser, "]");
+        } else {
+            mote_advance(parser);
+            outer->kind = SYNTAX_MEMBER;
+            mote_parse_dotted_name(parser, outer);
+        }
+    }
+    parser->nesting = nesting;
+    return syntax;
+}
+
+// unary = ("-" | "+" | "!" | "~") unary | postfix
+static Syntax *parse_unary(Parser *parser) {
+    if (!mote_sees(parser, "-") && !mote_sees(parser, "+") && !mote_sees(parser, "!") && !mote_sees(parser, "~")) {
+        return parse_postfix(parser);
+    }
+    Syntax *unary = mote_start_syntax(parser, SYNTAX_UNARY);
+    unary->name = parser->token.text;
+    mote_advance(parser);
+    unary->right = parse_nested(parser, parse_unary);
+    return unary;
+}
+
+// 0 for a token that is no binary operator.
+static uint32_t precedence(const Parser *parser) {
+    static const char *const levels[][4] = {
+        {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="},
+        {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
+    for (uint32_t level = 0; parser->token.kind == TOKEN_MARK && level < sizeof levels / sizeof *levels; level++) {
+        for (uint32_t i = 0; i < 4 && levels[level][i]; i++) {
+            if (mote_sees(parser, levels[level][i]) && line_goes_on(parser)) {
+                return level + 1;
+            }
+        }
+    }
+    return 0;
+}
+
+// binary = unary (operator unary)*, of the operators that bind tighter than `above`
+static Syntax *parse_binary(Parser *parser, uint32_t above) {
+    Syntax *left = parse_unary(parser);
+    for (uint32_t level = precedence(parser); level > above; level = precedence(parser)) {
+        Syntax *binary = mote_start_syntax(parser, SYNTAX_BINARY);
+        binary->name = parser->token.text;
+        mote_advance(parser);
+        binary->left = left;
+        binary->right = parse_binary(parser, level);
+        left = binary;
+    }
+    return left;
+}
+
+// expression = binary ("?" expression ":" expression)?
+Syntax *mote_parse_expression(Parser *parser) {
+    Syntax *test = parse_binary(parser, 0);
+    if (!accept_on_line(parser, "?")) {
+        return test;
+    }
+    Syntax *choice = mote_new_syntax(parser->compiler, SYNTAX_CHOICE, parser->previous.where);
+    choice->test = test;
+    choice->left = parse_nested(parser, mote_parse_expression);
+    mote_expect(parser, ":");
+    choice->right = parse_nested(parser, mote_parse_expression);
+    return choice;
+}

@@ -1,0 +1,306 @@
+// The grammar of bodies: statements in the language, and instructions in assembly.
+#include "compiler/syntax/parser.h"
+#include "vm/limits.h"
+
+static void parse_statement(Parser *parser, List *block);
+
+static bool sees_declaration(const Parser *parser) {
+    return (mote_sees_type(parser) && !mote_token_is(&parser->next, "(")) ||
+           (mote_sees(parser, "const") && parser->next.kind == TOKEN_WORD);
+}
+
+// The first name has been read.
+static void parse_declarators(Parser *parser, List *block, Syntax *variable) {
+    for (;;) {
+        if (mote_accept(parser, "=")) {
+            variable->right = mote_parse_expression(parser);
+        }
+        mote_add_syntax(parser, block, variable);
+        if (parser->next.kind != TOKEN_WORD || !mote_accept(parser, ",")) {
+            return;
+        }
+        MoteType type = variable->type;
+        variable = mote_start_syntax(parser, variable->kind);
+        variable->type = type;
+        mote_parse_dotted_name(parser, variable);
+    }
+}
+
+static Syntax *parse_typed_name(Parser *parser) {
+    Syntax *variable = mote_start_syntax(parser, mote_accept(parser, "const") ? SYNTAX_CONSTANT : SYNTAX_VARIABLE);
+    variable->type = mote_parse_type(parser);
+    mote_parse_dotted_name(parser, variable);
+    return variable;
+}
+
+static bool sees_step(const Parser *parser) { return mote_sees(parser, "++") || mote_sees(parser, "--"); }
+
+static bool sees_assignment(const Parser *parser) {
+    static const char *const marks[] = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        if (mote_sees(parser, marks[i])) {
+            return true;
+        }
+    }
+    return sees_step(parser);
+}
+
+// Takes the mark of an assignment. `++` and `--` come with their 1.
+static Syntax *start_assignment(Parser *parser) {
+    Syntax *assignment = mote_start_syntax(parser, SYNTAX_ASSIGN);
+    assignment->name = mote_copy(&parser->compiler->lasting, parser->token.text, strlen(parser->token.text) - 1);
+    if (sees_step(parser)) {
+        assignment->right = mote_start_syntax(parser, SYNTAX_LITERAL);
+        assignment->right->type = (MoteType){MOTE_INT, 1};
+        assignment->right->bits = 1;
+    }
+    mote_advance(parser);
+    return assignment;
+}
+
+// action = target assign-mark expression | target ("++" | "--") | ("++" | "--") target | call ("as" word)?
+static Syntax *parse_action(Parser *parser) {
+    Syntax *assignment = sees_step(parser) ? start_assignment(parser) : NULL;
+    if (parser->token.kind == TOKEN_WORD && parser->next.kind == TOKEN_WORD && !parser->next.starts_line) {
+        mote_expected(parser, "a statement, or a type such as float3,");
+    }
+    Syntax *target = mote_parse_expression(parser);
+    if (!assignment && sees_assignment(parser)) {
+        assignment = start_assignment(parser);
+    }
+    if (assignment) {
+        assignment->left = target;
+        assignment->right = assignment->right ? assignment->right : mote_parse_expression(parser);
+        return assignment;
+    }
+    if (target->kind != SYNTAX_CALL) {
+        mote_expected(parser, "'=' or '('");
+    } else if (mote_accept(parser, "as")) {
+        Syntax alias = {.name = ""};
+        mote_parse_word(parser, &alias);
+        target->alias = alias.name;
+    }
+    return target;
+}
+
+static void parse_actions(Parser *parser, List *block, const char *closer) {
+    while (mote_list_goes_on(parser, block->count, closer)) {
+        mote_add_syntax(parser, block, parse_action(parser));
+    }
+}
+
+// What an `if` or a `for` governs is always a block, so that its variables have a scope.
+static Syntax *parse_governed(Parser *parser) {
+    if (mote_sees(parser, "{")) {
+        return mote_parse_block(parser);
+    }
+    Syntax *block = mote_start_syntax(parser, SYNTAX_BLOCK);
+    if (!parser->lost) {
+        mote_nest(parser);
+        parse_statement(parser, &block->items);
+        mote_unnest(parser);
+    }
+    return block;
+}
+
+// if = "if" "(" expression ")" statement ("else" statement)?
+static void parse_if(Parser *parser, Syntax *branch) {
+    for (uint32_t length = 1;; length++) {
+        mote_expect(parser, "(");
+        branch->test = mote_parse_expression(parser);
+        mote_expect(parser, ")");
+        branch->left = parse_governed(parser);
+        if (!mote_accept(parser, "else")) {
+            return;
+        }
+        if (!mote_sees(parser, "if")) {
+            branch->right = parse_governed(parser);
+            return;
+        }
+        if (length == MOTE_MAX_DEPTH) {
+            mote_fatal_at(parser->compiler, branch->where, "more 'else if' than the limit of %d", MOTE_MAX_DEPTH);
+        }
+        branch = branch->right = mote_start_syntax(parser, SYNTAX_IF);
+        mote_advance(parser);
+    }
+}
+
+// for = "for" "(" ("int" word "in" expression | (declaration | actions) ";" expression? ";" actions) ")" statement
+static void parse_for(Parser *parser, Syntax *loop) {
+    mote_expect(parser, "(");
+    Syntax *variable = sees_declaration(parser) ? parse_typed_name(parser) : NULL;
+    if (variable && mote_accept(parser, "in")) {
+        *loop =
+            (Syntax){.kind = SYNTAX_FOR_IN, .where = variable->where, .type = variable->type, .name = variable->name};
+        loop->right = mote_parse_expression(parser);
+        mote_expect(parser, ")");
+    } else {
+        loop->left = mote_start_syntax(parser, SYNTAX_BLOCK);
+        if (variable) {
+            parse_declarators(parser, &loop->left->items, variable);
+            mote_expect(parser, ";");
+        } else {
+            parse_actions(parser, &loop->left->items, ";");
+        }
+        loop->test = mote_sees(parser, ";") ? NULL : mote_parse_expression(parser);
+        mote_expect(parser, ";");
+        loop->right = mote_start_syntax(parser, SYNTAX_BLOCK);
+        parse_actions(parser, &loop->right->items, ")");
+    }
+    loop->body = parse_governed(parser);
+}
+
+// The statement that the token opens; SYNTAX_ERROR if it has no word of its own.
+static SyntaxKind opened_statement(const Parser *parser) {
+    static const struct {
+        const char *word;
+        SyntaxKind kind;
+    } openers[] = {
+        {"if", SYNTAX_IF},         {"for", SYNTAX_FOR},   {"break", SYNTAX_BREAK},   {"continue", SYNTAX_CONTINUE},
+        {"return", SYNTAX_RETURN}, {"kill", SYNTAX_KILL}, {"finish", SYNTAX_FINISH}, {"emit", SYNTAX_EMIT},
+        {"send", SYNTAX_SEND}};
+    for (size_t i = 0; i < sizeof openers / sizeof *openers; i++) {
+        SyntaxKind kind = openers[i].kind;
+        bool is_a_name = ((kind == SYNTAX_KILL || kind == SYNTAX_FINISH) && !mote_token_is(&parser->next, ";")) ||
+                         ((kind == SYNTAX_EMIT || kind == SYNTAX_SEND) && parser->next.kind != TOKEN_WORD);
+        if (mote_sees(parser, openers[i].word) && !is_a_name) {
+            return kind;
+        }
+    }
+    return SYNTAX_ERROR;
+}
+
+// opened = if | for | ("break" | "continue" | "kill" | "finish" | "return" expression?) ";"
+//        | ("emit" | "send") word arguments? ";"
+static Syntax *parse_opened(Parser *parser, SyntaxKind kind) {
+    Syntax *statement = mote_start_syntax(parser, kind);
+    mote_advance(parser);
+    switch (kind) {
+    case SYNTAX_IF: parse_if(parser, statement); return statement;
+    case SYNTAX_FOR: parse_for(parser, statement); return statement;
+    case SYNTAX_RETURN: statement->right = mote_sees(parser, ";") ? NULL : mote_parse_expression(parser); break;
+    case SYNTAX_EMIT:
+    case SYNTAX_SEND:
+        mote_parse_word(parser, statement);
+        statement->arguments = mote_sees(parser, "(") ? mote_parse_arguments(parser) : statement->arguments;
+        break;
+    default: break;
+    }
+    mote_expect(parser, ";");
+    return statement;
+}
+
+// statement = block | opened | (declaration | action)? ";"
+// declaration = "const"? type dotted-name ("=" expression)? ("," dotted-name ("=" expression)?)*
+static void parse_plain_statement(Parser *parser, List *block) {
+    SyntaxKind kind = opened_statement(parser);
+    if (kind != SYNTAX_ERROR) {
+        mote_add_syntax(parser, block, parse_opened(parser, kind));
+    } else if (mote_sees(parser, "{")) {
+        mote_add_syntax(parser, block, mote_parse_block(parser));
+    } else if (mote_sees(parser, "while") && mote_token_is(&parser->next, "(")) {
+        mote_error_at(parser->compiler, parser->token.where, "there is no 'while'; write 'for (; test;)'");
+        parser->lost = true;
+    } else {
+        if (sees_declaration(parser)) {
+            parse_declarators(parser, block, parse_typed_name(parser));
+        } else if (!mote_sees(parser, ";")) {
+            mote_add_syntax(parser, block, parse_action(parser));
+        }
+        mote_expect(parser, ";");
+    }
+}
+
+static bool ends_instruction(const Parser *parser) {
+    return parser->lost || parser->token.starts_line || mote_sees(parser, ";") || mote_sees(parser, "}");
+}
+
+// line = "setup" block | (declaration | word (operand ("," operand)*)?) ";"?
+// operand = type dotted-name | expression
+static void parse_assembly_line(Parser *parser, List *block) {
+    if (mote_sees(parser, "setup") && mote_token_is(&parser->next, "{")) {
+        mote_advance(parser);
+        Syntax *setup = mote_parse_block(parser);
+        setup->kind = SYNTAX_SETUP;
+        mote_add_syntax(parser, block, setup);
+        return;
+    }
+    if (sees_declaration(parser)) {
+        parse_declarators(parser, block, parse_typed_name(parser));
+    } else if (parser->token.kind == TOKEN_WORD) {
+        Syntax *instruction = mote_start_syntax(parser, SYNTAX_INSTRUCTION);
+        instruction->name = parser->token.text;
+        instruction->origin = parser->origin;
+        mote_advance(parser);
+        for (bool more = !ends_instruction(parser); more; more = mote_accept(parser, ",")) {
+            mote_add_syntax(parser, &instruction->arguments,
+                            sees_declaration(parser) ? parse_typed_name(parser) : mote_parse_expression(parser));
+        }
+        mote_add_syntax(parser, block, instruction);
+    } else if (!mote_sees(parser, ";")) {
+        mote_expected(parser, "an operator or a declaration");
+    }
+    if (!ends_instruction(parser)) {
+        mote_expected(parser, "',' or the end of the line");
+    }
+    mote_accept(parser, ";");
+}
+
+// Skips what is left of a statement: to its semicolon or the end of its block, or to the end of its line in assembly.
+static void find_footing(Parser *parser, Where start) {
+    Compiler *compiler = parser->compiler;
+    bool in_header = strncmp(start.file->text + start.offset, "for", 3) == 0;
+    uint32_t braces = 0;
+    parser->lost = false;
+    while (parser->token.kind != TOKEN_END && (braces > 0 || !mote_sees(parser, "}"))) {
+        bool has_moved = parser->token.where.offset > start.offset;
+        if (braces == 0 && has_moved && parser->token.starts_line && (parser->in_assembly || !parser->open_brackets)) {
+            return;
+        }
+        if (parser->token.kind == TOKEN_WORD) {
+            *mote_name_at(&compiler->lasting, &compiler->doubted, parser->token.text) = compiler;
+        }
+        braces += mote_sees(parser, "{");
+        braces -= mote_sees(parser, "}");
+        bool ends = mote_sees(parser, "}") || (mote_sees(parser, ";") && !(in_header && parser->open_brackets > 0));
+        mote_advance(parser);
+        if (braces == 0 && ends && !mote_sees(parser, "else")) {
+            return;
+        }
+    }
+}
+
+// Of a statement that does not parse, only its declarations are kept.
+static void parse_statement(Parser *parser, List *block) {
+    uint32_t first = block->count;
+    Where start = parser->token.where;
+    parser->open_brackets = 0;
+    if (parser->in_assembly) {
+        parse_assembly_line(parser, block);
+    } else {
+        parse_plain_statement(parser, block);
+    }
+    if (!parser->lost || parser->token.kind == TOKEN_END) {
+        return;
+    }
+    for (uint32_t i = first; i < block->count; i++) {
+        Syntax *statement = block->items[i];
+        bool declares = (statement->kind == SYNTAX_VARIABLE || statement->kind == SYNTAX_CONSTANT) && *statement->name;
+        statement->kind = declares ? SYNTAX_VARIABLE : SYNTAX_ERROR;
+        statement->right = NULL;
+    }
+    find_footing(parser, start);
+}
+
+// block = "{" statement* "}"
+Syntax *mote_parse_block(Parser *parser) {
+    Syntax *block = mote_start_syntax(parser, SYNTAX_BLOCK);
+    mote_expect(parser, "{");
+    mote_nest(parser);
+    while (!parser->lost && parser->token.kind != TOKEN_END && !mote_sees(parser, "}")) {
+        parse_statement(parser, &block->items);
+    }
+    mote_unnest(parser);
+    mote_expect(parser, "}");
+    return block;
+}
