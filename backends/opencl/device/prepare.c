@@ -1,0 +1,179 @@
+// An effect's kernels and curves on the device. Effects that translate to the same text share one built program.
+#include "backends/opencl/device/opencl.h"
+
+#include "vm/float_mode.h"
+
+struct MoteSharedProgram {
+    MoteSharedProgram *next;
+    MoteCacheKey key;
+    cl_program handle;
+    size_t users;
+    bool kept; // By mote_opencl_build, for as long as the back end lasts.
+};
+
+static MoteSharedProgram *find_or_build(MoteOpencl *opencl, MoteBytes source, MoteError *error) {
+    MoteCacheKey key = mote_program_key(&opencl->builder, source, opencl->builder.options);
+    for (MoteSharedProgram *program = opencl->programs; program; program = program->next) {
+        if (program->key.high == key.high && program->key.low == key.low) {
+            return program;
+        }
+    }
+    MoteSharedProgram *program = mote_allocate(&opencl->queue.allocator, 1, sizeof *program);
+    if (!program) {
+        mote_fail_memory(error);
+        return NULL;
+    }
+    *program = (MoteSharedProgram){.next = opencl->programs, .key = key};
+    program->handle = mote_program_build(&opencl->builder, &opencl->queue, source, opencl->builder.options, error);
+    if (!program->handle) {
+        mote_release(&opencl->queue.allocator, program);
+        return NULL;
+    }
+    opencl->programs = program;
+    return program;
+}
+
+static void release_unused_programs(MoteOpencl *opencl, bool kept_too) {
+    for (MoteSharedProgram **link = &opencl->programs; *link;) {
+        MoteSharedProgram *program = *link;
+        if (program->users == 0 && (kept_too || !program->kept)) {
+            *link = program->next;
+            clReleaseProgram(program->handle);
+            mote_release(&opencl->queue.allocator, program);
+        } else {
+            link = &program->next;
+        }
+    }
+}
+
+void mote_opencl_release_programs(MoteOpencl *opencl) { release_unused_programs(opencl, true); }
+
+static bool take_program(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+    MoteBytes source;
+    if (!mote_opencl_translate(effect, &opencl->queue.allocator, &source, error)) {
+        return false;
+    }
+    prepared->program = find_or_build(opencl, source, error);
+    mote_bytes_release(&source);
+    if (prepared->program) {
+        prepared->program->users++;
+    }
+    return prepared->program != NULL;
+}
+
+// Rough on purpose: it only has to keep a launch far below a system's patience.
+static uint64_t estimate_pass_work(const MoteProgram *program) {
+    uint64_t work = 1;
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        switch (program->instructions[i].op) {
+        case MOTE_OP_nearest: work += 1024; break;
+        case MOTE_OP_within:
+        case MOTE_OP_find:
+        case MOTE_OP_noise:
+        case MOTE_OP_curl_noise: work += 128; break;
+        default: work++;
+        }
+    }
+    return work;
+}
+
+static bool create_kernels(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        MoteStageKernel *stage = &prepared->stages[i];
+        if (!mote_stage_has_kernel(&effect->stages[i])) {
+            continue;
+        }
+        stage->pass_work = estimate_pass_work(&effect->stages[i].body);
+        if (!mote_kernel_signature(effect, &effect->stages[i], &prepared->arena, &stage->signature)) {
+            return mote_fail_memory(error);
+        }
+        if ((!prepared->program && !take_program(opencl, effect, prepared, error)) ||
+            !mote_kernel_create(&opencl->queue, prepared->program->handle, stage->signature.name, &stage->kernel,
+                                error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool upload_curves(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+    if (effect->curve_column_count == 0) {
+        return true;
+    }
+    MoteArena arena = {.allocator = opencl->queue.allocator};
+    const uint64_t *offsets = mote_curve_offsets(effect, &arena);
+    uint64_t size = offsets ? offsets[effect->curve_column_count] : 0;
+    float *keys = offsets && size == (size_t)size ? mote_arena_allocate(&arena, (size_t)size, sizeof *keys) : NULL;
+    if (keys) {
+        for (uint32_t i = 0; i < effect->curve_column_count; i++) {
+            const MoteCurveColumn *column = &effect->curve_columns[i];
+            memcpy(keys + offsets[i], column->times, column->key_count * sizeof *keys);
+            memcpy(keys + offsets[i] + column->key_count, column->values, column->key_count * sizeof *keys);
+        }
+        prepared->curves = mote_queue_create_buffer(&opencl->queue, size, keys, error);
+    } else {
+        mote_fail_memory(error);
+    }
+    mote_arena_release(&arena);
+    return prepared->curves != NULL;
+}
+
+MotePrepared *mote_opencl_prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
+    MoteOpencl *opencl = (MoteOpencl *)backend;
+    MoteArena arena = {.allocator = opencl->queue.allocator};
+    MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
+    MoteStageKernel *stages = mote_arena_allocate(&arena, effect->stage_count, sizeof *stages);
+    if (!prepared || !stages) {
+        mote_arena_release(&arena);
+        mote_fail_memory(error);
+        return NULL;
+    }
+    *prepared = (MotePrepared){.arena = arena, .stages = stages, .stage_count = effect->stage_count};
+    if (!create_kernels(opencl, effect, prepared, error) || !upload_curves(opencl, effect, prepared, error)) {
+        mote_opencl_release_prepared(backend, prepared);
+        return NULL;
+    }
+    return prepared;
+}
+
+void mote_opencl_release_prepared(MoteBackend *backend, MotePrepared *prepared) {
+    for (uint32_t i = 0; i < prepared->stage_count; i++) {
+        mote_kernel_release(prepared->stages[i].kernel);
+    }
+    if (prepared->curves) {
+        clReleaseMemObject(prepared->curves);
+    }
+    if (prepared->program) {
+        prepared->program->users--;
+        release_unused_programs((MoteOpencl *)backend, false);
+    }
+    mote_arena_release(&prepared->arena);
+}
+
+static bool build_and_keep(MoteOpencl *opencl, const MoteEffect *effect, MoteError *error) {
+    MotePrepared *prepared = mote_opencl_prepare(&opencl->base, effect, error);
+    if (!prepared) {
+        return false;
+    }
+    bool built = effect->renderer_count == 0 || mote_opencl_build_packing(opencl, error);
+    for (uint32_t i = 0; built && i < effect->stage_count; i++) {
+        built = !prepared->stages[i].kernel.handle ||
+                mote_opencl_warm_up(opencl, &effect->stages[i], &prepared->stages[i], error);
+    }
+    built = built && mote_queue_wait(&opencl->queue, error);
+    if (built && prepared->program) {
+        prepared->program->kept = true;
+    }
+    mote_opencl_release_prepared(&opencl->base, prepared);
+    return built;
+}
+
+bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
+    if (!backend || !effect || backend->functions->prepare != mote_opencl_prepare) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "building kernels needs an OpenCL back end and an effect");
+    }
+    MoteFloatMode mode = mote_float_mode_enter();
+    bool built = build_and_keep((MoteOpencl *)backend, effect, error);
+    mote_float_mode_leave(mode);
+    return built;
+}

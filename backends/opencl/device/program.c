@@ -1,0 +1,122 @@
+// Programs from cached binaries where they can be trusted, and from source otherwise.
+#include "backends/opencl/device/program.h"
+
+#include <xxhash.h>
+
+// Without warnings, since some drivers print them.
+#define OPTIONS "-cl-std=CL1.2 -w"
+
+static uint64_t hash_identity(cl_device_id device, cl_platform_id platform) {
+    static const cl_device_info of_device[] = {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+    static const cl_platform_info of_platform[] = {CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < sizeof of_device / sizeof *of_device; i++) {
+        char text[1024] = "";
+        clGetDeviceInfo(device, of_device[i], sizeof text - 1, text, NULL);
+        hash = XXH3_64bits_withSeed(text, strlen(text), hash);
+    }
+    for (size_t i = 0; i < sizeof of_platform / sizeof *of_platform; i++) {
+        char text[1024] = "";
+        clGetPlatformInfo(platform, of_platform[i], sizeof text - 1, text, NULL);
+        hash = XXH3_64bits_withSeed(text, strlen(text), hash);
+    }
+    return hash;
+}
+
+// Oclgrind 21.10 cannot interpret all that its own optimiser writes, such as llvm.abs.
+static bool is_oclgrind(cl_platform_id platform) {
+    char name[64] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, "Oclgrind") == 0;
+}
+
+bool mote_builder_start(MoteBuilder *builder, const MoteQueue *queue, const MoteOpenclDesc *desc, MoteError *error) {
+    cl_device_fp_config floats = 0;
+    cl_platform_id platform = NULL;
+    cl_int status = clGetDeviceInfo(queue->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    if (status == CL_SUCCESS) {
+        status = clGetDeviceInfo(queue->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    }
+    if (!mote_cl_check(status, "clGetDeviceInfo", error)) {
+        return false;
+    }
+    // A device that does not offer this option must refuse it. The self-test finds out whether it divides exactly.
+    builder->service_options =
+        floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
+    builder->options = is_oclgrind(platform) ? OPTIONS " -cl-opt-disable" : builder->service_options;
+    builder->seed = hash_identity(queue->device, platform);
+    mote_cache_locate(&builder->cache, desc);
+    return true;
+}
+
+MoteCacheKey mote_program_key(const MoteBuilder *builder, MoteBytes source, const char *options) {
+    uint64_t seed = XXH3_64bits_withSeed(options, strlen(options), builder->seed);
+    XXH128_hash_t hash = XXH3_128bits_withSeed(source.data, source.size, seed);
+    return (MoteCacheKey){hash.high64, hash.low64};
+}
+
+static cl_program load_binary(const MoteBuilder *builder, const MoteQueue *queue, MoteCacheKey key,
+                              const char *options) {
+    size_t size = 0;
+    unsigned char *binary = mote_cache_load(&builder->cache, key, &queue->allocator, &size);
+    if (!binary) {
+        return NULL;
+    }
+    const unsigned char *binaries[] = {binary};
+    cl_program program = clCreateProgramWithBinary(queue->context, 1, &queue->device, &size, binaries, NULL, NULL);
+    if (program && clBuildProgram(program, 1, &queue->device, options, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        program = NULL;
+    }
+    mote_release(&queue->allocator, binary);
+    return program;
+}
+
+static void store_binary(const MoteBuilder *builder, const MoteQueue *queue, MoteCacheKey key, cl_program program) {
+    size_t size = 0;
+    if (!mote_cache_is_writable(&builder->cache) ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || size == 0) {
+        return;
+    }
+    unsigned char *binary = mote_allocate(&queue->allocator, size, 1);
+    if (binary && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS) {
+        mote_cache_store(&builder->cache, key, binary, size);
+    }
+    mote_release(&queue->allocator, binary);
+}
+
+static void report_failed_build(const MoteQueue *queue, cl_program program, cl_int status, MoteError *error) {
+    MoteError plain;
+    mote_cl_check(status, "clBuildProgram", &plain);
+    size_t size = 0;
+    clGetProgramBuildInfo(program, queue->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = mote_allocate(&queue->allocator, size + 1, 1);
+    if (log) {
+        clGetProgramBuildInfo(program, queue->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    }
+    mote_fail(error, plain.status, "%s%s%s", plain.message, log && *log ? ":\n" : "", log ? log : "");
+    mote_release(&queue->allocator, log);
+}
+
+cl_program mote_program_build(const MoteBuilder *builder, const MoteQueue *queue, MoteBytes source, const char *options,
+                              MoteError *error) {
+    MoteCacheKey key = mote_program_key(builder, source, options);
+    cl_program program = load_binary(builder, queue, key, options);
+    if (program) {
+        return program;
+    }
+    cl_int status = CL_SUCCESS;
+    const char *text = source.data;
+    program = clCreateProgramWithSource(queue->context, 1, &text, &source.size, &status);
+    if (!mote_cl_check(status, "clCreateProgramWithSource", error)) {
+        return NULL;
+    }
+    status = clBuildProgram(program, 1, &queue->device, options, NULL, NULL);
+    if (status != CL_SUCCESS) {
+        report_failed_build(queue, program, status, error);
+        clReleaseProgram(program);
+        return NULL;
+    }
+    store_binary(builder, queue, key, program);
+    return program;
+}

@@ -1,0 +1,37 @@
+// What stands in for device/ where Mote is built without OpenCL's headers.
+#include "mote/opencl.h"
+
+#include "vm/error.h"
+
+static bool fail_unsupported(MoteError *error) {
+    return mote_fail(error, MOTE_ERROR_UNSUPPORTED,
+                     "this Mote was built without OpenCL; install OpenCL's headers and a driver "
+                     "(Debian: ocl-icd-opencl-dev and pocl-opencl-icd), and build it again");
+}
+
+bool mote_opencl_list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, uint32_t capacity, uint32_t *count,
+                              MoteError *error) {
+    (void)desc;
+    (void)devices;
+    (void)capacity;
+    (void)error;
+    *count = 0;
+    return true;
+}
+
+MoteBackend *mote_backend_create_opencl(const MoteOpenclDesc *desc, MoteError *error) {
+    (void)desc;
+    fail_unsupported(error);
+    return NULL;
+}
+
+bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
+    (void)backend;
+    (void)effect;
+    return fail_unsupported(error);
+}
+
+void *mote_opencl_queue(const MoteBackend *backend) {
+    (void)backend;
+    return NULL;
+}

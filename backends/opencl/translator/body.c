@@ -1,0 +1,383 @@
+// Turns a stage's instructions into statements, one each.
+#include "backends/opencl/translator/body.h"
+
+#include <assert.h>
+
+#include "opcodes/dialect_c.h"
+
+// Compilers refuse deep brackets: Clang past 256, and C promises only 127. Deeper blocks are made of labels.
+enum { MAX_BRACE_DEPTH = 32 };
+
+// A local is declared where it is first written, unless it is needed after that block has ended.
+typedef struct Local {
+    uint32_t first; // The instruction that first mentions it, plus one.
+    uint32_t writes;
+    bool outlives; // Then it is declared at the top.
+} Local;
+
+typedef struct Block {
+    uint32_t opener;
+    uint32_t loop; // The depth of the innermost loop, which may be this block.
+    bool has_else;
+} Block;
+
+typedef struct Body {
+    const MoteEffect *effect;
+    const MoteStage *stage;
+    const uint64_t *curve_offsets;
+    MoteText *text;
+    Local *locals;
+    uint32_t *block_ends; // For each instruction, the `else` or `end` after it that closes its block.
+    Block *blocks;        // By depth, from 1.
+    uint32_t depth;
+    uint32_t at; // The instruction being written.
+} Body;
+
+// Locals
+
+void mote_visit_values(const MoteStage *stage, void *context,
+                       void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written)) {
+    for (uint32_t at = 0; at < stage->body.instruction_count; at++) {
+        const MoteInstruction *instruction = &stage->body.instructions[at];
+        const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
+        for (uint32_t source = 0; source < 2; source++) {
+            for (uint32_t i = 0; i < signature->sources[source].width; i++) {
+                visit(context, at, instruction->sources[source] + i, false);
+            }
+        }
+        if (signature->result.kind == MOTE_KIND_EVENT) {
+            const MoteEventSite *site = &stage->events[mote_operand_offset(instruction->result)];
+            for (uint32_t i = 0; i < site->payload_count; i++) {
+                visit(context, at, site->payload[i], false);
+            }
+        }
+        for (uint32_t i = 0; i < signature->result.width; i++) {
+            if (signature->reads_result) {
+                visit(context, at, instruction->result + i, false);
+            }
+            visit(context, at, instruction->result + i, true);
+        }
+    }
+}
+
+static void find_block_ends(Body *body) {
+    const MoteProgram *program = &body->stage->body;
+    uint32_t end = program->instruction_count;
+    for (uint32_t at = program->instruction_count; at-- > 0;) {
+        MoteOp op = program->instructions[at].op;
+        if (op == MOTE_OP_if || op == MOTE_OP_loop || op == MOTE_OP_else) {
+            end = body->block_ends[end];
+        }
+        body->block_ends[at] = end;
+        if (op == MOTE_OP_end || op == MOTE_OP_else) {
+            end = at;
+        }
+    }
+}
+
+static void note_local(void *context, uint32_t instruction, MoteOperand value, bool written) {
+    Body *body = context;
+    if (mote_operand_space(value) != MOTE_SPACE_LOCAL) {
+        return;
+    }
+    Local *local = &body->locals[mote_operand_offset(value)];
+    if (local->first == 0) {
+        *local = (Local){.first = instruction + 1, .outlives = !written};
+    }
+    local->writes += written;
+    local->outlives |= instruction > body->block_ends[local->first - 1];
+}
+
+// Pieces of statements
+
+static MoteSpelling value(const Body *body, MoteOperand operand) {
+    return mote_spell_value(body->effect, body->stage, operand);
+}
+
+static MoteScalar scalar_of(const Body *body, MoteOperand operand) {
+    return mote_operand_scalar(body->effect, body->stage, &body->stage->body, operand);
+}
+
+static MoteSpelling binding(const Body *body, MoteBindingKind kind, uint32_t table) {
+    return mote_spell_binding(body->effect, (MoteBinding){kind, table});
+}
+
+static MoteText *new_line(Body *body) {
+    int levels = 1 + (int)(body->depth < MAX_BRACE_DEPTH ? body->depth : MAX_BRACE_DEPTH);
+    mote_text_print(body->text, "%*s", 4 * levels, "");
+    return body->text;
+}
+
+static MoteText *assign(Body *body, MoteOperand result) {
+    MoteText *text = new_line(body);
+    if (mote_operand_space(result) == MOTE_SPACE_LOCAL) {
+        const Local *local = &body->locals[mote_operand_offset(result)];
+        if (!local->outlives && local->first == body->at + 1) {
+            mote_text_print(text, "%s%s ", local->writes == 1 ? "const " : "",
+                            mote_spell_type(scalar_of(body, result)));
+        }
+    }
+    mote_text_print(text, "%s = ", value(body, result).text);
+    return text;
+}
+
+static void write_values(Body *body, MoteOperand first, uint32_t width) {
+    for (uint32_t i = 0; i < width; i++) {
+        mote_text_print(body->text, "%s%s", i > 0 ? ", " : "", value(body, first + i).text);
+    }
+}
+
+// The first row and the number of rows of the instance's part of a table.
+static void write_extent(Body *body, uint32_t table) {
+    const MoteEffect *effect = body->effect;
+    mote_text_print(body->text, "%s, %s", mote_spell_input(effect, body->stage, mote_start_slot(effect, table)).text,
+                    mote_spell_input(effect, body->stage, mote_info_slot(effect, table, MOTE_INFO_ROWS)).text);
+}
+
+// Ends a statement. Constants that had to be written in hexadecimal are given in decimal too.
+static void end_statement(Body *body, const MoteInstruction *instruction) {
+    const char *lead = " // ";
+    mote_text_print(body->text, ";");
+    for (uint32_t i = 0; i < 2; i++) {
+        MoteOperand source = instruction->sources[i];
+        if (mote_operand_space(source) == MOTE_SPACE_CONSTANT && scalar_of(body, source) == MOTE_FLOAT) {
+            float constant = float_of(body->effect->constants[mote_operand_offset(source)]);
+            if (isfinite(constant) && constant != floorf(constant)) {
+                mote_text_print(body->text, "%s", lead);
+                mote_text_add_float(body->text, constant);
+                lead = ", ";
+            }
+        }
+    }
+    mote_text_print(body->text, "\n");
+}
+
+// Control flow
+
+static void write_opener(Body *body, const MoteInstruction *instruction) {
+    MoteText *text = new_line(body);
+    bool is_loop = instruction->op == MOTE_OP_loop;
+    bool braces = body->depth < MAX_BRACE_DEPTH;
+    if (is_loop && braces) {
+        mote_text_print(text, "for (;;) {\n");
+    } else if (is_loop) {
+        mote_text_print(text, "loop_%u:;\n", body->at);
+    } else if (braces) {
+        mote_text_print(text, "if (%s) {\n", value(body, instruction->sources[0]).text);
+    } else {
+        mote_text_print(text, "if (!%s) goto else_%u;\n", value(body, instruction->sources[0]).text, body->at);
+    }
+    body->blocks[body->depth + 1] =
+        (Block){body->at, is_loop ? body->depth + 1 : body->blocks[body->depth].loop, false};
+    body->depth++;
+}
+
+static void write_else(Body *body) {
+    Block *block = &body->blocks[body->depth--];
+    block->has_else = true;
+    if (body->depth < MAX_BRACE_DEPTH) {
+        mote_text_print(new_line(body), "} else {\n");
+    } else {
+        mote_text_print(new_line(body), "goto end_%u; else_%u:;\n", block->opener, block->opener);
+    }
+    body->depth++;
+}
+
+static void write_end(Body *body) {
+    Block block = body->blocks[body->depth];
+    bool is_loop = block.loop == body->depth;
+    if (is_loop) {
+        mote_text_print(new_line(body), "if (!meter_pass(&meter)) return;\n");
+    }
+    body->depth--;
+    if (body->depth < MAX_BRACE_DEPTH) {
+        mote_text_print(new_line(body), "}\n");
+    } else if (is_loop) {
+        mote_text_print(new_line(body), "goto loop_%u; end_%u:;\n", block.opener, block.opener);
+    } else {
+        mote_text_print(new_line(body), "%s_%u:;\n", block.has_else ? "end" : "else", block.opener);
+    }
+}
+
+static void write_exit(Body *body, const MoteInstruction *instruction) {
+    uint32_t loop = body->blocks[body->depth].loop;
+    mote_text_print(new_line(body), "if (%s%s) ", instruction->op == MOTE_OP_while ? "!" : "",
+                    value(body, instruction->sources[0]).text);
+    if (loop <= MAX_BRACE_DEPTH) {
+        mote_text_print(body->text, "break;\n");
+    } else {
+        mote_text_print(body->text, "goto end_%u;\n", body->blocks[loop].opener);
+    }
+}
+
+// Operators
+
+static void write_call(Body *body, const MoteInstruction *instruction) {
+    const MoteOpInfo *info = mote_op_info(instruction->op);
+    mote_text_print(body->text, "op_%s(", info->name);
+    for (uint32_t i = 0; i < 2 && info->signature.sources[i].width > 0; i++) {
+        uint32_t width = info->signature.sources[i].width;
+        mote_text_print(body->text, "%s%s", i > 0 ? ", " : "", width > 1 ? "point_of(" : "");
+        write_values(body, instruction->sources[i], width);
+        mote_text_print(body->text, "%s", width > 1 ? ")" : "");
+    }
+    mote_text_print(body->text, ")");
+}
+
+static void write_pure(Body *body, const MoteInstruction *instruction) {
+    uint32_t width = mote_op_info(instruction->op)->signature.result.width;
+    if (width == 1) {
+        assign(body, instruction->result);
+        write_call(body, instruction);
+        return;
+    }
+    mote_text_print(new_line(body), "const Lf3 vector_%u = ", body->at);
+    write_call(body, instruction);
+    for (uint32_t i = 0; i < width; i++) {
+        mote_text_print(body->text, ";\n");
+        mote_text_print(assign(body, instruction->result + i), "vector_%u.%c", body->at, "xyz"[i]);
+    }
+}
+
+static void write_event(Body *body, const MoteInstruction *instruction) {
+    const MoteEventSite *site = &body->stage->events[mote_operand_offset(instruction->result)];
+    for (uint32_t i = 0; i < site->payload_count; i++) {
+        mote_text_print(new_line(body), "column_of(outputs, %u)[row] = as_uint(%s);\n", site->output + 1 + i,
+                        value(body, site->payload[i]).text);
+    }
+    MoteSpelling count =
+        instruction->op == MOTE_OP_emit ? value(body, instruction->sources[0]) : mote_spell_constant(MOTE_INT, 1);
+    mote_text_print(new_line(body), "events_%u = %s", mote_operand_offset(instruction->result), count.text);
+}
+
+static void write_curve(Body *body, const MoteInstruction *instruction) {
+    uint32_t column = mote_operand_offset(instruction->sources[0]);
+    uint32_t keys = body->effect->curve_columns[column].key_count;
+    unsigned long long times = body->curve_offsets[column];
+    mote_text_print(assign(body, instruction->result), "op_curve(curves + %llu, curves + %llu, %u, %s)", times,
+                    times + keys, keys, value(body, instruction->sources[1]).text);
+}
+
+static void write_read(Body *body, const MoteInstruction *instruction) {
+    MoteColumn column = body->effect->columns[mote_operand_offset(instruction->sources[0])];
+    uint32_t frozen =
+        column.table == body->stage->table ? mote_index_list_find(body->stage->usage.frozen, column.slot) : MOTE_NONE;
+    MoteSpelling columns =
+        frozen == MOTE_NONE ? binding(body, MOTE_BIND_TABLE, column.table) : binding(body, MOTE_BIND_FROZEN, MOTE_NONE);
+    mote_text_print(assign(body, instruction->result), "as_%s(read_row(column_of(%s, %u), ",
+                    mote_spell_type(scalar_of(body, instruction->result)), columns.text,
+                    frozen == MOTE_NONE ? column.slot : frozen);
+    write_extent(body, column.table);
+    mote_text_print(body->text, ", %s))", value(body, instruction->sources[1]).text);
+}
+
+static void write_find(Body *body, const MoteInstruction *instruction) {
+    uint32_t table = mote_operand_offset(instruction->sources[0]);
+    uint32_t id_slot = body->effect->emitters[body->effect->tables[table].emitter].id_slot;
+    mote_text_print(assign(body, instruction->result), "op_find(column_of(%s, %u) + ",
+                    binding(body, MOTE_BIND_TABLE, table).text, id_slot);
+    write_extent(body, table);
+    mote_text_print(body->text, ", %s)", value(body, instruction->sources[1]).text);
+}
+
+static void write_neighbor_query(Body *body, const MoteInstruction *instruction) {
+    uint32_t table = mote_operand_offset(instruction->sources[0]);
+    mote_text_print(assign(body, instruction->result), "op_%s(neighbors_of(%s, ", mote_op_info(instruction->op)->name,
+                    binding(body, MOTE_BIND_TABLE, table).text);
+    write_extent(body, table);
+    mote_text_print(body->text, ", %s), ",
+                    mote_spell_constant(MOTE_FLOAT, bits_of(body->effect->tables[table].cell_size)).text);
+    write_values(body, instruction->sources[1], 4);
+    if (instruction->op == MOTE_OP_within) {
+        mote_text_print(body->text, ", %s", value(body, instruction->result).text);
+    }
+    mote_text_print(body->text, ")");
+}
+
+static void write_scatter(Body *body, const MoteInstruction *instruction) {
+    MoteColumn column = body->effect->columns[mote_operand_offset(instruction->result)];
+    mote_text_print(new_line(body), "scatter_%s(%s, %u, ",
+                    scalar_of(body, instruction->result) == MOTE_FLOAT ? "float" : "int",
+                    binding(body, MOTE_BIND_SUMS, column.table).text, column.slot);
+    write_extent(body, column.table);
+    mote_text_print(body->text, ", %s, %s", value(body, instruction->sources[0]).text,
+                    value(body, instruction->sources[1]).text);
+    mote_text_print(body->text, ")");
+}
+
+static void write_instruction(Body *body, const MoteInstruction *instruction) {
+    MoteOperand a = instruction->sources[0];
+    MoteOperand result = instruction->result;
+    switch (instruction->op) {
+    case MOTE_OP_if:
+    case MOTE_OP_loop: write_opener(body, instruction); return;
+    case MOTE_OP_else: write_else(body); return;
+    case MOTE_OP_end: write_end(body); return;
+    case MOTE_OP_while:
+    case MOTE_OP_break: write_exit(body, instruction); return;
+    case MOTE_OP_mov: mote_text_print(assign(body, result), "%s", value(body, a).text); break;
+    case MOTE_OP_mov_if:
+        mote_text_print(assign(body, result), "%s ? %s : %s", value(body, a).text,
+                        value(body, instruction->sources[1]).text, value(body, result).text);
+        break;
+    case MOTE_OP_kill: mote_text_print(new_line(body), "killed |= %s", value(body, a).text); break;
+    case MOTE_OP_emit:
+    case MOTE_OP_send: write_event(body, instruction); break;
+    case MOTE_OP_curve: write_curve(body, instruction); break;
+    case MOTE_OP_read: write_read(body, instruction); break;
+    case MOTE_OP_find: write_find(body, instruction); break;
+    case MOTE_OP_within:
+    case MOTE_OP_nearest: write_neighbor_query(body, instruction); break;
+    case MOTE_OP_scatter: write_scatter(body, instruction); break;
+    default:
+        assert(mote_op_info(instruction->op)->pure);
+        write_pure(body, instruction);
+        break;
+    }
+    end_statement(body, instruction);
+}
+
+static void write_place(Body *body, const MotePlace *place) {
+    mote_text_print(body->text, "\n");
+    if (place->line == 0) {
+        mote_text_print(new_line(body), "// Added by the compiler\n");
+    } else {
+        mote_text_print(new_line(body), "// %s:%u%s%s\n", mote_spell_comment(place->file).text, place->line,
+                        *place->module ? " in " : "", mote_spell_comment(place->module).text);
+    }
+}
+
+bool mote_translate_body(const MoteTranslation *translation) {
+    const MoteProgram *program = &translation->stage->body;
+    Body body = {
+        .effect = translation->effect,
+        .stage = translation->stage,
+        .curve_offsets = translation->curve_offsets,
+        .text = translation->text,
+        .locals = mote_arena_allocate(translation->arena, program->local_count, sizeof(Local)),
+        .block_ends = mote_arena_allocate(translation->arena, program->instruction_count, sizeof(uint32_t)),
+        .blocks = mote_arena_allocate(translation->arena, (size_t)program->depth + 1, sizeof(Block)),
+    };
+    if (!body.locals || !body.block_ends || !body.blocks) {
+        return false;
+    }
+    find_block_ends(&body);
+    mote_visit_values(body.stage, &body, note_local);
+    for (uint32_t i = 0; i < program->local_count; i++) {
+        if (body.locals[i].outlives) {
+            mote_text_print(new_line(&body), "%s %s = 0;\n", mote_spell_type(program->local_scalars[i]),
+                            value(&body, mote_operand(MOTE_SPACE_LOCAL, i)).text);
+        }
+    }
+    uint32_t place = MOTE_NONE;
+    for (; body.at < program->instruction_count; body.at++) {
+        const MoteInstruction *instruction = &program->instructions[body.at];
+        bool closes = instruction->op == MOTE_OP_else || instruction->op == MOTE_OP_end;
+        if (program->places[body.at] != place && !closes) {
+            place = program->places[body.at];
+            write_place(&body, &body.effect->places[place]);
+        }
+        write_instruction(&body, instruction);
+    }
+    return true;
+}

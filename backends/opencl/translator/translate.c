@@ -1,0 +1,245 @@
+// Translates an effect to OpenCL C. Each kernel loads its element into variables, runs the body, and stores them.
+#include "mote/opencl.h"
+
+#include "backends/opencl/translator/body.h"
+#include "backends/opencl/translator/library.h"
+#include "vm/float_mode.h"
+
+// The slots that the body mentions.
+typedef struct Mentions {
+    bool *elements;
+    bool *sources;
+} Mentions;
+
+static MoteSpelling name_of(const MoteTranslation *translation, MoteSpace space, uint32_t slot) {
+    return mote_spell_value(translation->effect, translation->stage, mote_operand(space, slot));
+}
+
+static void write_signature(const MoteTranslation *translation, const MoteKernelSignature *signature) {
+    const MoteEffect *effect = translation->effect;
+    const MoteStage *stage = translation->stage;
+    MoteText *text = translation->text;
+    mote_text_print(text, "\n// %s: %s, over %s\n",
+                    mote_spell_comment(effect->tables[effect->emitters[stage->emitter].table].name).text,
+                    mote_spell_comment(stage->name).text,
+                    mote_table_is_grid(&effect->tables[stage->table]) ? "cells" : "particles");
+    mote_text_print(text,
+                    "kernel void %s(\n        global const uint *restrict plan, global uint *restrict outcomes,\n"
+                    "        global uint *restrict alive, global const float *restrict curves, uint first_tile",
+                    signature->name);
+    for (uint32_t i = 0; i < signature->binding_count && i <= MOTE_MAX_OWN_BUFFERS; i++) {
+        mote_text_print(text, ",%sglobal uint *buffer_%u", i % 4 == 0 ? "\n        " : " ", i);
+    }
+    mote_text_print(text, ") {\n%s",
+                    stage->usage.loops ? "    local uint taken;\n"
+                                         "    if (take_tile(outcomes, first_tile, &taken) == NO_TILE) return;\n"
+                                         "    const Tile tile = tile_of(plan, taken);\n"
+                                       : "    const Tile tile = tile_of(plan, first_tile + (uint)get_group_id(0));\n");
+    for (uint32_t i = 0; i < signature->binding_count; i++) {
+        mote_text_print(text, "    const Columns %s = columns_of(buffer_%u, plan, %u);\n",
+                        mote_spell_binding(effect, signature->bindings[i]).text,
+                        i < MOTE_MAX_OWN_BUFFERS ? i : MOTE_MAX_OWN_BUFFERS, i);
+    }
+}
+
+static bool has_own_delta_time(const MoteStage *stage) {
+    return stage->kind == MOTE_STAGE_PARTICLE_SPAWN ||
+           (stage->kind == MOTE_STAGE_PARTICLE_UPDATE && stage->usage.engine[MOTE_ENGINE_DELTA_TIME]);
+}
+
+static void write_inputs(const MoteTranslation *translation) {
+    const MoteEffect *effect = translation->effect;
+    const MoteStage *stage = translation->stage;
+    for (uint32_t i = 0; i < stage->usage.inputs.count; i++) {
+        uint32_t slot = stage->usage.inputs.items[i];
+        MoteOperand operand = mote_input_operand(effect, stage, slot);
+        bool is_start = mote_operand_space(operand) == MOTE_SPACE_NONE;
+        const char *type = mote_spell_type(is_start ? MOTE_INT : mote_operand_scalar(effect, stage, NULL, operand));
+        if (slot != MOTE_ENGINE_DELTA_TIME || !has_own_delta_time(stage)) {
+            mote_text_print(translation->text, "    const %s %s = as_%s(tile.inputs[%u]);\n", type,
+                            mote_spell_input(effect, stage, slot).text, type, i);
+        }
+    }
+    // No driver runs loops as lanes, and a barrier after take_tile's early return would only test its skill.
+    mote_text_print(translation->text,
+                    "%s\n    const uint index = tile.first + (uint)get_local_id(0);\n"
+                    "    const size_t row = (size_t)tile.range.start + tile.first + get_local_id(0);\n"
+                    "    if (index >= tile.range.count) return;\n",
+                    stage->usage.loops ? "" : "    end_shared_reads();\n");
+}
+
+static void write_engine_value(const MoteTranslation *translation, uint32_t slot, const char *expression) {
+    if (translation->stage->usage.engine[slot]) {
+        mote_text_print(translation->text, "    const %s %s = %s;\n",
+                        mote_spell_type(mote_engine_value(slot)->variable.type.scalar),
+                        name_of(translation, MOTE_SPACE_ENGINE, slot).text, expression);
+    }
+}
+
+static void write_birth(const MoteTranslation *translation) {
+    const MoteStage *stage = translation->stage;
+    mote_text_print(translation->text,
+                    "    const MoteBirths births = births_of(plan, tile, index);\n"
+                    "    const float fraction = birth_fraction(births, index - births.first);\n"
+                    "    const float delta_time = birth_delta_time(tile.range.delta_time, fraction);\n"
+                    "    column_of(elements, %u)[row] = as_uint(delta_time);\n"
+                    "    column_of(elements, %u)[row] = (tile.range.first_id + index) & MOTE_ID_MASK;\n",
+                    translation->effect->tables[stage->table].layout.slot_count,
+                    translation->effect->emitters[stage->emitter].id_slot);
+    write_engine_value(translation, MOTE_ENGINE_DELTA_TIME, "delta_time");
+    write_engine_value(translation, MOTE_ENGINE_SPAWN_INDEX, "index - births.first");
+    write_engine_value(translation, MOTE_ENGINE_SPAWN_COUNT, "births.asked");
+    write_engine_value(translation, MOTE_ENGINE_SPAWN_FRACTION, "fraction");
+}
+
+static void write_element_engine_values(const MoteTranslation *translation) {
+    const MoteStage *stage = translation->stage;
+    const MoteTable *table = &translation->effect->tables[stage->table];
+    write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX, "index");
+    if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
+        write_birth(translation);
+    } else if (has_own_delta_time(stage)) {
+        mote_text_print(translation->text, "    const float %s = delta_time_of(tile, elements, %u, index, row);\n",
+                        name_of(translation, MOTE_SPACE_ENGINE, MOTE_ENGINE_DELTA_TIME).text, table->layout.slot_count);
+    }
+    uint32_t pitch = 1;
+    for (uint32_t axis = 0; axis < 3; pitch *= table->size[axis++]) {
+        if (stage->usage.engine[MOTE_ENGINE_CELL + axis]) {
+            mote_text_print(translation->text, "    const uint %s = index / %uU %% %uU;\n",
+                            name_of(translation, MOTE_SPACE_ENGINE, MOTE_ENGINE_CELL + axis).text, pitch,
+                            table->size[axis]);
+        }
+    }
+}
+
+static void note_mention(void *context, uint32_t instruction, MoteOperand value, bool written) {
+    (void)instruction;
+    (void)written;
+    Mentions *mentions = context;
+    if (mote_operand_space(value) == MOTE_SPACE_ELEMENT) {
+        mentions->elements[mote_operand_offset(value)] = true;
+    } else if (mote_operand_space(value) == MOTE_SPACE_SOURCE) {
+        mentions->sources[mote_operand_offset(value)] = true;
+    }
+}
+
+// A load that the body overwrites on every path is left for the device's compiler to drop.
+static bool write_loads(const MoteTranslation *translation) {
+    const MoteLayout *layout = &translation->effect->tables[translation->stage->table].layout;
+    const MoteLayout *source = &translation->effect->emitters[translation->stage->emitter].source;
+    Mentions mentions = {mote_arena_allocate(translation->arena, layout->slot_count, sizeof(bool)),
+                         mote_arena_allocate(translation->arena, source->slot_count, sizeof(bool))};
+    if (!mentions.elements || !mentions.sources) {
+        return false;
+    }
+    mote_visit_values(translation->stage, &mentions, note_mention);
+    for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
+        const char *type = mote_spell_type(layout->scalars[slot]);
+        if (mentions.elements[slot]) {
+            mote_text_print(translation->text, "    %s %s = as_%s(column_of(elements, %u)[row]);\n", type,
+                            name_of(translation, MOTE_SPACE_ELEMENT, slot).text, type, slot);
+        }
+    }
+    for (uint32_t slot = 0; slot < source->slot_count; slot++) {
+        const char *type = mote_spell_type(source->scalars[slot]);
+        if (mentions.sources[slot]) {
+            mote_text_print(translation->text, "    const %s %s = as_%s(read_source(sources, %u, births));\n", type,
+                            name_of(translation, MOTE_SPACE_SOURCE, slot).text, type, slot);
+        }
+    }
+    return true;
+}
+
+static uint32_t stream_count(const MoteStage *stage) {
+    return stage->kind == MOTE_STAGE_RENDER ? stage->output_count : 0;
+}
+
+static void write_result_variables(const MoteTranslation *translation) {
+    const MoteStage *stage = translation->stage;
+    MoteText *text = translation->text;
+    // They are loaded because a ribbon's U comes in.
+    for (uint32_t slot = 0; slot < stream_count(stage); slot++) {
+        const char *type = mote_spell_type(translation->effect->renderers[stage->renderer].streams.scalars[slot]);
+        mote_text_print(text, "    %s %s = as_%s(column_of(outputs, %u)[row]);\n", type,
+                        name_of(translation, MOTE_SPACE_OUTPUT, slot).text, type, slot);
+    }
+    for (uint32_t site = 0; site < stage->event_count; site++) {
+        mote_text_print(text, "    uint events_%u = 0; // For %s\n", site,
+                        mote_spell_comment(translation->effect->tables[stage->events[site].table].name).text);
+    }
+    if (stage->usage.kills) {
+        mote_text_print(text, "    uint killed = 0;\n");
+    }
+    if (stage->usage.loops) {
+        mote_text_print(text, "    Meter meter = meter_of(outcomes, tile);\n");
+    }
+}
+
+static void write_stores(const MoteTranslation *translation) {
+    const MoteStage *stage = translation->stage;
+    MoteText *text = translation->text;
+    mote_text_print(text, "\n");
+    for (uint32_t i = 0; i < stage->usage.written.count; i++) {
+        uint32_t slot = stage->usage.written.items[i];
+        mote_text_print(text, "    column_of(elements, %u)[row] = as_uint(%s);\n", slot,
+                        name_of(translation, MOTE_SPACE_ELEMENT, slot).text);
+    }
+    for (uint32_t slot = 0; slot < stream_count(stage); slot++) {
+        mote_text_print(text, "    column_of(outputs, %u)[row] = as_uint(%s);\n", slot,
+                        name_of(translation, MOTE_SPACE_OUTPUT, slot).text);
+    }
+    for (uint32_t site = 0; site < stage->event_count; site++) {
+        mote_text_print(text, "    column_of(outputs, %u)[row] = events_%u;\n", stage->events[site].output, site);
+    }
+    if (stage->usage.kills) {
+        mote_text_print(text, "    alive[row] = killed == 0;\n");
+    }
+    if (stage->usage.loops) {
+        mote_text_print(text, "    meter_pay(&meter);\n");
+    }
+    mote_text_print(text, "}\n");
+}
+
+static bool write_kernel(const MoteTranslation *translation) {
+    MoteKernelSignature signature;
+    if (!mote_kernel_signature(translation->effect, translation->stage, translation->arena, &signature)) {
+        return false;
+    }
+    write_signature(translation, &signature);
+    write_inputs(translation);
+    write_element_engine_values(translation);
+    write_result_variables(translation);
+    if (!write_loads(translation) || !mote_translate_body(translation)) {
+        return false;
+    }
+    write_stores(translation);
+    return true;
+}
+
+static void write_kernels(const MoteEffect *effect, MoteText *text) {
+    MoteArena arena = {.allocator = text->bytes.allocator};
+    MoteTranslation translation = {effect, NULL, mote_curve_offsets(effect, &arena), &arena, text};
+    text->failed = !translation.curve_offsets;
+    for (uint32_t i = 0; i < effect->stage_count && !text->failed; i++) {
+        translation.stage = &effect->stages[i];
+        if (mote_stage_has_kernel(translation.stage) && !write_kernel(&translation)) {
+            text->failed = true;
+        }
+    }
+    mote_arena_release(&arena);
+}
+
+bool mote_opencl_translate(const MoteEffect *effect, const MoteAllocator *allocator, MoteBytes *source,
+                           MoteError *error) {
+    MoteText text = {.bytes.allocator = mote_allocator_or_default(allocator)};
+    MoteFloatMode mode = mote_float_mode_enter();
+    write_kernels(effect, &text);
+    mote_float_mode_leave(mode);
+    MoteBytes kernels;
+    if (!mote_text_finish(&text, &kernels, error)) {
+        return false;
+    }
+    bool linked = mote_opencl_link(kernels.data, &kernels.allocator, source, error);
+    mote_bytes_release(&kernels);
+    return linked;
+}
