@@ -1,0 +1,108 @@
+// The mote command: finds the command that was asked for, and gives help.
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "cli/report.h"
+#include "cli/suggest.h"
+
+static const Command *const COMMANDS[] = {
+    &RUN_COMMAND,   &PLAY_COMMAND,    &RENDER_COMMAND,  &BENCH_COMMAND,     &COMPARE_COMMAND,
+    &CHECK_COMMAND, &BUILD_COMMAND,   &DISASM_COMMAND,  &GRAPH_COMMAND,     &TRANSLATE_COMMAND,
+    &INFO_COMMAND,  &DEVICES_COMMAND, &MODULES_COMMAND, &OPERATORS_COMMAND,
+};
+
+enum { COMMAND_COUNT = sizeof COMMANDS / sizeof COMMANDS[0] };
+
+static void print_overview(FILE *stream) {
+    fputs("Mote compiles, simulates and draws particle effects.\n\nUsage: mote COMMAND [FILE] [FLAG...]\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        fprintf(stream, "  %-11s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    }
+    fprintf(stream,
+            "\nA FILE is an effect: source (.mote), a node graph (.json), assembly (.mtasm) or compiled (.mtfx).\n"
+            "'mote COMMAND --help' lists a command's flags, and 'mote --version' prints the version.\n\n"
+            "Example:\n  %s\n",
+            RUN_COMMAND.example);
+}
+
+static void print_flag(const Flag *flag) {
+    char form[64];
+    snprintf(form, sizeof form, "%s%s%s %s", flag->alias ? flag->alias : "", flag->alias ? ", " : "", flag->name,
+             flag->value ? flag->value : "");
+    printf("  %-26s %s\n", form, flag->help);
+}
+
+static void print_help(const Command *command) {
+    static const char *const files[] = {
+        [NO_FILE] = "", [ONE_FILE] = " FILE", [MANY_FILES] = " FILE...", [OPTIONAL_NAME] = " [NAME]"};
+    printf("Usage: mote %s%s%s\n\n%s.\n", command->name, files[command->files], command->groups[0] ? " [FLAG...]" : "",
+           command->summary);
+    if (command->details) {
+        printf("%s\n", command->details);
+    }
+    for (const FlagGroup *const *group = command->groups; *group; group++) {
+        printf("\n%s:\n", (*group)->title);
+        for (const Flag *flag = (*group)->flags; flag->name; flag++) {
+            print_flag(flag);
+        }
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static const Command *find_command(const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(name, COMMANDS[i]->name) == 0) {
+            return COMMANDS[i];
+        }
+        suggestion_offer(&suggestion, COMMANDS[i]->name);
+    }
+    if (strchr(name, '.')) {
+        fail_usage("the command comes before the file, as in: mote run %s", name);
+    }
+    suggestion_offer(&suggestion, "--help");
+    suggestion_offer(&suggestion, "--version");
+    fail_usage("there is no command '%s'; %s", name, suggestion_text(&suggestion));
+}
+
+static bool is_help_flag(const char *word) { return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0; }
+
+static int run_command(const Command *command, char *const *words, size_t count) {
+    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
+        if (is_help_flag(words[i])) {
+            print_help(command);
+            return EXIT_SUCCESS;
+        }
+    }
+    Arguments arguments = arguments_parse(command, words, count);
+    int status = command->run(&arguments);
+    arguments_release(&arguments);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    // A write past the limit on file sizes then fails like any other, and leaves no half-written file.
+    (void)signal(SIGXFSZ, SIG_IGN);
+    // Messages are put together from pieces, and those of a parallel build should not mix.
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+
+    int status = EXIT_SUCCESS;
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("mote " MOTE_VERSION);
+    } else if (!is_help_flag(argv[1]) && strcmp(argv[1], "help") != 0) {
+        status = run_command(find_command(argv[1]), argv + 2, (size_t)argc - 2);
+    } else if (argc > 2 && !is_help_flag(argv[2])) {
+        print_help(find_command(argv[2]));
+    } else {
+        print_overview(stdout);
+    }
+    require_output();
+    return status;
+}

@@ -1,0 +1,26 @@
+# mote play and mote render, where their libraries are there.
+pkg_check_modules(SDL2 IMPORTED_TARGET GLOBAL sdl2)
+pkg_check_modules(WEBP IMPORTED_TARGET GLOBAL libwebp libwebpmux)
+pkg_check_modules(STB_WRITE IMPORTED_TARGET GLOBAL stb)
+set(loss "mote cannot play or render")
+if(NOT SDL2_FOUND)
+    mote_report_missing("SDL2" libsdl2-dev ${loss})
+endif()
+if(NOT WEBP_FOUND)
+    mote_report_missing("libwebp" libwebp-dev ${loss})
+endif()
+if(NOT STB_WRITE_FOUND)
+    mote_report_missing("stb_image_write" libstb-dev ${loss})
+endif()
+
+if(TARGET mote-gl AND SDL2_FOUND AND WEBP_FOUND AND STB_WRITE_FOUND)
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    list(FILTER sources EXCLUDE REGEX "/absent.c$")
+    target_sources(mote-command PRIVATE ${sources})
+    target_include_directories(mote-command SYSTEM PRIVATE ${SDL2_INCLUDE_DIRS}) # It is loaded at run time.
+    target_link_libraries(mote-command PRIVATE
+        mote-gl PkgConfig::EPOXY PkgConfig::WEBP PkgConfig::STB_WRITE ${CMAKE_DL_LIBS})
+    set_target_properties(mote-command PROPERTIES MOTE_DRAWS TRUE)
+else()
+    target_sources(mote-command PRIVATE commands.c absent.c)
+endif()

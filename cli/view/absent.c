@@ -1,0 +1,11 @@
+// What stands in for the rest of this folder where Mote is built without the libraries that it needs.
+#include "cli/report.h"
+#include "cli/view/commands.h"
+
+int run_render(const Arguments *arguments) {
+    (void)arguments;
+    fail("this mote was built without OpenGL; install SDL2, libepoxy, libwebp and stb "
+         "(Debian: libsdl2-dev libepoxy-dev libwebp-dev libstb-dev), and build it again");
+}
+
+int run_play(const Arguments *arguments) { return run_render(arguments); }

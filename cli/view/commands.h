@@ -1,0 +1,10 @@
+// What `mote play` and `mote render` run. A build that lacks their libraries has those of absent.c.
+#ifndef MOTE_CLI_VIEW_COMMANDS_H
+#define MOTE_CLI_VIEW_COMMANDS_H
+
+#include "cli/arguments.h"
+
+int run_play(const Arguments *arguments);
+int run_render(const Arguments *arguments);
+
+#endif
