@@ -1,0 +1,62 @@
+# Each *_test.c is a test program. What they share is in support/.
+
+cmake_dependent_option(MOTE_TEST_OPENCL "Run the tests' effects on an OpenCL device too" ON
+    "OpenCL_INCLUDE_DIR;OpenCL_LIBRARY" OFF)
+if(NOT MOTE_TEST_OPENCL)
+    message(STATUS "The tests run no effects on OpenCL")
+endif()
+
+if(NOT JANSSON_FOUND)
+    message(STATUS "The tests read no node graphs")
+endif()
+
+add_subdirectory(compatibility)
+
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND)
+    mote_report_missing("Check" check "the only tests are those of compatibility")
+    return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(mote-test-support STATIC main.c ${support_sources})
+mote_configure_target(mote-test-support)
+target_compile_definitions(mote-test-support PUBLIC MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    MOTE_TEST_GRAPHS=$<BOOL:${JANSSON_FOUND}>
+    MOTE_TEST_OPENCL=$<BOOL:${MOTE_TEST_OPENCL}> MOTE_KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/kernels")
+target_link_libraries(mote-test-support PUBLIC mote-compiler-internals mote-opencl-internals
+    mote-internals PkgConfig::CHECK m)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    mote_configure_target(${name})
+    target_link_libraries(${name} PRIVATE mote-test-support)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+target_link_libraries(images_test PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::STB>)
+
+# The system need not have this locale: the test makes its own from Debian's sources.
+target_compile_definitions(locale_test PRIVATE MOTE_LOCALES="${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME make_locale COMMAND localedef -i tr_TR -f ISO-8859-9 ${CMAKE_CURRENT_BINARY_DIR}/tr_TR)
+set_tests_properties(make_locale PROPERTIES FIXTURES_SETUP locale)
+set_tests_properties(locale_test PROPERTIES FIXTURES_REQUIRED locale)
+
+add_test(NAME layering COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layering.sh)
+add_subdirectory(command)
+add_subdirectory(packaging)
+get_target_property(draws mote-command MOTE_DRAWS)
+if(draws)
+    add_subdirectory(view)
+endif()
+add_subdirectory(cpu)
+add_subdirectory(player)
+add_subdirectory(fuzz)
+if(JANSSON_FOUND)
+    add_subdirectory(graphs)
+endif()
+
+add_subdirectory(opencl)
+add_subdirectory(streams)

@@ -1,0 +1,18 @@
+# The tests of the mote command, which run it through a shell.
+add_library(mote-test-shell STATIC shell.c)
+mote_configure_target(mote-test-shell)
+target_compile_definitions(mote-test-shell PUBLIC _XOPEN_SOURCE=700
+    PRIVATE COMMAND_FOLDER="$<TARGET_FILE_DIR:mote-command>" TESTS_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(mote-test-shell PUBLIC mote-test-support)
+add_dependencies(mote-test-shell mote-command)
+
+set(names usage run state files reports)
+if(MOTE_TEST_OPENCL)
+    list(APPEND names devices)
+endif()
+foreach(name ${names})
+    add_executable(command_${name}_test ${name}_test.c)
+    mote_configure_target(command_${name}_test)
+    target_link_libraries(command_${name}_test PRIVATE mote-test-shell)
+    add_test(NAME command_${name}_test COMMAND command_${name}_test)
+endforeach()

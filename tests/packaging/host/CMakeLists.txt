@@ -1,0 +1,31 @@
+# A game's build, in each of the ways that it can get Mote. The test puts main.c and the effects beside this file.
+cmake_minimum_required(VERSION 3.21)
+project(host LANGUAGES C)
+include(CTest)
+
+if(MOTE_URL)
+    include(FetchContent)
+    FetchContent_Declare(mote GIT_REPOSITORY ${MOTE_URL} GIT_TAG main)
+    FetchContent_MakeAvailable(mote)
+elseif(MOTE_FOLDER)
+    add_subdirectory(${MOTE_FOLDER} mote)
+else()
+    find_package(mote 0.1 REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+add_executable(embed main.c)
+target_link_libraries(embed PRIVATE mote::mote)
+if(EFFECTS)
+    mote_compile_effects(embed OUTPUT_DIRECTORY effects EFFECTS ${EFFECTS})
+endif()
+
+if(gl IN_LIST COMPONENTS)
+    add_executable(painter painter.c)
+    target_link_libraries(painter PRIVATE mote::gl)
+endif()
+
+if(compiler IN_LIST COMPONENTS)
+    enable_language(CXX)
+    add_executable(editor editor.cpp)
+    target_link_libraries(editor PRIVATE mote::compiler mote::opencl)
+endif()

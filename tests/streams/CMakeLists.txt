@@ -1,0 +1,21 @@
+# The tests of render streams.
+add_library(mote-streams-kit STATIC kit.c)
+mote_configure_target(mote-streams-kit)
+target_link_libraries(mote-streams-kit PUBLIC mote-player-kit)
+
+set(names layouts geometry order agreement host)
+if(MOTE_TEST_OPENCL)
+    list(APPEND names device)
+endif()
+foreach(name ${names})
+    add_executable(streams_${name}_test ${name}_test.c)
+    mote_configure_target(streams_${name}_test)
+    target_link_libraries(streams_${name}_test PRIVATE mote-streams-kit)
+    add_test(NAME streams_${name}_test COMMAND streams_${name}_test)
+endforeach()
+
+if(MOTE_TEST_OPENCL)
+    find_package(OpenCL REQUIRED)
+    target_link_libraries(streams_device_test PRIVATE OpenCL::OpenCL)
+    target_link_libraries(opencl_oclgrind_test PRIVATE mote-streams-kit)
+endif()

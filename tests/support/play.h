@@ -1,0 +1,62 @@
+// Playing an effect in tests. Whatever goes wrong fails the test, with the reason.
+#ifndef MOTE_TESTS_SUPPORT_PLAY_H
+#define MOTE_TESTS_SUPPORT_PLAY_H
+
+#include "mote/world.h"
+#include "tests/support/compile.h"
+#include "tests/support/configuration.h"
+
+// A world with one effect in it. The functions below act on `instance`, which a test may point at any other.
+typedef struct Play {
+    MoteBackend *backend;
+    MoteWorld *world;
+    const MoteEffect *effect;
+    MoteInstance instance;
+    char name[160]; // Of the configuration, for messages.
+
+    MoteEffect *own_effect;
+    struct Reading *readings;
+} Play;
+
+// Each starts with one instance, seeded 0.
+Play play_begin(MoteCompileDesc source, Configuration configuration);
+Play play_begin_effect(const MoteEffect *effect, Configuration configuration);
+void play_end(Play *play);
+
+// Runs `scenario` once in each configuration, and fails unless every world ends with the same hash.
+typedef void Scenario(Play *play, void *context);
+void play_on(Configurations configurations, MoteCompileDesc source, Scenario *scenario, void *context);
+void play_everywhere(MoteCompileDesc source, Scenario *scenario, void *context);
+
+// `instance` becomes a new one; the others play on.
+void play_add_instance(Play *play, uint32_t seed);
+// `instance` is destroyed, and becomes a new one.
+void play_restart(Play *play, uint32_t seed);
+
+// Numbers are converted to the type of the parameter or field.
+void play_set(Play *play, const char *parameter, double value);
+void play_set_all(Play *play, const char *parameter, const double *components, size_t count);
+void play_send(Play *play, const char *event, const double *components, size_t count);
+
+// Steps the world. A fault of an instance is no failure.
+void play_steps(Play *play, int count, float seconds);
+
+// Component c of row r is at[r * width + c]. A double holds any float, int or bool exactly.
+typedef struct Values {
+    const double *at; // Lasts until play_end.
+    size_t rows;
+    size_t width;
+} Values;
+
+// An attribute of every particle, or a channel of every cell.
+Values play_read(Play *play, const char *table, const char *name);
+// An Emitter value, or with NULL for `emitter` a System value, whose type the caller knows.
+Values play_read_value(Play *play, const char *emitter, const char *name, MoteType type);
+// Takes all notices of the last step, and returns the records that `instance` sent of one event.
+Values play_poll(Play *play, const char *event);
+
+const MoteTable *play_table(const Play *play, const char *name);
+MoteCounts play_counts(const Play *play, const char *table);
+uint64_t play_hash(Play *play);
+
+#endif

@@ -1,0 +1,15 @@
+# The tests of mote-gl, mote render and mote play. They draw with whatever OpenGL there is; Mesa's needs no GPU.
+pkg_check_modules(WEBP_READ REQUIRED IMPORTED_TARGET libwebpdemux)
+add_library(mote-test-images STATIC image.c)
+mote_configure_target(mote-test-images)
+target_link_libraries(mote-test-images PUBLIC mote-test-shell PRIVATE PkgConfig::STB_WRITE PkgConfig::WEBP_READ)
+
+foreach(name drawing output play gallery library)
+    add_executable(view_${name}_test ${name}_test.c)
+    mote_configure_target(view_${name}_test)
+    target_link_libraries(view_${name}_test PRIVATE mote-test-images)
+    add_test(NAME view_${name}_test COMMAND view_${name}_test)
+    set_tests_properties(view_${name}_test PROPERTIES LABELS opengl)
+endforeach()
+target_sources(view_library_test PRIVATE ../player/ledger.c)
+target_link_libraries(view_library_test PRIVATE mote-gl PkgConfig::EPOXY PkgConfig::SDL2)
