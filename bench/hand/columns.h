@@ -1,0 +1,50 @@
+// What the hand-written scenes share: their columns, and AVX2 vectors with C's operators.
+#ifndef MOTE_BENCH_HAND_COLUMNS_H
+#define MOTE_BENCH_HAND_COLUMNS_H
+
+#include "bench/hand/hand.h"
+#include "opcodes/lanes_avx2.h"
+#include "opcodes/operators.h"
+
+enum { X, Y, Z, VELOCITY_X, VELOCITY_Y, VELOCITY_Z, MOST_COLUMNS = 16 };
+
+// Columns may be read and written a few vectors past either end.
+typedef struct Columns {
+    float *at[MOST_COLUMNS];
+    size_t count;
+    float *memory;
+} Columns;
+
+void columns_start(Columns *columns, int width, size_t room);
+// Releases a state that begins with its Columns.
+void columns_destroy(void *state);
+
+// An attribute of the table of the player's scene, in the columns from `first` on.
+void columns_copy(Columns *columns, int first, const Play *play, const char *name);
+void columns_expect(const Columns *columns, int first, const Play *play, const char *name, float tolerance);
+
+// Starts from the Position of the player's particles, and from their Velocity if `width` has room for it.
+void columns_copy_particles(Columns *columns, int width, const Play *play);
+// Steps both, checks Position, and destroys `play`.
+Subject columns_check_step(void *state, void (*step)(void *), Play *play, float tolerance);
+
+static inline Lf load(const float *from) { return _mm256_loadu_ps(from); }
+static inline void store(float *to, Lf value) { _mm256_storeu_ps(to, value); }
+
+static inline Lf3 load3(float *const *columns, size_t i) {
+    return (Lf3){load(columns[0] + i), load(columns[1] + i), load(columns[2] + i)};
+}
+
+static inline void store3(float *const *columns, size_t i, Lf3 value) {
+    store(columns[0] + i, value.x);
+    store(columns[1] + i, value.y);
+    store(columns[2] + i, value.z);
+}
+
+static inline Lf3 add3(Lf3 a, Lf3 b) { return (Lf3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline Lf3 sub3(Lf3 a, Lf3 b) { return (Lf3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline Lf3 mul3(Lf3 a, Lf b) { return (Lf3){a.x * b, a.y * b, a.z * b}; }
+static inline Lf3 scale3(Lf3 a, float b) { return mul3(a, lane_float(b)); }
+static inline Lf dot3(Lf3 a, Lf3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+#endif

@@ -1,0 +1,186 @@
+// examples/fountain.mote by hand. Particles keep their order, as in the player, but the dead stay where they are and
+// are only squeezed out every few steps: whoever draws them can tell by Age and Lifetime.
+#include <stdlib.h>
+
+#include "bench/hand/columns.h"
+
+enum { AGE = VELOCITY_Z + 1, LIFETIME, ALPHA, WIDTH, COLUMNS, STEPS_BETWEEN_SQUEEZES = 8 };
+
+typedef struct Fountain {
+    Columns columns;
+    double rate; // Births in a step,
+    double owed; // and the part of one that is left over.
+    uint32_t born;
+    uint32_t steps;
+    float *records; // If it is packed.
+    size_t record_count;
+} Fountain;
+
+typedef struct Drops {
+    Lf3 position, velocity;
+    Lf age, lifetime;
+} Drops;
+
+static inline Drops load_drops(float *const *at, size_t i) {
+    return (Drops){load3(at + X, i), load3(at + VELOCITY_X, i), load(at[AGE] + i), load(at[LIFETIME] + i)};
+}
+
+static inline void fall(float *const *at, size_t i, Drops drops, Lf seconds) {
+    Lf age = drops.age + seconds;
+    drops.velocity.y -= 9.81F * seconds;
+    Lf3 velocity = mul3(drops.velocity, 1 - 0.3F * seconds);
+    Lf t = age / drops.lifetime;
+    store3(at + X, i, add3(drops.position, mul3(velocity, seconds)));
+    store3(at + VELOCITY_X, i, velocity);
+    store(at[AGE] + i, age);
+    store(at[ALPHA] + i, 1 - t);
+    store(at[WIDTH] + i, 0.1F - 0.08F * t);
+}
+
+static inline Lf squeeze(Lf value, uint32_t alive) { return lane_from_bits(lane_compress(lane_bits(value), alive)); }
+static inline Lf3 squeeze3(Lf3 value, uint32_t alive) {
+    return (Lf3){squeeze(value.x, alive), squeeze(value.y, alive), squeeze(value.z, alive)};
+}
+
+// Returns how many are left.
+static inline size_t fall_and_squeeze(float *const *at, size_t count) {
+    size_t kept = 0;
+    store(at[LIFETIME] + count, lane_float(-1));
+    for (size_t i = 0; i < count; i += LANE_COUNT) {
+        Drops drops = load_drops(at, i);
+        uint32_t alive = lane_to_flags(lane_less(drops.age + STEP_SECONDS, drops.lifetime));
+        drops = (Drops){squeeze3(drops.position, alive), squeeze3(drops.velocity, alive), squeeze(drops.age, alive),
+                        squeeze(drops.lifetime, alive)};
+        store(at[LIFETIME] + kept, drops.lifetime);
+        fall(at, kept, drops, lane_float(STEP_SECONDS));
+        kept += (size_t)__builtin_popcount(alive);
+    }
+    return kept;
+}
+
+static inline size_t give_birth(Fountain *fountain, float *const *at, size_t first) {
+    size_t count = (size_t)(fountain->owed + fountain->rate);
+    float spacing = (float)(1 / fountain->rate);
+    float earliest = (float)(1 - fountain->owed) * spacing;
+    for (size_t i = 0; i < count; i += LANE_COUNT) {
+        Li number = lane_numbers() + (uint32_t)i;
+        Li key = op_hash(number + fountain->born);
+        Lf zero = lane_float(0);
+        Drops drops = {{zero, zero, zero},
+                       {op_random(key, lane_int(0)) * 2 - 1, op_random(key, lane_int(1)) * 2 + 4,
+                        op_random(key, lane_int(2)) * 2 - 1},
+                       zero,
+                       op_random(key, lane_int(3)) * 2 + 1};
+        store(at[LIFETIME] + first + i, drops.lifetime);
+        fall(at, first + i, drops, STEP_SECONDS * (1 - (earliest + lane_to_float(number) * spacing)));
+    }
+    fountain->owed += fountain->rate - (double)count;
+    fountain->born += (uint32_t)count;
+    return count;
+}
+
+__attribute__((flatten)) static void step(void *state) {
+    Fountain *fountain = state;
+    Columns columns = fountain->columns;
+    if (fountain->steps++ % STEPS_BETWEEN_SQUEEZES == 0) {
+        columns.count = fall_and_squeeze(columns.at, columns.count);
+    } else {
+        for (size_t i = 0; i < columns.count; i += LANE_COUNT) {
+            fall(columns.at, i, load_drops(columns.at, i), lane_float(STEP_SECONDS));
+        }
+    }
+    fountain->columns.count = columns.count + give_birth(fountain, columns.at, columns.count);
+}
+
+Subject hand_fountain(const Scene *scene, MoteIsa isa) {
+    Play *play = play_create(scene, isa);
+    Fountain *fountain = bench_allocate(1, sizeof *fountain);
+    Columns *columns = &fountain->columns;
+    columns_start(columns, COLUMNS, scene->count + scene->count / 4);
+    columns_copy(columns, X, play, "Position");
+    columns_copy(columns, VELOCITY_X, play, "Velocity");
+    columns_copy(columns, AGE, play, "Age");
+    columns_copy(columns, LIFETIME, play, "Lifetime");
+
+    // Its random numbers are its own, so only the old particles can be compared.
+    columns->count = fall_and_squeeze(columns->at, columns->count);
+    play_step(play);
+    columns_expect(columns, X, play, "Position", 0);
+    columns_expect(columns, WIDTH, play, "Width", 0);
+    play_destroy(play);
+    fountain->rate = scene->count / 2.0 * STEP_SECONDS;
+    return (Subject){fountain, step, columns_destroy};
+}
+
+// Packing the records of bench_packer: position, size, rotation, colour as bytes, and frame.
+
+enum { RECORD_FLOATS = 8, CACHED_RECORDS = 100000 };
+
+// Records k and k + 4 have a half each in vector k.
+static inline void transpose(Lf quads[4], Lf a, Lf b, Lf c, Lf d) {
+    Lf low_ab = _mm256_unpacklo_ps(a, b);
+    Lf low_cd = _mm256_unpacklo_ps(c, d);
+    Lf high_ab = _mm256_unpackhi_ps(a, b);
+    Lf high_cd = _mm256_unpackhi_ps(c, d);
+    quads[0] = _mm256_shuffle_ps(low_ab, low_cd, 0x44);
+    quads[1] = _mm256_shuffle_ps(low_ab, low_cd, 0xee);
+    quads[2] = _mm256_shuffle_ps(high_ab, high_cd, 0x44);
+    quads[3] = _mm256_shuffle_ps(high_ab, high_cd, 0xee);
+}
+
+// Returns the end of the records. Where `streaming`, they go past the cache, and the dead are passed by with a branch;
+// otherwise the dead are written over.
+static inline float *pack_drops(float *const *at, size_t count, float *to, bool streaming) {
+    store(at[LIFETIME] + count, lane_float(-1));
+    for (size_t i = 0; i < count; i += LANE_COUNT) {
+        uint32_t alive = lane_to_flags(lane_less(load(at[AGE] + i), load(at[LIFETIME] + i)));
+        Lf alpha = _mm256_min_ps(_mm256_max_ps(load(at[ALPHA] + i), lane_float(0)), lane_float(1));
+        Li color = (Li)_mm256_cvtps_epi32(alpha * 255) << 24U | 0xffb266U;
+        Lf width = load(at[WIDTH] + i);
+        Lf fronts[4];
+        Lf backs[4];
+        transpose(fronts, load(at[X] + i), load(at[Y] + i), load(at[Z] + i), width);
+        transpose(backs, width, lane_float(0), lane_from_bits(color), lane_float(0));
+#pragma GCC unroll 8
+        for (uint32_t k = 0; k < LANE_COUNT; k++) {
+            Lf record = k < 4 ? _mm256_permute2f128_ps(fronts[k % 4], backs[k % 4], 0x20)
+                              : _mm256_permute2f128_ps(fronts[k % 4], backs[k % 4], 0x31);
+            if (!streaming) {
+                store(to, record);
+            } else if (alive >> k & 1U) {
+                _mm256_stream_ps(to, record);
+            }
+            to += (size_t)(alive >> k & 1U) * RECORD_FLOATS;
+        }
+    }
+    return to;
+}
+
+__attribute__((flatten)) static void pack(Fountain *fountain) {
+    Columns columns = fountain->columns;
+    float *end = columns.count > CACHED_RECORDS ? pack_drops(columns.at, columns.count, fountain->records, true)
+                                                : pack_drops(columns.at, columns.count, fountain->records, false);
+    _mm_sfence();
+    fountain->record_count = (size_t)(end - fountain->records) / RECORD_FLOATS;
+}
+
+static void step_and_pack(void *fountain) {
+    step(fountain);
+    pack(fountain);
+}
+
+static void destroy_packed(void *fountain) {
+    free(((Fountain *)fountain)->records);
+    columns_destroy(fountain);
+}
+
+Subject hand_packed_fountain(const Scene *scene, MoteIsa isa) {
+    Fountain *fountain = hand_fountain(scene, isa).state;
+    fountain->records = bench_allocate(scene->count + scene->count / 4, RECORD_FLOATS * sizeof(float));
+    pack(fountain);
+    Subject player = bench_packer(scene, isa);
+    player.step(player.state);
+    bench_expect_records(player, fountain->records, fountain->record_count);
+    player.destroy(player.state);
+    return (Subject){fountain, step_and_pack, destroy_packed};
+}
