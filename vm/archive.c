@@ -196,3 +196,24 @@ uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint
     }
     return result;
 }
+
+void mote_archive_levels(MoteArchive *archive, const uint32_t values[UINT8_MAX + 1], const uint8_t *levels,
+                         uint32_t rows) {
+    uint32_t palette[PALETTE_SIZE];
+    uint8_t indices[PALETTE_SIZE];
+    bool seen[PALETTE_SIZE] = {false};
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < rows && count < PALETTE_SIZE; row++) {
+        if (!seen[levels[row]]) {
+            seen[levels[row]] = true;
+            indices[levels[row]] = (uint8_t)count;
+            palette[count++] = values[levels[row]];
+        }
+    }
+    mote_archive_word(archive, count);
+    pass_words(archive, palette, count);
+    uint8_t *stored = advance(archive, rows);
+    for (uint32_t row = 0; stored && row < rows; row++) {
+        stored[row] = indices[levels[row]];
+    }
+}

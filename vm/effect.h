@@ -227,6 +227,12 @@ typedef struct MoteColumn {
     uint32_t slot;
 } MoteColumn;
 
+// A channel of an 8-bit image. Row r holds `values[levels[r]]`.
+typedef struct MoteChannel {
+    uint32_t values[UINT8_MAX + 1];
+    uint8_t *levels;
+} MoteChannel;
+
 struct MoteEffect {
     uint32_t *constants;
     uint8_t *constant_scalars;
@@ -236,6 +242,9 @@ struct MoteEffect {
     MoteLayout system;
     MoteTable *tables;
     uint32_t table_count;
+    // Only in the compiler, by table: NULL, or the channels of a texture that has no `data`. Its file takes a byte for
+    // each of their rows too, so they never need to be words.
+    MoteChannel **channels;
     MoteCurve *curves;
     uint32_t curve_count;
     MoteEmitter *emitters;

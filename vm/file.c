@@ -45,7 +45,7 @@ static void pass_values(MoteArchive *archive, MoteEffect *effect) {
     pass_layout(archive, &effect->system);
 }
 
-static void pass_table(MoteArchive *archive, MoteTable *table) {
+static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel *channels) {
     table->name = mote_archive_string(archive, table->name);
     table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_POINTS + 1, "kind of table");
     pass_layout(archive, &table->layout);
@@ -59,7 +59,10 @@ static void pass_table(MoteArchive *archive, MoteTable *table) {
     table->cell_size = float_of(mote_archive_word(archive, bits_of(table->cell_size)));
     pass_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
-    if (mote_table_is_asset(table)) {
+    for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
+        mote_archive_levels(archive, channels[slot].values, channels[slot].levels, table->capacity);
+    }
+    if (!channels && mote_table_is_asset(table)) {
         table->data = mote_archive_columns(archive, table->data, table->layout.slot_count, table->capacity);
     }
 }
@@ -67,7 +70,7 @@ static void pass_table(MoteArchive *archive, MoteTable *table) {
 static void pass_tables(MoteArchive *archive, MoteEffect *effect) {
     effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        pass_table(archive, &effect->tables[i]);
+        pass_table(archive, &effect->tables[i], effect->channels ? effect->channels[i] : NULL);
     }
 }
 

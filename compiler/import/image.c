@@ -6,14 +6,23 @@
 
 enum { CHANNELS = 4, ALPHA = 3 };
 
-static void store_bytes(uint32_t *data, const uint8_t *levels, size_t texels, bool srgb) {
-    for (size_t channel = 0; channel < CHANNELS; channel++) {
-        uint32_t values[UINT8_MAX + 1];
+static MoteChannel *new_channels(Heap *heap, size_t texels, bool srgb) {
+    MoteChannel *channels = mote_new_array(heap, CHANNELS, sizeof *channels);
+    for (size_t i = 0; i < CHANNELS; i++) {
+        channels[i].levels = mote_new_array(heap, texels, 1);
         for (uint32_t level = 0; level <= UINT8_MAX; level++) {
-            values[level] = bits_of((float)mote_decode_color(level / (double)UINT8_MAX, srgb && channel != ALPHA));
+            channels[i].values[level] =
+                bits_of((float)mote_decode_color(level / (double)UINT8_MAX, srgb && i != ALPHA));
         }
+    }
+    return channels;
+}
+
+static void store_bytes(const MoteChannel *channels, const uint8_t *levels, size_t texels) {
+    for (size_t channel = 0; channel < CHANNELS; channel++) {
+        uint8_t *restrict to = channels[channel].levels;
         for (size_t i = 0; i < texels; i++) {
-            data[channel * texels + i] = values[levels[i * CHANNELS + channel]];
+            to[i] = levels[i * CHANNELS + channel];
         }
     }
 }
@@ -72,7 +81,7 @@ static bool fail_to_decode(const Import *import) {
                              reason ? reason : "unknown");
 }
 
-bool mote_import_image(const Import *import) {
+bool mote_import_image(Import *import) {
     static const MoteVariable color = {"Color", {MOTE_FLOAT, CHANNELS}, 0};
     static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
     const stbi_uc *bytes = (const stbi_uc *)import->bytes;
@@ -83,24 +92,27 @@ bool mote_import_image(const Import *import) {
     if (!stbi_info_from_memory(bytes, size, &width, &height, NULL) || width < 1 || height < 1) {
         return fail_to_decode(import);
     }
-    // All that can escape comes before the decoder's memory is taken.
-    uint32_t *data = mote_shape_asset(import, 2, (uint32_t[]){(uint32_t)width, (uint32_t)height, 1}, &color, 1);
-    if (!data) {
+    if (!mote_size_asset(import, 2, (uint32_t[]){(uint32_t)width, (uint32_t)height, 1}, &color, 1)) {
         return false;
     }
     bool is_hdr = stbi_is_hdr_from_memory(bytes, size);
     bool is_deep = stbi_is_16_bit_from_memory(bytes, size);
+    size_t texels = import->table->capacity;
+    // All that can escape comes before the decoder's memory is taken.
+    Heap *heap = &import->compiler->lasting;
+    uint32_t *data = is_hdr || is_deep ? mote_new_array(heap, texels, CHANNELS * sizeof *data) : NULL;
+    import->table->data = data;
+    import->channels = data ? NULL : new_channels(heap, texels, import->srgb);
     void *pixels = is_hdr    ? (void *)stbi_loadf_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
                    : is_deep ? (void *)stbi_load_16_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
                              : (void *)stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS);
-    size_t texels = import->table->capacity;
     bool decoded = pixels && (size_t)width * (size_t)height == texels;
     if (decoded && is_hdr) {
         store_floats(data, pixels, texels);
     } else if (decoded && is_deep) {
         store_shorts(data, pixels, texels, import->srgb);
     } else if (decoded) {
-        store_bytes(data, pixels, texels, import->srgb);
+        store_bytes(import->channels, pixels, texels);
     }
     stbi_image_free(pixels);
     return reader.is_short ? mote_import_fails(import, "it is cut short") : decoded || fail_to_decode(import);

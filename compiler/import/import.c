@@ -14,8 +14,8 @@ bool mote_import_fails(const Import *import, const char *format, ...) {
     return false;
 }
 
-uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
-                           const MoteVariable *columns, uint32_t column_count) {
+bool mote_size_asset(const Import *import, uint32_t dimensions, const uint32_t size[3], const MoteVariable *columns,
+                     uint32_t column_count) {
     Heap *heap = &import->compiler->lasting;
     MoteTable *table = import->table;
     uint64_t rows = 1;
@@ -23,8 +23,7 @@ uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint
         table->size[axis] = size[axis];
         rows *= size[axis];
         if (rows > MOTE_MAX_ROWS) {
-            mote_import_fails(import, "it has more elements than the limit of %d", MOTE_MAX_ROWS);
-            return NULL;
+            return mote_import_fails(import, "it has more elements than the limit of %d", MOTE_MAX_ROWS);
         }
     }
     table->dimensions = dimensions;
@@ -33,7 +32,17 @@ uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint
     if (!mote_layout_pack(&table->layout, variables, column_count, &heap->arena)) {
         longjmp(*heap->escape, ESCAPE_MEMORY);
     }
-    uint32_t *data = mote_new_array(heap, table->capacity, table->layout.slot_count * sizeof *data);
+    return true;
+}
+
+uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                           const MoteVariable *columns, uint32_t column_count) {
+    MoteTable *table = import->table;
+    if (!mote_size_asset(import, dimensions, size, columns, column_count)) {
+        return NULL;
+    }
+    uint32_t *data =
+        mote_new_array(&import->compiler->lasting, table->capacity, table->layout.slot_count * sizeof *data);
     table->data = data;
     return data;
 }

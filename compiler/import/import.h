@@ -7,7 +7,8 @@
 
 typedef struct Import {
     Compiler *compiler;
-    MoteTable *table; // Comes with its kind, and gets its size, layout and data.
+    MoteTable *table;      // Comes with its kind, and gets its size, layout and data.
+    MoteChannel *channels; // What an 8-bit image gives in place of data.
     bool srgb;
 
     const char *path;
@@ -23,8 +24,11 @@ bool mote_import_asset(Import *import, const char *name, Where where);
 
 // Reports "cannot read '<path>': <cause>", and returns false.
 MOTE_PRINTF(2) bool mote_import_fails(const Import *import, const char *format, ...);
-// Gives the table its size, with 1 past its dimensions, and its columns, which are copied. Returns its zeroed data, or
-// fails with NULL if that is past a limit.
+// Gives the table its size, with 1 past its dimensions, and its columns, which are copied. Fails if that is past a
+// limit.
+bool mote_size_asset(const Import *import, uint32_t dimensions, const uint32_t size[3], const MoteVariable *columns,
+                     uint32_t column_count);
+// Also returns its zeroed data, or fails with NULL.
 uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
                            const MoteVariable *columns, uint32_t column_count);
 
@@ -33,7 +37,7 @@ uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);
 // The linear colour of a level from 0 to 1.
 double mote_decode_color(double level, bool srgb);
 
-bool mote_import_image(const Import *import);
+bool mote_import_image(Import *import);
 bool mote_import_fga(const Import *import);
 bool mote_import_vf(const Import *import);
 bool mote_import_obj(const Import *import);

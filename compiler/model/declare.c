@@ -164,6 +164,7 @@ void mote_declare_effect(Model *model, List declarations) {
     MoteEffect *effect = model->effect;
     size_t most = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
     effect->tables = mote_new_array(heap, most, sizeof *effect->tables);
+    effect->channels = mote_new_array(heap, most, sizeof(MoteChannel *));
     effect->emitters = mote_new_array(heap, most, sizeof *effect->emitters);
     effect->curves = mote_new_array(heap, most, sizeof *effect->curves);
     add_names(model, declarations);

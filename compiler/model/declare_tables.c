@@ -214,6 +214,7 @@ static bool settle_imported_asset(Model *model, Table *table) {
     if (!name || !mote_import_asset(&import, name, file->where)) {
         return false;
     }
+    model->effect->channels[table->index] = import.channels;
     take_columns(model, table);
     return true;
 }
