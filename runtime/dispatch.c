@@ -125,5 +125,6 @@ bool mote_dispatch_run(MoteGroup *group, const MoteDispatch *dispatch, MoteError
     MoteDispatch body = *dispatch;
     body.profile = mote_profile_instructions(group, dispatch->stage, false);
     return mote_dispatch_on_host(group, dispatch, error) && show_tables(group, dispatch, error) &&
-           freeze(group, dispatch, error) && backend->functions->run(backend, &body, error);
+           (dispatch->turn != MOTE_TURN_NONE || freeze(group, dispatch, error)) &&
+           backend->functions->run(backend, &body, error);
 }

@@ -201,19 +201,26 @@ static void iterate(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     MoteRange *ranges = group->world->scratch.ranges;
     const MotePool *pool = &group->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
+    const uint32_t *iterations = mote_words(group, MOTE_ENGINE_ITERATIONS);
+    bool takes_turns = group->world->backend->functions->takes_turns && stage->usage.frozen.count > 0 &&
+                       mote_table_is_grid(&group->effect->tables[stage->table]);
+    MoteTurn turn = MOTE_TURN_NONE;
     for (uint32_t iteration = 0; count > 0; iteration++) {
+        bool all_go_on = takes_turns;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < count; i++) {
             uint32_t lane = ranges[i].instance;
-            if (iteration < mote_words(group, MOTE_ENGINE_ITERATIONS)[lane] && !group->lanes[lane].faulted &&
-                ranges[i].count > 0) {
+            if (iteration < iterations[lane] && !group->lanes[lane].faulted && ranges[i].count > 0) {
+                all_go_on &= iteration + 1 < iterations[lane];
                 mote_words(group, MOTE_ENGINE_ITERATION)[lane] = iteration;
                 ranges[i].old_count = ranges[i].count;
                 ranges[kept++] = ranges[i];
             }
         }
         count = kept;
+        turn = turn == MOTE_TURN_OUT ? MOTE_TURN_BACK : all_go_on ? MOTE_TURN_OUT : MOTE_TURN_NONE;
         MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
+        dispatch.turn = turn;
         mote_step_run(step, &dispatch);
     }
 }

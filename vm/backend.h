@@ -72,6 +72,14 @@ typedef struct MoteTableView {
 typedef void MoteAskFunction(void *context, uint32_t instruction, uint32_t count, const uint32_t *instances,
                              const uint32_t *a, const uint32_t *b_x, const uint32_t *b_y);
 
+// Two iterations over a grid need no copy of it: the first leaves its frozen slots in `frozen`, and the second brings
+// them back. Only a back end that `takes_turns` is asked to.
+typedef enum MoteTurn {
+    MOTE_TURN_NONE,
+    MOTE_TURN_OUT,  // The frozen slots are read from `elements`, and all their cells are written to `frozen`.
+    MOTE_TURN_BACK, // As a plain run, but that in `elements` they hold anything at first.
+} MoteTurn;
+
 typedef struct MoteDispatch {
     MotePrepared *prepared;
     const MoteEffect *effect;
@@ -94,6 +102,7 @@ typedef struct MoteDispatch {
     MoteHoles **holes; // Of `elements`; at first it points to NULL. If it is NULL itself, none are left.
     // Column k holds slot usage.frozen.items[k] as it stood before the run, which is how `read` must see it.
     MoteColumns frozen;
+    MoteTurn turn;
     // Render streams; or the outbox, where each element gets a count for every event site: what `emit` asked for, 1 for
     // `send`, and 0 if it did not get there. The payload matters where the count is positive. Removals move none of it.
     // A stream that the stage forwards need not be written.
@@ -146,6 +155,8 @@ typedef struct MoteBackendFunctions {
     // Runs the body of a stage over particles or cells; in particle_spawn it first writes each newborn's ID. Then it
     // removes the killed from each range, keeping the order of the rest.
     bool (*run)(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error);
+
+    bool takes_turns; // See MoteTurn.
 
     // Only of a back end that makes a MoteHoles.
     void (*close_holes)(MoteBackend *backend, MoteHoles *holes);

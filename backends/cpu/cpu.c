@@ -15,10 +15,10 @@ static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
 
 static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStage *stage, MotePlan *plans,
                           MoteArena *arena) {
+    if (!mote_cpu_plan(plans, effect, stage, cpu->kernels->handlers, arena)) {
+        return false;
+    }
     for (MotePlanKind kind = mote_stage_runs_on_host(stage) ? MOTE_PLAN_HOST : 0; kind < MOTE_PLAN_KINDS; kind++) {
-        if (!mote_cpu_plan(&plans[kind], effect, stage, kind, cpu->kernels->handlers, arena)) {
-            return false;
-        }
         for (uint32_t i = 0; i < (kind == MOTE_PLAN_HOST ? 1 : cpu->thread_count); i++) {
             if (!mote_machine_reserve(&cpu->machines[i], &plans[kind], &cpu->host.allocator)) {
                 return false;
@@ -74,6 +74,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .read = mote_host_read,
     .copy = mote_host_copy,
     .run = mote_cpu_run,
+    .takes_turns = true,
     .close_holes = mote_cpu_close_holes,
     .destroy_holes = mote_cpu_destroy_holes,
     .run_on_host = mote_cpu_run_on_host,

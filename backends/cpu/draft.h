@@ -54,19 +54,27 @@ typedef struct MoteDraft {
     const MoteAllocator *allocator;
     MoteNode *nodes;
     uint32_t node_count;
+    uint32_t node_room;
     MoteValue *values;
     uint32_t value_count;
+    uint32_t value_room;
     bool failed; // For lack of memory. A pass may go on, since the two functions below then give stand-ins.
 } MoteDraft;
 
 // A new value that nothing is bound to. It may move `values`.
 uint32_t mote_draft_add_value(MoteDraft *draft, bool varying);
 // It may move `nodes`.
-void mote_draft_add_node(MoteDraft *draft, MoteNode node);
+void mote_draft_add_node(MoteDraft *draft, const MoteNode *node);
+
+// Leaves the draft with no nodes, for a pass that adds them anew. The caller releases the old ones.
+MoteNode *mote_draft_take_nodes(MoteDraft *draft);
 
 // Drops removed nodes, puts aliases in place, and works out everything marked "from the survey".
 void mote_draft_survey(MoteDraft *draft);
 
+static inline bool mote_draft_is_over_grid(const MoteDraft *draft) {
+    return draft->kind != MOTE_PLAN_HOST && mote_table_is_grid(&draft->effect->tables[draft->stage->table]);
+}
 static inline bool mote_node_steers(const MoteNode *node) {
     return node->kind >= MOTE_OP_if && node->kind <= MOTE_OP_end;
 }
@@ -84,21 +92,25 @@ static inline void mote_draft_note_writes(MoteDraft *draft, uint32_t at) {
     }
 }
 
-// The passes, in the order in which they run. Each needs a fresh survey.
+// The passes, in the order in which they run. Each needs a fresh survey, unless it says otherwise.
 
-// Makes the nodes, with one value for each slot of an operand.
+// Makes the nodes, with one value for each slot of an operand. The draft's kind is mixed, or that of the host.
 void mote_draft_lower(MoteDraft *draft, const MoteProgram *program);
+// Where a cell's frozen slot is written on every path, reads it from before the run, and spares the copy.
+void mote_draft_skip_thawing(MoteDraft *draft);
 // Makes one node of a `mov` and the `mov_if` after it.
 void mote_draft_join_selects(MoteDraft *draft);
 // Reads the original in place of a copy.
 void mote_draft_forward_copies(MoteDraft *draft);
 // Makes one node of the reads of one row.
 void mote_draft_join_reads(MoteDraft *draft);
+// Makes a mixed draft into one for a single instance. It leaves the survey as good as it was.
+void mote_draft_single_out(MoteDraft *draft);
 // Finds what is varying and what is divergent, and sends the writes that must spare idle lanes through a `mov_if`.
 void mote_draft_mask(MoteDraft *draft);
-// Turns reads at an offset from the element's own cell into stencils.
+// Turns reads at an offset from the element's own cell into stencils, in a single instance's stage over a grid.
 void mote_draft_find_stencils(MoteDraft *draft);
-// Removes the work whose result nothing reads.
+// Removes the work whose result nothing reads. It leaves the survey good enough for the next pass.
 void mote_draft_prune(MoteDraft *draft);
 // Joins float arithmetic into chains and forks, and comparisons into what they decide.
 void mote_draft_fuse(MoteDraft *draft);

@@ -34,6 +34,26 @@ static void mark_next_writes(MoteDraft *draft, bool of_source) {
     }
 }
 
+void mote_draft_skip_thawing(MoteDraft *draft) {
+    uint32_t thaws = draft->stage->usage.frozen.count; // The first nodes.
+    mark_next_writes(draft, false);
+    // A slot's mark is one past the node that overwrites it, and until then it is read from where its `mov` had it.
+    for (uint32_t at = 0; at < thaws; at++) {
+        MoteNode *node = &draft->nodes[at];
+        if (draft->nodes[node->mark].scope == MOTE_NONE) {
+            draft->values[node->results[0]].mark = node->mark + 1;
+            node->kind = MOTE_NODE_REMOVED;
+        }
+    }
+    for (uint32_t at = thaws; at < draft->node_count; at++) {
+        MoteNode *node = &draft->nodes[at];
+        for (uint32_t i = 0; i < node->source_count; i++) {
+            const MoteValue *source = &draft->values[node->sources[i]];
+            node->sources[i] = at < source->mark ? draft->nodes[source->slot].sources[0] : node->sources[i];
+        }
+    }
+}
+
 void mote_draft_forward_copies(MoteDraft *draft) {
     mark_next_writes(draft, true);
     // The mark of a copy that is gone is the node that next changes its original.

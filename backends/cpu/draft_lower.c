@@ -41,8 +41,7 @@ static uint32_t bound_value(Lowering *lowering, MoteBindingKind binding, uint32_
     }
     uint32_t *entry = find_bound(lowering, binding, slot);
     if (*entry == 0) {
-        bool uniform =
-            binding == MOTE_BIND_CONSTANT || (binding == MOTE_BIND_INSTANCE && draft->kind == MOTE_PLAN_SINGLE);
+        bool uniform = binding == MOTE_BIND_CONSTANT;
         *entry = mote_draft_add_value(draft, !uniform);
         draft->values[*entry].binding = binding;
         draft->values[*entry].slot = slot;
@@ -70,6 +69,14 @@ static uint32_t engine_value(Lowering *lowering, uint32_t slot) {
     return instance_value(lowering, mote_instance_slot(draft->effect, stage, mote_operand(MOTE_SPACE_ENGINE, slot)));
 }
 
+static uint32_t element_value(Lowering *lowering, uint32_t slot) {
+    const MoteDraft *draft = lowering->draft;
+    uint32_t frozen =
+        mote_draft_is_over_grid(draft) ? mote_index_list_find(draft->stage->usage.frozen, slot) : MOTE_NONE;
+    return frozen == MOTE_NONE ? bound_value(lowering, MOTE_BIND_ELEMENT, slot)
+                               : bound_value(lowering, MOTE_BIND_AFTER, frozen);
+}
+
 static uint32_t value_of(Lowering *lowering, MoteOperand operand) {
     const MoteDraft *draft = lowering->draft;
     uint32_t offset = mote_operand_offset(operand);
@@ -77,27 +84,27 @@ static uint32_t value_of(Lowering *lowering, MoteOperand operand) {
     case MOTE_SPACE_LOCAL: return lowering->first_local + offset;
     case MOTE_SPACE_CONSTANT: return bound_value(lowering, MOTE_BIND_CONSTANT, draft->effect->constants[offset]);
     case MOTE_SPACE_ENGINE: return engine_value(lowering, offset);
-    case MOTE_SPACE_ELEMENT: return bound_value(lowering, MOTE_BIND_ELEMENT, offset);
+    case MOTE_SPACE_ELEMENT: return element_value(lowering, offset);
     case MOTE_SPACE_OUTPUT: return bound_value(lowering, MOTE_BIND_OUTPUT, offset);
     case MOTE_SPACE_SOURCE: return bound_value(lowering, MOTE_BIND_SOURCE, offset);
     default: return instance_value(lowering, mote_instance_slot(draft->effect, draft->stage, operand));
     }
 }
 
-static void add_output(Lowering *lowering, MoteOrigin origin, uint32_t column, uint32_t value) {
+static void add_move(Lowering *lowering, MoteOrigin origin, MoteBindingKind binding, uint32_t slot, uint32_t value) {
     MoteNode node = {.kind = MOTE_OP_mov, .sources = {value}, .result_count = 1, .source_count = 1, .origin = origin};
-    node.results[0] = bound_value(lowering, MOTE_BIND_OUTPUT, column);
-    mote_draft_add_node(lowering->draft, node);
+    node.results[0] = bound_value(lowering, binding, slot);
+    mote_draft_add_node(lowering->draft, &node);
 }
 
 // An event is no more than moves into the outbox.
 static void lower_event(Lowering *lowering, const MoteInstruction *instruction, MoteOrigin origin) {
     const MoteEventSite *site = &lowering->draft->stage->events[mote_operand_offset(instruction->result)];
     bool sends = instruction->op == MOTE_OP_send;
-    add_output(lowering, origin, site->output,
-               sends ? bound_value(lowering, MOTE_BIND_CONSTANT, 1) : value_of(lowering, instruction->sources[0]));
+    add_move(lowering, origin, MOTE_BIND_OUTPUT, site->output,
+             sends ? bound_value(lowering, MOTE_BIND_CONSTANT, 1) : value_of(lowering, instruction->sources[0]));
     for (uint32_t i = 0; i < site->payload_count; i++) {
-        add_output(lowering, origin, site->output + 1 + i, value_of(lowering, site->payload[i]));
+        add_move(lowering, origin, MOTE_BIND_OUTPUT, site->output + 1 + i, value_of(lowering, site->payload[i]));
     }
 }
 
@@ -139,7 +146,7 @@ static void lower_instruction(Lowering *lowering, const MoteInstruction *instruc
     for (; node.result_count < signature->result.width; node.result_count++) {
         node.results[node.result_count] = value_of(lowering, instruction->result + node.result_count);
     }
-    mote_draft_add_node(lowering->draft, node);
+    mote_draft_add_node(lowering->draft, &node);
 }
 
 void mote_draft_lower(MoteDraft *draft, const MoteProgram *program) {
@@ -147,12 +154,29 @@ void mote_draft_lower(MoteDraft *draft, const MoteProgram *program) {
     for (uint32_t i = 0; !draft->failed && i < program->local_count; i++) {
         mote_draft_add_value(draft, false);
     }
+    for (uint32_t i = 0; mote_draft_is_over_grid(draft) && i < draft->stage->usage.frozen.count; i++) {
+        add_move(&lowering, (MoteOrigin){0}, MOTE_BIND_AFTER, i, bound_value(&lowering, MOTE_BIND_BEFORE, i));
+    }
     for (uint32_t i = 0; draft->kind != MOTE_PLAN_HOST && i < draft->stage->event_count; i++) {
         uint32_t zero = bound_value(&lowering, MOTE_BIND_CONSTANT, 0);
-        add_output(&lowering, (MoteOrigin){0}, draft->stage->events[i].output, zero);
+        add_move(&lowering, (MoteOrigin){0}, MOTE_BIND_OUTPUT, draft->stage->events[i].output, zero);
     }
     for (uint32_t at = 0; !draft->failed && at < program->instruction_count; at++) {
         lower_instruction(&lowering, &program->instructions[at], at);
     }
     mote_release(draft->allocator, lowering.bound);
+}
+
+void mote_draft_single_out(MoteDraft *draft) {
+    draft->kind = MOTE_PLAN_SINGLE;
+    for (MoteValue *value = draft->values; value < draft->values + draft->value_count; value++) {
+        // With no newborns among the lanes, it is the instance's, which has the same slot.
+        if (value->binding == MOTE_BIND_ENGINE && value->slot == MOTE_ENGINE_DELTA_TIME) {
+            value->binding = MOTE_BIND_INSTANCE;
+        }
+        if (value->binding == MOTE_BIND_INSTANCE) {
+            value->varying = false;
+            value->steady = true;
+        }
+    }
 }

@@ -80,14 +80,14 @@ static void add_blend(MoteDraft *draft, uint32_t *mask, uint32_t target, uint32_
     if (*mask == MOTE_NONE) {
         *mask = mote_draft_add_value(draft, true);
         mote_draft_add_node(
-            draft, (MoteNode){.kind = MOTE_STEP_MASK, .results = {*mask}, .result_count = 1, .origin = origin});
+            draft, &(MoteNode){.kind = MOTE_STEP_MASK, .results = {*mask}, .result_count = 1, .origin = origin});
     }
-    mote_draft_add_node(draft, (MoteNode){.kind = MOTE_OP_mov_if,
-                                          .results = {target},
-                                          .sources = {*mask, value, target},
-                                          .result_count = 1,
-                                          .source_count = 3,
-                                          .origin = origin});
+    mote_draft_add_node(draft, &(MoteNode){.kind = MOTE_OP_mov_if,
+                                           .results = {target},
+                                           .sources = {*mask, value, target},
+                                           .result_count = 1,
+                                           .source_count = 3,
+                                           .origin = origin});
 }
 
 // v - u is v + -u to the bit, which saves the chains a kind of link.
@@ -98,7 +98,7 @@ static void negate_uniform(MoteDraft *draft, MoteNode *node) {
         negation.sources[0] = node->sources[1];
         negation.results[0] = node->sources[1] = mote_draft_add_value(draft, false);
         node->kind = MOTE_OP_add;
-        mote_draft_add_node(draft, negation);
+        mote_draft_add_node(draft, &negation);
     }
 }
 
@@ -114,7 +114,7 @@ static void add_masked(MoteDraft *draft, const MoteNode *old, uint32_t at, uint3
             node.results[i] = mote_draft_add_value(draft, true);
         }
     }
-    mote_draft_add_node(draft, node);
+    mote_draft_add_node(draft, &node);
     for (uint32_t i = 0; i < node.result_count; i++) {
         if (node.results[i] != old[at].results[i]) {
             add_blend(draft, mask, old[at].results[i], node.results[i], node.origin);
@@ -124,10 +124,8 @@ static void add_masked(MoteDraft *draft, const MoteNode *old, uint32_t at, uint3
 
 void mote_draft_mask(MoteDraft *draft) {
     find_varying(draft);
-    MoteNode *old = draft->nodes;
     uint32_t old_count = draft->node_count;
-    draft->nodes = NULL;
-    draft->node_count = 0;
+    MoteNode *old = mote_draft_take_nodes(draft);
     uint32_t mask = MOTE_NONE;
     for (uint32_t at = 0; !draft->failed && at < old_count; at++) {
         add_masked(draft, old, at, &mask);

@@ -80,7 +80,7 @@ static Shape shifted(Finder *finder, const MoteNode *node, Shape shape, uint32_t
     offset.sources[0] = term->offset ? term->offset : zero_value(finder);
     offset.sources[1] = amount;
     offset.results[0] = term->offset = mote_draft_add_value(finder->draft, false);
-    mote_draft_add_node(finder->draft, offset);
+    mote_draft_add_node(finder->draft, &offset);
     return shape;
 }
 
@@ -206,21 +206,16 @@ static void find_in_nodes(Finder *finder, const MoteNode *nodes, uint32_t count)
         } else if (node.result_count == 1 && mote_value_is_temporary(&draft->values[node.results[0]])) {
             finder->shapes[node.results[0]] = shape_of_result(finder, &node);
         }
-        mote_draft_add_node(draft, node);
+        mote_draft_add_node(draft, &node);
     }
 }
 
 void mote_draft_find_stencils(MoteDraft *draft) {
-    const MoteTable *table = draft->kind == MOTE_PLAN_SINGLE ? &draft->effect->tables[draft->stage->table] : NULL;
-    if (!table || !mote_table_is_grid(table)) {
-        return;
-    }
+    const MoteTable *table = &draft->effect->tables[draft->stage->table];
     Finder finder = {draft, table->size, .shapes = mote_allocate(draft->allocator, draft->value_count, sizeof(Shape))};
-    MoteNode *old = draft->nodes;
     uint32_t old_count = draft->node_count;
-    draft->nodes = NULL;
-    draft->node_count = 0;
-    draft->failed = !finder.shapes;
+    MoteNode *old = mote_draft_take_nodes(draft);
+    draft->failed |= !finder.shapes;
     if (finder.shapes) {
         find_in_nodes(&finder, old, old_count);
     }

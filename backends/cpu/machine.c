@@ -39,12 +39,20 @@ static void run_steps(MoteMachine *machine, const MoteStep *step) {
     }
 }
 
+// Frozen slot k, before the run or after it.
+static uint32_t *frozen_column(const MoteDispatch *dispatch, uint32_t k, bool after) {
+    return after == (dispatch->turn == MOTE_TURN_OUT)
+               ? mote_host_column(dispatch->frozen, k)
+               : mote_host_column(dispatch->elements, dispatch->stage->usage.frozen.items[k]);
+}
+
 static MoteReading find_reading(const MoteMachine *machine, MoteColumn column) {
     const MoteDispatch *dispatch = machine->dispatch;
     bool is_own = column.table == dispatch->stage->table;
     uint32_t frozen = is_own ? mote_index_list_find(dispatch->stage->usage.frozen, column.slot) : MOTE_NONE;
-    MoteColumns columns = frozen == MOTE_NONE ? dispatch->tables[column.table].columns : dispatch->frozen;
-    return (MoteReading){columns.buffer ? mote_host_column(columns, frozen == MOTE_NONE ? column.slot : frozen) : NULL,
+    MoteColumns columns = dispatch->tables[column.table].columns;
+    const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : NULL;
+    return (MoteReading){frozen == MOTE_NONE ? words : frozen_column(dispatch, frozen, false),
                          is_own && machine->roster ? mote_cards_find(&machine->roster->before, column.slot)
                                                    : MOTE_NONE};
 }
@@ -73,12 +81,15 @@ static void bind_uniforms(MoteMachine *machine, const MotePlan *plan, uint32_t i
 }
 
 static bool is_column(const MoteBinding *binding) {
-    return binding->kind == MOTE_BIND_ELEMENT || binding->kind == MOTE_BIND_OUTPUT;
+    return binding->kind >= MOTE_BIND_ELEMENT && binding->kind <= MOTE_BIND_AFTER;
 }
 
 static uint32_t *column_of(const MoteMachine *machine, const MoteBinding *binding) {
-    return mote_host_column(binding->kind == MOTE_BIND_ELEMENT ? machine->elements : machine->dispatch->outputs,
-                            binding->slot);
+    switch (binding->kind) {
+    case MOTE_BIND_ELEMENT: return mote_host_column(machine->elements, binding->slot);
+    case MOTE_BIND_OUTPUT: return mote_host_column(machine->dispatch->outputs, binding->slot);
+    default: return frozen_column(machine->dispatch, binding->slot, binding->kind == MOTE_BIND_AFTER);
+    }
 }
 
 static void fetch_column(const MoteMachine *machine, uint32_t *to, const uint32_t *column) {
@@ -159,7 +170,7 @@ static void bind_varyings(MoteMachine *machine, const MotePlan *plan, bool in_pl
         uint32_t **words = &registers[binding->target];
         if (in_place && binding->kind == MOTE_BIND_ELEMENT) {
             *words = mote_host_column(elements, binding->slot) + row;
-        } else if (in_place && binding->kind == MOTE_BIND_OUTPUT) {
+        } else if (in_place && is_column(binding)) {
             *words = column_of(machine, binding) + row;
         } else if (!is_column(binding)) {
             *words = mote_machine_input(machine, binding, mote_machine_home(machine, plan, binding->target));

@@ -120,6 +120,8 @@ typedef enum MoteBindingKind {
     MOTE_BIND_INSTANCE, // An instance slot.
     MOTE_BIND_ELEMENT,  // A column of the elements, which on the host are the instances.
     MOTE_BIND_OUTPUT,
+    MOTE_BIND_BEFORE, // One of a cell's frozen slots, as it stood before the run,
+    MOTE_BIND_AFTER,  // and where the run must leave it. That column may hold anything at first.
     MOTE_BIND_ENGINE, // An Engine slot that each element has its own of.
     MOTE_BIND_SOURCE,
     MOTE_BIND_VIEW, // The step that writes it says where.
@@ -168,9 +170,9 @@ typedef struct MotePlan {
     bool has_stencils;
 } MotePlan;
 
-// Plans the body of `stage`, or with MOTE_PLAN_HOST whichever of its programs runs on the host. `handlers` is indexed
-// by the kind of step. False if there is no memory.
-bool mote_cpu_plan(MotePlan *plan, const MoteEffect *effect, const MoteStage *stage, MotePlanKind kind,
+// Makes the plans of `stage`, by kind. That of the host is for its setup, unless all of it runs there and it gets no
+// other. `handlers` is indexed by the kind of step. False if there is no memory.
+bool mote_cpu_plan(MotePlan plans[MOTE_PLAN_KINDS], const MoteEffect *effect, const MoteStage *stage,
                    MoteHandler *const *handlers, MoteArena *arena);
 
 #endif

@@ -4,10 +4,10 @@
 #include "tests/suite.h"
 
 static MotePlan plan_of(Rig *rig, MotePlanKind kind) {
-    MotePlan plan = {0};
-    ck_assert(mote_cpu_plan(&plan, rig->effect, rig->stage, kind, mote_cpu_kernels(MOTE_ISA_SCALAR)->handlers,
+    MotePlan plans[MOTE_PLAN_KINDS] = {0};
+    ck_assert(mote_cpu_plan(plans, rig->effect, rig->stage, mote_cpu_kernels(MOTE_ISA_SCALAR)->handlers,
                             &rig->effect->arena));
-    return plan;
+    return plans[kind];
 }
 
 // Those that run for every block and write a word for each lane.

@@ -34,9 +34,9 @@ static int number_read(MoteEdge edge, const int *size, const int *offset, int ce
 static void assert_needs_no_index(const MoteEffect *effect) {
     MoteHandler *const *handlers = mote_cpu_kernels(MOTE_ISA_BEST)->handlers;
     MoteArena arena = {.allocator = mote_allocator_or_default(NULL)};
-    MotePlan plan = {0};
-    ck_assert(
-        mote_cpu_plan(&plan, effect, &effect->stages[effect->stage_count - 1], MOTE_PLAN_SINGLE, handlers, &arena));
+    MotePlan plans[MOTE_PLAN_KINDS] = {0};
+    ck_assert(mote_cpu_plan(plans, effect, &effect->stages[effect->stage_count - 1], handlers, &arena));
+    const MotePlan plan = plans[MOTE_PLAN_SINGLE];
     for (uint32_t i = 0; i < plan.step_count; i++) {
         ck_assert(plan.steps[i].run != handlers[MOTE_OP_read]);
     }
