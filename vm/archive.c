@@ -163,11 +163,22 @@ static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices
     }
 }
 
+void mote_archive_indexed(MoteArchive *archive, const uint32_t *values, uint32_t count, const uint8_t *indices,
+                          uint32_t rows) {
+    mote_archive_word(archive, count);
+    mote_archive_words(archive, values, count);
+    mote_archive_bytes(archive, indices, rows);
+}
+
 // `indices` is room for a byte a row, when writing.
 static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
     Palette palette = {0};
     if (indices) {
         index_rows(&palette, words, indices, rows);
+    }
+    if (palette.count > 0) {
+        mote_archive_indexed(archive, palette.values, palette.count, indices, rows);
+        return;
     }
     palette.count = mote_archive_choice(archive, palette.count, PALETTE_SIZE + 1, "palette size");
     if (palette.count == 0) {
@@ -175,10 +186,6 @@ static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, ui
         return;
     }
     pass_words(archive, palette.values, palette.count);
-    if (indices) {
-        pass_bytes(archive, indices, rows);
-        return;
-    }
     const uint8_t *stored = advance(archive, rows);
     for (uint32_t row = 0; stored && row < rows; row++) {
         words[row] = palette.values[stored[row]];
@@ -195,25 +202,4 @@ uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint
         pass_column(archive, result + (size_t)column * rows, rows, indices);
     }
     return result;
-}
-
-void mote_archive_levels(MoteArchive *archive, const uint32_t values[UINT8_MAX + 1], const uint8_t *levels,
-                         uint32_t rows) {
-    uint32_t palette[PALETTE_SIZE];
-    uint8_t indices[PALETTE_SIZE];
-    bool seen[PALETTE_SIZE] = {false};
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < rows && count < PALETTE_SIZE; row++) {
-        if (!seen[levels[row]]) {
-            seen[levels[row]] = true;
-            indices[levels[row]] = (uint8_t)count;
-            palette[count++] = values[levels[row]];
-        }
-    }
-    mote_archive_word(archive, count);
-    pass_words(archive, palette, count);
-    uint8_t *stored = advance(archive, rows);
-    for (uint32_t row = 0; stored && row < rows; row++) {
-        stored[row] = indices[levels[row]];
-    }
 }

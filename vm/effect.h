@@ -227,10 +227,11 @@ typedef struct MoteColumn {
     uint32_t slot;
 } MoteColumn;
 
-// A channel of an 8-bit image. Row r holds `values[levels[r]]`.
+// A channel of an 8-bit image. Row r holds `values[indices[r]]`.
 typedef struct MoteChannel {
     uint32_t values[UINT8_MAX + 1];
-    uint8_t *levels;
+    uint32_t value_count;
+    uint8_t *indices;
 } MoteChannel;
 
 struct MoteEffect {

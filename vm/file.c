@@ -60,7 +60,8 @@ static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel
     pass_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
     for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
-        mote_archive_levels(archive, channels[slot].values, channels[slot].levels, table->capacity);
+        const MoteChannel *channel = &channels[slot];
+        mote_archive_indexed(archive, channel->values, channel->value_count, channel->indices, table->capacity);
     }
     if (!channels && mote_table_is_asset(table)) {
         table->data = mote_archive_columns(archive, table->data, table->layout.slot_count, table->capacity);

@@ -6,23 +6,27 @@
 
 enum { CHANNELS = 4, ALPHA = 3 };
 
-static MoteChannel *new_channels(Heap *heap, size_t texels, bool srgb) {
+static MoteChannel *new_channels(Heap *heap, size_t texels) {
     MoteChannel *channels = mote_new_array(heap, CHANNELS, sizeof *channels);
     for (size_t i = 0; i < CHANNELS; i++) {
-        channels[i].levels = mote_new_array(heap, texels, 1);
-        for (uint32_t level = 0; level <= UINT8_MAX; level++) {
-            channels[i].values[level] =
-                bits_of((float)mote_decode_color(level / (double)UINT8_MAX, srgb && i != ALPHA));
-        }
+        channels[i].indices = mote_new_array(heap, texels, 1);
     }
     return channels;
 }
 
-static void store_bytes(const MoteChannel *channels, const uint8_t *levels, size_t texels) {
-    for (size_t channel = 0; channel < CHANNELS; channel++) {
-        uint8_t *restrict to = channels[channel].levels;
-        for (size_t i = 0; i < texels; i++) {
-            to[i] = levels[i * CHANNELS + channel];
+static void store_bytes(MoteChannel *channels, const uint8_t *levels, size_t texels, bool srgb) {
+    uint32_t numbers[CHANNELS][UINT8_MAX + 1] = {0}; // By level: its index plus one.
+    uint8_t *const indices[] = {channels[0].indices, channels[1].indices, channels[2].indices, channels[3].indices};
+    for (size_t i = 0; i < texels; i++) {
+#pragma GCC unroll 4
+        for (size_t c = 0; c < CHANNELS; c++) {
+            uint8_t level = levels[i * CHANNELS + c];
+            if (numbers[c][level] == 0) {
+                double value = mote_decode_color(level / (double)UINT8_MAX, srgb && c != ALPHA);
+                channels[c].values[channels[c].value_count++] = bits_of((float)value);
+                numbers[c][level] = channels[c].value_count;
+            }
+            indices[c][i] = (uint8_t)(numbers[c][level] - 1);
         }
     }
 }
@@ -102,7 +106,7 @@ bool mote_import_image(Import *import) {
     Heap *heap = &import->compiler->lasting;
     uint32_t *data = is_hdr || is_deep ? mote_new_array(heap, texels, CHANNELS * sizeof *data) : NULL;
     import->table->data = data;
-    import->channels = data ? NULL : new_channels(heap, texels, import->srgb);
+    import->channels = data ? NULL : new_channels(heap, texels);
     void *pixels = is_hdr    ? (void *)stbi_loadf_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
                    : is_deep ? (void *)stbi_load_16_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
                              : (void *)stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS);
@@ -112,7 +116,7 @@ bool mote_import_image(Import *import) {
     } else if (decoded && is_deep) {
         store_shorts(data, pixels, texels, import->srgb);
     } else if (decoded) {
-        store_bytes(import->channels, pixels, texels);
+        store_bytes(import->channels, pixels, texels, import->srgb);
     }
     stbi_image_free(pixels);
     return reader.is_short ? mote_import_fails(import, "it is cut short") : decoded || fail_to_decode(import);
