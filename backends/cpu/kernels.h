@@ -16,6 +16,7 @@
 #include "backends/cpu/kernels_chains.h"
 #include "backends/cpu/kernels_flow.h"
 #include "backends/cpu/kernels_rows.h"
+#include "backends/cpu/kernels_stencils.h"
 #include "backends/cpu/kernels_tests.h"
 
 #include "backends/cpu/kernels_neighbors.h"
@@ -60,8 +61,8 @@ static const MoteKernels KERNELS = {
         [MOTE_STEP_JUMP] = run_jump,
         [MOTE_STEP_JUMP_IF] = run_jump_if,
         [MOTE_STEP_JUMP_UNLESS] = run_jump_unless,
-        [MOTE_STEP_STENCIL] = mote_step_stencil,
-        [MOTE_STEP_VIEW] = mote_step_view,
+        [MOTE_STEP_STENCIL] = run_stencil,
+        [MOTE_STEP_VIEW] = run_view,
         [MOTE_STEP_TEST] = test_bool,
 #include "opcodes/ops.def"
         ALL_COMPARISONS

@@ -201,7 +201,7 @@ void mote_machine_run(MoteMachine *machine, const MotePlan *plan) {
     bind_varyings(machine, plan, in_place);
     machine->unfetched = in_place && machine->streams ? plan->varyings.count : 0;
     if (plan->has_stencils) {
-        mote_machine_find_cell(machine, block->segments[0].index, machine->block.cell);
+        mote_machine_find_box(machine);
     }
 
     machine->found = NULL;

@@ -23,6 +23,14 @@ typedef struct MoteSegment {
     uint32_t count;
 } MoteSegment;
 
+// Where in their grid the cells of a block are.
+typedef struct MoteCellBox {
+    uint32_t size[3];  // Of the grid.
+    uint32_t first[3]; // The coordinates of the first lane,
+    uint32_t low[3];   // and the least
+    uint32_t high[3];  // and most of any.
+} MoteCellBox;
+
 typedef struct MoteBlock {
     uint32_t lanes; // Whole groups.
     uint32_t used;  // The lane after the last segment.
@@ -30,9 +38,9 @@ typedef struct MoteBlock {
     // Segments begin at multiples of the grain, which is a group or one lane. The lanes of a unit of that size have one
     // instance and consecutive rows, which may be overwritten even where they hold no element.
     uint32_t grain;
-    bool contiguous;  // All its rows are consecutive.
-    bool shuffled;    // It has one segment, which counts in the order of the roster. Its elements are at `rows`.
-    uint32_t cell[3]; // Of the first lane, for stencils.
+    bool contiguous; // All its rows are consecutive.
+    bool shuffled;   // It has one segment, which counts in the order of the roster. Its elements are at `rows`.
+    MoteCellBox box; // For stencils.
     MoteSegment segments[MOTE_BLOCK_LANES];
     uint32_t rows[MOTE_BLOCK_LANES]; // By unit, if there are several segments or it is shuffled.
     uint32_t instances[MOTE_BLOCK_LANES];
@@ -133,8 +141,8 @@ void mote_machine_give_birth(MoteMachine *machine);
 // Returns the words of a varying that is bound to an instance, Engine or Source slot. They may be put in `scratch`.
 uint32_t *mote_machine_input(MoteMachine *machine, const MoteBinding *binding, uint32_t *scratch);
 
-// The coordinates of a cell of the stage's grid.
-void mote_machine_find_cell(const MoteMachine *machine, uint32_t index, uint32_t cell[3]);
+// Fills in the `box` of a block of one segment.
+void mote_machine_find_box(MoteMachine *machine);
 
 void mote_machine_start_passes(MoteMachine *machine);
 // Charges the passes so far, faults the ranges that made too many, and takes their lanes out of the masks up to
@@ -195,7 +203,7 @@ static inline uint32_t mote_source_word(const MoteStep *step, const MoteMachine 
 
 // The handlers that go lane by lane, and so are the same for every instruction set.
 MoteHandler mote_step_ask, mote_step_find, mote_step_scatter;
-// So are those that only copy.
-MoteHandler mote_step_stencil, mote_step_view;
+// So is that of a stencil at the edge of its grid.
+MoteHandler mote_step_stencil;
 
 #endif

@@ -118,14 +118,30 @@ static void fill_indices(const MoteMachine *machine, uint32_t *to) {
     }
 }
 
-void mote_machine_find_cell(const MoteMachine *machine, uint32_t index, uint32_t cell[3]) {
-    const uint32_t *size = machine->dispatch->effect->tables[machine->dispatch->stage->table].size;
+static void find_cell(const uint32_t *size, uint32_t index, uint32_t cell[3]) {
     uint32_t line = index / size[0];
     uint32_t x = index % size[0];
-    uint32_t y = line % size[1];
-    cell[2] = line / size[1];
-    cell[1] = y;
+    uint32_t z = line < size[1] ? 0 : line / size[1];
+    cell[1] = line - z * size[1];
+    cell[2] = z;
     cell[0] = x;
+}
+
+void mote_machine_find_box(MoteMachine *machine) {
+    const uint32_t *size = machine->dispatch->effect->tables[machine->dispatch->stage->table].size;
+    const MoteSegment *segment = machine->block.segments;
+    MoteCellBox box = {.size = {size[0], size[1], size[2]}};
+    uint32_t last[3];
+    find_cell(size, segment->index, box.first);
+    find_cell(size, segment->index + segment->count - 1, last);
+    bool runs_round = false; // Along this axis, since it differs along a later one.
+#pragma GCC unroll 3
+    for (int axis = 2; axis >= 0; axis--) {
+        box.low[axis] = runs_round ? 0 : box.first[axis];
+        box.high[axis] = runs_round ? size[axis] - 1 : last[axis];
+        runs_round |= box.first[axis] != last[axis];
+    }
+    machine->block.box = box;
 }
 
 static void fill_cells(const MoteMachine *machine, uint32_t *to, uint32_t axis) {
@@ -133,7 +149,7 @@ static void fill_cells(const MoteMachine *machine, uint32_t *to, uint32_t axis) 
     for (uint32_t i = 0; i < machine->block.segment_count; i++) {
         const MoteSegment *segment = &machine->block.segments[i];
         uint32_t cell[3];
-        mote_machine_find_cell(machine, segment->index, cell);
+        find_cell(size, segment->index, cell);
         for (uint32_t done = 0; done < segment->count;) {
             uint32_t count = size[0] - cell[0] < segment->count - done ? size[0] - cell[0] : segment->count - done;
             machine->kernels->ramp(to + segment->lane + done, cell[axis], axis == 0, count);

@@ -1,5 +1,5 @@
-// The steps that read the cells at one offset from those of a block. Runs of whole lines are copied at once, or just
-// pointed to, and then the few cells that lie over the edge along x are put right.
+// Reads the cells at one offset from those of any block. Runs of whole lines are copied at once, and then the few cells
+// that lie over the edge along x are put right.
 #include "backends/cpu/machine.h"
 
 typedef struct Stencil {
@@ -72,12 +72,10 @@ static void copy_stretch(const Stencil *stencil, Stretch stretch, uint32_t *to, 
 }
 
 static inline Stencil stencil_of(const MoteStep *step, MoteMachine *machine) {
-    const MoteDispatch *dispatch = machine->dispatch;
-    Stencil stencil = {step, machine, dispatch->effect->tables[dispatch->stage->table].size,
-                       .start = mote_source_word(step, machine, 3, 0)};
+    Stencil stencil = {step, machine, machine->block.box.size, .start = mote_source_word(step, machine, 3, 0)};
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        stencil.cell[axis] = machine->block.cell[axis];
+        stencil.cell[axis] = machine->block.box.first[axis];
         stencil.offsets[axis] = (int32_t)mote_source_word(step, machine, axis, 0);
     }
     return stencil;
@@ -102,16 +100,4 @@ const MoteStep *mote_step_stencil(const MoteStep *step, MoteMachine *machine) {
         lane += stretch.count;
     }
     return mote_step_on(step, machine);
-}
-
-const MoteStep *mote_step_view(const MoteStep *step, MoteMachine *machine) {
-    Stencil stencil = stencil_of(step, machine);
-    Stretch stretch = take_stretch(&stencil, 0);
-    bool is_whole = stretch.count == machine->block.lanes && stretch.line != MOTE_NONE;
-    for (uint32_t i = 0; i < step->result_count; i++) {
-        // Nothing else writes the register of a view.
-        machine->registers[step->results[i]] = is_whole ? (uint32_t *)cells_of(&stencil, i) + stretch.line + stretch.x
-                                                        : mote_machine_home(machine, machine->plan, step->results[i]);
-    }
-    return is_whole ? mote_step_on(step, machine) : mote_step_stencil(step, machine);
 }
