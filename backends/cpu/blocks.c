@@ -20,8 +20,6 @@ typedef struct Walk {
     bool flagged;
 } Walk;
 
-static uint32_t whole_groups(uint32_t lanes) { return mote_groups_for(lanes) * MOTE_GROUP_LANES; }
-
 // Masks
 
 static void run_first_lanes(const MoteMachine *machine, uint32_t count) {
@@ -107,7 +105,7 @@ static void remove_dead(Walk *walk) {
 
 static void run_block(Walk *walk, MotePlanKind kind) {
     MoteMachine *machine = walk->machine;
-    machine->block.lanes = whole_groups(machine->block.used);
+    machine->block.lanes = mote_whole_groups(machine->block.used);
     machine->block.grain = machine->block.shuffled ? 1 : walk->grain;
     if (walk->stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         mote_machine_give_birth(machine);
@@ -141,8 +139,7 @@ static uint32_t first_with_own_time(const Walk *walk, const MoteRange *range, ui
 static void run_alone(Walk *walk, MoteRange *range, uint32_t index, uint32_t end) {
     MoteBlock *block = &walk->machine->block;
     const MoteRoster *roster = walk->machine->roster;
-    const uint32_t *order = roster && range->count >= MOTE_ROSTER_ROWS ? roster->order : NULL;
-    block->shuffled = order != NULL;
+    block->shuffled = roster && range->count >= MOTE_ROSTER_ROWS;
     uint32_t newborn = first_with_own_time(walk, range, end);
     walk->tally = walk->stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? NULL : mote_tally_of(walk->task->holes, range);
     while (index < end && !mote_range_has_faulted(range)) {
@@ -154,14 +151,17 @@ static void run_alone(Walk *walk, MoteRange *range, uint32_t index, uint32_t end
         block->segment_count = 1;
         block->used = count;
         block->contiguous = !block->shuffled;
-        for (uint32_t lane = 0; order && lane < count; lane++) {
-            block->rows[lane] = range->start + order[range->start + index + lane];
+        if (block->shuffled) {
+            mote_roster_seat(roster, block);
         }
         run_first_lanes(walk->machine, count);
         if (walk->tally && walk->tally->holes > 0) {
             pass_over_holes(walk, block->segments);
         }
         run_block(walk, kind);
+        if (block->shuffled && walk->task->plans[kind].loops) {
+            mote_roster_note_passes(roster, block, walk->machine->passes.own);
+        }
         index += count;
     }
     walk->removed = 0; // A fault may have cut the range short.
@@ -191,7 +191,7 @@ static MoteRange *pack_groups(const Walk *walk, MoteRange *range, const MoteRang
     *mask = (MoteMask){0};
     for (; range < end && is_small(walk, range) && group + mote_groups_for(range->count) <= most_groups; range++) {
         uint32_t lane = group * MOTE_GROUP_LANES;
-        uint32_t span = whole_groups(range->count);
+        uint32_t span = mote_whole_groups(range->count);
         // Running one empty group costs less than taking the whole block through scratch.
         span += range->room == span + MOTE_GROUP_LANES && lane + range->room <= most_groups * MOTE_GROUP_LANES
                     ? MOTE_GROUP_LANES
@@ -303,7 +303,7 @@ void mote_machine_run_instances(MoteMachine *machine, const MotePlan *plan) {
             block->segments[lane] = (MoteSegment){&ranges[lane], 0, ranges[lane].instance, lane, 1};
         }
         block->segment_count = block->used = count;
-        block->lanes = whole_groups(count);
+        block->lanes = mote_whole_groups(count);
         block->grain = 1;
         block->contiguous = strays == 0;
         run_first_lanes(machine, count);

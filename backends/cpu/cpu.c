@@ -9,7 +9,9 @@
 enum { MAX_THREADS = 1024 };
 
 static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
-    (void)backend;
+    for (uint32_t i = 0; i < prepared->stage_count; i++) {
+        mote_release(&((MoteCpu *)backend)->host.allocator, prepared->passes[i]);
+    }
     mote_arena_release(&prepared->arena);
 }
 
@@ -33,7 +35,8 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     MoteArena arena = {.allocator = cpu->host.allocator};
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
     MotePlan(*plans)[MOTE_PLAN_KINDS] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
-    bool done = prepared && plans;
+    uint8_t **passes = mote_arena_allocate(&arena, effect->stage_count, sizeof *passes);
+    bool done = prepared && plans && passes;
     for (uint32_t i = 0; done && i < effect->stage_count; i++) {
         done = prepare_stage(cpu, effect, &effect->stages[i], plans[i], &arena);
     }
@@ -42,7 +45,7 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
         mote_fail_memory(error);
         return NULL;
     }
-    *prepared = (MotePrepared){arena, plans};
+    *prepared = (MotePrepared){arena, plans, passes, effect->stage_count};
     return prepared;
 }
 

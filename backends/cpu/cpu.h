@@ -24,6 +24,8 @@ typedef struct MoteCpu {
 struct MotePrepared {
     MoteArena arena;
     MotePlan (*plans)[MOTE_PLAN_KINDS]; // By stage. One that runs on the host has only that kind.
+    uint8_t **passes;                   // By stage: what its roster keeps from run to run, or NULL.
+    uint32_t stage_count;
 };
 
 enum { MOTE_TASKS_PER_THREAD = 8 }; // So that a thread that starts late, or runs slowly, holds nobody up.

@@ -246,7 +246,8 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError 
                   rows_covered(dispatch) * run.task.plans->varyings.count > CACHED_WORDS;
     MoteRoster roster;
     run.roster = !run.task.holes && mote_roster_plan(&roster, dispatch, run.task.plans) ? &roster : NULL;
-    if (run.roster && !mote_roster_reserve(&roster, dispatch, &cpu->cards, &cpu->host.allocator)) {
+    uint8_t **passes = &dispatch->prepared->passes[stage->index];
+    if (run.roster && !mote_roster_reserve(&roster, dispatch, &cpu->cards, passes, &cpu->host.allocator)) {
         return mote_fail_memory(error);
     }
     bool split = share_out(&run);

@@ -47,6 +47,19 @@ HANDLER(run_else) {
     return mote_mask_is_empty(inner) ? step->target : mote_step_on(step, machine);
 }
 
+// Has the steps work on no more lanes than the mask of a loop needs. False if it is empty, and then they work on all.
+LANE_FN bool narrow_to(MoteMachine *machine, const MoteMask *mask) {
+    for (size_t i = MASK_WORDS; i-- > 0;) {
+        if (mask->words[i] != 0) {
+            uint32_t end = 64 * (uint32_t)(i + 1) - (uint32_t)__builtin_clzll(mask->words[i]);
+            machine->block.lanes = mote_whole_groups(end);
+            return true;
+        }
+    }
+    machine->block.lanes = mote_whole_groups(machine->block.used);
+    return false;
+}
+
 // With no lane in it to count passes, nothing would end a loop that is endless.
 HANDLER(run_loop) {
     MoteMask *inner = mote_machine_mask(machine, step->arguments[0]);
@@ -65,8 +78,8 @@ LANE_FN const MoteStep *leave_loop(const MoteStep *step, MoteMachine *machine, b
             mask->words[i] &= ~leaving->words[i];
         }
     }
-    return mote_mask_is_empty(mote_machine_mask(machine, step->arguments[0])) ? step->target
-                                                                              : mote_step_on(step, machine);
+    return narrow_to(machine, mote_machine_mask(machine, step->arguments[0])) ? mote_step_on(step, machine)
+                                                                              : step->target;
 }
 
 HANDLER(run_while) { return leave_loop(step, machine, false); }

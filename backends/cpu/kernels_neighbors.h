@@ -120,32 +120,42 @@ LANE_FN NeighborTable table_for(const MoteStep *step, const MoteMachine *machine
                            machine->dispatch->effect->tables[step->arguments[0]].cell_size};
 }
 
-// Makes new lists for the flagged lanes of the vector at `lane`.
+LANE_FN void list_lane(MoteMatches *matches, const MoteStep *step, const MoteMachine *machine, const Queries *queries,
+                       size_t lane, size_t spacing) {
+    size_t k = lane % LANE_COUNT;
+    NeighborTable table = table_for(step, machine, 5, lane);
+    const MoteDenseDirectory *directory = mote_dense_directory(table);
+    uint32_t previous = mote_source_word(step, machine, 4, (uint32_t)lane);
+    uint32_t *list = matches->lists + lane * spacing;
+    float query[4];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        matches->queries[i][lane] = queries->words[i][k];
+        query[i] = float_of(queries->words[i][k]);
+    }
+    matches->cursors[lane] = (uint32_t)(lane * spacing);
+    if (directory) {
+        Search search = begin_search(table, directory, queries, k);
+        size_t first_row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0;
+        list_dense(&search, first_row, list, spacing - MOTE_GROUP_LANES);
+    } else {
+        mote_list_matches(table, query, previous, list, (uint32_t)spacing - MOTE_GROUP_LANES);
+    }
+}
+
+// Makes new lists for the `stale` lanes. Those of one cell look at the same rows, so they go one after another.
 __attribute__((flatten, noinline)) static void list_matches(MoteMatches *matches, const MoteStep *step,
-                                                            const MoteMachine *machine, size_t lane, uint32_t flags) {
+                                                            const MoteMachine *machine, const MoteMask *stale) {
+    const MoteBlock *block = &machine->block;
     // An odd number of cache lines apart, and not so long that a loop that leaves early wastes much.
-    size_t fair_share = (MOTE_MATCH_WORDS / machine->block.lanes - MOTE_GROUP_LANES) | MOTE_GROUP_LANES;
+    size_t fair_share = (MOTE_MATCH_WORDS / mote_whole_groups(block->used) - MOTE_GROUP_LANES) | MOTE_GROUP_LANES;
     size_t spacing = fair_share < 208 ? fair_share / MOTE_GROUP_LANES * MOTE_GROUP_LANES : 208;
-    Queries queries;
-    load_queries(&queries, step, machine, lane);
-    for (; flags != 0; flags &= flags - 1) {
-        size_t k = (size_t)__builtin_ctz(flags);
-        NeighborTable table = table_for(step, machine, 5, lane + k);
-        const MoteDenseDirectory *directory = mote_dense_directory(table);
-        uint32_t previous = mote_source_word(step, machine, 4, (uint32_t)(lane + k));
-        uint32_t *list = matches->lists + (lane + k) * spacing;
-        float query[4];
-        for (size_t i = 0; i < 4; i++) {
-            matches->queries[i][lane + k] = queries.words[i][k];
-            query[i] = float_of(queries.words[i][k]);
-        }
-        matches->cursors[lane + k] = (uint32_t)((lane + k) * spacing);
-        if (directory) {
-            Search search = begin_search(table, directory, &queries, k);
-            size_t first_row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0;
-            list_dense(&search, first_row, list, spacing - MOTE_GROUP_LANES);
-        } else {
-            mote_list_matches(table, query, previous, list, (uint32_t)spacing - MOTE_GROUP_LANES);
+    Queries queries[MOTE_BLOCK_LANES / LANE_COUNT];
+    EACH_BUSY_VECTOR(lane, stale) { load_queries(&queries[lane / LANE_COUNT], step, machine, lane); }
+    for (size_t i = 0, used = block->used; i < used; i++) {
+        size_t lane = block->shuffled ? block->seats[i] : i;
+        if (flags_at(stale->groups, lane) & 1U) {
+            list_lane(matches, step, machine, &queries[lane / LANE_COUNT], lane, spacing);
         }
     }
 }
@@ -162,57 +172,67 @@ LANE_FN uint32_t lanes_with_lists(const MoteMatches *matches, const MoteStep *st
     return lane_to_flags(lane_int_equal(changes, lane_int(0)) & ~answers);
 }
 
-// The next rows from the lists of the running lanes of the vector at `lane`.
-LANE_FN Li next_rows(MoteMatches *matches, const MoteStep *step, const MoteMachine *machine, size_t lane,
-                     uint32_t running) {
-    uint32_t stale = running & ~lanes_with_lists(matches, step, machine, lane);
-    Li rows = lane_load(matches->rows + lane);
-    uint32_t asking = running;
-    do {
-        if (stale != 0) {
-            list_matches(matches, step, machine, lane, stale);
+LANE_FN void add_flags(MoteMask *mask, size_t lane, uint32_t flags) {
+    mask->groups[lane / MOTE_GROUP_LANES] |= (uint16_t)(flags << lane % MOTE_GROUP_LANES);
+}
+
+// Takes the next row from the list of each `asking` lane. Returns those whose lists had no room for it.
+LANE_FN MoteMask take_rows(MoteMatches *matches, const MoteMask *asking) {
+    MoteMask cut_short = {0};
+    EACH_BUSY_VECTOR(lane, asking) {
+        Li picked = lane_from_flags(flags_at(asking->groups, lane));
+        Li next = lane_gather(matches->lists, matches->cursors + lane);
+        Li rows = lane_int_pick(picked, next, lane_load(matches->rows + lane));
+        uint32_t more = lane_to_flags(lane_int_equal(rows, lane_int(MOTE_MORE_MATCHES)));
+        lane_store(matches->rows + lane, rows);
+        lane_store(matches->cursors + lane, lane_load(matches->cursors + lane) - picked);
+        if (more != 0) {
+            add_flags(&cut_short, lane, more);
         }
-        Li cursors = lane_load(matches->cursors + lane);
-        Li picked = lane_from_flags(asking);
-        rows = lane_int_pick(picked, lane_gather(matches->lists, matches->cursors + lane), rows);
-        lane_store(matches->cursors + lane, cursors - picked);
-        stale = lane_to_flags(lane_int_equal(rows, lane_int(MOTE_MORE_MATCHES)));
-        asking = stale;
-    } while (asking != 0);
-    return rows;
+    }
+    return cut_short;
+}
+
+// Sees to it that each running lane has a list that answers what it now asks.
+LANE_FN void renew_lists(MoteMatches *matches, const MoteStep *step, const MoteMachine *machine,
+                         const MoteMask *running) {
+    if (matches->table != step->arguments[0]) {
+        uint32_t lanes = mote_whole_groups(machine->block.used);
+        matches->table = step->arguments[0];
+        ramp(matches->answers, MOTE_NOT_FOUND, 0, lanes);
+        ramp(matches->rows, MOTE_NOT_FOUND, 0, lanes);
+        ramp(matches->cursors, 0, 0, lanes);
+    }
+    MoteMask stale = {0};
+    EACH_BUSY_VECTOR(lane, running) {
+        add_flags(&stale, lane,
+                  flags_at(running->groups, lane) & ALL_LANES & ~lanes_with_lists(matches, step, machine, lane));
+    }
+    if (!mote_mask_is_empty(&stale)) {
+        list_matches(matches, step, machine, &stale);
+    }
 }
 
 HANDLER(run_within) {
-    const uint16_t *mask = mote_machine_mask(machine, step->level)->groups;
     MoteColumns table = machine->dispatch->tables[step->arguments[0]].columns;
     MoteMatches *matches = &machine->matches[step->arguments[1] % MOTE_MATCH_SETS];
-    if (matches->table != step->arguments[0]) {
-        matches->table = step->arguments[0];
-        ramp(matches->answers, MOTE_NOT_FOUND, 0, machine->block.lanes);
-        ramp(matches->rows, MOTE_NOT_FOUND, 0, machine->block.lanes);
-        ramp(matches->cursors, 0, 0, machine->block.lanes);
-    }
-    machine->found = matches;
     const MoteMask *running = mote_machine_mask(machine, step->level);
-    EACH_BUSY_GROUP(first, running) {
-        for (size_t lane = first; lane < first + MOTE_GROUP_LANES; lane += LANE_COUNT) {
-            lane_store(matches->rows + lane, next_rows(matches, step, machine, lane, flags_at(mask, lane) & ALL_LANES));
-        }
+    renew_lists(matches, step, machine, running);
+    machine->found = matches;
+    for (MoteMask stale = take_rows(matches, running); !mote_mask_is_empty(&stale);
+         stale = take_rows(matches, &stale)) {
+        list_matches(matches, step, machine, &stale);
     }
     const uint32_t *indices = table.buffer ? mote_host_column(table, NEIGHBOR_INDEX) : matches->rows;
     uint32_t *to = result_of(step, machine, 0);
-    EACH_BUSY_GROUP(first, running) {
-#pragma GCC unroll 2
-        for (size_t k = 0; k < MOTE_GROUP_LANES; k += LANE_COUNT) {
-            size_t lane = first + k;
-            Li rows = lane_load(matches->rows + lane);
-            Li ended = lane_int_equal(rows, lane_int(MOTE_NOT_FOUND));
-            uint32_t places[LANE_COUNT];
-            lane_store(places, rows & ~ended);
-            Li answers = lane_gather(indices, places) | ended;
-            lane_store(matches->answers + lane, answers);
-            lane_store(to + lane, answers);
-        }
+    EACH_BUSY_VECTOR(lane, running) {
+        Li rows = lane_load(matches->rows + lane);
+        Li ended = lane_int_equal(rows, lane_int(MOTE_NOT_FOUND));
+        uint32_t places[LANE_COUNT];
+        lane_store(places, rows & ~ended);
+        Li answers = lane_gather(indices, places) | ended;
+        lane_store(matches->answers + lane, answers);
+        lane_store(to + lane, answers);
     }
     return mote_step_on(step, machine);
 }

@@ -52,6 +52,10 @@ LANE_FN uint32_t busy_groups(const MoteMask *mask) {
     for (size_t busy = busy_groups(mask), first = 0;                                                                   \
          busy != 0 && (first = (size_t)__builtin_ctzll(busy) * MOTE_GROUP_LANES, true); busy &= busy - 1)
 
+#define EACH_BUSY_VECTOR(lane, mask)                                                                                   \
+    EACH_BUSY_GROUP(first, mask)                                                                                       \
+    _Pragma("GCC unroll 2") for (size_t k = 0, lane = first; k < MOTE_GROUP_LANES; k += LANE_COUNT, lane += LANE_COUNT)
+
 // Counting the turns of a loop costs as much as a light operator does, so they do several vectors in one.
 #ifdef MOTE_SANITIZED
 enum { TURN_LANES = LANE_COUNT };

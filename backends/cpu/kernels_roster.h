@@ -74,12 +74,7 @@ LANE_FN bool read_cards(const MoteStep *step, const MoteMachine *machine) {
     CardIndex cards = {source_of(step, machine, 0), roster->ranks, found, range->start, range->count,
                        roster->before.width};
     const MoteMask *mask = mote_machine_mask(machine, step->level);
-    EACH_BUSY_GROUP(first, mask) {
-#pragma GCC unroll 2
-        for (size_t k = 0; k < MOTE_GROUP_LANES; k += LANE_COUNT) {
-            find_cards(places, &cards, first + k, flags_at(mask->groups, first + k));
-        }
-    }
+    EACH_BUSY_VECTOR(lane, mask) { find_cards(places, &cards, lane, flags_at(mask->groups, lane)); }
     const uint32_t *words = roster->before.words + readings[0].field;
     size_t side = (int)LANE_COUNT < OCTET ? QUAD : OCTET;
     EACH_BUSY_GROUP(first, mask) {

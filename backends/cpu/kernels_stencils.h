@@ -17,7 +17,8 @@ LANE_FN int64_t first_row_read(const MoteStep *step, const MoteMachine *machine,
         return -1;
     }
     int64_t cell = machine->block.segments[0].index + x + (y + z * box->size[1]) * box->size[0];
-    return cell < 0 || cell + machine->block.lanes > machine->block.segments[0].range->count
+    uint32_t lanes = mote_whole_groups(machine->block.used); // A view outlasts the narrowing of a loop.
+    return cell < 0 || cell + lanes > machine->block.segments[0].range->count
                ? -1
                : cell + *machine->registers[step->sources[3]];
 }

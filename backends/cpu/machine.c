@@ -118,28 +118,35 @@ static void store_column(const MoteMachine *machine, uint32_t *column, const uin
     }
 }
 
-// The binding's word on the card of the block's first lane, or NULL if it is on none.
-static uint32_t *first_field(const MoteMachine *machine, const MoteCards *cards, const MoteBinding *binding) {
-    uint32_t field = binding->kind == MOTE_BIND_ELEMENT ? mote_cards_find(cards, binding->slot) : MOTE_NONE;
-    return field == MOTE_NONE ? NULL : mote_card_at(cards, machine->block.segments[0].row) + field;
+// Where the binding is on the cards of a shuffled block, or MOTE_NONE.
+static uint32_t field_of(const MoteMachine *machine, const MoteBinding *binding, bool after) {
+    return machine->block.shuffled && binding->kind == MOTE_BIND_ELEMENT
+               ? mote_cards_find(after ? &machine->roster->after : &machine->roster->before, binding->slot)
+               : MOTE_NONE;
 }
 
 // Each of the next two tells whether the binding is on the cards of a roster.
 
 static bool fetch_field(const MoteMachine *machine, uint32_t *to, const MoteBinding *binding) {
-    const uint32_t *from = machine->block.shuffled ? first_field(machine, &machine->roster->before, binding) : NULL;
-    for (size_t lane = 0, used = machine->block.used; from && lane < used; lane++) {
-        to[lane] = from[lane * machine->roster->before.width];
+    uint32_t field = field_of(machine, binding, false);
+    if (field != MOTE_NONE) {
+        const MoteCards cards = machine->roster->before;
+        for (size_t lane = 0, used = machine->block.used; lane < used; lane++) {
+            to[lane] = mote_card_at(&cards, machine->block.cards[lane])[field];
+        }
     }
-    return from != NULL;
+    return field != MOTE_NONE;
 }
 
 static bool store_field(const MoteMachine *machine, const MoteBinding *binding, const uint32_t *from) {
-    uint32_t *to = machine->block.shuffled ? first_field(machine, &machine->roster->after, binding) : NULL;
-    for (size_t lane = 0, used = machine->block.used; to && lane < used; lane++) {
-        to[lane * machine->roster->after.width] = from[lane];
+    uint32_t field = field_of(machine, binding, true);
+    if (field != MOTE_NONE) {
+        const MoteCards cards = machine->roster->after;
+        for (size_t lane = 0, used = machine->block.used; lane < used; lane++) {
+            mote_card_at(&cards, machine->block.cards[lane])[field] = from[lane];
+        }
     }
-    return to != NULL;
+    return field != MOTE_NONE;
 }
 
 // Each step waits for one or two columns at a time, so without this the memory would be idle for most of a block. All

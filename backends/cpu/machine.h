@@ -31,8 +31,8 @@ typedef struct MoteCellBox {
     uint32_t high[3];  // and most of any.
 } MoteCellBox;
 
-typedef struct MoteBlock {
-    uint32_t lanes; // Whole groups.
+struct MoteBlock {
+    uint32_t lanes; // That steps work on: whole groups. In a loop they end with the last lane that is still in it.
     uint32_t used;  // The lane after the last segment.
     uint32_t segment_count;
     // Segments begin at multiples of the grain, which is a group or one lane. The lanes of a unit of that size have one
@@ -44,7 +44,9 @@ typedef struct MoteBlock {
     MoteSegment segments[MOTE_BLOCK_LANES];
     uint32_t rows[MOTE_BLOCK_LANES]; // By unit, if there are several segments or it is shuffled.
     uint32_t instances[MOTE_BLOCK_LANES];
-} MoteBlock;
+    uint32_t cards[MOTE_BLOCK_LANES]; // If it is shuffled: each lane's row in the neighbour table,
+    uint16_t seats[MOTE_BLOCK_LANES]; // and the lanes in the order of those rows.
+};
 
 // What each newborn of a block knows of its birth.
 typedef struct MoteNewborns {
@@ -154,6 +156,7 @@ static inline const MoteStep *mote_step_on(const MoteStep *step, MoteMachine *ma
 }
 
 static inline uint32_t mote_groups_for(uint32_t lanes) { return (lanes + MOTE_GROUP_LANES - 1) / MOTE_GROUP_LANES; }
+static inline uint32_t mote_whole_groups(uint32_t lanes) { return mote_groups_for(lanes) * MOTE_GROUP_LANES; }
 static inline MoteMask *mote_machine_mask(const MoteMachine *machine, size_t level) {
     return &machine->masks[2 * level];
 }

@@ -62,5 +62,6 @@ bool mote_machine_audit(MoteMachine *machine, uint32_t level) {
         }
     }
     machine->passes.until_audit = PASSES_BETWEEN_AUDITS;
+    machine->block.lanes = mote_whole_groups(machine->block.used); // A loop may have lost its last lane.
     return !mote_mask_is_empty(mote_machine_mask(machine, 0));
 }

@@ -1,8 +1,7 @@
 // Chooses what goes on the cards of a roster, and copies between them and the columns.
 #include "backends/cpu/roster.h"
 
-#include "backends/host.h"
-
+#include "backends/cpu/machine.h"
 #include "opcodes/lookup.h"
 
 // The neighbour table of the stage's own emitter, if it searches one; else MOTE_NONE.
@@ -66,13 +65,15 @@ bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const Mo
     return true;
 }
 
-bool mote_roster_reserve(MoteRoster *roster, const MoteDispatch *dispatch, uint32_t **scratch,
+bool mote_roster_reserve(MoteRoster *roster, const MoteDispatch *dispatch, uint32_t **scratch, uint8_t **passes,
                          const MoteAllocator *allocator) {
     size_t cards = (size_t)dispatch->elements.stride + 1;
     size_t first_after = cards * roster->before.width + MOTE_STEP_RESULTS; // A load may run past the last card.
-    if (!mote_reserve(allocator, scratch, first_after + cards * roster->after.width, sizeof **scratch)) {
+    if (!mote_reserve(allocator, scratch, first_after + cards * roster->after.width, sizeof **scratch) ||
+        !mote_reserve(allocator, passes, cards, sizeof **passes)) {
         return false;
     }
+    roster->passes = *passes;
     roster->before.words = *scratch;
     roster->after.words = *scratch + first_after;
     memset(roster->before.words, 0, roster->before.width * sizeof **scratch);
@@ -110,4 +111,37 @@ void mote_roster_fill(const MoteRoster *roster, const MoteDispatch *dispatch, ui
 
 void mote_roster_empty(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts) {
     copy_part(roster, dispatch, part, parts, false);
+}
+
+// A counting sort.
+void mote_roster_seat(const MoteRoster *roster, MoteBlock *block) {
+    const MoteSegment segment = block->segments[0];
+    const uint32_t start = segment.range->start;
+    const uint32_t *order = roster->order + segment.row;
+    uint8_t passes[MOTE_BLOCK_LANES];
+    uint16_t next_lanes[UINT8_MAX + 1] = {0}; // By passes.
+    uint32_t bound = 0;
+    for (size_t i = 0; i < segment.count; i++) {
+        passes[i] = roster->passes[start + order[i]];
+        next_lanes[passes[i]]++;
+        bound |= passes[i];
+    }
+    for (uint32_t i = bound + 1, taken = 0; i-- > 0;) {
+        uint32_t count = next_lanes[i];
+        next_lanes[i] = (uint16_t)taken;
+        taken += count;
+    }
+    for (uint32_t i = 0; i < segment.count; i++) {
+        size_t lane = next_lanes[passes[i]]++;
+        block->rows[lane] = start + order[i];
+        block->cards[lane] = segment.row + i;
+        block->seats[i] = (uint16_t)lane;
+    }
+}
+
+void mote_roster_note_passes(const MoteRoster *roster, const MoteBlock *block, const uint32_t *passes) {
+    uint8_t *to = roster->passes;
+    for (size_t lane = 0, used = block->used; lane < used; lane++) {
+        to[block->rows[lane]] = (uint8_t)(passes[lane] < UINT8_MAX ? passes[lane] : UINT8_MAX);
+    }
 }

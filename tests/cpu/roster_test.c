@@ -20,6 +20,10 @@ static const char *const VARIANTS[][3] = {
     {"stage Flock", "for (int k in Near.within(A[j].Position, 0.2)) sum += A[k].Velocity; sum += A[j].Position;", ""},
     {"stage Flock", "for (int k in Wide.within(A[j].Position, 0.2)) sum += A[k].Velocity; sum += A[j].Position;", ""},
     {"stage Flock", "sum += A[j].Position;", "sum += A[Wide.nearest(Particles.Position + 0.3, 1)].Velocity;"},
+    // Loops of very different lengths, some of more passes than a roster counts, and lists that are cut short.
+    {"stage Flock", "for (int k = 0; k < j % 7 * j % 200; k++) { if (k > Particles.ID) break; sum += k; }", ""},
+    {"stage Flock", "sum += A[j].Position;",
+     "for (int k in Wide.within(Particles.Position, Particles.ID % 50 == 0 ? 9 : 0.1)) sum += A[k].Velocity;"},
     // Only some are written, and one is so far out that the table cannot be dense.
     {"stage Flock(iterations: 2)", "sum += A[j].Velocity;", "if (Particles.ID == 5) Particles.Position.x = 1e9;"},
 };

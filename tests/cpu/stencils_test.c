@@ -109,7 +109,28 @@ START_TEST(an_index_that_only_looks_like_a_stencil_is_worked_out) {
 }
 END_TEST
 
+// The outer loop is soon down to a block's first lanes, and the inner one widens it again as it ends.
+START_TEST(a_stencil_serves_the_few_cells_that_are_left_in_a_loop) {
+    static const char text[] = "grid G(size: int2(64, 16), edge: wrap) { float Heat; }\n"
+                               "emitter E(capacity: 0) {\n"
+                               "    stage Warm(over: G) { G.Heat += random(); }\n"
+                               "    stage Look(over: G) {\n"
+                               "        float sum = 0;\n"
+                               "        for (int y = 0; y < (Engine.ExecIndex % 512 < 9 ? 7 : 1); y++) {\n"
+                               "            float below = G[Engine.Cell + int2(0, y)].Heat;\n"
+                               "            float beside = G[Engine.Cell + int2(y, y)].Heat;\n"
+                               "            for (int k = 0; k < Engine.Cell.x % 3; k++) sum += beside;\n"
+                               "            sum = sum * 0.5 + below;\n"
+                               "        }\n"
+                               "        G.Heat = sum * 0.1;\n"
+                               "    }\n"
+                               "}\n";
+    play_on(configurations_on_processor(), source_text(text), take_steps, NULL);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_stencil_reads_the_cell_that_the_edge_rule_names, 0, 3 * SIZE_COUNT);
     tcase_add_test(tests, an_index_that_only_looks_like_a_stencil_is_worked_out);
+    tcase_add_test(tests, a_stencil_serves_the_few_cells_that_are_left_in_a_loop);
 }
