@@ -77,9 +77,33 @@ static void make_chain(MoteDraft *draft, MoteNode *node, uint32_t side, uint32_t
     node->sources[node->source_count++] = other;
 }
 
+static bool is_given_by(const MoteDraft *draft, const MoteNode *node, uint32_t side, uint32_t kind) {
+    const MoteNode *source = movable_source(draft, node, side);
+    return source && source->kind == kind;
+}
+
+// Of a sum: `dot(v, v)`, which is in every length, distance and direction. Its first two squares are source `side`.
+static bool make_squared_length(MoteDraft *draft, MoteNode *node, uint32_t side) {
+    if (node->kind != MOTE_OP_add ||
+        !is_given_by(draft, node, side, MOTE_STEP_FORK(MOTE_LINK_SQUARE, MOTE_LINK_SQUARE, MOTE_LINK_ADD)) ||
+        !is_given_by(draft, node, !side, MOTE_STEP_CHAIN(MOTE_LINK_SQUARE, 0, 0))) {
+        return false;
+    }
+    uint32_t sides[] = {node->sources[side], node->sources[!side]};
+    node->source_count = 0;
+    absorb(draft, node, sides[0]);
+    absorb(draft, node, sides[1]);
+    node->sources[1] = node->sources[2]; // Each square brought its source twice.
+    node->sources[2] = node->sources[4];
+    node->source_count = 3;
+    node->kind = MOTE_STEP_CHAIN(MOTE_LINK_SQUARES, MOTE_LINK_ADD_SQUARE, 0);
+    return true;
+}
+
 static void fuse_node(MoteDraft *draft, MoteNode *node) {
     bool left_varying = draft->values[node->sources[0]].varying;
-    if (!left_varying && !draft->values[node->sources[1]].varying) {
+    if ((!left_varying && !draft->values[node->sources[1]].varying) || make_squared_length(draft, node, 0) ||
+        make_squared_length(draft, node, 1)) {
         return;
     }
     uint32_t left = links_to_absorb(draft, node, 0);

@@ -22,6 +22,8 @@ TEMPLATE Lf join(MoteLink kind, Lf x, Lf y) {
     case MOTE_LINK_MUL:
     case MOTE_LINK_MUL_UNIFORM: return op_mul(x, y);
     case MOTE_LINK_SQUARE: return op_mul(x, x);
+    case MOTE_LINK_SQUARES: return op_add(op_mul(x, x), op_mul(y, y));
+    case MOTE_LINK_ADD_SQUARE: return op_add(x, op_mul(y, y));
     case MOTE_LINK_SUB: return op_sub(x, y);
     case MOTE_LINK_FROM:
     case MOTE_LINK_FROM_UNIFORM: return op_sub(y, x);
@@ -98,7 +100,8 @@ TEMPLATE const MoteStep *run_ending(const MoteStep *step, MoteMachine *machine, 
     BEGINNING_WITH(MUL_UNIFORM) PAIR(MUL_UNIFORM, FROM_UNIFORM) \
     BEGINNING_WITH(FROM_UNIFORM) \
     BEGINNING_WITH(SQUARE) PAIR(ADD, SQUARE) PAIR(SUB, SQUARE) PAIR(MUL, SQUARE) \
-    PAIR(ADD_UNIFORM, SQUARE) PAIR(MUL_UNIFORM, SQUARE) PAIR(FROM_UNIFORM, SQUARE)
+    PAIR(ADD_UNIFORM, SQUARE) PAIR(MUL_UNIFORM, SQUARE) PAIR(FROM_UNIFORM, SQUARE) \
+    THIRDS(SQUARES, ADD_SQUARE)
 
 #define CHAIN(a, b, c) \
     HANDLER(chain_##a##_##b##_##c) { return run_links(step, machine, false, MOTE_LINK_##a, MOTE_LINK_##b, MOTE_LINK_##c); }

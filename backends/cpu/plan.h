@@ -25,6 +25,8 @@ typedef enum MoteLink {
     MOTE_LINK_SUB,          // x - v
     MOTE_LINK_MUL,          // x * v
     MOTE_LINK_FROM,         // v - x
+    MOTE_LINK_SQUARES,      // x * x + v * v, only as the first, and before the next
+    MOTE_LINK_ADD_SQUARE,   // x + v * v: the two make a vector's squared length
     MOTE_LINK_ADD_UNIFORM,  // x + u
     MOTE_LINK_MUL_UNIFORM,  // x * u
     MOTE_LINK_FROM_UNIFORM, // u - x
@@ -109,7 +111,7 @@ MoteHandler mote_step_prefetch;
 
 // The instructions that a step stands for, in the profile.
 typedef struct MoteOrigin {
-    uint32_t instructions[MOTE_STEP_RESULTS];
+    uint32_t instructions[7]; // The most are those of a squared length, one more link and a root.
     uint32_t count;
 } MoteOrigin;
 

@@ -93,6 +93,32 @@ START_TEST(every_chain_and_fork_rounds_as_its_operators_do) {
 }
 END_TEST
 
+// Of the first three slots. Where it is `reversed`, the last square comes first in the last sum.
+static MoteOperand squared_length(Rig *rig, bool reversed) {
+    MoteOperand squares[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        squares[i] = rig_value(rig, MOTE_FLOAT, MOTE_OP_mul, rig_own(rig, i), rig_own(rig, i));
+    }
+    MoteOperand two = rig_value(rig, MOTE_FLOAT, MOTE_OP_add, squares[0], squares[1]);
+    return rig_value(rig, MOTE_FLOAT, MOTE_OP_add, reversed ? squares[2] : two, reversed ? two : squares[2]);
+}
+
+START_TEST(a_squared_length_rounds_as_its_operators_do) {
+    Rig rig = rig_begin(OVER_PARTICLES);
+    for (uint32_t way = 0; way <= LINK_WAYS; way++) {
+        for (int rooted = 0; rooted < 2; rooted++) {
+            MoteOperand x = squared_length(&rig, _i);
+            x = way < LINK_WAYS ? link_slot(&rig, x, 3, way) : x;
+            fold(&rig, rooted ? rig_value(&rig, MOTE_FLOAT, MOTE_OP_sqrt, x, 0) : x);
+        }
+    }
+    fold(&rig, rig_value(&rig, MOTE_FLOAT, MOTE_OP_div, rig_own(&rig, 3), squared_length(&rig, _i)));
+    rig_link(&rig);
+    rig_check(&rig, (Crowd){.instances = 1, .fewest = 100, .most = 200}, 1);
+    rig_end(&rig);
+}
+END_TEST
+
 START_TEST(a_quotient_is_not_taken_before_its_divisor_is_ready) {
     Rig rig = rig_begin(OVER_PARTICLES);
     MoteOperand x = link_slot(&rig, rig_own(&rig, 0), 1, 0);
@@ -183,6 +209,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, searches_find_what_the_reference_finds, 0, 8);
     tcase_add_loop_test(tests, an_operator_gives_the_bits_of_its_scalar_body, MOTE_OP_add, MOTE_OP_COUNT);
     tcase_add_loop_test(tests, every_chain_and_fork_rounds_as_its_operators_do, 0, LINK_WAYS);
+    tcase_add_loop_test(tests, a_squared_length_rounds_as_its_operators_do, 0, 2);
     tcase_add_test(tests, a_quotient_is_not_taken_before_its_divisor_is_ready);
     tcase_add_loop_test(tests, a_comparison_decides_the_same_inside_a_select_or_a_branch, MOTE_OP_lt,
                         MOTE_OP_int_ne + 1);

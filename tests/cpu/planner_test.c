@@ -36,6 +36,21 @@ START_TEST(an_attribute_is_updated_in_place_by_one_step) {
 }
 END_TEST
 
+START_TEST(a_length_is_one_step) {
+    Rig rig = rig_begin(OVER_PARTICLES);
+    MoteOperand sum = rig_value(&rig, MOTE_FLOAT, MOTE_OP_mul, rig_own(&rig, 0), rig_own(&rig, 0));
+    for (uint32_t i = 1; i < 3; i++) {
+        MoteOperand square = rig_value(&rig, MOTE_FLOAT, MOTE_OP_mul, rig_own(&rig, i), rig_own(&rig, i));
+        sum = rig_value(&rig, MOTE_FLOAT, MOTE_OP_add, sum, square);
+    }
+    rig_add(&rig, MOTE_OP_sqrt, rig_own(&rig, 3), sum, 0);
+    rig_link(&rig);
+    MotePlan plan = plan_of(&rig, MOTE_PLAN_SINGLE);
+    ck_assert_int_eq(varying_steps(&plan), 1);
+    rig_end(&rig);
+}
+END_TEST
+
 START_TEST(registers_are_used_again) {
     Rig rig = rig_begin(OVER_PARTICLES);
     MoteOperand value = rig_own(&rig, 0);
@@ -175,6 +190,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_attribute_is_updated_in_place_by_one_step);
+    tcase_add_test(tests, a_length_is_one_step);
     tcase_add_test(tests, registers_are_used_again);
     tcase_add_test(tests, thousands_of_live_values_get_shorter_blocks);
     tcase_add_test(tests, a_loop_over_all_particles_reads_each_once_for_the_block);
