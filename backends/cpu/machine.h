@@ -32,7 +32,7 @@ typedef struct MoteCellBox {
 } MoteCellBox;
 
 struct MoteBlock {
-    uint32_t lanes; // That steps work on: whole groups. In a loop they end with the last lane that is still in it.
+    uint32_t lanes; // That steps work on: whole groups. A loop may leave out those after its last running lane.
     uint32_t used;  // The lane after the last segment.
     uint32_t segment_count;
     // Segments begin at multiples of the grain, which is a group or one lane. The lanes of a unit of that size have one
@@ -111,7 +111,7 @@ struct MoteMachine {
     MoteMatches *matches;     // MOTE_MATCH_SETS of them, once any plan searches.
     const MoteMatches *found; // Those of the block's latest `within`, or NULL.
 
-    MoteMask flags; // What the last test found, in all lanes.
+    MoteMask flags; // What the last test found, in the block's `lanes`.
     bool has_dead;
     MoteMask dead;
     MoteBlock block;

@@ -1,8 +1,8 @@
-// A plan: the interpreter's private form of a program. Each of its steps works on a whole block of lanes.
+// A plan: the interpreter's private form of a program. Each of its steps works on a block of lanes.
 //
 // A register is varying, with a word for each lane, or uniform, with one vector whose lanes are all the same. Control
 // flow on a uniform is a jump. On a varying it narrows a mask, and there is one mask for each level of such nesting.
-// Steps compute on all lanes regardless; a write that must spare the idle ones goes through a `mov_if` on the mask.
+// Steps compute on idle lanes too, so a write that must spare them goes through a `mov_if` on the mask.
 #ifndef MOTE_BACKENDS_CPU_PLAN_H
 #define MOTE_BACKENDS_CPU_PLAN_H
 

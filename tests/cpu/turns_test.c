@@ -5,18 +5,21 @@
 enum { WIDTH = 40, HEIGHT = 30, CELLS = WIDTH * HEIGHT, STEPS = 3, INSTANCES = 3 };
 
 // One channel is written on every path, one on some, one in a loop that reads it, and one is never read by others.
-static const char TEXT[] = "user int rounds = 0;\n"
-                           "grid G(size: int2(40, 30), edge: wrap) { int Always; int Some; int Looped; int Own; }\n"
-                           "emitter E(capacity: 0) {\n"
-                           "    stage Start(over: G, once: true) { G.Always = Engine.ExecIndex; }\n"
-                           "    stage Turn(over: G, iterations: User.rounds) {\n"
-                           "        int2 c = Engine.Cell;\n"
-                           "        G.Own += G.Always + G.Some;\n"
-                           "        G.Always = G[c + int2(1, 0)].Always + G.Always % 3;\n"
-                           "        if (G.Always % 2 == 0) G.Some = G[c + int2(0, 1)].Some + G.Always;\n"
-                           "        for (int i = 0; i < c.x % 3; i++) G.Looped += G[c - int2(1, 0)].Looped % 5 + 1;\n"
-                           "    }\n"
-                           "}\n";
+static const char TEXT[] =
+    "user int rounds = 0;\n"
+    "user int endless_round = -1;\n"
+    "grid G(size: int2(40, 30), edge: wrap) { int Always; int Some; int Looped; int Own; }\n"
+    "emitter E(capacity: 0) {\n"
+    "    stage Start(over: G, once: true) { G.Always = Engine.ExecIndex; }\n"
+    "    stage Turn(over: G, iterations: User.rounds) {\n"
+    "        int2 c = Engine.Cell;\n"
+    "        G.Own += G.Always + G.Some;\n"
+    "        G.Always = G[c + int2(1, 0)].Always + G.Always % 3;\n"
+    "        if (G.Always % 2 == 0) G.Some = G[c + int2(0, 1)].Some + G.Always;\n"
+    "        for (int i = 0; i < c.x % 3; i++) G.Looped += G[c - int2(1, 0)].Looped % 5 + 1;\n"
+    "        for (; Engine.Iteration == User.endless_round && Engine.ExecIndex == 0;) G.Own += 1;\n"
+    "    }\n"
+    "}\n";
 
 typedef struct Cells {
     int always[CELLS];
@@ -81,7 +84,20 @@ START_TEST(each_instance_ends_its_iterations_with_its_cells_in_place) {
 }
 END_TEST
 
+START_TEST(an_instance_that_faults_between_turns_leaves_the_others_whole) {
+    Play play = play_begin(source_text(TEXT), configuration_fastest());
+    MoteInstance doomed = play.instance;
+    play_set(&play, "rounds", 4);
+    play_set(&play, "endless_round", _i);
+    play_add_instance(&play, 0);
+    play_rounds(&play, (int[INSTANCES]){4, 3, 4});
+    ck_assert(mote_instance_status(play.world, doomed).faulted);
+    play_end(&play);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_instance_that_faults_between_turns_leaves_the_others_whole, 0, 2);
     tcase_add_loop_test(tests, each_instance_ends_its_iterations_with_its_cells_in_place, 0,
                         sizeof ROUNDS / sizeof *ROUNDS);
 }
