@@ -31,10 +31,6 @@ MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64
 // `buffer` may be NULL, with 0 words.
 void mote_heap_destroy_buffer(MoteHeap *heap, MoteBackend *backend, MoteBuffer *buffer, uint64_t words);
 
-static inline uint64_t mote_align_rows(uint64_t rows) {
-    return (rows + MOTE_ROW_ALIGNMENT - 1) / MOTE_ROW_ALIGNMENT * MOTE_ROW_ALIGNMENT;
-}
-
 // The stride for columns of `rows`: an odd number of cache lines, so that they do not compete for the same sets.
 static inline uint64_t mote_stride_for(uint64_t rows) { return mote_align_rows(rows) | MOTE_ROW_ALIGNMENT; }
 

@@ -27,13 +27,18 @@ target_compile_definitions(mote-test-support PUBLIC MOTE_SOURCE_DIR="${PROJECT_S
 target_link_libraries(mote-test-support PUBLIC mote-compiler-internals mote-opencl-internals
     mote-internals PkgConfig::CHECK m)
 
+# mote_add_test(NAME SOURCES LIBRARY...): a program that is one test.
+function(mote_add_test name sources)
+    add_executable(${name} ${sources})
+    mote_configure_target(${name})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source})
-    mote_configure_target(${name})
-    target_link_libraries(${name} PRIVATE mote-test-support)
-    add_test(NAME ${name} COMMAND ${name})
+    mote_add_test(${name} ${source} mote-test-support)
 endforeach()
 
 target_link_libraries(images_test PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::STB>)

@@ -61,13 +61,7 @@ static Text save(const char *clean, Saving saving) {
     return text;
 }
 
-static uint64_t hash_of(MoteCompileDesc source) {
-    Play play = play_begin(source, configuration_fastest());
-    play_steps(&play, 25, 0.1f);
-    uint64_t hash = play_hash(&play);
-    play_end(&play);
-    return hash;
-}
+static uint64_t hash_of(MoteCompileDesc source) { return play_to_hash(source, 25, 0.1f); }
 
 START_TEST(any_way_of_saving_gives_the_same_hash) {
     static const char *const paths[] = {EXAMPLE("fireworks.mote"), EXAMPLE("drift.mtasm")};

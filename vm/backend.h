@@ -25,6 +25,10 @@ typedef struct MoteHoles MoteHoles;
 
 enum { MOTE_ROW_ALIGNMENT = 16 }; // The lanes of the widest vector.
 
+static inline uint64_t mote_align_rows(uint64_t rows) {
+    return (rows + MOTE_ROW_ALIGNMENT - 1) / MOTE_ROW_ALIGNMENT * MOTE_ROW_ALIGNMENT;
+}
+
 // A view of equally long columns: row r of column c is word `offset + c * stride + r` of the buffer.
 // The offset and stride are multiples of MOTE_ROW_ALIGNMENT. A view with no rows or no columns may have no buffer.
 typedef struct MoteColumns {

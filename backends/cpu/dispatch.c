@@ -67,7 +67,7 @@ static bool cut_tasks(Run *run, uint32_t share) {
         }
         // Only a range of well over a share is worth the second pass that removal then takes.
         while (range->count - index >= share + share / 2 + MOTE_GROUP_LANES) {
-            index = mote_groups_for(index + share) * MOTE_GROUP_LANES;
+            index = mote_whole_groups(index + share);
             cuts[run->task_count++] = (MoteCut){i, index};
             held = 0;
             split = true;

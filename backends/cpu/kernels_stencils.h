@@ -4,7 +4,7 @@
 #define MOTE_BACKENDS_CPU_KERNELS_STENCILS_H
 
 LANE_FN int64_t offset_along(const MoteStep *step, const MoteMachine *machine, int axis) {
-    return (int32_t)*machine->registers[step->sources[axis]];
+    return (int32_t)mote_source_word(step, machine, axis, 0);
 }
 
 // The row of the grid's columns that the block's first lane reads, if the other lanes follow it; else -1.
@@ -20,7 +20,7 @@ LANE_FN int64_t first_row_read(const MoteStep *step, const MoteMachine *machine,
     uint32_t lanes = mote_whole_groups(machine->block.used); // A view outlasts the narrowing of a loop.
     return cell < 0 || cell + lanes > machine->block.segments[0].range->count
                ? -1
-               : cell + *machine->registers[step->sources[3]];
+               : cell + mote_source_word(step, machine, 3, 0);
 }
 
 HANDLER(run_view) {

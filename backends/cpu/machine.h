@@ -156,7 +156,7 @@ static inline const MoteStep *mote_step_on(const MoteStep *step, MoteMachine *ma
 }
 
 static inline uint32_t mote_groups_for(uint32_t lanes) { return (lanes + MOTE_GROUP_LANES - 1) / MOTE_GROUP_LANES; }
-static inline uint32_t mote_whole_groups(uint32_t lanes) { return mote_groups_for(lanes) * MOTE_GROUP_LANES; }
+static inline uint32_t mote_whole_groups(uint32_t lanes) { return (uint32_t)mote_align_rows(lanes); }
 static inline MoteMask *mote_machine_mask(const MoteMachine *machine, size_t level) {
     return &machine->masks[2 * level];
 }

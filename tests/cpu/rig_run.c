@@ -29,7 +29,6 @@ static void *take(State *state, size_t count, size_t size) {
 }
 
 static uint32_t below(State *state, uint32_t bound) { return (uint32_t)dice_below(&state->dice, (int)bound); }
-static uint32_t aligned(uint32_t rows) { return (rows + MOTE_ROW_ALIGNMENT - 1) & (0U - MOTE_ROW_ALIGNMENT); }
 static MoteScalar scalar_of(uint32_t slot) {
     return slot < INT_SLOT ? MOTE_FLOAT : slot == BOOL_SLOT ? MOTE_BOOL : MOTE_INT;
 }
@@ -79,7 +78,7 @@ static uint32_t draw_ranges(State *state) {
         range->old_count =
             below(state, 3) == 0 && state->rig->kind != AT_BIRTH ? range->count : below(state, range->count);
         range->start = row;
-        range->room = aligned(range->count + below(state, crowd.scattered ? 64 : 16));
+        range->room = (uint32_t)mote_align_rows(range->count + below(state, crowd.scattered ? 64 : 16));
         range->first_id = MOTE_ID_MASK - below(state, 40);
         range->passes_left = crowd.pass_budget > 0 ? crowd.pass_budget : UINT64_MAX;
         row += range->room + (crowd.scattered ? below(state, 2) * MOTE_ROW_ALIGNMENT : 0);
@@ -108,7 +107,7 @@ static void draw_births(State *state) {
 
 static void draw_instances(State *state) {
     const MoteEffect *effect = state->rig->effect;
-    size_t stride = aligned(2 * state->crowd.instances);
+    size_t stride = mote_align_rows(2 * (uint64_t)state->crowd.instances);
     uint32_t *words = take(state, effect->instance_slot_count * stride, sizeof *words);
     for (uint32_t i = 0; i < state->crowd.instances; i++) {
         const MoteRange *range = &state->particles[i];

@@ -4,10 +4,7 @@ mote_configure_target(mote-fuzz-targets)
 target_compile_definitions(mote-fuzz-targets PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(mote-fuzz-targets PUBLIC mote-compiler-internals mote-opencl-internals mote-internals)
 
-add_executable(fuzz_replay_test replay_test.c)
-mote_configure_target(fuzz_replay_test)
-target_link_libraries(fuzz_replay_test PRIVATE mote-fuzz-targets mote-test-support)
-add_test(NAME fuzz_replay_test COMMAND fuzz_replay_test)
+mote_add_test(fuzz_replay_test replay_test.c mote-fuzz-targets mote-test-support)
 
 add_executable(mote-fuzz EXCLUDE_FROM_ALL libfuzzer.c)
 mote_configure_target(mote-fuzz)

@@ -23,13 +23,7 @@ static glob_t find_examples(void) {
     return files;
 }
 
-static uint64_t hash_of(MoteCompileDesc source) {
-    Play play = play_begin(source, configuration_fastest());
-    play_steps(&play, 2, 0.05f);
-    uint64_t hash = play_hash(&play);
-    play_end(&play);
-    return hash;
-}
+static uint64_t hash_of(MoteCompileDesc source) { return play_to_hash(source, 2, 0.05f); }
 
 START_TEST(an_example_and_its_graph_give_one_hash) {
     glob_t files = find_examples();

@@ -1,9 +1,6 @@
 # The tests of the OpenCL library. Unless MOTE_TEST_OPENCL is off, a missing device or a missing Oclgrind fails them.
 function(mote_add_opencl_test name)
-    add_executable(opencl_${name}_test ${name}_test.c ${ARGN})
-    mote_configure_target(opencl_${name}_test)
-    target_link_libraries(opencl_${name}_test PRIVATE mote-test-support)
-    add_test(NAME opencl_${name}_test COMMAND opencl_${name}_test)
+    mote_add_test(opencl_${name}_test "${name}_test.c;${ARGN}" mote-test-support)
 endfunction()
 
 mote_add_opencl_test(translator)

@@ -121,6 +121,14 @@ uint64_t play_hash(Play *play) {
     return hash;
 }
 
+uint64_t play_to_hash(MoteCompileDesc source, int steps, float seconds) {
+    Play play = play_begin(source, configuration_fastest());
+    play_steps(&play, steps, seconds);
+    uint64_t hash = play_hash(&play);
+    play_end(&play);
+    return hash;
+}
+
 // Values in and out
 
 typedef union Component {

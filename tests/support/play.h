@@ -58,5 +58,7 @@ Values play_poll(Play *play, const char *event);
 const MoteTable *play_table(const Play *play, const char *name);
 MoteCounts play_counts(const Play *play, const char *table);
 uint64_t play_hash(Play *play);
+// Of a new instance after so many steps, in the fastest configuration.
+uint64_t play_to_hash(MoteCompileDesc source, int steps, float seconds);
 
 #endif
