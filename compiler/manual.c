@@ -48,8 +48,7 @@ bool mote_operator_manual(const MoteAllocator *allocator, MoteBytes *text, MoteE
     MoteText page = {.bytes.allocator = mote_allocator_or_default(allocator)};
     mote_text_add(&page, INTRODUCTION, strlen(INTRODUCTION));
 #define MOTE_GROUP(title) print_heading(&page, title);
-#define MOTE_OP(number, name, mnemonic, signature, meaning) print_operator(&page, number);
-#define MOTE_PURE(number, name, mnemonic, signature, meaning) print_operator(&page, number);
+#define MOTE_OP(number, ...) print_operator(&page, number);
 #include "opcodes/ops.def"
     return mote_text_finish(&page, text, error);
 }

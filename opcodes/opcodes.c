@@ -50,20 +50,20 @@
 #define SIGNATURE_SCATTER    {A(COLUMN), {I1, ANY},          false, 0}
 
 static const MoteOpInfo OPERATORS[MOTE_OP_COUNT] = {
-#define MOTE_GROUP(title)
-#define MOTE_OP(number, name, mnemonic, signature, meaning) [number] = {#name, mnemonic, meaning, SIGNATURE_##signature, false},
-#define MOTE_PURE(number, name, mnemonic, signature, meaning) [number] = {#name, mnemonic, meaning, SIGNATURE_##signature, true},
+#define MOTE_OP(number, name, mnemonic, signature, class, stages, cost, meaning) \
+    [number] = {#name, mnemonic, meaning, SIGNATURE_##signature, MOTE_CLASS_##class, MOTE_STAGES_##stages, cost},
 #include "opcodes/ops.def"
 };
 // clang-format on
 
-const MoteOpInfo *mote_op_info(MoteOp op) { return &OPERATORS[op]; }
+const MoteOpInfo *mote_op_info(MoteOp op) {
+    assert(op < MOTE_OP_COUNT);
+    return &OPERATORS[op];
+}
 
 void mote_op_evaluate(MoteOp op, uint32_t *result, const uint32_t *a, const uint32_t *b) {
     switch (op) {
-#define MOTE_GROUP(title)
-#define MOTE_OP(number, name, mnemonic, signature, meaning)
-#define MOTE_PURE(number, name, mnemonic, signature, meaning)                                                          \
+#define MOTE_PURE(number, name, mnemonic, signature, cost, meaning)                                                    \
     case number:                                                                                                       \
         APPLY_##signature(op_##name, result, a, b);                                                                    \
         break;

@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 typedef enum MoteOp {
-#define MOTE_GROUP(title)
-#define MOTE_OP(number, name, mnemonic, signature, meaning) MOTE_OP_##name = (number),
-#define MOTE_PURE(number, name, mnemonic, signature, meaning) MOTE_OP_##name = (number),
+#define MOTE_OP(number, name, ...) MOTE_OP_##name = (number),
 #include "opcodes/ops.def"
     MOTE_OP_COUNT
 } MoteOp;
@@ -39,18 +37,49 @@ typedef struct MoteSignature {
     uint32_t optional; // How many trailing sources assembly may leave out.
 } MoteSignature;
 
+// What an operator depends on and changes, beside its sources and its result.
+typedef enum MoteOpClass {
+    MOTE_CLASS_PURE,    // It computes op_<name>(a, b) and touches nothing else.
+    MOTE_CLASS_MOVE,    // It copies a value of any type.
+    MOTE_CLASS_CONTROL, // It opens, leaves or closes a block.
+    MOTE_CLASS_READ,    // It reads a curve, or one row of a table.
+    MOTE_CLASS_SEARCH,  // It searches a table, so its work differs from one element to the next.
+    MOTE_CLASS_EFFECT,  // It changes something that is not its element: births, deaths, events or a grid.
+} MoteOpClass;
+
+// The programs in which an operator may stand.
+typedef enum MoteOpStages {
+    MOTE_STAGES_ANYWHERE,       // The body or the setup of any stage.
+    MOTE_STAGES_BODIES,         // The body of any stage.
+    MOTE_STAGES_ELEMENTS,       // The body of a stage over particles or cells, including `render`.
+    MOTE_STAGES_PARTICLES,      // The body of a stage that may change particles.
+    MOTE_STAGES_EMITTER_UPDATE, // The body of emitter_update.
+} MoteOpStages;
+
+enum {
+    // Up to this cost, loading the sources takes about as long as the operator does.
+    MOTE_COST_LIGHT = 2,
+    // From this cost on, the compiler keeps a branch around a pure operator instead of running it on both paths. So
+    // moving a released operator across this line changes the bytes that effects build to.
+    MOTE_COST_COSTLY = 8,
+};
+
 typedef struct MoteOpInfo {
     const char *name;
     const char *mnemonic;
     const char *meaning;
     MoteSignature signature;
-    bool pure;
+    MoteOpClass op_class;
+    MoteOpStages stages;
+    uint32_t cost;
 } MoteOpInfo;
 
 enum { MOTE_MAX_OPERAND_WIDTH = 4 };
 
 // `op` is below MOTE_OP_COUNT.
 const MoteOpInfo *mote_op_info(MoteOp op);
+
+static inline bool mote_op_is_pure(MoteOp op) { return mote_op_info(op)->op_class == MOTE_CLASS_PURE; }
 
 // `op` is pure. The result may overlap the sources.
 void mote_op_evaluate(MoteOp op, uint32_t *result, const uint32_t *a, const uint32_t *b);

@@ -392,7 +392,7 @@ START_TEST(no_result_shows_the_bits_of_a_nan) {
     static const uint32_t nans[] = {0xffc00000, 0x7fffffff, 0xffffffff, 0x7f800001, 0xff800002, 0x7fd23457};
     for (int op = 0; op < MOTE_OP_COUNT; op++) {
         const MoteOpInfo *info = mote_op_info((MoteOp)op);
-        if (!info->pure || info->signature.sources[0].kind != MOTE_KIND_FLOAT) {
+        if (info->op_class != MOTE_CLASS_PURE || info->signature.sources[0].kind != MOTE_KIND_FLOAT) {
             continue;
         }
         for (int i = 0; i < 4 * COUNT(nans) * EDGE_FLOAT_COUNT; i++) {

@@ -16,20 +16,15 @@ typedef struct Verifier {
 } Verifier;
 
 const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles) {
-    switch (op) {
-    case MOTE_OP_spawn:
-    case MOTE_OP_spawn_rate:
-    case MOTE_OP_finish: return kind == MOTE_STAGE_EMITTER_UPDATE ? NULL : "can only stand in emitter_update";
-    case MOTE_OP_kill:
-    case MOTE_OP_emit:
-    case MOTE_OP_send:
-    case MOTE_OP_scatter:
+    switch (mote_op_info(op)->stages) {
+    case MOTE_STAGES_EMITTER_UPDATE:
+        return kind == MOTE_STAGE_EMITTER_UPDATE ? NULL : "can only stand in emitter_update";
+    case MOTE_STAGES_PARTICLES:
         return over_particles && kind != MOTE_STAGE_RENDER
                    ? NULL
                    : "can only stand in particle_spawn, particle_update or a stage over particles";
-    case MOTE_OP_find:
-    case MOTE_OP_within:
-    case MOTE_OP_nearest: return kind > MOTE_STAGE_EMITTER_UPDATE ? NULL : "cannot stand in a system or emitter stage";
+    case MOTE_STAGES_ELEMENTS:
+        return kind > MOTE_STAGE_EMITTER_UPDATE ? NULL : "cannot stand in a system or emitter stage";
     default: return NULL;
     }
 }
@@ -246,8 +241,7 @@ static const char *verify_instruction(Verifier *verifier, const MoteInstruction 
     if (mote_op_misplaced(op, verifier->stage->kind, verifier->over_particles)) {
         return "this operator cannot stand in this stage";
     }
-    if (verifier->in_setup && !info->pure && op != MOTE_OP_mov && op != MOTE_OP_mov_if && op != MOTE_OP_curve &&
-        op != MOTE_OP_read) {
+    if (verifier->in_setup && info->stages != MOTE_STAGES_ANYWHERE) {
         return "a setup can only compute values, with no control flow";
     }
     verifier->any = MOTE_KIND_ANY;

@@ -268,16 +268,8 @@ static void write_steps(const Emitter *emitter, MoteHandler *const *handlers) {
 // Cost, which only decides whether threads are worth waking
 
 static uint32_t node_cost(const MoteNode *node) {
-    switch (node->kind) {
-    case MOTE_OP_nearest: return 2000;
-    case MOTE_OP_find:
-    case MOTE_OP_within:
-    case MOTE_OP_scatter: return 200;
-    case MOTE_OP_noise:
-    case MOTE_OP_curl_noise: return 80;
-    case MOTE_OP_read: return 8 * node->result_count;
-    default: return node->kind >= MOTE_OP_pow && node->kind <= MOTE_OP_atan2 ? 12 : 1;
-    }
+    uint32_t cost = node->kind < MOTE_OP_COUNT ? mote_op_info((MoteOp)node->kind)->cost : 1;
+    return node->kind == MOTE_OP_read ? cost * node->result_count : cost;
 }
 
 static uint32_t estimate_cost(const MoteDraft *draft) {

@@ -49,7 +49,7 @@ static bool spread_through_node(MoteDraft *draft, uint32_t at) {
     }
 
     // Searches go lane by lane, under the mask.
-    varying |= node->kind == MOTE_OP_find || node->kind == MOTE_OP_within || node->kind == MOTE_OP_nearest;
+    varying |= node->kind < MOTE_OP_COUNT && mote_op_info((MoteOp)node->kind)->op_class == MOTE_CLASS_SEARCH;
     varying |= any_varying(draft, node->results, node->result_count);
     for (uint32_t i = 0; i < node->result_count; i++) {
         varying |= needs_blend(draft, draft->nodes, at, node->results[i]);

@@ -29,9 +29,7 @@
 #define COMPARISON(name, signature)                                                                                    \
     [MOTE_STEP_TESTS + MOTE_OP_##name - MOTE_OP_lt] = test_##name,                                                     \
                                         [MOTE_STEP_SELECTS + MOTE_OP_##name - MOTE_OP_lt] = select_##name,
-#define MOTE_GROUP(title)
-#define MOTE_OP(number, name, mnemonic, signature, meaning)
-#define MOTE_PURE(number, name, mnemonic, signature, meaning) [number] = run_##name,
+#define MOTE_PURE(number, name, mnemonic, signature, cost, meaning) [number] = run_##name,
 
 // clang-format off
 static const MoteKernels KERNELS = {

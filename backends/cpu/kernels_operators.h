@@ -86,17 +86,12 @@ LANE_FN size_t opaque(size_t index) {
         }                                                                                                              \
     } while (false)
 
-// Light operators are worth a loop for each of the usual ways in which their sources vary.
-TEMPLATE bool is_light(MoteOp op) {
-    return LANE_COUNT > 1 && op > MOTE_OP_sqrt && (op < MOTE_OP_pow || op > MOTE_OP_curl_noise) &&
-           (op < MOTE_OP_int_div || op > MOTE_OP_mul_high);
-}
+// A light operator on scalars is worth a loop for each of the usual ways in which its sources vary.
+#define IS_LIGHT(signature, cost) (LANE_COUNT > 1 && (cost) <= MOTE_COST_LIGHT && !__builtin_strchr(#signature, '3'))
 
 // Only an operator with one source has a wide one, so `b` is the second word. What is not used is never loaded.
 // A signature is its result, an underscore, and its sources.
-#define MOTE_GROUP(title)
-#define MOTE_OP(number, name, mnemonic, signature, meaning)
-#define MOTE_PURE(number, name, mnemonic, signature, meaning)                                                          \
+#define MOTE_PURE(number, name, mnemonic, signature, cost, meaning)                                                    \
     TEMPLATE void apply_##name(uint32_t *const *to, size_t lane, Li a, Li b, Li c) {                                   \
         Li words[] = {a, b, c};                                                                                        \
         Li results[] = {a, b, c};                                                                                      \
@@ -113,7 +108,7 @@ TEMPLATE bool is_light(MoteOp op) {
         Source c = source_of(step, machine, 2);                                                                        \
         uint32_t *to[] = {result_of(step, machine, 0), result_of(step, machine, 1), result_of(step, machine, 2)};      \
         Li u = fetch(b, 0);                                                                                            \
-        if (!is_light(number) || !a.reach) {                                                                           \
+        if (!IS_LIGHT(signature, cost) || !a.reach) {                                                                  \
             EACH_VECTOR(lane) { apply_##name(to, lane, fetch(a, lane), fetch(b, lane), fetch(c, lane)); }              \
         } else if (#signature[3] && b.reach) {                                                                         \
             IN_TURNS(lane, apply_##name(to, lane, lane_load(a.words + lane), lane_load(b.words + lane), u));           \

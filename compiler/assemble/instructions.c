@@ -219,7 +219,7 @@ void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
         assemble_event(assembler, &line, syntax->arguments.items[0]);
     } else if (is_whole && fit_line(assembler, &line)) {
         write_components(assembler, &line);
-    } else if (line.op >= MOTE_OP_if && line.op <= MOTE_OP_end) {
+    } else if (mote_op_info(line.op)->op_class == MOTE_CLASS_CONTROL) {
         mote_write(assembler->writer, line.op, 0, 0, 0); // So that its block is not reported as well.
     }
 }

@@ -101,15 +101,9 @@ void mote_begin_else(Graph *graph) {
 }
 
 static bool is_cheap(const Node *node) {
-    static const MoteOp dear[] = {MOTE_OP_fmod, MOTE_OP_int_div, MOTE_OP_int_mod};
     MoteOp op = node->is.op;
-    for (size_t i = 0; i < sizeof dear / sizeof *dear; i++) {
-        if (op == dear[i]) {
-            return false;
-        }
-    }
-    bool is_function = op >= MOTE_OP_pow && op <= MOTE_OP_curl_noise;
-    return node->is.kind == NODE_SELECT || (node->is.kind == NODE_OPERATION && mote_op_info(op)->pure && !is_function);
+    return node->is.kind == NODE_SELECT ||
+           (node->is.kind == NODE_OPERATION && mote_op_is_pure(op) && mote_op_info(op)->cost < MOTE_COST_COSTLY);
 }
 
 static bool is_worth_speculating(Region *const sides[2]) {

@@ -92,8 +92,9 @@ static Node *fold(Graph *graph, const NodeKey *key) {
     uint32_t b[MOTE_MAX_OPERAND_WIDTH] = {0};
     uint32_t result[MOTE_MAX_OPERAND_WIDTH] = {0};
     const MoteOpInfo *info = mote_op_info(operation->op);
-    if (operation->kind != NODE_OPERATION || !info->pure || (operation == key && info->signature.result.width > 1) ||
-        !constant_words(operation->inputs[0], a) || !constant_words(operation->inputs[1], b)) {
+    if (operation->kind != NODE_OPERATION || info->op_class != MOTE_CLASS_PURE ||
+        (operation == key && info->signature.result.width > 1) || !constant_words(operation->inputs[0], a) ||
+        !constant_words(operation->inputs[1], b)) {
         return NULL;
     }
     mote_op_evaluate(operation->op, result, a, b);

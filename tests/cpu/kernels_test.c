@@ -13,7 +13,7 @@ static MoteOperand source_for(MoteOperandRule rule, uint32_t number, bool unifor
 
 START_TEST(an_operator_gives_the_bits_of_its_scalar_body) {
     const MoteSignature *signature = &mote_op_info((MoteOp)_i)->signature;
-    ck_assert(mote_op_info((MoteOp)_i)->pure);
+    ck_assert(mote_op_is_pure((MoteOp)_i));
     for (uint32_t uniforms = 0; uniforms < 4; uniforms++) {
         Rig rig = rig_begin(OVER_PARTICLES);
         rig_add(&rig, (MoteOp)_i, rig_own(&rig, first_slot(signature->result.kind)),

@@ -65,14 +65,7 @@ static bool take_program(MoteOpencl *opencl, const MoteEffect *effect, MotePrepa
 static uint64_t estimate_pass_work(const MoteProgram *program) {
     uint64_t work = 1;
     for (uint32_t i = 0; i < program->instruction_count; i++) {
-        switch (program->instructions[i].op) {
-        case MOTE_OP_nearest: work += 1024; break;
-        case MOTE_OP_within:
-        case MOTE_OP_find:
-        case MOTE_OP_noise:
-        case MOTE_OP_curl_noise: work += 128; break;
-        default: work++;
-        }
+        work += mote_op_info(program->instructions[i].op)->cost;
     }
     return work;
 }

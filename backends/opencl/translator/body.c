@@ -330,7 +330,7 @@ static void write_instruction(Body *body, const MoteInstruction *instruction) {
     case MOTE_OP_nearest: write_neighbor_query(body, instruction); break;
     case MOTE_OP_scatter: write_scatter(body, instruction); break;
     default:
-        assert(mote_op_info(instruction->op)->pure);
+        assert(mote_op_is_pure(instruction->op));
         write_pure(body, instruction);
         break;
     }
