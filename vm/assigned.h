@@ -5,10 +5,9 @@
 #ifndef MOTE_VM_ASSIGNED_H
 #define MOTE_VM_ASSIGNED_H
 
-#include "vm/effect.h"
+#include "vm/nesting.h"
 
 typedef struct MoteOpenBlock {
-    MoteOp op;       // `if`, `else` or `loop`.
     uint32_t start;  // Where its writes begin on the trail,
     uint32_t middle; // and those of its `else`.
 } MoteOpenBlock;
@@ -17,9 +16,8 @@ typedef struct MoteAssigned {
     bool *written;
     uint32_t *trail; // The slots that the open blocks were first to write.
     uint32_t trail_count;
-    MoteOpenBlock *blocks;
-    uint32_t depth;
-    uint32_t loop_depth;
+    MoteOpenBlock *blocks; // By depth.
+    MoteMatcher matcher;
 } MoteAssigned;
 
 // The caller numbers the slots as it likes.

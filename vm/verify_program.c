@@ -173,7 +173,7 @@ static const char *verify_column(Verifier *verifier, MoteOp op, MoteOperand oper
 static const char *verify_event(Verifier *verifier, MoteOp op, uint32_t index) {
     const MoteEffect *effect = verifier->effect;
     MoteEventSite *site = &verifier->stage->events[index];
-    if (verifier->assigned.loop_depth > 0) {
+    if (verifier->assigned.matcher.loop != MOTE_NONE) {
         return "'emit' and 'send' may not stand inside a loop";
     }
     if (index != verifier->next_event++ || site->table >= effect->table_count ||
@@ -264,7 +264,7 @@ static const char *verify_count(Verifier *verifier, MoteOperand count) {
 
 static const char *verify_end(Verifier *verifier) {
     const MoteStage *stage = verifier->stage;
-    if (verifier->assigned.depth > 0) {
+    if (verifier->assigned.matcher.depth > 0) {
         return "an 'if' or a 'loop' has no 'end'";
     }
     for (uint32_t slot = 0; slot < slot_count(verifier, verifier->tracked); slot++) {
@@ -326,7 +326,8 @@ static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteFlaw *fla
         if (flaw->reason) {
             return false;
         }
-        program->depth = verifier->assigned.depth > program->depth ? verifier->assigned.depth : program->depth;
+        program->depth =
+            verifier->assigned.matcher.depth > program->depth ? verifier->assigned.matcher.depth : program->depth;
     }
     flaw->reason = verify_end(verifier);
     return !flaw->reason;

@@ -1,8 +1,6 @@
 // Runs a program for one element: where operands are, and what the operators that are not pure do.
 #include "backends/reference/element.h"
 
-#include <assert.h>
-
 #include "opcodes/lanes_scalar.h"
 #include "opcodes/operators.h"
 
@@ -180,29 +178,6 @@ static void execute(MoteElement *element, uint32_t at) {
 
 // Control flow
 
-void mote_reference_match_blocks(const MoteProgram *program, uint32_t *partners) {
-    uint32_t open[MOTE_MAX_DEPTH + 1] = {0};  // By depth: the `if`, `else` or `loop`,
-    uint32_t loops[MOTE_MAX_DEPTH + 1] = {0}; // and the innermost `loop`.
-    uint32_t depth = 0;
-    for (uint32_t at = 0; at < program->instruction_count; at++) {
-        MoteOp op = program->instructions[at].op;
-        if (op == MOTE_OP_if || op == MOTE_OP_loop) {
-            depth++;
-            open[depth] = at;
-            loops[depth] = op == MOTE_OP_loop ? at : loops[depth - 1];
-        } else if (op == MOTE_OP_else) {
-            partners[open[depth]] = at;
-            open[depth] = at;
-        } else if (op == MOTE_OP_end) {
-            assert(depth > 0);
-            partners[open[depth]] = at;
-            partners[at] = open[depth--];
-        } else if (op == MOTE_OP_while || op == MOTE_OP_break) {
-            partners[at] = loops[depth];
-        }
-    }
-}
-
 static void count_pass(MoteRange *range, uint32_t *passes) {
     if (++*passes > MOTE_MAX_LOOP_PASSES) {
         range->fault = MOTE_FAULT_LOOP;
@@ -215,21 +190,21 @@ static void count_pass(MoteRange *range, uint32_t *passes) {
 
 void mote_reference_run_element(MoteElement *element) {
     const MoteInstruction *instructions = element->program->instructions;
-    const uint32_t *partners = element->partners;
+    const MoteNesting *nesting = element->nesting;
     uint32_t passes = 0;
     // A jump goes to the instruction before the next one to run.
     for (uint32_t at = 0; at < element->program->instruction_count && !element->range->fault; at++) {
         MoteOperand test = instructions[at].sources[0];
         switch (instructions[at].op) {
-        case MOTE_OP_if: at = load(element, test) ? at : partners[at]; break;
-        case MOTE_OP_else: at = partners[at]; break;
+        case MOTE_OP_if: at = load(element, test) ? at : nesting[at].partner; break;
+        case MOTE_OP_else: at = nesting[at].partner; break;
         case MOTE_OP_loop: break;
-        case MOTE_OP_while: at = load(element, test) ? at : partners[partners[at]]; break;
-        case MOTE_OP_break: at = load(element, test) ? partners[partners[at]] : at; break;
+        case MOTE_OP_while: at = load(element, test) ? at : nesting[nesting[at].partner].partner; break;
+        case MOTE_OP_break: at = load(element, test) ? nesting[nesting[at].partner].partner : at; break;
         case MOTE_OP_end:
-            if (instructions[partners[at]].op == MOTE_OP_loop) {
+            if (instructions[nesting[at].partner].op == MOTE_OP_loop) {
                 count_pass(element->range, &passes);
-                at = partners[at];
+                at = nesting[at].partner;
             }
             break;
         default: execute(element, at);

@@ -3,12 +3,13 @@
 #define MOTE_BACKENDS_REFERENCE_ELEMENT_H
 
 #include "backends/host.h"
+#include "vm/nesting.h"
 
 // A particle, a cell, or in a program that runs on the host an instance.
 typedef struct MoteElement {
     const MoteDispatch *dispatch;
     const MoteProgram *program;
-    const uint32_t *partners; // From mote_reference_match_blocks.
+    const MoteNesting *nesting; // By instruction.
     uint32_t *locals;
     MoteRange *range;
 
@@ -18,10 +19,6 @@ typedef struct MoteElement {
     MoteBirths births; // In particle_spawn, the run that it is part of.
     bool killed;
 } MoteElement;
-
-// Gives each instruction that steers a program its partner: for `if` its `else` or `end`, for `else` and `loop` their
-// `end`, for `while` and `break` their `loop`, and for `end` what it closes.
-void mote_reference_match_blocks(const MoteProgram *program, uint32_t *partners);
 
 // Sets the range's `fault` if the element makes too many loop passes.
 void mote_reference_run_element(MoteElement *element);

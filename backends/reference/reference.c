@@ -15,7 +15,7 @@ typedef struct Reference {
 
 struct MotePrepared {
     MoteArena arena;
-    uint32_t **partners; // By stage, for its body. A setup has no control flow.
+    MoteNesting **nesting; // By stage, for its body. A setup has no control flow.
 };
 
 static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
@@ -23,15 +23,14 @@ static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
     mote_arena_release(&prepared->arena);
 }
 
-static bool prepare_stages(Reference *reference, const MoteEffect *effect, MoteArena *arena, uint32_t **partners) {
+static bool prepare_stages(Reference *reference, const MoteEffect *effect, MoteArena *arena, MoteNesting **nesting) {
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         const MoteStage *stage = &effect->stages[i];
         size_t locals = (size_t)stage->setup.local_count + stage->body.local_count;
-        partners[i] = mote_arena_allocate(arena, stage->body.instruction_count, sizeof(uint32_t));
-        if (!partners[i] || !mote_reserve(&reference->host.allocator, &reference->locals, locals, sizeof(uint32_t))) {
+        nesting[i] = mote_match_program(&stage->body, arena);
+        if (!nesting[i] || !mote_reserve(&reference->host.allocator, &reference->locals, locals, sizeof(uint32_t))) {
             return false;
         }
-        mote_reference_match_blocks(&stage->body, partners[i]);
     }
     return true;
 }
@@ -40,20 +39,20 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     Reference *reference = (Reference *)backend;
     MoteArena arena = {.allocator = reference->host.allocator};
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
-    uint32_t **partners = mote_arena_allocate(&arena, effect->stage_count, sizeof *partners);
-    if (!prepared || !partners || !prepare_stages(reference, effect, &arena, partners)) {
+    MoteNesting **nesting = mote_arena_allocate(&arena, effect->stage_count, sizeof(MoteNesting *));
+    if (!prepared || !nesting || !prepare_stages(reference, effect, &arena, nesting)) {
         mote_arena_release(&arena);
         mote_fail_memory(error);
         return NULL;
     }
-    *prepared = (MotePrepared){arena, partners};
+    *prepared = (MotePrepared){arena, nesting};
     return prepared;
 }
 
 static MoteElement begin_element(const Reference *reference, const MoteDispatch *dispatch, MoteRange *range) {
     return (MoteElement){.dispatch = dispatch,
                          .program = &dispatch->stage->body,
-                         .partners = dispatch->prepared->partners[dispatch->stage->index],
+                         .nesting = dispatch->prepared->nesting[dispatch->stage->index],
                          .locals = reference->locals,
                          .range = range};
 }

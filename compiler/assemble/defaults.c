@@ -46,12 +46,11 @@ static void note_instruction(Survey *survey, const MoteStage *stage, const MoteI
     }
 }
 
-static void report_open_block(const Writer *writer) {
+static void report_open_block(const Writer *writer, const MoteMatcher *matcher) {
     const MoteProgram *program = writer->program;
-    uint32_t at = program->instruction_count;
-    for (int open = 0; open < 1;) {
-        MoteOp op = program->instructions[--at].op;
-        open += (op == MOTE_OP_if || op == MOTE_OP_loop) - (op == MOTE_OP_end);
+    uint32_t at = matcher->scope;
+    while (matcher->first[matcher->scope].op == MOTE_OP_else && matcher->first[at].partner != matcher->scope) {
+        at--; // An open `else` is reported at its `if`.
     }
     mote_error_at(writer->compiler, writer->wheres[program->places[at]], "this '%s' has no 'end'",
                   mote_op_info(program->instructions[at].op)->mnemonic);
@@ -72,8 +71,8 @@ static Survey survey_program(const Writer *writer, MoteSpace space, uint32_t spa
             mote_error_at(writer->compiler, writer->wheres[program->places[i]], "%s", flaw);
         }
     }
-    if (survey.assigned.depth > 0) {
-        report_open_block(writer);
+    if (survey.assigned.matcher.depth > 0) {
+        report_open_block(writer, &survey.assigned.matcher);
     }
     note_reads(&survey, mote_operand(space, 0), space_size);
     return survey;

@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "opcodes/dialect_c.h"
+#include "vm/nesting.h"
 
 // Compilers refuse deep brackets: Clang past 256, and C promises only 127. Deeper blocks are made of labels.
 enum { MAX_BRACE_DEPTH = 32 };
@@ -27,8 +28,8 @@ typedef struct Body {
     const uint64_t *curve_offsets;
     MoteText *text;
     Local *locals;
-    uint32_t *block_ends; // For each instruction, the `else` or `end` after it that closes its block.
-    Block *blocks;        // By depth, from 1.
+    const MoteNesting *nesting;
+    Block *blocks; // By depth, from 1.
     uint32_t depth;
     uint32_t at; // The instruction being written.
 } Body;
@@ -60,21 +61,6 @@ void mote_visit_values(const MoteStage *stage, void *context,
     }
 }
 
-static void find_block_ends(Body *body) {
-    const MoteProgram *program = &body->stage->body;
-    uint32_t end = program->instruction_count;
-    for (uint32_t at = program->instruction_count; at-- > 0;) {
-        MoteOp op = program->instructions[at].op;
-        if (op == MOTE_OP_if || op == MOTE_OP_loop || op == MOTE_OP_else) {
-            end = body->block_ends[end];
-        }
-        body->block_ends[at] = end;
-        if (op == MOTE_OP_end || op == MOTE_OP_else) {
-            end = at;
-        }
-    }
-}
-
 static void note_local(void *context, uint32_t instruction, MoteOperand value, bool written) {
     Body *body = context;
     if (mote_operand_space(value) != MOTE_SPACE_LOCAL) {
@@ -85,7 +71,8 @@ static void note_local(void *context, uint32_t instruction, MoteOperand value, b
         *local = (Local){.first = instruction + 1, .outlives = !written};
     }
     local->writes += written;
-    local->outlives |= instruction > body->block_ends[local->first - 1];
+    uint32_t scope = body->nesting[local->first - 1].scope;
+    local->outlives |= scope != MOTE_NONE && instruction > body->nesting[scope].partner;
 }
 
 // Pieces of statements
@@ -355,13 +342,12 @@ bool mote_translate_body(const MoteTranslation *translation) {
         .curve_offsets = translation->curve_offsets,
         .text = translation->text,
         .locals = mote_arena_allocate(translation->arena, program->local_count, sizeof(Local)),
-        .block_ends = mote_arena_allocate(translation->arena, program->instruction_count, sizeof(uint32_t)),
+        .nesting = mote_match_program(program, translation->arena),
         .blocks = mote_arena_allocate(translation->arena, (size_t)program->depth + 1, sizeof(Block)),
     };
-    if (!body.locals || !body.block_ends || !body.blocks) {
+    if (!body.locals || !body.nesting || !body.blocks) {
         return false;
     }
-    find_block_ends(&body);
     mote_visit_values(body.stage, &body, note_local);
     for (uint32_t i = 0; i < program->local_count; i++) {
         if (body.locals[i].outlives) {
