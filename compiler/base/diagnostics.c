@@ -1,6 +1,7 @@
 // Errors and warnings: collecting them, suggesting names, and laying them out with a caret.
 #include <stdlib.h>
 
+#include "common/edit_distance.h"
 #include "compiler/base/compiler.h"
 #include "vm/words.h"
 
@@ -13,7 +14,7 @@ typedef struct Diagnostic {
 
 enum {
     MOST_OF_A_SEVERITY = 100,
-    LONGEST_GUESS = 64,   // Bytes of a name.
+
     LONGEST_EXCERPT = 120 // Bytes of a line, on either side of the caret.
 };
 
@@ -88,37 +89,14 @@ bool mote_has_errors(const Compiler *compiler) {
 
 // Suggestions
 
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-static bool alike(char a, char b) { return a == b || (mote_starts_word(a) && (a ^ b) == ('a' ^ 'A')); }
-
-// How many letters must be added, dropped, changed or swapped. Case is free.
-static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
-    size_t rows[3][LONGEST_GUESS + 1] = {{0}};
-    for (size_t i = 0; i <= a_size; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3];
-        for (size_t j = 0; j <= b_size; j++) {
-            if (i == 0 || j == 0) {
-                row[j] = i + j;
-                continue;
-            }
-            row[j] = smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + !alike(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1])) {
-                row[j] = smaller(row[j], rows[(i + 1) % 3][j - 2] + 1);
-            }
-        }
-    }
-    return rows[a_size % 3][b_size];
-}
-
 void mote_guess(Guess *guess, const char *known) {
     size_t size = strlen(guess->mistake);
-    size_t known_size = strlen(known);
-    if (size > LONGEST_GUESS || known_size > LONGEST_GUESS) {
+    size_t distance = mote_edit_distance(guess->mistake, known);
+    if (distance == SIZE_MAX) {
         return;
     }
-    size_t distance = edit_distance(guess->mistake, size, known, known_size);
-    bool is_part = smaller(size, known_size) > 2 && (strstr(known, guess->mistake) || strstr(guess->mistake, known));
+    bool is_part =
+        mote_min_size(size, strlen(known)) > 2 && (strstr(known, guess->mistake) || strstr(guess->mistake, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;
     if ((is_near || is_part) && (!guess->nearest || distance < guess->distance)) {
         guess->nearest = known;

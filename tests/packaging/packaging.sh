@@ -151,7 +151,7 @@ subdirectory_builds_only_the_player() {
 # With no package for pkg-config to find: each dependency that is missing is named, and takes away only its own part.
 git_url_builds_without_optional_dependencies() {
     mkdir repository no-packages
-    (cd "$root" && cp -r CMakeLists.txt cmake opcodes vm backends runtime compiler cli "$scratch/repository")
+    (cd "$root" && cp -r CMakeLists.txt cmake common opcodes vm backends runtime compiler cli "$scratch/repository")
     quietly git -C repository init --initial-branch=main
     quietly git -C repository add .
     quietly git -C repository -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -m Mote
