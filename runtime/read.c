@@ -128,7 +128,7 @@ static const MoteAttribute *find_implied(const MoteTable *table, const char *nam
 }
 
 bool mote_table_find_attribute(const MoteTable *table, const char *name, MoteType *type) {
-    if (!table || (table->kind != MOTE_TABLE_EMITTER && !mote_table_is_grid(table))) {
+    if (!table || !mote_table_is(table, MOTE_TRAIT_SIMULATED)) {
         return false;
     }
     const MoteVariable *variable = mote_layout_find(&table->layout, name);

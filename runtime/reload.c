@@ -301,7 +301,7 @@ static bool carry_waiting(const Reload *reload, MoteStore *to, const MoteStore *
 
 static bool carry_parts(Reload *reload, MoteStore *to, const MoteStore *from) {
     MoteGroup *group = reload->new;
-    bool has_stages = to->table->kind == MOTE_TABLE_EMITTER || mote_table_is_grid(to->table);
+    bool has_stages = mote_table_is(to->table, MOTE_TRAIT_SIMULATED);
     for (uint32_t lane = 0; !from && has_stages && lane < group->lane_count; lane++) {
         to->parts[lane].finished =
             to->table->kind == MOTE_TABLE_EMITTER && mote_words(group, MOTE_ENGINE_STOPPED)[lane];
@@ -336,7 +336,7 @@ static bool carry_over(Reload *reload) {
     for (uint32_t table = 0; table < effect->table_count; table++) {
         MoteStore *to = &reload->new->stores[table];
         const MoteStore *from = predecessor(reload, to->table);
-        if ((to->table->kind != MOTE_TABLE_NEIGHBORS && !carry_parts(reload, to, from)) ||
+        if ((mote_table_is(to->table, MOTE_TRAIT_SAVED) && !carry_parts(reload, to, from)) ||
             (mote_store_has_pool(to) && !carry_rows(reload, table, from))) {
             return false;
         }

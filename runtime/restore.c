@@ -99,7 +99,7 @@ static bool size_is_valid(const MoteTable *table, const MoteSavedPart *part, boo
     if (part->flags & MOTE_SAVED_REPLACED) {
         return mote_table_is_asset(table) && mote_asset_check_size(table, part->size, NULL);
     }
-    uint32_t most = faulted || mote_table_is_asset(table) || table->kind == MOTE_TABLE_EVENT ? 0 : table->capacity;
+    uint32_t most = faulted || !mote_table_is(table, MOTE_TRAIT_SIMULATED) ? 0 : table->capacity;
     return part->size[1] == 1 && part->size[2] == 1 &&
            (mote_table_is_grid(table) ? part->size[0] == most : part->size[0] <= most);
 }
@@ -124,7 +124,7 @@ static bool check_part(Reader *reader, const MoteStore *store, bool faulted, Mot
     if (!get(reader, &part, sizeof part)) {
         return false;
     }
-    bool has_queue = table->kind == MOTE_TABLE_EMITTER || table->kind == MOTE_TABLE_EVENT;
+    bool has_queue = mote_table_is(table, MOTE_TRAIT_QUEUED);
     if (part.flags >= 2 * MOTE_SAVED_REPLACED || !size_is_valid(table, &part, faulted) ||
         part.waiting > (has_queue ? table->capacity : 0)) {
         return fail_damaged(reader, "a table has more or fewer rows than it can");
@@ -163,7 +163,7 @@ static bool check_lane(Reader *reader, const MoteGroup *group) {
         }
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        if (effect->tables[i].kind != MOTE_TABLE_NEIGHBORS &&
+        if (mote_table_is(&effect->tables[i], MOTE_TRAIT_SAVED) &&
             !check_part(reader, &group->stores[i], lane.cause != MOTE_CAUSE_NONE, &group->state->demands[i])) {
             return false;
         }
@@ -270,7 +270,7 @@ static void load_lane(Reader *reader, MoteGroup *group, uint32_t lane) {
     size_t remainder_bytes = group->rate_count * sizeof(double);
     memcpy(group->remainders + (size_t)lane * group->rate_count, pass(reader, remainder_bytes), remainder_bytes);
     for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        if (group->effect->tables[table].kind == MOTE_TABLE_NEIGHBORS) {
+        if (!mote_table_is(&group->effect->tables[table], MOTE_TRAIT_SAVED)) {
             group->stores[table].parts[lane].indexed = 0;
         } else {
             load_part(reader, group, table, lane);

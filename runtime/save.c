@@ -91,7 +91,7 @@ static size_t measure_lane(const MoteGroup *group, uint32_t lane) {
     for (const MoteStore *store = group->stores; store < group->stores + group->effect->table_count; store++) {
         size_t words = (size_t)saved_rows(store, lane) * store->table->layout.slot_count +
                        (size_t)store->parts[lane].waiting.count * store->queue.width;
-        size += store->table->kind == MOTE_TABLE_NEIGHBORS ? 0 : sizeof(MoteSavedPart) + words * sizeof(uint32_t);
+        size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedPart) + words * sizeof(uint32_t);
     }
     return size;
 }
@@ -152,7 +152,7 @@ static void put_lane(Writer *writer, const MoteGroup *group, uint32_t index) {
         put(writer, &group->remainders[(size_t)index * group->rate_count + i], sizeof(double));
     }
     for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        if (group->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
+        if (mote_table_is(&group->effect->tables[table], MOTE_TRAIT_SAVED)) {
             put_part(writer, group, table, index);
         }
     }

@@ -159,7 +159,7 @@ const MoteTable *mote_effect_table(const MoteEffect *effect, uint32_t index) {
 
 uint32_t mote_effect_find_table(const MoteEffect *effect, const char *name) {
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        if (effect->tables[i].kind != MOTE_TABLE_ARRAY && strcmp(effect->tables[i].name, name) == 0) {
+        if (!mote_table_is(&effect->tables[i], MOTE_TRAIT_PARAMETER) && strcmp(effect->tables[i].name, name) == 0) {
             return i;
         }
     }

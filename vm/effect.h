@@ -65,6 +65,54 @@ typedef struct MoteEngineValue {
 // The value that `slot`, which is below MOTE_ENGINE_COUNT, is part of.
 const MoteEngineValue *mote_engine_value(uint32_t slot);
 
+// Tables
+
+// What the kinds of table in vm/tables.def have in common.
+typedef enum MoteTableTrait {
+    MOTE_TRAIT_SIMULATED = 1 << 0, // Stages run over its rows, and the host can read them.
+    MOTE_TRAIT_CELLS = 1 << 1,     // It is simulated on a lattice of a fixed size, and particles can scatter into it.
+    MOTE_TRAIT_ASSET = 1 << 2,     // It comes with `data`, and only the host changes it.
+    MOTE_TRAIT_IMPORTED = 1 << 3,  // It is an asset that a file can supply, and mote_instance_set_asset replace.
+    MOTE_TRAIT_PARAMETER = 1 << 4, // It is an asset that `user` declares, and that is named and set as a parameter.
+    MOTE_TRAIT_IMAGE = 1 << 5,     // Its only column is a float4, and a renderer can draw with it.
+    MOTE_TRAIT_COUNTED = 1 << 6,   // A program can read its number of rows.
+    MOTE_TRAIT_QUEUED = 1 << 7,    // Events wait for it in a queue.
+    MOTE_TRAIT_SAVED = 1 << 8,     // It is part of the state, so it has a place in snapshots and hashes.
+} MoteTableTrait;
+
+typedef struct MoteTableKindInfo {
+    const char *word;
+    uint32_t most_dimensions;
+    const char *only_column;
+    uint32_t traits;
+} MoteTableKindInfo;
+
+enum {
+#define MOTE_TABLE(kind, ...) MOTE_ROW_OF_##kind,
+#include "vm/tables.def"
+    MOTE_TABLE_KIND_COUNT
+};
+
+static inline const MoteTableKindInfo *mote_table_kind(MoteTableKind kind) {
+    static const MoteTableKindInfo kinds[MOTE_TABLE_KIND_COUNT] = {
+#define T(trait) MOTE_TRAIT_##trait
+#define MOTE_TABLE(kind, ...) [MOTE_TABLE_##kind] = {__VA_ARGS__},
+#include "vm/tables.def"
+#undef T
+    };
+    return &kinds[kind];
+}
+
+// Whether the table has any of the traits.
+static inline bool mote_table_is(const MoteTable *table, uint32_t traits) {
+    return (mote_table_kind(table->kind)->traits & traits) != 0;
+}
+static inline bool mote_table_is_asset(const MoteTable *table) { return mote_table_is(table, MOTE_TRAIT_ASSET); }
+static inline bool mote_table_is_grid(const MoteTable *table) { return mote_table_is(table, MOTE_TRAIT_CELLS); }
+static inline bool mote_table_is_lattice(const MoteTable *table) {
+    return mote_table_kind(table->kind)->most_dimensions > 1;
+}
+
 // What an instance knows of each table. The size is kept for grids and assets only.
 typedef enum MoteTableInfo {
     MOTE_INFO_ROWS,
@@ -278,10 +326,6 @@ struct MoteEffect {
 };
 
 static inline bool mote_type_equal(MoteType a, MoteType b) { return a.scalar == b.scalar && a.width == b.width; }
-static inline bool mote_table_is_asset(const MoteTable *table) { return table->kind >= MOTE_TABLE_ARRAY; }
-static inline bool mote_table_is_grid(const MoteTable *table) {
-    return table->kind == MOTE_TABLE_GRID || table->kind == MOTE_TABLE_TARGET;
-}
 static inline bool mote_stage_runs_on_host(const MoteStage *stage) { return stage->kind <= MOTE_STAGE_EMITTER_UPDATE; }
 
 static inline bool mote_stage_forwards(const MoteStage *stage, MoteOperand result) {

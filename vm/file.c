@@ -47,7 +47,7 @@ static void pass_values(MoteArchive *archive, MoteEffect *effect) {
 
 static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel *channels) {
     table->name = mote_archive_string(archive, table->name);
-    table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_POINTS + 1, "kind of table");
+    table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_KIND_COUNT, "kind of table");
     pass_layout(archive, &table->layout);
     pass_word(archive, &table->capacity);
     pass_word(archive, &table->dimensions);

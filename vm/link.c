@@ -19,7 +19,7 @@ static bool list_parameters(MoteEffect *effect) {
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
         const MoteTable *array = &effect->tables[i];
-        if (array->kind == MOTE_TABLE_ARRAY) {
+        if (mote_table_is(array, MOTE_TRAIT_PARAMETER)) {
             *next++ =
                 (MoteParameter){array->name, array->layout.variables->type, true, i, array->capacity, array->data};
         }

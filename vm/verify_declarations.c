@@ -34,9 +34,9 @@ static bool layout_is_valid(const MoteLayout *layout, const uint32_t *words, uin
 }
 
 static bool size_is_valid(const MoteTable *table) {
-    bool is_image = table->kind == MOTE_TABLE_TARGET || table->kind == MOTE_TABLE_TEXTURE;
-    bool is_lattice = is_image || table->kind == MOTE_TABLE_GRID || table->kind == MOTE_TABLE_FIELD;
-    if (table->dimensions < (is_lattice ? 2U : 1U) || table->dimensions > (is_image ? 2U : is_lattice ? 3U : 1U)) {
+    bool is_lattice = mote_table_is_lattice(table);
+    if (table->dimensions < (is_lattice ? 2U : 1U) ||
+        table->dimensions > mote_table_kind(table->kind)->most_dimensions) {
         return false;
     }
     if (!is_lattice && !mote_table_is_asset(table)) {
@@ -75,16 +75,17 @@ static const char *verify_table(const MoteEffect *effect, const MoteTable *table
     if (table->capacity > MOTE_MAX_ROWS || !size_is_valid(table)) {
         return "the size of a table does not add up, or is past the limit";
     }
+    const char *only = mote_table_kind(table->kind)->only_column;
+    if (mote_table_is(table, MOTE_TRAIT_IMAGE) &&
+        !(has_only(layout, only) && mote_type_equal(layout->variables->type, (MoteType){MOTE_FLOAT, 4}))) {
+        return "an image must hold just a float4 Color";
+    }
+    if (only && !has_only(layout, only)) {
+        return "an array or a field must hold just a Value";
+    }
     switch (table->kind) {
     case MOTE_TABLE_EMITTER:
         return mote_layout_find_builtin(layout, "ID", (MoteType){MOTE_INT, 1}) ? NULL : "an emitter stores no ID";
-    case MOTE_TABLE_TARGET:
-    case MOTE_TABLE_TEXTURE:
-        return has_only(layout, "Color") && mote_type_equal(layout->variables->type, (MoteType){MOTE_FLOAT, 4})
-                   ? NULL
-                   : "an image must hold just a float4 Color";
-    case MOTE_TABLE_ARRAY:
-    case MOTE_TABLE_FIELD: return has_only(layout, "Value") ? NULL : "an array or a field must hold just a Value";
     case MOTE_TABLE_MESH: return mote_is_mesh_layout(layout) ? NULL : "a mesh must hold triangles";
     case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table);
     default: return NULL;
@@ -119,8 +120,9 @@ static const char *verify_curve(const MoteCurve *curve) {
 }
 
 static const char *verify_renderer(const MoteEffect *effect, const MoteRenderer *renderer) {
-    if ((renderer->texture != MOTE_NONE && !is_table(effect, renderer->texture, MOTE_TABLE_TEXTURE) &&
-         !is_table(effect, renderer->texture, MOTE_TABLE_TARGET)) ||
+    bool has_image =
+        renderer->texture < effect->table_count && mote_table_is(&effect->tables[renderer->texture], MOTE_TRAIT_IMAGE);
+    if ((renderer->texture != MOTE_NONE && !has_image) ||
         (renderer->mesh != MOTE_NONE && !is_table(effect, renderer->mesh, MOTE_TABLE_MESH))) {
         return "a renderer names a texture or a mesh that is not there";
     }

@@ -120,7 +120,7 @@ static const char *verify_read(Verifier *verifier, MoteOperand operand, MoteOper
         const MoteTable *table = &verifier->effect->tables[offset / MOTE_INFO_COUNT];
         uint32_t info = offset % MOTE_INFO_COUNT;
         bool has_size = mote_table_is_asset(table) && table->dimensions > 1;
-        if (info == MOTE_INFO_ROWS ? !mote_table_is_asset(table) && table->kind != MOTE_TABLE_EMITTER
+        if (info == MOTE_INFO_ROWS ? !mote_table_is(table, MOTE_TRAIT_COUNTED)
                                    : !has_size || info > table->dimensions) {
             return "this table has no count or size that can be read";
         }
@@ -166,7 +166,7 @@ static const char *verify_column(Verifier *verifier, MoteOp op, MoteOperand oper
         return mote_table_is_grid(table) && verifier->any != MOTE_KIND_BOOL ? flaw
                                                                             : "only a grid's numbers can be added to";
     }
-    bool is_state = table->kind == MOTE_TABLE_EMITTER || mote_table_is_grid(table);
+    bool is_state = mote_table_is(table, MOTE_TRAIT_SIMULATED);
     return mote_table_is_asset(table) || (is_state && has_elements(verifier)) ? flaw : "this table cannot be read here";
 }
 

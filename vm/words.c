@@ -4,12 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "vm/effect.h"
+
 enum { MOST_STREAMS = 7 };
 
 const char *mote_word(MoteWords words, uint32_t index) {
     static const char *const lists[][MOTE_MOST_WORDS] = {
-        [MOTE_WORDS_TABLE] = {"emitter", "grid", "target", "event", "neighbors", "array", "texture", "field", "mesh",
-                              "points"},
         [MOTE_WORDS_STAGE] = {"system_spawn", "system_update", "emitter_spawn", "emitter_update", "particle_spawn",
                               "particle_update", "stage", "render"},
         [MOTE_WORDS_EDGE] = {"clamp", "wrap", "zero"},
@@ -20,6 +20,9 @@ const char *mote_word(MoteWords words, uint32_t index) {
         [MOTE_WORDS_SPACE] = {"world", "local"},
         [MOTE_WORDS_WHEN_FULL] = {"drop_new", "replace_oldest"},
     };
+    if (words == MOTE_WORDS_TABLE) {
+        return index < MOTE_TABLE_KIND_COUNT ? mote_table_kind(index)->word : NULL;
+    }
     return index < MOTE_MOST_WORDS ? lists[words][index] : NULL;
 }
 

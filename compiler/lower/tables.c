@@ -130,7 +130,7 @@ Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, 
     const char *rest = NULL;
     bool is_channel = mote_table_is_grid(stored) &&
                       mote_find_longest(lowering, mote_find_among, &table->columns, property, &rest) != NULL;
-    bool has_count = stored->kind == MOTE_TABLE_EMITTER || mote_table_is_asset(stored);
+    bool has_count = mote_table_is(stored, MOTE_TRAIT_COUNTED);
     const char *swizzles = mote_same(property, "Size") ? "" : mote_after_word(property, "Size");
     if (table == lowering->stage->table && mote_table_is_grid(stored) && (is_channel || (!swizzles && *property))) {
         return mote_read_reference(lowering, mote_refer_to_channel(lowering, name, property), name->where);
