@@ -73,7 +73,7 @@ static void flatten_stages(Model *model, Writer *writer) {
 
 // The verifier has the last word, on assembly above all.
 static bool verify(Model *model, const Writer *writer) {
-    MoteFlaw flaw;
+    MoteVerifyError flaw;
     model->effect->column_count = 0;
     if (mote_effect_link(model->effect, &flaw, NULL)) {
         return true;

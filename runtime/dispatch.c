@@ -17,7 +17,7 @@ MoteDispatch mote_dispatch_for(MoteGroup *group, const MoteStage *stage, MoteRan
         return dispatch;
     }
     MoteStore *store = &group->stores[stage->table];
-    uint32_t frozen = stage->usage.frozen.count;
+    uint32_t frozen = stage->usage.read_copy.count;
     bool over_particles = store->table->kind == MOTE_TABLE_EMITTER;
     dispatch.holes = &store->pool.holes;
     dispatch.elements = mote_pool_columns_with_holes(&store->pool, 0, store->table->layout.slot_count + over_particles);
@@ -100,7 +100,7 @@ static bool show_tables(MoteGroup *group, const MoteDispatch *dispatch, MoteErro
 
 // Slots that follow each other, such as those of a vector, take one copy.
 static bool freeze(const MoteGroup *group, const MoteDispatch *dispatch, MoteError *error) {
-    MoteIndexList slots = dispatch->stage->usage.frozen;
+    MoteIndexList slots = dispatch->stage->usage.read_copy;
     MoteBackend *backend = group->world->backend;
     MoteMove *moves = group->world->scratch.moves;
     for (uint32_t i = 0; slots.count > 0 && i < dispatch->range_count; i++) {

@@ -54,7 +54,7 @@ static void add_sums(MoteGroup *group, const MoteStage *stage) {
 static void add_scratch(MoteGroup *group, const MoteStage *stage) {
     if (stage->table != MOTE_NONE && stage->kind != MOTE_STAGE_RENDER) {
         MoteStore *store = &group->stores[stage->table];
-        uint32_t end = store->scratch_column + stage->usage.frozen.count + stage->output_count;
+        uint32_t end = store->scratch_column + stage->usage.read_copy.count + stage->output_count;
         store->pool.column_count = mote_max(store->pool.column_count, end);
     }
 }
@@ -101,7 +101,7 @@ static bool lay_out_emitter(MoteGroup *group, uint32_t index) {
     const MoteUsage *update = &mote_emitter_stage(effect, index, MOTE_EMITTER_UPDATE)->usage;
     store->first_rate = group->rate_count;
     group->rate_count += update->rates.count;
-    store->asks = update->asks;
+    store->asks = update->spawns;
     store->is_fed |= emitter->listener_count > 0;
 
     size_t slots = emitter->source.slot_count;

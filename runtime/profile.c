@@ -114,7 +114,7 @@ size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteP
         const char *emitter = stage->emitter == MOTE_NONE ? "" : mote_emitter_store(group, stage->emitter)->table->name;
         share_among_places(group, stage);
         for (uint32_t i = 0; i < effect->place_count; i++) {
-            const MotePlace *place = &effect->places[i];
+            const MoteSourceLine *place = &effect->places[i];
             double seconds = group->profile->places[i];
             if (seconds >= 0 && count++ < capacity) {
                 entries[count - 1] =

@@ -202,7 +202,7 @@ static void iterate(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     const MotePool *pool = &group->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
     const uint32_t *iterations = mote_words(group, MOTE_ENGINE_ITERATIONS);
-    bool takes_turns = group->world->backend->functions->takes_turns && stage->usage.frozen.count > 0 &&
+    bool takes_turns = group->world->backend->functions->takes_turns && stage->usage.read_copy.count > 0 &&
                        mote_table_is_grid(&group->effect->tables[stage->table]);
     MoteTurn turn = MOTE_TURN_NONE;
     for (uint32_t iteration = 0; count > 0; iteration++) {

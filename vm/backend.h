@@ -104,8 +104,8 @@ typedef struct MoteDispatch {
     // DeltaTime there, and particle_update reads it. Its removals keep that column in step; later ones need not.
     MoteColumns elements;
     MoteHoles **holes; // Of `elements`; at first it points to NULL. If it is NULL itself, none are left.
-    // Column k holds slot usage.frozen.items[k] as it stood before the run, which is how `read` must see it; but with
-    // MOTE_TURN_OUT it is where the run leaves that slot.
+    // Column k holds slot usage.read_copy.items[k] as it stood before the run, which is how `read` must see it; but
+    // with MOTE_TURN_OUT it is where the run leaves that slot.
     MoteColumns frozen;
     MoteTurn turn;
     // Render streams; or the outbox, where each element gets a count for every event site: what `emit` asked for, 1 for

@@ -171,7 +171,7 @@ static void declare_up_to(MoteListing *listing, MoteOperand *next, MoteOperand e
 }
 
 static void list_place(MoteListing *listing, uint32_t index) {
-    const MotePlace *place = &listing->effect->places[index];
+    const MoteSourceLine *place = &listing->effect->places[index];
     if (index != listing->place) {
         mote_list_line(listing);
         mote_text_print(&listing->text, "//@");

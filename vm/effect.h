@@ -132,11 +132,11 @@ typedef struct MoteInstruction {
 } MoteInstruction;
 
 // Where an instruction came from. No result depends on it.
-typedef struct MotePlace {
+typedef struct MoteSourceLine {
     const char *file;
     const char *module; // The path of aliases; empty outside modules.
     uint32_t line;      // 0 if the compiler added the instruction, or it is not known.
-} MotePlace;
+} MoteSourceLine;
 
 // The compiler writes most locals once, and never reuses one, so a program can have as many as it has instructions.
 // A back end that keeps them in memory allocates its own registers.
@@ -179,12 +179,12 @@ typedef struct MoteUsage {
     MoteIndexList tables;    // Those that `read`, `find`, `within` or `nearest` look into.
     MoteIndexList scattered; // Entries of effect->columns.
     MoteIndexList written;   // Element slots.
-    MoteIndexList frozen;    // The written slots that `read` also sees in other elements. None in particle_spawn.
+    MoteIndexList read_copy; // The written slots that `read` also sees in other elements. None in particle_spawn.
     MoteIndexList rates;     // The instructions that are `spawn_rate`.
     bool engine[MOTE_ENGINE_COUNT]; // The slots it reads.
     bool kills;
     bool loops;
-    bool asks;         // It has a `spawn` or `spawn_rate`.
+    bool spawns;       // It has a `spawn` or `spawn_rate`.
     bool reads_itself; // `read` or `find` looks into the table that it runs over.
 } MoteUsage;
 
@@ -302,7 +302,7 @@ struct MoteEffect {
     uint32_t renderer_count;
     MoteStage *stages; // system_spawn, system_update, and then those of each emitter.
     uint32_t stage_count;
-    MotePlace *places; // The first stands for "nowhere".
+    MoteSourceLine *places; // The first stands for "nowhere".
     uint32_t place_count;
 
     // Derived.

@@ -85,12 +85,12 @@ static bool supply_places(MoteEffect *effect) {
         if (!effect->places) {
             return false;
         }
-        effect->places[effect->place_count++] = (MotePlace){"", "", 0};
+        effect->places[effect->place_count++] = (MoteSourceLine){"", "", 0};
     }
     return true;
 }
 
-static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteFlaw *flaw, MoteError *error) {
+static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteVerifyError *flaw, MoteError *error) {
     MoteArena scratch = {.allocator = effect->arena.allocator};
     bool verified = mote_verify_stage(effect, stage, &scratch, flaw);
     mote_arena_release(&scratch);
@@ -104,8 +104,8 @@ static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteFlaw *flaw, Mot
     return (verified && mote_find_usage(effect, stage)) || mote_fail_memory(error);
 }
 
-bool mote_effect_link(MoteEffect *effect, MoteFlaw *flaw, MoteError *error) {
-    *flaw = (MoteFlaw){.reason = mote_verify_declarations(effect)};
+bool mote_effect_link(MoteEffect *effect, MoteVerifyError *flaw, MoteError *error) {
+    *flaw = (MoteVerifyError){.reason = mote_verify_declarations(effect)};
     if (flaw->reason) {
         return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", flaw->reason);
     }
@@ -130,7 +130,7 @@ MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator
         return NULL;
     }
     effect->arena = arena;
-    MoteFlaw flaw;
+    MoteVerifyError flaw;
     if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &flaw, error)) {
         mote_effect_destroy(effect);
         return NULL;

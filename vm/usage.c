@@ -69,7 +69,7 @@ static void note_source(Survey *survey, MoteOperand operand) {
         MoteColumn column = survey->effect->columns[offset];
         note_lookup(survey, column.table);
         if (column.table == survey->stage->table && survey->stage->kind != MOTE_STAGE_PARTICLE_SPAWN) {
-            add(survey, &survey->usage->frozen, column.slot);
+            add(survey, &survey->usage->read_copy, column.slot);
         }
     }
 }
@@ -108,7 +108,7 @@ static void note_instruction(Survey *survey, const MoteInstruction *instruction,
     }
     survey->usage->kills |= instruction->op == MOTE_OP_kill;
     survey->usage->loops |= instruction->op == MOTE_OP_loop;
-    survey->usage->asks |= instruction->op == MOTE_OP_spawn || instruction->op == MOTE_OP_spawn_rate;
+    survey->usage->spawns |= instruction->op == MOTE_OP_spawn || instruction->op == MOTE_OP_spawn_rate;
 }
 
 static bool survey_program(MoteEffect *effect, const MoteStage *stage, const MoteProgram *program, MoteUsage *usage) {
@@ -118,13 +118,13 @@ static bool survey_program(MoteEffect *effect, const MoteStage *stage, const Mot
     }
     settle(&survey, &usage->written);
     uint32_t frozen_count = 0;
-    for (uint32_t i = 0; i < usage->frozen.count; i++) {
-        if (mote_index_list_find(usage->written, usage->frozen.items[i]) != MOTE_NONE) {
-            usage->frozen.items[frozen_count++] = usage->frozen.items[i];
+    for (uint32_t i = 0; i < usage->read_copy.count; i++) {
+        if (mote_index_list_find(usage->written, usage->read_copy.items[i]) != MOTE_NONE) {
+            usage->read_copy.items[frozen_count++] = usage->read_copy.items[i];
         }
     }
-    usage->frozen.count = frozen_count;
-    settle(&survey, &usage->frozen);
+    usage->read_copy.count = frozen_count;
+    settle(&survey, &usage->read_copy);
     settle(&survey, &usage->inputs);
     settle(&survey, &usage->tables);
     settle(&survey, &usage->scattered);

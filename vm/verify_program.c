@@ -309,9 +309,9 @@ static bool start_tracking(Verifier *verifier, MoteArena *scratch) {
     return true;
 }
 
-static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteFlaw *flaw) {
+static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteVerifyError *flaw) {
     MoteProgram *program = verifier->program;
-    *flaw = (MoteFlaw){.program = program};
+    *flaw = (MoteVerifyError){.program = program};
     if (program->local_count > MOTE_MAX_LOCALS ||
         (uint64_t)verifier->stage->setup.instruction_count + verifier->stage->body.instruction_count >
             MOTE_MAX_INSTRUCTIONS) {
@@ -333,7 +333,7 @@ static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteFlaw *fla
     return !flaw->reason;
 }
 
-bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteFlaw *flaw) {
+bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *flaw) {
     bool over_particles = stage->table != MOTE_NONE && effect->tables[stage->table].kind == MOTE_TABLE_EMITTER;
     Verifier body = {.effect = effect, .stage = stage, .program = &stage->body, .over_particles = over_particles};
     Verifier setup = body;

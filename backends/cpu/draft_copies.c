@@ -35,7 +35,7 @@ static void mark_next_writes(MoteDraft *draft, bool of_source) {
 }
 
 void mote_draft_skip_thawing(MoteDraft *draft) {
-    uint32_t thaws = draft->stage->usage.frozen.count; // The first nodes.
+    uint32_t thaws = draft->stage->usage.read_copy.count; // The first nodes.
     mark_next_writes(draft, false);
     // A slot's mark is one past the node that overwrites it, and until then it is read from where its `mov` had it.
     for (uint32_t at = 0; at < thaws; at++) {

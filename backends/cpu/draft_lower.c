@@ -72,7 +72,7 @@ static uint32_t engine_value(Lowering *lowering, uint32_t slot) {
 static uint32_t element_value(Lowering *lowering, uint32_t slot) {
     const MoteDraft *draft = lowering->draft;
     uint32_t frozen =
-        mote_draft_is_over_grid(draft) ? mote_index_list_find(draft->stage->usage.frozen, slot) : MOTE_NONE;
+        mote_draft_is_over_grid(draft) ? mote_index_list_find(draft->stage->usage.read_copy, slot) : MOTE_NONE;
     return frozen == MOTE_NONE ? bound_value(lowering, MOTE_BIND_ELEMENT, slot)
                                : bound_value(lowering, MOTE_BIND_AFTER, frozen);
 }
@@ -154,7 +154,7 @@ void mote_draft_lower(MoteDraft *draft, const MoteProgram *program) {
     for (uint32_t i = 0; !draft->failed && i < program->local_count; i++) {
         mote_draft_add_value(draft, false);
     }
-    for (uint32_t i = 0; mote_draft_is_over_grid(draft) && i < draft->stage->usage.frozen.count; i++) {
+    for (uint32_t i = 0; mote_draft_is_over_grid(draft) && i < draft->stage->usage.read_copy.count; i++) {
         add_move(&lowering, (MoteOrigin){0}, MOTE_BIND_AFTER, i, bound_value(&lowering, MOTE_BIND_BEFORE, i));
     }
     for (uint32_t i = 0; draft->kind != MOTE_PLAN_HOST && i < draft->stage->event_count; i++) {

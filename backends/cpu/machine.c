@@ -43,13 +43,13 @@ static void run_steps(MoteMachine *machine, const MoteStep *step) {
 static uint32_t *frozen_column(const MoteDispatch *dispatch, uint32_t k, bool after) {
     return after == (dispatch->turn == MOTE_TURN_OUT)
                ? mote_host_column(dispatch->frozen, k)
-               : mote_host_column(dispatch->elements, dispatch->stage->usage.frozen.items[k]);
+               : mote_host_column(dispatch->elements, dispatch->stage->usage.read_copy.items[k]);
 }
 
 static MoteReading find_reading(const MoteMachine *machine, MoteColumn column) {
     const MoteDispatch *dispatch = machine->dispatch;
     bool is_own = column.table == dispatch->stage->table;
-    uint32_t frozen = is_own ? mote_index_list_find(dispatch->stage->usage.frozen, column.slot) : MOTE_NONE;
+    uint32_t frozen = is_own ? mote_index_list_find(dispatch->stage->usage.read_copy, column.slot) : MOTE_NONE;
     MoteColumns columns = dispatch->tables[column.table].columns;
     const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : NULL;
     return (MoteReading){frozen == MOTE_NONE ? words : frozen_column(dispatch, frozen, false),

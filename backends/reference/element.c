@@ -77,7 +77,7 @@ static uint32_t read_column(const MoteElement *element, MoteColumn column, uint3
         return 0;
     }
     uint32_t row = table_start(element, column.table) + index;
-    uint32_t frozen = mote_index_list_find(dispatch->stage->usage.frozen, column.slot);
+    uint32_t frozen = mote_index_list_find(dispatch->stage->usage.read_copy, column.slot);
     if (column.table == dispatch->stage->table && frozen != MOTE_NONE) {
         return mote_host_column(dispatch->frozen, frozen)[row];
     }

@@ -64,12 +64,12 @@ static void declare_all(Assembler *assembler, List lines) {
 // Lines
 
 // origin = (file ":" line)? ("(" module ")")?
-static bool parse_origin(Heap *heap, const char *origin, MotePlace *place) {
+static bool parse_origin(Heap *heap, const char *origin, MoteSourceLine *place) {
     origin += *origin == ' ';
     char *text = mote_copy(heap, origin, strlen(origin));
     size_t size = strlen(text);
     char *bracket = size > 0 && text[size - 1] == ')' ? strrchr(text, '(') : NULL;
-    *place = (MotePlace){"", "", 0};
+    *place = (MoteSourceLine){"", "", 0};
     if (bracket) {
         text[size - 1] = '\0';
         bracket[bracket > text && bracket[-1] == ' ' ? -1 : 0] = '\0';
@@ -88,7 +88,7 @@ static bool parse_origin(Heap *heap, const char *origin, MotePlace *place) {
 
 static void set_place(Assembler *assembler, const Syntax *line) {
     Lowering *lowering = assembler->lowering;
-    MotePlace *place = mote_new(lowering->heap, sizeof *place);
+    MoteSourceLine *place = mote_new(lowering->heap, sizeof *place);
     mote_set_place(lowering, line->where);
     bool has_origin = line->kind == SYNTAX_INSTRUCTION && line->origin;
     if (!has_origin || !parse_origin(lowering->heap, line->origin, place)) {

@@ -14,7 +14,6 @@ typedef struct Diagnostic {
 
 enum {
     MOST_OF_A_SEVERITY = 100,
-
     LONGEST_EXCERPT = 120 // Bytes of a line, on either side of the caret.
 };
 

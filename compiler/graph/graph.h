@@ -43,7 +43,7 @@ typedef struct NodeParts {
 struct Node {
     NodeKey is;
     Region *region;
-    const MotePlace *place; // NULL for nowhere.
+    const MoteSourceLine *place; // NULL for nowhere.
     NodeParts *parts;
     Node *partner; // A merge's branch; a carry's exit.
     bool live;
@@ -79,7 +79,7 @@ typedef struct Graph {
     Region setup;
     Region body;
     Region *region; // Where new nodes go,
-    const MotePlace *place;
+    const MoteSourceLine *place;
     Where where; // and what they come from.
     Map known;   // Nodes, by key.
     uint32_t node_count;

@@ -59,7 +59,7 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *giv
     const Syntax *routine = symbol->syntax;
     Graph *graph = lowering->graph;
     Frame *caller = lowering->frame;
-    const MotePlace *place = graph->place;
+    const MoteSourceLine *place = graph->place;
     Frame frame;
     mote_begin_frame(lowering, &frame, routine);
     frame.result = mote_new_cells(lowering, graph->region, mote_zero(graph, routine->type));

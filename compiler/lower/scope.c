@@ -22,8 +22,8 @@ void mote_enter(Lowering *lowering, Where where) {
 
 void mote_set_place(Lowering *lowering, Where where) {
     Graph *graph = lowering->graph;
-    MotePlace place = {where.file->name, lowering->use->path, where.line};
-    const MotePlace *last = graph->place;
+    MoteSourceLine place = {where.file->name, lowering->use->path, where.line};
+    const MoteSourceLine *last = graph->place;
     if (!last || last->line != place.line || last->file != place.file || last->module != place.module) {
         graph->place = mote_copy(lowering->heap, &place, sizeof place);
     }

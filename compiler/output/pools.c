@@ -43,7 +43,7 @@ static const char *storable_name(Heap *heap, const char *name) {
 static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
     Heap *heap = tidying->writer.heap;
     MoteEffect *effect = tidying->writer.effect;
-    const MotePlace *place = &tidying->old.places[index];
+    const MoteSourceLine *place = &tidying->old.places[index];
     uint32_t *number = &tidying->place_numbers[index];
     if (*number == 0 && (place->line > 0 || *place->module)) {
         const char *key = mote_format(heap, "%u %s %s", place->line, place->module, place->file);
@@ -51,7 +51,7 @@ static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
         if (!*known) {
             effect->places = mote_grow(heap, effect->places, effect->place_count, sizeof *effect->places);
             effect->places[effect->place_count] =
-                (MotePlace){storable_name(heap, place->file), place->module, place->line};
+                (MoteSourceLine){storable_name(heap, place->file), place->module, place->line};
             *number = effect->place_count++;
             *known = number;
         }

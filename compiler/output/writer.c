@@ -3,10 +3,10 @@
 
 static uint32_t add_place(Writer *writer) {
     MoteEffect *effect = writer->effect;
-    MotePlace place = writer->place ? *writer->place : (MotePlace){"", "", 0};
+    MoteSourceLine place = writer->place ? *writer->place : (MoteSourceLine){"", "", 0};
     uint32_t count = effect->place_count;
     if (count > 0) {
-        const MotePlace *last = &effect->places[count - 1];
+        const MoteSourceLine *last = &effect->places[count - 1];
         const Where *where = &writer->wheres[count - 1];
         if (last->line == place.line && last->file == place.file && last->module == place.module &&
             where->file == writer->where.file && where->offset == writer->where.offset) {

@@ -10,8 +10,8 @@ typedef struct Writer {
     MoteEffect *effect;
     Where *wheres; // Beside effect->places, until the pools are tidied.
     MoteStage *stage;
-    MoteProgram *program;   // Where new instructions go,
-    const MotePlace *place; // and what they come from.
+    MoteProgram *program;        // Where new instructions go,
+    const MoteSourceLine *place; // and what they come from.
     Where where;
 } Writer;
 

@@ -139,7 +139,7 @@ void rig_emit(Rig *rig, MoteOperand count) {
 }
 
 void rig_link(Rig *rig) {
-    MoteFlaw flaw;
+    MoteVerifyError flaw;
     MoteError error;
     ck_assert_msg(mote_effect_link(rig->effect, &flaw, &error), "%s", error.message);
 }

@@ -182,7 +182,7 @@ static void choose_ranges(State *state) {
 
 static void give_elements(State *state) {
     MoteDispatch *dispatch = &state->dispatch;
-    MoteIndexList frozen = dispatch->stage->usage.frozen;
+    MoteIndexList frozen = dispatch->stage->usage.read_copy;
     dispatch->elements = state->tables[dispatch->stage->table].columns;
     uint32_t rows = (uint32_t)dispatch->elements.stride;
     dispatch->outputs = draw_columns(state, dispatch->stage->output_count, rows);

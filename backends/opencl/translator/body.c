@@ -247,8 +247,9 @@ static void write_curve(Body *body, const MoteInstruction *instruction) {
 
 static void write_read(Body *body, const MoteInstruction *instruction) {
     MoteColumn column = body->effect->columns[mote_operand_offset(instruction->sources[0])];
-    uint32_t frozen =
-        column.table == body->stage->table ? mote_index_list_find(body->stage->usage.frozen, column.slot) : MOTE_NONE;
+    uint32_t frozen = column.table == body->stage->table
+                          ? mote_index_list_find(body->stage->usage.read_copy, column.slot)
+                          : MOTE_NONE;
     MoteSpelling columns =
         frozen == MOTE_NONE ? binding(body, MOTE_BIND_TABLE, column.table) : binding(body, MOTE_BIND_FROZEN, MOTE_NONE);
     mote_text_print(assign(body, instruction->result), "as_%s(read_row(column_of(%s, %u), ",
@@ -324,7 +325,7 @@ static void write_instruction(Body *body, const MoteInstruction *instruction) {
     end_statement(body, instruction);
 }
 
-static void write_place(Body *body, const MotePlace *place) {
+static void write_place(Body *body, const MoteSourceLine *place) {
     mote_text_print(body->text, "\n");
     if (place->line == 0) {
         mote_text_print(new_line(body), "// Added by the compiler\n");
