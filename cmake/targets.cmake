@@ -17,9 +17,10 @@ function(mote_configure_target target)
     endif()
 endfunction()
 
-# Adds the sources of the current folder to a target.
+# mote_add_folder(TARGET [SUBFOLDER...]): adds the sources of the current folder, and of the subfolders named.
 function(mote_add_folder target)
-    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS *.c ${patterns})
     target_sources(${target} PRIVATE ${sources})
 endfunction()
 

@@ -1,4 +1,4 @@
-# Each *_test.c is a test program. What they share is in support/.
+# There is a folder for each layer, and each *_test.c is a test program. What they share is in support/.
 
 cmake_dependent_option(MOTE_TEST_OPENCL "Run the tests' effects on an OpenCL device too" ON
     "OpenCL_INCLUDE_DIR;OpenCL_LIBRARY" OFF)
@@ -19,7 +19,7 @@ if(NOT CHECK_FOUND)
 endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(mote-test-support STATIC main.c ${support_sources})
+add_library(mote-test-support STATIC ${support_sources})
 mote_configure_target(mote-test-support)
 target_compile_definitions(mote-test-support PUBLIC MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     MOTE_TEST_GRAPHS=$<BOOL:${JANSSON_FOUND}>
@@ -35,33 +35,16 @@ function(mote_add_test name sources)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
-foreach(source ${test_sources})
-    get_filename_component(name ${source} NAME_WE)
-    mote_add_test(${name} ${source} mote-test-support)
-endforeach()
-
-target_link_libraries(images_test PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::STB>)
-
-# The system need not have this locale: the test makes its own from Debian's sources.
-target_compile_definitions(locale_test PRIVATE MOTE_LOCALES="${CMAKE_CURRENT_BINARY_DIR}")
-add_test(NAME make_locale COMMAND localedef -i tr_TR -f ISO-8859-9 ${CMAKE_CURRENT_BINARY_DIR}/tr_TR)
-set_tests_properties(make_locale PROPERTIES FIXTURES_SETUP locale)
-set_tests_properties(locale_test PROPERTIES FIXTURES_REQUIRED locale)
+# mote_add_folder_tests(PREFIX LIBRARY...): a test for each *_test.c in the current folder.
+function(mote_add_folder_tests prefix)
+    file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+    foreach(source ${sources})
+        get_filename_component(name ${source} NAME_WE)
+        mote_add_test(${prefix}${name} ${source} ${ARGN})
+    endforeach()
+endfunction()
 
 add_test(NAME layering COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layering.sh)
-add_subdirectory(command)
-add_subdirectory(packaging)
-get_target_property(draws mote-command MOTE_DRAWS)
-if(draws)
-    add_subdirectory(view)
-endif()
-add_subdirectory(cpu)
-add_subdirectory(player)
-add_subdirectory(fuzz)
-if(JANSSON_FOUND)
-    add_subdirectory(graphs)
-endif()
-
-add_subdirectory(opencl)
-add_subdirectory(streams)
+foreach(folder opcodes cli backends runtime compiler effects docs fuzz packaging)
+    add_subdirectory(${folder})
+endforeach()

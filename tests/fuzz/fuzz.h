@@ -68,7 +68,7 @@ bool run_mtfx(Bytes input);
 bool run_snapshot(Bytes input);
 void sample_snapshots(SampleTaker *take, void *context);
 
-// samples.c: the examples and the cases of tests/effects, in each form.
+// samples.c: the examples and the files of tests/effects, in each form.
 
 void sample_language(SampleTaker *take, void *context);
 void sample_assembly(SampleTaker *take, void *context);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "tests/suite.h"
+#include "tests/support/suite.h"
 
 enum { TRIED_SAMPLES = 4 };
 

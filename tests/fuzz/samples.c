@@ -1,4 +1,4 @@
-// Good input to start from: the examples and the cases of tests/effects, in each form.
+// Good input to start from: the examples and the files of tests/effects, in each form.
 #define _POSIX_C_SOURCE 200809L
 #include <glob.h>
 #include <stdlib.h>
@@ -38,9 +38,12 @@ static bool offer(Bytes text, bool is_assembly, Form form, SampleTaker *take, vo
 
 static void sample(Form form, SampleTaker *take, void *context) {
     static const char *const patterns[] = {
-        MOTE_SOURCE_DIR "/examples/*.mote",      MOTE_SOURCE_DIR "/examples/*.mtasm",
-        MOTE_SOURCE_DIR "/tests/effects/*.mote", MOTE_SOURCE_DIR "/tests/effects/*.mtasm",
-        MOTE_SOURCE_DIR "/tests/graphs/*.mote",  MOTE_SOURCE_DIR "/tests/player/*.mote",
+        MOTE_SOURCE_DIR "/examples/*.mote",
+        MOTE_SOURCE_DIR "/examples/*.mtasm",
+        MOTE_SOURCE_DIR "/tests/effects/*/*.mote",
+        MOTE_SOURCE_DIR "/tests/effects/*/*.mtasm",
+        MOTE_SOURCE_DIR "/tests/compiler/node_graph/*.mote",
+        MOTE_SOURCE_DIR "/tests/runtime/player/*.mote",
     };
     glob_t files = {0};
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
@@ -50,11 +53,7 @@ static void sample(Form form, SampleTaker *take, void *context) {
     for (size_t i = 0; i < files.gl_pathc && wants_more; i++) {
         Bytes file = read_whole(files.gl_pathv[i]);
         bool is_assembly = strcmp(strrchr(files.gl_pathv[i], '.'), ".mtasm") == 0;
-        for (const char *start = file.data, *end = NULL; *start && wants_more; start = end) {
-            end = strstr(start + 1, "\n// ====");
-            end = end ? end : file.data + file.size;
-            wants_more = offer((Bytes){start, (size_t)(end - start)}, is_assembly, form, take, context);
-        }
+        wants_more = offer(file, is_assembly, form, take, context);
         free((void *)file.data);
     }
     globfree(&files);

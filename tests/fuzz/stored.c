@@ -59,7 +59,7 @@ bool run_mtfx(Bytes input) {
 static const MoteEffect *busy_effect(void) {
     static MoteEffect *effect;
     if (!effect) {
-        Bytes text = read_whole(MOTE_SOURCE_DIR "/tests/player/busy.mote");
+        Bytes text = read_whole(MOTE_SOURCE_DIR "/tests/runtime/player/busy.mote");
         MoteCompileDesc source = sealed_source(text, MOTE_SOURCE_LANGUAGE, NULL);
         MoteBytes mtfx = {0};
         MoteError error = {0};

@@ -54,8 +54,8 @@ Configurations configurations_main(void) {
 Configuration configuration_fastest(void) { return (Configuration){.kind = BACKEND_CPU}; }
 
 // Nearly all of a test's time on PoCL goes into compiling, so it is spared two repeats. It would compile each kernel
-// again for each size of group, which tests/opencl/ lets it do. And whenever its last context goes, it forgets its own
-// library, which takes a second to load; so one back end lasts as long as the process.
+// again for each size of group, which tests/backends/opencl/ lets it do. And whenever its last context goes, it forgets
+// its own library, which takes a second to load; so one back end lasts as long as the process.
 static MoteBackend *create_opencl(MoteError *error) {
     static const MoteOpenclDesc desc = {.cache_folder = MOTE_KERNEL_CACHE};
     static MoteBackend *lasting;

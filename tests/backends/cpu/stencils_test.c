@@ -1,0 +1,136 @@
+// Reads at an offset from a cell's own need no index, and find the cell that the edge rule names.
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/cpu/machine.h"
+#include "tests/support/play.h"
+#include "tests/support/suite.h"
+
+static const char *const EDGES[] = {"clamp", "wrap", "zero"};
+static const int SIZES[][3] = {{512, 3, 2}, {37, 9, 4}, {1, 300, 2}, {700, 1, 1}, {16, 32, 3}};
+static const int OFFSETS[][3] = {{0, 0, 0},   {1, 0, 0},     {-1, 1, 0},   {0, -1, 1},
+                                 {-5, 2, -1}, {40, -400, 7}, {-700, 0, 0}, {1 << 30, -(1 << 30), 0}};
+enum { SIZE_COUNT = sizeof SIZES / sizeof *SIZES, OFFSET_COUNT = sizeof OFFSETS / sizeof *OFFSETS };
+
+// -1 where it reads zero.
+static int coordinate(MoteEdge edge, int wanted, int size) {
+    if (wanted >= 0 && wanted < size) {
+        return wanted;
+    }
+    return edge == MOTE_EDGE_ZERO   ? -1
+           : edge == MOTE_EDGE_WRAP ? (wanted % size + size) % size
+           : wanted < 0             ? 0
+                                    : size - 1;
+}
+
+// One more than the index of the cell that is read.
+static int number_read(MoteEdge edge, const int *size, const int *offset, int cell) {
+    int x = coordinate(edge, cell % size[0] + offset[0], size[0]);
+    int y = coordinate(edge, cell / size[0] % size[1] + offset[1], size[1]);
+    int z = coordinate(edge, cell / size[0] / size[1] + offset[2], size[2]);
+    return x < 0 || y < 0 || z < 0 ? 0 : 1 + x + size[0] * (y + size[1] * z);
+}
+
+static void assert_needs_no_index(const MoteEffect *effect) {
+    MoteHandler *const *handlers = mote_cpu_kernels(MOTE_ISA_BEST)->handlers;
+    MoteArena arena = {.allocator = mote_allocator_or_default(NULL)};
+    MotePlan plans[MOTE_PLAN_KINDS] = {0};
+    ck_assert(mote_cpu_plan(plans, effect, &effect->stages[effect->stage_count - 1], handlers, &arena));
+    const MotePlan plan = plans[MOTE_PLAN_SINGLE];
+    for (uint32_t i = 0; i < plan.step_count; i++) {
+        ck_assert(plan.steps[i].run != handlers[MOTE_OP_read]);
+    }
+    for (uint32_t i = 0; i < plan.varyings.count; i++) {
+        ck_assert_int_ne(plan.varyings.items[i].kind, MOTE_BIND_ENGINE);
+    }
+    mote_arena_release(&arena);
+}
+
+START_TEST(a_stencil_reads_the_cell_that_the_edge_rule_names) {
+    MoteEdge edge = (MoteEdge)(_i / SIZE_COUNT);
+    const int *size = SIZES[_i % SIZE_COUNT];
+    char text[1024];
+    snprintf(text, sizeof text,
+             "user int3 offset = 0;\n"
+             "grid G(size: int3(%d, %d, %d), edge: %s) { int Number; int Beside; }\n"
+             "emitter E(capacity: 0) {\n"
+             "    stage Count(over: G) { G.Number = Engine.ExecIndex + 1; }\n"
+             "    stage Look(over: G) {\n"
+             "        G.Beside = G[Engine.Cell - int3(0, User.offset.yz)].Number;\n"
+             "        G.Number = G[Engine.Cell + User.offset].Number;\n"
+             "    }\n"
+             "}\n",
+             size[0], size[1], size[2], EDGES[edge]);
+    Play play = play_begin(source_text(text), configuration_fastest());
+    assert_needs_no_index(play.effect);
+    play_add_instance(&play, 1); // Its cells do not begin at row 0.
+    for (int i = 0; i < OFFSET_COUNT; i++) {
+        const int *offset = OFFSETS[i];
+        play_set_all(&play, "offset", (double[]){offset[0], offset[1], offset[2]}, 3);
+        play_steps(&play, 1, 1);
+        Values numbers = play_read(&play, "G", "Number");
+        Values beside = play_read(&play, "G", "Beside");
+        int wrong = 0;
+        for (int cell = 0; cell < size[0] * size[1] * size[2]; cell++) {
+            wrong += numbers.at[cell] != number_read(edge, size, offset, cell);
+            wrong += beside.at[cell] != number_read(edge, size, (int[]){0, -offset[1], -offset[2]}, cell);
+        }
+        ck_assert_msg(wrong == 0, "%d wrong at offset %d", wrong, i);
+    }
+    play_end(&play);
+}
+END_TEST
+
+static void take_steps(Play *play, void *context) {
+    (void)context;
+    play_steps(play, 2, 1);
+}
+
+START_TEST(an_index_that_only_looks_like_a_stencil_is_worked_out) {
+    static const char text[] =
+        "grid G(size: int2(40, 40), edge: zero) { float Heat; }\n"
+        "grid Wider(size: int2(41, 40)) { float Heat; }\n"
+        "emitter E(capacity: 0) {\n"
+        "    stage Warm(over: G) { G.Heat += random(); }\n"
+        "    stage WarmWider(over: Wider) { Wider.Heat += random(); }\n"
+        "    stage Look(over: G, iterations: 2) {\n"
+        "        int2 c = Engine.Cell;\n"
+        "        float sum = G[c.yx].Heat + G[c.xx].Heat + G[c * 2].Heat + G[3 - c].Heat + Wider[c + 1].Heat\n"
+        "                  + G[min(c + 2, 20)].Heat + G[max(c - 2, 0) + 1].Heat + G[c + c.y].Heat;\n"
+        "        int2 last = c;\n"
+        "        for (int y = -2; y < c.x % 4; y++) {\n"
+        "            last = c + int2(1, y);\n"
+        "            for (int x = -1; x <= 1; x++) sum = sum * 0.5 + G[c + int2(x, y) - 1].Heat;\n"
+        "        }\n"
+        "        G.Heat = sum * 0.1 + G[last].Heat;\n"
+        "    }\n"
+        "}\n";
+    play_on(configurations_on_processor(), source_text(text), take_steps, NULL);
+}
+END_TEST
+
+// The outer loop is soon down to a block's first lanes, and the inner one widens it again as it ends.
+START_TEST(a_stencil_serves_the_few_cells_that_are_left_in_a_loop) {
+    static const char text[] = "grid G(size: int2(64, 16), edge: wrap) { float Heat; }\n"
+                               "emitter E(capacity: 0) {\n"
+                               "    stage Warm(over: G) { G.Heat += random(); }\n"
+                               "    stage Look(over: G) {\n"
+                               "        float sum = 0;\n"
+                               "        for (int y = 0; y < (Engine.ExecIndex % 512 < 9 ? 7 : 1); y++) {\n"
+                               "            float below = G[Engine.Cell + int2(0, y)].Heat;\n"
+                               "            float beside = G[Engine.Cell + int2(y, y)].Heat;\n"
+                               "            for (int k = 0; k < Engine.Cell.x % 3; k++) sum += beside;\n"
+                               "            sum = sum * 0.5 + below;\n"
+                               "        }\n"
+                               "        G.Heat = sum * 0.1;\n"
+                               "    }\n"
+                               "}\n";
+    play_on(configurations_on_processor(), source_text(text), take_steps, NULL);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_stencil_reads_the_cell_that_the_edge_rule_names, 0, 3 * SIZE_COUNT);
+    tcase_add_test(tests, an_index_that_only_looks_like_a_stencil_is_worked_out);
+    tcase_add_test(tests, a_stencil_serves_the_few_cells_that_are_left_in_a_loop);
+}

@@ -1,0 +1,200 @@
+// Choosing a device, judging it, and what happens when it fails. Each test is a process of its own, so it can choose
+// the drivers before OpenCL starts.
+#define _POSIX_C_SOURCE 200809L
+#include <stdlib.h>
+#include <string.h>
+
+#include "mote/world.h"
+#include "tests/backends/opencl/driver.h"
+#include "tests/backends/opencl/scenes.h"
+#include "tests/support/configuration.h"
+#include "tests/support/suite.h"
+
+#define assert_holds(text, part) ck_assert_msg(strstr(text, part) != NULL, "'%s' lacks '%s'", text, part)
+
+static const MoteOpenclDesc UNCACHED = {.no_cache = true};
+
+static void use_pocl_alone(void) { setenv("OCL_ICD_VENDORS", "pocl.icd", 1); }
+
+static uint32_t list_devices(MoteDevice *devices, uint32_t capacity) {
+    uint32_t count = 0;
+    MoteError error = {0};
+    ck_assert_msg(mote_opencl_list_devices(&UNCACHED, devices, capacity, &count, &error), "%s", error.message);
+    return count;
+}
+
+static MoteError refusal(MoteOpenclDesc desc) {
+    MoteError error = {0};
+    ck_assert_ptr_null(mote_backend_create_opencl(&desc, &error));
+    return error;
+}
+
+static void assert_chooses(const char *wanted, const MoteDevice *expected) {
+    MoteBackend *backend = open_device((MoteOpenclDesc){.device = wanted});
+    assert_holds(mote_backend_name(backend), expected->name);
+    mote_backend_destroy(backend);
+}
+
+START_TEST(with_no_platform_the_error_says_what_to_install) {
+    setenv("OCL_ICD_VENDORS", MOTE_SOURCE_DIR "/docs", 1); // A folder with no driver in it.
+    ck_assert_uint_eq(list_devices(NULL, 0), 0);
+    MoteError error = refusal(UNCACHED);
+    ck_assert_int_eq(error.status, MOTE_ERROR_UNSUPPORTED);
+    assert_holds(error.message, "pocl-opencl-icd");
+}
+END_TEST
+
+START_TEST(a_device_is_chosen_by_number_or_name_and_a_gpu_comes_first) {
+    setenv("POCL_DEVICES", "basic pthread", 1);
+    MoteDevice devices[2];
+    ck_assert_uint_eq(list_devices(devices, 2), 2);
+    ck_assert(devices[0].exact && devices[1].exact && devices[1].kind == MOTE_DEVICE_CPU);
+    assert_chooses(NULL, &devices[0]);
+    assert_chooses("1", &devices[1]);
+    assert_chooses(devices[1].name, &devices[1]);
+    driver.gpu = devices[1].name;
+    assert_chooses(NULL, &devices[1]);
+    assert_chooses("0", &devices[0]);
+
+    assert_holds(refusal((MoteOpenclDesc){.device = "2"}).message, "give a number below 2");
+    assert_holds(refusal((MoteOpenclDesc){.device = "abacus"}).message, "no OpenCL device matches 'abacus'");
+}
+END_TEST
+
+// A GPU shares out among a group the loops that a processor gives to one work-item.
+START_TEST(a_gpu_removes_the_dead_in_order) {
+    driver.gpu = "";
+    MoteBackend *device = open_device((MoteOpenclDesc){0});
+    scene_check((Scene){.source = DYING_EFFECT, .count = 140001, .instances = 2}, device);
+    scene_check((Scene){.source = DYING_EFFECT, .count = 90, .instances = 300}, device);
+    mote_backend_destroy(device);
+}
+END_TEST
+
+static const struct {
+    Driver driver;
+    const char *reason;
+} INEXACT[] = {
+    {{.replace = "a * b + c", .with = "fma(a, b, c)"}, "a multiply and an add"},
+    {{.replace = "return a / b;", .with = "return a * (1.0F / b);"}, "division"},
+    {{.replace = "return lane_sqrt(a);", .with = "return a / sqrt(a);"}, "square root"},
+    {{.extra_option = "-cl-denorms-are-zero"}, "denormals"},
+};
+
+START_TEST(an_inexact_device_is_used_only_on_request_and_says_so) {
+    driver = INEXACT[_i].driver;
+    MoteDevice device;
+    ck_assert_uint_eq(list_devices(&device, 1), 1);
+    ck_assert(!device.exact);
+    assert_holds(device.reason, INEXACT[_i].reason);
+    assert_holds(refusal(UNCACHED).message, INEXACT[_i].reason);
+
+    MoteBackend *backend = open_device((MoteOpenclDesc){.allow_inexact = true});
+    assert_holds(mote_backend_name(backend), "inexact)");
+    mote_backend_destroy(backend);
+}
+END_TEST
+
+START_TEST(a_failed_build_gives_the_compilers_log) {
+    MoteBackend *device = open_device((MoteOpenclDesc){0});
+    driver = (Driver){.replace = "killed = 0", .with = "killed = no_such_name"};
+    Ending ending;
+    MoteError error = {0};
+    ck_assert(!scene_try((Scene){.source = DYING_EFFECT, .count = 1}, device, &ending, &error));
+    ck_assert_int_eq(error.status, MOTE_ERROR_DEVICE);
+    assert_holds(error.message, "clBuildProgram");
+    assert_holds(error.message, "no_such_name");
+    mote_backend_destroy(device);
+}
+END_TEST
+
+static void assert_reported(const MoteError *error) {
+    ck_assert_msg(driver.failed_call != NULL, "no call failed, yet: %s", error->message);
+    ck_assert_int_eq(error->status, MOTE_ERROR_DEVICE);
+    assert_holds(error->message, driver.failed_call);
+    assert_holds(error->message, "CL_OUT_OF_RESOURCES");
+}
+
+static void assert_all_released(void) { ck_assert(driver.buffers == 0 && driver.programs == 0 && driver.kernels == 0); }
+
+START_TEST(every_call_that_fails_in_opening_a_device_is_named) {
+    MoteBackend *device = NULL;
+    for (long call = 1; device == NULL; call++) {
+        MoteError error = {0};
+        driver = (Driver){.calls_until_failure = call};
+        device = mote_backend_create_opencl(&UNCACHED, &error);
+        if (device == NULL) {
+            assert_reported(&error);
+            assert_all_released();
+        }
+    }
+    ck_assert_ptr_null(driver.failed_call);
+    mote_backend_destroy(device);
+}
+END_TEST
+
+static MoteBackend *open_with_built(const char *source) {
+    MoteBackend *device = open_device((MoteOpenclDesc){0});
+    MoteEffect *effect = compile_effect(source_text(source));
+    MoteError error = {0};
+    ck_assert_msg(mote_opencl_build(device, effect, &error), "%s", error.message);
+    mote_effect_destroy(effect);
+    return device;
+}
+
+START_TEST(every_call_that_fails_in_playing_is_named_and_spoils_nothing) {
+    const Scene scene = {.source = BUSY_EFFECT, .count = 20, .steps = 2};
+    MoteBackend *device = open_with_built(scene.source);
+    bool played = false;
+    for (long call = 1; !played; call++) {
+        Ending ending;
+        MoteError error = {0};
+        driver.calls_until_failure = call;
+        driver.failed_call = NULL;
+        played = scene_try(scene, device, &ending, &error);
+        if (!played) {
+            assert_reported(&error);
+        }
+    }
+    ck_assert_msg(driver.failed_call == NULL, "the failure of %s passed in silence", driver.failed_call);
+    driver.calls_until_failure = 0;
+    scene_check(scene, device);
+    mote_backend_destroy(device);
+    assert_all_released();
+}
+END_TEST
+
+START_TEST(what_was_built_ahead_is_not_built_again_whatever_the_parameters) {
+    MoteBackend *device = open_with_built(DYING_EFFECT);
+    int sources = driver.sources;
+    scene_check((Scene){.source = DYING_EFFECT, .count = 5}, device);
+    scene_check((Scene){.source = DYING_EFFECT, .count = 500, .instances = 3}, device);
+    ck_assert_int_eq(driver.sources, sources);
+    mote_backend_destroy(device);
+}
+END_TEST
+
+START_TEST(only_an_opencl_back_end_can_build_ahead) {
+    MoteBackend *reference = configuration_create_backend((Configuration){0});
+    MoteEffect *effect = compile_effect(source_text(DYING_EFFECT));
+    MoteError error = {0};
+    ck_assert(!mote_opencl_build(reference, effect, &error));
+    ck_assert_int_eq(error.status, MOTE_ERROR_ARGUMENT);
+    mote_effect_destroy(effect);
+    mote_backend_destroy(reference);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, use_pocl_alone, NULL);
+    tcase_add_test(tests, with_no_platform_the_error_says_what_to_install);
+    tcase_add_test(tests, a_device_is_chosen_by_number_or_name_and_a_gpu_comes_first);
+    tcase_add_test(tests, a_gpu_removes_the_dead_in_order);
+    tcase_add_loop_test(tests, an_inexact_device_is_used_only_on_request_and_says_so, 0,
+                        sizeof INEXACT / sizeof *INEXACT);
+    tcase_add_test(tests, a_failed_build_gives_the_compilers_log);
+    tcase_add_test(tests, every_call_that_fails_in_opening_a_device_is_named);
+    tcase_add_test(tests, every_call_that_fails_in_playing_is_named_and_spoils_nothing);
+    tcase_add_test(tests, what_was_built_ahead_is_not_built_again_whatever_the_parameters);
+    tcase_add_test(tests, only_an_opencl_back_end_can_build_ahead);
+}

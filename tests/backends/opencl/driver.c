@@ -1,0 +1,144 @@
+// A program's own functions come before those of a library, so Mote calls these, and they call OpenCL's.
+#define _GNU_SOURCE
+#include "tests/backends/opencl/driver.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/opencl/device/api.h"
+#include "tests/support/text.h"
+
+Driver driver;
+
+#define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
+
+static bool fails(const char *call, cl_int *status) {
+    if (--driver.calls_until_failure != 0) {
+        return false;
+    }
+    driver.failed_call = call;
+    if (status != NULL) {
+        *status = CL_OUT_OF_RESOURCES;
+    }
+    return true;
+}
+
+#define CALL_OR_FAIL(name, ...) (fails(#name, NULL) ? CL_OUT_OF_RESOURCES : REAL(name)(__VA_ARGS__))
+#define CREATE_OR_FAIL(name, ...) (fails(#name, status) ? NULL : REAL(name)(__VA_ARGS__, status))
+
+static void *counted(void *object, int *count) {
+    *count += object != NULL;
+    return object;
+}
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): they are OpenCL's.
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t size, void *answer, size_t *answer_size) {
+    char name[1024] = "";
+    cl_int status = REAL(clGetDeviceInfo)(device, question, size, answer, answer_size);
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+    if (question == CL_DEVICE_TYPE && driver.gpu != NULL && strstr(name, driver.gpu) != NULL) {
+        *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
+    } else if (question == CL_DRIVER_VERSION && driver.version != NULL) {
+        snprintf(answer, size, "%s", driver.version);
+    }
+    return status;
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+                           void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *), void *context,
+                           cl_int *status) {
+    return CREATE_OR_FAIL(clCreateContext, properties, count, devices, notify, context);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                                      cl_int *status) {
+    return CREATE_OR_FAIL(clCreateCommandQueue, context, device, properties);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents, cl_int *status) {
+    return counted(CREATE_OR_FAIL(clCreateBuffer, context, flags, size, contents), &driver.buffers);
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
+                                     cl_int *status) {
+    Text changed = {0};
+    const char *found = driver.replace != NULL ? strstr(texts[0], driver.replace) : NULL;
+    if (found != NULL) {
+        text_print(&changed, "%.*s%s%s", (int)(found - texts[0]), texts[0], driver.with,
+                   found + strlen(driver.replace));
+        texts = (const char **)&changed.data;
+        sizes = &changed.size;
+    }
+    driver.sources++;
+    cl_program program = CREATE_OR_FAIL(clCreateProgramWithSource, context, count, texts, sizes);
+    text_release(&changed);
+    return counted(program, &driver.programs);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries, cl_int *statuses,
+                                     cl_int *status) {
+    if (driver.refuses_binaries) {
+        return NULL;
+    }
+    driver.binaries++;
+    return counted(REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, statuses, status),
+                   &driver.programs);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                      void(CL_CALLBACK *notify)(cl_program, void *), void *context) {
+    char all[256];
+    snprintf(all, sizeof all, "%s %s", options, driver.extra_option != NULL ? driver.extra_option : "");
+    return CALL_OR_FAIL(clBuildProgram, program, count, devices, driver.extra_option != NULL ? all : options, notify,
+                        context);
+}
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
+    return counted(CREATE_OR_FAIL(clCreateKernel, program, name), &driver.kernels);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    // All of a launch's arguments go the same way, so one is enough.
+    return index == 1 ? CALL_OR_FAIL(clSetKernelArg, kernel, index, size, value)
+                      : REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                              const size_t *global, const size_t *local, cl_uint wait_count, const cl_event *waits,
+                              cl_event *event) {
+    return CALL_OR_FAIL(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local, wait_count, waits,
+                        event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                            const void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    return CALL_OR_FAIL(clEnqueueWriteBuffer, queue, buffer, blocks, offset, size, bytes, wait_count, waits, event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                           void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    return CALL_OR_FAIL(clEnqueueReadBuffer, queue, buffer, blocks, offset, size, bytes, wait_count, waits, event);
+}
+
+cl_int clFlush(cl_command_queue queue) { return CALL_OR_FAIL(clFlush, queue); }
+
+cl_int clReleaseMemObject(cl_mem buffer) {
+    driver.buffers--;
+    return REAL(clReleaseMemObject)(buffer);
+}
+
+cl_int clReleaseProgram(cl_program program) {
+    driver.programs--;
+    return REAL(clReleaseProgram)(program);
+}
+
+cl_int clReleaseKernel(cl_kernel kernel) {
+    driver.kernels--;
+    return REAL(clReleaseKernel)(kernel);
+}
+
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,5 @@
+add_subdirectory(commands)
+get_target_property(draws mote-command MOTE_DRAWS)
+if(draws)
+    add_subdirectory(view)
+endif()

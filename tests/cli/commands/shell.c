@@ -1,0 +1,106 @@
+// Running the command as a user does.
+#include "tests/cli/commands/shell.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/support/text.h"
+
+// Check's fixtures take no argument. Each test has a process, and so these, to itself.
+static Text kept[4096];
+static int kept_count;
+
+static const char *keep(Text text) {
+    ck_assert_int_lt(kept_count, COUNT(kept));
+    text_add(&text, "", 0);
+    kept[kept_count++] = text;
+    return text.data;
+}
+
+static void enter_folder(void) {
+    char folder[] = TESTS_FOLDER "/scratch-XXXXXX";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && mkdir("home", 0777) == 0 && chdir("home") == 0);
+    ck_assert_int_eq(symlink(MOTE_SOURCE_DIR "/examples", "examples"), 0);
+
+    Text path = {0};
+    text_print(&path, "%s:%s", COMMAND_FOLDER, getenv("PATH"));
+    setenv("PATH", keep(path), 1);
+    setenv("XDG_CACHE_HOME", TESTS_FOLDER "/cache", 1);
+    setenv("LC_ALL", "C", 1);
+}
+
+static int run_bash(const char *line) {
+    pid_t child = fork();
+    if (child == 0) {
+        if (freopen("/dev/null", "r", stdin) && freopen("../out", "w", stdout) && freopen("../err", "w", stderr)) {
+            execlp("bash", "bash", "-e", "-o", "pipefail", "-c", line, (char *)NULL);
+        }
+        _exit(127);
+    }
+    int status = 0;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static void leave_folder(void) {
+    ck_assert_int_eq(run_bash("rm -rf \"$(cd .. && pwd)\""), 0);
+    while (kept_count > 0) {
+        text_release(&kept[--kept_count]);
+    }
+}
+
+void shell_add_fixture(TCase *tests) { tcase_add_checked_fixture(tests, enter_folder, leave_folder); }
+
+void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+Outcome shell(const char *format, ...) {
+    char line[2048];
+    va_list values;
+    va_start(values, format);
+    ck_assert_int_lt(vsnprintf(line, sizeof line, format, values), (int)sizeof line);
+    va_end(values);
+
+    Text copy = {0};
+    text_print(&copy, "%s", line);
+    int status = run_bash(line);
+    return (Outcome){keep(copy), status, keep(text_read_file("../out")), keep(text_read_file("../err"))};
+}
+
+const char *output_of(Outcome outcome) {
+    ck_assert_msg(outcome.status == 0 && outcome.err[0] == '\0', "%s\nended with %d:\n%.1000s%.1000s", outcome.line,
+                  outcome.status, outcome.out, outcome.err);
+    return outcome.out;
+}
+
+void expect_output(const char *line, const char *expected) {
+    const char *out = output_of(shell("%s", line));
+    ck_assert_msg(strcmp(out, expected) == 0, "%s\nprinted:\n%.1000s\nbut should print:\n%.1000s", line, out, expected);
+}
+
+void expect_same_output(const char *line, const char *other_line) {
+    const char *expected = output_of(shell("%s", other_line));
+    ck_assert_msg(expected[0] != '\0', "%s printed nothing", other_line);
+    expect_output(line, expected);
+}
+
+void expect_failed(Outcome outcome, int status, const char *message) {
+    ck_assert_msg(outcome.status == status && outcome.out[0] == '\0' && strstr(outcome.err, message),
+                  "%s\nshould end with %d and \"%s\", but ended with %d:\n%.1000s%.1000s", outcome.line, status,
+                  message, outcome.status, outcome.out, outcome.err);
+}
+
+void expect_failure(const char *line, int status, const char *message) {
+    expect_failed(shell("%s", line), status, message);
+}
+
+void expect_contains(const char *text, const char *part) {
+    ck_assert_msg(strstr(text, part), "\"%s\" is not in:\n%.2000s", part, text);
+}

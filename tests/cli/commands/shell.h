@@ -1,0 +1,34 @@
+// Running the command as a user does: from a shell, in a folder that holds only `examples`.
+#ifndef MOTE_TESTS_CLI_COMMANDS_SHELL_H
+#define MOTE_TESTS_CLI_COMMANDS_SHELL_H
+
+#include "tests/support/suite.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+// Gives each of the tests a fresh folder. That of a failed test is left in the build folder, to be looked at.
+void shell_add_fixture(TCase *tests);
+
+void write_file(const char *path, const char *text);
+
+// The texts last until the test ends.
+typedef struct Outcome {
+    const char *line;
+    int status;
+    const char *out;
+    const char *err;
+} Outcome;
+
+// Runs a line of Bash, in which any command that fails ends the line with its status.
+__attribute__((format(printf, 1, 2))) Outcome shell(const char *format, ...);
+
+// It succeeds with nothing on standard error. Returns what it printed.
+const char *output_of(Outcome outcome);
+void expect_output(const char *line, const char *expected);
+void expect_same_output(const char *line, const char *other_line);
+// It ends with `status`, prints nothing to standard output, and says `message` somewhere on standard error.
+void expect_failed(Outcome outcome, int status, const char *message);
+void expect_failure(const char *line, int status, const char *message);
+void expect_contains(const char *text, const char *part);
+
+#endif

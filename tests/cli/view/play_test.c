@@ -1,0 +1,247 @@
+// mote play, on an X server of the test's own: xdotool presses its keys, and the test looks at the screen.
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tests/cli/view/image.h"
+#include "tests/support/text.h"
+
+enum { WIDTH = 640, HEIGHT = 320, PATIENCE = 600 }; // Tenths of a second. Only a failure takes that long.
+
+// 160 pixels to a metre. The disc goes right by 4 pixels a step, from x = 160 to 480, and round again.
+#define VIEW "--size 640x320 --fov 0 --camera 0,0,2 --look-at 0,0,0 "
+static const char EFFECT[] = "import \"part.mote\"; texture Skin(file: \"skin.png\"); user float height = 0;\n"
+                             "emitter A { emitter_update { if (Engine.Step == 1) spawn(1); }\n"
+                             "particle_update { int Particles.Steps = Particles.Steps + 1; }\n"
+                             "render sprites(texture: Skin) { Render.Size = SIZE;\n"
+                             "  Render.Position.xy = float2(Particles.Steps % 80 / 40.0 - 1, User.height); } }\n";
+
+// Each test has a process, and so these, to itself.
+static pid_t server;
+static pid_t player;
+
+static pid_t start(const char *line) {
+    pid_t child = fork();
+    if (child == 0) {
+        execlp("bash", "bash", "-c", line, (char *)NULL);
+        _exit(127);
+    }
+    ck_assert_int_gt(child, 0);
+    return child;
+}
+
+static bool keep_waiting(int *tries, const char *what) {
+    ck_assert_msg(++*tries < PATIENCE, "it never came true that %s", what);
+    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    return true;
+}
+
+#define AWAIT(condition) for (int tries = 0; !(condition) && keep_waiting(&tries, #condition);)
+
+static void write_skin(uint8_t green, uint8_t blue) {
+    image_write_png("skin.png", 1, 1, (const uint8_t[]){0, green, blue, 255});
+}
+
+static void start_server(void) {
+    server = start("exec Xvfb -displayfd 3 -screen 0 640x320x24 -fbdir . -nocursor -noreset 3>display 2>server.log");
+    AWAIT(shell("grep -q '[0-9]' display").status == 0) {}
+    setenv("DISPLAY", output_of(shell("printf :$(cat display)")), 1);
+    setenv("SDL_VIDEODRIVER", "x11", 1);
+    write_file("a.mote", EFFECT);
+    write_file("part.mote", "const float SIZE = 0.25;");
+    write_skin(255, 0);
+}
+
+static void stop_server(void) {
+    kill(server, SIGTERM);
+    waitpid(server, NULL, 0);
+}
+
+static bool title_has(const char *part) {
+    return strstr(shell("xdotool search --name ' - Mote$' getwindowname").out, part) != NULL;
+}
+
+static void drive(const char *actions) { output_of(shell("xdotool %s", actions)); }
+
+static void play(const char *flags) {
+    char line[256];
+    snprintf(line, sizeof line, "exec mote play a.mote " VIEW "%s 2>play.log", flags);
+    player = start(line);
+    AWAIT(title_has("a.mote")) {}
+    drive("search --name ' - Mote$' windowfocus mousemove 320 160");
+}
+
+static void expect_clean_end(void) {
+    int status = -1;
+    AWAIT(waitpid(player, &status, WNOHANG) == player) {}
+    ck_assert_msg(status == 0, "mote play ended with %d: %s", status, shell("cat play.log").out);
+}
+
+static void quit(void) {
+    drive("key q");
+    expect_clean_end();
+}
+
+static size_t header_field(const Text *dump, size_t index) {
+    const uint8_t *bytes = (const uint8_t *)dump->data + 4 * index;
+    return (size_t)bytes[0] << 24 | (size_t)bytes[1] << 16 | (size_t)bytes[2] << 8 | bytes[3];
+}
+
+// Xvfb keeps its screen in a file of the XWD format. Grey and orange, as the panels are, come out black.
+static Image look(void) {
+    enum { HEADER_SIZE = 0, COLOR_COUNT = 19, COLOR_SIZE = 12 };
+    static Image screen;
+    screen = screen.pixels ? screen : image_create(WIDTH, HEIGHT);
+    Text dump = text_read_file("Xvfb_screen0");
+    const uint8_t *from =
+        (const uint8_t *)dump.data + header_field(&dump, HEADER_SIZE) + COLOR_SIZE * header_field(&dump, COLOR_COUNT);
+    for (uint8_t *to = screen.pixels; to < screen.pixels + (size_t)4 * WIDTH * HEIGHT; to += 4, from += 4) {
+        for (int c = RED; c <= BLUE; c++) {
+            to[c] = from[(3 - c) % 3] < 40 && from[(4 - c) % 3] < 40 ? from[2 - c] : 0;
+        }
+    }
+    text_release(&dump);
+    return screen;
+}
+
+static bool disc_is_at(int step, double height) {
+    Patch disc = patch_of(look(), GREEN);
+    return disc.count > 0 && fabs(disc.x - (160 + 4 * (step % 80))) < 0.6 && fabs(disc.y - 160 * (1 - height)) < 0.6;
+}
+
+static int paused_step(void) {
+    AWAIT(title_has("paused at step")) {}
+    const char *title = output_of(shell("xdotool search --name ' - Mote$' getwindowname"));
+    return (int)strtol(strstr(title, "step") + strlen("step"), NULL, 10);
+}
+
+static void await_movement(void) {
+    AWAIT(patch_of(look(), GREEN).count > 0) {}
+    double x = patch_of(look(), GREEN).x;
+    AWAIT(patch_of(look(), GREEN).x != x) {}
+}
+
+START_TEST(it_plays_pauses_steps_and_restarts) {
+    play("");
+    await_movement();
+    drive("key space");
+    int step = paused_step();
+    AWAIT(disc_is_at(step, 0)) {}
+    drive("key Right Right Right Left");
+    AWAIT(paused_step() == step + 2 && disc_is_at(step + 2, 0)) {}
+    drive("key r Right");
+    AWAIT(paused_step() == 1 && disc_is_at(1, 0)) {}
+    drive("key space");
+    await_movement();
+    quit();
+}
+END_TEST
+
+START_TEST(scrubbing_back_and_forth_reaches_the_state_of_a_plain_run) {
+    play("--paused --save-state played");
+    drive("key shift+Right shift+Right");
+    AWAIT(disc_is_at(60, 0)) {}
+    drive("mousemove 320 306 mousedown 1");
+    AWAIT(disc_is_at(30, 0)) {}
+    drive("mousemove 84 306");
+    AWAIT(disc_is_at(7, 0)) {}
+    drive("mousemove 546 306 mouseup 1");
+    AWAIT(disc_is_at(52, 0)) {}
+    quit();
+    expect_output("mote run a.mote --steps 52 --save-state run >/dev/null; cmp run played", "");
+}
+END_TEST
+
+START_TEST(a_changed_parameter_shows_at_once_and_is_part_of_the_timeline) {
+    play("--paused");
+    drive("key Right Right equal equal equal minus Right");
+    AWAIT(disc_is_at(3, 0.2)) {}
+    drive("key Left Left");
+    AWAIT(disc_is_at(1, 0)) {}
+    drive("key Right");
+    AWAIT(disc_is_at(2, 0.2)) {}
+    drive("mousemove 560 28 mousedown 1 mousemove 510 28 mouseup 1");
+    AWAIT(disc_is_at(2, -0.3)) {}
+    quit();
+}
+END_TEST
+
+START_TEST(the_mouse_orbits_pans_and_zooms) {
+    play("--paused");
+    drive("key shift+Right");
+    AWAIT(disc_is_at(30, 0)) {}
+    drive("mousemove 620 160 mousedown 1 mousemove 20 160 mouseup 1"); // Half a turn.
+    AWAIT(disc_is_at(50, 0)) {}
+    drive("mousedown 3 mousemove 60 120 mouseup 3");
+    AWAIT(disc_is_at(60, 0.25)) {}
+    drive("click 4");
+    AWAIT(patch_of(look(), GREEN).count > 1.2 * 40 * 40) {}
+    quit();
+}
+END_TEST
+
+START_TEST(saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_particles) {
+    play("--paused");
+    drive("key shift+Right");
+    AWAIT(disc_is_at(30, 0)) {}
+    output_of(shell("sed -i 's/User.height)/User.height + 0.5)/' a.mote")); // This puts a new file in its place.
+    AWAIT(disc_is_at(30, 0.5)) {}
+    write_file("part.mote", "const float SIZE = 0.50;");
+    AWAIT(patch_of(look(), GREEN).count == 80 * 80) {}
+    write_skin(0, 255);
+    AWAIT(patch_of(look(), BLUE).count == 80 * 80) {}
+    ck_assert_int_eq(paused_step(), 30);
+    quit();
+    expect_output("cat play.log", "");
+}
+END_TEST
+
+START_TEST(a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on) {
+    play("");
+    ck_assert_int_eq(patch_of(look(), RED).count, 0);
+    write_file("part.mote", "import \"missing.mote\";");
+    AWAIT(title_has("not reloaded") && patch_of(look(), RED).count > 10000) {}
+    expect_contains(output_of(shell("cat play.log")), "part.mote:1:8: error: cannot import 'missing.mote'");
+    await_movement();
+
+    write_file("missing.mote", "const float SIZE = 0.5;");
+    AWAIT(patch_of(look(), RED).count == 0 && patch_of(look(), GREEN).count == 80 * 80) {}
+    ck_assert(!title_has("not reloaded"));
+    quit();
+}
+END_TEST
+
+START_TEST(a_fault_is_shown_and_mended_by_a_reload) {
+    write_file("part.mote", "const float SIZE = 0.25; system_update { for (;;) { int System.N = System.N + 1; } }");
+    play("");
+    AWAIT(patch_of(look(), RED).count > 10000) {}
+    write_file("part.mote", "const float SIZE = 0.25;");
+    await_movement();
+    quit();
+}
+END_TEST
+
+START_TEST(with_steps_it_closes_by_itself) {
+    expect_output("mote play a.mote --size 64x64 --steps 9 --velocity 1,0,0 --save-state played;"
+                  "mote run a.mote --steps 9 --velocity 1,0,0 --save-state run >/dev/null; cmp run played",
+                  "");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    image_add_fixture(tests);
+    tcase_add_checked_fixture(tests, start_server, stop_server);
+    tcase_add_test(tests, it_plays_pauses_steps_and_restarts);
+    tcase_add_test(tests, scrubbing_back_and_forth_reaches_the_state_of_a_plain_run);
+    tcase_add_test(tests, a_changed_parameter_shows_at_once_and_is_part_of_the_timeline);
+    tcase_add_test(tests, the_mouse_orbits_pans_and_zooms);
+    tcase_add_test(tests, saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_particles);
+    tcase_add_test(tests, a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on);
+    tcase_add_test(tests, a_fault_is_shown_and_mended_by_a_reload);
+    tcase_add_test(tests, with_steps_it_closes_by_itself);
+}

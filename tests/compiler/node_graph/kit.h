@@ -1,0 +1,26 @@
+// Graphs that are short to write in C. In all text here, ' stands for ".
+#ifndef MOTE_TESTS_COMPILER_NODE_GRAPH_KIT_H
+#define MOTE_TESTS_COMPILER_NODE_GRAPH_KIT_H
+
+#include "tests/support/graph.h"
+#include "tests/support/text.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+Text quoted(const char *text);
+Text document_of(const char *declarations);
+
+// The graph of a body. It has a node `start` besides `nodes`, and `links` is of the form "start>a a>b one>b.value".
+typedef struct Body {
+    const char *nodes;
+    const char *links;
+} Body;
+
+// An emitter E with one particle, whose particle_update is the body. `declarations` come first, each with a comma.
+Text effect_of(const char *declarations, Body body);
+// The same in the language.
+Text twin_of(const char *declarations, const char *statements);
+
+MoteCompileDesc source_graph(const char *text);
+
+#endif

@@ -1,0 +1,1 @@
+mote_add_folder_tests("" mote-test-support)

@@ -1,0 +1,39 @@
+// The frozen effects leave no operator out, so none can change its bits unseen.
+#include <glob.h>
+
+#include "tests/support/suite.h"
+#include "tests/support/text.h"
+#include "vm/effect.h"
+
+static void mark_operators(const char *path, bool *used) {
+    Text file = text_read_file(path);
+    MoteError error = {0};
+    MoteEffect *effect = mote_effect_load(file.data, file.size, NULL, &error);
+    ck_assert_msg(effect != NULL, "%s: %s", path, error.message);
+    for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
+        for (uint32_t i = 0; stage->kind != MOTE_STAGE_RENDER && i < stage->body.instruction_count; i++) {
+            // A back end's own kernels must get each operator, but for those that only the host runs.
+            MoteOp op = stage->body.instructions[i].op;
+            used[op] |= !mote_stage_runs_on_host(stage) || op == MOTE_OP_spawn || op == MOTE_OP_spawn_rate ||
+                        op == MOTE_OP_finish;
+        }
+    }
+    mote_effect_destroy(effect);
+    text_release(&file);
+}
+
+START_TEST(the_frozen_effects_use_every_operator) {
+    glob_t found;
+    ck_assert_int_eq(glob(MOTE_SOURCE_DIR "/tests/compatibility/*/*.mtfx", 0, NULL, &found), 0);
+    bool used[MOTE_OP_COUNT] = {0};
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        mark_operators(found.gl_pathv[i], used);
+    }
+    globfree(&found);
+    for (int op = 0; op < MOTE_OP_COUNT; op++) {
+        ck_assert_msg(used[op], "no frozen effect uses operator %d", op);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) { tcase_add_test(tests, the_frozen_effects_use_every_operator); }

@@ -1,0 +1,3 @@
+mote_add_folder_tests("" mote-test-support)
+add_subdirectory(player)
+add_subdirectory(streams)

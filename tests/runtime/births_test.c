@@ -1,0 +1,238 @@
+// Births and deaths at any frame rate: the faults that are common in particle systems.
+#include <math.h>
+
+#include "tests/support/play.h"
+#include "tests/support/suite.h"
+
+static const int FRAME_RATES[] = {7, 60, 240};
+
+// Runs `scenario`, whose context is a frame rate, on each kind of back end.
+static void play_at(int frame_rate, const char *text, Scenario *scenario) {
+    play_on(configurations_main(), source_text(text), scenario, &frame_rate);
+}
+
+static const char STREAM[] = "user float rate = 1;"
+                             "user float lifetime = 0.25;"
+                             "emitter E(capacity: 3000) {"
+                             "    emitter_update { spawn_rate(User.rate); }"
+                             "    particle_spawn { Particles.Lifetime = User.lifetime; }"
+                             "}";
+
+static void count_births(Play *play, void *context) {
+    int frame_rate = *(int *)context;
+    static const double rates[] = {0.5, 1000};
+    for (int i = 0; i < 2; i++) {
+        play_restart(play, 0);
+        play_set(play, "rate", rates[i]);
+        for (int second = 1; second <= 6; second++) {
+            play_steps(play, frame_rate, 1 / (float)frame_rate);
+            ck_assert_double_le(fabs((double)play_counts(play, "E").born - rates[i] * second), 1);
+        }
+    }
+}
+
+START_TEST(births_are_rate_times_time) { play_at(FRAME_RATES[_i], STREAM, count_births); }
+END_TEST
+
+static void measure_gaps(Play *play, void *context) {
+    int frame_rate = *(int *)context;
+    play_set(play, "rate", 2000);
+    play_set(play, "lifetime", 9);
+    for (int step = 1; step <= frame_rate; step++) {
+        MotePose pose = {.position = {200 * (float)step / (float)frame_rate, 0, 0}};
+        mote_instance_set_pose(play->world, play->instance, &pose);
+        play_steps(play, 1, 1 / (float)frame_rate);
+    }
+    Values positions = play_read(play, "E", "Position");
+    Values ages = play_read(play, "E", "Age");
+    ck_assert_uint_ge(positions.rows, 1999);
+    for (size_t i = 1; i < positions.rows; i++) {
+        ck_assert_double_eq_tol(positions.at[3 * i] - positions.at[3 * i - 3], 0.1, 1e-4);
+        ck_assert_double_eq_tol(ages.at[i - 1] - ages.at[i], 1.0 / 2000, 1e-5);
+    }
+}
+
+START_TEST(a_fast_emitter_leaves_even_gaps) { play_at(FRAME_RATES[_i], STREAM, measure_gaps); }
+END_TEST
+
+static void take_a_long_step(Play *play, void *context) {
+    (void)context;
+    play_set(play, "rate", 1000);
+    play_steps(play, 1, 30);
+    MoteCounts after_long = play_counts(play, "E");
+    ck_assert_uint_eq(after_long.born, 3000);
+    ck_assert_uint_eq(after_long.dropped, 27000);
+    play_steps(play, 1, 0.125f);
+    ck_assert_uint_eq(play_counts(play, "E").born, 3125);
+    ck_assert_uint_eq(play_counts(play, "E").dropped, 27000);
+}
+
+START_TEST(a_long_step_leaves_no_backlog) { play_at(0, STREAM, take_a_long_step); }
+END_TEST
+
+static void take_empty_steps(Play *play, void *context) {
+    (void)context;
+    static const float refused[] = {-0.01f, INFINITY, NAN};
+    for (int step = 0; step < 30; step++) {
+        uint64_t hash = play_hash(play);
+        play_steps(play, 1, 0);
+        MoteError error = {0};
+        ck_assert(!mote_world_step(play->world, refused[step % 3], &error));
+        ck_assert_int_eq(error.status, MOTE_ERROR_ARGUMENT);
+        ck_assert_uint_eq(play_hash(play), hash);
+        play_steps(play, 1, 0.125f);
+        ck_assert_uint_ne(play_hash(play), hash);
+    }
+}
+
+START_TEST(a_step_of_no_time_changes_nothing) {
+    play_on(configurations_main(), source_file(EXAMPLE("fireworks.mote")), take_empty_steps, NULL);
+}
+END_TEST
+
+// The effect tells each particle's lifetime from its ID, so the list of the living can be kept here too.
+static void follow_survivors(Play *play, void *context) {
+    (void)context;
+    enum { BIRTHS = 1501, STEPS = 24 };
+    for (int step = 1; step <= STEPS; step++) {
+        play_steps(play, 1, 1);
+        if (step % 12 > 2) {
+            continue; // Reading may tidy a pool, so most steps go unwatched.
+        }
+        Values ids = play_read(play, "E", "ID");
+        Values tags = play_read(play, "E", "Tag");
+        size_t row = 0;
+        for (int id = 0; id < step * BIRTHS; id++) {
+            if (step - id / BIRTHS < 1 + id * 7919 % 13) {
+                if (row >= ids.rows || ids.at[row] != id || tags.at[row] != -id) {
+                    ck_abort_msg("particle %d is not at index %zu in step %d on %s", id, row, step, play->name);
+                }
+                row++;
+            }
+        }
+        ck_assert_uint_eq(ids.rows, row);
+    }
+}
+
+START_TEST(survivors_keep_their_order) {
+    const char *text = "emitter E(capacity: 20000) {"
+                       "    emitter_update { spawn(1501); }"
+                       "    particle_spawn {"
+                       "        Particles.Lifetime = 1 + Particles.ID * 7919 % 13;"
+                       "        int Particles.Tag = -Particles.ID;"
+                       "    }"
+                       "}";
+    play_everywhere(source_text(text), follow_survivors, NULL);
+}
+END_TEST
+
+// A pool that is kept full, while particles die all over it, must give each freed place to a birth.
+static void keep_the_pool_full(Play *play, void *context) {
+    (void)context;
+    for (uint64_t step = 1; step <= 20; step++) {
+        MoteCounts before = play_counts(play, "E");
+        play_steps(play, 1, 1);
+        MoteCounts after = play_counts(play, "E");
+        ck_assert_uint_eq(after.born - before.born, 10007 - before.rows);
+        ck_assert_uint_eq(after.born + after.dropped, 12000 * step);
+        ck_assert_uint_lt(after.rows, 10007);
+    }
+}
+
+START_TEST(a_full_pool_counts_its_drops) {
+    const char *text = "emitter E(capacity: 10007) {"
+                       "    emitter_update { spawn(12000); }"
+                       "    particle_update { if (random() < 0.01) kill; }"
+                       "}";
+    play_at(0, text, keep_the_pool_full);
+}
+END_TEST
+
+static void match_children(Play *play, void *context) {
+    int frame_rate = *(int *)context;
+    float seconds = frame_rate > 0 ? 1 / (float)frame_rate : 30;
+    play_steps(play, frame_rate + 2, seconds);
+    ck_assert_uint_eq(play_counts(play, "Parents").rows, 0);
+    for (int i = 0; i < 2; i++) {
+        const char *children = i == 0 ? "Earlier" : "Later";
+        Values parents = play_read(play, children, "Parent");
+        Values positions = play_read(play, children, "Position");
+        Values lives = play_read(play, children, "Life");
+        ck_assert_uint_eq(parents.rows, 1000);
+        bool seen[1000] = {false};
+        for (size_t row = 0; row < parents.rows; row++) {
+            double age = lives.at[2 * row];
+            double lifetime = lives.at[2 * row + 1];
+            ck_assert(!seen[(int)parents.at[row]]);
+            seen[(int)parents.at[row]] = true;
+            ck_assert(age >= lifetime && age < lifetime + 1.001 * (double)seconds);
+            ck_assert(positions.at[3 * row] == parents.at[row] && positions.at[3 * row + 1] == 2 * age);
+        }
+    }
+}
+
+START_TEST(each_death_gives_one_child_at_its_place) {
+    const char *text =
+        "module Inherit() {"
+        "    Particles.Position = Source.Position;"
+        "    int Particles.Parent = Source.ID;"
+        "    float2 Particles.Life = float2(Source.Age, Source.Lifetime);"
+        "}"
+        "emitter Earlier { particle_spawn { Inherit(); } }"
+        "emitter Parents {"
+        "    emitter_update { spawn(1000); finish; }"
+        "    particle_spawn { Particles.Position.x = Particles.ID; Particles.Lifetime = random(0.01, 1); }"
+        "    particle_update {"
+        "        Particles.Position.y += 2 * Engine.DeltaTime;"
+        "        if (!Particles.Alive) { emit Earlier(1); emit Later(1); }"
+        "    }"
+        "}"
+        "emitter Later { particle_spawn { Inherit(); } }";
+    play_at(_i < 3 ? FRAME_RATES[_i] : 0, text, match_children);
+}
+END_TEST
+
+// Were the work to follow what is asked for rather than the capacity, this would never end.
+static void flood(Play *play, void *context) {
+    (void)context;
+    play_steps(play, 10, 1);
+    size_t memory = mote_world_memory(play->world);
+    ck_assert_uint_lt(memory, 1 << 20);
+    play_steps(play, 100, 1);
+    ck_assert_uint_eq(mote_world_memory(play->world), memory);
+    ck_assert(!mote_instance_status(play->world, play->instance).faulted);
+    ck_assert_uint_eq(play_counts(play, "Drops").rows, 500);
+    ck_assert_uint_eq(play_counts(play, "Drops").born, 500);
+    ck_assert_uint_eq(play_counts(play, "Ring").rows, 500);
+    ck_assert_uint_eq(play_counts(play, "Ring").born, 1 + 109 * 500);
+    ck_assert_uint_eq(play_counts(play, "Asked").born, UINT64_C(110) * 500);
+}
+
+START_TEST(floods_of_births_stay_within_capacity_and_memory) {
+    const char *text = "const int MOST = 2147483647;"
+                       "emitter Drops(capacity: 500) {"
+                       "    emitter_update { spawn(1); finish; }"
+                       "    particle_update { emit Drops(3); }"
+                       "}"
+                       "emitter Ring(capacity: 500, when_full: replace_oldest) {"
+                       "    emitter_update { spawn(1); finish; }"
+                       "    particle_spawn { emit Ring(MOST); }"
+                       "    stage Again(iterations: 3) { emit Ring(MOST); emit Drops(MOST); }"
+                       "}"
+                       "emitter Asked(capacity: 500, when_full: replace_oldest) {"
+                       "    emitter_update { for (int i = 0; i < 1000; i++) { spawn_rate(1e30); spawn(MOST); } }"
+                       "}";
+    play_at(0, text, flood);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, births_are_rate_times_time, 0, 3);
+    tcase_add_loop_test(tests, a_fast_emitter_leaves_even_gaps, 0, 3);
+    tcase_add_test(tests, a_long_step_leaves_no_backlog);
+    tcase_add_test(tests, a_step_of_no_time_changes_nothing);
+    tcase_add_test(tests, survivors_keep_their_order);
+    tcase_add_test(tests, a_full_pool_counts_its_drops);
+    tcase_add_loop_test(tests, each_death_gives_one_child_at_its_place, 0, 4);
+    tcase_add_test(tests, floods_of_births_stay_within_capacity_and_memory);
+}

@@ -1,0 +1,22 @@
+// An allocator that keeps accounts, and can be made to fail. One thread uses it at a time.
+#ifndef MOTE_TESTS_RUNTIME_PLAYER_LEDGER_H
+#define MOTE_TESTS_RUNTIME_PLAYER_LEDGER_H
+
+#include "mote/base.h"
+
+// Starts as all zeros.
+typedef struct Ledger {
+    size_t calls;
+    size_t failing_call; // Counted from 1; 0 for none.
+    size_t bytes;        // Not yet released.
+    size_t peak;
+} Ledger;
+
+// Its memory comes filled with a pattern, so that nothing can rely on zeros.
+MoteAllocator ledger_allocator(Ledger *ledger);
+
+static inline bool ledger_has_failed(const Ledger *ledger) {
+    return ledger->failing_call > 0 && ledger->calls >= ledger->failing_call;
+}
+
+#endif

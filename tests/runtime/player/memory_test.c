@@ -1,0 +1,260 @@
+// The host stays in charge of memory: its allocator, its limits, and a world that does not grow without cause.
+#include "tests/runtime/player/kit.h"
+#include "tests/runtime/player/ledger.h"
+
+static MoteWorld *create_world(Ledger *ledger, size_t memory_limit) {
+    MoteError error = {0};
+    MoteWorldDesc desc = {.thread_count = 1, .allocator = ledger_allocator(ledger), .memory_limit = memory_limit};
+    MoteWorld *world = mote_world_create(&desc, &error);
+    assert_done(world);
+    return world;
+}
+
+// Failing allocations
+
+enum { ACTS = 11, TURNS = 20, STEPPING = 3 };
+
+typedef struct Life {
+    Ledger ledger;
+    MoteBytes mtfx;
+    Snapshot world_snapshot;
+    Snapshot instance_snapshot;
+    MoteEffect *effects[2];
+    MoteBackend *backend;
+    MoteWorld *world;
+    MoteInstance instances[TURNS];
+    size_t calls_after[ACTS * TURNS]; // Each act, in a life in which nothing fails.
+    MoteError error;
+} Life;
+
+static bool begin_life(Life *life, bool on_reference) {
+    MoteAllocator allocator = ledger_allocator(&life->ledger);
+    for (int i = 0; i < 2; i++) {
+        life->effects[i] = mote_effect_load(life->mtfx.data, life->mtfx.size, &allocator, &life->error);
+        if (!life->effects[i]) {
+            return false;
+        }
+    }
+    life->backend = on_reference ? mote_backend_create_reference(&allocator, &life->error) : NULL;
+    MoteWorldDesc desc = {.backend = life->backend, .thread_count = 2, .allocator = allocator};
+    life->world = on_reference && !life->backend ? NULL : mote_world_create(&desc, &life->error);
+    return life->world != NULL;
+}
+
+static bool act(Life *life, int number, int turn) {
+    static const float values[300];
+    MoteWorld *world = life->world;
+    MoteInstance *instance = &life->instances[turn];
+    MoteError *error = &life->error;
+    Snapshot of_world = life->world_snapshot;
+    Snapshot of_instance = life->instance_snapshot;
+    switch (number) {
+    case 0: return (*instance = mote_instance_create(world, life->effects[0], NULL, error)).generation != 0;
+    case 1: return mote_instance_set_named(world, *instance, "starts", MOTE_FLOAT, values, 15 * (size_t)turn, error);
+    case 2:
+        return mote_instance_send(world, *instance, mote_effect_find_table(life->effects[0], "Kick"), values, 4, error);
+    case STEPPING: return turn >= 6 || mote_world_step(world, 4 * FRAME, error);
+    case 4: return mote_instance_bounds(world, *instance, &(MoteBounds){0}, error);
+    case 5: return mote_instance_restore(world, *instance, of_instance.bytes, of_instance.size, error);
+    case 6: return turn > 0 || mote_world_reload(world, life->effects[0], life->effects[1], error);
+    case 7: return mote_instance_restart(world, *instance, error);
+    case 8: return turn > 0 || mote_world_restore(world, of_world.bytes, of_world.size, error);
+    case 9: return turn > 0 || mote_world_trim(world, error);
+    default: return turn > 0 || mote_world_shift_origin(world, values, error);
+    }
+}
+
+// Whatever fails, but for a step, leaves the world as it was; and after any failure it can go on.
+static bool live(Life *life) {
+    for (int i = 0; i < ACTS * TURNS; i++) {
+        uint64_t before = life->calls_after[i] >= life->ledger.failing_call ? world_hash(life->world) : 0;
+        bool done = act(life, i / TURNS, i % TURNS);
+        life->calls_after[i] = life->ledger.calls;
+        if (!done) {
+            ck_assert_msg(i / TURNS == STEPPING || world_hash(life->world) == before, "act %d changed the world",
+                          i / TURNS);
+            world_steps(life->world, 1);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void end_life(Life *life) {
+    mote_world_destroy(life->world);
+    mote_backend_destroy(life->backend);
+    mote_effect_destroy(life->effects[0]);
+    mote_effect_destroy(life->effects[1]);
+    ck_assert_uint_eq(life->ledger.bytes, 0);
+}
+
+START_TEST(each_allocation_fails_in_turn_with_an_error_and_no_leak) {
+    Play donor = play_begin(busy_source(), configuration_fastest());
+    for (uint32_t seed = 1; seed < 60; seed++) {
+        play_add_instance(&donor, seed);
+        play_set(&donor, "rate", 600);
+        play_set(&donor, "passes", seed == 1); // Searching crowded neighbours would be most of this test's time.
+    }
+    play_steps(&donor, 20, FRAME);
+    Life start = {.mtfx = compile_bytes(busy_source()),
+                  .world_snapshot = save_world(donor.world),
+                  .instance_snapshot = save_instance(donor.world, donor.instance)};
+    play_end(&donor);
+
+    Life whole = start;
+    ck_assert_msg(begin_life(&whole, _i) && live(&whole), "%s", whole.error.message);
+    end_life(&whole);
+    ck_assert_uint_gt(whole.ledger.calls, 100);
+    memcpy(start.calls_after, whole.calls_after, sizeof start.calls_after);
+    for (size_t call = 1; call <= whole.ledger.calls; call++) {
+        Life life = start;
+        life.ledger.failing_call = call;
+        bool lived = begin_life(&life, _i) && live(&life);
+        ck_assert_msg(!lived && life.error.status == MOTE_ERROR_MEMORY, "call %zu: %s", call, life.error.message);
+        end_life(&life);
+    }
+    mote_bytes_release(&start.mtfx);
+    free(start.world_snapshot.bytes);
+    free(start.instance_snapshot.bytes);
+}
+
+// Memory
+
+START_TEST(in_steady_state_a_step_allocates_nothing) {
+    static const char *const paths[] = {EXAMPLE("fountain.mote"), EXAMPLE("sparks.mote"), EXAMPLE("fireworks.mote"),
+                                        MOTE_SOURCE_DIR "/tests/runtime/player/busy.mote"};
+    static const uint32_t counts[] = {1, 500, 2, 20};
+    Ledger ledger = {0};
+    MoteEffect *effect = compile_effect(source_file(paths[_i]));
+    MoteWorld *world = create_world(&ledger, 0);
+    for (uint32_t seed = 0; seed < counts[_i]; seed++) {
+        world_add(world, effect, seed);
+    }
+    world_steps(world, 600);
+    size_t calls = ledger.calls;
+    world_steps(world, 600);
+    ck_assert_uint_eq(ledger.calls, calls);
+    mote_world_destroy(world);
+    mote_effect_destroy(effect);
+}
+
+START_TEST(a_million_steps_hold_memory_flat) {
+    enum { STEPS = 1000000 };
+    Ledger ledger = {0};
+    MoteEffect *effect = compile_effect(
+        source_text("user float rate = 0; event Gone(capacity: 2) { int Who; }"
+                    "emitter Dust(capacity: 20) { particle_spawn { Particles.Position = Source.Position; "
+                    "Particles.Lifetime = 0.03; }"
+                    "    particle_update { if (!Particles.Alive) send Gone(Who: Particles.ID); } }"
+                    "emitter Chips(capacity: 70) { emitter_update { spawn_rate(User.rate); } particle_spawn { "
+                    "Particles.Lifetime = 0.2; }"
+                    "    particle_update { if (!Particles.Alive && Particles.ID % 8 == 0) emit Dust(3); } }"));
+    MoteWorld *world = create_world(&ledger, 0);
+    MoteInstance instances[3] = {0};
+    Dice dice = {1};
+    size_t settled = 0;
+    for (int done = 0; done < STEPS; done += 10) {
+        MoteInstance *instance = &DICE_PICK(&dice, instances);
+        mote_instance_destroy(world, *instance);
+        *instance = world_add(world, effect, dice_bits(&dice));
+        mote_instance_set_float(world, *instance, 0, dice_between(&dice, 0, 400));
+        world_steps(world, 10);
+        settled = done < STEPS / 10 ? ledger.peak : settled;
+    }
+    ck_assert_uint_eq(ledger.peak, settled);
+    mote_world_destroy(world);
+    mote_effect_destroy(effect);
+}
+
+START_TEST(capacity_is_a_limit_and_no_reservation) {
+    Play play = play_begin(source_text("emitter E(capacity: 67108864) { emitter_update { spawn(1000); }"
+                                       "particle_spawn { Particles.Color = random(float4(0), float4(1)); } }"),
+                           configuration_fastest());
+    size_t row_bytes = play_table(&play, "E")->layout.slot_count * sizeof(float);
+    play_steps(&play, 50, FRAME);
+    for (int i = 0; i < 200; i++) {
+        play_steps(&play, 1, FRAME);
+        ck_assert_double_lt((double)mote_world_memory(play.world),
+                            1.7 * (double)(play_counts(&play, "E").rows * row_bytes));
+    }
+    play_end(&play);
+}
+
+START_TEST(trimming_gives_memory_back_and_changes_no_result) {
+    Configurations all = configurations_main();
+    for (int i = 0; i < all.count; i++) {
+        Play steady = play_begin(busy_source(), configuration_fastest());
+        Play play = play_begin_effect(steady.effect, all.items[i]);
+        Crowd crowds[2] = {{.dice = {6}}, {.dice = {6}}};
+        for (int frame = 0; frame < 60; frame++) {
+            ck_assert(crowd_play_frame(&crowds[0], steady.world, steady.effect, NULL));
+            ck_assert(crowd_play_frame(&crowds[1], play.world, play.effect, NULL) && mote_world_trim(play.world, NULL));
+            ck_assert_msg(world_hash(play.world) == world_hash(steady.world), "%s, frame %d", play.name, frame);
+        }
+        ck_assert_uint_lt(mote_world_memory(play.world), mote_world_memory(steady.world));
+        play_end(&play);
+        play_end(&steady);
+    }
+}
+
+START_TEST(the_instance_that_passes_the_memory_limit_faults_alone) {
+    enum { LIMIT = 1 << 20, BACK_END_AND_WORLD = 300000 };
+    Ledger ledger = {0};
+    MoteEffect *effect = compile_effect(
+        source_text("user int births = 1; emitter E(capacity: 1000000) { emitter_update { spawn(User.births); } }"));
+    MoteWorld *world = create_world(&ledger, LIMIT);
+    MoteInstance instances[9];
+    for (uint32_t i = 0; i < 9; i++) {
+        instances[i] = world_add(world, effect, i);
+    }
+    mote_instance_set_int(world, instances[4], 0, 1000);
+    for (int i = 0; i < 100; i++) {
+        world_steps(world, 1);
+        ck_assert_uint_le(mote_world_memory(world), LIMIT);
+    }
+    ck_assert_uint_lt(ledger.peak, LIMIT + BACK_END_AND_WORLD);
+    for (uint32_t i = 0; i < 9; i++) {
+        ck_assert_uint_eq(mote_instance_counts(world, instances[i], 0).rows, i == 4 ? 0 : 100);
+    }
+    ck_assert_uint_lt(mote_world_memory(world), LIMIT / 10);
+    MoteError error;
+    assert_refused(!mote_instance_fault(world, instances[4], &error), MOTE_ERROR_LIMIT, "memory limit of 1048576");
+
+    MoteEffect *vast = compile_effect(source_text("grid G(size: int2(1024, 1024)) { float V; }"));
+    assert_refused(mote_instance_create(world, vast, NULL, &error).generation, MOTE_ERROR_LIMIT, "memory limit");
+    mote_world_destroy(world);
+    mote_effect_destroy(vast);
+    mote_effect_destroy(effect);
+}
+
+START_TEST(the_hosts_limits_fault_at_the_same_step_on_every_back_end) {
+    MoteEffect *effect = compile_effect(source_text(
+        "emitter E(capacity: 1000000) { emitter_update { spawn(100); }"
+        "particle_update { float Particles.X; for (int i = 0; i < Particles.ID % 2 + 1; i++) Particles.X += 1; } }"));
+    Configurations all = configurations_main();
+    uint64_t first_step = 0;
+    for (int i = 0; i < all.count; i++) {
+        MoteBackend *backend = configuration_create_backend(all.items[i]);
+        MoteWorldDesc desc = {.backend = backend, .memory_limit = _i ? 200000 : 0, .loop_pass_limit = _i ? 0 : 1500};
+        MoteWorld *world = mote_world_create(&desc, NULL);
+        MoteInstance instance = world_add(world, effect, 0);
+        world_steps(world, 100);
+        MoteError error;
+        assert_refused(!mote_instance_fault(world, instance, &error), MOTE_ERROR_LIMIT, _i ? "200000" : "1500");
+        first_step = i == 0 ? mote_instance_status(world, instance).step : first_step;
+        ck_assert_uint_eq(mote_instance_status(world, instance).step, _i ? first_step : 11);
+        mote_world_destroy(world);
+        mote_backend_destroy(backend);
+    }
+    mote_effect_destroy(effect);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, each_allocation_fails_in_turn_with_an_error_and_no_leak, 0, 2);
+    tcase_add_loop_test(tests, in_steady_state_a_step_allocates_nothing, 0, 4);
+    tcase_add_test(tests, a_million_steps_hold_memory_flat);
+    tcase_add_test(tests, capacity_is_a_limit_and_no_reservation);
+    tcase_add_test(tests, trimming_gives_memory_back_and_changes_no_result);
+    tcase_add_test(tests, the_instance_that_passes_the_memory_limit_faults_alone);
+    tcase_add_loop_test(tests, the_hosts_limits_fault_at_the_same_step_on_every_back_end, 0, 2);
+}

@@ -1,0 +1,243 @@
+// Derived streams and the expanded form, against figures worked out by hand.
+#include "tests/runtime/streams/kit.h"
+
+#define AXES "Transform.X Transform.Y Transform.Z"
+
+static const double QUARTER_TURN = 1.5707963267948966;
+static const double ROOT_HALF = 0.7071067811865476;
+
+static void look(Play *play, MoteCamera camera) { ck_assert(mote_world_set_camera(play->world, &camera)); }
+
+static void assert_indices(Output output, const uint32_t *expected, size_t count) {
+    ck_assert_uint_eq(output.packed.index_count, count);
+    for (size_t i = 0; i < count; i++) {
+        ck_assert_uint_eq(output_index(output, i), expected[i]);
+    }
+}
+
+// Sprites
+
+static void facing_the_camera(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 1, 2, 3, 0, 0, 0);
+    PLACE(play, "sizes", 2, 4, 0, 2, 4, 0);
+    PLACE(play, "turns", 0, 0, 0, 0, QUARTER_TURN, 0, 0, 0);
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "camera", MOTE_FORM_INSTANCED, "Transform.Columns");
+    assert_record(output, 0, 2, 0, 0, 0, 4, 0, 0, 0, 1, 1, 2, 3);
+    assert_record(output, 1, 0, 2, 0, -4, 0, 0, 0, 0, 1, 0, 0, 0); // Counter-clockwise.
+
+    look(play, (MoteCamera){.forward = {1e30f, 0, 0}, .up = {5, 1e-3f, 0}});
+    assert_record(pack_floats(play, "camera", MOTE_FORM_INSTANCED, AXES), 0, 0, 0, 2, 0, 4, 0, -1, 0, 0);
+    look(play, (MoteCamera){.forward = {0, -1, 0}}); // Straight down, with -Z at the top of the screen.
+    assert_record(pack_floats(play, "camera", MOTE_FORM_INSTANCED, AXES), 0, 2, 0, 0, 0, 0, -4, 0, 1, 0);
+}
+
+static void facing_along_velocity(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 0, 0, 0, 0, 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    PLACE(play, "aims", 7, 0, 0, 7, 0, 0, 0, 0, 0, 0, 0, 2, NAN, 0, 0);
+    PLACE(play, "sizes", 2, 4, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0);
+    play_steps(play, 1, FRAME);
+    look(play, (MoteCamera){.position = {0, 0, 5}});
+    Output output = pack_floats(play, "velocity", MOTE_FORM_INSTANCED, AXES);
+    assert_record(output, 0, 0, -2, 0, 4, 0, 0, 0, 0, 1);
+    assert_record(output, 1, 0, -ROOT_HALF, -ROOT_HALF, 1, 0, 0, 0, -ROOT_HALF, ROOT_HALF);
+    for (size_t without_direction = 2; without_direction < 5; without_direction++) {
+        assert_record(output, without_direction, 1, 0, 0, 0, 1, 0, 0, 0, 1);
+    }
+    look(play, (MoteCamera){.position = {0, 0, 5}, .orthographic = true});
+    assert_record(pack_floats(play, "velocity", MOTE_FORM_INSTANCED, AXES), 1, 0, -1, 0, 1, 0, 0, 0, 0, 1);
+}
+
+static void facing_along_an_axis(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    PLACE(play, "aims", 0, -3, 0, -1, 0, 0, 0, 0, 0);
+    PLACE(play, "sizes", 2, 4, 0, 2, 4, 0, 2, 4, 0);
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "axis", MOTE_FORM_INSTANCED, AXES);
+    assert_record(output, 0, 2, 0, 0, 0, 0, -4, 0, 1, 0);
+    assert_record(output, 1, 0, 0, -2, 0, 4, 0, 1, 0, 0);
+    assert_record(output, 2, 2, 0, 0, 0, 4, 0, 0, 0, 1);
+}
+
+static void flipbook_frames(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "numbers", 2.25, 7.5, 8, 8003.75, -0.25, -1e-9, NAN, -INFINITY);
+    play_set_all(play, "positions", (double[24]){0}, 24);
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "camera", MOTE_FORM_INSTANCED,
+                                "Flipbook.Frame Flipbook.Next Flipbook.Blend Flipbook.Wrapped");
+    assert_record(output, 0, 2, 3, 0.25, 2.25);
+    assert_record(output, 1, 7, 0, 0.5, 7.5);
+    assert_record(output, 2, 0, 1, 0, 0);
+    assert_record(output, 3, 3, 4, 0.75, 3.75);
+    assert_record(output, 4, 7, 0, 0.75, 7.75);
+    assert_record(output, 5, 7, 0, 1, 0);
+    assert_record(output, 6, 0, 1, 0, 0);
+    assert_record(output, 7, 0, 1, 0, 0);
+}
+
+static void sprite_vertices(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 0, 0, 0, 10, 20, 30);
+    PLACE(play, "sizes", 1, 1, 0, 2, 4, 0);
+    PLACE(play, "numbers", 0, 3.5);
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "camera", MOTE_FORM_EXPANDED,
+                                "Vertex.Position Vertex.Normal Vertex.UV Vertex.FrameUV Vertex.NextUV Frame");
+    ck_assert_uint_eq(output.packed.particle_count, 2);
+    ck_assert_uint_eq(output.packed.record_count, 8);
+    assert_record(output, 4, 9, 18, 30, 0, 0, 1, 0, 1, 0.75, 0.5, 0, 1, 3.5);
+    assert_record(output, 5, 11, 18, 30, 0, 0, 1, 1, 1, 1, 0.5, 0.25, 1, 3.5);
+    assert_record(output, 6, 9, 22, 30, 0, 0, 1, 0, 0, 0.75, 0, 0, 0.5, 3.5);
+    assert_record(output, 7, 11, 22, 30, 0, 0, 1, 1, 0, 1, 0, 0.25, 0.5, 3.5);
+    assert_indices(output, (uint32_t[]){0, 1, 2, 2, 1, 3, 4, 5, 6, 6, 5, 7}, 12);
+
+    MotePackDesc desc = pack_desc(play, "camera");
+    desc.layout = &(MoteRecordLayout){.form = MOTE_FORM_EXPANDED};
+    desc.short_indices = true;
+    desc.first_vertex = 65528;
+    const uint16_t last[] = {65532, 65533, 65534, 65534, 65533, 65535};
+    ck_assert_mem_eq(pack_bytes(play, desc).indices + sizeof last, last, sizeof last);
+    MoteError error;
+    desc.first_vertex++;
+    assert_refused(mote_world_pack(play->world, &desc, NULL, &error), MOTE_ERROR_LIMIT, "short indices end at 65535");
+}
+
+// Meshes
+
+static void mesh_vertices(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 10, 20, 30, 0, 0, 0);
+    PLACE(play, "sizes", 1, 2, 2, 1, 1, 1);
+    PLACE(play, "turns", 2, 2, 2, 2, 0, 0, 0, 0); // X to Y, Y to Z and Z to X; and none.
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "wedge", MOTE_FORM_EXPANDED, "Vertex.Position Vertex.Normal Vertex.UV");
+    assert_record(output, 0, 10, 20, 30, 1, 0, 0, 0, 1);
+    assert_record(output, 1, 10, 21, 30, 1, 0, 0, 1, 1);
+    assert_record(output, 2, 10, 20, 32, 1, 0, 0, 0, 0);
+    // The normal of the scaled plane x + y / 2 - z / 2 = 1.
+    assert_record(output, 4, 8, 20, 30, -1 / sqrt(6), 2 / sqrt(6), 1 / sqrt(6), 1, 1);
+    assert_record(output, 10, 0, 0, -1);
+    assert_indices(output, (uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, 12);
+}
+
+static void meshes_of_different_sizes(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 5, 0, 0);
+    play_add_instance(play, 1);
+    MoteTriangle triangles[3] = {[2] = {.positions = {{0, 0, 7}, {1, 0, 7}, {0, 1, 7}}}};
+    uint32_t table = mote_effect_find_table(play->effect, "Wedge");
+    MoteError error;
+    assert_done(mote_instance_set_asset(play->world, play->instance, table, (uint32_t[]){3, 1, 1}, triangles, &error));
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "wedge", MOTE_FORM_EXPANDED, "Vertex.Position Instance.Index");
+    ck_assert_uint_eq(output.packed.record_count, 18);
+    assert_record(output, 1, 6, 0, 0, 0);
+    for (size_t spare = 6; spare < 9; spare++) {
+        assert_record(output, spare, 5, 0, 0, 0);
+    }
+    assert_record(output, 16, 1, 0, 7, 1);
+}
+
+// A component of the cross product of a triangle's sides, from the first three floats of its vertices.
+static double twice_area(Output output, size_t triangle, size_t axis) {
+    double sides[2][2];
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < 2; i++) {
+            sides[side][i] = output_float(output, output_index(output, 3 * triangle + 1 + side), (axis + 1 + i) % 3) -
+                             output_float(output, output_index(output, 3 * triangle), (axis + 1 + i) % 3);
+        }
+    }
+    return sides[0][0] * sides[1][1] - sides[0][1] * sides[1][0];
+}
+
+static void the_cube(Play *play, void *context) {
+    (void)context;
+    play_steps(play, 1, FRAME);
+    Output output = pack_floats(play, "cube", MOTE_FORM_EXPANDED, "Vertex.Position Vertex.Normal");
+    ck_assert_uint_eq(output.packed.index_count, 36);
+    double areas[3][2] = {{0}};
+    for (size_t vertex = 0; vertex < 36; vertex++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            double normal = output_float(output, vertex, 3 + axis);
+            double position = output_float(output, vertex, axis);
+            ck_assert(twice_area(output, vertex / 3, axis) == normal && fabs(position) == 0.5 &&
+                      normal * position >= 0);
+            areas[axis][normal > 0] += fabs(normal) / 6;
+        }
+    }
+    for (size_t face = 0; face < 6; face++) {
+        ck_assert_double_eq_tol(areas[face / 2][face % 2], 1, 1e-9);
+    }
+}
+
+// Ribbons
+
+static void ribbon_vertices(Play *play, void *context) {
+    (void)context;
+    PLACE(play, "positions", 0, 0, 0, 9, 9, 9, 1, 0, 0, 1, 1, 0);
+    PLACE(play, "keys", 4, -4, 4, 4);
+    PLACE(play, "sizes", 2, 9, 0, 2, 9, 0, 2, 9, 0, 4, 9, 0);
+    play_steps(play, 1, FRAME);
+    look(play, (MoteCamera){.orthographic = true});
+    Output output = pack_floats(play, "ribbons", MOTE_FORM_INSTANCED, "Index U Twice Ribbon.Joined " AXES);
+    assert_record(output, 0, 1, 0, 0, 0, 0, 0, 0);
+    assert_record(output, 1, 0, 0, 0, 1, 0, -2, 0, 1, 0, 0, 0, 0, 1);
+    assert_record(output, 2, 2, 0.5, 1, 1, 2 * ROOT_HALF, -2 * ROOT_HALF, 0, ROOT_HALF, ROOT_HALF, 0, 0, 0, 1);
+    assert_record(output, 3, 3, 1, 2, 0, 4, 0, 0, 0, 1, 0, 0, 0, 1);
+
+    output = pack_floats(play, "ribbons", MOTE_FORM_EXPANDED, "Vertex.Position Vertex.UV");
+    assert_record(output, 2, 0, 1, 0, 0, 0);
+    assert_record(output, 3, 0, -1, 0, 0, 1);
+    assert_record(output, 6, -1, 1, 0, 1, 0);
+    assert_record(output, 7, 3, 1, 0, 1, 1);
+    assert_indices(output, (uint32_t[]){0, 0, 0, 0, 0, 0, 2, 3, 4, 4, 3, 5, 4, 5, 6, 6, 5, 7, 6, 6, 6, 6, 6, 6}, 24);
+    ck_assert(twice_area(output, 2, 2) > 0 && twice_area(output, 3, 2) > 0);
+}
+
+// Both forms
+
+// What a vertex shader makes of each instanced record must be the expanded vertices, custom streams and all.
+static void forms_agree(Play *play, void *context) {
+    (void)context;
+    play_steps(play, 8, FRAME);
+    look(play, (MoteCamera){.position = {3, 4, 9}, .forward = {-1, -1, -3}});
+    Output instanced = pack_floats(play, "plain", MOTE_FORM_INSTANCED, "Position Transform.X Transform.Y Noise");
+    size_t count = instanced.packed.record_count;
+    ck_assert_uint_gt(count, 30);
+    float(*records)[12] = memcpy(malloc(count * sizeof *records), instanced.records, count * sizeof *records);
+    Output expanded = pack_floats(play, "plain", MOTE_FORM_EXPANDED, "Vertex.Position Noise");
+    for (size_t vertex = 0; vertex < 4 * count; vertex++) {
+        const float *record = records[vertex / 4];
+        double x = vertex % 2 == 0 ? -0.5 : 0.5;
+        double y = vertex % 4 < 2 ? -0.5 : 0.5;
+        assert_record(expanded, vertex, record[0] + x * record[3] + y * record[6],
+                      record[1] + x * record[4] + y * record[7], record[2] + x * record[5] + y * record[8], record[9],
+                      record[10], record[11]);
+    }
+    free(records);
+}
+
+START_TEST(instanced_and_expanded_sprites_have_the_same_corners) {
+    play_everywhere(lively_source(), forms_agree, NULL);
+}
+END_TEST
+
+static Scenario *const SCENARIOS[] = {
+    facing_the_camera, facing_along_velocity, facing_along_an_axis,      flipbook_frames,
+    sprite_vertices,   mesh_vertices,         meshes_of_different_sizes, the_cube,
+    ribbon_vertices,
+};
+
+START_TEST(derived_streams_have_the_values_worked_out_by_hand) {
+    play_on(configurations_main(), placed_source(), SCENARIOS[_i], NULL);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, derived_streams_have_the_values_worked_out_by_hand, 0, (int)COUNT(SCENARIOS));
+    tcase_add_test(tests, instanced_and_expanded_sprites_have_the_same_corners);
+}

@@ -1,0 +1,56 @@
+// What the tests of render streams share.
+#ifndef MOTE_TESTS_RUNTIME_STREAMS_KIT_H
+#define MOTE_TESTS_RUNTIME_STREAMS_KIT_H
+
+#include <math.h>
+
+#include "mote/streams.h"
+#include "tests/runtime/player/kit.h"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+// Sets an array of the play's instance.
+#define PLACE(play, name, ...)                                                                                         \
+    play_set_all(play, name, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+
+MoteCompileDesc placed_source(void);
+MoteCompileDesc lively_source(void);
+
+// All instances, through the renderer that has this material.
+MotePackDesc pack_desc(const Play *play, const char *material);
+
+// What was packed. Its memory lasts until the next call of the two functions below.
+typedef struct Output {
+    MotePacked packed;
+    const unsigned char *records;
+    const unsigned char *indices;
+} Output;
+
+// Packs into buffers of just the right size at odd addresses, and fails the test if a byte around them changes.
+Output pack_bytes(Play *play, MotePackDesc desc);
+// `streams` are names with spaces between them, which become floats one after another.
+Output pack_floats(Play *play, const char *material, MoteForm form, const char *streams);
+
+uint32_t output_word(Output output, size_t record, size_t word);
+float output_float(Output output, size_t record, size_t word);
+// Of 32 bits.
+uint32_t output_index(Output output, size_t number);
+
+// Fails the test unless the floats of a record, from the first on, are within 1e-5 of these.
+#define assert_record(output, record, ...)                                                                             \
+    assert_floats(__LINE__, output, record, (const double[]){__VA_ARGS__},                                             \
+                  sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+void assert_floats(int line, Output output, size_t record, const double *expected, size_t count);
+
+// Steps a world of the lively effect once, while instances come, go and move.
+typedef struct Troupe {
+    Dice dice;
+    MoteInstance members[9];
+    double most_rate;
+} Troupe;
+
+void troupe_step(Troupe *troupe, Play *play);
+
+// Packs every renderer of the lively effect in layouts chosen by the dice, and returns a hash of all the bytes.
+uint64_t pack_at_random(Play *play, Dice *dice);
+
+#endif
