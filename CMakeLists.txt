@@ -14,6 +14,7 @@ endif()
 cmake_dependent_option(MOTE_BUILD_BENCHMARKS "Build the benchmarks" ON "PROJECT_IS_TOP_LEVEL;BUILD_TESTING;UNIX" OFF)
 option(MOTE_INSTALL "Give cmake --install the libraries, headers and command" ${PROJECT_IS_TOP_LEVEL})
 option(MOTE_REQUIRE_ALL "Fail where an optional dependency is missing" OFF)
+set(MOTE_ISAS sse2 avx2 avx512 neon CACHE STRING "The instruction sets to build beside scalar, where the target has them")
 option(MOTE_WERROR "Treat warnings as errors" OFF)
 
 if(MSVC OR NOT CMAKE_C_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")

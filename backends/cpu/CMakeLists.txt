@@ -8,16 +8,21 @@ else()
     set(optimization $<$<NOT:$<CONFIG:Debug>>:-O2>)
 endif()
 
-# Only these files may use more than the oldest processor has. Their loops are vectors already.
-function(mote_compile_kernels isa)
-    set_source_files_properties(isa_${isa}.c TARGET_DIRECTORY mote PROPERTIES COMPILE_OPTIONS
-        "-fno-tree-vectorize;${optimization};${ARGN}")
+# Only the kernels may use more than the oldest processor has. Their loops are vectors already.
+function(mote_add_kernels isa)
+    if(isa STREQUAL "scalar" OR isa IN_LIST MOTE_ISAS)
+        string(TOUPPER ${isa} name)
+        target_sources(mote PRIVATE isa/${isa}.c)
+        set_source_files_properties(isa/${isa}.c TARGET_DIRECTORY mote PROPERTIES COMPILE_OPTIONS
+            "-fno-tree-vectorize;${optimization};${ARGN}")
+        set_property(SOURCE isa_platform.c TARGET_DIRECTORY mote APPEND PROPERTY COMPILE_DEFINITIONS MOTE_HAS_${name})
+    endif()
 endfunction()
 
-mote_compile_kernels(scalar)
-mote_compile_kernels(neon)
+mote_add_kernels(scalar)
+mote_add_kernels(neon)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-    mote_compile_kernels(sse2)
-    mote_compile_kernels(avx2 -mavx2 -mpopcnt)
-    mote_compile_kernels(avx512 -mavx512f -mavx512dq -mpopcnt)
+    mote_add_kernels(sse2)
+    mote_add_kernels(avx2 -mavx2 -mpopcnt)
+    mote_add_kernels(avx512 -mavx512f -mavx512dq -mpopcnt)
 endif()

@@ -8,15 +8,20 @@
 static const MoteKernels *kernels_of(MoteIsa isa) {
     switch (isa) {
     case MOTE_ISA_SCALAR: return mote_cpu_kernels_scalar();
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(MOTE_HAS_SSE2)
     case MOTE_ISA_SSE2: return mote_cpu_kernels_sse2();
+#endif
+#if defined(__x86_64__) && defined(MOTE_HAS_AVX2)
     // These also ask whether the operating system saves the wide registers.
     case MOTE_ISA_AVX2:
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt") ? mote_cpu_kernels_avx2() : NULL;
+#endif
+#if defined(__x86_64__) && defined(MOTE_HAS_AVX512)
     case MOTE_ISA_AVX512:
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") ? mote_cpu_kernels_avx512()
                                                                                        : NULL;
-#elif defined(__aarch64__)
+#endif
+#if defined(__aarch64__) && defined(MOTE_HAS_NEON)
     case MOTE_ISA_NEON: return mote_cpu_kernels_neon();
 #endif
     default: return NULL;
