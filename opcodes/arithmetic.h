@@ -139,7 +139,7 @@ LANE_FN Lf op_random(Li a, Li b) { return lane_to_float(op_mix(a, b) >> 8U) * 0x
 
 // Curves
 
-// `times` never fall. Where two are equal, the curve jumps to the later key.
+// `times` must never decrease. Where two are equal, the curve jumps to the later key.
 LANE_FN Lf op_curve(GLOBAL const float *times, GLOBAL const float *values, uint32_t count, Lf t) {
     Lf from_time = lane_float(times[0]);
     Lf to_time = from_time;

@@ -1,4 +1,4 @@
-// What a newborn knows about its birth, worked out from the request that asked for it.
+// Computes the moment of a particle's birth from the spawn request that made it. Every back end compiles this text.
 #ifndef MOTE_OPCODES_BIRTHS_H
 #define MOTE_OPCODES_BIRTHS_H
 
@@ -7,12 +7,13 @@
 
 // A run of births in one instance, from one `spawn`, `spawn_rate` or event.
 typedef struct MoteBirths {
-    uint32_t first;  // The ExecIndex of its first newborn. It lasts until the next run's, or the range's end.
-    uint32_t asked;  // Spawn.Count, which may be more than found room.
+    // The ExecIndex of its first newborn. The run ends where the next one begins, or at the end of the range.
+    uint32_t first;
+    uint32_t asked;  // Spawn.Count: the births requested, which may be more than fitted in the emitter.
     uint32_t source; // The row that holds its Source values, or MOTE_NO_SOURCE.
-    float fraction;  // When in the step the first is born,
-    float spacing;   // how much later each next one,
-    float latest;    // and the moment that rounding must not carry any of them past.
+    float fraction;  // The fraction of the step at which the first is born.
+    float spacing;   // The fraction of the step between one birth and the next.
+    float latest;    // The upper bound of their fractions, which rounding could otherwise exceed.
 } MoteBirths;
 
 LANE_FN float birth_fraction(MoteBirths births, uint32_t index) {

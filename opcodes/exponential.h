@@ -23,7 +23,7 @@ LANE_FN Lf lane_nan(void) { return lane_from_bits(lane_int(LANE_NAN)); }
 // The leading twelve bits of `a`. The rest has at most twelve too, so any product of two such parts is exact.
 LANE_FN Lf lane_head(Lf a) { return lane_from_bits(lane_bits(a) & 0xfffff000U); }
 
-// `a` held between -limit and limit. NaN stays NaN.
+// Clamps `a` between -limit and limit. NaN stays NaN.
 LANE_FN Lf lane_limit(Lf a, float limit) {
     Lf capped = lane_pick(lane_less(lane_float(limit), a), lane_float(limit), a);
     return lane_pick(lane_less(capped, lane_float(-limit)), lane_float(-limit), capped);
@@ -162,7 +162,7 @@ LANE_FN Lf lane_wide_exp2(Lf head, Lf tail) {
     Lf sum = 1.0F + major;
     Lf power = sum + (((1.0F - sum) + major) + minor);
 
-    // Past the limit r is no fraction, but the scale alone gives zero or infinity.
+    // Past the limit, r is not a fraction, but the scale alone gives zero or infinity.
     return lane_scale(lane_pick(lane_less(lane_float(160.0F), op_abs(total)), lane_float(1.0F), power), rounded);
 }
 

@@ -18,7 +18,7 @@ LANE_FN Li lane_gather(const uint32_t *words, const uint32_t *rows) {
 LANE_FN Lf lane_sqrt(Lf a) { return _mm512_sqrt_ps(a); }
 LANE_FN Lf lane_floor(Lf a) { return _mm512_floor_ps(a); }
 
-// Merging into `a`, since the form that zeroes waits for its old result on some processors.
+// This merges into `a`, because on some processors the zeroing form has a false dependency on its destination.
 LANE_FN Li lane_compress(Li a, uint32_t flags) {
     return (Li)_mm512_mask_compress_epi32((__m512i)a, (__mmask16)flags, (__m512i)a);
 }

@@ -30,23 +30,25 @@ LANE_FN bool lane_any(Li mask) { return mask != 0; }
 // `count` is below 32.
 LANE_FN Li lane_shift_signed(Li a, Li count) { return (Li)((int32_t)a >> count); }
 LANE_FN Lf lane_to_float(Li a) { return (float)(int32_t)a; }
-// `a` is no NaN, and fits an int.
+// `a` must not be NaN, and must fit in an int.
 LANE_FN Li lane_truncate(Lf a) { return (Li)(int32_t)a; }
 LANE_FN Lf lane_sqrt(Lf a) { return sqrtf(a); }
 LANE_FN Lf lane_floor(Lf a) { return floorf(a); }
 
-// The rest is for the interpreter, which keeps lanes in memory and masks as one bit a lane. No operator needs it.
+// The remaining primitives are for the interpreter, which keeps lanes in memory and masks as one bit for each lane. No
+// operator needs them.
 
 enum { LANE_COUNT = 1 };
 
 LANE_FN Li lane_load(const uint32_t *words) { return *words; }
 LANE_FN void lane_store(uint32_t *words, Li a) { *words = a; }
-// Lane k is words[rows[k]]. The instructions for this take several times as long as single loads on many processors.
+// Lane k is words[rows[k]]. Targets use single loads, because many processors' gather instructions are slower.
 LANE_FN Li lane_gather(const uint32_t *words, const uint32_t *rows) { return words[*rows]; }
+// Lane k is k.
 LANE_FN Li lane_numbers(void) { return 0; }
 
-// A store that goes past the cache where the processor can, to words that are aligned as a vector. Other threads see it
-// after the next lane_end_streaming.
+// A non-temporal store, which bypasses the cache where the processor can. `words` must be aligned as a vector. Other
+// threads see the store after the next lane_end_streaming.
 LANE_FN void lane_stream(uint32_t *words, Li a) { lane_store(words, a); }
 LANE_FN void lane_end_streaming(void) {}
 
@@ -54,7 +56,7 @@ LANE_FN void lane_end_streaming(void) {}
 LANE_FN uint32_t lane_to_flags(Li mask) { return mask >> 31U; }
 LANE_FN Li lane_from_flags(uint32_t flags) { return 0U - (flags & 1U); }
 
-// Moves the flagged lanes to the front, in order. The others then hold anything.
+// Moves the flagged lanes to the front, in order. The other lanes are then unspecified.
 LANE_FN Li lane_compress(Li a, uint32_t flags) {
     (void)flags;
     return a;

@@ -24,7 +24,7 @@ LANE_FN Lf lane_floor(Lf a) {
     return lane_pick(small, lane_from_bits(lane_bits(below) | sign), a);
 }
 
-// Nor can it shuffle by a variable, so each lane that goes pulls those behind it one place forward.
+// SSE2 has no variable shuffle, so each lane that is dropped pulls the lanes behind it one place forward.
 LANE_FN Li lane_compress(Li a, uint32_t flags) {
     for (uint32_t lane = LANE_COUNT - 1; flags != 15U && lane-- > 0;) {
         Li pulled = lane_from_flags(((flags >> lane) & 1U) ? 0 : ~0U << lane);

@@ -1,10 +1,16 @@
 // The operators that search or scatter into tables. They take one element at a time on every target.
+//
+// Scatter adds in 64-bit fixed point. Integer addition is associative, so the order in which elements arrive cannot
+// change a sum. Neighbour queries use a uniform grid: particles are sorted by cell, and a hash table with linear
+// probing gives each occupied cell's first row. Matches always come in the sorted order, so that every back end visits
+// them in the same sequence.
 #ifndef MOTE_OPCODES_LOOKUP_H
 #define MOTE_OPCODES_LOOKUP_H
 
 #define MOTE_NOT_FOUND 0xffffffffU
 
-// IDs rise with the index, counted from the oldest particle's so that their wrapping does no harm.
+// Finds an ID by binary search. IDs increase with the index, when counted from the oldest particle's to allow for
+// wrapping.
 LANE_FN uint32_t op_find(GLOBAL const uint32_t *ids, uint32_t count, uint32_t id) {
     if (count == 0 || id > MOTE_ID_MASK) {
         return MOTE_NOT_FOUND;
@@ -25,7 +31,7 @@ LANE_FN uint32_t op_find(GLOBAL const uint32_t *ids, uint32_t count, uint32_t id
 
 // Scatter
 
-// What a scattered float adds to its cell's sum: a multiple of 2^-32, saturating, and 0 for NaN.
+// Converts a scattered float to fixed point, in units of 2^-32. It saturates, and gives 0 for NaN.
 LANE_FN uint64_t scatter_fixed(float value) {
     float scaled = value * 0x1p32F;
     if (scaled > -0x1p63F && scaled < 0x1p63F) {
@@ -35,7 +41,7 @@ LANE_FN uint64_t scatter_fixed(float value) {
     return scaled < 0.0F ? lowest : scaled > 0.0F ? lowest - 1 : 0;
 }
 
-// A cell's word once its sum is added. An int's sum is its low half.
+// Returns a cell's word with its scatter sum added. The sum of an int is its low half.
 LANE_FN uint32_t scatter_settle(uint32_t cell, uint32_t low, uint32_t high, bool is_float) {
     if (!is_float || (low | high) == 0) {
         return cell + low;
@@ -50,7 +56,8 @@ LANE_FN uint32_t scatter_settle(uint32_t cell, uint32_t low, uint32_t high, bool
 
 // Neighbours
 
-// The columns of a neighbour table. All but the last two are sorted by cell z, y, x and then index.
+// The columns of a neighbour table. Those up to NEIGHBOR_INDEX are sorted by cell z, y and x, and then by particle
+// index.
 enum {
     NEIGHBOR_CELL_X,
     NEIGHBOR_CELL_Y,
@@ -112,7 +119,8 @@ LANE_FN NeighborCell neighbor_cell(NeighborTable table, uint32_t row) {
     return cell;
 }
 
-// The directory has 2 * count slots from this word on. A cell is in the first free one from its home, wrapping.
+// Returns the first word of the directory, which has 2 * count slots. A cell is in the first free slot from its hash
+// on, wrapping at the end.
 LANE_FN uint64_t neighbor_directory(NeighborTable table) {
     return NEIGHBOR_DIRECTORY * table.stride + 2 * (uint64_t)table.start;
 }
@@ -127,6 +135,7 @@ LANE_FN uint32_t neighbor_next_slot(NeighborTable table, uint32_t slot) {
     return slot + 1 == 2 * table.count ? 0 : slot + 1;
 }
 
+// Returns the first row of a cell, or MOTE_NOT_FOUND if it is empty.
 LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
     GLOBAL const uint32_t *directory = table.words + neighbor_directory(table);
     uint32_t slot = neighbor_home(table, cell);
@@ -136,7 +145,8 @@ LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
     return directory[slot] - 1;
 }
 
-// The first row, from `row` on, that can be in the query's box and is not before `cell`, whose x is the box's lowest.
+// Returns the first row, from `row` on, that can be in the query's box and is not before `cell`. The x of `cell` must
+// be the box's lowest.
 LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, NeighborCell cell, uint32_t row) {
     // A small box is looked up cell by cell. In a large one, a search skips any number of empty cells at once.
     uint32_t spans = ((uint32_t)query->high.x - (uint32_t)query->low.x) |
@@ -168,7 +178,7 @@ LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, 
     return row;
 }
 
-// False if the query can find nothing.
+// Sets up a query. Returns false if it can find nothing.
 LANE_FN bool neighbor_query(NeighborQuery *query, NeighborTable table, float x, float y, float z, float radius) {
     if (table.count == 0 || !(radius >= 0.0F) || !neighbor_finite(x, y, z)) {
         return false;
@@ -191,7 +201,8 @@ LANE_FN float neighbor_distance_squared(NeighborTable table, const NeighborQuery
     return x * x + y * y + z * z;
 }
 
-// The first row, from `row` on, that matches the query; table.count if there is none.
+// Returns the first row, from `row` on, that matches the query, or table.count if there is none. Whenever a row is
+// outside the query's box, the search skips to the next line of cells that is inside.
 LANE_FN uint32_t neighbor_match(NeighborTable table, const NeighborQuery *query, uint32_t row) {
     while (row < table.count) {
         if (neighbor_distance_squared(table, query, row) <= query->radius_squared) {

@@ -1,8 +1,9 @@
-// Gradient noise on a lattice of tetrahedra, and a flow without divergence made from it. Include exponential.h first.
+// Simplex noise (gradient noise on a lattice of tetrahedra), and the divergence-free curl noise made from it. Include
+// exponential.h first.
 //
 // Each lattice point has a random linear function, faded by (1/2 - r^2)^3 with the distance r. The fade and two of its
-// derivatives are zero before any tetrahedron that the point is no corner of, so four points make each value. The
-// function has a constant term, which keeps the lattice from showing as a pattern of zeros.
+// derivatives reach zero inside the tetrahedra that touch the point, so each value is a sum over four points. The
+// linear function has a constant term, which keeps the lattice from showing as a pattern of zeros.
 #ifndef MOTE_OPCODES_NOISE_H
 #define MOTE_OPCODES_NOISE_H
 
@@ -70,7 +71,7 @@ LANE_FN Lf noise_nearness(Lf3 offset) {
     return lane_pick(lane_less(lane_float(0.0F), nearness), nearness, lane_float(0.0F));
 }
 
-// Odd, so that the numbers cut from it are as often negative as positive.
+// The result is odd, so that the numbers cut from it are as often negative as positive.
 LANE_FN Li noise_word(Li key) { return op_hash(key) | 1U; }
 
 // A vector from the top three bytes of `word`. Each component is within 2^31 of zero; the callers scale just once.

@@ -3,7 +3,7 @@
 #ifndef MOTE_OPCODES_TRIGONOMETRY_H
 #define MOTE_OPCODES_TRIGONOMETRY_H
 
-// The float nearest to pi / 2, and what it lacks.
+// The float nearest to pi / 2, and the difference between it and pi / 2.
 #define LANE_RIGHT_ANGLE 0x1.921fb6p0F
 #define LANE_RIGHT_ANGLE_TAIL (-0x1.777a5cp-25F)
 
@@ -66,7 +66,7 @@ LANE_FN Lf lane_sin_near_zero(Lf r) {
     return r + (r * z) * (-0x1.555544p-3F + z * (0x1.1106bap-7F + z * -0x1.9915ccp-13F));
 }
 
-// Never above 1, since what is added to 1 is never positive.
+// The result is never above 1, since what is added to 1 is never positive.
 LANE_FN Lf lane_cos_near_zero(Lf r) {
     Lf z = r * r;
     return 1.0F + z * (-0.5F + z * (0x1.55554ap-5F + z * (-0x1.6c0c08p-10F + z * 0x1.99d8bep-16F)));
@@ -97,8 +97,8 @@ LANE_FN Lf op_tan(Lf a) {
 
 // Inverses
 
-// asin(size), or where `steep` acos(size) / 2, which is the angle whose sine is sqrt((1 - size) / 2). `steep` is
-// size > 1 / 2, so the sine in hand is never more than that.
+// Returns asin(size). Where `steep`, which is size > 1 / 2, it returns acos(size) / 2 instead: the angle whose sine is
+// sqrt((1 - size) / 2). So the polynomial is only evaluated for sines up to 1 / 2.
 LANE_FN Lf lane_folded_asin(Lf size, Li steep) {
     Lf z = lane_pick(steep, (1.0F - size) * 0.5F, size * size);
     Lf s = lane_pick(steep, lane_sqrt(z), size);

@@ -1,4 +1,4 @@
-// Which slots have been written on every path to an instruction.
+// Definite-assignment analysis over structured control flow.
 #include "vm/assigned.h"
 
 bool mote_assigned_start(MoteAssigned *assigned, size_t slot_count, const MoteProgram *program, MoteArena *arena) {
@@ -25,7 +25,7 @@ static void mark(MoteAssigned *assigned, uint32_t from, uint32_t to, bool writte
     }
 }
 
-// Only what both sides of an `if` wrote outlasts a block.
+// Keeps the slots that both sides of an `if` wrote, and clears the other slots that the block wrote.
 static void close_block(MoteAssigned *assigned, MoteOpenBlock block) {
     uint32_t kept = block.start;
     for (uint32_t i = block.start; i < block.middle; i++) {

@@ -1,15 +1,19 @@
-// Which slots have been written on every path to an instruction, found in one walk over a program.
+// Definite-assignment analysis: which slots have been written on every path to an instruction.
 //
-// What a loop writes does not count after it. So a slot that is written once is never read after its loop has gone
-// on without the element, and a SIMD back end need not mask that write.
+// It takes one forward pass, with a flag for each slot and an undo log called the trail. Inside a block, each slot that
+// is newly written goes on the trail. `else` clears the flags that the `if` side set, and `end` keeps only those that
+// both sides set.
+//
+// What a loop writes does not count as written after the loop. So a slot that is written only once is never read after
+// its loop has continued without the element, and a SIMD back end need not mask that write.
 #ifndef MOTE_VM_ASSIGNED_H
 #define MOTE_VM_ASSIGNED_H
 
 #include "vm/nesting.h"
 
 typedef struct MoteOpenBlock {
-    uint32_t start;  // Where its writes begin on the trail,
-    uint32_t middle; // and those of its `else`.
+    uint32_t start;  // The position on the trail where the block's writes begin.
+    uint32_t middle; // The position where the writes of its `else` begin, or else `start`.
 } MoteOpenBlock;
 
 typedef struct MoteAssigned {
@@ -20,10 +24,10 @@ typedef struct MoteAssigned {
     MoteMatcher matcher;
 } MoteAssigned;
 
-// The caller numbers the slots as it likes.
+// Starts with no slot written. The caller chooses what the slot numbers mean. Returns false if there is no memory.
 bool mote_assigned_start(MoteAssigned *assigned, size_t slot_count, const MoteProgram *program, MoteArena *arena);
 void mote_assigned_write(MoteAssigned *assigned, uint32_t slot);
-// Follows an operator, which matters if it is control flow. Gives why it cannot stand here, or NULL.
+// Takes the operator of the next instruction. Returns why it cannot stand here, or NULL.
 const char *mote_assigned_follow(MoteAssigned *assigned, MoteOp op);
 
 #endif

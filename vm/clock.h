@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-// Since some moment in the past. It never runs backward.
+// Returns the time since an arbitrary moment. It never decreases.
 int64_t mote_nanoseconds(void);
 
 #endif

@@ -1,4 +1,4 @@
-// Each system's steady clock.
+// The monotonic clock of each system.
 #define _POSIX_C_SOURCE 200809L
 
 #include "vm/clock.h"

@@ -1,4 +1,4 @@
-// Questions about a loaded effect.
+// Queries on a loaded effect: types, layouts, operands, and the accessors of mote/effect.h.
 #include "vm/effect.h"
 
 #include <assert.h>
@@ -7,12 +7,13 @@
 #include "vm/words.h"
 
 static const MoteEngineValue ENGINE_VALUES[] = {
-#define MOTE_ENGINE(id, name, scalar, width, scope)                                                                    \
-    {{name, {MOTE_##scalar, width}, MOTE_ENGINE_##id}, MOTE_SCOPE_##scope},
+#define MOTE_ENGINE(id, name, scalar, width, scope, stages)                                                            \
+    {{name, {MOTE_##scalar, width}, MOTE_ENGINE_##id}, MOTE_SCOPE_##scope, MOTE_READ_IN_##stages},
 #include "vm/engine.def"
 };
 
 const MoteEngineValue *mote_engine_value(uint32_t slot) {
+    assert(slot < MOTE_ENGINE_COUNT);
     const MoteEngineValue *value = ENGINE_VALUES;
     while (slot >= value->variable.slot + value->variable.type.width) {
         value++;
@@ -68,6 +69,7 @@ bool mote_layout_pack(MoteLayout *layout, MoteVariable *variables, uint32_t coun
 }
 
 const MoteVariable *mote_layout_variable_at(const MoteLayout *layout, uint32_t slot) {
+    assert(slot < layout->slot_count);
     uint32_t low = 0;
     uint32_t high = layout->variable_count;
     while (high - low > 1) {

@@ -1,5 +1,13 @@
-// The VisualEffect resource in memory. Whatever mote_effect_load returns has passed the verifier, so the rules in
-// these comments can be relied on.
+// The VisualEffect resource in memory: tables that hold data, and stages whose programs compute it.
+//
+// All data is 32-bit words. A variable takes one slot for each component, and a table stores a column of words for each
+// slot and a row for each element (a particle or a cell). A program is a list of instructions, each with an operator, a
+// result and two sources. An operand names a slot in one of several address spaces. Control flow is structured: `if`
+// and `loop` open blocks that `end` closes, and there are no jumps.
+//
+// Every effect that mote_effect_load returns has passed the verifier, so the back ends and the runtime rely on the
+// rules in these comments without checking them. Members marked as derived are not in the file; vm/link.c computes
+// them.
 #ifndef MOTE_VM_EFFECT_H
 #define MOTE_VM_EFFECT_H
 
@@ -10,35 +18,41 @@
 
 enum { MOTE_INFINITY_BITS = 0x7f800000, MOTE_NAN_BITS = 0x7fc00000 };
 
-// A float's bits with all NaNs made one, so that no file, hash or read shows which it was.
+// Maps every NaN to one bit pattern. Processors disagree on which NaN an operation gives, so no file, hash or read may
+// show it.
 static inline uint32_t mote_canonical_float(uint32_t bits) {
     return (bits & INT32_MAX) > MOTE_INFINITY_BITS ? MOTE_NAN_BITS : bits;
 }
 
 // Operands
 
-// Every slot has one MoteScalar type for the whole program. A bool is all ones or all zeros.
+// The address spaces of operands. A slot keeps one MoteScalar type for the whole program, and a bool is all ones or all
+// zeros.
 typedef enum MoteSpace {
     MOTE_SPACE_NONE,
-    MOTE_SPACE_CONSTANT,   // effect->constants
-    MOTE_SPACE_LOCAL,      // Per element, for one run of the program. Always written before it is read.
-    MOTE_SPACE_ENGINE,     // A MoteEngineSlot.
-    MOTE_SPACE_USER,       // effect->user
-    MOTE_SPACE_SYSTEM,     // effect->system. Written by system stages.
-    MOTE_SPACE_EMITTER,    // The `values` of the stage's emitter. Written by emitter stages.
-    MOTE_SPACE_UNIFORM,    // Per instance. Written by the stage's setup before anything reads it.
-    MOTE_SPACE_ELEMENT,    // This particle's or cell's slot in the layout of the stage's table.
-    MOTE_SPACE_OUTPUT,     // A render stream's slot. Written on every path, before any read; a ribbon's U comes in.
+    MOTE_SPACE_CONSTANT, // effect->constants
+    MOTE_SPACE_LOCAL,    // A temporary of one element. It is always written before it is read.
+    MOTE_SPACE_ENGINE,   // A MoteEngineSlot.
+    MOTE_SPACE_USER,     // effect->user
+    MOTE_SPACE_SYSTEM,   // effect->system, which system stages write.
+    MOTE_SPACE_EMITTER,  // The `values` of the stage's emitter, which emitter stages write.
+    MOTE_SPACE_UNIFORM,  // A value of the instance, which the stage's setup writes before anything reads it.
+    MOTE_SPACE_ELEMENT,  // The current element's slot in the layout of the stage's table.
+    // A render stream's slot. It is written on every path and before any read, except that a ribbon's U is an input.
+    MOTE_SPACE_OUTPUT,
     MOTE_SPACE_SOURCE,     // A slot of the emitter's `source`, in particle_spawn.
-    MOTE_SPACE_TABLE_INFO, // An int of an emitter or asset: table * MOTE_INFO_COUNT + a MoteTableInfo.
-    MOTE_SPACE_COLUMN,     // effect->columns. This space and those below hold no values.
-    MOTE_SPACE_CURVE,      // effect->curve_columns
-    MOTE_SPACE_TABLE,      // effect->tables
-    MOTE_SPACE_EVENT,      // stage->events
+    MOTE_SPACE_TABLE_INFO, // An int that describes a table, at table * MOTE_INFO_COUNT + a MoteTableInfo.
+    // The remaining spaces name things for an operator to work on, and hold no values.
+    MOTE_SPACE_COLUMN, // effect->columns
+    MOTE_SPACE_CURVE,  // effect->curve_columns
+    MOTE_SPACE_TABLE,  // effect->tables
+    MOTE_SPACE_EVENT,  // stage->events
     MOTE_SPACE_COUNT
 } MoteSpace;
 
-typedef uint32_t MoteOperand; // A space above an offset. Adding n gives the operand n slots on.
+// An operand holds its space in the high bits and its offset in the low bits, so adding n gives the operand n slots
+// further on.
+typedef uint32_t MoteOperand;
 
 enum { MOTE_OFFSET_BITS = 27 };
 
@@ -49,20 +63,31 @@ static inline MoteSpace mote_operand_space(MoteOperand operand) { return (MoteSp
 static inline uint32_t mote_operand_offset(MoteOperand operand) { return operand & ((1U << MOTE_OFFSET_BITS) - 1); }
 
 typedef enum MoteEngineSlot {
-#define MOTE_ENGINE(id, name, scalar, width, scope)                                                                    \
+#define MOTE_ENGINE(id, name, scalar, width, scope, stages)                                                            \
     MOTE_ENGINE_##id, MOTE_ENGINE_##id##_LAST = MOTE_ENGINE_##id + (width)-1,
 #include "vm/engine.def"
     MOTE_ENGINE_COUNT
 } MoteEngineSlot;
 
+// What holds a separate copy of an Engine value.
 typedef enum MoteEngineScope { MOTE_SCOPE_INSTANCE, MOTE_SCOPE_EMITTER, MOTE_SCOPE_ELEMENT } MoteEngineScope;
+
+// The stages that may read an Engine value, among those that its scope allows.
+typedef enum MoteEngineStages {
+    MOTE_READ_IN_ANY,
+    MOTE_READ_IN_PARTICLE_SPAWN,
+    MOTE_READ_IN_SIMULATION,
+    MOTE_READ_IN_GRID,
+    MOTE_READ_IN_RENDER
+} MoteEngineStages;
 
 typedef struct MoteEngineValue {
     MoteVariable variable;
     MoteEngineScope scope;
+    MoteEngineStages stages;
 } MoteEngineValue;
 
-// The value that `slot`, which is below MOTE_ENGINE_COUNT, is part of.
+// Returns the Engine value that `slot` is a component of. `slot` must be below MOTE_ENGINE_COUNT.
 const MoteEngineValue *mote_engine_value(uint32_t slot);
 
 // Tables
@@ -113,7 +138,7 @@ static inline bool mote_table_is_lattice(const MoteTable *table) {
     return mote_table_kind(table->kind)->most_dimensions > 1;
 }
 
-// What an instance knows of each table. The size is kept for grids and assets only.
+// The facts that each instance keeps about each table. Only grids and assets have a size.
 typedef enum MoteTableInfo {
     MOTE_INFO_ROWS,
     MOTE_INFO_SIZE_X,
@@ -131,15 +156,15 @@ typedef struct MoteInstruction {
     MoteOperand sources[2];
 } MoteInstruction;
 
-// Where an instruction came from. No result depends on it.
+// The source line that an instruction came from, for messages and profiles. No result depends on it.
 typedef struct MoteSourceLine {
     const char *file;
-    const char *module; // The path of aliases; empty outside modules.
+    const char *module; // The aliases of the modules that were called, or empty outside modules.
     uint32_t line;      // 0 if the compiler added the instruction, or it is not known.
 } MoteSourceLine;
 
-// The compiler writes most locals once, and never reuses one, so a program can have as many as it has instructions.
-// A back end that keeps them in memory allocates its own registers.
+// The compiler writes most locals once and never reuses one, so a program can have as many locals as instructions. A
+// back end that keeps them in memory does its own register allocation.
 typedef struct MoteProgram {
     MoteInstruction *instructions;
     uint32_t *places; // For each instruction, an index into effect->places.
@@ -149,39 +174,49 @@ typedef struct MoteProgram {
     uint32_t depth; // Derived: the deepest nesting of `if` and `loop`.
 } MoteProgram;
 
-// One `emit` or `send`. Exactly one instruction names it, outside any loop and in the order of the sites.
+// One `emit` or `send` statement. Exactly one instruction names each site; those instructions are outside all loops,
+// and in the order of the sites.
+//
+// When an element reaches a site, it writes a count and the payload to the stage's outbox, which is a set of columns
+// with a row for each element.
 typedef struct MoteEventSite {
-    uint32_t table;       // An emitter, or an event.
-    MoteOperand *payload; // Read at that instruction: a value for each slot of the emitter's source or event's layout.
+    uint32_t table; // The emitter or event table that receives it.
+    // The operands that the instruction reads: one for each slot of the emitter's `source` or of the event's layout.
+    MoteOperand *payload;
     uint32_t payload_count;
-    uint32_t output; // Derived: its first column in the outbox, which holds the count. The payload follows.
+    uint32_t output; // Derived: the outbox column of the count. The payload's columns follow it.
 } MoteEventSite;
 
 typedef enum MoteStageKind {
     MOTE_STAGE_SYSTEM_SPAWN,
     MOTE_STAGE_SYSTEM_UPDATE,
     MOTE_STAGE_EMITTER_SPAWN,
-    MOTE_STAGE_EMITTER_UPDATE, // The last that runs on the host, and the only one with spawn, spawn_rate and finish.
-    MOTE_STAGE_PARTICLE_SPAWN, // Writes every slot but ID's on every path, before it reads it.
+    // This and the kinds above run on the host. It is the only kind that can request births.
+    MOTE_STAGE_EMITTER_UPDATE,
+    MOTE_STAGE_PARTICLE_SPAWN, // It writes every slot except ID on every path, and before reading that slot.
     MOTE_STAGE_PARTICLE_UPDATE,
     MOTE_STAGE_SIMULATION,
-    MOTE_STAGE_RENDER, // Writes only locals and outputs.
+    MOTE_STAGE_RENDER, // It writes only locals and outputs.
 } MoteStageKind;
 
 typedef struct MoteIndexList {
-    uint32_t *items; // Rising, with no repeats.
+    uint32_t *items; // In ascending order, with no duplicates.
     uint32_t count;
 } MoteIndexList;
 
-// What a program touches, as the loader found it.
+// What a program reads and writes. The loader derives it, so that the runtime prepares only what is needed.
 typedef struct MoteUsage {
-    MoteIndexList inputs;    // The instance slots it reads, with the start and rows of each table it reads or scatters.
-    MoteIndexList tables;    // Those that `read`, `find`, `within` or `nearest` look into.
-    MoteIndexList scattered; // Entries of effect->columns.
-    MoteIndexList written;   // Element slots.
-    MoteIndexList read_copy; // The written slots that `read` also sees in other elements. None in particle_spawn.
-    MoteIndexList rates;     // The instructions that are `spawn_rate`.
-    bool engine[MOTE_ENGINE_COUNT]; // The slots it reads.
+    // The instance slots that it reads, including the first row and the row count of each table that it reads or
+    // scatters into.
+    MoteIndexList inputs;
+    MoteIndexList tables;    // The tables that `read`, `find`, `within` or `nearest` look into.
+    MoteIndexList scattered; // The entries of effect->columns that it scatters into.
+    MoteIndexList written;   // The element slots that it writes.
+    // The written slots that `read` also reads from other elements. Those reads must see the values from before the
+    // run, so they need a copy. particle_spawn has none.
+    MoteIndexList read_copy;
+    MoteIndexList rates;            // The indices of its `spawn_rate` instructions.
+    bool engine[MOTE_ENGINE_COUNT]; // Whether it reads each Engine slot.
     bool kills;
     bool loops;
     bool spawns;       // It has a `spawn` or `spawn_rate`.
@@ -190,13 +225,13 @@ typedef struct MoteUsage {
 
 typedef struct MoteStage {
     MoteStageKind kind;
-    const char *name; // A simulation stage's own, or the word that opens any other.
+    const char *name; // A simulation stage's own name, or the keyword of any other stage.
     uint32_t emitter; // MOTE_NONE in system stages.
-    uint32_t table;   // What it runs over; MOTE_NONE in stages that run on the host.
+    uint32_t table;   // The table that it runs over, or MOTE_NONE if it runs on the host.
 
-    // The work that is the same for all elements: it runs on the host, once per instance, before each run of the body.
-    // It has no control flow and no effects, reads nothing of an element and no table but assets, and writes only
-    // locals and uniforms. Stages that run on the host have none.
+    // The setup is the work that is the same for all elements. It runs on the host, once for each instance, before each
+    // run of the body. It has no control flow and no effects, reads no element and no table except assets, and writes
+    // only locals and uniforms. A stage that runs on the host has an empty setup.
     MoteProgram setup;
     MoteProgram body;
     uint32_t uniform_count;
@@ -204,31 +239,33 @@ typedef struct MoteStage {
     MoteEventSite *events;
     uint32_t event_count;
 
-    // Simulation stages. A count is a constant or per-instance int, read on entry; below 1 nothing runs. If it is a
-    // uniform, the setup of this stage runs first to give it.
+    // These members are for simulation stages. Each count is a constant or an int of the instance, which is read when
+    // the stage is entered; below 1, nothing runs. If a count is a uniform, this stage's setup runs first to compute
+    // it.
     MoteOperand iterations;
-    MoteOperand repeat_times; // Present where repeat_stages is not 0.
-    uint32_t repeat_stages;   // If this stage opens a `repeat`, how many stages are in it. They do not nest.
-    bool once;
+    MoteOperand repeat_times; // It is present where repeat_stages is not 0.
+    uint32_t repeat_stages;   // If this stage opens a `repeat`, the number of stages in it. Repeats do not nest.
+    bool once;                // It runs only in the first step of its table.
 
-    uint32_t renderer; // Of a render stage: an index into effect->renderers.
+    uint32_t renderer; // For a render stage, its index in effect->renderers.
 
-    // Derived.
-    uint32_t index;        // In effect->stages.
-    uint32_t output_count; // Columns of the outbox, or slots of the render streams.
-    MoteUsage usage;       // Of the body.
+    // The remaining members are derived.
+    uint32_t index;        // Its index in effect->stages.
+    uint32_t output_count; // The number of outbox columns, or of render stream slots.
+    MoteUsage usage;       // The usage of the body.
     MoteUsage setup_usage;
-    // Of a render stage, by output: the constant or element slot that it is a mere copy of, or 0. One `mov` writes such
-    // an output, and nothing reads it.
+    // For each output of a render stage, the constant or element slot that the output merely copies, or 0. Exactly one
+    // `mov` writes such an output and nothing reads it, so packing can read the original instead.
     MoteOperand *forwards;
 } MoteStage;
 
 // The effect
 
-// `on Hit(births: 12)`. A field of the record becomes the Source variable of the same name and type.
+// An emitter's subscription to an event, as in `on Hit(births: 12)`. Each field of the record becomes the Source
+// variable of the same name and type.
 typedef struct MoteListener {
     uint32_t table;
-    uint32_t births; // At most INT32_MAX.
+    uint32_t births; // The births for each record, at most INT32_MAX.
 } MoteListener;
 
 // An emitter's stages are consecutive: these four, which always exist, then its simulation stages, then its renders.
@@ -246,18 +283,19 @@ typedef struct MoteEmitter {
     uint32_t simulation_count;
     uint32_t render_count;
 
-    // Derived.
+    // The remaining members are derived.
     uint32_t id_slot;
-    uint32_t position_slot; // MOTE_NONE if it stores none. It does if neighbours index it.
-    uint32_t engine_slot;   // Instance slots: the first of its Engine values that have MOTE_SCOPE_EMITTER,
-    uint32_t values_slot;   // and the first of its `values`.
+    // MOTE_NONE if no position is stored. One is always stored if a neighbour table indexes the emitter.
+    uint32_t position_slot;
+    uint32_t engine_slot; // The instance slot of its first Engine value with MOTE_SCOPE_EMITTER.
+    uint32_t values_slot; // The instance slot of the first of its `values`.
 } MoteEmitter;
 
 typedef struct MoteCurve {
     const char *name;
     uint32_t width;
     uint32_t key_count; // At least 1.
-    float *times;       // Finite, and never falling.
+    float *times;       // They are finite, and never decrease.
     float *values;      // Component c of key k is at c * key_count + k.
 } MoteCurve;
 
@@ -291,8 +329,8 @@ struct MoteEffect {
     MoteLayout system;
     MoteTable *tables;
     uint32_t table_count;
-    // Only in the compiler, by table: NULL, or the channels of a texture that has no `data`. Its file takes a byte for
-    // each of their rows too, so they never need to be words.
+    // Only the compiler sets this. For each table it holds NULL, or the channels of an 8-bit texture that has no
+    // `data`. A file stores such a texture as bytes too, so compiling never has to widen it to words.
     MoteChannel **channels;
     MoteCurve *curves;
     uint32_t curve_count;
@@ -302,11 +340,11 @@ struct MoteEffect {
     uint32_t renderer_count;
     MoteStage *stages; // system_spawn, system_update, and then those of each emitter.
     uint32_t stage_count;
-    MoteSourceLine *places; // The first stands for "nowhere".
+    MoteSourceLine *places; // The first entry stands for an unknown line.
     uint32_t place_count;
 
-    // Derived.
-    uint64_t code_hash; // Of all that can change a result: not of file names, lines or module paths.
+    // The remaining members are derived.
+    uint64_t code_hash; // A hash of all that can change a result, so not of file names, lines or module paths.
     MoteParameter *parameters;
     uint32_t parameter_count;
     MoteColumn *columns; // Every slot of every table, in order.
@@ -314,12 +352,13 @@ struct MoteEffect {
     MoteCurveColumn *curve_columns; // Every component of every curve, in order.
     uint32_t curve_column_count;
 
-    // An instance is a row of words, here called its instance slots: first the Engine slots, and then these parts.
+    // The state of an instance is a row of words, called its instance slots. The Engine slots come first, and these
+    // members give the first slot of each later part.
     uint32_t user_slot;
     uint32_t system_slot;
     uint32_t table_slot;   // Each table's MoteTableInfo.
     uint32_t start_slot;   // Each table's first row for this instance, in the columns that all instances share.
-    uint32_t uniform_slot; // Shared by all stages.
+    uint32_t uniform_slot; // The uniforms, which all stages share.
     uint32_t instance_slot_count;
 
     MoteArena arena;
@@ -337,24 +376,25 @@ static inline uint32_t mote_info_slot(const MoteEffect *effect, uint32_t table, 
 }
 static inline uint32_t mote_start_slot(const MoteEffect *effect, uint32_t table) { return effect->start_slot + table; }
 
-// The instance slot that holds an operand, or MOTE_NONE if it is no value of the instance. Engine.DeltaTime has one,
-// though newborns have their own.
+// Returns the instance slot that holds an operand, or MOTE_NONE if the operand is not a value of the instance.
+// Engine.DeltaTime has a slot, although each newborn has its own value.
 uint32_t mote_instance_slot(const MoteEffect *effect, const MoteStage *stage, MoteOperand operand);
 
-// The type of a value or a column.
+// Returns the scalar type of an operand that names a value or a column.
 MoteScalar mote_operand_scalar(const MoteEffect *effect, const MoteStage *stage, const MoteProgram *program,
                                MoteOperand operand);
 
-// The variable that `slot` is part of.
+// Returns the variable that `slot` is a component of.
 const MoteVariable *mote_layout_variable_at(const MoteLayout *layout, uint32_t slot);
 
-// A built-in attribute, or NULL. Where an effect has taken the name for another type, it is stored as "Builtin.<name>".
+// Finds a built-in attribute, or returns NULL. If the effect uses the same name for a variable of another type, the
+// built-in one is stored as "Builtin.<name>".
 const MoteVariable *mote_layout_find_builtin(const MoteLayout *layout, const char *name, MoteType type);
 
 // Gives each variable its slot, and the layout its slot count and scalars. The types must be valid.
 bool mote_layout_pack(MoteLayout *layout, MoteVariable *variables, uint32_t count, MoteArena *arena);
 
-// The place of `item` in the list, or MOTE_NONE.
+// Returns the position of `item` in the list, or MOTE_NONE.
 uint32_t mote_index_list_find(MoteIndexList list, uint32_t item);
 
 #endif

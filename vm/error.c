@@ -1,4 +1,4 @@
-// Filling in the caller's error.
+// Fills in the caller's error.
 #include "vm/error.h"
 
 #include <stdarg.h>

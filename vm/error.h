@@ -1,4 +1,4 @@
-// Filling in the caller's error.
+// Fills in the caller's error.
 #ifndef MOTE_VM_ERROR_H
 #define MOTE_VM_ERROR_H
 

@@ -1,4 +1,4 @@
-// Loading an effect: it is read, verified, and given what can be derived from it.
+// Loads an effect: reads the file, verifies it, and computes the derived members.
 #include "vm/link.h"
 
 #include "vm/error.h"
@@ -55,6 +55,7 @@ static bool list_curve_columns(MoteEffect *effect) {
     return effect->curve_columns != NULL;
 }
 
+// Assigns the instance slots. Only one stage runs at a time, so all stages share the slots of their uniforms.
 static void lay_out_instance(MoteEffect *effect) {
     effect->user_slot = MOTE_ENGINE_COUNT;
     effect->system_slot = effect->user_slot + effect->user.slot_count;
@@ -79,7 +80,8 @@ static void lay_out_instance(MoteEffect *effect) {
     }
 }
 
-static bool supply_places(MoteEffect *effect) {
+// A file may have no source lines, but every instruction refers to one, so this adds the unknown line.
+static bool ensure_source_lines(MoteEffect *effect) {
     if (effect->place_count == 0) {
         effect->places = mote_arena_allocate(&effect->arena, 1, sizeof *effect->places);
         if (!effect->places) {
@@ -90,32 +92,33 @@ static bool supply_places(MoteEffect *effect) {
     return true;
 }
 
-static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteVerifyError *flaw, MoteError *error) {
+static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteVerifyError *failure, MoteError *error) {
     MoteArena scratch = {.allocator = effect->arena.allocator};
-    bool verified = mote_verify_stage(effect, stage, &scratch, flaw);
+    bool verified = mote_verify_stage(effect, stage, &scratch, failure);
     mote_arena_release(&scratch);
-    if (flaw->reason) {
+    if (failure->reason) {
         const char *owner =
             stage->emitter == MOTE_NONE ? "System" : effect->tables[effect->emitters[stage->emitter].table].name;
         return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s.%s%s, instruction %u: %s", owner,
-                         stage->name, flaw->program == &stage->setup ? " (setup)" : "", flaw->instruction,
-                         flaw->reason);
+                         stage->name, failure->program == &stage->setup ? " (setup)" : "", failure->instruction,
+                         failure->reason);
     }
     return (verified && mote_find_usage(effect, stage)) || mote_fail_memory(error);
 }
 
-bool mote_effect_link(MoteEffect *effect, MoteVerifyError *flaw, MoteError *error) {
-    *flaw = (MoteVerifyError){.reason = mote_verify_declarations(effect)};
-    if (flaw->reason) {
-        return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", flaw->reason);
+bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *error) {
+    *failure = (MoteVerifyError){.reason = mote_verify_declarations(effect)};
+    if (failure->reason) {
+        return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", failure->reason);
     }
-    if (!list_parameters(effect) || !list_columns(effect) || !list_curve_columns(effect) || !supply_places(effect)) {
+    if (!list_parameters(effect) || !list_columns(effect) || !list_curve_columns(effect) ||
+        !ensure_source_lines(effect)) {
         return mote_fail_memory(error);
     }
     lay_out_instance(effect);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         effect->stages[i].index = i;
-        if (!link_stage(effect, &effect->stages[i], flaw, error)) {
+        if (!link_stage(effect, &effect->stages[i], failure, error)) {
             return false;
         }
     }
@@ -130,8 +133,8 @@ MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator
         return NULL;
     }
     effect->arena = arena;
-    MoteVerifyError flaw;
-    if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &flaw, error)) {
+    MoteVerifyError failure;
+    if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &failure, error)) {
         mote_effect_destroy(effect);
         return NULL;
     }

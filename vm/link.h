@@ -1,27 +1,30 @@
-// Linking: verifying an effect as it was stored, and deriving the rest of it.
+// Linking verifies an effect as it was stored, and computes its derived members.
 #ifndef MOTE_VM_LINK_H
 #define MOTE_VM_LINK_H
 
 #include "vm/effect.h"
 
-// What the verifier refused, so that the assembler can point at its line.
+// What the verifier refused and where, so that the assembler can report the line.
 typedef struct MoteVerifyError {
-    const MoteProgram *program; // NULL if it is no instruction.
-    uint32_t instruction;       // May be the instruction count, for a flaw at the program's end.
+    const MoteProgram *program; // NULL if the error is in a declaration.
+    uint32_t instruction;       // It equals the instruction count for an error at the end of the program.
     const char *reason;
 } MoteVerifyError;
 
-bool mote_effect_link(MoteEffect *effect, MoteVerifyError *flaw, MoteError *error);
+// Returns false if the effect is not valid, or if there is no memory. Only in the first case is a reason set.
+bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *error);
 
 // The steps of linking, in order.
 
-// What is wrong with anything but the programs, or NULL.
+// Verifies everything except the programs. Returns what is wrong, or NULL.
 const char *mote_verify_declarations(const MoteEffect *effect);
-// Also derives each program's depth, and the columns of the outbox. Fails with no flaw if memory runs out.
-bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *flaw);
+// Verifies a stage's programs, and derives their depth and the columns of the outbox. If memory runs out, it fails with
+// no reason set.
+bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *failure);
+// Derives the stage's MoteUsage and `forwards`. Returns false if there is no memory.
 bool mote_find_usage(MoteEffect *effect, MoteStage *stage);
 
-// Why an operator, or an Engine slot, cannot stand in the body of this stage; NULL if it can.
+// These return why an operator or an Engine slot cannot be used in the body of such a stage, or NULL if it can.
 const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles);
 const char *mote_engine_misplaced(uint32_t slot, MoteStageKind kind, bool over_particles);
 

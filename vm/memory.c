@@ -1,6 +1,10 @@
-// Memory from the host's allocator. Each block follows a header that holds its size.
+// Memory from the host's allocator.
+//
+// Each block follows a header of MOTE_ALIGNMENT bytes that holds its size, so callers need not keep sizes for the
+// allocator's `release`. An arena is a list of such blocks, called chunks, which grow with the arena's total size.
 #include "vm/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,13 +14,15 @@ struct MoteArenaChunk {
     _Alignas(max_align_t) MoteArenaChunk *previous;
 };
 
-enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
+enum { MIN_CHUNK_BYTES = 4096, MAX_CHUNK_BYTES = 1 << 20 };
 
-// Not every C library has aligned_alloc, so this aligns by hand, and notes the distance in the byte before.
+// Not every C library has aligned_alloc, so the default allocator aligns by hand. It stores the distance from malloc's
+// address in the byte before the aligned one.
 static size_t distance_to_aligned(uintptr_t address, size_t alignment) { return alignment - address % alignment; }
 
 static void *default_allocate(void *context, size_t size, size_t alignment) {
     (void)context;
+    assert(alignment > 0 && alignment <= MOTE_ALIGNMENT);
     unsigned char *memory = malloc(size + alignment);
     if (!memory) {
         return NULL;
@@ -37,6 +43,7 @@ MoteAllocator mote_allocator_or_default(const MoteAllocator *allocator) {
     return allocator && allocator->allocate ? *allocator : (MoteAllocator){default_allocate, default_release, NULL};
 }
 
+// The limit leaves enough headroom that rounding up and growing by half cannot overflow.
 static bool fits(size_t count, size_t size) { return size == 0 || count <= SIZE_MAX / 4 / size; }
 static size_t round_up(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 
@@ -64,6 +71,7 @@ void *mote_enlarge(const MoteAllocator *allocator, void *block, size_t count, si
     }
     size_t old_bytes = mote_block_size(block);
     size_t bytes = round_up(count * size, MOTE_ALIGNMENT);
+    assert(block && bytes >= old_bytes);
     unsigned char *header = (unsigned char *)block - MOTE_ALIGNMENT;
     size_t old_distance = header[-1];
     unsigned char *memory = realloc(header - old_distance, MOTE_ALIGNMENT + bytes + MOTE_ALIGNMENT);
@@ -143,9 +151,10 @@ static char *add_chunk(MoteArena *arena, size_t bytes) {
     return (char *)(chunk + 1);
 }
 
-static void *take_from_arena(MoteArena *arena, size_t bytes) {
+// A large request gets a chunk of its own, so that the rest of the current chunk is not wasted.
+static void *bump(MoteArena *arena, size_t bytes) {
     if (!arena->next || bytes > arena->left) {
-        size_t chunk_bytes = arena->total / 2 < LARGEST_CHUNK ? arena->total / 2 + SMALLEST_CHUNK : LARGEST_CHUNK;
+        size_t chunk_bytes = arena->total / 2 < MAX_CHUNK_BYTES ? arena->total / 2 + MIN_CHUNK_BYTES : MAX_CHUNK_BYTES;
         if (bytes > chunk_bytes / 4) {
             return add_chunk(arena, bytes);
         }
@@ -166,7 +175,7 @@ void *mote_arena_allocate(MoteArena *arena, size_t count, size_t size) {
     if (!fits(count, size)) {
         return NULL;
     }
-    void *memory = take_from_arena(arena, round_up(count * size + MOTE_POISONED_GAP, _Alignof(max_align_t)));
+    void *memory = bump(arena, round_up(count * size + MOTE_POISONED_GAP, _Alignof(max_align_t)));
     if (memory) {
         mote_unpoison(memory, count * size);
     }

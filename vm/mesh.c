@@ -1,4 +1,4 @@
-// What follows from the corners of a mesh: the normals of its faces, and the table that picks a face by its area.
+// Computes the derived columns of a mesh: the normals of its faces, and the alias table that picks a face by its area.
 #include "vm/mesh.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static uint32_t *word_at(const Mesh *mesh, uint32_t row, uint32_t column, uint32
     return mesh->data + (COLUMNS[column].slot + component) * mesh->stride + row;
 }
 
-// Returns the area, which is 0 unless the corners are finite. `normal` is twice as long as that.
+// Returns the face's area, or 0 unless its corners are finite. The length of `normal` is twice the area.
 static double measure_face(const Mesh *mesh, uint32_t row, double normal[3]) {
     double edges[2][3];
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -86,7 +86,8 @@ typedef struct Face {
     double weight;
 } Face;
 
-// The first face from `row` on that is above the mean, or that is not. Past the last, its row is `mesh->rows`.
+// Returns the first face from `row` on whose area is above the mean, or with `is_large` false is not. If there is none,
+// the returned row is `mesh->rows`.
 static Face next_face(const Mesh *mesh, uint32_t row, bool is_large) {
     for (; row < mesh->rows; row++) {
         double normal[3];
@@ -99,24 +100,25 @@ static Face next_face(const Mesh *mesh, uint32_t row, bool is_large) {
 }
 
 // Every row is picked equally often, so a small face hands the rest of its picks to a large one.
-static void hand_over(const Mesh *mesh, Face small, Face *large) {
+static void set_alias(const Mesh *mesh, Face small, Face *large) {
     *word_at(mesh, small.row, MOTE_MESH_SHARE, 0) = bits_of((float)small.weight);
     *word_at(mesh, small.row, MOTE_MESH_ALIAS, 0) = large->row;
     large->weight -= 1 - small.weight;
 }
 
-// One sweep over the small faces and one over the large, which needs no memory.
+// Sweeps once over the small faces and once over the large ones, so it needs no work lists. A large face that falls
+// below the mean is paired with the next large one.
 static void pair_faces(const Mesh *mesh) {
     Face large = next_face(mesh, 0, true);
     Face small = next_face(mesh, 0, false);
     while (large.row < mesh->rows && small.row < mesh->rows) {
-        hand_over(mesh, small, &large);
+        set_alias(mesh, small, &large);
         small = next_face(mesh, small.row + 1, false);
         while (large.row < mesh->rows && large.weight < 1) {
             Face spent = large;
             large = next_face(mesh, spent.row + 1, true);
             if (large.row < mesh->rows) {
-                hand_over(mesh, spent, &large);
+                set_alias(mesh, spent, &large);
             }
         }
     }

@@ -4,23 +4,24 @@
 
 #include "mote/effect.h"
 
-// Each of the first three is followed by the same for the other two corners.
+// The columns of a mesh. The position, normal and UV each have three in a row, one for each corner.
 typedef enum MoteMeshColumn {
     MOTE_MESH_POSITION,
     MOTE_MESH_NORMAL = MOTE_MESH_POSITION + 3,
     MOTE_MESH_UV = MOTE_MESH_NORMAL + 3,
-    // Walker's alias table. Pick a row evenly; keep it with the chance `Share`, and otherwise take row `Alias`.
+    // These two are Walker's alias table. To pick a triangle by its area, pick a row uniformly, keep it with the
+    // probability `Share`, and otherwise take row `Alias`.
     MOTE_MESH_SHARE = MOTE_MESH_UV + 3,
     MOTE_MESH_ALIAS,
     MOTE_MESH_COLUMN_COUNT
 } MoteMeshColumn;
 
-// Indexed by MoteMeshColumn.
+// Returns the variables of a mesh's layout, indexed by MoteMeshColumn.
 const MoteVariable *mote_mesh_columns(void);
 bool mote_is_mesh_layout(const MoteLayout *layout);
 
-// Works out the alias table, and gives each normal that is zero its face's. Slot s of row r is at s * stride + r.
-// Returns the area of the whole mesh.
+// Builds the alias table, and replaces each zero normal with the normal of its face. Slot s of row r is at s * stride +
+// r. Returns the area of the whole mesh.
 double mote_mesh_complete(uint32_t *data, uint32_t rows, size_t stride);
 
 #endif

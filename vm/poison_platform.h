@@ -13,7 +13,7 @@
 #if defined(MOTE_POISONS) || defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
 
-enum { MOTE_POISONED_GAP = 16 }; // Bytes after each allocation.
+enum { MOTE_POISONED_GAP = 16 }; // The poisoned bytes after each allocation.
 
 static inline void mote_poison(void *memory, size_t size) { __asan_poison_memory_region(memory, size); }
 static inline void mote_unpoison(void *memory, size_t size) { __asan_unpoison_memory_region(memory, size); }

@@ -10,7 +10,7 @@
 #endif
 
 #define MOTE_PRINTF(format_index) __attribute__((format(MOTE_PRINTF_KIND, format_index, (format_index) + 1)))
-// The same where the arguments come as a va_list.
+// The form for a function whose arguments come as a va_list.
 #define MOTE_PRINTF_LIST(format_index) __attribute__((format(MOTE_PRINTF_KIND, format_index, 0)))
 
 #endif

@@ -1,6 +1,7 @@
-// Building text or bytes piece by piece, and floats as text that no locale changes.
+// Builds text or bytes piece by piece, and converts floats to and from text in a way that no locale changes.
 #include "vm/text.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdarg.h>
@@ -23,9 +24,9 @@ char *mote_text_extend(MoteText *text, size_t size) {
 }
 
 void mote_text_add(MoteText *text, const void *bytes, size_t size) {
-    char *room = mote_text_extend(text, size);
-    if (room && size > 0) {
-        memcpy(room, bytes, size);
+    char *end = mote_text_extend(text, size);
+    if (end && size > 0) {
+        memcpy(end, bytes, size);
     }
 }
 
@@ -34,10 +35,10 @@ void mote_text_print(MoteText *text, const char *format, ...) {
     va_start(arguments, format);
     int size = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    char *room = size < 0 ? NULL : mote_text_extend(text, (size_t)size);
-    if (room) {
+    char *end = size < 0 ? NULL : mote_text_extend(text, (size_t)size);
+    if (end) {
         va_start(arguments, format);
-        (void)vsnprintf(room, (size_t)size + 1, format, arguments);
+        (void)vsnprintf(end, (size_t)size + 1, format, arguments);
         va_end(arguments);
     }
 }
@@ -51,14 +52,15 @@ bool mote_text_finish(MoteText *text, MoteBytes *result, MoteError *error) {
     return true;
 }
 
-// strtof reads the locale's decimal mark, so it is given whole digits and an exponent, which need none.
+// strtof expects the locale's decimal mark, so the number is rewritten as an integer and an exponent, which need none.
+// Digits past the first KEPT become one sticky digit, which rounds the same way.
 float mote_parse_float(const char *digits, size_t size) {
     enum { KEPT = 120, HUGE_EXPONENT = 100000000 }; // More digits than the exact midpoint of two floats can have.
     char plain[KEPT + 32] = {size > 0 && digits[0] == '-' ? '-' : '+', '0'};
     size_t length = 2;
     long long exponent = 0;
     bool fraction = false;
-    bool more = false;
+    bool sticky = false;
     size_t at = 0;
     for (; at < size && digits[at] != 'e' && digits[at] != 'E'; at++) {
         if (!mote_is_digit(digits[at])) {
@@ -67,7 +69,7 @@ float mote_parse_float(const char *digits, size_t size) {
         }
         exponent -= fraction;
         if (length == KEPT) {
-            more |= digits[at] != '0';
+            sticky |= digits[at] != '0';
             exponent++;
         } else if (length > 2 || digits[at] != '0') {
             plain[length++] = digits[at];
@@ -80,11 +82,11 @@ float mote_parse_float(const char *digits, size_t size) {
         written = mote_is_digit(digits[at]) && written < HUGE_EXPONENT ? written * 10 + (digits[at] - '0') : written;
     }
     exponent += negative ? -written : written;
-    (void)snprintf(plain + length, sizeof plain - length, "%de%lld", more ? 1 : 0, exponent - 1);
+    (void)snprintf(plain + length, sizeof plain - length, "%de%lld", sticky ? 1 : 0, exponent - 1);
     return strtof(plain, NULL);
 }
 
-// The significant digits of a positive float, and the power of ten of the first.
+// Writes the fewest significant digits that read back as `value`, and returns the power of ten of the first.
 static int shortest_digits(float value, char digits[FLT_DECIMAL_DIG + 1]) {
     for (int count = 1;; count++) {
         char printed[48];
@@ -102,6 +104,7 @@ static int shortest_digits(float value, char digits[FLT_DECIMAL_DIG + 1]) {
 }
 
 const char *mote_spell_float(char spelling[MOTE_FLOAT_TEXT_SIZE], float value) {
+    assert(isfinite(value));
     static const char zeros[] = "000000000";
     char digits[FLT_DECIMAL_DIG + 1];
     int exponent = shortest_digits(fabsf(value), digits);

@@ -1,21 +1,23 @@
-// Finds what a verified program touches, so that the player prepares no more than that.
+// Finds what a verified program reads and writes, so that the runtime prepares no more than that.
+//
+// One pass over the instructions appends to unsorted lists, which are then sorted and stripped of duplicates.
 #include <stdlib.h>
 #include <string.h>
 
 #include "vm/link.h"
 
-typedef struct Survey {
+typedef struct Analysis {
     MoteEffect *effect;
     const MoteStage *stage;
     MoteUsage *usage; // Its lists grow outside the arena until the program has been walked.
     bool failed;
-} Survey;
+} Analysis;
 
-static void add(Survey *survey, MoteIndexList *list, uint32_t item) {
-    if (mote_reserve(&survey->effect->arena.allocator, &list->items, (size_t)list->count + 1, sizeof *list->items)) {
+static void add(Analysis *analysis, MoteIndexList *list, uint32_t item) {
+    if (mote_reserve(&analysis->effect->arena.allocator, &list->items, (size_t)list->count + 1, sizeof *list->items)) {
         list->items[list->count++] = item;
     } else {
-        survey->failed = true;
+        analysis->failed = true;
     }
 }
 
@@ -25,8 +27,8 @@ static int compare_items(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-// Sorts the list, drops its repeats, and moves it into the arena.
-static void settle(Survey *survey, MoteIndexList *list) {
+// Sorts the list, removes its duplicates, and moves it into the arena.
+static void finish_list(Analysis *analysis, MoteIndexList *list) {
     uint32_t *items = list->items;
     if (!items) {
         return;
@@ -38,107 +40,112 @@ static void settle(Survey *survey, MoteIndexList *list) {
             items[count++] = items[i];
         }
     }
-    uint32_t *kept = mote_arena_allocate(&survey->effect->arena, count, sizeof *kept);
+    uint32_t *kept = mote_arena_allocate(&analysis->effect->arena, count, sizeof *kept);
     *list = (MoteIndexList){kept ? memcpy(kept, items, count * sizeof *kept) : NULL, kept ? count : 0};
-    survey->failed |= !kept;
-    mote_release(&survey->effect->arena.allocator, items);
+    analysis->failed |= !kept;
+    mote_release(&analysis->effect->arena.allocator, items);
 }
 
-static void note_table(Survey *survey, uint32_t table) {
-    add(survey, &survey->usage->inputs, mote_start_slot(survey->effect, table));
-    add(survey, &survey->usage->inputs, mote_info_slot(survey->effect, table, MOTE_INFO_ROWS));
+static void use_table(Analysis *analysis, uint32_t table) {
+    add(analysis, &analysis->usage->inputs, mote_start_slot(analysis->effect, table));
+    add(analysis, &analysis->usage->inputs, mote_info_slot(analysis->effect, table, MOTE_INFO_ROWS));
 }
 
-static void note_lookup(Survey *survey, uint32_t table) {
-    note_table(survey, table);
-    add(survey, &survey->usage->tables, table);
-    survey->usage->reads_itself |= table == survey->stage->table;
+static void use_lookup(Analysis *analysis, uint32_t table) {
+    use_table(analysis, table);
+    add(analysis, &analysis->usage->tables, table);
+    analysis->usage->reads_itself |= table == analysis->stage->table;
 }
 
-static void note_source(Survey *survey, MoteOperand operand) {
+static void use_source(Analysis *analysis, MoteOperand operand) {
     uint32_t offset = mote_operand_offset(operand);
-    uint32_t slot = mote_instance_slot(survey->effect, survey->stage, operand);
+    uint32_t slot = mote_instance_slot(analysis->effect, analysis->stage, operand);
     if (slot != MOTE_NONE) {
-        add(survey, &survey->usage->inputs, slot);
+        add(analysis, &analysis->usage->inputs, slot);
     }
     if (mote_operand_space(operand) == MOTE_SPACE_ENGINE) {
-        survey->usage->engine[offset] = true;
+        analysis->usage->engine[offset] = true;
     } else if (mote_operand_space(operand) == MOTE_SPACE_TABLE) {
-        note_lookup(survey, offset);
+        use_lookup(analysis, offset);
     } else if (mote_operand_space(operand) == MOTE_SPACE_COLUMN) {
-        MoteColumn column = survey->effect->columns[offset];
-        note_lookup(survey, column.table);
-        if (column.table == survey->stage->table && survey->stage->kind != MOTE_STAGE_PARTICLE_SPAWN) {
-            add(survey, &survey->usage->read_copy, column.slot);
+        MoteColumn column = analysis->effect->columns[offset];
+        use_lookup(analysis, column.table);
+        if (column.table == analysis->stage->table && analysis->stage->kind != MOTE_STAGE_PARTICLE_SPAWN) {
+            add(analysis, &analysis->usage->read_copy, column.slot);
         }
     }
 }
 
-static void note_result(Survey *survey, MoteOperand operand) {
+static void use_result(Analysis *analysis, MoteOperand operand) {
     uint32_t offset = mote_operand_offset(operand);
     if (mote_operand_space(operand) == MOTE_SPACE_ELEMENT) {
-        add(survey, &survey->usage->written, offset);
+        add(analysis, &analysis->usage->written, offset);
     } else if (mote_operand_space(operand) == MOTE_SPACE_COLUMN) {
-        add(survey, &survey->usage->scattered, offset);
-        note_table(survey, survey->effect->columns[offset].table);
+        add(analysis, &analysis->usage->scattered, offset);
+        use_table(analysis, analysis->effect->columns[offset].table);
     } else if (mote_operand_space(operand) == MOTE_SPACE_EVENT) {
-        const MoteEventSite *site = &survey->stage->events[offset];
+        const MoteEventSite *site = &analysis->stage->events[offset];
         for (uint32_t i = 0; i < site->payload_count; i++) {
-            note_source(survey, site->payload[i]);
+            use_source(analysis, site->payload[i]);
         }
     }
 }
 
-static void note_slots(Survey *survey, MoteOperand operand, MoteOperandRule rule, void (*note)(Survey *, MoteOperand)) {
+// Visits each slot of an operand. An operand that is not a value has width 0, and is visited once.
+static void for_each_slot(Analysis *analysis, MoteOperand operand, MoteOperandRule rule,
+                          void (*visit)(Analysis *, MoteOperand)) {
     for (uint32_t i = 0; i == 0 || i < rule.width; i++) {
-        note(survey, operand + i);
+        visit(analysis, operand + i);
     }
 }
 
-static void note_instruction(Survey *survey, const MoteInstruction *instruction, uint32_t index) {
+static void use_instruction(Analysis *analysis, const MoteInstruction *instruction, uint32_t index) {
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
-    note_slots(survey, instruction->sources[0], signature->sources[0], note_source);
-    note_slots(survey, instruction->sources[1], signature->sources[1], note_source);
-    note_slots(survey, instruction->result, signature->result, note_result);
+    for_each_slot(analysis, instruction->sources[0], signature->sources[0], use_source);
+    for_each_slot(analysis, instruction->sources[1], signature->sources[1], use_source);
+    for_each_slot(analysis, instruction->result, signature->result, use_result);
     if (signature->reads_result) {
-        note_slots(survey, instruction->result, signature->result, note_source);
+        for_each_slot(analysis, instruction->result, signature->result, use_source);
     }
     if (instruction->op == MOTE_OP_spawn_rate) {
-        add(survey, &survey->usage->rates, index);
+        add(analysis, &analysis->usage->rates, index);
     }
-    survey->usage->kills |= instruction->op == MOTE_OP_kill;
-    survey->usage->loops |= instruction->op == MOTE_OP_loop;
-    survey->usage->spawns |= instruction->op == MOTE_OP_spawn || instruction->op == MOTE_OP_spawn_rate;
+    analysis->usage->kills |= instruction->op == MOTE_OP_kill;
+    analysis->usage->loops |= instruction->op == MOTE_OP_loop;
+    analysis->usage->spawns |= instruction->op == MOTE_OP_spawn || instruction->op == MOTE_OP_spawn_rate;
 }
 
-static bool survey_program(MoteEffect *effect, const MoteStage *stage, const MoteProgram *program, MoteUsage *usage) {
-    Survey survey = {effect, stage, usage, false};
+static bool analyze_program(MoteEffect *effect, const MoteStage *stage, const MoteProgram *program, MoteUsage *usage) {
+    Analysis analysis = {effect, stage, usage, false};
     for (uint32_t i = 0; i < program->instruction_count; i++) {
-        note_instruction(&survey, &program->instructions[i], i);
+        use_instruction(&analysis, &program->instructions[i], i);
     }
-    settle(&survey, &usage->written);
-    uint32_t frozen_count = 0;
+    finish_list(&analysis, &usage->written);
+    // So far the list has every slot that is read from other elements. Only those that are also written need a copy.
+    uint32_t copied_count = 0;
     for (uint32_t i = 0; i < usage->read_copy.count; i++) {
         if (mote_index_list_find(usage->written, usage->read_copy.items[i]) != MOTE_NONE) {
-            usage->read_copy.items[frozen_count++] = usage->read_copy.items[i];
+            usage->read_copy.items[copied_count++] = usage->read_copy.items[i];
         }
     }
-    usage->read_copy.count = frozen_count;
-    settle(&survey, &usage->read_copy);
-    settle(&survey, &usage->inputs);
-    settle(&survey, &usage->tables);
-    settle(&survey, &usage->scattered);
-    settle(&survey, &usage->rates);
-    return !survey.failed;
+    usage->read_copy.count = copied_count;
+    finish_list(&analysis, &usage->read_copy);
+    finish_list(&analysis, &usage->inputs);
+    finish_list(&analysis, &usage->tables);
+    finish_list(&analysis, &usage->scattered);
+    finish_list(&analysis, &usage->rates);
+    return !analysis.failed;
 }
 
-// Render streams that are mere copies
+// Forwarding: render streams that merely copy a constant or an attribute
 
-enum { NOT_FORWARDED = 1 }; // No operand of a value, and not 0, which so far means that nothing has named the output.
+// Marks an output that cannot be forwarded. It is not a valid operand, and differs from 0, which during the pass marks
+// an output that no instruction has named yet.
+enum { NOT_FORWARDED = 1 };
 
-static void rule_out(Survey *survey, MoteOperand operand) {
+static void forbid_forwarding(Analysis *analysis, MoteOperand operand) {
     if (mote_operand_space(operand) == MOTE_SPACE_OUTPUT) {
-        survey->stage->forwards[mote_operand_offset(operand)] = NOT_FORWARDED;
+        analysis->stage->forwards[mote_operand_offset(operand)] = NOT_FORWARDED;
     }
 }
 
@@ -148,7 +155,7 @@ static bool find_forwards(MoteEffect *effect, MoteStage *stage) {
     if (!stage->forwards) {
         return false;
     }
-    Survey survey = {.effect = effect, .stage = stage};
+    Analysis analysis = {.effect = effect, .stage = stage};
     uint32_t depth = 0;
     for (uint32_t i = 0; i < stage->body.instruction_count; i++) {
         const MoteInstruction *instruction = &stage->body.instructions[i];
@@ -162,9 +169,9 @@ static bool find_forwards(MoteEffect *effect, MoteStage *stage) {
             !mote_stage_forwards(stage, instruction->result)) {
             stage->forwards[mote_operand_offset(instruction->result)] = instruction->sources[0];
         } else {
-            note_slots(&survey, instruction->sources[0], signature->sources[0], rule_out);
-            note_slots(&survey, instruction->sources[1], signature->sources[1], rule_out);
-            note_slots(&survey, instruction->result, signature->result, rule_out);
+            for_each_slot(&analysis, instruction->sources[0], signature->sources[0], forbid_forwarding);
+            for_each_slot(&analysis, instruction->sources[1], signature->sources[1], forbid_forwarding);
+            for_each_slot(&analysis, instruction->result, signature->result, forbid_forwarding);
         }
     }
     for (uint32_t slot = 0; slot < count; slot++) {
@@ -174,14 +181,14 @@ static bool find_forwards(MoteEffect *effect, MoteStage *stage) {
 }
 
 bool mote_find_usage(MoteEffect *effect, MoteStage *stage) {
-    // The counts of a stage are read beside its setup.
+    // The runtime reads a stage's counts together with its setup, so they count as the setup's usage.
     const MoteOperand counts[] = {stage->iterations, stage->repeat_stages > 0 ? stage->repeat_times : 0};
     for (uint32_t i = 0; i < 2; i++) {
         if (mote_operand_space(counts[i]) == MOTE_SPACE_ENGINE) {
             stage->setup_usage.engine[mote_operand_offset(counts[i])] = true;
         }
     }
-    return survey_program(effect, stage, &stage->setup, &stage->setup_usage) &&
-           survey_program(effect, stage, &stage->body, &stage->usage) &&
+    return analyze_program(effect, stage, &stage->setup, &stage->setup_usage) &&
+           analyze_program(effect, stage, &stage->body, &stage->usage) &&
            (stage->kind != MOTE_STAGE_RENDER || find_forwards(effect, stage));
 }

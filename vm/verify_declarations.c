@@ -1,5 +1,6 @@
-// The verifier's first half: tables, curves, emitters, renderers, and the order of the stages.
-// Each function gives what is wrong, or NULL.
+// The verifier of declarations: tables, curves, emitters, renderers, and the order of the stages. It runs before the
+// programs are verified, and establishes the rules that vm/effect.h states for these structs. Each verify_ function
+// returns what is wrong, or NULL.
 #include <string.h>
 
 #include "opcodes/dialect_c.h"
@@ -23,7 +24,7 @@ static bool bools_are_valid(const uint8_t *scalars, uint32_t columns, const uint
     return true;
 }
 
-// `words` holds `rows` rows of it.
+// `words` holds `rows` rows of the layout, column by column.
 static bool layout_is_valid(const MoteLayout *layout, const uint32_t *words, uint32_t rows) {
     for (uint32_t i = 0; i < layout->variable_count; i++) {
         if (!mote_is_name(layout->variables[i].name)) {
@@ -165,7 +166,7 @@ static const char *verify_simulation(const MoteEffect *effect, uint32_t emitter_
     return NULL;
 }
 
-// `stage` and `renderer` count those of the emitters before.
+// `stage` and `renderer` hold the indices at which this emitter's must begin, and are advanced past them.
 static const char *verify_emitter(const MoteEffect *effect, uint32_t index, uint32_t *stage, uint32_t *renderer) {
     const MoteEmitter *emitter = &effect->emitters[index];
     if (!layout_is_valid(&emitter->values, NULL, 0) || !layout_is_valid(&emitter->source, NULL, 0)) {
@@ -206,9 +207,9 @@ static const char *verify_stage_order(const MoteEffect *effect) {
         }
     }
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        const char *flaw = verify_emitter(effect, i, &stage, &renderer);
-        if (flaw) {
-            return flaw;
+        const char *reason = verify_emitter(effect, i, &stage, &renderer);
+        if (reason) {
+            return reason;
         }
     }
     return stage == effect->stage_count && renderer == effect->renderer_count ? NULL : "a stage belongs to no emitter";
@@ -223,15 +224,15 @@ const char *mote_verify_declarations(const MoteEffect *effect) {
         !layout_is_valid(&effect->user, effect->user_defaults, 1) || !layout_is_valid(&effect->system, NULL, 0)) {
         return "a constant, User or System value is not valid, or is past the limit";
     }
-    const char *flaw = verify_emitter_tables(effect);
-    for (uint32_t i = 0; !flaw && i < effect->table_count; i++) {
-        flaw = verify_table(effect, &effect->tables[i]);
+    const char *reason = verify_emitter_tables(effect);
+    for (uint32_t i = 0; !reason && i < effect->table_count; i++) {
+        reason = verify_table(effect, &effect->tables[i]);
     }
-    for (uint32_t i = 0; !flaw && i < effect->curve_count; i++) {
-        flaw = verify_curve(&effect->curves[i]);
+    for (uint32_t i = 0; !reason && i < effect->curve_count; i++) {
+        reason = verify_curve(&effect->curves[i]);
     }
-    for (uint32_t i = 0; !flaw && i < effect->renderer_count; i++) {
-        flaw = verify_renderer(effect, &effect->renderers[i]);
+    for (uint32_t i = 0; !reason && i < effect->renderer_count; i++) {
+        reason = verify_renderer(effect, &effect->renderers[i]);
     }
-    return flaw ? flaw : verify_stage_order(effect);
+    return reason ? reason : verify_stage_order(effect);
 }

@@ -1,5 +1,9 @@
-// The verifier's second half: the programs. Once they pass, no instruction can reach outside its buffers.
-// Most functions give what is wrong, or NULL.
+// The verifier of programs. Once a program passes, none of its instructions can reach outside a buffer, so back ends
+// run it with no checks.
+//
+// One forward pass checks each instruction against its operator's row in ops.def: the stage, and the space, bounds and
+// type of each operand. The same pass runs a definite-assignment analysis (vm/assigned.h), which proves that nothing is
+// read before it is written. Most functions here return what is wrong, or NULL.
 #include "vm/assigned.h"
 #include "vm/link.h"
 
@@ -9,8 +13,9 @@ typedef struct Verifier {
     MoteProgram *program;
     bool in_setup;
     bool over_particles;
-    MoteAssigned assigned; // The locals, and after them the slots of `tracked`.
+    MoteAssigned assigned; // It tracks the locals, and after them the slots of `tracked`.
     MoteSpace tracked;     // The other space that this program must write before it reads.
+    // The index of the event site that the next `emit` or `send` must name.
     uint32_t next_event;
     MoteOperandKind any; // The type that MOTE_KIND_ANY has taken in this instruction.
 } Verifier;
@@ -30,17 +35,15 @@ const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles
 }
 
 const char *mote_engine_misplaced(uint32_t slot, MoteStageKind kind, bool over_particles) {
-    if (slot >= MOTE_ENGINE_SPAWN_INDEX && slot <= MOTE_ENGINE_SPAWN_FRACTION) {
+    switch (mote_engine_value(slot)->stages) {
+    case MOTE_READ_IN_PARTICLE_SPAWN:
         return kind == MOTE_STAGE_PARTICLE_SPAWN ? NULL : "can only be read in particle_spawn";
-    }
-    if (slot >= MOTE_ENGINE_CELL && slot <= MOTE_ENGINE_CELL_LAST) {
+    case MOTE_READ_IN_GRID:
         return kind == MOTE_STAGE_SIMULATION && !over_particles ? NULL : "can only be read in a stage over a grid";
-    }
-    if (slot >= MOTE_ENGINE_ITERATION && slot <= MOTE_ENGINE_PASSES) {
+    case MOTE_READ_IN_SIMULATION:
         return kind == MOTE_STAGE_SIMULATION ? NULL : "can only be read in a simulation stage";
-    }
-    if (slot >= MOTE_ENGINE_CAMERA_POSITION && slot <= MOTE_ENGINE_BLEND) {
-        return kind == MOTE_STAGE_RENDER ? NULL : "can only be read in render";
+    case MOTE_READ_IN_RENDER: return kind == MOTE_STAGE_RENDER ? NULL : "can only be read in render";
+    case MOTE_READ_IN_ANY: break;
     }
     switch (mote_engine_value(slot)->scope) {
     case MOTE_SCOPE_ELEMENT: return kind > MOTE_STAGE_EMITTER_UPDATE ? NULL : "needs a particle or a cell";
@@ -53,7 +56,7 @@ static bool has_elements(const Verifier *verifier) {
     return !verifier->in_setup && !mote_stage_runs_on_host(verifier->stage);
 }
 
-// How many slots of a space this program can reach.
+// Returns how many slots of a space this program can reach.
 static uint32_t slot_count(const Verifier *verifier, MoteSpace space) {
     const MoteEffect *effect = verifier->effect;
     const MoteStage *stage = verifier->stage;
@@ -86,7 +89,7 @@ static bool exists(const Verifier *verifier, MoteOperand operand) {
     return mote_operand_offset(operand) < slot_count(verifier, mote_operand_space(operand));
 }
 
-// Its number in `assigned`, or MOTE_NONE if it always holds a value.
+// Returns the operand's slot in `assigned`, or MOTE_NONE if it always holds a value.
 static uint32_t tracked_slot(const Verifier *verifier, MoteOperand operand) {
     MoteSpace space = mote_operand_space(operand);
     uint32_t offset = mote_operand_offset(operand);
@@ -161,13 +164,14 @@ static const char *verify_write(Verifier *verifier, MoteOperand operand, MoteOpe
 
 static const char *verify_column(Verifier *verifier, MoteOp op, MoteOperand operand) {
     const MoteTable *table = &verifier->effect->tables[verifier->effect->columns[mote_operand_offset(operand)].table];
-    const char *flaw = verify_type(verifier, operand, MOTE_KIND_ANY);
+    const char *reason = verify_type(verifier, operand, MOTE_KIND_ANY);
     if (op == MOTE_OP_scatter) {
-        return mote_table_is_grid(table) && verifier->any != MOTE_KIND_BOOL ? flaw
+        return mote_table_is_grid(table) && verifier->any != MOTE_KIND_BOOL ? reason
                                                                             : "only a grid's numbers can be added to";
     }
     bool is_state = mote_table_is(table, MOTE_TRAIT_SIMULATED);
-    return mote_table_is_asset(table) || (is_state && has_elements(verifier)) ? flaw : "this table cannot be read here";
+    return mote_table_is_asset(table) || (is_state && has_elements(verifier)) ? reason
+                                                                              : "this table cannot be read here";
 }
 
 static const char *verify_event(Verifier *verifier, MoteOp op, uint32_t index) {
@@ -182,16 +186,17 @@ static const char *verify_event(Verifier *verifier, MoteOp op, uint32_t index) {
     }
     const MoteTable *table = &effect->tables[site->table];
     const MoteLayout *layout = op == MOTE_OP_emit ? &effect->emitters[table->emitter].source : &table->layout;
-    const char *flaw = site->payload_count == layout->slot_count ? NULL : "an event carries too many values or too few";
-    for (uint32_t i = 0; !flaw && i < site->payload_count; i++) {
-        flaw = verify_read(verifier, site->payload[i], layout->scalars[i]);
+    const char *reason =
+        site->payload_count == layout->slot_count ? NULL : "an event carries too many values or too few";
+    for (uint32_t i = 0; !reason && i < site->payload_count; i++) {
+        reason = verify_read(verifier, site->payload[i], layout->scalars[i]);
     }
     site->output = verifier->stage->output_count;
     verifier->stage->output_count += 1 + site->payload_count;
-    return flaw;
+    return reason;
 }
 
-// An operand that is no value.
+// Verifies an operand that names a column, curve, table or event site instead of a value.
 static const char *verify_reference(Verifier *verifier, MoteOp op, MoteOperand operand, MoteOperandKind kind) {
     static const MoteSpace spaces[] = {
         [MOTE_KIND_COLUMN] = MOTE_SPACE_COLUMN, [MOTE_KIND_CURVE] = MOTE_SPACE_CURVE,
@@ -227,11 +232,11 @@ static const char *verify_operand(Verifier *verifier, MoteOp op, MoteOperand ope
     if (mote_operand_space(operand + rule.width - 1) != mote_operand_space(operand)) {
         return "an operand runs past its space";
     }
-    const char *flaw = NULL;
-    for (uint32_t i = 0; !flaw && i < rule.width; i++) {
-        flaw = check(verifier, operand + i, rule.kind);
+    const char *reason = NULL;
+    for (uint32_t i = 0; !reason && i < rule.width; i++) {
+        reason = check(verifier, operand + i, rule.kind);
     }
-    return flaw;
+    return reason;
 }
 
 static const char *verify_instruction(Verifier *verifier, const MoteInstruction *instruction) {
@@ -245,18 +250,18 @@ static const char *verify_instruction(Verifier *verifier, const MoteInstruction 
         return "a setup can only compute values, with no control flow";
     }
     verifier->any = MOTE_KIND_ANY;
-    const char *flaw = NULL;
-    for (uint32_t i = 0; !flaw && i < 2; i++) {
-        flaw = verify_operand(verifier, op, instruction->sources[i], signature->sources[i], verify_read);
+    const char *reason = NULL;
+    for (uint32_t i = 0; !reason && i < 2; i++) {
+        reason = verify_operand(verifier, op, instruction->sources[i], signature->sources[i], verify_read);
     }
-    if (!flaw && signature->reads_result) {
-        flaw = verify_operand(verifier, op, instruction->result, signature->result, verify_read);
+    if (!reason && signature->reads_result) {
+        reason = verify_operand(verifier, op, instruction->result, signature->result, verify_read);
     }
-    flaw = flaw ? flaw : verify_operand(verifier, op, instruction->result, signature->result, verify_write);
-    return flaw ? flaw : mote_assigned_follow(&verifier->assigned, op);
+    reason = reason ? reason : verify_operand(verifier, op, instruction->result, signature->result, verify_write);
+    return reason ? reason : mote_assigned_follow(&verifier->assigned, op);
 }
 
-// A count is read before any element exists, and before the iteration has a number.
+// Verifies a count of iterations or repeats. It is read after the setup has ended, so it cannot be a local.
 static const char *verify_count(Verifier *verifier, MoteOperand count) {
     MoteSpace space = mote_operand_space(count);
     return space == MOTE_SPACE_LOCAL ? "a count cannot be a local" : verify_read(verifier, count, MOTE_KIND_INT);
@@ -278,11 +283,11 @@ static const char *verify_end(Verifier *verifier) {
     if (mote_stage_runs_on_host(stage) && verifier->program->instruction_count > 0) {
         return "system and emitter stages have no setup";
     }
-    const char *flaw = stage->kind == MOTE_STAGE_SIMULATION ? verify_count(verifier, stage->iterations) : NULL;
-    return flaw || stage->repeat_stages == 0 ? flaw : verify_count(verifier, stage->repeat_times);
+    const char *reason = stage->kind == MOTE_STAGE_SIMULATION ? verify_count(verifier, stage->iterations) : NULL;
+    return reason || stage->repeat_stages == 0 ? reason : verify_count(verifier, stage->repeat_times);
 }
 
-// Chooses what to track beside the locals, and marks what comes in already written.
+// Chooses the space to track beside the locals, and marks the slot that the runtime has already written, if any.
 static bool start_tracking(Verifier *verifier, MoteArena *scratch) {
     const MoteEffect *effect = verifier->effect;
     const MoteStage *stage = verifier->stage;
@@ -309,35 +314,35 @@ static bool start_tracking(Verifier *verifier, MoteArena *scratch) {
     return true;
 }
 
-static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteVerifyError *flaw) {
+static bool verify_program(Verifier *verifier, MoteArena *scratch, MoteVerifyError *failure) {
     MoteProgram *program = verifier->program;
-    *flaw = (MoteVerifyError){.program = program};
+    *failure = (MoteVerifyError){.program = program};
     if (program->local_count > MOTE_MAX_LOCALS ||
         (uint64_t)verifier->stage->setup.instruction_count + verifier->stage->body.instruction_count >
             MOTE_MAX_INSTRUCTIONS) {
-        flaw->reason = "the stage has more operators than the limit of 1048576, or too many locals";
+        failure->reason = "the stage has more operators than the limit of 1048576, or too many locals";
         return false;
     }
     if (!start_tracking(verifier, scratch)) {
         return false;
     }
-    for (; flaw->instruction < program->instruction_count; flaw->instruction++) {
-        flaw->reason = verify_instruction(verifier, &program->instructions[flaw->instruction]);
-        if (flaw->reason) {
+    for (; failure->instruction < program->instruction_count; failure->instruction++) {
+        failure->reason = verify_instruction(verifier, &program->instructions[failure->instruction]);
+        if (failure->reason) {
             return false;
         }
         program->depth =
             verifier->assigned.matcher.depth > program->depth ? verifier->assigned.matcher.depth : program->depth;
     }
-    flaw->reason = verify_end(verifier);
-    return !flaw->reason;
+    failure->reason = verify_end(verifier);
+    return !failure->reason;
 }
 
-bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *flaw) {
+bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *failure) {
     bool over_particles = stage->table != MOTE_NONE && effect->tables[stage->table].kind == MOTE_TABLE_EMITTER;
     Verifier body = {.effect = effect, .stage = stage, .program = &stage->body, .over_particles = over_particles};
     Verifier setup = body;
     setup.program = &stage->setup;
     setup.in_setup = true;
-    return verify_program(&setup, scratch, flaw) && verify_program(&body, scratch, flaw);
+    return verify_program(&setup, scratch, failure) && verify_program(&body, scratch, failure);
 }

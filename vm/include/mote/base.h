@@ -20,13 +20,13 @@
 #define MOTE_API MOTE_LINKAGE
 #endif
 
-// The index of what is not there.
+// The index that stands for "none".
 #define MOTE_NONE UINT32_MAX
 
 typedef enum MoteStatus {
     MOTE_OK,
     MOTE_ERROR_ARGUMENT,    // The call itself was wrong, and changed nothing.
-    MOTE_ERROR_MEMORY,      // The allocator had no more.
+    MOTE_ERROR_MEMORY,      // An allocation failed.
     MOTE_ERROR_LIMIT,       // A limit of the language or of the host was passed.
     MOTE_ERROR_FORMAT,      // Stored data is damaged, or is something else.
     MOTE_ERROR_VERSION,     // Stored data comes from a newer Mote.
@@ -35,13 +35,13 @@ typedef enum MoteStatus {
     MOTE_ERROR_DEVICE,      // A compute or graphics device failed.
 } MoteStatus;
 
-// Owned by the caller, and written only on failure. Every function accepts NULL for it.
+// The caller owns the error, and Mote writes it only on failure. Every function accepts NULL for it.
 typedef struct MoteError {
     MoteStatus status;
     char message[1020];
 } MoteError;
 
-// Wherever one is asked for, NULL or all zeros means the C library's. Mote keeps a copy of the struct.
+// Wherever Mote takes an allocator, NULL or all zeros means the C library's. Mote keeps a copy of the struct.
 typedef struct MoteAllocator {
     // Returns NULL on failure. `size` is a multiple of `alignment`, which is a power of two up to 64.
     void *(*allocate)(void *context, size_t size, size_t alignment);
@@ -56,7 +56,7 @@ typedef struct MoteBytes {
     MoteAllocator allocator;
 } MoteBytes;
 
-// Harmless on zeroed or already released bytes.
+// Releases the bytes. It does nothing if they are zeroed or already released.
 MOTE_API void mote_bytes_release(MoteBytes *bytes);
 
 #endif

@@ -13,15 +13,15 @@ typedef struct MoteEffect MoteEffect;
 MOTE_API MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error);
 MOTE_API void mote_effect_destroy(MoteEffect *effect);
 
-// Assembly that builds to the same file again.
+// Writes assembly that builds to the same file again.
 MOTE_API bool mote_effect_disassemble(const MoteEffect *effect, MoteBytes *text, MoteError *error);
 
-// The bytes that the loaded effect takes.
+// Returns the number of bytes that the loaded effect takes.
 MOTE_API size_t mote_effect_memory(const MoteEffect *effect);
 
 // Values
 
-// Each takes one 32-bit slot.
+// Each scalar takes one 32-bit slot.
 typedef enum MoteScalar { MOTE_FLOAT, MOTE_INT, MOTE_BOOL } MoteScalar;
 
 typedef struct MoteType {
@@ -46,36 +46,38 @@ typedef struct MoteLayout {
     const uint8_t *scalars; // The MoteScalar of each slot.
 } MoteLayout;
 
-// NULL if there is none.
+// Returns the variable of that name, or NULL.
 MOTE_API const MoteVariable *mote_layout_find(const MoteLayout *layout, const char *name);
 
 // Parameters
 
 typedef struct MoteParameter {
-    const char *name; // Without "User.".
-    MoteType type;    // Of one element, for an array.
+    const char *name; // The name without "User.".
+    MoteType type;    // For an array, the type of one element.
     bool is_array;
-    uint32_t slot;            // Its first slot among the User values; for an array, its table.
-    uint32_t default_count;   // Elements; 1 unless it is an array.
-    const uint32_t *defaults; // Bits: component c of element i is at c * default_count + i. True is all ones.
+    uint32_t slot;          // Its first slot among the User values; for an array, its table.
+    uint32_t default_count; // The number of default elements, which is 1 unless it is an array.
+    // The bits of the defaults: component c of element i is at c * default_count + i. True is all ones.
+    const uint32_t *defaults;
 } MoteParameter;
 
 MOTE_API uint32_t mote_effect_parameter_count(const MoteEffect *effect);
-// NULL past the last.
+// Returns NULL for an index past the last parameter.
 MOTE_API const MoteParameter *mote_effect_parameter(const MoteEffect *effect, uint32_t index);
-// MOTE_NONE if there is none.
+// Returns the parameter's index, or MOTE_NONE.
 MOTE_API uint32_t mote_effect_find_parameter(const MoteEffect *effect, const char *name);
 
 // Tables: everything that has rows. Emitters come in the order in which they run.
 
 typedef enum MoteTableKind {
     MOTE_TABLE_EMITTER,   // A row is a particle.
-    MOTE_TABLE_GRID,      // A cell, at x + size[0] * (y + size[1] * z).
+    MOTE_TABLE_GRID,      // A row is a cell, at x + size[0] * (y + size[1] * z).
     MOTE_TABLE_TARGET,    // A 2D grid of `float4 Color`, with row 0 at the top.
-    MOTE_TABLE_EVENT,     // A record to or from the host.
-    MOTE_TABLE_NEIGHBORS, // Private to the player.
-    MOTE_TABLE_ARRAY,     // An element of a User array, named `Value`. This and the kinds below are assets:
-    MOTE_TABLE_TEXTURE,   // they come with `data`, and only the host changes them.
+    MOTE_TABLE_EVENT,     // A row is a record to or from the host.
+    MOTE_TABLE_NEIGHBORS, // An index of an emitter's positions, private to the player.
+    // The kinds below are assets: they come with `data`, and only the host changes them.
+    MOTE_TABLE_ARRAY, // A row is an element of a User array, named `Value`.
+    MOTE_TABLE_TEXTURE,
     MOTE_TABLE_FIELD,
     MOTE_TABLE_MESH,
     MOTE_TABLE_POINTS,
@@ -86,17 +88,19 @@ typedef enum MoteEdge { MOTE_EDGE_CLAMP, MOTE_EDGE_WRAP, MOTE_EDGE_ZERO } MoteEd
 typedef struct MoteTable {
     const char *name;
     MoteTableKind kind;
-    MoteLayout layout;    // What each row stores.
-    uint32_t capacity;    // The most rows of an emitter, or of an event in one step; all rows of a grid or asset.
+    MoteLayout layout; // What each row stores.
+    // The maximum rows of an emitter, or of an event in one step. For a grid or asset, its number of rows.
+    uint32_t capacity;
     uint32_t dimensions;  // 2 or 3 for a grid, target, texture or field; else 1.
-    uint32_t size[3];     // Of a grid or asset; 1 past its dimensions.
-    MoteEdge edge;        // Of a grid, target, texture or field.
-    const uint32_t *data; // Of an asset: slot s of row r is at s * capacity + r.
+    uint32_t size[3];     // The size of a grid or asset, with 1 on the axes that it lacks.
+    MoteEdge edge;        // What a read outside a grid, target, texture or field gives.
+    const uint32_t *data; // An asset's rows: slot s of row r is at s * capacity + r.
     // The attributes of an emitter that take no storage, because every particle has the same value.
     MoteLayout fixed;
     const uint32_t *fixed_values;
-    uint32_t emitter; // For an emitter its place among the emitters; for neighbours, that of the one they index.
-    float cell_size;  // Of neighbours, in metres.
+    // For an emitter, its index among the emitters. For neighbours, the index of the emitter that they search.
+    uint32_t emitter;
+    float cell_size; // For neighbours, the size of a cell in metres.
 } MoteTable;
 
 // A row of a mesh. Its corners run anticlockwise as seen from the front.
@@ -108,9 +112,9 @@ typedef struct MoteTriangle {
 } MoteTriangle;
 
 MOTE_API uint32_t mote_effect_table_count(const MoteEffect *effect);
-// NULL past the last.
+// Returns NULL for an index past the last table.
 MOTE_API const MoteTable *mote_effect_table(const MoteEffect *effect, uint32_t index);
-// Finds any table but an array, which is a parameter. MOTE_NONE if there is none.
+// Returns the table's index, or MOTE_NONE. An array is found as a parameter instead.
 MOTE_API uint32_t mote_effect_find_table(const MoteEffect *effect, const char *name);
 
 // Renderers
@@ -122,7 +126,7 @@ typedef enum MoteSort { MOTE_SORT_NONE, MOTE_SORT_DEPTH, MOTE_SORT_AGE } MoteSor
 
 typedef struct MoteRenderer {
     MoteRendererKind kind;
-    uint32_t table; // Its emitter's.
+    uint32_t table; // The table of its emitter.
     MoteBlend blend;
     MoteFacing facing;
     MoteSort sort;
@@ -135,7 +139,7 @@ typedef struct MoteRenderer {
 
 // The renderers of all emitters, in file order.
 MOTE_API uint32_t mote_effect_renderer_count(const MoteEffect *effect);
-// NULL past the last.
+// Returns NULL for an index past the last renderer.
 MOTE_API const MoteRenderer *mote_effect_renderer(const MoteEffect *effect, uint32_t index);
 
 #endif
