@@ -1,7 +1,7 @@
 // A mesh renderer's triangles, for a host that instances them.
 #include "mote/streams.h"
 
-#include "backends/packing.h"
+#include "backends/packing/packing.h"
 #include "vm/mesh.h"
 
 static float mesh_value(const MoteTable *mesh, uint32_t vertex, uint32_t column, uint32_t component) {

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-#include "backends/host.h"
+#include "backends/host/host.h"
 #include "vm/error.h"
 
 enum { CLASSES_PER_DOUBLING = 8, MOST_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };

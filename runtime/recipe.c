@@ -12,7 +12,7 @@ _Static_assert(SAME(PACK_MESHES, MOTE_RENDER_MESHES) && SAME(PACK_RIBBONS, MOTE_
                    SAME(PACK_AS_HALF, MOTE_FORMAT_HALF) && SAME(PACK_AS_UNORM8, MOTE_FORMAT_UNORM8) &&
                    SAME(PACK_AS_SNORM8, MOTE_FORMAT_SNORM8) && SAME(PACK_AS_INT, MOTE_FORMAT_INT) &&
                    SAME(PACK_BY_DEPTH, MOTE_SORT_DEPTH) && SAME(PACK_BY_AGE, MOTE_SORT_AGE),
-               "backends/packing_job.h must follow the public headers");
+               "backends/packing/job.h must follow the public headers");
 
 enum { WORD_SIZE = 4 };
 

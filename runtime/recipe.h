@@ -2,7 +2,7 @@
 #ifndef MOTE_RUNTIME_RECIPE_H
 #define MOTE_RUNTIME_RECIPE_H
 
-#include "backends/packing.h"
+#include "backends/packing/packing.h"
 #include "mote/streams.h"
 
 // What follows from a renderer and a layout alone.

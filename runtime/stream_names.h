@@ -2,7 +2,7 @@
 #ifndef MOTE_RUNTIME_STREAM_NAMES_H
 #define MOTE_RUNTIME_STREAM_NAMES_H
 
-#include "backends/packing.h"
+#include "backends/packing/packing.h"
 #include "mote/streams.h"
 
 enum { MOTE_MAX_STREAM_WIDTH = 16 };

@@ -1,7 +1,7 @@
 // Shows a pool's rows to the host.
 #include "runtime/window.h"
 
-#include "backends/host.h"
+#include "backends/host/host.h"
 #include "vm/error.h"
 
 static bool is_on_device(const MotePool *pool) { return pool->backend->host != pool->backend; }

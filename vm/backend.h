@@ -16,7 +16,7 @@
 typedef struct MoteBackend MoteBackend;
 typedef struct MoteBuffer MoteBuffer;     // Each back end's own.
 typedef struct MotePrepared MotePrepared; // An effect's programs, in a back end's own form.
-typedef struct MotePacking MotePacking;   // See backends/packing.h.
+typedef struct MotePacking MotePacking;   // See backends/packing/packing.h.
 
 // Closing the gaps of a long range at every step would cost as much as the step. So `run` may leave the killed where
 // they are, and note them here. No count includes them, and the next `run` over the same columns allows for them.

@@ -7,7 +7,7 @@
 #include "backends/cpu/packing.h"
 
 #include "backends/cpu/kernels_records.h"
-#include "backends/packing_lanes.h"
+#include "backends/packing/lanes.h"
 
 typedef struct Tile {
     PackJob job;

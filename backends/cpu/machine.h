@@ -5,7 +5,7 @@
 #include "backends/cpu/neighbors.h"
 #include "backends/cpu/plan.h"
 #include "backends/cpu/roster.h"
-#include "backends/host.h"
+#include "backends/host/host.h"
 #include "mote/backend.h"
 
 // A bit for each lane. Those past the end of the block are clear.

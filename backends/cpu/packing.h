@@ -3,7 +3,7 @@
 #define MOTE_BACKENDS_CPU_PACKING_H
 
 #include "backends/cpu/holes.h"
-#include "backends/host_packing.h"
+#include "backends/host/packing.h"
 
 enum { MOTE_LONGEST_TILE = 512 };
 

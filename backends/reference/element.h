@@ -2,7 +2,7 @@
 #ifndef MOTE_BACKENDS_REFERENCE_ELEMENT_H
 #define MOTE_BACKENDS_REFERENCE_ELEMENT_H
 
-#include "backends/host.h"
+#include "backends/host/host.h"
 #include "vm/nesting.h"
 
 // A particle, a cell, or in a program that runs on the host an instance.

@@ -4,8 +4,8 @@
 #include "opcodes/lanes_scalar.h"
 #include "opcodes/operators.h"
 
-#include "backends/packing_lanes.h"
-#include "backends/packing_record.h"
+#include "backends/packing/lanes.h"
+#include "backends/packing/record.h"
 
 bool mote_reference_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     if (!mote_host_sort_packing(backend, packing, error)) {

@@ -1,5 +1,5 @@
 // Ordering and packing render streams: the host's side of kernels/packing.cl.
-#include "backends/packing.h"
+#include "backends/packing/packing.h"
 #include "backends/opencl/device/segments.h"
 #include "vm/error.h"
 

@@ -2,7 +2,7 @@
 #include <check.h>
 #include <stdlib.h>
 
-#include "backends/host.h"
+#include "backends/host/host.h"
 #include "opcodes/lookup.h"
 #include "tests/backends/cpu/rig.h"
 #include "tests/support/dice.h"

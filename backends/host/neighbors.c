@@ -1,5 +1,5 @@
 // Builds neighbour tables in host memory: a radix sort of the particles by cell, and a directory of the cells.
-#include "backends/host.h"
+#include "backends/host/host.h"
 
 #include "vm/error.h"
 

@@ -1,5 +1,5 @@
 // Buffers in host memory, and the plain operations over their columns.
-#include "backends/host.h"
+#include "backends/host/host.h"
 
 #include "vm/error.h"
 

@@ -1,10 +1,10 @@
 // A request to pack render streams, as the player hands it to a back end's `arrange` and `pack`.
-#ifndef MOTE_BACKENDS_PACKING_H
-#define MOTE_BACKENDS_PACKING_H
+#ifndef MOTE_BACKENDS_PACKING_PACKING_H
+#define MOTE_BACKENDS_PACKING_PACKING_H
 
 #include "vm/backend.h"
 
-#include "backends/packing_job.h"
+#include "backends/packing/job.h"
 
 // Where bytes go: host memory of any alignment, or else a device's buffer from a byte offset on.
 typedef struct MotePackTarget {

@@ -1,5 +1,5 @@
 // The order of drawing and the indices, in host memory.
-#include "backends/host_packing.h"
+#include "backends/host/packing.h"
 
 #include "vm/error.h"
 

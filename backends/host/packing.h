@@ -2,8 +2,8 @@
 #ifndef MOTE_BACKENDS_HOST_PACKING_H
 #define MOTE_BACKENDS_HOST_PACKING_H
 
-#include "backends/host.h"
-#include "backends/packing.h"
+#include "backends/host/host.h"
+#include "backends/packing/packing.h"
 
 // It points into `packing`.
 PackJob mote_host_pack_job(const MotePacking *packing);

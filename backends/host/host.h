@@ -1,6 +1,6 @@
 // What the back ends on the processor share: buffers in host memory, and every operation but running programs.
-#ifndef MOTE_BACKENDS_HOST_H
-#define MOTE_BACKENDS_HOST_H
+#ifndef MOTE_BACKENDS_HOST_HOST_H
+#define MOTE_BACKENDS_HOST_HOST_H
 
 #include "vm/backend.h"
 

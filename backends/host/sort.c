@@ -1,5 +1,5 @@
 // A stable radix sort in host memory.
-#include "backends/host.h"
+#include "backends/host/host.h"
 
 enum { KEY_SHIFT = 32, WIDE_DIGIT = 11, NARROW_DIGIT = 6, FEW_ITEMS = 512 };
 
