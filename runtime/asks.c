@@ -86,9 +86,7 @@ void mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
     Asking asking = {step, mote_emitter_stage(group->effect, emitter, MOTE_EMITTER_UPDATE),
                      mote_emitter_store(group, emitter), false};
     MoteDispatch dispatch = mote_dispatch_for(group, asking.stage, step->lanes, step->lane_count);
-    dispatch.ask = take_asks;
-    dispatch.ask_context = &asking;
-    mote_step_run_on_host(step, &dispatch);
+    mote_step_run_on_host(step, &dispatch, &(MoteSpawnSink){take_asks, &asking});
     for (uint32_t i = 0; asking.some_finish && i < step->lane_count; i++) {
         MotePart *part = &asking.store->parts[mote_step_lane(step, i)];
         part->finished |= part->finishing;

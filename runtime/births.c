@@ -210,7 +210,7 @@ static uint32_t place_ranges(const Nursery *nursery) {
         if (!nursery->step->has_faults || !nursery->step->group->lanes[lane].faulted) {
             ranges[count] = ranges[i];
             ranges[count].start = pool->starts[lane];
-            ranges[count++].room = mote_pool_room(pool, lane);
+            ranges[count++].capacity = mote_pool_room(pool, lane);
         }
     }
     return count;
@@ -241,11 +241,10 @@ void mote_step_give_births(MoteStep *step, uint32_t emitter) {
                  grow(&nursery) && upload_sources(&nursery, &sources);
 
     MoteDispatch dispatch = mote_dispatch_for(group, nursery.stage, nursery.scratch->ranges, place_ranges(&nursery));
-    dispatch.sources = sources;
-    dispatch.births = nursery.scratch->births;
-    dispatch.births_count = nursery.run_count;
+    MoteStageData data = mote_stage_data_for(group, nursery.stage);
+    data.spawn = (MoteSpawnInputs){nursery.scratch->births, nursery.run_count, sources};
     if (ready) {
-        mote_step_run(step, &dispatch);
+        mote_step_run(step, &dispatch, &data);
     } else {
         mote_step_fail_all(step, &dispatch);
     }

@@ -5,30 +5,31 @@
 #include "runtime/profile.h"
 
 MoteDispatch mote_dispatch_for(MoteGroup *group, const MoteStage *stage, MoteRange *ranges, uint32_t range_count) {
-    MoteDispatch dispatch = {.prepared = group->prepared,
-                             .effect = group->effect,
-                             .stage = stage,
-                             .ranges = ranges,
-                             .range_count = range_count,
-                             .instance_words = group->words,
-                             .instance_stride = group->lane_capacity,
-                             .tables = group->views};
-    if (stage->table == MOTE_NONE) {
-        return dispatch;
-    }
-    MoteStore *store = &group->stores[stage->table];
-    uint32_t frozen = stage->usage.read_copy.count;
-    bool over_particles = store->table->kind == MOTE_TABLE_EMITTER;
-    dispatch.holes = &store->pool.holes;
-    dispatch.elements = mote_pool_columns_with_holes(&store->pool, 0, store->table->layout.slot_count + over_particles);
-    dispatch.frozen = mote_pool_columns_with_holes(&store->pool, store->scratch_column, frozen);
-    if (stage->event_count > 0) {
-        dispatch.outputs = mote_pool_columns(&store->pool, store->scratch_column + frozen, stage->output_count);
-    }
-    return dispatch;
+    return (MoteDispatch){.prepared = group->prepared,
+                          .effect = group->effect,
+                          .stage = stage,
+                          .ranges = ranges,
+                          .range_count = range_count,
+                          .instance_words = group->words,
+                          .instance_stride = group->lane_capacity,
+                          .tables = group->views};
 }
 
-bool mote_dispatch_on_host(MoteGroup *group, const MoteDispatch *dispatch, MoteError *error) {
+MoteStageData mote_stage_data_for(MoteGroup *group, const MoteStage *stage) {
+    MoteStore *store = &group->stores[stage->table];
+    uint32_t copied = stage->usage.read_copy.count;
+    bool over_particles = store->table->kind == MOTE_TABLE_EMITTER;
+    MoteStageData data = {.options.tombstones = &store->pool.holes};
+    data.elements = mote_pool_columns_with_holes(&store->pool, 0, store->table->layout.slot_count + over_particles);
+    data.read_copy = mote_pool_columns_with_holes(&store->pool, store->scratch_column, copied);
+    if (stage->event_count > 0) {
+        data.outputs = mote_pool_columns(&store->pool, store->scratch_column + copied, stage->output_count);
+    }
+    return data;
+}
+
+bool mote_dispatch_on_host(MoteGroup *group, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+                           MoteError *error) {
     const MoteStage *stage = dispatch->stage;
     bool is_body = mote_stage_runs_on_host(stage);
     if ((is_body ? stage->body : stage->setup).instruction_count == 0) {
@@ -43,7 +44,7 @@ bool mote_dispatch_on_host(MoteGroup *group, const MoteDispatch *dispatch, MoteE
     on_host.prepared = group->prepared_on_host;
     on_host.profile = mote_profile_instructions(group, stage, !is_body);
     MoteBackend *host = group->world->backend->host;
-    return host->functions->run_on_host(host, &on_host, error);
+    return host->functions->run_on_host(host, &on_host, sink, error);
 }
 
 static bool build_neighbors(MoteGroup *group, const MoteDispatch *dispatch, uint32_t table, MoteError *error) {
@@ -99,7 +100,8 @@ static bool show_tables(MoteGroup *group, const MoteDispatch *dispatch, MoteErro
 }
 
 // Slots that follow each other, such as those of a vector, take one copy.
-static bool freeze(const MoteGroup *group, const MoteDispatch *dispatch, MoteError *error) {
+static bool fill_read_copy(const MoteGroup *group, const MoteDispatch *dispatch, const MoteStageData *data,
+                           MoteError *error) {
     MoteIndexList slots = dispatch->stage->usage.read_copy;
     MoteBackend *backend = group->world->backend;
     MoteMove *moves = group->world->scratch.moves;
@@ -111,8 +113,8 @@ static bool freeze(const MoteGroup *group, const MoteDispatch *dispatch, MoteErr
         while (first + count < slots.count && slots.items[first + count] == slots.items[first] + count) {
             count++;
         }
-        if (!backend->functions->copy(backend, mote_columns_part(dispatch->frozen, first, count),
-                                      mote_columns_part(dispatch->elements, slots.items[first], count), moves,
+        if (!backend->functions->copy(backend, mote_columns_part(data->read_copy, first, count),
+                                      mote_columns_part(data->elements, slots.items[first], count), moves,
                                       dispatch->range_count, error)) {
             return false;
         }
@@ -120,11 +122,11 @@ static bool freeze(const MoteGroup *group, const MoteDispatch *dispatch, MoteErr
     return true;
 }
 
-bool mote_dispatch_run(MoteGroup *group, const MoteDispatch *dispatch, MoteError *error) {
+bool mote_dispatch_run(MoteGroup *group, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     MoteBackend *backend = group->world->backend;
     MoteDispatch body = *dispatch;
     body.profile = mote_profile_instructions(group, dispatch->stage, false);
-    return mote_dispatch_on_host(group, dispatch, error) && show_tables(group, dispatch, error) &&
-           (dispatch->turn != MOTE_TURN_NONE || freeze(group, dispatch, error)) &&
-           backend->functions->run(backend, &body, error);
+    return mote_dispatch_on_host(group, dispatch, NULL, error) && show_tables(group, dispatch, error) &&
+           (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(group, dispatch, data, error)) &&
+           backend->functions->run(backend, &body, data, error);
 }

@@ -14,6 +14,7 @@ typedef struct Office {
     MoteStep *step;
     MoteWorld *world;
     const MoteDispatch *dispatch;
+    MoteColumns outbox;
     MoteRange *senders; // The rows that the stage ran on, from a multiple of MOTE_ROW_ALIGNMENT.
     uint32_t sender_count;
     size_t post_count;
@@ -43,7 +44,7 @@ static uint32_t list_senders(Office *office, MoteMove *stale) {
         uint32_t skipped = first - first % MOTE_ROW_ALIGNMENT;
         office->senders[office->sender_count++] = (MoteRange){.instance = range->instance,
                                                               .start = range->start + skipped,
-                                                              .room = range->room - skipped,
+                                                              .capacity = range->capacity - skipped,
                                                               .count = rows_run(office, range) - skipped};
         if (skipped < first) {
             stale[stale_count++] = (MoteMove){range->start + skipped, MOTE_NONE, first - skipped};
@@ -79,7 +80,7 @@ static bool find_posts(Office *office) {
     MoteError *error = &office->step->error;
     uint32_t stale_count = list_senders(office, scratch->moves);
     for (uint32_t site = 0; office->sender_count > 0 && site < stage->event_count; site++) {
-        MoteColumns counts = mote_columns_part(office->dispatch->outputs, stage->events[site].output, 1);
+        MoteColumns counts = mote_columns_part(office->outbox, stage->events[site].output, 1);
         const MoteSelected *selected = NULL;
         size_t count = 0;
         if ((stale_count > 0 &&
@@ -155,7 +156,7 @@ static bool gather(const Office *office, uint32_t site, MoteColumns payloads) {
             moves[count++] = (MoteMove){k, posts[k].row, 1};
         }
     }
-    MoteColumns from = mote_columns_part(office->dispatch->outputs, event->output + 1, event->payload_count);
+    MoteColumns from = mote_columns_part(office->outbox, event->output + 1, event->payload_count);
     return count == 0 || backend->functions->copy(backend, mote_columns_part(payloads, 0, event->payload_count), from,
                                                   moves, count, &office->step->error);
 }
@@ -191,9 +192,10 @@ static bool fetch_payloads(const Office *office) {
     return true;
 }
 
-bool mote_step_post_events(MoteStep *step, const MoteDispatch *dispatch) {
+bool mote_step_post_events(MoteStep *step, const MoteDispatch *dispatch, MoteColumns outbox) {
     MoteWorld *world = step->group->world;
-    Office office = {.step = step, .world = world, .dispatch = dispatch, .senders = world->scratch.others};
+    Office office = {
+        .step = step, .world = world, .dispatch = dispatch, .outbox = outbox, .senders = world->scratch.others};
     if (!find_posts(&office)) {
         return false;
     }

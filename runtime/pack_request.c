@@ -93,11 +93,11 @@ static bool choose_particles(MotePackRequest *request, MoteError *error) {
 static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError *error) {
     const MotePackDesc *desc = request->desc;
     PackRules *rules = &request->packing.rules;
-    rules->records_each = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->most_triangles : 1;
+    rules->records_per_particle = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->most_triangles : 1;
     rules->first_vertex = desc->first_vertex;
     rules->particle_count = (uint32_t)request->particle_count;
-    uint64_t records = request->particle_count * rules->corners * rules->records_each;
-    uint64_t indices = request->is_expanded ? request->particle_count * pack_indices_of_particle(rules) : 0;
+    uint64_t records = request->particle_count * rules->corners * rules->records_per_particle;
+    uint64_t indices = request->is_expanded ? request->particle_count * pack_indices_per_particle(rules) : 0;
     uint64_t stride = rules->record_words / rules->corners * sizeof(uint32_t);
     uint64_t index_size = desc->short_indices ? sizeof(uint16_t) : sizeof(uint32_t);
     if (records > INT32_MAX || records * stride > SIZE_MAX / 2 || indices * index_size > SIZE_MAX / 2) {

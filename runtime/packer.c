@@ -76,8 +76,8 @@ static bool show_columns(MotePackRequest *request, MoteError *error) {
     MotePacker *packer = &world->packer;
     MotePacking *packing = &request->packing;
     const MoteStore *store = &request->group->stores[request->stage->table];
-    if (packing->is_plain && store->pool.holes) {
-        packing->holes = store->pool.holes;
+    if (packing->is_sequential && store->pool.holes) {
+        packing->tombstones = store->pool.holes;
         request->first_row = 0;
     } else {
         mote_pool_close_holes(&store->pool);
@@ -147,10 +147,11 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
         }
     }
     MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-    dispatch.elements.offset += request->first_row;
-    dispatch.holes = request->packing.holes ? dispatch.holes : NULL;
-    dispatch.outputs = mote_columns_part(request->packing.scratch, PACK_STREAMS, stage->output_count);
-    if (!mote_dispatch_run(group, &dispatch, error)) {
+    MoteStageData data = mote_stage_data_for(group, stage);
+    data.elements.offset += request->first_row;
+    data.options.tombstones = request->packing.tombstones ? data.options.tombstones : NULL;
+    data.outputs = mote_columns_part(request->packing.scratch, PACK_STREAMS, stage->output_count);
+    if (!mote_dispatch_run(group, &dispatch, &data, error)) {
         return false;
     }
     for (uint32_t i = 0; stage->usage.loops && i < count; i++) {
@@ -171,7 +172,7 @@ static bool write_records(MotePackRequest *request, MoteError *error) {
     packing->rules.view = packer->view;
     packing->parts = packer->recipe.parts;
     packing->ranges = packer->ranges;
-    packing->is_plain = !packer->recipe.needs_links && packing->rules.sort == PACK_UNSORTED;
+    packing->is_sequential = !packer->recipe.needs_links && packing->rules.sort == PACK_UNSORTED;
     packing->short_indices = request->desc->short_indices;
     return show_columns(request, error) && backend->functions->arrange(backend, packing, error) &&
            (!packer->recipe.runs_stage || run_stage(request, error)) &&

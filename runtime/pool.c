@@ -3,7 +3,6 @@
 
 #include <assert.h>
 
-#include "backends/host/host.h"
 #include "vm/error.h"
 
 enum { CLASSES_PER_DOUBLING = 8, MOST_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };
@@ -109,7 +108,7 @@ static void destroy_buffers(const MotePool *pool) {
 
 void mote_pool_finish(MotePool *pool) {
     if (pool->holes) {
-        pool->backend->functions->destroy_holes(pool->backend, pool->holes);
+        pool->backend->functions->extensions.destroy_tombstones(pool->backend, pool->holes);
     }
     destroy_buffers(pool);
     mote_release(&pool->heap->allocator, pool->spans);
@@ -135,11 +134,11 @@ static bool create_buffers(MotePool *pool, uint32_t stride, MoteError *error) {
 // Growing where it lies halves a large pool's peak of memory, and spares it the faults of fresh pages.
 static void try_to_widen(MotePool *pool, uint32_t stride) {
     enum { LARGE_WORDS = 1 << 16 };
-    if (pool->backend->host != pool->backend || (uint64_t)pool->stride * pool->column_count < LARGE_WORDS) {
+    if (!pool->backend->functions->grow_in_place || (uint64_t)pool->stride * pool->column_count < LARGE_WORDS) {
         return;
     }
-    MoteBuffer *buffer = mote_host_widen(pool->backend, mote_pool_columns(pool, 0, pool->column_count), stride,
-                                         pool->kept_columns, pool->end);
+    MoteBuffer *buffer = pool->backend->functions->grow_in_place(
+        pool->backend, mote_pool_columns(pool, 0, pool->column_count), stride, pool->kept_columns, pool->end);
     if (buffer) {
         pool->heap->used += (size_t)(stride - pool->stride) * pool->column_count * sizeof(uint32_t);
         pool->buffer = buffer;

@@ -33,7 +33,7 @@ typedef struct MotePool {
 
     MoteBuffer *buffer;
     MoteBuffer *mirror;
-    MoteHoles *holes; // NULL until the back end makes it.
+    MoteTombstones *holes; // NULL until the back end makes it.
     uint32_t stride;
     uint32_t end;      // Of the last span.
     uint32_t used;     // Rows that are shared, or in spans that are not free.
@@ -52,7 +52,7 @@ void mote_pool_clear(MotePool *pool);
 
 static inline void mote_pool_close_holes(const MotePool *pool) {
     if (pool->holes) {
-        pool->backend->functions->close_holes(pool->backend, pool->holes);
+        pool->backend->functions->extensions.compact(pool->backend, pool->holes);
     }
 }
 // Only for a dispatch that is also given the pool's `holes`.

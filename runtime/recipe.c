@@ -36,7 +36,7 @@ typedef struct Writer {
 
 // Goes straight to what an output is a copy of, and notes what must be done before the source can be read.
 static PackSource settle_source(const Writer *writer, PackSource source) {
-    MoteOperand original = source.from == PACK_FROM_SCRATCH ? writer->stage->forwards[source.which - PACK_STREAMS] : 0;
+    MoteOperand original = source.from == PACK_FROM_SCRATCH ? writer->stage->forwards[source.index - PACK_STREAMS] : 0;
     uint32_t offset = mote_operand_offset(original);
     if (mote_operand_space(original) == MOTE_SPACE_CONSTANT) {
         return (PackSource){PACK_FROM_CONSTANT, writer->effect->constants[offset]};
@@ -96,15 +96,15 @@ static bool insert_part(const Writer *writer, PackPart part, MoteError *error) {
     PackPart *parts = writer->recipe->parts + PACK_INPUTS;
     uint32_t count = writer->recipe->rules.part_count++;
     uint32_t at = count;
-    for (; at > 0 && parts[at - 1].place > part.place; at--) {
+    for (; at > 0 && parts[at - 1].offset > part.offset; at--) {
         parts[at] = parts[at - 1];
     }
     parts[at] = part;
     for (uint32_t i = mote_max(at, 1); i <= mote_min(at + 1, count); i++) {
-        if (parts[i - 1].place + FORMAT_SIZES[parts[i - 1].format] > parts[i].place) {
+        if (parts[i - 1].offset + FORMAT_SIZES[parts[i - 1].format] > parts[i].offset) {
             return mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' and '%s' overlap at byte %u",
                              field_name(writer, parts[i - 1].field), field_name(writer, parts[i].field),
-                             parts[i].place);
+                             parts[i].offset);
         }
     }
     return true;
@@ -170,7 +170,7 @@ static bool add_fields(Writer *writer, MoteError *error) {
 static void add_inputs(const Writer *writer, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
         writer->recipe->parts[writer->recipe->rules.input_count++] =
-            (PackPart){.source = settle_source(writer, (PackSource){from, first + i}), .place = place + i};
+            (PackPart){.source = settle_source(writer, (PackSource){from, first + i}), .offset = place + i};
     }
 }
 
@@ -183,16 +183,17 @@ static void add_axes_inputs(const Writer *writer) {
     add_stream_inputs(writer, PACK_POSITION, "Position", 3);
     if (renderer->kind == MOTE_RENDER_MESHES) {
         add_stream_inputs(writer, PACK_SIZE, "Scale", 3);
-        add_stream_inputs(writer, PACK_TURN, "Orientation", 4);
+        add_stream_inputs(writer, PACK_ROTATION, "Orientation", 4);
     } else if (renderer->kind == MOTE_RENDER_RIBBONS) {
         add_stream_inputs(writer, PACK_SIZE, "Size", 1);
         add_inputs(writer, PACK_BEFORE, PACK_FROM_PREVIOUS, 0, 3);
         add_inputs(writer, PACK_AFTER, PACK_FROM_NEXT, 0, 3);
     } else {
         add_stream_inputs(writer, PACK_SIZE, "Size", 2);
-        add_stream_inputs(writer, PACK_TURN, "Rotation", 1);
+        add_stream_inputs(writer, PACK_ROTATION, "Rotation", 1);
         if (renderer->facing != MOTE_FACING_CAMERA) {
-            add_stream_inputs(writer, PACK_AIM, renderer->facing == MOTE_FACING_AXIS ? "Axis" : "Velocity", 3);
+            add_stream_inputs(writer, PACK_FACING_VECTOR, renderer->facing == MOTE_FACING_AXIS ? "Axis" : "Velocity",
+                              3);
         }
     }
 }
@@ -218,17 +219,17 @@ static void add_all_inputs(const Writer *writer) {
 // Corners
 
 static bool is_of_corner(PackSource source) {
-    return source.from == PACK_FROM_DERIVED && source.which >= PACK_VERTEX_POSITION;
+    return source.from == PACK_FROM_DERIVED && source.index >= PACK_VERTEX_POSITION;
 }
 
 static void mark_repeats(PackPart *parts, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         bool repeats = true;
-        for (; end < count && parts[end].place / WORD_SIZE == parts[first].place / WORD_SIZE; end++) {
+        for (; end < count && parts[end].offset / WORD_SIZE == parts[first].offset / WORD_SIZE; end++) {
             repeats &= !is_of_corner(parts[end].source);
         }
         for (uint32_t i = first; i < end; i++) {
-            parts[i].repeats = repeats;
+            parts[i].repeats_first_corner = repeats;
         }
     }
 }
@@ -246,8 +247,8 @@ static bool add_corners(const Writer *writer, MoteError *error) {
     for (uint32_t corner = 1; corner < rules->corners; corner++) {
         for (uint32_t i = 0; i < count; i++) {
             PackPart part = parts[i];
-            part.place += corner * rules->record_words * WORD_SIZE;
-            part.source.which += is_of_corner(part.source) ? corner * PACK_CORNER_VALUES : 0;
+            part.offset += corner * rules->record_words * WORD_SIZE;
+            part.source.index += is_of_corner(part.source) ? corner * PACK_CORNER_VALUES : 0;
             parts[rules->part_count++] = part;
         }
     }

@@ -100,7 +100,7 @@ static bool run_spawn_stage(const Reload *reload, const MoteStage *stage) {
         mote_lane_show_counts(group, lane);
     }
     MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-    if (count > 0 && !mote_dispatch_on_host(group, &dispatch, reload->error)) {
+    if (count > 0 && !mote_dispatch_on_host(group, &dispatch, NULL, reload->error)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {

@@ -25,12 +25,12 @@ static void take_passes_back(MoteStep *step, const MoteDispatch *dispatch) {
 
 // One run
 
-void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch) {
+void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch, const MoteSpawnSink *sink) {
     if (dispatch->range_count == 0) {
         return;
     }
     lend_passes(step->group, dispatch);
-    if (mote_dispatch_on_host(step->group, dispatch, &step->error)) {
+    if (mote_dispatch_on_host(step->group, dispatch, sink, &step->error)) {
         take_passes_back(step, dispatch);
     } else {
         mote_step_fail_all(step, dispatch);
@@ -39,7 +39,7 @@ void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch) {
     mote_step_prune(step);
 }
 
-static bool settle(MoteStep *step, const MoteDispatch *dispatch) {
+static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
     const MoteGroup *group = step->group;
     MoteBackend *backend = group->world->backend;
     MoteRange *grids = group->world->scratch.others;
@@ -53,10 +53,10 @@ static bool settle(MoteStep *step, const MoteDispatch *dispatch) {
             grids[r] = mote_range_of(pool, dispatch->ranges[r].instance);
         }
         listed = column.table;
-        if (!backend->functions->settle(backend, mote_pool_columns(pool, column.slot, 1),
-                                        mote_pool_columns(pool, layout->slot_count + 2 * column.slot, 2),
-                                        layout->scalars[column.slot] == MOTE_FLOAT, grids, dispatch->range_count,
-                                        &step->error)) {
+        if (!backend->functions->resolve_sums(backend, mote_pool_columns(pool, column.slot, 1),
+                                              mote_pool_columns(pool, layout->slot_count + 2 * column.slot, 2),
+                                              layout->scalars[column.slot] == MOTE_FLOAT, grids, dispatch->range_count,
+                                              &step->error)) {
             return false;
         }
     }
@@ -91,17 +91,18 @@ static void count_survivors(MoteGroup *group, const MoteDispatch *dispatch) {
     }
 }
 
-void mote_step_run(MoteStep *step, const MoteDispatch *dispatch) {
+void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStageData *data) {
     const MoteStage *stage = dispatch->stage;
     if (dispatch->range_count == 0) {
         return;
     }
     lend_passes(step->group, dispatch);
-    bool ran = mote_dispatch_run(step->group, dispatch, &step->error);
+    bool ran = mote_dispatch_run(step->group, dispatch, data, &step->error);
     if (ran) {
         take_passes_back(step, dispatch);
     }
-    if (ran && (stage->event_count == 0 || mote_step_post_events(step, dispatch)) && settle(step, dispatch)) {
+    if (ran && (stage->event_count == 0 || mote_step_post_events(step, dispatch, data->outputs)) &&
+        resolve_sums(step, dispatch)) {
         count_survivors(step->group, dispatch);
     } else {
         mote_step_fail_all(step, dispatch);
@@ -145,7 +146,8 @@ void mote_step_update_particles(MoteStep *step, uint32_t emitter) {
     MoteRange *ranges = group->world->scratch.ranges;
     uint32_t count = list_ranges(step, &store->pool, store->old_counts, ranges);
     MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-    mote_step_run(step, &dispatch);
+    MoteStageData data = mote_stage_data_for(group, stage);
+    mote_step_run(step, &dispatch, &data);
 }
 
 // Simulation stages. Each lane's counts are kept where its programs read them, in Engine.Passes and .Iterations.
@@ -165,7 +167,7 @@ static void read_counts(MoteStep *step, const MoteStage *stage, MoteOperand coun
     set_all(step, MOTE_ENGINE_ITERATION, 0);
     if (mote_operand_space(count) == MOTE_SPACE_UNIFORM && step->lane_count > 0) {
         MoteDispatch setup = mote_dispatch_for(group, stage, step->lanes, step->lane_count);
-        if (!mote_dispatch_on_host(group, &setup, &step->error)) {
+        if (!mote_dispatch_on_host(group, &setup, NULL, &step->error)) {
             mote_step_fail_all(step, &setup);
         }
     }
@@ -202,9 +204,9 @@ static void iterate(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     const MotePool *pool = &group->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
     const uint32_t *iterations = mote_words(group, MOTE_ENGINE_ITERATIONS);
-    bool takes_turns = group->world->backend->functions->takes_turns && stage->usage.read_copy.count > 0 &&
-                       mote_table_is_grid(&group->effect->tables[stage->table]);
-    MoteTurn turn = MOTE_TURN_NONE;
+    bool takes_turns = group->world->backend->functions->extensions.supports_ping_pong &&
+                       stage->usage.read_copy.count > 0 && mote_table_is_grid(&group->effect->tables[stage->table]);
+    MotePingPong turn = MOTE_PING_PONG_NONE;
     for (uint32_t iteration = 0; count > 0; iteration++) {
         bool all_go_on = takes_turns;
         uint32_t kept = 0;
@@ -218,10 +220,11 @@ static void iterate(MoteStep *step, const MoteStage *stage, uint32_t pass) {
             }
         }
         count = kept;
-        turn = turn == MOTE_TURN_OUT ? MOTE_TURN_BACK : all_go_on ? MOTE_TURN_OUT : MOTE_TURN_NONE;
+        turn = turn == MOTE_PING_PONG_OUT ? MOTE_PING_PONG_BACK : all_go_on ? MOTE_PING_PONG_OUT : MOTE_PING_PONG_NONE;
         MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-        dispatch.turn = turn;
-        mote_step_run(step, &dispatch);
+        MoteStageData data = mote_stage_data_for(group, stage);
+        data.options.ping_pong = turn;
+        mote_step_run(step, &dispatch, &data);
     }
 }
 

@@ -188,7 +188,7 @@ static void run_for_firsts(MoteStep *step, const MoteStage *stage) {
         count += step->group->lanes[firsts[count].instance].step == 1;
     }
     MoteDispatch dispatch = mote_dispatch_for(step->group, stage, firsts, count);
-    mote_step_run_on_host(step, &dispatch);
+    mote_step_run_on_host(step, &dispatch, NULL);
 }
 
 static void run_round(MoteStep *step) {
@@ -203,7 +203,7 @@ static void run_round(MoteStep *step) {
     }
     MoteDispatch system =
         mote_dispatch_for(group, &effect->stages[MOTE_STAGE_SYSTEM_UPDATE], step->lanes, step->lane_count);
-    mote_step_run_on_host(step, &system);
+    mote_step_run_on_host(step, &system, NULL);
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
         mote_step_update_emitter(step, i);
     }

@@ -39,10 +39,10 @@ void mote_describe_fault(const MoteGroup *group, uint32_t lane, MoteError *reaso
 
 // Stages (stages.c)
 
-// Runs a system or emitter stage, which may have an `ask`.
-void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch);
+// Runs a system or emitter stage, with a `sink` for its spawn requests or NULL.
+void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch, const MoteSpawnSink *sink);
 // Runs a stage over particles or cells once, with all that follows from it: deaths, events and scatters.
-void mote_step_run(MoteStep *step, const MoteDispatch *dispatch);
+void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStageData *data);
 void mote_step_update_particles(MoteStep *step, uint32_t emitter);
 void mote_step_simulate(MoteStep *step, uint32_t emitter);
 
@@ -54,6 +54,6 @@ void mote_step_give_births(MoteStep *step, uint32_t emitter);
 // Events (events.c)
 
 // Takes the events of a dispatch that has run out of its outbox. Its rows must still have the counts from before.
-bool mote_step_post_events(MoteStep *step, const MoteDispatch *dispatch);
+bool mote_step_post_events(MoteStep *step, const MoteDispatch *dispatch, MoteColumns outbox);
 
 #endif

@@ -1,7 +1,6 @@
 // Shows a pool's rows to the host.
 #include "runtime/window.h"
 
-#include "backends/host/host.h"
 #include "vm/error.h"
 
 static bool is_on_device(const MotePool *pool) { return pool->backend->host != pool->backend; }
@@ -19,7 +18,9 @@ bool mote_window_open_blank(MoteWindow *window, const MotePool *pool, MoteArea a
         return window->words || mote_fail_memory(error);
     }
     window->stride = pool->stride;
-    window->words = mote_host_column(mote_pool_host_columns(pool, area.first_column, 1), 0) + area.first_row;
+    MoteBackend *host = pool->backend->host;
+    MoteColumns column = mote_pool_host_columns(pool, area.first_column, 1);
+    window->words = host->functions->map(host, column.buffer) + column.offset + area.first_row;
     return true;
 }
 

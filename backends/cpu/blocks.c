@@ -59,8 +59,8 @@ static void flag_dead_rows(Walk *walk, const MoteSegment *segment) {
 static void close_up(Walk *walk, const MoteSegment *segment) {
     const MoteMachine *machine = walk->machine;
     const uint16_t *dead = &machine->dead.groups[segment->lane / MOTE_GROUP_LANES];
-    walk->removed += machine->kernels->compact(mote_columns_to_compact(machine->dispatch), segment->row, walk->removed,
-                                               dead, mote_groups_for(segment->count));
+    walk->removed += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data), segment->row,
+                                               walk->removed, dead, mote_groups_for(segment->count));
     if (segment->index + segment->count == segment->range->count) {
         segment->range->count -= walk->removed;
         walk->removed = 0;
@@ -193,7 +193,7 @@ static MoteRange *pack_groups(const Walk *walk, MoteRange *range, const MoteRang
         uint32_t lane = group * MOTE_GROUP_LANES;
         uint32_t span = mote_whole_groups(range->count);
         // Running one empty group costs less than taking the whole block through scratch.
-        span += range->room == span + MOTE_GROUP_LANES && lane + range->room <= most_groups * MOTE_GROUP_LANES
+        span += range->capacity == span + MOTE_GROUP_LANES && lane + range->capacity <= most_groups * MOTE_GROUP_LANES
                     ? MOTE_GROUP_LANES
                     : 0;
         *segment++ = (MoteSegment){range, 0, range->start, lane, range->count};
@@ -239,7 +239,7 @@ static MoteRange *pack_newborns(const Walk *walk, MoteRange *range, const MoteRa
 // A bit for each of the first columns that only a removal will touch.
 static uint64_t find_unused_columns(const Walk *walk) {
     const MoteBindings *bound = &walk->task->plans[MOTE_PLAN_MIXED].varyings;
-    uint32_t count = mote_columns_to_compact(walk->machine->dispatch).count;
+    uint32_t count = mote_columns_to_compact(walk->machine->dispatch, walk->machine->data).count;
     uint64_t unused = count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
     for (const MoteBinding *binding = bound->items; binding < bound->items + bound->count; binding++) {
         unused &=

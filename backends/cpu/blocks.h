@@ -17,7 +17,7 @@ typedef struct MoteTask {
     MoteCut to;
     bool defers;         // The killed cannot be removed block by block, so they are flagged.
     uint16_t *dead_rows; // Where, a group of rows to an item: the flags of `holes`, if there are any.
-    MoteHoles *holes;
+    MoteTombstones *holes;
 } MoteTask;
 
 // The first of its elements that a stage runs on.
@@ -26,9 +26,9 @@ static inline uint32_t mote_range_first(const MoteRange *range, const MoteStage 
 }
 
 // The columns that a removal keeps in step: the newborns' DeltaTime is of no use after particle_spawn's.
-static inline MoteColumns mote_columns_to_compact(const MoteDispatch *dispatch) {
-    uint32_t count = dispatch->elements.count - (dispatch->stage->kind != MOTE_STAGE_PARTICLE_SPAWN);
-    return mote_columns_part(dispatch->elements, 0, count);
+static inline MoteColumns mote_columns_to_compact(const MoteDispatch *dispatch, const MoteStageData *data) {
+    uint32_t count = data->elements.count - (dispatch->stage->kind != MOTE_STAGE_PARTICLE_SPAWN);
+    return mote_columns_part(data->elements, 0, count);
 }
 
 // The machine's dispatch is set. Returns whether it flagged any row for removal.

@@ -14,6 +14,7 @@ enum { CACHED_WORDS = 1 << 20 };
 typedef struct Run {
     MoteCpu *cpu;
     const MoteDispatch *dispatch;
+    const MoteStageData *data;
     MoteTask task; // All but its cuts.
     const MoteRoster *roster;
     bool streams;
@@ -47,9 +48,9 @@ static uint64_t count_elements(const MoteDispatch *dispatch) {
 }
 
 // Roughly, and without a walk over the ranges.
-static uint64_t rows_covered(const MoteDispatch *dispatch) {
-    uint64_t guess = (uint64_t)dispatch->ranges[dispatch->range_count / 2].room * dispatch->range_count;
-    return guess < dispatch->elements.stride ? guess : dispatch->elements.stride;
+static uint64_t rows_covered(const MoteDispatch *dispatch, const MoteStageData *data) {
+    uint64_t guess = (uint64_t)dispatch->ranges[dispatch->range_count / 2].capacity * dispatch->range_count;
+    return guess < data->elements.stride ? guess : data->elements.stride;
 }
 
 // Cuts the elements into tasks of at least `share` each, and tells whether any range was cut apart.
@@ -99,7 +100,6 @@ static bool share_out(Run *run) {
 static MoteMachine *begin_machine(const MoteCpu *cpu, uint32_t index, const MoteDispatch *dispatch) {
     MoteMachine *machine = &cpu->machines[index];
     machine->dispatch = dispatch;
-    machine->elements = dispatch->elements;
     machine->plan = NULL;
     machine->roster = NULL;
     machine->streams = false;
@@ -108,6 +108,8 @@ static MoteMachine *begin_machine(const MoteCpu *cpu, uint32_t index, const Mote
 
 static void run_tasks(Run *run, uint32_t index) {
     MoteMachine *machine = begin_machine(run->cpu, index, run->dispatch);
+    machine->data = run->data;
+    machine->elements = run->data->elements;
     machine->has_company = run->thread_count > 1;
     machine->roster = run->roster;
     machine->streams = run->streams;
@@ -155,7 +157,7 @@ static void remove_from_columns(void *argument, uint32_t index) {
 // Closes up the groups of rows from `group` to `end`, and returns how many rows were flagged among them.
 static uint32_t compact_groups(const Run *run, uint32_t group, uint32_t end) {
     const MoteCpu *cpu = run->cpu;
-    MoteColumns columns = mote_columns_to_compact(run->dispatch);
+    MoteColumns columns = mote_columns_to_compact(run->dispatch, run->data);
     uint32_t threads = threads_for(cpu, (uint64_t)(end - group) * MOTE_GROUP_LANES * columns.count);
     Removal removal = {.kernels = cpu->kernels,
                        .columns = columns,
@@ -212,12 +214,12 @@ static void finish_range(const Run *run, MoteRange *range, bool flagged) {
 
 static void fill_roster(void *argument, uint32_t index) {
     const Run *run = argument;
-    mote_roster_fill(run->roster, run->dispatch, index, run->thread_count);
+    mote_roster_fill(run->roster, run->dispatch, run->data, index, run->thread_count);
 }
 
 static void empty_roster(void *argument, uint32_t index) {
     const Run *run = argument;
-    mote_roster_empty(run->roster, run->dispatch, index, run->thread_count);
+    mote_roster_empty(run->roster, run->dispatch, run->data, index, run->thread_count);
 }
 
 static void run_all_tasks(Run *run) {
@@ -235,19 +237,19 @@ static void run_all_tasks(Run *run) {
     }
 }
 
-bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     MoteCpu *cpu = (MoteCpu *)backend;
     const MoteStage *stage = dispatch->stage;
-    Run run = {.cpu = cpu, .dispatch = dispatch, .task.plans = dispatch->prepared->plans[stage->index]};
-    if (!mote_holes_begin(backend, dispatch, &run.task.holes)) {
+    Run run = {.cpu = cpu, .dispatch = dispatch, .data = data, .task.plans = dispatch->prepared->plans[stage->index]};
+    if (!mote_holes_begin(backend, dispatch, data, &run.task.holes)) {
         return mote_fail_memory(error);
     }
     run.streams = stage->kind != MOTE_STAGE_PARTICLE_SPAWN &&
-                  rows_covered(dispatch) * run.task.plans->varyings.count > CACHED_WORDS;
+                  rows_covered(dispatch, data) * run.task.plans->varyings.count > CACHED_WORDS;
     MoteRoster roster;
-    run.roster = !run.task.holes && mote_roster_plan(&roster, dispatch, run.task.plans) ? &roster : NULL;
+    run.roster = !run.task.holes && mote_roster_plan(&roster, dispatch, data, run.task.plans) ? &roster : NULL;
     uint8_t **passes = &dispatch->prepared->passes[stage->index];
-    if (run.roster && !mote_roster_reserve(&roster, dispatch, &cpu->cards, passes, &cpu->host.allocator)) {
+    if (run.roster && !mote_roster_reserve(&roster, data, &cpu->cards, passes, &cpu->host.allocator)) {
         return mote_fail_memory(error);
     }
     bool split = share_out(&run);
@@ -256,7 +258,7 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError 
     run.task.defers = stage->usage.kills &&
                       (split || run.roster || stage->usage.reads_itself || stage->kind == MOTE_STAGE_PARTICLE_SPAWN);
     if (run.task.defers && !run.task.holes &&
-        !mote_reserve(&cpu->host.allocator, &cpu->dead_rows, (size_t)(dispatch->elements.stride / MOTE_GROUP_LANES),
+        !mote_reserve(&cpu->host.allocator, &cpu->dead_rows, (size_t)(data->elements.stride / MOTE_GROUP_LANES),
                       sizeof *cpu->dead_rows)) {
         return mote_fail_memory(error);
     }
@@ -269,9 +271,11 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError 
     return true;
 }
 
-bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+                          MoteError *error) {
     (void)error;
     MoteMachine *machine = begin_machine((MoteCpu *)backend, 0, dispatch);
+    machine->sink = sink;
     machine->elements = (MoteColumns){(MoteBuffer *)dispatch->instance_words, 0, dispatch->instance_stride,
                                       dispatch->effect->instance_slot_count};
     mote_machine_run_instances(machine, &dispatch->prepared->plans[dispatch->stage->index][MOTE_PLAN_HOST]);

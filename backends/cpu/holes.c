@@ -8,13 +8,13 @@ enum {
     RUNS_PER_SWEEP = 3,
 };
 
-void mote_holes_forget(MoteHoles *holes, MoteTally *tally) {
+void mote_holes_forget(MoteTombstones *holes, MoteTally *tally) {
     memset(&holes->flags[tally->start / MOTE_GROUP_LANES], 0, mote_groups_for(tally->rows) * sizeof *holes->flags);
     *tally = (MoteTally){0};
     holes->open--;
 }
 
-void mote_holes_swept(MoteHoles *holes, MoteTally *tally, uint32_t removed) {
+void mote_holes_swept(MoteTombstones *holes, MoteTally *tally, uint32_t removed) {
     uint16_t *flags = &holes->flags[tally->start / MOTE_GROUP_LANES];
     uint32_t groups = mote_tally_groups_to_sweep(tally);
     uint32_t end = tally->swept_groups + groups;
@@ -30,13 +30,13 @@ void mote_holes_swept(MoteHoles *holes, MoteTally *tally, uint32_t removed) {
     }
 }
 
-static void close_range(const MoteKernels *kernels, MoteHoles *holes, MoteTally *tally) {
+static void close_range(const MoteKernels *kernels, MoteTombstones *holes, MoteTally *tally) {
     kernels->compact(holes->columns, tally->start, 0, &holes->flags[tally->start / MOTE_GROUP_LANES],
                      mote_groups_for(tally->rows));
     mote_holes_forget(holes, tally);
 }
 
-void mote_holes_keep(const MoteKernels *kernels, MoteHoles *holes, MoteTally *tally, MoteRange *range) {
+void mote_holes_keep(const MoteKernels *kernels, MoteTombstones *holes, MoteTally *tally, MoteRange *range) {
     tally->holes = kernels->count_flags(&holes->flags[tally->start / MOTE_GROUP_LANES], mote_groups_for(tally->rows));
     range->count = tally->rows - tally->holes;
     if (tally->holes == 0 || range->count == 0) {
@@ -47,7 +47,7 @@ void mote_holes_keep(const MoteKernels *kernels, MoteHoles *holes, MoteTally *ta
     }
 }
 
-void mote_cpu_close_holes(MoteBackend *backend, MoteHoles *holes) {
+void mote_cpu_compact(MoteBackend *backend, MoteTombstones *holes) {
     holes->wanted_whole = 2;
     for (MoteTally *tally = holes->tallies; holes->open > 0; tally++) {
         if (tally->rows > 0) {
@@ -56,7 +56,7 @@ void mote_cpu_close_holes(MoteBackend *backend, MoteHoles *holes) {
     }
 }
 
-void mote_cpu_destroy_holes(MoteBackend *backend, MoteHoles *holes) {
+void mote_cpu_destroy_tombstones(MoteBackend *backend, MoteTombstones *holes) {
     const MoteAllocator *allocator = &((MoteCpu *)backend)->host.allocator;
     mote_release(allocator, holes->flags);
     mote_release(allocator, holes->tallies);
@@ -69,15 +69,16 @@ static bool needs_whole_rows(const MoteStage *stage) {
            (stage->kind != MOTE_STAGE_PARTICLE_SPAWN && stage->usage.engine[MOTE_ENGINE_EXEC_INDEX]);
 }
 
-static bool reserve(const MoteCpu *cpu, const MoteDispatch *dispatch) {
+static bool reserve(const MoteCpu *cpu, const MoteStageData *data) {
     const MoteAllocator *allocator = &cpu->host.allocator;
-    size_t rows = (size_t)dispatch->elements.stride;
-    MoteHoles *holes = *dispatch->holes ? *dispatch->holes : mote_allocate(allocator, 1, sizeof *holes);
-    *dispatch->holes = holes;
+    size_t rows = (size_t)data->elements.stride;
+    MoteTombstones *holes =
+        *data->options.tombstones ? *data->options.tombstones : mote_allocate(allocator, 1, sizeof *holes);
+    *data->options.tombstones = holes;
     if (!holes) {
         return false;
     }
-    holes->columns = dispatch->elements;
+    holes->columns = data->elements;
     return mote_reserve(allocator, &holes->flags, rows / MOTE_GROUP_LANES, sizeof *holes->flags) &&
            mote_reserve(allocator, &holes->tallies, rows / MOTE_LONG_RANGE + 1, sizeof *holes->tallies);
 }
@@ -94,13 +95,13 @@ static bool plan_sweep(MoteTally *tally, uint32_t room, uint32_t newborn) {
            (steps_with_room > 0 || tally->swept_groups > 0);
 }
 
-static void open_tally(const MoteCpu *cpu, MoteHoles *holes, const MoteStage *stage, MoteRange *range) {
+static void open_tally(const MoteCpu *cpu, MoteTombstones *holes, const MoteStage *stage, MoteRange *range) {
     MoteTally *tally = &holes->tallies[range->start / MOTE_LONG_RANGE];
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     bool kills = stage->usage.kills && !spawning;
     if (tally->rows > 0 && spawning && range->old_count == 0) {
         mote_holes_forget(holes, tally); // The range was emptied.
-    } else if (range->count + tally->holes > range->room) {
+    } else if (range->count + tally->holes > range->capacity) {
         close_range(cpu->kernels, holes, tally);
     }
     if (tally->rows == 0 && !(kills && range->count >= MOTE_LONG_RANGE && holes->wanted_whole == 0)) {
@@ -112,34 +113,35 @@ static void open_tally(const MoteCpu *cpu, MoteHoles *holes, const MoteStage *st
     range->old_count += tally->holes;
     tally->start = range->start;
     tally->rows = range->count;
-    tally->stays = !kills || plan_sweep(tally, range->room, newborn);
+    tally->stays = !kills || plan_sweep(tally, range->capacity, newborn);
 }
 
-bool mote_holes_begin(MoteBackend *backend, const MoteDispatch *dispatch, MoteHoles **holes) {
+bool mote_holes_begin(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data,
+                      MoteTombstones **holes) {
     const MoteStage *stage = dispatch->stage;
-    MoteHoles *before = dispatch->holes ? *dispatch->holes : NULL;
+    MoteTombstones *before = data->options.tombstones ? *data->options.tombstones : NULL;
     *holes = NULL;
     if (before && needs_whole_rows(stage)) {
-        mote_cpu_close_holes(backend, before);
+        mote_cpu_compact(backend, before);
     }
     if (before && before->wanted_whole > 0 && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
         before->wanted_whole--;
     }
     bool may_kill = stage->usage.kills && stage->kind != MOTE_STAGE_PARTICLE_SPAWN;
-    if (!dispatch->holes || needs_whole_rows(stage) || !(may_kill || (before && before->open > 0))) {
+    if (!data->options.tombstones || needs_whole_rows(stage) || !(may_kill || (before && before->open > 0))) {
         return true;
     }
     bool is_reserved = false;
     for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
-        if (range->room < MOTE_LONG_RANGE) {
+        if (range->capacity < MOTE_LONG_RANGE) {
             continue;
         }
-        if (!is_reserved && !reserve((MoteCpu *)backend, dispatch)) {
+        if (!is_reserved && !reserve((MoteCpu *)backend, data)) {
             return false;
         }
         is_reserved = true;
-        open_tally((MoteCpu *)backend, *dispatch->holes, stage, range);
+        open_tally((MoteCpu *)backend, *data->options.tombstones, stage, range);
     }
-    *holes = is_reserved && (*dispatch->holes)->open > 0 ? *dispatch->holes : NULL;
+    *holes = is_reserved && (*data->options.tombstones)->open > 0 ? *data->options.tombstones : NULL;
     return true;
 }

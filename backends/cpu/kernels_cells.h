@@ -75,7 +75,7 @@ static bool build_dense(MoteColumns table, MoteColumns positions, float cell_siz
         }
     }
     directory->shift = 0;
-    size_t cell_count = mote_bins_in_box(directory, range->room);
+    size_t cell_count = mote_bins_in_box(directory, range->capacity);
     if (cell_count == 0) {
         return false;
     }

@@ -32,14 +32,14 @@ LANE_FN bool varies(const PackPart *part) { return part->source.from != PACK_FRO
 
 // The part after the last of a word's.
 LANE_FN uint32_t end_of_word(const PackJob *job, uint32_t part, uint32_t word) {
-    while (part < job->rules->part_count && job->parts[part].place / sizeof(uint32_t) == word) {
+    while (part < job->rules->part_count && job->parts[part].offset / sizeof(uint32_t) == word) {
         part++;
     }
     return part;
 }
 
 TEMPLATE Li part_bits(PackPart part, Li source) {
-    return pack_convert(source, part.scalar, part.format) << (part.place % 4 * 8);
+    return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
 }
 
 // What is the same in every tile. A word's home then has the bits of its constant parts, and keeps them.
@@ -48,7 +48,7 @@ static void fill_constants(const Tile *tile) {
     for (uint32_t i = 0; i < job->rules->part_count; i++) {
         tile->task.columns[i] = tile_home(tile, i);
         if (i < job->rules->input_count && !pack_is_column(job->parts[i].source)) {
-            ramp(tile_home(tile, i), varies(&job->parts[i]) ? 0 : job->parts[i].source.which, 0, tile->task.lanes);
+            ramp(tile_home(tile, i), varies(&job->parts[i]) ? 0 : job->parts[i].source.index, 0, tile->task.lanes);
         }
     }
     for (uint32_t word = 0, i = job->rules->input_count; word < job->rules->record_words; word++) {
@@ -58,7 +58,7 @@ static void fill_constants(const Tile *tile) {
         for (uint32_t end = end_of_word(job, i, word); i < end; i++) {
             is_constant &= !varies(&job->parts[i]);
             bits |=
-                varies(&job->parts[i]) ? lane_int(0) : part_bits(job->parts[i], lane_int(job->parts[i].source.which));
+                varies(&job->parts[i]) ? lane_int(0) : part_bits(job->parts[i], lane_int(job->parts[i].source.index));
         }
         lane_store(home, bits);
         ramp(home, home[0], 0, is_constant ? tile->task.lanes : 1);
@@ -86,7 +86,7 @@ LANE_FN uint32_t most_records(const Tile *tile) {
 }
 
 LANE_FN bool is_fetched(const PackPart *part) {
-    return varies(part) && part->source.from != PACK_FROM_DERIVED && !part->repeats;
+    return varies(part) && part->source.from != PACK_FROM_DERIVED && !part->repeats_first_corner;
 }
 
 TEMPLATE void fetch_each(const PackJob *job, PackSource source, uint32_t *restrict to, const uint32_t *rows,
@@ -106,17 +106,18 @@ __attribute__((flatten)) static void fetch_part(const Tile *tile, uint32_t part,
         gather_all(to, pack_source_column(&job, source), rows, tile->count);
     } else if (source.from == PACK_FROM_MESH) {
         // Where all have one mesh, the tile repeats its first particle's vertices.
-        bool repeats = (job.rules->range_count == 1 || !job.rules->has_mesh) && job.rules->records_each < tile->count;
-        size_t period = repeats ? job.rules->records_each : tile->count;
-        fetch_each(&job, (PackSource){PACK_FROM_MESH, source.which}, to, rows, vertices, period);
+        bool repeats =
+            (job.rules->range_count == 1 || !job.rules->has_mesh) && job.rules->records_per_particle < tile->count;
+        size_t period = repeats ? job.rules->records_per_particle : tile->count;
+        fetch_each(&job, (PackSource){PACK_FROM_MESH, source.index}, to, rows, vertices, period);
         for (size_t done = period; done < tile->count; done *= 2) {
             memcpy(to + done, to, (done < tile->count - done ? done : tile->count - done) * sizeof *to);
         }
     } else if ((source.from == PACK_FROM_PREVIOUS || source.from == PACK_FROM_NEXT) &&
-               pack_is_column(job.rules->position[source.which])) {
+               pack_is_column(job.rules->position[source.index])) {
         gather_all(to, pack_column(job.scratch, source.from == PACK_FROM_NEXT ? PACK_NEXT : PACK_PREVIOUS), rows,
                    tile->count);
-        gather_all(to, pack_source_column(&job, job.rules->position[source.which]), to, tile->count);
+        gather_all(to, pack_source_column(&job, job.rules->position[source.index]), to, tile->count);
     } else {
         fetch_each(&job, source, to, rows, vertices, tile->count);
     }
@@ -178,7 +179,7 @@ static void take_particles(Tile *tile) {
     tile->skipped = ends_range ? 0 : skipped + tile->count;
 
     for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
-        if (!pack_is_column(tile->job.parts[i].source) || tile->job.parts[i].repeats) {
+        if (!pack_is_column(tile->job.parts[i].source) || tile->job.parts[i].repeats_first_corner) {
             continue;
         }
         const uint32_t *column = pack_source_column(&tile->job, tile->job.parts[i].source);
@@ -191,7 +192,7 @@ static void take_particles(Tile *tile) {
             copy_lanes(home + (range->first - tile->first), column + range->start, range->count);
         }
     }
-    if (!tile->task.packing->is_plain) {
+    if (!tile->task.packing->is_sequential) {
         fetch_linked(tile, first);
     }
 }
@@ -200,7 +201,7 @@ static void take_mesh_vertices(Tile *tile) {
     const PackJob *job = &tile->job;
     uint32_t rows[MOTE_LONGEST_TILE];
     uint32_t vertices[MOTE_LONGEST_TILE];
-    uint32_t each = job->rules->records_each;
+    uint32_t each = job->rules->records_per_particle;
     const uint32_t *order = pack_column(job->scratch, PACK_ORDER) + tile->first / each;
     tile->records = tile->count = most_records(tile);
     for (uint32_t lane = 0, vertex = tile->first % each; lane < tile->count; lane++) {
@@ -222,12 +223,12 @@ __attribute__((flatten)) static void derive_parts(const Tile *tile) {
     Lf values[PACK_VALUES] = {0};
     for (size_t lane = 0; lane < tile->count; lane += LANE_COUNT) {
         for (size_t i = 0; i < rules.input_count; i++) {
-            values[parts[i].place] = lane_from_bits(lane_load(tile->task.columns[i] + lane));
+            values[parts[i].offset] = lane_from_bits(lane_load(tile->task.columns[i] + lane));
         }
         pack_derive(&rules, values);
         for (size_t i = rules.input_count; i < rules.part_count; i++) {
-            if (parts[i].source.from == PACK_FROM_DERIVED && !parts[i].repeats) {
-                lane_store(tile_home(tile, i) + lane, lane_bits(values[parts[i].source.which]));
+            if (parts[i].source.from == PACK_FROM_DERIVED && !parts[i].repeats_first_corner) {
+                lane_store(tile_home(tile, i) + lane, lane_bits(values[parts[i].source.index]));
             }
         }
     }
@@ -261,9 +262,9 @@ __attribute__((flatten)) static void join_any_part(PackPart part, uint32_t *to, 
                                                    const uint32_t *others, size_t reach, size_t count) {
     // The two usual conversions get loops with no choices in them.
     if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_UNORM8) {
-        join_part((PackPart){.place = part.place, .format = PACK_AS_UNORM8}, to, from, others, reach, count);
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_UNORM8}, to, from, others, reach, count);
     } else if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_HALF) {
-        join_part((PackPart){.place = part.place, .format = PACK_AS_HALF}, to, from, others, reach, count);
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_HALF}, to, from, others, reach, count);
     } else {
         join_part(part, to, from, others, reach, count);
     }
@@ -279,11 +280,11 @@ static void make_words(const Tile *tile) {
     for (size_t i = job->rules->input_count; i < job->rules->part_count; i++) {
         PackPart part = job->parts[i];
         const uint32_t *column = tile->task.columns[i];
-        uint32_t word = part.place / sizeof(uint32_t);
+        uint32_t word = part.offset / sizeof(uint32_t);
         if (!varies(&part)) {
             continue;
         }
-        if (part.repeats) {
+        if (part.repeats_first_corner) {
             tile->words[word] = tile->words[word % corner_words];
         } else if (is_ready(part, column, column == checked ? 0 : tile->count)) {
             checked = part.scalar == PACK_OF_FLOAT ? column : checked;
@@ -317,13 +318,13 @@ static void write_tile(const Tile *tile) {
 static void pack(const MotePackTask *task) {
     const PackRules *rules = &task->packing->rules;
     Tile tile = {.job = mote_host_pack_job(task->packing), .task = *task, .words = task->columns + rules->part_count};
-    if (rules->records_each == 1) {
+    if (rules->records_per_particle == 1) {
         tile.range = tile.job.ranges + pack_range_at(&tile.job, task->first);
         tile.skipped = mote_back_to_group(task->packing, tile.range, &(uint32_t){task->first - tile.range->first});
     }
     fill_constants(&tile);
     for (tile.first = task->first; tile.first < task->end; tile.first += tile.records) {
-        if (rules->records_each == 1) {
+        if (rules->records_per_particle == 1) {
             take_particles(&tile);
         } else {
             take_mesh_vertices(&tile);

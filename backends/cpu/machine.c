@@ -40,10 +40,10 @@ static void run_steps(MoteMachine *machine, const MoteStep *step) {
 }
 
 // Frozen slot k, before the run or after it.
-static uint32_t *frozen_column(const MoteDispatch *dispatch, uint32_t k, bool after) {
-    return after == (dispatch->turn == MOTE_TURN_OUT)
-               ? mote_host_column(dispatch->frozen, k)
-               : mote_host_column(dispatch->elements, dispatch->stage->usage.read_copy.items[k]);
+static uint32_t *read_copy_column(const MoteMachine *machine, uint32_t k, bool after) {
+    return after == (machine->data->options.ping_pong == MOTE_PING_PONG_OUT)
+               ? mote_host_column(machine->data->read_copy, k)
+               : mote_host_column(machine->elements, machine->dispatch->stage->usage.read_copy.items[k]);
 }
 
 static MoteReading find_reading(const MoteMachine *machine, MoteColumn column) {
@@ -52,7 +52,7 @@ static MoteReading find_reading(const MoteMachine *machine, MoteColumn column) {
     uint32_t frozen = is_own ? mote_index_list_find(dispatch->stage->usage.read_copy, column.slot) : MOTE_NONE;
     MoteColumns columns = dispatch->tables[column.table].columns;
     const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : NULL;
-    return (MoteReading){frozen == MOTE_NONE ? words : frozen_column(dispatch, frozen, false),
+    return (MoteReading){frozen == MOTE_NONE ? words : read_copy_column(machine, frozen, false),
                          is_own && machine->roster ? mote_cards_find(&machine->roster->before, column.slot)
                                                    : MOTE_NONE};
 }
@@ -87,8 +87,8 @@ static bool is_column(const MoteBinding *binding) {
 static uint32_t *column_of(const MoteMachine *machine, const MoteBinding *binding) {
     switch (binding->kind) {
     case MOTE_BIND_ELEMENT: return mote_host_column(machine->elements, binding->slot);
-    case MOTE_BIND_OUTPUT: return mote_host_column(machine->dispatch->outputs, binding->slot);
-    default: return frozen_column(machine->dispatch, binding->slot, binding->kind == MOTE_BIND_AFTER);
+    case MOTE_BIND_OUTPUT: return mote_host_column(machine->data->outputs, binding->slot);
+    default: return read_copy_column(machine, binding->slot, binding->kind == MOTE_BIND_AFTER);
     }
 }
 
@@ -194,7 +194,7 @@ static void bind_varyings(MoteMachine *machine, const MotePlan *plan, bool in_pl
 static bool ends_in_spare_rows(const MoteBlock *block) {
     const MoteSegment *segment = block->segments;
     return segment->index + segment->count == segment->range->count &&
-           segment->index + block->lanes <= segment->range->room;
+           segment->index + block->lanes <= segment->range->capacity;
 }
 
 void mote_machine_run(MoteMachine *machine, const MotePlan *plan) {

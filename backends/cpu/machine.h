@@ -99,10 +99,12 @@ struct MoteMachine {
     const MoteKernels *kernels;
 
     const MoteDispatch *dispatch;
-    MoteColumns elements;     // The dispatch's, or on the host its instance words.
-    const MoteRoster *roster; // NULL if no range runs by one.
-    bool streams;             // The dispatch covers more memory than a core's caches hold.
-    bool has_company;         // Other threads work on the same dispatch.
+    const MoteStageData *data; // Valid only in `run`.
+    const MoteSpawnSink *sink; // Valid only in `run_on_host`.
+    MoteColumns elements;      // The stage's elements, or on the host the instance words.
+    const MoteRoster *roster;  // NULL if no range runs by one.
+    bool streams;              // The dispatch covers more memory than a core's caches hold.
+    bool has_company;          // Other threads work on the same dispatch.
 
     const MotePlan *plan; // That the registers are laid out for, or NULL,
     uint32_t instance;    // and whose values its uniforms hold.

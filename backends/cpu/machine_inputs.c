@@ -32,7 +32,7 @@ static void give_birth_in_run(MoteNewborns *restrict newborns, size_t lane, uint
 
 static void give_birth_in_segment(MoteMachine *machine, const MoteSegment *segment, uint32_t *ids, uint32_t *times) {
     const MoteRange *range = segment->range;
-    const MoteBirths *runs = machine->dispatch->births + range->first_births;
+    const MoteBirths *runs = machine->data->spawn.births + range->first_births;
     float step = float_of(instance_column(machine, MOTE_ENGINE_DELTA_TIME)[range->instance]);
     uint32_t first = segment->index - range->old_count;
     uint32_t count = segment->count;
@@ -51,8 +51,8 @@ static void give_birth_in_segment(MoteMachine *machine, const MoteSegment *segme
 
 void mote_machine_give_birth(MoteMachine *machine) {
     const MoteDispatch *dispatch = machine->dispatch;
-    uint32_t *ids = mote_host_column(dispatch->elements, dispatch->effect->emitters[dispatch->stage->emitter].id_slot);
-    uint32_t *times = mote_host_column(dispatch->elements, dispatch->elements.count - 1);
+    uint32_t *ids = mote_host_column(machine->elements, dispatch->effect->emitters[dispatch->stage->emitter].id_slot);
+    uint32_t *times = mote_host_column(machine->elements, machine->elements.count - 1);
     for (uint32_t i = 0; i < machine->block.segment_count; i++) {
         const MoteSegment *segment = &machine->block.segments[i];
         give_birth_in_segment(machine, segment, ids + segment->row, times + segment->row);
@@ -62,7 +62,7 @@ void mote_machine_give_birth(MoteMachine *machine) {
 static void fill_sources(const MoteMachine *machine, uint32_t *to, uint32_t slot) {
     for (uint32_t lane = 0; lane < machine->block.used; lane++) {
         uint32_t row = machine->newborns.sources[lane];
-        to[lane] = row == MOTE_NO_SOURCE ? 0 : mote_host_column(machine->dispatch->sources, slot)[row];
+        to[lane] = row == MOTE_NO_SOURCE ? 0 : mote_host_column(machine->data->spawn.sources, slot)[row];
     }
 }
 

@@ -35,7 +35,7 @@ static void try_wider_bins(MoteColumns table, const MoteRange *range) {
     if (!measure_box(&box, cells, range->count)) {
         return;
     }
-    while (mote_bins_in_box(&box, range->room) == 0) {
+    while (mote_bins_in_box(&box, range->capacity) == 0) {
         if (++box.shift > MOST_SHIFT) {
             return;
         }
@@ -52,7 +52,7 @@ static void try_wider_bins(MoteColumns table, const MoteRange *range) {
             directory->starts[bin++] = row;
         }
     }
-    for (size_t last = mote_bins_in_box(&box, range->room); bin <= last; bin++) {
+    for (size_t last = mote_bins_in_box(&box, range->capacity); bin <= last; bin++) {
         directory->starts[bin] = range->count;
     }
 }

@@ -32,9 +32,9 @@ static size_t own_words(const Share *share) {
 }
 
 static uint32_t cut_at(const Share *share, uint32_t task) {
-    uint32_t records = mote_packing_records(share->packing);
+    uint32_t records = mote_packing_record_count(share->packing);
     uint32_t cut = (uint32_t)((uint64_t)records * task / share->task_count);
-    if (share->packing->rules.records_each > 1 || cut == 0 || cut == records) {
+    if (share->packing->rules.records_per_particle > 1 || cut == 0 || cut == records) {
         return cut;
     }
     PackJob job = mote_host_pack_job(share->packing);
@@ -121,12 +121,13 @@ static bool is_drawn_as_it_lies(const MotePacking *packing) {
 }
 
 static Share plan_share(const MoteCpu *cpu, const MotePacking *packing) {
-    uint32_t records = mote_packing_records(packing);
+    uint32_t records = mote_packing_record_count(packing);
     Share share = {.cpu = cpu,
                    .packing = packing,
                    .columns = (size_t)packing->rules.part_count + packing->rules.record_words,
                    .lanes = MOTE_LONGEST_TILE,
-                   .reorders = !packing->is_plain && packing->rules.records_each == 1 && !is_drawn_as_it_lies(packing)};
+                   .reorders = !packing->is_sequential && packing->rules.records_per_particle == 1 &&
+                               !is_drawn_as_it_lies(packing)};
     while (share.lanes > MOTE_GROUP_LANES &&
            (share.lanes / 2 >= records || share.columns * share.lanes * sizeof(uint32_t) > TILE_BYTES)) {
         share.lanes /= 2;
@@ -137,7 +138,7 @@ static Share plan_share(const MoteCpu *cpu, const MotePacking *packing) {
 }
 
 bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    return packing->is_plain || mote_host_arrange(backend, packing, error);
+    return packing->is_sequential || mote_host_arrange(backend, packing, error);
 }
 
 bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {

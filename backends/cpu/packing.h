@@ -23,7 +23,7 @@ struct MotePackTask {
 
 // The flags of a range's holes, a group of rows to an item; NULL if it has none.
 static inline const uint16_t *mote_holes_in(const MotePacking *packing, const PackRange *range) {
-    const MoteHoles *holes = packing->holes;
+    const MoteTombstones *holes = packing->tombstones;
     const MoteTally *tally = holes && holes->open > 0 ? &holes->tallies[range->start / MOTE_LONG_RANGE] : NULL;
     return tally && tally->rows > 0 && tally->start == range->start ? &holes->flags[range->start / MOTE_GROUP_LANES]
                                                                     : NULL;

@@ -50,7 +50,8 @@ static void choose_slots(MoteRoster *roster, const MoteDispatch *dispatch, const
     }
 }
 
-bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const MotePlan *plan) {
+bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data,
+                      const MotePlan *plan) {
     uint32_t table = own_neighbors(dispatch->effect, dispatch->stage);
     if (table == MOTE_NONE || !has_long_range(dispatch)) {
         return false;
@@ -59,15 +60,15 @@ bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const Mo
     *roster = (MoteRoster){.table = table,
                            .order = mote_host_column(columns, NEIGHBOR_INDEX),
                            .ranks = mote_host_column(columns, NEIGHBOR_RANK)};
-    if (dispatch->elements.stride < UINT32_MAX / MOTE_CARD_WORDS) { // A lane must hold where its card begins.
+    if (data->elements.stride < UINT32_MAX / MOTE_CARD_WORDS) { // A lane must hold where its card begins.
         choose_slots(roster, dispatch, plan);
     }
     return true;
 }
 
-bool mote_roster_reserve(MoteRoster *roster, const MoteDispatch *dispatch, uint32_t **scratch, uint8_t **passes,
+bool mote_roster_reserve(MoteRoster *roster, const MoteStageData *data, uint32_t **scratch, uint8_t **passes,
                          const MoteAllocator *allocator) {
-    size_t cards = (size_t)dispatch->elements.stride + 1;
+    size_t cards = (size_t)data->elements.stride + 1;
     size_t first_after = cards * roster->before.width + MOTE_STEP_RESULTS; // A load may run past the last card.
     if (!mote_reserve(allocator, scratch, first_after + cards * roster->after.width, sizeof **scratch) ||
         !mote_reserve(allocator, passes, cards, sizeof **passes)) {
@@ -80,13 +81,13 @@ bool mote_roster_reserve(MoteRoster *roster, const MoteDispatch *dispatch, uint3
     return true;
 }
 
-static inline void copy_part(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts,
-                             bool to_cards) {
+static inline void copy_part(const MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data,
+                             uint32_t part, uint32_t parts, bool to_cards) {
     enum { ROWS_AHEAD = 16 };
     const MoteCards cards = to_cards ? roster->before : roster->after;
     uint32_t *columns[MOTE_CARD_WORDS];
     for (uint32_t field = 0; field < cards.width; field++) {
-        columns[field] = mote_host_column(dispatch->elements, cards.slots[field]);
+        columns[field] = mote_host_column(data->elements, cards.slots[field]);
     }
     for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
         size_t start = range->start;
@@ -105,12 +106,14 @@ static inline void copy_part(const MoteRoster *roster, const MoteDispatch *dispa
     }
 }
 
-void mote_roster_fill(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts) {
-    copy_part(roster, dispatch, part, parts, true);
+void mote_roster_fill(const MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data, uint32_t part,
+                      uint32_t parts) {
+    copy_part(roster, dispatch, data, part, parts, true);
 }
 
-void mote_roster_empty(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts) {
-    copy_part(roster, dispatch, part, parts, false);
+void mote_roster_empty(const MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data, uint32_t part,
+                       uint32_t parts) {
+    copy_part(roster, dispatch, data, part, parts, false);
 }
 
 // A counting sort.

@@ -35,14 +35,17 @@ typedef struct MoteRoster {
 } MoteRoster;
 
 // False if no range of the dispatch is to run by a roster.
-bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const MotePlan *plan);
+bool mote_roster_plan(MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data,
+                      const MotePlan *plan);
 // Puts the cards in `*scratch` and takes `*passes`, which both grow as needed. False if there is no memory.
-bool mote_roster_reserve(MoteRoster *roster, const MoteDispatch *dispatch, uint32_t **scratch, uint8_t **passes,
+bool mote_roster_reserve(MoteRoster *roster, const MoteStageData *data, uint32_t **scratch, uint8_t **passes,
                          const MoteAllocator *allocator);
 
 // Each of the next two does one of `parts` equal parts of the work.
-void mote_roster_fill(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts);
-void mote_roster_empty(const MoteRoster *roster, const MoteDispatch *dispatch, uint32_t part, uint32_t parts);
+void mote_roster_fill(const MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data, uint32_t part,
+                      uint32_t parts);
+void mote_roster_empty(const MoteRoster *roster, const MoteDispatch *dispatch, const MoteStageData *data, uint32_t part,
+                       uint32_t parts);
 
 // Gives each element of a shuffled block its lane: fills in `rows`, `cards` and `seats`.
 void mote_roster_seat(const MoteRoster *roster, MoteBlock *block);

@@ -35,8 +35,8 @@ const MoteStep *mote_step_ask(const MoteStep *step, MoteMachine *machine) {
         }
     }
     if (count > 0) {
-        const MoteDispatch *dispatch = machine->dispatch;
-        dispatch->ask(dispatch->ask_context, step->arguments[0], count, instances, words[0], words[1], words[2]);
+        const MoteSpawnSink *sink = machine->sink;
+        sink->request(sink->context, step->arguments[0], count, instances, words[0], words[1], words[2]);
     }
     return mote_step_on(step, machine);
 }

@@ -1,5 +1,7 @@
-// Buffers in host memory, and the plain operations over their columns.
+// Buffers in host memory, and the simple operations over their columns.
 #include "backends/host/host.h"
+
+#include <assert.h>
 
 #include "vm/error.h"
 
@@ -18,6 +20,7 @@ void mote_host_finish(MoteHostBackend *host) {
 
 MoteBuffer *mote_host_create_buffer(MoteBackend *backend, uint64_t words, MoteError *error) {
     MoteHostBackend *host = (MoteHostBackend *)backend;
+    assert(words > 0);
     void *block = words == (size_t)words ? mote_allocate_raw(&host->allocator, (size_t)words, sizeof(uint32_t)) : NULL;
     if (!block) {
         mote_fail_memory(error);
@@ -29,9 +32,17 @@ void mote_host_destroy_buffer(MoteBackend *backend, MoteBuffer *buffer) {
     mote_release(&((MoteHostBackend *)backend)->allocator, buffer);
 }
 
-MoteBuffer *mote_host_widen(MoteBackend *backend, MoteColumns columns, uint64_t stride, uint32_t kept, uint32_t rows) {
+uint32_t *mote_host_map(MoteBackend *backend, MoteBuffer *buffer) {
+    (void)backend;
+    return (uint32_t *)(void *)buffer;
+}
+
+MoteBuffer *mote_host_grow_in_place(MoteBackend *backend, MoteColumns columns, uint64_t stride, uint32_t kept,
+                                    uint32_t rows) {
     const MoteHostBackend *host = (MoteHostBackend *)backend;
+    assert(columns.offset == 0 && stride >= columns.stride && kept <= columns.count && rows <= columns.stride);
     uint32_t *words = mote_enlarge(&host->allocator, columns.buffer, (size_t)stride, columns.count * sizeof *words);
+    // The last column moves first, so that no column overwrites one that has yet to move.
     for (size_t c = kept; words && c-- > 1;) {
         memmove(words + c * stride, words + c * columns.stride, rows * sizeof *words);
     }
@@ -42,6 +53,7 @@ bool mote_host_write(MoteBackend *backend, MoteColumns to, uint32_t start, uint3
                      size_t stride, MoteError *error) {
     (void)backend;
     (void)error;
+    assert(count == 0 || to.count == 0 || (uint64_t)start + count <= to.stride);
     for (uint32_t c = 0; count > 0 && c < to.count; c++) {
         memcpy(mote_host_column(to, c) + start, words + c * stride, count * sizeof *words);
     }
@@ -52,6 +64,7 @@ bool mote_host_read(MoteBackend *backend, MoteColumns from, uint32_t start, uint
                     size_t stride, MoteError *error) {
     (void)backend;
     (void)error;
+    assert(count == 0 || from.count == 0 || (uint64_t)start + count <= from.stride);
     for (uint32_t c = 0; count > 0 && c < from.count; c++) {
         memcpy(words + c * stride, mote_host_column(from, c) + start, count * sizeof *words);
     }
@@ -67,6 +80,8 @@ bool mote_host_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, cons
             if (move->count == 0) {
                 continue;
             }
+            assert((uint64_t)move->to + move->count <= to.stride);
+            assert(move->from == MOTE_NONE || (uint64_t)move->from + move->count <= from.stride);
             uint32_t *target = mote_host_column(to, c) + move->to;
             if (move->from == MOTE_NONE) {
                 memset(target, 0, move->count * sizeof *target);
@@ -108,10 +123,11 @@ bool mote_host_select(MoteBackend *backend, MoteColumns column, const MoteRange 
     return true;
 }
 
-bool mote_host_settle(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float, const MoteRange *ranges,
-                      uint32_t range_count, MoteError *error) {
+bool mote_host_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
+                            const MoteRange *ranges, uint32_t range_count, MoteError *error) {
     (void)backend;
     (void)error;
+    assert(cells.count == 1 && sums.count == 2);
     uint32_t *cell = mote_host_column(cells, 0);
     uint32_t *low = mote_host_column(sums, 0);
     uint32_t *high = mote_host_column(sums, 1);

@@ -1,5 +1,10 @@
-// Builds neighbour tables in host memory: a radix sort of the particles by cell, and a directory of the cells.
+// Builds neighbour tables in host memory, in the layout that opcodes/lookup.h searches.
+//
+// Each instance's particles are radix-sorted by grid cell (z, then y, then x), and by index within a cell. A hash table
+// with open addressing, the directory, then maps each occupied cell to its first sorted row.
 #include "backends/host/host.h"
+
+#include <assert.h>
 
 #include "vm/error.h"
 
@@ -9,15 +14,15 @@ enum { AXES = 3, KEY_BITS = 32 };
 
 // One instance's table while it is built.
 typedef struct Builder {
-    uint32_t *columns[NEIGHBOR_DIRECTORY]; // From the instance's first row.
+    uint32_t *columns[NEIGHBOR_DIRECTORY]; // Each points to the instance's first row.
     const uint32_t *positions[AXES];
     uint32_t count;
-    MoteSorter sorter;    // Of particles' indices.
-    int32_t lowest[AXES]; // Of the cells in use,
-    uint32_t bits[AXES];  // and how many bits tell them apart.
+    MoteSorter sorter;    // The payload of each item is a particle's index.
+    int32_t lowest[AXES]; // The lowest cell coordinate in use on each axis.
+    uint32_t bits[AXES];  // The number of bits that a coordinate needs, relative to `lowest`.
 } Builder;
 
-// Until the sort is done, the position columns hold each particle's cell by index.
+// Until the sort is done, the position columns hold each particle's cell coordinates, in index order.
 static uint32_t *unsorted_cells(const Builder *builder, uint32_t axis) { return builder->columns[NEIGHBOR_X + axis]; }
 
 static void find_cells(Builder *builder, uint32_t axis, float cell_size) {
@@ -45,7 +50,7 @@ static void sort_by_keys(Builder *builder, uint32_t bits) {
     }
 }
 
-// The sort is stable, so x, y and z may take a round each. Mostly all three fit in one key.
+// Usually all three coordinates fit in one key. If they do not, the stable sort runs more than once, starting with x.
 static void sort_by_cell(Builder *builder) {
     for (uint32_t i = 0; i < builder->count; i++) {
         builder->sorter.items[i] = i;
@@ -86,6 +91,7 @@ static void fill_sorted_columns(const Builder *builder) {
     }
 }
 
+// The directory has two entries for each particle. An entry is 0 if it is empty, or else a cell's first row plus 1.
 static void fill_directory(NeighborTable table, uint32_t *directory) {
     memset(directory, 0, 2 * (size_t)table.count * sizeof *directory);
     for (uint32_t row = 0; row < table.count; row++) {
@@ -105,10 +111,12 @@ bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColu
     MoteHostBackend *host = (MoteHostBackend *)backend;
     for (const MoteRange *range = ranges; range < ranges + range_count; range++) {
         Builder builder = {.count = range->count};
-        if (!mote_sorter_begin(&builder.sorter, host, range->room)) {
+        assert(range->count <= range->capacity);
+        // Reserving the whole capacity keeps the scratch memory from growing with every birth.
+        if (!mote_sorter_begin(&builder.sorter, host, range->capacity)) {
             return mote_fail_memory(error);
         }
-        builder.sorter.count = range->count; // The room only keeps the scratch from growing with every birth.
+        builder.sorter.count = range->count;
         for (uint32_t c = 0; c < NEIGHBOR_DIRECTORY; c++) {
             builder.columns[c] = mote_host_column(table, c) + range->start;
         }

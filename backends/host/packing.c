@@ -1,5 +1,7 @@
-// The order of drawing and the indices, in host memory.
+// Computes the draw order and the indices of a packing, in host memory.
 #include "backends/host/packing.h"
+
+#include <assert.h>
 
 #include "vm/error.h"
 
@@ -16,8 +18,8 @@ PackJob mote_host_pack_job(const MotePacking *packing) {
                      host_columns(packing->mesh)};
 }
 
-// Sorts items that each hold a key above a row, and leaves their rows in `order`. Only the bits in which keys differ
-// cost time, and keys that are in order already, as ages and ribbons often are, cost none.
+// Sorts items whose payloads are the rows in `order`, and updates `order` to match. The sort covers only the span of
+// the keys, and is skipped if they are already in order, as ages and ribbon keys often are.
 static void sort_rows(MoteSorter *sorter, uint32_t *order) {
     uint32_t lowest = UINT32_MAX;
     uint32_t highest = 0;
@@ -40,6 +42,7 @@ static void sort_rows(MoteSorter *sorter, uint32_t *order) {
     }
 }
 
+// Sorts one range by ribbon key, and links each run of equal keys into a ribbon.
 static bool arrange_ribbons(MoteHostBackend *host, const PackJob *job, const PackRange *range) {
     MoteSorter sorter;
     if (!mote_sorter_begin(&sorter, host, range->count)) {
@@ -80,7 +83,7 @@ bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteErr
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
-    job.rules = &rules; // A copy, which the compiler knows that nothing changes.
+    job.rules = &rules; // The compiler can see that no store changes this local copy.
     if (rules.sort == PACK_UNSORTED) {
         return true;
     }
@@ -89,29 +92,31 @@ bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, Mo
         return mote_fail_memory(error);
     }
     uint32_t *order = pack_column(job.scratch, PACK_ORDER);
-    for (size_t place = 0; place < rules.particle_count; place++) {
-        sorter.items[place] = (uint64_t)pack_sort_key(&job, order[place]) << 32U | order[place];
+    for (size_t draw_index = 0; draw_index < rules.particle_count; draw_index++) {
+        sorter.items[draw_index] = (uint64_t)pack_sort_key(&job, order[draw_index]) << 32U | order[draw_index];
     }
     sort_rows(&sorter, order);
     return true;
 }
 
-// `size` is a constant wherever this is called.
+// Every caller passes a constant `size`, so that each memcpy becomes one store.
 __attribute__((always_inline)) static inline void write_indices(const MotePacking *packing, size_t size) {
     const PackRules rules = packing->rules;
     unsigned char *to = packing->indices.memory;
+    assert(to);
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules;
-    size_t count = (size_t)rules.particle_count * pack_indices_of_particle(&rules);
+    size_t count = (size_t)rules.particle_count * pack_indices_per_particle(&rules);
     for (size_t i = 0; rules.kind == PACK_MESHES && i < count; i++) {
         uint32_t index = rules.first_vertex + (uint32_t)i;
         memcpy(to + i * size, &index, size); // Mote runs on little-endian processors only.
     }
-    for (uint32_t place = 0; rules.kind != PACK_MESHES && place < rules.particle_count; place++) {
-        uint32_t mask = pack_is_drawn(&job, place) ? UINT32_MAX : 0;
+    for (uint32_t draw_index = 0; rules.kind != PACK_MESHES && draw_index < rules.particle_count; draw_index++) {
+        // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
+        uint32_t mask = pack_is_drawn(&job, draw_index) ? UINT32_MAX : 0;
 #pragma GCC unroll 6
-        for (uint32_t turn = 0; turn < 6; turn++, to += size) {
-            uint32_t index = pack_first_vertex(&rules, place) + (pack_quad_corner(turn) & mask);
+        for (uint32_t k = 0; k < 6; k++, to += size) {
+            uint32_t index = pack_first_vertex(&rules, draw_index) + (pack_quad_corner(k) & mask);
             memcpy(to, &index, size);
         }
     }

@@ -1,18 +1,18 @@
-// What the back ends on the processor share of packing: all but the records themselves.
+// What the back ends on the processor share of packing: the draw order and the indices, but not the records.
 #ifndef MOTE_BACKENDS_HOST_PACKING_H
 #define MOTE_BACKENDS_HOST_PACKING_H
 
 #include "backends/host/host.h"
 #include "backends/packing/packing.h"
 
-// It points into `packing`.
+// Returns a job that points into `packing`.
 PackJob mote_host_pack_job(const MotePacking *packing);
 
-// The MoteBackendFunctions of that name.
+// Implements the `arrange` of MoteBackendFunctions.
 bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
-// The first part of `pack`: sorts PACK_ORDER, if the rules ask for it.
+// Sorts PACK_ORDER, if the rules ask for it. This is the first part of `pack`.
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
-// And the last.
+// Writes the indices, if there is a target for them. This is the last part of `pack`.
 void mote_host_write_indices(const MotePacking *packing);
 
 #endif

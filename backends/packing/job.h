@@ -1,8 +1,12 @@
-// What there is to pack, and where each value of a particle comes from, in the common subset of C11 and OpenCL C.
+// The description of a packing job, and how to fetch each value of a particle. This file is both C11 and OpenCL C.
+//
+// A record is a list of parts. Each part takes one word from a source (a constant, a column, or a derived value),
+// converts it to a format, and stores it at a byte offset. A particle's draw index is its position in the draw order.
+// PackRules, PackPart and PackRange are copied to devices as they are, so all their members are 32 bits wide.
 #ifndef MOTE_BACKENDS_PACKING_JOB_H
 #define MOTE_BACKENDS_PACKING_JOB_H
 
-// Copies of public values, which kernels cannot include.
+// These mirror enums of the public headers, which kernels cannot include.
 enum { PACK_SPRITES, PACK_MESHES, PACK_RIBBONS };
 enum { PACK_FACE_CAMERA, PACK_FACE_VELOCITY, PACK_FACE_AXIS };
 enum { PACK_OF_FLOAT, PACK_OF_INT, PACK_OF_BOOL };
@@ -11,24 +15,24 @@ enum { PACK_UNSORTED, PACK_BY_DEPTH, PACK_BY_AGE };
 
 // The columns that `arrange` fills in. The render program's outputs follow them.
 enum {
-    PACK_ORDER,    // The row of each particle, by its place in the order of drawing. The others are by row:
-    PACK_RANGE,    // the range that it is part of,
-    PACK_HEAD,     // and for ribbons the row of its ribbon's first point,
-    PACK_PREVIOUS, // and of its neighbours, which at either end is its own.
-    PACK_NEXT,
+    PACK_ORDER,    // The row of the particle with each draw index. The other columns are indexed by row.
+    PACK_RANGE,    // The index of the particle's range.
+    PACK_HEAD,     // The row of the first point of the particle's ribbon.
+    PACK_PREVIOUS, // The row of the ribbon's previous point. The first point has its own row here.
+    PACK_NEXT,     // The row of the ribbon's next point. The last point has its own row here.
     PACK_STREAMS
 };
 
-// The floats that pack_derive takes, and those that it gives.
+// Indices into the array of floats that pack_derive works on. Its inputs come first, and its results follow.
 enum {
     PACK_POSITION = 0,
-    PACK_AIM = 3,  // A sprite's Velocity or Axis.
-    PACK_SIZE = 6, // Or Scale.
-    PACK_TURN = 9, // Rotation or Orientation.
+    PACK_FACING_VECTOR = 3, // A sprite's Velocity or Axis.
+    PACK_SIZE = 6,          // Size, or a mesh's Scale.
+    PACK_ROTATION = 9,      // A sprite's Rotation, or a mesh's Orientation.
     PACK_FRAME = 13,
     PACK_U = 14,
-    PACK_BEFORE = 15, // The positions of a ribbon point's neighbours.
-    PACK_AFTER = 18,
+    PACK_BEFORE = 15,      // The position of a ribbon's previous point.
+    PACK_AFTER = 18,       // The position of a ribbon's next point.
     PACK_MESH_VERTEX = 21, // Position, normal and UV.
     PACK_INPUTS = 29,
 
@@ -39,7 +43,7 @@ enum {
     PACK_FLIPBOOK_WRAPPED = 41,
     PACK_VERTEX_NORMAL = 42,
 
-    // Each corner of a record has its own of these, PACK_CORNER_VALUES further on.
+    // Each corner of a record has its own copy of these, at intervals of PACK_CORNER_VALUES.
     PACK_VERTEX_POSITION = 45,
     PACK_VERTEX_UV = 48,
     PACK_VERTEX_FRAME_UV = 50,
@@ -48,83 +52,86 @@ enum {
     PACK_VALUES = 81
 };
 
-// Which of them it is to give.
+// Flags for the groups of results that pack_derive must compute.
 enum { PACK_NEED_AXES = 1, PACK_NEED_FLIPBOOK = 2, PACK_NEED_VERTEX = 4, PACK_NEED_UV = 8 };
 
+// A mesh vertex has PACK_MESH_FLOATS floats: its position, its normal and its UV.
 enum { PACK_MESH_NORMAL = 3, PACK_MESH_UV = 6, PACK_MESH_FLOATS = 8, PACK_CUBE_TRIANGLES = 12 };
 
+// The kinds of source, and what PackSource.index means for each.
 enum {
-    PACK_FROM_CONSTANT, // `which` is its bits.
+    PACK_FROM_CONSTANT, // The bits of a constant.
     PACK_FROM_ELEMENT,  // A column of the emitter.
-    PACK_FROM_SCRATCH,  // A column from PACK_STREAMS on.
-    PACK_FROM_PREVIOUS, // A component of the Position of a ribbon point's neighbour.
-    PACK_FROM_NEXT,
-    PACK_FROM_JOINED,
-    PACK_FROM_HANDLE,
-    PACK_FROM_MESH,   // One of the PACK_MESH_FLOATS.
-    PACK_FROM_DERIVED // One of the PACK_VALUES.
+    PACK_FROM_SCRATCH,  // A scratch column, from PACK_STREAMS on.
+    PACK_FROM_PREVIOUS, // A component of the Position of a ribbon's previous point.
+    PACK_FROM_NEXT,     // A component of the Position of a ribbon's next point.
+    PACK_FROM_JOINED,   // No index. The value is 1.0 if the ribbon has a next point, or else 0.0.
+    PACK_FROM_HANDLE,   // No index. The value is PackRange.handle.
+    PACK_FROM_MESH,     // One of the PACK_MESH_FLOATS.
+    PACK_FROM_DERIVED   // One of the PACK_VALUES.
 };
 
 typedef struct PackSource {
-    uint32_t from;
-    uint32_t which;
+    uint32_t from; // PACK_FROM_...
+    uint32_t index;
 } PackSource;
 
 // One component of a record, or one input of pack_derive.
 typedef struct PackPart {
     PackSource source;
-    uint32_t place;   // A byte of the record, or one of the PACK_INPUTS.
-    uint32_t scalar;  // PACK_OF_...
-    uint32_t format;  // PACK_AS_...
-    uint32_t field;   // Its place in the host's layout, for messages.
-    uint32_t repeats; // Its whole word is the same as in the record's first corner.
+    uint32_t offset;               // A byte offset in the record, or for an input one of the PACK_INPUTS.
+    uint32_t scalar;               // PACK_OF_...
+    uint32_t format;               // PACK_AS_...
+    uint32_t field;                // The index of its field in the host's layout, for messages.
+    uint32_t repeats_first_corner; // The whole word that holds it is the same as in the first corner.
 } PackPart;
 
-// One instance's particles. There is at least one.
+// One instance's particles, of which there is at least one.
 typedef struct PackRange {
-    uint32_t start; // Its first row,
+    uint32_t start; // The first row.
     uint32_t count;
-    uint32_t first; // and how many particles the ranges before it have.
-    uint32_t handle;
-    uint32_t mesh_start;
-    uint32_t mesh_rows;
+    uint32_t first;      // The number of particles in all earlier ranges.
+    uint32_t handle;     // The instance's handle slot.
+    uint32_t mesh_start; // The first row of the instance's mesh.
+    uint32_t mesh_rows;  // The number of triangles in the instance's mesh.
 } PackRange;
 
+// The camera. `right`, `up` and `forward` are unit vectors at right angles to each other.
 typedef struct PackView {
     float position[3];
-    float right[3]; // These are unit vectors at right angles.
+    float right[3];
     float up[3];
     float forward[3];
     uint32_t orthographic;
 } PackView;
 
 typedef struct PackRules {
-    uint32_t kind;
-    uint32_t facing;
-    uint32_t sort;
-    uint32_t flipbook[2];
+    uint32_t kind;        // PACK_SPRITES, PACK_MESHES or PACK_RIBBONS.
+    uint32_t facing;      // PACK_FACE_...
+    uint32_t sort;        // PACK_UNSORTED or PACK_BY_...
+    uint32_t flipbook[2]; // The numbers of columns and rows.
     PackView view;
 
     uint32_t range_count;
     uint32_t particle_count;
-    // All vertices of a sprite or a ribbon's point are corners of one record here, so that they share their work. Those
-    // of a mesh are a record each.
+    // All vertices of a sprite or a ribbon's point are corners of one record, so that they share their derived
+    // values. Each vertex of a mesh is a record of its own.
     uint32_t corners;
-    uint32_t records_each;
-    uint32_t record_words;
-    uint32_t needs;
-    uint32_t input_count; // The first parts. The others make up a record, in rising order.
+    uint32_t records_per_particle;
+    uint32_t record_words; // The size of a record, with all its corners.
+    uint32_t needs;        // PACK_NEED_... flags.
+    uint32_t input_count;  // This many parts are inputs of pack_derive. The rest make up a record, by rising offset.
     uint32_t part_count;
-    uint32_t first_vertex;
+    uint32_t first_vertex; // The number that is added to every index.
 
-    // These are constants or columns.
+    // The sources for sorting and for linking ribbons. Each is a constant or a column.
     PackSource position[3];
     PackSource age;
     PackSource ribbon;
 
-    uint32_t u_column; // In the scratch.
+    uint32_t u_column; // The scratch column that receives each ribbon point's U.
     uint32_t has_mesh;
-    uint32_t mesh_columns[3 * PACK_MESH_FLOATS]; // By corner of a triangle.
+    uint32_t mesh_columns[3 * PACK_MESH_FLOATS]; // The column of each float, for each corner of a triangle.
 } PackRules;
 
 typedef struct PackColumns {
@@ -132,7 +139,7 @@ typedef struct PackColumns {
     uint64_t stride;
 } PackColumns;
 
-// The elements and the scratch share their row numbers.
+// A packing with its buffers resolved to pointers. `elements` and `scratch` share their row numbers.
 typedef struct PackJob {
     GLOBAL const PackRules *rules;
     GLOBAL const PackPart *parts;
@@ -151,132 +158,135 @@ LANE_FN bool pack_is_column(PackSource source) {
 }
 
 LANE_FN GLOBAL const uint32_t *pack_source_column(const PackJob *job, PackSource source) {
-    return pack_column(source.from == PACK_FROM_ELEMENT ? job->elements : job->scratch, source.which);
+    return pack_column(source.from == PACK_FROM_ELEMENT ? job->elements : job->scratch, source.index);
 }
 
-// The word of a constant or a column.
-LANE_FN uint32_t pack_stored(const PackJob *job, PackSource source, uint32_t row) {
-    return source.from == PACK_FROM_CONSTANT ? source.which : pack_source_column(job, source)[row];
+// Returns the word of a source that is a constant or a column.
+LANE_FN uint32_t pack_load(const PackJob *job, PackSource source, uint32_t row) {
+    return source.from == PACK_FROM_CONSTANT ? source.index : pack_source_column(job, source)[row];
 }
 
+// Reads one of the scratch columns that `arrange` fills in.
 LANE_FN uint32_t pack_link(const PackJob *job, uint32_t link, uint32_t row) {
     return pack_column(job->scratch, link)[row];
 }
 
-// The range that holds a place in the order of the instances.
-LANE_FN uint32_t pack_range_at(const PackJob *job, uint32_t place) {
+// Finds the range that holds a draw index, by binary search. This is meaningful only before sorting.
+LANE_FN uint32_t pack_range_at(const PackJob *job, uint32_t draw_index) {
     uint32_t low = 0;
     for (uint32_t count = job->rules->range_count; count > 1; count -= count / 2) {
-        low += job->ranges[low + count / 2].first <= place ? count / 2 : 0;
+        low += job->ranges[low + count / 2].first <= draw_index ? count / 2 : 0;
     }
     return low;
 }
 
-// Which corner of a quad its two triangles name in turn: 0 1 2, 2 1 3. Bit 0 is its side in X, and bit 1 that in Y.
-LANE_FN uint32_t pack_quad_corner(uint32_t turn) { return (0x312210U >> (4 * turn)) & 3U; }
+// Returns the corner that the kth of a quad's six indices names: 0 1 2, 2 1 3. Bit 0 of a corner is its side in X, and
+// bit 1 is its side in Y.
+LANE_FN uint32_t pack_quad_corner(uint32_t k) { return (0x312210U >> (4 * k)) & 3U; }
 
-// The mesh of a renderer that names none: a cube of side 1, with the whole texture on each face.
-LANE_FN float pack_cube_value(uint32_t vertex, uint32_t which) {
+// Returns one float of a vertex of the default mesh: a cube of side 1, with the whole texture on each face.
+LANE_FN float pack_cube_value(uint32_t vertex, uint32_t index) {
     uint32_t corner = pack_quad_corner(vertex % 6);
     float across = (corner & 1U) ? 0.5F : -0.5F;
     float along = (corner & 2U) ? 0.5F : -0.5F;
-    if (which >= PACK_MESH_UV) {
-        return which == PACK_MESH_UV ? 0.5F + across : 0.5F - along;
+    if (index >= PACK_MESH_UV) {
+        return index == PACK_MESH_UV ? 0.5F + across : 0.5F - along;
     }
     uint32_t face = vertex / 6;
     uint32_t normal_axis = face / 2;
     uint32_t up_axis = normal_axis == 1 ? 2 : 1;
     float outward = (face & 1U) ? -1.0F : 1.0F;
-    if (which >= PACK_MESH_NORMAL) {
-        return which - PACK_MESH_NORMAL == normal_axis ? outward : 0.0F;
+    if (index >= PACK_MESH_NORMAL) {
+        return index - PACK_MESH_NORMAL == normal_axis ? outward : 0.0F;
     }
-    if (which == normal_axis) {
+    if (index == normal_axis) {
         return 0.5F * outward;
     }
-    return which == up_axis ? along : across * (normal_axis == 2 ? outward : -outward);
+    return index == up_axis ? along : across * (normal_axis == 2 ? outward : -outward);
 }
 
-// Every particle has as many vertices as the largest mesh. Those past the end of its own are all in one place.
-LANE_FN uint32_t pack_mesh_word(const PackJob *job, uint32_t row, uint32_t vertex, uint32_t which) {
+// Every particle has as many vertices as the largest mesh. Vertices past the end of its own mesh are all zeros.
+LANE_FN uint32_t pack_mesh_word(const PackJob *job, uint32_t row, uint32_t vertex, uint32_t index) {
     if (!job->rules->has_mesh) {
-        return bits_of(pack_cube_value(vertex, which));
+        return bits_of(pack_cube_value(vertex, index));
     }
     GLOBAL const PackRange *range = &job->ranges[pack_link(job, PACK_RANGE, row)];
-    uint32_t column = job->rules->mesh_columns[vertex % 3 * PACK_MESH_FLOATS + which];
+    uint32_t column = job->rules->mesh_columns[vertex % 3 * PACK_MESH_FLOATS + index];
     return vertex / 3 < range->mesh_rows ? pack_column(job->mesh, column)[range->mesh_start + vertex / 3] : 0;
 }
 
-// The word of any source that is not derived.
+// Returns the word of any source that is not derived.
 LANE_FN uint32_t pack_fetch(const PackJob *job, PackSource source, uint32_t row, uint32_t vertex) {
     switch (source.from) {
     case PACK_FROM_PREVIOUS:
-        return pack_stored(job, job->rules->position[source.which], pack_link(job, PACK_PREVIOUS, row));
-    case PACK_FROM_NEXT: return pack_stored(job, job->rules->position[source.which], pack_link(job, PACK_NEXT, row));
+        return pack_load(job, job->rules->position[source.index], pack_link(job, PACK_PREVIOUS, row));
+    case PACK_FROM_NEXT: return pack_load(job, job->rules->position[source.index], pack_link(job, PACK_NEXT, row));
     case PACK_FROM_JOINED: return bits_of(pack_link(job, PACK_NEXT, row) != row ? 1.0F : 0.0F);
     case PACK_FROM_HANDLE: return job->ranges[pack_link(job, PACK_RANGE, row)].handle;
-    case PACK_FROM_MESH: return pack_mesh_word(job, row, vertex, source.which);
-    default: return pack_stored(job, source, row);
+    case PACK_FROM_MESH: return pack_mesh_word(job, row, vertex, source.index);
+    default: return pack_load(job, source, row);
     }
 }
 
-// Order. Keys rise in the order of drawing.
+// Sort keys. Particles are drawn by rising unsigned key.
 
 LANE_FN uint32_t pack_ribbon_key(const PackJob *job, uint32_t row) {
-    return pack_stored(job, job->rules->ribbon, row) ^ 0x80000000U;
+    return pack_load(job, job->rules->ribbon, row) ^ 0x80000000U;
 }
 
-// The largest comes first and NaN last, and the two zeros tie.
-LANE_FN uint32_t pack_falling_key(float value) {
-    uint32_t size = bits_of(value) & 0x7fffffffU;
-    if (size > 0x7f800000U) {
+// Maps a float to a key that sorts the largest value first and NaN last. The two zeros get the same key.
+LANE_FN uint32_t pack_descending_key(float value) {
+    uint32_t magnitude = bits_of(value) & 0x7fffffffU;
+    if (magnitude > 0x7f800000U) {
         return 0xffffffffU;
     }
-    uint32_t positive = (bits_of(value) >> 31U) - 1U; // No branch could be predicted.
-    return 0x80000000U + ((size ^ positive) - positive);
+    uint32_t positive = (bits_of(value) >> 31U) - 1U; // A mask, because a branch on the sign would be mispredicted.
+    return 0x80000000U + ((magnitude ^ positive) - positive);
 }
 
+// All points of a ribbon get the key of its first point, so a stable sort keeps them together.
 LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
     GLOBAL const PackRules *rules = job->rules;
     uint32_t head = rules->kind == PACK_RIBBONS ? pack_link(job, PACK_HEAD, row) : row;
     if (rules->sort == PACK_BY_AGE) {
-        return pack_falling_key(float_of(pack_stored(job, rules->age, head)));
+        return pack_descending_key(float_of(pack_load(job, rules->age, head)));
     }
     float depth = 0.0F;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        float offset = float_of(pack_stored(job, rules->position[axis], head)) - rules->view.position[axis];
+        float offset = float_of(pack_load(job, rules->position[axis], head)) - rules->view.position[axis];
         depth += offset * rules->view.forward[axis];
     }
-    return pack_falling_key(depth);
+    return pack_descending_key(depth);
 }
 
-// Links the point at `place` in PACK_ORDER, whose ribbon runs from place `head` to place `last`, and gives it its U.
-LANE_FN void pack_link_point(const PackJob *job, uint32_t place, uint32_t head, uint32_t last) {
+// Links a ribbon point to its neighbours and gives it its U. The ribbon covers the draw indices `head` to `last`.
+LANE_FN void pack_link_point(const PackJob *job, uint32_t draw_index, uint32_t head, uint32_t last) {
     GLOBAL const uint32_t *order = pack_column(job->scratch, PACK_ORDER);
-    uint32_t row = order[place];
+    uint32_t row = order[draw_index];
     pack_column(job->scratch, PACK_HEAD)[row] = order[head];
-    pack_column(job->scratch, PACK_PREVIOUS)[row] = order[place > head ? place - 1 : place];
-    pack_column(job->scratch, PACK_NEXT)[row] = order[place < last ? place + 1 : place];
-    float u = last > head ? (float)(int32_t)(place - head) / (float)(int32_t)(last - head) : 0.0F;
+    pack_column(job->scratch, PACK_PREVIOUS)[row] = order[draw_index > head ? draw_index - 1 : draw_index];
+    pack_column(job->scratch, PACK_NEXT)[row] = order[draw_index < last ? draw_index + 1 : draw_index];
+    float u = last > head ? (float)(int32_t)(draw_index - head) / (float)(int32_t)(last - head) : 0.0F;
     pack_column(job->scratch, job->rules->u_column)[row] = bits_of(u);
 }
 
 // Indices
 
-LANE_FN uint32_t pack_indices_of_particle(GLOBAL const PackRules *rules) {
-    return rules->kind == PACK_MESHES ? rules->records_each : 6;
+LANE_FN uint32_t pack_indices_per_particle(GLOBAL const PackRules *rules) {
+    return rules->kind == PACK_MESHES ? rules->records_per_particle : 6;
 }
 
-// Whether the triangles of the particle at `place` have any area.
-LANE_FN bool pack_is_drawn(const PackJob *job, uint32_t place) {
+// Returns false for the last point of a ribbon, which has no quad of its own.
+LANE_FN bool pack_is_drawn(const PackJob *job, uint32_t draw_index) {
     if (job->rules->kind != PACK_RIBBONS) {
         return true;
     }
-    uint32_t row = pack_link(job, PACK_ORDER, place);
+    uint32_t row = pack_link(job, PACK_ORDER, draw_index);
     return pack_link(job, PACK_NEXT, row) != row;
 }
 
-LANE_FN uint32_t pack_first_vertex(GLOBAL const PackRules *rules, uint32_t place) {
-    return rules->first_vertex + place * rules->corners * rules->records_each;
+LANE_FN uint32_t pack_first_vertex(GLOBAL const PackRules *rules, uint32_t draw_index) {
+    return rules->first_vertex + draw_index * rules->corners * rules->records_per_particle;
 }
 
 #endif

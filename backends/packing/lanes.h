@@ -1,5 +1,7 @@
-// Derived streams and formats, over the lane types of whichever target was included first, in the common subset of C11
-// and OpenCL C. It builds on opcodes/operators.h and packing_job.h.
+// The arithmetic of packing: derived values (axes, flipbook frames, vertices and UVs) and conversions to formats.
+//
+// This file is both C11 and OpenCL C, and works on the lane types of whichever target was included first. Include
+// opcodes/operators.h and job.h before it. Every back end does these operations in the same order, to get equal bits.
 #ifndef MOTE_BACKENDS_PACKING_LANES_H
 #define MOTE_BACKENDS_PACKING_LANES_H
 
@@ -10,7 +12,7 @@ LANE_FN Lf3 pack_vector(Lf x, Lf y, Lf z) {
     return vector;
 }
 
-LANE_FN Lf3 pack_same(GLOBAL const float *xyz) {
+LANE_FN Lf3 pack_broadcast(GLOBAL const float *xyz) {
     return pack_vector(lane_float(xyz[0]), lane_float(xyz[1]), lane_float(xyz[2]));
 }
 
@@ -25,7 +27,7 @@ LANE_FN void pack_put(Lf *values, uint32_t at, Lf3 a) {
 LANE_FN Lf3 pack_sum(Lf3 a, Lf3 b) { return pack_vector(a.x + b.x, a.y + b.y, a.z + b.z); }
 LANE_FN Lf3 pack_difference(Lf3 a, Lf3 b) { return pack_vector(a.x - b.x, a.y - b.y, a.z - b.z); }
 LANE_FN Lf3 pack_scaled(Lf3 a, Lf b) { return pack_vector(a.x * b, a.y * b, a.z * b); }
-LANE_FN Lf3 pack_opposite(Lf3 a) { return pack_vector(0.0F - a.x, 0.0F - a.y, 0.0F - a.z); }
+LANE_FN Lf3 pack_negated(Lf3 a) { return pack_vector(0.0F - a.x, 0.0F - a.y, 0.0F - a.z); }
 
 LANE_FN Lf3 pack_cross(Lf3 a, Lf3 b) {
     return pack_vector(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
@@ -37,7 +39,7 @@ LANE_FN Lf3 pack_pick(Li mask, Lf3 yes, Lf3 no) {
 
 typedef struct PackDirection {
     Lf3 unit;
-    Li exists; // Where it does not, because the vector is zero or not finite, `unit` is zero.
+    Li exists; // False in lanes where the vector is zero or not finite. `unit` is zero there.
 } PackDirection;
 
 LANE_FN PackDirection pack_direction(Lf3 a) {
@@ -56,26 +58,26 @@ typedef struct PackAxes {
     Lf3 x, y, z;
 } PackAxes;
 
-LANE_FN Lf3 pack_along(PackAxes axes, Lf3 amounts) {
+LANE_FN Lf3 pack_transform(PackAxes axes, Lf3 amounts) {
     return pack_sum(pack_sum(pack_scaled(axes.x, amounts.x), pack_scaled(axes.y, amounts.y)),
                     pack_scaled(axes.z, amounts.z));
 }
 
-// The side of a strip that runs along `forward`, and turns about it toward the camera.
+// Returns the sideways direction of a strip that runs along `forward`, and rotates about it to face the camera.
 LANE_FN PackDirection pack_side(GLOBAL const PackView *view, Lf3 position, Lf3 forward) {
-    Lf3 to_camera = view->orthographic ? pack_opposite(pack_same(view->forward))
-                                       : pack_difference(pack_same(view->position), position);
+    Lf3 to_camera = view->orthographic ? pack_negated(pack_broadcast(view->forward))
+                                       : pack_difference(pack_broadcast(view->position), position);
     return pack_direction(pack_cross(forward, to_camera));
 }
 
-// A sprite that has no direction to go by faces the camera.
+// Returns a sprite's unit axes before its Rotation. A sprite whose facing vector gives no direction faces the camera.
 LANE_FN PackAxes pack_facing(GLOBAL const PackRules *rules, const Lf *values) {
-    PackAxes axes = {pack_same(rules->view.right), pack_same(rules->view.up),
-                     pack_opposite(pack_same(rules->view.forward))};
+    PackAxes axes = {pack_broadcast(rules->view.right), pack_broadcast(rules->view.up),
+                     pack_negated(pack_broadcast(rules->view.forward))};
     if (rules->facing == PACK_FACE_CAMERA) {
         return axes;
     }
-    PackDirection aim = pack_direction(pack_get(values, PACK_AIM));
+    PackDirection aim = pack_direction(pack_get(values, PACK_FACING_VECTOR));
     if (rules->facing == PACK_FACE_VELOCITY) {
         PackDirection side = pack_side(&rules->view, pack_get(values, PACK_POSITION), aim.unit);
         axes.x = pack_pick(side.exists, side.unit, axes.x);
@@ -94,18 +96,18 @@ LANE_FN PackAxes pack_facing(GLOBAL const PackRules *rules, const Lf *values) {
 
 LANE_FN PackAxes pack_sprite_axes(GLOBAL const PackRules *rules, const Lf *values) {
     PackAxes facing = pack_facing(rules, values);
-    Lf sine = op_sin(values[PACK_TURN]);
-    Lf cosine = op_cos(values[PACK_TURN]);
+    Lf sine = op_sin(values[PACK_ROTATION]);
+    Lf cosine = op_cos(values[PACK_ROTATION]);
     Lf3 x = pack_sum(pack_scaled(facing.x, cosine), pack_scaled(facing.y, sine));
     Lf3 y = pack_difference(pack_scaled(facing.y, cosine), pack_scaled(facing.x, sine));
     PackAxes axes = {pack_scaled(x, values[PACK_SIZE]), pack_scaled(y, values[PACK_SIZE + 1]), facing.z};
     return axes;
 }
 
-// The quaternion need not have length 1, as one that is integrated step by step does not. Zero is no rotation.
+// The quaternion need not have length 1, since an integrated one drifts. A zero quaternion means no rotation.
 LANE_FN PackAxes pack_mesh_axes(const Lf *values) {
-    Lf3 q = pack_get(values, PACK_TURN);
-    Lf w = values[PACK_TURN + 3];
+    Lf3 q = pack_get(values, PACK_ROTATION);
+    Lf w = values[PACK_ROTATION + 3];
     Lf square = q.x * q.x + q.y * q.y + q.z * q.z + w * w;
     Lf3 t = pack_scaled(q, lane_pick(lane_at_most(lane_float(0x1p-126F), square), 2.0F / square, lane_float(0.0F)));
     Lf3 x = pack_vector(1.0F - (q.y * t.y + q.z * t.z), q.x * t.y + w * t.z, q.x * t.z - w * t.y);
@@ -150,11 +152,11 @@ LANE_FN void pack_derive_flipbook(GLOBAL const PackRules *rules, Lf *values) {
     values[PACK_FLIPBOOK_FRAME] = frame;
     values[PACK_FLIPBOOK_NEXT] = next;
     values[PACK_FLIPBOOK_BLEND] = op_frac(time);
-    // The sum may round up to a frame that is not there.
+    // The sum may round up to the next whole number, which may be past the last frame.
     values[PACK_FLIPBOOK_WRAPPED] = lane_pick(lane_less(wrapped, frame + 1.0F), wrapped, next);
 }
 
-// Where a frame's tile has the point (u, v).
+// Stores the texture coordinates of the point (u, v) within a frame's tile.
 LANE_FN void pack_put_tile(GLOBAL const PackRules *rules, Lf *uv, Lf frame, Lf u, Lf v) {
     float columns = (float)(int32_t)rules->flipbook[0];
     Lf row = lane_floor((frame + 0.5F) / columns);
@@ -162,7 +164,7 @@ LANE_FN void pack_put_tile(GLOBAL const PackRules *rules, Lf *uv, Lf frame, Lf u
     uv[1] = (row + v) / (float)(int32_t)rules->flipbook[1];
 }
 
-// Vertices. Bit 0 of a corner's number is its side in X, and bit 1 that in Y.
+// Vertices. Bit 0 of a corner's number is its side in X, and bit 1 is its side in Y.
 
 LANE_FN void pack_derive_vertices(GLOBAL const PackRules *rules, Lf *values) {
     PackAxes axes = {pack_get(values, PACK_AXES), pack_get(values, PACK_AXES + 3), pack_get(values, PACK_AXES + 6)};
@@ -170,10 +172,10 @@ LANE_FN void pack_derive_vertices(GLOBAL const PackRules *rules, Lf *values) {
     if (rules->kind == PACK_MESHES) {
         // Normals follow the cofactors, which keeps them at right angles to the surface under any scale.
         PackAxes cofactors = {pack_cross(axes.y, axes.z), pack_cross(axes.z, axes.x), pack_cross(axes.x, axes.y)};
-        Lf3 normal = pack_along(cofactors, pack_get(values, PACK_MESH_VERTEX + PACK_MESH_NORMAL));
+        Lf3 normal = pack_transform(cofactors, pack_get(values, PACK_MESH_VERTEX + PACK_MESH_NORMAL));
         pack_put(values, PACK_VERTEX_NORMAL, pack_direction(normal).unit);
         pack_put(values, PACK_VERTEX_POSITION,
-                 pack_sum(position, pack_along(axes, pack_get(values, PACK_MESH_VERTEX))));
+                 pack_sum(position, pack_transform(axes, pack_get(values, PACK_MESH_VERTEX))));
         return;
     }
     pack_put(values, PACK_VERTEX_NORMAL, axes.z);
@@ -188,7 +190,7 @@ LANE_FN void pack_derive_vertices(GLOBAL const PackRules *rules, Lf *values) {
 
 LANE_FN void pack_derive_uvs(GLOBAL const PackRules *rules, Lf *values) {
     for (size_t corner = 0; corner < rules->corners; corner++) {
-        Lf *own = values + corner * PACK_CORNER_VALUES;
+        Lf *corner_values = values + corner * PACK_CORNER_VALUES;
         Lf u = lane_float((corner & 1U) ? 1.0F : 0.0F);
         Lf v = lane_float((corner & 2U) ? 0.0F : 1.0F);
         if (rules->kind == PACK_MESHES) {
@@ -198,16 +200,16 @@ LANE_FN void pack_derive_uvs(GLOBAL const PackRules *rules, Lf *values) {
             v = u;
             u = values[PACK_U];
         }
-        own[PACK_VERTEX_UV] = u;
-        own[PACK_VERTEX_UV + 1] = v;
+        corner_values[PACK_VERTEX_UV] = u;
+        corner_values[PACK_VERTEX_UV + 1] = v;
         if (rules->needs & PACK_NEED_FLIPBOOK) {
-            pack_put_tile(rules, own + PACK_VERTEX_FRAME_UV, values[PACK_FLIPBOOK_FRAME], u, v);
-            pack_put_tile(rules, own + PACK_VERTEX_NEXT_UV, values[PACK_FLIPBOOK_NEXT], u, v);
+            pack_put_tile(rules, corner_values + PACK_VERTEX_FRAME_UV, values[PACK_FLIPBOOK_FRAME], u, v);
+            pack_put_tile(rules, corner_values + PACK_VERTEX_NEXT_UV, values[PACK_FLIPBOOK_NEXT], u, v);
         }
     }
 }
 
-// `values` has room for PACK_VALUES. Inputs that the rules do not list are zero.
+// Computes the results that the rules need. `values` has PACK_VALUES entries, and unlisted inputs must be zero.
 LANE_FN void pack_derive(GLOBAL const PackRules *rules, Lf *values) {
     if (rules->needs & PACK_NEED_AXES) {
         pack_derive_axes(rules, values);
@@ -223,22 +225,22 @@ LANE_FN void pack_derive(GLOBAL const PackRules *rules, Lf *values) {
     }
 }
 
-// Formats. Each gives its bits at the low end of a word.
+// Formats. Each conversion returns its result in the low bits of a word.
 
-// Processors disagree on which NaN they make.
+// Processors produce different NaNs, so every NaN is replaced by one canonical NaN.
 LANE_FN Li pack_as_float(Lf a) { return lane_int_pick(lane_is_nan(a), lane_int(0x7fc00000U), lane_bits(a)); }
 
 LANE_FN Li pack_as_half(Lf a) {
-    Li size = lane_bits(a) & ~LANE_SIGN;
-    // Beside 0.5, the last place of a float is that of a denormal half, so the addition does the rounding.
-    Li denormal = lane_bits(lane_from_bits(size) + 0.5F) - 0x3f000000U;
-    Li normal = (size - 0x38000000U + 0xfffU + ((size >> 13U) & 1U)) >> 13U;
-    Li half_size = lane_int_pick(lane_int_less(size, lane_int(0x38800000U)), denormal, normal);
-    half_size = lane_int_pick(lane_int_less(size, lane_int(0x47800000U)), half_size, lane_int(0x7c00U));
-    return lane_int_pick(lane_is_nan(a), lane_int(0x7e00U), half_size | ((lane_bits(a) >> 16U) & 0x8000U));
+    Li magnitude = lane_bits(a) & ~LANE_SIGN;
+    // A float near 0.5 has the same precision as a denormal half, so adding 0.5 does the rounding.
+    Li denormal = lane_bits(lane_from_bits(magnitude) + 0.5F) - 0x3f000000U;
+    Li normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13U) & 1U)) >> 13U;
+    Li half_magnitude = lane_int_pick(lane_int_less(magnitude, lane_int(0x38800000U)), denormal, normal);
+    half_magnitude = lane_int_pick(lane_int_less(magnitude, lane_int(0x47800000U)), half_magnitude, lane_int(0x7c00U));
+    return lane_int_pick(lane_is_nan(a), lane_int(0x7e00U), half_magnitude | ((lane_bits(a) >> 16U) & 0x8000U));
 }
 
-// The sum has no fraction, so its last bits are the rounded number in two's complement.
+// Adding 1.5 * 2^23 leaves no fraction bits, so the low bits of the sum are the rounded number in two's complement.
 LANE_FN Li pack_as_byte(Lf a) { return lane_bits(a + 0x1.8p23F) & 0xffU; }
 
 LANE_FN Li pack_convert(Li word, uint32_t scalar, uint32_t format) {

@@ -1,4 +1,9 @@
-// A request to pack render streams, as the player hands it to a back end's `arrange` and `pack`.
+// A request to pack render streams into vertex or instance records, as the runtime passes it to a back end.
+//
+// Packing has three phases: `arrange` computes the draw order, an optional `run` of the render stage writes streams
+// to the scratch columns, and `pack` sorts, derives values and converts them into records. job.h describes the work,
+// lanes.h has the arithmetic, and record.h packs one record at a time. Those three compile as OpenCL C too, so that
+// every back end produces the same bytes.
 #ifndef MOTE_BACKENDS_PACKING_PACKING_H
 #define MOTE_BACKENDS_PACKING_PACKING_H
 
@@ -6,35 +11,35 @@
 
 #include "backends/packing/job.h"
 
-// Where bytes go: host memory of any alignment, or else a device's buffer from a byte offset on.
+// Where packed bytes go: either host memory of any alignment, or a device's buffer.
 typedef struct MotePackTarget {
     unsigned char *memory;
     void *device_buffer;
-    size_t offset;
-    size_t size; // Just what will be written. With 0, there may be neither.
+    size_t offset; // The first byte to write in `device_buffer`.
+    size_t size;   // Exactly the number of bytes that will be written. If it is 0, both pointers may be NULL.
 } MotePackTarget;
 
 struct MotePacking {
     PackRules rules;
     const PackPart *parts;
     const PackRange *ranges;
-    MoteColumns elements;
-    MoteColumns scratch;
-    MoteColumns mesh;
-    // Particles are drawn range by range in the order of their rows, and every source is a constant, a column or
-    // derived. So a back end may do without what `arrange` fills in.
-    bool is_plain;
-    // Those of `elements`, or NULL. Only a plain packing has any, and then its rows are numbered as the holes' are. The
-    // ranges do not count them, and the scratch has rows for them.
-    const MoteHoles *holes;
+    MoteColumns elements; // The emitter's columns.
+    MoteColumns scratch;  // The columns that `arrange` fills in, followed by the render stage's outputs.
+    MoteColumns mesh;     // The triangles of the mesh, if the rules have one.
+    // Particles are drawn range by range in row order, and every source is a constant, a column or a derived value.
+    // A back end then needs nothing that `arrange` computes, and may skip that work.
+    bool is_sequential;
+    // The tombstones in `elements` (see vm/backend_extensions.h), or NULL. Only a sequential packing has any. Its rows
+    // are then numbered as in the tombstones, and the scratch has rows for them, but the ranges do not count them.
+    const MoteTombstones *tombstones;
 
-    MotePackTarget records; // At least one, and fewer than 2^32.
+    MotePackTarget records; // There is at least one record, and there are fewer than 2^32.
     MotePackTarget indices;
-    bool short_indices;
+    bool short_indices; // Indices have 16 bits instead of 32.
 };
 
-static inline uint32_t mote_packing_records(const MotePacking *packing) {
-    return packing->rules.particle_count * packing->rules.records_each;
+static inline uint32_t mote_packing_record_count(const MotePacking *packing) {
+    return packing->rules.particle_count * packing->rules.records_per_particle;
 }
 
 #endif

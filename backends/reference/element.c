@@ -1,5 +1,8 @@
-// Runs a program for one element: where operands are, and what the operators that are not pure do.
+// A scalar interpreter. It locates operands and implements control flow and the impure operators; the pure operators
+// come from opcodes/. It relies on the verifier for the validity of every program.
 #include "backends/reference/element.h"
+
+#include <assert.h>
 
 #include "opcodes/lanes_scalar.h"
 #include "opcodes/operators.h"
@@ -18,15 +21,15 @@ static uint32_t table_rows(const MoteElement *element, uint32_t table) {
     return *instance_word(element, mote_info_slot(element->dispatch->effect, table, MOTE_INFO_ROWS));
 }
 
-// The word of an operand that is kept in memory.
+// Returns the address of an operand that is stored in memory, not computed.
 static uint32_t *locate(const MoteElement *element, MoteOperand operand) {
     const MoteDispatch *dispatch = element->dispatch;
     uint32_t offset = mote_operand_offset(operand);
     switch (mote_operand_space(operand)) {
     case MOTE_SPACE_CONSTANT: return &dispatch->effect->constants[offset];
     case MOTE_SPACE_LOCAL: return &element->locals[offset];
-    case MOTE_SPACE_ELEMENT: return &mote_host_column(dispatch->elements, offset)[element->row];
-    case MOTE_SPACE_OUTPUT: return &mote_host_column(dispatch->outputs, offset)[element->row];
+    case MOTE_SPACE_ELEMENT: return &mote_host_column(element->data->elements, offset)[element->row];
+    case MOTE_SPACE_OUTPUT: return &mote_host_column(element->data->outputs, offset)[element->row];
     default: return instance_word(element, mote_instance_slot(dispatch->effect, dispatch->stage, operand));
     }
 }
@@ -35,7 +38,7 @@ static uint32_t engine_value(const MoteElement *element, uint32_t slot) {
     const MoteDispatch *dispatch = element->dispatch;
     uint32_t spawn_index = element->index - element->births.first;
     if (slot == MOTE_ENGINE_DELTA_TIME && element->newborn) {
-        return mote_host_column(dispatch->elements, dispatch->elements.count - 1)[element->row];
+        return mote_host_column(element->data->elements, element->data->elements.count - 1)[element->row];
     }
     if (slot >= MOTE_ENGINE_CELL && slot <= MOTE_ENGINE_CELL_LAST) {
         const uint32_t *size = dispatch->effect->tables[dispatch->stage->table].size;
@@ -58,7 +61,7 @@ static uint32_t load(const MoteElement *element, MoteOperand operand) {
     switch (mote_operand_space(operand)) {
     case MOTE_SPACE_ENGINE: return engine_value(element, offset);
     case MOTE_SPACE_SOURCE:
-        return source == MOTE_NO_SOURCE ? 0 : mote_host_column(element->dispatch->sources, offset)[source];
+        return source == MOTE_NO_SOURCE ? 0 : mote_host_column(element->data->spawn.sources, offset)[source];
     default: return *locate(element, operand);
     }
 }
@@ -77,9 +80,9 @@ static uint32_t read_column(const MoteElement *element, MoteColumn column, uint3
         return 0;
     }
     uint32_t row = table_start(element, column.table) + index;
-    uint32_t frozen = mote_index_list_find(dispatch->stage->usage.read_copy, column.slot);
-    if (column.table == dispatch->stage->table && frozen != MOTE_NONE) {
-        return mote_host_column(dispatch->frozen, frozen)[row];
+    uint32_t copy = mote_index_list_find(dispatch->stage->usage.read_copy, column.slot);
+    if (column.table == dispatch->stage->table && copy != MOTE_NONE) {
+        return mote_host_column(element->data->read_copy, copy)[row];
     }
     return mote_host_column(dispatch->tables[column.table].columns, column.slot)[row];
 }
@@ -116,8 +119,8 @@ static void scatter(const MoteElement *element, MoteColumn column, uint32_t inde
     *high = (uint32_t)(sum >> 32U);
 }
 
-static void post_event(const MoteElement *element, const MoteEventSite *site, uint32_t count) {
-    MoteColumns outbox = element->dispatch->outputs;
+static void write_event(const MoteElement *element, const MoteEventSite *site, uint32_t count) {
+    MoteColumns outbox = element->data->outputs;
     mote_host_column(outbox, site->output)[element->row] = count;
     for (uint32_t i = 0; i < site->payload_count; i++) {
         mote_host_column(outbox, site->output + 1 + i)[element->row] = load(element, site->payload[i]);
@@ -126,8 +129,8 @@ static void post_event(const MoteElement *element, const MoteEventSite *site, ui
 
 // Instructions
 
-// Does any instruction but those that steer. `result` holds the old value where the operator reads it.
-static void operate(MoteElement *element, uint32_t at, uint32_t *result, const uint32_t *a, const uint32_t *b) {
+// Applies any operator but control flow. If the operator reads its result, `result` comes in with the old value.
+static void apply_operator(MoteElement *element, uint32_t at, uint32_t *result, const uint32_t *a, const uint32_t *b) {
     const MoteDispatch *dispatch = element->dispatch;
     const MoteEffect *effect = dispatch->effect;
     const MoteInstruction *instruction = &element->program->instructions[at];
@@ -144,9 +147,12 @@ static void operate(MoteElement *element, uint32_t at, uint32_t *result, const u
     case MOTE_OP_kill: element->killed |= a[0] != 0; break;
     case MOTE_OP_spawn:
     case MOTE_OP_spawn_rate:
-    case MOTE_OP_finish: dispatch->ask(dispatch->ask_context, at, 1, &element->range->instance, a, &b[0], &b[1]); break;
-    case MOTE_OP_emit: post_event(element, &dispatch->stage->events[named_result], a[0]); break;
-    case MOTE_OP_send: post_event(element, &dispatch->stage->events[named_result], 1); break;
+    case MOTE_OP_finish:
+        assert(element->sink);
+        element->sink->request(element->sink->context, at, 1, &element->range->instance, a, &b[0], &b[1]);
+        break;
+    case MOTE_OP_emit: write_event(element, &dispatch->stage->events[named_result], a[0]); break;
+    case MOTE_OP_send: write_event(element, &dispatch->stage->events[named_result], 1); break;
     case MOTE_OP_curve: {
         const MoteCurveColumn *curve = &effect->curve_columns[named_source];
         result[0] = bits_of(op_curve(curve->times, curve->values, curve->key_count, x));
@@ -170,7 +176,7 @@ static void execute(MoteElement *element, uint32_t at) {
     load_all(element, instruction->sources[0], signature->sources[0].width, a);
     load_all(element, instruction->sources[1], signature->sources[1].width, b);
     load_all(element, instruction->result, signature->reads_result ? signature->result.width : 0, result);
-    operate(element, at, result, a, b);
+    apply_operator(element, at, result, a, b);
     for (uint32_t i = 0; i < signature->result.width; i++) {
         *locate(element, instruction->result + i) = result[i];
     }
@@ -178,7 +184,7 @@ static void execute(MoteElement *element, uint32_t at) {
 
 // Control flow
 
-static void count_pass(MoteRange *range, uint32_t *passes) {
+static void count_loop_pass(MoteRange *range, uint32_t *passes) {
     if (++*passes > MOTE_MAX_LOOP_PASSES) {
         range->fault = MOTE_FAULT_LOOP;
     } else if (range->passes_left == 0) {
@@ -192,7 +198,7 @@ void mote_reference_run_element(MoteElement *element) {
     const MoteInstruction *instructions = element->program->instructions;
     const MoteNesting *nesting = element->nesting;
     uint32_t passes = 0;
-    // A jump goes to the instruction before the next one to run.
+    // A jump sets `at` to the instruction before its target, because the loop then increments it.
     for (uint32_t at = 0; at < element->program->instruction_count && !element->range->fault; at++) {
         MoteOperand test = instructions[at].sources[0];
         switch (instructions[at].op) {
@@ -203,7 +209,7 @@ void mote_reference_run_element(MoteElement *element) {
         case MOTE_OP_break: at = load(element, test) ? nesting[nesting[at].partner].partner : at; break;
         case MOTE_OP_end:
             if (instructions[nesting[at].partner].op == MOTE_OP_loop) {
-                count_pass(element->range, &passes);
+                count_loop_pass(element->range, &passes);
                 at = nesting[at].partner;
             }
             break;

@@ -5,22 +5,24 @@
 #include "backends/host/host.h"
 #include "vm/nesting.h"
 
-// A particle, a cell, or in a program that runs on the host an instance.
+// A particle, a cell, or (in a program that runs on the host) an instance.
 typedef struct MoteElement {
     const MoteDispatch *dispatch;
+    const MoteStageData *data; // NULL in a program that runs on the host.
+    const MoteSpawnSink *sink; // NULL in a stage over elements.
     const MoteProgram *program;
-    const MoteNesting *nesting; // By instruction.
+    const MoteNesting *nesting; // The matching control-flow instructions, for each instruction.
     uint32_t *locals;
     MoteRange *range;
 
-    uint32_t row;      // In the columns that all instances share.
-    uint32_t index;    // Engine.ExecIndex
-    bool newborn;      // It has a DeltaTime of its own.
-    MoteBirths births; // In particle_spawn, the run that it is part of.
+    uint32_t row;      // The row in the columns that all instances share.
+    uint32_t index;    // The value of Engine.ExecIndex.
+    bool newborn;      // The element was born in this step, and has its own DeltaTime.
+    MoteBirths births; // In particle_spawn, the run of births that the element belongs to.
     bool killed;
 } MoteElement;
 
-// Sets the range's `fault` if the element makes too many loop passes.
+// Runs the element's program. It sets the range's `fault` if the element makes too many loop passes.
 void mote_reference_run_element(MoteElement *element);
 
 #endif

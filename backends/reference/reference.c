@@ -1,21 +1,27 @@
 // The reference back end: it runs one element after another, and is what the others are checked against.
 #include "mote/backend.h"
 
+#include <assert.h>
 #include <stdio.h>
 
+#include "backends/host/packing.h"
 #include "backends/reference/element.h"
-#include "backends/reference/pack.h"
+#include "opcodes/lanes_scalar.h"
+#include "opcodes/operators.h"
 #include "vm/error.h"
+
+#include "backends/packing/lanes.h"
+#include "backends/packing/record.h"
 
 typedef struct Reference {
     MoteHostBackend host;
     uint32_t *locals;
-    bool *killed; // By index, in the range that is running.
+    bool *killed; // A flag for each element of the range that is running.
 } Reference;
 
 struct MotePrepared {
     MoteArena arena;
-    MoteNesting **nesting; // By stage, for its body. A setup has no control flow.
+    MoteNesting **nesting; // The nesting of each stage's body. A setup has no control flow.
 };
 
 static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
@@ -57,26 +63,28 @@ static MoteElement begin_element(const Reference *reference, const MoteDispatch 
                          .range = range};
 }
 
-// Gives a newborn its ID and its DeltaTime. `*run` is the run of births that the one before it was part of.
-static void give_birth(MoteElement *element, uint32_t *run) {
+// Gives a newborn its ID and DeltaTime. `*run` is the previous newborn's run of births, and advances to this one's.
+static void initialize_newborn(MoteElement *element, uint32_t *run) {
     const MoteDispatch *dispatch = element->dispatch;
     const MoteRange *range = element->range;
-    const MoteBirths *runs = dispatch->births + range->first_births;
+    const MoteBirths *runs = element->data->spawn.births + range->first_births;
+    assert(*run < range->births_count);
     element->index -= range->old_count;
     if (*run + 1 < range->births_count && element->index == runs[*run + 1].first) {
         ++*run;
     }
     element->births = runs[*run];
 
-    float step =
+    float step_seconds =
         float_of(dispatch->instance_words[MOTE_ENGINE_DELTA_TIME * dispatch->instance_stride + range->instance]);
     float fraction = birth_fraction(element->births, element->index - element->births.first);
-    MoteColumns columns = dispatch->elements;
+    MoteColumns columns = element->data->elements;
     uint32_t id_slot = dispatch->effect->emitters[dispatch->stage->emitter].id_slot;
     mote_host_column(columns, id_slot)[element->row] = (range->first_id + element->index) & MOTE_ID_MASK;
-    mote_host_column(columns, columns.count - 1)[element->row] = bits_of(birth_delta_time(step, fraction));
+    mote_host_column(columns, columns.count - 1)[element->row] = bits_of(birth_delta_time(step_seconds, fraction));
 }
 
+// Removes the killed elements from index `first` on, keeping the order of the rest.
 static void remove_killed(MoteColumns columns, MoteRange *range, uint32_t first, const bool *killed) {
     uint32_t kept = first;
     for (uint32_t index = first; index < range->count; index++) {
@@ -92,21 +100,25 @@ static void remove_killed(MoteColumns columns, MoteRange *range, uint32_t first,
     range->count = kept;
 }
 
-static void run_range(const Reference *reference, const MoteDispatch *dispatch, MoteRange *range) {
+static void run_range(const Reference *reference, const MoteDispatch *dispatch, const MoteStageData *data,
+                      MoteRange *range) {
     const MoteStage *stage = dispatch->stage;
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     uint32_t first = spawning ? range->old_count : 0;
     uint32_t run_of_births = 0;
+    assert(range->start % MOTE_ROW_ALIGNMENT == 0 && range->count <= range->capacity);
+    assert(data->options.ping_pong == MOTE_PING_PONG_NONE);
     for (uint32_t index = first; index < range->count; index++) {
         MoteElement element = begin_element(reference, dispatch, range);
+        element.data = data;
         element.row = range->start + index;
         element.index = index;
         element.newborn = stage->kind <= MOTE_STAGE_PARTICLE_UPDATE && index >= range->old_count;
         if (spawning) {
-            give_birth(&element, &run_of_births);
+            initialize_newborn(&element, &run_of_births);
         }
         for (uint32_t site = 0; site < stage->event_count; site++) {
-            mote_host_column(dispatch->outputs, stage->events[site].output)[element.row] = 0;
+            mote_host_column(data->outputs, stage->events[site].output)[element.row] = 0;
         }
         mote_reference_run_element(&element);
         if (range->fault) {
@@ -114,29 +126,49 @@ static void run_range(const Reference *reference, const MoteDispatch *dispatch, 
         }
         reference->killed[index] = element.killed;
     }
-    remove_killed(dispatch->elements, range, first, reference->killed);
+    remove_killed(data->elements, range, first, reference->killed);
 }
 
-static bool run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+static bool run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     Reference *reference = (Reference *)backend;
     for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
-        if (!mote_reserve(&reference->host.allocator, &reference->killed, range->room, sizeof(bool))) {
+        if (!mote_reserve(&reference->host.allocator, &reference->killed, range->capacity, sizeof(bool))) {
             return mote_fail_memory(error);
         }
-        run_range(reference, dispatch, range);
+        run_range(reference, dispatch, data, range);
     }
     return true;
 }
 
-static bool run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+static bool run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+                        MoteError *error) {
     (void)error;
     for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
         MoteElement element = begin_element((Reference *)backend, dispatch, range);
+        element.sink = sink;
         if (!mote_stage_runs_on_host(dispatch->stage)) {
             element.program = &dispatch->stage->setup;
         }
         mote_reference_run_element(&element);
     }
+    return true;
+}
+
+static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    if (!mote_host_sort_packing(backend, packing, error)) {
+        return false;
+    }
+    PackJob job = mote_host_pack_job(packing);
+    PackRecord record = {0};
+    unsigned char *to = packing->records.memory;
+    for (uint32_t number = 0; number < mote_packing_record_count(packing); number++) {
+        pack_record_begin(&job, &record, number);
+        for (uint32_t i = 0; i < packing->rules.record_words; i++, to += sizeof(uint32_t)) {
+            uint32_t word = pack_record_word(&job, &record, i);
+            memcpy(to, &word, sizeof word);
+        }
+    }
+    mote_host_write_indices(packing);
     return true;
 }
 
@@ -155,27 +187,29 @@ static const MoteBackendFunctions FUNCTIONS = {
     .release_prepared = release_prepared,
     .create_buffer = mote_host_create_buffer,
     .destroy_buffer = mote_host_destroy_buffer,
+    .map = mote_host_map,
+    .grow_in_place = mote_host_grow_in_place,
     .write = mote_host_write,
     .read = mote_host_read,
     .copy = mote_host_copy,
     .run = run,
     .run_on_host = run_on_host,
     .select = mote_host_select,
-    .settle = mote_host_settle,
+    .resolve_sums = mote_host_resolve_sums,
     .build_neighbors = mote_host_build_neighbors,
     .arrange = mote_host_arrange,
-    .pack = mote_reference_pack,
+    .pack = pack,
     .wait = mote_host_wait,
 };
 
 MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteError *error) {
-    MoteAllocator own = mote_allocator_or_default(allocator);
-    Reference *reference = mote_allocate(&own, 1, sizeof *reference);
+    MoteAllocator chosen = mote_allocator_or_default(allocator);
+    Reference *reference = mote_allocate(&chosen, 1, sizeof *reference);
     if (!reference) {
         mote_fail_memory(error);
         return NULL;
     }
-    mote_host_start(&reference->host, &FUNCTIONS, &own);
+    mote_host_start(&reference->host, &FUNCTIONS, &chosen);
     snprintf(reference->host.base.name, sizeof reference->host.base.name, "reference");
     return &reference->host.base;
 }

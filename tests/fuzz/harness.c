@@ -80,17 +80,19 @@ static bool charge(uint64_t work, MoteError *error) {
     return meter.work <= MOST_WORK || mote_fail(error, MOTE_ERROR_LIMIT, "the sandbox has done enough");
 }
 
-static bool run_metered(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+static bool run_metered(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data,
+                        MoteError *error) {
     uint64_t elements = 0;
     for (uint32_t i = 0; i < dispatch->range_count; i++) {
         elements += dispatch->ranges[i].count;
     }
     return charge(elements * (dispatch->stage->body.instruction_count + 1), error) &&
-           meter.own->run(backend, dispatch, error);
+           meter.own->run(backend, dispatch, data, error);
 }
 
-static bool run_on_host_metered(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
-    return charge(0, error) && meter.own->run_on_host(backend, dispatch, error);
+static bool run_on_host_metered(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+                                MoteError *error) {
+    return charge(0, error) && meter.own->run_on_host(backend, dispatch, sink, error);
 }
 
 // Sandboxes

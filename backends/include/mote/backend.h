@@ -1,6 +1,6 @@
 // The back ends that run on the processor. Every back end gives the same bits, and differs only in speed.
 //
-// A back end outlives the worlds that use it, and one thread uses it at a time.
+// A back end must outlive the worlds that use it, and only one thread may use it at a time.
 #ifndef MOTE_BACKEND_H
 #define MOTE_BACKEND_H
 
@@ -17,9 +17,10 @@ typedef enum MoteIsa {
     MOTE_ISA_NEON,
 } MoteIsa;
 
-// "scalar", "sse2", "avx2", "avx512" or "neon"; NULL past the last. MOTE_ISA_BEST gives the name of the one it picks.
+// Returns "scalar", "sse2", "avx2", "avx512" or "neon", or NULL for a value past the last. For MOTE_ISA_BEST, it
+// returns the name of the instruction set that would be chosen.
 MOTE_API const char *mote_isa_name(MoteIsa isa);
-// Whether this build has the instruction set, and this machine can run it.
+// Returns whether this build has the instruction set, and this machine can run it.
 MOTE_API bool mote_isa_is_supported(MoteIsa isa);
 
 // The host's job system.
@@ -30,25 +31,26 @@ typedef struct MoteJobs {
     void *context;
 } MoteJobs;
 
-// Zero means default.
+// The settings of the CPU back end. A member that is zero takes its default.
 typedef struct MoteCpuDesc {
     MoteIsa isa;
-    uint32_t thread_count; // The calling thread is one of them. By default, one for each core.
-    MoteJobs jobs;         // By default, threads of the back end's own.
+    uint32_t thread_count; // This includes the calling thread. The default is one thread for each core.
+    MoteJobs jobs;         // By default, the back end starts its own threads.
     MoteAllocator allocator;
-    uint64_t reserved[4]; // Room for later members: leave it zero.
+    uint64_t reserved[4]; // Reserved for later members. It must be zero.
 } MoteCpuDesc;
 
-// The SIMD interpreter. `desc` may be NULL.
+// Creates the CPU back end, a SIMD interpreter. `desc` may be NULL.
 MOTE_API MoteBackend *mote_backend_create_cpu(const MoteCpuDesc *desc, MoteError *error);
-// One particle and one instruction at a time: slow, plain, and what the others are checked against.
+// Creates the reference back end, which runs one particle and one instruction at a time. It is slow and simple, and the
+// other back ends are checked against it. `allocator` may be NULL.
 MOTE_API MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteError *error);
 // `backend` may be NULL.
 MOTE_API void mote_backend_destroy(MoteBackend *backend);
 
-// For people: "cpu (avx2, 4 threads)".
+// Returns a description for people, such as "cpu (avx2, 4 threads)".
 MOTE_API const char *mote_backend_name(const MoteBackend *backend);
-// The kernels started on a device so far, and the waits for its data. Both stay 0 on the processor.
+// These count the kernels started on a device so far, and the waits for its data. Both stay 0 on the processor.
 MOTE_API uint64_t mote_backend_launch_count(const MoteBackend *backend);
 MOTE_API uint64_t mote_backend_read_back_count(const MoteBackend *backend);
 

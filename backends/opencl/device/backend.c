@@ -8,7 +8,7 @@ static const uint64_t DEFAULT_LAUNCH_WORK = UINT64_C(1) << 33U;
 
 static const char *const SERVICE_NAMES[MOTE_SERVICE_COUNT] = {
     [MOTE_SERVICE_COPY_ROWS] = "copy_rows",
-    [MOTE_SERVICE_SETTLE_SUMS] = "settle_sums",
+    [MOTE_SERVICE_RESOLVE_SUMS] = "resolve_sums",
     [MOTE_SERVICE_MARK_ROWS] = "mark_rows",
     [MOTE_SERVICE_RANK_STRIPS] = "rank_strips",
     [MOTE_SERVICE_LIST_SELECTED] = "list_selected",
@@ -91,7 +91,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .copy = mote_opencl_copy,
     .run = mote_opencl_run,
     .select = mote_opencl_select,
-    .settle = mote_opencl_settle,
+    .resolve_sums = mote_opencl_resolve_sums,
     .build_neighbors = mote_opencl_build_neighbors,
     .arrange = mote_opencl_arrange,
     .pack = mote_opencl_pack,

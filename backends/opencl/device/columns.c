@@ -48,13 +48,13 @@ bool mote_opencl_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, co
            launch_copy(&segments, to, spare, COPY_FROM_SCRATCH, error);
 }
 
-bool mote_opencl_settle(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
-                        const MoteRange *ranges, uint32_t range_count, MoteError *error) {
+bool mote_opencl_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
+                              const MoteRange *ranges, uint32_t range_count, MoteError *error) {
     MoteSegments segments;
     if (!mote_segments_of_ranges((MoteOpencl *)backend, ranges, range_count, false, &segments, error)) {
         return false;
     }
-    MoteLaunch launch = mote_segments_begin(&segments, MOTE_SERVICE_SETTLE_SUMS);
+    MoteLaunch launch = mote_segments_begin(&segments, MOTE_SERVICE_RESOLVE_SUMS);
     mote_pass_column(&launch, cells);
     mote_pass_columns(&launch, sums);
     mote_pass_word(&launch, is_float);

@@ -8,7 +8,7 @@
 // The kernels of kernels/*.cl that serve all effects.
 typedef enum MoteService {
     MOTE_SERVICE_COPY_ROWS,
-    MOTE_SERVICE_SETTLE_SUMS,
+    MOTE_SERVICE_RESOLVE_SUMS,
     MOTE_SERVICE_MARK_ROWS,
     MOTE_SERVICE_RANK_STRIPS,
     MOTE_SERVICE_LIST_SELECTED,
@@ -75,7 +75,7 @@ void mote_opencl_release_programs(MoteOpencl *opencl);
 
 // run.c
 
-bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error);
+bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 // Launches a stage's kernel over nothing. Some drivers finish compiling only then.
 bool mote_opencl_warm_up(MoteOpencl *opencl, const MoteStage *stage, const MoteStageKernel *kernel, MoteError *error);
 
@@ -88,8 +88,8 @@ bool mote_opencl_select(MoteBackend *backend, MoteColumns column, const MoteRang
 
 bool mote_opencl_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves,
                       uint32_t move_count, MoteError *error);
-bool mote_opencl_settle(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
-                        const MoteRange *ranges, uint32_t range_count, MoteError *error);
+bool mote_opencl_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
+                              const MoteRange *ranges, uint32_t range_count, MoteError *error);
 bool mote_opencl_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
                                  const MoteRange *ranges, uint32_t range_count, MoteError *error);
 

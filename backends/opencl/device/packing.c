@@ -107,7 +107,7 @@ static bool pass_target(MoteLaunch *launch, MotePackTarget target, MoteScratch s
 static bool write_records(MoteOpencl *opencl, const MotePacking *packing, MoteError *error) {
     MoteLaunch launch = begin_job(opencl, MOTE_SERVICE_PACK_RECORDS, packing);
     return pass_target(&launch, packing->records, MOTE_SCRATCH_LIST, error) &&
-           launch_items(&launch, mote_packing_records(packing), error);
+           launch_items(&launch, mote_packing_record_count(packing), error);
 }
 
 static bool write_indices(MoteOpencl *opencl, const MotePacking *packing, MoteError *error) {
@@ -116,8 +116,8 @@ static bool write_indices(MoteOpencl *opencl, const MotePacking *packing, MoteEr
         return false;
     }
     mote_pass_word(&launch, packing->short_indices);
-    return launch_items(&launch,
-                        (uint64_t)packing->rules.particle_count * pack_indices_of_particle(&packing->rules) / 3, error);
+    return launch_items(
+        &launch, (uint64_t)packing->rules.particle_count * pack_indices_per_particle(&packing->rules) / 3, error);
 }
 
 static bool fetch(MoteQueue *queue, MotePackTarget target, MoteScratch scratch, MoteError *error) {

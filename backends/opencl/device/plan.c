@@ -7,9 +7,10 @@
 // again for each size, which is why there are just two.
 enum { SMALL_GROUP_SIZE = 32, SHORT_RANGE = 128, MANY_RANGES = 32 };
 
-MoteRun mote_run_measure(MoteOpencl *opencl, const MoteDispatch *dispatch) {
+MoteRun mote_run_measure(MoteOpencl *opencl, const MoteDispatch *dispatch, const MoteStageData *data) {
     MoteRun run = {.opencl = opencl,
                    .dispatch = dispatch,
+                   .data = data,
                    .kernel = &dispatch->prepared->stages[dispatch->stage->index],
                    .spawns = dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN};
     const MoteRange *end = dispatch->ranges + dispatch->range_count;
@@ -30,10 +31,10 @@ MoteRun mote_run_measure(MoteOpencl *opencl, const MoteDispatch *dispatch) {
 MoteColumns mote_run_columns(const MoteRun *run, uint32_t binding) {
     MoteBinding bound = run->kernel->signature.bindings[binding];
     switch (bound.kind) {
-    case MOTE_BIND_ELEMENTS: return run->dispatch->elements;
-    case MOTE_BIND_FROZEN: return run->dispatch->frozen;
-    case MOTE_BIND_OUTPUTS: return run->dispatch->outputs;
-    case MOTE_BIND_SOURCES: return run->dispatch->sources;
+    case MOTE_BIND_ELEMENTS: return run->data->elements;
+    case MOTE_BIND_READ_COPY: return run->data->read_copy;
+    case MOTE_BIND_OUTPUTS: return run->data->outputs;
+    case MOTE_BIND_SOURCES: return run->data->spawn.sources;
     case MOTE_BIND_TABLE: return run->dispatch->tables[bound.table].columns;
     default: return run->dispatch->tables[bound.table].sums;
     }
@@ -83,7 +84,7 @@ static void plan_ranges(const MoteRun *run, const PlanHeader *header, uint32_t *
 
 bool mote_plan_upload(const MoteRun *run, MoteError *error) {
     const MoteDispatch *dispatch = run->dispatch;
-    size_t births_count = run->spawns ? dispatch->births_count : 0;
+    size_t births_count = run->spawns ? run->data->spawn.births_count : 0;
     uint64_t range_words = WORDS_OF(PlanRange) + dispatch->stage->usage.inputs.count;
     uint64_t ranges = WORDS_OF(PlanHeader) + run->kernel->signature.binding_count * WORDS_OF(PlanView);
     uint64_t tiles = ranges + range_words * dispatch->range_count;
@@ -102,7 +103,7 @@ bool mote_plan_upload(const MoteRun *run, MoteError *error) {
     plan_views(run, plan + WORDS_OF(PlanHeader));
     plan_ranges(run, &header, plan);
     if (births_count > 0) {
-        memcpy(plan + births, dispatch->births, births_count * sizeof(MoteBirths));
+        memcpy(plan + births, run->data->spawn.births, births_count * sizeof(MoteBirths));
     }
     return mote_queue_upload(&run->opencl->queue, MOTE_SCRATCH_PLAN, plan, (size_t)size, error);
 }

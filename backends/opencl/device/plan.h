@@ -7,6 +7,7 @@
 typedef struct MoteRun {
     MoteOpencl *opencl;
     const MoteDispatch *dispatch;
+    const MoteStageData *data;
     const MoteStageKernel *kernel;
     bool spawns;
     size_t group_size;
@@ -14,7 +15,7 @@ typedef struct MoteRun {
     uint64_t row_end; // Past the last row that runs.
 } MoteRun;
 
-MoteRun mote_run_measure(MoteOpencl *opencl, const MoteDispatch *dispatch);
+MoteRun mote_run_measure(MoteOpencl *opencl, const MoteDispatch *dispatch, const MoteStageData *data);
 
 // The rows at the start of a range that do not run.
 static inline uint32_t mote_run_skipped(const MoteRun *run, const MoteRange *range) {

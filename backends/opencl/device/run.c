@@ -145,16 +145,16 @@ static bool take_outcomes(const MoteRun *run, const MoteSegments *mortals, MoteE
     // The column past the layout holds the newborns' DeltaTime, which only particle_update has yet to read.
     uint32_t columns = dispatch->effect->tables[dispatch->stage->table].layout.slot_count + run->spawns;
     return most_dead == 0 ||
-           (mote_survivors_close_up(mortals, mote_columns_part(dispatch->elements, 0, columns), most_dead, error) &&
+           (mote_survivors_close_up(mortals, mote_columns_part(run->data->elements, 0, columns), most_dead, error) &&
             mote_queue_flush(&run->opencl->queue, error));
 }
 
-bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     const MoteUsage *usage = &dispatch->stage->usage;
     if (!mote_stage_has_kernel(dispatch->stage)) {
         return true;
     }
-    MoteRun run = mote_run_measure((MoteOpencl *)backend, dispatch);
+    MoteRun run = mote_run_measure((MoteOpencl *)backend, dispatch, data);
     MoteSegments mortals = {0};
     return reserve_outcomes(&run, error) && mote_plan_upload(&run, error) &&
            (!usage->kills || mote_segments_of_ranges(run.opencl, dispatch->ranges, dispatch->range_count, run.spawns,

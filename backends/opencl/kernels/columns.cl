@@ -16,8 +16,8 @@ kernel void copy_rows(global const Segment *segments, uint segment_count, global
     }
 }
 
-kernel void settle_sums(global const Segment *segments, uint segment_count, global uint *cells, ulong cells_offset,
-                        global uint *sums, ulong sums_offset, ulong sums_stride, uint is_float) {
+kernel void resolve_sums(global const Segment *segments, uint segment_count, global uint *cells, ulong cells_offset,
+                         global uint *sums, ulong sums_offset, ulong sums_stride, uint is_float) {
     Strip strip = strip_of(segments, segment_count);
     size_t row = (size_t)strip.segment.start + strip.first;
     global uint *cell = cells + cells_offset + row;

@@ -23,11 +23,11 @@ static PackJob job_of(global const PackRules *rules, PackColumns elements, PackC
 // Puts the particles in the order of their ranges.
 kernel void list_particles(JOB_PARAMETERS) {
     PackJob job = JOB;
-    uint place = (uint)get_global_id(0);
-    if (place < rules->particle_count) {
-        uint range = pack_range_at(&job, place);
-        uint row = job.ranges[range].start + (place - job.ranges[range].first);
-        pack_column(job.scratch, PACK_ORDER)[place] = row;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        uint range = pack_range_at(&job, draw_index);
+        uint row = job.ranges[range].start + (draw_index - job.ranges[range].first);
+        pack_column(job.scratch, PACK_ORDER)[draw_index] = row;
         pack_column(job.scratch, PACK_RANGE)[row] = range;
     }
 }
@@ -52,9 +52,9 @@ kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *
 
 kernel void take_order(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
-    uint place = (uint)get_global_id(0);
-    if (place < rules->particle_count) {
-        pack_column(job.scratch, PACK_ORDER)[place] = (uint)keys[place].y;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        pack_column(job.scratch, PACK_ORDER)[draw_index] = (uint)keys[draw_index].y;
     }
 }
 
@@ -72,17 +72,17 @@ static uint first_of_rank(global const ulong2 *keys, uint count, ulong rank) {
 // `keys` are sorted by ribbon.
 kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
-    uint place = (uint)get_global_id(0);
-    if (place < rules->particle_count) {
-        pack_link_point(&job, place, first_of_rank(keys, place, keys[place].x),
-                        first_of_rank(keys, rules->particle_count, keys[place].x + 1) - 1);
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        pack_link_point(&job, draw_index, first_of_rank(keys, draw_index, keys[draw_index].x),
+                        first_of_rank(keys, rules->particle_count, keys[draw_index].x + 1) - 1);
     }
 }
 
 kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_offset) {
     PackJob job = JOB;
     uint number = (uint)get_global_id(0);
-    if (number < rules->particle_count * rules->records_each) {
+    if (number < rules->particle_count * rules->records_per_particle) {
         global uint *words = records + records_offset + (ulong)number * rules->record_words;
         PackRecord record;
         pack_record_begin(&job, &record, number);
@@ -96,12 +96,12 @@ kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_off
 kernel void pack_indices(JOB_PARAMETERS, global uint *indices, ulong indices_offset, uint are_short) {
     PackJob job = JOB;
     uint triangle = (uint)get_global_id(0);
-    uint triangles = pack_indices_of_particle(rules) / 3;
-    uint place = triangle / triangles;
-    for (uint i = 0; place < rules->particle_count && i < 3; i++) {
-        uint turn = triangle % triangles * 3 + i;
-        uint vertex = rules->kind == PACK_MESHES ? turn : pack_quad_corner(turn);
-        uint index = pack_first_vertex(rules, place) + (pack_is_drawn(&job, place) ? vertex : 0);
+    uint triangles = pack_indices_per_particle(rules) / 3;
+    uint draw_index = triangle / triangles;
+    for (uint i = 0; draw_index < rules->particle_count && i < 3; i++) {
+        uint k = triangle % triangles * 3 + i;
+        uint vertex = rules->kind == PACK_MESHES ? k : pack_quad_corner(k);
+        uint index = pack_first_vertex(rules, draw_index) + (pack_is_drawn(&job, draw_index) ? vertex : 0);
         if (are_short) {
             ((global ushort *)(indices + indices_offset))[3 * (ulong)triangle + i] = (ushort)index;
         } else {

@@ -250,8 +250,8 @@ static void write_read(Body *body, const MoteInstruction *instruction) {
     uint32_t frozen = column.table == body->stage->table
                           ? mote_index_list_find(body->stage->usage.read_copy, column.slot)
                           : MOTE_NONE;
-    MoteSpelling columns =
-        frozen == MOTE_NONE ? binding(body, MOTE_BIND_TABLE, column.table) : binding(body, MOTE_BIND_FROZEN, MOTE_NONE);
+    MoteSpelling columns = frozen == MOTE_NONE ? binding(body, MOTE_BIND_TABLE, column.table)
+                                               : binding(body, MOTE_BIND_READ_COPY, MOTE_NONE);
     mote_text_print(assign(body, instruction->result), "as_%s(read_row(column_of(%s, %u), ",
                     mote_spell_type(scalar_of(body, instruction->result)), columns.text,
                     frozen == MOTE_NONE ? column.slot : frozen);

@@ -29,7 +29,7 @@ bool mote_kernel_signature(const MoteEffect *effect, const MoteStage *stage, Mot
              mote_safe_name(effect->tables[emitter->table].name).text, mote_safe_name(stage->name).text);
 
     bind_if(true, signature, MOTE_BIND_ELEMENTS, MOTE_NONE);
-    bind_if(usage->read_copy.count > 0, signature, MOTE_BIND_FROZEN, MOTE_NONE);
+    bind_if(usage->read_copy.count > 0, signature, MOTE_BIND_READ_COPY, MOTE_NONE);
     bind_if(stage->output_count > 0, signature, MOTE_BIND_OUTPUTS, MOTE_NONE);
     bind_if(stage->kind == MOTE_STAGE_PARTICLE_SPAWN && emitter->source.slot_count > 0, signature, MOTE_BIND_SOURCES,
             MOTE_NONE);

@@ -16,6 +16,7 @@ typedef struct State {
     MoteArena arena;
     MoteRange *particles; // By instance.
     MoteDispatch dispatch;
+    MoteStageData data;
     MoteTableView tables[TABLE_COUNT];
     uint32_t *counts_before; // By range of the dispatch.
     uint32_t *asked;         // By instance: a hash of its requests, in order.
@@ -78,20 +79,20 @@ static uint32_t draw_ranges(State *state) {
         range->old_count =
             below(state, 3) == 0 && state->rig->kind != AT_BIRTH ? range->count : below(state, range->count);
         range->start = row;
-        range->room = (uint32_t)mote_align_rows(range->count + below(state, crowd.scattered ? 64 : 16));
+        range->capacity = (uint32_t)mote_align_rows(range->count + below(state, crowd.scattered ? 64 : 16));
         range->first_id = MOTE_ID_MASK - below(state, 40);
         range->passes_left = crowd.pass_budget > 0 ? crowd.pass_budget : UINT64_MAX;
-        row += range->room + (crowd.scattered ? below(state, 2) * MOTE_ROW_ALIGNMENT : 0);
+        row += range->capacity + (crowd.scattered ? below(state, 2) * MOTE_ROW_ALIGNMENT : 0);
     }
     return row;
 }
 
 static void draw_births(State *state) {
     MoteBirths *births = take(state, (size_t)MOST_RUNS * state->crowd.instances, sizeof *births);
-    state->dispatch.births = births;
+    state->data.spawn.births = births;
     for (MoteRange *range = state->particles; range < state->particles + state->crowd.instances; range++) {
         uint32_t newborn = range->count - range->old_count;
-        range->first_births = state->dispatch.births_count;
+        range->first_births = state->data.spawn.births_count;
         for (uint32_t first = 0; first < newborn && range->births_count < MOST_RUNS;
              first += 1 + below(state, newborn)) {
             uint32_t source = below(state, SOURCE_ROWS + 4);
@@ -100,9 +101,9 @@ static void draw_births(State *state) {
                 (MoteBirths){first, newborn, source < SOURCE_ROWS ? source : MOTE_NO_SOURCE, fraction, 0.01F, 1};
             range->births_count++;
         }
-        state->dispatch.births_count += range->births_count;
+        state->data.spawn.births_count += range->births_count;
     }
-    state->dispatch.sources = draw_columns(state, SLOTS, SOURCE_ROWS);
+    state->data.spawn.sources = draw_columns(state, SLOTS, SOURCE_ROWS);
 }
 
 static void draw_instances(State *state) {
@@ -182,13 +183,13 @@ static void choose_ranges(State *state) {
 
 static void give_elements(State *state) {
     MoteDispatch *dispatch = &state->dispatch;
-    MoteIndexList frozen = dispatch->stage->usage.read_copy;
-    dispatch->elements = state->tables[dispatch->stage->table].columns;
-    uint32_t rows = (uint32_t)dispatch->elements.stride;
-    dispatch->outputs = draw_columns(state, dispatch->stage->output_count, rows);
-    dispatch->frozen = make_columns(state, frozen.count, rows);
-    for (uint32_t i = 0; i < frozen.count; i++) {
-        memcpy(mote_host_column(dispatch->frozen, i), mote_host_column(dispatch->elements, frozen.items[i]),
+    MoteIndexList copied = dispatch->stage->usage.read_copy;
+    state->data.elements = state->tables[dispatch->stage->table].columns;
+    uint32_t rows = (uint32_t)state->data.elements.stride;
+    state->data.outputs = draw_columns(state, dispatch->stage->output_count, rows);
+    state->data.read_copy = make_columns(state, copied.count, rows);
+    for (uint32_t i = 0; i < copied.count; i++) {
+        memcpy(mote_host_column(state->data.read_copy, i), mote_host_column(state->data.elements, copied.items[i]),
                rows * sizeof(uint32_t));
     }
 }
@@ -208,7 +209,7 @@ static void note(State *state, uint32_t word) {
 static void note_events(State *state, const MoteRange *range, uint32_t count_before) {
     const MoteStage *stage = state->rig->stage;
     for (uint32_t site = 0; site < stage->event_count; site++) {
-        MoteColumns outbox = mote_columns_part(state->dispatch.outputs, stage->events[site].output, 1 + SLOTS);
+        MoteColumns outbox = mote_columns_part(state->data.outputs, stage->events[site].output, 1 + SLOTS);
         for (uint32_t index = state->rig->kind == AT_BIRTH ? range->old_count : 0; index < count_before; index++) {
             uint32_t count = mote_host_column(outbox, 0)[range->start + index];
             note(state, count);
@@ -224,7 +225,7 @@ static void note_elements(State *state, const MoteRange *range) {
     note(state, range->count);
     for (uint32_t c = 0; c < SLOTS + (state->rig->kind == AT_BIRTH); c++) {
         for (uint32_t row = range->start; row < range->start + range->count; row++) {
-            note(state, plain(mote_host_column(dispatch->elements, c)[row], scalar_of(c % SLOTS)));
+            note(state, plain(mote_host_column(state->data.elements, c)[row], scalar_of(c % SLOTS)));
         }
     }
     uint32_t start =
@@ -275,23 +276,19 @@ Outcome rig_run(const Rig *rig, Crowd crowd, MoteBackend *backend) {
     MotePrepared *prepared = backend->functions->prepare(backend, rig->effect, &error);
     ck_assert_msg(prepared, "%s", error.message);
     State state = {rig, crowd, {crowd.seed}, .arena = {.allocator = mote_allocator_or_default(NULL)}};
-    state.dispatch = (MoteDispatch){prepared,
-                                    rig->effect,
-                                    rig->stage,
-                                    .tables = state.tables,
-                                    .ask = take_requests,
-                                    .ask_context = &state,
-                                    .profile = crowd.profile};
+    state.dispatch =
+        (MoteDispatch){prepared, rig->effect, rig->stage, .tables = state.tables, .profile = crowd.profile};
     uint32_t rows = draw_ranges(&state);
     draw_births(&state);
     draw_instances(&state);
     choose_ranges(&state);
     if (rig->kind == ON_HOST) {
-        ck_assert_msg(backend->functions->run_on_host(backend, &state.dispatch, &error), "%s", error.message);
+        MoteSpawnSink sink = {take_requests, &state};
+        ck_assert_msg(backend->functions->run_on_host(backend, &state.dispatch, &sink, &error), "%s", error.message);
     } else {
         draw_tables(&state, rows, backend);
         give_elements(&state);
-        ck_assert_msg(backend->functions->run(backend, &state.dispatch, &error), "%s", error.message);
+        ck_assert_msg(backend->functions->run(backend, &state.dispatch, &state.data, &error), "%s", error.message);
     }
     collect(&state);
     mote_arena_release(&state.arena);

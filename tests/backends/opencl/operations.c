@@ -43,7 +43,7 @@ static Twins twins_begin(MoteBackend *device, Shape shape, uint32_t column_count
     for (uint32_t i = 0; i < shape.range_count; i++) {
         uint32_t count = i == 0 ? shape.longest : 1 + (uint32_t)dice_below(&twins.dice, (int)shape.longest);
         uint32_t room = (2 * count / MOTE_ROW_ALIGNMENT + 1) * MOTE_ROW_ALIGNMENT;
-        twins.ranges[i] = (MoteRange){.instance = i, .start = twins.rows, .room = room, .count = count};
+        twins.ranges[i] = (MoteRange){.instance = i, .start = twins.rows, .capacity = room, .count = count};
         twins.rows += room;
     }
     size_t size = (size_t)twins.rows * column_count;
@@ -95,7 +95,7 @@ static void twins_compare(Twins *twins, bool nans_are_equal) {
 
 // Within one buffer a move may overlap itself, in either direction.
 static MoteMove draw_move(Dice *dice, const MoteRange *range) {
-    int slack = (int)(range->room - range->count) + 1;
+    int slack = (int)(range->capacity - range->count) + 1;
     MoteMove move = {range->start + (uint32_t)dice_below(dice, slack), range->start + (uint32_t)dice_below(dice, slack),
                      range->instance > 0 && dice_one_in(dice, 8) ? 0 : range->count};
     move.from = range->instance > 0 && dice_one_in(dice, 4) ? MOTE_NONE : move.from;
@@ -200,7 +200,7 @@ void check_settling(MoteBackend *device, Shape shape) {
     for (int is_float = 0; is_float < 2; is_float++) {
         twins_fill(&twins, draw_sum_word);
         for (int side = 0; side < SIDES; side++) {
-            CALL(&twins, side, settle, mote_columns_part(twins.columns[side], 0, 1),
+            CALL(&twins, side, resolve_sums, mote_columns_part(twins.columns[side], 0, 1),
                  mote_columns_part(twins.columns[side], 1, 2), is_float, twins.ranges, twins.range_count);
         }
         twins_compare(&twins, is_float);

@@ -18,9 +18,9 @@ typedef struct Tally {
 
 static Tally *tally_of(const MoteBackend *backend) { return (Tally *)backend->functions; }
 
-static bool count_run(MoteBackend *backend, const MoteDispatch *dispatch, MoteError *error) {
+static bool count_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     tally_of(backend)->runs++;
-    return tally_of(backend)->real->run(backend, dispatch, error);
+    return tally_of(backend)->real->run(backend, dispatch, data, error);
 }
 
 static bool count_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves, uint32_t count,

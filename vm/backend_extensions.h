@@ -1,0 +1,43 @@
+// Two optional extensions of the back-end contract, which save passes over memory: tombstones and ping-pong buffers.
+//
+// Neither changes any result. A back end that leaves MoteBackendExtensions zero and ignores MoteRunOptions is complete.
+#ifndef MOTE_VM_BACKEND_EXTENSIONS_H
+#define MOTE_VM_BACKEND_EXTENSIONS_H
+
+#include <stdbool.h>
+
+struct MoteBackend;
+
+// The rows of killed elements that have not been removed yet. The back end defines this struct.
+//
+// Compacting a long range in every step would cost as much as the step itself, so `run` may leave killed elements in
+// place and record them as tombstones. No MoteRange counts tombstones, and the next `run` over the same columns skips
+// them. The runtime must call `compact` before anything else reads those columns, and before their rows go to other
+// ranges. The one exception is a sequential packing (see MotePacking).
+typedef struct MoteTombstones MoteTombstones;
+
+// Two successive iterations over a grid need no read copy if they swap buffers: the first writes its results to the
+// columns of the read copy, and the second writes its results back. Only the slots of `usage.read_copy` take part.
+typedef enum MotePingPong {
+    MOTE_PING_PONG_NONE, // The runtime has filled in the read copy.
+    MOTE_PING_PONG_OUT,  // The slots are read from `elements`, and all their cells are written to `read_copy`.
+    MOTE_PING_PONG_BACK, // The slots are read from `read_copy`, and all their cells are written to `elements`.
+} MotePingPong;
+
+// The arguments that the extensions add to one `run`. All zeros asks for neither extension.
+typedef struct MoteRunOptions {
+    // Where the runtime keeps the tombstones of `elements`. It points to NULL until the back end creates them. If the
+    // member itself is NULL, the columns have no tombstones and the run must leave none.
+    MoteTombstones **tombstones;
+    MotePingPong ping_pong; // Always MOTE_PING_PONG_NONE unless the back end `supports_ping_pong`.
+} MoteRunOptions;
+
+typedef struct MoteBackendExtensions {
+    bool supports_ping_pong;
+    // Removes all tombstones, keeping the order of the elements. Only a back end that creates tombstones needs this.
+    void (*compact)(struct MoteBackend *backend, MoteTombstones *tombstones);
+    // Frees the record of tombstones without compacting. Only a back end that creates tombstones needs this.
+    void (*destroy_tombstones)(struct MoteBackend *backend, MoteTombstones *tombstones);
+} MoteBackendExtensions;
+
+#endif
