@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/arguments.h"
-#include "cli/report.h"
-#include "cli/suggest.h"
+#include "cli/commands/commands.h"
+#include "cli/support/name_matcher.h"
+#include "cli/support/report.h"
 
 static const Command *const COMMANDS[] = {
     &RUN_COMMAND,   &PLAY_COMMAND,    &RENDER_COMMAND,  &BENCH_COMMAND,     &COMPARE_COMMAND,

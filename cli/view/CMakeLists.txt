@@ -1,4 +1,4 @@
-# mote play and mote render, where their libraries are there.
+# The drawing code of mote play and mote render. If a library is missing, absent.c takes its place.
 pkg_check_modules(SDL2 IMPORTED_TARGET GLOBAL sdl2)
 pkg_check_modules(WEBP IMPORTED_TARGET GLOBAL libwebp libwebpmux)
 pkg_check_modules(STB_WRITE IMPORTED_TARGET GLOBAL stb)
@@ -14,13 +14,12 @@ if(NOT STB_WRITE_FOUND)
 endif()
 
 if(TARGET mote-gl AND SDL2_FOUND AND WEBP_FOUND AND STB_WRITE_FOUND)
-    file(GLOB sources CONFIGURE_DEPENDS *.c)
-    list(FILTER sources EXCLUDE REGEX "/absent.c$")
-    target_sources(mote-command PRIVATE ${sources})
-    target_include_directories(mote-command SYSTEM PRIVATE ${SDL2_INCLUDE_DIRS}) # It is loaded at run time.
+    file(GLOB sources CONFIGURE_DEPENDS play/*.c render/*.c scene/*.c window/*.c)
+    target_sources(mote-command PRIVATE flags.c ${sources})
+    target_include_directories(mote-command SYSTEM PRIVATE ${SDL2_INCLUDE_DIRS}) # SDL is loaded at run time.
     target_link_libraries(mote-command PRIVATE
         mote-gl PkgConfig::EPOXY PkgConfig::WEBP PkgConfig::STB_WRITE ${CMAKE_DL_LIBS})
     set_target_properties(mote-command PROPERTIES MOTE_DRAWS TRUE)
 else()
-    target_sources(mote-command PRIVATE commands.c absent.c)
+    target_sources(mote-command PRIVATE flags.c absent.c)
 endif()

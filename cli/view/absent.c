@@ -1,6 +1,6 @@
 // What stands in for the rest of this folder where Mote is built without the libraries that it needs.
-#include "cli/report.h"
-#include "cli/view/commands.h"
+#include "cli/support/report.h"
+#include "cli/view/entry.h"
 
 int run_render(const Arguments *arguments) {
     (void)arguments;

@@ -1,0 +1,168 @@
+// mote bench: plays a scenario to time its steps, and then again to see where the time goes.
+#include <stdlib.h>
+
+#include "cli/commands/bench_report.h"
+#include "cli/commands/commands.h"
+#include "cli/simulation/backend_flags.h"
+#include "cli/simulation/simulation.h"
+#include "cli/support/memory.h"
+#include "cli/support/progress.h"
+
+typedef struct Bench {
+    Scenario scenario;
+    BackendChoice backend;
+    EffectFile file;
+    uint64_t warm_up_steps;
+    Progress progress;
+    uint64_t steps_done; // Of all runs.
+} Bench;
+
+// Of all instances.
+typedef struct Census {
+    uint64_t alive;
+    uint64_t born;
+    uint64_t cells;
+} Census;
+
+static Census take_census(const Simulation *simulation) {
+    Census census = {0};
+    for (uint32_t table = 0; table < mote_effect_table_count(simulation->effect); table++) {
+        MoteTableKind kind = mote_effect_table(simulation->effect, table)->kind;
+        for (uint32_t i = 0; (STATE_TABLES >> kind & 1u) && i < simulation->scenario->instance_count; i++) {
+            MoteCounts counts = mote_instance_counts(simulation->world, simulation->instances[i], table);
+            *(kind == MOTE_TABLE_EMITTER ? &census.alive : &census.cells) += counts.rows;
+            census.born += counts.born;
+        }
+    }
+    return census;
+}
+
+// Returns the seconds that it took.
+static double take_step(Bench *bench, Simulation *simulation) {
+    simulation_step(simulation);
+    progress_update(&bench->progress, ++bench->steps_done);
+    return simulation->step_seconds;
+}
+
+static Simulation begin_warm(Bench *bench) {
+    Simulation simulation = simulation_begin(&bench->scenario, bench->file.effect, backend_create(&bench->backend));
+    for (uint64_t i = 0; i < bench->warm_up_steps; i++) {
+        take_step(bench, &simulation);
+    }
+    return simulation;
+}
+
+static int by_rising_value(const void *first, const void *second) {
+    double a = *(const double *)first;
+    double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+static void time_steps(Bench *bench, BenchReport *report) {
+    Simulation simulation = begin_warm(bench);
+    uint64_t launches = mote_backend_launch_count(simulation.backend);
+    uint64_t read_backs = mote_backend_read_back_count(simulation.backend);
+    Census before = take_census(&simulation);
+    report->peak_memory = mote_world_memory(simulation.world);
+    for (uint64_t i = 0; i < report->steps; i++) {
+        report->step_seconds[i] = take_step(bench, &simulation);
+        report->seconds += report->step_seconds[i];
+
+        Census after = take_census(&simulation);
+        report->particle_steps += before.alive + (after.born - before.born);
+        report->cell_steps += after.cells;
+        before = after;
+        size_t memory = mote_world_memory(simulation.world);
+        report->peak_memory = memory > report->peak_memory ? memory : report->peak_memory;
+    }
+    report->launches = mote_backend_launch_count(simulation.backend) - launches;
+    report->read_backs = mote_backend_read_back_count(simulation.backend) - read_backs;
+    snprintf(report->backend, sizeof report->backend, "%s", mote_backend_name(simulation.backend));
+    qsort(report->step_seconds, report->steps, sizeof(double), by_rising_value);
+    simulation_save(&simulation);
+    simulation_end(&simulation);
+}
+
+// The caller frees the entries, which come in the same order in every run.
+static MoteProfileEntry *profile_run(Bench *bench, uint64_t steps, size_t *count, double *seconds) {
+    Simulation simulation = begin_warm(bench);
+    mote_world_set_profiling(simulation.world, true);
+    *seconds = 0;
+    for (uint64_t i = 0; i < steps; i++) {
+        *seconds += take_step(bench, &simulation);
+    }
+    *count = mote_world_read_profile(simulation.world, simulation.effect, NULL, 0);
+    MoteProfileEntry *profile = allocate(*count, sizeof *profile);
+    mote_world_read_profile(simulation.world, simulation.effect, profile, *count);
+    simulation_end(&simulation);
+    return profile;
+}
+
+// One turn that the system gives to another program can outweigh a whole run, and would be blamed on whichever line it
+// fell in. So each line is charged the lesser of its times in two runs.
+static void profile_steps(Bench *bench, BenchReport *report) {
+    size_t counts[2];
+    double seconds[2];
+    MoteProfileEntry *profile = profile_run(bench, report->steps, &counts[0], &seconds[0]);
+    MoteProfileEntry *again = profile_run(bench, report->steps, &counts[1], &seconds[1]);
+    report->profiled_seconds = seconds[0] < seconds[1] ? seconds[0] : seconds[1];
+    for (size_t i = 0; i < counts[0] && i < counts[1]; i++) {
+        profile[i].seconds = profile[i].seconds < again[i].seconds ? profile[i].seconds : again[i].seconds;
+    }
+    for (CostLevel level = BY_STAGE; level < COST_LEVEL_COUNT; level++) {
+        report->costs[level] = costs_sum(profile, counts[0], level);
+    }
+    free(profile);
+    free(again);
+}
+
+static int run_bench(const Arguments *arguments) {
+    Bench bench = {
+        .scenario = scenario_parse(arguments),
+        .backend = backend_choice_parse(arguments),
+        .warm_up_steps = (uint64_t)flag_integer(arguments, "--warm-up", 0, MAX_STEP, 0),
+    };
+    bench.file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    scenario_bind(&bench.scenario, &bench.file);
+
+    BenchReport report = {
+        .path = bench.file.path,
+        .instances = bench.scenario.instance_count,
+        .steps = bench.scenario.steps,
+        .step_seconds = allocate(bench.scenario.steps, sizeof(double)),
+    };
+    bench.progress = progress_begin("measuring", 3 * (bench.warm_up_steps + report.steps));
+    time_steps(&bench, &report);
+    profile_steps(&bench, &report);
+    progress_end(&bench.progress);
+    if (flag_value(arguments, "--json")) {
+        bench_report_print_json(&report);
+    } else {
+        bench_report_print(&report);
+    }
+
+    for (CostLevel level = BY_STAGE; level < COST_LEVEL_COUNT; level++) {
+        free(report.costs[level].entries);
+    }
+    free(report.step_seconds);
+    scenario_release(&bench.scenario);
+    effect_file_close(&bench.file);
+    return EXIT_SUCCESS;
+}
+
+static const Flag FLAGS[] = {
+    {"--warm-up", "N", "take this many steps before those that are timed (default: 0)", NULL},
+    {"--json", NULL, "print JSON", NULL},
+    {0},
+};
+static const FlagGroup GROUP = {"Measuring", FLAGS};
+
+const Command BENCH_COMMAND = {
+    .name = "bench",
+    .summary = "Time an effect, and show which stages, modules and lines cost most",
+    .details = "It plays the effect three times: once to time the steps, and twice with the profiler on.",
+    .example = "mote bench examples/fireworks.mote --warm-up 180 --steps 300",
+    .files = ONE_FILE,
+    .groups = {&GROUP, &SCENARIO_FLAGS, &BACKEND_FLAGS},
+    .run = run_bench,
+};

@@ -1,0 +1,19 @@
+// A profile, summed by stage, by module and by line.
+#ifndef MOTE_CLI_COMMANDS_BENCH_COSTS_H
+#define MOTE_CLI_COMMANDS_BENCH_COSTS_H
+
+#include "mote/world.h"
+
+typedef enum CostLevel { BY_STAGE, BY_MODULE, BY_LINE, COST_LEVEL_COUNT } CostLevel;
+
+// The dearest first. What a level does not tell apart is empty or 0 in its entries.
+typedef struct Costs {
+    MoteProfileEntry *entries; // For the caller to free.
+    size_t count;
+} Costs;
+
+// A module's cost is that of its own lines, without the modules that it calls. Work outside any module, or that
+// belongs to no line, counts only for its stage.
+Costs costs_sum(const MoteProfileEntry *profile, size_t count, CostLevel level);
+
+#endif

@@ -1,0 +1,99 @@
+// mote compare: steps the back ends side by side, and stops where they differ.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/commands/commands.h"
+#include "cli/simulation/backend_flags.h"
+#include "cli/simulation/difference.h"
+#include "cli/support/print.h"
+#include "cli/support/progress.h"
+#include "cli/support/report.h"
+
+// The reference comes first.
+typedef struct Lineup {
+    Simulation simulations[BACKEND_KIND_COUNT];
+    int count;
+} Lineup;
+
+static Lineup line_up(const Scenario *scenario, const MoteEffect *effect, const BackendChoice *choice) {
+    static const BackendKind kinds[] = {BACKEND_REFERENCE, BACKEND_CPU, BACKEND_OPENCL};
+    Lineup lineup = {0};
+    for (int i = 0; i < BACKEND_KIND_COUNT; i++) {
+        if (kinds[i] == BACKEND_OPENCL && !choice->is_default && choice->kind == BACKEND_CPU) {
+            continue;
+        }
+        MoteError error;
+        MoteBackend *backend = backend_try_create(choice, kinds[i], &error);
+        if (backend) {
+            lineup.simulations[lineup.count++] = simulation_begin(scenario, effect, backend);
+        } else if (kinds[i] == BACKEND_OPENCL && choice->is_default && error.status == MOTE_ERROR_UNSUPPORTED) {
+            warn("OpenCL is left out: %s", error.message);
+        } else {
+            fail("%s", error.message);
+        }
+    }
+    return lineup;
+}
+
+static bool step_alike(Lineup *lineup, Progress *progress) {
+    for (int i = 0; i < lineup->count; i++) {
+        simulation_step_past_faults(&lineup->simulations[i]);
+    }
+    progress_make_way(progress);
+    for (int i = 1; i < lineup->count; i++) {
+        if (print_first_difference(&lineup->simulations[0], &lineup->simulations[i])) {
+            return false;
+        }
+    }
+    simulation_require_no_fault(&lineup->simulations[0]);
+    return true;
+}
+
+static void print_agreement(const Lineup *lineup, uint64_t steps) {
+    printf("the same bits for %" PRIu64 " step%s on:\n", steps, plural(steps));
+    for (int i = 0; i < lineup->count; i++) {
+        fputs("  ", stdout);
+        print_for_terminal(stdout, mote_backend_name(lineup->simulations[i].backend));
+        putchar('\n');
+    }
+}
+
+static int compare(const Arguments *arguments) {
+    Scenario scenario = scenario_parse(arguments);
+    BackendChoice choice = backend_choice_parse(arguments);
+    choice.is_default |= choice.kind == BACKEND_REFERENCE; // It always takes part.
+    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    scenario_bind(&scenario, &file);
+    Lineup lineup = line_up(&scenario, file.effect, &choice);
+
+    bool alike = true;
+    Progress progress = progress_begin("comparing", scenario.steps);
+    for (uint64_t done = 0; alike && done < scenario.steps; done++) {
+        progress_update(&progress, done);
+        alike = step_alike(&lineup, &progress);
+    }
+    progress_end(&progress);
+    if (alike) {
+        print_agreement(&lineup, scenario.steps);
+        simulation_save(&lineup.simulations[0]);
+    }
+
+    for (int i = 0; i < lineup.count; i++) {
+        simulation_end(&lineup.simulations[i]);
+    }
+    scenario_release(&scenario);
+    effect_file_close(&file);
+    return alike ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const Command COMPARE_COMMAND = {
+    .name = "compare",
+    .summary = "Run the back ends side by side, and name the first value that differs",
+    .details = "The reference, cpu and opencl back ends take part; a difference gives exit status 1. With no OpenCL\n"
+               "device it warns and compares the other two. --backend opencl makes that an error; --backend cpu\n"
+               "leaves OpenCL out.",
+    .example = "mote compare examples/fireworks.mote --steps 200",
+    .files = ONE_FILE,
+    .groups = {&SCENARIO_FLAGS, &BACKEND_FLAGS},
+    .run = compare,
+};

@@ -1,0 +1,125 @@
+// mote info: lists what an effect takes from its host, stores and draws.
+#include <stdlib.h>
+
+#include "cli/commands/commands.h"
+#include "cli/simulation/effect_file.h"
+#include "cli/support/print.h"
+
+enum { SLOT_BYTES = 4, MAX_SHOWN_COMPONENTS = 16 };
+
+// Defaults are spelled as --set takes them.
+static void print_parameter(const MoteParameter *parameter) {
+    uint32_t width = parameter->type.width;
+    size_t count = (size_t)parameter->default_count * width;
+    printf("user %s%s %s =", mote_type_name(parameter->type), parameter->is_array ? "[]" : "", parameter->name);
+    for (size_t i = 0; i < count && i < MAX_SHOWN_COMPONENTS; i++) {
+        uint32_t bits = parameter->defaults[i % width * parameter->default_count + i / width];
+        printf("%c%s", i == 0 ? ' ' : ',', format_component(parameter->type.scalar, bits).text);
+    }
+    if (parameter->is_array) {
+        printf("%s (%u element%s)", count > MAX_SHOWN_COMPONENTS ? ",..." : "", parameter->default_count,
+               plural(parameter->default_count));
+    }
+    putchar('\n');
+}
+
+static void print_layout(const MoteLayout *layout, int indent) {
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        printf("%*s%-8s %s\n", indent, "", mote_type_name(layout->variables[i].type), layout->variables[i].name);
+    }
+}
+
+static void print_renderer(const MoteEffect *effect, const MoteRenderer *renderer) {
+    static const char *const kinds[] = {"sprites", "meshes", "ribbons"};
+    static const char *const blends[] = {"alpha", "additive", "premultiplied", "opaque"};
+    static const char *const facings[] = {"camera", "velocity", "axis"};
+    static const char *const sorts[] = {"none", "depth", "age"};
+    printf("  render %s: blend %s, sort %s", kinds[renderer->kind], blends[renderer->blend], sorts[renderer->sort]);
+    if (renderer->kind == MOTE_RENDER_SPRITES) {
+        printf(", facing %s", facings[renderer->facing]);
+    }
+    if (renderer->flipbook[0] * renderer->flipbook[1] > 1) {
+        printf(", flipbook %ux%u", renderer->flipbook[0], renderer->flipbook[1]);
+    }
+    if (renderer->texture != MOTE_NONE) {
+        printf(", texture %s", mote_effect_table(effect, renderer->texture)->name);
+    }
+    if (renderer->mesh != MOTE_NONE) {
+        printf(", mesh %s", mote_effect_table(effect, renderer->mesh)->name);
+    }
+    if (renderer->material[0]) {
+        fputs(", material ", stdout);
+        print_for_terminal(stdout, renderer->material);
+    }
+    printf(", %u B a record\n", renderer->streams.slot_count * SLOT_BYTES);
+    print_layout(&renderer->streams, 4);
+}
+
+static double table_bytes(const MoteTable *table) {
+    return (double)table->capacity * table->layout.slot_count * SLOT_BYTES;
+}
+
+static void print_table(const MoteTable *table) {
+    static const char *const kinds[] = {
+        [MOTE_TABLE_EMITTER] = "emitter", [MOTE_TABLE_GRID] = "grid",       [MOTE_TABLE_TARGET] = "target",
+        [MOTE_TABLE_EVENT] = "event",     [MOTE_TABLE_TEXTURE] = "texture", [MOTE_TABLE_FIELD] = "field",
+        [MOTE_TABLE_MESH] = "mesh",       [MOTE_TABLE_POINTS] = "points",
+    };
+    printf("%s %s: ", kinds[table->kind], table->name);
+    if (table->kind == MOTE_TABLE_EMITTER || table->kind == MOTE_TABLE_EVENT) {
+        printf("capacity %u, %u B a %s, %s when full\n", table->capacity, table->layout.slot_count * SLOT_BYTES,
+               table->kind == MOTE_TABLE_EMITTER ? "particle" : "record", format_bytes(table_bytes(table)).text);
+    } else {
+        for (uint32_t axis = 0; axis < table->dimensions; axis++) {
+            printf("%s%u", axis == 0 ? "size " : "x", table->size[axis]);
+        }
+        printf(", %s\n", format_bytes(table_bytes(table)).text);
+    }
+    print_layout(&table->layout, 2);
+}
+
+static void print_tables(const MoteEffect *effect) {
+    for (uint32_t i = 0; i < mote_effect_table_count(effect); i++) {
+        const MoteTable *table = mote_effect_table(effect, i);
+        if (table->kind == MOTE_TABLE_NEIGHBORS) {
+            printf("neighbors %s: cell %g\n", table->name, (double)table->cell_size);
+        } else if (table->kind != MOTE_TABLE_ARRAY) {
+            print_table(table);
+        }
+        for (uint32_t r = 0; r < mote_effect_renderer_count(effect); r++) {
+            if (mote_effect_renderer(effect, r)->table == i) {
+                print_renderer(effect, mote_effect_renderer(effect, r));
+            }
+        }
+    }
+}
+
+static void print_memory(const EffectFile *file) {
+    double state = 0;
+    for (uint32_t i = 0; i < mote_effect_table_count(file->effect); i++) {
+        const MoteTable *table = mote_effect_table(file->effect, i);
+        state += STATE_TABLES >> table->kind & 1u ? table_bytes(table) : 0;
+    }
+    printf("memory: %s as a .mtfx, %s loaded, up to %s of particles and cells for each instance\n",
+           format_bytes((double)file->mtfx.size).text, format_bytes((double)mote_effect_memory(file->effect)).text,
+           format_bytes(state).text);
+}
+
+static int print_info(const Arguments *arguments) {
+    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    for (uint32_t i = 0; i < mote_effect_parameter_count(file.effect); i++) {
+        print_parameter(mote_effect_parameter(file.effect, i));
+    }
+    print_tables(file.effect);
+    print_memory(&file);
+    effect_file_close(&file);
+    return EXIT_SUCCESS;
+}
+
+const Command INFO_COMMAND = {
+    .name = "info",
+    .summary = "List an effect's parameters, stored attributes, render streams and memory",
+    .example = "mote info examples/fireworks.mote",
+    .files = ONE_FILE,
+    .run = print_info,
+};

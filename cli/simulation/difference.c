@@ -1,0 +1,232 @@
+// Finding where two simulations of one scenario have parted.
+#include "cli/simulation/difference.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/print.h"
+#include "cli/support/report.h"
+
+// Both worlds made the same instances in the same order, so one handle serves for both.
+typedef struct Pair {
+    Simulation *sides[2];
+    MoteInstance instance;
+} Pair;
+
+// The place follows on the same line.
+static void print_heading(const Pair *pair) {
+    const Simulation *simulation = pair->sides[0];
+    printf("first difference at step %" PRIu64 ": ", simulation->step);
+    if (simulation->scenario->instance_count > 1) {
+        printf("seed %u, ", simulation_seed_of(simulation, pair->instance));
+    }
+}
+
+static void print_side(const Pair *pair, int side, const char *value) {
+    fputs("  ", stdout);
+    print_for_terminal(stdout, mote_backend_name(pair->sides[side]->backend));
+    fputs(": ", stdout);
+    print_for_terminal(stdout, value);
+    putchar('\n');
+}
+
+static void print_components(const Pair *pair, const MoteVariable *variable, uint32_t component,
+                             const uint32_t bits[2]) {
+    printf(", %s%s\n", variable->name, format_component_suffix(variable->type, component).text);
+    for (int side = 0; side < 2; side++) {
+        char value[64];
+        snprintf(value, sizeof value, "%s (0x%08x)", format_component(variable->type.scalar, bits[side]).text,
+                 bits[side]);
+        print_side(pair, side, value);
+    }
+}
+
+static bool is_nan(uint32_t bits) { return (bits & 0x7FFFFFFFu) > 0x7F800000u; }
+
+static bool same_component(MoteScalar scalar, const uint32_t bits[2]) {
+    return bits[0] == bits[1] || (scalar == MOTE_FLOAT && is_nan(bits[0]) && is_nan(bits[1]));
+}
+
+static bool count_differs(const Pair *pair, const char *table, const char *what, uint64_t first, uint64_t second) {
+    if (first == second) {
+        return false;
+    }
+    print_heading(pair);
+    printf("%s, the count of %s\n", table, what);
+    for (int side = 0; side < 2; side++) {
+        Word value;
+        snprintf(value.text, sizeof value.text, "%" PRIu64, side == 0 ? first : second);
+        print_side(pair, side, value.text);
+    }
+    return true;
+}
+
+static bool fault_differs(const Pair *pair) {
+    MoteError reasons[2];
+    bool faulted[2];
+    for (int side = 0; side < 2; side++) {
+        faulted[side] = mote_instance_fault(pair->sides[side]->world, pair->instance, &reasons[side]);
+    }
+    if (faulted[0] == faulted[1]) {
+        return false;
+    }
+    print_heading(pair);
+    puts("a fault");
+    for (int side = 0; side < 2; side++) {
+        print_side(pair, side, faulted[side] ? reasons[side].message : "none");
+    }
+    return true;
+}
+
+typedef struct Spot {
+    uint32_t row;
+    const MoteVariable *variable; // NULL while none is found.
+    uint32_t component;
+    uint32_t bits[2];
+} Spot;
+
+// Moves `spot` to the first row before it in which `variable` differs, if there is one.
+static void search_variable(const Pair *pair, uint32_t table, const MoteVariable *variable, Spot *spot) {
+    Column first = simulation_read(pair->sides[0], pair->instance, table, variable->name);
+    Column second = simulation_read(pair->sides[1], pair->instance, table, variable->name);
+    size_t width = variable->type.width;
+    for (size_t i = 0; i < spot->row * width; i++) {
+        Spot here = {(uint32_t)(i / width), variable, (uint32_t)(i % width), {first.bits[i], second.bits[i]}};
+        if (!same_component(variable->type.scalar, here.bits)) {
+            *spot = here;
+        }
+    }
+    free(first.bits);
+    free(second.bits);
+}
+
+static void print_row(const Pair *pair, uint32_t index, uint32_t row) {
+    const MoteTable *table = mote_effect_table(pair->sides[0]->effect, index);
+    MoteType type = {0};
+    printf("%s, %s %u", table->name, table->kind == MOTE_TABLE_EMITTER ? "particle" : "cell", row);
+    if (table->kind == MOTE_TABLE_EMITTER && mote_table_find_attribute(table, "ID", &type) && type.width == 1) {
+        Column ids = simulation_read(pair->sides[0], pair->instance, index, "ID");
+        printf(" (ID %s)", format_component(type.scalar, ids.bits[row]).text);
+        free(ids.bits);
+    }
+}
+
+// Compares the first `rows`, which both sides have.
+static bool rows_differ(const Pair *pair, uint32_t index, uint32_t rows) {
+    const MoteLayout *layout = &mote_effect_table(pair->sides[0]->effect, index)->layout;
+    Spot spot = {.row = rows};
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        search_variable(pair, index, &layout->variables[i], &spot);
+    }
+    if (spot.variable) {
+        print_heading(pair);
+        print_row(pair, index, spot.row);
+        print_components(pair, spot.variable, spot.component, spot.bits);
+    }
+    return spot.variable != NULL;
+}
+
+static bool table_differs(const Pair *pair, uint32_t index) {
+    const MoteTable *table = mote_effect_table(pair->sides[0]->effect, index);
+    MoteCounts first = mote_instance_counts(pair->sides[0]->world, pair->instance, index);
+    MoteCounts second = mote_instance_counts(pair->sides[1]->world, pair->instance, index);
+    uint32_t common_rows = first.rows < second.rows ? first.rows : second.rows;
+    return ((STATE_TABLES >> table->kind & 1u) && rows_differ(pair, index, common_rows)) ||
+           count_differs(pair, table->name, "those alive", first.rows, second.rows) ||
+           count_differs(pair, table->name, "those born", first.born, second.born) ||
+           count_differs(pair, table->name, "those dropped", first.dropped, second.dropped);
+}
+
+static uint64_t instance_hash(const Pair *pair, int side) {
+    uint64_t hash = 0;
+    MoteError error;
+    require(mote_instance_hash(pair->sides[side]->world, pair->instance, &hash, &error), &error);
+    return hash;
+}
+
+static bool state_differs(const Pair *pair) {
+    uint64_t hashes[2] = {instance_hash(pair, 0), instance_hash(pair, 1)};
+    if (hashes[0] == hashes[1]) {
+        return false;
+    }
+    if (fault_differs(pair)) {
+        return true;
+    }
+    for (uint32_t table = 0; table < mote_effect_table_count(pair->sides[0]->effect); table++) {
+        if (table_differs(pair, table)) {
+            return true;
+        }
+    }
+    print_heading(pair);
+    puts("no particle or cell, but the hash: an event on its way, or a System or Emitter value");
+    for (int side = 0; side < 2; side++) {
+        Word value;
+        snprintf(value.text, sizeof value.text, "%016" PRIx64, hashes[side]);
+        print_side(pair, side, value.text);
+    }
+    return true;
+}
+
+static bool record_differs(const Pair *pair, const MoteNotice notices[2], uint32_t record) {
+    const MoteTable *event = mote_effect_table(pair->sides[0]->effect, notices->table);
+    for (uint32_t i = 0; i < event->layout.variable_count; i++) {
+        const MoteVariable *field = &event->layout.variables[i];
+        for (uint32_t component = 0; component < field->type.width; component++) {
+            size_t at = (size_t)record * event->layout.slot_count + field->slot + component;
+            uint32_t bits[2] = {((const uint32_t *)notices[0].records)[at], ((const uint32_t *)notices[1].records)[at]};
+            if (!same_component(field->type.scalar, bits)) {
+                print_heading(pair);
+                printf("%s, record %u", event->name, record);
+                print_components(pair, field, component, bits);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool same_sender(const MoteNotice *a, const MoteNotice *b) {
+    return a->instance.index == b->instance.index && a->table == b->table;
+}
+
+// What `simulation` sent for the instance and event of `like`; it may be no records. `hint` is where to look first.
+static MoteNotice find_notice(const Simulation *simulation, const MoteNotice *like, size_t hint) {
+    for (size_t i = 0; i < simulation->record_count; i++) {
+        const MoteNotice *notice = &simulation->records[(hint + i) % simulation->record_count];
+        if (same_sender(notice, like)) {
+            return *notice;
+        }
+    }
+    return (MoteNotice){.instance = like->instance, .table = like->table};
+}
+
+static bool notice_differs(const Pair *pair, const MoteNotice *like, size_t hint) {
+    MoteNotice notices[2] = {find_notice(pair->sides[0], like, hint), find_notice(pair->sides[1], like, hint)};
+    for (uint32_t record = 0; record < notices[0].record_count && record < notices[1].record_count; record++) {
+        if (record_differs(pair, notices, record)) {
+            return true;
+        }
+    }
+    const char *event = mote_effect_table(pair->sides[0]->effect, like->table)->name;
+    return count_differs(pair, event, "records sent", notices[0].record_count, notices[1].record_count);
+}
+
+bool print_first_difference(Simulation *expected, Simulation *actual) {
+    Pair pair = {.sides = {expected, actual}};
+    for (uint32_t i = 0; i < expected->scenario->instance_count; i++) {
+        pair.instance = expected->instances[i];
+        if (state_differs(&pair)) {
+            return true;
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < pair.sides[side]->record_count; i++) {
+            pair.instance = pair.sides[side]->records[i].instance;
+            if (notice_differs(&pair, &pair.sides[side]->records[i], i)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,219 @@
+// Particles, cells and records as CSV.
+#include "cli/simulation/dump.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/memory.h"
+#include "cli/support/name_matcher.h"
+#include "cli/support/print.h"
+#include "cli/support/report.h"
+#include "mote/streams.h"
+
+Selection selection_parse(const char *text) {
+    size_t length = strcspn(text, ":");
+    Selection selection = {copy_text(text, length), .names = list_split(text + length + (text[length] == ':'))};
+    bool is_whole = length > 0 && (selection.names.count > 0 || text[length] == '\0');
+    for (size_t i = 0; i < selection.names.count; i++) {
+        is_whole = is_whole && selection.names.items[i][0] != '\0';
+    }
+    if (!is_whole) {
+        fail_usage("--dump takes EMITTER:ATTRIBUTES, such as Sparks:ID,Position, not '%s'", text);
+    }
+    return selection;
+}
+
+// Whether `name` is `word`, or begins with it and a dot.
+static bool starts_with(const char *name, const char *word) {
+    size_t length = strlen(word);
+    return strncmp(name, word, length) == 0 && (name[length] == '\0' || name[length] == '.');
+}
+
+static const char *without_namespace(const char *name) {
+    return strncmp(name, "Particles.", strlen("Particles.")) == 0 ? name + strlen("Particles.") : name;
+}
+
+// Whether `name` asks for the position or the age of an emitter that stores none.
+static bool lacks_position_or_age(const MoteTable *table, const char *name) {
+    const char *attribute = starts_with(without_namespace(name), "Position") ? "Position" : "Age";
+    return table->kind == MOTE_TABLE_EMITTER && starts_with(without_namespace(name), attribute) &&
+           !mote_table_find_attribute(table, attribute, NULL);
+}
+
+// `name` is an attribute, or a column as the header spells it. If the table has neither, `attribute` is NULL.
+static Field find_field(const MoteTable *table, const char *name) {
+    MoteType type = {0};
+    if (mote_table_find_attribute(table, name, &type)) {
+        return (Field){copy_text(name, strlen(name)), type, 0, type.width};
+    }
+    const char *suffix = strrchr(name, '.');
+    if (!suffix) {
+        return (Field){0};
+    }
+    char *attribute = copy_text(name, (size_t)(suffix - name));
+    mote_table_find_attribute(table, attribute, &type);
+    for (uint32_t component = 0; component < type.width; component++) {
+        if (strcmp(suffix, format_component_suffix(type, component).text) == 0) {
+            return (Field){attribute, type, component, component + 1};
+        }
+    }
+    free(attribute);
+    return without_namespace(name) == name ? (Field){0} : find_field(table, without_namespace(name));
+}
+
+bool selection_needs_position_or_age(const Selection *selection, const MoteEffect *effect) {
+    const MoteTable *table = mote_effect_table(effect, mote_effect_find_table(effect, selection->table_name));
+    for (size_t i = 0; table && i < selection->names.count; i++) {
+        if (lacks_position_or_age(table, selection->names.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void offer_layout(Suggestion *suggestion, const MoteLayout *layout) {
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        suggestion_offer(suggestion, layout->variables[i].name);
+    }
+}
+
+static _Noreturn void fail_on_attribute(const MoteTable *table, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    offer_layout(&suggestion, &table->layout);
+    if (table->kind != MOTE_TABLE_EMITTER) {
+        fail("--dump: %s has no channel '%s'; %s", table->name, name, suggestion_text(&suggestion));
+    }
+    if (lacks_position_or_age(table, name)) {
+        fail("--dump: %s has no use for %s, so no .mtfx or snapshot holds it; run the source from its start",
+             table->name, name);
+    }
+    bool is_copy = starts_with(name, "Initial") || starts_with(name, "Previous");
+    if (is_copy && strchr(name, '.') && mote_table_find_attribute(table, strchr(name, '.') + 1, NULL)) {
+        fail("--dump: %s keeps no %s, since the effect never reads it", table->name, name);
+    }
+    offer_layout(&suggestion, &table->fixed);
+    static const char *const implied[] = {"Position", "Age", "NormalizedAge", "Alive"};
+    for (size_t i = 0; i < sizeof implied / sizeof *implied; i++) {
+        if (!mote_layout_find(&table->layout, implied[i]) && !mote_layout_find(&table->fixed, implied[i])) {
+            suggestion_offer(&suggestion, implied[i]);
+        }
+    }
+    fail("--dump: %s has no attribute '%s'; %s", table->name, name, suggestion_text(&suggestion));
+}
+
+void selection_bind(Selection *selection, const MoteEffect *effect) {
+    selection->table =
+        effect_require_table(effect, selection->table_name, STATE_TABLES, "--dump", "emitter, grid or target");
+    const MoteTable *table = mote_effect_table(effect, selection->table);
+    List *names = &selection->names;
+    if (names->count == 0) {
+        for (uint32_t i = 0; i < table->layout.variable_count; i++) {
+            list_add(names, table->layout.variables[i].name);
+        }
+    }
+    selection->fields = allocate(names->count, sizeof(Field));
+    for (size_t i = 0; i < names->count; i++) {
+        selection->fields[i] = find_field(table, names->items[i]);
+        if (!selection->fields[i].attribute) {
+            fail_on_attribute(table, without_namespace(names->items[i]));
+        }
+    }
+}
+
+void selection_release(Selection *selection) {
+    for (size_t i = 0; selection->fields && i < selection->names.count; i++) {
+        free(selection->fields[i].attribute);
+    }
+    free(selection->fields);
+    free(selection->table_name);
+    list_release(&selection->names);
+}
+
+static void print_names(const char *name, MoteType type, uint32_t first, uint32_t end) {
+    for (uint32_t component = first; component < end; component++) {
+        printf(",%s%s", name, format_component_suffix(type, component).text);
+    }
+}
+
+static void print_field(MoteScalar scalar, uint32_t bits) {
+    putchar(',');
+    fputs(format_component(scalar, bits).text, stdout);
+}
+
+void dump_selection_header(const Selection *selection) {
+    fputs("step", stdout);
+    for (const Field *field = selection->fields; field < selection->fields + selection->names.count; field++) {
+        print_names(field->attribute, field->type, field->first, field->end);
+    }
+    putchar('\n');
+}
+
+void dump_selection(const Selection *selection, Simulation *simulation) {
+    MoteInstance instance = simulation->instances[0];
+    size_t count = selection->names.count;
+    Column *columns = allocate(count, sizeof *columns);
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = simulation_read(simulation, instance, selection->table, selection->fields[i].attribute);
+    }
+
+    uint64_t step = mote_instance_status(simulation->world, instance).step;
+    size_t rows = mote_instance_counts(simulation->world, instance, selection->table).rows;
+    for (size_t row = 0; row < rows; row++) {
+        printf("%" PRIu64, step);
+        for (size_t i = 0; i < count; i++) {
+            const Field *field = &selection->fields[i];
+            for (uint32_t component = field->first; component < field->end; component++) {
+                print_field(field->type.scalar, columns[i].bits[row * field->type.width + component]);
+            }
+        }
+        putchar('\n');
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        free(columns[i].bits);
+    }
+    free(columns);
+}
+
+void dump_packed_header(const MoteLayout *layout) {
+    fputs("step", stdout);
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        const MoteVariable *variable = &layout->variables[i];
+        print_names(variable->name, variable->type, 0, variable->type.width);
+    }
+    putchar('\n');
+}
+
+void dump_packed(uint64_t step, const MoteLayout *layout, const uint32_t *rows, size_t row_count) {
+    for (size_t row = 0; row < row_count; row++) {
+        printf("%" PRIu64, step);
+        for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
+            print_field(layout->scalars[slot], rows[row * layout->slot_count + slot]);
+        }
+        putchar('\n');
+    }
+}
+
+uint32_t dump_find_renderer(const MoteEffect *effect, const char *emitter) {
+    uint32_t table = effect_require_table(effect, emitter, 1U << MOTE_TABLE_EMITTER, "--dump-streams", "emitter");
+    for (uint32_t i = 0; i < mote_effect_renderer_count(effect); i++) {
+        if (mote_effect_renderer(effect, i)->table == table) {
+            return i;
+        }
+    }
+    fail("--dump-streams: %s has no render; add one, such as 'render sprites { }'", emitter);
+}
+
+void dump_streams(Simulation *simulation, uint32_t renderer) {
+    MotePackDesc desc = {
+        .effect = simulation->effect, .renderer = renderer, .instances = simulation->instances, .instance_count = 1};
+    MotePacked packed;
+    MoteError error;
+    require(mote_world_measure_pack(simulation->world, &desc, &packed, &error), &error);
+    desc.records = (MoteDestination){allocate(packed.record_count, packed.stride), .size = packed.records_size};
+    require(mote_world_pack(simulation->world, &desc, &packed, &error), &error);
+    dump_packed(mote_instance_status(simulation->world, simulation->instances[0]).step,
+                &mote_effect_renderer(simulation->effect, renderer)->streams, desc.records.memory, packed.record_count);
+    free(desc.records.memory);
+}

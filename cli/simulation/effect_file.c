@@ -1,0 +1,189 @@
+// The effect that a command was given, in whichever form.
+#include "cli/simulation/effect_file.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/memory.h"
+#include "cli/support/name_matcher.h"
+#include "cli/support/print.h"
+#include "cli/support/report.h"
+
+typedef struct SourceForm {
+    const char *extension;
+    MoteSourceForm form;
+} SourceForm;
+
+static const SourceForm *find_source_form(const char *path) {
+    static const SourceForm forms[] = {
+        {".mote", MOTE_SOURCE_LANGUAGE}, {".mtasm", MOTE_SOURCE_ASSEMBLY}, {".json", MOTE_SOURCE_GRAPH}};
+    for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
+        if (has_extension(path, forms[i].extension)) {
+            return &forms[i];
+        }
+    }
+    return NULL;
+}
+
+static bool open_input(void *context, const char *path, const void **data, size_t *size, MoteError *error) {
+    list_add(context, path);
+    Contents contents;
+    bool opened = read_file(path, &contents, error);
+    *data = contents.data;
+    *size = contents.size;
+    return opened;
+}
+
+static void close_input(void *context, const void *data, size_t size) {
+    (void)context;
+    (void)size;
+    free((void *)data);
+}
+
+PRINTS(2) static void refuse(EffectFile *file, const char *format, ...) {
+    char message[4096];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    complain("%s", message);
+    file->first_error = copy_text(message, strlen(message));
+}
+
+typedef struct Reporter {
+    EffectFile *file;
+    bool hide_warnings;
+} Reporter;
+
+static void report(void *context, const MoteDiagnostic *diagnostic) {
+    Reporter *reporter = context;
+    bool is_error = diagnostic->severity == MOTE_SEVERITY_ERROR;
+    if (is_error && !reporter->file->first_error) {
+        reporter->file->first_error = copy_text(diagnostic->text, strlen(diagnostic->text));
+    }
+    if (is_error || !reporter->hide_warnings) {
+        size_t length = strlen(diagnostic->text);
+        print_for_terminal(stderr, diagnostic->text);
+        fputs(length > 0 && diagnostic->text[length - 1] == '\n' ? "" : "\n", stderr);
+    }
+}
+
+static bool compile(EffectFile *file, Contents source, MoteSourceForm form, EffectOptions options) {
+    Reporter reporter = {file, options.hide_warnings};
+    MoteCompileDesc desc = {
+        .path = file->path,
+        .source = source.data,
+        .source_size = source.size,
+        .form = form,
+        .files = {open_input, close_input, &file->inputs},
+        .report = report,
+        .report_context = &reporter,
+        .skip_optimizer = options.skip_optimizer,
+        .keep_position_and_age = options.keep_position_and_age,
+    };
+    MoteBytes result = {0};
+    MoteError error;
+    if (options.graph ? !mote_write_graph(&desc, options.graph, &result, &error)
+                      : !mote_compile(&desc, &result, &error)) {
+        if (!file->first_error) {
+            refuse(file, "%s: %s", file->path, error.message);
+        }
+        return false;
+    }
+    *(options.graph ? &file->graph : &file->mtfx) = (Contents){copy_text(result.data, result.size), result.size};
+    mote_bytes_release(&result);
+    return true;
+}
+
+static bool looks_compiled(Contents contents) { return contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0; }
+
+// Fills in `mtfx` or `graph`.
+static bool read_or_compile(EffectFile *file, EffectOptions options) {
+    MoteError error;
+    Contents contents;
+    if (!read_file(file->path, &contents, &error)) {
+        refuse(file, "cannot read '%s': %s", file->path, error.message);
+        return false;
+    }
+    if (looks_compiled(contents) || has_extension(file->path, ".mtfx")) {
+        file->mtfx = contents;
+        if (options.graph) {
+            refuse(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
+        }
+        return !options.graph;
+    }
+    const SourceForm *form = find_source_form(file->path);
+    if (!form) {
+        refuse(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx", file->path);
+    }
+    if (form && contents.size == 0 && !options.hide_warnings) {
+        warn("'%s' is empty", file->path);
+    }
+    file->was_source = true;
+    bool compiled = form && compile(file, contents, form->form, options);
+    free(contents.data);
+    return compiled;
+}
+
+bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions options) {
+    *file = (EffectFile){.path = path};
+    list_add(&file->inputs, path);
+    if (!read_or_compile(file, options)) {
+        return false;
+    }
+    if (options.graph) {
+        return true;
+    }
+    MoteError error;
+    file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, NULL, &error);
+    if (!file->effect) {
+        refuse(file, "%s: %s", path, error.message);
+    }
+    return file->effect != NULL;
+}
+
+EffectFile effect_file_open(const char *path, EffectOptions options) {
+    EffectFile file;
+    if (!effect_file_try_open(&file, path, options)) {
+        effect_file_close(&file);
+        exit(EXIT_FAILURE);
+    }
+    return file;
+}
+
+void effect_file_close(EffectFile *file) {
+    mote_effect_destroy(file->effect);
+    free(file->mtfx.data);
+    free(file->graph.data);
+    free(file->first_error);
+    list_release(&file->inputs);
+}
+
+void effect_file_require_output(const EffectFile *file, const char *path) {
+    for (size_t i = 0; i < file->inputs.count; i++) {
+        if (is_same_file(path, file->inputs.items[i])) {
+            fail("will not write over '%s', which is an input", path);
+        }
+    }
+    const SourceForm *form = find_source_form(path);
+    if (form && !(form->form == MOTE_SOURCE_GRAPH && file->graph.data)) {
+        fail("will not write to '%s', which is named like source", path);
+    }
+    require_replaceable(path);
+}
+
+uint32_t effect_require_table(const MoteEffect *effect, const char *name, unsigned kinds, const char *flag,
+                              const char *noun) {
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < mote_effect_table_count(effect); i++) {
+        const MoteTable *table = mote_effect_table(effect, i);
+        if (kinds >> table->kind & 1u) {
+            if (strcmp(table->name, name) == 0) {
+                return i;
+            }
+            suggestion_offer(&suggestion, table->name);
+        }
+    }
+    fail("%s: the effect has no %s '%s'; %s", flag, noun, name, suggestion_text(&suggestion));
+}

@@ -1,0 +1,239 @@
+// A world that plays a scenario.
+#include "cli/simulation/simulation.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/memory.h"
+#include "cli/support/progress.h"
+#include "cli/support/report.h"
+
+static MoteInstance create_instance(const Simulation *simulation, uint32_t number) {
+    const Scenario *scenario = simulation->scenario;
+    MoteWorld *world = simulation->world;
+    MoteError error;
+    MoteInstanceDesc desc = {.seed = scenario->seed + number, .pose = simulation->pose};
+    MoteInstance instance = mote_instance_create(world, simulation->effect, &desc, &error);
+    require(mote_instance_is_valid(world, instance), &error);
+
+    if (scenario->load_path) {
+        if (!mote_instance_restore(world, instance, scenario->snapshot.data, scenario->snapshot.size, &error)) {
+            fail("%s: %s", scenario->load_path, error.message);
+        }
+        mote_instance_set_seed(world, instance, mote_instance_status(world, instance).seed + number);
+    }
+    for (size_t i = 0; i < scenario->parameters.count; i++) {
+        const Assignment *set = &scenario->parameters.items[i];
+        MoteScalar scalar = mote_effect_parameter(simulation->effect, set->index)->type.scalar;
+        if (!mote_instance_set_parameter(world, instance, set->index, scalar, set->components, set->values.count,
+                                         &error)) {
+            fail("--set %s: %s", set->name, error.message);
+        }
+    }
+    return instance;
+}
+
+static float owner_coordinate(const Simulation *simulation, int axis, double time) {
+    return (float)(simulation->origin[axis] + (double)simulation->pose.velocity[axis] * time);
+}
+
+static bool owner_path_leads_to(const Simulation *simulation, const float position[3], double time) {
+    bool leads = true;
+    for (int axis = 0; axis < 3; axis++) {
+        leads = leads && owner_coordinate(simulation, axis, time) == position[axis];
+    }
+    return leads;
+}
+
+// A snapshot holds where the owner has got to, but not where it began. Rounding leaves a few starts that lead there,
+// and the one that was typed is most likely the one with the fewest digits.
+static void trace_owner_back(Simulation *simulation, int axis, double time) {
+    double start = simulation->pose.position[axis] - (double)simulation->pose.velocity[axis] * time;
+    for (int decimals = 0; decimals <= FLT_DECIMAL_DIG; decimals++) {
+        simulation->origin[axis] = (float)(round(start * pow(10, decimals)) / pow(10, decimals));
+        if (owner_coordinate(simulation, axis, time) == simulation->pose.position[axis]) {
+            return;
+        }
+    }
+    simulation->origin[axis] = start;
+}
+
+// The owner goes on from where a snapshot left it. If the flags describe the path that took it there, it keeps to that
+// path, and the run has the bits of an unbroken one. Any other --position moves it.
+static void resume_owner(Simulation *simulation, double time) {
+    const Scenario *scenario = simulation->scenario;
+    MotePose *pose = &simulation->pose;
+    *pose = mote_instance_pose(simulation->world, simulation->instances[0]);
+    if (scenario->velocity.given) {
+        memcpy(pose->velocity, scenario->velocity.xyz, sizeof pose->velocity);
+    }
+    if (owner_path_leads_to(simulation, pose->position, time)) {
+        return;
+    }
+    if (scenario->position.given) {
+        memcpy(pose->position, scenario->position.xyz, sizeof pose->position);
+        for (uint32_t i = 0; i < scenario->instance_count; i++) {
+            mote_instance_teleport(simulation->world, simulation->instances[i], pose);
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        trace_owner_back(simulation, axis, time);
+    }
+}
+
+static void place_owner(Simulation *simulation) {
+    for (int axis = 0; axis < 3; axis++) {
+        simulation->origin[axis] = simulation->pose.position[axis] = simulation->scenario->position.xyz[axis];
+        simulation->pose.velocity[axis] = simulation->scenario->velocity.xyz[axis];
+    }
+}
+
+Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend) {
+    MoteError error;
+    MoteWorldDesc desc = {
+        .backend = backend, .memory_limit = scenario->memory_limit, .loop_pass_limit = scenario->loop_pass_limit};
+    Simulation simulation = {scenario, effect, backend, .world = mote_world_create(&desc, &error)};
+    require(simulation.world != NULL, &error);
+
+    place_owner(&simulation);
+    simulation.instances = allocate(scenario->instance_count, sizeof(MoteInstance));
+    for (uint32_t i = 0; i < scenario->instance_count; i++) {
+        simulation.instances[i] = create_instance(&simulation, i);
+    }
+    if (scenario->load_path) {
+        MoteInstanceStatus status = mote_instance_status(simulation.world, simulation.instances[0]);
+        simulation.step = status.step;
+        resume_owner(&simulation, status.time);
+        if (mote_instance_fault(simulation.world, simulation.instances[0], &error)) {
+            fail("%s: the instance had faulted: %s", scenario->load_path, error.message);
+        }
+    }
+    return simulation;
+}
+
+void simulation_end(Simulation *simulation) {
+    mote_world_destroy(simulation->world);
+    mote_backend_destroy(simulation->backend);
+    free(simulation->instances);
+    free(simulation->records);
+}
+
+void simulation_restart(Simulation *simulation) {
+    place_owner(simulation);
+    simulation->step = 0;
+    simulation->faulted = (MoteInstance){0};
+    for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
+        MoteError error;
+        require(mote_instance_restart(simulation->world, simulation->instances[i], &error), &error);
+        mote_instance_teleport(simulation->world, simulation->instances[i], &simulation->pose);
+    }
+}
+
+static void move_owner(Simulation *simulation) {
+    const Scenario *scenario = simulation->scenario;
+    const float *velocity = simulation->pose.velocity;
+    bool moves = scenario->velocity.given || velocity[0] != 0 || velocity[1] != 0 || velocity[2] != 0;
+    if (!moves || scenario->seconds == 0) {
+        return;
+    }
+    double time = mote_instance_status(simulation->world, simulation->instances[0]).time + scenario->seconds;
+    for (int axis = 0; axis < 3; axis++) {
+        simulation->pose.position[axis] = owner_coordinate(simulation, axis, time);
+    }
+    for (uint32_t i = 0; i < scenario->instance_count; i++) {
+        mote_instance_set_pose(simulation->world, simulation->instances[i], &simulation->pose);
+    }
+}
+
+static void send_and_stop(Simulation *simulation) {
+    const Scenario *scenario = simulation->scenario;
+    for (size_t r = 0; r < scenario->records.count; r++) {
+        const Assignment *send = &scenario->records.items[r];
+        for (uint32_t i = 0; send->step == simulation->step && i < scenario->instance_count; i++) {
+            MoteError error;
+            MoteInstance instance = simulation->instances[i];
+            require(mote_instance_send(simulation->world, instance, send->index, send->components, 1, &error), &error);
+        }
+    }
+    for (uint32_t i = 0; scenario->stop_at == simulation->step && i < scenario->instance_count; i++) {
+        mote_instance_stop(simulation->world, simulation->instances[i]);
+    }
+}
+
+static void take_notices(Simulation *simulation) {
+    simulation->record_count = 0;
+    MoteNotice notice;
+    while (mote_world_poll(simulation->world, &notice)) {
+        if (notice.kind == MOTE_NOTICE_FAULTED && !mote_instance_is_valid(simulation->world, simulation->faulted)) {
+            simulation->faulted = notice.instance;
+        } else if (notice.kind == MOTE_NOTICE_RECORDS) {
+            if (simulation->record_count == simulation->record_capacity) {
+                simulation->record_capacity = 2 * simulation->record_capacity + 8;
+                simulation->records = reallocate(simulation->records, simulation->record_capacity, sizeof notice);
+            }
+            simulation->records[simulation->record_count++] = notice;
+        }
+    }
+}
+
+void simulation_step_past_faults(Simulation *simulation) {
+    simulation->step++;
+    move_owner(simulation);
+    send_and_stop(simulation);
+
+    MoteError error;
+    double start = clock_seconds();
+    if (!mote_world_step(simulation->world, simulation->scenario->seconds, &error) ||
+        !mote_world_wait(simulation->world, &error)) {
+        fail("step %" PRIu64 " failed: %s", simulation->step, error.message);
+    }
+    simulation->step_seconds = clock_seconds() - start;
+    take_notices(simulation);
+}
+
+uint32_t simulation_seed_of(const Simulation *simulation, MoteInstance instance) {
+    return mote_instance_status(simulation->world, instance).seed;
+}
+
+void simulation_require_no_fault(const Simulation *simulation) {
+    MoteError reason;
+    if (!mote_instance_fault(simulation->world, simulation->faulted, &reason)) {
+        return;
+    }
+    if (simulation->scenario->instance_count == 1) {
+        fail("%s", reason.message);
+    }
+    fail("with seed %u, %s", simulation_seed_of(simulation, simulation->faulted), reason.message);
+}
+
+void simulation_step(Simulation *simulation) {
+    simulation_step_past_faults(simulation);
+    simulation_require_no_fault(simulation);
+}
+
+void simulation_save(Simulation *simulation) {
+    if (!simulation->scenario->save_path) {
+        return;
+    }
+    MoteError error;
+    size_t capacity = mote_instance_snapshot_size(simulation->world, simulation->instances[0]);
+    void *bytes = allocate(capacity, 1);
+    size_t size = mote_instance_save(simulation->world, simulation->instances[0], bytes, capacity, &error);
+    require(size > 0, &error);
+    replace_file(simulation->scenario->save_path, bytes, size);
+    free(bytes);
+}
+
+Column simulation_read(Simulation *simulation, MoteInstance instance, uint32_t table, const char *name) {
+    Column column = {.rows = mote_instance_counts(simulation->world, instance, table).rows};
+    mote_table_find_attribute(mote_effect_table(simulation->effect, table), name, &column.type);
+    size_t count = (size_t)column.rows * column.type.width;
+    column.bits = allocate(count, sizeof(uint32_t));
+    MoteError error;
+    require(mote_instance_read(simulation->world, instance, table, name, column.bits, count * sizeof(uint32_t), &error),
+            &error);
+    return column;
+}

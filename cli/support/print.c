@@ -1,0 +1,166 @@
+// Values and text as the command prints them.
+#include "cli/support/print.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEWEST_DIGITS = 7 };
+
+// `scaled` / 10^decimals, with no zeros at the end of its fraction.
+static Word format_decimal(bool negative, uint32_t scaled, int decimals) {
+    for (; decimals > 0 && scaled % 10 == 0; decimals--) {
+        scaled /= 10;
+    }
+    Word word;
+    char *start = word.text + sizeof word.text;
+    *--start = '\0';
+    for (int place = 0; scaled > 0 || place <= decimals; place++, scaled /= 10) {
+        if (place == decimals && decimals > 0) {
+            *--start = '.';
+        }
+        *--start = (char)('0' + scaled % 10);
+    }
+    if (negative) {
+        *--start = '-';
+    }
+    memmove(word.text, start, strlen(start) + 1);
+    return word;
+}
+
+// What format_float gives for the values that need no exponent, many times sooner. Up to 10^12, a float times a power
+// of ten is an exact double; and the quotient of two exact doubles is the double that strtod would read.
+static bool format_plain_float(float value, Word *word) {
+    static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    double size = fabs((double)value);
+    if (!(size >= 1e-4 && size < 1e7)) {
+        return false;
+    }
+    int decimals = 0;
+    while (size * tens[decimals] < tens[FEWEST_DIGITS - 1]) {
+        decimals++;
+    }
+    for (int digits = FEWEST_DIGITS; digits <= FLT_DECIMAL_DIG; digits++, decimals++) {
+        double scaled = rint(size * tens[decimals]);
+        double read = scaled / tens[decimals];
+        // Half-way between two floats, strtof may round the other way. So the doubles next to it must agree.
+        if ((float)nextafter(read, 0) == (float)size && (float)nextafter(read, INFINITY) == (float)size) {
+            *word = format_decimal(value < 0, (uint32_t)scaled, decimals);
+            return true;
+        }
+    }
+    return false;
+}
+
+static Word format_float(float value) {
+    Word word = {"nan"}; // All NaNs are one value, which printf would show with a sign.
+    if (value == 0) {
+        return format_decimal(signbit(value), 0, 0);
+    }
+    if (format_plain_float(value, &word)) {
+        return word;
+    }
+    for (int digits = FEWEST_DIGITS; digits <= FLT_DECIMAL_DIG && !isnan(value); digits++) {
+        snprintf(word.text, sizeof word.text, "%.*g", digits, (double)value);
+        // Scripts read a double and narrow it, which can round the other way.
+        if (strtof(word.text, NULL) == value && (float)strtod(word.text, NULL) == value) {
+            break;
+        }
+    }
+    return word;
+}
+
+Word format_component(MoteScalar scalar, uint32_t bits) {
+    if (scalar == MOTE_FLOAT) {
+        float value = 0;
+        memcpy(&value, &bits, sizeof value);
+        return format_float(value);
+    }
+    Word word;
+    snprintf(word.text, sizeof word.text, "%" PRId32, scalar == MOTE_BOOL ? bits != 0 : (int32_t)bits);
+    return word;
+}
+
+Word format_component_suffix(MoteType type, uint32_t component) {
+    Word word = {""};
+    if (type.width > 4) {
+        snprintf(word.text, sizeof word.text, ".m%u%u", component / 4, component % 4);
+    } else if (type.width > 1) {
+        snprintf(word.text, sizeof word.text, ".%c", "xyzw"[component]);
+    }
+    return word;
+}
+
+Word format_bytes(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    int unit = 0;
+    for (; bytes >= 1024 && unit < 4; unit++) {
+        bytes /= 1024;
+    }
+    Word word;
+    snprintf(word.text, sizeof word.text, "%.*f %s", unit > 0, bytes, units[unit]);
+    return word;
+}
+
+Word format_seconds(double seconds) {
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    int unit = 0;
+    for (; seconds < 1 && unit < 3; unit++) {
+        seconds *= 1000;
+    }
+    Word word;
+    snprintf(word.text, sizeof word.text, "%.*f %s", (seconds < 100) + (seconds < 10), seconds, units[unit]);
+    return word;
+}
+
+const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+// The bytes of the UTF-8 character that `text` starts with, or 0 if they are none.
+static size_t character_length(const unsigned char *text) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80) {
+        return 1;
+    }
+    size_t length = 2u + (text[0] >= 0xE0) + (text[0] >= 0xF0);
+    uint32_t code = text[0] & (0x7Fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3Fu);
+    }
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return text[0] >= 0xC0 && text[0] < 0xF8 && code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+void print_for_terminal(FILE *stream, const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t length = character_length(at);
+        bool is_control = (at[0] < ' ' && at[0] != '\n' && at[0] != '\t') || at[0] == 0x7F ||
+                          (length == 2 && at[0] == 0xC2 && at[1] < 0xA0);
+        if (length == 0 || is_control) {
+            fputc('?', stream);
+        } else {
+            fwrite(at, 1, length, stream);
+        }
+        at += length == 0 ? 1 : length;
+    }
+}
+
+void print_json_string(const char *text) {
+    putchar('"');
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t length = character_length(at);
+        if (length == 0) {
+            fputs("\\ufffd", stdout);
+        } else if (at[0] < ' ' || at[0] == 0x7F) {
+            printf("\\u%04x", at[0]);
+        } else {
+            printf("%s%.*s", at[0] == '"' || at[0] == '\\' ? "\\" : "", (int)length, (const char *)at);
+        }
+        at += length == 0 ? 1 : length;
+    }
+    putchar('"');
+}

@@ -1,0 +1,63 @@
+// A line on the terminal that shows how far long work has come.
+#include "cli/support/progress.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define QUIET_SECONDS 0.3
+#define REDRAW_SECONDS 0.1
+
+double clock_seconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool can_redraw(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+Progress progress_begin(const char *activity, uint64_t total) {
+    double now = clock_seconds();
+    return (Progress){activity, total, .enabled = can_redraw(), .start = now, .next_drawing = now + QUIET_SECONDS};
+}
+
+void progress_update(Progress *progress, uint64_t done) {
+    if (!progress->enabled || done == 0) {
+        return;
+    }
+    double now = clock_seconds();
+    if (now >= progress->next_drawing) {
+        double left = (now - progress->start) * (double)(progress->total - done) / (double)done;
+        fprintf(stderr, "\r%s: step %" PRIu64 " of %" PRIu64 ", about %.0f s left\033[K", progress->activity, done,
+                progress->total, left);
+        (void)fflush(stderr);
+        progress->visible = true;
+        progress->next_drawing = now + REDRAW_SECONDS;
+    }
+}
+
+void progress_make_way(Progress *progress) {
+    if (progress->visible && isatty(STDOUT_FILENO)) {
+        progress_end(progress);
+    }
+}
+
+void progress_end(Progress *progress) {
+    if (progress->visible) {
+        progress_erase();
+        progress->visible = false;
+    }
+}
+
+void progress_erase(void) {
+    if (can_redraw()) {
+        fputs("\r\033[K", stderr);
+        (void)fflush(stderr);
+    }
+}

@@ -1,0 +1,30 @@
+// What the command says, and how it gives up.
+#ifndef MOTE_CLI_SUPPORT_REPORT_H
+#define MOTE_CLI_SUPPORT_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#include "mote/base.h"
+
+#define PRINTS(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum { EXIT_USAGE = 2 }; // The command line is wrong whatever the files hold.
+
+// One line each, after "mote: warning: " or "mote: error: ".
+PRINTS(1) void warn(const char *format, ...);
+PRINTS(1) void complain(const char *format, ...);
+
+// These complain and exit, with EXIT_FAILURE and EXIT_USAGE. Nothing needs undoing first: see replace_file.
+PRINTS(1) _Noreturn void fail(const char *format, ...);
+PRINTS(1) _Noreturn void fail_usage(const char *format, ...);
+
+// Fails with the message of `error` unless a call into the library succeeded.
+void require(bool succeeded, const MoteError *error);
+// Fails if anything that was printed to standard output could not be written.
+void require_output(void);
+// Prints what the library made to standard output, and releases it.
+void print_bytes(MoteBytes *bytes);
+
+#endif

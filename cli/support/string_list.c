@@ -1,0 +1,35 @@
+// A list of texts that owns them.
+#include "cli/support/string_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/memory.h"
+
+List list_split(const char *text) {
+    List list = {.items = allocate(strlen(text) + 1, sizeof(char *))};
+    for (bool more = text[0] != '\0'; more; text++) {
+        text += strspn(text, " ");
+        size_t span = strcspn(text, ",");
+        size_t length = span;
+        while (length > 0 && text[length - 1] == ' ') {
+            length--;
+        }
+        list.items[list.count++] = copy_text(text, length);
+        text += span;
+        more = *text == ',';
+    }
+    return list;
+}
+
+void list_add(List *list, const char *text) {
+    list->items = reallocate(list->items, list->count + 1, sizeof(char *));
+    list->items[list->count++] = copy_text(text, strlen(text));
+}
+
+void list_release(List *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i]);
+    }
+    free(list->items);
+}

@@ -1,0 +1,20 @@
+// The flags and help of mote play and mote render, which every build has.
+#include "cli/view/entry.h"
+
+static const Flag FLAGS[] = {
+    {"--size", "WxH", "in pixels (default: 960x540; a sheet has 128x128 for each frame)", NULL},
+    {"--orbit", "YAW,PITCH", "swing the camera to the right and up, in degrees", NULL},
+    {"--zoom", "FACTOR", "come this many times closer (default: 1)", NULL},
+    {"--look-at", "X,Y,Z", "what is in the middle (default: the middle of the particles)", NULL},
+    {"--camera", "X,Y,Z", "where the camera stands (default: where it sees all particles)", NULL},
+    {"--fov", "DEGREES", "the angle from top to bottom; 0 is orthographic (default: 30)", NULL},
+    {"--background", "COLOR", "'#rrggbb', linear R,G,B, or transparent (default: dark; a sheet has none)", NULL},
+    {"--exposure", "STOPS", "each doubles the light (default: 0)", NULL},
+    {"--bloom", "AMOUNT", "how strongly light beyond white glows (default: 1; a sheet has none)", NULL},
+    {"--tone", "soft|clip", "ease bright colours toward white, or cut them off (default: soft; a sheet clips)", NULL},
+    {"--samples", "N", "for each pixel, to smooth edges (default: 4)", NULL},
+    {"--material", "NAME=FILE", "shade the renderers of that material with a GLSL file; repeatable", NULL},
+    {"--expanded", NULL, "draw from vertices and indices, without instancing", NULL},
+    {0},
+};
+const FlagGroup VIEW_FLAGS = {"View", FLAGS};

@@ -1,0 +1,23 @@
+// Noticing that files have been saved. It compares what the file system says of them, so it works on any, and with
+// editors that put a new file in the place of the old.
+#ifndef MOTE_CLI_VIEW_PLAY_FILE_WATCHER_H
+#define MOTE_CLI_VIEW_PLAY_FILE_WATCHER_H
+
+#include <stdbool.h>
+
+#include "cli/support/string_list.h"
+
+// Starts as all zeros.
+typedef struct Watch {
+    List paths;
+    struct Stamp *stamps; // As they were last seen.
+    bool unsettled;       // One of them had changed by then.
+} Watch;
+
+// Adds those that are not watched yet. They need not exist.
+void watch_add(Watch *watch, const List *paths);
+// True once after a change, when a later call finds no more: a file that is still being written is left alone.
+bool watch_poll(Watch *watch);
+void watch_release(Watch *watch);
+
+#endif

@@ -1,0 +1,156 @@
+// Finding the nearest place from which a camera sees all of some particles.
+#include "cli/view/scene/framing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/support/memory.h"
+#include "mote/streams.h"
+
+#define MARGIN 1.1
+#define FARTHEST 1e30 // The camera's own numbers must fit in floats.
+
+// A particle's own axes, and then its position.
+typedef struct Transform {
+    float columns[4][3];
+} Transform;
+
+static const Transform IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+enum { FIRST_SIDE = 6 };
+
+// Planes come in pairs, which face along an axis of the camera and against it.
+Framing framing_begin(const Camera *camera, double aspect) {
+    double slope = camera_slope(camera) / MARGIN;
+    Framing framing = {camera_axes(camera), .slopes = {slope * aspect, slope}};
+    for (int plane = 0; plane < FRAMING_PLANES; plane++) {
+        int axis = plane % FIRST_SIDE / 2;
+        double lean = plane >= FIRST_SIDE && camera->fov > 0 ? framing.slopes[axis] : 0;
+        for (int c = 0; c < 3; c++) {
+            framing.normals[plane][c] =
+                (plane % 2 ? -1 : 1) * framing.axes.of[axis][c] + lean * framing.axes.of[BACK][c];
+        }
+        framing.offsets[plane] = -INFINITY;
+    }
+    return framing;
+}
+
+static double along(const double normal[3], const float v[3]) {
+    return normal[0] * v[0] + normal[1] * v[1] + normal[2] * v[2];
+}
+
+// `shape` is in the particle's own space.
+static void add_box(Framing *framing, const Transform *transform, const MoteBounds *shape) {
+    for (int plane = 0; plane < FRAMING_PLANES; plane++) {
+        double offset = along(framing->normals[plane], transform->columns[3]);
+        for (int axis = 0; axis < 3; axis++) {
+            double length = along(framing->normals[plane], transform->columns[axis]);
+            offset += length * (length > 0 ? shape->max[axis] : shape->min[axis]);
+        }
+        if (!isfinite(offset)) {
+            return; // Every plane sees the same numbers, so this is the first.
+        }
+        if (offset > framing->offsets[plane]) {
+            framing->offsets[plane] = fmin(fmax(offset, -FARTHEST), FARTHEST);
+        }
+    }
+}
+
+static MoteBounds shape_of(const MoteEffect *effect, uint32_t renderer) {
+    MoteRendererKind kind = mote_effect_renderer(effect, renderer)->kind;
+    if (kind != MOTE_RENDER_MESHES) {
+        float half_height = kind == MOTE_RENDER_SPRITES ? 0.5f : 0;
+        return (MoteBounds){{-0.5f, -half_height, 0}, {0.5f, half_height, 0}};
+    }
+    size_t count = mote_renderer_mesh(effect, renderer, NULL, 0);
+    MoteMeshVertex *vertices = allocate(count, sizeof *vertices);
+    mote_renderer_mesh(effect, renderer, vertices, count);
+    MoteBounds shape = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (size_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            shape.min[axis] = fminf(shape.min[axis], vertices[i].position[axis]);
+            shape.max[axis] = fmaxf(shape.max[axis], vertices[i].position[axis]);
+        }
+    }
+    free(vertices);
+    return shape;
+}
+
+// What keeps a renderer from being packed keeps it from being drawn, and is reported then.
+static void add_renderer(Framing *framing, const Simulation *simulation, uint32_t renderer) {
+    MoteRecordLayout layout = {&(MoteField){.stream = "Transform.Columns"}, .field_count = 1};
+    MotePackDesc desc = {simulation->effect, renderer, .layout = &layout};
+    MotePacked packed;
+    if (!mote_world_measure_pack(simulation->world, &desc, &packed, NULL)) {
+        return;
+    }
+    Transform *transforms = reallocate(NULL, packed.record_count, sizeof *transforms);
+    desc.records = (MoteDestination){transforms, .size = packed.records_size};
+    if (mote_world_pack(simulation->world, &desc, NULL, NULL)) {
+        MoteBounds shape = shape_of(simulation->effect, renderer);
+        for (size_t i = 0; i < packed.record_count; i++) {
+            add_box(framing, &transforms[i], &shape);
+        }
+    }
+    free(transforms);
+}
+
+void framing_add(Framing *framing, const Simulation *simulation) {
+    MoteCamera camera = {.orthographic = true};
+    for (int c = 0; c < 3; c++) {
+        camera.forward[c] = (float)-framing->axes.of[BACK][c];
+        camera.up[c] = (float)framing->axes.of[UP][c];
+    }
+    mote_world_set_camera(simulation->world, &camera);
+    uint32_t count = mote_effect_renderer_count(simulation->effect);
+    for (uint32_t i = 0; i < count; i++) {
+        add_renderer(framing, simulation, i);
+    }
+    for (uint32_t i = 0; count == 0 && i < simulation->scenario->instance_count; i++) {
+        MoteBounds bounds;
+        if (mote_instance_bounds(simulation->world, simulation->instances[i], &bounds, NULL) &&
+            bounds.min[0] <= bounds.max[0]) {
+            add_box(framing, &IDENTITY, &bounds);
+        }
+    }
+}
+
+// How far the farther of two planes is from `middle`.
+static double half_width(const double offsets[2], double middle) {
+    return fmax(offsets[0] - middle, offsets[1] + middle);
+}
+
+static double middle_of(const double offsets[2]) { return (offsets[0] - offsets[1]) / 2; }
+
+void framing_apply(const Framing *framing, const float *target, Camera *camera) {
+    Framing filled = *framing;
+    if (isinf(filled.offsets[0])) {
+        add_box(&filled, &IDENTITY, &(MoteBounds){{-1, -1, -1}, {1, 1, 1}});
+    }
+    // All along the camera's own axes.
+    const double *sides[] = {&filled.offsets[FIRST_SIDE], &filled.offsets[FIRST_SIDE + 2]};
+    double middle[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        middle[axis] = target ? along(filled.axes.of[axis], target) : middle_of(&filled.offsets[2 * axis]);
+    }
+    double aim[2];
+    double needed[2];
+    for (int axis = RIGHT; axis <= UP; axis++) {
+        aim[axis] = target ? middle[axis] : middle_of(sides[axis]);
+        needed[axis] = half_width(sides[axis], aim[axis]) / filled.slopes[axis] - (camera->fov > 0 ? middle[BACK] : 0);
+    }
+    camera->reach = half_width(&filled.offsets[FIRST_SIDE - 2], middle[BACK]);
+    double distance = fmax(fmax(needed[RIGHT], needed[UP]), camera->fov > 0 ? MARGIN * camera->reach : 0);
+    camera->distance = distance > 0 ? distance : 1;
+
+    // The sides tell where the middle appears from close by, and the box from afar. Only spare room is used.
+    for (int axis = RIGHT; axis <= UP; axis++) {
+        double spare = (camera->distance - needed[axis]) * filled.slopes[axis];
+        double shift = (middle[axis] - aim[axis]) * (1 - needed[axis] / camera->distance);
+        middle[axis] = aim[axis] + fmin(fmax(shift, -spare), spare);
+    }
+    for (int c = 0; c < 3; c++) {
+        camera->target[c] = middle[RIGHT] * filled.axes.of[RIGHT][c] + middle[UP] * filled.axes.of[UP][c] +
+                            middle[BACK] * filled.axes.of[BACK][c];
+    }
+}

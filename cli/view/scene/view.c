@@ -1,0 +1,192 @@
+// How play and render look at an effect.
+#include "cli/view/scene/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support/memory.h"
+#include "cli/support/numbers.h"
+#include "cli/support/report.h"
+
+enum { MOST_PIXELS = 16383, MOST_SAMPLES = 64 }; // A side can be no longer in WebP.
+
+View view_default(void) {
+    return (View){
+        .size = {960, 540},
+        .samples = 4,
+        .look = {.bloom = 1, .background = {0.002f, 0.0025f, 0.0045f, 1}},
+        .camera = {.fov = 30},
+        .zoom = 1,
+    };
+}
+
+Size flag_size(const Arguments *arguments, const char *name, uint32_t most, Size fallback) {
+    const char *text = flag_value(arguments, name);
+    int64_t sides[2];
+    if (text && !parse_integer_pair(text, "xX", 1, most, sides)) {
+        fail_usage("%s takes two whole numbers from 1 to %u, such as %s, not '%s'", name, most,
+                   strcmp(name, "--size") == 0 ? "640x360" : "8x8", text);
+    }
+    return text ? (Size){(uint32_t)sides[0], (uint32_t)sides[1]} : fallback;
+}
+
+static float flag_number(const Arguments *arguments, const char *name, float least, float most, double fallback) {
+    const char *text = flag_value(arguments, name);
+    float value = (float)fallback;
+    if (text && !(parse_float(text, &value) && value >= least && value <= most)) {
+        fail_usage("%s takes a number from %g to %g, not '%s'", name, least, most, text);
+    }
+    return value;
+}
+
+static bool parse_hex_color(const char *text, float color[3]) {
+    text += *text == '#';
+    if (strlen(text) != 6 || strspn(text, "0123456789abcdefABCDEF") != 6) {
+        return false;
+    }
+    unsigned long levels = strtoul(text, NULL, 16);
+    for (int c = 0; c < 3; c++) {
+        double level = (double)(levels >> (16 - 8 * c) & 0xff) / 255;
+        color[c] = (float)(level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
+    }
+    return true;
+}
+
+static void parse_background(const char *text, float color[4]) {
+    color[3] = strcmp(text, "transparent") != 0 ? 1 : 0;
+    bool valid = color[3] == 0 || parse_hex_color(text, color) || parse_finite_floats(text, color, 3);
+    for (int c = 0; c < 3; c++) {
+        valid = valid && color[c] >= 0 && color[c] <= 1;
+    }
+    if (!valid) {
+        fail_usage("--background takes '#rrggbb', linear R,G,B from 0 to 1, or transparent, not '%s'", text);
+    }
+}
+
+static void parse_look(MoteGlLook *look, const Arguments *arguments) {
+    look->exposure = flag_number(arguments, "--exposure", -20, 20, look->exposure);
+    look->bloom = flag_number(arguments, "--bloom", 0, 100, look->bloom);
+    const char *tone = flag_value(arguments, "--tone");
+    if (tone && strcmp(tone, "soft") != 0 && strcmp(tone, "clip") != 0) {
+        fail_usage("--tone takes soft or clip, not '%s'", tone);
+    }
+    if (tone) {
+        look->tone = strcmp(tone, "soft") == 0 ? MOTE_GL_TONE_SOFT : MOTE_GL_TONE_CLIP;
+    }
+    if (flag_value(arguments, "--background")) {
+        parse_background(flag_value(arguments, "--background"), look->background);
+    }
+}
+
+static void parse_camera(View *view, const Arguments *arguments) {
+    view->zoom = flag_number(arguments, "--zoom", 0.001f, 1000, view->zoom);
+    view->camera.fov = flag_number(arguments, "--fov", 0, 170, view->camera.fov);
+    view->position = flag_vector(arguments, "--camera");
+    view->target = flag_vector(arguments, "--look-at");
+    const char *orbit = flag_value(arguments, "--orbit");
+    if (!orbit) {
+        return;
+    }
+    float angles[2];
+    if (!parse_finite_floats(orbit, angles, 2) || fabsf(angles[1]) > 90) {
+        fail_usage("--orbit takes a yaw, and a pitch from -90 to 90, such as 30,15, not '%s'", orbit);
+    }
+    if (view->position.given) {
+        fail_usage("--camera and --orbit both say where the camera stands; give one of them");
+    }
+    view->camera.yaw = angles[0];
+    view->camera.pitch = angles[1];
+}
+
+void view_parse(View *view, const Arguments *arguments) {
+    view->size = flag_size(arguments, "--size", MOST_PIXELS, view->size);
+    view->samples = (uint32_t)flag_integer(arguments, "--samples", 1, MOST_SAMPLES, view->samples);
+    view->form = flag_value(arguments, "--expanded") ? MOTE_FORM_EXPANDED : MOTE_FORM_INSTANCED;
+    parse_look(&view->look, arguments);
+    parse_camera(view, arguments);
+    size_t cursor = 0;
+    for (const char *text = NULL; (text = flag_next(arguments, "--material", &cursor));) {
+        size_t length = strcspn(text, "=");
+        if (length == 0 || !text[length] || !text[length + 1]) {
+            fail_usage("--material takes NAME=FILE, such as glass=glass.glsl, not '%s'", text);
+        }
+        char *name = copy_text(text, length);
+        list_add(&view->material_names, name);
+        list_add(&view->material_paths, text + length + 1);
+        free(name);
+    }
+}
+
+void view_release(View *view) {
+    list_release(&view->material_names);
+    list_release(&view->material_paths);
+}
+
+static double aspect_of(Size size) { return (double)size.width / size.height; }
+
+Framing view_begin_framing(const View *view) { return framing_begin(&view->camera, aspect_of(view->size)); }
+
+void view_frame(View *view, const Framing *framing) {
+    framing_apply(framing, view->target.given ? view->target.xyz : NULL, &view->camera);
+    if (view->position.given) {
+        camera_stand_at(&view->camera, view->position.xyz);
+    }
+    view->camera.distance /= view->zoom;
+}
+
+static bool has_material(const MoteEffect *effect, const char *name) {
+    bool found = false;
+    for (uint32_t i = 0; i < mote_effect_renderer_count(effect); i++) {
+        found = found || strcmp(mote_effect_renderer(effect, i)->material, name) == 0;
+    }
+    return found;
+}
+
+// Adds its text to `sources`.
+static bool read_material(const char *path, List *sources, MoteError *error) {
+    Contents contents;
+    MoteError reason;
+    if (!read_file(path, &contents, &reason)) {
+        snprintf(error->message, sizeof error->message, "cannot read '%.700s': %.200s", path, reason.message);
+        return false;
+    }
+    char *text = copy_text(contents.data, contents.size);
+    list_add(sources, text);
+    free(text);
+    free(contents.data);
+    return true;
+}
+
+MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error) {
+    size_t count = view->material_names.count;
+    MoteGlMaterial *materials = allocate(count, sizeof *materials);
+    List sources = {0};
+    for (size_t i = 0; i < count && read_material(view->material_paths.items[i], &sources, error); i++) {
+        materials[i] = (MoteGlMaterial){view->material_names.items[i], sources.items[i]};
+        if (!has_material(effect, materials[i].name)) {
+            warn("--material: no renderer has the material '%s'", materials[i].name);
+        }
+    }
+    MoteGlPainterDesc desc = {materials, (uint32_t)count, .form = view->form};
+    MoteGlPainter *painter = sources.count == count ? mote_gl_painter_create(effect, &desc, error) : NULL;
+    list_release(&sources);
+    free(materials);
+    return painter;
+}
+
+MoteGlFilm *view_create_film(const View *view) {
+    MoteError error;
+    MoteGlFilmDesc desc = {view->size.width, view->size.height, .samples = view->samples};
+    MoteGlFilm *film = mote_gl_film_create(&desc, &error);
+    require(film != NULL, &error);
+    return film;
+}
+
+bool view_draw(const View *view, MoteGlFilm *film, MoteGlPainter *painter, const Simulation *simulation,
+               MoteError *error) {
+    MoteGlDrawDesc desc = {.instances = simulation->instances, .instance_count = simulation->scenario->instance_count};
+    camera_matrices(&view->camera, aspect_of(view->size), desc.view, desc.projection);
+    mote_gl_film_begin(film);
+    return mote_gl_paint(painter, simulation->world, &desc, error);
+}

@@ -1,0 +1,31 @@
+// Loads SDL with dlopen.
+#include "cli/view/window/sdl.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "cli/support/report.h"
+
+#ifdef __APPLE__
+#define LIBRARY "libSDL2-2.0.0.dylib"
+#else
+#define LIBRARY "libSDL2-2.0.so.0"
+#endif
+
+static void *require_loaded(void *address) {
+    if (!address) {
+        fail("there is no usable OpenGL without SDL2 (%s); install it (Debian: libsdl2-2.0-0)", dlerror());
+    }
+    return address;
+}
+
+Sdl sdl_load(void) {
+    void *library = require_loaded(dlopen(LIBRARY, RTLD_LAZY));
+    Sdl sdl;
+    // ISO C has no cast from an object's pointer to a function's.
+#define LOAD(member, function)                                                                                         \
+    memcpy(&sdl.member, &(void *){require_loaded(dlsym(library, #function))}, sizeof(void *));
+    SDL_FUNCTIONS(LOAD)
+#undef LOAD
+    return sdl;
+}
