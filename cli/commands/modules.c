@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
-#include "cli/support/memory.h"
 #include "cli/support/name_matcher.h"
 #include "cli/support/report.h"
+#include "cli/support/string_list.h"
 #include "mote/compiler.h"
 
 enum { LINE_WIDTH = 100, NAME_WIDTH = 24 };
@@ -81,8 +81,7 @@ typedef struct Listing {
     const char *wanted; // The module to describe.
     bool is_found;
     Suggestion suggestion;
-    char **names; // Which the suggestion points into.
-    size_t name_count;
+    List names; // The names seen so far, which `suggestion` points into.
 } Listing;
 
 static bool begins_group(Listing *listing, const MoteModule *module) {
@@ -119,9 +118,8 @@ static void print_summary(void *context, const MoteModule *module) {
 
 static void print_if_wanted(void *context, const MoteModule *module) {
     Listing *listing = context;
-    listing->names = reallocate(listing->names, listing->name_count + 1, sizeof *listing->names);
-    listing->names[listing->name_count] = copy_text(module->name, strlen(module->name));
-    suggestion_offer(&listing->suggestion, listing->names[listing->name_count++]);
+    list_add(&listing->names, module->name);
+    suggestion_offer(&listing->suggestion, listing->names.items[listing->names.count - 1]);
     if (strcmp(module->name, listing->wanted) == 0) {
         listing->is_found = true;
         print_signature(module);
@@ -143,10 +141,7 @@ static int describe(const char *name) {
         complain("there is no stock module '%s'; %s", name,
                  listing.suggestion.nearest ? suggestion_text(&listing.suggestion) : "'mote modules' lists them");
     }
-    for (size_t i = 0; i < listing.name_count; i++) {
-        free(listing.names[i]);
-    }
-    free(listing.names);
+    list_release(&listing.names);
     return listing.is_found ? EXIT_SUCCESS : EXIT_USAGE;
 }
 

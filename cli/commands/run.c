@@ -107,13 +107,6 @@ static void print_summary(const Simulation *simulation, bool with_step) {
     }
 }
 
-static void print_hash(Simulation *simulation) {
-    uint64_t hash = 0;
-    MoteError error;
-    require(mote_instance_hash(simulation->world, simulation->instances[0], &hash, &error), &error);
-    printf("%016" PRIx64 "\n", hash);
-}
-
 static void print_records(const Simulation *simulation, uint32_t event) {
     const MoteLayout *layout = &mote_effect_table(simulation->effect, event)->layout;
     for (size_t i = 0; i < simulation->record_count; i++) {
@@ -126,7 +119,7 @@ static void print_records(const Simulation *simulation, uint32_t event) {
 
 static void print_output(const Output *output, Simulation *simulation) {
     switch (output->kind) {
-    case OUTPUT_HASH: print_hash(simulation); break;
+    case OUTPUT_HASH: printf("%016" PRIx64 "\n", simulation_hash(simulation, simulation->instances[0])); break;
     case OUTPUT_DUMP: dump_selection(&output->selection, simulation); break;
     case OUTPUT_STREAMS: dump_streams(simulation, output->renderer); break;
     case OUTPUT_EVENTS: print_records(simulation, output->event); break;
@@ -151,22 +144,27 @@ static void warn_of_unused_flags(const Arguments *arguments, const Simulation *s
     }
 }
 
-static void simulate(Simulation *simulation, const Output *output) {
-    // With one output at the end, a run that fails prints nothing.
-    if (output->every > 0) {
-        print_header(output, simulation->effect);
-    }
-    Progress progress = progress_begin("running", simulation->scenario->steps);
+// Takes the scenario's steps. Unless `output` is NULL, it is printed after every step whose number --every divides.
+static void simulate(Simulation *simulation, const char *activity, const Output *output) {
+    Progress progress = progress_begin(activity, simulation->scenario->steps);
     for (uint64_t done = 1; done <= simulation->scenario->steps; done++) {
         simulation_step(simulation);
-        if (output->every > 0 && simulation->step % output->every == 0) {
+        if (output && simulation->step % output->every == 0) {
             progress_make_way(&progress);
             print_output(output, simulation);
         }
         progress_update(&progress, done);
     }
     progress_end(&progress);
-    if (output->every == 0) {
+}
+
+static void simulate_and_print(Simulation *simulation, const Output *output) {
+    if (output->every > 0) {
+        print_header(output, simulation->effect);
+        simulate(simulation, "running", output);
+    } else {
+        // The header waits until the end, so that a run that fails prints nothing.
+        simulate(simulation, "running", NULL);
         print_header(output, simulation->effect);
         print_output(output, simulation);
     }
@@ -175,12 +173,7 @@ static void simulate(Simulation *simulation, const Output *output) {
 // A run that stores more has other snapshots, and what is saved must not depend on what is printed.
 static void run_again_to_save(const Scenario *scenario, const MoteEffect *effect, const BackendChoice *backend) {
     Simulation simulation = simulation_begin(scenario, effect, backend_create(backend));
-    Progress progress = progress_begin("saving", scenario->steps);
-    for (uint64_t done = 1; done <= scenario->steps; done++) {
-        simulation_step(&simulation);
-        progress_update(&progress, done);
-    }
-    progress_end(&progress);
+    simulate(&simulation, "saving", NULL);
     simulation_save(&simulation);
     simulation_end(&simulation);
 }
@@ -197,7 +190,7 @@ static int run(const Arguments *arguments) {
 
     Simulation simulation = simulation_begin(&scenario, shown, backend_create(&backend));
     warn_of_unused_flags(arguments, &simulation);
-    simulate(&simulation, &output);
+    simulate_and_print(&simulation, &output);
     if (fuller.effect && scenario.save_path) {
         run_again_to_save(&scenario, file.effect, &backend);
     } else {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "cli/support/print.h"
-#include "cli/support/report.h"
 
 // Both worlds made the same instances in the same order, so one handle serves for both.
 typedef struct Pair {
@@ -35,10 +34,8 @@ static void print_components(const Pair *pair, const MoteVariable *variable, uin
                              const uint32_t bits[2]) {
     printf(", %s%s\n", variable->name, format_component_suffix(variable->type, component).text);
     for (int side = 0; side < 2; side++) {
-        char value[64];
-        snprintf(value, sizeof value, "%s (0x%08x)", format_component(variable->type.scalar, bits[side]).text,
-                 bits[side]);
-        print_side(pair, side, value);
+        Word number = format_component(variable->type.scalar, bits[side]);
+        print_side(pair, side, format_short("%s (0x%08x)", number.text, bits[side]).text);
     }
 }
 
@@ -55,9 +52,7 @@ static bool count_differs(const Pair *pair, const char *table, const char *what,
     print_heading(pair);
     printf("%s, the count of %s\n", table, what);
     for (int side = 0; side < 2; side++) {
-        Word value;
-        snprintf(value.text, sizeof value.text, "%" PRIu64, side == 0 ? first : second);
-        print_side(pair, side, value.text);
+        print_side(pair, side, format_short("%" PRIu64, side == 0 ? first : second).text);
     }
     return true;
 }
@@ -88,17 +83,17 @@ typedef struct Spot {
 
 // Moves `spot` to the first row before it in which `variable` differs, if there is one.
 static void search_variable(const Pair *pair, uint32_t table, const MoteVariable *variable, Spot *spot) {
-    Column first = simulation_read(pair->sides[0], pair->instance, table, variable->name);
-    Column second = simulation_read(pair->sides[1], pair->instance, table, variable->name);
+    uint32_t *first = simulation_read(pair->sides[0], pair->instance, table, variable->name);
+    uint32_t *second = simulation_read(pair->sides[1], pair->instance, table, variable->name);
     size_t width = variable->type.width;
     for (size_t i = 0; i < spot->row * width; i++) {
-        Spot here = {(uint32_t)(i / width), variable, (uint32_t)(i % width), {first.bits[i], second.bits[i]}};
+        Spot here = {(uint32_t)(i / width), variable, (uint32_t)(i % width), {first[i], second[i]}};
         if (!same_component(variable->type.scalar, here.bits)) {
             *spot = here;
         }
     }
-    free(first.bits);
-    free(second.bits);
+    free(first);
+    free(second);
 }
 
 static void print_row(const Pair *pair, uint32_t index, uint32_t row) {
@@ -106,9 +101,9 @@ static void print_row(const Pair *pair, uint32_t index, uint32_t row) {
     MoteType type = {0};
     printf("%s, %s %u", table->name, table->kind == MOTE_TABLE_EMITTER ? "particle" : "cell", row);
     if (table->kind == MOTE_TABLE_EMITTER && mote_table_find_attribute(table, "ID", &type) && type.width == 1) {
-        Column ids = simulation_read(pair->sides[0], pair->instance, index, "ID");
-        printf(" (ID %s)", format_component(type.scalar, ids.bits[row]).text);
-        free(ids.bits);
+        uint32_t *ids = simulation_read(pair->sides[0], pair->instance, index, "ID");
+        printf(" (ID %s)", format_component(type.scalar, ids[row]).text);
+        free(ids);
     }
 }
 
@@ -138,15 +133,9 @@ static bool table_differs(const Pair *pair, uint32_t index) {
            count_differs(pair, table->name, "those dropped", first.dropped, second.dropped);
 }
 
-static uint64_t instance_hash(const Pair *pair, int side) {
-    uint64_t hash = 0;
-    MoteError error;
-    require(mote_instance_hash(pair->sides[side]->world, pair->instance, &hash, &error), &error);
-    return hash;
-}
-
 static bool state_differs(const Pair *pair) {
-    uint64_t hashes[2] = {instance_hash(pair, 0), instance_hash(pair, 1)};
+    uint64_t hashes[2] = {simulation_hash(pair->sides[0], pair->instance),
+                          simulation_hash(pair->sides[1], pair->instance)};
     if (hashes[0] == hashes[1]) {
         return false;
     }
@@ -161,9 +150,7 @@ static bool state_differs(const Pair *pair) {
     print_heading(pair);
     puts("no particle or cell, but the hash: an event on its way, or a System or Emitter value");
     for (int side = 0; side < 2; side++) {
-        Word value;
-        snprintf(value.text, sizeof value.text, "%016" PRIx64, hashes[side]);
-        print_side(pair, side, value.text);
+        print_side(pair, side, format_short("%016" PRIx64, hashes[side]).text);
     }
     return true;
 }

@@ -45,7 +45,7 @@ static bool lacks_position_or_age(const MoteTable *table, const char *name) {
 static Field find_field(const MoteTable *table, const char *name) {
     MoteType type = {0};
     if (mote_table_find_attribute(table, name, &type)) {
-        return (Field){copy_text(name, strlen(name)), type, 0, type.width};
+        return (Field){copy_string(name), type, 0, type.width};
     }
     const char *suffix = strrchr(name, '.');
     if (!suffix) {
@@ -152,7 +152,7 @@ void dump_selection_header(const Selection *selection) {
 void dump_selection(const Selection *selection, Simulation *simulation) {
     MoteInstance instance = simulation->instances[0];
     size_t count = selection->names.count;
-    Column *columns = allocate(count, sizeof *columns);
+    uint32_t **columns = allocate(count, sizeof *columns);
     for (size_t i = 0; i < count; i++) {
         columns[i] = simulation_read(simulation, instance, selection->table, selection->fields[i].attribute);
     }
@@ -164,14 +164,14 @@ void dump_selection(const Selection *selection, Simulation *simulation) {
         for (size_t i = 0; i < count; i++) {
             const Field *field = &selection->fields[i];
             for (uint32_t component = field->first; component < field->end; component++) {
-                print_field(field->type.scalar, columns[i].bits[row * field->type.width + component]);
+                print_field(field->type.scalar, columns[i][row * field->type.width + component]);
             }
         }
         putchar('\n');
     }
 
     for (size_t i = 0; i < count; i++) {
-        free(columns[i].bits);
+        free(columns[i]);
     }
     free(columns);
 }

@@ -48,29 +48,23 @@ PRINTS(2) static void refuse(EffectFile *file, const char *format, ...) {
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
     complain("%s", message);
-    file->first_error = copy_text(message, strlen(message));
+    file->first_error = copy_string(message);
 }
 
-typedef struct Reporter {
-    EffectFile *file;
-    bool hide_warnings;
-} Reporter;
-
 static void report(void *context, const MoteDiagnostic *diagnostic) {
-    Reporter *reporter = context;
+    EffectFile *file = context;
     bool is_error = diagnostic->severity == MOTE_SEVERITY_ERROR;
-    if (is_error && !reporter->file->first_error) {
-        reporter->file->first_error = copy_text(diagnostic->text, strlen(diagnostic->text));
+    if (is_error && !file->first_error) {
+        file->first_error = copy_string(diagnostic->text);
     }
-    if (is_error || !reporter->hide_warnings) {
+    if (is_error || !file->options.hide_warnings) {
         size_t length = strlen(diagnostic->text);
         print_for_terminal(stderr, diagnostic->text);
         fputs(length > 0 && diagnostic->text[length - 1] == '\n' ? "" : "\n", stderr);
     }
 }
 
-static bool compile(EffectFile *file, Contents source, MoteSourceForm form, EffectOptions options) {
-    Reporter reporter = {file, options.hide_warnings};
+static bool compile(EffectFile *file, Contents source, MoteSourceForm form) {
     MoteCompileDesc desc = {
         .path = file->path,
         .source = source.data,
@@ -78,20 +72,20 @@ static bool compile(EffectFile *file, Contents source, MoteSourceForm form, Effe
         .form = form,
         .files = {open_input, close_input, &file->inputs},
         .report = report,
-        .report_context = &reporter,
-        .skip_optimizer = options.skip_optimizer,
-        .keep_position_and_age = options.keep_position_and_age,
+        .report_context = file,
+        .skip_optimizer = file->options.skip_optimizer,
+        .keep_position_and_age = file->options.keep_position_and_age,
     };
     MoteBytes result = {0};
     MoteError error;
-    if (options.graph ? !mote_write_graph(&desc, options.graph, &result, &error)
-                      : !mote_compile(&desc, &result, &error)) {
+    if (file->options.graph ? !mote_write_graph(&desc, file->options.graph, &result, &error)
+                            : !mote_compile(&desc, &result, &error)) {
         if (!file->first_error) {
             refuse(file, "%s: %s", file->path, error.message);
         }
         return false;
     }
-    *(options.graph ? &file->graph : &file->mtfx) = (Contents){copy_text(result.data, result.size), result.size};
+    *(file->options.graph ? &file->graph : &file->mtfx) = (Contents){copy_text(result.data, result.size), result.size};
     mote_bytes_release(&result);
     return true;
 }
@@ -99,7 +93,7 @@ static bool compile(EffectFile *file, Contents source, MoteSourceForm form, Effe
 static bool looks_compiled(Contents contents) { return contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0; }
 
 // Fills in `mtfx` or `graph`.
-static bool read_or_compile(EffectFile *file, EffectOptions options) {
+static bool read_or_compile(EffectFile *file) {
     MoteError error;
     Contents contents;
     if (!read_file(file->path, &contents, &error)) {
@@ -108,31 +102,31 @@ static bool read_or_compile(EffectFile *file, EffectOptions options) {
     }
     if (looks_compiled(contents) || has_extension(file->path, ".mtfx")) {
         file->mtfx = contents;
-        if (options.graph) {
+        if (file->options.graph) {
             refuse(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
         }
-        return !options.graph;
+        return !file->options.graph;
     }
     const SourceForm *form = find_source_form(file->path);
     if (!form) {
         refuse(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx", file->path);
     }
-    if (form && contents.size == 0 && !options.hide_warnings) {
+    if (form && contents.size == 0 && !file->options.hide_warnings) {
         warn("'%s' is empty", file->path);
     }
     file->was_source = true;
-    bool compiled = form && compile(file, contents, form->form, options);
+    bool compiled = form && compile(file, contents, form->form);
     free(contents.data);
     return compiled;
 }
 
 bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions options) {
-    *file = (EffectFile){.path = path};
+    *file = (EffectFile){.path = path, .options = options};
     list_add(&file->inputs, path);
-    if (!read_or_compile(file, options)) {
+    if (!read_or_compile(file)) {
         return false;
     }
-    if (options.graph) {
+    if (file->options.graph) {
         return true;
     }
     MoteError error;

@@ -16,6 +16,7 @@ typedef struct EffectOptions {
 
 typedef struct EffectFile {
     const char *path;
+    EffectOptions options;
     MoteEffect *effect;
     Contents mtfx;
     Contents graph;

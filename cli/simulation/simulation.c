@@ -227,13 +227,19 @@ void simulation_save(Simulation *simulation) {
     free(bytes);
 }
 
-Column simulation_read(Simulation *simulation, MoteInstance instance, uint32_t table, const char *name) {
-    Column column = {.rows = mote_instance_counts(simulation->world, instance, table).rows};
-    mote_table_find_attribute(mote_effect_table(simulation->effect, table), name, &column.type);
-    size_t count = (size_t)column.rows * column.type.width;
-    column.bits = allocate(count, sizeof(uint32_t));
+uint64_t simulation_hash(Simulation *simulation, MoteInstance instance) {
+    uint64_t hash = 0;
     MoteError error;
-    require(mote_instance_read(simulation->world, instance, table, name, column.bits, count * sizeof(uint32_t), &error),
-            &error);
-    return column;
+    require(mote_instance_hash(simulation->world, instance, &hash, &error), &error);
+    return hash;
+}
+
+uint32_t *simulation_read(Simulation *simulation, MoteInstance instance, uint32_t table, const char *name) {
+    MoteType type = {0};
+    mote_table_find_attribute(mote_effect_table(simulation->effect, table), name, &type);
+    size_t count = (size_t)mote_instance_counts(simulation->world, instance, table).rows * type.width;
+    uint32_t *bits = allocate(count, sizeof *bits);
+    MoteError error;
+    require(mote_instance_read(simulation->world, instance, table, name, bits, count * sizeof *bits, &error), &error);
+    return bits;
 }

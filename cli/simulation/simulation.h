@@ -43,14 +43,10 @@ uint32_t simulation_seed_of(const Simulation *simulation, MoteInstance instance)
 // Carries out --save-state, if it was given.
 void simulation_save(Simulation *simulation);
 
-// An attribute of every particle or cell: component c of row r is at bits[r * type.width + c].
-typedef struct Column {
-    MoteType type;
-    uint32_t rows;
-    uint32_t *bits; // For the caller to free.
-} Column;
+uint64_t simulation_hash(Simulation *simulation, MoteInstance instance);
 
+// Returns one attribute of every element, for the caller to free. Component c of row r is at index r * width + c.
 // The table must have the attribute.
-Column simulation_read(Simulation *simulation, MoteInstance instance, uint32_t table, const char *name);
+uint32_t *simulation_read(Simulation *simulation, MoteInstance instance, uint32_t table, const char *name);
 
 #endif

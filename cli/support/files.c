@@ -68,7 +68,7 @@ static char *path_beside(const char *path, const char *name) {
 
 // Where `path` leads, for the caller to free. Unlike with realpath, nothing need be there yet.
 static char *follow_links(const char *path) {
-    char *target = copy_text(path, strlen(path));
+    char *target = copy_string(path);
     for (int i = 0; i < MAX_LINKS; i++) {
         char link[PATH_MAX] = "";
         if (readlink(target, link, sizeof link - 1) < 0) {

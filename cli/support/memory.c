@@ -22,6 +22,7 @@ void *reallocate(void *items, size_t count, size_t size) {
 }
 
 char *copy_text(const char *text, size_t length) { return memcpy(allocate(length + 1, 1), text, length); }
+char *copy_string(const char *text) { return copy_text(text, strlen(text)); }
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 

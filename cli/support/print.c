@@ -4,10 +4,20 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_DIGITS = 7 };
+
+Word format_short(const char *format, ...) {
+    Word word;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(word.text, sizeof word.text, format, values);
+    va_end(values);
+    return word;
+}
 
 // `scaled` / 10^decimals, with no zeros at the end of its fraction.
 static Word format_decimal(bool negative, uint32_t scaled, int decimals) {
@@ -63,7 +73,7 @@ static Word format_float(float value) {
         return word;
     }
     for (int digits = FEWEST_DIGITS; digits <= FLT_DECIMAL_DIG && !isnan(value); digits++) {
-        snprintf(word.text, sizeof word.text, "%.*g", digits, (double)value);
+        word = format_short("%.*g", digits, (double)value);
         // Scripts read a double and narrow it, which can round the other way.
         if (strtof(word.text, NULL) == value && (float)strtod(word.text, NULL) == value) {
             break;
@@ -78,19 +88,14 @@ Word format_component(MoteScalar scalar, uint32_t bits) {
         memcpy(&value, &bits, sizeof value);
         return format_float(value);
     }
-    Word word;
-    snprintf(word.text, sizeof word.text, "%" PRId32, scalar == MOTE_BOOL ? bits != 0 : (int32_t)bits);
-    return word;
+    return format_short("%" PRId32, scalar == MOTE_BOOL ? bits != 0 : (int32_t)bits);
 }
 
 Word format_component_suffix(MoteType type, uint32_t component) {
-    Word word = {""};
     if (type.width > 4) {
-        snprintf(word.text, sizeof word.text, ".m%u%u", component / 4, component % 4);
-    } else if (type.width > 1) {
-        snprintf(word.text, sizeof word.text, ".%c", "xyzw"[component]);
+        return format_short(".m%u%u", component / 4, component % 4);
     }
-    return word;
+    return type.width > 1 ? format_short(".%c", "xyzw"[component]) : (Word){""};
 }
 
 Word format_bytes(double bytes) {
@@ -99,9 +104,7 @@ Word format_bytes(double bytes) {
     for (; bytes >= 1024 && unit < 4; unit++) {
         bytes /= 1024;
     }
-    Word word;
-    snprintf(word.text, sizeof word.text, "%.*f %s", unit > 0, bytes, units[unit]);
-    return word;
+    return format_short("%.*f %s", unit > 0, bytes, units[unit]);
 }
 
 Word format_seconds(double seconds) {
@@ -110,9 +113,7 @@ Word format_seconds(double seconds) {
     for (; seconds < 1 && unit < 3; unit++) {
         seconds *= 1000;
     }
-    Word word;
-    snprintf(word.text, sizeof word.text, "%.*f %s", (seconds < 100) + (seconds < 10), seconds, units[unit]);
-    return word;
+    return format_short("%.*f %s", (seconds < 100) + (seconds < 10), seconds, units[unit]);
 }
 
 const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

@@ -6,11 +6,15 @@
 
 #include "mote/effect.h"
 
+#define PRINTS(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
 // Small enough to return, so that it can stand among the arguments of printf.
 typedef struct Word {
     char text[32];
 } Word;
 
+// Formats as printf does. A result that does not fit is truncated.
+PRINTS(1) Word format_short(const char *format, ...);
 // One 32-bit component. A float has enough digits to read back exactly, and a bool is 0 or 1.
 Word format_component(MoteScalar scalar, uint32_t bits);
 // What follows a value's name in that of its component: "", ".x", or ".m12" for a matrix's row 1 and column 2.

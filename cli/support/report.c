@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/support/print.h"
 #include "cli/support/progress.h"
 
 __attribute__((format(printf, 2, 0))) static void say(const char *severity, const char *format, va_list values) {

@@ -2,13 +2,8 @@
 #ifndef MOTE_CLI_SUPPORT_REPORT_H
 #define MOTE_CLI_SUPPORT_REPORT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdio.h>
-
+#include "cli/support/print.h"
 #include "mote/base.h"
-
-#define PRINTS(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum { EXIT_USAGE = 2 }; // The command line is wrong whatever the files hold.
 

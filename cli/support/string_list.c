@@ -22,10 +22,12 @@ List list_split(const char *text) {
     return list;
 }
 
-void list_add(List *list, const char *text) {
+void list_append_owned(List *list, char *text) {
     list->items = reallocate(list->items, list->count + 1, sizeof(char *));
-    list->items[list->count++] = copy_text(text, strlen(text));
+    list->items[list->count++] = text;
 }
+
+void list_add(List *list, const char *text) { list_append_owned(list, copy_string(text)); }
 
 void list_release(List *list) {
     for (size_t i = 0; i < list->count; i++) {

@@ -12,6 +12,9 @@ typedef struct List {
 
 // The parts of `text` between its commas, without the spaces around them. An empty text has none.
 List list_split(const char *text);
+// Appends `text` itself, which the list then frees.
+void list_append_owned(List *list, char *text);
+// Appends a copy of `text`.
 void list_add(List *list, const char *text);
 void list_release(List *list);
 

@@ -37,9 +37,7 @@ static Word count_of(const Simulation *simulation, uint32_t table) {
     for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
         alive += mote_instance_counts(simulation->world, simulation->instances[i], table).rows;
     }
-    Word word;
-    snprintf(word.text, sizeof word.text, "%" PRIu64, alive);
-    return word;
+    return format_short("%" PRIu64, alive);
 }
 
 static void draw_counts(Player *player) {

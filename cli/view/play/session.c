@@ -80,7 +80,6 @@ static bool put_in_place(Session *session, EffectFile *file, MoteError *error) {
     session->file = *file;
     *file = old;
     session->simulation.effect = session->file.effect;
-    session->reload_count++;
     if (session_fault(session, NULL)) {
         session_restart(session);
     } else {
@@ -105,7 +104,7 @@ bool session_poll_files(Session *session) {
         complain("%s", reason);
     }
     free(session->reload_error);
-    session->reload_error = reason ? copy_text(reason, strlen(reason)) : NULL;
+    session->reload_error = reason ? copy_string(reason) : NULL;
     effect_file_close(&file);
     return true;
 }

@@ -16,7 +16,6 @@ typedef struct Session {
     Timeline timeline;
     MoteGlPainter *painter;
     Watch watch;
-    unsigned reload_count;
     char *reload_error; // Why the files as they stand could not be loaded, or NULL.
 } Session;
 

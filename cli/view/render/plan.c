@@ -108,7 +108,7 @@ char *shoot_path(const Shoot *shoot, uint64_t frame) {
     const char *path = shoot->path;
     const char *number = find_number(path);
     if (!number) {
-        return copy_text(path, strlen(path));
+        return copy_string(path);
     }
     char *end = NULL;
     int width = (int)strtol(number + 1, &end, 10);

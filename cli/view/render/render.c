@@ -50,10 +50,14 @@ static void parse_view(Job *job, const Arguments *arguments) {
     job->encoding.quality = (int)flag_integer(arguments, "--quality", 0, 100, DEFAULT_QUALITY);
 }
 
-static void require_output_for(const Job *job, uint64_t frame) {
-    char *path = shoot_path(&job->shoot, frame);
-    effect_file_require_output(&job->file, path);
-    free(path);
+// Fails before any work is done if one of the files cannot be written.
+static void require_outputs(const Job *job) {
+    uint64_t last = job->shoot.kind == SHOOT_SEQUENCE ? job->shoot.last_frame : job->shoot.first_frame;
+    for (uint64_t frame = job->shoot.first_frame; frame <= last; frame++) {
+        char *path = shoot_path(&job->shoot, frame);
+        effect_file_require_output(&job->file, path);
+        free(path);
+    }
 }
 
 static void begin_simulation(Job *job, const char *activity, uint64_t last_frame) {
@@ -132,12 +136,7 @@ int run_render(const Arguments *arguments) {
     parse_view(&job, arguments);
     job.file = effect_file_open(arguments->files[0], (EffectOptions){0});
     scenario_bind(&job.scenario, &job.file);
-    for (uint64_t frame = job.shoot.first_frame; frame <= job.shoot.last_frame; frame++) {
-        require_output_for(&job, frame);
-        if (job.shoot.kind != SHOOT_SEQUENCE) {
-            break;
-        }
-    }
+    require_outputs(&job);
 
     Display display = display_open_unseen();
     MoteError error;

@@ -111,10 +111,8 @@ void view_parse(View *view, const Arguments *arguments) {
         if (length == 0 || !text[length] || !text[length + 1]) {
             fail_usage("--material takes NAME=FILE, such as glass=glass.glsl, not '%s'", text);
         }
-        char *name = copy_text(text, length);
-        list_add(&view->material_names, name);
+        list_append_owned(&view->material_names, copy_text(text, length));
         list_add(&view->material_paths, text + length + 1);
-        free(name);
     }
 }
 
@@ -151,9 +149,7 @@ static bool read_material(const char *path, List *sources, MoteError *error) {
         snprintf(error->message, sizeof error->message, "cannot read '%.700s': %.200s", path, reason.message);
         return false;
     }
-    char *text = copy_text(contents.data, contents.size);
-    list_add(sources, text);
-    free(text);
+    list_append_owned(sources, copy_text(contents.data, contents.size));
     free(contents.data);
     return true;
 }
