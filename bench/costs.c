@@ -11,21 +11,21 @@
 // The same steps are replayed from a snapshot, and each counts with its best time. Otherwise the slowest would be
 // whichever the system had interrupted.
 static void measure_slowest_step(const void *scene, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
-    enum { STEPS = 100, STEPS_TO_SETTLE = 10, REPLAYS = 3 };
+    enum { STEPS = 100, UNTIMED_STEPS = 10, REPLAYS = 3 };
     MoteError error;
-    Play *play = play_create(scene, isa);
+    Playback *playback = playback_create(scene, isa);
     for (int round = 0; round < rounds; round++) {
-        size_t size = mote_world_snapshot_size(play->world);
+        size_t size = mote_world_snapshot_size(playback->world);
         void *snapshot = bench_allocate(size, 1);
         double times[STEPS];
-        bool saved = mote_world_save(play->world, snapshot, size, &error) == size;
+        bool saved = mote_world_save(playback->world, snapshot, size, &error) == size;
         for (int replay = 0; replay < REPLAYS; replay++) {
-            if (!saved || !mote_world_restore(play->world, snapshot, size, &error)) {
+            if (!saved || !mote_world_restore(playback->world, snapshot, size, &error)) {
                 bench_fail("%s", error.message);
             }
-            for (int i = -STEPS_TO_SETTLE; i < STEPS; i++) {
+            for (int i = -UNTIMED_STEPS; i < STEPS; i++) {
                 double start = bench_seconds();
-                play_step(play);
+                playback_step(playback);
                 double seconds = bench_seconds() - start;
                 if (i >= 0 && (replay == 0 || seconds < times[i])) {
                     times[i] = seconds;
@@ -37,26 +37,26 @@ static void measure_slowest_step(const void *scene, MoteIsa isa, double *figures
         snprintf(note, NOTE_SIZE, "over a median of %.1f us", 1e6 * median);
         free(snapshot);
     }
-    play_destroy(play);
+    playback_destroy(playback);
 }
 
 static void measure_memory(const void *scene, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
-    Play *play = play_create(scene, isa);
-    size_t slots = mote_effect_table(play->effect, 0)->layout.slot_count;
-    size_t count = mote_world_list_instances(play->world, NULL, NULL, 0);
+    Playback *playback = playback_create(scene, isa);
+    size_t slots = mote_effect_table(playback->effect, 0)->layout.slot_count;
+    size_t count = mote_world_list_instances(playback->world, NULL, NULL, 0);
     MoteInstance *instances = bench_allocate(count, sizeof *instances);
-    mote_world_list_instances(play->world, NULL, instances, count);
+    mote_world_list_instances(playback->world, NULL, instances, count);
     for (int round = 0; round < rounds; round++) {
-        play_step(play);
+        playback_step(playback);
         size_t live = 0;
         for (size_t i = 0; i < count; i++) {
-            live += mote_instance_counts(play->world, instances[i], 0).rows * slots * sizeof(float);
+            live += mote_instance_counts(playback->world, instances[i], 0).rows * slots * sizeof(float);
         }
-        figures[round] = (double)mote_world_memory(play->world) / (double)live;
+        figures[round] = (double)mote_world_memory(playback->world) / (double)live;
         snprintf(note, NOTE_SIZE, "over %zu KiB of live attributes", live / 1024);
     }
     free(instances);
-    play_destroy(play);
+    playback_destroy(playback);
 }
 
 // Compiling and loading
@@ -82,10 +82,10 @@ static bool open_without_textures(void *context, const char *path, const void **
     return true;
 }
 
-typedef struct Chore {
+typedef struct TimedTask {
     double (*time)(const MoteCompileDesc *source, MoteIsa isa);
     MoteFiles files;
-} Chore;
+} TimedTask;
 
 static double time_compiling(const MoteCompileDesc *source, MoteIsa isa) {
     (void)isa;
@@ -115,8 +115,9 @@ static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
     return seconds;
 }
 
-static void measure_slowest_example(const void *what, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
-    const Chore *chore = what;
+static void measure_slowest_example(const void *context, MoteIsa isa, double *figures, int rounds,
+                                    char note[NOTE_SIZE]) {
+    const TimedTask *task = context;
     glob_t found;
     if (glob(EXAMPLE("*.mote"), 0, NULL, &found) != 0) {
         bench_fail("there is no %s", EXAMPLE("*.mote"));
@@ -126,7 +127,7 @@ static void measure_slowest_example(const void *what, MoteIsa isa, double *figur
         double milliseconds[MAX_ROUNDS];
         for (int round = 0; round < rounds; round++) {
             milliseconds[round] =
-                1e3 * chore->time(&(MoteCompileDesc){.path = found.gl_pathv[i], .files = chore->files}, isa);
+                1e3 * task->time(&(MoteCompileDesc){.path = found.gl_pathv[i], .files = task->files}, isa);
         }
         double median = bench_quantile(milliseconds, rounds, 0.5);
         if (median > slowest) {
@@ -140,14 +141,14 @@ static void measure_slowest_example(const void *what, MoteIsa isa, double *figur
 
 // An effect of `count` statements, each of which needs the one before.
 
-typedef struct Source {
+typedef struct GeneratedSource {
     char *text;
     size_t size;
     MoteBackend *backend;
-} Source;
+} GeneratedSource;
 
 static void build_and_load(void *state) {
-    const Source *source = state;
+    const GeneratedSource *source = state;
     MoteError error;
     MoteBytes bytes = {0};
     MoteCompileDesc desc = {.path = "long.mote", .source = source->text, .source_size = source->size};
@@ -163,14 +164,14 @@ static void build_and_load(void *state) {
 }
 
 static void destroy_source(void *state) {
-    Source *source = state;
+    GeneratedSource *source = state;
     mote_backend_destroy(source->backend);
     free(source->text);
     free(source);
 }
 
-static Subject long_source(const Scene *scene, MoteIsa isa) {
-    Source *source = bench_allocate(1, sizeof *source);
+static Workload long_source(const BenchScene *scene, MoteIsa isa) {
+    GeneratedSource *source = bench_allocate(1, sizeof *source);
     source->backend = mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = 1}, NULL);
     FILE *file = open_memstream(&source->text, &source->size);
     if (!file) {
@@ -184,27 +185,31 @@ static Subject long_source(const Scene *scene, MoteIsa isa) {
     if (fclose(file) != 0) {
         bench_fail("out of memory");
     }
-    return (Subject){source, build_and_load, destroy_source};
+    return (Workload){source, build_and_load, destroy_source};
 }
 
 void bench_costs(Bench *bench) {
-    Scene small = {EXAMPLE("fountain.mote"), 10000, .warm_up = 200};
-    Scene large = {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200};
-    Scene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 400};
-    bench_ratio(
-        bench,
-        &(Row){"tenfold: source from 500 lines", 13, {long_source, {.count = 5000}}, {long_source, {.count = 500}}});
+    BenchScene small = {EXAMPLE("fountain.mote"), 10000, .warm_up = 200};
+    BenchScene large = {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200};
+    BenchScene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 400};
+    bench_ratio(bench, &(RatioRow){"tenfold: source from 500 lines",
+                                   13,
+                                   {long_source, {.count = 5000}},
+                                   {long_source, {.count = 500}}});
     bench_figure(bench, "slowest step of 100: fountain, 10,000", 2, measure_slowest_step, &small);
     bench_figure(bench, "slowest step of 100: fountain, 1,000,000", 2, measure_slowest_step, &large);
     bench_figure(bench, "slowest step of 100: sparks", 2, measure_slowest_step, &sparks);
     bench_figure(bench, "memory: fountain, 10,000", 1.5, measure_memory, &small);
     bench_figure(bench, "memory: fountain, 1,000,000", 1.5, measure_memory, &large);
     bench_figure(bench, "memory: sparks", 1.5, measure_memory, &sparks);
-    MoteFiles bare = {open_without_textures, .context = bench_allocate(FILE_BYTES, 1)};
+    MoteFiles without_textures = {open_without_textures, .context = bench_allocate(FILE_BYTES, 1)};
     bench_figure(bench, "compiling the slowest example, ms", 20, measure_slowest_example,
-                 &(Chore){.time = time_compiling});
-    bench_figure(bench, "compiling, with no textures, ms", 0, measure_slowest_example, &(Chore){time_compiling, bare});
-    bench_figure(bench, "loading the slowest example, ms", 0, measure_slowest_example, &(Chore){.time = time_loading});
-    bench_figure(bench, "loading, with no textures, ms", 1, measure_slowest_example, &(Chore){time_loading, bare});
-    free(bare.context);
+                 &(TimedTask){.time = time_compiling});
+    bench_figure(bench, "compiling, with no textures, ms", 0, measure_slowest_example,
+                 &(TimedTask){time_compiling, without_textures});
+    bench_figure(bench, "loading the slowest example, ms", 0, measure_slowest_example,
+                 &(TimedTask){.time = time_loading});
+    bench_figure(bench, "loading, with no textures, ms", 1, measure_slowest_example,
+                 &(TimedTask){time_loading, without_textures});
+    free(without_textures.context);
 }

@@ -25,7 +25,7 @@ static void print_processor(void) {
     }
 }
 
-static void print_setting(const Bench *bench) {
+static void print_environment(const Bench *bench) {
     MoteBackend *backend = mote_backend_create_cpu(NULL, NULL);
     print_processor();
     printf("Default back end: %s\nCompiler: %s\n", backend ? mote_backend_name(backend) : "none", BENCH_COMPILER);
@@ -35,15 +35,15 @@ static void print_setting(const Bench *bench) {
 }
 
 int main(int argc, char **argv) {
-    Bench bench = {.words = argv + 1, .word_count = argc - 1, .isas = {MOTE_ISA_BEST}, .isa_count = 1, .rounds = 9};
+    Bench bench = {.filters = argv + 1, .filter_count = argc - 1, .isas = {MOTE_ISA_BEST}, .isa_count = 1, .rounds = 9};
     char *rest = "";
     if (argc > 2 && strcmp(argv[1], "--rounds") == 0) {
         long rounds = strtol(argv[2], &rest, 10);
         bench.rounds = rounds >= 5 && rounds <= MAX_ROUNDS ? (int)rounds : 0;
-        bench.words += 2;
-        bench.word_count -= 2;
+        bench.filters += 2;
+        bench.filter_count -= 2;
     }
-    if (*rest != '\0' || bench.rounds == 0 || (bench.word_count > 0 && bench.words[0][0] == '-')) {
+    if (*rest != '\0' || bench.rounds == 0 || (bench.filter_count > 0 && bench.filters[0][0] == '-')) {
         fputs(USAGE, stderr);
         return 2;
     }
@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
     if (mote_isa_is_supported(MOTE_ISA_AVX512)) {
         bench.isas[bench.isa_count++] = MOTE_ISA_AVX2;
     }
-    print_setting(&bench);
+    print_environment(&bench);
 
     if (!mote_isa_is_supported(MOTE_ISA_AVX2)) {
         puts("This machine has no AVX2, so the rows against hand-written code are left out.\n");
@@ -60,7 +60,7 @@ int main(int argc, char **argv) {
         bench_against_hand(&bench);
 #endif
     }
-    bench_against_itself(&bench);
+    bench_scaling(&bench);
     bench_packing(&bench);
     bench_costs(&bench);
     bench_player_costs(&bench);

@@ -18,23 +18,23 @@ static const MoteRecordLayout *const VERTEX = LAYOUT(MOTE_FORM_EXPANDED, {.strea
                                                      {.stream = "Vertex.UV"}, {"Color", .format = MOTE_FORMAT_UNORM8});
 
 typedef struct Packer {
-    Play *play;
+    Playback *playback;
     MotePackDesc desc;
     MotePacked packed;
 } Packer;
 
 static void pack(Packer *packer) {
     MoteError error;
-    if (!mote_world_pack(packer->play->world, &packer->desc, &packer->packed, &error)) {
+    if (!mote_world_pack(packer->playback->world, &packer->desc, &packer->packed, &error)) {
         bench_fail("%s", error.message);
     }
 }
 
-static Packer *packer_create(const Scene *scene, MoteIsa isa, uint32_t renderer, const MoteRecordLayout *layout) {
+static Packer *packer_create(const BenchScene *scene, MoteIsa isa, uint32_t renderer, const MoteRecordLayout *layout) {
     Packer *packer = bench_allocate(1, sizeof *packer);
-    packer->play = play_create(scene, isa);
-    packer->desc = (MotePackDesc){.effect = packer->play->effect, .renderer = renderer, .layout = layout};
-    mote_world_measure_pack(packer->play->world, &packer->desc, &packer->packed, NULL);
+    packer->playback = playback_create(scene, isa);
+    packer->desc = (MotePackDesc){.effect = packer->playback->effect, .renderer = renderer, .layout = layout};
+    mote_world_measure_pack(packer->playback->world, &packer->desc, &packer->packed, NULL);
     size_t records = packer->packed.records_size / 4 * 5;
     size_t indices = packer->packed.indices_size / 4 * 5;
     packer->desc.records = (MoteDestination){bench_allocate(records, 1), .size = records};
@@ -44,42 +44,42 @@ static Packer *packer_create(const Scene *scene, MoteIsa isa, uint32_t renderer,
 }
 
 static void step_and_pack(void *packer) {
-    play_step(((Packer *)packer)->play);
+    playback_step(((Packer *)packer)->playback);
     pack(packer);
 }
 
 static void packer_destroy(void *state) {
     Packer *packer = state;
-    play_destroy(packer->play);
+    playback_destroy(packer->playback);
     free(packer->desc.records.memory);
     free(packer->desc.indices.memory);
     free(packer);
 }
 
-Subject bench_packer(const Scene *scene, MoteIsa isa) {
-    return (Subject){packer_create(scene, isa, 0, SPRITE), step_and_pack, packer_destroy};
+Workload bench_packer(const BenchScene *scene, MoteIsa isa) {
+    return (Workload){packer_create(scene, isa, 0, SPRITE), step_and_pack, packer_destroy};
 }
 
-void bench_expect_records(Subject packer, const void *records, size_t count) {
-    const Packer *own = packer.state;
-    if (count == 0 || count > own->packed.record_count ||
-        memcmp(own->desc.records.memory, records, count * own->packed.stride) != 0) {
+void bench_expect_records(Workload packer, const void *records, size_t count) {
+    const Packer *state = packer.state;
+    if (count == 0 || count > state->packed.record_count ||
+        memcmp(state->desc.records.memory, records, count * state->packed.stride) != 0) {
         bench_fail("the %zu hand-written records are not the player's", count);
     }
 }
 
-typedef struct Way {
+typedef struct PackCase {
     const char *name;
     uint32_t renderer; // Of bench/scenes/drawn.mote.
     uint32_t instances;
     const MoteRecordLayout *layout;
-} Way;
+} PackCase;
 
-static void measure_way(const void *what, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
+static void measure_pack_case(const void *context, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
     enum { PARTICLES = 100000, REPEATS = 4 };
-    const Way *way = what;
-    Scene scene = {BENCH_SCENE("drawn.mote"), PARTICLES / way->instances, .instances = way->instances};
-    Packer *packer = packer_create(&scene, isa, way->renderer, way->layout);
+    const PackCase *pack_case = context;
+    BenchScene scene = {SCENE_FILE("drawn.mote"), PARTICLES / pack_case->instances, .instances = pack_case->instances};
+    Packer *packer = packer_create(&scene, isa, pack_case->renderer, pack_case->layout);
     for (int round = 0; round < rounds; round++) {
         double start = bench_seconds();
         for (int i = 0; i < REPEATS; i++) {
@@ -94,7 +94,7 @@ static void measure_way(const void *what, MoteIsa isa, double *figures, int roun
 
 void bench_packing(Bench *bench) {
     enum { PLAIN, COMPUTED, SORTED, MESHES, RIBBONS };
-    const Way ways[] = {
+    const PackCase cases[] = {
         {"packing sprites", PLAIN, 1, SPRITE},
         {"packing sprites of 5,000 instances", PLAIN, 5000, SPRITE},
         {"packing sprites with a computed look", COMPUTED, 1, SPRITE},
@@ -103,7 +103,7 @@ void bench_packing(Bench *bench) {
         {"packing meshes as Unity's record", MESHES, 1, mote_unity_layout(false)},
         {"packing expanded ribbons", RIBBONS, 1, VERTEX},
     };
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        bench_figure(bench, ways[i].name, 0, measure_way, &ways[i]);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        bench_figure(bench, cases[i].name, 0, measure_pack_case, &cases[i]);
     }
 }

@@ -9,7 +9,7 @@
 #include "bench/bench.h"
 
 // Long enough for the clock and for a cache to fill, and short enough that both sides meet the same noise.
-static const double TURN_SECONDS = 0.01;
+static const double SAMPLE_SECONDS = 0.01;
 
 // A turn is a whole number of these, so that it has its share of the steps in which holes are closed.
 enum { CYCLE_STEPS = 8 };
@@ -26,15 +26,15 @@ static int compare(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-double bench_quantile(double *values, int count, double share) {
+double bench_quantile(double *values, int count, double fraction) {
     qsort(values, (size_t)count, sizeof *values, compare);
-    return values[(int)(share * (count - 1) + 0.5)];
+    return values[(int)(fraction * (count - 1) + 0.5)];
 }
 
-bool bench_wants(const Bench *bench, const char *name) {
-    bool wanted = bench->word_count == 0;
-    for (int i = 0; i < bench->word_count; i++) {
-        wanted |= strstr(name, bench->words[i]) != NULL;
+bool bench_is_selected(const Bench *bench, const char *name) {
+    bool wanted = bench->filter_count == 0;
+    for (int i = 0; i < bench->filter_count; i++) {
+        wanted |= strstr(name, bench->filters[i]) != NULL;
     }
     return wanted;
 }
@@ -48,8 +48,8 @@ static void print_heading(const Bench *bench) {
            bench->isa_count > 1 ? " --- |" : "");
 }
 
-void bench_figure(Bench *bench, const char *name, double target, Measure *measure, const void *what) {
-    if (!bench_wants(bench, name)) {
+void bench_figure(Bench *bench, const char *name, double target, Measure *measure, const void *context) {
+    if (!bench_is_selected(bench, name)) {
         return;
     }
     if (bench->rows_printed++ == 0) {
@@ -64,7 +64,7 @@ void bench_figure(Bench *bench, const char *name, double target, Measure *measur
     for (int i = 0; i < bench->isa_count; i++) {
         double figures[MAX_ROUNDS];
         char text[NOTE_SIZE];
-        measure(what, bench->isas[i], figures, bench->rounds, notes[i]);
+        measure(context, bench->isas[i], figures, bench->rounds, notes[i]);
         double median = bench_quantile(figures, bench->rounds, 0.5);
         snprintf(text, sizeof text, "%.2f (%.2f-%.2f)%s", median, figures[0], figures[bench->rounds - 1],
                  target > 0 && median > target ? " !" : "");
@@ -77,26 +77,26 @@ void bench_figure(Bench *bench, const char *name, double target, Measure *measur
 }
 
 // The seconds of one step. One that is not timed comes first, to fill the caches.
-static double time_steps(Subject subject, int count) {
-    subject.step(subject.state);
+static double time_runs(Workload workload, int count) {
+    workload.run(workload.state);
     double start = bench_seconds();
     for (int i = 0; i < count; i++) {
-        subject.step(subject.state);
+        workload.run(workload.state);
     }
     return (bench_seconds() - start) / count;
 }
 
-static void measure_ratio(const void *what, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
-    const Row *row = what;
-    Subject measured = row->measured.make(&row->measured.scene, isa);
-    Subject base = row->base.make(&row->base.scene, isa);
+static void measure_ratio(const void *context, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
+    const RatioRow *row = context;
+    Workload measured = row->measured.make(&row->measured.scene, isa);
+    Workload base = row->base.make(&row->base.scene, isa);
     // Both take the same steps, since a scene may change as it plays.
-    double first = time_steps(measured, 1) + time_steps(base, 1);
-    int count = CYCLE_STEPS * (1 + (int)(2 * TURN_SECONDS / first / CYCLE_STEPS));
+    double first = time_runs(measured, 1) + time_runs(base, 1);
+    int count = CYCLE_STEPS * (1 + (int)(2 * SAMPLE_SECONDS / first / CYCLE_STEPS));
     double times[2][MAX_ROUNDS];
     for (int round = 0; round < rounds; round++) {
-        times[0][round] = time_steps(measured, count);
-        times[1][round] = time_steps(base, count);
+        times[0][round] = time_runs(measured, count);
+        times[1][round] = time_runs(base, count);
         figures[round] = times[0][round] / times[1][round];
     }
     snprintf(note, NOTE_SIZE, "%.1f us over %.1f us", 1e6 * bench_quantile(times[0], rounds, 0.5),
@@ -105,4 +105,4 @@ static void measure_ratio(const void *what, MoteIsa isa, double *figures, int ro
     base.destroy(base.state);
 }
 
-void bench_ratio(Bench *bench, const Row *row) { bench_figure(bench, row->name, row->target, measure_ratio, row); }
+void bench_ratio(Bench *bench, const RatioRow *row) { bench_figure(bench, row->name, row->target, measure_ratio, row); }

@@ -53,19 +53,19 @@ static void print_help(const Command *command) {
 }
 
 static const Command *find_command(const char *name) {
-    Suggestion suggestion = {.typed = name};
+    NameMatcher matcher = {.typed = name};
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(name, COMMANDS[i]->name) == 0) {
             return COMMANDS[i];
         }
-        suggestion_offer(&suggestion, COMMANDS[i]->name);
+        name_matcher_add(&matcher, COMMANDS[i]->name);
     }
     if (strchr(name, '.')) {
         fail_usage("the command comes before the file, as in: mote run %s", name);
     }
-    suggestion_offer(&suggestion, "--help");
-    suggestion_offer(&suggestion, "--version");
-    fail_usage("there is no command '%s'; %s", name, suggestion_text(&suggestion));
+    name_matcher_add(&matcher, "--help");
+    name_matcher_add(&matcher, "--version");
+    fail_usage("there is no command '%s'; %s", name, name_matcher_advice(&matcher));
 }
 
 static bool is_help_flag(const char *word) { return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0; }
@@ -103,6 +103,6 @@ int main(int argc, char **argv) {
     } else {
         print_overview(stdout);
     }
-    require_output();
+    flush_output();
     return status;
 }

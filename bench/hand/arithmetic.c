@@ -13,23 +13,23 @@ static inline Lf3 aizawa(Lf3 p) {
 
 // Each slope needs the one before, so several vectors take each of them in turn, to keep the processor busy.
 __attribute__((flatten)) static void step_attractor(void *state) {
-    enum { TOGETHER = 4 };
-    Columns columns = *(Columns *)state;
+    enum { INTERLEAVE = 4 };
+    HandColumns columns = *(HandColumns *)state;
     const float h = STEP_SECONDS;
-    for (size_t i = 0; i < columns.count; i += (size_t)TOGETHER * LANE_COUNT) {
-        Lf3 a[TOGETHER];
-        Lf3 b[TOGETHER];
-        Lf3 c[TOGETHER];
-        for (size_t k = 0; k < TOGETHER; k++) {
+    for (size_t i = 0; i < columns.count; i += (size_t)INTERLEAVE * LANE_COUNT) {
+        Lf3 a[INTERLEAVE];
+        Lf3 b[INTERLEAVE];
+        Lf3 c[INTERLEAVE];
+        for (size_t k = 0; k < INTERLEAVE; k++) {
             a[k] = aizawa(load3(columns.at, i + k * LANE_COUNT));
         }
-        for (size_t k = 0; k < TOGETHER; k++) {
+        for (size_t k = 0; k < INTERLEAVE; k++) {
             b[k] = aizawa(add3(load3(columns.at, i + k * LANE_COUNT), scale3(a[k], h / 2)));
         }
-        for (size_t k = 0; k < TOGETHER; k++) {
+        for (size_t k = 0; k < INTERLEAVE; k++) {
             c[k] = aizawa(add3(load3(columns.at, i + k * LANE_COUNT), scale3(b[k], h / 2)));
         }
-        for (size_t k = 0; k < TOGETHER; k++) {
+        for (size_t k = 0; k < INTERLEAVE; k++) {
             Lf3 p = load3(columns.at, i + k * LANE_COUNT);
             Lf3 sum = add3(add3(a[k], scale3(add3(b[k], c[k]), 2)), aizawa(add3(p, scale3(c[k], h))));
             store3(columns.at, i + k * LANE_COUNT, add3(p, scale3(sum, h / 6)));
@@ -37,11 +37,11 @@ __attribute__((flatten)) static void step_attractor(void *state) {
     }
 }
 
-Subject hand_attractor(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
-    Columns *columns = bench_allocate(1, sizeof *columns);
-    columns_copy_particles(columns, Z + 1, play);
-    return columns_check_step(columns, step_attractor, play, 0);
+Workload hand_attractor(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
+    HandColumns *columns = bench_allocate(1, sizeof *columns);
+    columns_copy_particles(columns, Z + 1, playback);
+    return columns_check_step(columns, step_attractor, playback, 0);
 }
 
 // examples/nbody.mote
@@ -55,7 +55,7 @@ static inline Lf3 pull(Lf3 acceleration, Lf3 position, Lf3 other, float mass) {
 }
 
 __attribute__((flatten)) static void step_nbody(void *state) {
-    Columns columns = *(Columns *)state;
+    HandColumns columns = *(HandColumns *)state;
     float *const *at = columns.at;
     for (size_t i = 0; i < columns.count; i += LANE_COUNT) {
         Lf3 position = load3(at + X, i);
@@ -71,18 +71,18 @@ __attribute__((flatten)) static void step_nbody(void *state) {
     }
 }
 
-Subject hand_nbody(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
-    Columns *columns = bench_allocate(1, sizeof *columns);
-    columns_copy_particles(columns, MASS + 1, play);
-    columns_copy(columns, MASS, play, "Mass");
-    return columns_check_step(columns, step_nbody, play, 0);
+Workload hand_nbody(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
+    HandColumns *columns = bench_allocate(1, sizeof *columns);
+    columns_copy_particles(columns, MASS + 1, playback);
+    columns_copy(columns, MASS, playback, "Mass");
+    return columns_check_step(columns, step_nbody, playback, 0);
 }
 
 // bench/scenes/curl_smoke.mote
 
 __attribute__((flatten)) static void step_smoke(void *state) {
-    Columns columns = *(Columns *)state;
+    HandColumns columns = *(HandColumns *)state;
     for (size_t i = 0; i < columns.count; i += LANE_COUNT) {
         Lf3 position = load3(columns.at + X, i);
         Lf3 velocity = load3(columns.at + VELOCITY_X, i);
@@ -94,11 +94,11 @@ __attribute__((flatten)) static void step_smoke(void *state) {
     }
 }
 
-Subject hand_smoke(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
-    Columns *columns = bench_allocate(1, sizeof *columns);
-    columns_copy_particles(columns, VELOCITY_Z + 1, play);
-    return columns_check_step(columns, step_smoke, play, 0);
+Workload hand_smoke(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
+    HandColumns *columns = bench_allocate(1, sizeof *columns);
+    columns_copy_particles(columns, VELOCITY_Z + 1, playback);
+    return columns_check_step(columns, step_smoke, playback, 0);
 }
 
 // bench/scenes/diffusion.mote
@@ -123,7 +123,7 @@ static inline void spread_line(float *to, const float *here, const float *above,
 }
 
 __attribute__((flatten)) static void step_diffusion(void *state) {
-    const Columns *columns = state;
+    const HandColumns *columns = state;
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         const float *from = columns->at[iteration % 2];
         float *to = columns->at[1 - iteration % 2];
@@ -134,14 +134,14 @@ __attribute__((flatten)) static void step_diffusion(void *state) {
     }
 }
 
-Subject hand_diffusion(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
-    Columns *columns = bench_allocate(1, sizeof *columns);
-    columns_start(columns, 2, (size_t)SIDE * SIDE);
-    columns_copy(columns, 0, play, "Heat");
+Workload hand_diffusion(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
+    HandColumns *columns = bench_allocate(1, sizeof *columns);
+    columns_allocate(columns, 2, (size_t)SIDE * SIDE);
+    columns_copy(columns, 0, playback, "Heat");
     step_diffusion(columns);
-    play_step(play);
-    columns_expect(columns, 0, play, "Heat", 0);
-    play_destroy(play);
-    return (Subject){columns, step_diffusion, columns_destroy};
+    playback_step(playback);
+    columns_expect(columns, 0, playback, "Heat", 0);
+    playback_destroy(playback);
+    return (Workload){columns, step_diffusion, columns_destroy};
 }

@@ -8,12 +8,12 @@
 enum { SORTED = VELOCITY_Z + 1, STEER = 2 * SORTED, COLUMNS = STEER + 3 };
 
 typedef struct Flock {
-    Columns columns;
-    float reach;      // Half the side of the sky.
-    uint32_t side;    // Cells along it, with room for strays and an empty border.
-    uint32_t *cells;  // By bird.
-    uint32_t *birds;  // By sorted row.
-    uint32_t *starts; // By cell: its first sorted row.
+    HandColumns columns;
+    float half_extent; // Half the side of the sky.
+    uint32_t side;     // Cells along it, with room for strays and an empty border.
+    uint32_t *cells;   // By bird.
+    uint32_t *birds;   // By sorted row.
+    uint32_t *starts;  // By cell: its first sorted row.
 } Flock;
 
 static inline Lf clamp(Lf value, float low, float high) {
@@ -25,7 +25,7 @@ static inline Li coordinate(Lf position, uint32_t side) {
 }
 
 static void sort_birds(const Flock *flock) {
-    Columns columns = flock->columns;
+    HandColumns columns = flock->columns;
     uint32_t side = flock->side;
     uint32_t *starts = flock->starts;
     size_t cell_count = (size_t)side * side * side;
@@ -50,32 +50,32 @@ static void sort_birds(const Flock *flock) {
     }
 }
 
-typedef struct Sums {
+typedef struct NeighborSums {
     Lf3 steer;
     Li seen;
-} Sums;
+} NeighborSums;
 
-static inline Lf only(Li mask, Lf value) { return lane_from_bits(lane_bits(value) & mask); }
+static inline Lf masked(Li mask, Lf value) { return lane_from_bits(lane_bits(value) & mask); }
 
-static inline void look_at(Sums *sums, float *const *sorted, Lf3 position, uint32_t row, uint32_t end) {
+static inline void add_neighbors(NeighborSums *sums, float *const *sorted, Lf3 position, uint32_t row, uint32_t end) {
     Lf3 d = sub3(load3(sorted + X, row), position);
     Lf d2 = dot3(d, d);
     Li near = lane_at_most(d2, lane_float(1)) & lane_int_less(lane_numbers(), lane_int(end - row));
     Lf3 steer = add3(mul3(d, 3 - 3 / (d2 + 0.01F)), scale3(load3(sorted + VELOCITY_X, row), 4));
-    sums->steer = add3(sums->steer, (Lf3){only(near, steer.x), only(near, steer.y), only(near, steer.z)});
+    sums->steer = add3(sums->steer, (Lf3){masked(near, steer.x), masked(near, steer.y), masked(near, steer.z)});
     sums->seen -= near;
 }
 
 static inline __m128 steering(const Flock *flock, float *const *sorted, size_t own, uint32_t cell) {
     Lf3 position = {lane_float(sorted[X][own]), lane_float(sorted[Y][own]), lane_float(sorted[Z][own])};
-    Sums sums = {0};
+    NeighborSums sums = {0};
     size_t side = flock->side;
     for (size_t z = 0; z < 3; z++) {
         for (size_t y = 0; y < 3; y++) {
             const uint32_t *line = flock->starts + cell + (z * side + y) * side - (side + 1) * side - 1;
             uint32_t row = line[0];
             do {
-                look_at(&sums, sorted, position, row, line[3]);
+                add_neighbors(&sums, sorted, position, row, line[3]);
                 row += LANE_COUNT;
             } while (row < line[3]);
         }
@@ -86,13 +86,13 @@ static inline __m128 steering(const Flock *flock, float *const *sorted, size_t o
     return total / total[3];
 }
 
-static inline Lf pulled_in(Lf steer, Lf position, float reach) {
-    return steer - 8 * (position - clamp(position, -reach, reach));
+static inline Lf steer_inward(Lf steer, Lf position, float half_extent) {
+    return steer - 8 * (position - clamp(position, -half_extent, half_extent));
 }
 
 __attribute__((flatten)) static void step(void *state) {
     const Flock *flock = state;
-    Columns columns = flock->columns;
+    HandColumns columns = flock->columns;
     sort_birds(flock);
     for (size_t row = 0; row < columns.count; row++) {
         uint32_t bird = flock->birds[row];
@@ -104,8 +104,8 @@ __attribute__((flatten)) static void step(void *state) {
     for (size_t i = 0; i < columns.count; i += LANE_COUNT) {
         Lf3 p = load3(columns.at + X, i);
         Lf3 steer = load3(columns.at + STEER, i);
-        steer = (Lf3){pulled_in(steer.x, p.x, flock->reach), pulled_in(steer.y, p.y, flock->reach),
-                      pulled_in(steer.z, p.z, flock->reach)};
+        steer = (Lf3){steer_inward(steer.x, p.x, flock->half_extent), steer_inward(steer.y, p.y, flock->half_extent),
+                      steer_inward(steer.z, p.z, flock->half_extent)};
         Lf3 velocity = add3(load3(columns.at + VELOCITY_X, i), scale3(steer, STEP_SECONDS));
         velocity = mul3(velocity, 3 / lane_sqrt(dot3(velocity, velocity)));
         store3(columns.at + VELOCITY_X, i, velocity);
@@ -121,16 +121,16 @@ static void destroy(void *state) {
     columns_destroy(flock);
 }
 
-Subject hand_boids(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
+Workload hand_boids(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
     Flock *flock = bench_allocate(1, sizeof *flock);
-    columns_copy_particles(&flock->columns, COLUMNS, play);
-    flock->reach = cbrtf((float)scene->count / 2) / 2;
-    flock->side = 2 * (uint32_t)flock->reach + 8;
+    columns_copy_particles(&flock->columns, COLUMNS, playback);
+    flock->half_extent = cbrtf((float)scene->count / 2) / 2;
+    flock->side = 2 * (uint32_t)flock->half_extent + 8;
     flock->cells = bench_allocate(scene->count + LANE_COUNT, sizeof(uint32_t));
     flock->birds = bench_allocate(scene->count, sizeof(uint32_t));
     flock->starts = bench_allocate((size_t)flock->side * flock->side * flock->side + 2, sizeof(uint32_t));
-    Subject subject = columns_check_step(flock, step, play, 1e-4F);
-    subject.destroy = destroy;
-    return subject;
+    Workload workload = columns_check_step(flock, step, playback, 1e-4F);
+    workload.destroy = destroy;
+    return workload;
 }

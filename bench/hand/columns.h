@@ -6,27 +6,27 @@
 #include "opcodes/lanes_avx2.h"
 #include "opcodes/operators.h"
 
-enum { X, Y, Z, VELOCITY_X, VELOCITY_Y, VELOCITY_Z, MOST_COLUMNS = 16 };
+enum { X, Y, Z, VELOCITY_X, VELOCITY_Y, VELOCITY_Z, MAX_COLUMNS = 16 };
 
 // Columns may be read and written a few vectors past either end.
-typedef struct Columns {
-    float *at[MOST_COLUMNS];
+typedef struct HandColumns {
+    float *at[MAX_COLUMNS];
     size_t count;
     float *memory;
-} Columns;
+} HandColumns;
 
-void columns_start(Columns *columns, int width, size_t room);
+void columns_allocate(HandColumns *columns, int width, size_t capacity);
 // Releases a state that begins with its Columns.
 void columns_destroy(void *state);
 
 // An attribute of the table of the player's scene, in the columns from `first` on.
-void columns_copy(Columns *columns, int first, const Play *play, const char *name);
-void columns_expect(const Columns *columns, int first, const Play *play, const char *name, float tolerance);
+void columns_copy(HandColumns *columns, int first, const Playback *playback, const char *name);
+void columns_expect(const HandColumns *columns, int first, const Playback *playback, const char *name, float tolerance);
 
 // Starts from the Position of the player's particles, and from their Velocity if `width` has room for it.
-void columns_copy_particles(Columns *columns, int width, const Play *play);
-// Steps both, checks Position, and destroys `play`.
-Subject columns_check_step(void *state, void (*step)(void *), Play *play, float tolerance);
+void columns_copy_particles(HandColumns *columns, int width, const Playback *playback);
+// Steps both, checks Position, and destroys `playback`.
+Workload columns_check_step(void *state, void (*step)(void *), Playback *playback, float tolerance);
 
 static inline Lf load(const float *from) { return _mm256_loadu_ps(from); }
 static inline void store(float *to, Lf value) { _mm256_storeu_ps(to, value); }

@@ -4,12 +4,12 @@
 
 #include "bench/hand/columns.h"
 
-enum { AGE = VELOCITY_Z + 1, LIFETIME, ALPHA, WIDTH, COLUMNS, STEPS_BETWEEN_SQUEEZES = 8 };
+enum { AGE = VELOCITY_Z + 1, LIFETIME, ALPHA, WIDTH, COLUMNS, COMPACTION_INTERVAL = 8 };
 
 typedef struct Fountain {
-    Columns columns;
-    double rate; // Births in a step,
-    double owed; // and the part of one that is left over.
+    HandColumns columns;
+    double rate;            // Births in a step,
+    double spawn_remainder; // and the part of one that is left over.
     uint32_t born;
     uint32_t steps;
     float *records; // If it is packed.
@@ -37,20 +37,20 @@ static inline void fall(float *const *at, size_t i, Drops drops, Lf seconds) {
     store(at[WIDTH] + i, 0.1F - 0.08F * t);
 }
 
-static inline Lf squeeze(Lf value, uint32_t alive) { return lane_from_bits(lane_compress(lane_bits(value), alive)); }
-static inline Lf3 squeeze3(Lf3 value, uint32_t alive) {
-    return (Lf3){squeeze(value.x, alive), squeeze(value.y, alive), squeeze(value.z, alive)};
+static inline Lf compact(Lf value, uint32_t alive) { return lane_from_bits(lane_compress(lane_bits(value), alive)); }
+static inline Lf3 compact3(Lf3 value, uint32_t alive) {
+    return (Lf3){compact(value.x, alive), compact(value.y, alive), compact(value.z, alive)};
 }
 
 // Returns how many are left.
-static inline size_t fall_and_squeeze(float *const *at, size_t count) {
+static inline size_t fall_and_compact(float *const *at, size_t count) {
     size_t kept = 0;
     store(at[LIFETIME] + count, lane_float(-1));
     for (size_t i = 0; i < count; i += LANE_COUNT) {
         Drops drops = load_drops(at, i);
         uint32_t alive = lane_to_flags(lane_less(drops.age + STEP_SECONDS, drops.lifetime));
-        drops = (Drops){squeeze3(drops.position, alive), squeeze3(drops.velocity, alive), squeeze(drops.age, alive),
-                        squeeze(drops.lifetime, alive)};
+        drops = (Drops){compact3(drops.position, alive), compact3(drops.velocity, alive), compact(drops.age, alive),
+                        compact(drops.lifetime, alive)};
         store(at[LIFETIME] + kept, drops.lifetime);
         fall(at, kept, drops, lane_float(STEP_SECONDS));
         kept += (size_t)__builtin_popcount(alive);
@@ -59,9 +59,9 @@ static inline size_t fall_and_squeeze(float *const *at, size_t count) {
 }
 
 static inline size_t give_birth(Fountain *fountain, float *const *at, size_t first) {
-    size_t count = (size_t)(fountain->owed + fountain->rate);
+    size_t count = (size_t)(fountain->spawn_remainder + fountain->rate);
     float spacing = (float)(1 / fountain->rate);
-    float earliest = (float)(1 - fountain->owed) * spacing;
+    float earliest = (float)(1 - fountain->spawn_remainder) * spacing;
     for (size_t i = 0; i < count; i += LANE_COUNT) {
         Li number = lane_numbers() + (uint32_t)i;
         Li key = op_hash(number + fountain->born);
@@ -74,16 +74,16 @@ static inline size_t give_birth(Fountain *fountain, float *const *at, size_t fir
         store(at[LIFETIME] + first + i, drops.lifetime);
         fall(at, first + i, drops, STEP_SECONDS * (1 - (earliest + lane_to_float(number) * spacing)));
     }
-    fountain->owed += fountain->rate - (double)count;
+    fountain->spawn_remainder += fountain->rate - (double)count;
     fountain->born += (uint32_t)count;
     return count;
 }
 
 __attribute__((flatten)) static void step(void *state) {
     Fountain *fountain = state;
-    Columns columns = fountain->columns;
-    if (fountain->steps++ % STEPS_BETWEEN_SQUEEZES == 0) {
-        columns.count = fall_and_squeeze(columns.at, columns.count);
+    HandColumns columns = fountain->columns;
+    if (fountain->steps++ % COMPACTION_INTERVAL == 0) {
+        columns.count = fall_and_compact(columns.at, columns.count);
     } else {
         for (size_t i = 0; i < columns.count; i += LANE_COUNT) {
             fall(columns.at, i, load_drops(columns.at, i), lane_float(STEP_SECONDS));
@@ -92,24 +92,24 @@ __attribute__((flatten)) static void step(void *state) {
     fountain->columns.count = columns.count + give_birth(fountain, columns.at, columns.count);
 }
 
-Subject hand_fountain(const Scene *scene, MoteIsa isa) {
-    Play *play = play_create(scene, isa);
+Workload hand_fountain(const BenchScene *scene, MoteIsa isa) {
+    Playback *playback = playback_create(scene, isa);
     Fountain *fountain = bench_allocate(1, sizeof *fountain);
-    Columns *columns = &fountain->columns;
-    columns_start(columns, COLUMNS, scene->count + scene->count / 4);
-    columns_copy(columns, X, play, "Position");
-    columns_copy(columns, VELOCITY_X, play, "Velocity");
-    columns_copy(columns, AGE, play, "Age");
-    columns_copy(columns, LIFETIME, play, "Lifetime");
+    HandColumns *columns = &fountain->columns;
+    columns_allocate(columns, COLUMNS, scene->count + scene->count / 4);
+    columns_copy(columns, X, playback, "Position");
+    columns_copy(columns, VELOCITY_X, playback, "Velocity");
+    columns_copy(columns, AGE, playback, "Age");
+    columns_copy(columns, LIFETIME, playback, "Lifetime");
 
     // Its random numbers are its own, so only the old particles can be compared.
-    columns->count = fall_and_squeeze(columns->at, columns->count);
-    play_step(play);
-    columns_expect(columns, X, play, "Position", 0);
-    columns_expect(columns, WIDTH, play, "Width", 0);
-    play_destroy(play);
+    columns->count = fall_and_compact(columns->at, columns->count);
+    playback_step(playback);
+    columns_expect(columns, X, playback, "Position", 0);
+    columns_expect(columns, WIDTH, playback, "Width", 0);
+    playback_destroy(playback);
     fountain->rate = scene->count / 2.0 * STEP_SECONDS;
-    return (Subject){fountain, step, columns_destroy};
+    return (Workload){fountain, step, columns_destroy};
 }
 
 // Packing the records of bench_packer: position, size, rotation, colour as bytes, and frame.
@@ -157,7 +157,7 @@ static inline float *pack_drops(float *const *at, size_t count, float *to, bool 
 }
 
 __attribute__((flatten)) static void pack(Fountain *fountain) {
-    Columns columns = fountain->columns;
+    HandColumns columns = fountain->columns;
     float *end = columns.count > CACHED_RECORDS ? pack_drops(columns.at, columns.count, fountain->records, true)
                                                 : pack_drops(columns.at, columns.count, fountain->records, false);
     _mm_sfence();
@@ -174,13 +174,13 @@ static void destroy_packed(void *fountain) {
     columns_destroy(fountain);
 }
 
-Subject hand_packed_fountain(const Scene *scene, MoteIsa isa) {
+Workload hand_packed_fountain(const BenchScene *scene, MoteIsa isa) {
     Fountain *fountain = hand_fountain(scene, isa).state;
     fountain->records = bench_allocate(scene->count + scene->count / 4, RECORD_FLOATS * sizeof(float));
     pack(fountain);
-    Subject player = bench_packer(scene, isa);
-    player.step(player.state);
+    Workload player = bench_packer(scene, isa);
+    player.run(player.state);
     bench_expect_records(player, fountain->records, fountain->record_count);
     player.destroy(player.state);
-    return (Subject){fountain, step_and_pack, destroy_packed};
+    return (Workload){fountain, step_and_pack, destroy_packed};
 }

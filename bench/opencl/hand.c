@@ -10,10 +10,10 @@
 #include "bench/bench.h"
 
 enum { COLUMNS = 11, STRIP = 16, GROUP = 256 }; // The first two are as in hand.cl.
-enum { ATTRACT, GIVE_BIRTH, MARK_SURVIVORS, ADD_UP, FALL, KERNEL_COUNT };
-enum { FRONT, BACK, MARKS, PLACES, BUFFER_COUNT };
+enum { ATTRACT, GIVE_BIRTH, MARK_SURVIVORS, PREFIX_SUM, FALL, KERNEL_COUNT };
+enum { FRONT, BACK, MARKS, OFFSETS, BUFFER_COUNT };
 
-struct Hand {
+struct HandKernels {
     cl_context context;
     cl_command_queue queue;
     cl_program program;
@@ -22,26 +22,26 @@ struct Hand {
     uint32_t stride;
     uint32_t count;
     uint32_t born;
-    uint32_t rate; // The fountain's births a second,
-    double owed;   // and the part of one that is left over.
+    uint32_t rate;          // The fountain's births a second,
+    double spawn_remainder; // and the part of one that is left over.
 };
 
-static void check(cl_int status, const char *what) {
+static void check(cl_int status, const char *operation) {
     if (status != CL_SUCCESS) {
-        bench_fail("%s failed (%d)", what, status);
+        bench_fail("%s failed (%d)", operation, status);
     }
 }
 
 static cl_device_id find_device(const char *backend_name) {
-    enum { MOST = 16 };
-    cl_platform_id platforms[MOST];
+    enum { MAX_LISTED = 16 };
+    cl_platform_id platforms[MAX_LISTED];
     cl_uint platform_count = 0;
-    check(clGetPlatformIDs(MOST, platforms, &platform_count), "clGetPlatformIDs");
-    for (cl_uint platform = 0; platform < platform_count && platform < MOST; platform++) {
-        cl_device_id devices[MOST];
+    check(clGetPlatformIDs(MAX_LISTED, platforms, &platform_count), "clGetPlatformIDs");
+    for (cl_uint platform = 0; platform < platform_count && platform < MAX_LISTED; platform++) {
+        cl_device_id devices[MAX_LISTED];
         cl_uint count = 0;
-        clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MOST, devices, &count);
-        for (cl_uint i = 0; i < count && i < MOST; i++) {
+        clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MAX_LISTED, devices, &count);
+        for (cl_uint i = 0; i < count && i < MAX_LISTED; i++) {
             char name[1024] = "";
             check(clGetDeviceInfo(devices[i], CL_DEVICE_NAME, sizeof name, name, NULL), "clGetDeviceInfo");
             if (strstr(backend_name, name)) {
@@ -53,8 +53,8 @@ static cl_device_id find_device(const char *backend_name) {
     return NULL;
 }
 
-static void build_kernels(Hand *hand) {
-    static const char *const names[KERNEL_COUNT] = {"attract", "give_birth", "mark_survivors", "add_up", "fall"};
+static void build_kernels(HandKernels *hand) {
+    static const char *const names[KERNEL_COUNT] = {"attract", "give_birth", "mark_survivors", "prefix_sum", "fall"};
     char text[1 << 14] = "";
     FILE *file = fopen(MOTE_SOURCE_DIR "/bench/opencl/hand.cl", "r");
     size_t size = file ? fread(text, 1, sizeof text, file) : 0;
@@ -71,8 +71,8 @@ static void build_kernels(Hand *hand) {
     }
 }
 
-Hand *hand_create(const char *backend_name, uint32_t count) {
-    Hand *hand = bench_allocate(1, sizeof *hand);
+HandKernels *hand_create(const char *backend_name, uint32_t count) {
+    HandKernels *hand = bench_allocate(1, sizeof *hand);
     cl_device_id device = find_device(backend_name);
     cl_int status = CL_SUCCESS;
     hand->context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
@@ -91,7 +91,7 @@ Hand *hand_create(const char *backend_name, uint32_t count) {
     return hand;
 }
 
-void hand_destroy(Hand *hand) {
+void hand_destroy(HandKernels *hand) {
     for (int i = 0; i < BUFFER_COUNT; i++) {
         clReleaseMemObject(hand->buffers[i]);
     }
@@ -104,7 +104,7 @@ void hand_destroy(Hand *hand) {
     free(hand);
 }
 
-void hand_write_positions(Hand *hand, const float *positions, uint32_t count) {
+void hand_write_positions(HandKernels *hand, const float *positions, uint32_t count) {
     size_t size = sizeof(float) * 3 * hand->stride;
     float *columns = bench_allocate(size, 1);
     for (size_t i = 0; i < 3 * (size_t)count; i++) {
@@ -116,7 +116,7 @@ void hand_write_positions(Hand *hand, const float *positions, uint32_t count) {
     free(columns);
 }
 
-void hand_read_positions(Hand *hand, float *positions) {
+void hand_read_positions(HandKernels *hand, float *positions) {
     size_t size = sizeof(float) * 3 * hand->stride;
     float *columns = bench_allocate(size, 1);
     check(clEnqueueReadBuffer(hand->queue, hand->buffers[FRONT], CL_TRUE, 0, size, columns, 0, NULL, NULL),
@@ -127,18 +127,19 @@ void hand_read_positions(Hand *hand, float *positions) {
     free(columns);
 }
 
-uint32_t hand_count(const Hand *hand) { return hand->count; }
+uint32_t hand_count(const HandKernels *hand) { return hand->count; }
 
-typedef struct Argument {
+typedef struct KernelArgument {
     size_t size;
     const void *value;
-} Argument;
+} KernelArgument;
 
-#define WORD(value) ((Argument){sizeof(uint32_t), &(value)})
-#define BUFFER(name) ((Argument){sizeof(cl_mem), &hand->buffers[name]})
-#define LAUNCH(kernel, items, group, ...) launch(hand, kernel, items, group, (const Argument[]){__VA_ARGS__, {0, NULL}})
+#define WORD(value) ((KernelArgument){sizeof(uint32_t), &(value)})
+#define BUFFER(name) ((KernelArgument){sizeof(cl_mem), &hand->buffers[name]})
+#define LAUNCH(kernel, items, group, ...)                                                                              \
+    launch(hand, kernel, items, group, (const KernelArgument[]){__VA_ARGS__, {0, NULL}})
 
-static void launch(Hand *hand, int kernel, size_t items, size_t group, const Argument *arguments) {
+static void launch(HandKernels *hand, int kernel, size_t items, size_t group, const KernelArgument *arguments) {
     for (cl_uint i = 0; arguments[i].value; i++) {
         check(clSetKernelArg(hand->kernels[kernel], i, arguments[i].size, arguments[i].value), "clSetKernelArg");
     }
@@ -147,22 +148,22 @@ static void launch(Hand *hand, int kernel, size_t items, size_t group, const Arg
           "clEnqueueNDRangeKernel");
 }
 
-void hand_step_attractor(Hand *hand, float seconds) {
+void hand_step_attractor(HandKernels *hand, float seconds) {
     LAUNCH(ATTRACT, hand->count, GROUP, BUFFER(FRONT), WORD(hand->stride), WORD(hand->count), WORD(seconds));
 }
 
-void hand_step_fountain(Hand *hand, float seconds) {
-    hand->owed += hand->rate * (double)seconds;
-    uint32_t births = (uint32_t)hand->owed;
+void hand_step_fountain(HandKernels *hand, float seconds) {
+    hand->spawn_remainder += hand->rate * (double)seconds;
+    uint32_t births = (uint32_t)hand->spawn_remainder;
     uint32_t count = hand->count + births;
     uint32_t strips = (count + STRIP - 1) / STRIP;
     LAUNCH(GIVE_BIRTH, births, GROUP, BUFFER(FRONT), WORD(hand->stride), WORD(count), WORD(hand->count),
            WORD(hand->born));
     LAUNCH(MARK_SURVIVORS, strips, GROUP, BUFFER(FRONT), WORD(hand->stride), WORD(count), WORD(seconds), BUFFER(MARKS));
-    LAUNCH(ADD_UP, 1, 1, BUFFER(MARKS), WORD(strips), BUFFER(PLACES));
-    LAUNCH(FALL, strips, GROUP, BUFFER(FRONT), WORD(hand->stride), WORD(seconds), BUFFER(MARKS), BUFFER(PLACES),
+    LAUNCH(PREFIX_SUM, 1, 1, BUFFER(MARKS), WORD(strips), BUFFER(OFFSETS));
+    LAUNCH(FALL, strips, GROUP, BUFFER(FRONT), WORD(hand->stride), WORD(seconds), BUFFER(MARKS), BUFFER(OFFSETS),
            BUFFER(BACK));
-    check(clEnqueueReadBuffer(hand->queue, hand->buffers[PLACES], CL_TRUE, strips * sizeof(uint32_t), sizeof(uint32_t),
+    check(clEnqueueReadBuffer(hand->queue, hand->buffers[OFFSETS], CL_TRUE, strips * sizeof(uint32_t), sizeof(uint32_t),
                               &hand->count, 0, NULL, NULL),
           "clEnqueueReadBuffer");
 
@@ -170,7 +171,7 @@ void hand_step_fountain(Hand *hand, float seconds) {
     hand->buffers[BACK] = hand->buffers[FRONT];
     hand->buffers[FRONT] = filled;
     hand->born += births;
-    hand->owed -= births;
+    hand->spawn_remainder -= births;
 }
 
-void hand_wait(Hand *hand) { check(clFinish(hand->queue), "clFinish"); }
+void hand_wait(HandKernels *hand) { check(clFinish(hand->queue), "clFinish"); }

@@ -37,7 +37,7 @@ enum { STRIP = 16 };
 
 #define AT(column) (columns + (size_t)(column)*stride)[i]
 
-static float draw(uint key, float low, float high) {
+static float random_range(uint key, float low, float high) {
     key = (key ^ (key >> 16)) * 0x21f0aaadU;
     key = (key ^ (key >> 15)) * 0x735a2d97U;
     return low + (high - low) * ((float)(key >> 8) * 0x1p-24F);
@@ -48,10 +48,10 @@ kernel void give_birth(global float *restrict columns, uint stride, uint count, 
     if (i < count) {
         uint id = first_id + (uint)get_global_id(0);
         AT(X) = AT(Y) = AT(Z) = AT(AGE) = AT(ALPHA) = AT(WIDTH) = 0;
-        AT(VX) = draw(4 * id, -1, 1);
-        AT(VY) = draw(4 * id + 1, 4, 6);
-        AT(VZ) = draw(4 * id + 2, -1, 1);
-        AT(LIFETIME) = draw(4 * id + 3, 1, 3);
+        AT(VX) = random_range(4 * id, -1, 1);
+        AT(VY) = random_range(4 * id + 1, 4, 6);
+        AT(VZ) = random_range(4 * id + 2, -1, 1);
+        AT(LIFETIME) = random_range(4 * id + 3, 1, 3);
         AT(ID) = as_float(id);
     }
 }
@@ -60,7 +60,7 @@ kernel void give_birth(global float *restrict columns, uint stride, uint count, 
 // falls.
 
 #define LOAD(column) vload16(strip, columns + (size_t)(column)*stride)
-#define STORE(column, values) store_marked(to + (size_t)(column)*stride + places[strip], marks[strip], values)
+#define STORE(column, values) store_marked(to + (size_t)(column)*stride + offsets[strip], marks[strip], values)
 
 kernel void mark_survivors(global const float *restrict columns, uint stride, uint count, float h,
                            global uint *restrict marks) {
@@ -74,13 +74,13 @@ kernel void mark_survivors(global const float *restrict columns, uint stride, ui
 }
 
 // Gives each strip its first row, and leaves the total after the last. One work-item does it all.
-kernel void add_up(global const uint *restrict marks, uint strip_count, global uint *restrict places) {
+kernel void prefix_sum(global const uint *restrict marks, uint strip_count, global uint *restrict offsets) {
     uint total = 0;
     for (uint strip = 0; strip < strip_count; strip++) {
-        places[strip] = total;
+        offsets[strip] = total;
         total += popcount(marks[strip]);
     }
-    places[strip_count] = total;
+    offsets[strip_count] = total;
 }
 
 static void store_marked(global float *to, uint marks, float16 values) {
@@ -96,7 +96,7 @@ static void store_marked(global float *to, uint marks, float16 values) {
 }
 
 kernel void fall(global const float *restrict columns, uint stride, float h, global const uint *restrict marks,
-                 global const uint *restrict places, global float *restrict to) {
+                 global const uint *restrict offsets, global float *restrict to) {
     size_t strip = get_global_id(0);
     float drag = 1 - 0.3F * h;
     float16 vx = LOAD(VX) * drag, vy = (LOAD(VY) - 9.81F * h) * drag, vz = LOAD(VZ) * drag;

@@ -4,19 +4,19 @@
 
 #include <stdint.h>
 
-typedef struct Hand Hand;
+typedef struct HandKernels HandKernels;
 
 // On the device whose name is part of `backend_name`, with room for somewhat more than `count` particles.
-Hand *hand_create(const char *backend_name, uint32_t count);
-void hand_destroy(Hand *hand);
+HandKernels *hand_create(const char *backend_name, uint32_t count);
+void hand_destroy(HandKernels *hand);
 
 // Positions have three floats each.
-void hand_write_positions(Hand *hand, const float *positions, uint32_t count);
-void hand_read_positions(Hand *hand, float *positions);
-uint32_t hand_count(const Hand *hand);
+void hand_write_positions(HandKernels *hand, const float *positions, uint32_t count);
+void hand_read_positions(HandKernels *hand, float *positions);
+uint32_t hand_count(const HandKernels *hand);
 
-void hand_step_attractor(Hand *hand, float seconds);
-void hand_step_fountain(Hand *hand, float seconds);
-void hand_wait(Hand *hand);
+void hand_step_attractor(HandKernels *hand, float seconds);
+void hand_step_fountain(HandKernels *hand, float seconds);
+void hand_wait(HandKernels *hand);
 
 #endif

@@ -8,15 +8,15 @@
 #include "bench/opencl/hand.h"
 #include "mote/opencl.h"
 
-enum { PARTICLES = 1000000, STEPS_IN_A_TURN = 8 };
+enum { PARTICLES = 1000000, STEPS_PER_SAMPLE = 8 };
 
 static const double TARGET = 1.25;
 static const size_t POSITION_BYTES = sizeof(float) * 3 * PARTICLES;
 
 typedef struct DeviceRow {
     const char *name;
-    Scene scene;
-    void (*step_by_hand)(Hand *hand, float seconds); // NULL in a row that only counts.
+    BenchScene scene;
+    void (*step_by_hand)(HandKernels *hand, float seconds); // NULL in a row that only counts.
     bool same_bits; // The hand-written one starts from Mote's particles, and must end with them.
 } DeviceRow;
 
@@ -32,19 +32,19 @@ static const DeviceRow ROWS[] = {
     {"OpenCL: fountain, 10,000 times 100", FOUNTAIN(10000), NULL, false},
 };
 
-static float *read_positions(Play *play) {
+static float *read_positions(Playback *playback) {
     MoteError error;
     float *positions = bench_allocate(POSITION_BYTES, 1);
-    if (!mote_instance_read(play->world, play->instance, 0, "Position", positions, POSITION_BYTES, &error)) {
+    if (!mote_instance_read(playback->world, playback->instance, 0, "Position", positions, POSITION_BYTES, &error)) {
         bench_fail("%s", error.message);
     }
     return positions;
 }
 
-static Hand *begin_by_hand(Play *play, const DeviceRow *row) {
-    Hand *hand = hand_create(mote_backend_name(play->backend), PARTICLES);
+static HandKernels *begin_by_hand(Playback *playback, const DeviceRow *row) {
+    HandKernels *hand = hand_create(mote_backend_name(playback->backend), PARTICLES);
     if (row->same_bits) {
-        float *positions = read_positions(play);
+        float *positions = read_positions(playback);
         hand_write_positions(hand, positions, PARTICLES);
         free(positions);
     }
@@ -55,13 +55,13 @@ static Hand *begin_by_hand(Play *play, const DeviceRow *row) {
 }
 
 // A baseline is worth something only if it does the same work.
-static void require_same_work(Play *play, Hand *hand, const DeviceRow *row) {
-    double count = mote_instance_counts(play->world, play->instance, 0).rows;
+static void require_same_work(Playback *playback, HandKernels *hand, const DeviceRow *row) {
+    double count = mote_instance_counts(playback->world, playback->instance, 0).rows;
     if (fabs(hand_count(hand) / count - 1) > 0.01) {
         bench_fail("the hand-written kernels have another number of particles");
     }
     if (row->same_bits) {
-        void *positions[2] = {read_positions(play), bench_allocate(POSITION_BYTES, 1)};
+        void *positions[2] = {read_positions(playback), bench_allocate(POSITION_BYTES, 1)};
         hand_read_positions(hand, positions[1]);
         if (memcmp(positions[0], positions[1], POSITION_BYTES) != 0) {
             bench_fail("the hand-written kernel gives other bits");
@@ -73,65 +73,66 @@ static void require_same_work(Play *play, Hand *hand, const DeviceRow *row) {
 
 // These give the milliseconds of a step.
 
-static double time_mote(Play *play) {
+static double time_mote(Playback *playback) {
     MoteError error;
     double start = bench_seconds();
-    for (int i = 0; i < STEPS_IN_A_TURN; i++) {
-        play_step(play);
+    for (int i = 0; i < STEPS_PER_SAMPLE; i++) {
+        playback_step(playback);
     }
-    if (!mote_world_wait(play->world, &error)) {
+    if (!mote_world_wait(playback->world, &error)) {
         bench_fail("%s", error.message);
     }
-    return (bench_seconds() - start) * 1e3 / STEPS_IN_A_TURN;
+    return (bench_seconds() - start) * 1e3 / STEPS_PER_SAMPLE;
 }
 
-static double time_hand(Hand *hand, const DeviceRow *row) {
+static double time_hand(HandKernels *hand, const DeviceRow *row) {
     double start = bench_seconds();
-    for (int i = 0; i < STEPS_IN_A_TURN; i++) {
+    for (int i = 0; i < STEPS_PER_SAMPLE; i++) {
         row->step_by_hand(hand, STEP_SECONDS);
     }
     hand_wait(hand);
-    return (bench_seconds() - start) * 1e3 / STEPS_IN_A_TURN;
+    return (bench_seconds() - start) * 1e3 / STEPS_PER_SAMPLE;
 }
 
 static void print_row(const DeviceRow *row, MoteBackend *backend, int rounds) {
-    Play *play = play_create_on(&row->scene, backend);
-    Hand *hand = row->step_by_hand ? begin_by_hand(play, row) : NULL;
-    double own[MAX_ROUNDS];
+    Playback *playback = playback_create_on(&row->scene, backend);
+    HandKernels *hand = row->step_by_hand ? begin_by_hand(playback, row) : NULL;
+    double by_mote[MAX_ROUNDS];
     double by_hand[MAX_ROUNDS];
     double ratios[MAX_ROUNDS];
     uint64_t launches = 0;
     uint64_t read_backs = 0;
-    for (int turn = 0; turn <= rounds; turn++) { // The first is overwritten, since a driver may still compile in it.
-        int round = turn % rounds;
-        if (turn == 1) {
+    for (int sample = 0; sample <= rounds;
+         sample++) { // The first is overwritten, since a driver may still compile in it.
+        int round = sample % rounds;
+        if (sample == 1) {
             launches = mote_backend_launch_count(backend);
             read_backs = mote_backend_read_back_count(backend);
         }
-        own[round] = time_mote(play);
+        by_mote[round] = time_mote(playback);
         by_hand[round] = hand ? time_hand(hand, row) : 1;
-        ratios[round] = own[round] / by_hand[round];
+        ratios[round] = by_mote[round] / by_hand[round];
     }
     printf("| %-36s | %8.1f | %10.1f | %5.2f |", row->name,
-           (double)(mote_backend_launch_count(backend) - launches) / rounds / STEPS_IN_A_TURN,
-           (double)(mote_backend_read_back_count(backend) - read_backs) / rounds / STEPS_IN_A_TURN,
-           bench_quantile(own, rounds, 0.5));
+           (double)(mote_backend_launch_count(backend) - launches) / rounds / STEPS_PER_SAMPLE,
+           (double)(mote_backend_read_back_count(backend) - read_backs) / rounds / STEPS_PER_SAMPLE,
+           bench_quantile(by_mote, rounds, 0.5));
     if (hand) {
         double ratio = bench_quantile(ratios, rounds, 0.5);
         printf(" %7.2f | %.2f (%.2f-%.2f)%s |\n", bench_quantile(by_hand, rounds, 0.5), ratio, ratios[0],
                ratios[rounds - 1], ratio > TARGET ? " !" : "");
-        require_same_work(play, hand, row);
+        require_same_work(playback, hand, row);
         hand_destroy(hand);
     } else {
         printf(" | |\n");
     }
-    play_destroy(play);
+    playback_destroy(playback);
 }
 
 void bench_opencl(Bench *bench) {
     int printed = 0;
     for (const DeviceRow *row = ROWS; row < ROWS + sizeof ROWS / sizeof *ROWS; row++) {
-        if (!bench_wants(bench, row->name)) {
+        if (!bench_is_selected(bench, row->name)) {
             continue;
         }
         MoteError error;

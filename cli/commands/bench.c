@@ -8,67 +8,67 @@
 #include "cli/support/memory.h"
 #include "cli/support/progress.h"
 
-typedef struct Bench {
+typedef struct BenchRun {
     Scenario scenario;
     BackendChoice backend;
     EffectFile file;
     uint64_t warm_up_steps;
-    Progress progress;
+    ProgressLine progress;
     uint64_t steps_done; // Of all runs.
-} Bench;
+} BenchRun;
 
 // Of all instances.
-typedef struct Census {
+typedef struct ElementCounts {
     uint64_t alive;
     uint64_t born;
     uint64_t cells;
-} Census;
+} ElementCounts;
 
-static Census take_census(const Simulation *simulation) {
-    Census census = {0};
+static ElementCounts count_elements(const Simulation *simulation) {
+    ElementCounts total = {0};
     for (uint32_t table = 0; table < mote_effect_table_count(simulation->effect); table++) {
         MoteTableKind kind = mote_effect_table(simulation->effect, table)->kind;
         for (uint32_t i = 0; (STATE_TABLES >> kind & 1u) && i < simulation->scenario->instance_count; i++) {
             MoteCounts counts = mote_instance_counts(simulation->world, simulation->instances[i], table);
-            *(kind == MOTE_TABLE_EMITTER ? &census.alive : &census.cells) += counts.rows;
-            census.born += counts.born;
+            *(kind == MOTE_TABLE_EMITTER ? &total.alive : &total.cells) += counts.rows;
+            total.born += counts.born;
         }
     }
-    return census;
+    return total;
 }
 
 // Returns the seconds that it took.
-static double take_step(Bench *bench, Simulation *simulation) {
+static double timed_step(BenchRun *bench, Simulation *simulation) {
     simulation_step(simulation);
     progress_update(&bench->progress, ++bench->steps_done);
     return simulation->step_seconds;
 }
 
-static Simulation begin_warm(Bench *bench) {
+static Simulation begin_and_warm_up(BenchRun *bench) {
     Simulation simulation = simulation_begin(&bench->scenario, bench->file.effect, backend_create(&bench->backend));
     for (uint64_t i = 0; i < bench->warm_up_steps; i++) {
-        take_step(bench, &simulation);
+        timed_step(bench, &simulation);
     }
     return simulation;
 }
 
-static int by_rising_value(const void *first, const void *second) {
+static int compare_ascending(const void *first, const void *second) {
     double a = *(const double *)first;
     double b = *(const double *)second;
     return (a > b) - (a < b);
 }
 
-static void time_steps(Bench *bench, BenchReport *report) {
-    Simulation simulation = begin_warm(bench);
+static void time_steps(BenchRun *bench, BenchReport *report) {
+    Simulation simulation = begin_and_warm_up(bench);
     uint64_t launches = mote_backend_launch_count(simulation.backend);
     uint64_t read_backs = mote_backend_read_back_count(simulation.backend);
-    Census before = take_census(&simulation);
+    ElementCounts before = count_elements(&simulation);
     report->peak_memory = mote_world_memory(simulation.world);
     for (uint64_t i = 0; i < report->steps; i++) {
-        report->step_seconds[i] = take_step(bench, &simulation);
+        report->step_seconds[i] = timed_step(bench, &simulation);
         report->seconds += report->step_seconds[i];
 
-        Census after = take_census(&simulation);
+        ElementCounts after = count_elements(&simulation);
         report->particle_steps += before.alive + (after.born - before.born);
         report->cell_steps += after.cells;
         before = after;
@@ -78,18 +78,18 @@ static void time_steps(Bench *bench, BenchReport *report) {
     report->launches = mote_backend_launch_count(simulation.backend) - launches;
     report->read_backs = mote_backend_read_back_count(simulation.backend) - read_backs;
     snprintf(report->backend, sizeof report->backend, "%s", mote_backend_name(simulation.backend));
-    qsort(report->step_seconds, report->steps, sizeof(double), by_rising_value);
+    qsort(report->step_seconds, report->steps, sizeof(double), compare_ascending);
     simulation_save(&simulation);
     simulation_end(&simulation);
 }
 
 // The caller frees the entries, which come in the same order in every run.
-static MoteProfileEntry *profile_run(Bench *bench, uint64_t steps, size_t *count, double *seconds) {
-    Simulation simulation = begin_warm(bench);
+static MoteProfileEntry *profile_run(BenchRun *bench, uint64_t steps, size_t *count, double *seconds) {
+    Simulation simulation = begin_and_warm_up(bench);
     mote_world_set_profiling(simulation.world, true);
     *seconds = 0;
     for (uint64_t i = 0; i < steps; i++) {
-        *seconds += take_step(bench, &simulation);
+        *seconds += timed_step(bench, &simulation);
     }
     *count = mote_world_read_profile(simulation.world, simulation.effect, NULL, 0);
     MoteProfileEntry *profile = allocate(*count, sizeof *profile);
@@ -100,7 +100,7 @@ static MoteProfileEntry *profile_run(Bench *bench, uint64_t steps, size_t *count
 
 // One turn that the system gives to another program can outweigh a whole run, and would be blamed on whichever line it
 // fell in. So each line is charged the lesser of its times in two runs.
-static void profile_steps(Bench *bench, BenchReport *report) {
+static void profile_steps(BenchRun *bench, BenchReport *report) {
     size_t counts[2];
     double seconds[2];
     MoteProfileEntry *profile = profile_run(bench, report->steps, &counts[0], &seconds[0]);
@@ -117,7 +117,7 @@ static void profile_steps(Bench *bench, BenchReport *report) {
 }
 
 static int run_bench(const Arguments *arguments) {
-    Bench bench = {
+    BenchRun bench = {
         .scenario = scenario_parse(arguments),
         .backend = backend_choice_parse(arguments),
         .warm_up_steps = (uint64_t)flag_integer(arguments, "--warm-up", 0, MAX_STEP, 0),

@@ -6,7 +6,7 @@
 
 #include "cli/support/memory.h"
 
-static int by_place(const void *first, const void *second) {
+static int compare_locations(const void *first, const void *second) {
     const MoteProfileEntry *a = first;
     const MoteProfileEntry *b = second;
     int order = strcmp(a->emitter, b->emitter);
@@ -16,11 +16,11 @@ static int by_place(const void *first, const void *second) {
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-static int by_falling_cost(const void *first, const void *second) {
+static int compare_costs_descending(const void *first, const void *second) {
     const MoteProfileEntry *a = first;
     const MoteProfileEntry *b = second;
     int order = (a->seconds < b->seconds) - (a->seconds > b->seconds);
-    return order ? order : by_place(a, b);
+    return order ? order : compare_locations(a, b);
 }
 
 Costs costs_sum(const MoteProfileEntry *profile, size_t count, CostLevel level) {
@@ -35,15 +35,15 @@ Costs costs_sum(const MoteProfileEntry *profile, size_t count, CostLevel level) 
         }
     }
 
-    qsort(entries, kept, sizeof *entries, by_place);
+    qsort(entries, kept, sizeof *entries, compare_locations);
     Costs costs = {entries, 0};
     for (size_t i = 0; i < kept; i++) {
-        if (costs.count > 0 && by_place(&entries[costs.count - 1], &entries[i]) == 0) {
+        if (costs.count > 0 && compare_locations(&entries[costs.count - 1], &entries[i]) == 0) {
             entries[costs.count - 1].seconds += entries[i].seconds;
         } else {
             entries[costs.count++] = entries[i];
         }
     }
-    qsort(entries, costs.count, sizeof *entries, by_falling_cost);
+    qsort(entries, costs.count, sizeof *entries, compare_costs_descending);
     return costs;
 }

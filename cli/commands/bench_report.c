@@ -35,11 +35,11 @@ static double seconds_per_step(const BenchReport *report, const MoteProfileEntry
 static void print_cost(const BenchReport *report, const MoteProfileEntry *cost) {
     printf("  %5.1f%%  %8s  ", 100 * share(report, cost), format_seconds(seconds_per_step(report, cost)).text);
     if (cost->line > 0) {
-        print_for_terminal(stdout, cost->file);
+        print_sanitized(stdout, cost->file);
         printf(":%u  ", cost->line);
     }
     printf("%s%s%s%s", cost->emitter, cost->emitter[0] ? "." : "", cost->stage, cost->module[0] ? " > " : "");
-    print_for_terminal(stdout, cost->module);
+    print_sanitized(stdout, cost->module);
     putchar('\n');
 }
 
@@ -71,10 +71,10 @@ static void print_rate(const BenchReport *report, const char *noun, uint64_t cou
 }
 
 void bench_report_print(const BenchReport *report) {
-    print_for_terminal(stdout, report->path);
+    print_sanitized(stdout, report->path);
     printf(": %" PRIu64 " step%s of %u instance%s on ", report->steps, plural(report->steps), report->instances,
            plural(report->instances));
-    print_for_terminal(stdout, report->backend);
+    print_sanitized(stdout, report->backend);
     putchar('\n');
     print_rate(report, "particle", report->particle_steps);
     print_rate(report, "cell", report->cell_steps);

@@ -16,8 +16,8 @@ static void print_make_path(FILE *stream, const char *path) {
 }
 
 // Writes the rule "output: inputs", as Make and Ninja read it.
-static void write_depfile(const char *path, const char *output, const List *inputs) {
-    Contents rule = {0};
+static void write_depfile(const char *path, const char *output, const StringList *inputs) {
+    FileContents rule = {0};
     FILE *stream = open_memstream(&rule.data, &rule.size);
     if (!stream) {
         fail("out of memory");

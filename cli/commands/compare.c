@@ -10,14 +10,15 @@
 #include "cli/support/report.h"
 
 // The reference comes first.
-typedef struct Lineup {
+typedef struct SimulationSet {
     Simulation simulations[BACKEND_KIND_COUNT];
     int count;
-} Lineup;
+} SimulationSet;
 
-static Lineup line_up(const Scenario *scenario, const MoteEffect *effect, const BackendChoice *choice) {
+static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffect *effect,
+                                       const BackendChoice *choice) {
     static const BackendKind kinds[] = {BACKEND_REFERENCE, BACKEND_CPU, BACKEND_OPENCL};
-    Lineup lineup = {0};
+    SimulationSet set = {0};
     for (int i = 0; i < BACKEND_KIND_COUNT; i++) {
         if (kinds[i] == BACKEND_OPENCL && !choice->is_default && choice->kind == BACKEND_CPU) {
             continue;
@@ -25,35 +26,35 @@ static Lineup line_up(const Scenario *scenario, const MoteEffect *effect, const 
         MoteError error;
         MoteBackend *backend = backend_try_create(choice, kinds[i], &error);
         if (backend) {
-            lineup.simulations[lineup.count++] = simulation_begin(scenario, effect, backend);
+            set.simulations[set.count++] = simulation_begin(scenario, effect, backend);
         } else if (kinds[i] == BACKEND_OPENCL && choice->is_default && error.status == MOTE_ERROR_UNSUPPORTED) {
             warn("OpenCL is left out: %s", error.message);
         } else {
             fail("%s", error.message);
         }
     }
-    return lineup;
+    return set;
 }
 
-static bool step_alike(Lineup *lineup, Progress *progress) {
-    for (int i = 0; i < lineup->count; i++) {
-        simulation_step_past_faults(&lineup->simulations[i]);
+static bool step_and_compare(SimulationSet *set, ProgressLine *progress) {
+    for (int i = 0; i < set->count; i++) {
+        simulation_step_unchecked(&set->simulations[i]);
     }
-    progress_make_way(progress);
-    for (int i = 1; i < lineup->count; i++) {
-        if (print_first_difference(&lineup->simulations[0], &lineup->simulations[i])) {
+    progress_hide_for_stdout(progress);
+    for (int i = 1; i < set->count; i++) {
+        if (print_first_difference(&set->simulations[0], &set->simulations[i])) {
             return false;
         }
     }
-    simulation_require_no_fault(&lineup->simulations[0]);
+    simulation_require_no_fault(&set->simulations[0]);
     return true;
 }
 
-static void print_agreement(const Lineup *lineup, uint64_t steps) {
+static void print_agreement(const SimulationSet *set, uint64_t steps) {
     printf("the same bits for %" PRIu64 " step%s on:\n", steps, plural(steps));
-    for (int i = 0; i < lineup->count; i++) {
+    for (int i = 0; i < set->count; i++) {
         fputs("  ", stdout);
-        print_for_terminal(stdout, mote_backend_name(lineup->simulations[i].backend));
+        print_sanitized(stdout, mote_backend_name(set->simulations[i].backend));
         putchar('\n');
     }
 }
@@ -64,26 +65,26 @@ static int compare(const Arguments *arguments) {
     choice.is_default |= choice.kind == BACKEND_REFERENCE; // It always takes part.
     EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
     scenario_bind(&scenario, &file);
-    Lineup lineup = line_up(&scenario, file.effect, &choice);
+    SimulationSet set = begin_simulations(&scenario, file.effect, &choice);
 
-    bool alike = true;
-    Progress progress = progress_begin("comparing", scenario.steps);
-    for (uint64_t done = 0; alike && done < scenario.steps; done++) {
+    bool agree = true;
+    ProgressLine progress = progress_begin("comparing", scenario.steps);
+    for (uint64_t done = 0; agree && done < scenario.steps; done++) {
         progress_update(&progress, done);
-        alike = step_alike(&lineup, &progress);
+        agree = step_and_compare(&set, &progress);
     }
     progress_end(&progress);
-    if (alike) {
-        print_agreement(&lineup, scenario.steps);
-        simulation_save(&lineup.simulations[0]);
+    if (agree) {
+        print_agreement(&set, scenario.steps);
+        simulation_save(&set.simulations[0]);
     }
 
-    for (int i = 0; i < lineup.count; i++) {
-        simulation_end(&lineup.simulations[i]);
+    for (int i = 0; i < set.count; i++) {
+        simulation_end(&set.simulations[i]);
     }
     scenario_release(&scenario);
     effect_file_close(&file);
-    return alike ? EXIT_SUCCESS : EXIT_FAILURE;
+    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const Command COMPARE_COMMAND = {

@@ -22,7 +22,7 @@ static void print_device(uint32_t index, const MoteDevice *device) {
     char line[sizeof *device + 64];
     snprintf(line, sizeof line, "  %u: %s (%s; %s): %s%s\n", index, device->name, mote_device_kind_name(device->kind),
              device->driver, device->exact ? "exact" : "inexact, since ", device->reason);
-    print_for_terminal(stdout, line);
+    print_sanitized(stdout, line);
 }
 
 static void list_opencl_devices(void) {

@@ -10,7 +10,7 @@ static int disassemble(const Arguments *arguments) {
     MoteBytes text = {0};
     MoteError error;
     require(mote_effect_disassemble(file.effect, &text, &error), &error);
-    print_bytes(&text);
+    print_and_release(&text);
     effect_file_close(&file);
     return EXIT_SUCCESS;
 }

@@ -30,7 +30,7 @@ static int graph(const Arguments *arguments) {
     MoteGraphDesc desc = {.format = choose_format(arguments, output),
                           .keep_imports = flag_value(arguments, "--keep-imports") != NULL};
     require_replaceable(output);
-    char *folder = desc.format == MOTE_GRAPH_JSON ? folder_as_seen_from(input, output) : NULL;
+    char *folder = desc.format == MOTE_GRAPH_JSON ? relative_folder(input, output) : NULL;
     desc.source_folder = folder;
     EffectFile file = effect_file_open(input, (EffectOptions){.graph = &desc});
     effect_file_require_output(&file, output);

@@ -49,7 +49,7 @@ static void print_renderer(const MoteEffect *effect, const MoteRenderer *rendere
     }
     if (renderer->material[0]) {
         fputs(", material ", stdout);
-        print_for_terminal(stdout, renderer->material);
+        print_sanitized(stdout, renderer->material);
     }
     printf(", %u B a record\n", renderer->streams.slot_count * SLOT_BYTES);
     print_layout(&renderer->streams, 4);

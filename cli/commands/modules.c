@@ -76,15 +76,15 @@ static void print_outputs(const MoteModule *module, const char *opener, const ch
     }
 }
 
-typedef struct Listing {
+typedef struct ModuleListing {
     char group[64];     // The one that was printed last.
     const char *wanted; // The module to describe.
     bool is_found;
-    Suggestion suggestion;
-    List names; // The names seen so far, which `suggestion` points into.
-} Listing;
+    NameMatcher matcher;
+    StringList names; // The names seen so far, which `matcher` points into.
+} ModuleListing;
 
-static bool begins_group(Listing *listing, const MoteModule *module) {
+static bool begins_group(ModuleListing *listing, const MoteModule *module) {
     bool begins = strcmp(listing->group, module->group) != 0;
     snprintf(listing->group, sizeof listing->group, "%s", module->group);
     return begins;
@@ -102,7 +102,7 @@ static void print_markdown(void *listing, const MoteModule *module) {
 
 // Its name, and its description up to the end of the first clause.
 static void print_summary(void *context, const MoteModule *module) {
-    Listing *listing = context;
+    ModuleListing *listing = context;
     const char *gap = *listing->group ? "\n" : "";
     if (begins_group(listing, module)) {
         printf("%s%s\n", gap, module->group);
@@ -117,9 +117,9 @@ static void print_summary(void *context, const MoteModule *module) {
 }
 
 static void print_if_wanted(void *context, const MoteModule *module) {
-    Listing *listing = context;
-    list_add(&listing->names, module->name);
-    suggestion_offer(&listing->suggestion, listing->names.items[listing->names.count - 1]);
+    ModuleListing *listing = context;
+    string_list_append(&listing->names, module->name);
+    name_matcher_add(&listing->matcher, listing->names.items[listing->names.count - 1]);
     if (strcmp(module->name, listing->wanted) == 0) {
         listing->is_found = true;
         print_signature(module);
@@ -129,19 +129,19 @@ static void print_if_wanted(void *context, const MoteModule *module) {
     }
 }
 
-static void list(MoteModuleVisitor *visit, Listing *listing) {
+static void list(MoteModuleVisitor *visit, ModuleListing *listing) {
     MoteError error;
     require(mote_list_modules(NULL, visit, listing, &error), &error);
 }
 
 static int describe(const char *name) {
-    Listing listing = {.wanted = name, .suggestion.typed = name};
+    ModuleListing listing = {.wanted = name, .matcher.typed = name};
     list(print_if_wanted, &listing);
     if (!listing.is_found) {
-        complain("there is no stock module '%s'; %s", name,
-                 listing.suggestion.nearest ? suggestion_text(&listing.suggestion) : "'mote modules' lists them");
+        print_error("there is no stock module '%s'; %s", name,
+                    listing.matcher.nearest ? name_matcher_advice(&listing.matcher) : "'mote modules' lists them");
     }
-    list_release(&listing.names);
+    string_list_release(&listing.names);
     return listing.is_found ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
@@ -154,7 +154,7 @@ static int print_modules(const Arguments *arguments) {
         return describe(arguments->files[0]);
     }
     fputs(is_page ? INTRODUCTION : "", stdout);
-    list(is_page ? print_markdown : print_summary, &(Listing){0});
+    list(is_page ? print_markdown : print_summary, &(ModuleListing){0});
     return EXIT_SUCCESS;
 }
 

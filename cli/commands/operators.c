@@ -10,7 +10,7 @@ static int print_operators(const Arguments *arguments) {
     MoteBytes page = {0};
     MoteError error;
     require(mote_operator_manual(NULL, &page, &error), &error);
-    print_bytes(&page);
+    print_and_release(&page);
     return EXIT_SUCCESS;
 }
 

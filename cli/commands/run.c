@@ -27,18 +27,18 @@ typedef enum OutputKind {
     OUTPUT_KIND_COUNT
 } OutputKind;
 
-typedef struct Output {
+typedef struct RunOutput {
     OutputKind kind;
-    const char *value;   // Of its flag.
-    uint64_t every;      // 0 for after the last step.
-    Selection selection; // For OUTPUT_DUMP.
-    uint32_t renderer;   // For OUTPUT_STREAMS.
-    uint32_t event;      // For OUTPUT_EVENTS.
-} Output;
+    const char *value;       // Of its flag.
+    uint64_t every;          // 0 for after the last step.
+    DumpSelection selection; // For OUTPUT_DUMP.
+    uint32_t renderer;       // For OUTPUT_STREAMS.
+    uint32_t event;          // For OUTPUT_EVENTS.
+} RunOutput;
 
-static Output parse_output(const Arguments *arguments) {
+static RunOutput parse_output(const Arguments *arguments) {
     static const char *const flags[OUTPUT_KIND_COUNT] = {NULL, "--hash", "--dump", "--dump-streams", "--dump-events"};
-    Output output = {.every = (uint64_t)flag_integer(arguments, "--every", 1, MAX_STEP, 0)};
+    RunOutput output = {.every = (uint64_t)flag_integer(arguments, "--every", 1, MAX_STEP, 0)};
     for (OutputKind kind = OUTPUT_HASH; kind < OUTPUT_KIND_COUNT; kind++) {
         size_t cursor = 0;
         for (const char *value = NULL; (value = flag_next(arguments, flags[kind], &cursor));) {
@@ -58,7 +58,7 @@ static Output parse_output(const Arguments *arguments) {
 }
 
 // The effect compiled once more, if it has no use for a position or an age that the dump asks for. Otherwise no effect.
-static EffectFile open_for_dump(const EffectFile *file, const Output *output, const Scenario *scenario) {
+static EffectFile open_for_dump(const EffectFile *file, const RunOutput *output, const Scenario *scenario) {
     if (output->kind != OUTPUT_DUMP || !file->was_source || scenario->load_path ||
         !selection_needs_position_or_age(&output->selection, file->effect)) {
         return (EffectFile){0};
@@ -66,7 +66,7 @@ static EffectFile open_for_dump(const EffectFile *file, const Output *output, co
     return effect_file_open(file->path, (EffectOptions){.keep_position_and_age = true, .hide_warnings = true});
 }
 
-static void bind_output(Output *output, const MoteEffect *effect) {
+static void bind_output(RunOutput *output, const MoteEffect *effect) {
     if (output->kind == OUTPUT_DUMP) {
         selection_bind(&output->selection, effect);
     } else if (output->kind == OUTPUT_STREAMS) {
@@ -76,7 +76,7 @@ static void bind_output(Output *output, const MoteEffect *effect) {
     }
 }
 
-static void print_header(const Output *output, const MoteEffect *effect) {
+static void print_header(const RunOutput *output, const MoteEffect *effect) {
     if (output->kind == OUTPUT_DUMP) {
         dump_selection_header(&output->selection);
     } else if (output->kind == OUTPUT_STREAMS) {
@@ -117,7 +117,7 @@ static void print_records(const Simulation *simulation, uint32_t event) {
     }
 }
 
-static void print_output(const Output *output, Simulation *simulation) {
+static void print_output(const RunOutput *output, Simulation *simulation) {
     switch (output->kind) {
     case OUTPUT_HASH: printf("%016" PRIx64 "\n", simulation_hash(simulation, simulation->instances[0])); break;
     case OUTPUT_DUMP: dump_selection(&output->selection, simulation); break;
@@ -125,7 +125,7 @@ static void print_output(const Output *output, Simulation *simulation) {
     case OUTPUT_EVENTS: print_records(simulation, output->event); break;
     default: print_summary(simulation, output->every > 0); break;
     }
-    require_output();
+    flush_output();
 }
 
 // A run that is saved may go on, and come to the step then.
@@ -136,21 +136,21 @@ static void warn_of_unused_flags(const Arguments *arguments, const Simulation *s
         warn("--seed has no effect, since the snapshot has its own, %u", seed);
     }
     uint64_t last = simulation->step + scenario->steps;
-    for (size_t i = 0; !scenario->save_path && i < scenario->records.count; i++) {
-        if (scenario->records.items[i].step > last) {
+    for (size_t i = 0; !scenario->save_path && i < scenario->sends.count; i++) {
+        if (scenario->sends.items[i].step > last) {
             warn("--send %" PRIu64 ":%s has no effect, since the run ends with step %" PRIu64,
-                 scenario->records.items[i].step, scenario->records.items[i].name, last);
+                 scenario->sends.items[i].step, scenario->sends.items[i].name, last);
         }
     }
 }
 
 // Takes the scenario's steps. Unless `output` is NULL, it is printed after every step whose number --every divides.
-static void simulate(Simulation *simulation, const char *activity, const Output *output) {
-    Progress progress = progress_begin(activity, simulation->scenario->steps);
+static void simulate(Simulation *simulation, const char *activity, const RunOutput *output) {
+    ProgressLine progress = progress_begin(activity, simulation->scenario->steps);
     for (uint64_t done = 1; done <= simulation->scenario->steps; done++) {
         simulation_step(simulation);
         if (output && simulation->step % output->every == 0) {
-            progress_make_way(&progress);
+            progress_hide_for_stdout(&progress);
             print_output(output, simulation);
         }
         progress_update(&progress, done);
@@ -158,7 +158,7 @@ static void simulate(Simulation *simulation, const char *activity, const Output 
     progress_end(&progress);
 }
 
-static void simulate_and_print(Simulation *simulation, const Output *output) {
+static void simulate_and_print(Simulation *simulation, const RunOutput *output) {
     if (output->every > 0) {
         print_header(output, simulation->effect);
         simulate(simulation, "running", output);
@@ -179,19 +179,19 @@ static void run_again_to_save(const Scenario *scenario, const MoteEffect *effect
 }
 
 static int run(const Arguments *arguments) {
-    Output output = parse_output(arguments);
+    RunOutput output = parse_output(arguments);
     Scenario scenario = scenario_parse(arguments);
     BackendChoice backend = backend_choice_parse(arguments);
     EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
-    EffectFile fuller = open_for_dump(&file, &output, &scenario);
-    const MoteEffect *shown = fuller.effect ? fuller.effect : file.effect;
+    EffectFile extended = open_for_dump(&file, &output, &scenario);
+    const MoteEffect *shown = extended.effect ? extended.effect : file.effect;
     scenario_bind(&scenario, &file);
     bind_output(&output, shown);
 
     Simulation simulation = simulation_begin(&scenario, shown, backend_create(&backend));
     warn_of_unused_flags(arguments, &simulation);
     simulate_and_print(&simulation, &output);
-    if (fuller.effect && scenario.save_path) {
+    if (extended.effect && scenario.save_path) {
         run_again_to_save(&scenario, file.effect, &backend);
     } else {
         simulation_save(&simulation);
@@ -200,7 +200,7 @@ static int run(const Arguments *arguments) {
     simulation_end(&simulation);
     selection_release(&output.selection);
     scenario_release(&scenario);
-    effect_file_close(&fuller);
+    effect_file_close(&extended);
     effect_file_close(&file);
     return EXIT_SUCCESS;
 }

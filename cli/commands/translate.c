@@ -11,7 +11,7 @@ static int translate(const Arguments *arguments) {
     MoteBytes source = {0};
     MoteError error;
     require(mote_opencl_translate(file.effect, NULL, &source, &error), &error);
-    print_bytes(&source);
+    print_and_release(&source);
     effect_file_close(&file);
     return EXIT_SUCCESS;
 }

@@ -20,25 +20,25 @@ const FlagGroup BACKEND_FLAGS = {"Back end", FLAGS};
 
 static BackendKind parse_kind(const char *name) {
     static const char *const names[] = {"cpu", "opencl", "reference"};
-    Suggestion suggestion = {.typed = name};
+    NameMatcher matcher = {.typed = name};
     for (BackendKind kind = BACKEND_CPU; kind < BACKEND_KIND_COUNT; kind++) {
         if (strcmp(name, names[kind]) == 0) {
             return kind;
         }
-        suggestion_offer(&suggestion, names[kind]);
+        name_matcher_add(&matcher, names[kind]);
     }
-    fail_usage("--backend: there is no back end '%s'; %s", name, suggestion_text(&suggestion));
+    fail_usage("--backend: there is no back end '%s'; %s", name, name_matcher_advice(&matcher));
 }
 
 static MoteIsa parse_isa(const char *name) {
-    Suggestion suggestion = {.typed = name};
+    NameMatcher matcher = {.typed = name};
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
         if (strcmp(name, mote_isa_name(isa)) == 0) {
             return isa;
         }
-        suggestion_offer(&suggestion, mote_isa_name(isa));
+        name_matcher_add(&matcher, mote_isa_name(isa));
     }
-    fail_usage("--isa: there is no instruction set '%s'; %s", name, suggestion_text(&suggestion));
+    fail_usage("--isa: there is no instruction set '%s'; %s", name, name_matcher_advice(&matcher));
 }
 
 BackendChoice backend_choice_parse(const Arguments *arguments) {

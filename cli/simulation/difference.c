@@ -8,13 +8,13 @@
 #include "cli/support/print.h"
 
 // Both worlds made the same instances in the same order, so one handle serves for both.
-typedef struct Pair {
+typedef struct SimulationPair {
     Simulation *sides[2];
     MoteInstance instance;
-} Pair;
+} SimulationPair;
 
 // The place follows on the same line.
-static void print_heading(const Pair *pair) {
+static void print_heading(const SimulationPair *pair) {
     const Simulation *simulation = pair->sides[0];
     printf("first difference at step %" PRIu64 ": ", simulation->step);
     if (simulation->scenario->instance_count > 1) {
@@ -22,19 +22,19 @@ static void print_heading(const Pair *pair) {
     }
 }
 
-static void print_side(const Pair *pair, int side, const char *value) {
+static void print_side(const SimulationPair *pair, int side, const char *value) {
     fputs("  ", stdout);
-    print_for_terminal(stdout, mote_backend_name(pair->sides[side]->backend));
+    print_sanitized(stdout, mote_backend_name(pair->sides[side]->backend));
     fputs(": ", stdout);
-    print_for_terminal(stdout, value);
+    print_sanitized(stdout, value);
     putchar('\n');
 }
 
-static void print_components(const Pair *pair, const MoteVariable *variable, uint32_t component,
+static void print_components(const SimulationPair *pair, const MoteVariable *variable, uint32_t component,
                              const uint32_t bits[2]) {
     printf(", %s%s\n", variable->name, format_component_suffix(variable->type, component).text);
     for (int side = 0; side < 2; side++) {
-        Word number = format_component(variable->type.scalar, bits[side]);
+        ShortString number = format_component(variable->type.scalar, bits[side]);
         print_side(pair, side, format_short("%s (0x%08x)", number.text, bits[side]).text);
     }
 }
@@ -45,7 +45,8 @@ static bool same_component(MoteScalar scalar, const uint32_t bits[2]) {
     return bits[0] == bits[1] || (scalar == MOTE_FLOAT && is_nan(bits[0]) && is_nan(bits[1]));
 }
 
-static bool count_differs(const Pair *pair, const char *table, const char *what, uint64_t first, uint64_t second) {
+static bool count_differs(const SimulationPair *pair, const char *table, const char *what, uint64_t first,
+                          uint64_t second) {
     if (first == second) {
         return false;
     }
@@ -57,7 +58,7 @@ static bool count_differs(const Pair *pair, const char *table, const char *what,
     return true;
 }
 
-static bool fault_differs(const Pair *pair) {
+static bool fault_differs(const SimulationPair *pair) {
     MoteError reasons[2];
     bool faulted[2];
     for (int side = 0; side < 2; side++) {
@@ -74,29 +75,30 @@ static bool fault_differs(const Pair *pair) {
     return true;
 }
 
-typedef struct Spot {
+typedef struct Mismatch {
     uint32_t row;
     const MoteVariable *variable; // NULL while none is found.
     uint32_t component;
     uint32_t bits[2];
-} Spot;
+} Mismatch;
 
-// Moves `spot` to the first row before it in which `variable` differs, if there is one.
-static void search_variable(const Pair *pair, uint32_t table, const MoteVariable *variable, Spot *spot) {
+// Moves `mismatch` to the first row before it in which `variable` differs, if there is one.
+static void search_variable(const SimulationPair *pair, uint32_t table, const MoteVariable *variable,
+                            Mismatch *mismatch) {
     uint32_t *first = simulation_read(pair->sides[0], pair->instance, table, variable->name);
     uint32_t *second = simulation_read(pair->sides[1], pair->instance, table, variable->name);
     size_t width = variable->type.width;
-    for (size_t i = 0; i < spot->row * width; i++) {
-        Spot here = {(uint32_t)(i / width), variable, (uint32_t)(i % width), {first[i], second[i]}};
+    for (size_t i = 0; i < mismatch->row * width; i++) {
+        Mismatch here = {(uint32_t)(i / width), variable, (uint32_t)(i % width), {first[i], second[i]}};
         if (!same_component(variable->type.scalar, here.bits)) {
-            *spot = here;
+            *mismatch = here;
         }
     }
     free(first);
     free(second);
 }
 
-static void print_row(const Pair *pair, uint32_t index, uint32_t row) {
+static void print_row(const SimulationPair *pair, uint32_t index, uint32_t row) {
     const MoteTable *table = mote_effect_table(pair->sides[0]->effect, index);
     MoteType type = {0};
     printf("%s, %s %u", table->name, table->kind == MOTE_TABLE_EMITTER ? "particle" : "cell", row);
@@ -108,21 +110,21 @@ static void print_row(const Pair *pair, uint32_t index, uint32_t row) {
 }
 
 // Compares the first `rows`, which both sides have.
-static bool rows_differ(const Pair *pair, uint32_t index, uint32_t rows) {
+static bool rows_differ(const SimulationPair *pair, uint32_t index, uint32_t rows) {
     const MoteLayout *layout = &mote_effect_table(pair->sides[0]->effect, index)->layout;
-    Spot spot = {.row = rows};
+    Mismatch mismatch = {.row = rows};
     for (uint32_t i = 0; i < layout->variable_count; i++) {
-        search_variable(pair, index, &layout->variables[i], &spot);
+        search_variable(pair, index, &layout->variables[i], &mismatch);
     }
-    if (spot.variable) {
+    if (mismatch.variable) {
         print_heading(pair);
-        print_row(pair, index, spot.row);
-        print_components(pair, spot.variable, spot.component, spot.bits);
+        print_row(pair, index, mismatch.row);
+        print_components(pair, mismatch.variable, mismatch.component, mismatch.bits);
     }
-    return spot.variable != NULL;
+    return mismatch.variable != NULL;
 }
 
-static bool table_differs(const Pair *pair, uint32_t index) {
+static bool table_differs(const SimulationPair *pair, uint32_t index) {
     const MoteTable *table = mote_effect_table(pair->sides[0]->effect, index);
     MoteCounts first = mote_instance_counts(pair->sides[0]->world, pair->instance, index);
     MoteCounts second = mote_instance_counts(pair->sides[1]->world, pair->instance, index);
@@ -133,7 +135,7 @@ static bool table_differs(const Pair *pair, uint32_t index) {
            count_differs(pair, table->name, "those dropped", first.dropped, second.dropped);
 }
 
-static bool state_differs(const Pair *pair) {
+static bool state_differs(const SimulationPair *pair) {
     uint64_t hashes[2] = {simulation_hash(pair->sides[0], pair->instance),
                           simulation_hash(pair->sides[1], pair->instance)};
     if (hashes[0] == hashes[1]) {
@@ -155,7 +157,7 @@ static bool state_differs(const Pair *pair) {
     return true;
 }
 
-static bool record_differs(const Pair *pair, const MoteNotice notices[2], uint32_t record) {
+static bool record_differs(const SimulationPair *pair, const MoteNotice notices[2], uint32_t record) {
     const MoteTable *event = mote_effect_table(pair->sides[0]->effect, notices->table);
     for (uint32_t i = 0; i < event->layout.variable_count; i++) {
         const MoteVariable *field = &event->layout.variables[i];
@@ -177,30 +179,30 @@ static bool same_sender(const MoteNotice *a, const MoteNotice *b) {
     return a->instance.index == b->instance.index && a->table == b->table;
 }
 
-// What `simulation` sent for the instance and event of `like`; it may be no records. `hint` is where to look first.
-static MoteNotice find_notice(const Simulation *simulation, const MoteNotice *like, size_t hint) {
+// What `simulation` sent for the instance and event of `key`; it may be no records. `start` is where to look first.
+static MoteNotice find_notice(const Simulation *simulation, const MoteNotice *key, size_t start) {
     for (size_t i = 0; i < simulation->record_count; i++) {
-        const MoteNotice *notice = &simulation->records[(hint + i) % simulation->record_count];
-        if (same_sender(notice, like)) {
+        const MoteNotice *notice = &simulation->records[(start + i) % simulation->record_count];
+        if (same_sender(notice, key)) {
             return *notice;
         }
     }
-    return (MoteNotice){.instance = like->instance, .table = like->table};
+    return (MoteNotice){.instance = key->instance, .table = key->table};
 }
 
-static bool notice_differs(const Pair *pair, const MoteNotice *like, size_t hint) {
-    MoteNotice notices[2] = {find_notice(pair->sides[0], like, hint), find_notice(pair->sides[1], like, hint)};
+static bool notice_differs(const SimulationPair *pair, const MoteNotice *key, size_t start) {
+    MoteNotice notices[2] = {find_notice(pair->sides[0], key, start), find_notice(pair->sides[1], key, start)};
     for (uint32_t record = 0; record < notices[0].record_count && record < notices[1].record_count; record++) {
         if (record_differs(pair, notices, record)) {
             return true;
         }
     }
-    const char *event = mote_effect_table(pair->sides[0]->effect, like->table)->name;
+    const char *event = mote_effect_table(pair->sides[0]->effect, key->table)->name;
     return count_differs(pair, event, "records sent", notices[0].record_count, notices[1].record_count);
 }
 
 bool print_first_difference(Simulation *expected, Simulation *actual) {
-    Pair pair = {.sides = {expected, actual}};
+    SimulationPair pair = {.sides = {expected, actual}};
     for (uint32_t i = 0; i < expected->scenario->instance_count; i++) {
         pair.instance = expected->instances[i];
         if (state_differs(&pair)) {

@@ -11,23 +11,24 @@
 #include "cli/support/report.h"
 #include "mote/streams.h"
 
-Selection selection_parse(const char *text) {
+DumpSelection selection_parse(const char *text) {
     size_t length = strcspn(text, ":");
-    Selection selection = {copy_text(text, length), .names = list_split(text + length + (text[length] == ':'))};
-    bool is_whole = length > 0 && (selection.names.count > 0 || text[length] == '\0');
+    DumpSelection selection = {copy_prefix(text, length),
+                               .names = string_list_split(text + length + (text[length] == ':'))};
+    bool is_well_formed = length > 0 && (selection.names.count > 0 || text[length] == '\0');
     for (size_t i = 0; i < selection.names.count; i++) {
-        is_whole = is_whole && selection.names.items[i][0] != '\0';
+        is_well_formed = is_well_formed && selection.names.items[i][0] != '\0';
     }
-    if (!is_whole) {
+    if (!is_well_formed) {
         fail_usage("--dump takes EMITTER:ATTRIBUTES, such as Sparks:ID,Position, not '%s'", text);
     }
     return selection;
 }
 
-// Whether `name` is `word`, or begins with it and a dot.
-static bool starts_with(const char *name, const char *word) {
-    size_t length = strlen(word);
-    return strncmp(name, word, length) == 0 && (name[length] == '\0' || name[length] == '.');
+// Whether `name` is `prefix`, or begins with it and a dot.
+static bool has_name_prefix(const char *name, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(name, prefix, length) == 0 && (name[length] == '\0' || name[length] == '.');
 }
 
 static const char *without_namespace(const char *name) {
@@ -36,33 +37,33 @@ static const char *without_namespace(const char *name) {
 
 // Whether `name` asks for the position or the age of an emitter that stores none.
 static bool lacks_position_or_age(const MoteTable *table, const char *name) {
-    const char *attribute = starts_with(without_namespace(name), "Position") ? "Position" : "Age";
-    return table->kind == MOTE_TABLE_EMITTER && starts_with(without_namespace(name), attribute) &&
+    const char *attribute = has_name_prefix(without_namespace(name), "Position") ? "Position" : "Age";
+    return table->kind == MOTE_TABLE_EMITTER && has_name_prefix(without_namespace(name), attribute) &&
            !mote_table_find_attribute(table, attribute, NULL);
 }
 
 // `name` is an attribute, or a column as the header spells it. If the table has neither, `attribute` is NULL.
-static Field find_field(const MoteTable *table, const char *name) {
+static DumpField find_field(const MoteTable *table, const char *name) {
     MoteType type = {0};
     if (mote_table_find_attribute(table, name, &type)) {
-        return (Field){copy_string(name), type, 0, type.width};
+        return (DumpField){copy_string(name), type, 0, type.width};
     }
     const char *suffix = strrchr(name, '.');
     if (!suffix) {
-        return (Field){0};
+        return (DumpField){0};
     }
-    char *attribute = copy_text(name, (size_t)(suffix - name));
+    char *attribute = copy_prefix(name, (size_t)(suffix - name));
     mote_table_find_attribute(table, attribute, &type);
     for (uint32_t component = 0; component < type.width; component++) {
         if (strcmp(suffix, format_component_suffix(type, component).text) == 0) {
-            return (Field){attribute, type, component, component + 1};
+            return (DumpField){attribute, type, component, component + 1};
         }
     }
     free(attribute);
-    return without_namespace(name) == name ? (Field){0} : find_field(table, without_namespace(name));
+    return without_namespace(name) == name ? (DumpField){0} : find_field(table, without_namespace(name));
 }
 
-bool selection_needs_position_or_age(const Selection *selection, const MoteEffect *effect) {
+bool selection_needs_position_or_age(const DumpSelection *selection, const MoteEffect *effect) {
     const MoteTable *table = mote_effect_table(effect, mote_effect_find_table(effect, selection->table_name));
     for (size_t i = 0; table && i < selection->names.count; i++) {
         if (lacks_position_or_age(table, selection->names.items[i])) {
@@ -72,47 +73,47 @@ bool selection_needs_position_or_age(const Selection *selection, const MoteEffec
     return false;
 }
 
-static void offer_layout(Suggestion *suggestion, const MoteLayout *layout) {
+static void add_layout_names(NameMatcher *matcher, const MoteLayout *layout) {
     for (uint32_t i = 0; i < layout->variable_count; i++) {
-        suggestion_offer(suggestion, layout->variables[i].name);
+        name_matcher_add(matcher, layout->variables[i].name);
     }
 }
 
 static _Noreturn void fail_on_attribute(const MoteTable *table, const char *name) {
-    Suggestion suggestion = {.typed = name};
-    offer_layout(&suggestion, &table->layout);
+    NameMatcher matcher = {.typed = name};
+    add_layout_names(&matcher, &table->layout);
     if (table->kind != MOTE_TABLE_EMITTER) {
-        fail("--dump: %s has no channel '%s'; %s", table->name, name, suggestion_text(&suggestion));
+        fail("--dump: %s has no channel '%s'; %s", table->name, name, name_matcher_advice(&matcher));
     }
     if (lacks_position_or_age(table, name)) {
         fail("--dump: %s has no use for %s, so no .mtfx or snapshot holds it; run the source from its start",
              table->name, name);
     }
-    bool is_copy = starts_with(name, "Initial") || starts_with(name, "Previous");
+    bool is_copy = has_name_prefix(name, "Initial") || has_name_prefix(name, "Previous");
     if (is_copy && strchr(name, '.') && mote_table_find_attribute(table, strchr(name, '.') + 1, NULL)) {
         fail("--dump: %s keeps no %s, since the effect never reads it", table->name, name);
     }
-    offer_layout(&suggestion, &table->fixed);
+    add_layout_names(&matcher, &table->fixed);
     static const char *const implied[] = {"Position", "Age", "NormalizedAge", "Alive"};
     for (size_t i = 0; i < sizeof implied / sizeof *implied; i++) {
         if (!mote_layout_find(&table->layout, implied[i]) && !mote_layout_find(&table->fixed, implied[i])) {
-            suggestion_offer(&suggestion, implied[i]);
+            name_matcher_add(&matcher, implied[i]);
         }
     }
-    fail("--dump: %s has no attribute '%s'; %s", table->name, name, suggestion_text(&suggestion));
+    fail("--dump: %s has no attribute '%s'; %s", table->name, name, name_matcher_advice(&matcher));
 }
 
-void selection_bind(Selection *selection, const MoteEffect *effect) {
+void selection_bind(DumpSelection *selection, const MoteEffect *effect) {
     selection->table =
         effect_require_table(effect, selection->table_name, STATE_TABLES, "--dump", "emitter, grid or target");
     const MoteTable *table = mote_effect_table(effect, selection->table);
-    List *names = &selection->names;
+    StringList *names = &selection->names;
     if (names->count == 0) {
         for (uint32_t i = 0; i < table->layout.variable_count; i++) {
-            list_add(names, table->layout.variables[i].name);
+            string_list_append(names, table->layout.variables[i].name);
         }
     }
-    selection->fields = allocate(names->count, sizeof(Field));
+    selection->fields = allocate(names->count, sizeof(DumpField));
     for (size_t i = 0; i < names->count; i++) {
         selection->fields[i] = find_field(table, names->items[i]);
         if (!selection->fields[i].attribute) {
@@ -121,13 +122,13 @@ void selection_bind(Selection *selection, const MoteEffect *effect) {
     }
 }
 
-void selection_release(Selection *selection) {
+void selection_release(DumpSelection *selection) {
     for (size_t i = 0; selection->fields && i < selection->names.count; i++) {
         free(selection->fields[i].attribute);
     }
     free(selection->fields);
     free(selection->table_name);
-    list_release(&selection->names);
+    string_list_release(&selection->names);
 }
 
 static void print_names(const char *name, MoteType type, uint32_t first, uint32_t end) {
@@ -141,15 +142,15 @@ static void print_field(MoteScalar scalar, uint32_t bits) {
     fputs(format_component(scalar, bits).text, stdout);
 }
 
-void dump_selection_header(const Selection *selection) {
+void dump_selection_header(const DumpSelection *selection) {
     fputs("step", stdout);
-    for (const Field *field = selection->fields; field < selection->fields + selection->names.count; field++) {
+    for (const DumpField *field = selection->fields; field < selection->fields + selection->names.count; field++) {
         print_names(field->attribute, field->type, field->first, field->end);
     }
     putchar('\n');
 }
 
-void dump_selection(const Selection *selection, Simulation *simulation) {
+void dump_selection(const DumpSelection *selection, Simulation *simulation) {
     MoteInstance instance = simulation->instances[0];
     size_t count = selection->names.count;
     uint32_t **columns = allocate(count, sizeof *columns);
@@ -162,7 +163,7 @@ void dump_selection(const Selection *selection, Simulation *simulation) {
     for (size_t row = 0; row < rows; row++) {
         printf("%" PRIu64, step);
         for (size_t i = 0; i < count; i++) {
-            const Field *field = &selection->fields[i];
+            const DumpField *field = &selection->fields[i];
             for (uint32_t component = field->first; component < field->end; component++) {
                 print_field(field->type.scalar, columns[i][row * field->type.width + component]);
             }

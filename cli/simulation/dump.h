@@ -6,32 +6,32 @@
 #include "cli/simulation/simulation.h"
 
 // An attribute, or one component of it.
-typedef struct Field {
+typedef struct DumpField {
     char *attribute;
     MoteType type;
     uint32_t first; // The components from this one
     uint32_t end;   // to just before this one.
-} Field;
+} DumpField;
 
 // The `Sparks:ID,Position` of --dump.
-typedef struct Selection {
+typedef struct DumpSelection {
     char *table_name;
-    List names; // None means all that the table stores.
+    StringList names; // None means all that the table stores.
 
     // From selection_bind:
     uint32_t table;
-    Field *fields; // One for each name.
-} Selection;
+    DumpField *fields; // One for each name.
+} DumpSelection;
 
-Selection selection_parse(const char *text);
+DumpSelection selection_parse(const char *text);
 // Whether it asks for a position or an age that the effect does not store.
-bool selection_needs_position_or_age(const Selection *selection, const MoteEffect *effect);
+bool selection_needs_position_or_age(const DumpSelection *selection, const MoteEffect *effect);
 // Fails unless the effect has all that it asks for.
-void selection_bind(Selection *selection, const MoteEffect *effect);
-void selection_release(Selection *selection);
+void selection_bind(DumpSelection *selection, const MoteEffect *effect);
+void selection_release(DumpSelection *selection);
 
-void dump_selection_header(const Selection *selection);
-void dump_selection(const Selection *selection, Simulation *simulation);
+void dump_selection_header(const DumpSelection *selection);
+void dump_selection(const DumpSelection *selection, Simulation *simulation);
 
 // For rows that lie one after another in `layout`.
 void dump_packed_header(const MoteLayout *layout);

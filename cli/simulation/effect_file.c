@@ -27,8 +27,8 @@ static const SourceForm *find_source_form(const char *path) {
 }
 
 static bool open_input(void *context, const char *path, const void **data, size_t *size, MoteError *error) {
-    list_add(context, path);
-    Contents contents;
+    string_list_append(context, path);
+    FileContents contents;
     bool opened = read_file(path, &contents, error);
     *data = contents.data;
     *size = contents.size;
@@ -41,17 +41,17 @@ static void close_input(void *context, const void *data, size_t size) {
     free((void *)data);
 }
 
-PRINTS(2) static void refuse(EffectFile *file, const char *format, ...) {
+PRINTF_LIKE(2) static void report_open_error(EffectFile *file, const char *format, ...) {
     char message[4096];
     va_list values;
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    complain("%s", message);
+    print_error("%s", message);
     file->first_error = copy_string(message);
 }
 
-static void report(void *context, const MoteDiagnostic *diagnostic) {
+static void report_diagnostic(void *context, const MoteDiagnostic *diagnostic) {
     EffectFile *file = context;
     bool is_error = diagnostic->severity == MOTE_SEVERITY_ERROR;
     if (is_error && !file->first_error) {
@@ -59,19 +59,19 @@ static void report(void *context, const MoteDiagnostic *diagnostic) {
     }
     if (is_error || !file->options.hide_warnings) {
         size_t length = strlen(diagnostic->text);
-        print_for_terminal(stderr, diagnostic->text);
+        print_sanitized(stderr, diagnostic->text);
         fputs(length > 0 && diagnostic->text[length - 1] == '\n' ? "" : "\n", stderr);
     }
 }
 
-static bool compile(EffectFile *file, Contents source, MoteSourceForm form) {
+static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) {
     MoteCompileDesc desc = {
         .path = file->path,
         .source = source.data,
         .source_size = source.size,
         .form = form,
         .files = {open_input, close_input, &file->inputs},
-        .report = report,
+        .report = report_diagnostic,
         .report_context = file,
         .skip_optimizer = file->options.skip_optimizer,
         .keep_position_and_age = file->options.keep_position_and_age,
@@ -81,35 +81,39 @@ static bool compile(EffectFile *file, Contents source, MoteSourceForm form) {
     if (file->options.graph ? !mote_write_graph(&desc, file->options.graph, &result, &error)
                             : !mote_compile(&desc, &result, &error)) {
         if (!file->first_error) {
-            refuse(file, "%s: %s", file->path, error.message);
+            report_open_error(file, "%s: %s", file->path, error.message);
         }
         return false;
     }
-    *(file->options.graph ? &file->graph : &file->mtfx) = (Contents){copy_text(result.data, result.size), result.size};
+    *(file->options.graph ? &file->graph : &file->mtfx) =
+        (FileContents){copy_prefix(result.data, result.size), result.size};
     mote_bytes_release(&result);
     return true;
 }
 
-static bool looks_compiled(Contents contents) { return contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0; }
+static bool looks_compiled(FileContents contents) {
+    return contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0;
+}
 
 // Fills in `mtfx` or `graph`.
 static bool read_or_compile(EffectFile *file) {
     MoteError error;
-    Contents contents;
+    FileContents contents;
     if (!read_file(file->path, &contents, &error)) {
-        refuse(file, "cannot read '%s': %s", file->path, error.message);
+        report_open_error(file, "cannot read '%s': %s", file->path, error.message);
         return false;
     }
     if (looks_compiled(contents) || has_extension(file->path, ".mtfx")) {
         file->mtfx = contents;
         if (file->options.graph) {
-            refuse(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
+            report_open_error(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
         }
         return !file->options.graph;
     }
     const SourceForm *form = find_source_form(file->path);
     if (!form) {
-        refuse(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx", file->path);
+        report_open_error(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx",
+                          file->path);
     }
     if (form && contents.size == 0 && !file->options.hide_warnings) {
         warn("'%s' is empty", file->path);
@@ -122,7 +126,7 @@ static bool read_or_compile(EffectFile *file) {
 
 bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions options) {
     *file = (EffectFile){.path = path, .options = options};
-    list_add(&file->inputs, path);
+    string_list_append(&file->inputs, path);
     if (!read_or_compile(file)) {
         return false;
     }
@@ -132,7 +136,7 @@ bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions opti
     MoteError error;
     file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, NULL, &error);
     if (!file->effect) {
-        refuse(file, "%s: %s", path, error.message);
+        report_open_error(file, "%s: %s", path, error.message);
     }
     return file->effect != NULL;
 }
@@ -151,7 +155,7 @@ void effect_file_close(EffectFile *file) {
     free(file->mtfx.data);
     free(file->graph.data);
     free(file->first_error);
-    list_release(&file->inputs);
+    string_list_release(&file->inputs);
 }
 
 void effect_file_require_output(const EffectFile *file, const char *path) {
@@ -169,15 +173,15 @@ void effect_file_require_output(const EffectFile *file, const char *path) {
 
 uint32_t effect_require_table(const MoteEffect *effect, const char *name, unsigned kinds, const char *flag,
                               const char *noun) {
-    Suggestion suggestion = {.typed = name};
+    NameMatcher matcher = {.typed = name};
     for (uint32_t i = 0; i < mote_effect_table_count(effect); i++) {
         const MoteTable *table = mote_effect_table(effect, i);
         if (kinds >> table->kind & 1u) {
             if (strcmp(table->name, name) == 0) {
                 return i;
             }
-            suggestion_offer(&suggestion, table->name);
+            name_matcher_add(&matcher, table->name);
         }
     }
-    fail("%s: the effect has no %s '%s'; %s", flag, noun, name, suggestion_text(&suggestion));
+    fail("%s: the effect has no %s '%s'; %s", flag, noun, name, name_matcher_advice(&matcher));
 }

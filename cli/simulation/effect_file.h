@@ -18,10 +18,10 @@ typedef struct EffectFile {
     const char *path;
     EffectOptions options;
     MoteEffect *effect;
-    Contents mtfx;
-    Contents graph;
+    FileContents mtfx;
+    FileContents graph;
     bool was_source;
-    List inputs;       // `path`, and each file that it imports or bakes in.
+    StringList inputs; // `path`, and each file that it imports or bakes in.
     char *first_error; // As it was printed, if the file did not open.
 } EffectFile;
 

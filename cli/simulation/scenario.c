@@ -40,9 +40,9 @@ static float parse_seconds(const Arguments *arguments) {
     return seconds;
 }
 
-Vector flag_vector(const Arguments *arguments, const char *flag) {
+VectorFlag flag_vector(const Arguments *arguments, const char *flag) {
     const char *text = flag_value(arguments, flag);
-    Vector vector = {.given = text != NULL};
+    VectorFlag vector = {.given = text != NULL};
     if (text && !parse_finite_floats(text, vector.xyz, 3)) {
         fail_usage("%s takes three finite numbers, such as 0,1.5,-2, not '%s'", flag, text);
     }
@@ -51,7 +51,8 @@ Vector flag_vector(const Arguments *arguments, const char *flag) {
 
 static Assignment parse_assignment(const char *flag, const char *text) {
     size_t length = strcspn(text, "=");
-    Assignment assignment = {.name = copy_text(text, length), .values = list_split(text + length + !!text[length])};
+    Assignment assignment = {.name = copy_prefix(text, length),
+                             .values = string_list_split(text + length + !!text[length])};
     for (size_t i = 0; i < assignment.values.count; i++) {
         const char *value = assignment.values.items[i];
         uint32_t bits = 0;
@@ -72,7 +73,7 @@ static Assignment parse_set(const char *text) {
 
 static Assignment parse_send(const char *text) {
     size_t length = strcspn(text, ":");
-    char *number = copy_text(text, length);
+    char *number = copy_prefix(text, length);
     int64_t step = 0;
     if (!text[length] || strcspn(text + length + 1, "=") == 0 || !parse_integer(number, 1, MAX_STEP, &step)) {
         fail_usage("--send takes STEP:EVENT=VALUES with a step from 1, such as 30:Hit=0,1,0, not '%s'", text);
@@ -117,7 +118,7 @@ Scenario scenario_parse(const Arguments *arguments) {
         .velocity = flag_vector(arguments, "--velocity"),
         .stop_at = (uint64_t)flag_integer(arguments, "--stop-at", 1, MAX_STEP, 0),
         .parameters = parse_each(arguments, "--set", parse_set),
-        .records = parse_each(arguments, "--send", parse_send),
+        .sends = parse_each(arguments, "--send", parse_send),
         .load_path = flag_value(arguments, "--load-state"),
         .save_path = parse_save_path(arguments),
         .memory_limit = parse_memory_limit(arguments),
@@ -143,11 +144,11 @@ static uint32_t require_parameter(const MoteEffect *effect, const char *name) {
         return require_parameter(effect, name + strlen("User."));
     }
     if (index == MOTE_NONE) {
-        Suggestion suggestion = {.typed = name};
+        NameMatcher matcher = {.typed = name};
         for (uint32_t i = 0; i < mote_effect_parameter_count(effect); i++) {
-            suggestion_offer(&suggestion, mote_effect_parameter(effect, i)->name);
+            name_matcher_add(&matcher, mote_effect_parameter(effect, i)->name);
         }
-        fail("--set: the effect has no parameter '%s'; %s", name, suggestion_text(&suggestion));
+        fail("--set: the effect has no parameter '%s'; %s", name, name_matcher_advice(&matcher));
     }
     return index;
 }
@@ -168,7 +169,7 @@ static void bind_parameter(Assignment *set, const MoteEffect *effect) {
     }
 }
 
-static void bind_record(Assignment *send, const MoteEffect *effect) {
+static void bind_send(Assignment *send, const MoteEffect *effect) {
     send->index = effect_require_table(effect, send->name, EVENT_TABLES, "--send", "event");
     const MoteLayout *layout = &mote_effect_table(effect, send->index)->layout;
     if (send->values.count != layout->slot_count) {
@@ -185,8 +186,8 @@ void scenario_bind(Scenario *scenario, const EffectFile *file) {
     for (size_t i = 0; i < scenario->parameters.count; i++) {
         bind_parameter(&scenario->parameters.items[i], file->effect);
     }
-    for (size_t i = 0; i < scenario->records.count; i++) {
-        bind_record(&scenario->records.items[i], file->effect);
+    for (size_t i = 0; i < scenario->sends.count; i++) {
+        bind_send(&scenario->sends.items[i], file->effect);
     }
     MoteError error;
     if (scenario->load_path && !read_file(scenario->load_path, &scenario->snapshot, &error)) {
@@ -201,13 +202,13 @@ static void release_assignments(Assignments *all) {
     for (size_t i = 0; i < all->count; i++) {
         free(all->items[i].name);
         free(all->items[i].components);
-        list_release(&all->items[i].values);
+        string_list_release(&all->items[i].values);
     }
     free(all->items);
 }
 
 void scenario_release(Scenario *scenario) {
     release_assignments(&scenario->parameters);
-    release_assignments(&scenario->records);
+    release_assignments(&scenario->sends);
     free(scenario->snapshot.data);
 }

@@ -12,7 +12,7 @@ extern const FlagGroup SCENARIO_FLAGS;
 // The `name=1,2,3` of a --set or a --send.
 typedef struct Assignment {
     char *name;
-    List values;
+    StringList values;
     uint64_t step; // Of a --send.
 
     // From scenario_bind:
@@ -26,29 +26,29 @@ typedef struct Assignments {
 } Assignments;
 
 // A flag that takes x,y,z.
-typedef struct Vector {
+typedef struct VectorFlag {
     float xyz[3];
     bool given;
-} Vector;
+} VectorFlag;
 
-Vector flag_vector(const Arguments *arguments, const char *flag);
+VectorFlag flag_vector(const Arguments *arguments, const char *flag);
 
 typedef struct Scenario {
     uint64_t steps;
     float seconds; // Of each step.
     uint32_t seed;
     uint32_t instance_count;
-    Vector position;
-    Vector velocity;
+    VectorFlag position;
+    VectorFlag velocity;
     uint64_t stop_at; // 0 for never.
     Assignments parameters;
-    Assignments records;
+    Assignments sends;
     const char *load_path; // Or NULL.
     const char *save_path; // Or NULL.
     size_t memory_limit;
     uint64_t loop_pass_limit;
 
-    Contents snapshot; // From scenario_bind.
+    FileContents snapshot; // From scenario_bind.
 } Scenario;
 
 // Reads no file, so that wrong usage is reported first.

@@ -50,7 +50,7 @@ static bool owner_path_leads_to(const Simulation *simulation, const float positi
 
 // A snapshot holds where the owner has got to, but not where it began. Rounding leaves a few starts that lead there,
 // and the one that was typed is most likely the one with the fewest digits.
-static void trace_owner_back(Simulation *simulation, int axis, double time) {
+static void infer_owner_origin(Simulation *simulation, int axis, double time) {
     double start = simulation->pose.position[axis] - (double)simulation->pose.velocity[axis] * time;
     for (int decimals = 0; decimals <= FLT_DECIMAL_DIG; decimals++) {
         simulation->origin[axis] = (float)(round(start * pow(10, decimals)) / pow(10, decimals));
@@ -80,11 +80,11 @@ static void resume_owner(Simulation *simulation, double time) {
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        trace_owner_back(simulation, axis, time);
+        infer_owner_origin(simulation, axis, time);
     }
 }
 
-static void place_owner(Simulation *simulation) {
+static void reset_owner(Simulation *simulation) {
     for (int axis = 0; axis < 3; axis++) {
         simulation->origin[axis] = simulation->pose.position[axis] = simulation->scenario->position.xyz[axis];
         simulation->pose.velocity[axis] = simulation->scenario->velocity.xyz[axis];
@@ -98,7 +98,7 @@ Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, 
     Simulation simulation = {scenario, effect, backend, .world = mote_world_create(&desc, &error)};
     require(simulation.world != NULL, &error);
 
-    place_owner(&simulation);
+    reset_owner(&simulation);
     simulation.instances = allocate(scenario->instance_count, sizeof(MoteInstance));
     for (uint32_t i = 0; i < scenario->instance_count; i++) {
         simulation.instances[i] = create_instance(&simulation, i);
@@ -122,7 +122,7 @@ void simulation_end(Simulation *simulation) {
 }
 
 void simulation_restart(Simulation *simulation) {
-    place_owner(simulation);
+    reset_owner(simulation);
     simulation->step = 0;
     simulation->faulted = (MoteInstance){0};
     for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
@@ -150,8 +150,8 @@ static void move_owner(Simulation *simulation) {
 
 static void send_and_stop(Simulation *simulation) {
     const Scenario *scenario = simulation->scenario;
-    for (size_t r = 0; r < scenario->records.count; r++) {
-        const Assignment *send = &scenario->records.items[r];
+    for (size_t r = 0; r < scenario->sends.count; r++) {
+        const Assignment *send = &scenario->sends.items[r];
         for (uint32_t i = 0; send->step == simulation->step && i < scenario->instance_count; i++) {
             MoteError error;
             MoteInstance instance = simulation->instances[i];
@@ -163,7 +163,7 @@ static void send_and_stop(Simulation *simulation) {
     }
 }
 
-static void take_notices(Simulation *simulation) {
+static void poll_notices(Simulation *simulation) {
     simulation->record_count = 0;
     MoteNotice notice;
     while (mote_world_poll(simulation->world, &notice)) {
@@ -179,7 +179,7 @@ static void take_notices(Simulation *simulation) {
     }
 }
 
-void simulation_step_past_faults(Simulation *simulation) {
+void simulation_step_unchecked(Simulation *simulation) {
     simulation->step++;
     move_owner(simulation);
     send_and_stop(simulation);
@@ -191,7 +191,7 @@ void simulation_step_past_faults(Simulation *simulation) {
         fail("step %" PRIu64 " failed: %s", simulation->step, error.message);
     }
     simulation->step_seconds = clock_seconds() - start;
-    take_notices(simulation);
+    poll_notices(simulation);
 }
 
 uint32_t simulation_seed_of(const Simulation *simulation, MoteInstance instance) {
@@ -210,7 +210,7 @@ void simulation_require_no_fault(const Simulation *simulation) {
 }
 
 void simulation_step(Simulation *simulation) {
-    simulation_step_past_faults(simulation);
+    simulation_step_unchecked(simulation);
     simulation_require_no_fault(simulation);
 }
 

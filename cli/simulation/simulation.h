@@ -34,7 +34,7 @@ void simulation_restart(Simulation *simulation);
 
 void simulation_step(Simulation *simulation);
 // The two halves of simulation_step, for a caller that looks at a fault first.
-void simulation_step_past_faults(Simulation *simulation);
+void simulation_step_unchecked(Simulation *simulation);
 void simulation_require_no_fault(const Simulation *simulation);
 
 // Messages name an instance by its seed.

@@ -11,27 +11,27 @@
 #include "cli/support/report.h"
 
 static const Flag *find_flag(const Command *command, const char *name) {
-    Suggestion suggestion = {.typed = name};
+    NameMatcher matcher = {.typed = name};
     for (const FlagGroup *const *group = command->groups; *group; group++) {
         for (const Flag *flag = (*group)->flags; flag->name; flag++) {
             if (strcmp(name, flag->name) == 0 || (flag->alias && strcmp(name, flag->alias) == 0)) {
                 return flag;
             }
-            suggestion_offer(&suggestion, flag->name);
+            name_matcher_add(&matcher, flag->name);
         }
     }
-    suggestion_offer(&suggestion, "--help");
-    if (suggestion.nearest) {
-        fail_usage("%s has no flag '%s'; %s", command->name, name, suggestion_text(&suggestion));
+    name_matcher_add(&matcher, "--help");
+    if (matcher.nearest) {
+        fail_usage("%s has no flag '%s'; %s", command->name, name, name_matcher_advice(&matcher));
     }
     fail_usage("%s has no flag '%s'; see 'mote %s --help'", command->name, name, command->name);
 }
 
 // Takes `--name`, `--name=value` or `--name value` from `words`, and returns how many of them that was.
-static size_t take_flag(Arguments *arguments, const Command *command, char *const *words, size_t count) {
+static size_t parse_flag(Arguments *arguments, const Command *command, char *const *words, size_t count) {
     size_t length = strcspn(words[0], "=");
-    char *name = copy_text(words[0], length);
-    GivenFlag given = {find_flag(command, name), ""};
+    char *name = copy_prefix(words[0], length);
+    ParsedFlag given = {find_flag(command, name), ""};
     size_t taken = 1;
     if (words[0][length] == '=') {
         if (!given.flag->value) {
@@ -63,7 +63,7 @@ static void check_file_count(const Arguments *arguments, const Command *command)
 }
 
 Arguments arguments_parse(const Command *command, char *const *words, size_t count) {
-    Arguments arguments = {.files = allocate(count, sizeof(char *)), .flags = allocate(count, sizeof(GivenFlag))};
+    Arguments arguments = {.files = allocate(count, sizeof(char *)), .flags = allocate(count, sizeof(ParsedFlag))};
     bool flags_ended = false;
     for (size_t i = 0; i < count;) {
         if (flags_ended || words[i][0] != '-' || words[i][1] == '\0') {
@@ -72,7 +72,7 @@ Arguments arguments_parse(const Command *command, char *const *words, size_t cou
             flags_ended = true;
             i++;
         } else {
-            i += take_flag(&arguments, command, words + i, count - i);
+            i += parse_flag(&arguments, command, words + i, count - i);
         }
     }
     check_file_count(&arguments, command);
@@ -86,7 +86,7 @@ void arguments_release(Arguments *arguments) {
 
 const char *flag_next(const Arguments *arguments, const char *name, size_t *cursor) {
     while (*cursor < arguments->flag_count) {
-        const GivenFlag *given = &arguments->flags[(*cursor)++];
+        const ParsedFlag *given = &arguments->flags[(*cursor)++];
         if (strcmp(given->flag->name, name) == 0) {
             return given->value;
         }
@@ -103,11 +103,11 @@ const char *flag_value(const Arguments *arguments, const char *name) {
     return last;
 }
 
-int64_t flag_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t fallback) {
+int64_t flag_integer(const Arguments *arguments, const char *name, int64_t min, int64_t max, int64_t fallback) {
     const char *text = flag_value(arguments, name);
     int64_t value = fallback;
-    if (text && !parse_integer(text, least, most, &value)) {
-        fail_usage("%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name, least, most, text);
+    if (text && !parse_integer(text, min, max, &value)) {
+        fail_usage("%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name, min, max, text);
     }
     return value;
 }

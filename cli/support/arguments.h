@@ -35,15 +35,15 @@ typedef struct Command {
     int (*run)(const Arguments *arguments);       // Returns the exit status.
 } Command;
 
-typedef struct GivenFlag {
+typedef struct ParsedFlag {
     const Flag *flag;
     const char *value; // Empty if it takes none.
-} GivenFlag;
+} ParsedFlag;
 
 struct Arguments {
     const char **files;
     size_t file_count;
-    GivenFlag *flags; // In the order given.
+    ParsedFlag *flags; // In the order given.
     size_t flag_count;
 };
 
@@ -54,7 +54,7 @@ void arguments_release(Arguments *arguments);
 const char *flag_value(const Arguments *arguments, const char *name);
 // Each value of a flag that may be repeated, then NULL. `cursor` starts at 0.
 const char *flag_next(const Arguments *arguments, const char *name, size_t *cursor);
-// Its value as a whole number from `least` to `most`, or `fallback` if it was not given.
-int64_t flag_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most, int64_t fallback);
+// Its value as a whole number from `min` to `max`, or `fallback` if it was not given.
+int64_t flag_integer(const Arguments *arguments, const char *name, int64_t min, int64_t max, int64_t fallback);
 
 #endif

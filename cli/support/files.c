@@ -17,7 +17,7 @@
 enum { MAX_LINKS = 40 };
 
 // Returns why it failed, or NULL.
-static const char *read_all(int file, Contents *contents) {
+static const char *read_all(int file, FileContents *contents) {
     struct stat status;
     if (fstat(file, &status) != 0) {
         return strerror(errno);
@@ -36,15 +36,15 @@ static const char *read_all(int file, Contents *contents) {
     return NULL;
 }
 
-bool read_file(const char *path, Contents *contents, MoteError *error) {
-    *contents = (Contents){0};
+bool read_file(const char *path, FileContents *contents, MoteError *error) {
+    *contents = (FileContents){0};
     int file = open(path, O_RDONLY | O_NONBLOCK); // Opening a pipe would otherwise wait for a writer.
     const char *reason = file < 0 ? strerror(errno) : read_all(file, contents);
     if (reason) {
         error->status = MOTE_ERROR_ARGUMENT;
         snprintf(error->message, sizeof error->message, "%s", reason);
         free(contents->data);
-        *contents = (Contents){0};
+        *contents = (FileContents){0};
     }
     if (file >= 0) {
         close(file);
@@ -155,7 +155,7 @@ static int write_and_rename(const char *target, mode_t mode, const void *data, s
 void replace_file(const char *path, const void *data, size_t size) {
     if (is_standard_output(path)) {
         fwrite(data, 1, size, stdout);
-        require_output();
+        flush_output();
         return;
     }
     require_replaceable(path);
@@ -176,7 +176,7 @@ void replace_file(const char *path, const void *data, size_t size) {
 }
 
 // From the root, and with a slash at its end.
-static bool find_real_folder(const char *path, char folder[PATH_MAX + 1]) {
+static bool resolve_folder(const char *path, char folder[PATH_MAX + 1]) {
     char *given = path_beside(is_standard_output(path) ? "" : path, ".");
     bool found = realpath(given, folder) != NULL;
     free(given);
@@ -186,10 +186,10 @@ static bool find_real_folder(const char *path, char folder[PATH_MAX + 1]) {
     return found;
 }
 
-char *folder_as_seen_from(const char *path, const char *viewer) {
+char *relative_folder(const char *path, const char *base) {
     char from[PATH_MAX + 1];
     char to[PATH_MAX + 1];
-    if (!find_real_folder(viewer, from) || !find_real_folder(path, to)) {
+    if (!resolve_folder(base, from) || !resolve_folder(path, to)) {
         return NULL;
     }
     size_t shared = 0;

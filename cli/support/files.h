@@ -4,13 +4,13 @@
 
 #include "mote/base.h"
 
-typedef struct Contents {
+typedef struct FileContents {
     char *data; // For the caller to free.
     size_t size;
-} Contents;
+} FileContents;
 
 // On failure the message is the reason alone, without the path.
-bool read_file(const char *path, Contents *contents, MoteError *error);
+bool read_file(const char *path, FileContents *contents, MoteError *error);
 
 // Fails now if replace_file would fail for want of a folder or of permission, so that no long run is in vain.
 void require_replaceable(const char *path);
@@ -19,9 +19,9 @@ void require_replaceable(const char *path);
 void replace_file(const char *path, const void *data, size_t size);
 
 bool is_standard_output(const char *path);
-// The path from the folder that holds `viewer` to the one that holds `path`, for the caller to free. NULL if either is
+// The path from the folder that holds `base` to the one that holds `path`, for the caller to free. NULL if either is
 // not there. Standard output is in the working folder.
-char *folder_as_seen_from(const char *path, const char *viewer);
+char *relative_folder(const char *path, const char *base);
 
 // Whether both exist and are one file, by whatever names.
 bool is_same_file(const char *a, const char *b);

@@ -21,10 +21,10 @@ void *reallocate(void *items, size_t count, size_t size) {
     return memory;
 }
 
-char *copy_text(const char *text, size_t length) { return memcpy(allocate(length + 1, 1), text, length); }
-char *copy_string(const char *text) { return copy_text(text, strlen(text)); }
+char *copy_prefix(const char *text, size_t length) { return memcpy(allocate(length + 1, 1), text, length); }
+char *copy_string(const char *text) { return copy_prefix(text, strlen(text)); }
 
-static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static uint64_t process_limit(int resource) {
     struct rlimit limit;
@@ -42,6 +42,6 @@ static uint64_t container_limit(void) {
 
 size_t usable_memory(void) {
     uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t process = least(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA));
-    return (size_t)least(least(machine, container_limit()), least(process, SIZE_MAX));
+    uint64_t process = min_u64(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA));
+    return (size_t)min_u64(min_u64(machine, container_limit()), min_u64(process, SIZE_MAX));
 }

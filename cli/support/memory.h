@@ -8,7 +8,7 @@
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *items, size_t count, size_t size);
 // The first `length` bytes of `text`, for the caller to free.
-char *copy_text(const char *text, size_t length);
+char *copy_prefix(const char *text, size_t length);
 char *copy_string(const char *text);
 
 // Bytes: the machine's memory, or less under `ulimit` or in a container.

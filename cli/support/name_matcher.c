@@ -7,29 +7,29 @@
 
 #include "common/edit_distance.h"
 
-void suggestion_offer(Suggestion *suggestion, const char *known) {
-    size_t letters = strlen(suggestion->typed + strspn(suggestion->typed, "-"));
-    size_t distance = mote_edit_distance(suggestion->typed, known);
-    bool is_near = distance <= (letters + 1) / 3 || (letters >= 3 && strstr(known, suggestion->typed) == known);
-    if (is_near && (!suggestion->nearest || distance < suggestion->distance)) {
-        suggestion->nearest = known;
-        suggestion->distance = distance;
+void name_matcher_add(NameMatcher *matcher, const char *known) {
+    size_t letters = strlen(matcher->typed + strspn(matcher->typed, "-"));
+    size_t distance = mote_edit_distance(matcher->typed, known);
+    bool is_near = distance <= (letters + 1) / 3 || (letters >= 3 && strstr(known, matcher->typed) == known);
+    if (is_near && (!matcher->nearest || distance < matcher->distance)) {
+        matcher->nearest = known;
+        matcher->distance = distance;
     }
 
-    size_t used = strlen(suggestion->choices);
-    size_t room = sizeof suggestion->choices - used;
-    if ((size_t)snprintf(suggestion->choices + used, room, "%s%s", used > 0 ? ", " : "", known) >= room) {
-        memcpy(suggestion->choices + sizeof suggestion->choices - sizeof "...", "...", sizeof "...");
+    size_t used = strlen(matcher->choices);
+    size_t available = sizeof matcher->choices - used;
+    if ((size_t)snprintf(matcher->choices + used, available, "%s%s", used > 0 ? ", " : "", known) >= available) {
+        memcpy(matcher->choices + sizeof matcher->choices - sizeof "...", "...", sizeof "...");
     }
 }
 
-const char *suggestion_text(Suggestion *suggestion) {
-    if (suggestion->nearest) {
-        snprintf(suggestion->text, sizeof suggestion->text, "did you mean '%s'?", suggestion->nearest);
-    } else if (suggestion->choices[0]) {
-        snprintf(suggestion->text, sizeof suggestion->text, "the choices are %s", suggestion->choices);
+const char *name_matcher_advice(NameMatcher *matcher) {
+    if (matcher->nearest) {
+        snprintf(matcher->text, sizeof matcher->text, "did you mean '%s'?", matcher->nearest);
+    } else if (matcher->choices[0]) {
+        snprintf(matcher->text, sizeof matcher->text, "the choices are %s", matcher->choices);
     } else {
         return "there are none";
     }
-    return suggestion->text;
+    return matcher->text;
 }

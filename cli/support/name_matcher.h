@@ -5,17 +5,17 @@
 #include <stddef.h>
 
 // Starts as {.typed = name}.
-typedef struct Suggestion {
+typedef struct NameMatcher {
     const char *typed;
     const char *nearest;
     size_t distance;
     char choices[400];
     char text[440];
-} Suggestion;
+} NameMatcher;
 
 // `known` must last as long as the suggestion.
-void suggestion_offer(Suggestion *suggestion, const char *known);
+void name_matcher_add(NameMatcher *matcher, const char *known);
 // "did you mean 'b'?", "the choices are a, b, c", or "there are none".
-const char *suggestion_text(Suggestion *suggestion);
+const char *name_matcher_advice(NameMatcher *matcher);
 
 #endif

@@ -9,11 +9,11 @@
 #include "cli/support/memory.h"
 #include "cli/support/string_list.h"
 
-bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value) {
+bool parse_integer(const char *text, int64_t min, int64_t max, int64_t *value) {
     char *end = NULL;
     errno = 0;
     double number = strtod(text, &end);
-    if (end == text || *end || errno || number != floor(number) || number < (double)least || number > (double)most) {
+    if (end == text || *end || errno || number != floor(number) || number < (double)min || number > (double)max) {
         return false;
     }
     *value = (int64_t)number;
@@ -36,22 +36,22 @@ bool parse_float(const char *text, float *value) {
     return !overflowed && (*end == '\0' || strcmp(end, "f") == 0);
 }
 
-bool parse_integer_pair(const char *text, const char *separators, int64_t least, int64_t most, int64_t values[2]) {
+bool parse_integer_pair(const char *text, const char *separators, int64_t min, int64_t max, int64_t values[2]) {
     size_t length = strcspn(text, separators);
-    char *first = copy_text(text, length);
-    bool parsed = text[length] && parse_integer(first, least, most, &values[0]) &&
-                  parse_integer(text + length + 1, least, most, &values[1]);
+    char *first = copy_prefix(text, length);
+    bool parsed = text[length] && parse_integer(first, min, max, &values[0]) &&
+                  parse_integer(text + length + 1, min, max, &values[1]);
     free(first);
     return parsed;
 }
 
 bool parse_finite_floats(const char *text, float *values, size_t count) {
-    List list = list_split(text);
+    StringList list = string_list_split(text);
     bool parsed = list.count == count;
     for (size_t i = 0; parsed && i < count; i++) {
         parsed = parse_float(list.items[i], &values[i]) && isfinite(values[i]);
     }
-    list_release(&list);
+    string_list_release(&list);
     return parsed;
 }
 

@@ -8,24 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_DIGITS = 7 };
+enum { MIN_DIGITS = 7 };
 
-Word format_short(const char *format, ...) {
-    Word word;
+ShortString format_short(const char *format, ...) {
+    ShortString result;
     va_list values;
     va_start(values, format);
-    vsnprintf(word.text, sizeof word.text, format, values);
+    vsnprintf(result.text, sizeof result.text, format, values);
     va_end(values);
-    return word;
+    return result;
 }
 
 // `scaled` / 10^decimals, with no zeros at the end of its fraction.
-static Word format_decimal(bool negative, uint32_t scaled, int decimals) {
+static ShortString format_decimal(bool negative, uint32_t scaled, int decimals) {
     for (; decimals > 0 && scaled % 10 == 0; decimals--) {
         scaled /= 10;
     }
-    Word word;
-    char *start = word.text + sizeof word.text;
+    ShortString result;
+    char *start = result.text + sizeof result.text;
     *--start = '\0';
     for (int place = 0; scaled > 0 || place <= decimals; place++, scaled /= 10) {
         if (place == decimals && decimals > 0) {
@@ -36,53 +36,53 @@ static Word format_decimal(bool negative, uint32_t scaled, int decimals) {
     if (negative) {
         *--start = '-';
     }
-    memmove(word.text, start, strlen(start) + 1);
-    return word;
+    memmove(result.text, start, strlen(start) + 1);
+    return result;
 }
 
 // What format_float gives for the values that need no exponent, many times sooner. Up to 10^12, a float times a power
 // of ten is an exact double; and the quotient of two exact doubles is the double that strtod would read.
-static bool format_plain_float(float value, Word *word) {
+static bool format_plain_float(float value, ShortString *result) {
     static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-    double size = fabs((double)value);
-    if (!(size >= 1e-4 && size < 1e7)) {
+    double magnitude = fabs((double)value);
+    if (!(magnitude >= 1e-4 && magnitude < 1e7)) {
         return false;
     }
     int decimals = 0;
-    while (size * tens[decimals] < tens[FEWEST_DIGITS - 1]) {
+    while (magnitude * tens[decimals] < tens[MIN_DIGITS - 1]) {
         decimals++;
     }
-    for (int digits = FEWEST_DIGITS; digits <= FLT_DECIMAL_DIG; digits++, decimals++) {
-        double scaled = rint(size * tens[decimals]);
+    for (int digits = MIN_DIGITS; digits <= FLT_DECIMAL_DIG; digits++, decimals++) {
+        double scaled = rint(magnitude * tens[decimals]);
         double read = scaled / tens[decimals];
         // Half-way between two floats, strtof may round the other way. So the doubles next to it must agree.
-        if ((float)nextafter(read, 0) == (float)size && (float)nextafter(read, INFINITY) == (float)size) {
-            *word = format_decimal(value < 0, (uint32_t)scaled, decimals);
+        if ((float)nextafter(read, 0) == (float)magnitude && (float)nextafter(read, INFINITY) == (float)magnitude) {
+            *result = format_decimal(value < 0, (uint32_t)scaled, decimals);
             return true;
         }
     }
     return false;
 }
 
-static Word format_float(float value) {
-    Word word = {"nan"}; // All NaNs are one value, which printf would show with a sign.
+static ShortString format_float(float value) {
+    ShortString result = {"nan"}; // All NaNs are one value, which printf would show with a sign.
     if (value == 0) {
         return format_decimal(signbit(value), 0, 0);
     }
-    if (format_plain_float(value, &word)) {
-        return word;
+    if (format_plain_float(value, &result)) {
+        return result;
     }
-    for (int digits = FEWEST_DIGITS; digits <= FLT_DECIMAL_DIG && !isnan(value); digits++) {
-        word = format_short("%.*g", digits, (double)value);
+    for (int digits = MIN_DIGITS; digits <= FLT_DECIMAL_DIG && !isnan(value); digits++) {
+        result = format_short("%.*g", digits, (double)value);
         // Scripts read a double and narrow it, which can round the other way.
-        if (strtof(word.text, NULL) == value && (float)strtod(word.text, NULL) == value) {
+        if (strtof(result.text, NULL) == value && (float)strtod(result.text, NULL) == value) {
             break;
         }
     }
-    return word;
+    return result;
 }
 
-Word format_component(MoteScalar scalar, uint32_t bits) {
+ShortString format_component(MoteScalar scalar, uint32_t bits) {
     if (scalar == MOTE_FLOAT) {
         float value = 0;
         memcpy(&value, &bits, sizeof value);
@@ -91,14 +91,14 @@ Word format_component(MoteScalar scalar, uint32_t bits) {
     return format_short("%" PRId32, scalar == MOTE_BOOL ? bits != 0 : (int32_t)bits);
 }
 
-Word format_component_suffix(MoteType type, uint32_t component) {
+ShortString format_component_suffix(MoteType type, uint32_t component) {
     if (type.width > 4) {
         return format_short(".m%u%u", component / 4, component % 4);
     }
-    return type.width > 1 ? format_short(".%c", "xyzw"[component]) : (Word){""};
+    return type.width > 1 ? format_short(".%c", "xyzw"[component]) : (ShortString){""};
 }
 
-Word format_bytes(double bytes) {
+ShortString format_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     int unit = 0;
     for (; bytes >= 1024 && unit < 4; unit++) {
@@ -107,7 +107,7 @@ Word format_bytes(double bytes) {
     return format_short("%.*f %s", unit > 0, bytes, units[unit]);
 }
 
-Word format_seconds(double seconds) {
+ShortString format_seconds(double seconds) {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     int unit = 0;
     for (; seconds < 1 && unit < 3; unit++) {
@@ -120,7 +120,7 @@ const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 // The bytes of the UTF-8 character that `text` starts with, or 0 if they are none.
 static size_t character_length(const unsigned char *text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_code[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0x80) {
         return 1;
     }
@@ -133,10 +133,11 @@ static size_t character_length(const unsigned char *text) {
         code = code << 6 | (text[i] & 0x3Fu);
     }
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return text[0] >= 0xC0 && text[0] < 0xF8 && code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+    return text[0] >= 0xC0 && text[0] < 0xF8 && code >= min_code[length] && code <= 0x10FFFF && !is_surrogate ? length
+                                                                                                              : 0;
 }
 
-void print_for_terminal(FILE *stream, const char *text) {
+void print_sanitized(FILE *stream, const char *text) {
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         size_t length = character_length(at);
         bool is_control = (at[0] < ' ' && at[0] != '\n' && at[0] != '\t') || at[0] == 0x7F ||

@@ -22,33 +22,33 @@ static bool can_redraw(void) {
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-Progress progress_begin(const char *activity, uint64_t total) {
+ProgressLine progress_begin(const char *activity, uint64_t total) {
     double now = clock_seconds();
-    return (Progress){activity, total, .enabled = can_redraw(), .start = now, .next_drawing = now + QUIET_SECONDS};
+    return (ProgressLine){activity, total, .enabled = can_redraw(), .start = now, .next_redraw = now + QUIET_SECONDS};
 }
 
-void progress_update(Progress *progress, uint64_t done) {
+void progress_update(ProgressLine *progress, uint64_t done) {
     if (!progress->enabled || done == 0) {
         return;
     }
     double now = clock_seconds();
-    if (now >= progress->next_drawing) {
+    if (now >= progress->next_redraw) {
         double left = (now - progress->start) * (double)(progress->total - done) / (double)done;
         fprintf(stderr, "\r%s: step %" PRIu64 " of %" PRIu64 ", about %.0f s left\033[K", progress->activity, done,
                 progress->total, left);
         (void)fflush(stderr);
         progress->visible = true;
-        progress->next_drawing = now + REDRAW_SECONDS;
+        progress->next_redraw = now + REDRAW_SECONDS;
     }
 }
 
-void progress_make_way(Progress *progress) {
+void progress_hide_for_stdout(ProgressLine *progress) {
     if (progress->visible && isatty(STDOUT_FILENO)) {
         progress_end(progress);
     }
 }
 
-void progress_end(Progress *progress) {
+void progress_end(ProgressLine *progress) {
     if (progress->visible) {
         progress_erase();
         progress->visible = false;

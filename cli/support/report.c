@@ -8,17 +8,18 @@
 
 #include "cli/support/progress.h"
 
-__attribute__((format(printf, 2, 0))) static void say(const char *severity, const char *format, va_list values) {
+__attribute__((format(printf, 2, 0))) static void print_message(const char *severity, const char *format,
+                                                                va_list values) {
     char message[4096];
     vsnprintf(message, sizeof message, format, values);
     progress_erase();
     fprintf(stderr, "mote: %s: ", severity);
-    print_for_terminal(stderr, message);
+    print_sanitized(stderr, message);
     fputc('\n', stderr);
 }
 
 // Skips the exit handlers, since a back end's threads and an OpenCL driver may still be at work.
-static _Noreturn void leave(int status) {
+static _Noreturn void exit_now(int status) {
     (void)fflush(NULL);
     _Exit(status);
 }
@@ -26,31 +27,31 @@ static _Noreturn void leave(int status) {
 void warn(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    say("warning", format, values);
+    print_message("warning", format, values);
     va_end(values);
 }
 
-void complain(const char *format, ...) {
+void print_error(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    say("error", format, values);
+    print_message("error", format, values);
     va_end(values);
 }
 
 void fail(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    say("error", format, values);
+    print_message("error", format, values);
     va_end(values);
-    leave(EXIT_FAILURE);
+    exit_now(EXIT_FAILURE);
 }
 
 void fail_usage(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    say("error", format, values);
+    print_message("error", format, values);
     va_end(values);
-    leave(EXIT_USAGE);
+    exit_now(EXIT_USAGE);
 }
 
 void require(bool succeeded, const MoteError *error) {
@@ -59,14 +60,14 @@ void require(bool succeeded, const MoteError *error) {
     }
 }
 
-void require_output(void) {
+void flush_output(void) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail("cannot write to standard output: %s", strerror(errno));
     }
 }
 
-void print_bytes(MoteBytes *bytes) {
+void print_and_release(MoteBytes *bytes) {
     fwrite(bytes->data, 1, bytes->size, stdout);
-    require_output();
+    flush_output();
     mote_bytes_release(bytes);
 }

@@ -8,18 +8,18 @@
 enum { EXIT_USAGE = 2 }; // The command line is wrong whatever the files hold.
 
 // One line each, after "mote: warning: " or "mote: error: ".
-PRINTS(1) void warn(const char *format, ...);
-PRINTS(1) void complain(const char *format, ...);
+PRINTF_LIKE(1) void warn(const char *format, ...);
+PRINTF_LIKE(1) void print_error(const char *format, ...);
 
 // These complain and exit, with EXIT_FAILURE and EXIT_USAGE. Nothing needs undoing first: see replace_file.
-PRINTS(1) _Noreturn void fail(const char *format, ...);
-PRINTS(1) _Noreturn void fail_usage(const char *format, ...);
+PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
+PRINTF_LIKE(1) _Noreturn void fail_usage(const char *format, ...);
 
 // Fails with the message of `error` unless a call into the library succeeded.
 void require(bool succeeded, const MoteError *error);
 // Fails if anything that was printed to standard output could not be written.
-void require_output(void);
+void flush_output(void);
 // Prints what the library made to standard output, and releases it.
-void print_bytes(MoteBytes *bytes);
+void print_and_release(MoteBytes *bytes);
 
 #endif

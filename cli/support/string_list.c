@@ -6,8 +6,8 @@
 
 #include "cli/support/memory.h"
 
-List list_split(const char *text) {
-    List list = {.items = allocate(strlen(text) + 1, sizeof(char *))};
+StringList string_list_split(const char *text) {
+    StringList list = {.items = allocate(strlen(text) + 1, sizeof(char *))};
     for (bool more = text[0] != '\0'; more; text++) {
         text += strspn(text, " ");
         size_t span = strcspn(text, ",");
@@ -15,21 +15,21 @@ List list_split(const char *text) {
         while (length > 0 && text[length - 1] == ' ') {
             length--;
         }
-        list.items[list.count++] = copy_text(text, length);
+        list.items[list.count++] = copy_prefix(text, length);
         text += span;
         more = *text == ',';
     }
     return list;
 }
 
-void list_append_owned(List *list, char *text) {
+void string_list_append_owned(StringList *list, char *text) {
     list->items = reallocate(list->items, list->count + 1, sizeof(char *));
     list->items[list->count++] = text;
 }
 
-void list_add(List *list, const char *text) { list_append_owned(list, copy_string(text)); }
+void string_list_append(StringList *list, const char *text) { string_list_append_owned(list, copy_string(text)); }
 
-void list_release(List *list) {
+void string_list_release(StringList *list) {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i]);
     }

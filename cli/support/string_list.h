@@ -5,17 +5,17 @@
 #include <stddef.h>
 
 // Starts as all zeros.
-typedef struct List {
+typedef struct StringList {
     char **items;
     size_t count;
-} List;
+} StringList;
 
 // The parts of `text` between its commas, without the spaces around them. An empty text has none.
-List list_split(const char *text);
+StringList string_list_split(const char *text);
 // Appends `text` itself, which the list then frees.
-void list_append_owned(List *list, char *text);
+void string_list_append_owned(StringList *list, char *text);
 // Appends a copy of `text`.
-void list_add(List *list, const char *text);
-void list_release(List *list);
+void string_list_append(StringList *list, const char *text);
+void string_list_release(StringList *list);
 
 #endif

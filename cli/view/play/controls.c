@@ -4,9 +4,9 @@
 #include "cli/view/play/knobs.h"
 #include "cli/view/play/viewer.h"
 
-enum { LONG_STRIDE = 30, POINTS_TO_A_NOTCH = 10 };
-#define DEGREES_TO_A_POINT 0.3
-#define ZOOM_OF_A_NOTCH 0.88
+enum { SHIFT_SEEK_STEPS = 30, POINTS_PER_INCREMENT = 10 };
+#define DEGREES_PER_POINT 0.3
+#define ZOOM_PER_NOTCH 0.88
 
 const char KEY_HELP[] = "Space         pause, or play\n"
                         "Left, Right   a step back or on; with Shift, 30\n"
@@ -22,33 +22,33 @@ const char KEY_HELP[] = "Space         pause, or play\n"
                         "H             hide this list\n"
                         "Q, Esc        quit";
 
-static void stride(Player *player, bool forward, uint64_t steps) {
-    uint64_t from = player->wanted_step != NO_STEP ? player->wanted_step : player->session.simulation.step;
-    player->wanted_step = forward ? from + steps : from - (steps < from ? steps : from);
-    player->paused = true;
+static void seek_by(Viewer *viewer, bool forward, uint64_t steps) {
+    uint64_t from = viewer->seek_target != NO_STEP ? viewer->seek_target : viewer->session.simulation.step;
+    viewer->seek_target = forward ? from + steps : from - (steps < from ? steps : from);
+    viewer->paused = true;
 }
 
-static void turn_knob(Player *player, double notches) {
-    Session *session = &player->session;
-    if (player->knob < knob_count(&session->simulation) && notches != 0) {
-        knob_turn(&session->simulation, player->knob, player->turns_finely ? notches / 10 : notches);
-        timeline_note_change(&session->timeline);
+static void turn_knob(Viewer *viewer, double increments) {
+    Session *session = &viewer->session;
+    if (viewer->knob < knob_count(&session->simulation) && increments != 0) {
+        knob_turn(&session->simulation, viewer->knob, viewer->fine_adjustment ? increments / 10 : increments);
+        timeline_record_edit(&session->timeline);
     }
 }
 
-static void choose_knob(Player *player, bool next) {
-    size_t count = knob_count(&player->session.simulation);
-    player->knob = count > 0 ? (player->knob + (next ? 1 : count - 1)) % count : 0;
+static void choose_knob(Viewer *viewer, bool next) {
+    size_t count = knob_count(&viewer->session.simulation);
+    viewer->knob = count > 0 ? (viewer->knob + (next ? 1 : count - 1)) % count : 0;
 }
 
 static void stop(Session *session) {
     for (uint32_t i = 0; i < session->scenario.instance_count; i++) {
         mote_instance_stop(session->simulation.world, session->simulation.instances[i]);
     }
-    timeline_note_change(&session->timeline);
+    timeline_record_edit(&session->timeline);
 }
 
-static void frame_the_present(Session *session) {
+static void frame_particles(Session *session) {
     View *view = &session->view;
     Framing framing = view_begin_framing(view);
     framing_add(&framing, &session->simulation);
@@ -57,85 +57,85 @@ static void frame_the_present(Session *session) {
     view_frame(view, &framing);
 }
 
-static void press_key(Player *player, SDL_Keysym key) {
-    uint64_t steps = key.mod & KMOD_SHIFT ? LONG_STRIDE : 1;
+static void press_key(Viewer *viewer, SDL_Keysym key) {
+    uint64_t steps = key.mod & KMOD_SHIFT ? SHIFT_SEEK_STEPS : 1;
     switch (key.sym) {
-    case SDLK_SPACE: player->paused = !player->paused; break;
-    case SDLK_LEFT: stride(player, false, steps); break;
-    case SDLK_RIGHT: stride(player, true, steps); break;
-    case SDLK_r: session_restart(&player->session); break;
-    case SDLK_s: stop(&player->session); break;
-    case SDLK_UP: choose_knob(player, false); break;
-    case SDLK_DOWN: choose_knob(player, true); break;
+    case SDLK_SPACE: viewer->paused = !viewer->paused; break;
+    case SDLK_LEFT: seek_by(viewer, false, steps); break;
+    case SDLK_RIGHT: seek_by(viewer, true, steps); break;
+    case SDLK_r: session_restart(&viewer->session); break;
+    case SDLK_s: stop(&viewer->session); break;
+    case SDLK_UP: choose_knob(viewer, false); break;
+    case SDLK_DOWN: choose_knob(viewer, true); break;
     case SDLK_MINUS:
-    case SDLK_KP_MINUS: turn_knob(player, -1); break;
+    case SDLK_KP_MINUS: turn_knob(viewer, -1); break;
     case SDLK_EQUALS:
     case SDLK_PLUS:
-    case SDLK_KP_PLUS: turn_knob(player, 1); break;
-    case SDLK_f: frame_the_present(&player->session); break;
-    case SDLK_TAB: player->hides_panels = !player->hides_panels; break;
+    case SDLK_KP_PLUS: turn_knob(viewer, 1); break;
+    case SDLK_f: frame_particles(&viewer->session); break;
+    case SDLK_TAB: viewer->hides_panels = !viewer->hides_panels; break;
     case SDLK_h:
-    case SDLK_F1: player->shows_keys = !player->shows_keys; break;
+    case SDLK_F1: viewer->shows_keys = !viewer->shows_keys; break;
     case SDLK_q:
-    case SDLK_ESCAPE: player->closing = true; break;
+    case SDLK_ESCAPE: viewer->closing = true; break;
     default: break;
     }
 }
 
-static bool is_inside(Box box, int x, int y) {
-    return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+static bool is_inside(Rect rect, int x, int y) {
+    return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
 }
 
-static void scrub_to(Player *player, int x) {
-    const Timeline *timeline = &player->session.timeline;
-    double part = fmin(fmax((double)(x - player->timeline_box.x) / player->timeline_box.width, 0), 1);
+static void scrub_to(Viewer *viewer, int x) {
+    const Timeline *timeline = &viewer->session.timeline;
+    double part = fmin(fmax((double)(x - viewer->timeline_rect.x) / viewer->timeline_rect.width, 0), 1);
     uint64_t start = timeline_start(timeline);
-    player->wanted_step = start + (uint64_t)round(part * (double)(timeline->end - start));
-    player->paused = true;
+    viewer->seek_target = start + (uint64_t)round(part * (double)(timeline->end - start));
+    viewer->paused = true;
 }
 
-static void press_button(Player *player, const SDL_MouseButtonEvent *press) {
+static void press_button(Viewer *viewer, const SDL_MouseButtonEvent *press) {
     if (press->button != SDL_BUTTON_LEFT) {
-        player->grip = GRIP_PAN;
-    } else if (is_inside(player->timeline_box, press->x, press->y)) {
-        player->grip = GRIP_TIMELINE;
-        scrub_to(player, press->x);
-    } else if (is_inside(player->knobs_box, press->x, press->y)) {
-        player->grip = GRIP_KNOB;
-        player->knob = player->first_knob + (size_t)((press->y - player->knobs_box.y) / LINE_HEIGHT);
+        viewer->drag_mode = DRAG_PAN;
+    } else if (is_inside(viewer->timeline_rect, press->x, press->y)) {
+        viewer->drag_mode = DRAG_TIMELINE;
+        scrub_to(viewer, press->x);
+    } else if (is_inside(viewer->knobs_rect, press->x, press->y)) {
+        viewer->drag_mode = DRAG_KNOB;
+        viewer->knob = viewer->first_knob + (size_t)((press->y - viewer->knobs_rect.y) / LINE_HEIGHT);
     } else {
-        player->grip = GRIP_ORBIT;
+        viewer->drag_mode = DRAG_ORBIT;
     }
 }
 
-static void drag(Player *player, const SDL_MouseMotionEvent *motion) {
-    Camera *camera = &player->session.view.camera;
-    switch (player->grip) {
-    case GRIP_ORBIT:
-        camera->yaw -= motion->xrel * DEGREES_TO_A_POINT;
-        camera->pitch = fmin(fmax(camera->pitch + motion->yrel * DEGREES_TO_A_POINT, -90), 90);
+static void drag(Viewer *viewer, const SDL_MouseMotionEvent *motion) {
+    Camera *camera = &viewer->session.view.camera;
+    switch (viewer->drag_mode) {
+    case DRAG_ORBIT:
+        camera->yaw -= motion->xrel * DEGREES_PER_POINT;
+        camera->pitch = fmin(fmax(camera->pitch + motion->yrel * DEGREES_PER_POINT, -90), 90);
         break;
-    case GRIP_PAN:
-        camera_pan(camera, -(double)motion->xrel / player->height, (double)motion->yrel / player->height);
+    case DRAG_PAN:
+        camera_pan(camera, -(double)motion->xrel / viewer->height, (double)motion->yrel / viewer->height);
         break;
-    case GRIP_TIMELINE: scrub_to(player, motion->x); break;
-    case GRIP_KNOB: turn_knob(player, (double)motion->xrel / POINTS_TO_A_NOTCH); break;
+    case DRAG_TIMELINE: scrub_to(viewer, motion->x); break;
+    case DRAG_KNOB: turn_knob(viewer, (double)motion->xrel / POINTS_PER_INCREMENT); break;
     default: break;
     }
 }
 
-void player_handle(Player *player, const SDL_Event *event) {
+void viewer_handle_event(Viewer *viewer, const SDL_Event *event) {
     if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP) {
-        player->turns_finely = event->key.keysym.mod & KMOD_CTRL;
+        viewer->fine_adjustment = event->key.keysym.mod & KMOD_CTRL;
     }
-    double *distance = &player->session.view.camera.distance;
+    double *distance = &viewer->session.view.camera.distance;
     switch (event->type) {
-    case SDL_QUIT: player->closing = true; break;
-    case SDL_KEYDOWN: press_key(player, event->key.keysym); break;
-    case SDL_MOUSEBUTTONDOWN: press_button(player, &event->button); break;
-    case SDL_MOUSEBUTTONUP: player->grip = GRIP_NONE; break;
-    case SDL_MOUSEMOTION: drag(player, &event->motion); break;
-    case SDL_MOUSEWHEEL: *distance = fmin(fmax(*distance * pow(ZOOM_OF_A_NOTCH, event->wheel.y), 1e-9), 1e32); break;
+    case SDL_QUIT: viewer->closing = true; break;
+    case SDL_KEYDOWN: press_key(viewer, event->key.keysym); break;
+    case SDL_MOUSEBUTTONDOWN: press_button(viewer, &event->button); break;
+    case SDL_MOUSEBUTTONUP: viewer->drag_mode = DRAG_NONE; break;
+    case SDL_MOUSEMOTION: drag(viewer, &event->motion); break;
+    case SDL_MOUSEWHEEL: *distance = fmin(fmax(*distance * pow(ZOOM_PER_NOTCH, event->wheel.y), 1e-9), 1e32); break;
     default: break;
     }
 }

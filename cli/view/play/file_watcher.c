@@ -7,44 +7,44 @@
 
 #include "cli/support/memory.h"
 
-typedef struct Stamp {
-    int64_t facts[4];
-} Stamp;
+typedef struct FileStamp {
+    int64_t fields[4];
+} FileStamp;
 
-static Stamp stamp_of(const char *path) {
+static FileStamp stamp_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) {
-        return (Stamp){{0}};
+        return (FileStamp){{0}};
     }
-    return (Stamp){{(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
+    return (FileStamp){{(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
 }
 
-void watch_add(Watch *watch, const List *paths) {
+void file_watcher_add(FileWatcher *watcher, const StringList *paths) {
     for (size_t i = 0; i < paths->count; i++) {
         size_t known = 0;
-        while (known < watch->paths.count && strcmp(watch->paths.items[known], paths->items[i]) != 0) {
+        while (known < watcher->paths.count && strcmp(watcher->paths.items[known], paths->items[i]) != 0) {
             known++;
         }
-        if (known == watch->paths.count) {
-            list_add(&watch->paths, paths->items[i]);
-            watch->stamps = reallocate(watch->stamps, watch->paths.count, sizeof(Stamp));
-            watch->stamps[known] = stamp_of(paths->items[i]);
+        if (known == watcher->paths.count) {
+            string_list_append(&watcher->paths, paths->items[i]);
+            watcher->stamps = reallocate(watcher->stamps, watcher->paths.count, sizeof(FileStamp));
+            watcher->stamps[known] = stamp_of(paths->items[i]);
         }
     }
 }
 
-bool watch_poll(Watch *watch) {
-    bool was_unsettled = watch->unsettled;
-    watch->unsettled = false;
-    for (size_t i = 0; i < watch->paths.count; i++) {
-        Stamp stamp = stamp_of(watch->paths.items[i]);
-        watch->unsettled |= memcmp(&stamp, &watch->stamps[i], sizeof stamp) != 0;
-        watch->stamps[i] = stamp;
+bool file_watcher_poll(FileWatcher *watcher) {
+    bool was_pending = watcher->change_pending;
+    watcher->change_pending = false;
+    for (size_t i = 0; i < watcher->paths.count; i++) {
+        FileStamp stamp = stamp_of(watcher->paths.items[i]);
+        watcher->change_pending |= memcmp(&stamp, &watcher->stamps[i], sizeof stamp) != 0;
+        watcher->stamps[i] = stamp;
     }
-    return was_unsettled && !watch->unsettled;
+    return was_pending && !watcher->change_pending;
 }
 
-void watch_release(Watch *watch) {
-    list_release(&watch->paths);
-    free(watch->stamps);
+void file_watcher_release(FileWatcher *watcher) {
+    string_list_release(&watcher->paths);
+    free(watcher->stamps);
 }

@@ -8,16 +8,16 @@
 #include "cli/support/string_list.h"
 
 // Starts as all zeros.
-typedef struct Watch {
-    List paths;
-    struct Stamp *stamps; // As they were last seen.
-    bool unsettled;       // One of them had changed by then.
-} Watch;
+typedef struct FileWatcher {
+    StringList paths;
+    struct FileStamp *stamps; // As they were last seen.
+    bool change_pending;      // One of them had changed by then.
+} FileWatcher;
 
 // Adds those that are not watched yet. They need not exist.
-void watch_add(Watch *watch, const List *paths);
+void file_watcher_add(FileWatcher *watcher, const StringList *paths);
 // True once after a change, when a later call finds no more: a file that is still being written is left alone.
-bool watch_poll(Watch *watch);
-void watch_release(Watch *watch);
+bool file_watcher_poll(FileWatcher *watcher);
+void file_watcher_release(FileWatcher *watcher);
 
 #endif

@@ -10,18 +10,18 @@
 #include "cli/support/print.h"
 #include "cli/support/report.h"
 
-typedef union Component {
+typedef union ComponentValue {
     uint32_t bits;
-    int32_t whole;
+    int32_t integer;
     float real;
-} Component;
+} ComponentValue;
 
 typedef struct Knob {
     uint32_t index;
     const MoteParameter *parameter;
-    Component *components; // All of the parameter's, for the caller to free.
+    ComponentValue *components; // All of the parameter's, for the caller to free.
     size_t count;
-    size_t own;
+    size_t component;
 } Knob;
 
 static size_t component_count(const Simulation *simulation, uint32_t parameter) {
@@ -36,14 +36,14 @@ size_t knob_count(const Simulation *simulation) {
     return count;
 }
 
-static Knob find_knob(const Simulation *simulation, size_t place) {
-    Knob knob = {.own = place};
-    while (knob.own >= (knob.count = component_count(simulation, knob.index))) {
-        knob.own -= knob.count;
+static Knob find_knob(const Simulation *simulation, size_t position) {
+    Knob knob = {.component = position};
+    while (knob.component >= (knob.count = component_count(simulation, knob.index))) {
+        knob.component -= knob.count;
         knob.index++;
     }
     knob.parameter = mote_effect_parameter(simulation->effect, knob.index);
-    knob.components = allocate(knob.count, sizeof(Component));
+    knob.components = allocate(knob.count, sizeof(ComponentValue));
     mote_instance_get_parameter(simulation->world, simulation->instances[0], knob.index, knob.components, knob.count);
     return knob;
 }
@@ -51,18 +51,18 @@ static Knob find_knob(const Simulation *simulation, size_t place) {
 KnobText knob_text(const Simulation *simulation, size_t knob) {
     Knob found = find_knob(simulation, knob);
     MoteType type = found.parameter->type;
-    Component value = found.components[found.own];
+    ComponentValue value = found.components[found.component];
     char element[24] = "";
     if (found.parameter->is_array) {
-        snprintf(element, sizeof element, "[%zu]", found.own / type.width);
+        snprintf(element, sizeof element, "[%zu]", found.component / type.width);
     }
     KnobText text;
     snprintf(text.name, sizeof text.name, "%.32s%s%.4s", found.parameter->name, element,
-             format_component_suffix(type, (uint32_t)(found.own % type.width)).text);
+             format_component_suffix(type, (uint32_t)(found.component % type.width)).text);
     if (type.scalar == MOTE_FLOAT) {
         snprintf(text.value, sizeof text.value, "%.5g", value.real);
     } else if (type.scalar == MOTE_INT) {
-        snprintf(text.value, sizeof text.value, "%d", value.whole);
+        snprintf(text.value, sizeof text.value, "%d", value.integer);
     } else {
         snprintf(text.value, sizeof text.value, "%s", value.bits ? "true" : "false");
     }
@@ -71,26 +71,26 @@ KnobText knob_text(const Simulation *simulation, size_t knob) {
 }
 
 // The components of a vector share it.
-static double notch_of(const MoteParameter *parameter) {
+static double increment_of(const MoteParameter *parameter) {
     double largest = 0;
     for (size_t i = 0; i < (size_t)parameter->default_count * parameter->type.width; i++) {
-        Component value = {parameter->defaults[i]};
-        largest = fmax(largest, fabs(parameter->type.scalar == MOTE_FLOAT ? (double)value.real : value.whole));
+        ComponentValue value = {parameter->defaults[i]};
+        largest = fmax(largest, fabs(parameter->type.scalar == MOTE_FLOAT ? (double)value.real : value.integer));
     }
     return (largest > 0 && isfinite(largest) ? largest : 1) / 10;
 }
 
-void knob_turn(const Simulation *simulation, size_t knob, double notches) {
+void knob_turn(const Simulation *simulation, size_t knob, double increments) {
     Knob found = find_knob(simulation, knob);
     MoteScalar scalar = found.parameter->type.scalar;
-    Component *value = &found.components[found.own];
-    double change = notches * notch_of(found.parameter);
+    ComponentValue *value = &found.components[found.component];
+    double change = increments * increment_of(found.parameter);
     if (scalar == MOTE_FLOAT) {
         double turned = value->real + change;
         value->real = fabs(turned) < fabs(change) / 1000 ? 0 : (float)turned; // Rounding would step over 0.
     } else if (scalar == MOTE_INT) {
-        double turned = value->whole + copysign(fmax(round(fabs(change)), 1), change);
-        value->whole = (int32_t)fmin(fmax(turned, INT32_MIN), INT32_MAX);
+        double turned = value->integer + copysign(fmax(round(fabs(change)), 1), change);
+        value->integer = (int32_t)fmin(fmax(turned, INT32_MIN), INT32_MAX);
     } else {
         value->bits = !value->bits;
     }

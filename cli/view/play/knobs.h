@@ -14,6 +14,6 @@ size_t knob_count(const Simulation *simulation);
 // `knob` is below the count.
 KnobText knob_text(const Simulation *simulation, size_t knob);
 // In all instances. A notch is a tenth of the default, or of 1; an int moves by at least 1, and a bool flips.
-void knob_turn(const Simulation *simulation, size_t knob, double notches);
+void knob_turn(const Simulation *simulation, size_t knob, double increments);
 
 #endif

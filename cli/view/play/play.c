@@ -8,130 +8,130 @@
 #include "cli/view/entry.h"
 #include "cli/view/play/viewer.h"
 
-#define SECONDS_BETWEEN_POLLS 0.1
-#define SECONDS_FOR_STEPS 0.05 // In one frame. An effect that needs more plays slowly, and the window stays lively.
-#define LONGEST_DEBT 0.25
+#define POLL_SECONDS 0.1
+#define STEP_BUDGET_SECONDS 0.05 // In one frame. An effect that needs more plays slowly, and the window stays lively.
+#define MAX_LAG_SECONDS 0.25
 #define SMOOTHING 0.1
 #define DEFAULT_PITCH 12 // So that what lies on the ground is not seen edge on.
 
-static void fit_to_window(Player *player) {
-    View *view = &player->session.view;
+static void fit_to_window(Viewer *viewer) {
+    View *view = &viewer->session.view;
     int width = 0;
     int height = 0;
-    player->display.sdl.get_window_size(player->display.window, &player->width, &player->height);
-    player->display.sdl.gl_get_drawable_size(player->display.window, &width, &height);
-    Size size = {width > 0 ? (uint32_t)width : 1, height > 0 ? (uint32_t)height : 1};
-    if (!player->film || size.width != view->size.width || size.height != view->size.height) {
+    viewer->display.sdl.get_window_size(viewer->display.window, &viewer->width, &viewer->height);
+    viewer->display.sdl.gl_get_drawable_size(viewer->display.window, &width, &height);
+    Extent size = {width > 0 ? (uint32_t)width : 1, height > 0 ? (uint32_t)height : 1};
+    if (!viewer->film || size.width != view->size.width || size.height != view->size.height) {
         view->size = size;
-        mote_gl_film_destroy(player->film);
-        player->film = view_create_film(view);
+        mote_gl_film_destroy(viewer->film);
+        viewer->film = view_create_film(view);
     }
 }
 
-static void set_title(const Player *player) {
-    const Session *session = &player->session;
-    char moment[64] = "";
+static void set_title(const Viewer *viewer) {
+    const Session *session = &viewer->session;
+    char pause_text[64] = "";
     char title[512];
-    if (player->paused) {
-        snprintf(moment, sizeof moment, ", paused at step %" PRIu64, session->simulation.step);
+    if (viewer->paused) {
+        snprintf(pause_text, sizeof pause_text, ", paused at step %" PRIu64, session->simulation.step);
     }
-    snprintf(title, sizeof title, "%.400s%s%s - Mote", session->file.path, moment,
+    snprintf(title, sizeof title, "%.400s%s%s - Mote", session->file.path, pause_text,
              session->reload_error ? ", not reloaded" : "");
-    player->display.sdl.set_window_title(player->display.window, title);
+    viewer->display.sdl.set_window_title(viewer->display.window, title);
 }
 
-static void draw(Player *player) {
-    Session *session = &player->session;
+static void draw(Viewer *viewer) {
+    Session *session = &viewer->session;
     MoteError error;
-    fit_to_window(player);
-    bool is_sound = view_draw(&session->view, player->film, session->painter, &session->simulation, &error) &&
-                    !session_fault(session, &error);
-    const char *problem = is_sound ? NULL : error.message;
-    mote_gl_film_show(player->film, &session->view.look, 0);
-    player_draw_panels(player, session->reload_error ? session->reload_error : problem);
-    player->display.sdl.gl_swap_window(player->display.window);
-    set_title(player);
+    fit_to_window(viewer);
+    bool succeeded = view_draw(&session->view, viewer->film, session->painter, &session->simulation, &error) &&
+                     !session_fault(session, &error);
+    const char *problem = succeeded ? NULL : error.message;
+    mote_gl_film_show(viewer->film, &session->view.look, 0);
+    viewer_draw_panels(viewer, session->reload_error ? session->reload_error : problem);
+    viewer->display.sdl.gl_swap_window(viewer->display.window);
+    set_title(viewer);
 }
 
-static void take_step(Player *player) {
-    timeline_step(&player->session.timeline);
-    double seconds = player->session.simulation.step_seconds;
-    player->step_seconds += (seconds - player->step_seconds) * (player->step_seconds > 0 ? SMOOTHING : 1);
+static void advance(Viewer *viewer) {
+    timeline_step(&viewer->session.timeline);
+    double seconds = viewer->session.simulation.step_seconds;
+    viewer->step_seconds += (seconds - viewer->step_seconds) * (viewer->step_seconds > 0 ? SMOOTHING : 1);
 }
 
-static void follow_scrubbing(Player *player) {
-    if (player->wanted_step != NO_STEP) {
-        timeline_seek(&player->session.timeline, player->wanted_step);
-        while (player->session.simulation.step < player->wanted_step) {
-            take_step(player);
+static void apply_seek(Viewer *viewer) {
+    if (viewer->seek_target != NO_STEP) {
+        timeline_seek(&viewer->session.timeline, viewer->seek_target);
+        while (viewer->session.simulation.step < viewer->seek_target) {
+            advance(viewer);
         }
-        player->wanted_step = NO_STEP;
+        viewer->seek_target = NO_STEP;
     }
 }
 
-static bool is_stride(const SDL_Event *event) {
+static bool is_seek_key(const SDL_Event *event) {
     return event->key.keysym.sym == SDLK_LEFT || event->key.keysym.sym == SDLK_RIGHT;
 }
 
 // Waits for at most `seconds`, and returns whether anything has happened that may show.
-static bool handle_events(Player *player, double seconds) {
-    const Sdl *sdl = &player->display.sdl;
+static bool handle_events(Viewer *viewer, double seconds) {
+    const Sdl *sdl = &viewer->display.sdl;
     int milliseconds = (int)ceil(fmax(seconds, 0) * 1000);
     bool happened = false;
     SDL_Event event;
     for (int got = sdl->wait_event_timeout(&event, milliseconds); got; got = sdl->poll_event(&event)) {
-        if (event.type == SDL_MOUSEBUTTONDOWN || (event.type == SDL_KEYDOWN && !is_stride(&event))) {
-            follow_scrubbing(player); // It acts on the step that has been chosen so far.
+        if (event.type == SDL_MOUSEBUTTONDOWN || (event.type == SDL_KEYDOWN && !is_seek_key(&event))) {
+            apply_seek(viewer); // It acts on the step that has been chosen so far.
         }
-        player_handle(player, &event);
-        happened = happened || event.type != SDL_MOUSEMOTION || player->grip != GRIP_NONE;
+        viewer_handle_event(viewer, &event);
+        happened = happened || event.type != SDL_MOUSEMOTION || viewer->drag_mode != DRAG_NONE;
     }
-    follow_scrubbing(player);
+    apply_seek(viewer);
     return happened;
 }
 
 // Takes the steps that are due, and returns when the next one is.
-static double catch_up(Player *player, double due, uint64_t last_step) {
-    Session *session = &player->session;
-    double period = session->scenario.seconds > 0 ? session->scenario.seconds : SECONDS_BETWEEN_POLLS;
+static double catch_up(Viewer *viewer, double due, uint64_t last_step) {
+    Session *session = &viewer->session;
+    double period = session->scenario.seconds > 0 ? session->scenario.seconds : POLL_SECONDS;
     double now = clock_seconds();
-    due = fmax(due, now - LONGEST_DEBT);
-    while (due <= now && session->simulation.step < last_step && clock_seconds() < now + SECONDS_FOR_STEPS) {
+    due = fmax(due, now - MAX_LAG_SECONDS);
+    while (due <= now && session->simulation.step < last_step && clock_seconds() < now + STEP_BUDGET_SECONDS) {
         if (last_step == NO_STEP && session_is_over(session)) {
             session_restart(session);
         }
-        take_step(player);
+        advance(viewer);
         due += period;
     }
     return due;
 }
 
-static void play(Player *player, uint64_t last_step) {
+static void play(Viewer *viewer, uint64_t last_step) {
     double next_step = clock_seconds();
     double next_poll = next_step;
-    draw(player);
-    while (!player->closing && player->session.simulation.step < last_step) {
-        bool was_paused = player->paused;
-        bool changed = handle_events(player, (was_paused ? next_poll : fmin(next_poll, next_step)) - clock_seconds());
+    draw(viewer);
+    while (!viewer->closing && viewer->session.simulation.step < last_step) {
+        bool was_paused = viewer->paused;
+        bool changed = handle_events(viewer, (was_paused ? next_poll : fmin(next_poll, next_step)) - clock_seconds());
         double now = clock_seconds();
         if (now >= next_poll) {
-            changed |= session_poll_files(&player->session);
-            next_poll = now + SECONDS_BETWEEN_POLLS;
+            changed |= session_poll_files(&viewer->session);
+            next_poll = now + POLL_SECONDS;
         }
         next_step = was_paused ? now : next_step;
-        if (!player->paused && now >= next_step) {
-            next_step = catch_up(player, next_step, last_step);
+        if (!viewer->paused && now >= next_step) {
+            next_step = catch_up(viewer, next_step, last_step);
             changed = true;
         }
         if (changed) {
-            draw(player);
+            draw(viewer);
         }
     }
 }
 
 int run_play(const Arguments *arguments) {
-    Player player = {.paused = flag_value(arguments, "--paused") != NULL, .wanted_step = NO_STEP};
-    Session *session = &player.session;
+    Viewer viewer = {.paused = flag_value(arguments, "--paused") != NULL, .seek_target = NO_STEP};
+    Session *session = &viewer.session;
     BackendChoice backend = backend_choice_parse(arguments);
     session->scenario = scenario_parse(arguments);
     session->view = view_default();
@@ -140,12 +140,12 @@ int run_play(const Arguments *arguments) {
     session->file = effect_file_open(arguments->files[0], (EffectOptions){0});
     scenario_bind(&session->scenario, &session->file);
 
-    player.display = display_open_window("Mote", session->view.size.width, session->view.size.height);
-    fit_to_window(&player);
-    player.overlay = overlay_create((int)ceil((double)session->view.size.width / player.width));
+    viewer.display = display_open_window("Mote", session->view.size.width, session->view.size.height);
+    fit_to_window(&viewer);
+    viewer.overlay = overlay_create((int)ceil((double)session->view.size.width / viewer.width));
     session_begin(session, &backend);
     bool has_end = flag_value(arguments, "--steps") != NULL;
-    play(&player, has_end ? session->simulation.step + session->scenario.steps : NO_STEP);
+    play(&viewer, has_end ? session->simulation.step + session->scenario.steps : NO_STEP);
 
     MoteError reason;
     if (has_end && session_fault(session, &reason)) {
@@ -153,8 +153,8 @@ int run_play(const Arguments *arguments) {
     }
     simulation_save(&session->simulation);
     session_end(session);
-    overlay_destroy(&player.overlay);
-    mote_gl_film_destroy(player.film);
-    display_close(&player.display);
+    overlay_destroy(&viewer.overlay);
+    mote_gl_film_destroy(viewer.film);
+    display_close(&viewer.display);
     return EXIT_SUCCESS;
 }

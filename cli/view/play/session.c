@@ -8,15 +8,15 @@
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 
-enum { STEPS_AHEAD = 300, STEPS_BETWEEN_LOOKS = 10, STEPS_OF_REST = 30 };
-#define SECONDS_TO_LOOK_AHEAD 0.5
+enum { LOOKAHEAD_STEPS = 300, FRAMING_INTERVAL = 10, STEPS_BEFORE_RESTART = 30 };
+#define LOOKAHEAD_SECONDS 0.5
 
-static void frame_the_start(Session *session) {
+static void frame_first_steps(Session *session) {
     Framing framing = view_begin_framing(&session->view);
-    double deadline = clock_seconds() + SECONDS_TO_LOOK_AHEAD;
-    for (int step = 0; step < STEPS_AHEAD && clock_seconds() < deadline; step++) {
-        simulation_step_past_faults(&session->simulation);
-        if (step % STEPS_BETWEEN_LOOKS == 0) {
+    double deadline = clock_seconds() + LOOKAHEAD_SECONDS;
+    for (int step = 0; step < LOOKAHEAD_STEPS && clock_seconds() < deadline; step++) {
+        simulation_step_unchecked(&session->simulation);
+        if (step % FRAMING_INTERVAL == 0) {
             framing_add(&framing, &session->simulation);
         }
     }
@@ -26,22 +26,22 @@ static void frame_the_start(Session *session) {
 }
 
 void session_begin(Session *session, const BackendChoice *backend) {
-    watch_add(&session->watch, &session->file.inputs);
-    watch_add(&session->watch, &session->view.material_paths);
+    file_watcher_add(&session->watcher, &session->file.inputs);
+    file_watcher_add(&session->watcher, &session->view.material_paths);
     MoteError error;
     session->painter = view_create_painter(&session->view, session->file.effect, &error);
     require(session->painter != NULL, &error);
     session->simulation = simulation_begin(&session->scenario, session->file.effect, backend_create(backend));
     session->timeline = (Timeline){.simulation = &session->simulation};
     timeline_clear(&session->timeline);
-    frame_the_start(session);
+    frame_first_steps(session);
 }
 
 void session_end(Session *session) {
     mote_gl_painter_destroy(session->painter);
     timeline_release(&session->timeline);
     simulation_end(&session->simulation);
-    watch_release(&session->watch);
+    file_watcher_release(&session->watcher);
     view_release(&session->view);
     scenario_release(&session->scenario);
     effect_file_close(&session->file);
@@ -53,8 +53,8 @@ static bool layouts_match(const MoteLayout *a, const MoteLayout *b) {
 }
 
 // A --send whose event has gone, or has other fields, is sent no more.
-static void rebind_records(Assignments *records, const MoteEffect *old, const MoteEffect *effect) {
-    for (Assignment *send = records->items; send < records->items + records->count; send++) {
+static void rebind_sends(Assignments *sends, const MoteEffect *old, const MoteEffect *effect) {
+    for (Assignment *send = sends->items; send < sends->items + sends->count; send++) {
         uint32_t index = mote_effect_find_table(effect, send->name);
         const MoteTable *table = mote_effect_table(effect, index);
         if (send->step > 0 && (!table || table->kind != MOTE_TABLE_EVENT ||
@@ -67,7 +67,7 @@ static void rebind_records(Assignments *records, const MoteEffect *old, const Mo
 }
 
 // Swaps `file` for the session's own if it succeeds.
-static bool put_in_place(Session *session, EffectFile *file, MoteError *error) {
+static bool swap_effect(Session *session, EffectFile *file, MoteError *error) {
     MoteGlPainter *painter = view_create_painter(&session->view, file->effect, error);
     if (!painter || !mote_world_reload(session->simulation.world, session->file.effect, file->effect, error)) {
         mote_gl_painter_destroy(painter);
@@ -75,7 +75,7 @@ static bool put_in_place(Session *session, EffectFile *file, MoteError *error) {
     }
     mote_gl_painter_destroy(session->painter);
     session->painter = painter;
-    rebind_records(&session->scenario.records, session->file.effect, file->effect);
+    rebind_sends(&session->scenario.sends, session->file.effect, file->effect);
     EffectFile old = session->file;
     session->file = *file;
     *file = old;
@@ -89,19 +89,19 @@ static bool put_in_place(Session *session, EffectFile *file, MoteError *error) {
 }
 
 bool session_poll_files(Session *session) {
-    if (!watch_poll(&session->watch)) {
+    if (!file_watcher_poll(&session->watcher)) {
         return false;
     }
     EffectFile file;
     MoteError error;
     const char *reason = NULL;
     bool opened = effect_file_try_open(&file, session->file.path, (EffectOptions){0});
-    watch_add(&session->watch, &file.inputs);
+    file_watcher_add(&session->watcher, &file.inputs);
     if (!opened) {
         reason = file.first_error;
-    } else if (!put_in_place(session, &file, &error)) {
+    } else if (!swap_effect(session, &file, &error)) {
         reason = error.message;
-        complain("%s", reason);
+        print_error("%s", reason);
     }
     free(session->reload_error);
     session->reload_error = reason ? copy_string(reason) : NULL;
@@ -122,10 +122,10 @@ bool session_is_over(const Session *session) {
     }
     for (uint32_t i = 0; i < session->scenario.instance_count; i++) {
         MoteInstanceStatus status = mote_instance_status(simulation->world, simulation->instances[i]);
-        over = over && status.finished && !status.faulted && status.step >= status.finished_step + STEPS_OF_REST;
+        over = over && status.finished && !status.faulted && status.step >= status.finished_step + STEPS_BEFORE_RESTART;
     }
-    for (size_t i = 0; i < session->scenario.records.count; i++) {
-        over = over && session->scenario.records.items[i].step <= simulation->step;
+    for (size_t i = 0; i < session->scenario.sends.count; i++) {
+        over = over && session->scenario.sends.items[i].step <= simulation->step;
     }
     return over;
 }

@@ -15,7 +15,7 @@ typedef struct Session {
     Simulation simulation;
     Timeline timeline;
     MoteGlPainter *painter;
-    Watch watch;
+    FileWatcher watcher;
     char *reload_error; // Why the files as they stand could not be loaded, or NULL.
 } Session;
 

@@ -7,87 +7,88 @@
 #include "cli/support/memory.h"
 #include "cli/support/report.h"
 
-enum { STEPS_APART = 15, MOST_MOMENTS = 2400, MOST_BYTES = 512 << 20 };
+enum { CHECKPOINT_INTERVAL = 15, MAX_CHECKPOINTS = 2400, MAX_BYTES = 512 << 20 };
 
-typedef struct Moment {
+typedef struct Checkpoint {
     uint64_t step;
-    bool changed; // By the host, so that stepping alone does not lead here.
-    Contents snapshot;
-} Moment;
+    bool is_edit; // By the host, so that stepping alone does not lead here.
+    FileContents snapshot;
+} Checkpoint;
 
-static void forget(Timeline *timeline, size_t index) {
-    Moment *moment = &timeline->moments[index];
-    timeline->bytes -= moment->snapshot.size;
-    free(moment->snapshot.data);
-    memmove(moment, moment + 1, (--timeline->count - index) * sizeof *moment);
+static void drop_checkpoint(Timeline *timeline, size_t index) {
+    Checkpoint *checkpoint = &timeline->checkpoints[index];
+    timeline->bytes -= checkpoint->snapshot.size;
+    free(checkpoint->snapshot.data);
+    memmove(checkpoint, checkpoint + 1, (--timeline->count - index) * sizeof *checkpoint);
 }
 
-static void forget_from(Timeline *timeline, uint64_t step) {
-    while (timeline->count > 0 && timeline->moments[timeline->count - 1].step >= step) {
-        forget(timeline, timeline->count - 1);
+static void drop_checkpoints_from(Timeline *timeline, uint64_t step) {
+    while (timeline->count > 0 && timeline->checkpoints[timeline->count - 1].step >= step) {
+        drop_checkpoint(timeline, timeline->count - 1);
     }
 }
 
-static void remember(Timeline *timeline, bool changed) {
+static void save_checkpoint(Timeline *timeline, bool is_edit) {
     MoteWorld *world = timeline->simulation->world;
     size_t size = mote_world_snapshot_size(world);
-    while (timeline->count == MOST_MOMENTS || (timeline->count > 0 && timeline->bytes + size > MOST_BYTES)) {
-        forget(timeline, 0);
+    while (timeline->count == MAX_CHECKPOINTS || (timeline->count > 0 && timeline->bytes + size > MAX_BYTES)) {
+        drop_checkpoint(timeline, 0);
     }
     MoteError error;
-    Moment moment = {timeline->simulation->step, changed, .snapshot.data = reallocate(NULL, size, 1)};
-    moment.snapshot.size = mote_world_save(world, moment.snapshot.data, size, &error);
-    require(moment.snapshot.size > 0, &error);
-    timeline->moments = reallocate(timeline->moments, timeline->count + 1, sizeof moment);
-    timeline->moments[timeline->count++] = moment;
-    timeline->bytes += moment.snapshot.size;
+    Checkpoint checkpoint = {timeline->simulation->step, is_edit, .snapshot.data = reallocate(NULL, size, 1)};
+    checkpoint.snapshot.size = mote_world_save(world, checkpoint.snapshot.data, size, &error);
+    require(checkpoint.snapshot.size > 0, &error);
+    timeline->checkpoints = reallocate(timeline->checkpoints, timeline->count + 1, sizeof checkpoint);
+    timeline->checkpoints[timeline->count++] = checkpoint;
+    timeline->bytes += checkpoint.snapshot.size;
 }
 
-static void recall(Timeline *timeline, const Moment *moment) {
+static void restore_checkpoint(Timeline *timeline, const Checkpoint *checkpoint) {
     MoteError error;
-    require(mote_world_restore(timeline->simulation->world, moment->snapshot.data, moment->snapshot.size, &error),
-            &error);
-    timeline->simulation->step = moment->step;
+    require(
+        mote_world_restore(timeline->simulation->world, checkpoint->snapshot.data, checkpoint->snapshot.size, &error),
+        &error);
+    timeline->simulation->step = checkpoint->step;
 }
 
 // The last one at or before `step`.
-static const Moment *find_moment(const Timeline *timeline, uint64_t step) {
+static const Checkpoint *find_checkpoint(const Timeline *timeline, uint64_t step) {
     size_t index = timeline->count - 1;
-    while (index > 0 && timeline->moments[index].step > step) {
+    while (index > 0 && timeline->checkpoints[index].step > step) {
         index--;
     }
-    return &timeline->moments[index];
+    return &timeline->checkpoints[index];
 }
 
-void timeline_note_change(Timeline *timeline) {
+void timeline_record_edit(Timeline *timeline) {
     timeline->end = timeline->simulation->step;
-    forget_from(timeline, timeline->end);
-    remember(timeline, true);
+    drop_checkpoints_from(timeline, timeline->end);
+    save_checkpoint(timeline, true);
 }
 
 void timeline_clear(Timeline *timeline) {
-    forget_from(timeline, 0);
-    timeline_note_change(timeline);
+    drop_checkpoints_from(timeline, 0);
+    timeline_record_edit(timeline);
 }
 
 void timeline_release(Timeline *timeline) {
-    forget_from(timeline, 0);
-    free(timeline->moments);
+    drop_checkpoints_from(timeline, 0);
+    free(timeline->checkpoints);
 }
 
-uint64_t timeline_start(const Timeline *timeline) { return timeline->moments[0].step; }
+uint64_t timeline_start(const Timeline *timeline) { return timeline->checkpoints[0].step; }
 
 void timeline_step(Timeline *timeline) {
     Simulation *simulation = timeline->simulation;
-    simulation_step_past_faults(simulation);
-    const Moment *last = find_moment(timeline, simulation->step);
-    if (last->step == simulation->step && last->changed) {
-        recall(timeline, last);
+    simulation_step_unchecked(simulation);
+    const Checkpoint *last = find_checkpoint(timeline, simulation->step);
+    if (last->step == simulation->step && last->is_edit) {
+        restore_checkpoint(timeline, last);
     }
     if (simulation->step > timeline->end) {
         timeline->end = simulation->step;
-        if (simulation->step - last->step >= STEPS_APART) {
-            remember(timeline, false);
+        if (simulation->step - last->step >= CHECKPOINT_INTERVAL) {
+            save_checkpoint(timeline, false);
         }
     }
 }
@@ -95,9 +96,9 @@ void timeline_step(Timeline *timeline) {
 void timeline_seek(Timeline *timeline, uint64_t step) {
     Simulation *simulation = timeline->simulation;
     step = step < timeline->end ? step : timeline->end;
-    const Moment *moment = find_moment(timeline, step);
-    if (step < simulation->step || moment->step > simulation->step) {
-        recall(timeline, moment);
+    const Checkpoint *checkpoint = find_checkpoint(timeline, step);
+    if (step < simulation->step || checkpoint->step > simulation->step) {
+        restore_checkpoint(timeline, checkpoint);
     }
     while (simulation->step < step) {
         timeline_step(timeline);

@@ -8,7 +8,7 @@
 // Starts as {.simulation = ...}, and then needs timeline_clear.
 typedef struct Timeline {
     Simulation *simulation;
-    struct Moment *moments; // By rising step. The oldest are forgotten when they take too much memory.
+    struct Checkpoint *checkpoints; // By rising step. The oldest are forgotten when they take too much memory.
     size_t count;
     size_t bytes;
     uint64_t end; // The last step that has been reached.
@@ -25,6 +25,6 @@ void timeline_step(Timeline *timeline);
 // Goes to a step, or as near as the recorded ones come.
 void timeline_seek(Timeline *timeline, uint64_t step);
 // The host has changed the present, so the recorded future is no longer true.
-void timeline_note_change(Timeline *timeline);
+void timeline_record_edit(Timeline *timeline);
 
 #endif

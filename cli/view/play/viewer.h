@@ -7,9 +7,9 @@
 #include "cli/view/window/overlay.h"
 
 // What the mouse has hold of.
-typedef enum Grip { GRIP_NONE, GRIP_ORBIT, GRIP_PAN, GRIP_TIMELINE, GRIP_KNOB } Grip;
+typedef enum DragMode { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_TIMELINE, DRAG_KNOB } DragMode;
 
-typedef struct Player {
+typedef struct Viewer {
     Session session;
     Display display;
     MoteGlFilm *film;
@@ -21,25 +21,25 @@ typedef struct Player {
     bool closing;
     bool hides_panels;
     bool shows_keys;
-    bool turns_finely;
-    Grip grip;
+    bool fine_adjustment;
+    DragMode drag_mode;
     size_t knob;          // The chosen one.
-    uint64_t wanted_step; // Where scrubbing has got to, or NO_STEP. The simulation follows once a frame.
+    uint64_t seek_target; // Where scrubbing has got to, or NO_STEP. The simulation follows once a frame.
     double step_seconds;  // Smoothed, so that it can be read.
 
     // Where the panels put what can be clicked.
-    Box timeline_box;
-    Box knobs_box;
+    Rect timeline_rect;
+    Rect knobs_rect;
     size_t first_knob; // Of those shown.
-} Player;
+} Viewer;
 
 #define NO_STEP UINT64_MAX
 
 // In controls.c.
 extern const char KEY_HELP[];
-void player_handle(Player *player, const SDL_Event *event);
+void viewer_handle_event(Viewer *viewer, const SDL_Event *event);
 
 // In panels.c. `problem` is shown if it is not NULL.
-void player_draw_panels(Player *player, const char *problem);
+void viewer_draw_panels(Viewer *viewer, const char *problem);
 
 #endif

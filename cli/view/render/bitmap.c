@@ -12,14 +12,14 @@
 #include "cli/support/memory.h"
 #include "cli/support/report.h"
 
-enum { CHANNELS = 4, LOSSLESS = 100, LONGEST_FRAME = (1 << 24) - 1 };
+enum { CHANNELS = 4, LOSSLESS = 100, MAX_FRAME_MILLISECONDS = (1 << 24) - 1 };
 
-Picture picture_create(Size size) { return (Picture){size, allocate((size_t)size.width * size.height, CHANNELS)}; }
+Bitmap bitmap_create(Extent size) { return (Bitmap){size, allocate((size_t)size.width * size.height, CHANNELS)}; }
 
-void picture_paste(Picture *picture, const Picture *part, uint32_t left, uint32_t top) {
+void bitmap_paste(Bitmap *bitmap, const Bitmap *part, uint32_t left, uint32_t top) {
     size_t row_size = (size_t)part->size.width * CHANNELS;
     for (size_t y = 0; y < part->size.height; y++) {
-        memcpy(picture->pixels + ((top + y) * picture->size.width + left) * CHANNELS, part->pixels + y * row_size,
+        memcpy(bitmap->pixels + ((top + y) * bitmap->size.width + left) * CHANNELS, part->pixels + y * row_size,
                row_size);
     }
 }
@@ -27,21 +27,21 @@ void picture_paste(Picture *picture, const Picture *part, uint32_t left, uint32_
 // stb_image_write hands over a whole PNG in one call.
 static void replace_with_png(void *path, void *bytes, int size) { replace_file(path, bytes, (size_t)size); }
 
-static void write_png(const Picture *picture, const char *path, bool has_alpha) {
-    size_t count = (size_t)picture->size.width * picture->size.height;
+static void write_png(const Bitmap *bitmap, const char *path, bool has_alpha) {
+    size_t count = (size_t)bitmap->size.width * bitmap->size.height;
     size_t channels = has_alpha ? CHANNELS : CHANNELS - 1;
     uint8_t *levels = allocate(count, channels);
     for (size_t i = 0; i < count; i++) {
-        memcpy(levels + i * channels, picture->pixels + i * CHANNELS, channels);
+        memcpy(levels + i * channels, bitmap->pixels + i * CHANNELS, channels);
     }
-    if (!stbi_write_png_to_func(replace_with_png, (void *)path, (int)picture->size.width, (int)picture->size.height,
+    if (!stbi_write_png_to_func(replace_with_png, (void *)path, (int)bitmap->size.width, (int)bitmap->size.height,
                                 (int)channels, levels, 0)) {
         fail("out of memory");
     }
     free(levels);
 }
 
-static void import_for_webp(const Picture *picture, Encoding encoding, WebPPicture *imported, WebPConfig *config) {
+static void import_for_webp(const Bitmap *bitmap, ImageEncoding encoding, WebPPicture *imported, WebPConfig *config) {
     if (!WebPConfigInit(config) || !WebPPictureInit(imported)) {
         fail("libwebp is not the version that this mote was built with");
     }
@@ -49,18 +49,18 @@ static void import_for_webp(const Picture *picture, Encoding encoding, WebPPictu
     config->quality = config->lossless ? config->quality : (float)encoding.quality;
     config->use_sharp_yuv = 1; // Keeps the colour of sparks that are a pixel wide.
     imported->use_argb = 1;
-    imported->width = (int)picture->size.width;
-    imported->height = (int)picture->size.height;
-    if (!WebPPictureImportRGBA(imported, picture->pixels, imported->width * CHANNELS)) {
+    imported->width = (int)bitmap->size.width;
+    imported->height = (int)bitmap->size.height;
+    if (!WebPPictureImportRGBA(imported, bitmap->pixels, imported->width * CHANNELS)) {
         fail("out of memory");
     }
 }
 
-static void write_webp(const Picture *picture, const char *path, Encoding encoding) {
+static void write_webp(const Bitmap *bitmap, const char *path, ImageEncoding encoding) {
     WebPPicture imported;
     WebPConfig config;
     WebPMemoryWriter writer;
-    import_for_webp(picture, encoding, &imported, &config);
+    import_for_webp(bitmap, encoding, &imported, &config);
     WebPMemoryWriterInit(&writer);
     imported.writer = WebPMemoryWrite;
     imported.custom_ptr = &writer;
@@ -72,15 +72,15 @@ static void write_webp(const Picture *picture, const char *path, Encoding encodi
     WebPPictureFree(&imported);
 }
 
-void picture_write(const Picture *picture, const char *path, Encoding encoding) {
+void bitmap_write(const Bitmap *bitmap, const char *path, ImageEncoding encoding) {
     if (has_extension(path, ".webp")) {
-        write_webp(picture, path, encoding);
+        write_webp(bitmap, path, encoding);
     } else {
-        write_png(picture, path, encoding.has_alpha);
+        write_png(bitmap, path, encoding.has_alpha);
     }
 }
 
-Animation animation_begin(Size size, Encoding encoding) {
+Animation animation_begin(Extent size, ImageEncoding encoding) {
     WebPAnimEncoderOptions options;
     Animation animation = {.encoding = encoding};
     if (WebPAnimEncoderOptionsInit(&options)) {
@@ -101,7 +101,7 @@ static void require_encoded(const Animation *animation, int succeeded) {
     }
 }
 
-void animation_add(Animation *animation, const Picture *frame, double seconds_shown) {
+void animation_add(Animation *animation, const Bitmap *frame, double seconds_shown) {
     WebPPicture imported;
     WebPConfig config;
     import_for_webp(frame, animation->encoding, &imported, &config);
@@ -111,7 +111,7 @@ void animation_add(Animation *animation, const Picture *frame, double seconds_sh
     // WebP counts whole milliseconds, so frames differ by one to keep time.
     animation->seconds += seconds_shown;
     double next = fmax(round(animation->seconds * 1000), animation->milliseconds + 1.0);
-    if (next > INT_MAX || next - animation->milliseconds > LONGEST_FRAME) {
+    if (next > INT_MAX || next - animation->milliseconds > MAX_FRAME_MILLISECONDS) {
         fail("the animation or a frame of it lasts longer than WebP's limit");
     }
     animation->milliseconds = (int)next;

@@ -4,33 +4,33 @@
 
 #include "cli/view/scene/view.h"
 
-typedef struct Picture {
-    Size size;
+typedef struct Bitmap {
+    Extent size;
     uint8_t *pixels; // RGBA, the top row first. For the caller to free.
-} Picture;
+} Bitmap;
 
 // It starts transparent.
-Picture picture_create(Size size);
+Bitmap bitmap_create(Extent size);
 // `part` must fit.
-void picture_paste(Picture *picture, const Picture *part, uint32_t left, uint32_t top);
+void bitmap_paste(Bitmap *bitmap, const Bitmap *part, uint32_t left, uint32_t top);
 
-typedef struct Encoding {
+typedef struct ImageEncoding {
     bool has_alpha;
     int quality; // Of WebP: 100 is lossless.
-} Encoding;
+} ImageEncoding;
 
 // In the format that `path` ends in.
-void picture_write(const Picture *picture, const char *path, Encoding encoding);
+void bitmap_write(const Bitmap *bitmap, const char *path, ImageEncoding encoding);
 
 typedef struct Animation {
     struct WebPAnimEncoder *encoder;
-    Encoding encoding;
+    ImageEncoding encoding;
     int milliseconds; // When the next frame starts.
     double seconds;   // The same, unrounded.
 } Animation;
 
-Animation animation_begin(Size size, Encoding encoding);
-void animation_add(Animation *animation, const Picture *frame, double seconds_shown);
+Animation animation_begin(Extent size, ImageEncoding encoding);
+void animation_add(Animation *animation, const Bitmap *frame, double seconds_shown);
 // Writes it, and releases it.
 void animation_end(Animation *animation, const char *path);
 

@@ -9,7 +9,7 @@
 #include "cli/support/numbers.h"
 #include "cli/support/report.h"
 
-enum { MOST_TILES = 256, LONGEST_NUMBER = 100 };
+enum { MAX_TILES = 256, MAX_NUMBER_LENGTH = 100 };
 
 // The first "%d" or "%04d" in a path, or NULL. Any other percent sign is part of the name.
 static const char *find_number(const char *path) {
@@ -22,13 +22,13 @@ static const char *find_number(const char *path) {
     return NULL;
 }
 
-static void refuse_flag(const Arguments *arguments, const char *flag, const char *reason) {
+static void reject_flag(const Arguments *arguments, const char *flag, const char *reason) {
     if (flag_value(arguments, flag)) {
         fail_usage("%s %s", flag, reason);
     }
 }
 
-static ShootKind parse_kind(const Arguments *arguments, const char *path) {
+static RenderKind parse_kind(const Arguments *arguments, const char *path) {
     if (!path) {
         fail_usage("render needs a file to write, as in: -o picture.png");
     }
@@ -36,83 +36,84 @@ static ShootKind parse_kind(const Arguments *arguments, const char *path) {
         fail_usage("cannot tell what to write to '%s': a picture's name ends in .png or .webp", path);
     }
     if (has_extension(path, ".png")) {
-        refuse_flag(arguments, "--quality", "is for WebP; a PNG is always lossless");
+        reject_flag(arguments, "--quality", "is for WebP; a PNG is always lossless");
     }
     const char *number = find_number(path);
     if (number && find_number(number + 1)) {
         fail_usage("'%s' has two places for the frame's number", path);
     }
     if (number) {
-        refuse_flag(arguments, "--sheet", "makes one picture, whose name needs no frame number");
-        return SHOOT_SEQUENCE;
+        reject_flag(arguments, "--sheet", "makes one picture, whose name needs no frame number");
+        return RENDER_SEQUENCE;
     }
     if (flag_value(arguments, "--sheet")) {
-        return SHOOT_SHEET;
+        return RENDER_SHEET;
     }
-    return has_extension(path, ".webp") ? SHOOT_ANIMATION : SHOOT_STILL;
+    return has_extension(path, ".webp") ? RENDER_ANIMATION : RENDER_STILL;
 }
 
-static void parse_steps(Shoot *shoot, const Arguments *arguments, Scenario *scenario) {
+static void parse_steps(RenderPlan *plan, const Arguments *arguments, Scenario *scenario) {
     uint64_t every = (uint64_t)flag_integer(arguments, "--every", 1, MAX_STEP, 1);
-    uint64_t tiles = (uint64_t)shoot->sheet.width * shoot->sheet.height;
-    shoot->skip = (uint64_t)flag_integer(arguments, "--skip", 0, MAX_STEP, 0);
+    uint64_t tiles = (uint64_t)plan->sheet.width * plan->sheet.height;
+    plan->skip = (uint64_t)flag_integer(arguments, "--skip", 0, MAX_STEP, 0);
     if (!flag_value(arguments, "--steps")) {
-        scenario->steps = shoot->skip + (tiles > scenario->steps ? tiles : scenario->steps);
+        scenario->steps = plan->skip + (tiles > scenario->steps ? tiles : scenario->steps);
     }
-    if (scenario->steps < shoot->skip + every) {
+    if (scenario->steps < plan->skip + every) {
         fail_usage("there is no frame to draw: the first would come after step %" PRIu64 ", but --steps is %" PRIu64,
-                   shoot->skip + every, scenario->steps);
+                   plan->skip + every, scenario->steps);
     }
-    shoot->frame_count = (scenario->steps - shoot->skip) / every;
-    shoot->span = shoot->frame_count * every;
-    if (shoot->kind == SHOOT_SHEET) {
-        refuse_flag(arguments, "--every", "is not for a sheet, whose frames are spread over all steps");
-        refuse_flag(arguments, "--frames", "is not for a sheet, which is drawn whole");
-        shoot->frame_count = tiles;
+    plan->frame_count = (scenario->steps - plan->skip) / every;
+    plan->span = plan->frame_count * every;
+    if (plan->kind == RENDER_SHEET) {
+        reject_flag(arguments, "--every", "is not for a sheet, whose frames are spread over all steps");
+        reject_flag(arguments, "--frames", "is not for a sheet, which is drawn whole");
+        plan->frame_count = tiles;
     }
 }
 
-static void parse_range(Shoot *shoot, const Arguments *arguments) {
+static void parse_range(RenderPlan *plan, const Arguments *arguments) {
     const char *text = flag_value(arguments, "--frames");
-    int64_t range[2] = {1, (int64_t)shoot->frame_count};
+    int64_t range[2] = {1, (int64_t)plan->frame_count};
     if (text && !(parse_integer_pair(text, ":-", 1, range[1], range) && range[0] <= range[1])) {
-        fail_usage("--frames takes FIRST:LAST within 1:%" PRIu64 ", not '%s'", shoot->frame_count, text);
+        fail_usage("--frames takes FIRST:LAST within 1:%" PRIu64 ", not '%s'", plan->frame_count, text);
     }
-    shoot->first_frame = (uint64_t)range[0];
-    shoot->last_frame = (uint64_t)range[1];
+    plan->first_frame = (uint64_t)range[0];
+    plan->last_frame = (uint64_t)range[1];
 }
 
-Shoot shoot_parse(const Arguments *arguments, Scenario *scenario) {
+RenderPlan render_plan_parse(const Arguments *arguments, Scenario *scenario) {
     const char *path = flag_value(arguments, "--output");
-    Shoot shoot = {parse_kind(arguments, path), path, .sheet = flag_size(arguments, "--sheet", MOST_TILES, (Size){0})};
-    if (shoot.kind == SHOOT_STILL) {
+    RenderPlan plan = {parse_kind(arguments, path), path,
+                       .sheet = flag_size(arguments, "--sheet", MAX_TILES, (Extent){0})};
+    if (plan.kind == RENDER_STILL) {
         static const char *const flags[] = {"--skip", "--every", "--frames"};
         for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++) {
-            refuse_flag(arguments, flags[i], "is for several frames: write to NAME.webp or NAME%04d.png");
+            reject_flag(arguments, flags[i], "is for several frames: write to NAME.webp or NAME%04d.png");
         }
-        shoot.span = scenario->steps;
-        shoot.frame_count = 1;
+        plan.span = scenario->steps;
+        plan.frame_count = 1;
     } else {
-        parse_steps(&shoot, arguments, scenario);
+        parse_steps(&plan, arguments, scenario);
     }
-    parse_range(&shoot, arguments);
-    return shoot;
+    parse_range(&plan, arguments);
+    return plan;
 }
 
-uint64_t shoot_step(const Shoot *shoot, uint64_t frame) {
-    uint64_t count = shoot->frame_count;
-    return shoot->skip + frame * (shoot->span / count) + (frame * (shoot->span % count) + count - 1) / count;
+uint64_t render_plan_step(const RenderPlan *plan, uint64_t frame) {
+    uint64_t count = plan->frame_count;
+    return plan->skip + frame * (plan->span / count) + (frame * (plan->span % count) + count - 1) / count;
 }
 
-char *shoot_path(const Shoot *shoot, uint64_t frame) {
-    const char *path = shoot->path;
+char *render_plan_path(const RenderPlan *plan, uint64_t frame) {
+    const char *path = plan->path;
     const char *number = find_number(path);
     if (!number) {
         return copy_string(path);
     }
     char *end = NULL;
     int width = (int)strtol(number + 1, &end, 10);
-    size_t size = strlen(path) + LONGEST_NUMBER;
+    size_t size = strlen(path) + MAX_NUMBER_LENGTH;
     char *named = allocate(size, 1);
     snprintf(named, size, "%.*s%0*" PRIu64 "%s", (int)(number - path), path, width, frame, end + 1);
     return named;

@@ -4,12 +4,12 @@
 
 #include "cli/view/scene/view.h"
 
-typedef enum ShootKind { SHOOT_STILL, SHOOT_SEQUENCE, SHOOT_ANIMATION, SHOOT_SHEET } ShootKind;
+typedef enum RenderKind { RENDER_STILL, RENDER_SEQUENCE, RENDER_ANIMATION, RENDER_SHEET } RenderKind;
 
-typedef struct Shoot {
-    ShootKind kind;
+typedef struct RenderPlan {
+    RenderKind kind;
     const char *path;
-    Size sheet; // Columns and rows.
+    Extent sheet; // Columns and rows.
 
     // The frames are spread evenly over `span` steps, which follow the first `skip`.
     uint64_t skip;
@@ -17,14 +17,14 @@ typedef struct Shoot {
     uint64_t frame_count;
     uint64_t first_frame; // Of those to write, counted from 1.
     uint64_t last_frame;
-} Shoot;
+} RenderPlan;
 
 // Where --steps is not given, it may lengthen the scenario to fit.
-Shoot shoot_parse(const Arguments *arguments, Scenario *scenario);
+RenderPlan render_plan_parse(const Arguments *arguments, Scenario *scenario);
 
 // How many steps are taken before a frame is drawn.
-uint64_t shoot_step(const Shoot *shoot, uint64_t frame);
+uint64_t render_plan_step(const RenderPlan *plan, uint64_t frame);
 // The file that a frame goes to, for the caller to free.
-char *shoot_path(const Shoot *shoot, uint64_t frame);
+char *render_plan_path(const RenderPlan *plan, uint64_t frame);
 
 #endif

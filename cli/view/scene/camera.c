@@ -5,23 +5,23 @@
 #include <string.h>
 
 #define DEGREE (M_PI / 180)
-#define NEAREST 0.01 // Of the distance.
+#define NEAR_PLANE 0.01 // Of the distance.
 
-Axes camera_axes(const Camera *camera) {
+CameraAxes camera_axes(const Camera *camera) {
     double sin_yaw = sin(camera->yaw * DEGREE);
     double cos_yaw = cos(camera->yaw * DEGREE);
     double sin_pitch = sin(camera->pitch * DEGREE);
     double cos_pitch = cos(camera->pitch * DEGREE);
-    return (Axes){{[RIGHT] = {cos_yaw, 0, -sin_yaw},
-                   [UP] = {-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch},
-                   [BACK] = {sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch}}};
+    return (CameraAxes){{[RIGHT] = {cos_yaw, 0, -sin_yaw},
+                         [UP] = {-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch},
+                         [BACK] = {sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch}}};
 }
 
 static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 double camera_slope(const Camera *camera) { return camera->fov > 0 ? tan(camera->fov * DEGREE / 2) : 0.5; }
 
-void camera_stand_at(Camera *camera, const float position[3]) {
+void camera_move_to(Camera *camera, const float position[3]) {
     double back[3] = {position[0] - camera->target[0], position[1] - camera->target[1],
                       position[2] - camera->target[2]};
     camera->distance = sqrt(dot(back, back));
@@ -34,7 +34,7 @@ void camera_stand_at(Camera *camera, const float position[3]) {
 }
 
 void camera_pan(Camera *camera, double right, double up) {
-    Axes axes = camera_axes(camera);
+    CameraAxes axes = camera_axes(camera);
     double height = 2 * camera->distance * camera_slope(camera);
     for (int axis = 0; axis < 3; axis++) {
         camera->target[axis] += height * (right * axes.of[RIGHT][axis] + up * axes.of[UP][axis]);
@@ -42,7 +42,7 @@ void camera_pan(Camera *camera, double right, double up) {
 }
 
 void camera_matrices(const Camera *camera, double aspect, float view[16], float projection[16]) {
-    Axes axes = camera_axes(camera);
+    CameraAxes axes = camera_axes(camera);
     memset(view, 0, 16 * sizeof(float));
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
@@ -60,9 +60,9 @@ void camera_matrices(const Camera *camera, double aspect, float view[16], float 
         // There is no far plane. A little is taken off, so that rounding cannot put anything behind it.
         projection[10] = -0.999999f;
         projection[11] = -1;
-        projection[14] = (float)(-2 * NEAREST * camera->distance);
+        projection[14] = (float)(-2 * NEAR_PLANE * camera->distance);
     } else {
-        projection[10] = (float)(-1 / (10 * (camera->distance + camera->reach)));
+        projection[10] = (float)(-1 / (10 * (camera->distance + camera->depth_radius)));
         projection[15] = 1;
     }
 }

@@ -8,14 +8,14 @@
 #include "mote/streams.h"
 
 #define MARGIN 1.1
-#define FARTHEST 1e30 // The camera's own numbers must fit in floats.
+#define MAX_OFFSET 1e30 // The camera's own numbers must fit in floats.
 
 // A particle's own axes, and then its position.
-typedef struct Transform {
+typedef struct ParticleTransform {
     float columns[4][3];
-} Transform;
+} ParticleTransform;
 
-static const Transform IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+static const ParticleTransform IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 enum { FIRST_SIDE = 6 };
 
@@ -40,7 +40,7 @@ static double along(const double normal[3], const float v[3]) {
 }
 
 // `shape` is in the particle's own space.
-static void add_box(Framing *framing, const Transform *transform, const MoteBounds *shape) {
+static void add_box(Framing *framing, const ParticleTransform *transform, const MoteBounds *shape) {
     for (int plane = 0; plane < FRAMING_PLANES; plane++) {
         double offset = along(framing->normals[plane], transform->columns[3]);
         for (int axis = 0; axis < 3; axis++) {
@@ -51,7 +51,7 @@ static void add_box(Framing *framing, const Transform *transform, const MoteBoun
             return; // Every plane sees the same numbers, so this is the first.
         }
         if (offset > framing->offsets[plane]) {
-            framing->offsets[plane] = fmin(fmax(offset, -FARTHEST), FARTHEST);
+            framing->offsets[plane] = fmin(fmax(offset, -MAX_OFFSET), MAX_OFFSET);
         }
     }
 }
@@ -84,7 +84,7 @@ static void add_renderer(Framing *framing, const Simulation *simulation, uint32_
     if (!mote_world_measure_pack(simulation->world, &desc, &packed, NULL)) {
         return;
     }
-    Transform *transforms = reallocate(NULL, packed.record_count, sizeof *transforms);
+    ParticleTransform *transforms = reallocate(NULL, packed.record_count, sizeof *transforms);
     desc.records = (MoteDestination){transforms, .size = packed.records_size};
     if (mote_world_pack(simulation->world, &desc, NULL, NULL)) {
         MoteBounds shape = shape_of(simulation->effect, renderer);
@@ -139,8 +139,8 @@ void framing_apply(const Framing *framing, const float *target, Camera *camera) 
         aim[axis] = target ? middle[axis] : middle_of(sides[axis]);
         needed[axis] = half_width(sides[axis], aim[axis]) / filled.slopes[axis] - (camera->fov > 0 ? middle[BACK] : 0);
     }
-    camera->reach = half_width(&filled.offsets[FIRST_SIDE - 2], middle[BACK]);
-    double distance = fmax(fmax(needed[RIGHT], needed[UP]), camera->fov > 0 ? MARGIN * camera->reach : 0);
+    camera->depth_radius = half_width(&filled.offsets[FIRST_SIDE - 2], middle[BACK]);
+    double distance = fmax(fmax(needed[RIGHT], needed[UP]), camera->fov > 0 ? MARGIN * camera->depth_radius : 0);
     camera->distance = distance > 0 ? distance : 1;
 
     // The sides tell where the middle appears from close by, and the box from afar. Only spare room is used.

@@ -10,7 +10,7 @@ enum { FRAMING_PLANES = 10 };
 // The six faces of a box that is turned as the camera is, and then the four sides of its view. Each is pushed out
 // until all particles are behind it.
 typedef struct Framing {
-    Axes axes;
+    CameraAxes axes;
     double slopes[2]; // Of the sides, to the right and upward.
     double normals[FRAMING_PLANES][3];
     double offsets[FRAMING_PLANES];

@@ -9,7 +9,7 @@
 #include "cli/support/numbers.h"
 #include "cli/support/report.h"
 
-enum { MOST_PIXELS = 16383, MOST_SAMPLES = 64 }; // A side can be no longer in WebP.
+enum { MAX_IMAGE_SIDE = 16383, MAX_SAMPLES = 64 }; // A side can be no longer in WebP.
 
 View view_default(void) {
     return (View){
@@ -21,21 +21,21 @@ View view_default(void) {
     };
 }
 
-Size flag_size(const Arguments *arguments, const char *name, uint32_t most, Size fallback) {
+Extent flag_size(const Arguments *arguments, const char *name, uint32_t max, Extent fallback) {
     const char *text = flag_value(arguments, name);
     int64_t sides[2];
-    if (text && !parse_integer_pair(text, "xX", 1, most, sides)) {
-        fail_usage("%s takes two whole numbers from 1 to %u, such as %s, not '%s'", name, most,
+    if (text && !parse_integer_pair(text, "xX", 1, max, sides)) {
+        fail_usage("%s takes two whole numbers from 1 to %u, such as %s, not '%s'", name, max,
                    strcmp(name, "--size") == 0 ? "640x360" : "8x8", text);
     }
-    return text ? (Size){(uint32_t)sides[0], (uint32_t)sides[1]} : fallback;
+    return text ? (Extent){(uint32_t)sides[0], (uint32_t)sides[1]} : fallback;
 }
 
-static float flag_number(const Arguments *arguments, const char *name, float least, float most, double fallback) {
+static float flag_number(const Arguments *arguments, const char *name, float min, float max, double fallback) {
     const char *text = flag_value(arguments, name);
     float value = (float)fallback;
-    if (text && !(parse_float(text, &value) && value >= least && value <= most)) {
-        fail_usage("%s takes a number from %g to %g, not '%s'", name, least, most, text);
+    if (text && !(parse_float(text, &value) && value >= min && value <= max)) {
+        fail_usage("%s takes a number from %g to %g, not '%s'", name, min, max, text);
     }
     return value;
 }
@@ -100,8 +100,8 @@ static void parse_camera(View *view, const Arguments *arguments) {
 }
 
 void view_parse(View *view, const Arguments *arguments) {
-    view->size = flag_size(arguments, "--size", MOST_PIXELS, view->size);
-    view->samples = (uint32_t)flag_integer(arguments, "--samples", 1, MOST_SAMPLES, view->samples);
+    view->size = flag_size(arguments, "--size", MAX_IMAGE_SIDE, view->size);
+    view->samples = (uint32_t)flag_integer(arguments, "--samples", 1, MAX_SAMPLES, view->samples);
     view->form = flag_value(arguments, "--expanded") ? MOTE_FORM_EXPANDED : MOTE_FORM_INSTANCED;
     parse_look(&view->look, arguments);
     parse_camera(view, arguments);
@@ -111,24 +111,24 @@ void view_parse(View *view, const Arguments *arguments) {
         if (length == 0 || !text[length] || !text[length + 1]) {
             fail_usage("--material takes NAME=FILE, such as glass=glass.glsl, not '%s'", text);
         }
-        list_append_owned(&view->material_names, copy_text(text, length));
-        list_add(&view->material_paths, text + length + 1);
+        string_list_append_owned(&view->material_names, copy_prefix(text, length));
+        string_list_append(&view->material_paths, text + length + 1);
     }
 }
 
 void view_release(View *view) {
-    list_release(&view->material_names);
-    list_release(&view->material_paths);
+    string_list_release(&view->material_names);
+    string_list_release(&view->material_paths);
 }
 
-static double aspect_of(Size size) { return (double)size.width / size.height; }
+static double aspect_of(Extent size) { return (double)size.width / size.height; }
 
 Framing view_begin_framing(const View *view) { return framing_begin(&view->camera, aspect_of(view->size)); }
 
 void view_frame(View *view, const Framing *framing) {
     framing_apply(framing, view->target.given ? view->target.xyz : NULL, &view->camera);
     if (view->position.given) {
-        camera_stand_at(&view->camera, view->position.xyz);
+        camera_move_to(&view->camera, view->position.xyz);
     }
     view->camera.distance /= view->zoom;
 }
@@ -142,14 +142,14 @@ static bool has_material(const MoteEffect *effect, const char *name) {
 }
 
 // Adds its text to `sources`.
-static bool read_material(const char *path, List *sources, MoteError *error) {
-    Contents contents;
+static bool read_material(const char *path, StringList *sources, MoteError *error) {
+    FileContents contents;
     MoteError reason;
     if (!read_file(path, &contents, &reason)) {
         snprintf(error->message, sizeof error->message, "cannot read '%.700s': %.200s", path, reason.message);
         return false;
     }
-    list_append_owned(sources, copy_text(contents.data, contents.size));
+    string_list_append_owned(sources, copy_prefix(contents.data, contents.size));
     free(contents.data);
     return true;
 }
@@ -157,7 +157,7 @@ static bool read_material(const char *path, List *sources, MoteError *error) {
 MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error) {
     size_t count = view->material_names.count;
     MoteGlMaterial *materials = allocate(count, sizeof *materials);
-    List sources = {0};
+    StringList sources = {0};
     for (size_t i = 0; i < count && read_material(view->material_paths.items[i], &sources, error); i++) {
         materials[i] = (MoteGlMaterial){view->material_names.items[i], sources.items[i]};
         if (!has_material(effect, materials[i].name)) {
@@ -166,7 +166,7 @@ MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, M
     }
     MoteGlPainterDesc desc = {materials, (uint32_t)count, .form = view->form};
     MoteGlPainter *painter = sources.count == count ? mote_gl_painter_create(effect, &desc, error) : NULL;
-    list_release(&sources);
+    string_list_release(&sources);
     free(materials);
     return painter;
 }

@@ -5,23 +5,23 @@
 #include "cli/view/scene/framing.h"
 #include "mote/gl.h"
 
-typedef struct Size {
+typedef struct Extent {
     uint32_t width;
     uint32_t height;
-} Size;
+} Extent;
 
 typedef struct View {
-    Size size;
+    Extent size;
     uint32_t samples;
     MoteGlLook look;
     MoteForm form;
-    List material_names;
-    List material_paths;
+    StringList material_names;
+    StringList material_paths;
 
     Camera camera;
     double zoom;
-    Vector position;
-    Vector target;
+    VectorFlag position;
+    VectorFlag target;
 } View;
 
 // The defaults of all but a sheet.
@@ -30,8 +30,8 @@ View view_default(void);
 void view_parse(View *view, const Arguments *arguments);
 void view_release(View *view);
 
-// A flag's "640x360", each from 1 to `most`; or `fallback` if it was not given.
-Size flag_size(const Arguments *arguments, const char *name, uint32_t most, Size fallback);
+// A flag's "640x360", each from 1 to `max`; or `fallback` if it was not given.
+Extent flag_size(const Arguments *arguments, const char *name, uint32_t max, Extent fallback);
 
 // For the camera's angles and the picture's shape as they are.
 Framing view_begin_framing(const View *view);

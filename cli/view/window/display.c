@@ -26,7 +26,7 @@ static bool try_context(Display *display, const char *title, int width, int heig
 }
 
 // Where SDL finds no display it settles for one of these, and a window would play to nobody.
-static bool driver_shows_nothing(const Sdl *sdl) {
+static bool is_headless_fallback(const Sdl *sdl) {
     const char *driver = sdl->get_current_video_driver();
     const char *asked = getenv("SDL_VIDEODRIVER");
     return !(asked && *asked) && (strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0);
@@ -37,7 +37,7 @@ Display display_open_window(const char *title, uint32_t width, uint32_t height) 
     const Sdl *sdl = &display.sdl;
     sdl->set_hint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     sdl->set_hint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    if (sdl->init(SDL_INIT_VIDEO) != 0 || driver_shows_nothing(sdl)) {
+    if (sdl->init(SDL_INIT_VIDEO) != 0 || is_headless_fallback(sdl)) {
         fail("there is no display to open an OpenGL window on; set DISPLAY, install a virtual one (Debian: xvfb), "
              "or draw pictures with 'mote render'");
     }
@@ -48,7 +48,7 @@ Display display_open_window(const char *title, uint32_t width, uint32_t height) 
     return display;
 }
 
-Display display_open_unseen(void) {
+Display display_open_hidden(void) {
     Display display = {.sdl = sdl_load()};
     const Sdl *sdl = &display.sdl;
     sdl->set_hint(SDL_HINT_NO_SIGNAL_HANDLERS, "1"); // Nothing would read the event that an interruption became.

@@ -11,7 +11,7 @@ typedef struct Display {
 } Display;
 
 Display display_open_window(const char *title, uint32_t width, uint32_t height);
-Display display_open_unseen(void);
+Display display_open_hidden(void);
 // The window stays until the process ends: SDL would unload the driver with it, which then leaks what it holds.
 void display_close(Display *display);
 

@@ -48,14 +48,14 @@ static bool draw_true_type(const Font *font, const unsigned char *file, int base
 
 // stb_easy_font gives a letter as rectangles.
 static void draw_built_in(const Font *font, int scale) {
-    enum { MOST_RECTANGLES = 32, TOP = 5 };
+    enum { MAX_RECTANGLES = 32, TOP = 5 };
     struct {
         float x, y, z;
         unsigned char color[4];
-    } corners[MOST_RECTANGLES][4];
+    } corners[MAX_RECTANGLES][4];
     for (int glyph = 0; glyph < GLYPH_COUNT; glyph++) {
         char text[] = {(char)(FIRST_GLYPH + glyph), '\0'};
-        int margin = (LETTER_WIDTH - stb_easy_font_width(text)) / 2;
+        int margin = (GLYPH_WIDTH - stb_easy_font_width(text)) / 2;
         int count = stb_easy_font_print((float)margin, TOP, text, NULL, corners, sizeof corners);
         for (int i = 0; i < count; i++) {
             for (int y = scale * (int)corners[i][0].y; y < scale * (int)corners[i][2].y && y < font->height; y++) {
@@ -68,11 +68,11 @@ static void draw_built_in(const Font *font, int scale) {
 }
 
 Font font_create(int scale) {
-    Font font = {scale * LETTER_WIDTH, scale * LINE_HEIGHT, NULL};
+    Font font = {scale * GLYPH_WIDTH, scale * LINE_HEIGHT, NULL};
     font.coverage = allocate((size_t)font.width * GLYPH_COUNT, (size_t)font.height);
     bool drawn = false;
     for (size_t i = 0; !drawn && i < sizeof FONT_FILES / sizeof FONT_FILES[0]; i++) {
-        Contents file;
+        FileContents file;
         MoteError error;
         drawn = read_file(FONT_FILES[i], &file, &error) && file.size > 0 &&
                 draw_true_type(&font, (const unsigned char *)file.data, scale * BASELINE);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum { FIRST_GLYPH = ' ', GLYPH_COUNT = '~' - ' ' + 1 };
-enum { LETTER_WIDTH = 8, LINE_HEIGHT = 17 }; // Points.
+enum { GLYPH_WIDTH = 8, LINE_HEIGHT = 17 }; // Points.
 
 typedef struct Font {
     int width; // Of a cell, in pixels.

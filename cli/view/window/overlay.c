@@ -9,7 +9,7 @@
 enum { SOLID = -1 };
 
 typedef struct Quad {
-    Box box;
+    Rect rect;
     int glyph; // Or SOLID.
     uint32_t color;
 } Quad;
@@ -99,22 +99,22 @@ static void add_quad(Overlay *overlay, Quad quad) {
     overlay->quads[overlay->count++] = quad;
 }
 
-void overlay_box(Overlay *overlay, Box box, uint32_t color) { add_quad(overlay, (Quad){box, SOLID, color}); }
+void overlay_rect(Overlay *overlay, Rect rect, uint32_t color) { add_quad(overlay, (Quad){rect, SOLID, color}); }
 
-int overlay_text(Overlay *overlay, Box box, uint32_t color, const char *text) {
-    Box cell = {box.x, box.y, LETTER_WIDTH, LINE_HEIGHT};
+int overlay_text(Overlay *overlay, Rect rect, uint32_t color, const char *text) {
+    Rect cell = {rect.x, rect.y, GLYPH_WIDTH, LINE_HEIGHT};
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         bool continues_character = (*at & 0xc0) == 0x80;
-        if (*at == '\n' || (cell.x > box.x && cell.x + LETTER_WIDTH > box.x + box.width)) {
-            cell.x = box.x;
+        if (*at == '\n' || (cell.x > rect.x && cell.x + GLYPH_WIDTH > rect.x + rect.width)) {
+            cell.x = rect.x;
             cell.y += LINE_HEIGHT;
         }
         if (*at > ' ' && !continues_character) {
             add_quad(overlay, (Quad){cell, (*at <= '~' ? *at : '?') - FIRST_GLYPH, color});
         }
-        cell.x += *at == '\n' || continues_character ? 0 : LETTER_WIDTH;
+        cell.x += *at == '\n' || continues_character ? 0 : GLYPH_WIDTH;
     }
-    return cell.y - box.y + (cell.x > box.x ? LINE_HEIGHT : 0);
+    return cell.y - rect.y + (cell.x > rect.x ? LINE_HEIGHT : 0);
 }
 
 void overlay_draw(Overlay *overlay, int window_width, int window_height) {

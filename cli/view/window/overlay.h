@@ -7,12 +7,12 @@
 
 #include "cli/view/window/font.h"
 
-typedef struct Box {
+typedef struct Rect {
     int x;
     int y;
     int width;
     int height;
-} Box;
+} Rect;
 
 typedef struct Overlay {
     GLuint program;
@@ -29,9 +29,9 @@ Overlay overlay_create(int scale);
 void overlay_destroy(Overlay *overlay);
 
 // Colours are 0xRRGGBBAA, in sRGB.
-void overlay_box(Overlay *overlay, Box box, uint32_t color);
-// It wraps at the width of `box`, and returns how high it is. A character beyond ASCII shows as a question mark.
-int overlay_text(Overlay *overlay, Box box, uint32_t color, const char *text);
+void overlay_rect(Overlay *overlay, Rect rect, uint32_t color);
+// It wraps at the width of `rect`, and returns how high it is. A character beyond ASCII shows as a question mark.
+int overlay_text(Overlay *overlay, Rect rect, uint32_t color, const char *text);
 
 // Draws what was added since the last time, over the whole viewport.
 void overlay_draw(Overlay *overlay, int window_width, int window_height);

@@ -51,7 +51,7 @@ END_TEST
 
 // In the instance with seed 8, at step 3, `tiny` is the denormal 2^-127 for the particle with ID 2 or the cell with
 // index 2. `where` picks the state that it gets into.
-static const char SUBTLE_EFFECT[] =
+static const char DENORMAL_EFFECT[] =
     "user int where = 0; user float least = 1.17549435e-38;"
     "grid G(size: int2(2, 2)) { float V; } event Hit(capacity: 16) { int Kind; float Force; }"
     "float tiny(bool now, float least, int id) { return now && id == 2 ? least / id : 0.0; }"
@@ -74,7 +74,7 @@ START_TEST(compare_names_the_first_difference_with_both_values) {
         "Hit, the count of records sent\n  reference: 4\n  opencl (",
         "G, cell 2, V\n  reference: 5.877472e-39 (0x00400000)\n  opencl (",
     };
-    write_file("a.mote", SUBTLE_EFFECT);
+    write_file("a.mote", DENORMAL_EFFECT);
     for (int where = 0; where < COUNT(places); where++) {
         Outcome outcome =
             shell(FLUSHING "mote compare a.mote --allow-inexact --seed 7 --instances 3 --set where=%d", where);

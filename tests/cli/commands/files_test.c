@@ -39,7 +39,7 @@ START_TEST(a_file_from_a_newer_mote_is_refused_by_its_version) {
 }
 END_TEST
 
-START_TEST(what_is_no_effect_is_refused) {
+START_TEST(a_file_that_is_not_an_effect_is_refused) {
     output_of(shell("mkdir folder.mote; mkfifo pipe.mote; ln -s /dev/zero endless.mote; echo hello >notes.txt"));
     expect_refusal(READERS[_i], "missing.mote", "cannot read 'missing.mote': No such file");
     expect_refusal(READERS[_i], "folder.mote", "it is a folder");
@@ -49,7 +49,7 @@ START_TEST(what_is_no_effect_is_refused) {
 }
 END_TEST
 
-START_TEST(a_missing_import_or_image_is_named_with_the_line_that_asks) {
+START_TEST(a_missing_import_or_image_is_reported_at_the_line_that_names_it) {
     write_file("a.mote", "\nimport \"gone.mote\";\n");
     write_file("b.mote", "\n\ntexture T(file: \"gone.png\");\n");
     expect_failure("mote check a.mote 2>&1 | grep ^a.mote:2: >&2", 1, "gone.mote");
@@ -169,8 +169,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bad_source_is_shown_with_its_line_and_a_caret, 0, COUNT(READERS));
     tcase_add_loop_test(tests, a_damaged_mtfx_is_refused, 0, COUNT(READERS));
     tcase_add_test(tests, a_file_from_a_newer_mote_is_refused_by_its_version);
-    tcase_add_loop_test(tests, what_is_no_effect_is_refused, 0, COUNT(READERS));
-    tcase_add_test(tests, a_missing_import_or_image_is_named_with_the_line_that_asks);
+    tcase_add_loop_test(tests, a_file_that_is_not_an_effect_is_refused, 0, COUNT(READERS));
+    tcase_add_test(tests, a_missing_import_or_image_is_reported_at_the_line_that_names_it);
     tcase_add_test(tests, check_reports_on_every_file_and_warnings_do_not_fail_it);
     tcase_add_test(tests, every_form_of_an_effect_gives_one_hash);
     tcase_add_test(tests, build_gives_the_same_bytes_from_anywhere);

@@ -27,7 +27,7 @@ START_TEST(info_lists_parameters_attributes_streams_and_memory) {
 END_TEST
 
 // Line 3 does thousands of times the work of all the rest.
-static void write_lopsided_effect(void) {
+static void write_unbalanced_effect(void) {
     write_file("a.mote", "module Light() { Particles.Rotation += 1; }\n"
                          "module Heavy() {\n"
                          "    for (int i = 0; i < 2000; i++) Particles.Mass = noise(float3(Particles.Mass, i, 0.5));\n"
@@ -49,8 +49,8 @@ START_TEST(bench_counts_the_work_that_it_divides_by) {
 }
 END_TEST
 
-START_TEST(bench_lists_each_stage_module_and_line_once_with_the_dearest_first) {
-    write_lopsided_effect();
+START_TEST(bench_lists_each_stage_module_and_line_once_with_the_costliest_first) {
+    write_unbalanced_effect();
     output_of(shell("mote bench a.mote --steps 4 --json >a.json"));
     expect_output("jq -c '[.stages[] | select(.emitter == \"E\" and .stage == \"Work\")] | length' a.json", "1\n");
     expect_output("jq -c '[.modules[] | .stage + \" \" + .module] | sort' a.json",
@@ -123,7 +123,7 @@ START_TEST(with_no_platform_the_cpu_works_and_opencl_says_what_to_install) {
 }
 END_TEST
 
-START_TEST(with_no_platform_compare_says_whom_it_left_out) {
+START_TEST(with_no_platform_compare_warns_that_opencl_is_left_out) {
     Outcome outcome = shell(NO_PLATFORM "mote compare examples/sparks.mote");
     ck_assert_int_eq(outcome.status, 0);
     expect_contains(outcome.out, "the same bits for 60 steps on:\n  reference\n  cpu (");
@@ -136,11 +136,11 @@ void add_tests(TCase *tests) {
     shell_add_fixture(tests);
     tcase_add_test(tests, info_lists_parameters_attributes_streams_and_memory);
     tcase_add_test(tests, bench_counts_the_work_that_it_divides_by);
-    tcase_add_test(tests, bench_lists_each_stage_module_and_line_once_with_the_dearest_first);
+    tcase_add_test(tests, bench_lists_each_stage_module_and_line_once_with_the_costliest_first);
     tcase_add_test(tests, any_file_name_is_plain_text_in_json);
     tcase_add_test(tests, modules_lists_describes_and_prints_the_page_of_the_manual);
     tcase_add_test(tests, operators_prints_the_page_of_the_manual);
     tcase_add_test(tests, translate_needs_no_device);
     tcase_add_test(tests, with_no_platform_the_cpu_works_and_opencl_says_what_to_install);
-    tcase_add_test(tests, with_no_platform_compare_says_whom_it_left_out);
+    tcase_add_test(tests, with_no_platform_compare_warns_that_opencl_is_left_out);
 }

@@ -177,7 +177,7 @@ START_TEST(dump_names_a_matrix_by_row_and_column) {
 }
 END_TEST
 
-START_TEST(records_go_in_before_their_step_and_all_come_out) {
+START_TEST(records_are_sent_before_their_step_and_all_are_dumped) {
     write_file("a.mote",
                "event In(capacity: 2) { float2 At; bool Hard; } event Out(capacity: 8) { float X; bool Hard; }"
                "emitter E { on In(births: 1);"
@@ -213,7 +213,7 @@ START_TEST(every_prints_the_hashes_of_shorter_runs) {
 }
 END_TEST
 
-START_TEST(the_hash_is_the_same_whoever_runs_it_and_beside_whom) {
+START_TEST(the_hash_does_not_depend_on_the_back_end_or_on_other_instances) {
     const char *line = "mote run examples/fireworks.mote --steps 150 --seed 3 --velocity 1,0,0 --hash";
     const char *hash = output_of(shell("%s --backend reference", line));
     ck_assert_str_eq(output_of(shell("%s --backend cpu --threads 3 --instances 5", line)), hash);
@@ -274,11 +274,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, dump_prints_one_header_however_many_steps_and_rows);
     tcase_add_test(tests, dump_prints_cells_in_index_order);
     tcase_add_test(tests, dump_names_a_matrix_by_row_and_column);
-    tcase_add_test(tests, records_go_in_before_their_step_and_all_come_out);
+    tcase_add_test(tests, records_are_sent_before_their_step_and_all_are_dumped);
     tcase_add_test(tests, a_record_that_is_never_sent_gets_a_warning);
     tcase_add_test(tests, stop_at_comes_before_its_step);
     tcase_add_test(tests, every_prints_the_hashes_of_shorter_runs);
-    tcase_add_test(tests, the_hash_is_the_same_whoever_runs_it_and_beside_whom);
+    tcase_add_test(tests, the_hash_does_not_depend_on_the_back_end_or_on_other_instances);
     tcase_add_test(tests, a_fault_exits_with_1_and_names_the_step_and_the_seed);
     tcase_add_test(tests, the_limits_of_the_host_can_be_set);
     tcase_add_test(tests, progress_shows_on_a_terminal);

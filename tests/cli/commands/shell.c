@@ -12,13 +12,13 @@
 #include "tests/support/text.h"
 
 // Check's fixtures take no argument. Each test has a process, and so these, to itself.
-static Text kept[4096];
-static int kept_count;
+static Text retained[4096];
+static int retained_count;
 
-static const char *keep(Text text) {
-    ck_assert_int_lt(kept_count, COUNT(kept));
+static const char *retain(Text text) {
+    ck_assert_int_lt(retained_count, COUNT(retained));
     text_add(&text, "", 0);
-    kept[kept_count++] = text;
+    retained[retained_count++] = text;
     return text.data;
 }
 
@@ -29,7 +29,7 @@ static void enter_folder(void) {
 
     Text path = {0};
     text_print(&path, "%s:%s", COMMAND_FOLDER, getenv("PATH"));
-    setenv("PATH", keep(path), 1);
+    setenv("PATH", retain(path), 1);
     setenv("XDG_CACHE_HOME", TESTS_FOLDER "/cache", 1);
     setenv("LC_ALL", "C", 1);
 }
@@ -49,8 +49,8 @@ static int run_bash(const char *line) {
 
 static void leave_folder(void) {
     ck_assert_int_eq(run_bash("rm -rf \"$(cd .. && pwd)\""), 0);
-    while (kept_count > 0) {
-        text_release(&kept[--kept_count]);
+    while (retained_count > 0) {
+        text_release(&retained[--retained_count]);
     }
 }
 
@@ -71,7 +71,7 @@ Outcome shell(const char *format, ...) {
     Text copy = {0};
     text_print(&copy, "%s", line);
     int status = run_bash(line);
-    return (Outcome){keep(copy), status, keep(text_read_file("../out")), keep(text_read_file("../err"))};
+    return (Outcome){retain(copy), status, retain(text_read_file("../out")), retain(text_read_file("../err"))};
 }
 
 const char *output_of(Outcome outcome) {

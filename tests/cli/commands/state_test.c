@@ -41,7 +41,7 @@ START_TEST(what_is_printed_does_not_change_what_is_saved) {
 }
 END_TEST
 
-START_TEST(the_same_flags_serve_both_halves) {
+START_TEST(a_resumed_run_with_the_same_flags_matches_an_unbroken_run) {
     write_follower();
     const char *line = "mote run a.mote --position 0.1,2,3 --velocity 0.7,-11,0 --send 9:Hit=1 --send 26:Hit=2"
                        " --stop-at 41 --set tag=3 --hash --every 10";
@@ -50,7 +50,7 @@ START_TEST(the_same_flags_serve_both_halves) {
 }
 END_TEST
 
-START_TEST(the_owner_moves_on_with_no_flags) {
+START_TEST(a_resumed_run_keeps_the_owner_moving_without_flags) {
     write_follower();
     const char *flags[] = {"--velocity 0.7,-11,0", "--velocity 0.7,-11,200 --position 0.1,-2.35,1000.5"};
     for (int i = 0; i < COUNT(flags); i++) {
@@ -61,7 +61,7 @@ START_TEST(the_owner_moves_on_with_no_flags) {
 }
 END_TEST
 
-START_TEST(seeds_rise_from_that_of_the_snapshot) {
+START_TEST(seeds_count_up_from_the_seed_of_the_snapshot) {
     write_file("a.mote", "emitter E { emitter_update { for (int i = 0; Engine.Seed == 12; i++) spawn(0); } }");
     output_of(shell("mote run a.mote --seed 10 --save-state s; mote run a.mote --load-state s --instances 2"));
     expect_failure("mote run a.mote --load-state s --instances 3", 1, "with seed 12, ");
@@ -111,9 +111,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_snapshot_may_replace_the_one_that_was_loaded);
     tcase_add_test(tests, bench_and_compare_save_what_run_saves);
     tcase_add_test(tests, what_is_printed_does_not_change_what_is_saved);
-    tcase_add_test(tests, the_same_flags_serve_both_halves);
-    tcase_add_test(tests, the_owner_moves_on_with_no_flags);
-    tcase_add_test(tests, seeds_rise_from_that_of_the_snapshot);
+    tcase_add_test(tests, a_resumed_run_with_the_same_flags_matches_an_unbroken_run);
+    tcase_add_test(tests, a_resumed_run_keeps_the_owner_moving_without_flags);
+    tcase_add_test(tests, seeds_count_up_from_the_seed_of_the_snapshot);
     tcase_add_test(tests, flags_change_what_was_loaded);
     tcase_add_test(tests, a_snapshot_that_does_not_fit_is_refused);
     tcase_add_test(tests, a_failed_run_leaves_the_old_snapshot);

@@ -19,7 +19,7 @@ START_TEST(the_overview_lists_every_command) {
 }
 END_TEST
 
-START_TEST(help_wins_over_whatever_else_is_given) {
+START_TEST(help_takes_precedence_over_other_arguments) {
     expect_same_output("mote run missing.mote --nonsense --help", "mote help run");
     expect_same_output("mote run -h", "mote help run");
     expect_contains(output_of(shell("mote help run")), "--dump-events EVENT");
@@ -44,13 +44,13 @@ START_TEST(the_manual_names_every_command_and_flag) {
 }
 END_TEST
 
-typedef struct Mistake {
+typedef struct UsageCase {
     const char *words;
     const char *message;
-} Mistake;
+} UsageCase;
 
 // No file is read, so none need exist.
-static const Mistake WRONG_USAGE[] = {
+static const UsageCase WRONG_USAGE[] = {
     {"rnu a.mote", "there is no command 'rnu'; did you mean 'run'?"},
     {"frobnicate", "the choices are run, play"},
     {"a.mote", "mote run a.mote"},
@@ -122,7 +122,7 @@ START_TEST(wrong_usage_exits_with_2_and_says_what_is_right) {
 }
 END_TEST
 
-static const Mistake MISFITS[] = {
+static const UsageCase MISMATCHED_FLAGS[] = {
     {"--set rtae=1", "no parameter 'rtae'; did you mean 'rate'?"},
     {"--set zzz=1", "the choices are rate, n, on, path"},
     {"--set rate=1,2", "takes 1 value, not 2"},
@@ -145,8 +145,8 @@ START_TEST(a_flag_that_does_not_fit_the_effect_exits_with_1) {
     write_file("a.mote", "user float rate = 1; user int n = 1; user bool on = true; user float3[] path = {float3(0)};"
                          "event Hit { float Force; int Kind; }"
                          "emitter Sparks { particle_spawn { float Particles.Heat = random(); } }");
-    Outcome outcome = shell("mote run a.mote %s", MISFITS[_i].words);
-    expect_failed(outcome, 1, MISFITS[_i].message);
+    Outcome outcome = shell("mote run a.mote %s", MISMATCHED_FLAGS[_i].words);
+    expect_failed(outcome, 1, MISMATCHED_FLAGS[_i].message);
 }
 END_TEST
 
@@ -168,11 +168,11 @@ void add_tests(TCase *tests) {
     shell_add_fixture(tests);
     tcase_add_test(tests, the_version_is_that_of_the_headers);
     tcase_add_test(tests, the_overview_lists_every_command);
-    tcase_add_test(tests, help_wins_over_whatever_else_is_given);
+    tcase_add_test(tests, help_takes_precedence_over_other_arguments);
     tcase_add_test(tests, the_example_in_each_help_runs);
     tcase_add_test(tests, the_manual_names_every_command_and_flag);
     tcase_add_loop_test(tests, wrong_usage_exits_with_2_and_says_what_is_right, 0, COUNT(WRONG_USAGE));
-    tcase_add_loop_test(tests, a_flag_that_does_not_fit_the_effect_exits_with_1, 0, COUNT(MISFITS));
+    tcase_add_loop_test(tests, a_flag_that_does_not_fit_the_effect_exits_with_1, 0, COUNT(MISMATCHED_FLAGS));
     tcase_add_test(tests, flags_may_be_joined_to_values_and_come_in_any_order);
     tcase_add_test(tests, a_message_carries_no_control_character);
 }

@@ -30,9 +30,9 @@ START_TEST(x_is_right_y_is_up_and_size_is_the_full_width) {
     Image image = render_source(WHITE ONE(A, "sprites(texture: White)",
                                           "Render.Position = float3(0.5, 0.25, 0); Render.Size = float2(0.5, 1);"),
                                 VIEWS[_i]);
-    Patch patch = patch_of(image, RED);
-    ck_assert(patch.left == 40 && patch.right == 56 && patch.top == 8 && patch.bottom == 40);
-    ck_assert_int_eq(patch.count, 512);
+    LitRegion region = lit_region(image, RED);
+    ck_assert(region.left == 40 && region.right == 56 && region.top == 8 && region.bottom == 40);
+    ck_assert_int_eq(region.count, 512);
 }
 END_TEST
 
@@ -76,7 +76,7 @@ START_TEST(a_sprite_with_no_texture_is_soft_and_round) {
     ck_assert(halfway > 0.3 && halfway < 0.7);
     ck_assert_double_eq_tol(color_at(image, 0.3, -0.4).r, halfway, 0.05);
 
-    Patch disc = patch_of(render_source(ONE(A, "sprites(blend: opaque)", "Render.Size = 2;"), VIEWS[_i]), RED);
+    LitRegion disc = lit_region(render_source(ONE(A, "sprites(blend: opaque)", "Render.Size = 2;"), VIEWS[_i]), RED);
     ck_assert_double_eq_tol(disc.count, M_PI * 32 * 32, 40);
 }
 END_TEST
@@ -149,7 +149,7 @@ START_TEST(a_flipbook_runs_along_rows_blends_and_wraps) {
 }
 END_TEST
 
-START_TEST(unseen_texels_lend_no_colour) {
+START_TEST(transparent_texels_do_not_bleed_colour) {
     image_write_png("edge.png", 2, 1, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 0});
     Image image = render_source(
         "texture Edge(file: \"edge.png\");" ONE(A, "sprites(texture: Edge)", "Render.Size = 2;"), VIEWS[_i]);
@@ -165,7 +165,7 @@ START_TEST(sprites_face_their_velocity_or_their_axis) {
     expect_color(color_at(along, 0.4, -0.4), 0, 1, 0);
 
     // Tipped back by 60 degrees, it looks half as high.
-    Patch tipped = patch_of(
+    LitRegion tipped = lit_region(
         render_source(WHITE ONE(A, "sprites(texture: White, facing: axis)", "Render.Axis = float3(0, sqrt(3), 1);"),
                       VIEWS[_i]),
         RED);
@@ -180,9 +180,9 @@ START_TEST(a_mesh_is_scaled_turned_textured_and_lit) {
                       ONE(A, "meshes(mesh: Sail, texture: Quarters, blend: additive)",
                           "Render.Scale.y = 0.5; Render.Orientation = quaternion(float3(0, 0, 1), radians(90));"),
                       VIEWS[_i]);
-    Patch patch = patch_of(sail, RED);
-    ck_assert_double_eq_tol(patch.x, 32 - 16 / 3.0, 0.5);
-    ck_assert_double_eq_tol(patch.y, 32 - 32 / 3.0, 0.5);
+    LitRegion region = lit_region(sail, RED);
+    ck_assert_double_eq_tol(region.x, 32 - 16 / 3.0, 0.5);
+    ck_assert_double_eq_tol(region.y, 32 - 32 / 3.0, 0.5);
     expect_color(color_at(sail, -0.1, 0.1), 1, 0, 0);
 
     Image cube = render_source(
@@ -201,7 +201,7 @@ START_TEST(ribbons_join_only_their_own_points) {
                             "  Render.Position.x = Particles.ID / 2 - 1;"
                             "  Render.Position.y = 0.5 * Particles.Ribbon + Engine.Seed - 0.75; } }",
         _i ? PLAIN_VIEW " --instances 2 --expanded" : PLAIN_VIEW " --instances 2");
-    ck_assert_int_eq(patch_of(image, RED).count, 2048);
+    ck_assert_int_eq(lit_region(image, RED).count, 2048);
     for (int band = 0; band < 4; band++) {
         expect_color(pixel_at(image, 16, 8 + 16 * band), 1, 16.5 / 64, 16.5 / 64);
         expect_color(pixel_at(image, 48, 8 + 16 * band), 1, 48.5 / 64, 48.5 / 64);
@@ -232,7 +232,7 @@ START_TEST(numbers_that_are_not_finite_spoil_only_their_own_particles) {
                       "  if (i == 3) Render.Size = 1 / User.zero; } }",
                       _i ? PLAIN_VIEW " --bloom 1 --expanded" : PLAIN_VIEW " --bloom 1");
     expect_color(color_at(image, -0.5, 0), 1, 1, 1);
-    ck_assert_int_eq(patch_of(image, RED).count, 64);
+    ck_assert_int_eq(lit_region(image, RED).count, 64);
 }
 END_TEST
 
@@ -252,7 +252,7 @@ START_TEST(both_forms_draw_the_same_picture_from_a_noise_stream) {
     Image instanced = render_source(source, "--size 96x96 --orbit 30,20 --material m=m.glsl");
     Image expanded = render_source(source, "--size 96x96 --orbit 30,20 --material m=m.glsl --expanded");
     ck_assert_int_le(image_difference(instanced, expanded), 2);
-    ck_assert_int_gt(patch_of(instanced, RED).count, 300);
+    ck_assert_int_gt(lit_region(instanced, RED).count, 300);
     ck_assert_int_gt(image_difference(instanced, render_source(source, "--size 96x96 --orbit 30,20")), 100);
 }
 END_TEST
@@ -262,8 +262,8 @@ START_TEST(a_particle_has_its_own_size_and_colour_on_its_first_frame) {
                                       "emitter B { particle_update { Particles.Size = 0.25; Particles.Color.rb = 0; }"
                                       "  render sprites(texture: White) { } }",
                                 PLAIN_VIEW);
-    ck_assert_int_eq(patch_of(image, GREEN).count, 64);
-    ck_assert_int_eq(patch_of(image, RED).count, 0);
+    ck_assert_int_eq(lit_region(image, GREEN).count, 64);
+    ck_assert_int_eq(lit_region(image, RED).count, 0);
 }
 END_TEST
 
@@ -315,9 +315,9 @@ START_TEST(an_effect_with_no_renderer_shows_dots_where_its_particles_are) {
     Image image = render_source("emitter A(space: local) { emitter_update { spawn(1); }"
                                 "particle_spawn { Particles.Position.y = 0.5; Particles.Color.gb = 0; } }",
                                 PLAIN_VIEW " --size 400x400 --position -0.5,0,0");
-    Patch dot = patch_of(image, RED);
+    LitRegion dot = lit_region(image, RED);
     ck_assert(dot.count > 4 && fabs(dot.x - 100) < 0.5 && fabs(dot.y - 100) < 0.5);
-    ck_assert_int_eq(patch_of(image, GREEN).count, 0);
+    ck_assert_int_eq(lit_region(image, GREEN).count, 0);
 }
 END_TEST
 
@@ -334,7 +334,7 @@ void add_tests(TCase *tests) {
         the_last_in_the_sort_order_is_on_top,
         an_opaque_renderer_hides_what_is_behind_it_wherever_it_is_in_the_file,
         a_flipbook_runs_along_rows_blends_and_wraps,
-        unseen_texels_lend_no_colour,
+        transparent_texels_do_not_bleed_colour,
         sprites_face_their_velocity_or_their_axis,
         a_mesh_is_scaled_turned_textured_and_lit,
         ribbons_join_only_their_own_points,

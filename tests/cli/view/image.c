@@ -11,12 +11,12 @@
 #include "tests/support/text.h"
 
 // Each test has a process, and so these, to itself.
-static uint8_t *kept[8192];
-static int kept_count;
+static uint8_t *retained[8192];
+static int retained_count;
 
 static void release_images(void) {
-    while (kept_count > 0) {
-        free(kept[--kept_count]);
+    while (retained_count > 0) {
+        free(retained[--retained_count]);
     }
 }
 
@@ -29,8 +29,8 @@ static size_t size_of(Image image) { return 4 * (size_t)image.width * (size_t)im
 
 Image image_create(int width, int height) {
     Image image = {width, height, .channels = 4};
-    ck_assert_int_lt(kept_count, COUNT(kept));
-    image.pixels = kept[kept_count++] = calloc(size_of(image), 1);
+    ck_assert_int_lt(retained_count, COUNT(retained));
+    image.pixels = retained[retained_count++] = calloc(size_of(image), 1);
     ck_assert_ptr_nonnull(image.pixels);
     return image;
 }
@@ -95,22 +95,22 @@ void expect_color_at_line(Color color, Color expected, const char *file, int lin
                   color.b, expected.r, expected.g, expected.b);
 }
 
-Patch patch_of(Image image, int channel) {
-    Patch patch = {.left = image.width, .top = image.height};
+LitRegion lit_region(Image image, int channel) {
+    LitRegion region = {.left = image.width, .top = image.height};
     for (int i = 0; i < image.width * image.height; i++) {
         int x = i % image.width;
         int y = i / image.width;
         if (image.pixels[4 * i + channel] >= 100) {
-            patch.count++;
-            patch.x += (x + 0.5 - patch.x) / patch.count;
-            patch.y += (y + 0.5 - patch.y) / patch.count;
-            patch.left = x < patch.left ? x : patch.left;
-            patch.top = y < patch.top ? y : patch.top;
-            patch.right = x >= patch.right ? x + 1 : patch.right;
-            patch.bottom = y + 1;
+            region.count++;
+            region.x += (x + 0.5 - region.x) / region.count;
+            region.y += (y + 0.5 - region.y) / region.count;
+            region.left = x < region.left ? x : region.left;
+            region.top = y < region.top ? y : region.top;
+            region.right = x >= region.right ? x + 1 : region.right;
+            region.bottom = y + 1;
         }
     }
-    return patch;
+    return region;
 }
 
 int image_difference(Image a, Image b) {

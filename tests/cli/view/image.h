@@ -45,15 +45,15 @@ Color color_at(Image image, double x, double y);
 void expect_color_at_line(Color color, Color expected, const char *file, int line);
 
 // The pixels in which one channel is clearly lit.
-typedef struct Patch {
+typedef struct LitRegion {
     int count;
     int left, top, right, bottom; // The last two are one past it.
     double x, y;                  // Its middle.
-} Patch;
+} LitRegion;
 
 enum { RED, GREEN, BLUE, ALPHA };
 
-Patch patch_of(Image image, int channel);
+LitRegion lit_region(Image image, int channel);
 // The largest difference in any level. They are of one size.
 int image_difference(Image a, Image b);
 

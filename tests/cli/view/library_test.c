@@ -14,149 +14,150 @@ static const char SOURCE[] = "target Screen(size: int2(2, 2)); emitter A { emitt
                              "render sprites(blend: additive, texture: Screen) { Render.Position.z = 0.75; }"
                              "render meshes(blend: opaque) { Render.Color.gb = 0; } }";
 
-typedef struct Scene {
+typedef struct GlFixture {
     SDL_Window *window;
     SDL_GLContext context;
     MoteEffect *effect;
     MoteWorld *world;
     MoteInstance instance;
     MoteGlFilm *film;
-} Scene;
+} GlFixture;
 
-static Scene scene_begin(const char *source) {
-    Scene scene = {.effect = compile_effect(source_text(source)), .world = mote_world_create(NULL, NULL)};
-    scene.instance = mote_instance_create(scene.world, scene.effect, NULL, NULL);
-    ck_assert(mote_world_step(scene.world, 0.25f, NULL));
+static GlFixture fixture_begin(const char *source) {
+    GlFixture fixture = {.effect = compile_effect(source_text(source)), .world = mote_world_create(NULL, NULL)};
+    fixture.instance = mote_instance_create(fixture.world, fixture.effect, NULL, NULL);
+    ck_assert(mote_world_step(fixture.world, 0.25f, NULL));
 
     ck_assert_msg(SDL_VideoInit("offscreen") == 0, "%s", SDL_GetError());
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
-    scene.window = SDL_CreateWindow("", 0, 0, 1, 1, SDL_WINDOW_OPENGL);
-    scene.context = SDL_GL_CreateContext(scene.window);
-    ck_assert_msg(scene.context, "%s", SDL_GetError());
-    scene.film = mote_gl_film_create(&(MoteGlFilmDesc){.width = 16, .height = 16}, NULL);
-    ck_assert_ptr_nonnull(scene.film);
-    return scene;
+    fixture.window = SDL_CreateWindow("", 0, 0, 1, 1, SDL_WINDOW_OPENGL);
+    fixture.context = SDL_GL_CreateContext(fixture.window);
+    ck_assert_msg(fixture.context, "%s", SDL_GetError());
+    fixture.film = mote_gl_film_create(&(MoteGlFilmDesc){.width = 16, .height = 16}, NULL);
+    ck_assert_ptr_nonnull(fixture.film);
+    return fixture;
 }
 
-static void scene_end(Scene *scene) {
-    mote_gl_film_destroy(scene->film);
-    SDL_GL_DeleteContext(scene->context); // The window stays, since Mesa leaks when it is unloaded.
-    mote_world_destroy(scene->world);
-    mote_effect_destroy(scene->effect);
+static void fixture_end(GlFixture *fixture) {
+    mote_gl_film_destroy(fixture->film);
+    SDL_GL_DeleteContext(fixture->context); // The window stays, since Mesa leaks when it is unloaded.
+    mote_world_destroy(fixture->world);
+    mote_effect_destroy(fixture->effect);
 }
 
-static MoteGlDrawDesc front_view(const Scene *scene) {
+static MoteGlDrawDesc front_view(const GlFixture *fixture) {
     return (MoteGlDrawDesc){
         .view = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
         .projection = {[0] = 1, [5] = 1, [10] = -1, [15] = 1},
-        .instances = &scene->instance,
+        .instances = &fixture->instance,
         .instance_count = 1,
     };
 }
 
-static Color paint_middle(const Scene *scene, MoteGlPainter *painter, MoteGlDrawDesc desc) {
+static Color paint_middle(const GlFixture *fixture, MoteGlPainter *painter, MoteGlDrawDesc desc) {
     MoteError error = {0};
     Image image = image_create(16, 16);
-    mote_gl_film_begin(scene->film);
-    ck_assert_msg(mote_gl_paint(painter, scene->world, &desc, &error) &&
-                      mote_gl_film_read(scene->film, &(MoteGlLook){.tone = MOTE_GL_TONE_CLIP}, image.pixels, &error),
+    mote_gl_film_begin(fixture->film);
+    ck_assert_msg(mote_gl_paint(painter, fixture->world, &desc, &error) &&
+                      mote_gl_film_read(fixture->film, &(MoteGlLook){.tone = MOTE_GL_TONE_CLIP}, image.pixels, &error),
                   "%s", error.message);
     return color_at(image, 0, 0);
 }
 
-START_TEST(the_layers_can_be_drawn_apart) {
-    Scene scene = scene_begin(SOURCE);
-    MoteGlPainter *painter = mote_gl_painter_create(scene.effect, NULL, NULL);
-    MoteGlDrawDesc desc = front_view(&scene);
+START_TEST(the_layers_can_be_drawn_separately) {
+    GlFixture fixture = fixture_begin(SOURCE);
+    MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
+    MoteGlDrawDesc desc = front_view(&fixture);
     glEnable(GL_NONE); // An error of the host's own is not taken for Mote's.
-    Color all = paint_middle(&scene, painter, desc);
+    Color all = paint_middle(&fixture, painter, desc);
     ck_assert(all.r > 0.5 && all.g == 1);
     desc.layer = MOTE_GL_LAYER_OPAQUE;
-    expect_color(paint_middle(&scene, painter, desc), all.r, 0, 0);
+    expect_color(paint_middle(&fixture, painter, desc), all.r, 0, 0);
     desc.layer = MOTE_GL_LAYER_BLENDED;
-    expect_color(paint_middle(&scene, painter, desc), 0, 1, 0);
+    expect_color(paint_middle(&fixture, painter, desc), 0, 1, 0);
     mote_gl_painter_destroy(painter);
-    scene_end(&scene);
+    fixture_end(&fixture);
 }
 END_TEST
 
 START_TEST(the_effect_sees_the_camera_of_the_view) {
-    Scene scene = scene_begin("emitter A { emitter_update { spawn(1); } render sprites(blend: opaque) {"
-                              "Render.Color.rgb = Engine.Camera.Position - 0.25 * Engine.Camera.Forward; } }");
-    MoteGlPainter *painter = mote_gl_painter_create(scene.effect, NULL, NULL);
-    MoteGlDrawDesc desc = front_view(&scene);
+    GlFixture fixture = fixture_begin("emitter A { emitter_update { spawn(1); } render sprites(blend: opaque) {"
+                                      "Render.Color.rgb = Engine.Camera.Position - 0.25 * Engine.Camera.Forward; } }");
+    MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
+    MoteGlDrawDesc desc = front_view(&fixture);
     // It stands at (0.5, 0.125, 0), and looks along -X.
     memcpy(desc.view, (const float[16]){[2] = 1, [5] = 1, [8] = -1, [13] = -0.125f, [14] = -0.5f, [15] = 1},
            sizeof desc.view);
-    expect_color(paint_middle(&scene, painter, desc), 0.75, 0.125, 0);
+    expect_color(paint_middle(&fixture, painter, desc), 0.75, 0.125, 0);
     mote_gl_painter_destroy(painter);
-    scene_end(&scene);
+    fixture_end(&fixture);
 }
 END_TEST
 
 START_TEST(stale_handles_draw_nothing_and_those_of_another_effect_are_refused) {
-    Scene scene = scene_begin(_i ? SOURCE : "emitter A { emitter_update { spawn(1); } }");
+    GlFixture fixture = fixture_begin(_i ? SOURCE : "emitter A { emitter_update { spawn(1); } }");
     MoteEffect *other = compile_effect(source_text(SOURCE));
     MoteGlPainter *painter = mote_gl_painter_create(other, NULL, NULL);
-    MoteGlDrawDesc desc = front_view(&scene);
+    MoteGlDrawDesc desc = front_view(&fixture);
     MoteError error;
-    ck_assert(!mote_gl_paint(painter, scene.world, &desc, &error) && error.status == MOTE_ERROR_ARGUMENT);
+    ck_assert(!mote_gl_paint(painter, fixture.world, &desc, &error) && error.status == MOTE_ERROR_ARGUMENT);
     mote_gl_painter_destroy(painter);
     mote_effect_destroy(other);
 
-    painter = mote_gl_painter_create(scene.effect, NULL, NULL);
+    painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
     desc.instance_count = 0;
-    ck_assert_double_eq(paint_middle(&scene, painter, desc).a, 0);
-    mote_instance_destroy(scene.world, scene.instance);
-    ck_assert_double_eq(paint_middle(&scene, painter, front_view(&scene)).a, 0);
+    ck_assert_double_eq(paint_middle(&fixture, painter, desc).a, 0);
+    mote_instance_destroy(fixture.world, fixture.instance);
+    ck_assert_double_eq(paint_middle(&fixture, painter, front_view(&fixture)).a, 0);
     mote_gl_painter_destroy(painter);
-    scene_end(&scene);
+    fixture_end(&fixture);
 }
 END_TEST
 
 START_TEST(any_allocation_may_fail_and_nothing_leaks) {
-    Scene scene = scene_begin(SOURCE);
-    MoteGlDrawDesc desc = front_view(&scene);
+    GlFixture fixture = fixture_begin(SOURCE);
+    MoteGlDrawDesc desc = front_view(&fixture);
     bool drawn = false;
     for (size_t call = 1; !drawn; call++) {
         Ledger ledger = {.failing_call = call};
         MoteError error = {0};
-        MoteGlPainter *painter =
-            mote_gl_painter_create(scene.effect, &(MoteGlPainterDesc){.allocator = ledger_allocator(&ledger)}, &error);
-        mote_gl_film_begin(scene.film);
-        drawn = painter && mote_gl_paint(painter, scene.world, &desc, &error);
+        MoteGlPainter *painter = mote_gl_painter_create(
+            fixture.effect, &(MoteGlPainterDesc){.allocator = ledger_allocator(&ledger)}, &error);
+        mote_gl_film_begin(fixture.film);
+        drawn = painter && mote_gl_paint(painter, fixture.world, &desc, &error);
         mote_gl_painter_destroy(painter);
         ck_assert(drawn ? call > 4 && !ledger_has_failed(&ledger) : error.status == MOTE_ERROR_MEMORY);
         ck_assert_uint_eq(ledger.bytes, 0);
     }
-    scene_end(&scene);
+    fixture_end(&fixture);
 }
 END_TEST
 
 START_TEST(limits_are_named) {
-    Scene scene = scene_begin("emitter A { render ribbons(material: \"m\") {"
-                              "float Render.A = 1; float Render.B = 1; float Render.C = 1; float Render.D = 1; } }");
+    GlFixture fixture =
+        fixture_begin("emitter A { render ribbons(material: \"m\") {"
+                      "float Render.A = 1; float Render.B = 1; float Render.C = 1; float Render.D = 1; } }");
     MoteError error;
     ck_assert_ptr_null(mote_gl_film_create(&(MoteGlFilmDesc){.width = 1U << 30, .height = 1}, &error));
     ck_assert_int_eq(error.status, MOTE_ERROR_LIMIT);
 
     MoteGlMaterial material = {"m", "vec4 material(vec4 c, vec2 uv) { return vec4(Render.A, Render.B, Render.C, 1); }"};
     MoteGlPainterDesc desc = {.materials = &material, .material_count = 1};
-    MoteGlPainter *painter = mote_gl_painter_create(scene.effect, &desc, &error);
+    MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, &desc, &error);
     ck_assert_msg(painter, "%s", error.message);
     mote_gl_painter_destroy(painter);
     material.source = "vec4 material(vec4 c, vec2 uv) { return vec4(Render.A, Render.B, Render.C, Render.D); }";
-    ck_assert_ptr_null(mote_gl_painter_create(scene.effect, &desc, &error));
+    ck_assert_ptr_null(mote_gl_painter_create(fixture.effect, &desc, &error));
     expect_contains(error.message, "with Render.D, material 'm' passes the limit");
-    scene_end(&scene);
+    fixture_end(&fixture);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     image_add_fixture(tests);
-    tcase_add_test(tests, the_layers_can_be_drawn_apart);
+    tcase_add_test(tests, the_layers_can_be_drawn_separately);
     tcase_add_test(tests, the_effect_sees_the_camera_of_the_view);
     tcase_add_loop_test(tests, stale_handles_draw_nothing_and_those_of_another_effect_are_refused, 0, 2);
     tcase_add_test(tests, any_allocation_may_fail_and_nothing_leaks);

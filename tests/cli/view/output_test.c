@@ -19,7 +19,7 @@ static Image frame_numbered(int number) {
 }
 
 static void expect_mover_at_step(Image image, int step) {
-    ck_assert_double_eq_tol(patch_of(image, RED).x, 8 * step, 0.6);
+    ck_assert_double_eq_tol(lit_region(image, RED).x, 8 * step, 0.6);
 }
 
 // The camera
@@ -38,7 +38,7 @@ START_TEST(the_camera_frames_all_particles_on_a_dark_background) {
         "  Render.Position += User.scale * (i == 0 ? float3(-3, 0, 1) : i == 1 ? float3(3, 0, -1) : float3(0, 4, 0));"
         "  Render.Size = User.scale; } }",
         flags);
-    Patch discs[] = {patch_of(image, RED), patch_of(image, GREEN), patch_of(image, BLUE)};
+    LitRegion discs[] = {lit_region(image, RED), lit_region(image, GREEN), lit_region(image, BLUE)};
     for (int i = 0; i < 3; i++) {
         ck_assert(discs[i].count > 10 && discs[i].left > 0 && discs[i].top > 0);
         ck_assert(discs[i].right < image.width && discs[i].bottom < image.height);
@@ -53,13 +53,13 @@ END_TEST
 START_TEST(the_camera_goes_where_the_flags_say) {
     // From behind, right is left. At 90 degrees and 1 metre, the picture is 2 metres high.
     Image behind = render_source(MOVER, "--size 64x64 --camera 0,0,-1 --look-at 0,0,0 --fov 90");
-    ck_assert_double_eq_tol(patch_of(behind, RED).x, 56, 0.6);
-    ck_assert_double_eq_tol(patch_of(behind, RED).y, 16, 0.6);
-    ck_assert_double_eq_tol(patch_of(render_source(MOVER, PLAIN_VIEW " --zoom 0.5"), RED).x, 20, 0.6);
+    ck_assert_double_eq_tol(lit_region(behind, RED).x, 56, 0.6);
+    ck_assert_double_eq_tol(lit_region(behind, RED).y, 16, 0.6);
+    ck_assert_double_eq_tol(lit_region(render_source(MOVER, PLAIN_VIEW " --zoom 0.5"), RED).x, 20, 0.6);
 
     Image above = render_source(MOVER, "--size 64x64 --orbit 0,90 --fov 0");
-    ck_assert_double_eq_tol(patch_of(above, RED).y, patch_of(above, GREEN).y, 0.1);
-    ck_assert_double_lt(patch_of(above, RED).x, patch_of(above, GREEN).x);
+    ck_assert_double_eq_tol(lit_region(above, RED).y, lit_region(above, GREEN).y, 0.1);
+    ck_assert_double_lt(lit_region(above, RED).x, lit_region(above, GREEN).x);
 }
 END_TEST
 
@@ -85,16 +85,16 @@ END_TEST
 
 START_TEST(the_camera_holds_still_and_sees_every_frame) {
     expect_output("mote render mover.mote -o f%04d.png --steps 12 --size 128x64", "");
-    Patch still = patch_of(frame_numbered(1), GREEN);
+    LitRegion still = lit_region(frame_numbered(1), GREEN);
     for (int frame = 1; frame <= 12; frame++) {
         Image image = frame_numbered(frame);
-        ck_assert(patch_of(image, GREEN).x == still.x && patch_of(image, GREEN).count == still.count);
-        ck_assert_double_eq_tol(patch_of(image, RED).count, still.count, 0.2 * still.count);
+        ck_assert(lit_region(image, GREEN).x == still.x && lit_region(image, GREEN).count == still.count);
+        ck_assert_double_eq_tol(lit_region(image, RED).count, still.count, 0.2 * still.count);
     }
 }
 END_TEST
 
-START_TEST(a_farm_that_splits_a_sequence_makes_the_same_files) {
+START_TEST(a_sequence_rendered_in_parts_gives_the_same_files) {
     expect_output(
         "mkdir whole parts; draw() { mote render examples/fireworks.mote --steps 150 --every 25 --size 48x48 $*; };"
         "draw -o whole/%d.png; draw -o parts/%d.png --frames 3:6; ls parts;"
@@ -150,7 +150,7 @@ START_TEST(every_form_and_back_end_draws_the_same_bytes) {
 #if MOTE_TEST_OPENCL
     expect_output("mote render f.mtfx --steps 130 --size 64x64 --backend opencl -o b.png; cmp a.png b.png", "");
 #endif
-    ck_assert_int_gt(patch_of(image_read_png("a.png"), RED).count, 10);
+    ck_assert_int_gt(lit_region(image_read_png("a.png"), RED).count, 10);
 }
 END_TEST
 
@@ -243,7 +243,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, with_no_particles_the_picture_is_the_background);
     tcase_add_test(tests, a_sequence_has_a_file_for_each_frame);
     tcase_add_test(tests, the_camera_holds_still_and_sees_every_frame);
-    tcase_add_test(tests, a_farm_that_splits_a_sequence_makes_the_same_files);
+    tcase_add_test(tests, a_sequence_rendered_in_parts_gives_the_same_files);
     tcase_add_test(tests, an_animation_has_its_frames_and_keeps_time);
     tcase_add_test(tests, a_sheet_runs_along_rows_and_has_straight_alpha);
     tcase_add_test(tests, added_light_survives_a_transparent_background);

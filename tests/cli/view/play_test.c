@@ -11,7 +11,7 @@
 #include "tests/cli/view/image.h"
 #include "tests/support/text.h"
 
-enum { WIDTH = 640, HEIGHT = 320, PATIENCE = 600 }; // Tenths of a second. Only a failure takes that long.
+enum { WIDTH = 640, HEIGHT = 320, MAX_POLLS = 600 }; // Tenths of a second. Only a failure takes that long.
 
 // 160 pixels to a metre. The disc goes right by 4 pixels a step, from x = 160 to 480, and round again.
 #define VIEW "--size 640x320 --fov 0 --camera 0,0,2 --look-at 0,0,0 "
@@ -23,7 +23,7 @@ static const char EFFECT[] = "import \"part.mote\"; texture Skin(file: \"skin.pn
 
 // Each test has a process, and so these, to itself.
 static pid_t server;
-static pid_t player;
+static pid_t viewer;
 
 static pid_t start(const char *line) {
     pid_t child = fork();
@@ -36,7 +36,7 @@ static pid_t start(const char *line) {
 }
 
 static bool keep_waiting(int *tries, const char *what) {
-    ck_assert_msg(++*tries < PATIENCE, "it never came true that %s", what);
+    ck_assert_msg(++*tries < MAX_POLLS, "it never came true that %s", what);
     nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     return true;
 }
@@ -66,24 +66,24 @@ static bool title_has(const char *part) {
     return strstr(shell("xdotool search --name ' - Mote$' getwindowname").out, part) != NULL;
 }
 
-static void drive(const char *actions) { output_of(shell("xdotool %s", actions)); }
+static void xdotool(const char *actions) { output_of(shell("xdotool %s", actions)); }
 
 static void play(const char *flags) {
     char line[256];
     snprintf(line, sizeof line, "exec mote play a.mote " VIEW "%s 2>play.log", flags);
-    player = start(line);
+    viewer = start(line);
     AWAIT(title_has("a.mote")) {}
-    drive("search --name ' - Mote$' windowfocus mousemove 320 160");
+    xdotool("search --name ' - Mote$' windowfocus mousemove 320 160");
 }
 
 static void expect_clean_end(void) {
     int status = -1;
-    AWAIT(waitpid(player, &status, WNOHANG) == player) {}
+    AWAIT(waitpid(viewer, &status, WNOHANG) == viewer) {}
     ck_assert_msg(status == 0, "mote play ended with %d: %s", status, shell("cat play.log").out);
 }
 
 static void quit(void) {
-    drive("key q");
+    xdotool("key q");
     expect_clean_end();
 }
 
@@ -93,7 +93,7 @@ static size_t header_field(const Text *dump, size_t index) {
 }
 
 // Xvfb keeps its screen in a file of the XWD format. Grey and orange, as the panels are, come out black.
-static Image look(void) {
+static Image capture_screen(void) {
     enum { HEADER_SIZE = 0, COLOR_COUNT = 19, COLOR_SIZE = 12 };
     static Image screen;
     screen = screen.pixels ? screen : image_create(WIDTH, HEIGHT);
@@ -110,7 +110,7 @@ static Image look(void) {
 }
 
 static bool disc_is_at(int step, double height) {
-    Patch disc = patch_of(look(), GREEN);
+    LitRegion disc = lit_region(capture_screen(), GREEN);
     return disc.count > 0 && fabs(disc.x - (160 + 4 * (step % 80))) < 0.6 && fabs(disc.y - 160 * (1 - height)) < 0.6;
 }
 
@@ -121,22 +121,22 @@ static int paused_step(void) {
 }
 
 static void await_movement(void) {
-    AWAIT(patch_of(look(), GREEN).count > 0) {}
-    double x = patch_of(look(), GREEN).x;
-    AWAIT(patch_of(look(), GREEN).x != x) {}
+    AWAIT(lit_region(capture_screen(), GREEN).count > 0) {}
+    double x = lit_region(capture_screen(), GREEN).x;
+    AWAIT(lit_region(capture_screen(), GREEN).x != x) {}
 }
 
 START_TEST(it_plays_pauses_steps_and_restarts) {
     play("");
     await_movement();
-    drive("key space");
+    xdotool("key space");
     int step = paused_step();
     AWAIT(disc_is_at(step, 0)) {}
-    drive("key Right Right Right Left");
+    xdotool("key Right Right Right Left");
     AWAIT(paused_step() == step + 2 && disc_is_at(step + 2, 0)) {}
-    drive("key r Right");
+    xdotool("key r Right");
     AWAIT(paused_step() == 1 && disc_is_at(1, 0)) {}
-    drive("key space");
+    xdotool("key space");
     await_movement();
     quit();
 }
@@ -144,13 +144,13 @@ END_TEST
 
 START_TEST(scrubbing_back_and_forth_reaches_the_state_of_a_plain_run) {
     play("--paused --save-state played");
-    drive("key shift+Right shift+Right");
+    xdotool("key shift+Right shift+Right");
     AWAIT(disc_is_at(60, 0)) {}
-    drive("mousemove 320 306 mousedown 1");
+    xdotool("mousemove 320 306 mousedown 1");
     AWAIT(disc_is_at(30, 0)) {}
-    drive("mousemove 84 306");
+    xdotool("mousemove 84 306");
     AWAIT(disc_is_at(7, 0)) {}
-    drive("mousemove 546 306 mouseup 1");
+    xdotool("mousemove 546 306 mouseup 1");
     AWAIT(disc_is_at(52, 0)) {}
     quit();
     expect_output("mote run a.mote --steps 52 --save-state run >/dev/null; cmp run played", "");
@@ -159,13 +159,13 @@ END_TEST
 
 START_TEST(a_changed_parameter_shows_at_once_and_is_part_of_the_timeline) {
     play("--paused");
-    drive("key Right Right equal equal equal minus Right");
+    xdotool("key Right Right equal equal equal minus Right");
     AWAIT(disc_is_at(3, 0.2)) {}
-    drive("key Left Left");
+    xdotool("key Left Left");
     AWAIT(disc_is_at(1, 0)) {}
-    drive("key Right");
+    xdotool("key Right");
     AWAIT(disc_is_at(2, 0.2)) {}
-    drive("mousemove 560 28 mousedown 1 mousemove 510 28 mouseup 1");
+    xdotool("mousemove 560 28 mousedown 1 mousemove 510 28 mouseup 1");
     AWAIT(disc_is_at(2, -0.3)) {}
     quit();
 }
@@ -173,28 +173,28 @@ END_TEST
 
 START_TEST(the_mouse_orbits_pans_and_zooms) {
     play("--paused");
-    drive("key shift+Right");
+    xdotool("key shift+Right");
     AWAIT(disc_is_at(30, 0)) {}
-    drive("mousemove 620 160 mousedown 1 mousemove 20 160 mouseup 1"); // Half a turn.
+    xdotool("mousemove 620 160 mousedown 1 mousemove 20 160 mouseup 1"); // Half a turn.
     AWAIT(disc_is_at(50, 0)) {}
-    drive("mousedown 3 mousemove 60 120 mouseup 3");
+    xdotool("mousedown 3 mousemove 60 120 mouseup 3");
     AWAIT(disc_is_at(60, 0.25)) {}
-    drive("click 4");
-    AWAIT(patch_of(look(), GREEN).count > 1.2 * 40 * 40) {}
+    xdotool("click 4");
+    AWAIT(lit_region(capture_screen(), GREEN).count > 1.2 * 40 * 40) {}
     quit();
 }
 END_TEST
 
 START_TEST(saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_particles) {
     play("--paused");
-    drive("key shift+Right");
+    xdotool("key shift+Right");
     AWAIT(disc_is_at(30, 0)) {}
     output_of(shell("sed -i 's/User.height)/User.height + 0.5)/' a.mote")); // This puts a new file in its place.
     AWAIT(disc_is_at(30, 0.5)) {}
     write_file("part.mote", "const float SIZE = 0.50;");
-    AWAIT(patch_of(look(), GREEN).count == 80 * 80) {}
+    AWAIT(lit_region(capture_screen(), GREEN).count == 80 * 80) {}
     write_skin(0, 255);
-    AWAIT(patch_of(look(), BLUE).count == 80 * 80) {}
+    AWAIT(lit_region(capture_screen(), BLUE).count == 80 * 80) {}
     ck_assert_int_eq(paused_step(), 30);
     quit();
     expect_output("cat play.log", "");
@@ -203,23 +203,23 @@ END_TEST
 
 START_TEST(a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on) {
     play("");
-    ck_assert_int_eq(patch_of(look(), RED).count, 0);
+    ck_assert_int_eq(lit_region(capture_screen(), RED).count, 0);
     write_file("part.mote", "import \"missing.mote\";");
-    AWAIT(title_has("not reloaded") && patch_of(look(), RED).count > 10000) {}
+    AWAIT(title_has("not reloaded") && lit_region(capture_screen(), RED).count > 10000) {}
     expect_contains(output_of(shell("cat play.log")), "part.mote:1:8: error: cannot import 'missing.mote'");
     await_movement();
 
     write_file("missing.mote", "const float SIZE = 0.5;");
-    AWAIT(patch_of(look(), RED).count == 0 && patch_of(look(), GREEN).count == 80 * 80) {}
+    AWAIT(lit_region(capture_screen(), RED).count == 0 && lit_region(capture_screen(), GREEN).count == 80 * 80) {}
     ck_assert(!title_has("not reloaded"));
     quit();
 }
 END_TEST
 
-START_TEST(a_fault_is_shown_and_mended_by_a_reload) {
+START_TEST(a_fault_is_shown_and_cleared_by_a_reload) {
     write_file("part.mote", "const float SIZE = 0.25; system_update { for (;;) { int System.N = System.N + 1; } }");
     play("");
-    AWAIT(patch_of(look(), RED).count > 10000) {}
+    AWAIT(lit_region(capture_screen(), RED).count > 10000) {}
     write_file("part.mote", "const float SIZE = 0.25;");
     await_movement();
     quit();
@@ -242,6 +242,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_mouse_orbits_pans_and_zooms);
     tcase_add_test(tests, saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_particles);
     tcase_add_test(tests, a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on);
-    tcase_add_test(tests, a_fault_is_shown_and_mended_by_a_reload);
+    tcase_add_test(tests, a_fault_is_shown_and_cleared_by_a_reload);
     tcase_add_test(tests, with_steps_it_closes_by_itself);
 }
