@@ -13,13 +13,13 @@
 #define STEP_SECONDS (1.0F / 60)
 
 // A world to play. Zero means default.
-typedef struct BenchScene {
+typedef struct Scene {
     const char *path;
     uint32_t count;     // User.count, by default the effect's own.
     uint32_t instances; // By default 1.
     uint32_t threads;   // By default 1.
     uint32_t warm_up;   // Steps before any is timed; at least 1.
-} BenchScene;
+} Scene;
 
 typedef struct Playback {
     MoteEffect *effect;
@@ -34,9 +34,9 @@ _Noreturn __attribute__((format(printf, 1, 2))) void bench_fail(const char *form
 // Zeroed, aligned for any vector, and for `free`.
 void *bench_allocate(size_t count, size_t size);
 MoteBytes bench_compile(const MoteCompileDesc *source);
-Playback *playback_create(const BenchScene *scene, MoteIsa isa);
+Playback *playback_create(const Scene *scene, MoteIsa isa);
 // The play takes the back end over.
-Playback *playback_create_on(const BenchScene *scene, MoteBackend *backend);
+Playback *playback_create_on(const Scene *scene, MoteBackend *backend);
 void playback_step(Playback *playback);
 void playback_destroy(Playback *playback);
 
@@ -48,7 +48,7 @@ typedef struct Workload {
 } Workload;
 
 // Code that does not run on the interpreter ignores `isa`.
-typedef Workload WorkloadFactory(const BenchScene *scene, MoteIsa isa);
+typedef Workload WorkloadFactory(const Scene *scene, MoteIsa isa);
 // Steps the scene's world.
 WorkloadFactory bench_player;
 // The same, and after each step it packs records of 32 bytes.
@@ -58,7 +58,7 @@ void bench_expect_records(Workload packer, const void *records, size_t count);
 
 typedef struct RatioSide {
     WorkloadFactory *make;
-    BenchScene scene;
+    Scene scene;
 } RatioSide;
 
 typedef struct RatioRow {

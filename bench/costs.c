@@ -170,7 +170,7 @@ static void destroy_source(void *state) {
     free(source);
 }
 
-static Workload long_source(const BenchScene *scene, MoteIsa isa) {
+static Workload long_source(const Scene *scene, MoteIsa isa) {
     GeneratedSource *source = bench_allocate(1, sizeof *source);
     source->backend = mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = 1}, NULL);
     FILE *file = open_memstream(&source->text, &source->size);
@@ -189,9 +189,9 @@ static Workload long_source(const BenchScene *scene, MoteIsa isa) {
 }
 
 void bench_costs(Bench *bench) {
-    BenchScene small = {EXAMPLE("fountain.mote"), 10000, .warm_up = 200};
-    BenchScene large = {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200};
-    BenchScene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 400};
+    Scene small = {EXAMPLE("fountain.mote"), 10000, .warm_up = 200};
+    Scene large = {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200};
+    Scene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 400};
     bench_ratio(bench, &(RatioRow){"tenfold: source from 500 lines",
                                    13,
                                    {long_source, {.count = 5000}},

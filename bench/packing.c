@@ -30,7 +30,7 @@ static void pack(Packer *packer) {
     }
 }
 
-static Packer *packer_create(const BenchScene *scene, MoteIsa isa, uint32_t renderer, const MoteRecordLayout *layout) {
+static Packer *packer_create(const Scene *scene, MoteIsa isa, uint32_t renderer, const MoteRecordLayout *layout) {
     Packer *packer = bench_allocate(1, sizeof *packer);
     packer->playback = playback_create(scene, isa);
     packer->desc = (MotePackDesc){.effect = packer->playback->effect, .renderer = renderer, .layout = layout};
@@ -56,7 +56,7 @@ static void packer_destroy(void *state) {
     free(packer);
 }
 
-Workload bench_packer(const BenchScene *scene, MoteIsa isa) {
+Workload bench_packer(const Scene *scene, MoteIsa isa) {
     return (Workload){packer_create(scene, isa, 0, SPRITE), step_and_pack, packer_destroy};
 }
 
@@ -78,7 +78,7 @@ typedef struct PackCase {
 static void measure_pack_case(const void *context, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
     enum { PARTICLES = 100000, REPEATS = 4 };
     const PackCase *pack_case = context;
-    BenchScene scene = {SCENE_FILE("drawn.mote"), PARTICLES / pack_case->instances, .instances = pack_case->instances};
+    Scene scene = {SCENE_FILE("drawn.mote"), PARTICLES / pack_case->instances, .instances = pack_case->instances};
     Packer *packer = packer_create(&scene, isa, pack_case->renderer, pack_case->layout);
     for (int round = 0; round < rounds; round++) {
         double start = bench_seconds();

@@ -51,7 +51,7 @@ static MoteInstance add_instance(const Playback *playback, uint32_t seed, uint32
     return instance;
 }
 
-Playback *playback_create_on(const BenchScene *scene, MoteBackend *backend) {
+Playback *playback_create_on(const Scene *scene, MoteBackend *backend) {
     MoteError error;
     Playback *playback = bench_allocate(1, sizeof *playback);
     MoteBytes bytes = bench_compile(&(MoteCompileDesc){.path = scene->path});
@@ -75,7 +75,7 @@ Playback *playback_create_on(const BenchScene *scene, MoteBackend *backend) {
     return playback;
 }
 
-Playback *playback_create(const BenchScene *scene, MoteIsa isa) {
+Playback *playback_create(const Scene *scene, MoteIsa isa) {
     MoteError error;
     MoteCpuDesc desc = {.isa = isa, .thread_count = scene->threads > 0 ? scene->threads : 1};
     MoteBackend *backend = mote_backend_create_cpu(&desc, &error);
@@ -100,6 +100,6 @@ void playback_destroy(Playback *playback) {
 static void step(void *playback) { playback_step(playback); }
 static void destroy(void *playback) { playback_destroy(playback); }
 
-Workload bench_player(const BenchScene *scene, MoteIsa isa) {
+Workload bench_player(const Scene *scene, MoteIsa isa) {
     return (Workload){playback_create(scene, isa), step, destroy};
 }

@@ -86,7 +86,7 @@ static void destroy_snapshot_state(void *state) {
     free(buffers);
 }
 
-static Workload snapshot_workload(const BenchScene *scene, MoteIsa isa, void (*run)(void *state)) {
+static Workload snapshot_workload(const Scene *scene, MoteIsa isa, void (*run)(void *state)) {
     SnapshotState *buffers = bench_allocate(1, sizeof *buffers);
     buffers->playback = playback_create(scene, isa);
     buffers->size = mote_world_snapshot_size(buffers->playback->world);
@@ -96,23 +96,21 @@ static Workload snapshot_workload(const BenchScene *scene, MoteIsa isa, void (*r
     return (Workload){buffers, run, destroy_snapshot_state};
 }
 
-static Workload save_workload(const BenchScene *scene, MoteIsa isa) { return snapshot_workload(scene, isa, save); }
-static Workload restore_workload(const BenchScene *scene, MoteIsa isa) {
-    return snapshot_workload(scene, isa, restore);
-}
-static Workload copy_workload(const BenchScene *scene, MoteIsa isa) { return snapshot_workload(scene, isa, copy); }
+static Workload save_workload(const Scene *scene, MoteIsa isa) { return snapshot_workload(scene, isa, save); }
+static Workload restore_workload(const Scene *scene, MoteIsa isa) { return snapshot_workload(scene, isa, restore); }
+static Workload copy_workload(const Scene *scene, MoteIsa isa) { return snapshot_workload(scene, isa, copy); }
 
 void bench_player_costs(Bench *bench) {
     const struct {
         const char *name;
-        BenchScene scene;
+        Scene scene;
     } worlds[] = {{"fountain, 10,000", {EXAMPLE("fountain.mote"), 10000, .warm_up = 200}},
                   {"fountain, 1,000,000", {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200}},
                   {"sparks", {EXAMPLE("sparks.mote"), .instances = INSTANCES, .warm_up = 200}}};
     bench_figure(bench, "player: creating an instance, us", 1, measure_creating,
-                 &(BenchScene){.path = EXAMPLE("sparks.mote")});
+                 &(Scene){.path = EXAMPLE("sparks.mote")});
     bench_figure(bench, "player: an idle instance's step, ns", 0, measure_bookkeeping,
-                 &(BenchScene){SCENE_FILE("idle.mote"), .instances = INSTANCES});
+                 &(Scene){SCENE_FILE("idle.mote"), .instances = INSTANCES});
     for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) {
         char name[NOTE_SIZE];
         snprintf(name, sizeof name, "player: save / memcpy, %s", worlds[i].name);

@@ -37,7 +37,7 @@ __attribute__((flatten)) static void step_attractor(void *state) {
     }
 }
 
-Workload hand_attractor(const BenchScene *scene, MoteIsa isa) {
+Workload hand_attractor(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     HandColumns *columns = bench_allocate(1, sizeof *columns);
     columns_copy_particles(columns, Z + 1, playback);
@@ -71,7 +71,7 @@ __attribute__((flatten)) static void step_nbody(void *state) {
     }
 }
 
-Workload hand_nbody(const BenchScene *scene, MoteIsa isa) {
+Workload hand_nbody(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     HandColumns *columns = bench_allocate(1, sizeof *columns);
     columns_copy_particles(columns, MASS + 1, playback);
@@ -94,7 +94,7 @@ __attribute__((flatten)) static void step_smoke(void *state) {
     }
 }
 
-Workload hand_smoke(const BenchScene *scene, MoteIsa isa) {
+Workload hand_smoke(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     HandColumns *columns = bench_allocate(1, sizeof *columns);
     columns_copy_particles(columns, VELOCITY_Z + 1, playback);
@@ -134,7 +134,7 @@ __attribute__((flatten)) static void step_diffusion(void *state) {
     }
 }
 
-Workload hand_diffusion(const BenchScene *scene, MoteIsa isa) {
+Workload hand_diffusion(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     HandColumns *columns = bench_allocate(1, sizeof *columns);
     columns_allocate(columns, 2, (size_t)SIDE * SIDE);

@@ -121,7 +121,7 @@ static void destroy(void *state) {
     columns_destroy(flock);
 }
 
-Workload hand_boids(const BenchScene *scene, MoteIsa isa) {
+Workload hand_boids(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     Flock *flock = bench_allocate(1, sizeof *flock);
     columns_copy_particles(&flock->columns, COLUMNS, playback);

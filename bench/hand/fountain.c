@@ -92,7 +92,7 @@ __attribute__((flatten)) static void step(void *state) {
     fountain->columns.count = columns.count + give_birth(fountain, columns.at, columns.count);
 }
 
-Workload hand_fountain(const BenchScene *scene, MoteIsa isa) {
+Workload hand_fountain(const Scene *scene, MoteIsa isa) {
     Playback *playback = playback_create(scene, isa);
     Fountain *fountain = bench_allocate(1, sizeof *fountain);
     HandColumns *columns = &fountain->columns;
@@ -174,7 +174,7 @@ static void destroy_packed(void *fountain) {
     columns_destroy(fountain);
 }
 
-Workload hand_packed_fountain(const BenchScene *scene, MoteIsa isa) {
+Workload hand_packed_fountain(const Scene *scene, MoteIsa isa) {
     Fountain *fountain = hand_fountain(scene, isa).state;
     fountain->records = bench_allocate(scene->count + scene->count / 4, RECORD_FLOATS * sizeof(float));
     pack(fountain);

@@ -15,7 +15,7 @@ static const size_t POSITION_BYTES = sizeof(float) * 3 * PARTICLES;
 
 typedef struct DeviceRow {
     const char *name;
-    BenchScene scene;
+    Scene scene;
     void (*step_by_hand)(HandKernels *hand, float seconds); // NULL in a row that only counts.
     bool same_bits; // The hand-written one starts from Mote's particles, and must end with them.
 } DeviceRow;

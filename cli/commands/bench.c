@@ -1,4 +1,5 @@
 // mote bench: plays a scenario to time its steps, and then again to see where the time goes.
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands/bench_report.h"

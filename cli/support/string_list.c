@@ -1,6 +1,7 @@
 // A list of texts that owns them.
 #include "cli/support/string_list.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -76,12 +76,12 @@ START_TEST(compare_names_the_first_difference_with_both_values) {
     };
     write_file("a.mote", DENORMAL_EFFECT);
     for (int where = 0; where < COUNT(places); where++) {
-        Outcome outcome =
+        ShellResult result =
             shell(FLUSHING "mote compare a.mote --allow-inexact --seed 7 --instances 3 --set where=%d", where);
-        ck_assert_msg(outcome.status == 1, "%s%s", outcome.out, outcome.err);
-        expect_contains(outcome.out, "first difference at step 3: seed 8, ");
-        expect_contains(outcome.out, places[where]);
-        expect_contains(outcome.out, where == 2 ? "inexact): 3\n" : "inexact): 0 (0x00000000)\n");
+        ck_assert_msg(result.status == 1, "%s%s", result.out, result.err);
+        expect_contains(result.out, "first difference at step 3: seed 8, ");
+        expect_contains(result.out, places[where]);
+        expect_contains(result.out, where == 2 ? "inexact): 3\n" : "inexact): 0 (0x00000000)\n");
     }
     output_of(shell("mote compare a.mote --seed 7 --instances 3 --steps 4"));
 }

@@ -95,12 +95,12 @@ END_TEST
 
 START_TEST(the_depfile_lists_all_that_was_read) {
     output_of(shell("mkdir 'my fx'; cp examples/blur.mote examples/checker.png 'my fx'"));
-    Outcome outcome =
+    ShellResult result =
         shell("echo 'const int N = 1;' >'my fx/n.mote'; echo 'import \"n.mote\";' >>'my fx/blur.mote';"
               "mv 'my fx/blur.mote' 'my fx/#1$.mote'; mote build my*/#* -o a.mtfx --depfile a.d; cat a.d");
-    expect_contains(output_of(outcome), "a.mtfx: my\\ fx/\\#1$$.mote ");
-    expect_contains(outcome.out, " my\\ fx/n.mote");
-    expect_contains(outcome.out, " my\\ fx/checker.png");
+    expect_contains(output_of(result), "a.mtfx: my\\ fx/\\#1$$.mote ");
+    expect_contains(result.out, " my\\ fx/n.mote");
+    expect_contains(result.out, " my\\ fx/checker.png");
 }
 END_TEST
 

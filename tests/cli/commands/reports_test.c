@@ -124,11 +124,11 @@ START_TEST(with_no_platform_the_cpu_works_and_opencl_says_what_to_install) {
 END_TEST
 
 START_TEST(with_no_platform_compare_warns_that_opencl_is_left_out) {
-    Outcome outcome = shell(NO_PLATFORM "mote compare examples/sparks.mote");
-    ck_assert_int_eq(outcome.status, 0);
-    expect_contains(outcome.out, "the same bits for 60 steps on:\n  reference\n  cpu (");
-    ck_assert_ptr_null(strstr(outcome.out, "opencl"));
-    expect_contains(outcome.err, "warning: OpenCL is left out");
+    ShellResult result = shell(NO_PLATFORM "mote compare examples/sparks.mote");
+    ck_assert_int_eq(result.status, 0);
+    expect_contains(result.out, "the same bits for 60 steps on:\n  reference\n  cpu (");
+    ck_assert_ptr_null(strstr(result.out, "opencl"));
+    expect_contains(result.err, "warning: OpenCL is left out");
 }
 END_TEST
 

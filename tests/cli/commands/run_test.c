@@ -218,11 +218,11 @@ START_TEST(the_hash_does_not_depend_on_the_back_end_or_on_other_instances) {
     const char *hash = output_of(shell("%s --backend reference", line));
     ck_assert_str_eq(output_of(shell("%s --backend cpu --threads 3 --instances 5", line)), hash);
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
-        Outcome outcome = shell("%s --isa %s", line, mote_isa_name(isa));
+        ShellResult result = shell("%s --isa %s", line, mote_isa_name(isa));
         if (mote_isa_is_supported(isa)) {
-            ck_assert_str_eq(output_of(outcome), hash);
+            ck_assert_str_eq(output_of(result), hash);
         } else {
-            expect_failed(outcome, 1, mote_isa_name(isa));
+            expect_failed(result, 1, mote_isa_name(isa));
         }
     }
 }

@@ -61,7 +61,7 @@ void write_file(const char *path, const char *text) {
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-Outcome shell(const char *format, ...) {
+ShellResult shell(const char *format, ...) {
     char line[2048];
     va_list values;
     va_start(values, format);
@@ -71,13 +71,13 @@ Outcome shell(const char *format, ...) {
     Text copy = {0};
     text_print(&copy, "%s", line);
     int status = run_bash(line);
-    return (Outcome){retain(copy), status, retain(text_read_file("../out")), retain(text_read_file("../err"))};
+    return (ShellResult){retain(copy), status, retain(text_read_file("../out")), retain(text_read_file("../err"))};
 }
 
-const char *output_of(Outcome outcome) {
-    ck_assert_msg(outcome.status == 0 && outcome.err[0] == '\0', "%s\nended with %d:\n%.1000s%.1000s", outcome.line,
-                  outcome.status, outcome.out, outcome.err);
-    return outcome.out;
+const char *output_of(ShellResult result) {
+    ck_assert_msg(result.status == 0 && result.err[0] == '\0', "%s\nended with %d:\n%.1000s%.1000s", result.line,
+                  result.status, result.out, result.err);
+    return result.out;
 }
 
 void expect_output(const char *line, const char *expected) {
@@ -91,10 +91,10 @@ void expect_same_output(const char *line, const char *other_line) {
     expect_output(line, expected);
 }
 
-void expect_failed(Outcome outcome, int status, const char *message) {
-    ck_assert_msg(outcome.status == status && outcome.out[0] == '\0' && strstr(outcome.err, message),
-                  "%s\nshould end with %d and \"%s\", but ended with %d:\n%.1000s%.1000s", outcome.line, status,
-                  message, outcome.status, outcome.out, outcome.err);
+void expect_failed(ShellResult result, int status, const char *message) {
+    ck_assert_msg(result.status == status && result.out[0] == '\0' && strstr(result.err, message),
+                  "%s\nshould end with %d and \"%s\", but ended with %d:\n%.1000s%.1000s", result.line, status, message,
+                  result.status, result.out, result.err);
 }
 
 void expect_failure(const char *line, int status, const char *message) {

@@ -12,22 +12,22 @@ void shell_add_fixture(TCase *tests);
 void write_file(const char *path, const char *text);
 
 // The texts last until the test ends.
-typedef struct Outcome {
+typedef struct ShellResult {
     const char *line;
     int status;
     const char *out;
     const char *err;
-} Outcome;
+} ShellResult;
 
 // Runs a line of Bash, in which any command that fails ends the line with its status.
-__attribute__((format(printf, 1, 2))) Outcome shell(const char *format, ...);
+__attribute__((format(printf, 1, 2))) ShellResult shell(const char *format, ...);
 
 // It succeeds with nothing on standard error. Returns what it printed.
-const char *output_of(Outcome outcome);
+const char *output_of(ShellResult result);
 void expect_output(const char *line, const char *expected);
 void expect_same_output(const char *line, const char *other_line);
 // It ends with `status`, prints nothing to standard output, and says `message` somewhere on standard error.
-void expect_failed(Outcome outcome, int status, const char *message);
+void expect_failed(ShellResult result, int status, const char *message);
 void expect_failure(const char *line, int status, const char *message);
 void expect_contains(const char *text, const char *part);
 

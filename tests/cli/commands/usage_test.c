@@ -27,11 +27,11 @@ START_TEST(help_takes_precedence_over_other_arguments) {
 END_TEST
 
 START_TEST(the_example_in_each_help_runs) {
-    Outcome outcome = shell(EACH_COMMAND "example=$(mote $command --help | sed -n '/^Example:/{n;p}');"
-                                         "[[ $example == \"  mote $command\"* ]]; "
-                                         "[[ $command != play && $command != render ]] || example+=' --steps 2';"
-                                         "SDL_VIDEODRIVER=offscreen $example >/dev/null; done");
-    ck_assert_msg(outcome.status == 0, "%s", outcome.err);
+    ShellResult result = shell(EACH_COMMAND "example=$(mote $command --help | sed -n '/^Example:/{n;p}');"
+                                            "[[ $example == \"  mote $command\"* ]]; "
+                                            "[[ $command != play && $command != render ]] || example+=' --steps 2';"
+                                            "SDL_VIDEODRIVER=offscreen $example >/dev/null; done");
+    ck_assert_msg(result.status == 0, "%s", result.err);
 }
 END_TEST
 
@@ -117,8 +117,8 @@ static const UsageCase WRONG_USAGE[] = {
 };
 
 START_TEST(wrong_usage_exits_with_2_and_says_what_is_right) {
-    Outcome outcome = shell("mote %s", WRONG_USAGE[_i].words);
-    expect_failed(outcome, 2, WRONG_USAGE[_i].message);
+    ShellResult result = shell("mote %s", WRONG_USAGE[_i].words);
+    expect_failed(result, 2, WRONG_USAGE[_i].message);
 }
 END_TEST
 
@@ -145,8 +145,8 @@ START_TEST(a_flag_that_does_not_fit_the_effect_exits_with_1) {
     write_file("a.mote", "user float rate = 1; user int n = 1; user bool on = true; user float3[] path = {float3(0)};"
                          "event Hit { float Force; int Kind; }"
                          "emitter Sparks { particle_spawn { float Particles.Heat = random(); } }");
-    Outcome outcome = shell("mote run a.mote %s", MISMATCHED_FLAGS[_i].words);
-    expect_failed(outcome, 1, MISMATCHED_FLAGS[_i].message);
+    ShellResult result = shell("mote run a.mote %s", MISMATCHED_FLAGS[_i].words);
+    expect_failed(result, 1, MISMATCHED_FLAGS[_i].message);
 }
 END_TEST
 
@@ -159,8 +159,8 @@ START_TEST(flags_may_be_joined_to_values_and_come_in_any_order) {
 END_TEST
 
 START_TEST(a_message_carries_no_control_character) {
-    Outcome outcome = shell("mote run $'\\e[2J\\xc2\\x9b\\xff caf\\xc3\\xa9.mote'");
-    expect_contains(outcome.err, "'?[2J?\? caf\xc3\xa9.mote'");
+    ShellResult result = shell("mote run $'\\e[2J\\xc2\\x9b\\xff caf\\xc3\\xa9.mote'");
+    expect_contains(result.err, "'?[2J?\? caf\xc3\xa9.mote'");
 }
 END_TEST
 
