@@ -61,12 +61,12 @@ typedef struct RatioSide {
     Scene scene;
 } RatioSide;
 
-typedef struct RatioRow {
+typedef struct Ratio {
     const char *name;
     double target; // The most that the figure should be; 0 for none.
     RatioSide measured;
     RatioSide base;
-} RatioRow;
+} Ratio;
 
 typedef struct Bench {
     char **filters; // Only rows with one of these in their name are run; all, if there are none.
@@ -80,7 +80,7 @@ typedef struct Bench {
 bool bench_is_selected(const Bench *bench, const char *name);
 
 // Prints the time of `measured` over that of `base`, if the row is wanted.
-void bench_ratio(Bench *bench, const RatioRow *row);
+void bench_ratio(Bench *bench, const Ratio *row);
 
 // For rows that are no such ratio. `measure` gives one figure for each round, and may describe them in `note`.
 enum { NOTE_SIZE = 64, MAX_ROUNDS = 99 };

@@ -82,10 +82,10 @@ static bool open_without_textures(void *context, const char *path, const void **
     return true;
 }
 
-typedef struct TimedTask {
+typedef struct TimedJob {
     double (*time)(const MoteCompileDesc *source, MoteIsa isa);
     MoteFiles files;
-} TimedTask;
+} TimedJob;
 
 static double time_compiling(const MoteCompileDesc *source, MoteIsa isa) {
     (void)isa;
@@ -117,7 +117,7 @@ static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
 
 static void measure_slowest_example(const void *context, MoteIsa isa, double *figures, int rounds,
                                     char note[NOTE_SIZE]) {
-    const TimedTask *task = context;
+    const TimedJob *job = context;
     glob_t found;
     if (glob(EXAMPLE("*.mote"), 0, NULL, &found) != 0) {
         bench_fail("there is no %s", EXAMPLE("*.mote"));
@@ -127,7 +127,7 @@ static void measure_slowest_example(const void *context, MoteIsa isa, double *fi
         double milliseconds[MAX_ROUNDS];
         for (int round = 0; round < rounds; round++) {
             milliseconds[round] =
-                1e3 * task->time(&(MoteCompileDesc){.path = found.gl_pathv[i], .files = task->files}, isa);
+                1e3 * job->time(&(MoteCompileDesc){.path = found.gl_pathv[i], .files = job->files}, isa);
         }
         double median = bench_quantile(milliseconds, rounds, 0.5);
         if (median > slowest) {
@@ -192,24 +192,23 @@ void bench_costs(Bench *bench) {
     Scene small = {EXAMPLE("fountain.mote"), 10000, .warm_up = 200};
     Scene large = {EXAMPLE("fountain.mote"), 1000000, .warm_up = 200};
     Scene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 400};
-    bench_ratio(bench, &(RatioRow){"tenfold: source from 500 lines",
-                                   13,
-                                   {long_source, {.count = 5000}},
-                                   {long_source, {.count = 500}}});
+    bench_ratio(
+        bench,
+        &(Ratio){"tenfold: source from 500 lines", 13, {long_source, {.count = 5000}}, {long_source, {.count = 500}}});
     bench_figure(bench, "slowest step of 100: fountain, 10,000", 2, measure_slowest_step, &small);
     bench_figure(bench, "slowest step of 100: fountain, 1,000,000", 2, measure_slowest_step, &large);
     bench_figure(bench, "slowest step of 100: sparks", 2, measure_slowest_step, &sparks);
     bench_figure(bench, "memory: fountain, 10,000", 1.5, measure_memory, &small);
     bench_figure(bench, "memory: fountain, 1,000,000", 1.5, measure_memory, &large);
     bench_figure(bench, "memory: sparks", 1.5, measure_memory, &sparks);
-    MoteFiles without_textures = {open_without_textures, .context = bench_allocate(FILE_BYTES, 1)};
+    MoteFiles untextured = {open_without_textures, .context = bench_allocate(FILE_BYTES, 1)};
     bench_figure(bench, "compiling the slowest example, ms", 20, measure_slowest_example,
-                 &(TimedTask){.time = time_compiling});
+                 &(TimedJob){.time = time_compiling});
     bench_figure(bench, "compiling, with no textures, ms", 0, measure_slowest_example,
-                 &(TimedTask){time_compiling, without_textures});
+                 &(TimedJob){time_compiling, untextured});
     bench_figure(bench, "loading the slowest example, ms", 0, measure_slowest_example,
-                 &(TimedTask){.time = time_loading});
+                 &(TimedJob){.time = time_loading});
     bench_figure(bench, "loading, with no textures, ms", 1, measure_slowest_example,
-                 &(TimedTask){time_loading, without_textures});
-    free(without_textures.context);
+                 &(TimedJob){time_loading, untextured});
+    free(untextured.context);
 }

@@ -114,8 +114,8 @@ void bench_player_costs(Bench *bench) {
     for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) {
         char name[NOTE_SIZE];
         snprintf(name, sizeof name, "player: save / memcpy, %s", worlds[i].name);
-        bench_ratio(bench, &(RatioRow){name, 2, {save_workload, worlds[i].scene}, {copy_workload, worlds[i].scene}});
+        bench_ratio(bench, &(Ratio){name, 2, {save_workload, worlds[i].scene}, {copy_workload, worlds[i].scene}});
         snprintf(name, sizeof name, "player: restore / memcpy, %s", worlds[i].name);
-        bench_ratio(bench, &(RatioRow){name, 2, {restore_workload, worlds[i].scene}, {copy_workload, worlds[i].scene}});
+        bench_ratio(bench, &(Ratio){name, 2, {restore_workload, worlds[i].scene}, {copy_workload, worlds[i].scene}});
     }
 }

@@ -2,7 +2,7 @@
 #include "bench/bench.h"
 
 static void compare(Bench *bench, const char *name, double target, Scene measured, Scene base) {
-    bench_ratio(bench, &(RatioRow){name, target, {bench_player, measured}, {bench_player, base}});
+    bench_ratio(bench, &(Ratio){name, target, {bench_player, measured}, {bench_player, base}});
 }
 
 static void compare_tenfold(Bench *bench, const char *name, Scene base) {

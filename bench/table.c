@@ -87,7 +87,7 @@ static double time_runs(Workload workload, int count) {
 }
 
 static void measure_ratio(const void *context, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
-    const RatioRow *row = context;
+    const Ratio *row = context;
     Workload measured = row->measured.make(&row->measured.scene, isa);
     Workload base = row->base.make(&row->base.scene, isa);
     // Both take the same steps, since a scene may change as it plays.
@@ -105,4 +105,4 @@ static void measure_ratio(const void *context, MoteIsa isa, double *figures, int
     base.destroy(base.state);
 }
 
-void bench_ratio(Bench *bench, const RatioRow *row) { bench_figure(bench, row->name, row->target, measure_ratio, row); }
+void bench_ratio(Bench *bench, const Ratio *row) { bench_figure(bench, row->name, row->target, measure_ratio, row); }

@@ -1,4 +1,8 @@
-// The mote command: finds the command that was asked for, and gives help.
+// The entry point of the mote command. It finds the subcommand, prints help, and runs the subcommand.
+//
+// Includes run one way between the folders: commands/ (one file for each subcommand), then view/ (drawing), then
+// simulation/ (effects and worlds), then support/ (arguments, files and messages). The command uses the libraries only
+// through their public headers. Unlike the libraries, it prints its errors and exits where they occur.
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +11,7 @@
 #include "cli/support/name_matcher.h"
 #include "cli/support/report.h"
 
+// The overview lists the subcommands in this order.
 static const Command *const COMMANDS[] = {
     &RUN_COMMAND,   &PLAY_COMMAND,    &RENDER_COMMAND,  &BENCH_COMMAND,     &COMPARE_COMMAND,
     &CHECK_COMMAND, &BUILD_COMMAND,   &DISASM_COMMAND,  &GRAPH_COMMAND,     &TRANSLATE_COMMAND,
@@ -84,9 +89,10 @@ static int run_command(const Command *command, char *const *words, size_t count)
 }
 
 int main(int argc, char **argv) {
-    // A write past the limit on file sizes then fails like any other, and leaves no half-written file.
+    // With SIGXFSZ ignored, a write past the file size limit fails like any other write, and its temporary file is
+    // removed.
     (void)signal(SIGXFSZ, SIG_IGN);
-    // Messages are put together from pieces, and those of a parallel build should not mix.
+    // Messages are printed in pieces. Line buffering keeps the messages of a parallel build from mixing.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     if (argc < 2) {
         print_overview(stderr);

@@ -1,27 +1,24 @@
 // The rows that set the player against hand-written code.
 #include "bench/hand/hand.h"
 
-enum { STEADY_STATE_STEPS = 200 }; // Steps until a fountain has as many deaths as births.
+enum { WARM_UP = 200 }; // Steps until a fountain has as many deaths as births.
 
 static void compare(Bench *bench, const char *name, double target, WorkloadFactory *hand, Scene scene) {
-    bench_ratio(bench, &(RatioRow){name, target, {bench_player, scene}, {hand, scene}});
+    bench_ratio(bench, &(Ratio){name, target, {bench_player, scene}, {hand, scene}});
 }
 
 void bench_against_hand(Bench *bench) {
     const char *fountain = EXAMPLE("fountain.mote");
-    compare(bench, "fountain, 10,000", 1.6, hand_fountain, (Scene){fountain, 10000, .warm_up = STEADY_STATE_STEPS});
-    compare(bench, "fountain, 1,000,000", 1.35, hand_fountain,
-            (Scene){fountain, 1000000, .warm_up = STEADY_STATE_STEPS});
-    Scene few = {fountain, 10000, .warm_up = STEADY_STATE_STEPS};
-    Scene many = {fountain, 1000000, .warm_up = STEADY_STATE_STEPS};
-    bench_ratio(bench, &(RatioRow){"step and pack, 10,000", 1.6, {bench_packer, few}, {hand_packed_fountain, few}});
-    bench_ratio(bench,
-                &(RatioRow){"step and pack, 1,000,000", 1.6, {bench_packer, many}, {hand_packed_fountain, many}});
-    bench_ratio(bench, &(RatioRow){"sparks, 10,000 instances",
-                                   4,
-                                   {bench_player,
-                                    {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 3 * STEADY_STATE_STEPS}},
-                                   {hand_fountain, {fountain, 200000, .warm_up = STEADY_STATE_STEPS}}});
+    compare(bench, "fountain, 10,000", 1.6, hand_fountain, (Scene){fountain, 10000, .warm_up = WARM_UP});
+    compare(bench, "fountain, 1,000,000", 1.35, hand_fountain, (Scene){fountain, 1000000, .warm_up = WARM_UP});
+    Scene few = {fountain, 10000, .warm_up = WARM_UP};
+    Scene many = {fountain, 1000000, .warm_up = WARM_UP};
+    bench_ratio(bench, &(Ratio){"step and pack, 10,000", 1.6, {bench_packer, few}, {hand_packed_fountain, few}});
+    bench_ratio(bench, &(Ratio){"step and pack, 1,000,000", 1.6, {bench_packer, many}, {hand_packed_fountain, many}});
+    bench_ratio(bench, &(Ratio){"sparks, 10,000 instances",
+                                4,
+                                {bench_player, {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 3 * WARM_UP}},
+                                {hand_fountain, {fountain, 200000, .warm_up = WARM_UP}}});
     compare(bench, "attractor, 100,000", 1.5, hand_attractor, (Scene){EXAMPLE("attractor.mote"), .count = 100000});
     compare(bench, "nbody, 4,096", 1.75, hand_nbody, (Scene){EXAMPLE("nbody.mote"), .count = 4096});
     compare(bench, "curl-noise smoke, 100,000", 2, hand_smoke, (Scene){SCENE_FILE("curl_smoke.mote"), .count = 100000});

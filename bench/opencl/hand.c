@@ -129,17 +129,17 @@ void hand_read_positions(HandKernels *hand, float *positions) {
 
 uint32_t hand_count(const HandKernels *hand) { return hand->count; }
 
-typedef struct KernelArgument {
+typedef struct KernelArg {
     size_t size;
     const void *value;
-} KernelArgument;
+} KernelArg;
 
-#define WORD(value) ((KernelArgument){sizeof(uint32_t), &(value)})
-#define BUFFER(name) ((KernelArgument){sizeof(cl_mem), &hand->buffers[name]})
+#define WORD(value) ((KernelArg){sizeof(uint32_t), &(value)})
+#define BUFFER(name) ((KernelArg){sizeof(cl_mem), &hand->buffers[name]})
 #define LAUNCH(kernel, items, group, ...)                                                                              \
-    launch(hand, kernel, items, group, (const KernelArgument[]){__VA_ARGS__, {0, NULL}})
+    launch(hand, kernel, items, group, (const KernelArg[]){__VA_ARGS__, {0, NULL}})
 
-static void launch(HandKernels *hand, int kernel, size_t items, size_t group, const KernelArgument *arguments) {
+static void launch(HandKernels *hand, int kernel, size_t items, size_t group, const KernelArg *arguments) {
     for (cl_uint i = 0; arguments[i].value; i++) {
         check(clSetKernelArg(hand->kernels[kernel], i, arguments[i].size, arguments[i].value), "clSetKernelArg");
     }

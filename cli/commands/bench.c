@@ -1,4 +1,4 @@
-// mote bench: plays a scenario to time its steps, and then again to see where the time goes.
+// mote bench: plays a scenario once to time its steps, and twice more with the profiler on to see where the time goes.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,10 +15,10 @@ typedef struct BenchRun {
     EffectFile file;
     uint64_t warm_up_steps;
     ProgressLine progress;
-    uint64_t steps_done; // Of all runs.
+    uint64_t steps_done; // The steps taken in all three runs, for the progress line.
 } BenchRun;
 
-// Of all instances.
+// Totals over all instances.
 typedef struct ElementCounts {
     uint64_t alive;
     uint64_t born;
@@ -38,7 +38,7 @@ static ElementCounts count_elements(const Simulation *simulation) {
     return total;
 }
 
-// Returns the seconds that it took.
+// Takes one step, and returns its duration in seconds.
 static double timed_step(BenchRun *bench, Simulation *simulation) {
     simulation_step(simulation);
     progress_update(&bench->progress, ++bench->steps_done);
@@ -84,7 +84,7 @@ static void time_steps(BenchRun *bench, BenchReport *report) {
     simulation_end(&simulation);
 }
 
-// The caller frees the entries, which come in the same order in every run.
+// Plays the scenario with the profiler on. The caller frees the entries, which come in the same order in every run.
 static MoteProfileEntry *profile_run(BenchRun *bench, uint64_t steps, size_t *count, double *seconds) {
     Simulation simulation = begin_and_warm_up(bench);
     mote_world_set_profiling(simulation.world, true);
@@ -99,8 +99,8 @@ static MoteProfileEntry *profile_run(BenchRun *bench, uint64_t steps, size_t *co
     return profile;
 }
 
-// One turn that the system gives to another program can outweigh a whole run, and would be blamed on whichever line it
-// fell in. So each line is charged the lesser of its times in two runs.
+// A single preemption by the operating system can outweigh a whole run, and would be charged to whichever line it
+// interrupted. So each line is charged the smaller of its times in two runs.
 static void profile_steps(BenchRun *bench, BenchReport *report) {
     size_t counts[2];
     double seconds[2];

@@ -1,6 +1,8 @@
-// A profile, summed by stage, by module and by line.
+// Sums a profile by stage, by module or by line. It blanks the members that the level ignores, sorts the entries by
+// location, and merges the equal neighbours.
 #include "cli/commands/bench_costs.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +26,7 @@ static int compare_costs_descending(const void *first, const void *second) {
 }
 
 Costs costs_sum(const MoteProfileEntry *profile, size_t count, CostLevel level) {
+    assert(level < COST_LEVEL_COUNT);
     MoteProfileEntry *entries = allocate(count, sizeof *entries);
     size_t kept = 0;
     for (const MoteProfileEntry *entry = profile; entry < profile + count; entry++) {

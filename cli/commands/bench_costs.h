@@ -1,4 +1,4 @@
-// A profile, summed by stage, by module and by line.
+// Sums a profile by stage, by module or by line.
 #ifndef MOTE_CLI_COMMANDS_BENCH_COSTS_H
 #define MOTE_CLI_COMMANDS_BENCH_COSTS_H
 
@@ -6,9 +6,9 @@
 
 typedef enum CostLevel { BY_STAGE, BY_MODULE, BY_LINE, COST_LEVEL_COUNT } CostLevel;
 
-// The dearest first. What a level does not tell apart is empty or 0 in its entries.
+// The entries are sorted by descending cost. The members that the level does not distinguish are empty or 0.
 typedef struct Costs {
-    MoteProfileEntry *entries; // For the caller to free.
+    MoteProfileEntry *entries; // The caller frees the entries.
     size_t count;
 } Costs;
 

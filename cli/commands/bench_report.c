@@ -1,6 +1,7 @@
-// What mote bench has measured, as a page and as JSON.
+// Prints the measurements of mote bench as text or as JSON.
 #include "cli/commands/bench_report.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "cli/support/print.h"
@@ -17,8 +18,9 @@ static const struct {
 static double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 static double per_step(const BenchReport *report, double total) { return ratio(total, (double)report->steps); }
 
-// The shortest time that at least this share of the steps kept within.
+// Returns the nearest-rank percentile of the step times.
 static double percentile(const BenchReport *report, uint64_t percent) {
+    assert(percent <= 100);
     uint64_t rank = (report->steps * percent + 99) / 100;
     return report->steps == 0 ? 0 : report->step_seconds[rank > 0 ? rank - 1 : 0];
 }
@@ -27,7 +29,7 @@ static double share(const BenchReport *report, const MoteProfileEntry *cost) {
     return ratio(cost->seconds, report->profiled_seconds);
 }
 
-// Profiling slows a step, so a cost is given as its share of the step that was timed without it.
+// Profiling slows a step, so a cost is reported as its share of the mean step time without the profiler.
 static double seconds_per_step(const BenchReport *report, const MoteProfileEntry *cost) {
     return share(report, cost) * per_step(report, report->seconds);
 }

@@ -1,4 +1,4 @@
-// What mote bench has measured, and its two ways of printing it.
+// The measurements of mote bench, which can be printed as text or as JSON.
 #ifndef MOTE_CLI_COMMANDS_BENCH_REPORT_H
 #define MOTE_CLI_COMMANDS_BENCH_REPORT_H
 
@@ -9,17 +9,18 @@ typedef struct BenchReport {
     char backend[512];
     uint32_t instances;
 
-    // Over all timed steps and all instances:
+    // These members cover all timed steps and all instances.
     uint64_t steps;
-    double *step_seconds; // Rising.
-    double seconds;
-    uint64_t particle_steps; // A particle counts in each step from that of its birth to that of its death.
+    double *step_seconds; // The duration of each step, in ascending order.
+    double seconds;       // The sum of `step_seconds`.
+    // The sum over all steps of the particles that were alive at the start of the step or born in it.
+    uint64_t particle_steps;
     uint64_t cell_steps;
     uint64_t launches;
     uint64_t read_backs;
     size_t peak_memory;
 
-    double profiled_seconds; // Of the second run, which `costs` come from.
+    double profiled_seconds; // The duration of the faster profiled run, of which each cost is a share.
     Costs costs[COST_LEVEL_COUNT];
 } BenchReport;
 

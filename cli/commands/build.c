@@ -6,6 +6,7 @@
 #include "cli/simulation/effect_file.h"
 #include "cli/support/report.h"
 
+// Prints a path with the escapes that Make needs.
 static void print_make_path(FILE *stream, const char *path) {
     for (; *path; path++) {
         if (strchr(" #$", *path)) {

@@ -1,4 +1,4 @@
-// What a command is. To add one, define it in a file of its own, declare it here and list it in main.c.
+// The subcommands. To add one, define its Command in a new file of this folder, declare it here and list it in main.c.
 #ifndef MOTE_CLI_COMMANDS_COMMANDS_H
 #define MOTE_CLI_COMMANDS_COMMANDS_H
 

@@ -9,7 +9,7 @@
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 
-// The reference comes first.
+// One simulation for each back end that takes part. The reference comes first.
 typedef struct SimulationSet {
     Simulation simulations[BACKEND_KIND_COUNT];
     int count;
@@ -36,6 +36,8 @@ static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffec
     return set;
 }
 
+// Takes one step on every back end, and returns whether all agree with the reference. A fault ends the command only
+// after the comparison, since a fault on one side alone is a difference.
 static bool step_and_compare(SimulationSet *set, ProgressLine *progress) {
     for (int i = 0; i < set->count; i++) {
         simulation_step_unchecked(&set->simulations[i]);
@@ -62,7 +64,7 @@ static void print_agreement(const SimulationSet *set, uint64_t steps) {
 static int compare(const Arguments *arguments) {
     Scenario scenario = scenario_parse(arguments);
     BackendChoice choice = backend_choice_parse(arguments);
-    choice.is_default |= choice.kind == BACKEND_REFERENCE; // It always takes part.
+    choice.is_default |= choice.kind == BACKEND_REFERENCE; // The reference always takes part.
     EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
     scenario_bind(&scenario, &file);
     SimulationSet set = begin_simulations(&scenario, file.effect, &choice);

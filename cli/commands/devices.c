@@ -39,7 +39,7 @@ static void list_opencl_devices(void) {
     }
     free(devices);
     if (count == 0) {
-        // Making a back end fails with what to install.
+        // Creating a back end fails here, with a message that says what to install.
         MoteBackend *backend = mote_backend_create_opencl(NULL, &error);
         printf("  none: %s\n", backend ? "try again" : error.message);
         mote_backend_destroy(backend);

@@ -7,7 +7,7 @@
 
 enum { SLOT_BYTES = 4, MAX_SHOWN_COMPONENTS = 16 };
 
-// Defaults are spelled as --set takes them.
+// Prints a parameter, with its default in the form that --set takes.
 static void print_parameter(const MoteParameter *parameter) {
     uint32_t width = parameter->type.width;
     size_t count = (size_t)parameter->default_count * width;

@@ -77,8 +77,8 @@ static void print_outputs(const MoteModule *module, const char *opener, const ch
 }
 
 typedef struct ModuleListing {
-    char group[64];     // The one that was printed last.
-    const char *wanted; // The module to describe.
+    char group[64];     // The group of the module that was printed last.
+    const char *wanted; // The name of the module to describe.
     bool is_found;
     NameMatcher matcher;
     StringList names; // The names seen so far, which `matcher` points into.
@@ -100,7 +100,7 @@ static void print_markdown(void *listing, const MoteModule *module) {
     print_outputs(module, "- ", "`");
 }
 
-// Its name, and its description up to the end of the first clause.
+// Prints the module's name, and its description up to the end of the first clause.
 static void print_summary(void *context, const MoteModule *module) {
     ModuleListing *listing = context;
     const char *gap = *listing->group ? "\n" : "";

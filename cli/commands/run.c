@@ -29,11 +29,11 @@ typedef enum OutputKind {
 
 typedef struct RunOutput {
     OutputKind kind;
-    const char *value;       // Of its flag.
-    uint64_t every;          // 0 for after the last step.
-    DumpSelection selection; // For OUTPUT_DUMP.
-    uint32_t renderer;       // For OUTPUT_STREAMS.
-    uint32_t event;          // For OUTPUT_EVENTS.
+    const char *value;       // The value of the flag that chose the output.
+    uint64_t every;          // The number of steps between outputs, or 0 to print once at the end.
+    DumpSelection selection; // The attributes to print, for OUTPUT_DUMP.
+    uint32_t renderer;       // The renderer's index, for OUTPUT_STREAMS.
+    uint32_t event;          // The event's table index, for OUTPUT_EVENTS.
 } RunOutput;
 
 static RunOutput parse_output(const Arguments *arguments) {
@@ -57,7 +57,8 @@ static RunOutput parse_output(const Arguments *arguments) {
     return output;
 }
 
-// The effect compiled once more, if it has no use for a position or an age that the dump asks for. Otherwise no effect.
+// The compiler drops a position or an age that the effect does not use. If --dump asks for one, this compiles the
+// effect again and keeps both. Otherwise the result holds no effect.
 static EffectFile open_for_dump(const EffectFile *file, const RunOutput *output, const Scenario *scenario) {
     if (output->kind != OUTPUT_DUMP || !file->was_source || scenario->load_path ||
         !selection_needs_position_or_age(&output->selection, file->effect)) {
@@ -128,7 +129,7 @@ static void print_output(const RunOutput *output, Simulation *simulation) {
     flush_output();
 }
 
-// A run that is saved may go on, and come to the step then.
+// A --send after the last step gets no warning if the run is saved, since a resumed run may reach that step.
 static void warn_of_unused_flags(const Arguments *arguments, const Simulation *simulation) {
     const Scenario *scenario = simulation->scenario;
     uint32_t seed = simulation_seed_of(simulation, simulation->instances[0]);
@@ -170,7 +171,8 @@ static void simulate_and_print(Simulation *simulation, const RunOutput *output) 
     }
 }
 
-// A run that stores more has other snapshots, and what is saved must not depend on what is printed.
+// An effect that was compiled again for --dump has different snapshots. What is saved must not depend on what is
+// printed, so this runs the original effect for its snapshot.
 static void run_again_to_save(const Scenario *scenario, const MoteEffect *effect, const BackendChoice *backend) {
     Simulation simulation = simulation_begin(scenario, effect, backend_create(backend));
     simulate(&simulation, "saving", NULL);

@@ -1,6 +1,7 @@
-// The flags that choose a back end.
+// Parses the flags that choose a back end, and creates the back end.
 #include "cli/simulation/backend_flags.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "cli/support/name_matcher.h"
@@ -66,6 +67,7 @@ BackendChoice backend_choice_parse(const Arguments *arguments) {
 }
 
 MoteBackend *backend_try_create(const BackendChoice *choice, BackendKind kind, MoteError *error) {
+    assert(kind < BACKEND_KIND_COUNT);
     if (kind == BACKEND_CPU) {
         return mote_backend_create_cpu(&choice->cpu, error);
     }

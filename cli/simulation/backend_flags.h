@@ -17,9 +17,9 @@ typedef struct BackendChoice {
 } BackendChoice;
 
 BackendChoice backend_choice_parse(const Arguments *arguments);
-// Makes a back end of any kind, with the choice's settings for that kind. NULL on failure.
+// Creates a back end of any kind, with the choice's settings for that kind. Returns NULL on failure.
 MoteBackend *backend_try_create(const BackendChoice *choice, BackendKind kind, MoteError *error);
-// Makes the chosen one, or fails: it never falls back on another.
+// Creates the chosen back end, or fails. It never falls back on another kind.
 MoteBackend *backend_create(const BackendChoice *choice);
 
 #endif

@@ -1,19 +1,23 @@
-// Finding where two simulations of one scenario have parted.
+// Finds the first difference between two simulations of one scenario.
+//
+// Instances are compared by hash, and only when the hashes differ are their faults and tables searched for the cause.
+// The event records of the last step are compared after that. Values are compared bit for bit, except that all NaNs are
+// equal. Each function named *_differs prints the difference that it finds.
 #include "cli/simulation/difference.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/support/print.h"
 
-// Both worlds made the same instances in the same order, so one handle serves for both.
+// One instance in two simulations. Both worlds created the same instances in the same order, so one handle serves both.
 typedef struct SimulationPair {
     Simulation *sides[2];
     MoteInstance instance;
 } SimulationPair;
 
-// The place follows on the same line.
+// The caller prints the location of the difference on the same line.
 static void print_heading(const SimulationPair *pair) {
     const Simulation *simulation = pair->sides[0];
     printf("first difference at step %" PRIu64 ": ", simulation->step);
@@ -75,14 +79,15 @@ static bool fault_differs(const SimulationPair *pair) {
     return true;
 }
 
+// The earliest differing component found so far in a table.
 typedef struct Mismatch {
     uint32_t row;
-    const MoteVariable *variable; // NULL while none is found.
+    const MoteVariable *variable; // NULL until a difference is found.
     uint32_t component;
     uint32_t bits[2];
 } Mismatch;
 
-// Moves `mismatch` to the first row before it in which `variable` differs, if there is one.
+// Moves `mismatch` to the first earlier row in which `variable` differs, if there is such a row.
 static void search_variable(const SimulationPair *pair, uint32_t table, const MoteVariable *variable,
                             Mismatch *mismatch) {
     uint32_t *first = simulation_read(pair->sides[0], pair->instance, table, variable->name);
@@ -109,7 +114,7 @@ static void print_row(const SimulationPair *pair, uint32_t index, uint32_t row) 
     }
 }
 
-// Compares the first `rows`, which both sides have.
+// Compares the first `rows` rows of a table. Both sides must have at least that many.
 static bool rows_differ(const SimulationPair *pair, uint32_t index, uint32_t rows) {
     const MoteLayout *layout = &mote_effect_table(pair->sides[0]->effect, index)->layout;
     Mismatch mismatch = {.row = rows};
@@ -179,7 +184,8 @@ static bool same_sender(const MoteNotice *a, const MoteNotice *b) {
     return a->instance.index == b->instance.index && a->table == b->table;
 }
 
-// What `simulation` sent for the instance and event of `key`; it may be no records. `start` is where to look first.
+// Returns the notice that `simulation` has for the instance and event of `key`, or a notice with no records. The search
+// begins at index `start`, because both sides usually have their notices in the same order.
 static MoteNotice find_notice(const Simulation *simulation, const MoteNotice *key, size_t start) {
     for (size_t i = 0; i < simulation->record_count; i++) {
         const MoteNotice *notice = &simulation->records[(start + i) % simulation->record_count];
@@ -202,6 +208,8 @@ static bool notice_differs(const SimulationPair *pair, const MoteNotice *key, si
 }
 
 bool print_first_difference(Simulation *expected, Simulation *actual) {
+    assert(expected->scenario == actual->scenario && expected->effect == actual->effect);
+    assert(expected->step == actual->step);
     SimulationPair pair = {.sides = {expected, actual}};
     for (uint32_t i = 0; i < expected->scenario->instance_count; i++) {
         pair.instance = expected->instances[i];

@@ -1,10 +1,11 @@
-// Finding where two simulations of one scenario have parted.
+// Finds the first difference between two simulations of one scenario.
 #ifndef MOTE_CLI_SIMULATION_DIFFERENCE_H
 #define MOTE_CLI_SIMULATION_DIFFERENCE_H
 
 #include "cli/simulation/simulation.h"
 
-// Whether their states, or the records of their last steps, differ. If so, prints the first place, with both values.
+// Returns whether the states differ, or the records that the last step sent. If so, it prints the first difference with
+// both values. Both simulations must have the same scenario and effect, and be at the same step.
 bool print_first_difference(Simulation *expected, Simulation *actual);
 
 #endif

@@ -1,6 +1,7 @@
-// Particles, cells and records as CSV.
+// Resolves the names given to --dump, and prints elements, render streams and event records as CSV.
 #include "cli/simulation/dump.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ DumpSelection selection_parse(const char *text) {
     return selection;
 }
 
-// Whether `name` is `prefix`, or begins with it and a dot.
+// Returns whether `name` equals `prefix`, or begins with `prefix` and a dot.
 static bool has_name_prefix(const char *name, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(name, prefix, length) == 0 && (name[length] == '\0' || name[length] == '.');
@@ -35,14 +36,15 @@ static const char *without_namespace(const char *name) {
     return strncmp(name, "Particles.", strlen("Particles.")) == 0 ? name + strlen("Particles.") : name;
 }
 
-// Whether `name` asks for the position or the age of an emitter that stores none.
+// Returns whether `name` asks for the position or the age of an emitter that does not store it.
 static bool lacks_position_or_age(const MoteTable *table, const char *name) {
     const char *attribute = has_name_prefix(without_namespace(name), "Position") ? "Position" : "Age";
     return table->kind == MOTE_TABLE_EMITTER && has_name_prefix(without_namespace(name), attribute) &&
            !mote_table_find_attribute(table, attribute, NULL);
 }
 
-// `name` is an attribute, or a column as the header spells it. If the table has neither, `attribute` is NULL.
+// Looks up `name`, which is an attribute or one component as the CSV header spells it ("Position.x"). If the table has
+// neither, the result's `attribute` is NULL.
 static DumpField find_field(const MoteTable *table, const char *name) {
     MoteType type = {0};
     if (mote_table_find_attribute(table, name, &type)) {
@@ -79,6 +81,7 @@ static void add_layout_names(NameMatcher *matcher, const MoteLayout *layout) {
     }
 }
 
+// Explains why `table` has no attribute `name`, and exits.
 static _Noreturn void fail_on_attribute(const MoteTable *table, const char *name) {
     NameMatcher matcher = {.typed = name};
     add_layout_names(&matcher, &table->layout);
@@ -151,6 +154,7 @@ void dump_selection_header(const DumpSelection *selection) {
 }
 
 void dump_selection(const DumpSelection *selection, Simulation *simulation) {
+    assert(selection->fields != NULL);
     MoteInstance instance = simulation->instances[0];
     size_t count = selection->names.count;
     uint32_t **columns = allocate(count, sizeof *columns);

@@ -1,4 +1,5 @@
-// The effect that a command was given, in whichever form.
+// Opens an effect. A compiled file is recognised by its magic number or its extension, and a source form by its
+// extension. Source is compiled in memory, and every file that the compiler reads is recorded as an input.
 #include "cli/simulation/effect_file.h"
 
 #include <stdarg.h>
@@ -41,7 +42,8 @@ static void close_input(void *context, const void *data, size_t size) {
     free((void *)data);
 }
 
-PRINTF_LIKE(2) static void report_open_error(EffectFile *file, const char *format, ...) {
+// Prints an error that has no diagnostic from the compiler, and records it as the file's first error.
+PRINTF_LIKE(2) static void report_error(EffectFile *file, const char *format, ...) {
     char message[4096];
     va_list values;
     va_start(values, format);
@@ -81,7 +83,7 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
     if (file->options.graph ? !mote_write_graph(&desc, file->options.graph, &result, &error)
                             : !mote_compile(&desc, &result, &error)) {
         if (!file->first_error) {
-            report_open_error(file, "%s: %s", file->path, error.message);
+            report_error(file, "%s: %s", file->path, error.message);
         }
         return false;
     }
@@ -100,20 +102,20 @@ static bool read_or_compile(EffectFile *file) {
     MoteError error;
     FileContents contents;
     if (!read_file(file->path, &contents, &error)) {
-        report_open_error(file, "cannot read '%s': %s", file->path, error.message);
+        report_error(file, "cannot read '%s': %s", file->path, error.message);
         return false;
     }
     if (looks_compiled(contents) || has_extension(file->path, ".mtfx")) {
         file->mtfx = contents;
         if (file->options.graph) {
-            report_open_error(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
+            report_error(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);
         }
         return !file->options.graph;
     }
     const SourceForm *form = find_source_form(file->path);
     if (!form) {
-        report_open_error(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx",
-                          file->path);
+        report_error(file, "cannot tell what '%s' holds: an effect's name ends in .mote, .json, .mtasm or .mtfx",
+                     file->path);
     }
     if (form && contents.size == 0 && !file->options.hide_warnings) {
         warn("'%s' is empty", file->path);
@@ -136,7 +138,7 @@ bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions opti
     MoteError error;
     file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, NULL, &error);
     if (!file->effect) {
-        report_open_error(file, "%s: %s", path, error.message);
+        report_error(file, "%s: %s", path, error.message);
     }
     return file->effect != NULL;
 }

@@ -1,4 +1,4 @@
-// The effect that a command was given, in whichever form.
+// Opens the effect that a subcommand was given, whether it is source, a node graph, assembly or compiled.
 #ifndef MOTE_CLI_SIMULATION_EFFECT_FILE_H
 #define MOTE_CLI_SIMULATION_EFFECT_FILE_H
 
@@ -10,34 +10,36 @@
 typedef struct EffectOptions {
     bool skip_optimizer;
     bool keep_position_and_age;
-    bool hide_warnings;         // They have been shown before.
-    const MoteGraphDesc *graph; // If set, the file gets a graph in place of an effect.
+    bool hide_warnings;         // An earlier compilation of the file has shown the warnings.
+    const MoteGraphDesc *graph; // If this is set, opening produces `graph` instead of an effect.
 } EffectOptions;
 
 typedef struct EffectFile {
     const char *path;
     EffectOptions options;
     MoteEffect *effect;
-    FileContents mtfx;
-    FileContents graph;
-    bool was_source;
-    StringList inputs; // `path`, and each file that it imports or bakes in.
-    char *first_error; // As it was printed, if the file did not open.
+    FileContents mtfx;  // The compiled bytes of the effect.
+    FileContents graph; // The node graph, if the options asked for one.
+    bool was_source;    // The file was not a .mtfx, so it can be compiled again with other options.
+    StringList inputs;  // The file's own path, and every file that it imports or bakes in.
+    char *first_error;  // The first error that was printed, or NULL.
 } EffectFile;
 
-// Prints errors and warnings. The file must be closed whether or not it succeeds.
+// Opens the file, and prints its errors and warnings. The caller must close `file` even if this fails.
 bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions options);
-// The same, but exits on an error.
+// Opens the file like effect_file_try_open, but exits on an error.
 EffectFile effect_file_open(const char *path, EffectOptions options);
 void effect_file_close(EffectFile *file);
 
 // Fails unless `path` can be written, and is neither one of the effect's inputs nor named like source.
 void effect_file_require_output(const EffectFile *file, const char *path);
 
-// The table of that name, if its kind has a bit in `kinds`. Otherwise fails, saying that `flag` needs `noun`.
+// Returns the index of the table called `name`, whose kind must have its bit set in `kinds`. Otherwise it fails with a
+// message about `flag`, in which `noun` describes those kinds.
 uint32_t effect_require_table(const MoteEffect *effect, const char *name, unsigned kinds, const char *flag,
                               const char *noun);
 
+// These are sets of table kinds, with one bit for each MoteTableKind.
 enum {
     EVENT_TABLES = 1u << MOTE_TABLE_EVENT,
     STATE_TABLES = 1u << MOTE_TABLE_EMITTER | 1u << MOTE_TABLE_GRID | 1u << MOTE_TABLE_TARGET,

@@ -1,6 +1,7 @@
-// The flags of every command that simulates.
+// Parses the flags of every subcommand that simulates, and binds them to an effect.
 #include "cli/simulation/scenario.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,7 @@ VectorFlag flag_vector(const Arguments *arguments, const char *flag) {
     return vector;
 }
 
+// The types are not known yet, so each value is only checked to be a number or a bool.
 static Assignment parse_assignment(const char *flag, const char *text) {
     size_t length = strcspn(text, "=");
     Assignment assignment = {.name = copy_prefix(text, length),
@@ -95,8 +97,8 @@ static Assignments parse_each(const Arguments *arguments, const char *flag, Assi
 
 static size_t parse_memory_limit(const Arguments *arguments) {
     int64_t mebibytes = flag_integer(arguments, "--memory-limit", 1, (int64_t)(SIZE_MAX / MEBIBYTE), 0);
-    // With no limit at all, a runaway effect would end in the system's killing the command, and no message. The rest is
-    // left for code, threads and scratch.
+    // Without a limit, the system would kill the command on a runaway effect, with no message. A quarter of the memory
+    // is left for code, threads and scratch.
     return mebibytes > 0 ? (size_t)mebibytes * MEBIBYTE : usable_memory() / 4 * 3;
 }
 
@@ -127,6 +129,7 @@ Scenario scenario_parse(const Arguments *arguments) {
 }
 
 static void convert_value(Assignment *assignment, size_t index, MoteScalar scalar, const char *flag) {
+    assert(index < assignment->values.count);
     const char *value = assignment->values.items[index];
     if (!parse_component(value, scalar, &assignment->components[index])) {
         static const char *const wanted[] = {

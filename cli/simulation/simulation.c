@@ -1,6 +1,11 @@
-// A world that plays a scenario.
+// Plays a scenario in a world. Before each step it moves the owner, sends the records that are due and applies
+// --stop-at.
+//
+// A run that resumes from a snapshot should give the same bits as an unbroken run. The owner's position is a function
+// of its origin and the time, and a snapshot does not hold the origin, so resume_owner reconstructs it.
 #include "cli/simulation/simulation.h"
 
+#include <assert.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -48,8 +53,8 @@ static bool owner_path_leads_to(const Simulation *simulation, const float positi
     return leads;
 }
 
-// A snapshot holds where the owner has got to, but not where it began. Rounding leaves a few starts that lead there,
-// and the one that was typed is most likely the one with the fewest digits.
+// Infers one coordinate of the owner's origin from its position at `time`. Because of rounding, several origins lead to
+// that position. The one with the fewest decimals is the most likely to be what the user typed.
 static void infer_owner_origin(Simulation *simulation, int axis, double time) {
     double start = simulation->pose.position[axis] - (double)simulation->pose.velocity[axis] * time;
     for (int decimals = 0; decimals <= FLT_DECIMAL_DIG; decimals++) {
@@ -61,8 +66,8 @@ static void infer_owner_origin(Simulation *simulation, int axis, double time) {
     simulation->origin[axis] = start;
 }
 
-// The owner goes on from where a snapshot left it. If the flags describe the path that took it there, it keeps to that
-// path, and the run has the bits of an unbroken one. Any other --position moves it.
+// Continues the owner's motion from a snapshot. If the flags describe the path that led to the snapshot's position, the
+// owner stays on that path. Any other --position teleports the owner.
 static void resume_owner(Simulation *simulation, double time) {
     const Scenario *scenario = simulation->scenario;
     MotePose *pose = &simulation->pose;
@@ -92,6 +97,7 @@ static void reset_owner(Simulation *simulation) {
 }
 
 Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend) {
+    assert(scenario->instance_count > 0 && effect != NULL && backend != NULL);
     MoteError error;
     MoteWorldDesc desc = {
         .backend = backend, .memory_limit = scenario->memory_limit, .loop_pass_limit = scenario->loop_pass_limit};
@@ -238,6 +244,7 @@ uint32_t *simulation_read(Simulation *simulation, MoteInstance instance, uint32_
     MoteType type = {0};
     mote_table_find_attribute(mote_effect_table(simulation->effect, table), name, &type);
     size_t count = (size_t)mote_instance_counts(simulation->world, instance, table).rows * type.width;
+    assert(type.width > 0);
     uint32_t *bits = allocate(count, sizeof *bits);
     MoteError error;
     require(mote_instance_read(simulation->world, instance, table, name, bits, count * sizeof *bits, &error), &error);

@@ -1,4 +1,4 @@
-// A world that plays a scenario. Whatever goes wrong in it ends the command.
+// A world that plays a scenario. Any failure in it ends the command.
 #ifndef MOTE_CLI_SIMULATION_SIMULATION_H
 #define MOTE_CLI_SIMULATION_SIMULATION_H
 
@@ -10,37 +10,39 @@ typedef struct Simulation {
     const MoteEffect *effect;
     MoteBackend *backend;
     MoteWorld *world;
-    MoteInstance *instances; // Output describes the first.
-    uint64_t step;           // The number of the last one taken, counting those before a snapshot.
+    MoteInstance *instances; // The scenario's instances. Output describes the first one.
+    uint64_t step;           // The number of the last step taken, counting the steps before a snapshot.
 
-    // The owner is at origin + velocity * time, so that no rounding builds up from step to step.
+    // The owner's position is computed as origin + velocity * time, so that rounding errors do not accumulate.
     double origin[3];
     MotePose pose;
 
-    // Of the last step:
-    double step_seconds;
-    MoteNotice *records; // The notices of records, from all instances.
+    // These members describe the last step.
+    double step_seconds; // The wall-clock time that the step took.
+    MoteNotice *records; // The notices that carry event records, from all instances.
     size_t record_count;
     size_t record_capacity;
-    MoteInstance faulted; // The first that did, or all zeros.
+    MoteInstance faulted; // The first instance that faulted in any step, or all zeros.
 } Simulation;
 
-// `scenario` is bound to `effect`, and both outlive the simulation. It takes `backend` as its own.
+// `scenario` must be bound to `effect`, and both must outlive the simulation. The simulation takes ownership of
+// `backend`.
 Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend);
 void simulation_end(Simulation *simulation);
 
-// Back to before step 1, with the parameters as they are now.
+// Goes back to before step 1. Parameters keep their current values.
 void simulation_restart(Simulation *simulation);
 
+// Takes one step, and fails if an instance has faulted.
 void simulation_step(Simulation *simulation);
-// The two halves of simulation_step, for a caller that looks at a fault first.
+// These are the two halves of simulation_step, for a caller that inspects or tolerates faults.
 void simulation_step_unchecked(Simulation *simulation);
 void simulation_require_no_fault(const Simulation *simulation);
 
-// Messages name an instance by its seed.
+// Returns the instance's seed, by which messages name the instance.
 uint32_t simulation_seed_of(const Simulation *simulation, MoteInstance instance);
 
-// Carries out --save-state, if it was given.
+// Writes a snapshot of the first instance, if --save-state was given.
 void simulation_save(Simulation *simulation);
 
 uint64_t simulation_hash(Simulation *simulation, MoteInstance instance);

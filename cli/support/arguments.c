@@ -1,6 +1,7 @@
-// A command's part of the command line, sorted into files and flags.
+// Sorts a subcommand's command line into files and flags.
 #include "cli/support/arguments.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +28,9 @@ static const Flag *find_flag(const Command *command, const char *name) {
     fail_usage("%s has no flag '%s'; see 'mote %s --help'", command->name, name, command->name);
 }
 
-// Takes `--name`, `--name=value` or `--name value` from `words`, and returns how many of them that was.
+// Parses `--name`, `--name=value` or `--name value` at the start of `words`. Returns the number of words used.
 static size_t parse_flag(Arguments *arguments, const Command *command, char *const *words, size_t count) {
+    assert(count > 0 && words[0][0] == '-');
     size_t length = strcspn(words[0], "=");
     char *name = copy_prefix(words[0], length);
     ParsedFlag given = {find_flag(command, name), ""};
@@ -63,6 +65,7 @@ static void check_file_count(const Arguments *arguments, const Command *command)
 }
 
 Arguments arguments_parse(const Command *command, char *const *words, size_t count) {
+    assert(command->groups[MAX_FLAG_GROUPS] == NULL);
     Arguments arguments = {.files = allocate(count, sizeof(char *)), .flags = allocate(count, sizeof(ParsedFlag))};
     bool flags_ended = false;
     for (size_t i = 0; i < count;) {

@@ -1,4 +1,7 @@
-// A command's part of the command line, sorted into files and flags. Whatever is wrong with it ends in fail_usage.
+// The description of a subcommand, and the parser that sorts its command line into files and flags.
+//
+// Parsing checks only the form of the command line. A flag's value is converted and checked when the subcommand asks
+// for it. Every mistake ends in fail_usage.
 #ifndef MOTE_CLI_SUPPORT_ARGUMENTS_H
 #define MOTE_CLI_SUPPORT_ARGUMENTS_H
 
@@ -7,18 +10,19 @@
 #include <stdint.h>
 
 typedef struct Flag {
-    const char *name;  // "--steps"
-    const char *value; // What help calls its value, or NULL if it takes none.
+    const char *name;  // The full spelling, such as "--steps".
+    const char *value; // The placeholder for the value in the help, or NULL if the flag takes no value.
     const char *help;
-    const char *alias; // "-o", or NULL.
+    const char *alias; // A short spelling such as "-o", or NULL.
 } Flag;
 
-// Commands share these by pointing at the same one.
+// A titled section of the help. Several subcommands may point to the same group.
 typedef struct FlagGroup {
     const char *title;
-    const Flag *flags; // The last has no name.
+    const Flag *flags; // The array ends with a flag whose name is NULL.
 } FlagGroup;
 
+// The positional arguments that a subcommand takes.
 typedef enum FileCount { NO_FILE, ONE_FILE, MANY_FILES, OPTIONAL_NAME } FileCount;
 
 typedef struct Arguments Arguments;
@@ -28,33 +32,34 @@ enum { MAX_FLAG_GROUPS = 4 };
 typedef struct Command {
     const char *name;
     const char *summary;
-    const char *details; // For its own help; may be NULL.
+    const char *details; // Further text for the subcommand's help page, or NULL.
     const char *example;
     FileCount files;
-    const FlagGroup *groups[MAX_FLAG_GROUPS + 1]; // The last is NULL.
+    const FlagGroup *groups[MAX_FLAG_GROUPS + 1]; // The array ends with NULL.
     int (*run)(const Arguments *arguments);       // Returns the exit status.
 } Command;
 
 typedef struct ParsedFlag {
     const Flag *flag;
-    const char *value; // Empty if it takes none.
+    const char *value; // The empty string if the flag takes no value.
 } ParsedFlag;
 
 struct Arguments {
     const char **files;
     size_t file_count;
-    ParsedFlag *flags; // In the order given.
+    ParsedFlag *flags; // The flags, in command-line order.
     size_t flag_count;
 };
 
+// Parses the words that follow the subcommand's name. The result points into `words`.
 Arguments arguments_parse(const Command *command, char *const *words, size_t count);
 void arguments_release(Arguments *arguments);
 
-// The value that a flag was given last, or NULL if it was not given.
+// Returns the last value that the flag was given, or NULL if the flag was not given.
 const char *flag_value(const Arguments *arguments, const char *name);
-// Each value of a flag that may be repeated, then NULL. `cursor` starts at 0.
+// Returns the next value of a repeatable flag, or NULL after the last. `cursor` must start at 0.
 const char *flag_next(const Arguments *arguments, const char *name, size_t *cursor);
-// Its value as a whole number from `min` to `max`, or `fallback` if it was not given.
+// Returns the flag's value as an integer from `min` to `max`, or `fallback` if the flag was not given.
 int64_t flag_integer(const Arguments *arguments, const char *name, int64_t min, int64_t max, int64_t fallback);
 
 #endif

@@ -1,4 +1,7 @@
-// Reading whole files, and replacing them whole or not at all.
+// Reads whole files, and replaces files atomically.
+//
+// A replacement is written to a temporary file in the target's folder, synced to disk and renamed over the target. A
+// reader therefore sees the old contents or the new, even after a crash or with a full disk.
 #include "cli/support/files.h"
 
 #include <errno.h>
@@ -16,7 +19,7 @@
 
 enum { MAX_LINKS = 40 };
 
-// Returns why it failed, or NULL.
+// Returns the reason for a failure, or NULL on success.
 static const char *read_all(int file, FileContents *contents) {
     struct stat status;
     if (fstat(file, &status) != 0) {
@@ -38,7 +41,7 @@ static const char *read_all(int file, FileContents *contents) {
 
 bool read_file(const char *path, FileContents *contents, MoteError *error) {
     *contents = (FileContents){0};
-    int file = open(path, O_RDONLY | O_NONBLOCK); // Opening a pipe would otherwise wait for a writer.
+    int file = open(path, O_RDONLY | O_NONBLOCK); // Without O_NONBLOCK, opening a pipe would wait for a writer.
     const char *reason = file < 0 ? strerror(errno) : read_all(file, contents);
     if (reason) {
         error->status = MOTE_ERROR_ARGUMENT;
@@ -56,7 +59,7 @@ static _Noreturn void fail_to_write(const char *path, int reason) {
     fail("cannot write '%s': %s", path, strerror(reason));
 }
 
-// The path of `name` as seen from the folder that holds `path`, for the caller to free.
+// Resolves `name` against the folder that holds `path`. The caller frees the result.
 static char *path_beside(const char *path, const char *name) {
     const char *slash = strrchr(path, '/');
     int folder_length = slash && name[0] != '/' ? (int)(slash - path) + 1 : 0;
@@ -66,7 +69,8 @@ static char *path_beside(const char *path, const char *name) {
     return joined;
 }
 
-// Where `path` leads, for the caller to free. Unlike with realpath, nothing need be there yet.
+// Follows symbolic links from `path`. Unlike realpath, this works when the target does not exist yet. The caller frees
+// the result.
 static char *follow_links(const char *path) {
     char *target = copy_string(path);
     for (int i = 0; i < MAX_LINKS; i++) {
@@ -105,7 +109,7 @@ void require_replaceable(const char *path) {
     free(target);
 }
 
-// Closes `file`, and returns 0 or an errno.
+// Writes `data` and closes `file`. Returns 0 or an errno value.
 static int write_and_close(int file, const char *data, size_t size, bool to_disk) {
     int reason = 0;
     for (size_t done = 0; done < size && reason == 0;) {
@@ -113,22 +117,24 @@ static int write_and_close(int file, const char *data, size_t size, bool to_disk
         reason = written < 0 ? errno : 0;
         done += (size_t)written;
     }
-    // Without this a power cut could keep the rename and lose the contents. EINVAL: the file system has no such call.
+    // Without fsync, a power cut could keep the rename and lose the contents. EINVAL means that the file system does
+    // not support fsync.
     if (reason == 0 && to_disk && fsync(file) != 0 && errno != EINVAL) {
         reason = errno;
     }
     return close(file) != 0 && reason == 0 ? errno : reason;
 }
 
+// Returns the permissions of a newly created file. The umask can be read only by setting it.
 static mode_t new_file_mode(void) {
     mode_t mask = umask(0);
     umask(mask);
     return 0666 & ~mask;
 }
 
-// Returns 0 or an errno.
+// Replaces `target` through a temporary file. Returns 0 or an errno value.
 static int write_and_rename(const char *target, mode_t mode, const void *data, size_t size) {
-    // Until the temporary file is gone, an interruption waits.
+    // Signals are blocked while the temporary file exists, so that an interruption cannot leave it behind.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -138,7 +144,7 @@ static int write_and_rename(const char *target, mode_t mode, const void *data, s
     int file = mkstemp(temporary);
     int reason = errno;
     if (file >= 0) {
-        fchmod(file, mode); // Some file systems have no permissions.
+        fchmod(file, mode); // A failure is ignored, since some file systems have no permissions.
         reason = write_and_close(file, data, size, true);
         if (reason == 0 && rename(temporary, target) != 0) {
             reason = errno;
@@ -175,7 +181,7 @@ void replace_file(const char *path, const void *data, size_t size) {
     }
 }
 
-// From the root, and with a slash at its end.
+// Finds the absolute path of the folder that holds `path`. The result ends in a slash.
 static bool resolve_folder(const char *path, char folder[PATH_MAX + 1]) {
     char *given = path_beside(is_standard_output(path) ? "" : path, ".");
     bool found = realpath(given, folder) != NULL;

@@ -1,4 +1,4 @@
-// How much memory the system lets this process have.
+// Heap allocation that exits on failure, and the system's limits on memory.
 #include "cli/support/memory.h"
 
 #include <stdint.h>
@@ -13,7 +13,7 @@
 void *allocate(size_t count, size_t size) { return memset(reallocate(NULL, count, size), 0, count * size); }
 
 void *reallocate(void *items, size_t count, size_t size) {
-    // One byte more, so that NULL always means failure.
+    // The extra byte keeps the size above 0, so that NULL always means failure.
     void *memory = size == 0 || count < SIZE_MAX / size ? realloc(items, count * size + 1) : NULL;
     if (!memory) {
         fail("out of memory: this is past the system's limit");
@@ -31,7 +31,7 @@ static uint64_t process_limit(int resource) {
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : UINT64_MAX;
 }
 
-// Linux's control groups. Where there is no limit the file is missing, or says "max".
+// Reads the limit of the Linux control group. If there is no limit, the file is missing or says "max".
 static uint64_t container_limit(void) {
     char text[32] = "";
     FILE *file = fopen("/sys/fs/cgroup/memory.max", "r");

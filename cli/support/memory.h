@@ -1,17 +1,17 @@
-// How much memory the system lets this process have.
+// Heap allocation that exits on failure, and the amount of memory that this process may use.
 #ifndef MOTE_CLI_SUPPORT_MEMORY_H
 #define MOTE_CLI_SUPPORT_MEMORY_H
 
 #include <stddef.h>
 
-// Zeroed memory for `count` items, or more room for them. Both fail rather than return NULL.
+// `allocate` returns zeroed memory for `count` items. `reallocate` resizes `items`, and does not zero what it adds.
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *items, size_t count, size_t size);
-// The first `length` bytes of `text`, for the caller to free.
+// Returns a terminated copy of the first `length` bytes of `text`, for the caller to free.
 char *copy_prefix(const char *text, size_t length);
 char *copy_string(const char *text);
 
-// Bytes: the machine's memory, or less under `ulimit` or in a container.
+// Returns the machine's physical memory in bytes, or the limit of `ulimit` or of a container if that is lower.
 size_t usable_memory(void);
 
 #endif

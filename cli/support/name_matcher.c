@@ -1,6 +1,8 @@
-// What to say about a name that is not known: the nearest that is, or else the choices.
+// Finds the nearest valid name by edit distance. A name is close enough if about a third of the typed letters differ at
+// most, or if the user typed at least three letters of its beginning.
 #include "cli/support/name_matcher.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +10,7 @@
 #include "common/edit_distance.h"
 
 void name_matcher_add(NameMatcher *matcher, const char *known) {
+    assert(matcher->typed != NULL);
     size_t letters = strlen(matcher->typed + strspn(matcher->typed, "-"));
     size_t distance = mote_edit_distance(matcher->typed, known);
     bool is_near = distance <= (letters + 1) / 3 || (letters >= 3 && strstr(known, matcher->typed) == known);

@@ -1,4 +1,4 @@
-// Numbers as they are typed on the command line. The command never leaves the C locale, so the point is a point.
+// Parses numbers from the command line. The command stays in the C locale, so the decimal separator is always a point.
 #include "cli/support/numbers.h"
 
 #include <errno.h>

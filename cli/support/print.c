@@ -1,6 +1,11 @@
-// Values and text as the command prints them.
+// Formats values, and prints text that cannot be trusted.
+//
+// A float is printed with the fewest significant digits, from 7 to 9, that read back as the same bits both through
+// strtof and through strtod and a cast. The general path tries each precision with printf. Dumps print millions of
+// floats, so those that need no exponent take a faster path with the same result.
 #include "cli/support/print.h"
 
+#include <assert.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -19,7 +24,7 @@ ShortString format_short(const char *format, ...) {
     return result;
 }
 
-// `scaled` / 10^decimals, with no zeros at the end of its fraction.
+// Formats `scaled` / 10^decimals, without trailing zeros in the fraction.
 static ShortString format_decimal(bool negative, uint32_t scaled, int decimals) {
     for (; decimals > 0 && scaled % 10 == 0; decimals--) {
         scaled /= 10;
@@ -40,8 +45,9 @@ static ShortString format_decimal(bool negative, uint32_t scaled, int decimals) 
     return result;
 }
 
-// What format_float gives for the values that need no exponent, many times sooner. Up to 10^12, a float times a power
-// of ten is an exact double; and the quotient of two exact doubles is the double that strtod would read.
+// The fast path of format_float. It returns false if the value needs an exponent, or if it finds no digits that are
+// sure to read back. It relies on two facts: a float times a power of ten up to 10^12 is an exact double, and the
+// quotient of two exact doubles is the double that strtod would read.
 static bool format_plain_float(float value, ShortString *result) {
     static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
     double magnitude = fabs((double)value);
@@ -55,7 +61,8 @@ static bool format_plain_float(float value, ShortString *result) {
     for (int digits = MIN_DIGITS; digits <= FLT_DECIMAL_DIG; digits++, decimals++) {
         double scaled = rint(magnitude * tens[decimals]);
         double read = scaled / tens[decimals];
-        // Half-way between two floats, strtof may round the other way. So the doubles next to it must agree.
+        // Halfway between two floats, strtof may round the other way, so both neighbouring doubles must round to the
+        // value.
         if ((float)nextafter(read, 0) == (float)magnitude && (float)nextafter(read, INFINITY) == (float)magnitude) {
             *result = format_decimal(value < 0, (uint32_t)scaled, decimals);
             return true;
@@ -65,7 +72,7 @@ static bool format_plain_float(float value, ShortString *result) {
 }
 
 static ShortString format_float(float value) {
-    ShortString result = {"nan"}; // All NaNs are one value, which printf would show with a sign.
+    ShortString result = {"nan"}; // All NaNs count as one value, but printf would show a sign.
     if (value == 0) {
         return format_decimal(signbit(value), 0, 0);
     }
@@ -92,6 +99,7 @@ ShortString format_component(MoteScalar scalar, uint32_t bits) {
 }
 
 ShortString format_component_suffix(MoteType type, uint32_t component) {
+    assert(component < type.width);
     if (type.width > 4) {
         return format_short(".m%u%u", component / 4, component % 4);
     }
@@ -118,7 +126,7 @@ ShortString format_seconds(double seconds) {
 
 const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-// The bytes of the UTF-8 character that `text` starts with, or 0 if they are none.
+// Returns the length in bytes of the UTF-8 character at the start of `text`, or 0 if the bytes are not valid UTF-8.
 static size_t character_length(const unsigned char *text) {
     static const uint32_t min_code[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0x80) {

@@ -1,4 +1,4 @@
-// Values and text as the command prints them.
+// Formats values, and prints text that cannot be trusted.
 #ifndef MOTE_CLI_SUPPORT_PRINT_H
 #define MOTE_CLI_SUPPORT_PRINT_H
 
@@ -8,27 +8,30 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-// Small enough to return, so that it can stand among the arguments of printf.
+// A string that is returned by value, so that a call can stand among the arguments of printf.
 typedef struct ShortString {
     char text[32];
 } ShortString;
 
 // Formats as printf does. A result that does not fit is truncated.
 PRINTF_LIKE(1) ShortString format_short(const char *format, ...);
-// One 32-bit component. A float has enough digits to read back exactly, and a bool is 0 or 1.
+// Formats one 32-bit component. A float gets enough digits to read back exactly, and a bool is 0 or 1.
 ShortString format_component(MoteScalar scalar, uint32_t bits);
-// What follows a value's name in that of its component: "", ".x", or ".m12" for a matrix's row 1 and column 2.
+// Returns the suffix that names a component: "" for a scalar, ".x" for a vector, or ".m12" for row 1 and column 2 of a
+// matrix.
 ShortString format_component_suffix(MoteType type, uint32_t component);
-// "512 B", "1.5 MiB".
+// Formats a size, such as "512 B" or "1.5 MiB".
 ShortString format_bytes(double bytes);
-// "12.3 us", "1.20 s".
+// Formats a duration, such as "12.3 us" or "1.20 s".
 ShortString format_seconds(double seconds);
 
-// The plural ending for `count` of something.
+// Returns the plural ending, "s" or "", for `count` things.
 const char *plural(uint64_t count);
 
-// File names and an effect's strings may hold anything. These keep it from being read as more than text.
+// File names and an effect's strings may hold any bytes. This replaces invalid UTF-8, and control characters other than
+// newline and tab, with '?', so that a terminal cannot interpret them.
 void print_sanitized(FILE *stream, const char *text);
+// Prints a quoted JSON string to standard output. Invalid UTF-8 becomes U+FFFD.
 void print_json_string(const char *text);
 
 #endif

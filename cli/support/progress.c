@@ -1,6 +1,7 @@
-// A line on the terminal that shows how far long work has come.
+// Draws the progress line, with a carriage return and the ANSI code that erases the rest of a line.
 #include "cli/support/progress.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define QUIET_SECONDS 0.3
+#define QUIET_SECONDS 0.3 // Work that ends sooner than this shows no line.
 #define REDRAW_SECONDS 0.1
 
 double clock_seconds(void) {
@@ -28,6 +29,7 @@ ProgressLine progress_begin(const char *activity, uint64_t total) {
 }
 
 void progress_update(ProgressLine *progress, uint64_t done) {
+    assert(!progress->enabled || done <= progress->total);
     if (!progress->enabled || done == 0) {
         return;
     }

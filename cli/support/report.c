@@ -1,4 +1,4 @@
-// What the command says, and how it gives up.
+// Prints the command's messages, and exits on failure.
 #include "cli/support/report.h"
 
 #include <errno.h>

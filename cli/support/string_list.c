@@ -1,4 +1,4 @@
-// A list of texts that owns them.
+// A growable array of strings, which owns them.
 #include "cli/support/string_list.h"
 
 #include <stdbool.h>

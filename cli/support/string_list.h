@@ -1,16 +1,16 @@
-// A list of texts that owns them.
+// A growable array of strings, which owns them.
 #ifndef MOTE_CLI_SUPPORT_STRING_LIST_H
 #define MOTE_CLI_SUPPORT_STRING_LIST_H
 
 #include <stddef.h>
 
-// Starts as all zeros.
+// A zeroed list is empty.
 typedef struct StringList {
     char **items;
     size_t count;
 } StringList;
 
-// The parts of `text` between its commas, without the spaces around them. An empty text has none.
+// Splits `text` at commas, and trims the spaces around each part. An empty text has no parts.
 StringList string_list_split(const char *text);
 // Appends `text` itself, which the list then frees.
 void string_list_append_owned(StringList *list, char *text);

@@ -1,4 +1,4 @@
-// What stands in for the rest of this folder where Mote is built without the libraries that it needs.
+// Stubs for mote play and mote render, in a build that lacks the drawing libraries.
 #include "cli/support/report.h"
 #include "cli/view/entry.h"
 

@@ -1,4 +1,4 @@
-// What `mote play` and `mote render` run. A build that lacks their libraries has those of absent.c.
+// What commands/ uses from this folder. In a build without the drawing libraries, absent.c defines the two functions.
 #ifndef MOTE_CLI_VIEW_ENTRY_H
 #define MOTE_CLI_VIEW_ENTRY_H
 

@@ -1,4 +1,4 @@
-// The flags and help of mote play and mote render, which every build has.
+// The flags that mote play and mote render share. Every build has them for its help, and scene/view.c parses them.
 #include "cli/view/entry.h"
 
 static const Flag FLAGS[] = {

@@ -1,4 +1,4 @@
-// What the keys and the mouse do in mote play.
+// Handles the keyboard and the mouse in mote play.
 #include <math.h>
 
 #include "cli/view/play/knobs.h"
@@ -22,6 +22,7 @@ const char KEY_HELP[] = "Space         pause, or play\n"
                         "H             hide this list\n"
                         "Q, Esc        quit";
 
+// Pauses, and moves the seek target. Repeated key presses add up until the main loop applies the seek.
 static void seek_by(Viewer *viewer, bool forward, uint64_t steps) {
     uint64_t from = viewer->seek_target != NO_STEP ? viewer->seek_target : viewer->session.simulation.step;
     viewer->seek_target = forward ? from + steps : from - (steps < from ? steps : from);

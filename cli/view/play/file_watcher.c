@@ -1,4 +1,4 @@
-// Noticing that files have been saved.
+// Detects saved files by comparing the results of stat.
 #include "cli/view/play/file_watcher.h"
 
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 
 #include "cli/support/memory.h"
 
+// A file's inode, size and change time. All are 0 for a missing file.
 typedef struct FileStamp {
     int64_t fields[4];
 } FileStamp;

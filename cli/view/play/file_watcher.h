@@ -1,5 +1,5 @@
-// Noticing that files have been saved. It compares what the file system says of them, so it works on any, and with
-// editors that put a new file in the place of the old.
+// Detects saved files by polling their status. Polling works on any file system, and with editors that save by
+// replacing the file.
 #ifndef MOTE_CLI_VIEW_PLAY_FILE_WATCHER_H
 #define MOTE_CLI_VIEW_PLAY_FILE_WATCHER_H
 
@@ -7,16 +7,17 @@
 
 #include "cli/support/string_list.h"
 
-// Starts as all zeros.
+// A zeroed watcher watches nothing.
 typedef struct FileWatcher {
     StringList paths;
-    struct FileStamp *stamps; // As they were last seen.
-    bool change_pending;      // One of them had changed by then.
+    struct FileStamp *stamps; // The status of each file at the last poll.
+    bool change_pending;      // The last poll found a change, which has not been reported yet.
 } FileWatcher;
 
-// Adds those that are not watched yet. They need not exist.
+// Adds the paths that are not watched yet. The files need not exist.
 void file_watcher_add(FileWatcher *watcher, const StringList *paths);
-// True once after a change, when a later call finds no more: a file that is still being written is left alone.
+// Returns true once for each burst of changes, at the first poll that finds no further change. This debouncing leaves a
+// file alone while it is still being written.
 bool file_watcher_poll(FileWatcher *watcher);
 void file_watcher_release(FileWatcher *watcher);
 

@@ -1,10 +1,10 @@
-// The User parameters as a list of knobs.
+// Reads and changes single components of the User parameters. The first instance supplies the current values.
 #include "cli/view/play/knobs.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/support/memory.h"
 #include "cli/support/print.h"
@@ -17,11 +17,11 @@ typedef union ComponentValue {
 } ComponentValue;
 
 typedef struct Knob {
-    uint32_t index;
+    uint32_t index; // The index of the parameter.
     const MoteParameter *parameter;
-    ComponentValue *components; // All of the parameter's, for the caller to free.
+    ComponentValue *components; // A copy of all the parameter's components, which the caller frees.
     size_t count;
-    size_t component;
+    size_t component; // The knob's own index in `components`.
 } Knob;
 
 static size_t component_count(const Simulation *simulation, uint32_t parameter) {
@@ -37,6 +37,7 @@ size_t knob_count(const Simulation *simulation) {
 }
 
 static Knob find_knob(const Simulation *simulation, size_t position) {
+    assert(position < knob_count(simulation));
     Knob knob = {.component = position};
     while (knob.component >= (knob.count = component_count(simulation, knob.index))) {
         knob.component -= knob.count;
@@ -70,7 +71,7 @@ KnobText knob_text(const Simulation *simulation, size_t knob) {
     return text;
 }
 
-// The components of a vector share it.
+// Returns the size of one increment, which all components of the parameter share.
 static double increment_of(const MoteParameter *parameter) {
     double largest = 0;
     for (size_t i = 0; i < (size_t)parameter->default_count * parameter->type.width; i++) {
@@ -87,7 +88,8 @@ void knob_turn(const Simulation *simulation, size_t knob, double increments) {
     double change = increments * increment_of(found.parameter);
     if (scalar == MOTE_FLOAT) {
         double turned = value->real + change;
-        value->real = fabs(turned) < fabs(change) / 1000 ? 0 : (float)turned; // Rounding would step over 0.
+        // A value very near 0 snaps to 0, which rounding errors would otherwise miss.
+        value->real = fabs(turned) < fabs(change) / 1000 ? 0 : (float)turned;
     } else if (scalar == MOTE_INT) {
         double turned = value->integer + copysign(fmax(round(fabs(change)), 1), change);
         value->integer = (int32_t)fmin(fmax(turned, INT32_MIN), INT32_MAX);

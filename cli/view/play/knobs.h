@@ -1,4 +1,4 @@
-// The User parameters as a list of knobs, one for each component.
+// Presents the User parameters as a flat list of knobs, with one knob for each component.
 #ifndef MOTE_CLI_VIEW_PLAY_KNOBS_H
 #define MOTE_CLI_VIEW_PLAY_KNOBS_H
 
@@ -11,9 +11,10 @@ typedef struct KnobText {
 
 size_t knob_count(const Simulation *simulation);
 
-// `knob` is below the count.
+// Returns the label and the value of a knob. `knob` must be less than knob_count.
 KnobText knob_text(const Simulation *simulation, size_t knob);
-// In all instances. A notch is a tenth of the default, or of 1; an int moves by at least 1, and a bool flips.
+// Changes a knob in all instances. An increment is a tenth of the parameter's largest default component, or 0.1 if that
+// is 0. An int changes by at least 1, and a bool flips.
 void knob_turn(const Simulation *simulation, size_t knob, double increments);
 
 #endif

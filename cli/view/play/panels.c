@@ -1,4 +1,4 @@
-// What mote play shows over the picture: counts, parameters, the timeline, the keys and errors.
+// Draws the panels of mote play over the picture: particle counts, parameters, the timeline, the key list and errors.
 #include <inttypes.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ static void draw_background(Viewer *viewer, Rect rect, uint32_t color) {
                  color);
 }
 
-// A name on the left, cut short if need be, and a value on the right.
+// Draws a name on the left, truncated if necessary, and a value on the right.
 static void draw_row(Viewer *viewer, Rect panel, int row, const char *name, const char *value, bool is_chosen) {
     int value_length = (int)strlen(value);
     char label[COLUMNS + 1];
@@ -102,7 +102,7 @@ static void draw_timeline(Viewer *viewer) {
     overlay_rect(&viewer->overlay, (Rect){bar.x + bar.width, bar.y - (HANDLE - BAR) / 2, BAR, HANDLE}, TEXT_COLOR);
 }
 
-// The text is set once to learn how high it is, and then again over its backing.
+// The text is laid out once to measure its height, and then again on top of its background.
 static void draw_message(Viewer *viewer, int width, const char *text, uint32_t background) {
     Overlay *overlay = &viewer->overlay;
     Rect rect = {(viewer->width - width) / 2, 0, width, 0};

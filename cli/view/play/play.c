@@ -1,4 +1,7 @@
 // mote play: plays an effect in a window, in real time.
+//
+// The main loop uses a fixed time step. It waits for input until the next step or file poll is due, takes the steps
+// that are due, and redraws only if something has changed.
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,10 +12,11 @@
 #include "cli/view/play/viewer.h"
 
 #define POLL_SECONDS 0.1
-#define STEP_BUDGET_SECONDS 0.05 // In one frame. An effect that needs more plays slowly, and the window stays lively.
-#define MAX_LAG_SECONDS 0.25
-#define SMOOTHING 0.1
-#define DEFAULT_PITCH 12 // So that what lies on the ground is not seen edge on.
+// The time that one frame may spend on steps. An effect that needs more plays slowly, and the window stays responsive.
+#define STEP_BUDGET_SECONDS 0.05
+#define MAX_LAG_SECONDS 0.25 // Steps that are overdue by more than this are not made up.
+#define SMOOTHING 0.1        // The weight of the newest step in the average step time.
+#define DEFAULT_PITCH 12     // The camera is raised, so that flat things on the ground are not seen edge on.
 
 static void fit_to_window(Viewer *viewer) {
     View *view = &viewer->session.view;
@@ -73,7 +77,7 @@ static bool is_seek_key(const SDL_Event *event) {
     return event->key.keysym.sym == SDLK_LEFT || event->key.keysym.sym == SDLK_RIGHT;
 }
 
-// Waits for at most `seconds`, and returns whether anything has happened that may show.
+// Handles input, waiting at most `seconds` for the first event. Returns whether the window may need redrawing.
 static bool handle_events(Viewer *viewer, double seconds) {
     const Sdl *sdl = &viewer->display.sdl;
     int milliseconds = (int)ceil(fmax(seconds, 0) * 1000);
@@ -81,7 +85,7 @@ static bool handle_events(Viewer *viewer, double seconds) {
     SDL_Event event;
     for (int got = sdl->wait_event_timeout(&event, milliseconds); got; got = sdl->poll_event(&event)) {
         if (event.type == SDL_MOUSEBUTTONDOWN || (event.type == SDL_KEYDOWN && !is_seek_key(&event))) {
-            apply_seek(viewer); // It acts on the step that has been chosen so far.
+            apply_seek(viewer); // This event must act on the step that the user has sought so far.
         }
         viewer_handle_event(viewer, &event);
         happened = happened || event.type != SDL_MOUSEMOTION || viewer->drag_mode != DRAG_NONE;
@@ -90,7 +94,7 @@ static bool handle_events(Viewer *viewer, double seconds) {
     return happened;
 }
 
-// Takes the steps that are due, and returns when the next one is.
+// Takes the steps that are due, and returns the clock time at which the next step is due.
 static double catch_up(Viewer *viewer, double due, uint64_t last_step) {
     Session *session = &viewer->session;
     double period = session->scenario.seconds > 0 ? session->scenario.seconds : POLL_SECONDS;

@@ -1,4 +1,5 @@
-// An effect that is being played and worked on.
+// Starts, restarts and hot-reloads the effect that mote play shows. A reload takes effect only if the new effect
+// compiles, its painter builds and the world accepts it.
 #include "cli/view/play/session.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 enum { LOOKAHEAD_STEPS = 300, FRAMING_INTERVAL = 10, STEPS_BEFORE_RESTART = 30 };
 #define LOOKAHEAD_SECONDS 0.5
 
+// Simulates ahead to see where the particles go, frames them, and rewinds.
 static void frame_first_steps(Session *session) {
     Framing framing = view_begin_framing(&session->view);
     double deadline = clock_seconds() + LOOKAHEAD_SECONDS;
@@ -52,7 +54,7 @@ static bool layouts_match(const MoteLayout *a, const MoteLayout *b) {
     return a->slot_count == b->slot_count && (a->slot_count == 0 || memcmp(a->scalars, b->scalars, a->slot_count) == 0);
 }
 
-// A --send whose event has gone, or has other fields, is sent no more.
+// Looks up each --send in the reloaded effect. One whose event is gone, or has different fields, is disabled.
 static void rebind_sends(Assignments *sends, const MoteEffect *old, const MoteEffect *effect) {
     for (Assignment *send = sends->items; send < sends->items + sends->count; send++) {
         uint32_t index = mote_effect_find_table(effect, send->name);
@@ -66,7 +68,7 @@ static void rebind_sends(Assignments *sends, const MoteEffect *old, const MoteEf
     }
 }
 
-// Swaps `file` for the session's own if it succeeds.
+// Reloads the world with the effect of `file`. On success `file` receives the old effect, for the caller to close.
 static bool swap_effect(Session *session, EffectFile *file, MoteError *error) {
     MoteGlPainter *painter = view_create_painter(&session->view, file->effect, error);
     if (!painter || !mote_world_reload(session->simulation.world, session->file.effect, file->effect, error)) {

@@ -1,4 +1,5 @@
-// An effect that is being played and worked on: its simulation, its past, and reloading it when its files change.
+// A live editing session: an effect, its simulation and its timeline, with hot reloading when the effect's files
+// change.
 #ifndef MOTE_CLI_VIEW_PLAY_SESSION_H
 #define MOTE_CLI_VIEW_PLAY_SESSION_H
 
@@ -7,7 +8,7 @@
 #include "cli/view/play/timeline.h"
 #include "cli/view/scene/view.h"
 
-// It points into itself, so it must not move once begun.
+// A session holds pointers to its own members, so it must not move after session_begin.
 typedef struct Session {
     Scenario scenario;
     EffectFile file;
@@ -16,20 +17,22 @@ typedef struct Session {
     Timeline timeline;
     MoteGlPainter *painter;
     FileWatcher watcher;
-    char *reload_error; // Why the files as they stand could not be loaded, or NULL.
+    char *reload_error; // The reason that the last reload failed, or NULL.
 } Session;
 
-// `scenario`, `file` and `view` are filled in, and there is an OpenGL context. It frames the first few seconds.
+// Starts the simulation, and frames the camera on its first few seconds. The caller must have filled in `scenario`,
+// `file` and `view`, and an OpenGL context must be current.
 void session_begin(Session *session, const BackendChoice *backend);
 void session_end(Session *session);
 
-// Reloads if a file has been saved, and returns whether it tried. After a failure the old effect plays on.
+// Reloads the effect if one of its files has been saved, and returns whether it tried. After a failure the old effect
+// keeps playing.
 bool session_poll_files(Session *session);
-// From step 0, with the parameters as they are.
+// Restarts from step 0. Parameters keep their current values.
 void session_restart(Session *session);
-// Whether the effect has run its course, and nothing is left to wake it.
+// Returns whether the effect has produced something, all instances finished a while ago, and no --send is still due.
 bool session_is_over(const Session *session);
-// Whether any instance has faulted, and if so why.
+// Returns whether any instance has faulted. If so, it fills in `reason`, which may be NULL.
 bool session_fault(const Session *session, MoteError *reason);
 
 #endif

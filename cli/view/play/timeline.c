@@ -1,6 +1,7 @@
-// A simulation's past.
+// Keeps the checkpoints of a timeline, and seeks by replaying from them.
 #include "cli/view/play/timeline.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +12,12 @@ enum { CHECKPOINT_INTERVAL = 15, MAX_CHECKPOINTS = 2400, MAX_BYTES = 512 << 20 }
 
 typedef struct Checkpoint {
     uint64_t step;
-    bool is_edit; // By the host, so that stepping alone does not lead here.
+    bool is_edit; // The state includes an edit by the user, so stepping alone does not reproduce it.
     FileContents snapshot;
 } Checkpoint;
 
 static void drop_checkpoint(Timeline *timeline, size_t index) {
+    assert(index < timeline->count);
     Checkpoint *checkpoint = &timeline->checkpoints[index];
     timeline->bytes -= checkpoint->snapshot.size;
     free(checkpoint->snapshot.data);
@@ -29,6 +31,7 @@ static void drop_checkpoints_from(Timeline *timeline, uint64_t step) {
 }
 
 static void save_checkpoint(Timeline *timeline, bool is_edit) {
+    assert(timeline->count == 0 || timeline->checkpoints[timeline->count - 1].step < timeline->simulation->step);
     MoteWorld *world = timeline->simulation->world;
     size_t size = mote_world_snapshot_size(world);
     while (timeline->count == MAX_CHECKPOINTS || (timeline->count > 0 && timeline->bytes + size > MAX_BYTES)) {
@@ -51,8 +54,9 @@ static void restore_checkpoint(Timeline *timeline, const Checkpoint *checkpoint)
     timeline->simulation->step = checkpoint->step;
 }
 
-// The last one at or before `step`.
+// Returns the last checkpoint at or before `step`, or the first checkpoint if all are later.
 static const Checkpoint *find_checkpoint(const Timeline *timeline, uint64_t step) {
+    assert(timeline->count > 0);
     size_t index = timeline->count - 1;
     while (index > 0 && timeline->checkpoints[index].step > step) {
         index--;

@@ -1,6 +1,7 @@
-// Pictures in memory, and writing them through stb_image_write and libwebp.
+// Encodes bitmaps with stb_image_write and libwebp.
 #include "cli/view/render/bitmap.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 #include <stb_image_write.h>
@@ -17,6 +18,7 @@ enum { CHANNELS = 4, LOSSLESS = 100, MAX_FRAME_MILLISECONDS = (1 << 24) - 1 };
 Bitmap bitmap_create(Extent size) { return (Bitmap){size, allocate((size_t)size.width * size.height, CHANNELS)}; }
 
 void bitmap_paste(Bitmap *bitmap, const Bitmap *part, uint32_t left, uint32_t top) {
+    assert(left + part->size.width <= bitmap->size.width && top + part->size.height <= bitmap->size.height);
     size_t row_size = (size_t)part->size.width * CHANNELS;
     for (size_t y = 0; y < part->size.height; y++) {
         memcpy(bitmap->pixels + ((top + y) * bitmap->size.width + left) * CHANNELS, part->pixels + y * row_size,
@@ -47,7 +49,7 @@ static void import_for_webp(const Bitmap *bitmap, ImageEncoding encoding, WebPPi
     }
     config->lossless = encoding.quality == LOSSLESS;
     config->quality = config->lossless ? config->quality : (float)encoding.quality;
-    config->use_sharp_yuv = 1; // Keeps the colour of sparks that are a pixel wide.
+    config->use_sharp_yuv = 1; // This keeps the colour of sparks that are one pixel wide.
     imported->use_argb = 1;
     imported->width = (int)bitmap->size.width;
     imported->height = (int)bitmap->size.height;
@@ -85,7 +87,8 @@ Animation animation_begin(Extent size, ImageEncoding encoding) {
     Animation animation = {.encoding = encoding};
     if (WebPAnimEncoderOptionsInit(&options)) {
         options.anim_params.bgcolor = encoding.has_alpha ? 0 : 0xff000000;
-        // Whole frames: one that keeps what has nearly not changed leaves ghosts on a dark background.
+        // In a lossy animation every frame is a key frame. A delta frame keeps pixels that have barely changed, which
+        // leaves ghosts on a dark background.
         options.kmax = encoding.quality < LOSSLESS ? 1 : options.kmax;
         animation.encoder = WebPAnimEncoderNew((int)size.width, (int)size.height, &options);
     }
@@ -108,7 +111,7 @@ void animation_add(Animation *animation, const Bitmap *frame, double seconds_sho
     require_encoded(animation, WebPAnimEncoderAdd(animation->encoder, &imported, animation->milliseconds, &config));
     WebPPictureFree(&imported);
 
-    // WebP counts whole milliseconds, so frames differ by one to keep time.
+    // WebP counts whole milliseconds, so frame durations vary by one millisecond to avoid drift.
     animation->seconds += seconds_shown;
     double next = fmax(round(animation->seconds * 1000), animation->milliseconds + 1.0);
     if (next > INT_MAX || next - animation->milliseconds > MAX_FRAME_MILLISECONDS) {

@@ -1,6 +1,7 @@
-// What mote render is to make.
+// Turns the output flags of mote render into a plan.
 #include "cli/view/render/plan.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 
 enum { MAX_TILES = 256, MAX_NUMBER_LENGTH = 100 };
 
-// The first "%d" or "%04d" in a path, or NULL. Any other percent sign is part of the name.
+// Returns the first "%d" or "%04d" in a path, or NULL. Any other percent sign is part of the name.
 static const char *find_number(const char *path) {
     for (const char *at = path; (at = strchr(at, '%')); at++) {
         size_t digits = strspn(at + 1, "0123456789");
@@ -101,7 +102,9 @@ RenderPlan render_plan_parse(const Arguments *arguments, Scenario *scenario) {
 }
 
 uint64_t render_plan_step(const RenderPlan *plan, uint64_t frame) {
+    assert(frame >= 1 && frame <= plan->frame_count);
     uint64_t count = plan->frame_count;
+    // This is skip + ceil(frame * span / count), split up so that the product stays small.
     return plan->skip + frame * (plan->span / count) + (frame * (plan->span % count) + count - 1) / count;
 }
 

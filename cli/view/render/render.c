@@ -1,4 +1,7 @@
 // mote render: draws an effect to pictures, with no display.
+//
+// The camera holds still, so it must be placed before the first frame is drawn. Unless the flags place it fully, a
+// first pass simulates every frame to frame the particles, and a second pass simulates again to draw them.
 #include <stdlib.h>
 
 #include "cli/simulation/backend_flags.h"
@@ -16,8 +19,8 @@ typedef struct RenderJob {
     BackendChoice backend;
     EffectFile file;
     RenderPlan plan;
-    View view;   // Its size is that of one frame.
-    Extent size; // Of a file.
+    View view;   // The view's size is that of one frame.
+    Extent size; // The size of a whole output picture, which for a sheet holds many frames.
     ImageEncoding encoding;
 
     Simulation simulation;
@@ -34,7 +37,7 @@ static void parse_view(RenderJob *job, const Arguments *arguments) {
     bool is_sheet = job->plan.kind == RENDER_SHEET;
     job->view = view_default();
     if (is_sheet) {
-        // A flipbook is a texture: whoever draws it adds the glow.
+        // A flipbook is used as a texture, so bloom and tone mapping are left to whoever draws it.
         job->view.size = (Extent){default_side(tiles.width), default_side(tiles.height)};
         job->view.look = (MoteGlLook){.tone = MOTE_GL_TONE_CLIP};
     }
@@ -73,8 +76,8 @@ static void simulate_to(RenderJob *job, uint64_t step) {
     }
 }
 
-// The camera holds still, so it must know every frame before it draws the first: those of a run that writes only some,
-// too. Leaves a simulation that has not passed the first frame to write.
+// Places the camera to see every frame, including those that --frames leaves out, so that separately rendered parts
+// match. Afterwards the simulation has not passed the first frame to write.
 static void frame_all(RenderJob *job) {
     const RenderPlan *plan = &job->plan;
     const View *view = &job->view;

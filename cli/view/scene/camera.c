@@ -1,11 +1,12 @@
-// A camera that circles a point. It works in doubles, in which no finite particle overflows.
+// An orbit camera. It computes in doubles, so that no finite particle position overflows.
 #include "cli/view/scene/camera.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #define DEGREE (M_PI / 180)
-#define NEAR_PLANE 0.01 // Of the distance.
+#define NEAR_PLANE 0.01 // The distance to the near plane, as a fraction of the distance to the target.
 
 CameraAxes camera_axes(const Camera *camera) {
     double sin_yaw = sin(camera->yaw * DEGREE);
@@ -42,6 +43,7 @@ void camera_pan(Camera *camera, double right, double up) {
 }
 
 void camera_matrices(const Camera *camera, double aspect, float view[16], float projection[16]) {
+    assert(aspect > 0);
     CameraAxes axes = camera_axes(camera);
     memset(view, 0, 16 * sizeof(float));
     for (int row = 0; row < 3; row++) {
@@ -57,7 +59,7 @@ void camera_matrices(const Camera *camera, double aspect, float view[16], float 
     projection[0] = (float)(scale / aspect);
     projection[5] = (float)scale;
     if (camera->fov > 0) {
-        // There is no far plane. A little is taken off, so that rounding cannot put anything behind it.
+        // The far plane is at infinity. The factor is just short of -1, so that rounding cannot clip anything.
         projection[10] = -0.999999f;
         projection[11] = -1;
         projection[14] = (float)(-2 * NEAR_PLANE * camera->distance);

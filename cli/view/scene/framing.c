@@ -1,4 +1,8 @@
-// Finding the nearest place from which a camera sees all of some particles.
+// Frames particles with supporting planes.
+//
+// The camera's direction is fixed, so the normals of the frustum's sides are known in advance. It is enough to keep the
+// farthest extent of the particles along each normal, which takes constant memory for any number of frames. The nearest
+// camera position then follows from where opposite sides meet.
 #include "cli/view/scene/framing.h"
 
 #include <math.h>
@@ -8,18 +12,18 @@
 #include "mote/streams.h"
 
 #define MARGIN 1.1
-#define MAX_OFFSET 1e30 // The camera's own numbers must fit in floats.
+#define MAX_OFFSET 1e30 // Offsets are clamped so that the camera's matrices fit in floats.
 
-// A particle's own axes, and then its position.
+// The columns are a particle's three axes, and then its position.
 typedef struct ParticleTransform {
     float columns[4][3];
 } ParticleTransform;
 
 static const ParticleTransform IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
-enum { FIRST_SIDE = 6 };
+enum { FIRST_SIDE = 6 }; // The index of the first plane that is a side of the frustum.
 
-// Planes come in pairs, which face along an axis of the camera and against it.
+// Planes come in pairs, which face along an axis of the camera and against that axis.
 Framing framing_begin(const Camera *camera, double aspect) {
     double slope = camera_slope(camera) / MARGIN;
     Framing framing = {camera_axes(camera), .slopes = {slope * aspect, slope}};
@@ -39,7 +43,7 @@ static double along(const double normal[3], const float v[3]) {
     return normal[0] * v[0] + normal[1] * v[1] + normal[2] * v[2];
 }
 
-// `shape` is in the particle's own space.
+// Pushes the planes out to contain the box `shape`, which is in the particle's local space.
 static void add_box(Framing *framing, const ParticleTransform *transform, const MoteBounds *shape) {
     for (int plane = 0; plane < FRAMING_PLANES; plane++) {
         double offset = along(framing->normals[plane], transform->columns[3]);
@@ -48,7 +52,7 @@ static void add_box(Framing *framing, const ParticleTransform *transform, const 
             offset += length * (length > 0 ? shape->max[axis] : shape->min[axis]);
         }
         if (!isfinite(offset)) {
-            return; // Every plane sees the same numbers, so this is the first.
+            return; // A value that is not finite spoils every plane, so no plane has been moved yet.
         }
         if (offset > framing->offsets[plane]) {
             framing->offsets[plane] = fmin(fmax(offset, -MAX_OFFSET), MAX_OFFSET);
@@ -56,6 +60,7 @@ static void add_box(Framing *framing, const ParticleTransform *transform, const 
     }
 }
 
+// Returns the local bounds of what the renderer draws for one particle.
 static MoteBounds shape_of(const MoteEffect *effect, uint32_t renderer) {
     MoteRendererKind kind = mote_effect_renderer(effect, renderer)->kind;
     if (kind != MOTE_RENDER_MESHES) {
@@ -76,7 +81,7 @@ static MoteBounds shape_of(const MoteEffect *effect, uint32_t renderer) {
     return shape;
 }
 
-// What keeps a renderer from being packed keeps it from being drawn, and is reported then.
+// Errors are ignored here. A renderer that cannot be packed cannot be drawn either, and drawing reports the error.
 static void add_renderer(Framing *framing, const Simulation *simulation, uint32_t renderer) {
     MoteRecordLayout layout = {&(MoteField){.stream = "Transform.Columns"}, .field_count = 1};
     MotePackDesc desc = {simulation->effect, renderer, .layout = &layout};
@@ -115,7 +120,7 @@ void framing_add(Framing *framing, const Simulation *simulation) {
     }
 }
 
-// How far the farther of two planes is from `middle`.
+// Returns the distance from `middle` to the farther of two opposite planes.
 static double half_width(const double offsets[2], double middle) {
     return fmax(offsets[0] - middle, offsets[1] + middle);
 }
@@ -124,10 +129,11 @@ static double middle_of(const double offsets[2]) { return (offsets[0] - offsets[
 
 void framing_apply(const Framing *framing, const float *target, Camera *camera) {
     Framing filled = *framing;
+    // With no particles, the camera frames a box around the origin.
     if (isinf(filled.offsets[0])) {
         add_box(&filled, &IDENTITY, &(MoteBounds){{-1, -1, -1}, {1, 1, 1}});
     }
-    // All along the camera's own axes.
+    // The coordinates below are along the camera's axes.
     const double *sides[] = {&filled.offsets[FIRST_SIDE], &filled.offsets[FIRST_SIDE + 2]};
     double middle[3];
     for (size_t axis = 0; axis < 3; axis++) {
@@ -143,7 +149,8 @@ void framing_apply(const Framing *framing, const float *target, Camera *camera) 
     double distance = fmax(fmax(needed[RIGHT], needed[UP]), camera->fov > 0 ? MARGIN * camera->depth_radius : 0);
     camera->distance = distance > 0 ? distance : 1;
 
-    // The sides tell where the middle appears from close by, and the box from afar. Only spare room is used.
+    // The frustum's sides give the apparent centre from close by, and the box gives it from afar. The aim shifts
+    // towards the box's centre only as far as every particle stays in view.
     for (int axis = RIGHT; axis <= UP; axis++) {
         double spare = (camera->distance - needed[axis]) * filled.slopes[axis];
         double shift = (middle[axis] - aim[axis]) * (1 - needed[axis] / camera->distance);

@@ -1,6 +1,7 @@
-// How play and render look at an effect.
+// Parses the view flags, and draws a simulation through mote-gl.
 #include "cli/view/scene/view.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #include "cli/support/numbers.h"
 #include "cli/support/report.h"
 
-enum { MAX_IMAGE_SIDE = 16383, MAX_SAMPLES = 64 }; // A side can be no longer in WebP.
+enum { MAX_IMAGE_SIDE = 16383, MAX_SAMPLES = 64 }; // WebP allows no longer side than MAX_IMAGE_SIDE.
 
 View view_default(void) {
     return (View){
@@ -40,6 +41,7 @@ static float flag_number(const Arguments *arguments, const char *name, float min
     return value;
 }
 
+// Parses an sRGB colour such as "#336699" into linear components.
 static bool parse_hex_color(const char *text, float color[3]) {
     text += *text == '#';
     if (strlen(text) != 6 || strspn(text, "0123456789abcdefABCDEF") != 6) {
@@ -141,7 +143,7 @@ static bool has_material(const MoteEffect *effect, const char *name) {
     return found;
 }
 
-// Adds its text to `sources`.
+// Appends the text of the file to `sources`.
 static bool read_material(const char *path, StringList *sources, MoteError *error) {
     FileContents contents;
     MoteError reason;
@@ -155,6 +157,7 @@ static bool read_material(const char *path, StringList *sources, MoteError *erro
 }
 
 MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error) {
+    assert(view->material_names.count == view->material_paths.count);
     size_t count = view->material_names.count;
     MoteGlMaterial *materials = allocate(count, sizeof *materials);
     StringList sources = {0};

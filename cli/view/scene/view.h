@@ -1,4 +1,4 @@
-// How play and render look at an effect: the flags that they share, and drawing by them.
+// The settings that mote play and mote render share (picture size, look, camera and materials), and drawing with them.
 #ifndef MOTE_CLI_VIEW_SCENE_VIEW_H
 #define MOTE_CLI_VIEW_SCENE_VIEW_H
 
@@ -14,33 +14,33 @@ typedef struct View {
     Extent size;
     uint32_t samples;
     MoteGlLook look;
-    MoteForm form;
+    MoteForm form; // Instanced or expanded drawing.
     StringList material_names;
-    StringList material_paths;
+    StringList material_paths; // The GLSL file for each entry of `material_names`.
 
     Camera camera;
-    double zoom;
-    VectorFlag position;
-    VectorFlag target;
+    double zoom;         // The factor by which the framed distance is divided.
+    VectorFlag position; // The value of --camera.
+    VectorFlag target;   // The value of --look-at.
 } View;
 
-// The defaults of all but a sheet.
+// Returns the default settings. A flipbook sheet overrides some of them.
 View view_default(void);
-// Changes what the flags name. It reads no file.
+// Overrides the settings that the flags give. It reads no file.
 void view_parse(View *view, const Arguments *arguments);
 void view_release(View *view);
 
-// A flag's "640x360", each from 1 to `max`; or `fallback` if it was not given.
+// Parses a flag such as "640x360", with each side from 1 to `max`. Returns `fallback` if the flag was not given.
 Extent flag_size(const Arguments *arguments, const char *name, uint32_t max, Extent fallback);
 
-// For the camera's angles and the picture's shape as they are.
+// Begins a framing for the camera's current angles and the picture's current shape.
 Framing view_begin_framing(const View *view);
-// Places the camera by the flags, and where they are silent, by the framing.
+// Places the camera. The flags take precedence, and the framing decides whatever they leave open.
 void view_frame(View *view, const Framing *framing);
 
-// The rest need an OpenGL context.
+// The functions below need a current OpenGL context.
 
-// Reads the materials afresh. NULL on failure.
+// Reads the material files again on every call. Returns NULL on failure.
 MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error);
 MoteGlFilm *view_create_film(const View *view);
 // Draws all instances onto the film.

@@ -1,4 +1,4 @@
-// An OpenGL 3.3 context, from SDL.
+// Creates an OpenGL 3.3 context through SDL.
 #include "cli/view/window/display.h"
 
 #include <stdlib.h>
@@ -25,7 +25,8 @@ static bool try_context(Display *display, const char *title, int width, int heig
     return display->context != NULL;
 }
 
-// Where SDL finds no display it settles for one of these, and a window would play to nobody.
+// Returns whether SDL found no display and fell back on a driver that shows nothing. A driver that the user asked for
+// is accepted.
 static bool is_headless_fallback(const Sdl *sdl) {
     const char *driver = sdl->get_current_video_driver();
     const char *asked = getenv("SDL_VIDEODRIVER");
@@ -51,7 +52,8 @@ Display display_open_window(const char *title, uint32_t width, uint32_t height) 
 Display display_open_hidden(void) {
     Display display = {.sdl = sdl_load()};
     const Sdl *sdl = &display.sdl;
-    sdl->set_hint(SDL_HINT_NO_SIGNAL_HANDLERS, "1"); // Nothing would read the event that an interruption became.
+    // SDL would turn an interruption into an event, which nothing here reads.
+    sdl->set_hint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (sdl->video_init("offscreen") == 0 && try_context(&display, "", 1, 1, SDL_WINDOW_HIDDEN)) {
         return display;
     }

@@ -1,4 +1,5 @@
-// An OpenGL 3.3 context, with a window on the screen or without. Where there can be none, these say what to install.
+// An OpenGL 3.3 context, with a visible window or a hidden one. If no context can be created, the command exits with a
+// message that says what to install.
 #ifndef MOTE_CLI_VIEW_WINDOW_DISPLAY_H
 #define MOTE_CLI_VIEW_WINDOW_DISPLAY_H
 
@@ -12,7 +13,8 @@ typedef struct Display {
 
 Display display_open_window(const char *title, uint32_t width, uint32_t height);
 Display display_open_hidden(void);
-// The window stays until the process ends: SDL would unload the driver with it, which then leaks what it holds.
+// Deletes the context. The window stays until the process ends, because destroying it would make SDL unload the driver,
+// which then leaks what it holds.
 void display_close(Display *display);
 
 #endif

@@ -1,6 +1,7 @@
-// The letters of the player's window, through stb_truetype and stb_easy_font.
+// Rasterises the glyph atlas with stb_truetype, or with stb_easy_font if no system font is found.
 #include "cli/view/window/font.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stb_easy_font.h>
 #include <stb_truetype.h>
@@ -20,6 +21,7 @@ static const char *const FONT_FILES[] = {
 };
 
 static uint8_t *pixel_of(const Font *font, int glyph, int x, int y) {
+    assert(glyph >= 0 && glyph < GLYPH_COUNT && x < font->width && y < font->height);
     return &font->coverage[(y * GLYPH_COUNT + glyph) * font->width + x];
 }
 

@@ -1,4 +1,5 @@
-// Text and plain boxes over the picture, as one instanced draw.
+// Draws the overlay with one instanced call, in which every glyph and every rectangle is a quad. The vertex shader
+// gives a SOLID quad a negative texture coordinate, which the fragment shader treats as full coverage.
 #include "cli/view/window/overlay.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ enum { SOLID = -1 };
 
 typedef struct Quad {
     Rect rect;
-    int glyph; // Or SOLID.
+    int glyph; // The index of a cell in the atlas, or SOLID.
     uint32_t color;
 } Quad;
 

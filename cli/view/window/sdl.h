@@ -1,5 +1,5 @@
-// SDL, loaded when it is first needed. It brings some fifty libraries with it, so linking it would slow the start of
-// every command, and stop them all on a machine that lacks one.
+// A table of SDL's functions, loaded at run time. SDL depends on some fifty libraries, so linking it would slow the
+// start of every subcommand, and stop them all on a machine that lacks one of those libraries.
 #ifndef MOTE_CLI_VIEW_WINDOW_SDL_H
 #define MOTE_CLI_VIEW_WINDOW_SDL_H
 
@@ -29,7 +29,7 @@ typedef struct Sdl {
 #undef DECLARE
 } Sdl;
 
-// It stays loaded. Where it is missing, this says what to install.
+// Loads SDL for the rest of the process. If SDL is missing, the command exits with a message that says what to install.
 Sdl sdl_load(void);
 
 #endif

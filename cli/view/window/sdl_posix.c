@@ -22,7 +22,7 @@ static void *require_loaded(void *address) {
 Sdl sdl_load(void) {
     void *library = require_loaded(dlopen(LIBRARY, RTLD_LAZY));
     Sdl sdl;
-    // ISO C has no cast from an object's pointer to a function's.
+    // ISO C cannot cast an object pointer to a function pointer, so the address is copied.
 #define LOAD(member, function)                                                                                         \
     memcpy(&sdl.member, &(void *){require_loaded(dlsym(library, #function))}, sizeof(void *));
     SDL_FUNCTIONS(LOAD)
