@@ -1,4 +1,4 @@
-// The rows about other costs than the usual step: the slowest steps, memory, compiling and loading.
+// The rows about costs other than the typical step: the slowest steps, memory, compiling and loading.
 #define _POSIX_C_SOURCE 200809L
 
 #include <glob.h>
@@ -8,8 +8,8 @@
 
 #include "bench/bench.h"
 
-// The same steps are replayed from a snapshot, and each counts with its best time. Otherwise the slowest would be
-// whichever the system had interrupted.
+// Measures the slowest step relative to the median. The same steps are replayed from a snapshot, and each step counts
+// with its best time. Otherwise the slowest would be whichever step the system had interrupted.
 static void measure_slowest_step(const void *scene, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
     enum { STEPS = 100, UNTIMED_STEPS = 10, REPLAYS = 3 };
     MoteError error;
@@ -61,7 +61,8 @@ static void measure_memory(const void *scene, MoteIsa isa, double *figures, int 
 
 // Compiling and loading
 
-// Gives every PNG as one texel of TGA, and any other file as it is. `context` is room for FILE_BYTES.
+// open_without_textures supplies every PNG as a TGA of one texel, and any other file unchanged. Its `context` is a
+// buffer of FILE_BYTES.
 enum { FILE_BYTES = 1 << 20 };
 
 static bool open_without_textures(void *context, const char *path, const void **contents, size_t *size,
@@ -82,6 +83,7 @@ static bool open_without_textures(void *context, const char *path, const void **
     return true;
 }
 
+// Something to time for each example, and the file callbacks to compile the example with.
 typedef struct TimedJob {
     double (*time)(const MoteCompileDesc *source, MoteIsa isa);
     MoteFiles files;
@@ -96,7 +98,7 @@ static double time_compiling(const MoteCompileDesc *source, MoteIsa isa) {
     return seconds;
 }
 
-// Up to where the first instance could be made, so with the planning.
+// Times everything up to the point where the first instance could be created, including the back end's preparation.
 static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
     MoteError error;
     MoteBytes bytes = bench_compile(source);
@@ -139,7 +141,7 @@ static void measure_slowest_example(const void *context, MoteIsa isa, double *fi
     globfree(&found);
 }
 
-// An effect of `count` statements, each of which needs the one before.
+// This workload builds and loads a generated effect of `count` lines, each of which depends on the line before.
 
 typedef struct GeneratedSource {
     char *text;

@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
         fputs(USAGE, stderr);
         return 2;
     }
-    // The hand-written code is AVX2, so the interpreter is also shown with no more than that.
+    // The baselines use AVX2, so a second column shows the interpreter limited to AVX2.
     if (mote_isa_is_supported(MOTE_ISA_AVX512)) {
         bench.isas[bench.isa_count++] = MOTE_ISA_AVX2;
     }

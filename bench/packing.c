@@ -1,4 +1,5 @@
-// Packing render streams: the player's side of the rows against hand-written code, and what each way of packing costs.
+// Benchmarks of packing render streams: the player's side of the comparison with the baseline, and the cost of each
+// kind of packing.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +71,7 @@ void bench_expect_records(Workload packer, const void *records, size_t count) {
 
 typedef struct PackCase {
     const char *name;
-    uint32_t renderer; // Of bench/scenes/drawn.mote.
+    uint32_t renderer; // The index of a renderer in bench/scenes/drawn.mote.
     uint32_t instances;
     const MoteRecordLayout *layout;
 } PackCase;

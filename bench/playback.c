@@ -1,4 +1,4 @@
-// Worlds for the benchmarks to play.
+// Creates and steps the worlds that the benchmarks time.
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,7 +90,8 @@ void playback_step(Playback *playback) {
 
 void playback_destroy(Playback *playback) {
     MoteError error;
-    require(!mote_instance_fault(playback->world, playback->instance, &error), &error); // It would have been quick.
+    // A faulted instance does no work, so its timings would be meaningless.
+    require(!mote_instance_fault(playback->world, playback->instance, &error), &error);
     mote_world_destroy(playback->world);
     mote_backend_destroy(playback->backend);
     mote_effect_destroy(playback->effect);

@@ -7,7 +7,7 @@
 
 enum { INSTANCES = 10000 };
 
-// Into a world that has held as many before, as in a game that is under way.
+// Times creating instances in a world that has held as many before, as in a game that is under way.
 static void measure_creating(const void *context, MoteIsa isa, double *figures, int rounds, char note[NOTE_SIZE]) {
     Playback *playback = playback_create(context, isa);
     MoteInstance *instances = bench_allocate(INSTANCES, sizeof *instances);

@@ -1,4 +1,5 @@
-// The rows that set the player against itself: with more threads, more work, or the same effect written another way.
+// The rows that compare the player with itself: with more threads, with more work, or with the same effect written
+// another way.
 #include "bench/bench.h"
 
 static void compare(Bench *bench, const char *name, double target, Scene measured, Scene base) {

@@ -1,6 +1,7 @@
-// Times subjects, and prints the rows of the table.
+// Times workloads, and prints the rows of the table.
 #define _POSIX_C_SOURCE 200809L
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +9,11 @@
 
 #include "bench/bench.h"
 
-// Long enough for the clock and for a cache to fill, and short enough that both sides meet the same noise.
+// A sample is long enough for the clock's resolution and for the caches to fill, and short enough that both sides meet
+// the same noise.
 static const double SAMPLE_SECONDS = 0.01;
 
-// A turn is a whole number of these, so that it has its share of the steps in which holes are closed.
+// A sample is a multiple of this many steps, so that it has its fair share of the steps that compact.
 enum { CYCLE_STEPS = 8 };
 
 double bench_seconds(void) {
@@ -27,6 +29,7 @@ static int compare(const void *a, const void *b) {
 }
 
 double bench_quantile(double *values, int count, double fraction) {
+    assert(count > 0 && fraction >= 0 && fraction <= 1);
     qsort(values, (size_t)count, sizeof *values, compare);
     return values[(int)(fraction * (count - 1) + 0.5)];
 }
@@ -49,6 +52,7 @@ static void print_heading(const Bench *bench) {
 }
 
 void bench_figure(Bench *bench, const char *name, double target, Measure *measure, const void *context) {
+    assert(bench->rounds <= MAX_ROUNDS);
     if (!bench_is_selected(bench, name)) {
         return;
     }
@@ -76,7 +80,7 @@ void bench_figure(Bench *bench, const char *name, double target, Measure *measur
     }
 }
 
-// The seconds of one step. One that is not timed comes first, to fill the caches.
+// Returns the mean duration of a run, in seconds. An untimed run comes first, to fill the caches.
 static double time_runs(Workload workload, int count) {
     workload.run(workload.state);
     double start = bench_seconds();
@@ -90,7 +94,7 @@ static void measure_ratio(const void *context, MoteIsa isa, double *figures, int
     const Ratio *row = context;
     Workload measured = row->measured.make(&row->measured.scene, isa);
     Workload base = row->base.make(&row->base.scene, isa);
-    // Both take the same steps, since a scene may change as it plays.
+    // Both sides take the same number of steps, since a scene may change as it plays.
     double first = time_runs(measured, 1) + time_runs(base, 1);
     int count = CYCLE_STEPS * (1 + (int)(2 * SAMPLE_SECONDS / first / CYCLE_STEPS));
     double times[2][MAX_ROUNDS];

@@ -1,4 +1,5 @@
-// The scenes by hand that are one loop of arithmetic: the attractor, the N bodies, the smoke and the diffusion.
+// The hand-written baselines that are plain loops of arithmetic: the attractor, the N bodies, the smoke and the
+// diffusion.
 #include "bench/hand/columns.h"
 
 // examples/attractor.mote
@@ -11,7 +12,8 @@ static inline Lf3 aizawa(Lf3 p) {
                      0.1F * p.z * xx * p.x};
 }
 
-// Each slope needs the one before, so several vectors take each of them in turn, to keep the processor busy.
+// Integrates by fourth-order Runge-Kutta. Each slope depends on the one before, so several vectors are interleaved to
+// hide the latency.
 __attribute__((flatten)) static void step_attractor(void *state) {
     enum { INTERLEAVE = 4 };
     HandColumns columns = *(HandColumns *)state;

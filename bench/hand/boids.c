@@ -1,19 +1,21 @@
-// examples/boids.mote by hand. It takes two liberties that the player may not: its grid has bounds, and a bird's
-// neighbours are summed eight at a time rather than in order, so the last bits differ.
+// The hand-written baseline of examples/boids.mote, with a uniform grid that is built by counting sort.
+//
+// It takes two liberties that the player may not. Its grid is bounded, and it sums a bird's neighbours eight at a time
+// instead of in order, so the last bits differ.
 #include <stdlib.h>
 
 #include "bench/hand/columns.h"
 
-// After the birds' own six: the same sorted by cell, then each bird's steering.
+// The six columns of position and velocity are followed by their copies in cell order, and then by the steering.
 enum { SORTED = VELOCITY_Z + 1, STEER = 2 * SORTED, COLUMNS = STEER + 3 };
 
 typedef struct Flock {
     HandColumns columns;
-    float half_extent; // Half the side of the sky.
-    uint32_t side;     // Cells along it, with room for strays and an empty border.
-    uint32_t *cells;   // By bird.
-    uint32_t *birds;   // By sorted row.
-    uint32_t *starts;  // By cell: its first sorted row.
+    float half_extent; // Half the side of the cube that the birds are steered into.
+    uint32_t side;     // The number of cells along each axis, including a margin for strays and an empty border.
+    uint32_t *cells;   // The cell of each bird.
+    uint32_t *birds;   // The bird in each sorted row.
+    uint32_t *starts;  // The first sorted row of each cell.
 } Flock;
 
 static inline Lf clamp(Lf value, float low, float high) {
@@ -57,6 +59,8 @@ typedef struct NeighborSums {
 
 static inline Lf masked(Li mask, Lf value) { return lane_from_bits(lane_bits(value) & mask); }
 
+// Adds one vector of candidates, starting at `row`. Lanes at or past `end`, and birds that are too far away, are masked
+// out.
 static inline void add_neighbors(NeighborSums *sums, float *const *sorted, Lf3 position, uint32_t row, uint32_t end) {
     Lf3 d = sub3(load3(sorted + X, row), position);
     Lf d2 = dot3(d, d);

@@ -1,11 +1,11 @@
-// The columns of hand-written scenes, and how they are checked against the player's.
+// Allocates the columns of the hand-written baselines, and checks them against the player's results.
 #include "bench/hand/columns.h"
 
 #include <stdlib.h>
 
 void columns_allocate(HandColumns *columns, int width, size_t capacity) {
     enum { MARGIN = 64, PAGE = 1024 };
-    // Each begins at another place in its page, so that they do not share cache sets.
+    // Each column begins at a different offset in its page, so that the columns do not share cache sets.
     size_t stride = (capacity + MARGIN + PAGE - 1) / PAGE * PAGE + 80;
     columns->memory = bench_allocate(MARGIN + (size_t)width * stride, sizeof(float));
     for (int c = 0; c < width; c++) {

@@ -1,4 +1,4 @@
-// What the hand-written scenes share: their columns, and AVX2 vectors with C's operators.
+// What the hand-written baselines share: structure-of-arrays storage, and AVX2 vectors with C's operators.
 #ifndef MOTE_BENCH_HAND_COLUMNS_H
 #define MOTE_BENCH_HAND_COLUMNS_H
 
@@ -8,24 +8,25 @@
 
 enum { X, Y, Z, VELOCITY_X, VELOCITY_Y, VELOCITY_Z, MAX_COLUMNS = 16 };
 
-// Columns may be read and written a few vectors past either end.
+// Each column is padded, so it may be read and written a few vectors past either end.
 typedef struct HandColumns {
     float *at[MAX_COLUMNS];
-    size_t count;
+    size_t count; // The number of rows in use.
     float *memory;
 } HandColumns;
 
 void columns_allocate(HandColumns *columns, int width, size_t capacity);
-// Releases a state that begins with its Columns.
+// Releases a workload state whose first member is its HandColumns.
 void columns_destroy(void *state);
 
-// An attribute of the table of the player's scene, in the columns from `first` on.
+// These two copy an attribute from the playback into the columns from `first` on, and check those columns against it.
 void columns_copy(HandColumns *columns, int first, const Playback *playback, const char *name);
 void columns_expect(const HandColumns *columns, int first, const Playback *playback, const char *name, float tolerance);
 
-// Starts from the Position of the player's particles, and from their Velocity if `width` has room for it.
+// Allocates `width` columns, and copies the playback's Position into them, and its Velocity if there are enough
+// columns.
 void columns_copy_particles(HandColumns *columns, int width, const Playback *playback);
-// Steps both, checks Position, and destroys `playback`.
+// Steps both the baseline and the playback, checks that their positions agree, and destroys the playback.
 Workload columns_check_step(void *state, void (*step)(void *), Playback *playback, float tolerance);
 
 static inline Lf load(const float *from) { return _mm256_loadu_ps(from); }

@@ -1,5 +1,5 @@
-// examples/fountain.mote by hand. Particles keep their order, as in the player, but the dead stay where they are and
-// are only squeezed out every few steps: whoever draws them can tell by Age and Lifetime.
+// The hand-written baseline of examples/fountain.mote. Particles keep their order, as in the player. Dead particles
+// stay as tombstones, which Age and Lifetime identify, until a compaction every few steps removes them.
 #include <stdlib.h>
 
 #include "bench/hand/columns.h"
@@ -8,11 +8,11 @@ enum { AGE = VELOCITY_Z + 1, LIFETIME, ALPHA, WIDTH, COLUMNS, COMPACTION_INTERVA
 
 typedef struct Fountain {
     HandColumns columns;
-    double rate;            // Births in a step,
-    double spawn_remainder; // and the part of one that is left over.
+    double rate;            // The number of births in a step.
+    double spawn_remainder; // The fraction of a birth that is carried to the next step.
     uint32_t born;
     uint32_t steps;
-    float *records; // If it is packed.
+    float *records; // The output buffer, in the baseline that also packs.
     size_t record_count;
 } Fountain;
 
@@ -42,7 +42,7 @@ static inline Lf3 compact3(Lf3 value, uint32_t alive) {
     return (Lf3){compact(value.x, alive), compact(value.y, alive), compact(value.z, alive)};
 }
 
-// Returns how many are left.
+// Updates the particles and compacts them in one pass. Returns the number of survivors.
 static inline size_t fall_and_compact(float *const *at, size_t count) {
     size_t kept = 0;
     store(at[LIFETIME] + count, lane_float(-1));
@@ -102,7 +102,7 @@ Workload hand_fountain(const Scene *scene, MoteIsa isa) {
     columns_copy(columns, AGE, playback, "Age");
     columns_copy(columns, LIFETIME, playback, "Lifetime");
 
-    // Its random numbers are its own, so only the old particles can be compared.
+    // The baseline has its own random numbers, so only particles that were already alive can be compared.
     columns->count = fall_and_compact(columns->at, columns->count);
     playback_step(playback);
     columns_expect(columns, X, playback, "Position", 0);
@@ -112,11 +112,12 @@ Workload hand_fountain(const Scene *scene, MoteIsa isa) {
     return (Workload){fountain, step, columns_destroy};
 }
 
-// Packing the records of bench_packer: position, size, rotation, colour as bytes, and frame.
+// The code below packs the same records as bench_packer: position, size, rotation, colour as bytes, and frame.
 
 enum { RECORD_FLOATS = 8, CACHED_RECORDS = 100000 };
 
-// Records k and k + 4 have a half each in vector k.
+// Transposes four columns. Vector k receives the four values of record k in its low half, and of record k + 4 in its
+// high half.
 static inline void transpose(Lf quads[4], Lf a, Lf b, Lf c, Lf d) {
     Lf low_ab = _mm256_unpacklo_ps(a, b);
     Lf low_cd = _mm256_unpacklo_ps(c, d);
@@ -128,8 +129,8 @@ static inline void transpose(Lf quads[4], Lf a, Lf b, Lf c, Lf d) {
     quads[3] = _mm256_shuffle_ps(high_ab, high_cd, 0xee);
 }
 
-// Returns the end of the records. Where `streaming`, they go past the cache, and the dead are passed by with a branch;
-// otherwise the dead are written over.
+// Packs the live particles, and returns the end of the records. With `streaming`, non-temporal stores bypass the cache
+// and a branch skips dead particles. Otherwise the next record overwrites that of a dead particle.
 static inline float *pack_drops(float *const *at, size_t count, float *to, bool streaming) {
     store(at[LIFETIME] + count, lane_float(-1));
     for (size_t i = 0; i < count; i += LANE_COUNT) {

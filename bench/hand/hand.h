@@ -1,6 +1,8 @@
-// The scenes written by hand in AVX2, with the same arithmetic as the effects and so without fused multiply-adds.
+// The baselines, which are hand-written in AVX2. They do the same arithmetic as the effects, and so use no fused
+// multiply-add.
 //
-// Each starts from the state of the player's scene, takes one step beside it, and ends the program unless they agree.
+// Each baseline starts from the state of the player's scene and takes one step beside the player. It ends the program
+// unless the two agree.
 #ifndef MOTE_BENCH_HAND_HAND_H
 #define MOTE_BENCH_HAND_HAND_H
 

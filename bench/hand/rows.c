@@ -1,7 +1,7 @@
-// The rows that set the player against hand-written code.
+// The rows that compare the player with the hand-written baselines.
 #include "bench/hand/hand.h"
 
-enum { WARM_UP = 200 }; // Steps until a fountain has as many deaths as births.
+enum { WARM_UP = 200 }; // After this many steps, a fountain has as many deaths as births.
 
 static void compare(Bench *bench, const char *name, double target, WorkloadFactory *hand, Scene scene) {
     bench_ratio(bench, &(Ratio){name, target, {bench_player, scene}, {hand, scene}});

@@ -9,7 +9,7 @@
 
 #include "bench/bench.h"
 
-enum { COLUMNS = 11, STRIP = 16, GROUP = 256 }; // The first two are as in hand.cl.
+enum { COLUMNS = 11, STRIP = 16, GROUP = 256 }; // COLUMNS and STRIP must match hand.cl.
 enum { ATTRACT, GIVE_BIRTH, MARK_SURVIVORS, PREFIX_SUM, FALL, KERNEL_COUNT };
 enum { FRONT, BACK, MARKS, OFFSETS, BUFFER_COUNT };
 
@@ -19,11 +19,11 @@ struct HandKernels {
     cl_program program;
     cl_kernel kernels[KERNEL_COUNT];
     cl_mem buffers[BUFFER_COUNT];
-    uint32_t stride;
+    uint32_t stride; // The distance between columns, in floats.
     uint32_t count;
     uint32_t born;
-    uint32_t rate;          // The fountain's births a second,
-    double spawn_remainder; // and the part of one that is left over.
+    uint32_t rate;          // The fountain's births in a second.
+    double spawn_remainder; // The fraction of a birth that is carried to the next step.
 };
 
 static void check(cl_int status, const char *operation) {
@@ -82,7 +82,8 @@ HandKernels *hand_create(const char *backend_name, uint32_t count) {
     build_kernels(hand);
 
     hand->rate = count / 2;
-    hand->stride = (count / GROUP * 5 / 4 + 2 * STRIP) * GROUP + STRIP; // Columns share no cache sets.
+    // The padding keeps the columns in different cache sets.
+    hand->stride = (count / GROUP * 5 / 4 + 2 * STRIP) * GROUP + STRIP;
     for (int i = 0; i < BUFFER_COUNT; i++) {
         size_t size = sizeof(float) * hand->stride * (i <= BACK ? COLUMNS : 1);
         hand->buffers[i] = clCreateBuffer(hand->context, CL_MEM_READ_WRITE, size, NULL, &status);

@@ -2,7 +2,7 @@
 // does, and the fountain keeps its particles in order. Column c of particle i is at c * stride + i.
 #pragma OPENCL FP_CONTRACT OFF
 
-// Not float3, which keeps a processor's driver from running work-items side by side.
+// This replaces float3, which keeps a CPU driver from vectorising across work-items.
 typedef struct Point {
     float x, y, z;
 } Point;
@@ -56,8 +56,8 @@ kernel void give_birth(global float *restrict columns, uint stride, uint count, 
     }
 }
 
-// The rest has a work-item for each strip. Who will survive is found first, so that a particle can be moved as it
-// falls.
+// The kernels below do stream compaction, with a work-item for each strip of 16 particles. The survivors are marked
+// first, so that each particle can be moved to its new row while it is updated.
 
 #define LOAD(column) vload16(strip, columns + (size_t)(column)*stride)
 #define STORE(column, values) store_marked(to + (size_t)(column)*stride + offsets[strip], marks[strip], values)
@@ -73,7 +73,8 @@ kernel void mark_survivors(global const float *restrict columns, uint stride, ui
     marks[strip] = four.x | four.y | four.z | four.w;
 }
 
-// Gives each strip its first row, and leaves the total after the last. One work-item does it all.
+// Computes each strip's first row by an exclusive prefix sum, and stores the total after the last. One work-item does
+// it all.
 kernel void prefix_sum(global const uint *restrict marks, uint strip_count, global uint *restrict offsets) {
     uint total = 0;
     for (uint strip = 0; strip < strip_count; strip++) {

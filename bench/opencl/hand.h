@@ -6,7 +6,7 @@
 
 typedef struct HandKernels HandKernels;
 
-// On the device whose name is part of `backend_name`, with room for somewhat more than `count` particles.
+// Uses the device whose name is part of `backend_name`. The capacity is somewhat more than `count` particles.
 HandKernels *hand_create(const char *backend_name, uint32_t count);
 void hand_destroy(HandKernels *hand);
 

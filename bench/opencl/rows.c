@@ -1,4 +1,5 @@
-// The table of OpenCL: Mote beside hand-written kernels on the same device, and its launches for each step.
+// The OpenCL table. It compares Mote with hand-written kernels on the same device, and counts Mote's launches in a
+// step.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +17,8 @@ static const size_t POSITION_BYTES = sizeof(float) * 3 * PARTICLES;
 typedef struct DeviceRow {
     const char *name;
     Scene scene;
-    void (*step_by_hand)(HandKernels *hand, float seconds); // NULL in a row that only counts.
-    bool same_bits; // The hand-written one starts from Mote's particles, and must end with them.
+    void (*step_by_hand)(HandKernels *hand, float seconds); // NULL if the row has no baseline.
+    bool same_bits; // The baseline starts from Mote's particles, and must end with the same bits.
 } DeviceRow;
 
 #define ATTRACTOR(instances)                                                                                           \
@@ -54,7 +55,7 @@ static HandKernels *begin_by_hand(Playback *playback, const DeviceRow *row) {
     return hand;
 }
 
-// A baseline is worth something only if it does the same work.
+// A comparison is fair only if the baseline does the same work.
 static void require_same_work(Playback *playback, HandKernels *hand, const DeviceRow *row) {
     double count = mote_instance_counts(playback->world, playback->instance, 0).rows;
     if (fabs(hand_count(hand) / count - 1) > 0.01) {
@@ -71,7 +72,7 @@ static void require_same_work(Playback *playback, HandKernels *hand, const Devic
     }
 }
 
-// These give the milliseconds of a step.
+// These two return the milliseconds that one step takes.
 
 static double time_mote(Playback *playback) {
     MoteError error;
@@ -102,8 +103,8 @@ static void print_row(const DeviceRow *row, MoteBackend *backend, int rounds) {
     double ratios[MAX_ROUNDS];
     uint64_t launches = 0;
     uint64_t read_backs = 0;
-    for (int sample = 0; sample <= rounds;
-         sample++) { // The first is overwritten, since a driver may still compile in it.
+    // The first sample is overwritten by the last, since a driver may still be compiling during the first.
+    for (int sample = 0; sample <= rounds; sample++) {
         int round = sample % rounds;
         if (sample == 1) {
             launches = mote_backend_launch_count(backend);

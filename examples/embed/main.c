@@ -1,10 +1,11 @@
-// A whole host: it plays a compiled effect for one second, and prints the hash that `mote run --hash` prints.
+// A complete host. It plays a compiled effect for one second, and prints the same hash as `mote run --hash`.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <mote/mote.h>
 
+// Returns NULL on failure. If the file cannot be read, `error` is left unchanged.
 static MoteEffect *load(const char *path, MoteError *error) {
     FILE *file = fopen(path, "rb");
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;

@@ -1,9 +1,9 @@
-// The command on PoCL, and mote compare. With no PoCL these tests fail.
+// Tests of the command on PoCL, and of mote compare. They fail if PoCL is not installed.
 #include <stdlib.h>
 
 #include "tests/cli/commands/shell.h"
 
-// PoCL adds these to every build, which makes a device that really is inexact.
+// PoCL adds these flags to every kernel build, which makes its device really inexact.
 #define FLUSHING "export XDG_CACHE_HOME=$PWD/cache POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero; "
 
 static void use_pocl_alone(void) { setenv("OCL_ICD_VENDORS", "pocl.icd", 1); }
@@ -50,7 +50,7 @@ START_TEST(an_inexact_device_is_used_only_on_request) {
 END_TEST
 
 // In the instance with seed 8, at step 3, `tiny` is the denormal 2^-127 for the particle with ID 2 or the cell with
-// index 2. `where` picks the state that it gets into.
+// index 2. `where` selects the part of the state that receives the denormal.
 static const char DENORMAL_EFFECT[] =
     "user int where = 0; user float least = 1.17549435e-38;"
     "grid G(size: int2(2, 2)) { float V; } event Hit(capacity: 16) { int Kind; float Force; }"

@@ -1,4 +1,4 @@
-// The files that the command reads and writes: bad ones are named, and none is lost.
+// Tests of the files that the command reads and writes. A bad file is named in the error, and no existing file is lost.
 #include <string.h>
 
 #include "tests/cli/commands/shell.h"

@@ -1,10 +1,10 @@
-// What info, bench, modules, operators and translate print, and the commands' ways with no OpenCL device.
+// Tests of what info, bench, modules, operators and translate print, and of the subcommands with no OpenCL device.
 #include <stdlib.h>
 #include <string.h>
 
 #include "tests/cli/commands/shell.h"
 
-// The folder holds no driver.
+// This points the OpenCL loader at a folder that holds no driver.
 #define NO_PLATFORM "OCL_ICD_VENDORS=$PWD "
 
 START_TEST(info_lists_parameters_attributes_streams_and_memory) {

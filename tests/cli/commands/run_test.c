@@ -1,4 +1,4 @@
-// What each flag of mote run does, on effects whose results can be worked out by hand.
+// Tests of each flag of mote run, on effects whose results can be computed by hand.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,7 +97,7 @@ START_TEST(floats_read_back_exactly) {
 }
 END_TEST
 
-// Floats of every size are made from their IDs, by arithmetic that is exact.
+// The particles compute floats of many magnitudes from their IDs, with exact arithmetic.
 START_TEST(a_sweep_of_floats_reads_back_exactly) {
     write_file("a.mote", "emitter E(capacity: 99999) { emitter_update { spawn(99999); } particle_spawn {"
                          "    float Particles.F = (Particles.ID * 7919 % 33554432 - 16777216) /"
@@ -117,7 +117,7 @@ START_TEST(the_owner_starts_at_position_and_moves_at_velocity) {
     expect_output("mote run a.mote --dt 0.5 --steps 3 --position -1,2,3 --velocity 2,0,-4 --dump E:Position,At,V"
                   " | tail -1",
                   "3,-1,2,3,2,2,-3,2,0,-4\n");
-    // 6000 times the float nearest 1/60 is 100.0000052, with no error of its own from each step.
+    // 6000 times the float nearest 1/60 is 100.0000052. No rounding error accumulates from step to step.
     expect_output("mote run a.mote --steps 6000 --velocity 1,0,0 --dump E:At | tail -1", "6000,100.00001,0,0\n");
 }
 END_TEST

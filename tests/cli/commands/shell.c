@@ -1,4 +1,4 @@
-// Running the command as a user does.
+// Runs lines of Bash for the tests, and checks their results.
 #include "tests/cli/commands/shell.h"
 
 #include <stdarg.h>
@@ -11,7 +11,7 @@
 
 #include "tests/support/text.h"
 
-// Check's fixtures take no argument. Each test has a process, and so these, to itself.
+// These are globals because Check's fixtures take no argument. Each test runs in its own process, so none shares them.
 static Text retained[4096];
 static int retained_count;
 

@@ -1,4 +1,4 @@
-// --save-state and --load-state.
+// Tests of --save-state and --load-state.
 #include "tests/cli/commands/shell.h"
 
 #define FIREWORKS "mote run examples/fireworks.mote "

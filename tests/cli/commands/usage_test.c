@@ -1,10 +1,10 @@
-// Help, and what a wrong command line or a wrong name is told.
+// Tests of the help, and of the messages for a wrong command line or an unknown name.
 #include <string.h>
 
 #include "mote/base.h"
 #include "tests/cli/commands/shell.h"
 
-// The names in the overview's list.
+// Begins a Bash loop over the subcommands that the overview lists.
 #define EACH_COMMAND "for command in $(mote --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'); do "
 
 START_TEST(the_version_is_that_of_the_headers) { expect_output("mote --version", "mote " MOTE_VERSION "\n"); }
@@ -49,7 +49,7 @@ typedef struct UsageCase {
     const char *message;
 } UsageCase;
 
-// No file is read, so none need exist.
+// These mistakes are found before any file is read, so the files need not exist.
 static const UsageCase WRONG_USAGE[] = {
     {"rnu a.mote", "there is no command 'rnu'; did you mean 'run'?"},
     {"frobnicate", "the choices are run, play"},

@@ -1,4 +1,5 @@
-// What the renderer draws. Each expected colour is worked out from the effect, and each test runs in both forms.
+// Tests of what the renderers draw. Each expected colour is computed from the effect. Most tests run twice, in the
+// instanced form and in the expanded form.
 #include <math.h>
 #include <stdio.h>
 
@@ -9,7 +10,7 @@ static const char *const VIEWS[] = {PLAIN_VIEW, PLAIN_VIEW " --expanded"};
 #define EMITTER(name, count) "emitter " #name " { emitter_update { if (Engine.Step == 1) spawn(" #count "); } "
 #define ONE(name, settings, body) EMITTER(name, 1) "render " settings " { " body " } } "
 
-// Red and green above, blue and white below.
+// The Quarters texture is red and green in its top row, and blue and white in its bottom row.
 #define QUARTERS "texture Quarters(file: \"quarters.png\"); "
 #define WHITE "texture White(file: \"white.png\"); "
 
@@ -81,7 +82,7 @@ START_TEST(a_sprite_with_no_texture_is_soft_and_round) {
 }
 END_TEST
 
-// (0.5, 0, 0) at an alpha of 0.25, over (0, 0.8, 0).
+// The colour (0.5, 0, 0) is drawn with an alpha of 0.25 over (0, 0.8, 0).
 START_TEST(each_blend_mode_follows_its_formula) {
     static const struct {
         const char *mode;
@@ -164,7 +165,7 @@ START_TEST(sprites_face_their_velocity_or_their_axis) {
     expect_color(color_at(along, 0.4, 0.4), 1, 0, 0);
     expect_color(color_at(along, 0.4, -0.4), 0, 1, 0);
 
-    // Tipped back by 60 degrees, it looks half as high.
+    // A sprite that is tipped back by 60 degrees looks half as high.
     LitRegion tipped = lit_region(
         render_source(WHITE ONE(A, "sprites(texture: White, facing: axis)", "Render.Axis = float3(0, sqrt(3), 1);"),
                       VIEWS[_i]),
@@ -193,7 +194,8 @@ START_TEST(a_mesh_is_scaled_turned_textured_and_lit) {
 }
 END_TEST
 
-// Two ribbons whose points are born by turns, in each of two instances: four level bands, with nothing between them.
+// Each of two instances has two ribbons, whose points are born alternately. The picture must show four horizontal bands
+// with nothing between them.
 START_TEST(ribbons_join_only_their_own_points) {
     Image image = render_source(
         WHITE EMITTER(A, 6) "particle_spawn { Particles.Ribbon = Particles.ID % 2; }"
@@ -236,7 +238,7 @@ START_TEST(numbers_that_are_not_finite_spoil_only_their_own_particles) {
 }
 END_TEST
 
-// In one form
+// The tests below do not run once for each form.
 
 static const char *const KINDS[] = {"sprites(", "sprites(facing: velocity, ", "meshes(", "ribbons("};
 

@@ -1,4 +1,4 @@
-// The gallery: every example shows something, and the textures are what their sources make.
+// Tests of the gallery. Every example draws something, and each texture matches what its source renders.
 #include <glob.h>
 #include <string.h>
 

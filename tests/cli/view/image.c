@@ -1,4 +1,4 @@
-// Reading the pictures that the command makes.
+// Reads the pictures that the command writes, and measures what they show.
 #include "tests/cli/view/image.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 
 #include "tests/support/text.h"
 
-// Each test has a process, and so these, to itself.
+// Each test runs in its own process, so no two tests share these globals.
 static uint8_t *retained[8192];
 static int retained_count;
 

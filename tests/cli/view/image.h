@@ -1,4 +1,4 @@
-// Reading the pictures that the command makes, and asking what they show.
+// Reads the pictures that the command writes, and measures what they show.
 #ifndef MOTE_TESTS_CLI_VIEW_IMAGE_H
 #define MOTE_TESTS_CLI_VIEW_IMAGE_H
 
@@ -7,54 +7,54 @@
 
 #include "tests/cli/commands/shell.h"
 
-// With these flags a picture is 64 pixels to 2 metres each way, has the origin in its middle, and its levels are just
+// With these flags a picture is 64 pixels and 2 metres square, with the origin at its centre. Its pixels hold exactly
 // the colours that were drawn.
 #define PLAIN_VIEW "--size 64x64 --fov 0 --camera 0,0,2 --look-at 0,0,0 --tone clip --bloom 0 --background 0,0,0"
 
-// The pixels last until the test ends.
+// The pixels stay valid until the test ends.
 typedef struct Image {
     int width;
     int height;
-    int channels;    // In the file.
-    uint8_t *pixels; // RGBA, the top row first.
-    int end;         // Of a frame of an animation, in milliseconds.
+    int channels;    // The number of channels in the file.
+    uint8_t *pixels; // RGBA bytes, with the top row first.
+    int end;         // For a frame of an animation, the time at which it ends, in milliseconds.
 } Image;
 
-// The shell's fixture, and one for the images.
+// Adds the shell's fixture, and one that frees the images.
 void image_add_fixture(TCase *tests);
 
 Image image_create(int width, int height);
 Image image_read_png(const char *path);
-// Returns how many frames there are.
+// Reads up to `capacity` frames, and returns the number of frames in the file.
 int image_read_webp(const char *path, Image *frames, int capacity);
 void image_write_png(const char *path, int width, int height, const uint8_t *rgba);
 
-// Runs `mote render` on that source with those flags.
+// Runs `mote render` on `source` for one step, unless `flags` says otherwise, and returns the picture.
 Image render_source(const char *source, const char *flags);
 
-// Linear, as the effect would say it.
+// A linear colour, as an effect would write it.
 typedef struct Color {
     double r, g, b, a;
 } Color;
 
 Color pixel_at(Image image, int x, int y);
-// At a place in metres, in a PLAIN_VIEW.
+// Returns the colour at a position in metres, in a picture drawn with PLAIN_VIEW.
 Color color_at(Image image, double x, double y);
-// Within 0.02 in each channel.
+// Checks that red, green and blue are each within 0.02 of the expected value.
 #define expect_color(color, r, g, b) expect_color_at_line(color, (Color){r, g, b, 1}, __FILE__, __LINE__)
 void expect_color_at_line(Color color, Color expected, const char *file, int line);
 
 // The pixels in which one channel is clearly lit.
 typedef struct LitRegion {
     int count;
-    int left, top, right, bottom; // The last two are one past it.
-    double x, y;                  // Its middle.
+    int left, top, right, bottom; // The bounds. `right` and `bottom` are exclusive.
+    double x, y;                  // The centroid.
 } LitRegion;
 
 enum { RED, GREEN, BLUE, ALPHA };
 
 LitRegion lit_region(Image image, int channel);
-// The largest difference in any level. They are of one size.
+// Returns the largest difference in any channel of any pixel. The images must have the same size.
 int image_difference(Image a, Image b);
 
 #endif

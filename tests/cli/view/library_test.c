@@ -1,4 +1,5 @@
-// mote-gl as a host uses it: in the host's own context, among other things, and with the host's allocator.
+// Tests of mote-gl as a host uses it: in the host's own OpenGL context, beside the host's state, and with the host's
+// allocator.
 #include <SDL.h>
 #include <epoxy/gl.h>
 #include <stdlib.h>
@@ -70,7 +71,7 @@ START_TEST(the_layers_can_be_drawn_separately) {
     GlFixture fixture = fixture_begin(SOURCE);
     MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
     MoteGlDrawDesc desc = front_view(&fixture);
-    glEnable(GL_NONE); // An error of the host's own is not taken for Mote's.
+    glEnable(GL_NONE); // Mote must not mistake the host's OpenGL error for its own.
     Color all = paint_middle(&fixture, painter, desc);
     ck_assert(all.r > 0.5 && all.g == 1);
     desc.layer = MOTE_GL_LAYER_OPAQUE;
@@ -87,7 +88,7 @@ START_TEST(the_effect_sees_the_camera_of_the_view) {
                                       "Render.Color.rgb = Engine.Camera.Position - 0.25 * Engine.Camera.Forward; } }");
     MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
     MoteGlDrawDesc desc = front_view(&fixture);
-    // It stands at (0.5, 0.125, 0), and looks along -X.
+    // The camera stands at (0.5, 0.125, 0), and looks along -X.
     memcpy(desc.view, (const float[16]){[2] = 1, [5] = 1, [8] = -1, [13] = -0.125f, [14] = -0.5f, [15] = 1},
            sizeof desc.view);
     expect_color(paint_middle(&fixture, painter, desc), 0.75, 0.125, 0);

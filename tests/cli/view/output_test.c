@@ -1,4 +1,4 @@
-// mote render's camera, the files that it writes, and what it says when it cannot.
+// Tests of mote render's camera, its output files and its error messages.
 #include <math.h>
 #include <stdio.h>
 
@@ -217,7 +217,7 @@ START_TEST(a_texture_is_never_written_over) {
 }
 END_TEST
 
-// With no vendor's library to load, libglvnd has no OpenGL to give.
+// With no vendor library to load, libglvnd provides no OpenGL.
 #define NO_OPENGL "unset DISPLAY WAYLAND_DISPLAY; export __EGL_VENDOR_LIBRARY_FILENAMES=/dev/null; "
 
 START_TEST(with_no_opengl_it_says_what_to_install_and_the_rest_works) {

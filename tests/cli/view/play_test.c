@@ -1,4 +1,4 @@
-// mote play, on an X server of the test's own: xdotool presses its keys, and the test looks at the screen.
+// Tests of mote play on a private X server. xdotool sends the input, and the tests read the screen.
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,9 +11,9 @@
 #include "tests/cli/view/image.h"
 #include "tests/support/text.h"
 
-enum { WIDTH = 640, HEIGHT = 320, MAX_POLLS = 600 }; // Tenths of a second. Only a failure takes that long.
+enum { WIDTH = 640, HEIGHT = 320, MAX_POLLS = 600 }; // Polls are 0.1 s apart. Only a failure uses them all.
 
-// 160 pixels to a metre. The disc goes right by 4 pixels a step, from x = 160 to 480, and round again.
+// The view has 160 pixels to a metre. The disc moves right by 4 pixels a step, from x = 160 to 480, and then wraps.
 #define VIEW "--size 640x320 --fov 0 --camera 0,0,2 --look-at 0,0,0 "
 static const char EFFECT[] = "import \"part.mote\"; texture Skin(file: \"skin.png\"); user float height = 0;\n"
                              "emitter A { emitter_update { if (Engine.Step == 1) spawn(1); }\n"
@@ -21,7 +21,7 @@ static const char EFFECT[] = "import \"part.mote\"; texture Skin(file: \"skin.pn
                              "render sprites(texture: Skin) { Render.Size = SIZE;\n"
                              "  Render.Position.xy = float2(Particles.Steps % 80 / 40.0 - 1, User.height); } }\n";
 
-// Each test has a process, and so these, to itself.
+// Each test runs in its own process, so no two tests share these globals.
 static pid_t server;
 static pid_t viewer;
 
@@ -92,7 +92,8 @@ static size_t header_field(const Text *dump, size_t index) {
     return (size_t)bytes[0] << 24 | (size_t)bytes[1] << 16 | (size_t)bytes[2] << 8 | bytes[3];
 }
 
-// Xvfb keeps its screen in a file of the XWD format. Grey and orange, as the panels are, come out black.
+// Reads the screen from Xvfb's XWD file. Only nearly pure red, green and blue are kept, so the grey and orange panels
+// come out black.
 static Image capture_screen(void) {
     enum { HEADER_SIZE = 0, COLOR_COUNT = 19, COLOR_SIZE = 12 };
     static Image screen;
@@ -189,7 +190,7 @@ START_TEST(saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_part
     play("--paused");
     xdotool("key shift+Right");
     AWAIT(disc_is_at(30, 0)) {}
-    output_of(shell("sed -i 's/User.height)/User.height + 0.5)/' a.mote")); // This puts a new file in its place.
+    output_of(shell("sed -i 's/User.height)/User.height + 0.5)/' a.mote")); // sed -i replaces the file with a new one.
     AWAIT(disc_is_at(30, 0.5)) {}
     write_file("part.mote", "const float SIZE = 0.50;");
     AWAIT(lit_region(capture_screen(), GREEN).count == 80 * 80) {}
