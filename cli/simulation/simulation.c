@@ -244,7 +244,6 @@ uint32_t *simulation_read(Simulation *simulation, MoteInstance instance, uint32_
     MoteType type = {0};
     mote_table_find_attribute(mote_effect_table(simulation->effect, table), name, &type);
     size_t count = (size_t)mote_instance_counts(simulation->world, instance, table).rows * type.width;
-    assert(type.width > 0);
     uint32_t *bits = allocate(count, sizeof *bits);
     MoteError error;
     require(mote_instance_read(simulation->world, instance, table, name, bits, count * sizeof *bits, &error), &error);

@@ -22,10 +22,20 @@ typedef struct FlagGroup {
     const Flag *flags; // The array ends with a flag whose name is NULL.
 } FlagGroup;
 
+typedef struct ParsedFlag {
+    const Flag *flag;
+    const char *value; // The empty string if the flag takes no value.
+} ParsedFlag;
+
+typedef struct Arguments {
+    const char **files;
+    size_t file_count;
+    ParsedFlag *flags; // The flags, in command-line order.
+    size_t flag_count;
+} Arguments;
+
 // The positional arguments that a subcommand takes.
 typedef enum FileCount { NO_FILE, ONE_FILE, MANY_FILES, OPTIONAL_NAME } FileCount;
-
-typedef struct Arguments Arguments;
 
 enum { MAX_FLAG_GROUPS = 4 };
 
@@ -38,18 +48,6 @@ typedef struct Command {
     const FlagGroup *groups[MAX_FLAG_GROUPS + 1]; // The array ends with NULL.
     int (*run)(const Arguments *arguments);       // Returns the exit status.
 } Command;
-
-typedef struct ParsedFlag {
-    const Flag *flag;
-    const char *value; // The empty string if the flag takes no value.
-} ParsedFlag;
-
-struct Arguments {
-    const char **files;
-    size_t file_count;
-    ParsedFlag *flags; // The flags, in command-line order.
-    size_t flag_count;
-};
 
 // Parses the words that follow the subcommand's name. The result points into `words`.
 Arguments arguments_parse(const Command *command, char *const *words, size_t count);
