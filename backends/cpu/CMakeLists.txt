@@ -1,3 +1,6 @@
+# The SIMD interpreter.
+option(MOTE_FUSION "Compile all of the interpreter's arithmetic superinstructions. OFF builds faster and runs slower" ON)
+
 mote_add_folder(mote)
 
 # With a sanitizer, a copy of its checks in each of over a thousand handlers takes minutes to compile.
@@ -8,21 +11,32 @@ else()
     set(optimization $<$<NOT:$<CONFIG:Debug>>:-O2>)
 endif()
 
-# Only the kernels may use more than the oldest processor has. Their loops are vectors already.
-function(mote_add_kernels isa)
-    if(isa STREQUAL "scalar" OR isa IN_LIST MOTE_ISAS)
-        string(TOUPPER ${isa} name)
+# Only the kernels may use instructions that the oldest processor lacks. Their loops are already vectorised by hand.
+macro(mote_add_kernels isa)
+    if("${isa}" STREQUAL "scalar" OR "${isa}" IN_LIST MOTE_ISAS)
         target_sources(mote PRIVATE isa/${isa}.c)
-        set_source_files_properties(isa/${isa}.c TARGET_DIRECTORY mote PROPERTIES COMPILE_OPTIONS
-            "-fno-tree-vectorize;${optimization};${ARGN}")
-        set_property(SOURCE isa_platform.c TARGET_DIRECTORY mote APPEND PROPERTY COMPILE_DEFINITIONS MOTE_HAS_${name})
+        set_source_files_properties(isa/${isa}.c TARGET_DIRECTORY mote PROPERTIES
+            COMPILE_OPTIONS "-fno-tree-vectorize;${optimization};${ARGN}"
+            COMPILE_DEFINITIONS MOTE_FUSION=$<BOOL:${MOTE_FUSION}>)
+        string(TOUPPER ${isa} constant)
+        string(APPEND built_isas "ISA(${constant},${isa})")
     endif()
-endfunction()
+endmacro()
 
+# The compiler knows its target better than CMAKE_SYSTEM_PROCESSOR does, for example under -m32.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" MOTE_TARGET_IS_X86_64)
+check_symbol_exists(__aarch64__ "" MOTE_TARGET_IS_AARCH64)
+
+# The order is from the slowest to the fastest.
+set(built_isas "")
 mote_add_kernels(scalar)
-mote_add_kernels(neon)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(MOTE_TARGET_IS_X86_64)
     mote_add_kernels(sse2)
     mote_add_kernels(avx2 -mavx2 -mpopcnt)
     mote_add_kernels(avx512 -mavx512f -mavx512dq -mpopcnt)
+elseif(MOTE_TARGET_IS_AARCH64)
+    mote_add_kernels(neon)
 endif()
+set_property(SOURCE isa_platform.c TARGET_DIRECTORY mote APPEND PROPERTY COMPILE_DEFINITIONS
+    "MOTE_BUILT_ISAS=${built_isas}")

@@ -189,6 +189,7 @@ static bool finish_draft(MoteDraft *draft, MotePlan *plan, MoteHandler *const *h
         run_pass(draft, mote_draft_find_stencils, true);
     }
     run_pass(draft, mote_draft_prune, false);
+    draft->handlers = handlers;
     run_pass(draft, mote_draft_fuse, true);
     run_pass(draft, mote_draft_coalesce, true);
     bool done = !draft->failed && mote_draft_emit(draft, plan, handlers, arena);

@@ -52,6 +52,7 @@ typedef struct MoteDraft {
     const MoteStage *stage;
     MotePlanKind kind;
     const MoteAllocator *allocator;
+    MoteHandler *const *handlers;
     MoteNode *nodes;
     uint32_t node_count;
     uint32_t node_room;

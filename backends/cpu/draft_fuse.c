@@ -48,16 +48,23 @@ static uint32_t absorb(MoteDraft *draft, MoteNode *fused, uint32_t value) {
     return kind;
 }
 
-static void make_fork(MoteDraft *draft, MoteNode *node) {
+static bool make_fork(MoteDraft *draft, MoteNode *node) {
     uint32_t op = node->kind;
     uint32_t sides[] = {node->sources[0], node->sources[1]};
     // There is only one of two forks that mirror each other.
     bool swap = op != MOTE_OP_sub &&
                 draft->nodes[draft->values[sides[0]].written].kind > draft->nodes[draft->values[sides[1]].written].kind;
+    uint32_t left = draft->nodes[draft->values[sides[swap]].written].kind - MOTE_STEP_CHAINS;
+    uint32_t right = draft->nodes[draft->values[sides[!swap]].written].kind - MOTE_STEP_CHAINS;
+    uint32_t kind = MOTE_STEP_FORK(left, right, link_of(op, false, false));
+    if (!draft->handlers[kind]) {
+        return false;
+    }
     node->source_count = 0;
-    uint32_t left = absorb(draft, node, sides[swap]) - MOTE_STEP_CHAINS;
-    uint32_t right = absorb(draft, node, sides[!swap]) - MOTE_STEP_CHAINS;
-    node->kind = MOTE_STEP_FORK(left, right, link_of(op, false, false));
+    absorb(draft, node, sides[swap]);
+    absorb(draft, node, sides[!swap]);
+    node->kind = kind;
+    return true;
 }
 
 // Makes `node` the last link of a chain through its source `side`, which brings `links` with it.
@@ -70,9 +77,15 @@ static void make_chain(MoteDraft *draft, MoteNode *node, uint32_t side, uint32_t
         node->sources[0] = head;
         node->source_count = 1;
     } else {
+        uint32_t kind = draft->nodes[draft->values[head].written].kind - MOTE_STEP_CHAINS +
+                        (links == 1 ? MOTE_STEP_CHAIN(0, link, 0) : MOTE_STEP_CHAIN(0, 0, link));
+        if (!draft->handlers[kind]) {
+            make_chain(draft, node, !draft->values[node->sources[0]].varying, 0);
+            return;
+        }
         node->source_count = 0;
-        node->kind = absorb(draft, node, head) - MOTE_STEP_CHAINS +
-                     (links == 1 ? MOTE_STEP_CHAIN(0, link, 0) : MOTE_STEP_CHAIN(0, 0, link));
+        absorb(draft, node, head);
+        node->kind = kind;
     }
     node->sources[node->source_count++] = other;
 }
@@ -108,9 +121,10 @@ static void fuse_node(MoteDraft *draft, MoteNode *node) {
     }
     uint32_t left = links_to_absorb(draft, node, 0);
     uint32_t right = links_to_absorb(draft, node, 1);
-    if (left == 1 && right == 1) {
-        make_fork(draft, node);
-    } else if (left > 0 && (right == 0 || left <= right)) {
+    if (left == 1 && right == 1 && make_fork(draft, node)) {
+        return;
+    }
+    if (left > 0 && (right == 0 || left <= right)) {
         make_chain(draft, node, 0, left);
     } else {
         make_chain(draft, node, right > 0 || !left_varying, right);
@@ -118,8 +132,9 @@ static void fuse_node(MoteDraft *draft, MoteNode *node) {
 }
 
 // Whether `node` is a chain that has room for an ending.
-static bool can_end(const MoteNode *node, MoteEnding ending) {
-    return node && is_chain(node) && (ending == MOTE_ENDING_ROOT || node->source_count <= MOTE_CHAIN_LINKS);
+static bool can_end(const MoteDraft *draft, const MoteNode *node, MoteEnding ending) {
+    return node && is_chain(node) && (ending == MOTE_ENDING_ROOT || node->source_count <= MOTE_CHAIN_LINKS) &&
+           draft->handlers[node->kind + MOTE_STEP_ENDING(0, 0, 0, ending) - MOTE_STEP_CHAINS];
 }
 
 static MoteEnding ending_of(const MoteNode *node, uint32_t side) {
@@ -129,7 +144,7 @@ static MoteEnding ending_of(const MoteNode *node, uint32_t side) {
 // Brings the chain that gives source `side` down to a `div` or `sqrt`, if nothing else needs its value.
 static bool end_chain(MoteDraft *draft, MoteNode *node, uint32_t side) {
     MoteEnding ending = ending_of(node, side);
-    if (!can_end(movable_source(draft, node, side), ending)) {
+    if (!can_end(draft, movable_source(draft, node, side), ending)) {
         return false;
     }
     uint32_t other = node->sources[!side];
@@ -149,7 +164,7 @@ static bool join_chain(MoteDraft *draft, uint32_t at, uint32_t side) {
     MoteValue *result = &draft->values[node->results[0]];
     uint32_t made = draft->values[node->sources[side]].written;
     MoteNode *chain = made != MOTE_NONE && made >= node->region ? &draft->nodes[made] : NULL;
-    if (!can_end(chain, ending) || !mote_value_is_temporary(result) || result->first != at ||
+    if (!can_end(draft, chain, ending) || !mote_value_is_temporary(result) || result->first != at ||
         (ending != MOTE_ENDING_ROOT && !mote_value_unchanged(&draft->values[node->sources[!side]], made))) {
         return false;
     }

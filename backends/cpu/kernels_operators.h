@@ -6,7 +6,7 @@
 #define HANDLER(name) __attribute__((flatten)) static const MoteStep *name(const MoteStep *step, MoteMachine *machine)
 
 // Called only with constants for its choices, so that they all vanish.
-#ifdef MOTE_SANITIZED
+#if defined(MOTE_SANITIZED) || !defined(__OPTIMIZE__)
 #define TEMPLATE static inline
 #else
 #define TEMPLATE __attribute__((always_inline)) static inline

@@ -1,10 +1,6 @@
 // The kernels for AVX-512.
-#include "backends/cpu/machine.h"
-
-#ifdef __x86_64__
 #include "opcodes/lanes_avx512.h"
 
 #include "backends/cpu/kernels.h"
 
 const MoteKernels *mote_cpu_kernels_avx512(void) { return &KERNELS; }
-#endif

@@ -1,10 +1,6 @@
 // The kernels for SSE2.
-#include "backends/cpu/machine.h"
-
-#ifdef __x86_64__
 #include "opcodes/lanes_sse2.h"
 
 #include "backends/cpu/kernels.h"
 
 const MoteKernels *mote_cpu_kernels_sse2(void) { return &KERNELS; }
-#endif
