@@ -4,8 +4,8 @@ mote_configure_target(mote-compiler)
 mote_add_folder(mote-compiler)
 mote_add_headers(mote-compiler)
 target_link_libraries(mote-compiler PUBLIC mote PRIVATE m)
-file(GLOB sources CONFIGURE_DEPENDS assemble/*.c base/*.c graph/*.c import/*.c lower/*.c model/*.c modules/*.c
-    nodes/*.c output/*.c syntax/*.c)
+file(GLOB sources CONFIGURE_DEPENDS assemble/*.c base/*.c codegen/*.c import/*.c ir/*.c lower/*.c model/*.c
+    modules/*.c node_graph/*.c syntax/*.c)
 
 pkg_check_modules(STB IMPORTED_TARGET GLOBAL stb)
 if(STB_FOUND)

@@ -1,8 +1,8 @@
 // A compilation from end to end.
 #include "compiler/assemble/assemble.h"
 #include "compiler/lower/lower.h"
-#include "compiler/nodes/nodes.h"
-#include "compiler/output/flatten.h"
+#include "compiler/node_graph/node_graph.h"
+#include "compiler/codegen/flatten.h"
 #include "vm/file.h"
 #include "vm/float_mode.h"
 #include "vm/link.h"

@@ -1,10 +1,10 @@
 // The assembler. Names mean what they do in the language, so lowering resolves them; but here a variable is its slots,
 // and each line becomes its instructions at once.
-#ifndef MOTE_COMPILER_ASSEMBLE_H
-#define MOTE_COMPILER_ASSEMBLE_H
+#ifndef MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
+#define MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
 
 #include "compiler/lower/lower.h"
-#include "compiler/output/writer.h"
+#include "compiler/codegen/writer.h"
 
 typedef struct Assembler {
     Lowering *lowering;

@@ -1,6 +1,6 @@
 // The operands of an instruction.
 #include "compiler/assemble/assemble.h"
-#include "compiler/output/flatten.h"
+#include "compiler/codegen/flatten.h"
 
 // An operand may declare what it names.
 static Syntax without_type(const Syntax *operand) {

@@ -1,6 +1,6 @@
 // One compilation: its memory, its source files, and what it has to say about them.
-#ifndef MOTE_COMPILER_COMPILER_H
-#define MOTE_COMPILER_COMPILER_H
+#ifndef MOTE_COMPILER_BASE_COMPILER_H
+#define MOTE_COMPILER_BASE_COMPILER_H
 
 #include "compiler/base/heap.h"
 #include "mote/compiler.h"

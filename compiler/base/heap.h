@@ -1,7 +1,7 @@
 // The compiler's memory, and the containers that live in it. Nothing is released alone, and no allocation fails:
 // running out of memory leaves the whole compilation at once.
-#ifndef MOTE_COMPILER_HEAP_H
-#define MOTE_COMPILER_HEAP_H
+#ifndef MOTE_COMPILER_BASE_HEAP_H
+#define MOTE_COMPILER_BASE_HEAP_H
 
 #include <setjmp.h>
 #include <stdarg.h>

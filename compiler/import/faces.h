@@ -1,6 +1,6 @@
 // Gathering the faces of a mesh, which may have any number of corners, as triangles.
-#ifndef MOTE_COMPILER_FACES_H
-#define MOTE_COMPILER_FACES_H
+#ifndef MOTE_COMPILER_IMPORT_FACES_H
+#define MOTE_COMPILER_IMPORT_FACES_H
 
 #include "compiler/import/import.h"
 

@@ -1,6 +1,6 @@
 // Importers: artists' files become the rows of an asset.
-#ifndef MOTE_COMPILER_IMPORT_H
-#define MOTE_COMPILER_IMPORT_H
+#ifndef MOTE_COMPILER_IMPORT_IMPORT_H
+#define MOTE_COMPILER_IMPORT_IMPORT_H
 
 #include "compiler/base/compiler.h"
 #include "vm/effect.h"

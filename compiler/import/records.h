@@ -1,6 +1,6 @@
 // The form that .ply and .pcache files share: a header that lists typed properties, then records in text or binary.
-#ifndef MOTE_COMPILER_RECORDS_H
-#define MOTE_COMPILER_RECORDS_H
+#ifndef MOTE_COMPILER_IMPORT_RECORDS_H
+#define MOTE_COMPILER_IMPORT_RECORDS_H
 
 #include "compiler/import/scanner.h"
 

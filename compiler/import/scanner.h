@@ -1,6 +1,6 @@
 // The text of an artist's file, as lines of words. Lines end in LF, CRLF or CR, and numbers ignore the locale.
-#ifndef MOTE_COMPILER_SCANNER_H
-#define MOTE_COMPILER_SCANNER_H
+#ifndef MOTE_COMPILER_IMPORT_SCANNER_H
+#define MOTE_COMPILER_IMPORT_SCANNER_H
 
 #include "compiler/import/import.h"
 

@@ -2,8 +2,8 @@
 //
 // C leaves the order of a call's arguments open, and the order of nodes decides the bytes of a .mtfx. So no call here
 // has two arguments that make nodes, other than constants and inputs.
-#ifndef MOTE_COMPILER_LOWER_H
-#define MOTE_COMPILER_LOWER_H
+#ifndef MOTE_COMPILER_LOWER_LOWER_H
+#define MOTE_COMPILER_LOWER_LOWER_H
 
 #include "compiler/lower/value.h"
 #include "compiler/model/model.h"

@@ -1,8 +1,8 @@
 // Typed values made of graph nodes, and the vector arithmetic that the language's functions are defined by.
-#ifndef MOTE_COMPILER_VALUE_H
-#define MOTE_COMPILER_VALUE_H
+#ifndef MOTE_COMPILER_LOWER_VALUE_H
+#define MOTE_COMPILER_LOWER_VALUE_H
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/ir.h"
 
 enum { MATRIX_WIDTH = 16, ROW_WIDTH = 4 };
 

@@ -2,10 +2,10 @@
 //
 // A declaration holds before the place where it is written, and whether an attribute is stored depends on every stage.
 // So all stages are lowered again until a pass learns nothing, and only that pass's graphs and messages count.
-#ifndef MOTE_COMPILER_MODEL_H
-#define MOTE_COMPILER_MODEL_H
+#ifndef MOTE_COMPILER_MODEL_MODEL_H
+#define MOTE_COMPILER_MODEL_MODEL_H
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/ir.h"
 #include "compiler/syntax/syntax.h"
 #include "vm/words.h"
 

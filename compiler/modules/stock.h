@@ -1,6 +1,6 @@
 // The source of the stock modules. The build embeds the files that embed.cmake lists.
-#ifndef MOTE_COMPILER_STOCK_H
-#define MOTE_COMPILER_STOCK_H
+#ifndef MOTE_COMPILER_MODULES_STOCK_H
+#define MOTE_COMPILER_MODULES_STOCK_H
 
 #include <stdbool.h>
 #include <stddef.h>

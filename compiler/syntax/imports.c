@@ -1,6 +1,6 @@
 // Gathering an effect's declarations: from its file, from what that imports, and from the stock modules.
 #include "compiler/modules/stock.h"
-#include "compiler/nodes/nodes.h"
+#include "compiler/node_graph/node_graph.h"
 #include "compiler/syntax/syntax.h"
 #include "vm/limits.h"
 

@@ -1,6 +1,6 @@
 // Source text as tokens. No word is a keyword here: the parser tells by where it stands.
-#ifndef MOTE_COMPILER_LEXER_H
-#define MOTE_COMPILER_LEXER_H
+#ifndef MOTE_COMPILER_SYNTAX_LEXER_H
+#define MOTE_COMPILER_SYNTAX_LEXER_H
 
 #include "compiler/base/compiler.h"
 

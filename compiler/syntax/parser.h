@@ -2,8 +2,8 @@
 //
 // After an error the parser is `lost`: it sees no more tokens and reports nothing, so every rule runs to its end by
 // itself, and the statement or declaration around it then finds its footing again.
-#ifndef MOTE_COMPILER_PARSER_H
-#define MOTE_COMPILER_PARSER_H
+#ifndef MOTE_COMPILER_SYNTAX_PARSER_H
+#define MOTE_COMPILER_SYNTAX_PARSER_H
 
 #include "compiler/syntax/lexer.h"
 #include "compiler/syntax/syntax.h"

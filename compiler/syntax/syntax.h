@@ -1,6 +1,6 @@
 // The syntax tree, which all source forms share.
-#ifndef MOTE_COMPILER_SYNTAX_H
-#define MOTE_COMPILER_SYNTAX_H
+#ifndef MOTE_COMPILER_SYNTAX_SYNTAX_H
+#define MOTE_COMPILER_SYNTAX_SYNTAX_H
 
 #include "compiler/base/compiler.h"
 #include "mote/effect.h"

@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <string.h>
 
-#include "compiler/nodes/kinds.h"
+#include "compiler/node_graph/kinds.h"
 #include "tests/compiler/node_graph/kit.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"

@@ -1,0 +1,159 @@
+// The dataflow graph of one stage. Every node is one scalar, computed once, and lies in a region: a side of a branch,
+// the inside of a loop, the body, or the setup around that.
+#ifndef MOTE_COMPILER_IR_IR_H
+#define MOTE_COMPILER_IR_IR_H
+
+#include "compiler/base/compiler.h"
+#include "vm/effect.h"
+
+typedef struct Node Node;
+typedef struct Region Region;
+typedef struct Cell Cell;
+
+typedef enum NodeKind {
+    NODE_CONSTANT,  // `word` is its bits.
+    NODE_INPUT,     // `word` is an operand, and this is its value as the stage began.
+    NODE_OPERATION, // `op` of the inputs. `word` is the operand that is no value, if it has one.
+    NODE_SELECT,    // The second input where the first is true, else the third.
+    NODE_PACK,      // The inputs, in consecutive slots.
+    NODE_PART,      // Slot `word` of the input, which is wide.
+    NODE_BRANCH,    // Runs one of its two regions, by the input.
+    NODE_MERGE,     // After a branch: the first input if its first region ran, else the second.
+    NODE_LOOP,      // Repeats its region until the `while` in that fails.
+    NODE_CARRY,     // In a loop: the first input on the first pass, and then the second of the pass before.
+    NODE_EXIT,      // After a loop: the input, a carry, as the `while` left it.
+} NodeKind;
+
+// What a node computes. Two that agree in this are the same value.
+typedef struct NodeKey {
+    NodeKind kind;
+    MoteOp op;
+    MoteScalar scalar;
+    uint32_t word;
+    Node *inputs[MOTE_MAX_OPERAND_WIDTH];
+} NodeKey;
+
+// What only some nodes have.
+typedef struct NodeParts {
+    Region *regions[2]; // Of a branch; a loop has one.
+    List joins;         // A branch's merges, or a loop's carries.
+    List payload;       // Of `emit` and `send`.
+} NodeParts;
+
+struct Node {
+    NodeKey is;
+    Region *region;
+    const MoteSourceLine *place; // NULL for nowhere.
+    NodeParts *parts;
+    Node *partner; // A merge's branch; a carry's exit.
+    bool live;
+
+    // For the pass that is working on the graph.
+    union {
+        Node *copy;
+        struct Lodging *lodging;
+    };
+};
+
+struct Region {
+    Region *parent;
+    Node *owner; // The branch or loop. It joins the parent's nodes when it closes, after all that was hoisted.
+    List nodes;
+    uint32_t depth;
+    uint32_t loop_depth;
+    bool closed;
+    List changes; // To the cells of outer regions.
+};
+
+typedef struct Store {
+    Node *slot; // An input.
+    Node *value;
+} Store;
+
+typedef struct Graph {
+    Compiler *compiler;
+    Heap *heap;
+    const MoteEffect *effect;
+    const MoteStage *stage;
+    bool optimizes; // New nodes are shared, simplified and hoisted. Constants are folded in any case.
+    Region setup;
+    Region body;
+    Region *region; // Where new nodes go,
+    const MoteSourceLine *place;
+    Where where; // and what they come from.
+    Map known;   // Nodes, by key.
+    uint32_t node_count;
+
+    List stores;     // Made all at once, at the end.
+    Node *counts[2]; // A simulation stage's iterations and repeats: values of the setup, or NULL.
+} Graph;
+
+Graph *mote_new_graph(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, Where where);
+
+// Nodes
+
+Node *mote_constant(Graph *graph, MoteScalar scalar, uint32_t bits);
+Node *mote_float(Graph *graph, float value);
+Node *mote_int(Graph *graph, int32_t value);
+Node *mote_bool(Graph *graph, bool value);
+Node *mote_input(Graph *graph, MoteScalar scalar, MoteOperand operand);
+
+// A pure operator. `b` is NULL if it takes one source, and a wide source is a pack.
+Node *mote_apply(Graph *graph, MoteOp op, Node *a, Node *b);
+Node *mote_select(Graph *graph, Node *test, Node *if_true, Node *if_false);
+Node *mote_pack(Graph *graph, Node *const *parts, uint32_t count);
+Node *mote_part(Graph *graph, Node *wide, uint32_t index);
+// `curve`, `read`, `find` or `nearest`.
+Node *mote_look_up(Graph *graph, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key);
+// Any other operator: it stays where it is, and is never shared. It may be a `mov`, to take a copy just here.
+Node *mote_perform(Graph *graph, MoteOp op, MoteOperand reference, Node *a, Node *b);
+void mote_store(Graph *graph, MoteOperand operand, Node *value);
+
+// Any value, folded and placed as well as the graph's mode allows.
+Node *mote_make(Graph *graph, NodeKey key);
+// A node that is not in its region's list yet.
+Node *mote_new_node(Graph *graph, NodeKey key, Region *region);
+// A simpler node with the same bits, or NULL.
+Node *mote_simplify(Graph *graph, const NodeKey *key);
+
+static inline bool mote_is_constant(const Node *node) { return node->is.kind == NODE_CONSTANT; }
+static inline bool mote_is_bits(const Node *node, uint32_t bits) {
+    return mote_is_constant(node) && node->is.word == bits;
+}
+static inline bool mote_is_true(const Node *node) { return mote_is_bits(node, UINT32_MAX); }
+static inline bool mote_is_op(const Node *node, MoteOp op) {
+    return node->is.kind == NODE_OPERATION && node->is.op == op;
+}
+// Whether it must run even if nothing reads it. Loops must, since their passes count toward a limit.
+bool mote_has_effect(const Node *node);
+
+// Control flow
+
+// Holds one scalar of a variable. Merges and carries come from what is written to cells in branches and loops.
+struct Cell {
+    Node *value;
+    const Region *home;  // It is not used after this closes.
+    uint32_t loop_depth; // `value` is right inside this many of the open loops.
+    struct Change *change;
+};
+
+static inline Cell mote_cell(const Region *home, Node *value) { return (Cell){value, home, home->loop_depth, NULL}; }
+Node *mote_read_cell(Graph *graph, Cell *cell);
+void mote_write_cell(Graph *graph, Cell *cell, Node *value);
+
+void mote_begin_if(Graph *graph, Node *test);
+void mote_begin_else(Graph *graph); // Optional.
+void mote_end_if(Graph *graph);
+
+// A loop has one `while`, in no branch, and writes no cell before it that is read after the loop.
+void mote_begin_loop(Graph *graph);
+void mote_end_loop(Graph *graph);
+
+// Passes
+
+// Marks the nodes that a store, a count or an effect depends on, and drops the others.
+void mote_prune(Graph *graph);
+// The same computation, built again with all that the node constructors know.
+Graph *mote_optimize(Graph *graph);
+
+#endif

@@ -1,0 +1,90 @@
+// The kinds of node. docs/graphs.md and docs/graph.schema.json list the same, and a test holds them to it.
+#include "compiler/node_graph/kinds.h"
+
+// clang-format off
+#define VALUE(name, syntax, traits, required, ...) {name, ROLE_VALUE, syntax, "", traits, required, {__VA_ARGS__}, {0}}
+#define UNARY(name, mark) {name, ROLE_VALUE, SYNTAX_UNARY, mark, 0, 1, {"a"}, {0}}
+#define BINARY(name, mark) {name, ROLE_VALUE, SYNTAX_BINARY, mark, 0, 2, {"a", "b"}, {0}}
+#define ACTION(name, syntax, traits, required, ...) {name, ROLE_ACTION, syntax, "", traits, required, {__VA_ARGS__}, {"next"}}
+
+static const NodeKind KINDS[] = {
+    {"start", ROLE_START, SYNTAX_ERROR, "", 0, 0, {0}, {"next"}},
+    {"result", ROLE_RESULT, SYNTAX_ERROR, "", 0, 1, {"value"}, {0}},
+
+    VALUE("value", SYNTAX_LITERAL, NEEDS_VALUE, 0, NULL),
+    VALUE("get", SYNTAX_NAME, NEEDS_NAME, 0, NULL),
+    VALUE("element", SYNTAX_INDEX, NEEDS_NAME | TAKES_MEMBER, 1, "index"),
+    VALUE("call", SYNTAX_CALL, NEEDS_NAME | TAKES_MEMBER | LETTERED_PINS, 0, NULL),
+    VALUE("make", SYNTAX_CONSTRUCT, NEEDS_TYPE | LETTERED_PINS, 0, NULL),
+    VALUE("swizzle", SYNTAX_MEMBER, NEEDS_MEMBER, 1, "value"),
+    VALUE("component", SYNTAX_INDEX, 0, 2, "value", "index"),
+    VALUE("select", SYNTAX_CHOICE, 0, 3, "test", "then", "else"),
+
+    UNARY("negate", "-"), UNARY("not", "!"), UNARY("bit_not", "~"),
+    BINARY("add", "+"), BINARY("subtract", "-"), BINARY("multiply", "*"), BINARY("divide", "/"), BINARY("remainder", "%"),
+    BINARY("bit_and", "&"), BINARY("bit_or", "|"), BINARY("bit_xor", "^"),
+    BINARY("shift_left", "<<"), BINARY("shift_right", ">>"),
+    BINARY("less", "<"), BINARY("less_or_equal", "<="), BINARY("greater", ">"), BINARY("greater_or_equal", ">="),
+    BINARY("equal", "=="), BINARY("not_equal", "!="), BINARY("and", "&&"), BINARY("or", "||"),
+
+    ACTION("declare", SYNTAX_VARIABLE, NEEDS_NAME | NEEDS_TYPE | TAKES_CONSTANT | GIVES_VARIABLE, 0, "value"),
+    ACTION("set", SYNTAX_ASSIGN, NEEDS_NAME | TAKES_MEMBER | TAKES_OPERATOR, 1, "value", "index", "component"),
+    ACTION("module", SYNTAX_CALL, NEEDS_WORD | TAKES_ALIAS | NAMED_PINS, 0, NULL),
+    ACTION("emit", SYNTAX_EMIT, NEEDS_WORD, 0, "count"),
+    ACTION("send", SYNTAX_SEND, NEEDS_WORD | NAMED_PINS, 0, NULL),
+    ACTION("return", SYNTAX_RETURN, 0, 0, "value"),
+    ACTION("break", SYNTAX_BREAK, 0, 0, NULL),
+    ACTION("continue", SYNTAX_CONTINUE, 0, 0, NULL),
+    ACTION("kill", SYNTAX_KILL, 0, 0, NULL),
+    ACTION("finish", SYNTAX_FINISH, 0, 0, NULL),
+    {"spawn", ROLE_ACTION, SYNTAX_CALL, "spawn", 0, 1, {"count", "at"}, {"next"}},
+    {"spawn_rate", ROLE_ACTION, SYNTAX_CALL, "spawn_rate", 0, 1, {"rate", "from", "to"}, {"next"}},
+    {"block", ROLE_ACTION, SYNTAX_BLOCK, "", 0, 0, {0}, {"next", "body"}},
+    {"branch", ROLE_ACTION, SYNTAX_IF, "", 0, 1, {"test"}, {"next", "then", "else"}},
+    {"loop", ROLE_ACTION, SYNTAX_FOR, "", 0, 0, {"test"}, {"next", "first", "body", "step"}},
+    {"neighbor_loop", ROLE_ACTION, SYNTAX_FOR_IN, "", NEEDS_WORD | NEEDS_OF | GIVES_VARIABLE, 2, {"position", "radius"},
+     {"next", "body"}},
+};
+// clang-format on
+
+enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
+
+const NodeKind *mote_node_kind(uint32_t index) { return index < KIND_COUNT ? &KINDS[index] : NULL; }
+
+const NodeKind *mote_kind_named(const char *name) {
+    for (uint32_t i = 0; i < KIND_COUNT; i++) {
+        if (mote_same(KINDS[i].name, name)) {
+            return &KINDS[i];
+        }
+    }
+    return NULL;
+}
+
+const NodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *mark) {
+    for (uint32_t i = 0; i < KIND_COUNT; i++) {
+        if (KINDS[i].syntax == syntax && mote_same(KINDS[i].mark, mark)) {
+            return &KINDS[i];
+        }
+    }
+    return NULL;
+}
+
+uint32_t mote_pin_index(const char *const pins[MOST_PINS], const char *pin) {
+    for (uint32_t i = 0; i < MOST_PINS && pins[i]; i++) {
+        if (mote_same(pins[i], pin)) {
+            return i;
+        }
+    }
+    return MOTE_NONE;
+}
+
+bool mote_is_text_setting(const char *name) { return mote_same(name, "file") || mote_same(name, "material"); }
+
+const char *mote_declaration_word(SyntaxKind kind) {
+    static const char *const words[SYNTAX_LISTENER + 1] = {
+        [SYNTAX_IMPORT] = "import",         [SYNTAX_CONSTANT] = "const", [SYNTAX_USER] = "user",
+        [SYNTAX_USER_ARRAY] = "user_array", [SYNTAX_CURVE] = "curve",    [SYNTAX_FUNCTION] = "function",
+        [SYNTAX_MODULE] = "module",         [SYNTAX_REPEAT] = "repeat",  [SYNTAX_LISTENER] = "on",
+    };
+    return words[kind];
+}

@@ -1,0 +1,61 @@
+// The kinds of node, with their members and pins.
+#ifndef MOTE_COMPILER_NODE_GRAPH_KINDS_H
+#define MOTE_COMPILER_NODE_GRAPH_KINDS_H
+
+#include "compiler/syntax/syntax.h"
+
+#define GRAPH_FORMAT "mote-graph"
+enum { GRAPH_VERSION = 1, MOST_PINS = 4 };
+
+typedef enum NodeRole {
+    ROLE_VALUE,  // Has an `out` pin, and no place in a flow.
+    ROLE_ACTION, // Has a `run` pin.
+    ROLE_START,  // Begins a body's flow.
+    ROLE_RESULT, // Takes the value of a graph that stands for one.
+} NodeRole;
+
+typedef enum NodeTrait {
+    // Members that it must have.
+    NEEDS_NAME = 1 << 0, // "name", which may have dots,
+    NEEDS_WORD = 1 << 1, // or may not.
+    NEEDS_TYPE = 1 << 2,
+    NEEDS_VALUE = 1 << 3,
+    NEEDS_OF = 1 << 4,
+    NEEDS_MEMBER = 1 << 5,
+    // Members that it may have.
+    TAKES_MEMBER = 1 << 6,
+    TAKES_ALIAS = 1 << 7,
+    TAKES_OPERATOR = 1 << 8,
+    TAKES_CONSTANT = 1 << 9,
+    // Pins.
+    LETTERED_PINS = 1 << 10,  // Any number of inputs: a, b, c and so on.
+    NAMED_PINS = 1 << 11,     // Any inputs, which lowering checks against a declaration.
+    GIVES_VARIABLE = 1 << 12, // An action with an `out` pin.
+} NodeTrait;
+
+typedef struct NodeKind {
+    const char *name;
+    NodeRole role;
+    SyntaxKind syntax;
+    const char *mark; // Of an operator, or of a call that has a kind to itself.
+    unsigned traits;
+    uint32_t required; // How many of the inputs, from the first.
+    const char *inputs[MOST_PINS];
+    const char *flows[MOST_PINS]; // Its flow outputs. The first is "next".
+} NodeKind;
+
+// NULL past the last.
+const NodeKind *mote_node_kind(uint32_t index);
+// NULL if there is none.
+const NodeKind *mote_kind_named(const char *name);
+const NodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *mark);
+
+// Its index in a kind's inputs or flows, or MOTE_NONE.
+uint32_t mote_pin_index(const char *const pins[MOST_PINS], const char *pin);
+
+// The "kind" of a declaration. NULL for a table or a stage, which have the words of the language.
+const char *mote_declaration_word(SyntaxKind kind);
+// Whether a string in this setting is text, and no name.
+bool mote_is_text_setting(const char *name);
+
+#endif

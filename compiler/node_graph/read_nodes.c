@@ -1,0 +1,240 @@
+// A scheduled network as syntax. A value with several users becomes a variable that no effect can name.
+#include "compiler/node_graph/read.h"
+
+static Syntax *new_named(const Network *network, SyntaxKind kind, Where where, const char *name) {
+    Syntax *syntax = mote_new_syntax(network->reader->compiler, kind, where);
+    syntax->name = name;
+    return syntax;
+}
+
+static Syntax *new_outer(const Network *network, SyntaxKind kind, Syntax *left, const char *name, Syntax *right) {
+    Syntax *syntax = new_named(network, kind, left->where, name);
+    syntax->left = left;
+    syntax->right = right;
+    return syntax;
+}
+
+// Inputs
+
+// A plain name that the graph never writes is the same whenever it is read, and may be a curve's or a table's, which no
+// variable could hold.
+static bool is_steady(const Network *network, const GraphNode *node) {
+    const char *input = mote_after_word(node->name, "Input");
+    return node->kind->syntax == SYNTAX_NAME &&
+           (input || (!strchr(node->name, '.') && !mote_find_name(&network->assigned, node->name)));
+}
+
+static bool is_shared(const Network *network, const GraphNode *node) {
+    return node->user_count > 1 && !is_steady(network, node);
+}
+
+static const char *shared_name(const Network *network, const GraphNode *node) {
+    return mote_format(network->reader->heap, "#%u", node->number);
+}
+
+static Syntax *input_syntax(const Network *network, const Input *input) {
+    GraphNode *from = input->from;
+    if (!from) {
+        return input->value;
+    }
+    if (from->kind->role == ROLE_ACTION) {
+        return new_named(network, SYNTAX_NAME, input->where, from->name);
+    }
+    if (is_shared(network, from)) {
+        return new_named(network, SYNTAX_NAME, input->where, shared_name(network, from));
+    }
+    // The place is this user's alone, so that a wrong type is reported at the pin that takes it.
+    Heap *heap = network->reader->heap;
+    Syntax *syntax = from->user_count > 1 ? mote_copy(heap, from->syntax, sizeof *syntax) : from->syntax;
+    NodePlace *place = from->user_count > 1 ? mote_copy(heap, &from->place, sizeof *place) : &from->place;
+    place->link = input->where;
+    syntax->where.node = place;
+    return syntax;
+}
+
+// NULL if the pin is loose.
+static Syntax *pin_syntax(const Network *network, const GraphNode *node, const char *pin) {
+    const Input *input = mote_find_input(node, pin);
+    return input ? input_syntax(network, input) : NULL;
+}
+
+static List arguments_of(const Network *network, const GraphNode *node) {
+    Heap *heap = network->reader->heap;
+    unsigned traits = node->kind->traits;
+    List arguments = {0};
+    for (uint32_t i = 0; i < node->inputs.count; i++) {
+        const Input *input = node->inputs.items[i];
+        Syntax *argument = NULL;
+        if (traits & NAMED_PINS) {
+            argument = new_named(network, SYNTAX_ARGUMENT, input->where, input->pin);
+            argument->right = input_syntax(network, input);
+        } else {
+            argument =
+                pin_syntax(network, node, traits & LETTERED_PINS ? mote_lettered_pin(heap, i) : node->kind->inputs[i]);
+        }
+        mote_push(heap, &arguments, argument);
+    }
+    return arguments;
+}
+
+// Values
+
+// An index or a call always gets its member, if an empty one, so that a swizzle after it is not taken for that.
+static Syntax *value_syntax(const Network *network, const GraphNode *node) {
+    Syntax *syntax = new_named(network, node->kind->syntax, node->where, node->name);
+    switch (syntax->kind) {
+    case SYNTAX_LITERAL: return node->syntax;
+    case SYNTAX_INDEX:
+        syntax->left =
+            *node->name ? new_named(network, SYNTAX_NAME, node->where, node->name) : pin_syntax(network, node, "value");
+        syntax->right = pin_syntax(network, node, "index");
+        return new_outer(network, SYNTAX_MEMBER, syntax, node->member, NULL);
+    case SYNTAX_CALL:
+        syntax->arguments = arguments_of(network, node);
+        return new_outer(network, SYNTAX_MEMBER, syntax, node->member, NULL);
+    case SYNTAX_CONSTRUCT:
+        syntax->type = node->type;
+        syntax->arguments = arguments_of(network, node);
+        break;
+    case SYNTAX_MEMBER:
+        syntax->name = node->member;
+        syntax->left = pin_syntax(network, node, "value");
+        break;
+    case SYNTAX_CHOICE:
+        syntax->test = pin_syntax(network, node, "test");
+        syntax->left = pin_syntax(network, node, "then");
+        syntax->right = pin_syntax(network, node, "else");
+        break;
+    case SYNTAX_UNARY: syntax->right = pin_syntax(network, node, "a"); break;
+    case SYNTAX_BINARY:
+        syntax->left = pin_syntax(network, node, "a");
+        syntax->right = pin_syntax(network, node, "b");
+        break;
+    default: break;
+    }
+    return syntax;
+}
+
+static void build_value(const Network *network, GraphNode *node) {
+    Heap *heap = network->reader->heap;
+    node->syntax = value_syntax(network, node);
+    if (node->type.width > 0) {
+        node->syntax->pin = mote_copy(heap, &(PinType){.type = node->type, .is_stated = true}, sizeof(PinType));
+    }
+    if (is_shared(network, node)) {
+        Syntax *variable = new_named(network, SYNTAX_SHARED, node->where, shared_name(network, node));
+        variable->right = node->syntax;
+        mote_push(heap, &node->step->shared, variable);
+    }
+}
+
+// Actions
+
+static Syntax *block_of(const Network *network, const Flow *flow, Where where);
+
+static Syntax *inner_block(const Network *network, const GraphNode *node, const char *pin) {
+    return block_of(network, node->inner[mote_pin_index(node->kind->flows, pin)], node->where);
+}
+
+// name[index].member[component]
+static Syntax *target_of(const Network *network, const GraphNode *node) {
+    Syntax *target = new_named(network, SYNTAX_NAME, node->where, node->name);
+    Syntax *index = pin_syntax(network, node, "index");
+    Syntax *component = pin_syntax(network, node, "component");
+    target = index ? new_outer(network, SYNTAX_INDEX, target, "", index) : target;
+    target = *node->member ? new_outer(network, SYNTAX_MEMBER, target, node->member, NULL) : target;
+    return component ? new_outer(network, SYNTAX_INDEX, target, "", component) : target;
+}
+
+static Syntax *else_of(const Network *network, const GraphNode *node) {
+    Syntax *block = inner_block(network, node, "else");
+    if (block->items.count == 0) {
+        return NULL;
+    }
+    Syntax *first = block->items.items[0];
+    return block->items.count == 1 && first->kind == SYNTAX_IF ? first : block;
+}
+
+static Syntax *action_syntax(const Network *network, const GraphNode *node) {
+    Syntax *syntax =
+        new_named(network, node->is_constant ? SYNTAX_CONSTANT : node->kind->syntax, node->where, node->name);
+    syntax->type = node->type;
+    switch (node->kind->syntax) {
+    case SYNTAX_BLOCK: return inner_block(network, node, "body");
+    case SYNTAX_VARIABLE:
+    case SYNTAX_RETURN: syntax->right = pin_syntax(network, node, "value"); break;
+    case SYNTAX_ASSIGN:
+        syntax->name = node->mark;
+        syntax->left = target_of(network, node);
+        syntax->right = pin_syntax(network, node, "value");
+        break;
+    case SYNTAX_IF:
+        syntax->test = pin_syntax(network, node, "test");
+        syntax->left = inner_block(network, node, "then");
+        syntax->right = else_of(network, node);
+        break;
+    case SYNTAX_FOR:
+        syntax->items = node->step->shared;
+        syntax->left = inner_block(network, node, "first");
+        syntax->test = pin_syntax(network, node, "test");
+        syntax->right = inner_block(network, node, "step");
+        syntax->body = inner_block(network, node, "body");
+        break;
+    case SYNTAX_FOR_IN:
+        syntax->type = (MoteType){MOTE_INT, 1};
+        syntax->right =
+            new_named(network, SYNTAX_CALL, node->where, mote_join(network->reader->heap, node->of, "within"));
+        syntax->right->arguments = arguments_of(network, node);
+        syntax->body = inner_block(network, node, "body");
+        break;
+    default: syntax->alias = *node->alias ? node->alias : NULL; syntax->arguments = arguments_of(network, node);
+    }
+    return syntax;
+}
+
+static Syntax *block_of(const Network *network, const Flow *flow, Where where) {
+    Heap *heap = network->reader->heap;
+    Syntax *block = new_named(network, SYNTAX_BLOCK, where, "");
+    for (uint32_t i = 0; i < flow->steps.count; i++) {
+        const Step *step = flow->steps.items[i];
+        for (uint32_t j = 0; step->action && j < step->shared.count; j++) {
+            mote_push(heap, &block->items, step->shared.items[j]);
+        }
+        if (step->action && step->action->kind->role == ROLE_ACTION) {
+            mote_push(heap, &block->items, action_syntax(network, step->action));
+        }
+    }
+    return block;
+}
+
+// Whole graphs
+
+// NULL after an error.
+static Syntax *read_block(Network *network, Json *graph, NodeRole root) {
+    if (!mote_read_network(network, graph, root) || !mote_schedule_network(network)) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < network->values.count; i++) {
+        GraphNode *node = network->values.items[i];
+        if (node->step) {
+            build_value(network, node);
+        }
+    }
+    return block_of(network, network->flow, graph->where);
+}
+
+Syntax *mote_read_body(Reader *reader, Json *graph, Where where) {
+    Syntax *block = graph ? read_block(&(Network){.reader = reader}, graph, ROLE_START) : NULL;
+    return block ? block : mote_new_syntax(reader->compiler, SYNTAX_BLOCK, where);
+}
+
+Syntax *mote_read_value_graph(Reader *reader, Json *graph) {
+    Network network = {.reader = reader};
+    Syntax *block = read_block(&network, graph, ROLE_RESULT);
+    if (!block) {
+        return mote_new_syntax(reader->compiler, SYNTAX_ERROR, graph->where);
+    }
+    block->right = pin_syntax(&network, network.root, "value");
+    block->where = block->right->where;
+    return block->items.count > 0 ? block : block->right;
+}

@@ -1,0 +1,110 @@
+// The values that pins and declarations hold.
+#include <stdlib.h>
+
+#include "compiler/node_graph/read.h"
+#include "opcodes/dialect_c.h"
+
+enum { VECTOR_WIDTH = 4, MATRIX_WIDTH = 16 };
+
+static Syntax *refused(Reader *reader, const Json *json) {
+    return mote_new_syntax(reader->compiler, SYNTAX_ERROR, mote_json_where(json));
+}
+
+static bool is_spelled_whole(const Json *json) { return json->kind == JSON_KIND_NUMBER && !strpbrk(json->text, ".eE"); }
+
+// Some writers of JSON spell every number with a point.
+static uint32_t read_int(Reader *reader, const Json *json) {
+    char *rest = NULL;
+    long long whole = strtoll(json->text, &rest, 10);
+    if (rest[strspn(rest, ".0")] != '\0') {
+        mote_refuse(reader, mote_json_where(json), "an int is written in plain digits, and has no fraction");
+    } else if (whole < INT32_MIN || whole > INT32_MAX) {
+        mote_refuse(reader, mote_json_where(json),
+                    "this number is past the limit of an int, 2147483647; a float needs a point, or its type");
+    }
+    return (uint32_t)whole;
+}
+
+static uint32_t read_float(Reader *reader, const Json *json) {
+    float value = mote_parse_float(json->text, json->size);
+    if (!isfinite(value)) {
+        mote_refuse(reader, mote_json_where(json), "this number is past the limit of a float, 3.4028235e38");
+    }
+    return bits_of(value);
+}
+
+static Syntax *read_scalar(Reader *reader, const Json *json, MoteScalar scalar) {
+    if (!mote_json_is(reader, json, scalar == MOTE_BOOL ? JSON_KIND_BOOL : JSON_KIND_NUMBER)) {
+        return refused(reader, json);
+    }
+    Syntax *literal = mote_new_syntax(reader->compiler, SYNTAX_LITERAL, mote_json_where(json));
+    literal->type = (MoteType){scalar, 1};
+    if (scalar == MOTE_BOOL) {
+        literal->bits = mote_same(json->text, "true") ? UINT32_MAX : 0;
+    } else {
+        literal->bits = scalar == MOTE_INT ? read_int(reader, json) : read_float(reader, json);
+    }
+    return literal;
+}
+
+// Of width 0 for an array that is no vector or matrix.
+static MoteType spelled_type(const Json *json) {
+    if (json->kind != JSON_KIND_ARRAY) {
+        MoteScalar number = is_spelled_whole(json) ? MOTE_INT : MOTE_FLOAT;
+        return (MoteType){json->kind == JSON_KIND_BOOL ? MOTE_BOOL : number, 1};
+    }
+    uint32_t count = json->items.count;
+    if (count < 2 || count > VECTOR_WIDTH) {
+        return (MoteType){MOTE_FLOAT, count == MATRIX_WIDTH ? MATRIX_WIDTH : 0};
+    }
+    MoteType type = {MOTE_INT, count};
+    for (uint32_t i = 0; i < count; i++) {
+        type.scalar = is_spelled_whole(json->items.items[i]) ? type.scalar : MOTE_FLOAT;
+    }
+    return type;
+}
+
+Syntax *mote_read_literal(Reader *reader, const Json *json, MoteType type) {
+    type = type.width > 0 ? type : spelled_type(json);
+    if (type.width == 1) {
+        return read_scalar(reader, json, type.scalar);
+    }
+    if (type.width == 0) {
+        mote_refuse(reader, mote_json_where(json), "a vector has 2 to 4 numbers and a matrix 16, not %u",
+                    json->items.count);
+        return refused(reader, json);
+    }
+    if (json->kind != JSON_KIND_ARRAY || json->items.count != type.width) {
+        mote_refuse(reader, mote_json_where(json), "%s takes an array of %u numbers", mote_type_name(type), type.width);
+        return refused(reader, json);
+    }
+    Syntax *vector = mote_new_syntax(reader->compiler, SYNTAX_CONSTRUCT, mote_json_where(json));
+    vector->type = type;
+    for (uint32_t i = 0; i < type.width; i++) {
+        mote_push(reader->heap, &vector->arguments, read_scalar(reader, json->items.items[i], type.scalar));
+    }
+    return vector;
+}
+
+Syntax *mote_read_pin_value(Reader *reader, Json *json) {
+    if (json->kind == JSON_KIND_STRING) {
+        Syntax *name = mote_new_syntax(reader->compiler, SYNTAX_NAME, mote_json_where(json));
+        name->name = mote_checked_name(reader, mote_checked_text(reader, json), name->where);
+        return name;
+    }
+    if (json->kind != JSON_KIND_OBJECT) {
+        return mote_read_literal(reader, json, (MoteType){0});
+    }
+    Members members = mote_open_members(reader, json);
+    MoteType type = mote_take_type(&members, NEED_REQUIRED);
+    const Json *value = mote_take(&members, "value", NEED_REQUIRED);
+    mote_close_members(&members);
+    return value ? mote_read_literal(reader, value, type) : refused(reader, json);
+}
+
+Syntax *mote_read_value(Reader *reader, Json *json) {
+    if (!json) {
+        return NULL;
+    }
+    return mote_json_member(json, "nodes") ? mote_read_value_graph(reader, json) : mote_read_pin_value(reader, json);
+}

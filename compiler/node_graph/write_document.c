@@ -1,0 +1,212 @@
+// An effect's declarations as a graph document.
+#include "compiler/node_graph/node_graph.h"
+#include "compiler/node_graph/write.h"
+#include "vm/effect.h"
+#include "vm/words.h"
+
+typedef struct DocumentWriter {
+    Compiler *compiler;
+    Heap *heap;
+    const char *source_folder; // As seen from the document's.
+} DocumentWriter;
+
+// Files
+
+// The path, from the document's folder, of what `file` calls `name`.
+static const char *moved_path(const DocumentWriter *writer, const SourceFile *file, const char *name) {
+    const char *moved = file->importer ? moved_path(writer, file->importer, file->imported_as)
+                                       : mote_format(writer->heap, "%s/", writer->source_folder);
+    return mote_resolve_path(writer->compiler, &(SourceFile){.path = moved}, name);
+}
+
+static void move_file(const DocumentWriter *writer, const SourceFile *file, const Json *owner) {
+    Json *name = mote_json_member(owner, "file");
+    if (name && name->kind == JSON_KIND_STRING && !mote_same(writer->source_folder, ".")) {
+        name->text = moved_path(writer, file, name->text);
+        name->size = (uint32_t)strlen(name->text);
+    }
+}
+
+static bool is_utf8(const char *text) {
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    for (const uint8_t *byte = (const uint8_t *)text; *byte;) {
+        uint32_t lead = *byte++;
+        uint32_t more = (uint32_t)(lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+        uint32_t code = lead & 0x7fU >> more;
+        for (uint32_t i = 0; i < more; i++) {
+            if ((*byte & 0xc0U) != 0x80U) {
+                return false;
+            }
+            code = code << 6U | (*byte++ & 0x3fU);
+        }
+        if ((lead & 0xc0U) == 0x80U || code < least[more] || code > 0x10ffff || code >> 11U == 0xd800U >> 11U) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool is_path) {
+    const char *text = is_path ? moved_path(writer, string->where.file, string->name) : string->name;
+    if (!is_utf8(text)) {
+        mote_error_at(writer->compiler, string->where, "JSON cannot hold this, which is not UTF-8");
+    }
+    return mote_new_json(writer->heap, JSON_KIND_STRING, text);
+}
+
+// The parts of declarations
+
+static Json *add_object(const DocumentWriter *writer, Json *owner, const char *key) {
+    Json *array = mote_json_part(writer->heap, owner, key, JSON_KIND_ARRAY);
+    return mote_json_add(writer->heap, array, NULL, mote_new_json(writer->heap, JSON_KIND_OBJECT, ""));
+}
+
+static void add_value(const DocumentWriter *writer, Json *owner, const char *key, const Syntax *value) {
+    if (value) {
+        mote_json_add(writer->heap, owner, key, mote_write_value(writer->compiler, value));
+    }
+}
+
+static void add_values(const DocumentWriter *writer, Json *owner, const Syntax *list) {
+    Json *values = list ? mote_json_part(writer->heap, owner, "values", JSON_KIND_ARRAY) : NULL;
+    for (uint32_t i = 0; list && i < list->items.count; i++) {
+        add_value(writer, values, NULL, list->items.items[i]);
+    }
+}
+
+static void add_keys(const DocumentWriter *writer, Json *curve, List keys) {
+    for (uint32_t i = 0; i < keys.count; i++) {
+        const Syntax *key = keys.items[i];
+        Json *object = add_object(writer, curve, "keys");
+        add_value(writer, object, "time", key->left);
+        add_value(writer, object, "value", key->right);
+    }
+}
+
+static void add_settings(const DocumentWriter *writer, Json *owner, List settings) {
+    for (uint32_t i = 0; i < settings.count; i++) {
+        const Syntax *setting = settings.items[i];
+        Json *object = mote_json_part(writer->heap, owner, "settings", JSON_KIND_OBJECT);
+        if (setting->right->kind == SYNTAX_STRING) {
+            mote_json_add(writer->heap, object, setting->name,
+                          write_text(writer, setting->right, mote_same(setting->name, "file")));
+        } else {
+            add_value(writer, object, setting->name, setting->right);
+        }
+    }
+}
+
+static void add_name_and_type(const DocumentWriter *writer, Json *object, const Syntax *syntax) {
+    mote_json_add_string(writer->heap, object, "name", syntax->name);
+    if (syntax->type.width > 0) {
+        mote_json_add_string(writer->heap, object, "type", mote_type_name(syntax->type));
+    }
+}
+
+static void add_inputs(const DocumentWriter *writer, Json *routine, List inputs) {
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const Syntax *input = inputs.items[i];
+        Json *object = add_object(writer, routine, "inputs");
+        if (input->kind != SYNTAX_VARIABLE) {
+            mote_json_add_string(writer->heap, object, "kind",
+                                 input->kind == SYNTAX_CURVE_INPUT ? "curve"
+                                                                   : mote_word(MOTE_WORDS_TABLE, input->bits));
+        }
+        add_name_and_type(writer, object, input);
+        add_value(writer, object, "default", input->right);
+    }
+}
+
+// Declarations
+
+static void add_heading(const DocumentWriter *writer, Json *object, const Syntax *syntax) {
+    Heap *heap = writer->heap;
+    const char *word = mote_declaration_word(syntax->kind);
+    MoteWords words = syntax->kind == SYNTAX_TABLE ? MOTE_WORDS_TABLE : MOTE_WORDS_STAGE;
+    mote_json_add_string(heap, object, "kind", word ? word : mote_word(words, syntax->bits));
+    if (syntax->kind == SYNTAX_IMPORT) {
+        mote_json_add(heap, object, "file", write_text(writer, syntax, true));
+    } else if (syntax->kind == SYNTAX_STAGE && syntax->bits >= MOTE_STAGE_SIMULATION) {
+        mote_json_add_string(heap, object, syntax->bits == MOTE_STAGE_RENDER ? "draws" : "name", syntax->name);
+    } else if (syntax->kind != SYNTAX_STAGE && syntax->kind != SYNTAX_REPEAT) {
+        add_name_and_type(writer, object, syntax);
+    }
+}
+
+static void add_declaration(const DocumentWriter *writer, Json *owner, const char *key, const Syntax *syntax) {
+    Json *object = add_object(writer, owner, key);
+    add_heading(writer, object, syntax);
+    switch (syntax->kind) {
+    case SYNTAX_CONSTANT:
+    case SYNTAX_USER: add_value(writer, object, "value", syntax->right); break;
+    case SYNTAX_USER_ARRAY: add_values(writer, object, syntax->right); break;
+    case SYNTAX_CURVE: add_keys(writer, object, syntax->right->items); break;
+    case SYNTAX_FUNCTION:
+    case SYNTAX_MODULE: add_inputs(writer, object, syntax->arguments); break;
+    default: add_settings(writer, object, syntax->arguments);
+    }
+    for (uint32_t i = 0; i < syntax->items.count; i++) {
+        const Syntax *item = syntax->items.items[i];
+        if (item->kind == SYNTAX_VARIABLE) {
+            Json *field = add_object(writer, object, "fields");
+            add_name_and_type(writer, field, item);
+            add_values(writer, field, item->right);
+        } else {
+            add_declaration(writer, object, "stages", item);
+        }
+    }
+    if (syntax->body && syntax->body->items.count > 0) {
+        mote_json_add(writer->heap, object, "graph", mote_write_body(writer->compiler, syntax->body));
+    }
+}
+
+static Json *write_document(const DocumentWriter *writer, List declarations) {
+    Heap *heap = writer->heap;
+    Json *document = mote_new_json(heap, JSON_KIND_OBJECT, "");
+    mote_json_add_string(heap, document, "format", GRAPH_FORMAT);
+    mote_json_add(heap, document, "version",
+                  mote_new_json(heap, JSON_KIND_NUMBER, mote_format(heap, "%d", GRAPH_VERSION)));
+    mote_json_part(heap, document, "declarations", JSON_KIND_ARRAY);
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        add_declaration(writer, document, "declarations", declarations.items[i]);
+    }
+    return document;
+}
+
+// A document that was read is printed as it is, but for the paths in it.
+static Json *move_document(const DocumentWriter *writer, const SourceFile *file) {
+    List declarations = mote_json_items(file->document, "declarations");
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        move_file(writer, file, declarations.items[i]);
+        move_file(writer, file, mote_json_member(declarations.items[i], "settings"));
+    }
+    return file->document;
+}
+
+static bool is_all_language(List declarations) {
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        if (((const Syntax *)declarations.items[i])->where.file->form != MOTE_SOURCE_LANGUAGE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarations, const MoteGraphDesc *desc,
+                      MoteText *text) {
+    DocumentWriter writer = {compiler, &compiler->lasting,
+                             desc->source_folder && *desc->source_folder ? desc->source_folder : "."};
+    bool takes_imports_in = !desc->keep_imports && is_all_language(declarations);
+    const Json *document = file->document
+                               ? move_document(&writer, file)
+                               : write_document(&writer, takes_imports_in ? declarations : file->declarations);
+    if (mote_has_errors(compiler)) {
+        return false;
+    }
+    if (desc->format == MOTE_GRAPH_DOT) {
+        mote_print_picture(writer.heap, text, document);
+    } else {
+        mote_print_json(text, document);
+    }
+    return true;
+}

@@ -1,0 +1,187 @@
+// A graph document as a picture for Graphviz: a frame for each body, with its flow in bold and its values thin.
+//
+// Whatever comes from the document goes into labels only, through print_escaped. Ids in the picture are numbers.
+#include "compiler/node_graph/write.h"
+
+enum { LONGEST_TEXT = 80 }; // In bytes. Graphviz refuses long strings, and nobody reads them.
+
+typedef struct Picture {
+    Heap *heap;
+    MoteText *text;
+    uint32_t count; // Of its boxes and frames.
+} Picture;
+
+// Labels
+
+// Graphviz gives a meaning to backslashes and to entities.
+static void print_escaped(const Picture *picture, const char *string) {
+    size_t i = 0;
+    for (; string[i] && (i < LONGEST_TEXT || ((unsigned char)string[i] & 0xc0U) == 0x80U); i++) {
+        if (string[i] == '&') {
+            mote_text_print(picture->text, "&amp;");
+        } else {
+            mote_text_add(picture->text, "\\", string[i] == '"' || string[i] == '\\');
+            mote_text_add(picture->text, (unsigned char)string[i] < ' ' || string[i] == 0x7f ? "?" : &string[i], 1);
+        }
+    }
+    mote_text_print(picture->text, "%s", string[i] ? "..." : "");
+}
+
+static void print_value(const Picture *picture, const Json *value) {
+    const Json *typed = mote_json_member(value, "value");
+    if (value->kind == JSON_KIND_OBJECT && (!typed || mote_json_member(value, "nodes"))) {
+        mote_text_print(picture->text, "(graph)");
+    } else if (value->kind == JSON_KIND_OBJECT) {
+        print_value(picture, typed);
+    } else if (value->kind == JSON_KIND_ARRAY) {
+        for (uint32_t i = 0; i < value->items.count && i < LONGEST_TEXT; i++) {
+            mote_text_print(picture->text, i == 0 ? "(" : ", ");
+            print_value(picture, value->items.items[i]);
+        }
+        mote_text_print(picture->text, ")");
+    } else {
+        print_escaped(picture, value->text);
+    }
+}
+
+static void print_member(const Picture *picture, const Json *owner, const char *key, const char *before) {
+    const Json *member = mote_json_member(owner, key);
+    if (member && !member->is_ignored) {
+        mote_text_print(picture->text, "%s", before);
+        print_value(picture, member);
+    }
+}
+
+// Of a node or a declaration. It leaves the string open.
+static void print_title(const Picture *picture, const Json *json) {
+    static const char *const parts[][2] = {{"kind", "label=\""}, {"name", " "},      {"draws", " "},    {"file", " "},
+                                           {"member", " ."},     {"operator", ", "}, {"alias", " as "}, {"of", " of "},
+                                           {"type", " : "},      {"value", " = "}};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        print_member(picture, json, parts[i][0], parts[i][1]);
+    }
+}
+
+// `skipped` has the keys, under `prefix`, that are not to be shown.
+static void print_lines(const Picture *picture, const Json *object, const Map *skipped, const char *prefix) {
+    uint32_t count = object && object->kind == JSON_KIND_OBJECT ? object->items.count : 0;
+    for (uint32_t i = 0; i < count && i < LONGEST_TEXT; i++) {
+        const Json *member = object->items.items[i];
+        if (!mote_find_name(skipped, mote_join(picture->heap, prefix, member->key))) {
+            mote_text_print(picture->text, "\\n");
+            print_escaped(picture, member->key);
+            mote_text_print(picture->text, ": ");
+            print_value(picture, member);
+        }
+    }
+}
+
+// Graphs
+
+typedef struct Box {
+    uint32_t number;
+    const NodeKind *kind;
+} Box;
+
+static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map *linked_pins) {
+    static const char *const styles[] = {
+        [ROLE_VALUE] = "style=\"filled,rounded\", fillcolor=\"#e3f1df\"",
+        [ROLE_ACTION] = "fillcolor=\"#dce8f7\"",
+        [ROLE_START] = "shape=oval, fillcolor=\"#f7e3c8\"",
+        [ROLE_RESULT] = "shape=oval, fillcolor=\"#f7e3c8\"",
+    };
+    const char *id = mote_json_string(node, "id");
+    Box box = {++picture->count, mote_kind_named(mote_json_string(node, "kind"))};
+    *mote_name_at(picture->heap, boxes, id) = mote_copy(picture->heap, &box, sizeof box);
+    mote_text_print(picture->text, "  n%u [%s, ", box.number, styles[box.kind->role]);
+    print_title(picture, node);
+    print_lines(picture, mote_json_member(node, "inputs"), linked_pins, id);
+    mote_text_print(picture->text, "\", tooltip=\"");
+    print_escaped(picture, id);
+    mote_text_print(picture->text, "\"];\n");
+}
+
+static const Box *box_at(const Map *boxes, const char *end, const char **pin) {
+    size_t size = strcspn(end, ".");
+    *pin = end[size] ? end + size + 1 : NULL;
+    return mote_map_find(boxes, end, size);
+}
+
+static void draw_link(const Picture *picture, const Json *link, const Map *boxes) {
+    const char *output = NULL;
+    const char *input = NULL;
+    const Box *from = box_at(boxes, mote_json_string(link, "from"), &output);
+    const Box *to = box_at(boxes, mote_json_string(link, "to"), &input);
+    bool is_flow = output ? !mote_same(output, "out") : from->kind->role != ROLE_VALUE;
+    bool is_next = is_flow && (!output || mote_same(output, "next"));
+    mote_text_print(
+        picture->text, "  n%u -> n%u [%slabel=\" ", from->number, to->number,
+        is_flow ? (is_next ? "penwidth=2.5, color=\"#2f5f9e\", weight=8, " : "penwidth=2.5, color=\"#2f5f9e\", ") : "");
+    print_escaped(picture, is_next ? "" : (is_flow ? output : input));
+    mote_text_print(picture->text, "\"];\n");
+}
+
+static void draw_graph(Picture *picture, const Json *graph) {
+    List nodes = mote_json_items(graph, "nodes");
+    List links = mote_json_items(graph, "links");
+    Map boxes = {0};
+    Map linked_pins = {0};
+    for (uint32_t i = 0; i < links.count; i++) {
+        *mote_name_at(picture->heap, &linked_pins, mote_json_string(links.items[i], "to")) = picture;
+    }
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        draw_node(picture, nodes.items[i], &boxes, &linked_pins);
+    }
+    for (uint32_t i = 0; i < links.count; i++) {
+        draw_link(picture, links.items[i], &boxes);
+    }
+}
+
+// Declarations
+
+// A member that its kind has no use for was not checked by the reader, so it must not be followed.
+static const Json *checked_member(const Json *declaration, const char *key) {
+    const Json *member = mote_json_member(declaration, key);
+    return member && !member->is_ignored && member->items.count > 0 ? member : NULL;
+}
+
+// As a frame, or if it holds no graph as a note, whose number it returns.
+static uint32_t draw_declaration(Picture *picture, const Json *declaration) {
+    const Json *graph = checked_member(declaration, "graph");
+    const Json *stages = checked_member(declaration, "stages");
+    uint32_t number = ++picture->count;
+    mote_text_print(picture->text, graph || stages ? "subgraph cluster%u {\n  " : "  n%u [shape=note, ", number);
+    print_title(picture, declaration);
+    print_lines(picture, checked_member(declaration, "settings"), &(Map){0}, "");
+    if (!graph && !stages) {
+        mote_text_print(picture->text, "\"];\n");
+        return number;
+    }
+    mote_text_print(picture->text, "\";\n");
+    draw_graph(picture, graph);
+    // Graphviz lays out the frames within a frame from right to left.
+    for (uint32_t i = stages ? stages->items.count : 0; i-- > 0;) {
+        draw_declaration(picture, stages->items.items[i]);
+    }
+    mote_text_print(picture->text, "}\n");
+    return 0;
+}
+
+void mote_print_picture(Heap *heap, MoteText *text, const Json *document) {
+    Picture picture = {heap, text, 0};
+    List declarations = mote_json_items(document, "declarations");
+    mote_text_print(
+        text, "digraph effect {\n"
+              "  graph [fontname=Helvetica, style=rounded, color=\"#999999\", ranksep=0.25, newrank=true];\n"
+              "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=\"#f4f4f4\", height=0.3];\n"
+              "  edge [fontname=Helvetica, fontsize=9, color=\"#4d7a45\", arrowsize=0.6];\n");
+    // The notes form one column.
+    for (uint32_t i = 0, above = 0; i < declarations.count; i++) {
+        uint32_t note = draw_declaration(&picture, declarations.items[i]);
+        if (note > 0 && above > 0) {
+            mote_text_print(text, "  n%u -> n%u [style=invis];\n", above, note);
+        }
+        above = note > 0 ? note : above;
+    }
+    mote_text_print(text, "}\n");
+}
