@@ -1,43 +1,43 @@
 // A compilation from end to end.
 #include "compiler/assemble/assemble.h"
+#include "compiler/codegen/flatten.h"
 #include "compiler/lower/lower.h"
 #include "compiler/node_graph/node_graph.h"
-#include "compiler/codegen/flatten.h"
 #include "vm/file.h"
 #include "vm/float_mode.h"
 #include "vm/link.h"
 
 // Lowers every stage once. A stage in assembly is written there and then.
-static Writer run_pass(Model *model) {
+static CodeWriter run_pass(Model *model) {
     Compiler *compiler = model->compiler;
-    mote_arena_release(&compiler->pass.arena);
-    model->trial = NULL;
+    mote_arena_release(&compiler->pass_heap.arena);
+    model->constant_lowering = NULL;
     model->work = 0;
     model->declared_more = model->needs_more = false;
     model->alias_counts = (Map){0};
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         ((Emitter *)model->emitters.items[i])->alias_counts = (Map){0};
     }
-    Writer writer = mote_new_writer(compiler, model->effect, model->start);
+    CodeWriter writer = mote_new_writer(compiler, model->effect, model->start);
     for (uint32_t i = 0; i < model->stages.count; i++) {
         Stage *stage = model->stages.items[i];
-        if (stage->where.file->form == MOTE_SOURCE_ASSEMBLY) {
+        if (stage->location.file->form == MOTE_SOURCE_ASSEMBLY) {
             mote_assemble_stage(model, stage, &writer);
         } else {
-            stage->graph = mote_lower_stage(model, stage);
+            stage->ir = mote_lower_stage(model, stage);
         }
     }
     return writer;
 }
 
-static Writer lower_effect(Model *model) {
+static CodeWriter lower_effect(Model *model) {
     uint32_t diagnostic_count = model->compiler->diagnostics.count;
     for (;;) {
         mote_lay_out(model);
         model->compiler->diagnostics.count = diagnostic_count;
-        Writer writer = run_pass(model);
+        CodeWriter writer = run_pass(model);
         if (model->declared_more) {
-            mote_forget_needs(model);
+            mote_reset_needs(model);
         } else if (!model->needs_more) {
             return writer;
         }
@@ -54,49 +54,49 @@ static void check_unused_functions(Model *model) {
     }
 }
 
-static void flatten_stages(Model *model, Writer *writer) {
+static void flatten_stages(Model *model, CodeWriter *writer) {
     for (uint32_t i = 0; i < model->stages.count; i++) {
         Stage *stage = model->stages.items[i];
-        Graph *graph = stage->graph;
-        if (!graph) {
+        IrGraph *ir = stage->ir;
+        if (!ir) {
             continue;
         }
-        mote_prune(graph);
+        mote_remove_dead_nodes(ir);
         if (!model->compiler->desc.skip_optimizer) {
-            graph = mote_optimize(graph);
-            mote_prune(graph);
+            ir = mote_optimize(ir);
+            mote_remove_dead_nodes(ir);
         }
-        mote_begin_writing(writer, stage->stored, stage->where);
-        mote_flatten(writer, graph);
+        mote_begin_writing(writer, stage->record, stage->location);
+        mote_flatten(writer, ir);
     }
 }
 
 // The verifier has the last word, on assembly above all.
-static bool verify(Model *model, const Writer *writer) {
-    MoteVerifyError flaw;
+static bool verify(Model *model, const CodeWriter *writer) {
+    MoteVerifyError failure;
     model->effect->column_count = 0;
-    if (mote_effect_link(model->effect, &flaw, NULL)) {
+    if (mote_effect_link(model->effect, &failure, NULL)) {
         return true;
     }
-    if (!flaw.reason) {
+    if (!failure.reason) {
         longjmp(model->compiler->escape, ESCAPE_MEMORY);
     }
-    const MoteProgram *program = flaw.program;
+    const MoteProgram *program = failure.program;
     uint32_t count = program ? program->instruction_count : 0;
-    uint32_t place = count > 0 ? program->places[flaw.instruction < count ? flaw.instruction : count - 1] : 0;
-    mote_error_at(model->compiler, writer->wheres[place], "%s", flaw.reason);
+    uint32_t place = count > 0 ? program->places[failure.instruction < count ? failure.instruction : count - 1] : 0;
+    mote_error_at(model->compiler, writer->locations[place], "%s", failure.reason);
     return false;
 }
 
 // Whether the effect is ready to be written.
 static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     Compiler *compiler = model->compiler;
-    model->start = (Where){.file = file, .line = 1};
+    model->start = (SourceLocation){.file = file, .line = 1};
     if (!mote_parse_with_imports(compiler, file, declarations)) {
         return false;
     }
     mote_declare_effect(model, *declarations);
-    Writer writer = lower_effect(model);
+    CodeWriter writer = lower_effect(model);
     check_unused_functions(model);
     if (mote_has_errors(compiler)) {
         return false;
@@ -105,7 +105,7 @@ static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     if (!verify(model, &writer)) {
         return false;
     }
-    mote_tidy_pools(&writer);
+    mote_canonicalize_pools(&writer);
     return true;
 }
 
@@ -154,8 +154,8 @@ static bool compile(Model *model, Product *product, MoteError *error) {
 
 static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
     MoteArena arena = {.allocator = mote_allocator_or_default(&desc->allocator)};
-    Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .notes_types = graph != NULL};
-    compiler.lasting = compiler.pass = (Heap){arena, &compiler.escape};
+    Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .records_types = graph != NULL};
+    compiler.heap = compiler.pass_heap = (Heap){arena, &compiler.escape};
     MoteEffect effect = {.arena = arena};
     Model model = {.compiler = &compiler, .effect = &effect};
     Product product = {graph, {.bytes.allocator = arena.allocator}, bytes};
@@ -172,8 +172,8 @@ static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBy
         mote_bytes_release(&product.text.bytes);
     }
     mote_arena_release(&effect.arena);
-    mote_arena_release(&compiler.pass.arena);
-    mote_arena_release(&compiler.lasting.arena);
+    mote_arena_release(&compiler.pass_heap.arena);
+    mote_arena_release(&compiler.heap.arena);
     return compiled;
 }
 

@@ -3,15 +3,15 @@
 #ifndef MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
 #define MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
 
-#include "compiler/lower/lower.h"
 #include "compiler/codegen/writer.h"
+#include "compiler/lower/lower.h"
 
 typedef struct Assembler {
     Lowering *lowering;
-    Writer *writer;
+    CodeWriter *writer;
 } Assembler;
 
-void mote_assemble_stage(Model *model, Stage *stage, Writer *writer);
+void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer);
 
 // operands.c. These give no value after an error.
 
@@ -20,7 +20,7 @@ Value mote_result_operand(Assembler *assembler, const Syntax *syntax);
 // A value; or a column, curve or table, as inputs.
 Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperandKind kind);
 // Writes what it takes to work out these nodes, such as Engine.InverseDeltaTime, and gives their slots.
-void mote_work_out(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands);
+void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands);
 
 // instructions.c
 

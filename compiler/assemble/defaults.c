@@ -46,17 +46,17 @@ static void note_instruction(Survey *survey, const MoteStage *stage, const MoteI
     }
 }
 
-static void report_open_block(const Writer *writer, const MoteMatcher *matcher) {
+static void report_open_block(const CodeWriter *writer, const MoteMatcher *matcher) {
     const MoteProgram *program = writer->program;
     uint32_t at = matcher->scope;
     while (matcher->first[matcher->scope].op == MOTE_OP_else && matcher->first[at].partner != matcher->scope) {
         at--; // An open `else` is reported at its `if`.
     }
-    mote_error_at(writer->compiler, writer->wheres[program->places[at]], "this '%s' has no 'end'",
+    mote_error_at(writer->compiler, writer->locations[program->places[at]], "this '%s' has no 'end'",
                   mote_op_info(program->instructions[at].op)->mnemonic);
 }
 
-static Survey survey_program(const Writer *writer, MoteSpace space, uint32_t space_size) {
+static Survey survey_program(const CodeWriter *writer, MoteSpace space, uint32_t space_size) {
     const MoteProgram *program = writer->program;
     Survey survey = {
         .space = space, .local_count = program->local_count, .slot_count = program->local_count + space_size};
@@ -66,9 +66,9 @@ static Survey survey_program(const Writer *writer, MoteSpace space, uint32_t spa
     }
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         note_instruction(&survey, writer->stage, &program->instructions[i]);
-        const char *flaw = mote_assigned_follow(&survey.assigned, program->instructions[i].op);
-        if (flaw) {
-            mote_error_at(writer->compiler, writer->wheres[program->places[i]], "%s", flaw);
+        const char *reason = mote_assigned_follow(&survey.assigned, program->instructions[i].op);
+        if (reason) {
+            mote_error_at(writer->compiler, writer->locations[program->places[i]], "%s", reason);
         }
     }
     if (survey.assigned.matcher.depth > 0) {
@@ -84,12 +84,12 @@ static Survey survey_program(const Writer *writer, MoteSpace space, uint32_t spa
 static void write_wanted(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *wanted,
                          Value (*value_of)(Lowering *lowering, const Variable *variable)) {
     uint32_t width = variable->type.width;
-    if (!variable->stored || !memchr(wanted + variable->slot, true, width)) {
+    if (!variable->is_stored || !memchr(wanted + variable->slot, true, width)) {
         return;
     }
     Value value = value_of(assembler->lowering, variable);
     MoteOperand operands[MATRIX_WIDTH] = {0};
-    mote_work_out(assembler, value.parts, width, operands);
+    mote_materialize(assembler, value.parts, width, operands);
     for (uint32_t i = 0; i < width; i++) {
         if (wanted[variable->slot + i]) {
             mote_write(assembler->writer, MOTE_OP_mov, mote_operand(space, variable->slot + i), operands[i], 0);
@@ -97,7 +97,7 @@ static void write_wanted(Assembler *assembler, const Variable *variable, MoteSpa
     }
 }
 
-static void write_zeros(Writer *writer, const Survey *survey) {
+static void write_zeros(CodeWriter *writer, const Survey *survey) {
     uint32_t count = survey->space == MOTE_SPACE_UNIFORM ? survey->slot_count : survey->local_count;
     for (uint32_t slot = 0; slot < count; slot++) {
         MoteOperand operand = slot < survey->local_count ? mote_operand(MOTE_SPACE_LOCAL, slot)
@@ -121,7 +121,7 @@ static void write_first_values(Assembler *assembler, const Survey *survey) {
     }
     for (uint32_t i = 0; survey->space == MOTE_SPACE_OUTPUT && i < lowering->stage->streams.all.count; i++) {
         const Variable *stream = lowering->stage->streams.all.items[i];
-        if (!mote_stream_is_given(lowering, stream)) {
+        if (!mote_stream_is_input(lowering, stream)) {
             write_wanted(assembler, stream, MOTE_SPACE_OUTPUT, wanting, mote_stream_default);
         }
     }
@@ -133,10 +133,10 @@ static Value original_value(Lowering *lowering, const Variable *copy) {
     return mote_read_attribute(lowering, copy->original);
 }
 
-static void write_copies(Assembler *assembler, Modifier first) {
+static void write_copies(Assembler *assembler, CopyKind first) {
     const Stage *stage = assembler->lowering->stage;
-    const MoteProgram *body = &stage->stored->body;
-    uint32_t slot_count = stage->table->stored->layout.slot_count;
+    const MoteProgram *body = &stage->record->body;
+    uint32_t slot_count = stage->table->record->layout.slot_count;
     bool *unwritten = memset(mote_new_array(assembler->writer->heap, slot_count, sizeof(bool)), true, slot_count);
     for (uint32_t i = 0; i < body->instruction_count; i++) {
         MoteOperand result = body->instructions[i].result;
@@ -147,7 +147,7 @@ static void write_copies(Assembler *assembler, Modifier first) {
     }
     for (uint32_t i = 0; i < stage->emitter->attributes.count; i++) {
         const Variable *original = stage->emitter->attributes.items[i];
-        for (uint32_t modifier = first; modifier < MODIFIER_COUNT; modifier++) {
+        for (uint32_t modifier = first; modifier < COPY_KIND_COUNT; modifier++) {
             if (original->copies[modifier]) {
                 write_wanted(assembler, original->copies[modifier], MOTE_SPACE_ELEMENT, unwritten, original_value);
             }
@@ -164,7 +164,7 @@ static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t s
 }
 
 // Moves the instructions from `first` on to the front.
-static void bring_forward(const Writer *writer, uint32_t first) {
+static void bring_forward(const CodeWriter *writer, uint32_t first) {
     MoteProgram *program = writer->program;
     if (first < program->instruction_count) {
         rotate(writer->heap, program->instructions, program->instruction_count, first, sizeof *program->instructions);
@@ -173,7 +173,7 @@ static void bring_forward(const Writer *writer, uint32_t first) {
 }
 
 void mote_add_defaults(Assembler *assembler) {
-    Writer *writer = assembler->writer;
+    CodeWriter *writer = assembler->writer;
     const Model *model = assembler->lowering->model;
     const MoteStage *stage = writer->stage;
     // Slots are not given to what this pass has learned of, and another pass follows.
@@ -184,7 +184,7 @@ void mote_add_defaults(Assembler *assembler) {
     if (writer->program == &stage->setup) {
         survey = survey_program(writer, MOTE_SPACE_UNIFORM, stage->uniform_count);
     } else if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
-        write_copies(assembler, MODIFIER_INITIAL);
+        write_copies(assembler, COPY_INITIAL);
         survey = survey_program(writer, MOTE_SPACE_ELEMENT, model->effect->tables[stage->table].layout.slot_count);
     } else if (stage->kind == MOTE_STAGE_RENDER) {
         survey =
@@ -194,7 +194,7 @@ void mote_add_defaults(Assembler *assembler) {
     }
     uint32_t first = writer->program->instruction_count;
     if (writer->program == &stage->body && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
-        write_copies(assembler, MODIFIER_PREVIOUS);
+        write_copies(assembler, COPY_PREVIOUS);
     }
     write_first_values(assembler, &survey);
     bring_forward(writer, first);

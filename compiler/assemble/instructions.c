@@ -5,7 +5,7 @@ enum { RESULT, FIRST_SOURCE, SECOND_SOURCE, ROLE_COUNT };
 
 typedef struct Line {
     MoteOp op;
-    Where where;
+    SourceLocation location;
     const Syntax *syntax[ROLE_COUNT]; // NULL for what is left out.
     Value values[ROLE_COUNT];
 } Line;
@@ -19,33 +19,33 @@ static MoteOperandRule rule_of(MoteOp op, uint32_t role) {
 
 // The next from `op` on with this mnemonic, or MOTE_OP_COUNT.
 static MoteOp next_named(const char *mnemonic, MoteOp op) {
-    while (op < MOTE_OP_COUNT && !mote_same(mote_op_info(op)->mnemonic, mnemonic)) {
+    while (op < MOTE_OP_COUNT && !mote_streq(mote_op_info(op)->mnemonic, mnemonic)) {
         op++;
     }
     return op;
 }
 
 static void report_unknown_operator(Compiler *compiler, const Syntax *syntax) {
-    Guess guess = {.mistake = syntax->name};
+    Suggestion suggestion = {.name = syntax->name};
     for (MoteOp op = 0; op < MOTE_OP_COUNT; op++) {
-        mote_guess(&guess, mote_op_info(op)->mnemonic);
+        mote_suggest(&suggestion, mote_op_info(op)->mnemonic);
     }
-    mote_unknown_at(compiler, syntax->where, "operator", &guess);
+    mote_unknown_at(compiler, syntax->location, "operator", &suggestion);
 }
 
 static bool deal_operands(Compiler *compiler, const Syntax *syntax, Line *line) {
-    uint32_t most = 0;
+    uint32_t max = 0;
     for (uint32_t role = 0; role < ROLE_COUNT; role++) {
         if (rule_of(line->op, role).kind != MOTE_KIND_NONE) {
-            line->syntax[role] = most < syntax->arguments.count ? syntax->arguments.items[most] : NULL;
-            most++;
+            line->syntax[role] = max < syntax->arguments.count ? syntax->arguments.items[max] : NULL;
+            max++;
         }
     }
-    uint32_t fewest = most - mote_op_info(line->op)->signature.optional;
-    if (syntax->arguments.count < fewest || syntax->arguments.count > most) {
-        mote_error_at(compiler, syntax->where, "'%s' takes %s%u %s%s, not %u", syntax->name,
-                      fewest < most ? (fewest == 0 ? "0 or " : "1 or ") : "", most, most == 1 ? "operand" : "operands",
-                      line->syntax[RESULT] && most > 1 ? ", the result first" : "", syntax->arguments.count);
+    uint32_t min = max - mote_op_info(line->op)->signature.optional;
+    if (syntax->arguments.count < min || syntax->arguments.count > max) {
+        mote_error_at(compiler, syntax->location, "'%s' takes %s%u %s%s, not %u", syntax->name,
+                      min < max ? (min == 0 ? "0 or " : "1 or ") : "", max, max == 1 ? "operand" : "operands",
+                      line->syntax[RESULT] && max > 1 ? ", the result first" : "", syntax->arguments.count);
         return false;
     }
     return true;
@@ -71,12 +71,12 @@ static MoteOp best_operator(const Line *line) {
 
 // The operands
 
-static Value default_source(Graph *graph, MoteOperandRule rule) {
+static Value default_source(IrGraph *ir, MoteOperandRule rule) {
     if (rule.kind == MOTE_KIND_BOOL) {
-        return mote_scalar(mote_bool(graph, true));
+        return mote_scalar(mote_bool(ir, true));
     }
-    Value part_of_step = mote_zero(graph, mote_floats(rule.width));
-    part_of_step.parts[1] = mote_float(graph, 1);
+    Value part_of_step = mote_zero(ir, mote_floats(rule.width));
+    part_of_step.parts[1] = mote_float(ir, 1);
     return part_of_step;
 }
 
@@ -90,7 +90,7 @@ static bool lower_operands(Assembler *assembler, Line *line) {
                                                                   : mote_source_operand(assembler, syntax, rule.kind);
             whole &= mote_is_value(line->values[role]);
         } else if (rule.kind != MOTE_KIND_NONE) {
-            line->values[role] = default_source(assembler->lowering->graph, rule);
+            line->values[role] = default_source(assembler->lowering->ir, rule);
         }
     }
     return whole;
@@ -106,11 +106,11 @@ static uint32_t component_count(const Line *line) {
 static bool fit_operand(Lowering *lowering, Line *line, uint32_t role) {
     MoteOperandRule rule = rule_of(line->op, role);
     Value *value = &line->values[role];
-    Where where = line->syntax[role] ? line->syntax[role]->where : line->where;
+    SourceLocation location = line->syntax[role] ? line->syntax[role]->location : line->location;
     MoteType type = {line->values[RESULT].type.scalar, rule.width > 1 ? rule.width : component_count(line)};
     type.scalar = rule.kind < MOTE_KIND_NONE ? (MoteScalar)rule.kind : type.scalar;
     if (role != RESULT && rule.width > 0) {
-        *value = mote_convert(lowering->graph, *value, type, where);
+        *value = mote_convert(lowering->ir, *value, type, location);
         return mote_is_value(*value);
     }
     if (rule.width == 0 && rule.kind != MOTE_KIND_COLUMN && value->type.width <= 1) {
@@ -121,7 +121,7 @@ static bool fit_operand(Lowering *lowering, Line *line, uint32_t role) {
     if (!mote_type_equal(value->type, type)) {
         const char *wanted = mote_type_name(type);
         const char *given = mote_type_name(value->type);
-        mote_error_at(lowering->compiler, where, "this is %s, and here '%s' %s %s", given ? given : "of no type",
+        mote_error_at(lowering->compiler, location, "this is %s, and here '%s' %s %s", given ? given : "of no type",
                       mote_op_info(line->op)->mnemonic, role == RESULT ? "gives" : "takes",
                       wanted ? wanted : "fewer components");
         return false;
@@ -132,21 +132,21 @@ static bool fit_operand(Lowering *lowering, Line *line, uint32_t role) {
 // Writing
 
 static void write_components(Assembler *assembler, const Line *line) {
-    Writer *writer = assembler->writer;
+    CodeWriter *writer = assembler->writer;
     Node *nodes[ROLE_COUNT * MATRIX_WIDTH] = {0};
     MoteOperand operands[ROLE_COUNT * MATRIX_WIDTH] = {0};
     uint32_t size = ROLE_COUNT * component_count(line);
     for (uint32_t i = 0; i < size; i++) {
         const Value *value = &line->values[i % ROLE_COUNT];
         bool is_wide = i != RESULT && rule_of(line->op, i % ROLE_COUNT).width > 1;
-        nodes[i] = is_wide ? mote_pack(assembler->lowering->graph, value->parts, value->type.width)
+        nodes[i] = is_wide ? mote_pack(assembler->lowering->ir, value->parts, value->type.width)
                            : value->parts[i / ROLE_COUNT];
     }
-    mote_work_out(assembler, nodes, size, operands);
+    mote_materialize(assembler, nodes, size, operands);
     for (uint32_t i = 0; i < size; i++) {
         for (uint32_t result = 0; i % ROLE_COUNT != RESULT && result + ROLE_COUNT <= i; result += ROLE_COUNT) {
             if (nodes[i] && operands[i] == operands[result]) {
-                operands[i] = mote_write_copy(writer, nodes[i]->is.scalar, operands[i]);
+                operands[i] = mote_write_copy(writer, nodes[i]->key.scalar, operands[i]);
             }
         }
     }
@@ -155,19 +155,19 @@ static void write_components(Assembler *assembler, const Line *line) {
     const Value *result = &line->values[RESULT];
     bool is_scattered = false;
     for (uint32_t i = 1; rule_of(line->op, RESULT).width > 1 && i < result->type.width; i++) {
-        is_scattered |= result->parts[i]->is.word != operands[RESULT] + i;
+        is_scattered |= result->parts[i]->key.word != operands[RESULT] + i;
     }
     operands[RESULT] = is_scattered ? mote_new_slots(writer, MOTE_SPACE_LOCAL, result->type) : operands[RESULT];
     for (uint32_t i = 0; i < size; i += ROLE_COUNT) {
         mote_write(writer, line->op, operands[i + RESULT], operands[i + FIRST_SOURCE], operands[i + SECOND_SOURCE]);
     }
     for (uint32_t i = 0; is_scattered && i < result->type.width; i++) {
-        mote_write(writer, MOTE_OP_mov, result->parts[i]->is.word, operands[RESULT] + i, 0);
+        mote_write(writer, MOTE_OP_mov, result->parts[i]->key.word, operands[RESULT] + i, 0);
     }
 
     const Node *killed = assembler->lowering->killed.value;
     if (line->op == MOTE_OP_kill && !mote_is_constant(killed)) {
-        mote_write(writer, MOTE_OP_or, killed->is.word, killed->is.word, operands[FIRST_SOURCE]);
+        mote_write(writer, MOTE_OP_or, killed->key.word, killed->key.word, operands[FIRST_SOURCE]);
     }
 }
 
@@ -175,7 +175,7 @@ static void write_components(Assembler *assembler, const Line *line) {
 static void assemble_event(Assembler *assembler, const Line *line, const Syntax *recipient) {
     Lowering *lowering = assembler->lowering;
     if (recipient->kind != SYNTAX_NAME && recipient->kind != SYNTAX_CALL) {
-        mote_error_at(lowering->compiler, recipient->where, "expected the name of an emitter or an event");
+        mote_error_at(lowering->compiler, recipient->location, "expected the name of an emitter or an event");
         return;
     }
     Table *target = mote_event_target(lowering, line->op, recipient);
@@ -185,10 +185,10 @@ static void assemble_event(Assembler *assembler, const Line *line, const Syntax 
     List values = mote_event_payload(lowering, target, recipient);
     const Syntax *count = line->syntax[FIRST_SOURCE];
     Value births = count ? mote_source_operand(assembler, count, MOTE_KIND_INT) : MOTE_NO_VALUE;
-    births = mote_convert(lowering->graph, births, mote_ints(1), count ? count->where : line->where);
+    births = mote_convert(lowering->ir, births, mote_ints(1), count ? count->location : line->location);
     mote_push(lowering->heap, &values, mote_is_value(births) ? births.parts[0] : NULL);
     MoteOperand *operands = mote_new_array(lowering->heap, values.count, sizeof *operands);
-    mote_work_out(assembler, (Node *const *)values.items, values.count, operands);
+    mote_materialize(assembler, (Node *const *)values.items, values.count, operands);
     MoteOperand site = mote_add_event(assembler->writer, target->index, operands, values.count - 1);
     mote_write(assembler->writer, line->op, site, operands[values.count - 1], 0);
 }
@@ -208,13 +208,14 @@ static bool fit_line(Assembler *assembler, Line *line) {
 
 void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
     Lowering *lowering = assembler->lowering;
-    Line line = {.op = next_named(syntax->name, 0), .where = syntax->where};
+    Line line = {.op = next_named(syntax->name, 0), .location = syntax->location};
     if (line.op == MOTE_OP_COUNT) {
         report_unknown_operator(lowering->compiler, syntax);
         return;
     }
-    lowering->work = lowering->graph->node_count = 0; // Here the limit is on instructions alone.
-    bool is_whole = deal_operands(lowering->compiler, syntax, &line) && mote_can_perform(lowering, line.op, line.where);
+    lowering->work = lowering->ir->node_count = 0; // Here the limit is on instructions alone.
+    bool is_whole =
+        deal_operands(lowering->compiler, syntax, &line) && mote_check_allowed(lowering, line.op, line.location);
     if (is_whole && rule_of(line.op, RESULT).kind == MOTE_KIND_EVENT) {
         assemble_event(assembler, &line, syntax->arguments.items[0]);
     } else if (is_whole && fit_line(assembler, &line)) {

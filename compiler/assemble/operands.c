@@ -5,7 +5,7 @@
 // An operand may declare what it names.
 static Syntax without_type(const Syntax *operand) {
     bool declares = operand->kind == SYNTAX_VARIABLE || operand->kind == SYNTAX_CONSTANT;
-    return declares ? (Syntax){.kind = SYNTAX_NAME, .where = operand->where, .name = operand->name} : *operand;
+    return declares ? (Syntax){.kind = SYNTAX_NAME, .location = operand->location, .name = operand->name} : *operand;
 }
 
 // Results
@@ -14,15 +14,15 @@ static Syntax without_type(const Syntax *operand) {
 static uint32_t add_results(Lowering *lowering, const Syntax *syntax, Value *slots, uint32_t width) {
     Syntax name = without_type(syntax);
     Target target = mote_lower_target(lowering, &name);
-    for (uint32_t i = 0; i < target.share_count; i++) {
-        Node *slot = target.shares[i].cell->value;
-        if (slot->is.kind != NODE_INPUT || !mote_is_true(target.shares[i].when) || width == MATRIX_WIDTH ||
-            (width > 0 && slot->is.scalar != slots->type.scalar)) {
-            mote_error_at(lowering->compiler, syntax->where,
+    for (uint32_t i = 0; i < target.part_count; i++) {
+        Node *slot = target.parts[i].ssa->value;
+        if (slot->key.kind != NODE_INPUT || !mote_is_true(target.parts[i].when) || width == MATRIX_WIDTH ||
+            (width > 0 && slot->key.scalar != slots->type.scalar)) {
+            mote_error_at(lowering->compiler, syntax->location,
                           "a result is of one type, is declared in this program, and has no index but a constant");
             return 0;
         }
-        slots->type.scalar = slot->is.scalar;
+        slots->type.scalar = slot->key.scalar;
         slots->parts[width++] = slot;
     }
     return target.type.width > 0 ? width : 0;
@@ -41,46 +41,46 @@ Value mote_result_operand(Assembler *assembler, const Syntax *syntax) {
 // Columns, curves and tables
 
 static Value column_named(Lowering *lowering, const Syntax *name, Table *table, const char *rest) {
-    Variable *column = mote_find_column(lowering, table, rest, name->where, &rest);
+    Variable *column = mote_find_column(lowering, table, rest, name->location, &rest);
     if (column && column->builtin && column->builtin->id > MOTE_ATTRIBUTE_ID) {
-        mote_error_at(lowering->compiler, name->where, "'%s' is worked out, and is no column; write %s[index].%s",
-                      column->name, table->stored->name, column->name);
+        mote_error_at(lowering->compiler, name->location, "'%s' is worked out, and is no column; write %s[index].%s",
+                      column->name, table->record->name, column->name);
         return MOTE_NO_VALUE;
     }
     if (!column) {
         return MOTE_NO_VALUE;
     }
-    if (table->stored->kind == MOTE_TABLE_EMITTER) {
-        mote_need_attribute(lowering, table->emitter, column, true);
+    if (table->record->kind == MOTE_TABLE_EMITTER) {
+        mote_use_attribute(lowering, table->emitter, column, true);
     }
-    Value columns = mote_inputs(lowering->graph, column->type, mote_column_operand(table, column));
-    return mote_swizzle(lowering->graph, columns, rest, name->where);
+    Value columns = mote_inputs(lowering->ir, column->type, mote_column_operand(table, column));
+    return mote_swizzle(lowering->ir, columns, rest, name->location);
 }
 
 static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperandKind kind) {
     const char *rest = "";
     Table *table = name->kind == SYNTAX_NAME ? mote_table_named(lowering, name, &rest) : NULL;
-    Meaning meaning = name->kind == SYNTAX_NAME ? mote_meaning(lowering, name->name) : (Meaning){0};
-    const Symbol *curve = meaning.symbol && meaning.symbol->syntax->kind == SYNTAX_CURVE ? meaning.symbol : NULL;
+    Lookup lookup = name->kind == SYNTAX_NAME ? mote_lookup(lowering, name->name) : (Lookup){0};
+    const Symbol *curve = lookup.symbol && lookup.symbol->syntax->kind == SYNTAX_CURVE ? lookup.symbol : NULL;
     if (kind == MOTE_KIND_CURVE && curve) {
-        Value whole = mote_inputs(lowering->graph, curve->syntax->type, mote_operand(MOTE_SPACE_CURVE, curve->curve));
-        return mote_swizzle(lowering->graph, whole, meaning.rest, name->where);
+        Value whole = mote_inputs(lowering->ir, curve->syntax->type, mote_operand(MOTE_SPACE_CURVE, curve->curve));
+        return mote_swizzle(lowering->ir, whole, lookup.rest, name->location);
     }
     if (kind == MOTE_KIND_COLUMN && table) {
-        return mote_table_is_readable(lowering, table, name->where) ? column_named(lowering, name, table, rest)
-                                                                    : MOTE_NO_VALUE;
+        return mote_table_is_readable(lowering, table, name->location) ? column_named(lowering, name, table, rest)
+                                                                       : MOTE_NO_VALUE;
     }
     if (kind == MOTE_KIND_EMITTER || kind == MOTE_KIND_NEIGHBORS) {
-        table = mote_table_setting(lowering->model, name,
-                                   kind == MOTE_KIND_EMITTER ? MOTE_TABLE_EMITTER : MOTE_TABLE_NEIGHBORS);
-        return table ? mote_inputs(lowering->graph, mote_ints(1), mote_operand(MOTE_SPACE_TABLE, table->index))
+        table = mote_find_table(lowering->model, name,
+                                kind == MOTE_KIND_EMITTER ? MOTE_TABLE_EMITTER : MOTE_TABLE_NEIGHBORS);
+        return table ? mote_inputs(lowering->ir, mote_ints(1), mote_operand(MOTE_SPACE_TABLE, table->index))
                      : MOTE_NO_VALUE;
     }
-    if (name->kind == SYNTAX_NAME && !meaning.symbol && !meaning.binding &&
+    if (name->kind == SYNTAX_NAME && !lookup.symbol && !lookup.binding &&
         mote_namespace_of(name->name) == NAMESPACE_NONE) {
         mote_report_unknown_name(lowering, name);
     }
-    mote_error_at(lowering->compiler, name->where, "expected %s",
+    mote_error_at(lowering->compiler, name->location, "expected %s",
                   kind == MOTE_KIND_CURVE ? "a curve" : "a column, such as Sparks.Position or User.weights");
     return MOTE_NO_VALUE;
 }
@@ -88,16 +88,16 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
 static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOperandKind kind) {
     if (syntax->kind == SYNTAX_MEMBER) {
         Value whole = reference_operand(lowering, syntax->left, kind);
-        return mote_swizzle(lowering->graph, whole, syntax->name, syntax->where);
+        return mote_swizzle(lowering->ir, whole, syntax->name, syntax->location);
     }
     if (syntax->kind != SYNTAX_INDEX) {
         return reference_named(lowering, syntax, kind);
     }
     Value whole = reference_operand(lowering, syntax->left, kind);
     Value index = mote_constant_value(lowering->model, syntax->right);
-    index = mote_convert(lowering->graph, index, mote_ints(1), syntax->right->where);
-    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->where);
-    return stride > 0 ? mote_slice(whole, index.parts[0]->is.word * stride, stride) : MOTE_NO_VALUE;
+    index = mote_convert(lowering->ir, index, mote_ints(1), syntax->right->location);
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->location);
+    return stride > 0 ? mote_slice(whole, index.parts[0]->key.word * stride, stride) : MOTE_NO_VALUE;
 }
 
 // Values
@@ -122,7 +122,7 @@ Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperan
     Syntax plain = without_type(syntax);
     Value value = mote_lower_expression(lowering, &plain);
     if (!is_plain(&plain) && !mote_is_constant_value(value)) {
-        mote_error_at(lowering->compiler, syntax->where,
+        mote_error_at(lowering->compiler, syntax->location,
                       "an operand is a name, a swizzle or a constant; give this an instruction of its own");
         return MOTE_NO_VALUE;
     }
@@ -132,13 +132,14 @@ Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperan
 static void write_live_nodes(Assembler *assembler, List *nodes) {
     for (uint32_t i = nodes->count; i-- > 0;) {
         const Node *node = nodes->items[i];
-        if (node->parts) {
-            mote_error_at(assembler->lowering->compiler, assembler->writer->where, "an operand cannot branch or loop");
+        if (node->extra) {
+            mote_error_at(assembler->lowering->compiler, assembler->writer->location,
+                          "an operand cannot branch or loop");
             nodes->count = 0;
             return;
         }
-        for (uint32_t input = 0; node->live && input < MOTE_MAX_OPERAND_WIDTH && node->is.inputs[input]; input++) {
-            node->is.inputs[input]->live = true;
+        for (uint32_t input = 0; node->live && input < MOTE_MAX_OPERAND_WIDTH && node->key.inputs[input]; input++) {
+            node->key.inputs[input]->live = true;
         }
     }
     for (uint32_t i = 0; i < nodes->count; i++) {
@@ -149,15 +150,15 @@ static void write_live_nodes(Assembler *assembler, List *nodes) {
     nodes->count = 0;
 }
 
-void mote_work_out(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands) {
-    Graph *graph = assembler->lowering->graph;
+void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands) {
+    IrGraph *ir = assembler->lowering->ir;
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[i]) {
             nodes[i]->live = true;
         }
     }
-    write_live_nodes(assembler, &graph->setup.nodes);
-    write_live_nodes(assembler, &graph->body.nodes);
+    write_live_nodes(assembler, &ir->setup.nodes);
+    write_live_nodes(assembler, &ir->body.nodes);
     for (uint32_t i = 0; i < count; i++) {
         operands[i] = mote_operand_of(assembler->writer, nodes[i]);
     }

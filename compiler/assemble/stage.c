@@ -6,7 +6,7 @@
 // Declarations
 
 static Value new_variable(Assembler *assembler, MoteSpace space, MoteType type) {
-    return mote_inputs(assembler->lowering->graph, type, mote_new_slots(assembler->writer, space, type));
+    return mote_inputs(assembler->lowering->ir, type, mote_new_slots(assembler->writer, space, type));
 }
 
 static void declare(Assembler *assembler, const Syntax *declaration) {
@@ -14,8 +14,8 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     if (!strchr(declaration->name, '.')) {
         if (declaration->kind == SYNTAX_CONSTANT) {
             Value value = declaration->right ? mote_constant_value(lowering->model, declaration->right) : MOTE_NO_VALUE;
-            value = mote_convert(lowering->graph, value, declaration->type, declaration->where);
-            mote_bind(lowering, declaration, value)->refusal = "it is const";
+            value = mote_convert(lowering->ir, value, declaration->type, declaration->location);
+            mote_bind(lowering, declaration, value)->write_error = "it is const";
         } else {
             mote_bind(lowering, declaration, new_variable(assembler, MOTE_SPACE_LOCAL, declaration->type));
         }
@@ -24,11 +24,11 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     Reference reference = mote_declare(lowering, declaration);
     Variable *variable = reference.variable;
     bool is_transient = reference.space == NAMESPACE_TRANSIENT;
-    if (variable && variable->run != lowering->run && (is_transient || reference.space == NAMESPACE_LOCAL)) {
-        bool is_uniform = is_transient && assembler->writer->program == &lowering->stage->stored->setup;
-        mote_start_variable(
-            lowering, variable,
-            new_variable(assembler, is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, variable->type));
+    if (variable && variable->generation != lowering->generation &&
+        (is_transient || reference.space == NAMESPACE_LOCAL)) {
+        bool is_uniform = is_transient && assembler->writer->program == &lowering->stage->record->setup;
+        mote_init_variable(lowering, variable,
+                           new_variable(assembler, is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, variable->type));
     }
 }
 
@@ -42,7 +42,7 @@ static void declare_all(Assembler *assembler, List lines) {
     bool reads_alive = false;
     for (uint32_t i = 0; i < lines.count; i++) {
         const Syntax *line = lines.items[i];
-        assembler->writer->where = line->where;
+        assembler->writer->location = line->location;
         if (is_declaration(line)) {
             declare(assembler, line);
         }
@@ -51,8 +51,8 @@ static void declare_all(Assembler *assembler, List lines) {
             if (is_declaration(operand)) {
                 declare(assembler, operand);
             }
-            reads_alive |= operand->kind == SYNTAX_NAME && (mote_same(operand->name, "Particles.Alive") ||
-                                                            mote_same(operand->name, "StackContext.Alive"));
+            reads_alive |= operand->kind == SYNTAX_NAME && (mote_streq(operand->name, "Particles.Alive") ||
+                                                            mote_streq(operand->name, "StackContext.Alive"));
         }
     }
     if (reads_alive && mote_over_particles(lowering) &&
@@ -89,13 +89,13 @@ static bool parse_origin(Heap *heap, const char *origin, MoteSourceLine *place) 
 static void set_place(Assembler *assembler, const Syntax *line) {
     Lowering *lowering = assembler->lowering;
     MoteSourceLine *place = mote_new(lowering->heap, sizeof *place);
-    mote_set_place(lowering, line->where);
+    mote_set_place(lowering, line->location);
     bool has_origin = line->kind == SYNTAX_INSTRUCTION && line->origin;
     if (!has_origin || !parse_origin(lowering->heap, line->origin, place)) {
-        *place = *lowering->graph->place;
+        *place = *lowering->ir->place;
     }
     assembler->writer->place = place;
-    assembler->writer->where = line->where;
+    assembler->writer->location = line->location;
 }
 
 static void assemble_line(Assembler *assembler, const Syntax *line) {
@@ -103,9 +103,10 @@ static void assemble_line(Assembler *assembler, const Syntax *line) {
     if (line->kind == SYNTAX_INSTRUCTION) {
         mote_assemble_instruction(assembler, line);
     } else if (is_declaration(line) && line->right && (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
-        Syntax name = {.kind = SYNTAX_NAME, .where = line->where, .name = line->name};
+        Syntax name = {.kind = SYNTAX_NAME, .location = line->location, .name = line->name};
         void *operands[] = {&name, line->right};
-        Syntax move = {.kind = SYNTAX_INSTRUCTION, .where = line->where, .name = "mov", .arguments = {operands, 2}};
+        Syntax move = {
+            .kind = SYNTAX_INSTRUCTION, .location = line->location, .name = "mov", .arguments = {operands, 2}};
         mote_assemble_instruction(assembler, &move);
     }
 }
@@ -118,7 +119,7 @@ static void assemble_lines(Assembler *assembler, List lines) {
     }
     mote_close_scope(assembler->lowering, outer);
     assembler->writer->place = NULL;
-    assembler->writer->where = assembler->lowering->stage->where;
+    assembler->writer->location = assembler->lowering->stage->location;
 }
 
 // The two programs
@@ -128,7 +129,7 @@ static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
     for (uint32_t i = 0; i < lines.count; i++) {
         const Syntax *line = lines.items[i];
         if (line->kind == SYNTAX_SETUP && !is_allowed) {
-            mote_error_at(compiler, line->where, "only a stage over particles or cells has a 'setup', and just one");
+            mote_error_at(compiler, line->location, "only a stage over particles or cells has a 'setup', and just one");
         } else if (line->kind == SYNTAX_SETUP) {
             found = line->items;
             is_allowed = false;
@@ -139,10 +140,10 @@ static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
 }
 
 static void assemble_counts(Assembler *assembler) {
-    Writer *writer = assembler->writer;
+    CodeWriter *writer = assembler->writer;
     MoteOperand counts[2] = {0};
     mote_lower_counts(assembler->lowering);
-    mote_work_out(assembler, assembler->lowering->graph->counts, 2, counts);
+    mote_materialize(assembler, assembler->lowering->ir->counts, 2, counts);
     for (uint32_t i = 0; i < 2; i++) {
         if (mote_operand_space(counts[i]) == MOTE_SPACE_LOCAL) {
             MoteOperand local = counts[i];
@@ -156,7 +157,7 @@ static void assemble_counts(Assembler *assembler) {
 
 // The setup has locals of its own.
 static void swap_locals(Stage *stage) {
-    Names locals = stage->locals;
+    VariableSet locals = stage->locals;
     stage->locals = stage->setup_locals;
     stage->setup_locals = locals;
 }
@@ -166,15 +167,15 @@ static void start_streams(Lowering *lowering) {
     for (uint32_t i = 0; i < streams.count; i++) {
         Variable *stream = streams.items[i];
         MoteOperand first = mote_operand(MOTE_SPACE_OUTPUT, stream->slot);
-        mote_start_variable(lowering, stream, mote_inputs(lowering->graph, stream->type, first));
+        mote_init_variable(lowering, stream, mote_inputs(lowering->ir, stream->type, first));
     }
 }
 
-void mote_assemble_stage(Model *model, Stage *stage, Writer *writer) {
+void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer) {
     Assembler assembler = {mote_begin_lowering(model, stage), writer};
     List lines = stage->syntax ? stage->syntax->body->items : (List){0};
     assembler.lowering->in_assembly = true;
-    mote_begin_writing(writer, stage->stored, stage->where);
+    mote_begin_writing(writer, stage->record, stage->location);
     start_streams(assembler.lowering);
 
     swap_locals(stage);
@@ -183,7 +184,7 @@ void mote_assemble_stage(Model *model, Stage *stage, Writer *writer) {
     assemble_counts(&assembler);
     mote_add_defaults(&assembler);
 
-    writer->program = &stage->stored->body;
+    writer->program = &stage->record->body;
     assemble_lines(&assembler, lines);
     mote_add_defaults(&assembler);
 }

@@ -21,66 +21,66 @@ typedef struct SourceFile {
     struct Json *document; // Of a graph.
 } SourceFile;
 
-typedef struct NodePlace NodePlace;
+typedef struct NodeLocation NodeLocation;
 
-typedef struct Where {
+typedef struct SourceLocation {
     const SourceFile *file;
     uint32_t offset;
     uint32_t line;
-    const NodePlace *node; // NULL outside the nodes of a graph.
-} Where;
+    const NodeLocation *node; // NULL outside the nodes of a graph.
+} SourceLocation;
 
-struct NodePlace {
+struct NodeLocation {
     const char *graph; // A JSON Pointer.
     const char *node;
-    const char *pin; // NULL for the whole node.
-    Where link;      // Of a value that one pin takes. Else it has no file.
+    const char *pin;     // NULL for the whole node.
+    SourceLocation link; // Of a value that one pin takes. Else it has no file.
 };
 
 typedef struct Compiler {
     MoteCompileDesc desc;
     jmp_buf escape;
-    Heap lasting;
-    Heap pass; // Released when lowering starts again.
+    Heap heap;
+    Heap pass_heap; // Released when lowering starts again.
     uint32_t file_count;
     List diagnostics;
     MoteStatus failure; // What an error makes the status.
-    bool notes_types;   // Every piece of syntax gets a pin.
-    Map doubted;        // The words of statements that did not parse. That they are unknown is no news.
+    bool records_types; // Every piece of syntax gets a pin.
+    Map skipped_words;  // The words of statements that did not parse. That they are unknown is no news.
 
     // An error inside a stock module is reported where the effect calls it.
-    Where stock_call;
+    SourceLocation stock_call;
     const char *stock_module;
 } Compiler;
 
 // Diagnostics
 
-MOTE_PRINTF(3) void mote_error_at(Compiler *compiler, Where where, const char *format, ...);
-MOTE_PRINTF(3) void mote_warning_at(Compiler *compiler, Where where, const char *format, ...);
+MOTE_PRINTF(3) void mote_error_at(Compiler *compiler, SourceLocation location, const char *format, ...);
+MOTE_PRINTF(3) void mote_warning_at(Compiler *compiler, SourceLocation location, const char *format, ...);
 // An error that ends the compilation. The errors before it are dropped, as a later pass might have taken them back.
-MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, Where where, const char *format, ...);
+MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *format, ...);
 
 bool mote_has_errors(const Compiler *compiler);
 // Hands the diagnostics to the host, in the order of the source. Fails if one is an error.
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error);
 
 // The search for the known name that is nearest to a mistaken one. Starts as {.mistake = ...}.
-typedef struct Guess {
-    const char *mistake;
+typedef struct Suggestion {
+    const char *name;
     const char *nearest;
     size_t distance;
-} Guess;
+} Suggestion;
 
-void mote_guess(Guess *guess, const char *known);
+void mote_suggest(Suggestion *suggestion, const char *known);
 // "unknown <what> '<mistake>'; did you mean ...?"
-void mote_unknown_at(Compiler *compiler, Where where, const char *what, const Guess *guess);
+void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 
 // Pins
 
-// That pin of the node at `where`. Outside a graph, `where` itself.
-Where mote_at_pin(Heap *heap, Where where, const char *pin);
+// That pin of the node at `location`. Outside a graph, `location` itself.
+SourceLocation mote_at_pin(Heap *heap, SourceLocation location, const char *pin);
 // The pin that takes the value at `value`, which is where a wrong type is reported; outside a graph, `otherwise`.
-Where mote_taker_or(Where value, Where otherwise);
+SourceLocation mote_consumer_or(SourceLocation value, SourceLocation otherwise);
 // The pins of arguments: a to z, aa, ab and so on.
 const char *mote_lettered_pin(Heap *heap, uint32_t index);
 

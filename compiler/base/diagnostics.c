@@ -7,71 +7,72 @@
 
 typedef struct Diagnostic {
     MoteSeverity severity;
-    Where where;
+    SourceLocation location;
     const char *message;
     uint32_t order;
 } Diagnostic;
 
 enum {
-    MOST_OF_A_SEVERITY = 100,
+    MAX_OF_A_SEVERITY = 100,
     LONGEST_EXCERPT = 120 // Bytes of a line, on either side of the caret.
 };
 
 // A module or function is lowered at each use, and its faults are found as often.
-static bool is_news(const Compiler *compiler, MoteSeverity severity, Where where) {
+static bool is_news(const Compiler *compiler, MoteSeverity severity, SourceLocation location) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < compiler->diagnostics.count; i++) {
         const Diagnostic *known = compiler->diagnostics.items[i];
         if (known->severity == severity) {
             count++;
-            if (known->where.file == where.file && known->where.offset == where.offset) {
+            if (known->location.file == location.file && known->location.offset == location.offset) {
                 return false;
             }
         }
     }
-    return count < MOST_OF_A_SEVERITY;
+    return count < MAX_OF_A_SEVERITY;
 }
 
 MOTE_PRINTF_LIST(4)
-static void add(Compiler *compiler, MoteSeverity severity, Where where, const char *format, va_list arguments) {
-    bool in_stock = where.file->is_stock && compiler->stock_module;
-    where = in_stock ? compiler->stock_call : where;
-    if (!is_news(compiler, severity, where)) {
+static void add(Compiler *compiler, MoteSeverity severity, SourceLocation location, const char *format,
+                va_list arguments) {
+    bool in_stock = location.file->is_stock && compiler->stock_module;
+    location = in_stock ? compiler->stock_call : location;
+    if (!is_news(compiler, severity, location)) {
         return;
     }
-    Heap *heap = &compiler->lasting;
+    Heap *heap = &compiler->heap;
     const char *message = mote_format_list(heap, format, arguments);
     if (in_stock) {
         message = mote_format(heap, "in the stock module '%s': %s", compiler->stock_module, message);
     }
-    if (where.node && where.node->pin) {
-        message = mote_format(heap, "node '%s', pin '%s': %s", where.node->node, where.node->pin, message);
-    } else if (where.node) {
-        message = mote_format(heap, "node '%s': %s", where.node->node, message);
+    if (location.node && location.node->pin) {
+        message = mote_format(heap, "node '%s', pin '%s': %s", location.node->node, location.node->pin, message);
+    } else if (location.node) {
+        message = mote_format(heap, "node '%s': %s", location.node->node, message);
     }
-    Diagnostic diagnostic = {severity, where, message, compiler->diagnostics.count};
+    Diagnostic diagnostic = {severity, location, message, compiler->diagnostics.count};
     mote_push(heap, &compiler->diagnostics, mote_copy(heap, &diagnostic, sizeof diagnostic));
 }
 
-void mote_error_at(Compiler *compiler, Where where, const char *format, ...) {
+void mote_error_at(Compiler *compiler, SourceLocation location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_ERROR, where, format, arguments);
+    add(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
     va_end(arguments);
 }
 
-void mote_warning_at(Compiler *compiler, Where where, const char *format, ...) {
+void mote_warning_at(Compiler *compiler, SourceLocation location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_WARNING, where, format, arguments);
+    add(compiler, MOTE_SEVERITY_WARNING, location, format, arguments);
     va_end(arguments);
 }
 
-void mote_fatal_at(Compiler *compiler, Where where, const char *format, ...) {
+void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *format, ...) {
     compiler->diagnostics.count = 0;
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_ERROR, where, format, arguments);
+    add(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
     va_end(arguments);
     longjmp(compiler->escape, ESCAPE_REPORTED);
 }
@@ -88,34 +89,35 @@ bool mote_has_errors(const Compiler *compiler) {
 
 // Suggestions
 
-void mote_guess(Guess *guess, const char *known) {
-    size_t size = strlen(guess->mistake);
-    size_t distance = mote_edit_distance(guess->mistake, known);
+void mote_suggest(Suggestion *suggestion, const char *known) {
+    size_t size = strlen(suggestion->name);
+    size_t distance = mote_edit_distance(suggestion->name, known);
     if (distance == SIZE_MAX) {
         return;
     }
     bool is_part =
-        mote_min_size(size, strlen(known)) > 2 && (strstr(known, guess->mistake) || strstr(guess->mistake, known));
+        mote_min_size(size, strlen(known)) > 2 && (strstr(known, suggestion->name) || strstr(suggestion->name, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;
-    if ((is_near || is_part) && (!guess->nearest || distance < guess->distance)) {
-        guess->nearest = known;
-        guess->distance = distance;
+    if ((is_near || is_part) && (!suggestion->nearest || distance < suggestion->distance)) {
+        suggestion->nearest = known;
+        suggestion->distance = distance;
     }
 }
 
-static bool is_doubted(const Compiler *compiler, const char *name) {
+static bool was_skipped(const Compiler *compiler, const char *name) {
     const char *dot = strrchr(name, '.');
-    return mote_find_name(&compiler->doubted, dot ? dot + 1 : name) != NULL;
+    return mote_find_name(&compiler->skipped_words, dot ? dot + 1 : name) != NULL;
 }
 
-void mote_unknown_at(Compiler *compiler, Where where, const char *what, const Guess *guess) {
-    if (is_doubted(compiler, guess->mistake)) {
+void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
+    if (was_skipped(compiler, suggestion->name)) {
         return;
     }
-    if (guess->nearest) {
-        mote_error_at(compiler, where, "unknown %s '%s'; did you mean '%s'?", what, guess->mistake, guess->nearest);
+    if (suggestion->nearest) {
+        mote_error_at(compiler, location, "unknown %s '%s'; did you mean '%s'?", what, suggestion->name,
+                      suggestion->nearest);
     } else {
-        mote_error_at(compiler, where, "unknown %s '%s'", what, guess->mistake);
+        mote_error_at(compiler, location, "unknown %s '%s'", what, suggestion->name);
     }
 }
 
@@ -124,11 +126,11 @@ void mote_unknown_at(Compiler *compiler, Where where, const char *what, const Gu
 static int compare_diagnostics(const void *first, const void *second) {
     const Diagnostic *a = *(const Diagnostic *const *)first;
     const Diagnostic *b = *(const Diagnostic *const *)second;
-    if (a->where.file != b->where.file) {
-        return a->where.file->order < b->where.file->order ? -1 : 1;
+    if (a->location.file != b->location.file) {
+        return a->location.file->order < b->location.file->order ? -1 : 1;
     }
-    if (a->where.offset != b->where.offset) {
-        return a->where.offset < b->where.offset ? -1 : 1;
+    if (a->location.offset != b->location.offset) {
+        return a->location.offset < b->location.offset ? -1 : 1;
     }
     return a->order < b->order ? -1 : 1;
 }
@@ -162,20 +164,20 @@ static const char *excerpt(Heap *heap, const char *line, const char *at, const c
 }
 
 static MoteDiagnostic lay_out(Heap *heap, const Diagnostic *diagnostic) {
-    const SourceFile *file = diagnostic->where.file;
-    const char *at = file->text + diagnostic->where.offset;
+    const SourceFile *file = diagnostic->location.file;
+    const char *at = file->text + diagnostic->location.offset;
     const char *line = at;
     uint32_t column = 1;
     for (; line > file->text && !ends_line(line[-1]); line--) {
         column += !continues_character(line[-1]);
     }
-    const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, diagnostic->where.line, column,
+    const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, diagnostic->location.line, column,
                                    diagnostic->severity == MOTE_SEVERITY_ERROR ? "error" : "warning",
                                    diagnostic->message, excerpt(heap, line, at, file->text + file->size));
-    NodePlace node = diagnostic->where.node ? *diagnostic->where.node : (NodePlace){0};
+    NodeLocation node = diagnostic->location.node ? *diagnostic->location.node : (NodeLocation){0};
     return (MoteDiagnostic){diagnostic->severity,
                             file->path,
-                            diagnostic->where.line,
+                            diagnostic->location.line,
                             column,
                             diagnostic->message,
                             text,
@@ -191,7 +193,7 @@ bool mote_report_diagnostics(Compiler *compiler, MoteError *error) {
         qsort(diagnostics.items, diagnostics.count, sizeof *diagnostics.items, compare_diagnostics);
     }
     for (uint32_t i = 0; i < diagnostics.count; i++) {
-        MoteDiagnostic diagnostic = lay_out(&compiler->lasting, diagnostics.items[i]);
+        MoteDiagnostic diagnostic = lay_out(&compiler->heap, diagnostics.items[i]);
         if (compiler->desc.report) {
             compiler->desc.report(compiler->desc.report_context, &diagnostic);
         }

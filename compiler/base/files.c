@@ -56,7 +56,7 @@ static void tidy_path(char *path) {
 const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name) {
     bool is_absolute = is_separator(name[0]) || (name[0] && name[1] == ':');
     int folder_size = is_absolute ? 0 : (int)(mote_base_name(file->path) - file->path);
-    char *path = mote_format(&compiler->lasting, "%.*s%s", folder_size, file->path, name);
+    char *path = mote_format(&compiler->heap, "%.*s%s", folder_size, file->path, name);
     tidy_path(path);
     return path;
 }
@@ -106,7 +106,7 @@ static char *read_from_host(MoteArena *arena, const MoteFiles *files, const char
 }
 
 const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error) {
-    MoteArena *arena = &compiler->lasting.arena;
+    MoteArena *arena = &compiler->heap.arena;
     const char *bytes = NULL;
     mote_fail(error, MOTE_ERROR_SOURCE, "the host refused it");
     if (compiler->desc.files.open) {
@@ -164,17 +164,18 @@ static const char *kept_name(Heap *heap, const char *path) {
 }
 
 SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size) {
-    SourceFile *file = mote_new(&compiler->lasting, sizeof *file);
+    SourceFile *file = mote_new(&compiler->heap, sizeof *file);
     *file = (SourceFile){
-        .path = path, .name = kept_name(&compiler->lasting, path), .text = "", .order = compiler->file_count++};
+        .path = path, .name = kept_name(&compiler->heap, path), .text = "", .order = compiler->file_count++};
     if (size > LARGEST_FILE) {
-        mote_fatal_at(compiler, (Where){.file = file, .line = 1}, "the file is larger than the limit of 1 GiB");
+        mote_fatal_at(compiler, (SourceLocation){.file = file, .line = 1},
+                      "the file is larger than the limit of 1 GiB");
     }
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
-        decode_utf16(&compiler->lasting, file, bytes, size);
+        decode_utf16(&compiler->heap, file, bytes, size);
     } else {
         size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        file->text = mote_copy(&compiler->lasting, (const char *)bytes + mark, size - mark);
+        file->text = mote_copy(&compiler->heap, (const char *)bytes + mark, size - mark);
         file->size = (uint32_t)(size - mark);
     }
     return file;

@@ -11,7 +11,7 @@ struct MapEntry {
     uint32_t hash;
 };
 
-enum { FIRST_ROOM = 4, FIRST_MAP_ROOM = 4 };
+enum { FIRST_CAPACITY = 4, FIRST_MAP_CAPACITY = 4 };
 
 void *mote_new_array(Heap *heap, size_t count, size_t size) {
     void *memory = mote_arena_allocate(&heap->arena, count, size);
@@ -29,9 +29,9 @@ void *mote_copy(Heap *heap, const void *bytes, size_t size) {
 // The room is not stored: it is the power of two that `count` has reached.
 void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size) {
     if (!items) {
-        return mote_new_array(heap, FIRST_ROOM, size);
+        return mote_new_array(heap, FIRST_CAPACITY, size);
     }
-    if (count < FIRST_ROOM || (count & (count - 1)) != 0) {
+    if (count < FIRST_CAPACITY || (count & (count - 1)) != 0) {
         return items;
     }
     return memcpy(mote_new_array(heap, 2 * (size_t)count, size), items, count * size);
@@ -55,7 +55,7 @@ char *mote_format(Heap *heap, const char *format, ...) {
     return text;
 }
 
-const char *mote_after_word(const char *name, const char *word) {
+const char *mote_strip_prefix(const char *name, const char *word) {
     size_t size = strlen(word);
     return strncmp(name, word, size) == 0 && name[size] == '.' ? name + size + 1 : NULL;
 }
@@ -77,7 +77,7 @@ void mote_push(Heap *heap, List *list, void *item) {
 // The key's entry, or the free one where it belongs.
 static MapEntry *probe(const Map *map, const void *key, size_t size, uint32_t hash) {
     for (uint32_t at = hash;; at++) {
-        MapEntry *entry = &map->entries[at & (map->room - 1)];
+        MapEntry *entry = &map->entries[at & (map->capacity - 1)];
         if (!entry->key || (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0)) {
             return entry;
         }
@@ -90,9 +90,9 @@ void *mote_map_find(const Map *map, const void *key, size_t size) {
 
 static void enlarge(Heap *heap, Map *map) {
     Map old = *map;
-    map->room = old.room > 0 ? 2 * old.room : FIRST_MAP_ROOM;
-    map->entries = mote_new_array(heap, map->room, sizeof *map->entries);
-    for (uint32_t i = 0; i < old.room; i++) {
+    map->capacity = old.capacity > 0 ? 2 * old.capacity : FIRST_MAP_CAPACITY;
+    map->entries = mote_new_array(heap, map->capacity, sizeof *map->entries);
+    for (uint32_t i = 0; i < old.capacity; i++) {
         MapEntry entry = old.entries[i];
         if (entry.key) {
             *probe(map, entry.key, entry.size, entry.hash) = entry;
@@ -100,8 +100,8 @@ static void enlarge(Heap *heap, Map *map) {
     }
 }
 
-void **mote_map_at(Heap *heap, Map *map, const void *key, size_t size) {
-    if (map->count >= map->room / 4 * 3) {
+void **mote_map_entry(Heap *heap, Map *map, const void *key, size_t size) {
+    if (map->count >= map->capacity / 4 * 3) {
         enlarge(heap, map);
     }
     uint32_t hash = (uint32_t)XXH3_64bits(key, size);

@@ -30,10 +30,10 @@ void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size);
 MOTE_PRINTF(2) char *mote_format(Heap *heap, const char *format, ...);
 MOTE_PRINTF_LIST(2) char *mote_format_list(Heap *heap, const char *format, va_list arguments);
 
-static inline bool mote_same(const char *a, const char *b) { return strcmp(a, b) == 0; }
+static inline bool mote_streq(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 // What follows `word` and a dot in a dotted name, or NULL if it does not begin so.
-const char *mote_after_word(const char *name, const char *word);
+const char *mote_strip_prefix(const char *name, const char *word);
 // `a.b`, or just one of them if the other is empty.
 const char *mote_join(Heap *heap, const char *a, const char *b);
 
@@ -51,17 +51,17 @@ typedef struct MapEntry MapEntry;
 typedef struct Map {
     MapEntry *entries;
     uint32_t count;
-    uint32_t room;
+    uint32_t capacity;
 } Map;
 
 // NULL if the key has no value.
 void *mote_map_find(const Map *map, const void *key, size_t size);
 // Where the key's value is kept, until the next key is added. A new key is copied, and its value is NULL.
-void **mote_map_at(Heap *heap, Map *map, const void *key, size_t size);
+void **mote_map_entry(Heap *heap, Map *map, const void *key, size_t size);
 
 static inline void *mote_find_name(const Map *map, const char *name) { return mote_map_find(map, name, strlen(name)); }
-static inline void **mote_name_at(Heap *heap, Map *map, const char *name) {
-    return mote_map_at(heap, map, name, strlen(name));
+static inline void **mote_name_entry(Heap *heap, Map *map, const char *name) {
+    return mote_map_entry(heap, map, name, strlen(name));
 }
 
 #endif

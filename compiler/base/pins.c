@@ -3,15 +3,15 @@
 
 enum { LETTER_COUNT = 26 };
 
-Where mote_at_pin(Heap *heap, Where where, const char *pin) {
-    if (where.node) {
-        NodePlace place = {.graph = where.node->graph, .node = where.node->node, .pin = pin};
-        where.node = mote_copy(heap, &place, sizeof place);
+SourceLocation mote_at_pin(Heap *heap, SourceLocation location, const char *pin) {
+    if (location.node) {
+        NodeLocation place = {.graph = location.node->graph, .node = location.node->node, .pin = pin};
+        location.node = mote_copy(heap, &place, sizeof place);
     }
-    return where;
+    return location;
 }
 
-Where mote_taker_or(Where value, Where otherwise) {
+SourceLocation mote_consumer_or(SourceLocation value, SourceLocation otherwise) {
     if (value.node && value.node->pin) {
         return value;
     }

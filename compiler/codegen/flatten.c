@@ -3,44 +3,44 @@
 
 #include "compiler/codegen/slot_allocation.h"
 
-MoteOperand mote_operand_of(Writer *writer, Node *node) {
+MoteOperand mote_operand_of(CodeWriter *writer, Node *node) {
     if (!node) {
         return 0;
     }
-    Node *const *inputs = node->is.inputs;
-    switch (node->is.kind) {
-    case NODE_CONSTANT: return mote_add_constant(writer, node->is.scalar, node->is.word);
-    case NODE_INPUT: return node->is.word;
-    case NODE_PART:
-    case NODE_EXIT: return mote_operand_of(writer, inputs[0]) + node->is.word;
+    Node *const *inputs = node->key.inputs;
+    switch (node->key.kind) {
+    case NODE_CONSTANT: return mote_add_constant(writer, node->key.scalar, node->key.word);
+    case NODE_INPUT: return node->key.word;
+    case NODE_EXTRACT:
+    case NODE_LOOP_EXIT: return mote_operand_of(writer, inputs[0]) + node->key.word;
     default: break;
     }
-    if (node->is.kind == NODE_PACK && mote_pack_is_ready(node)) {
+    if (node->key.kind == NODE_PACK && mote_pack_is_contiguous(node)) {
         MoteOperand first = mote_operand_of(writer, inputs[0]);
         for (uint32_t i = 1; i < mote_node_width(node); i++) {
             mote_operand_of(writer, inputs[i]); // Constants then follow one another in the pool.
         }
         return first;
     }
-    Home *home = mote_home_of(writer->heap, node);
-    Home *first = home->first;
+    SharedSlot *slot = mote_slot_of(writer->heap, node);
+    SharedSlot *first = slot->first;
     if (!first->operand) {
         first->operand = mote_new_slots(writer, first->is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, first->type);
     }
-    return first->operand + (uint32_t)(home - first);
+    return first->operand + (uint32_t)(slot - first);
 }
 
-static Move move_of(Writer *writer, MoteOperand to, Node *value) {
-    return (Move){to, mote_operand_of(writer, value), value->is.scalar};
+static Move move_of(CodeWriter *writer, MoteOperand to, Node *value) {
+    return (Move){to, mote_operand_of(writer, value), value->key.scalar};
 }
 
 // Values
 
-static void write_select(Writer *writer, Node *node) {
+static void write_select(CodeWriter *writer, Node *node) {
     MoteOperand result = mote_operand_of(writer, node);
-    MoteOperand test = mote_operand_of(writer, node->is.inputs[0]);
-    MoteOperand if_true = mote_operand_of(writer, node->is.inputs[1]);
-    Move if_false = move_of(writer, result, node->is.inputs[2]);
+    MoteOperand test = mote_operand_of(writer, node->key.inputs[0]);
+    MoteOperand if_true = mote_operand_of(writer, node->key.inputs[1]);
+    Move if_false = move_of(writer, result, node->key.inputs[2]);
     if (if_true == result) {
         MoteOperand opposite = mote_new_slots(writer, MOTE_SPACE_LOCAL, (MoteType){MOTE_BOOL, 1});
         mote_write(writer, MOTE_OP_not, opposite, test, 0);
@@ -52,65 +52,65 @@ static void write_select(Writer *writer, Node *node) {
     mote_write(writer, MOTE_OP_mov_if, result, test, if_true);
 }
 
-static void write_pack(Writer *writer, Node *pack) {
-    for (uint32_t i = 0; !mote_pack_is_ready(pack) && i < mote_node_width(pack); i++) {
-        Move move = move_of(writer, mote_operand_of(writer, pack) + i, pack->is.inputs[i]);
+static void write_pack(CodeWriter *writer, Node *pack) {
+    for (uint32_t i = 0; !mote_pack_is_contiguous(pack) && i < mote_node_width(pack); i++) {
+        Move move = move_of(writer, mote_operand_of(writer, pack) + i, pack->key.inputs[i]);
         mote_write_moves(writer, &move, 1);
     }
 }
 
-static MoteOperand write_event_site(Writer *writer, const Node *node) {
-    List payload = node->parts->payload;
+static MoteOperand write_event_site(CodeWriter *writer, const Node *node) {
+    List payload = node->extra->payload;
     MoteOperand *operands = mote_new_array(writer->heap, payload.count, sizeof *operands);
     for (uint32_t i = 0; i < payload.count; i++) {
         operands[i] = mote_operand_of(writer, payload.items[i]);
     }
-    return mote_add_event(writer, mote_operand_offset(node->is.word), operands, payload.count);
+    return mote_add_event(writer, mote_operand_offset(node->key.word), operands, payload.count);
 }
 
-static void write_operation(Writer *writer, Node *node) {
-    const MoteSignature *signature = &mote_op_info(node->is.op)->signature;
-    MoteOperand a = mote_operand_of(writer, node->is.inputs[0]);
-    MoteOperand b = mote_operand_of(writer, node->is.inputs[1]);
+static void write_operation(CodeWriter *writer, Node *node) {
+    const MoteSignature *signature = &mote_op_info(node->key.op)->signature;
+    MoteOperand a = mote_operand_of(writer, node->key.inputs[0]);
+    MoteOperand b = mote_operand_of(writer, node->key.inputs[1]);
     if (signature->result.width == 0) {
-        mote_write(writer, node->is.op, node->parts ? write_event_site(writer, node) : node->is.word, a, b);
+        mote_write(writer, node->key.op, node->extra ? write_event_site(writer, node) : node->key.word, a, b);
         return;
     }
-    Move start = {mote_operand_of(writer, node), b, node->is.scalar};
+    Move start = {mote_operand_of(writer, node), b, node->key.scalar};
     if (signature->reads_result) {
         mote_write_moves(writer, &start, 1);
     }
     if (signature->sources[0].width == 0) {
-        mote_write(writer, node->is.op, start.to, node->is.word, a);
+        mote_write(writer, node->key.op, start.to, node->key.word, a);
     } else {
-        mote_write(writer, node->is.op, start.to, a, b);
+        mote_write(writer, node->key.op, start.to, a, b);
     }
 }
 
 // Control flow
 
-static void write_region(Writer *writer, const Region *region);
+static void write_region(CodeWriter *writer, const Region *region);
 
 // Gives each merge or carry one of its inputs.
-static void write_joins(Writer *writer, const Node *owner, uint32_t input) {
-    List joins = owner->parts->joins;
-    Move *moves = mote_new_array(writer->heap, joins.count, sizeof *moves);
-    for (uint32_t i = 0; i < joins.count; i++) {
-        Node *join = joins.items[i];
-        moves[i] = move_of(writer, mote_operand_of(writer, join), join->is.inputs[input]);
+static void write_phi_moves(CodeWriter *writer, const Node *owner, uint32_t input) {
+    List phis = owner->extra->phis;
+    Move *moves = mote_new_array(writer->heap, phis.count, sizeof *moves);
+    for (uint32_t i = 0; i < phis.count; i++) {
+        Node *phi = phis.items[i];
+        moves[i] = move_of(writer, mote_operand_of(writer, phi), phi->key.inputs[input]);
     }
     writer->place = owner->place;
-    mote_write_moves(writer, moves, joins.count);
+    mote_write_moves(writer, moves, phis.count);
 }
 
-static void write_branch(Writer *writer, const Node *branch) {
-    mote_write(writer, MOTE_OP_if, 0, mote_operand_of(writer, branch->is.inputs[0]), 0);
-    write_region(writer, branch->parts->regions[0]);
-    write_joins(writer, branch, 0);
+static void write_branch(CodeWriter *writer, const Node *branch) {
+    mote_write(writer, MOTE_OP_if, 0, mote_operand_of(writer, branch->key.inputs[0]), 0);
+    write_region(writer, branch->extra->regions[0]);
+    write_phi_moves(writer, branch, 0);
     uint32_t middle = writer->program->instruction_count;
     mote_write(writer, MOTE_OP_else, 0, 0, 0);
-    write_region(writer, branch->parts->regions[1]);
-    write_joins(writer, branch, 1);
+    write_region(writer, branch->extra->regions[1]);
+    write_phi_moves(writer, branch, 1);
     if (writer->program->instruction_count == middle + 1) {
         writer->program->instructions[middle].op = MOTE_OP_end;
     } else {
@@ -118,16 +118,16 @@ static void write_branch(Writer *writer, const Node *branch) {
     }
 }
 
-static void write_loop(Writer *writer, const Node *loop) {
-    write_joins(writer, loop, 0);
+static void write_loop(CodeWriter *writer, const Node *loop) {
+    write_phi_moves(writer, loop, 0);
     mote_write(writer, MOTE_OP_loop, 0, 0, 0);
-    write_region(writer, loop->parts->regions[0]);
-    write_joins(writer, loop, 1);
+    write_region(writer, loop->extra->regions[0]);
+    write_phi_moves(writer, loop, 1);
     mote_write(writer, MOTE_OP_end, 0, 0, 0);
 }
 
-void mote_flatten_node(Writer *writer, Node *node) {
-    switch (node->is.kind) {
+void mote_flatten_node(CodeWriter *writer, Node *node) {
+    switch (node->key.kind) {
     case NODE_OPERATION: write_operation(writer, node); break;
     case NODE_SELECT: write_select(writer, node); break;
     case NODE_PACK: write_pack(writer, node); break;
@@ -137,7 +137,7 @@ void mote_flatten_node(Writer *writer, Node *node) {
     }
 }
 
-static void write_region(Writer *writer, const Region *region) {
+static void write_region(CodeWriter *writer, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
         writer->place = node->place;
@@ -145,21 +145,21 @@ static void write_region(Writer *writer, const Region *region) {
     }
 }
 
-void mote_flatten(Writer *writer, Graph *graph) {
+void mote_flatten(CodeWriter *writer, IrGraph *ir) {
     MoteStage *stage = writer->stage;
-    mote_lodge(graph);
+    mote_allocate_slots(ir);
     writer->program = &stage->setup;
-    write_region(writer, &graph->setup);
-    stage->iterations = mote_operand_of(writer, graph->counts[0]);
-    stage->repeat_times = mote_operand_of(writer, graph->counts[1]);
+    write_region(writer, &ir->setup);
+    stage->iterations = mote_operand_of(writer, ir->counts[0]);
+    stage->repeat_times = mote_operand_of(writer, ir->counts[1]);
 
     writer->program = &stage->body;
-    write_region(writer, &graph->body);
-    Move *moves = mote_new_array(writer->heap, graph->stores.count, sizeof *moves);
-    for (uint32_t i = 0; i < graph->stores.count; i++) {
-        const Store *store = graph->stores.items[i];
-        moves[i] = move_of(writer, store->slot->is.word, store->value);
+    write_region(writer, &ir->body);
+    Move *moves = mote_new_array(writer->heap, ir->stores.count, sizeof *moves);
+    for (uint32_t i = 0; i < ir->stores.count; i++) {
+        const Store *store = ir->stores.items[i];
+        moves[i] = move_of(writer, store->slot->key.word, store->value);
     }
     writer->place = NULL;
-    mote_write_moves(writer, moves, graph->stores.count);
+    mote_write_moves(writer, moves, ir->stores.count);
 }

@@ -5,10 +5,10 @@
 #include "compiler/codegen/writer.h"
 
 // Writes the stage that the writer has begun. The graph is pruned.
-void mote_flatten(Writer *writer, Graph *graph);
+void mote_flatten(CodeWriter *writer, IrGraph *ir);
 
 // For the assembler: one node, whose inputs are written already, and the slot that holds a node.
-void mote_flatten_node(Writer *writer, Node *node);
-MoteOperand mote_operand_of(Writer *writer, Node *node);
+void mote_flatten_node(CodeWriter *writer, Node *node);
+MoteOperand mote_operand_of(CodeWriter *writer, Node *node);
 
 #endif

@@ -2,7 +2,7 @@
 #include "compiler/codegen/writer.h"
 
 typedef struct Tidying {
-    Writer writer; // Of the new pools.
+    CodeWriter writer; // Of the new pools.
     MoteEffect old;
     Map constants;
     Map places;
@@ -14,11 +14,11 @@ static void tidy_operand(Tidying *tidying, MoteOperand *operand, uint32_t width)
     if (mote_operand_space(*operand) != MOTE_SPACE_CONSTANT) {
         return;
     }
-    Writer *writer = &tidying->writer;
+    CodeWriter *writer = &tidying->writer;
     uint32_t first = mote_operand_offset(*operand);
     uint32_t key[1 + MOTE_MAX_OPERAND_WIDTH] = {tidying->old.constant_scalars[first]};
     memcpy(key + 1, tidying->old.constants + first, width * sizeof *key);
-    void **known = mote_map_at(writer->heap, &tidying->constants, key, (1 + width) * sizeof *key);
+    void **known = mote_map_entry(writer->heap, &tidying->constants, key, (1 + width) * sizeof *key);
     if (!*known) {
         MoteOperand next = mote_operand(MOTE_SPACE_CONSTANT, writer->effect->constant_count);
         *known = mote_copy(writer->heap, &next, sizeof next);
@@ -47,7 +47,7 @@ static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
     uint32_t *number = &tidying->place_numbers[index];
     if (*number == 0 && (place->line > 0 || *place->module)) {
         const char *key = mote_format(heap, "%u %s %s", place->line, place->module, place->file);
-        void **known = mote_name_at(heap, &tidying->places, key);
+        void **known = mote_name_entry(heap, &tidying->places, key);
         if (!*known) {
             effect->places = mote_grow(heap, effect->places, effect->place_count, sizeof *effect->places);
             effect->places[effect->place_count] =
@@ -70,11 +70,11 @@ static void tidy_program(Tidying *tidying, MoteProgram *program) {
     }
 }
 
-void mote_tidy_pools(Writer *writer) {
+void mote_canonicalize_pools(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
     Tidying tidying = {.old = *effect};
     tidying.place_numbers = mote_new_array(writer->heap, effect->place_count, sizeof *tidying.place_numbers);
-    tidying.writer = mote_new_writer(writer->compiler, effect, writer->where);
+    tidying.writer = mote_new_writer(writer->compiler, effect, writer->location);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         MoteStage *stage = &effect->stages[i];
         tidy_operand(&tidying, &stage->iterations, 1);

@@ -1,39 +1,39 @@
 // Three walks over a graph: to number its moments, to note when each value is used, and backwards, to grant wishes.
 #include "compiler/codegen/slot_allocation.h"
 
-typedef struct Moment {
+typedef struct UsePosition {
     uint32_t number;
-    struct Moment *earlier;
-} Moment;
+    struct UsePosition *earlier;
+} UsePosition;
 
 typedef struct Walk {
     Heap *heap;
-    uint32_t moment;
+    uint32_t position;
     const Node *loops[MOTE_MAX_DEPTH + 1]; // That are open, from the outermost.
     uint32_t loop_depth;
     uint32_t setup_end;
 } Walk;
 
 // A search that goes on for longer refuses the wish, which costs one move. So the work is linear.
-enum { PATIENCE = 64 };
+enum { SEARCH_BUDGET = 64 };
 
-static Lodging *lodging_of(Heap *heap, Node *node) {
-    node->lodging = node->lodging ? node->lodging : mote_new(heap, sizeof *node->lodging);
-    return node->lodging;
+static LiveRange *range_of(Heap *heap, Node *node) {
+    node->range = node->range ? node->range : mote_new(heap, sizeof *node->range);
+    return node->range;
 }
 
 uint32_t mote_node_width(const Node *node) {
     uint32_t width = 1;
-    while (node->is.kind == NODE_PACK && width < MOTE_MAX_OPERAND_WIDTH && node->is.inputs[width]) {
+    while (node->key.kind == NODE_PACK && width < MOTE_MAX_OPERAND_WIDTH && node->key.inputs[width]) {
         width++;
     }
-    return node->is.kind == NODE_OPERATION ? mote_op_info(node->is.op)->signature.result.width : width;
+    return node->key.kind == NODE_OPERATION ? mote_op_info(node->key.op)->signature.result.width : width;
 }
 
-bool mote_pack_is_ready(const Node *pack) {
-    const NodeKey *first = &pack->is.inputs[0]->is;
+bool mote_pack_is_contiguous(const Node *pack) {
+    const NodeKey *first = &pack->key.inputs[0]->key;
     for (uint32_t i = 0; i < mote_node_width(pack); i++) {
-        const NodeKey *part = &pack->is.inputs[i]->is;
+        const NodeKey *part = &pack->key.inputs[i]->key;
         if (part->kind != first->kind ||
             (part->kind != NODE_CONSTANT && (part->kind != NODE_INPUT || part->word != first->word + i))) {
             return false;
@@ -42,48 +42,48 @@ bool mote_pack_is_ready(const Node *pack) {
     return true;
 }
 
-Home *mote_home_of(Heap *heap, Node *node) {
-    Lodging *lodging = lodging_of(heap, node);
-    if (!lodging->home) {
+SharedSlot *mote_slot_of(Heap *heap, Node *node) {
+    LiveRange *range = range_of(heap, node);
+    if (!range->slot) {
         uint32_t width = mote_node_width(node);
-        Home *homes = lodging->home = mote_new_array(heap, width, sizeof *homes);
+        SharedSlot *slots = range->slot = mote_new_array(heap, width, sizeof *slots);
         for (uint32_t i = 0; i < width; i++) {
-            homes[i].first = homes;
+            slots[i].first = slots;
         }
-        homes->type = (MoteType){node->is.scalar, width};
-        homes->operand = node->is.kind == NODE_INPUT ? node->is.word : 0;
-        homes->original = node->is.kind == NODE_INPUT || node->is.kind == NODE_CARRY ? node : NULL;
+        slots->type = (MoteType){node->key.scalar, width};
+        slots->operand = node->key.kind == NODE_INPUT ? node->key.word : 0;
+        slots->initial_value = node->key.kind == NODE_INPUT || node->key.kind == NODE_LOOP_PHI ? node : NULL;
     }
-    return lodging->home;
+    return range->slot;
 }
 
 // Moments
 
-static void number_joins(Walk *walk, const Node *owner, Lodging *branch) {
-    for (uint32_t i = 0; i < owner->parts->joins.count; i++) {
-        *lodging_of(walk->heap, owner->parts->joins.items[i]) = (Lodging){.moment = walk->moment, .branch = branch};
+static void number_phis(Walk *walk, const Node *owner, LiveRange *branch) {
+    for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
+        *range_of(walk->heap, owner->extra->phis.items[i]) = (LiveRange){.position = walk->position, .branch = branch};
     }
 }
 
-static void number_region(Walk *walk, const Region *region, Lodging *branch) {
+static void number_region(Walk *walk, const Region *region, LiveRange *branch) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        Lodging *lodging = lodging_of(walk->heap, node);
-        if (node->is.kind == NODE_MERGE) {
+        LiveRange *range = range_of(walk->heap, node);
+        if (node->key.kind == NODE_PHI) {
             continue;
         }
-        lodging->branch = branch;
-        lodging->moment = ++walk->moment;
-        if (node->is.kind == NODE_BRANCH) {
-            number_region(walk, node->parts->regions[0], lodging);
-            lodging->middle = ++walk->moment;
-            number_region(walk, node->parts->regions[1], branch);
-            lodging->moment = ++walk->moment;
-            number_joins(walk, node, branch);
-        } else if (node->is.kind == NODE_LOOP) {
-            number_joins(walk, node, branch);
-            number_region(walk, node->parts->regions[0], branch);
-            lodging->moment = ++walk->moment;
+        range->branch = branch;
+        range->position = ++walk->position;
+        if (node->key.kind == NODE_BRANCH) {
+            number_region(walk, node->extra->regions[0], range);
+            range->else_position = ++walk->position;
+            number_region(walk, node->extra->regions[1], branch);
+            range->position = ++walk->position;
+            number_phis(walk, node, branch);
+        } else if (node->key.kind == NODE_LOOP) {
+            number_phis(walk, node, branch);
+            number_region(walk, node->extra->regions[0], branch);
+            range->position = ++walk->position;
         }
     }
 }
@@ -95,57 +95,57 @@ static void use(Walk *walk, Node *node) {
     if (!node || mote_is_constant(node)) {
         return;
     }
-    if (node->is.kind == NODE_PART || (node->is.kind == NODE_PACK && mote_pack_is_ready(node))) {
+    if (node->key.kind == NODE_EXTRACT || (node->key.kind == NODE_PACK && mote_pack_is_contiguous(node))) {
         for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-            use(walk, node->is.inputs[i]);
+            use(walk, node->key.inputs[i]);
         }
         return;
     }
     uint32_t depth = node->region->loop_depth;
-    uint32_t moment = depth < walk->loop_depth ? walk->loops[depth]->lodging->moment : walk->moment;
-    Lodging *lodging = lodging_of(walk->heap, node);
-    if (!lodging->last_use || lodging->last_use->number < moment) {
-        lodging->last_use = mote_copy(walk->heap, &(Moment){moment, lodging->last_use}, sizeof(Moment));
+    uint32_t position = depth < walk->loop_depth ? walk->loops[depth]->range->position : walk->position;
+    LiveRange *range = range_of(walk->heap, node);
+    if (!range->last_use || range->last_use->number < position) {
+        range->last_use = mote_copy(walk->heap, &(UsePosition){position, range->last_use}, sizeof(UsePosition));
     }
 }
 
-static void use_joins(Walk *walk, const Node *owner, uint32_t input) {
-    for (uint32_t i = 0; i < owner->parts->joins.count; i++) {
-        use(walk, ((Node *)owner->parts->joins.items[i])->is.inputs[input]);
+static void use_phis(Walk *walk, const Node *owner, uint32_t input) {
+    for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
+        use(walk, ((Node *)owner->extra->phis.items[i])->key.inputs[input]);
     }
 }
 
 static void use_exits(Walk *walk, const Node *loop) {
-    for (uint32_t i = 0; i < loop->parts->joins.count; i++) {
-        Node *carry = loop->parts->joins.items[i];
-        use(walk, carry->partner && carry->partner->live ? carry : NULL);
+    for (uint32_t i = 0; i < loop->extra->phis.count; i++) {
+        Node *phi = loop->extra->phis.items[i];
+        use(walk, phi->partner && phi->partner->live ? phi : NULL);
     }
 }
 
-static void note_uses(Walk *walk, const Region *region) {
+static void record_uses(Walk *walk, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        walk->moment += node->is.kind != NODE_MERGE;
-        if (node->is.kind == NODE_MERGE || node->is.kind == NODE_EXIT) {
+        walk->position += node->key.kind != NODE_PHI;
+        if (node->key.kind == NODE_PHI || node->key.kind == NODE_LOOP_EXIT) {
             continue;
         }
         for (uint32_t input = 0; input < MOTE_MAX_OPERAND_WIDTH; input++) {
-            use(walk, node->is.inputs[input]);
+            use(walk, node->key.inputs[input]);
         }
-        for (uint32_t slot = 0; node->parts && slot < node->parts->payload.count; slot++) {
-            use(walk, node->parts->payload.items[slot]);
+        for (uint32_t slot = 0; node->extra && slot < node->extra->payload.count; slot++) {
+            use(walk, node->extra->payload.items[slot]);
         }
-        for (uint32_t side = 0; node->is.kind == NODE_BRANCH && side < 2; side++) {
-            note_uses(walk, node->parts->regions[side]);
-            walk->moment++;
-            use_joins(walk, node, side);
+        for (uint32_t side = 0; node->key.kind == NODE_BRANCH && side < 2; side++) {
+            record_uses(walk, node->extra->regions[side]);
+            walk->position++;
+            use_phis(walk, node, side);
         }
-        if (node->is.kind == NODE_LOOP) {
-            use_joins(walk, node, 0);
+        if (node->key.kind == NODE_LOOP) {
+            use_phis(walk, node, 0);
             walk->loops[walk->loop_depth++] = node;
-            note_uses(walk, node->parts->regions[0]);
-            walk->moment++;
-            use_joins(walk, node, 1);
+            record_uses(walk, node->extra->regions[0]);
+            walk->position++;
+            use_phis(walk, node, 1);
             walk->loop_depth--;
         } else if (mote_is_op(node, MOTE_OP_while)) {
             use_exits(walk, walk->loops[walk->loop_depth - 1]);
@@ -156,29 +156,29 @@ static void note_uses(Walk *walk, const Region *region) {
 // Wishes
 
 // Whether a value can be used once `writer` is written: later, and not on the other side of a branch.
-static bool outlives(const Lodging *earlier, const Lodging *writer, uint32_t *patience) {
-    for (const Moment *use = earlier->last_use; use && use->number > writer->moment; use = use->earlier) {
-        const Lodging *branch = writer->branch;
-        for (; branch && branch->moment<use->number && * patience> 0; --*patience) {
+static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t *budget) {
+    for (const UsePosition *use = earlier->last_use; use && use->number > writer->position; use = use->earlier) {
+        const LiveRange *branch = writer->branch;
+        for (; branch && branch->position<use->number && * budget> 0; --*budget) {
             branch = branch->branch;
         }
-        if (!branch || use->number <= branch->middle || *patience == 0) {
+        if (!branch || use->number <= branch->else_position || *budget == 0) {
             return true;
         }
-        --*patience;
+        --*budget;
     }
     return false;
 }
 
-static bool can_move_in(const Lodging *value, const Home *home) {
-    uint32_t patience = PATIENCE;
-    const Lodging *original = home->original ? home->original->lodging : NULL;
-    if (original && (value->moment <= original->moment || outlives(original, value, &patience))) {
+static bool can_coalesce(const LiveRange *value, const SharedSlot *slot) {
+    uint32_t budget = SEARCH_BUDGET;
+    const LiveRange *initial_value = slot->initial_value ? slot->initial_value->range : NULL;
+    if (initial_value && (value->position <= initial_value->position || outlives(initial_value, value, &budget))) {
         return false;
     }
     uint32_t end = value->last_use ? value->last_use->number : 0;
-    for (const Lodging *later = home->tenant; later && later->moment <= end; later = later->next_tenant) {
-        if (later->moment == value->moment || outlives(value, later, &patience) || patience-- == 0) {
+    for (const LiveRange *later = slot->occupant; later && later->position <= end; later = later->next_occupant) {
+        if (later->position == value->position || outlives(value, later, &budget) || budget-- == 0) {
             return false;
         }
     }
@@ -186,84 +186,85 @@ static bool can_move_in(const Lodging *value, const Home *home) {
 }
 
 // The last of a value's users has its way.
-static void wish(const Walk *walk, Node *node, Home *home, uint32_t moment) {
-    NodeKind kind = node->is.kind;
-    bool is_computed = kind == NODE_OPERATION || kind == NODE_SELECT || kind == NODE_MERGE;
-    if (is_computed && !node->lodging->wish &&
-        (node->lodging->moment > walk->setup_end) == (moment > walk->setup_end)) {
-        node->lodging->wish = home;
+static void add_hint(const Walk *walk, Node *node, SharedSlot *slot, uint32_t position) {
+    NodeKind kind = node->key.kind;
+    bool is_computed = kind == NODE_OPERATION || kind == NODE_SELECT || kind == NODE_PHI;
+    if (is_computed && !node->range->hint &&
+        (node->range->position > walk->setup_end) == (position > walk->setup_end)) {
+        node->range->hint = slot;
     }
 }
 
-static Home *settle(const Walk *walk, Node *node) {
-    Lodging *lodging = node->lodging;
-    if (lodging->wish && can_move_in(lodging, lodging->wish)) {
-        lodging->home = lodging->wish;
+static SharedSlot *assign_slot(const Walk *walk, Node *node) {
+    LiveRange *range = node->range;
+    if (range->hint && can_coalesce(range, range->hint)) {
+        range->slot = range->hint;
     }
-    Home *home = mote_home_of(walk->heap, node);
-    lodging->next_tenant = home->tenant;
-    home->tenant = lodging;
-    home->first->is_uniform |=
-        lodging->moment <= walk->setup_end && lodging->last_use && lodging->last_use->number > walk->setup_end;
-    return home;
+    SharedSlot *slot = mote_slot_of(walk->heap, node);
+    range->next_occupant = slot->occupant;
+    slot->occupant = range;
+    slot->first->is_uniform |=
+        range->position <= walk->setup_end && range->last_use && range->last_use->number > walk->setup_end;
+    return slot;
 }
 
-static void settle_joins(const Walk *walk, const Node *owner) {
-    for (uint32_t i = 0; i < owner->parts->joins.count; i++) {
-        Node *join = owner->parts->joins.items[i];
-        Home *home = owner->is.kind == NODE_LOOP ? mote_home_of(walk->heap, join) : settle(walk, join);
-        for (uint32_t input = owner->is.kind == NODE_LOOP; input < 2; input++) {
-            wish(walk, join->is.inputs[input], home, join->lodging->moment);
+static void assign_phi_slots(const Walk *walk, const Node *owner) {
+    for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
+        Node *phi = owner->extra->phis.items[i];
+        SharedSlot *slot = owner->key.kind == NODE_LOOP ? mote_slot_of(walk->heap, phi) : assign_slot(walk, phi);
+        for (uint32_t input = owner->key.kind == NODE_LOOP; input < 2; input++) {
+            add_hint(walk, phi->key.inputs[input], slot, phi->range->position);
         }
     }
 }
 
-static void settle_value(const Walk *walk, Node *node) {
-    Node *const *inputs = node->is.inputs;
-    if (mote_is_op(node, MOTE_OP_within) && inputs[1]->is.kind == NODE_CARRY) {
-        node->lodging->wish = mote_home_of(walk->heap, inputs[1]);
+static void assign_value_slot(const Walk *walk, Node *node) {
+    Node *const *inputs = node->key.inputs;
+    if (mote_is_op(node, MOTE_OP_within) && inputs[1]->key.kind == NODE_LOOP_PHI) {
+        node->range->hint = mote_slot_of(walk->heap, inputs[1]);
     }
-    Home *home = settle(walk, node);
-    if (node->is.kind == NODE_SELECT) {
-        wish(walk, inputs[2], home, node->lodging->moment);
+    SharedSlot *slot = assign_slot(walk, node);
+    if (node->key.kind == NODE_SELECT) {
+        add_hint(walk, inputs[2], slot, node->range->position);
     }
-    for (uint32_t i = 0; node->is.kind == NODE_PACK && i < mote_node_width(node); i++) {
-        wish(walk, inputs[i], home + i, node->lodging->moment);
+    for (uint32_t i = 0; node->key.kind == NODE_PACK && i < mote_node_width(node); i++) {
+        add_hint(walk, inputs[i], slot + i, node->range->position);
     }
 }
 
-static void settle_region(const Walk *walk, const Region *region) {
+static void assign_region_slots(const Walk *walk, const Region *region) {
     for (uint32_t i = region ? region->nodes.count : 0; i-- > 0;) {
         Node *node = region->nodes.items[i];
-        NodeKind kind = node->is.kind;
+        NodeKind kind = node->key.kind;
         if (kind == NODE_BRANCH || kind == NODE_LOOP) {
-            settle_joins(walk, node);
-            settle_region(walk, node->parts->regions[1]);
-            settle_region(walk, node->parts->regions[0]);
-        } else if (kind == NODE_SELECT || kind == NODE_PACK || (kind == NODE_OPERATION && !mote_has_effect(node))) {
-            settle_value(walk, node);
+            assign_phi_slots(walk, node);
+            assign_region_slots(walk, node->extra->regions[1]);
+            assign_region_slots(walk, node->extra->regions[0]);
+        } else if (kind == NODE_SELECT || kind == NODE_PACK ||
+                   (kind == NODE_OPERATION && !mote_has_side_effect(node))) {
+            assign_value_slot(walk, node);
         }
     }
 }
 
-void mote_lodge(Graph *graph) {
-    Walk *walk = mote_new(graph->heap, sizeof *walk);
-    walk->heap = graph->heap;
-    number_region(walk, &graph->setup, NULL);
-    walk->setup_end = walk->moment;
-    number_region(walk, &graph->body, NULL);
+void mote_allocate_slots(IrGraph *ir) {
+    Walk *walk = mote_new(ir->heap, sizeof *walk);
+    walk->heap = ir->heap;
+    number_region(walk, &ir->setup, NULL);
+    walk->setup_end = walk->position;
+    number_region(walk, &ir->body, NULL);
 
-    walk->moment = 0;
-    note_uses(walk, &graph->setup);
-    note_uses(walk, &graph->body);
-    walk->moment++;
-    use(walk, graph->counts[0]);
-    use(walk, graph->counts[1]);
-    for (uint32_t i = 0; i < graph->stores.count; i++) {
-        const Store *store = graph->stores.items[i];
+    walk->position = 0;
+    record_uses(walk, &ir->setup);
+    record_uses(walk, &ir->body);
+    walk->position++;
+    use(walk, ir->counts[0]);
+    use(walk, ir->counts[1]);
+    for (uint32_t i = 0; i < ir->stores.count; i++) {
+        const Store *store = ir->stores.items[i];
         use(walk, store->value);
-        wish(walk, store->value, mote_home_of(graph->heap, store->slot), walk->moment);
+        add_hint(walk, store->value, mote_slot_of(ir->heap, store->slot), walk->position);
     }
-    settle_region(walk, &graph->body);
-    settle_region(walk, &graph->setup);
+    assign_region_slots(walk, &ir->body);
+    assign_region_slots(walk, &ir->setup);
 }

@@ -1,27 +1,27 @@
 // Instructions, slots and event sites, appended one by one.
 #include "compiler/codegen/writer.h"
 
-static uint32_t add_place(Writer *writer) {
+static uint32_t add_place(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
     MoteSourceLine place = writer->place ? *writer->place : (MoteSourceLine){"", "", 0};
     uint32_t count = effect->place_count;
     if (count > 0) {
         const MoteSourceLine *last = &effect->places[count - 1];
-        const Where *where = &writer->wheres[count - 1];
+        const SourceLocation *location = &writer->locations[count - 1];
         if (last->line == place.line && last->file == place.file && last->module == place.module &&
-            where->file == writer->where.file && where->offset == writer->where.offset) {
+            location->file == writer->location.file && location->offset == writer->location.offset) {
             return count - 1;
         }
     }
     effect->places = mote_grow(writer->heap, effect->places, count, sizeof *effect->places);
-    writer->wheres = mote_grow(writer->heap, writer->wheres, count, sizeof *writer->wheres);
+    writer->locations = mote_grow(writer->heap, writer->locations, count, sizeof *writer->locations);
     effect->places[count] = place;
-    writer->wheres[count] = writer->where;
+    writer->locations[count] = writer->location;
     return effect->place_count++;
 }
 
-Writer mote_new_writer(Compiler *compiler, MoteEffect *effect, Where start) {
-    Writer writer = {.compiler = compiler, .heap = &compiler->pass, .effect = effect, .where = start};
+CodeWriter mote_new_writer(Compiler *compiler, MoteEffect *effect, SourceLocation start) {
+    CodeWriter writer = {.compiler = compiler, .heap = &compiler->pass_heap, .effect = effect, .location = start};
     effect->constants = NULL;
     effect->constant_scalars = NULL;
     effect->places = NULL;
@@ -30,7 +30,7 @@ Writer mote_new_writer(Compiler *compiler, MoteEffect *effect, Where start) {
     return writer;
 }
 
-void mote_begin_writing(Writer *writer, MoteStage *stage, Where where) {
+void mote_begin_writing(CodeWriter *writer, MoteStage *stage, SourceLocation location) {
     stage->setup = stage->body = (MoteProgram){0};
     stage->uniform_scalars = NULL;
     stage->events = NULL;
@@ -38,14 +38,14 @@ void mote_begin_writing(Writer *writer, MoteStage *stage, Where where) {
     writer->stage = stage;
     writer->program = &stage->setup;
     writer->place = NULL;
-    writer->where = where;
+    writer->location = location;
 }
 
-void mote_write(Writer *writer, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b) {
+void mote_write(CodeWriter *writer, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b) {
     MoteProgram *program = writer->program;
     uint32_t count = program->instruction_count;
     if (writer->stage->setup.instruction_count + writer->stage->body.instruction_count == MOTE_MAX_INSTRUCTIONS) {
-        mote_fatal_at(writer->compiler, writer->where,
+        mote_fatal_at(writer->compiler, writer->location,
                       "the stage has more operators than the limit of %d, once inlined", MOTE_MAX_INSTRUCTIONS);
     }
     program->instructions = mote_grow(writer->heap, program->instructions, count, sizeof *program->instructions);
@@ -55,17 +55,17 @@ void mote_write(Writer *writer, MoteOp op, MoteOperand result, MoteOperand a, Mo
     program->instruction_count++;
 }
 
-static void add_scalar(Writer *writer, uint8_t **scalars, uint32_t *count, MoteScalar scalar) {
+static void add_scalar(CodeWriter *writer, uint8_t **scalars, uint32_t *count, MoteScalar scalar) {
     *scalars = mote_grow(writer->heap, *scalars, *count, 1);
     (*scalars)[(*count)++] = (uint8_t)scalar;
 }
 
-MoteOperand mote_new_slots(Writer *writer, MoteSpace space, MoteType type) {
+MoteOperand mote_new_slots(CodeWriter *writer, MoteSpace space, MoteType type) {
     bool is_local = space == MOTE_SPACE_LOCAL;
     uint8_t **scalars = is_local ? &writer->program->local_scalars : &writer->stage->uniform_scalars;
     uint32_t *count = is_local ? &writer->program->local_count : &writer->stage->uniform_count;
     if (*count + type.width > MOTE_MAX_LOCALS) {
-        mote_fatal_at(writer->compiler, writer->where, "the stage has more locals than the limit of %d",
+        mote_fatal_at(writer->compiler, writer->location, "the stage has more locals than the limit of %d",
                       MOTE_MAX_LOCALS);
     }
     for (uint32_t i = 0; i < type.width; i++) {
@@ -74,7 +74,7 @@ MoteOperand mote_new_slots(Writer *writer, MoteSpace space, MoteType type) {
     return mote_operand(space, *count - type.width);
 }
 
-MoteOperand mote_add_constant(Writer *writer, MoteScalar scalar, uint32_t bits) {
+MoteOperand mote_add_constant(CodeWriter *writer, MoteScalar scalar, uint32_t bits) {
     MoteEffect *effect = writer->effect;
     effect->constants = mote_grow(writer->heap, effect->constants, effect->constant_count, sizeof *effect->constants);
     effect->constants[effect->constant_count] = bits;
@@ -82,10 +82,10 @@ MoteOperand mote_add_constant(Writer *writer, MoteScalar scalar, uint32_t bits) 
     return mote_operand(MOTE_SPACE_CONSTANT, effect->constant_count - 1);
 }
 
-MoteOperand mote_add_event(Writer *writer, uint32_t table, MoteOperand *payload, uint32_t payload_count) {
+MoteOperand mote_add_event(CodeWriter *writer, uint32_t table, MoteOperand *payload, uint32_t payload_count) {
     MoteStage *stage = writer->stage;
     if (stage->event_count == MOTE_MAX_DECLARATIONS) {
-        mote_fatal_at(writer->compiler, writer->where, "the stage has more 'emit' and 'send' than the limit of %d",
+        mote_fatal_at(writer->compiler, writer->location, "the stage has more 'emit' and 'send' than the limit of %d",
                       MOTE_MAX_DECLARATIONS);
     }
     stage->events = mote_grow(writer->heap, stage->events, stage->event_count, sizeof *stage->events);
@@ -95,13 +95,13 @@ MoteOperand mote_add_event(Writer *writer, uint32_t table, MoteOperand *payload,
     return mote_operand(MOTE_SPACE_EVENT, stage->event_count++);
 }
 
-MoteOperand mote_write_copy(Writer *writer, MoteScalar scalar, MoteOperand source) {
+MoteOperand mote_write_copy(CodeWriter *writer, MoteScalar scalar, MoteOperand source) {
     MoteOperand copy = mote_new_slots(writer, MOTE_SPACE_LOCAL, (MoteType){scalar, 1});
     mote_write(writer, MOTE_OP_mov, copy, source, 0);
     return copy;
 }
 
-void mote_write_moves(Writer *writer, Move *moves, uint32_t count) {
+void mote_write_moves(CodeWriter *writer, Move *moves, uint32_t count) {
     Map overwritten = {0};
     for (uint32_t i = 0; i < count; i++) {
         Move *move = &moves[i];
@@ -109,7 +109,7 @@ void mote_write_moves(Writer *writer, Move *moves, uint32_t count) {
             move->from = mote_write_copy(writer, move->scalar, move->from);
         }
         if (move->to != move->from && i + 1 < count) {
-            *mote_map_at(writer->heap, &overwritten, &move->to, sizeof move->to) = move;
+            *mote_map_entry(writer->heap, &overwritten, &move->to, sizeof move->to) = move;
         }
     }
     for (uint32_t i = 0; i < count; i++) {

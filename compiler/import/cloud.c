@@ -5,18 +5,18 @@
 #include "compiler/import/records.h"
 #include "opcodes/dialect_c.h"
 
-enum { MOST_PARTS = 4, ALPHA = 3 };
+enum { MAX_PARTS = 4, ALPHA = 3 };
 
 // The components of a column. Those that the file lacks are NULL, and read as zero.
 typedef struct Vector {
     const char *name;
-    const Property *parts[MOST_PARTS];
+    const Property *parts[MAX_PARTS];
 } Vector;
 
 // How PLY files spell their vectors.
 static const struct {
     const char *name;
-    const char *parts[MOST_PARTS];
+    const char *parts[MAX_PARTS];
 } SPELLINGS[] = {
     {"position", {"x", "y", "z"}},
     {"normal", {"nx", "ny", "nz"}},
@@ -31,11 +31,11 @@ static const struct {
 static Vector spelled_vector(const Element *points, const char *name) {
     for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
         Vector vector = {.name = name};
-        for (uint32_t part = 0; part < MOST_PARTS && SPELLINGS[i].parts[part]; part++) {
+        for (uint32_t part = 0; part < MAX_PARTS && SPELLINGS[i].parts[part]; part++) {
             const Property *property = mote_find_property(points, SPELLINGS[i].parts[part]);
             vector.parts[part] = property && !property->count_type ? property : NULL;
         }
-        if (mote_same(SPELLINGS[i].name, name) && vector.parts[0] && vector.parts[1]) {
+        if (mote_streq(SPELLINGS[i].name, name) && vector.parts[0] && vector.parts[1]) {
             return vector;
         }
     }
@@ -53,11 +53,12 @@ typedef struct Cloud {
 
 static Vector *vector_named(Cloud *cloud, const char *name) {
     for (uint32_t i = 0; i < cloud->count; i++) {
-        if (mote_same(cloud->vectors[i].name, name)) {
+        if (mote_streq(cloud->vectors[i].name, name)) {
             return &cloud->vectors[i];
         }
     }
-    cloud->vectors = mote_grow(&cloud->import->compiler->pass, cloud->vectors, cloud->count, sizeof *cloud->vectors);
+    cloud->vectors =
+        mote_grow(&cloud->import->compiler->pass_heap, cloud->vectors, cloud->count, sizeof *cloud->vectors);
     cloud->vectors[cloud->count] = (Vector){.name = name};
     return &cloud->vectors[cloud->count++];
 }
@@ -67,23 +68,23 @@ static bool add_property(Cloud *cloud, const Property *property) {
     static const char letters[] = "xyzwrgba";
     const char *dot = strrchr(property->name, '.');
     const char *letter = dot && !dot[2] ? strchr(letters, dot[1]) : NULL;
-    Heap *heap = &cloud->import->compiler->lasting;
+    Heap *heap = &cloud->import->compiler->heap;
     Vector *vector =
         vector_named(cloud, letter ? mote_copy(heap, property->name, (size_t)(dot - property->name)) : property->name);
-    const Property **part = &vector->parts[letter ? (letter - letters) % MOST_PARTS : 0];
+    const Property **part = &vector->parts[letter ? (letter - letters) % MAX_PARTS : 0];
     if (*part) {
-        return mote_import_fails(cloud->import, "'%s' and '%s' are the same property", (*part)->name, property->name);
+        return mote_import_error(cloud->import, "'%s' and '%s' are the same property", (*part)->name, property->name);
     }
     *part = property;
     return true;
 }
 
 static MoteType type_of(const Vector *vector) {
-    bool is_position = mote_same(vector->name, "position");
-    MoteType type = {is_position || mote_same(vector->name, "color") ? MOTE_FLOAT : MOTE_INT, is_position ? 3 : 1};
-    for (uint32_t i = 0; i < MOST_PARTS; i++) {
+    bool is_position = mote_streq(vector->name, "position");
+    MoteType type = {is_position || mote_streq(vector->name, "color") ? MOTE_FLOAT : MOTE_INT, is_position ? 3 : 1};
+    for (uint32_t i = 0; i < MAX_PARTS; i++) {
         if (vector->parts[i]) {
-            type.scalar = mote_is_whole(vector->parts[i]->type) ? type.scalar : MOTE_FLOAT;
+            type.scalar = mote_is_integer(vector->parts[i]->type) ? type.scalar : MOTE_FLOAT;
             type.width = i < type.width ? type.width : i + 1;
         }
     }
@@ -94,7 +95,7 @@ static MoteType type_of(const Vector *vector) {
 static void store_part(const Cloud *cloud, const Vector *vector, uint32_t part, uint32_t *words) {
     const Property *property = vector->parts[part];
     bool is_int = type_of(vector).scalar == MOTE_INT;
-    bool is_level = mote_same(vector->name, "color") && mote_is_whole(property->type);
+    bool is_level = mote_streq(vector->name, "color") && mote_is_integer(property->type);
     double brightest = property->type->size == 2 ? UINT16_MAX : UINT8_MAX;
     for (uint32_t row = 0; row < cloud->points->count; row++) {
         double number = property->numbers[row];
@@ -107,14 +108,14 @@ static void store_part(const Cloud *cloud, const Vector *vector, uint32_t part, 
 
 static bool store_cloud(const Cloud *cloud) {
     if (cloud->count == 0) {
-        return mote_import_fails(cloud->import, "its points have no properties");
+        return mote_import_error(cloud->import, "its points have no properties");
     }
-    MoteVariable *columns = mote_new_array(&cloud->import->compiler->pass, cloud->count, sizeof *columns);
+    MoteVariable *columns = mote_new_array(&cloud->import->compiler->pass_heap, cloud->count, sizeof *columns);
     for (uint32_t i = 0; i < cloud->count; i++) {
         columns[i] = (MoteVariable){cloud->vectors[i].name, type_of(&cloud->vectors[i]), 0};
     }
     uint32_t rows = cloud->points->count;
-    uint32_t *words = mote_shape_asset(cloud->import, 1, (uint32_t[]){rows, 1, 1}, columns, cloud->count);
+    uint32_t *words = mote_allocate_asset(cloud->import, 1, (uint32_t[]){rows, 1, 1}, columns, cloud->count);
     for (uint32_t i = 0; words && i < cloud->count; i++) {
         for (uint32_t part = 0; part < columns[i].type.width; part++, words += rows) {
             if (cloud->vectors[i].parts[part]) {
@@ -171,7 +172,7 @@ static bool read_faces(Faces *faces, const Element *points, const Property *indi
         for (uint32_t i = indices->starts[face]; i < indices->starts[face + 1]; i++) {
             double index = indices->numbers[i];
             if (!(index >= 0 && index < points->count)) {
-                return mote_import_fails(faces->import,
+                return mote_import_error(faces->import,
                                          "face %u has the vertex index %.0f, but there are %u, counted from 0", face,
                                          index, points->count);
             }
@@ -180,11 +181,11 @@ static bool read_faces(Faces *faces, const Element *points, const Property *indi
             copy_vector(corner->normal, 3, &normal, (size_t)index);
             copy_vector(corner->uv, 2, &uv, (size_t)index);
             if (!isfinite(corner->position[0]) || !isfinite(corner->position[1]) || !isfinite(corner->position[2])) {
-                return mote_import_fails(faces->import, "vertex %.0f is not finite", index);
+                return mote_import_error(faces->import, "vertex %.0f is not finite", index);
             }
         }
         if (faces->corner_count < 3) {
-            return mote_import_fails(faces->import, "face %u needs 3 corners, not %u", face, faces->corner_count);
+            return mote_import_error(faces->import, "face %u needs 3 corners, not %u", face, faces->corner_count);
         }
         if (!mote_end_face(faces)) {
             return false;
@@ -208,7 +209,7 @@ bool mote_import_ply(const Import *import) {
     }
     const Element *points = mote_find_element(elements, "vertex");
     if (!points || !spelled_vector(points, "position").parts[0]) {
-        return mote_import_fails(import, "it has no element 'vertex' with the properties x, y and z");
+        return mote_import_error(import, "it has no element 'vertex' with the properties x, y and z");
     }
     return import->table->kind == MOTE_TABLE_MESH ? read_mesh(import, points, mote_find_element(elements, "face"))
                                                   : read_cloud(import, points);

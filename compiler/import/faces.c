@@ -6,12 +6,12 @@
 #include "vm/mesh.h"
 
 // Corners tested against ears, in one mesh: about a second. It is enough for a concave face of 10,000 corners.
-enum { MOST_WORK = 1 << 28 };
+enum { MAX_WORK = 1 << 28 };
 
 Corner *mote_add_corner(Faces *faces) {
-    if (faces->corner_count == faces->corner_room) {
-        faces->corners =
-            mote_grow(&faces->import->compiler->pass, faces->corners, faces->corner_room++, sizeof *faces->corners);
+    if (faces->corner_count == faces->corner_capacity) {
+        faces->corners = mote_grow(&faces->import->compiler->pass_heap, faces->corners, faces->corner_capacity++,
+                                   sizeof *faces->corners);
     }
     Corner *corner = &faces->corners[faces->corner_count++];
     *corner = (Corner){0};
@@ -82,7 +82,7 @@ static void cut_off(Faces *faces, const Outline *outline, uint32_t tip) {
     corners[order[0]].next = order[2];
     corners[order[2]].previous = order[0];
 
-    Heap *heap = &faces->import->compiler->pass;
+    Heap *heap = &faces->import->compiler->pass_heap;
     faces->triangles = mote_grow(heap, faces->triangles, faces->triangle_count, sizeof *faces->triangles);
     MoteTriangle *triangle = &faces->triangles[faces->triangle_count++];
     for (uint32_t i = 0; i < 3; i++) {
@@ -100,7 +100,7 @@ bool mote_end_face(Faces *faces) {
     uint32_t count = faces->corner_count;
     faces->corner_count = 0;
     if (count - 2 > MOTE_MAX_ROWS - faces->triangle_count) {
-        return mote_import_fails(faces->import, "it has more triangles than the limit of %d", MOTE_MAX_ROWS);
+        return mote_import_error(faces->import, "it has more triangles than the limit of %d", MOTE_MAX_ROWS);
     }
     bool is_convex = true;
     for (uint32_t i = 0; i < count; i++) {
@@ -118,8 +118,8 @@ bool mote_end_face(Faces *faces) {
             count--;
             tried = 0;
         }
-        if (faces->work > MOST_WORK) {
-            return mote_import_fails(faces->import, "its concave faces are past the limit; triangulate it on export");
+        if (faces->work > MAX_WORK) {
+            return mote_import_error(faces->import, "its concave faces are past the limit; triangulate it on export");
         }
     }
     return true;
@@ -128,10 +128,10 @@ bool mote_end_face(Faces *faces) {
 bool mote_end_mesh(const Faces *faces) {
     uint32_t rows = faces->triangle_count;
     if (rows == 0) {
-        return mote_import_fails(faces->import, "it has no faces; to use just its vertices, declare it as 'points'");
+        return mote_import_error(faces->import, "it has no faces; to use just its vertices, declare it as 'points'");
     }
     uint32_t *data =
-        mote_shape_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
+        mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
     if (!data) {
         return false;
     }
@@ -140,5 +140,5 @@ bool mote_end_mesh(const Faces *faces) {
             memcpy(&data[slot * rows + row], (const char *)&faces->triangles[row] + slot * sizeof *data, sizeof *data);
         }
     }
-    return mote_mesh_complete(data, rows, rows) > 0 || mote_import_fails(faces->import, "its faces have no area");
+    return mote_mesh_complete(data, rows, rows) > 0 || mote_import_error(faces->import, "its faces have no area");
 }

@@ -19,7 +19,7 @@ typedef struct Faces {
     const Import *import;
     Corner *corners; // Of the face being read.
     uint32_t corner_count;
-    uint32_t corner_room;
+    uint32_t corner_capacity;
     MoteTriangle *triangles;
     uint32_t triangle_count;
     uint64_t work;

@@ -6,7 +6,7 @@
 static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint32_t width) {
     double cells = (double)size[0] * size[1] * size[2];
     if (cells == 0 || cells > MOTE_MAX_ROWS) {
-        mote_import_fails(import, "its size is %u x %u x %u; a field has from 1 cell to the limit of %d", size[0],
+        mote_import_error(import, "its size is %u x %u x %u; a field has from 1 cell to the limit of %d", size[0],
                           size[1], size[2], MOTE_MAX_ROWS);
         return 0;
     }
@@ -14,7 +14,7 @@ static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint
 }
 
 static uint32_t *shape_field(const Import *import, const uint32_t size[3], uint32_t width) {
-    return mote_shape_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, width}, 0}, 1);
+    return mote_allocate_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, width}, 0}, 1);
 }
 
 // size-x, size-y, size-z, six numbers of bounds, vector*
@@ -27,7 +27,7 @@ bool mote_import_fga(const Import *import) {
     for (uint32_t i = 0; i < HEADER; i++) {
         Word word = mote_scan_any_word(&scanner);
         if (word.size == 0) {
-            return mote_import_fails(import, "it ends after %u of the %d numbers of its size and bounds", i, HEADER);
+            return mote_import_error(import, "it ends after %u of the %d numbers of its size and bounds", i, HEADER);
         }
         if (!(i < 3 ? mote_scan_count(&scanner, word, &size[i]) : mote_scan_finite(&scanner, word, &number))) {
             return false;
@@ -43,7 +43,7 @@ bool mote_import_fga(const Import *import) {
         found++;
     }
     if (found != needed) {
-        return mote_import_fails(import, "it has too %s numbers: %u x %u x %u vectors take %llu, not %llu",
+        return mote_import_error(import, "it has too %s numbers: %u x %u x %u vectors take %llu, not %llu",
                                  found < needed ? "few" : "many", size[0], size[1], size[2], (unsigned long long)needed,
                                  (unsigned long long)found);
     }
@@ -62,11 +62,11 @@ bool mote_import_vf(const Import *import) {
     enum { MAGIC = 4, HEADER = 10 };
     const char *bytes = import->bytes;
     if (import->size < HEADER) {
-        return mote_import_fails(import, "it is too short: its header alone takes %d bytes, not %zu", HEADER,
+        return mote_import_error(import, "it is too short: its header alone takes %d bytes, not %zu", HEADER,
                                  import->size);
     }
     if (memcmp(bytes, "VF_F", MAGIC) != 0 && memcmp(bytes, "VF_V", MAGIC) != 0) {
-        return mote_import_fails(import, "it does not begin with VF_F or VF_V");
+        return mote_import_error(import, "it does not begin with VF_F or VF_V");
     }
     uint32_t width = bytes[MAGIC - 1] == 'V' ? 3 : 1;
     uint32_t size[3];
@@ -79,7 +79,7 @@ bool mote_import_vf(const Import *import) {
     }
     size_t needed = HEADER + (size_t)count * sizeof(float);
     if (import->size != needed) {
-        return mote_import_fails(import, "it is too %s: %u x %u x %u cells take %zu bytes, not %zu",
+        return mote_import_error(import, "it is too %s: %u x %u x %u cells take %zu bytes, not %zu",
                                  import->size < needed ? "short" : "long", size[0], size[1], size[2], needed,
                                  import->size);
     }

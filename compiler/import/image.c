@@ -81,7 +81,7 @@ static int is_at_end(void *context) {
 
 static bool fail_to_decode(const Import *import) {
     const char *reason = stbi_failure_reason();
-    return mote_import_fails(import, "it is damaged, or no PNG, JPEG, TGA or HDR image (%s)",
+    return mote_import_error(import, "it is damaged, or no PNG, JPEG, TGA or HDR image (%s)",
                              reason ? reason : "unknown");
 }
 
@@ -96,14 +96,14 @@ bool mote_import_image(Import *import) {
     if (!stbi_info_from_memory(bytes, size, &width, &height, NULL) || width < 1 || height < 1) {
         return fail_to_decode(import);
     }
-    if (!mote_size_asset(import, 2, (uint32_t[]){(uint32_t)width, (uint32_t)height, 1}, &color, 1)) {
+    if (!mote_set_asset_shape(import, 2, (uint32_t[]){(uint32_t)width, (uint32_t)height, 1}, &color, 1)) {
         return false;
     }
     bool is_hdr = stbi_is_hdr_from_memory(bytes, size);
     bool is_deep = stbi_is_16_bit_from_memory(bytes, size);
     size_t texels = import->table->capacity;
     // All that can escape comes before the decoder's memory is taken.
-    Heap *heap = &import->compiler->lasting;
+    Heap *heap = &import->compiler->heap;
     uint32_t *data = is_hdr || is_deep ? mote_new_array(heap, texels, CHANNELS * sizeof *data) : NULL;
     import->table->data = data;
     import->channels = data ? NULL : new_channels(heap, texels);
@@ -119,5 +119,5 @@ bool mote_import_image(Import *import) {
         store_bytes(import->channels, pixels, texels, import->srgb);
     }
     stbi_image_free(pixels);
-    return reader.is_short ? mote_import_fails(import, "it is cut short") : decoded || fail_to_decode(import);
+    return reader.is_short ? mote_import_error(import, "it is cut short") : decoded || fail_to_decode(import);
 }

@@ -5,25 +5,25 @@
 
 #include "vm/words.h"
 
-bool mote_import_fails(const Import *import, const char *format, ...) {
+bool mote_import_error(const Import *import, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *cause = mote_format_list(&import->compiler->lasting, format, arguments);
+    const char *cause = mote_format_list(&import->compiler->heap, format, arguments);
     va_end(arguments);
-    mote_error_at(import->compiler, import->where, "cannot read '%s': %s", import->path, cause);
+    mote_error_at(import->compiler, import->location, "cannot read '%s': %s", import->path, cause);
     return false;
 }
 
-bool mote_size_asset(const Import *import, uint32_t dimensions, const uint32_t size[3], const MoteVariable *columns,
-                     uint32_t column_count) {
-    Heap *heap = &import->compiler->lasting;
+bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                          const MoteVariable *columns, uint32_t column_count) {
+    Heap *heap = &import->compiler->heap;
     MoteTable *table = import->table;
     uint64_t rows = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
         table->size[axis] = size[axis];
         rows *= size[axis];
         if (rows > MOTE_MAX_ROWS) {
-            return mote_import_fails(import, "it has more elements than the limit of %d", MOTE_MAX_ROWS);
+            return mote_import_error(import, "it has more elements than the limit of %d", MOTE_MAX_ROWS);
         }
     }
     table->dimensions = dimensions;
@@ -35,14 +35,13 @@ bool mote_size_asset(const Import *import, uint32_t dimensions, const uint32_t s
     return true;
 }
 
-uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
-                           const MoteVariable *columns, uint32_t column_count) {
+uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                              const MoteVariable *columns, uint32_t column_count) {
     MoteTable *table = import->table;
-    if (!mote_size_asset(import, dimensions, size, columns, column_count)) {
+    if (!mote_set_asset_shape(import, dimensions, size, columns, column_count)) {
         return NULL;
     }
-    uint32_t *data =
-        mote_new_array(&import->compiler->lasting, table->capacity, table->layout.slot_count * sizeof *data);
+    uint32_t *data = mote_new_array(&import->compiler->heap, table->capacity, table->layout.slot_count * sizeof *data);
     table->data = data;
     return data;
 }
@@ -81,19 +80,19 @@ static bool import_by_extension(const Import *import) {
         if (mote_has_extension(import->path, importers[i].extension)) {
             return importers[i].read(import);
         }
-        choices =
-            mote_format(&import->compiler->pass, "%s%s%s", choices, *choices ? " or " : "", importers[i].extension);
+        choices = mote_format(&import->compiler->pass_heap, "%s%s%s", choices, *choices ? " or " : "",
+                              importers[i].extension);
     }
-    return mote_import_fails(import, "'%s' takes a %s file", mote_word(MOTE_WORDS_TABLE, import->table->kind), choices);
+    return mote_import_error(import, "'%s' takes a %s file", mote_word(MOTE_WORDS_TABLE, import->table->kind), choices);
 }
 
-bool mote_import_asset(Import *import, const char *name, Where where) {
+bool mote_import_asset(Import *import, const char *name, SourceLocation location) {
     MoteError error;
-    import->where = where;
-    import->path = mote_resolve_path(import->compiler, where.file, name);
+    import->location = location;
+    import->path = mote_resolve_path(import->compiler, location.file, name);
     import->bytes = mote_read_file(import->compiler, import->path, &import->size, &error);
     if (!import->bytes) {
-        return mote_import_fails(import, "%s", error.message);
+        return mote_import_error(import, "%s", error.message);
     }
     return import->table->kind == MOTE_TABLE_TEXTURE ? mote_import_image(import) : import_by_extension(import);
 }

@@ -12,25 +12,25 @@ typedef struct Import {
     bool srgb;
 
     const char *path;
-    Where where;       // That asked for it.
-    const char *bytes; // Followed by a zero byte.
+    SourceLocation location; // That asked for it.
+    const char *bytes;       // Followed by a zero byte.
     size_t size;
 } Import;
 
-// `name` is relative to the file of `where`. A failure is reported there.
-bool mote_import_asset(Import *import, const char *name, Where where);
+// `name` is relative to the file of `location`. A failure is reported there.
+bool mote_import_asset(Import *import, const char *name, SourceLocation location);
 
 // For the importers.
 
 // Reports "cannot read '<path>': <cause>", and returns false.
-MOTE_PRINTF(2) bool mote_import_fails(const Import *import, const char *format, ...);
+MOTE_PRINTF(2) bool mote_import_error(const Import *import, const char *format, ...);
 // Gives the table its size, with 1 past its dimensions, and its columns, which are copied. Fails if that is past a
 // limit.
-bool mote_size_asset(const Import *import, uint32_t dimensions, const uint32_t size[3], const MoteVariable *columns,
-                     uint32_t column_count);
+bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                          const MoteVariable *columns, uint32_t column_count);
 // Also returns its zeroed data, or fails with NULL.
-uint32_t *mote_shape_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
-                           const MoteVariable *columns, uint32_t column_count);
+uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
+                              const MoteVariable *columns, uint32_t column_count);
 
 // An unsigned number of up to 8 bytes, at any address.
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);

@@ -50,14 +50,14 @@ static bool read_entry(Obj *obj, ListKind kind) {
         }
     }
     if (count < LISTS[kind].fewest) {
-        return mote_scan_fails(scanner, "a %s needs %u numbers, not %u", LISTS[kind].name, LISTS[kind].fewest, count);
+        return mote_scan_error(scanner, "a %s needs %u numbers, not %u", LISTS[kind].name, LISTS[kind].fewest, count);
     }
     if (count < COLORED) {
         entry.numbers[3] = entry.numbers[4] = 1; // A weight is no colour.
     }
     obj->has_colors |= kind == POSITIONS && count == COLORED;
     obj->entries[kind] =
-        mote_grow(&scanner->import->compiler->pass, obj->entries[kind], obj->counts[kind], sizeof entry);
+        mote_grow(&scanner->import->compiler->pass_heap, obj->entries[kind], obj->counts[kind], sizeof entry);
     obj->entries[kind][obj->counts[kind]++] = entry;
     return true;
 }
@@ -83,7 +83,7 @@ static const Entry *indexed_entry(const Obj *obj, ListKind kind, Word index) {
     }
     double place = number < 0 ? obj->passed[kind] + number : number - 1;
     if (!(place >= 0 && place < obj->counts[kind]) || place != floor(place)) {
-        mote_scan_fails(&obj->scanner, "a face has the %s index %s, but there are %u, counted from 1", LISTS[kind].name,
+        mote_scan_error(&obj->scanner, "a face has the %s index %s, but there are %u, counted from 1", LISTS[kind].name,
                         mote_show_word(&obj->scanner, index), number < 0 ? obj->passed[kind] : obj->counts[kind]);
         return NULL;
     }
@@ -115,7 +115,7 @@ static bool read_face(Obj *obj, Faces *faces) {
         }
     }
     if (faces->corner_count < 3) {
-        return mote_scan_fails(&obj->scanner, "a face needs 3 corners, not %u", faces->corner_count);
+        return mote_scan_error(&obj->scanner, "a face needs 3 corners, not %u", faces->corner_count);
     }
     return mote_end_face(faces);
 }
@@ -141,9 +141,9 @@ static bool store_points(const Obj *obj) {
     const Import *import = obj->scanner.import;
     uint32_t rows = obj->counts[POSITIONS];
     if (rows == 0) {
-        return mote_import_fails(import, "it has no vertices");
+        return mote_import_error(import, "it has no vertices");
     }
-    uint32_t *data = mote_shape_asset(import, 1, (uint32_t[]){rows, 1, 1}, columns, obj->has_colors ? 2 : 1);
+    uint32_t *data = mote_allocate_asset(import, 1, (uint32_t[]){rows, 1, 1}, columns, obj->has_colors ? 2 : 1);
     for (size_t slot = 0; data && slot < import->table->layout.slot_count; slot++) {
         for (size_t row = 0; row < rows; row++) {
             data[slot * rows + row] = bits_of(obj->entries[POSITIONS][row].numbers[slot]);

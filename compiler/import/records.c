@@ -8,7 +8,7 @@
 #include "opcodes/dialect_c.h"
 #include "vm/words.h"
 
-enum { MOST_PROPERTIES = 1024, LONGEST_NAME = 256 };
+enum { MAX_PROPERTIES = 1024, LONGEST_NAME = 256 };
 
 static const NumberType TYPES[] = {
     {{"char", "int8"}, 1, INT8_MIN, INT8_MAX},
@@ -34,7 +34,7 @@ typedef struct Reader {
 const Element *mote_find_element(List elements, const char *name) {
     for (uint32_t i = 0; i < elements.count; i++) {
         const Element *element = elements.items[i];
-        if (mote_same(element->name, name)) {
+        if (mote_streq(element->name, name)) {
             return element;
         }
     }
@@ -44,7 +44,7 @@ const Element *mote_find_element(List elements, const char *name) {
 const Property *mote_find_property(const Element *element, const char *name) {
     for (uint32_t i = 0; i < element->properties.count; i++) {
         const Property *property = element->properties.items[i];
-        if (mote_same(property->name, name)) {
+        if (mote_streq(property->name, name)) {
             return property;
         }
     }
@@ -57,10 +57,10 @@ const Property *mote_find_property(const Element *element, const char *name) {
 static const char *read_name(Reader *reader) {
     Word word = mote_scan_word(&reader->scanner);
     if (word.size == 0 || word.size > LONGEST_NAME) {
-        mote_scan_fails(&reader->scanner, "a name is missing, or longer than the limit of %d", LONGEST_NAME);
+        mote_scan_error(&reader->scanner, "a name is missing, or longer than the limit of %d", LONGEST_NAME);
         return NULL;
     }
-    char *name = mote_copy(&reader->scanner.import->compiler->lasting, word.text, word.size);
+    char *name = mote_copy(&reader->scanner.import->compiler->heap, word.text, word.size);
     for (size_t i = 0; i < word.size; i++) {
         bool in_word = i > 0 && name[i - 1] != '.';
         bool is_inner_dot = name[i] == '.' && mote_starts_word(name[i + 1]);
@@ -68,7 +68,7 @@ static const char *read_name(Reader *reader) {
             name[i] = '_';
         }
     }
-    Heap *heap = &reader->scanner.import->compiler->lasting;
+    Heap *heap = &reader->scanner.import->compiler->heap;
     const char *first_word = mote_copy(heap, name, strcspn(name, "."));
     return mote_is_reserved(first_word) ? mote_format(heap, "_%s", name) : name;
 }
@@ -80,7 +80,7 @@ static const NumberType *type_named(const Reader *reader, Word word) {
             return &TYPES[i];
         }
     }
-    mote_scan_fails(&reader->scanner, "'%s' is not a type", mote_show_word(&reader->scanner, word));
+    mote_scan_error(&reader->scanner, "'%s' is not a type", mote_show_word(&reader->scanner, word));
     return NULL;
 }
 
@@ -94,7 +94,7 @@ static bool read_format(Reader *reader) {
     } else if (mote_word_is(word, "binary_big_endian")) {
         reader->encoding = ENCODING_BIG_ENDIAN;
     } else {
-        return mote_scan_fails(&reader->scanner, "'%s' is not a format", mote_show_word(&reader->scanner, word));
+        return mote_scan_error(&reader->scanner, "'%s' is not a format", mote_show_word(&reader->scanner, word));
     }
     return true;
 }
@@ -109,7 +109,7 @@ static void add_element(Reader *reader, const char *name) {
 static bool read_property(Reader *reader) {
     Scanner *scanner = &reader->scanner;
     if (!reader->element) {
-        return mote_scan_fails(scanner, "a property comes before any element");
+        return mote_scan_error(scanner, "a property comes before any element");
     }
     Property property = {0};
     Word word = mote_scan_word(scanner);
@@ -126,10 +126,10 @@ static bool read_property(Reader *reader) {
         return false;
     }
     if (mote_find_property(reader->element, property.name)) {
-        return mote_scan_fails(scanner, "there are two properties called '%s'", property.name);
+        return mote_scan_error(scanner, "there are two properties called '%s'", property.name);
     }
-    if (reader->element->properties.count == MOST_PROPERTIES) {
-        return mote_scan_fails(scanner, "there are more properties than the limit of %d", MOST_PROPERTIES);
+    if (reader->element->properties.count == MAX_PROPERTIES) {
+        return mote_scan_error(scanner, "there are more properties than the limit of %d", MAX_PROPERTIES);
     }
     mote_push(reader->heap, &reader->element->properties, mote_copy(reader->heap, &property, sizeof property));
     return true;
@@ -147,9 +147,9 @@ static bool read_element(Reader *reader, bool is_named) {
 static bool read_header(Reader *reader, const char *magic) {
     Scanner *scanner = &reader->scanner;
     if (!mote_word_is(mote_scan_any_word(scanner), magic)) {
-        return mote_import_fails(scanner->import, "it does not begin with the word '%s'", magic);
+        return mote_import_error(scanner->import, "it does not begin with the word '%s'", magic);
     }
-    bool is_ply = mote_same(magic, "ply");
+    bool is_ply = mote_streq(magic, "ply");
     if (!is_ply) {
         add_element(reader, "vertex");
     }
@@ -158,7 +158,7 @@ static bool read_header(Reader *reader, const char *magic) {
     for (Word word = {0}; whole && !mote_word_is(word, "end_header"); mote_skip_line(scanner)) {
         word = mote_scan_any_word(scanner);
         if (word.size == 0) {
-            whole = mote_import_fails(scanner->import, "it ends before its header does, with no 'end_header'");
+            whole = mote_import_error(scanner->import, "it ends before its header does, with no 'end_header'");
         } else if (mote_word_is(word, "format")) {
             whole = read_format(reader);
         } else if (mote_word_is(word, is_ply ? "element" : "elements")) {
@@ -167,12 +167,12 @@ static bool read_header(Reader *reader, const char *magic) {
             whole = read_property(reader);
         } else if (!mote_word_is(word, "comment") && !mote_word_is(word, "obj_info") &&
                    !mote_word_is(word, "end_header")) {
-            whole = mote_scan_fails(scanner, "'%s' is no line of a header; is 'end_header' missing?",
+            whole = mote_scan_error(scanner, "'%s' is no line of a header; is 'end_header' missing?",
                                     mote_show_word(scanner, word));
         }
     }
     if (whole && (reader->encoding == ENCODING_UNKNOWN || !has_count)) {
-        return mote_import_fails(scanner->import, "its header does not give %s",
+        return mote_import_error(scanner->import, "its header does not give %s",
                                  has_count ? "a format" : "a count of elements");
     }
     return whole;
@@ -181,7 +181,7 @@ static bool read_header(Reader *reader, const char *magic) {
 // The records
 
 static bool fail_as_short(const Reader *reader) {
-    return mote_import_fails(reader->scanner.import, "it is too short for the %u %s records that its header promises",
+    return mote_import_error(reader->scanner.import, "it is too short for the %u %s records that its header promises",
                              reader->element->count, reader->element->name);
 }
 
@@ -194,8 +194,8 @@ static bool read_text_number(Reader *reader, const NumberType *type, double *num
     if (!mote_scan_number(scanner, word, number)) {
         return false;
     }
-    return !mote_is_whole(type) || (*number >= type->least && *number <= type->most && *number == floor(*number)) ||
-           mote_scan_fails(scanner, "'%s' does not fit the type %s", mote_show_word(scanner, word), type->names[0]);
+    return !mote_is_integer(type) || (*number >= type->min && *number <= type->max && *number == floor(*number)) ||
+           mote_scan_error(scanner, "'%s' does not fit the type %s", mote_show_word(scanner, word), type->names[0]);
 }
 
 static bool read_number(Reader *reader, const NumberType *type, double *number) {
@@ -208,8 +208,8 @@ static bool read_number(Reader *reader, const NumberType *type, double *number) 
     }
     uint64_t bits = mote_load_bytes(scanner->at, type->size, reader->encoding == ENCODING_BIG_ENDIAN);
     scanner->at += type->size;
-    if (mote_is_whole(type)) {
-        *number = (double)bits > type->most ? (double)bits + 2 * type->least : (double)bits;
+    if (mote_is_integer(type)) {
+        *number = (double)bits > type->max ? (double)bits + 2 * type->min : (double)bits;
     } else if (type->size == sizeof(float)) {
         *number = float_of((uint32_t)bits);
     } else {
@@ -224,7 +224,7 @@ static bool read_list(Reader *reader, Property *list, uint32_t record) {
         return false;
     }
     if (!(length >= 0) || length != floor(length)) {
-        return mote_import_fails(reader->scanner.import, "a list of '%s' has a length that is no count", list->name);
+        return mote_import_error(reader->scanner.import, "a list of '%s' has a length that is no count", list->name);
     }
     uint32_t end = list->starts[record];
     for (; end - list->starts[record] < length; end++) {
@@ -265,14 +265,15 @@ static bool read_records(Reader *reader) {
 }
 
 bool mote_read_elements(const Import *import, const char *magic, List *elements) {
-    Reader reader = {.scanner = mote_begin_scanning(import), .heap = &import->compiler->pass, .elements = elements};
+    Reader reader = {
+        .scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .elements = elements};
     bool whole = read_header(&reader, magic);
     for (uint32_t i = 0; whole && i < elements->count; i++) {
         reader.element = elements->items[i];
         whole = read_records(&reader);
     }
     if (whole && mote_scan_any_word(&reader.scanner).size > 0) {
-        return mote_import_fails(import, "it goes on after the %u %s records that its header promises",
+        return mote_import_error(import, "it goes on after the %u %s records that its header promises",
                                  reader.element->count, reader.element->name);
     }
     return whole;

@@ -7,8 +7,8 @@
 typedef struct NumberType {
     const char *names[2];
     uint32_t size; // Bytes.
-    double least;  // These two are 0 for a float.
-    double most;
+    double min;    // These two are 0 for a float.
+    double max;
 } NumberType;
 
 typedef struct Property {
@@ -35,6 +35,6 @@ bool mote_read_elements(const Import *import, const char *magic, List *elements)
 const Element *mote_find_element(List elements, const char *name);
 const Property *mote_find_property(const Element *element, const char *name);
 
-static inline bool mote_is_whole(const NumberType *type) { return type->most > 0; }
+static inline bool mote_is_integer(const NumberType *type) { return type->max > 0; }
 
 #endif

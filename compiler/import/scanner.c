@@ -18,12 +18,12 @@ Scanner mote_begin_scanning(const Import *import) {
     return (Scanner){.import = import, .at = text + mark, .end = text + size, .line = 1};
 }
 
-bool mote_scan_fails(const Scanner *scanner, const char *format, ...) {
+bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *cause = mote_format_list(&scanner->import->compiler->pass, format, arguments);
+    const char *cause = mote_format_list(&scanner->import->compiler->pass_heap, format, arguments);
     va_end(arguments);
-    return mote_import_fails(scanner->import, "line %u: %s", scanner->line, cause);
+    return mote_import_error(scanner->import, "line %u: %s", scanner->line, cause);
 }
 
 // Words. The text is followed by a zero byte, so it is safe to look one past any letter that is not zero.
@@ -89,9 +89,9 @@ bool mote_word_is(Word word, const char *text) {
 }
 
 const char *mote_show_word(const Scanner *scanner, Word word) {
-    enum { MOST_SHOWN = 40 };
-    size_t size = word.size < MOST_SHOWN ? word.size : MOST_SHOWN;
-    char *shown = mote_copy(&scanner->import->compiler->pass, word.text, size);
+    enum { MAX_SHOWN = 40 };
+    size_t size = word.size < MAX_SHOWN ? word.size : MAX_SHOWN;
+    char *shown = mote_copy(&scanner->import->compiler->pass_heap, word.text, size);
     for (size_t i = 0; i < size; i++) {
         if (shown[i] < ' ' || shown[i] > '~') {
             shown[i] = '?';
@@ -150,10 +150,10 @@ bool mote_word_to_number(Word word, double *number) {
 
 bool mote_scan_number(const Scanner *scanner, Word word, double *number) {
     if (word.size == 0) {
-        return mote_scan_fails(scanner, "a number is missing");
+        return mote_scan_error(scanner, "a number is missing");
     }
     return mote_word_to_number(word, number) ||
-           mote_scan_fails(scanner, "'%s' is not a number%s", mote_show_word(scanner, word),
+           mote_scan_error(scanner, "'%s' is not a number%s", mote_show_word(scanner, word),
                            memchr(word.text, ',', word.size) ? "; the decimal mark is a point" : "");
 }
 
@@ -163,7 +163,7 @@ bool mote_scan_finite(const Scanner *scanner, Word word, float *number) {
         return false;
     }
     *number = (float)value;
-    return isfinite(value) || mote_scan_fails(scanner, "'%s' is not a finite float", mote_show_word(scanner, word));
+    return isfinite(value) || mote_scan_error(scanner, "'%s' is not a finite float", mote_show_word(scanner, word));
 }
 
 bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count) {
@@ -172,7 +172,7 @@ bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count) {
         return false;
     }
     if (!(value >= 0 && value <= UINT32_MAX) || value != floor(value)) {
-        return mote_scan_fails(scanner, "'%s' is not a count", mote_show_word(scanner, word));
+        return mote_scan_error(scanner, "'%s' is not a count", mote_show_word(scanner, word));
     }
     *count = (uint32_t)value;
     return true;

@@ -42,7 +42,7 @@ bool mote_scan_finite(const Scanner *scanner, Word word, float *number);
 // A whole number from 0 to 2^32 - 1.
 bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count);
 
-// mote_import_fails, with the number of the line.
-MOTE_PRINTF(2) bool mote_scan_fails(const Scanner *scanner, const char *format, ...);
+// mote_import_error, with the number of the line.
+MOTE_PRINTF(2) bool mote_scan_error(const Scanner *scanner, const char *format, ...);
 
 #endif

@@ -4,38 +4,39 @@
 #include "opcodes/dialect_c.h"
 
 // Constants, merges and dead nodes become no instructions, so this leaves room for them.
-enum { MOST_NODES = 2 * MOTE_MAX_INSTRUCTIONS + 4096 };
+enum { MAX_NODES = 2 * MOTE_MAX_INSTRUCTIONS + 4096 };
 
 #define THE_NAN 0x7fc00000U
 
-Graph *mote_new_graph(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, Where where) {
-    Graph *graph = mote_new(&compiler->pass, sizeof *graph);
-    *graph = (Graph){.compiler = compiler, .heap = &compiler->pass, .effect = effect, .stage = stage, .where = where};
-    graph->body = (Region){.parent = &graph->setup, .depth = 1};
-    graph->region = &graph->body;
-    return graph;
+IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, SourceLocation location) {
+    IrGraph *ir = mote_new(&compiler->pass_heap, sizeof *ir);
+    *ir = (IrGraph){
+        .compiler = compiler, .heap = &compiler->pass_heap, .effect = effect, .stage = stage, .location = location};
+    ir->body = (Region){.parent = &ir->setup, .depth = 1};
+    ir->region = &ir->body;
+    return ir;
 }
 
-Node *mote_new_node(Graph *graph, NodeKey key, Region *region) {
-    if (++graph->node_count > MOST_NODES) {
-        mote_fatal_at(graph->compiler, graph->where, "the stage has more operators than the limit of %d, once inlined",
+Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region) {
+    if (++ir->node_count > MAX_NODES) {
+        mote_fatal_at(ir->compiler, ir->location, "the stage has more operators than the limit of %d, once inlined",
                       MOTE_MAX_INSTRUCTIONS);
     }
-    Node *node = mote_new(graph->heap, sizeof *node);
-    *node = (Node){.is = key, .region = region, .place = graph->place};
+    Node *node = mote_new(ir->heap, sizeof *node);
+    *node = (Node){.key = key, .region = region, .place = ir->place};
     return node;
 }
 
-static Node *add_node(Graph *graph, NodeKey key, Region *region) {
-    Node *node = mote_new_node(graph, key, region);
-    mote_push(graph->heap, &region->nodes, node);
+static Node *add_node(IrGraph *ir, NodeKey key, Region *region) {
+    Node *node = mote_new_node(ir, key, region);
+    mote_push(ir->heap, &region->nodes, node);
     return node;
 }
 
 // Leaves
 
-static bool varies(const Graph *graph, MoteOperand operand) {
-    MoteStageKind kind = graph->stage->kind;
+static bool varies(const IrGraph *ir, MoteOperand operand) {
+    MoteStageKind kind = ir->stage->kind;
     uint32_t slot = mote_operand_offset(operand);
     switch (mote_operand_space(operand)) {
     case MOTE_SPACE_ENGINE:
@@ -50,44 +51,44 @@ static bool varies(const Graph *graph, MoteOperand operand) {
 }
 
 // There is one of each, in any mode, and it is in no region's list.
-static Node *leaf(Graph *graph, NodeKey key, Region *region) {
-    void **known = mote_map_at(graph->heap, &graph->known, &key, sizeof key);
-    *known = *known ? *known : mote_new_node(graph, key, region);
-    return *known;
+static Node *leaf(IrGraph *ir, NodeKey key, Region *region) {
+    void **interned = mote_map_entry(ir->heap, &ir->interned, &key, sizeof key);
+    *interned = *interned ? *interned : mote_new_node(ir, key, region);
+    return *interned;
 }
 
-Node *mote_constant(Graph *graph, MoteScalar scalar, uint32_t bits) {
+Node *mote_constant(IrGraph *ir, MoteScalar scalar, uint32_t bits) {
     bits = scalar == MOTE_FLOAT && isnan(float_of(bits)) ? THE_NAN : bits;
-    return leaf(graph, (NodeKey){.kind = NODE_CONSTANT, .scalar = scalar, .word = bits}, &graph->setup);
+    return leaf(ir, (NodeKey){.kind = NODE_CONSTANT, .scalar = scalar, .word = bits}, &ir->setup);
 }
 
-Node *mote_float(Graph *graph, float value) { return mote_constant(graph, MOTE_FLOAT, bits_of(value)); }
-Node *mote_int(Graph *graph, int32_t value) { return mote_constant(graph, MOTE_INT, (uint32_t)value); }
-Node *mote_bool(Graph *graph, bool value) { return mote_constant(graph, MOTE_BOOL, value ? UINT32_MAX : 0); }
+Node *mote_float(IrGraph *ir, float value) { return mote_constant(ir, MOTE_FLOAT, bits_of(value)); }
+Node *mote_int(IrGraph *ir, int32_t value) { return mote_constant(ir, MOTE_INT, (uint32_t)value); }
+Node *mote_bool(IrGraph *ir, bool value) { return mote_constant(ir, MOTE_BOOL, value ? UINT32_MAX : 0); }
 
-Node *mote_input(Graph *graph, MoteScalar scalar, MoteOperand operand) {
-    return leaf(graph, (NodeKey){.kind = NODE_INPUT, .scalar = scalar, .word = operand},
-                varies(graph, operand) ? &graph->body : &graph->setup);
+Node *mote_input(IrGraph *ir, MoteScalar scalar, MoteOperand operand) {
+    return leaf(ir, (NodeKey){.kind = NODE_INPUT, .scalar = scalar, .word = operand},
+                varies(ir, operand) ? &ir->body : &ir->setup);
 }
 
 // Values
 
 // False if the node, or a part of the pack, is not constant.
 static bool constant_words(const Node *node, uint32_t *words) {
-    if (!node || node->is.kind != NODE_PACK) {
-        words[0] = node ? node->is.word : 0;
+    if (!node || node->key.kind != NODE_PACK) {
+        words[0] = node ? node->key.word : 0;
         return !node || mote_is_constant(node);
     }
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-        if (!constant_words(node->is.inputs[i], &words[i])) {
+        if (!constant_words(node->key.inputs[i], &words[i])) {
             return false;
         }
     }
     return true;
 }
 
-static Node *fold(Graph *graph, const NodeKey *key) {
-    const NodeKey *operation = key->kind == NODE_PART ? &key->inputs[0]->is : key;
+static Node *fold(IrGraph *ir, const NodeKey *key) {
+    const NodeKey *operation = key->kind == NODE_EXTRACT ? &key->inputs[0]->key : key;
     uint32_t a[MOTE_MAX_OPERAND_WIDTH] = {0};
     uint32_t b[MOTE_MAX_OPERAND_WIDTH] = {0};
     uint32_t result[MOTE_MAX_OPERAND_WIDTH] = {0};
@@ -98,16 +99,16 @@ static Node *fold(Graph *graph, const NodeKey *key) {
         return NULL;
     }
     mote_op_evaluate(operation->op, result, a, b);
-    return mote_constant(graph, key->scalar, result[operation == key ? 0 : key->word]);
+    return mote_constant(ir, key->scalar, result[operation == key ? 0 : key->word]);
 }
 
 // Whether a setup could compute it, if its inputs were there.
-static bool suits_setup(const Graph *graph, const NodeKey *key) {
-    if (mote_stage_runs_on_host(graph->stage)) {
+static bool suits_setup(const IrGraph *ir, const NodeKey *key) {
+    if (mote_stage_runs_on_host(ir->stage)) {
         return false;
     }
     if (mote_operand_space(key->word) == MOTE_SPACE_COLUMN) {
-        const MoteEffect *effect = graph->effect;
+        const MoteEffect *effect = ir->effect;
         uint32_t column = mote_operand_offset(key->word);
         return column < effect->column_count && mote_table_is_asset(&effect->tables[effect->columns[column].table]);
     }
@@ -116,82 +117,83 @@ static bool suits_setup(const Graph *graph, const NodeKey *key) {
 
 // The setup if it can; else outside each loop that none of its inputs are in. No value has an effect, so it does no
 // harm to compute one that a branch would have skipped.
-static Region *best_region(Graph *graph, const NodeKey *key) {
-    uint32_t depth = suits_setup(graph, key) ? 0 : 1;
+static Region *best_region(IrGraph *ir, const NodeKey *key) {
+    uint32_t depth = suits_setup(ir, key) ? 0 : 1;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH && key->inputs[i]; i++) {
         depth = key->inputs[i]->region->depth > depth ? key->inputs[i]->region->depth : depth;
     }
     if (depth == 0) {
-        return &graph->setup;
+        return &ir->setup;
     }
-    Region *best = graph->region;
+    Region *best = ir->region;
     for (Region *region = best; region->depth > depth && region->loop_depth > 0; region = region->parent) {
-        best = region->owner->is.kind == NODE_LOOP ? region->parent : best;
+        best = region->owner->key.kind == NODE_LOOP ? region->parent : best;
     }
     return best;
 }
 
-Node *mote_make(Graph *graph, NodeKey key) {
-    Node *simpler = fold(graph, &key);
-    simpler = simpler ? simpler : mote_simplify(graph, &key);
+Node *mote_build_node(IrGraph *ir, NodeKey key) {
+    Node *simpler = fold(ir, &key);
+    simpler = simpler ? simpler : mote_simplify(ir, &key);
     if (simpler) {
         return simpler;
     }
-    if (!graph->optimizes) {
-        return add_node(graph, key, graph->region);
+    if (!ir->optimizes) {
+        return add_node(ir, key, ir->region);
     }
-    void **known = mote_map_at(graph->heap, &graph->known, &key, sizeof key);
-    if (!*known || ((Node *)*known)->region->closed) {
-        *known = add_node(graph, key, best_region(graph, &key));
+    void **interned = mote_map_entry(ir->heap, &ir->interned, &key, sizeof key);
+    if (!*interned || ((Node *)*interned)->region->closed) {
+        *interned = add_node(ir, key, best_region(ir, &key));
     }
-    return *known;
+    return *interned;
 }
 
-Node *mote_apply(Graph *graph, MoteOp op, Node *a, Node *b) {
-    return mote_make(graph,
-                     (NodeKey){NODE_OPERATION, op, (MoteScalar)mote_op_info(op)->signature.result.kind, 0, {a, b}});
+Node *mote_apply(IrGraph *ir, MoteOp op, Node *a, Node *b) {
+    return mote_build_node(
+        ir, (NodeKey){NODE_OPERATION, op, (MoteScalar)mote_op_info(op)->signature.result.kind, 0, {a, b}});
 }
 
-Node *mote_select(Graph *graph, Node *test, Node *if_true, Node *if_false) {
-    return mote_make(graph,
-                     (NodeKey){.kind = NODE_SELECT, .scalar = if_true->is.scalar, .inputs = {test, if_true, if_false}});
+Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
+    return mote_build_node(
+        ir, (NodeKey){.kind = NODE_SELECT, .scalar = if_true->key.scalar, .inputs = {test, if_true, if_false}});
 }
 
-Node *mote_pack(Graph *graph, Node *const *parts, uint32_t count) {
-    NodeKey key = {.kind = NODE_PACK, .scalar = parts[0]->is.scalar};
+Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count) {
+    NodeKey key = {.kind = NODE_PACK, .scalar = parts[0]->key.scalar};
     for (uint32_t i = 0; i < count; i++) {
         key.inputs[i] = parts[i];
     }
-    return mote_make(graph, key);
+    return mote_build_node(ir, key);
 }
 
-Node *mote_part(Graph *graph, Node *wide, uint32_t index) {
-    return mote_make(graph, (NodeKey){.kind = NODE_PART, .scalar = wide->is.scalar, .word = index, .inputs = {wide}});
+Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index) {
+    return mote_build_node(
+        ir, (NodeKey){.kind = NODE_EXTRACT, .scalar = wide->key.scalar, .word = index, .inputs = {wide}});
 }
 
-Node *mote_look_up(Graph *graph, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key) {
-    return mote_make(graph, (NodeKey){NODE_OPERATION, op, scalar, table, {key}});
+Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key) {
+    return mote_build_node(ir, (NodeKey){NODE_OPERATION, op, scalar, table, {key}});
 }
 
 // Effects
 
-Node *mote_perform(Graph *graph, MoteOp op, MoteOperand reference, Node *a, Node *b) {
-    MoteScalar scalar = op == MOTE_OP_mov ? a->is.scalar : MOTE_INT;
-    Node *node = add_node(graph, (NodeKey){NODE_OPERATION, op, scalar, reference, {a, b}}, graph->region);
+Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b) {
+    MoteScalar scalar = op == MOTE_OP_mov ? a->key.scalar : MOTE_INT;
+    Node *node = add_node(ir, (NodeKey){NODE_OPERATION, op, scalar, reference, {a, b}}, ir->region);
     if (op == MOTE_OP_emit || op == MOTE_OP_send) {
-        node->parts = mote_new(graph->heap, sizeof *node->parts);
+        node->extra = mote_new(ir->heap, sizeof *node->extra);
     }
     return node;
 }
 
-bool mote_has_effect(const Node *node) {
-    return node->is.kind == NODE_LOOP ||
-           (node->is.kind == NODE_OPERATION && mote_op_info(node->is.op)->signature.result.width == 0);
+bool mote_has_side_effect(const Node *node) {
+    return node->key.kind == NODE_LOOP ||
+           (node->key.kind == NODE_OPERATION && mote_op_info(node->key.op)->signature.result.width == 0);
 }
 
-void mote_store(Graph *graph, MoteOperand operand, Node *value) {
-    Store store = {mote_input(graph, value->is.scalar, operand), value};
+void mote_store(IrGraph *ir, MoteOperand operand, Node *value) {
+    Store store = {mote_input(ir, value->key.scalar, operand), value};
     if (store.slot != value) {
-        mote_push(graph->heap, &graph->stores, mote_copy(graph->heap, &store, sizeof store));
+        mote_push(ir->heap, &ir->stores, mote_copy(ir->heap, &store, sizeof store));
     }
 }

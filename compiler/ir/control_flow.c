@@ -3,7 +3,7 @@
 
 // What a branch or a loop did to a cell from outside it.
 typedef struct Change {
-    Cell *cell;
+    SsaVariable *variable;
     const Node *owner;
     struct Change *outer; // The cell's change in the branch or loop around this one.
     Node *before;
@@ -11,103 +11,103 @@ typedef struct Change {
 } Change;
 
 // A branch with no more plain operators than this is cheaper as selects.
-enum { MOST_TO_SPECULATE = 8 };
+enum { MAX_TO_SPECULATE = 8 };
 
-static Region *open_region(Graph *graph, Node *owner) {
-    Region *parent = graph->region;
+static Region *open_region(IrGraph *ir, Node *owner) {
+    Region *parent = ir->region;
     if (parent->depth > MOTE_MAX_DEPTH) {
-        mote_fatal_at(graph->compiler, graph->where,
+        mote_fatal_at(ir->compiler, ir->location,
                       "branches and loops are nested deeper than the limit of %d, once inlined", MOTE_MAX_DEPTH);
     }
-    Region *region = mote_new(graph->heap, sizeof *region);
+    Region *region = mote_new(ir->heap, sizeof *region);
     *region = (Region){.parent = parent,
                        .owner = owner,
                        .depth = parent->depth + 1,
-                       .loop_depth = parent->loop_depth + (owner->is.kind == NODE_LOOP)};
+                       .loop_depth = parent->loop_depth + (owner->key.kind == NODE_LOOP)};
     return region;
 }
 
-static Node *begin(Graph *graph, NodeKind kind, Node *test) {
-    Node *owner = mote_new_node(graph, (NodeKey){.kind = kind, .inputs = {test}}, graph->region);
-    owner->parts = mote_new(graph->heap, sizeof *owner->parts);
+static Node *begin(IrGraph *ir, NodeKind kind, Node *test) {
+    Node *owner = mote_new_node(ir, (NodeKey){.kind = kind, .inputs = {test}}, ir->region);
+    owner->extra = mote_new(ir->heap, sizeof *owner->extra);
     for (uint32_t side = 0; side < (kind == NODE_BRANCH ? 2U : 1U); side++) {
-        owner->parts->regions[side] = open_region(graph, owner);
+        owner->extra->regions[side] = open_region(ir, owner);
     }
-    graph->region = owner->parts->regions[0];
+    ir->region = owner->extra->regions[0];
     return owner;
 }
 
 // The changes of a branch are kept with its first side.
-static List *changes_of(const Node *owner) { return &owner->parts->regions[0]->changes; }
+static List *changes_of(const Node *owner) { return &owner->extra->regions[0]->changes; }
 
-static Change *note_change(Graph *graph, const Node *owner, Cell *cell) {
-    Change change = {cell, owner, cell->change, cell->value, {cell->value, cell->value}};
-    Change *kept = mote_copy(graph->heap, &change, sizeof change);
-    mote_push(graph->heap, changes_of(owner), kept);
+static Change *record_change(IrGraph *ir, const Node *owner, SsaVariable *variable) {
+    Change change = {variable, owner, variable->change, variable->value, {variable->value, variable->value}};
+    Change *kept = mote_copy(ir->heap, &change, sizeof change);
+    mote_push(ir->heap, changes_of(owner), kept);
     return kept;
 }
 
 // Cells
 
 // A cell gets its carry when a loop first touches it, as if the loop had begun with it.
-static void carry_into(Graph *graph, Cell *cell, Region *region) {
-    if (region->loop_depth <= cell->loop_depth) {
+static void add_loop_phis(IrGraph *ir, SsaVariable *variable, Region *region) {
+    if (region->loop_depth <= variable->loop_depth) {
         return;
     }
-    while (region->owner->is.kind != NODE_LOOP) {
+    while (region->owner->key.kind != NODE_LOOP) {
         region = region->parent;
     }
-    carry_into(graph, cell, region->parent);
-    NodeKey key = {.kind = NODE_CARRY, .scalar = cell->value->is.scalar, .inputs = {cell->value}};
-    Change *change = note_change(graph, region->owner, cell);
-    cell->value = change->after[0] = mote_new_node(graph, key, region);
-    cell->loop_depth = region->loop_depth;
+    add_loop_phis(ir, variable, region->parent);
+    NodeKey key = {.kind = NODE_LOOP_PHI, .scalar = variable->value->key.scalar, .inputs = {variable->value}};
+    Change *change = record_change(ir, region->owner, variable);
+    variable->value = change->after[0] = mote_new_node(ir, key, region);
+    variable->loop_depth = region->loop_depth;
 }
 
-Node *mote_read_cell(Graph *graph, Cell *cell) {
-    carry_into(graph, cell, graph->region);
-    return cell->value;
+Node *mote_read_ssa(IrGraph *ir, SsaVariable *variable) {
+    add_loop_phis(ir, variable, ir->region);
+    return variable->value;
 }
 
-void mote_write_cell(Graph *graph, Cell *cell, Node *value) {
-    const Node *owner = graph->region->owner;
-    if (value == mote_read_cell(graph, cell)) {
+void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value) {
+    const Node *owner = ir->region->owner;
+    if (value == mote_read_ssa(ir, variable)) {
         return;
     }
-    if (cell->home != graph->region && owner->is.kind == NODE_BRANCH &&
-        (!cell->change || cell->change->owner != owner)) {
-        cell->change = note_change(graph, owner, cell);
+    if (variable->scope != ir->region && owner->key.kind == NODE_BRANCH &&
+        (!variable->change || variable->change->owner != owner)) {
+        variable->change = record_change(ir, owner, variable);
     }
-    cell->value = value;
+    variable->value = value;
 }
 
 // Branches
 
-void mote_begin_if(Graph *graph, Node *test) { begin(graph, NODE_BRANCH, test); }
+void mote_begin_if(IrGraph *ir, Node *test) { begin(ir, NODE_BRANCH, test); }
 
-static void leave_side(Graph *graph, uint32_t side) {
-    const List *changes = changes_of(graph->region->owner);
+static void leave_side(IrGraph *ir, uint32_t side) {
+    const List *changes = changes_of(ir->region->owner);
     for (uint32_t i = 0; i < changes->count; i++) {
         Change *change = changes->items[i];
-        change->after[side] = change->cell->value;
-        change->cell->value = change->before;
+        change->after[side] = change->variable->value;
+        change->variable->value = change->before;
     }
-    graph->region->closed = true;
+    ir->region->closed = true;
 }
 
-void mote_begin_else(Graph *graph) {
-    leave_side(graph, 0);
-    graph->region = graph->region->owner->parts->regions[1];
+void mote_begin_else(IrGraph *ir) {
+    leave_side(ir, 0);
+    ir->region = ir->region->owner->extra->regions[1];
 }
 
 static bool is_cheap(const Node *node) {
-    MoteOp op = node->is.op;
-    return node->is.kind == NODE_SELECT ||
-           (node->is.kind == NODE_OPERATION && mote_op_is_pure(op) && mote_op_info(op)->cost < MOTE_COST_COSTLY);
+    MoteOp op = node->key.op;
+    return node->key.kind == NODE_SELECT ||
+           (node->key.kind == NODE_OPERATION && mote_op_is_pure(op) && mote_op_info(op)->cost < MOTE_COST_COSTLY);
 }
 
 static bool is_worth_speculating(Region *const sides[2]) {
-    if (sides[0]->nodes.count + sides[1]->nodes.count > MOST_TO_SPECULATE) {
+    if (sides[0]->nodes.count + sides[1]->nodes.count > MAX_TO_SPECULATE) {
         return false;
     }
     for (uint32_t side = 0; side < 2; side++) {
@@ -125,7 +125,7 @@ static bool asks_for_births(const Region *region) {
     for (uint32_t i = 0; region && i < region->nodes.count; i++) {
         const Node *node = region->nodes.items[i];
         if (mote_is_op(node, MOTE_OP_spawn) || mote_is_op(node, MOTE_OP_spawn_rate) ||
-            (node->parts && (asks_for_births(node->parts->regions[0]) || asks_for_births(node->parts->regions[1])))) {
+            (node->extra && (asks_for_births(node->extra->regions[0]) || asks_for_births(node->extra->regions[1])))) {
             return true;
         }
     }
@@ -133,90 +133,90 @@ static bool asks_for_births(const Region *region) {
 }
 
 // Moves a side's nodes out in front of its branch.
-static void dissolve(Graph *graph, Region *side) {
+static void dissolve(IrGraph *ir, Region *side) {
     for (uint32_t i = 0; i < side->nodes.count; i++) {
         Node *node = side->nodes.items[i];
         node->region = side->parent;
-        mote_push(graph->heap, &side->parent->nodes, node);
+        mote_push(ir->heap, &side->parent->nodes, node);
     }
     side->nodes.count = 0;
 }
 
 // Whether the branch must stay one.
-static bool settle_branch(Graph *graph, Node *branch) {
-    Region *const *sides = branch->parts->regions;
-    const Node *test = branch->is.inputs[0];
+static bool fold_branch(IrGraph *ir, Node *branch) {
+    Region *const *sides = branch->extra->regions;
+    const Node *test = branch->key.inputs[0];
     if (mote_is_constant(test) && !asks_for_births(sides[mote_is_true(test)])) {
-        dissolve(graph, sides[!mote_is_true(test)]);
+        dissolve(ir, sides[!mote_is_true(test)]);
         return false;
     }
-    if (graph->optimizes && is_worth_speculating(sides)) {
-        dissolve(graph, sides[0]);
-        dissolve(graph, sides[1]);
+    if (ir->optimizes && is_worth_speculating(sides)) {
+        dissolve(ir, sides[0]);
+        dissolve(ir, sides[1]);
     }
     return sides[0]->nodes.count + sides[1]->nodes.count > 0;
 }
 
 // Whether the branch itself must choose. A constant bool folds into logic, which lowering can reason about.
-static bool needs_merge(const Graph *graph, const Node *branch, const Change *change) {
-    Region *const *sides = branch->parts->regions;
+static bool needs_phi(const IrGraph *ir, const Node *branch, const Change *change) {
+    Region *const *sides = branch->extra->regions;
     return change->after[0]->region == sides[0] || change->after[1]->region == sides[1] ||
-           (graph->optimizes && change->before->is.scalar != MOTE_BOOL && change->after[0] != change->after[1] &&
-            branch->is.inputs[0]->region != &graph->setup);
+           (ir->optimizes && change->before->key.scalar != MOTE_BOOL && change->after[0] != change->after[1] &&
+            branch->key.inputs[0]->region != &ir->setup);
 }
 
-void mote_end_if(Graph *graph) {
-    Node *branch = graph->region->owner;
-    if (graph->region == branch->parts->regions[0]) {
-        mote_begin_else(graph);
+void mote_end_if(IrGraph *ir) {
+    Node *branch = ir->region->owner;
+    if (ir->region == branch->extra->regions[0]) {
+        mote_begin_else(ir);
     }
-    leave_side(graph, 1);
-    graph->region = graph->region->parent;
-    bool stays = settle_branch(graph, branch);
+    leave_side(ir, 1);
+    ir->region = ir->region->parent;
+    bool stays = fold_branch(ir, branch);
     if (stays) {
-        mote_push(graph->heap, &graph->region->nodes, branch);
+        mote_push(ir->heap, &ir->region->nodes, branch);
     }
     const List *changes = changes_of(branch);
     for (uint32_t i = 0; i < changes->count; i++) {
         const Change *change = changes->items[i];
         Node *value = NULL;
-        if (stays && needs_merge(graph, branch, change)) {
-            NodeKey key = {NODE_MERGE, 0, change->before->is.scalar, 0, {change->after[0], change->after[1]}};
-            value = mote_new_node(graph, key, graph->region);
+        if (stays && needs_phi(ir, branch, change)) {
+            NodeKey key = {NODE_PHI, 0, change->before->key.scalar, 0, {change->after[0], change->after[1]}};
+            value = mote_new_node(ir, key, ir->region);
             value->partner = branch;
-            mote_push(graph->heap, &branch->parts->joins, value);
-            mote_push(graph->heap, &graph->region->nodes, value);
+            mote_push(ir->heap, &branch->extra->phis, value);
+            mote_push(ir->heap, &ir->region->nodes, value);
         } else {
-            value = mote_select(graph, branch->is.inputs[0], change->after[0], change->after[1]);
+            value = mote_select(ir, branch->key.inputs[0], change->after[0], change->after[1]);
         }
-        change->cell->change = change->outer;
-        mote_write_cell(graph, change->cell, value);
+        change->variable->change = change->outer;
+        mote_write_ssa(ir, change->variable, value);
     }
 }
 
 // Loops
 
-void mote_begin_loop(Graph *graph) { begin(graph, NODE_LOOP, NULL); }
+void mote_begin_loop(IrGraph *ir) { begin(ir, NODE_LOOP, NULL); }
 
-void mote_end_loop(Graph *graph) {
-    Region *inside = graph->region;
+void mote_end_loop(IrGraph *ir) {
+    Region *inside = ir->region;
     Node *loop = inside->owner;
     inside->closed = true;
-    graph->region = inside->parent;
-    mote_push(graph->heap, &graph->region->nodes, loop);
+    ir->region = inside->parent;
+    mote_push(ir->heap, &ir->region->nodes, loop);
     for (uint32_t i = 0; i < inside->changes.count; i++) {
         const Change *change = inside->changes.items[i];
-        Cell *cell = change->cell;
-        Node *carry = change->after[0];
-        carry->is.inputs[1] = cell->value;
-        mote_push(graph->heap, &loop->parts->joins, carry);
-        cell->value = change->before;
-        cell->loop_depth = graph->region->loop_depth;
-        if (carry->is.inputs[1] != carry) {
-            NodeKey key = {.kind = NODE_EXIT, .scalar = carry->is.scalar, .inputs = {carry}};
-            carry->partner = mote_new_node(graph, key, graph->region);
-            mote_push(graph->heap, &graph->region->nodes, carry->partner);
-            mote_write_cell(graph, cell, carry->partner);
+        SsaVariable *variable = change->variable;
+        Node *phi = change->after[0];
+        phi->key.inputs[1] = variable->value;
+        mote_push(ir->heap, &loop->extra->phis, phi);
+        variable->value = change->before;
+        variable->loop_depth = ir->region->loop_depth;
+        if (phi->key.inputs[1] != phi) {
+            NodeKey key = {.kind = NODE_LOOP_EXIT, .scalar = phi->key.scalar, .inputs = {phi}};
+            phi->partner = mote_new_node(ir, key, ir->region);
+            mote_push(ir->heap, &ir->region->nodes, phi->partner);
+            mote_write_ssa(ir, variable, phi->partner);
         }
     }
 }

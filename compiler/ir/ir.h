@@ -8,7 +8,7 @@
 
 typedef struct Node Node;
 typedef struct Region Region;
-typedef struct Cell Cell;
+typedef struct SsaVariable SsaVariable;
 
 typedef enum NodeKind {
     NODE_CONSTANT,  // `word` is its bits.
@@ -16,12 +16,12 @@ typedef enum NodeKind {
     NODE_OPERATION, // `op` of the inputs. `word` is the operand that is no value, if it has one.
     NODE_SELECT,    // The second input where the first is true, else the third.
     NODE_PACK,      // The inputs, in consecutive slots.
-    NODE_PART,      // Slot `word` of the input, which is wide.
+    NODE_EXTRACT,   // Slot `word` of the input, which is wide.
     NODE_BRANCH,    // Runs one of its two regions, by the input.
-    NODE_MERGE,     // After a branch: the first input if its first region ran, else the second.
+    NODE_PHI,       // After a branch: the first input if its first region ran, else the second.
     NODE_LOOP,      // Repeats its region until the `while` in that fails.
-    NODE_CARRY,     // In a loop: the first input on the first pass, and then the second of the pass before.
-    NODE_EXIT,      // After a loop: the input, a carry, as the `while` left it.
+    NODE_LOOP_PHI,  // In a loop: the first input on the first pass, and then the second of the pass before.
+    NODE_LOOP_EXIT, // After a loop: the input, a carry, as the `while` left it.
 } NodeKind;
 
 // What a node computes. Two that agree in this are the same value.
@@ -34,24 +34,24 @@ typedef struct NodeKey {
 } NodeKey;
 
 // What only some nodes have.
-typedef struct NodeParts {
+typedef struct NodeExtra {
     Region *regions[2]; // Of a branch; a loop has one.
-    List joins;         // A branch's merges, or a loop's carries.
+    List phis;          // A branch's merges, or a loop's carries.
     List payload;       // Of `emit` and `send`.
-} NodeParts;
+} NodeExtra;
 
 struct Node {
-    NodeKey is;
+    NodeKey key;
     Region *region;
     const MoteSourceLine *place; // NULL for nowhere.
-    NodeParts *parts;
+    NodeExtra *extra;
     Node *partner; // A merge's branch; a carry's exit.
     bool live;
 
     // For the pass that is working on the graph.
     union {
         Node *copy;
-        struct Lodging *lodging;
+        struct LiveRange *range;
     };
 };
 
@@ -70,7 +70,7 @@ typedef struct Store {
     Node *value;
 } Store;
 
-typedef struct Graph {
+typedef struct IrGraph {
     Compiler *compiler;
     Heap *heap;
     const MoteEffect *effect;
@@ -80,80 +80,82 @@ typedef struct Graph {
     Region body;
     Region *region; // Where new nodes go,
     const MoteSourceLine *place;
-    Where where; // and what they come from.
-    Map known;   // Nodes, by key.
+    SourceLocation location; // and what they come from.
+    Map interned;            // Nodes, by key.
     uint32_t node_count;
 
     List stores;     // Made all at once, at the end.
     Node *counts[2]; // A simulation stage's iterations and repeats: values of the setup, or NULL.
-} Graph;
+} IrGraph;
 
-Graph *mote_new_graph(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, Where where);
+IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, SourceLocation location);
 
 // Nodes
 
-Node *mote_constant(Graph *graph, MoteScalar scalar, uint32_t bits);
-Node *mote_float(Graph *graph, float value);
-Node *mote_int(Graph *graph, int32_t value);
-Node *mote_bool(Graph *graph, bool value);
-Node *mote_input(Graph *graph, MoteScalar scalar, MoteOperand operand);
+Node *mote_constant(IrGraph *ir, MoteScalar scalar, uint32_t bits);
+Node *mote_float(IrGraph *ir, float value);
+Node *mote_int(IrGraph *ir, int32_t value);
+Node *mote_bool(IrGraph *ir, bool value);
+Node *mote_input(IrGraph *ir, MoteScalar scalar, MoteOperand operand);
 
 // A pure operator. `b` is NULL if it takes one source, and a wide source is a pack.
-Node *mote_apply(Graph *graph, MoteOp op, Node *a, Node *b);
-Node *mote_select(Graph *graph, Node *test, Node *if_true, Node *if_false);
-Node *mote_pack(Graph *graph, Node *const *parts, uint32_t count);
-Node *mote_part(Graph *graph, Node *wide, uint32_t index);
+Node *mote_apply(IrGraph *ir, MoteOp op, Node *a, Node *b);
+Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false);
+Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count);
+Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index);
 // `curve`, `read`, `find` or `nearest`.
-Node *mote_look_up(Graph *graph, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key);
+Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key);
 // Any other operator: it stays where it is, and is never shared. It may be a `mov`, to take a copy just here.
-Node *mote_perform(Graph *graph, MoteOp op, MoteOperand reference, Node *a, Node *b);
-void mote_store(Graph *graph, MoteOperand operand, Node *value);
+Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b);
+void mote_store(IrGraph *ir, MoteOperand operand, Node *value);
 
 // Any value, folded and placed as well as the graph's mode allows.
-Node *mote_make(Graph *graph, NodeKey key);
+Node *mote_build_node(IrGraph *ir, NodeKey key);
 // A node that is not in its region's list yet.
-Node *mote_new_node(Graph *graph, NodeKey key, Region *region);
+Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region);
 // A simpler node with the same bits, or NULL.
-Node *mote_simplify(Graph *graph, const NodeKey *key);
+Node *mote_simplify(IrGraph *ir, const NodeKey *key);
 
-static inline bool mote_is_constant(const Node *node) { return node->is.kind == NODE_CONSTANT; }
+static inline bool mote_is_constant(const Node *node) { return node->key.kind == NODE_CONSTANT; }
 static inline bool mote_is_bits(const Node *node, uint32_t bits) {
-    return mote_is_constant(node) && node->is.word == bits;
+    return mote_is_constant(node) && node->key.word == bits;
 }
 static inline bool mote_is_true(const Node *node) { return mote_is_bits(node, UINT32_MAX); }
 static inline bool mote_is_op(const Node *node, MoteOp op) {
-    return node->is.kind == NODE_OPERATION && node->is.op == op;
+    return node->key.kind == NODE_OPERATION && node->key.op == op;
 }
 // Whether it must run even if nothing reads it. Loops must, since their passes count toward a limit.
-bool mote_has_effect(const Node *node);
+bool mote_has_side_effect(const Node *node);
 
 // Control flow
 
 // Holds one scalar of a variable. Merges and carries come from what is written to cells in branches and loops.
-struct Cell {
+struct SsaVariable {
     Node *value;
-    const Region *home;  // It is not used after this closes.
+    const Region *scope; // It is not used after this closes.
     uint32_t loop_depth; // `value` is right inside this many of the open loops.
     struct Change *change;
 };
 
-static inline Cell mote_cell(const Region *home, Node *value) { return (Cell){value, home, home->loop_depth, NULL}; }
-Node *mote_read_cell(Graph *graph, Cell *cell);
-void mote_write_cell(Graph *graph, Cell *cell, Node *value);
+static inline SsaVariable mote_new_ssa(const Region *scope, Node *value) {
+    return (SsaVariable){value, scope, scope->loop_depth, NULL};
+}
+Node *mote_read_ssa(IrGraph *ir, SsaVariable *variable);
+void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value);
 
-void mote_begin_if(Graph *graph, Node *test);
-void mote_begin_else(Graph *graph); // Optional.
-void mote_end_if(Graph *graph);
+void mote_begin_if(IrGraph *ir, Node *test);
+void mote_begin_else(IrGraph *ir); // Optional.
+void mote_end_if(IrGraph *ir);
 
 // A loop has one `while`, in no branch, and writes no cell before it that is read after the loop.
-void mote_begin_loop(Graph *graph);
-void mote_end_loop(Graph *graph);
+void mote_begin_loop(IrGraph *ir);
+void mote_end_loop(IrGraph *ir);
 
 // Passes
 
 // Marks the nodes that a store, a count or an effect depends on, and drops the others.
-void mote_prune(Graph *graph);
+void mote_remove_dead_nodes(IrGraph *ir);
 // The same computation, built again with all that the node constructors know.
-Graph *mote_optimize(Graph *graph);
+IrGraph *mote_optimize(IrGraph *ir);
 
 #endif

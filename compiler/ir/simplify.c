@@ -2,41 +2,41 @@
 #include "compiler/ir/ir.h"
 #include "opcodes/dialect_c.h"
 
-static Node *negate(Graph *graph, Node *test) { return mote_apply(graph, MOTE_OP_not, test, NULL); }
+static Node *negate(IrGraph *ir, Node *test) { return mote_apply(ir, MOTE_OP_not, test, NULL); }
 
-static Node *simplify_select(Graph *graph, Node *test, Node *if_true, Node *if_false) {
+static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
     if (mote_is_constant(test) || if_true == if_false) {
         return mote_is_true(test) ? if_true : if_false;
     }
     if (mote_is_op(test, MOTE_OP_not)) {
         // NOLINTNEXTLINE(readability-suspicious-call-argument): the sides do change places.
-        return mote_select(graph, test->is.inputs[0], if_false, if_true);
+        return mote_select(ir, test->key.inputs[0], if_false, if_true);
     }
-    if (if_true->is.scalar != MOTE_BOOL) {
+    if (if_true->key.scalar != MOTE_BOOL) {
         return NULL;
     }
     if (mote_is_true(if_true) || if_true == test) {
-        return mote_apply(graph, MOTE_OP_or, test, if_false);
+        return mote_apply(ir, MOTE_OP_or, test, if_false);
     }
     if (mote_is_bits(if_false, 0) || if_false == test) {
-        return mote_apply(graph, MOTE_OP_and, test, if_true);
+        return mote_apply(ir, MOTE_OP_and, test, if_true);
     }
     if (mote_is_bits(if_true, 0)) {
-        return mote_apply(graph, MOTE_OP_and, negate(graph, test), if_false);
+        return mote_apply(ir, MOTE_OP_and, negate(ir, test), if_false);
     }
-    return mote_is_true(if_false) ? mote_apply(graph, MOTE_OP_or, negate(graph, test), if_true) : NULL;
+    return mote_is_true(if_false) ? mote_apply(ir, MOTE_OP_or, negate(ir, test), if_true) : NULL;
 }
 
-static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->is.inputs[0] == b; }
+static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->key.inputs[0] == b; }
 
 // `and` or `or`, where `deciding` is the value that settles it alone.
-static Node *simplify_logic(Graph *graph, Node *a, Node *b, bool deciding) {
+static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool deciding) {
     if (mote_is_constant(a) || mote_is_constant(b)) {
         Node *constant = mote_is_constant(a) ? a : b;
         return mote_is_true(constant) == deciding ? constant : (constant == a ? b : a);
     }
     if (is_opposite(a, b) || is_opposite(b, a)) {
-        return mote_bool(graph, deciding);
+        return mote_bool(ir, deciding);
     }
     return a == b ? a : NULL;
 }
@@ -50,19 +50,19 @@ static Node *without_neutral(Node *a, Node *b, uint32_t neutral, bool commutes) 
 }
 
 // A power of two has an exact inverse, unless that is denormal.
-static Node *simplify_division(Graph *graph, Node *a, const Node *b) {
-    float divisor = float_of(b->is.word);
-    bool is_power = mote_is_constant(b) && (b->is.word & 0x7fffffU) == 0 && isnormal(divisor) && isnormal(1 / divisor);
-    return is_power ? mote_apply(graph, MOTE_OP_mul, a, mote_float(graph, 1 / divisor)) : NULL;
+static Node *simplify_division(IrGraph *ir, Node *a, const Node *b) {
+    float divisor = float_of(b->key.word);
+    bool is_power = mote_is_constant(b) && (b->key.word & 0x7fffffU) == 0 && isnormal(divisor) && isnormal(1 / divisor);
+    return is_power ? mote_apply(ir, MOTE_OP_mul, a, mote_float(ir, 1 / divisor)) : NULL;
 }
 
-static Node *simplify_arithmetic(Graph *graph, MoteOp op, Node *a, Node *b) {
+static Node *simplify_arithmetic(IrGraph *ir, MoteOp op, Node *a, Node *b) {
     switch (op) {
     case MOTE_OP_add: return without_neutral(a, b, bits_of(-0.0F), true);
     case MOTE_OP_mul: return without_neutral(a, b, bits_of(1), true);
-    case MOTE_OP_div: return simplify_division(graph, a, b);
+    case MOTE_OP_div: return simplify_division(ir, a, b);
     case MOTE_OP_pow:
-        return mote_is_bits(b, bits_of(2)) ? mote_apply(graph, MOTE_OP_mul, a, a)
+        return mote_is_bits(b, bits_of(2)) ? mote_apply(ir, MOTE_OP_mul, a, a)
                                            : without_neutral(a, b, bits_of(1), false);
     case MOTE_OP_int_add:
     case MOTE_OP_int_or:
@@ -74,22 +74,22 @@ static Node *simplify_arithmetic(Graph *graph, MoteOp op, Node *a, Node *b) {
     case MOTE_OP_int_mul: return without_neutral(a, b, 1, true);
     case MOTE_OP_int_div: return without_neutral(a, b, 1, false);
     case MOTE_OP_neg:
-    case MOTE_OP_int_neg: return mote_is_op(a, op) ? a->is.inputs[0] : NULL;
+    case MOTE_OP_int_neg: return mote_is_op(a, op) ? a->key.inputs[0] : NULL;
     default: return NULL;
     }
 }
 
 // Logic is simplified in any mode, since lowering asks whether a jump has surely happened.
-Node *mote_simplify(Graph *graph, const NodeKey *key) {
+Node *mote_simplify(IrGraph *ir, const NodeKey *key) {
     Node *a = key->inputs[0];
     Node *b = key->inputs[1];
     if (key->kind != NODE_OPERATION) {
-        return key->kind == NODE_SELECT ? simplify_select(graph, a, b, key->inputs[2]) : NULL;
+        return key->kind == NODE_SELECT ? simplify_select(ir, a, b, key->inputs[2]) : NULL;
     }
     switch (key->op) {
-    case MOTE_OP_and: return simplify_logic(graph, a, b, false);
-    case MOTE_OP_or: return simplify_logic(graph, a, b, true);
-    case MOTE_OP_not: return mote_is_op(a, MOTE_OP_not) ? a->is.inputs[0] : NULL;
-    default: return graph->optimizes ? simplify_arithmetic(graph, key->op, a, b) : NULL;
+    case MOTE_OP_and: return simplify_logic(ir, a, b, false);
+    case MOTE_OP_or: return simplify_logic(ir, a, b, true);
+    case MOTE_OP_not: return mote_is_op(a, MOTE_OP_not) ? a->key.inputs[0] : NULL;
+    default: return ir->optimizes ? simplify_arithmetic(ir, key->op, a, b) : NULL;
     }
 }

@@ -2,19 +2,20 @@
 #include "compiler/lower/lower.h"
 #include "compiler/modules/stock.h"
 
-Where mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks) {
-    Heap *heap = &lowering->compiler->lasting;
-    return call->where.node ? mote_at_pin(heap, call->where, mote_lettered_pin(heap, call->arguments.count - !lacks))
-                            : call->where;
+SourceLocation mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks) {
+    Heap *heap = &lowering->compiler->heap;
+    return call->location.node
+               ? mote_at_pin(heap, call->location, mote_lettered_pin(heap, call->arguments.count - !lacks))
+               : call->location;
 }
 
-bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t fewest, uint32_t most) {
+bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t min, uint32_t max) {
     uint32_t count = call->arguments.count;
-    if (count < fewest || count > most) {
-        const char *range = fewest < most ? mote_format(lowering->heap, "%u to ", fewest) : "";
-        mote_error_at(lowering->compiler, mote_miscounted_pin(lowering, call, count < fewest),
-                      "'%s' takes %s%u argument%s, not %u%s", call->name, range, most, most == 1 ? "" : "s", count,
-                      count > most ? mote_comma_hint(call) : "");
+    if (count < min || count > max) {
+        const char *range = min < max ? mote_format(lowering->heap, "%u to ", min) : "";
+        mote_error_at(lowering->compiler, mote_miscounted_pin(lowering, call, count < min),
+                      "'%s' takes %s%u argument%s, not %u%s", call->name, range, max, max == 1 ? "" : "s", count,
+                      count > max ? mote_comma_hint(call) : "");
         return false;
     }
     return true;
@@ -28,23 +29,23 @@ Value mote_only_argument(Lowering *lowering, const Syntax *call, MoteType type) 
 // Frames
 
 void mote_begin_frame(Lowering *lowering, Frame *frame, const Syntax *routine) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     *frame = (Frame){.routine = routine,
-                     .running = mote_cell(graph->region, mote_bool(graph, true)),
-                     .returned = mote_cell(graph->region, mote_bool(graph, false)),
-                     .is_stock = routine && routine->where.file->is_stock,
+                     .reachable = mote_new_ssa(ir->region, mote_bool(ir, true)),
+                     .returned = mote_new_ssa(ir->region, mote_bool(ir, false)),
+                     .is_stock = routine && routine->location.file->is_stock,
                      .is_pure = routine && routine->kind != SYNTAX_MODULE};
     lowering->frame = frame;
 }
 
-static bool can_inline(Lowering *lowering, const Symbol *routine, Where where) {
+static bool can_inline(Lowering *lowering, const Symbol *routine, SourceLocation location) {
     if (routine->progress == PROGRESS_BEGUN) {
-        mote_error_at(lowering->compiler, where, "'%s' calls itself, and there is no recursion; use a loop",
+        mote_error_at(lowering->compiler, location, "'%s' calls itself, and there is no recursion; use a loop",
                       routine->syntax->name);
         return false;
     }
     if (lowering->call_depth == MOTE_MAX_NESTING) {
-        mote_fatal_at(lowering->compiler, where, "calls are nested deeper than the limit of %d", MOTE_MAX_NESTING);
+        mote_fatal_at(lowering->compiler, location, "calls are nested deeper than the limit of %d", MOTE_MAX_NESTING);
     }
     return true;
 }
@@ -57,18 +58,18 @@ typedef struct Given {
 
 static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *given) {
     const Syntax *routine = symbol->syntax;
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Frame *caller = lowering->frame;
-    const MoteSourceLine *place = graph->place;
+    const MoteSourceLine *place = ir->place;
     Frame frame;
     mote_begin_frame(lowering, &frame, routine);
-    frame.result = mote_new_cells(lowering, graph->region, mote_zero(graph, routine->type));
+    frame.result = mote_new_vector(lowering, ir->region, mote_zero(ir, routine->type));
     Scope outer = mote_open_scope(lowering);
     for (uint32_t i = 0; i < routine->arguments.count; i++) {
         Binding *binding = mote_bind(lowering, routine->arguments.items[i], given[i].value);
         binding->resource = given[i].resource;
         if (routine->kind == SYNTAX_MODULE) {
-            binding->refusal = "an input is read-only; copy it into a variable";
+            binding->write_error = "an input is read-only; copy it into a variable";
             mote_push(lowering->heap, &frame.inputs, binding);
         }
     }
@@ -79,28 +80,28 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *giv
     symbol->progress = PROGRESS_DONE;
     mote_close_scope(lowering, outer);
     lowering->frame = caller;
-    graph->place = place;
-    return mote_read_cells(lowering, frame.result, routine->type);
+    ir->place = place;
+    return mote_read_vector(lowering, frame.result, routine->type);
 }
 
 // Inputs
 
 static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Syntax *argument) {
-    Meaning meaning = argument->kind == SYNTAX_NAME ? mote_plain_meaning(lowering, argument) : (Meaning){0};
-    Symbol *symbol = meaning.symbol && !*meaning.rest ? meaning.symbol : NULL;
+    Lookup lookup = argument->kind == SYNTAX_NAME ? mote_lookup_plain(lowering, argument) : (Lookup){0};
+    Symbol *symbol = lookup.symbol && !*lookup.rest ? lookup.symbol : NULL;
     if (input->kind == SYNTAX_TABLE_INPUT) {
-        const Table *table = symbol && symbol->table
-                                 ? mote_table_of_kind(lowering->compiler, symbol->table, input->bits, argument->where)
-                                 : mote_table_setting(lowering->model, argument, input->bits);
+        const Table *table = symbol && symbol->table ? mote_table_of_kind(lowering->compiler, symbol->table,
+                                                                          input->bits, argument->location)
+                                                     : mote_find_table(lowering->model, argument, input->bits);
         return table ? table->symbol : NULL;
     }
     if (symbol && symbol->syntax->kind == SYNTAX_CURVE && mote_type_equal(symbol->syntax->type, input->type)) {
         return symbol;
     }
-    if (argument->kind == SYNTAX_NAME && !meaning.symbol && !meaning.binding) {
+    if (argument->kind == SYNTAX_NAME && !lookup.symbol && !lookup.binding) {
         mote_report_unknown_name(lowering, argument);
     }
-    mote_error_at(lowering->compiler, mote_taker_or(argument->where, argument->where),
+    mote_error_at(lowering->compiler, mote_consumer_or(argument->location, argument->location),
                   "'%s' takes the name of a curve of %s", input->name, mote_type_name(input->type));
     return NULL;
 }
@@ -128,11 +129,11 @@ static bool give_input(Lowering *lowering, const Syntax *input, const Syntax *ar
 Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *call) {
     const Syntax *syntax = function->syntax;
     List inputs = syntax->arguments;
-    uint32_t fewest = inputs.count;
-    while (fewest > 0 && ((const Syntax *)inputs.items[fewest - 1])->right) {
-        fewest--;
+    uint32_t min = inputs.count;
+    while (min > 0 && ((const Syntax *)inputs.items[min - 1])->right) {
+        min--;
     }
-    if (call && !mote_check_arguments(lowering, call, fewest, inputs.count)) {
+    if (call && !mote_check_arguments(lowering, call, min, inputs.count)) {
         return MOTE_NO_VALUE;
     }
     // Most calls have few arguments, and there can be a million calls.
@@ -145,15 +146,14 @@ Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *c
             whole &=
                 give_input(lowering, input, i < call->arguments.count ? call->arguments.items[i] : NULL, &given[i]);
         } else {
-            given[i].value =
-                mote_inputs(lowering->graph, input->type, mote_operand(MOTE_SPACE_LOCAL, i * MATRIX_WIDTH));
+            given[i].value = mote_inputs(lowering->ir, input->type, mote_operand(MOTE_SPACE_LOCAL, i * MATRIX_WIDTH));
             whole &= input->kind == SYNTAX_VARIABLE;
         }
     }
     if (!mote_always_returns(syntax->body)) {
-        mote_error_at(lowering->compiler, syntax->where, "'%s' can reach its end without a 'return'", syntax->name);
+        mote_error_at(lowering->compiler, syntax->location, "'%s' can reach its end without a 'return'", syntax->name);
     }
-    return whole && can_inline(lowering, function, call ? call->where : syntax->where)
+    return whole && can_inline(lowering, function, call ? call->location : syntax->location)
                ? inline_routine(lowering, function, given)
                : MOTE_NO_VALUE;
 }
@@ -163,21 +163,22 @@ static Value call_curve(Lowering *lowering, const Symbol *curve, const Syntax *c
     Value value = {.type = mote_is_value(time) ? mote_floats(curve->syntax->type.width) : time.type};
     for (uint32_t i = 0; i < value.type.width; i++) {
         MoteOperand column = mote_operand(MOTE_SPACE_CURVE, curve->curve + i);
-        value.parts[i] = mote_look_up(lowering->graph, MOTE_OP_curve, MOTE_FLOAT, column, time.parts[0]);
+        value.parts[i] = mote_table_op(lowering->ir, MOTE_OP_curve, MOTE_FLOAT, column, time.parts[0]);
     }
     return value;
 }
 
 static Symbol *find_module(const Lowering *lowering, const char *name) {
     Symbol *module = mote_find_name(&mote_globals(lowering)->modules, name);
-    return module || !mote_is_offered(name) ? module : mote_find_name(&mote_stock(lowering->model)->modules, name);
+    return module || !mote_module_is_public(name) ? module
+                                                  : mote_find_name(&mote_stock(lowering->model)->modules, name);
 }
 
 // A variable cannot be called, so it hides no function: `float length = length(v);` is fine.
 static Symbol *find_callable(Lowering *lowering, const Syntax *call) {
-    Meaning meaning = mote_plain_meaning(lowering, call);
-    Symbol *symbol = meaning.binding ? mote_find_name(&mote_globals(lowering)->symbols, call->name) : meaning.symbol;
-    SyntaxKind kind = symbol && !*meaning.rest ? symbol->syntax->kind : SYNTAX_ERROR;
+    Lookup lookup = mote_lookup_plain(lowering, call);
+    Symbol *symbol = lookup.binding ? mote_find_name(&mote_globals(lowering)->symbols, call->name) : lookup.symbol;
+    SyntaxKind kind = symbol && !*lookup.rest ? symbol->syntax->kind : SYNTAX_ERROR;
     return kind == SYNTAX_CURVE || kind == SYNTAX_FUNCTION ? symbol : NULL;
 }
 
@@ -192,15 +193,15 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call) {
         return result;
     }
     if (find_module(lowering, call->name)) {
-        mote_error_at(lowering->compiler, call->where,
+        mote_error_at(lowering->compiler, call->location,
                       "'%s' is a module, which gives no value; call it first, and then read its Output", call->name);
-    } else if (strchr(call->name, '.') && !mote_meaning(lowering, call->name).symbol) {
+    } else if (strchr(call->name, '.') && !mote_lookup(lowering, call->name).symbol) {
         mote_report_unknown_name(lowering, call);
     } else {
-        Guess guess = {.mistake = call->name};
-        mote_guess_builtins(&guess);
-        mote_guess_in_scope(lowering, &guess);
-        mote_unknown_at(lowering->compiler, call->where, "function", &guess);
+        Suggestion suggestion = {.name = call->name};
+        mote_suggest_builtins(&suggestion);
+        mote_suggest_in_scope(lowering, &suggestion);
+        mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
     }
     return MOTE_NO_VALUE;
 }
@@ -211,18 +212,18 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call) {
 static const char *path_of_use(Lowering *lowering, const Syntax *call) {
     const char *alias = call->alias;
     if (!alias) {
-        void **counter = mote_name_at(lowering->heap, lowering->use->alias_counts, call->name);
+        void **counter = mote_name_entry(lowering->heap, lowering->use->alias_counts, call->name);
         uint32_t *count = *counter = *counter ? *counter : mote_new(lowering->heap, sizeof *count);
         alias = *count > 0 ? mote_format(lowering->heap, "%s%03u", call->name, *count) : call->name;
         ++*count;
     }
     const char *path = mote_join(lowering->heap, lowering->use->path, alias);
     if (strlen(path) > MOTE_MAX_NAME) {
-        mote_fatal_at(lowering->compiler, call->where, "the path of aliases is past the limit of %d", MOTE_MAX_NAME);
+        mote_fatal_at(lowering->compiler, call->location, "the path of aliases is past the limit of %d", MOTE_MAX_NAME);
     }
-    void **used = mote_name_at(lowering->heap, &lowering->use->aliases, alias);
+    void **used = mote_name_entry(lowering->heap, &lowering->use->aliases, alias);
     if (*used) {
-        mote_error_at(lowering->compiler, call->where, "this stage already has a module use called '%s'", alias);
+        mote_error_at(lowering->compiler, call->location, "this stage already has a module use called '%s'", alias);
         return NULL;
     }
     *used = lowering;
@@ -236,14 +237,14 @@ static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *
         names[i] = ((const Syntax *)inputs.items[i])->name;
     }
     uint32_t known_count = lowering->compiler->diagnostics.count;
-    mote_check_settings(lowering->compiler, call, names);
+    mote_check_argument_names(lowering->compiler, call, names);
     bool is_misspelled = lowering->compiler->diagnostics.count > known_count;
     bool whole = true;
     for (uint32_t i = 0; i < inputs.count; i++) {
         const Syntax *input = inputs.items[i];
         const Syntax *argument = input->right || is_misspelled
-                                     ? mote_setting(call, input->name)
-                                     : mote_required_setting(lowering->compiler, call, input->name);
+                                     ? mote_find_argument(call, input->name)
+                                     : mote_require_argument(lowering->compiler, call, input->name);
         whole &= argument || input->right ? give_input(lowering, input, argument, &given[i])
                                           : input->kind == SYNTAX_VARIABLE;
     }
@@ -252,23 +253,23 @@ static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *
 
 static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) {
     Compiler *compiler = lowering->compiler;
-    Use *caller = lowering->use;
-    Use use = {.path = path_of_use(lowering, call), .region = lowering->graph->region, .alias_counts = &(Map){0}};
+    ModuleUse *caller = lowering->use;
+    ModuleUse use = {.path = path_of_use(lowering, call), .region = lowering->ir->region, .alias_counts = &(Map){0}};
     if (!use.path) {
         return;
     }
     // The arguments draw their random numbers as part of the use, so that other uses do not shift them.
     Given *given = mote_new_array(lowering->heap, module->syntax->arguments.count, sizeof *given);
-    caller->drawer = &use;
+    caller->pending_callee = &use;
     bool whole = give_inputs(lowering, module->syntax, call, given);
-    caller->drawer = NULL;
-    if (!whole || !can_inline(lowering, module, call->where)) {
+    caller->pending_callee = NULL;
+    if (!whole || !can_inline(lowering, module, call->location)) {
         return;
     }
-    bool enters_stock = module->syntax->where.file->is_stock && !lowering->frame->is_stock;
+    bool enters_stock = module->syntax->location.file->is_stock && !lowering->frame->is_stock;
     if (enters_stock) {
         mote_count_stock_use(lowering, module->syntax->name);
-        compiler->stock_call = call->where;
+        compiler->stock_call = call->location;
         compiler->stock_module = module->syntax->name;
     }
     lowering->use = &use;
@@ -279,33 +280,33 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
 
 static void report_unknown_module(Lowering *lowering, const Syntax *call) {
     const List lists[] = {mote_globals(lowering)->all_modules, mote_stock(lowering->model)->all_modules};
-    Guess guess = {.mistake = call->name};
+    Suggestion suggestion = {.name = call->name};
     for (uint32_t list = 0; list < 2; list++) {
         for (uint32_t i = 0; i < lists[list].count; i++) {
             const char *name = ((const Symbol *)lists[list].items[i])->syntax->name;
             if (find_module(lowering, name)) {
-                mote_guess(&guess, name);
+                mote_suggest(&suggestion, name);
             }
         }
     }
-    mote_guess(&guess, "spawn");
-    mote_guess(&guess, "spawn_rate");
-    mote_unknown_at(lowering->compiler, call->where, "module", &guess);
+    mote_suggest(&suggestion, "spawn");
+    mote_suggest(&suggestion, "spawn_rate");
+    mote_unknown_at(lowering->compiler, call->location, "module", &suggestion);
 }
 
 void mote_lower_call_statement(Lowering *lowering, const Syntax *call) {
     Symbol *module = find_module(lowering, call->name);
-    Guess builtin = {.mistake = call->name};
+    Suggestion builtin = {.name = call->name};
     if (module && lowering->frame->is_pure) {
-        mote_error_at(lowering->compiler, call->where, "a function cannot call a module");
+        mote_error_at(lowering->compiler, call->location, "a function cannot call a module");
     } else if (module) {
         call_module(lowering, module, call);
-    } else if (mote_same(call->name, "spawn") || mote_same(call->name, "spawn_rate")) {
+    } else if (mote_streq(call->name, "spawn") || mote_streq(call->name, "spawn_rate")) {
         mote_lower_spawn(lowering, call);
     } else {
-        mote_guess_builtins(&builtin);
-        if (find_callable(lowering, call) || (builtin.nearest && mote_same(builtin.nearest, call->name))) {
-            mote_error_at(lowering->compiler, call->where, "'%s' only gives a value; assign it to something",
+        mote_suggest_builtins(&builtin);
+        if (find_callable(lowering, call) || (builtin.nearest && mote_streq(builtin.nearest, call->name))) {
+            mote_error_at(lowering->compiler, call->location, "'%s' only gives a value; assign it to something",
                           call->name);
         }
         report_unknown_module(lowering, call);

@@ -3,7 +3,7 @@
 #include "vm/link.h"
 
 Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot) {
-    return mote_inputs(lowering->graph, mote_engine_value(slot)->variable.type, mote_operand(MOTE_SPACE_ENGINE, slot));
+    return mote_inputs(lowering->ir, mote_engine_value(slot)->variable.type, mote_operand(MOTE_SPACE_ENGINE, slot));
 }
 
 // The owner
@@ -14,9 +14,9 @@ static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngi
         return to;
     }
     Value from = mote_engine_input(lowering, previous);
-    Value moment = mote_engine_input(lowering, MOTE_ENGINE_SPAWN_FRACTION);
-    return next == MOTE_ENGINE_ROTATION ? mote_slerp(lowering->graph, from, to, moment.parts[0])
-                                        : mote_lerp(lowering->graph, from, to, moment);
+    Value fraction = mote_engine_input(lowering, MOTE_ENGINE_SPAWN_FRACTION);
+    return next == MOTE_ENGINE_ROTATION ? mote_slerp(lowering->ir, from, to, fraction.parts[0])
+                                        : mote_lerp(lowering->ir, from, to, fraction);
 }
 
 static Value owner_position(Lowering *lowering) {
@@ -38,32 +38,31 @@ Pose mote_owner_pose(Lowering *lowering) {
     return pose;
 }
 
-static Node *inverse(Graph *graph, Node *value) {
-    Node *is_zero = mote_apply(graph, MOTE_OP_eq, value, mote_float(graph, 0));
-    Node *quotient = mote_apply(graph, MOTE_OP_div, mote_float(graph, 1), value);
-    return mote_select(graph, is_zero, mote_float(graph, 0), quotient);
+static Node *inverse(IrGraph *ir, Node *value) {
+    Node *is_zero = mote_apply(ir, MOTE_OP_eq, value, mote_float(ir, 0));
+    Node *quotient = mote_apply(ir, MOTE_OP_div, mote_float(ir, 1), value);
+    return mote_select(ir, is_zero, mote_float(ir, 0), quotient);
 }
 
-static Value identity(Graph *graph) {
-    Value matrix = mote_zero(graph, mote_floats(MATRIX_WIDTH));
+static Value identity(IrGraph *ir) {
+    Value matrix = mote_zero(ir, mote_floats(MATRIX_WIDTH));
     for (uint32_t i = 0; i < MATRIX_WIDTH; i += ROW_WIDTH + 1) {
-        matrix.parts[i] = mote_float(graph, 1);
+        matrix.parts[i] = mote_float(ir, 1);
     }
     return matrix;
 }
 
 // Where the owner turns one of the axes, times a factor.
-static Value turned_axis(Graph *graph, const Pose *pose, uint32_t axis, Node *factor) {
-    Value turned = mote_rotate(graph, pose->rotation, mote_slice(identity(graph), axis * ROW_WIDTH, 3));
-    return mote_each(graph, MOTE_OP_mul, turned, mote_scalar(factor));
+static Value turned_axis(IrGraph *ir, const Pose *pose, uint32_t axis, Node *factor) {
+    Value turned = mote_rotate(ir, pose->rotation, mote_slice(identity(ir), axis * ROW_WIDTH, 3));
+    return mote_each(ir, MOTE_OP_mul, turned, mote_scalar(factor));
 }
 
 static Value local_to_world(Lowering *lowering) {
     Pose pose = mote_owner_pose(lowering);
-    Value matrix = identity(lowering->graph);
+    Value matrix = identity(lowering->ir);
     for (uint32_t column = 0; column < ROW_WIDTH; column++) {
-        Value entries =
-            column < 3 ? turned_axis(lowering->graph, &pose, column, pose.scale.parts[column]) : pose.position;
+        Value entries = column < 3 ? turned_axis(lowering->ir, &pose, column, pose.scale.parts[column]) : pose.position;
         for (uint32_t row = 0; row < 3; row++) {
             matrix.parts[row * ROW_WIDTH + column] = entries.parts[row];
         }
@@ -73,13 +72,12 @@ static Value local_to_world(Lowering *lowering) {
 
 // An axis that is scaled to nothing stays nothing.
 static Value world_to_local(Lowering *lowering) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Pose pose = mote_owner_pose(lowering);
-    Value matrix = identity(graph);
+    Value matrix = identity(ir);
     for (uint32_t row = 0; row < 3; row++) {
-        Value entries = turned_axis(graph, &pose, row, inverse(graph, pose.scale.parts[row]));
-        entries.parts[3] =
-            mote_apply(graph, MOTE_OP_sub, mote_float(graph, 0), mote_dot(graph, entries, pose.position));
+        Value entries = turned_axis(ir, &pose, row, inverse(ir, pose.scale.parts[row]));
+        entries.parts[3] = mote_apply(ir, MOTE_OP_sub, mote_float(ir, 0), mote_dot(ir, entries, pose.position));
         for (uint32_t column = 0; column < ROW_WIDTH; column++) {
             matrix.parts[row * ROW_WIDTH + column] = entries.parts[column];
         }
@@ -89,31 +87,31 @@ static Value world_to_local(Lowering *lowering) {
 
 // The emitter and the element
 
-static bool is_local(const Lowering *lowering) { return lowering->stage->emitter->stored->local_space; }
-static Value local_space(Lowering *lowering) { return mote_scalar(mote_bool(lowering->graph, is_local(lowering))); }
+static bool is_local(const Lowering *lowering) { return lowering->stage->emitter->record->local_space; }
+static Value local_space(Lowering *lowering) { return mote_scalar(mote_bool(lowering->ir, is_local(lowering))); }
 
 static Value simulation_to_world(Lowering *lowering) {
-    return is_local(lowering) ? local_to_world(lowering) : identity(lowering->graph);
+    return is_local(lowering) ? local_to_world(lowering) : identity(lowering->ir);
 }
 
 static Value world_to_simulation(Lowering *lowering) {
-    return is_local(lowering) ? world_to_local(lowering) : identity(lowering->graph);
+    return is_local(lowering) ? world_to_local(lowering) : identity(lowering->ir);
 }
 
 static Value inverse_delta_time(Lowering *lowering) {
-    return mote_scalar(inverse(lowering->graph, mote_engine_input(lowering, MOTE_ENGINE_DELTA_TIME).parts[0]));
+    return mote_scalar(inverse(lowering->ir, mote_engine_input(lowering, MOTE_ENGINE_DELTA_TIME).parts[0]));
 }
 
 static Value cell(Lowering *lowering) {
-    return mote_slice(mote_engine_input(lowering, MOTE_ENGINE_CELL), 0, lowering->stage->table->stored->dimensions);
+    return mote_slice(mote_engine_input(lowering, MOTE_ENGINE_CELL), 0, lowering->stage->table->record->dimensions);
 }
 
 static Value cell_uv(Lowering *lowering) {
-    Graph *graph = lowering->graph;
-    Value corner = mote_each(graph, MOTE_OP_to_float, cell(lowering), MOTE_NO_VALUE);
-    Value centre = mote_each(graph, MOTE_OP_add, corner, mote_scalar(mote_float(graph, 0.5F)));
-    Value size = mote_each(graph, MOTE_OP_to_float, mote_table_size(lowering, lowering->stage->table), MOTE_NO_VALUE);
-    return mote_each(graph, MOTE_OP_div, centre, size);
+    IrGraph *ir = lowering->ir;
+    Value corner = mote_each(ir, MOTE_OP_to_float, cell(lowering), MOTE_NO_VALUE);
+    Value centre = mote_each(ir, MOTE_OP_add, corner, mote_scalar(mote_float(ir, 0.5F)));
+    Value size = mote_each(ir, MOTE_OP_to_float, mote_table_size(lowering, lowering->stage->table), MOTE_NO_VALUE);
+    return mote_each(ir, MOTE_OP_div, centre, size);
 }
 
 // Names
@@ -150,34 +148,34 @@ static EngineName engine_name(uint32_t index) {
     return (EngineName){variable->name, variable->slot, NULL};
 }
 
-static Value read_name(Lowering *lowering, EngineName name, Where where) {
+static Value read_name(Lowering *lowering, EngineName name, SourceLocation location) {
     bool counts_runs = name.slot >= MOTE_ENGINE_ITERATION && name.slot <= MOTE_ENGINE_PASSES;
     const char *refusal = mote_engine_misplaced(name.slot, mote_stage_kind(lowering), mote_over_particles(lowering));
     if (refusal && (counts_runs || name.slot == MOTE_ENGINE_EXEC_INDEX)) {
         // Any other stage runs once, and one on the host has one element.
         return mote_scalar(
-            mote_int(lowering->graph, name.slot == MOTE_ENGINE_ITERATIONS || name.slot == MOTE_ENGINE_PASSES));
+            mote_int(lowering->ir, name.slot == MOTE_ENGINE_ITERATIONS || name.slot == MOTE_ENGINE_PASSES));
     }
     refusal = counts_runs && lowering->in_count ? "has no value before the stage begins" : refusal;
     if (refusal) {
-        mote_error_at(lowering->compiler, where, "'Engine.%s' %s", name.name, refusal);
+        mote_error_at(lowering->compiler, location, "'Engine.%s' %s", name.name, refusal);
         return MOTE_NO_VALUE;
     }
     return name.derive ? name.derive(lowering) : mote_engine_input(lowering, name.slot);
 }
 
-Value mote_read_engine(Lowering *lowering, const char *name, Where where) {
+Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation location) {
     for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
         EngineName known = engine_name(i);
-        const char *swizzles = mote_same(name, known.name) ? "" : mote_after_word(name, known.name);
+        const char *swizzles = mote_streq(name, known.name) ? "" : mote_strip_prefix(name, known.name);
         if (swizzles) {
-            return mote_swizzle(lowering->graph, read_name(lowering, known, where), swizzles, where);
+            return mote_swizzle(lowering->ir, read_name(lowering, known, location), swizzles, location);
         }
     }
-    Guess guess = {.mistake = mote_without_swizzles(lowering, name)};
+    Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};
     for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
-        mote_guess(&guess, engine_name(i).name);
+        mote_suggest(&suggestion, engine_name(i).name);
     }
-    mote_unknown_at(lowering->compiler, where, "Engine value", &guess);
+    mote_unknown_at(lowering->compiler, location, "Engine value", &suggestion);
     return MOTE_NO_VALUE;
 }

@@ -2,17 +2,17 @@
 #include "compiler/lower/lower.h"
 #include "vm/link.h"
 
-bool mote_can_perform(Lowering *lowering, MoteOp op, Where where) {
+bool mote_check_allowed(Lowering *lowering, MoteOp op, SourceLocation location) {
     const char *refusal = lowering->frame->is_pure
                               ? "cannot stand in a function, which only gives a value; make it a module"
                               : mote_op_misplaced(op, mote_stage_kind(lowering), mote_over_particles(lowering));
-    if (!refusal && (op == MOTE_OP_emit || op == MOTE_OP_send) && lowering->graph->region->loop_depth > 0) {
+    if (!refusal && (op == MOTE_OP_emit || op == MOTE_OP_send) && lowering->ir->region->loop_depth > 0) {
         refusal = "may not stand inside a 'for'";
     }
     if (refusal) {
         const char *what = op == MOTE_OP_scatter ? "adding to a grid's cell"
                                                  : mote_format(lowering->heap, "'%s'", mote_op_info(op)->mnemonic);
-        mote_error_at(lowering->compiler, where, "%s %s", what, refusal);
+        mote_error_at(lowering->compiler, location, "%s %s", what, refusal);
     }
     return !refusal;
 }
@@ -20,13 +20,13 @@ bool mote_can_perform(Lowering *lowering, MoteOp op, Where where) {
 // Source
 
 static const Table *listened_event(const Lowering *lowering, const Emitter *emitter, uint32_t listener) {
-    return lowering->model->tables.items[emitter->stored->listeners[listener].table];
+    return lowering->model->tables.items[emitter->record->listeners[listener].table];
 }
 
 // What gives a Source name its type: a declaration, a parent, a record, or else an attribute that no parent has.
 static const Variable *find_origin(Lowering *lowering, Emitter *emitter, const char *name) {
     const Variable *origin = mote_find_variable(&emitter->declared_source, name);
-    for (uint32_t i = 0; !origin && i < emitter->stored->listener_count; i++) {
+    for (uint32_t i = 0; !origin && i < emitter->record->listener_count; i++) {
         origin = mote_find_variable(&listened_event(lowering, emitter, i)->columns, name);
     }
     for (uint32_t i = 0; !origin && i < emitter->parents.count; i++) {
@@ -40,26 +40,26 @@ static const Variable *find_origin(Lowering *lowering, Emitter *emitter, const c
 }
 
 Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name) {
-    Names *source = &((Emitter *)emitter)->source;
+    VariableSet *source = &((Emitter *)emitter)->source;
     Variable *variable = mote_find_variable(source, name);
     const Variable *origin = variable ? NULL : find_origin(lowering, emitter, name);
     if (origin) {
         lowering->model->needs_more = true;
-        return mote_add_variable(lowering->model, source, name, origin->type, origin->where);
+        return mote_add_variable(lowering->model, source, name, origin->type, origin->location);
     }
     return variable;
 }
 
-void mote_guess_source(const Lowering *lowering, Guess *guess) {
+void mote_suggest_source(const Lowering *lowering, Suggestion *suggestion) {
     const Emitter *emitter = lowering->stage->emitter;
-    for (uint32_t i = 0; i < emitter->stored->listener_count; i++) {
-        mote_guess_variables(guess, &listened_event(lowering, emitter, i)->columns);
+    for (uint32_t i = 0; i < emitter->record->listener_count; i++) {
+        mote_suggest_variables(suggestion, &listened_event(lowering, emitter, i)->columns);
     }
     for (uint32_t i = 0; i < emitter->parents.count; i++) {
-        mote_guess_variables(guess, &((const Emitter *)emitter->parents.items[i])->table->columns);
+        mote_suggest_variables(suggestion, &((const Emitter *)emitter->parents.items[i])->table->columns);
     }
     for (uint32_t id = 0; id < MOTE_ATTRIBUTE_COUNT; id++) {
-        mote_guess(guess, mote_attribute(id)->name);
+        mote_suggest(suggestion, mote_attribute(id)->name);
     }
 }
 
@@ -71,18 +71,18 @@ static void note_parent(Lowering *lowering, Emitter *child) {
             return;
         }
     }
-    mote_push(&lowering->compiler->lasting, &child->parents, lowering->stage->emitter);
+    mote_push(&lowering->compiler->heap, &child->parents, lowering->stage->emitter);
     lowering->model->declared_more = true;
 }
 
 Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named) {
     MoteTableKind kind = op == MOTE_OP_emit ? MOTE_TABLE_EMITTER : MOTE_TABLE_EVENT;
-    Syntax name = {.kind = SYNTAX_NAME, .where = named->where, .name = named->name};
+    Syntax name = {.kind = SYNTAX_NAME, .location = named->location, .name = named->name};
     const char *rest = NULL;
     Table *table = mote_table_named(lowering, &name, &rest);
-    table = table && !*rest ? mote_table_of_kind(lowering->compiler, table, kind, named->where)
-                            : mote_table_setting(lowering->model, &name, kind);
-    if (!table || !mote_can_perform(lowering, op, named->where)) {
+    table = table && !*rest ? mote_table_of_kind(lowering->compiler, table, kind, named->location)
+                            : mote_find_table(lowering->model, &name, kind);
+    if (!table || !mote_check_allowed(lowering, op, named->location)) {
         return NULL;
     }
     if (op == MOTE_OP_emit) {
@@ -92,14 +92,14 @@ Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named) {
 }
 
 // The child names it, so the parent's own declarations count even if a stock module emits.
-static Value parent_value(Lowering *lowering, const Table *child, const Variable *wanted, Where where) {
+static Value parent_value(Lowering *lowering, const Table *child, const Variable *wanted, SourceLocation location) {
     bool is_stock = lowering->frame->is_stock;
     lowering->frame->is_stock = false;
     Variable *attribute = mote_find_attribute(lowering, lowering->stage->emitter, wanted->name);
     lowering->frame->is_stock = is_stock;
     if (attribute && !mote_type_equal(attribute->type, wanted->type) && !attribute->builtin) {
-        mote_error_at(lowering->compiler, where, "'%s' reads Source.%s as %s, but in this emitter it is %s",
-                      child->stored->name, wanted->name, mote_type_name(wanted->type), mote_type_name(attribute->type));
+        mote_error_at(lowering->compiler, location, "'%s' reads Source.%s as %s, but in this emitter it is %s",
+                      child->record->name, wanted->name, mote_type_name(wanted->type), mote_type_name(attribute->type));
     }
     if (!attribute || !mote_type_equal(attribute->type, wanted->type)) {
         return MOTE_NO_VALUE;
@@ -109,25 +109,25 @@ static Value parent_value(Lowering *lowering, const Table *child, const Variable
 }
 
 List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) {
-    List fields = target->stored->kind == MOTE_TABLE_EMITTER ? target->emitter->source.all : target->columns.all;
+    List fields = target->record->kind == MOTE_TABLE_EMITTER ? target->emitter->source.all : target->columns.all;
     const char **names = mote_new_array(lowering->heap, fields.count + 1, sizeof *names);
     List payload = {0};
     for (uint32_t i = 0; i < fields.count; i++) {
         const Variable *field = fields.items[i];
-        const Syntax *argument = mote_setting(given, field->name);
+        const Syntax *argument = mote_find_argument(given, field->name);
         Value value = MOTE_NO_VALUE;
         if (argument) {
             value = mote_lower_as(lowering, argument, field->type);
-        } else if (target->stored->kind == MOTE_TABLE_EMITTER) {
-            value = parent_value(lowering, target, field, given->where);
+        } else if (target->record->kind == MOTE_TABLE_EMITTER) {
+            value = parent_value(lowering, target, field, given->location);
         }
-        value = mote_is_value(value) ? value : mote_zero(lowering->graph, field->type);
+        value = mote_is_value(value) ? value : mote_zero(lowering->ir, field->type);
         for (uint32_t part = 0; part < value.type.width; part++) {
             mote_push(lowering->heap, &payload, value.parts[part]);
         }
         names[i] = field->name;
     }
-    mote_check_settings(lowering->compiler, given, names);
+    mote_check_argument_names(lowering->compiler, given, names);
     return payload;
 }
 
@@ -135,12 +135,12 @@ List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) 
 static Node *lower_count(Lowering *lowering, const Syntax *syntax) {
     Value count = mote_lower_expression(lowering, syntax);
     if (mote_type_equal(count.type, mote_floats(1))) {
-        mote_warning_at(lowering->compiler, syntax->where,
+        mote_warning_at(lowering->compiler, syntax->location,
                         "a count is whole, so this is rounded toward zero; write int(...)");
-        return mote_cast(lowering->graph, count.parts[0], MOTE_INT);
+        return mote_cast(lowering->ir, count.parts[0], MOTE_INT);
     }
-    count = mote_convert(lowering->graph, count, mote_ints(1), syntax->where);
-    return mote_is_value(count) ? count.parts[0] : mote_int(lowering->graph, 0);
+    count = mote_convert(lowering->ir, count, mote_ints(1), syntax->location);
+    return mote_is_value(count) ? count.parts[0] : mote_int(lowering->ir, 0);
 }
 
 void mote_lower_event(Lowering *lowering, const Syntax *statement) {
@@ -152,12 +152,11 @@ void mote_lower_event(Lowering *lowering, const Syntax *statement) {
     Syntax given = *statement;
     Node *count = NULL;
     if (op == MOTE_OP_emit) {
-        count =
-            given.arguments.count > 0 ? lower_count(lowering, given.arguments.items[0]) : mote_int(lowering->graph, 1);
+        count = given.arguments.count > 0 ? lower_count(lowering, given.arguments.items[0]) : mote_int(lowering->ir, 1);
         given.arguments.count = 0;
     }
     List payload = mote_event_payload(lowering, target, &given);
-    mote_perform(lowering->graph, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL)->parts->payload =
+    mote_append_op(lowering->ir, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL)->extra->payload =
         payload;
 }
 
@@ -166,22 +165,22 @@ void mote_lower_event(Lowering *lowering, const Syntax *statement) {
 static Node *float_argument(Lowering *lowering, const Syntax *call, uint32_t index, float by_default) {
     Value value = index < call->arguments.count ? mote_lower_as(lowering, call->arguments.items[index], mote_floats(1))
                                                 : MOTE_NO_VALUE;
-    return mote_is_value(value) ? value.parts[0] : mote_float(lowering->graph, by_default);
+    return mote_is_value(value) ? value.parts[0] : mote_float(lowering->ir, by_default);
 }
 
 void mote_lower_spawn(Lowering *lowering, const Syntax *call) {
-    MoteOp op = mote_same(call->name, "spawn") ? MOTE_OP_spawn : MOTE_OP_spawn_rate;
-    if (!mote_can_perform(lowering, op, call->where) ||
+    MoteOp op = mote_streq(call->name, "spawn") ? MOTE_OP_spawn : MOTE_OP_spawn_rate;
+    if (!mote_check_allowed(lowering, op, call->location) ||
         !mote_check_arguments(lowering, call, 1, op == MOTE_OP_spawn ? 2 : 3)) {
         return;
     }
     if (op == MOTE_OP_spawn_rate && call->arguments.count == 2) {
-        mote_error_at(lowering->compiler, call->where,
+        mote_error_at(lowering->compiler, call->location,
                       "'spawn_rate' takes both ends of its part of the step, or neither%s", mote_comma_hint(call));
     }
     Node *amount =
         op == MOTE_OP_spawn ? lower_count(lowering, call->arguments.items[0]) : float_argument(lowering, call, 0, 0);
     Node *part[2] = {float_argument(lowering, call, 1, 0), NULL};
     part[1] = float_argument(lowering, call, 2, 1);
-    mote_perform(lowering->graph, op, 0, amount, op == MOTE_OP_spawn ? part[0] : mote_pack(lowering->graph, part, 2));
+    mote_append_op(lowering->ir, op, 0, amount, op == MOTE_OP_spawn ? part[0] : mote_pack(lowering->ir, part, 2));
 }

@@ -3,27 +3,26 @@
 
 // Names
 
-Meaning mote_plain_meaning(Lowering *lowering, const Syntax *name) {
-    const char *input = mote_after_word(name->name, "Input");
+Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name) {
+    const char *input = mote_strip_prefix(name->name, "Input");
     if (!input) {
-        return mote_meaning(lowering, name->name);
+        return mote_lookup(lowering, name->name);
     }
     size_t size = strcspn(input, ".");
-    Guess guess = {.mistake = mote_copy(lowering->heap, input, size)};
+    Suggestion suggestion = {.name = mote_copy(lowering->heap, input, size)};
     for (uint32_t i = 0; i < lowering->frame->inputs.count; i++) {
         Binding *binding = lowering->frame->inputs.items[i];
-        if (mote_same(binding->name, guess.mistake)) {
-            return (Meaning){binding->resource ? NULL : binding, binding->resource,
-                             input + size + (input[size] == '.')};
+        if (mote_streq(binding->name, suggestion.name)) {
+            return (Lookup){binding->resource ? NULL : binding, binding->resource, input + size + (input[size] == '.')};
         }
-        mote_guess(&guess, binding->name);
+        mote_suggest(&suggestion, binding->name);
     }
     if (lowering->frame->routine && !lowering->frame->is_pure) {
-        mote_unknown_at(lowering->compiler, name->where, "input", &guess);
+        mote_unknown_at(lowering->compiler, name->location, "input", &suggestion);
     } else {
-        mote_error_at(lowering->compiler, name->where, "'Input' is only there in a module");
+        mote_error_at(lowering->compiler, name->location, "'Input' is only there in a module");
     }
-    return (Meaning){NULL, NULL, ""};
+    return (Lookup){NULL, NULL, ""};
 }
 
 // The namespace that has a name which was written without it, or NULL.
@@ -36,7 +35,7 @@ static const char *forgotten_namespace(Lowering *lowering, const char *word) {
         return "Particles";
     }
     for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
-        if (mote_same(word, mote_engine_value(slot)->variable.name)) {
+        if (mote_streq(word, mote_engine_value(slot)->variable.name)) {
             return "Engine";
         }
     }
@@ -45,16 +44,16 @@ static const char *forgotten_namespace(Lowering *lowering, const char *word) {
 
 void mote_report_unknown_name(Lowering *lowering, const Syntax *name) {
     size_t size = strcspn(name->name, ".");
-    Guess guess = {.mistake = mote_copy(lowering->heap, name->name, size)};
-    const char *space = forgotten_namespace(lowering, guess.mistake);
+    Suggestion suggestion = {.name = mote_copy(lowering->heap, name->name, size)};
+    const char *space = forgotten_namespace(lowering, suggestion.name);
     if (space) {
-        guess.nearest = mote_join(lowering->heap, space, guess.mistake);
+        suggestion.nearest = mote_join(lowering->heap, space, suggestion.name);
     }
-    mote_guess_in_scope(lowering, &guess);
+    mote_suggest_in_scope(lowering, &suggestion);
     for (uint32_t i = 0; name->name[size] && i < NAMESPACE_CELL; i++) {
-        mote_guess(&guess, mote_namespace_word(i));
+        mote_suggest(&suggestion, mote_namespace_word(i));
     }
-    mote_unknown_at(lowering->compiler, name->where, "name", &guess);
+    mote_unknown_at(lowering->compiler, name->location, "name", &suggestion);
 }
 
 static Value lower_symbol(Lowering *lowering, const Syntax *name, Symbol *symbol, const char *rest) {
@@ -63,39 +62,39 @@ static Value lower_symbol(Lowering *lowering, const Syntax *name, Symbol *symbol
         return mote_table_property(lowering, symbol->table, name, rest);
     }
     if (declaration->kind != SYNTAX_CONSTANT) {
-        mote_error_at(lowering->compiler, name->where, "'%s' is a %s; call it, as in %s(...)", declaration->name,
+        mote_error_at(lowering->compiler, name->location, "'%s' is a %s; call it, as in %s(...)", declaration->name,
                       declaration->kind == SYNTAX_CURVE ? "curve" : "function", name->name);
         return MOTE_NO_VALUE;
     }
-    if (!mote_settle_constant(lowering->model, symbol, name->where)) {
+    if (!mote_resolve_constant(lowering->model, symbol, name->location)) {
         return MOTE_NO_VALUE;
     }
     Value value = {.type = declaration->type};
     for (uint32_t i = 0; i < value.type.width; i++) {
-        value.parts[i] = mote_constant(lowering->graph, value.type.scalar, symbol->words[i]);
+        value.parts[i] = mote_constant(lowering->ir, value.type.scalar, symbol->words[i]);
     }
-    return mote_swizzle(lowering->graph, value, rest, name->where);
+    return mote_swizzle(lowering->ir, value, rest, name->location);
 }
 
 static Value lower_name(Lowering *lowering, const Syntax *name) {
     Namespace space = mote_namespace_of(name->name);
-    const char *engine = mote_after_word(name->name, "Engine");
+    const char *engine = mote_strip_prefix(name->name, "Engine");
     if (engine && !lowering->frame->is_pure) {
-        return mote_read_engine(lowering, engine, name->where);
+        return mote_read_engine(lowering, engine, name->location);
     }
     if (space != NAMESPACE_NONE && space != NAMESPACE_INPUT) {
-        Reference reference = mote_refer(lowering, name, false);
+        Reference reference = mote_resolve_name(lowering, name, false);
         return reference.variable && reference.variable->array
                    ? mote_table_property(lowering, reference.variable->array, name, reference.rest)
-                   : mote_read_reference(lowering, reference, name->where);
+                   : mote_read_reference(lowering, reference, name->location);
     }
-    Meaning meaning = mote_plain_meaning(lowering, name);
-    if (meaning.binding) {
-        Value value = mote_read_cells(lowering, meaning.binding->cells, meaning.binding->type);
-        return mote_swizzle(lowering->graph, value, meaning.rest, name->where);
+    Lookup lookup = mote_lookup_plain(lowering, name);
+    if (lookup.binding) {
+        Value value = mote_read_vector(lowering, lookup.binding->ssa, lookup.binding->type);
+        return mote_swizzle(lowering->ir, value, lookup.rest, name->location);
     }
-    if (meaning.symbol) {
-        return lower_symbol(lowering, name, meaning.symbol, meaning.rest);
+    if (lookup.symbol) {
+        return lower_symbol(lowering, name, lookup.symbol, lookup.rest);
     }
     mote_report_unknown_name(lowering, name);
     return MOTE_NO_VALUE;
@@ -103,17 +102,17 @@ static Value lower_name(Lowering *lowering, const Syntax *name) {
 
 // Components
 
-uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Where where) {
+uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, SourceLocation location) {
     uint32_t stride = type.width == MATRIX_WIDTH ? ROW_WIDTH : 1;
     if (type.width == 0 || !mote_is_value(index)) {
         return 0;
     }
     if (type.width == 1) {
-        mote_error_at(lowering->compiler, where, "%s has no components to index", mote_type_name(type));
+        mote_error_at(lowering->compiler, location, "%s has no components to index", mote_type_name(type));
         return 0;
     }
-    if (mote_is_constant(index.parts[0]) && index.parts[0]->is.word >= type.width / stride) {
-        mote_error_at(lowering->compiler, where, "an index into %s is from 0 to %u", mote_type_name(type),
+    if (mote_is_constant(index.parts[0]) && index.parts[0]->key.word >= type.width / stride) {
+        mote_error_at(lowering->compiler, location, "an index into %s is from 0 to %u", mote_type_name(type),
                       type.width / stride - 1);
         return 0;
     }
@@ -121,32 +120,32 @@ uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Where
 }
 
 static Value index_value(Lowering *lowering, const Syntax *syntax) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Value whole = mote_lower_expression(lowering, syntax->left);
     Value index = mote_lower_as(lowering, syntax->right, mote_ints(1));
-    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->where);
-    Value picked = mote_zero(graph, (MoteType){whole.type.scalar, stride});
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->location);
+    Value picked = mote_zero(ir, (MoteType){whole.type.scalar, stride});
     for (uint32_t first = 0; stride > 0 && first < whole.type.width; first += stride) {
-        Node *is_it = mote_apply(graph, MOTE_OP_int_eq, index.parts[0], mote_constant(graph, MOTE_INT, first / stride));
-        picked = mote_pick(graph, is_it, mote_slice(whole, first, stride), picked);
+        Node *is_it = mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, first / stride));
+        picked = mote_select_each(ir, is_it, mote_slice(whole, first, stride), picked);
     }
     return picked;
 }
 
 // An index or a call, and the member after it. Of a table only that column is read.
-static Value lower_selection(Lowering *lowering, const Syntax *syntax, const char *member, Where where) {
+static Value lower_selection(Lowering *lowering, const Syntax *syntax, const char *member, SourceLocation location) {
     const char *rest = "";
     if (syntax->kind == SYNTAX_INDEX) {
         Table *table = syntax->left->kind == SYNTAX_NAME ? mote_table_named(lowering, syntax->left, &rest) : NULL;
-        return table && !*rest ? mote_table_element(lowering, table, syntax->right, member, where)
-                               : mote_swizzle(lowering->graph, index_value(lowering, syntax), member, where);
+        return table && !*rest ? mote_table_element(lowering, table, syntax->right, member, location)
+                               : mote_swizzle(lowering->ir, index_value(lowering, syntax), member, location);
     }
     if (syntax->kind == SYNTAX_CALL) {
         Table *table = mote_table_named(lowering, syntax, &rest);
-        return table && *rest ? mote_table_method(lowering, table, syntax, rest, member, where)
-                              : mote_swizzle(lowering->graph, mote_lower_call(lowering, syntax), member, where);
+        return table && *rest ? mote_table_method(lowering, table, syntax, rest, member, location)
+                              : mote_swizzle(lowering->ir, mote_lower_call(lowering, syntax), member, location);
     }
-    return mote_swizzle(lowering->graph, mote_lower_expression(lowering, syntax), member, where);
+    return mote_swizzle(lowering->ir, mote_lower_expression(lowering, syntax), member, location);
 }
 
 static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
@@ -158,7 +157,7 @@ static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
         whole &= mote_is_value(argument);
         for (uint32_t part = 0; part < argument.type.width; part++, count++) {
             if (count < result.type.width) {
-                result.parts[count] = mote_cast(lowering->graph, argument.parts[part], result.type.scalar);
+                result.parts[count] = mote_cast(lowering->ir, argument.parts[part], result.type.scalar);
             }
         }
     }
@@ -188,32 +187,32 @@ static Value lower_block_value(Lowering *lowering, const Syntax *block) {
 
 static Value lower_kind(Lowering *lowering, const Syntax *syntax) {
     switch (syntax->kind) {
-    case SYNTAX_LITERAL: return mote_scalar(mote_constant(lowering->graph, syntax->type.scalar, syntax->bits));
+    case SYNTAX_LITERAL: return mote_scalar(mote_constant(lowering->ir, syntax->type.scalar, syntax->bits));
     case SYNTAX_NAME: return lower_name(lowering, syntax);
-    case SYNTAX_MEMBER: return lower_selection(lowering, syntax->left, syntax->name, syntax->where);
+    case SYNTAX_MEMBER: return lower_selection(lowering, syntax->left, syntax->name, syntax->location);
     case SYNTAX_INDEX:
-    case SYNTAX_CALL: return lower_selection(lowering, syntax, "", syntax->where);
+    case SYNTAX_CALL: return lower_selection(lowering, syntax, "", syntax->location);
     case SYNTAX_CONSTRUCT: return lower_constructor(lowering, syntax);
     case SYNTAX_UNARY: return mote_lower_unary(lowering, syntax);
     case SYNTAX_BINARY: return mote_lower_binary(lowering, syntax);
-    case SYNTAX_CHOICE: return mote_lower_choice(lowering, syntax);
+    case SYNTAX_CONDITIONAL: return mote_lower_conditional(lowering, syntax);
     case SYNTAX_BLOCK: return lower_block_value(lowering, syntax);
     case SYNTAX_ERROR: return MOTE_NO_VALUE;
     default:
-        mote_error_at(lowering->compiler, syntax->where, "expected a value%s",
+        mote_error_at(lowering->compiler, syntax->location, "expected a value%s",
                       syntax->kind == SYNTAX_STRING ? "; only a setting takes a string"
                                                     : ", with no name or type before it");
         return MOTE_NO_VALUE;
     }
 }
 
-Value mote_pass_pin(Lowering *lowering, const Syntax *syntax, Value value) {
+Value mote_check_pin(Lowering *lowering, const Syntax *syntax, Value value) {
     PinType *pin = syntax->pin;
     if (!pin || !mote_is_value(value) || mote_type_equal(pin->type, value.type)) {
         return value;
     }
-    if (pin->is_stated) {
-        mote_error_at(lowering->compiler, mote_at_pin(&lowering->compiler->lasting, syntax->where, "out"),
+    if (pin->is_declared) {
+        mote_error_at(lowering->compiler, mote_at_pin(&lowering->compiler->heap, syntax->location, "out"),
                       "its \"type\" is %s, but it gives %s", mote_type_name(pin->type), mote_type_name(value.type));
     } else {
         *pin = (PinType){.type = value.type, .varies = pin->type.width > 0};
@@ -222,17 +221,17 @@ Value mote_pass_pin(Lowering *lowering, const Syntax *syntax, Value value) {
 }
 
 Value mote_lower_expression(Lowering *lowering, const Syntax *syntax) {
-    mote_enter(lowering, syntax->where);
+    mote_enter(lowering, syntax->location);
     Value value = lower_kind(lowering, syntax);
     mote_leave(lowering);
-    return mote_pass_pin(lowering, syntax, value);
+    return mote_check_pin(lowering, syntax, value);
 }
 
 Value mote_lower_as(Lowering *lowering, const Syntax *syntax, MoteType type) {
-    return mote_convert(lowering->graph, mote_lower_expression(lowering, syntax), type, syntax->where);
+    return mote_convert(lowering->ir, mote_lower_expression(lowering, syntax), type, syntax->location);
 }
 
-Node *mote_lower_test(Lowering *lowering, const Syntax *syntax) {
+Node *mote_lower_condition(Lowering *lowering, const Syntax *syntax) {
     Value test = mote_lower_as(lowering, syntax, (MoteType){MOTE_BOOL, 1});
-    return mote_is_value(test) ? test.parts[0] : mote_bool(lowering->graph, false);
+    return mote_is_value(test) ? test.parts[0] : mote_bool(lowering->ir, false);
 }

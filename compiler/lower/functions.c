@@ -3,7 +3,7 @@
 
 typedef struct Call {
     Lowering *lowering;
-    Graph *graph;
+    IrGraph *ir;
     const Syntax *syntax;
     const Value *arguments;
 } Call;
@@ -18,12 +18,12 @@ typedef struct Builtin {
     MoteOp on_ints;
 } Builtin;
 
-static Value number(const Call *call, float value) { return mote_scalar(mote_float(call->graph, value)); }
-static Value unary(const Call *call, MoteOp op, Value a) { return mote_each(call->graph, op, a, MOTE_NO_VALUE); }
-static Value binary(const Call *call, MoteOp op, Value a, Value b) { return mote_each(call->graph, op, a, b); }
+static Value number(const Call *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
+static Value unary(const Call *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
+static Value binary(const Call *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
 
 static Value length_of(const Call *call, Value vector) {
-    return unary(call, MOTE_OP_sqrt, mote_scalar(mote_dot(call->graph, vector, vector)));
+    return unary(call, MOTE_OP_sqrt, mote_scalar(mote_dot(call->ir, vector, vector)));
 }
 
 static Value define_clamp(const Call *call) {
@@ -34,7 +34,7 @@ static Value define_clamp(const Call *call) {
 }
 
 static Value define_lerp(const Call *call) {
-    return mote_lerp(call->graph, call->arguments[0], call->arguments[1], call->arguments[2]);
+    return mote_lerp(call->ir, call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
 static Value define_smoothstep(const Call *call) {
@@ -59,16 +59,14 @@ static Value define_degrees(const Call *call) {
 }
 
 static Value define_dot(const Call *call) {
-    return mote_scalar(mote_dot(call->graph, call->arguments[0], call->arguments[1]));
+    return mote_scalar(mote_dot(call->ir, call->arguments[0], call->arguments[1]));
 }
 
-static Value define_cross(const Call *call) { return mote_cross(call->graph, call->arguments[0], call->arguments[1]); }
+static Value define_cross(const Call *call) { return mote_cross(call->ir, call->arguments[0], call->arguments[1]); }
 static Value define_length(const Call *call) { return length_of(call, call->arguments[0]); }
-static Value define_normalize(const Call *call) { return mote_normalize(call->graph, call->arguments[0]); }
+static Value define_normalize(const Call *call) { return mote_normalize(call->ir, call->arguments[0]); }
 static Value define_transpose(const Call *call) { return mote_transpose(call->arguments[0]); }
-static Value define_rotate(const Call *call) {
-    return mote_rotate(call->graph, call->arguments[0], call->arguments[1]);
-}
+static Value define_rotate(const Call *call) { return mote_rotate(call->ir, call->arguments[0], call->arguments[1]); }
 
 static Value define_distance(const Call *call) {
     return length_of(call, binary(call, MOTE_OP_sub, call->arguments[0], call->arguments[1]));
@@ -81,28 +79,28 @@ static Value define_reflect(const Call *call) {
 
 // As in HLSL: a scalar scales, two vectors give their dot product, and a vector on the left is a row.
 static Value define_mul(const Call *call) {
-    Graph *graph = call->graph;
-    Where where = call->syntax->where;
+    IrGraph *ir = call->ir;
+    SourceLocation location = call->syntax->location;
     Value a = call->arguments[0];
     Value b = call->arguments[1];
     bool scales = a.type.width == 1 || b.type.width == 1;
     if (scales || (a.type.width < MATRIX_WIDTH && b.type.width < MATRIX_WIDTH)) {
-        MoteType type = mote_common_type(graph, a.type, b.type, where);
-        a = mote_convert(graph, a, type, where);
-        b = mote_convert(graph, b, type, where);
+        MoteType type = mote_common_type(ir, a.type, b.type, location);
+        a = mote_convert(ir, a, type, location);
+        b = mote_convert(ir, b, type, location);
         if (scales || type.width == 0) {
             return binary(call, type.scalar == MOTE_INT ? MOTE_OP_int_mul : MOTE_OP_mul, a, b);
         }
-        return mote_scalar(mote_dot(graph, a, b));
+        return mote_scalar(mote_dot(ir, a, b));
     }
     Value matrix = a.type.width == MATRIX_WIDTH ? a : mote_transpose(b);
     Value other = a.type.width == MATRIX_WIDTH ? b : a;
-    other = other.type.width == MATRIX_WIDTH ? other : mote_convert(graph, other, mote_floats(ROW_WIDTH), where);
-    return mote_is_value(other) ? mote_transform(graph, matrix, other) : other;
+    other = other.type.width == MATRIX_WIDTH ? other : mote_convert(ir, other, mote_floats(ROW_WIDTH), location);
+    return mote_is_value(other) ? mote_transform(ir, matrix, other) : other;
 }
 
 static Node *of_point(const Call *call, MoteOp op) {
-    return mote_apply(call->graph, op, mote_pack(call->graph, call->arguments[0].parts, 3), NULL);
+    return mote_apply(call->ir, op, mote_pack(call->ir, call->arguments[0].parts, 3), NULL);
 }
 
 static Value define_noise(const Call *call) { return mote_scalar(of_point(call, MOTE_OP_noise)); }
@@ -111,7 +109,7 @@ static Value define_curl_noise(const Call *call) {
     Node *flow = of_point(call, MOTE_OP_curl_noise);
     Value value = {.type = mote_floats(3)};
     for (uint32_t i = 0; i < 3; i++) {
-        value.parts[i] = mote_part(call->graph, flow, i);
+        value.parts[i] = mote_extract(call->ir, flow, i);
     }
     return value;
 }
@@ -127,7 +125,7 @@ static Value define_quaternion(const Call *call) {
 }
 
 static Value define_quaternion_mul(const Call *call) {
-    return mote_quaternion_mul(call->graph, call->arguments[0], call->arguments[1]);
+    return mote_quaternion_mul(call->ir, call->arguments[0], call->arguments[1]);
 }
 
 static Value define_random_unit(const Call *call) { return mote_random_unit(call->lowering); }
@@ -176,7 +174,7 @@ static MoteType type_taken(char letter, MoteType own, MoteType widest) {
 }
 
 static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Syntax *syntax) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     uint32_t count = (uint32_t)strlen(builtin->takes);
     if (!mote_check_arguments(lowering, syntax, count, count)) {
         return MOTE_NO_VALUE;
@@ -187,29 +185,29 @@ static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Synt
         const Syntax *argument = syntax->arguments.items[i];
         arguments[i] = mote_lower_expression(lowering, argument);
         bool is_shared = i > 0 && strchr("fin", builtin->takes[i]);
-        widest = is_shared ? mote_common_type(graph, widest, arguments[i].type,
-                                              mote_taker_or(argument->where, argument->where))
+        widest = is_shared ? mote_common_type(ir, widest, arguments[i].type,
+                                              mote_consumer_or(argument->location, argument->location))
                            : arguments[i].type;
     }
     for (uint32_t i = 0; i < count; i++) {
         MoteType type = type_taken(builtin->takes[i], arguments[i].type, widest);
-        arguments[i] = mote_convert(graph, arguments[i], type, ((const Syntax *)syntax->arguments.items[i])->where);
+        arguments[i] = mote_convert(ir, arguments[i], type, ((const Syntax *)syntax->arguments.items[i])->location);
         if (!mote_is_value(arguments[i])) {
             return MOTE_NO_VALUE;
         }
     }
     if (builtin->define) {
-        return builtin->define(&(Call){lowering, graph, syntax, arguments});
+        return builtin->define(&(Call){lowering, ir, syntax, arguments});
     }
     MoteOp op = arguments[0].type.scalar == MOTE_INT ? builtin->on_ints : builtin->on_floats;
-    return mote_each(graph, op, arguments[0], count > 1 ? arguments[1] : MOTE_NO_VALUE);
+    return mote_each(ir, op, arguments[0], count > 1 ? arguments[1] : MOTE_NO_VALUE);
 }
 
 bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
     const Builtin *found = NULL;
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
         bool fits = found && strlen(found->takes) == call->arguments.count;
-        found = !fits && mote_same(BUILTINS[i].name, call->name) ? &BUILTINS[i] : found;
+        found = !fits && mote_streq(BUILTINS[i].name, call->name) ? &BUILTINS[i] : found;
     }
     if (found) {
         *result = call_builtin(lowering, found, call);
@@ -217,8 +215,8 @@ bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
     return found != NULL;
 }
 
-void mote_guess_builtins(Guess *guess) {
+void mote_suggest_builtins(Suggestion *suggestion) {
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
-        mote_guess(guess, BUILTINS[i].name);
+        mote_suggest(suggestion, BUILTINS[i].name);
     }
 }

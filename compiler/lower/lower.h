@@ -11,18 +11,18 @@
 typedef struct Frame Frame;
 
 // A stage's own statements, or one use of a module.
-typedef struct Use {
-    const char *path;     // Of aliases; empty for the stage.
-    const Region *region; // Where it began.
-    Map *alias_counts;    // Of the modules that it calls, by name.
-    Map aliases;          // Of those, in this stage.
-    uint32_t draw_count;  // Of random numbers.
-    struct Use *drawer;   // The use whose arguments are being worked out, and which counts their draws.
-} Use;
+typedef struct ModuleUse {
+    const char *path;                 // Of aliases; empty for the stage.
+    const Region *region;             // Where it began.
+    Map *alias_counts;                // Of the modules that it calls, by name.
+    Map aliases;                      // Of those, in this stage.
+    uint32_t draw_count;              // Of random numbers.
+    struct ModuleUse *pending_callee; // The use whose arguments are being worked out, and which counts their draws.
+} ModuleUse;
 
 typedef struct Loop {
-    struct Loop *outer; // In the same frame.
-    Cell going;         // False after `break` or `return`.
+    struct Loop *outer;    // In the same frame.
+    SsaVariable continues; // False after `break` or `return`.
     bool returns;
 } Loop;
 
@@ -31,9 +31,9 @@ struct Frame {
     const Syntax *routine; // NULL for the stage.
     List inputs;           // Bindings.
     Loop *loop;
-    Cell running; // False after any jump, until the place that it leads to.
-    Cell returned;
-    Cell *result;
+    SsaVariable reachable; // False after any jump, until the place that it leads to.
+    SsaVariable returned;
+    SsaVariable *result;
     bool is_stock;
     bool is_pure; // It sees no namespace: a function, or a constant.
 };
@@ -42,12 +42,12 @@ struct Frame {
 typedef struct Binding {
     const char *name;
     const Frame *frame;
-    struct Binding *hidden; // By this one.
-    uint32_t number;        // In `scope`.
+    struct Binding *shadowed; // By this one.
+    uint32_t number;          // In `scope`.
     MoteType type;
-    Cell *cells;
-    Symbol *resource;    // A curve or table, in place of cells.
-    const char *refusal; // Why it cannot be assigned; NULL if it can.
+    SsaVariable *ssa;
+    Symbol *resource;        // A curve or table, in place of cells.
+    const char *write_error; // Why it cannot be assigned; NULL if it can.
 } Binding;
 
 typedef struct Scope {
@@ -59,27 +59,27 @@ typedef struct Lowering {
     Model *model;
     Compiler *compiler;
     Heap *heap;
-    Graph *graph;
+    IrGraph *ir;
     Stage *stage;
-    uint32_t run;
+    uint32_t generation;
     bool in_assembly; // Cells then hold the slots that instructions name, and never change.
     bool in_count;
     uint32_t work;
 
     Frame *frame;
     uint32_t call_depth;
-    Use *use;
+    ModuleUse *use;
     Map bindings; // The innermost of each name.
     List scope;   // All that are open.
     Scope innermost;
 
     Node *random_key;
-    Cell killed;
+    SsaVariable killed;
 } Lowering;
 
-static inline MoteStageKind mote_stage_kind(const Lowering *lowering) { return lowering->stage->stored->kind; }
+static inline MoteStageKind mote_stage_kind(const Lowering *lowering) { return lowering->stage->record->kind; }
 static inline bool mote_over_particles(const Lowering *lowering) {
-    return lowering->stage->table && lowering->stage->table->stored->kind == MOTE_TABLE_EMITTER;
+    return lowering->stage->table && lowering->stage->table->record->kind == MOTE_TABLE_EMITTER;
 }
 static inline bool mote_over_grid(const Lowering *lowering) {
     return lowering->stage->table && !mote_over_particles(lowering);
@@ -88,13 +88,13 @@ static inline bool mote_over_grid(const Lowering *lowering) {
 // stage.c
 
 Lowering *mote_begin_lowering(Model *model, Stage *stage);
-Graph *mote_lower_stage(Model *model, Stage *stage);
+IrGraph *mote_lower_stage(Model *model, Stage *stage);
 // The iterations of a simulation stage, and the times of the repeat that it opens.
 void mote_lower_counts(Lowering *lowering);
 // What a stream of `render` starts as.
 Value mote_stream_default(Lowering *lowering, const Variable *stream);
 // Whether the player writes it.
-bool mote_stream_is_given(const Lowering *lowering, const Variable *stream);
+bool mote_stream_is_input(const Lowering *lowering, const Variable *stream);
 
 // constant.c
 
@@ -106,30 +106,30 @@ void mote_check_function(Model *model, Symbol *function);
 // scope.c
 
 // These count the work and the depth of lowering against their limits.
-void mote_enter(Lowering *lowering, Where where);
+void mote_enter(Lowering *lowering, SourceLocation location);
 static inline void mote_leave(Lowering *lowering) { lowering->model->depth--; }
 // New nodes come from here.
-void mote_set_place(Lowering *lowering, Where where);
+void mote_set_place(Lowering *lowering, SourceLocation location);
 
 // Returns the one to go back to.
 Scope mote_open_scope(Lowering *lowering);
 void mote_close_scope(Lowering *lowering, Scope outer);
 // A variable whose value was at fault is zero.
 Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value);
-Cell *mote_new_cells(Lowering *lowering, const Region *home, Value value);
-Value mote_read_cells(Lowering *lowering, Cell *cells, MoteType type);
-void mote_write_cells(Lowering *lowering, Cell *cells, Value value);
+SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value);
+Value mote_read_vector(Lowering *lowering, SsaVariable *ssa, MoteType type);
+void mote_write_vector(Lowering *lowering, SsaVariable *ssa, Value value);
 
 // What the first word of a dotted name means. At most one of the two is set.
-typedef struct Meaning {
+typedef struct Lookup {
     Binding *binding;
     Symbol *symbol;
     const char *rest; // The other words.
-} Meaning;
+} Lookup;
 
-Meaning mote_meaning(Lowering *lowering, const char *name);
+Lookup mote_lookup(Lowering *lowering, const char *name);
 const Globals *mote_globals(const Lowering *lowering);
-void mote_guess_in_scope(const Lowering *lowering, Guess *guess);
+void mote_suggest_in_scope(const Lowering *lowering, Suggestion *suggestion);
 
 // namespaces.c
 
@@ -161,31 +161,32 @@ typedef struct Reference {
 Namespace mote_namespace_of(const char *name);
 const char *mote_namespace_word(Namespace space);
 // Any namespace but Engine and Input.
-Reference mote_refer(Lowering *lowering, const Syntax *name, bool writing);
+Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing);
 // `channel` is what follows the name of the grid that the stage runs over.
-Reference mote_refer_to_channel(Lowering *lowering, const Syntax *name, const char *channel);
+Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel);
 Reference mote_declare(Lowering *lowering, const Syntax *declaration);
-Value mote_read_reference(Lowering *lowering, Reference reference, Where where);
+Value mote_read_reference(Lowering *lowering, Reference reference, SourceLocation location);
 // NULL, after an error, if it cannot be written here.
-Cell *mote_cells_to_write(Lowering *lowering, Reference reference, Where where);
+SsaVariable *mote_writable_ssa(Lowering *lowering, Reference reference, SourceLocation location);
 // Gives a variable its value for this run of the stage.
-void mote_start_variable(Lowering *lowering, Variable *variable, Value value);
+void mote_init_variable(Lowering *lowering, Variable *variable, Value value);
 
 // The variable that the most leading words of `name` spell, and in `rest` the words after them.
-typedef Variable *Finder(Lowering *lowering, void *owner, const char *name);
-Variable *mote_find_longest(Lowering *lowering, Finder *find, void *owner, const char *name, const char **rest);
-Variable *mote_find_among(Lowering *lowering, void *names, const char *name);
+typedef Variable *VariableFinder(Lowering *lowering, void *owner, const char *name);
+Variable *mote_find_longest(Lowering *lowering, VariableFinder *find, void *owner, const char *name, const char **rest);
+Variable *mote_find_in_set(Lowering *lowering, void *names, const char *name);
 // The part of a name that was meant as one, without what look like swizzles.
 const char *mote_without_swizzles(Lowering *lowering, const char *name);
 
 // attributes.c
 
 Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *name);
-void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, const char *name, Where where);
+void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, const char *name,
+                                   SourceLocation location);
 // Notes that the effect names it, and stores it if it is written or has no one value.
-void mote_need_attribute(Lowering *lowering, const Emitter *emitter, Variable *attribute, bool is_written);
+void mote_use_attribute(Lowering *lowering, const Emitter *emitter, Variable *attribute, bool is_written);
 Value mote_birth_value(Lowering *lowering, const Variable *attribute);
-Cell *mote_attribute_cells(Lowering *lowering, Variable *attribute);
+SsaVariable *mote_attribute_ssa(Lowering *lowering, Variable *attribute);
 Value mote_read_attribute(Lowering *lowering, Variable *attribute);
 Value mote_read_builtin(Lowering *lowering, MoteAttributeId id);
 // Whether this particle has reached its lifetime.
@@ -195,7 +196,7 @@ Value mote_read_particle(Lowering *lowering, Emitter *emitter, Variable *attribu
 // engine.c
 
 // `name` comes after "Engine.".
-Value mote_read_engine(Lowering *lowering, const char *name, Where where);
+Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation location);
 Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot);
 
 typedef struct Pose {
@@ -211,29 +212,29 @@ Pose mote_owner_pose(Lowering *lowering);
 
 Value mote_lower_expression(Lowering *lowering, const Syntax *syntax);
 // Checks or notes the type of the output pin that gives `value`, and returns that.
-Value mote_pass_pin(Lowering *lowering, const Syntax *syntax, Value value);
+Value mote_check_pin(Lowering *lowering, const Syntax *syntax, Value value);
 Value mote_lower_as(Lowering *lowering, const Syntax *syntax, MoteType type);
 // False after an error.
-Node *mote_lower_test(Lowering *lowering, const Syntax *syntax);
+Node *mote_lower_condition(Lowering *lowering, const Syntax *syntax);
 // The binding that a name with no other namespace than Input stands for, or NULL. Only a wrong input is reported.
-Meaning mote_plain_meaning(Lowering *lowering, const Syntax *name);
+Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name);
 void mote_report_unknown_name(Lowering *lowering, const Syntax *name);
 // How many components an index into this type picks; 0, after an error, if it cannot be indexed so.
-uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Where where);
+uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, SourceLocation location);
 
 // operators.c
 
 Value mote_lower_unary(Lowering *lowering, const Syntax *syntax);
 Value mote_lower_binary(Lowering *lowering, const Syntax *syntax);
-Value mote_lower_choice(Lowering *lowering, const Syntax *syntax);
+Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax);
 // The operator is the syntax's name.
-Value mote_operate(Lowering *lowering, const Syntax *syntax, Value a, Value b);
+Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value b);
 
 // functions.c, random.c
 
 // Whether the name is one's. If so, `result` is its value.
 bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result);
-void mote_guess_builtins(Guess *guess);
+void mote_suggest_builtins(Suggestion *suggestion);
 Node *mote_stage_random_key(Lowering *lowering);
 Value mote_random(Lowering *lowering, Value low, Value high);
 Value mote_random_int(Lowering *lowering, Value low, Value high);
@@ -242,9 +243,9 @@ Value mote_random_unit(Lowering *lowering);
 // calls.c
 
 // In a graph, the first pin that a call lacks, or else the last that it has.
-Where mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks);
-// Checks that the arguments have no names, and are from `fewest` to `most`.
-bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t fewest, uint32_t most);
+SourceLocation mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks);
+// Checks that the arguments have no names, and are from `min` to `max`.
+bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t min, uint32_t max);
 // The value of a call's one argument.
 Value mote_only_argument(Lowering *lowering, const Syntax *call, MoteType type);
 Value mote_lower_call(Lowering *lowering, const Syntax *call);
@@ -267,9 +268,10 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
 
 // The table that a dotted name begins with, a User array too, and in `rest` the other words. NULL if it is none.
 Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest);
-bool mote_table_is_readable(Lowering *lowering, Table *table, Where where);
+bool mote_table_is_readable(Lowering *lowering, Table *table, SourceLocation location);
 // The column that `name` begins with, or NULL after an error. An empty name means a table's only column.
-Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, Where where, const char **rest);
+Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, SourceLocation location,
+                           const char **rest);
 MoteOperand mote_column_operand(const Table *table, const Variable *column);
 Value mote_read_row(Lowering *lowering, const Table *table, const Variable *column, Node *row);
 Node *mote_row_count(Lowering *lowering, const Table *table);
@@ -280,10 +282,11 @@ Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge
 // Table.property
 Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, const char *property);
 // Table[index].member, where the member may be empty
-Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, const char *member, Where where);
+Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, const char *member,
+                         SourceLocation location);
 // Table.method(...).member, likewise
 Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, const char *method, const char *member,
-                        Where where);
+                        SourceLocation location);
 // The pack that `within` and `nearest` take, or NULL after an error.
 Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 
@@ -291,9 +294,9 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 
 // A Finder for the Source namespace.
 Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name);
-void mote_guess_source(const Lowering *lowering, Guess *guess);
+void mote_suggest_source(const Lowering *lowering, Suggestion *suggestion);
 // Reports an operator that cannot stand in this stage.
-bool mote_can_perform(Lowering *lowering, MoteOp op, Where where);
+bool mote_check_allowed(Lowering *lowering, MoteOp op, SourceLocation location);
 // The emitter or event that `emit` or `send` names, or NULL after an error.
 Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named);
 // A node for each slot that the target takes: from the named arguments of `given`, or else by default.
@@ -304,17 +307,17 @@ void mote_lower_spawn(Lowering *lowering, const Syntax *call);
 // assign.c
 
 // A cell that an assignment may write.
-typedef struct Share {
-    Cell *cell;
+typedef struct TargetPart {
+    SsaVariable *ssa;
     Node *when;         // With an index that is not constant, several cells stand for one component.
     uint32_t component; // Of the value assigned.
-} Share;
+} TargetPart;
 
 // Its width is 0 after an error.
 typedef struct Target {
     MoteType type;
-    Share shares[MATRIX_WIDTH];
-    uint32_t share_count;
+    TargetPart parts[MATRIX_WIDTH];
+    uint32_t part_count;
 } Target;
 
 Target mote_lower_target(Lowering *lowering, const Syntax *syntax);

@@ -15,36 +15,36 @@ typedef struct Spot {
 
 // u.x picks a row, and u.y chooses between that and its alias. What is left of u.y, and u.z, pick the place.
 static Spot find_spot(Lowering *lowering, const Table *mesh, Value u) {
-    Graph *graph = lowering->graph;
-    Node *one = mote_float(graph, 1);
-    u = mote_each(graph, MOTE_OP_saturate, u, MOTE_NO_VALUE);
+    IrGraph *ir = lowering->ir;
+    Node *one = mote_float(ir, 1);
+    u = mote_each(ir, MOTE_OP_saturate, u, MOTE_NO_VALUE);
     Node *count = mote_row_count(lowering, mesh);
-    Node *last = mote_apply(graph, MOTE_OP_int_sub, count, mote_int(graph, 1));
-    Node *scaled = mote_apply(graph, MOTE_OP_mul, u.parts[0], mote_apply(graph, MOTE_OP_to_float, count, NULL));
-    Node *row = mote_apply(graph, MOTE_OP_int_min, mote_apply(graph, MOTE_OP_to_int, scaled, NULL), last);
+    Node *last = mote_apply(ir, MOTE_OP_int_sub, count, mote_int(ir, 1));
+    Node *scaled = mote_apply(ir, MOTE_OP_mul, u.parts[0], mote_apply(ir, MOTE_OP_to_float, count, NULL));
+    Node *row = mote_apply(ir, MOTE_OP_int_min, mote_apply(ir, MOTE_OP_to_int, scaled, NULL), last);
 
     Node *share = read_column(lowering, mesh, MOTE_MESH_SHARE, row).parts[0];
     Node *alias = read_column(lowering, mesh, MOTE_MESH_ALIAS, row).parts[0];
-    Node *keeps = mote_apply(graph, MOTE_OP_lt, u.parts[1], share);
-    Node *beyond = mote_select(graph, keeps, u.parts[1], mote_apply(graph, MOTE_OP_sub, one, u.parts[1]));
-    Node *span = mote_select(graph, keeps, share, mote_apply(graph, MOTE_OP_sub, one, share));
-    Node *left = mote_apply(graph, MOTE_OP_saturate, mote_apply(graph, MOTE_OP_div, beyond, span), NULL);
+    Node *keeps = mote_apply(ir, MOTE_OP_lt, u.parts[1], share);
+    Node *beyond = mote_select(ir, keeps, u.parts[1], mote_apply(ir, MOTE_OP_sub, one, u.parts[1]));
+    Node *span = mote_select(ir, keeps, share, mote_apply(ir, MOTE_OP_sub, one, share));
+    Node *left = mote_apply(ir, MOTE_OP_saturate, mote_apply(ir, MOTE_OP_div, beyond, span), NULL);
 
-    Node *reach = mote_apply(graph, MOTE_OP_sqrt, left, NULL);
-    Spot spot = {.row = mote_select(graph, keeps, row, alias)};
-    spot.weights[1] = mote_apply(graph, MOTE_OP_mul, reach, u.parts[2]);
-    spot.weights[0] = mote_apply(graph, MOTE_OP_sub, reach, spot.weights[1]);
+    Node *reach = mote_apply(ir, MOTE_OP_sqrt, left, NULL);
+    Spot spot = {.row = mote_select(ir, keeps, row, alias)};
+    spot.weights[1] = mote_apply(ir, MOTE_OP_mul, reach, u.parts[2]);
+    spot.weights[0] = mote_apply(ir, MOTE_OP_sub, reach, spot.weights[1]);
     return spot;
 }
 
 // By differences, so that what the corners agree in comes out exactly.
 static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn first, Spot spot) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Value origin = read_column(lowering, mesh, first, spot.row);
     Value value = origin;
     for (uint32_t i = 0; i < 2; i++) {
-        Value edge = mote_each(graph, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, spot.row), origin);
-        value = mote_each(graph, MOTE_OP_add, value, mote_each(graph, MOTE_OP_mul, edge, mote_scalar(spot.weights[i])));
+        Value edge = mote_each(ir, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, spot.row), origin);
+        value = mote_each(ir, MOTE_OP_add, value, mote_each(ir, MOTE_OP_mul, edge, mote_scalar(spot.weights[i])));
     }
     return value;
 }
@@ -54,10 +54,10 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
         const char *name;
         MoteMeshColumn first;
     } methods[] = {{"point", MOTE_MESH_POSITION}, {"normal", MOTE_MESH_NORMAL}, {"uv", MOTE_MESH_UV}};
-    Guess guess = {.mistake = method};
+    Suggestion suggestion = {.name = method};
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
-        mote_guess(&guess, methods[i].name);
-        if (!mote_same(method, methods[i].name)) {
+        mote_suggest(&suggestion, methods[i].name);
+        if (!mote_streq(method, methods[i].name)) {
             continue;
         }
         Value u = mote_only_argument(lowering, call, mote_floats(3));
@@ -65,8 +65,8 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
             return u;
         }
         Value value = interpolate(lowering, mesh, methods[i].first, find_spot(lowering, mesh, u));
-        return methods[i].first == MOTE_MESH_NORMAL ? mote_normalize(lowering->graph, value) : value;
+        return methods[i].first == MOTE_MESH_NORMAL ? mote_normalize(lowering->ir, value) : value;
     }
-    mote_unknown_at(lowering->compiler, call->where, "function", &guess);
+    mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
     return MOTE_NO_VALUE;
 }

@@ -10,7 +10,7 @@ typedef struct Path {
     Namespace space;
     const char *name;
     const char *written; // What the source has after the namespace.
-    Names *names;        // Where a declaration goes. NULL, after an error, if the namespace is not here.
+    VariableSet *names;  // Where a declaration goes. NULL, after an error, if the namespace is not here.
 } Path;
 
 const char *mote_namespace_word(Namespace space) { return WORDS[space]; }
@@ -28,7 +28,7 @@ Namespace mote_namespace_of(const char *name) {
 bool mote_name_is_free(Compiler *compiler, const Syntax *declaration) {
     bool is_free = mote_namespace_of(declaration->name) == NAMESPACE_NONE;
     if (!is_free) {
-        mote_error_at(compiler, declaration->where, "'%s' is a namespace; choose another name", declaration->name);
+        mote_error_at(compiler, declaration->location, "'%s' is a namespace; choose another name", declaration->name);
     }
     return is_free;
 }
@@ -43,7 +43,7 @@ static Namespace stack_context(const Lowering *lowering) {
 }
 
 // NULL if the stage has no such namespace; then `only` says which have.
-static Names *names_of(Lowering *lowering, Namespace space, const char **only) {
+static VariableSet *names_of(Lowering *lowering, Namespace space, const char **only) {
     Stage *stage = lowering->stage;
     switch (space) {
     case NAMESPACE_PARTICLES:
@@ -72,7 +72,7 @@ static Path path_of(Lowering *lowering, const Syntax *syntax) {
     const char *dot = strchr(syntax->name, '.');
     int word_size = dot ? (int)(dot - syntax->name) : (int)strlen(syntax->name);
     if (!dot || lowering->frame->is_pure) {
-        mote_error_at(lowering->compiler, syntax->where,
+        mote_error_at(lowering->compiler, syntax->location,
                       dot ? "a function or a constant sees only its arguments, constants and assets, and not '%.*s'"
                           : "'%.*s' is a namespace; a dot and a name must follow it",
                       word_size, syntax->name);
@@ -80,7 +80,7 @@ static Path path_of(Lowering *lowering, const Syntax *syntax) {
     }
     Path path = {space == NAMESPACE_NONE ? NAMESPACE_CELL : space, dot + 1, dot + 1, NULL};
     const char *use_path = lowering->use->path;
-    const char *own = space <= NAMESPACE_STACK_CONTEXT && *use_path ? mote_after_word(path.name, "Module") : NULL;
+    const char *own = space <= NAMESPACE_STACK_CONTEXT && *use_path ? mote_strip_prefix(path.name, "Module") : NULL;
     if (own || space == NAMESPACE_OUTPUT) {
         path.name = mote_join(lowering->heap, use_path, own ? own : path.name);
     } else if (space == NAMESPACE_LOCAL && *use_path) {
@@ -90,19 +90,20 @@ static Path path_of(Lowering *lowering, const Syntax *syntax) {
     const char *only = NULL;
     path.names = names_of(lowering, path.space, &only);
     if (!path.names) {
-        mote_error_at(lowering->compiler, syntax->where, "'%.*s' is only there %s", word_size, syntax->name, only);
+        mote_error_at(lowering->compiler, syntax->location, "'%.*s' is only there %s", word_size, syntax->name, only);
     }
     return path;
 }
 
 // Finding
 
-Variable *mote_find_among(Lowering *lowering, void *names, const char *name) {
+Variable *mote_find_in_set(Lowering *lowering, void *names, const char *name) {
     (void)lowering;
     return mote_find_variable(names, name);
 }
 
-Variable *mote_find_longest(Lowering *lowering, Finder *find, void *owner, const char *name, const char **rest) {
+Variable *mote_find_longest(Lowering *lowering, VariableFinder *find, void *owner, const char *name,
+                            const char **rest) {
     Variable *variable = find(lowering, owner, name);
     *rest = "";
     char *part = variable ? NULL : mote_copy(lowering->heap, name, strlen(name));
@@ -127,39 +128,39 @@ static Variable *find_path(Lowering *lowering, const Path *path, const char **re
     switch (path->space) {
     case NAMESPACE_PARTICLES: return mote_find_longest(lowering, mote_find_attribute, emitter, path->name, rest);
     case NAMESPACE_SOURCE: return mote_find_longest(lowering, mote_find_source, emitter, path->name, rest);
-    default: return mote_find_longest(lowering, mote_find_among, path->names, path->name, rest);
+    default: return mote_find_longest(lowering, mote_find_in_set, path->names, path->name, rest);
     }
 }
 
 static void report_unknown(Lowering *lowering, const Path *path, const Syntax *syntax) {
-    Where where = syntax->where;
+    SourceLocation location = syntax->location;
     size_t word_size = (size_t)(path->written - syntax->name);
-    if (strncmp(where.file->text + where.offset, syntax->name, word_size) == 0) {
-        where.offset += (uint32_t)word_size;
+    if (strncmp(location.file->text + location.offset, syntax->name, word_size) == 0) {
+        location.offset += (uint32_t)word_size;
     }
     if (path->space == NAMESPACE_PARTICLES) {
-        mote_report_unknown_attribute(lowering, lowering->stage->emitter, path->name, where);
+        mote_report_unknown_attribute(lowering, lowering->stage->emitter, path->name, location);
         return;
     }
     // Only the names under the same module use are candidates.
     bool is_relative = path->space == NAMESPACE_LOCAL || path->space == NAMESPACE_OUTPUT;
     size_t prefix = is_relative ? strlen(path->name) - strlen(path->written) : 0;
-    Guess guess = {.mistake = mote_without_swizzles(lowering, path->name + prefix)};
+    Suggestion suggestion = {.name = mote_without_swizzles(lowering, path->name + prefix)};
     for (uint32_t i = 0; i < path->names->all.count; i++) {
         const char *known = ((const Variable *)path->names->all.items[i])->name;
         if (strncmp(known, path->name, prefix) == 0 && !strchr(known + prefix, '/')) {
-            mote_guess(&guess, known + prefix);
+            mote_suggest(&suggestion, known + prefix);
         }
     }
     if (path->space == NAMESPACE_SOURCE) {
-        mote_guess_source(lowering, &guess);
+        mote_suggest_source(lowering, &suggestion);
     }
     const char *what =
         path->space == NAMESPACE_CELL ? "channel" : mote_format(lowering->heap, "%s name", WORDS[path->space]);
-    mote_unknown_at(lowering->compiler, where, what, &guess);
+    mote_unknown_at(lowering->compiler, location, what, &suggestion);
 }
 
-Reference mote_refer(Lowering *lowering, const Syntax *name, bool writing) {
+Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) {
     Path path = path_of(lowering, name);
     Reference reference = {path.space, NULL, ""};
     if (!path.names) {
@@ -168,27 +169,27 @@ Reference mote_refer(Lowering *lowering, const Syntax *name, bool writing) {
     reference.variable = find_path(lowering, &path, &reference.rest);
     if (!reference.variable && path.space == NAMESPACE_TRANSIENT && !lowering->in_assembly) {
         reference.variable =
-            mote_find_longest(lowering, mote_find_among, &lowering->model->transients, path.name, &reference.rest);
-        if (reference.variable && !writing && reference.variable->run != lowering->run) {
-            mote_warning_at(lowering->compiler, name->where,
+            mote_find_longest(lowering, mote_find_in_set, &lowering->model->transients, path.name, &reference.rest);
+        if (reference.variable && !writing && reference.variable->generation != lowering->generation) {
+            mote_warning_at(lowering->compiler, name->location,
                             "'Transient.%s' is declared in another stage, and starts at zero again in this one",
                             reference.variable->name);
         }
     }
     if (!reference.variable) {
         report_unknown(lowering, &path, name);
-    } else if (path.space == NAMESPACE_RENDER && lowering->in_assembly && !reference.variable->stored) {
-        mote_error_at(lowering->compiler, name->where, "this kind of render has no stream '%s' unless it is declared",
-                      reference.variable->name);
+    } else if (path.space == NAMESPACE_RENDER && lowering->in_assembly && !reference.variable->is_stored) {
+        mote_error_at(lowering->compiler, name->location,
+                      "this kind of render has no stream '%s' unless it is declared", reference.variable->name);
         reference.variable = NULL;
     }
     return reference;
 }
 
-Reference mote_refer_to_channel(Lowering *lowering, const Syntax *name, const char *channel) {
-    Syntax own = {.kind = SYNTAX_NAME, .where = name->where};
-    own.name = mote_join(lowering->heap, lowering->stage->table->stored->name, channel);
-    return mote_refer(lowering, &own, false);
+Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel) {
+    Syntax own = {.kind = SYNTAX_NAME, .location = name->location};
+    own.name = mote_join(lowering->heap, lowering->stage->table->record->name, channel);
+    return mote_resolve_name(lowering, &own, false);
 }
 
 // Declaring
@@ -196,41 +197,41 @@ Reference mote_refer_to_channel(Lowering *lowering, const Syntax *name, const ch
 // Whether the name may be declared anew, where `known` is what it refers to now.
 static bool can_declare(Lowering *lowering, const Path *path, const Syntax *declaration, const Variable *known) {
     const char *refusal = NULL;
-    const char *unhidden = mote_after_word(path->name, "Builtin");
-    bool has_modifier = mote_after_word(path->name, "Initial") || mote_after_word(path->name, "Previous") ||
+    const char *unhidden = mote_strip_prefix(path->name, "Builtin");
+    bool has_modifier = mote_strip_prefix(path->name, "Initial") || mote_strip_prefix(path->name, "Previous") ||
                         (unhidden && mote_builtin_attribute(unhidden));
     bool hides_builtin = known && known->builtin && path->space == NAMESPACE_PARTICLES;
     if (known && !hides_builtin) {
-        mote_error_at(lowering->compiler, declaration->where, "'%s' is %s, as declared at %s:%u", declaration->name,
-                      mote_type_name(known->type), known->where.file->path, known->where.line);
+        mote_error_at(lowering->compiler, declaration->location, "'%s' is %s, as declared at %s:%u", declaration->name,
+                      mote_type_name(known->type), known->location.file->path, known->location.line);
         return false;
     }
     if (path->space == NAMESPACE_PARTICLES && has_modifier) {
         refusal = "it takes its type from an attribute, which must be declared itself";
     } else if (path->space == NAMESPACE_USER) {
         refusal = "a parameter is declared at the top level, with 'user'";
-    } else if (path->space == NAMESPACE_CELL && lowering->stage->table->stored->kind == MOTE_TABLE_TARGET) {
+    } else if (path->space == NAMESPACE_CELL && lowering->stage->table->record->kind == MOTE_TABLE_TARGET) {
         refusal = "a target has just one channel, Color";
     } else if (path->space == NAMESPACE_OUTPUT && !lowering->frame->routine) {
         refusal = "only a module has outputs";
     }
     if (refusal) {
-        mote_error_at(lowering->compiler, declaration->where, "cannot declare '%s': %s", declaration->name, refusal);
+        mote_error_at(lowering->compiler, declaration->location, "cannot declare '%s': %s", declaration->name, refusal);
     }
     return !refusal;
 }
 
 static Variable *add_declared(Lowering *lowering, const Path *path, const Syntax *declaration) {
     Model *model = lowering->model;
-    Variable *variable = mote_add_variable(model, path->names, path->name, declaration->type, declaration->where);
+    Variable *variable = mote_add_variable(model, path->names, path->name, declaration->type, declaration->location);
     model->declared_more = true;
-    variable->stored = path->space == NAMESPACE_RENDER;
+    variable->is_stored = path->space == NAMESPACE_RENDER;
     if (path->space == NAMESPACE_PARTICLES) {
-        mote_push(&model->compiler->lasting, &lowering->stage->emitter->attributes, variable);
+        mote_push(&model->compiler->heap, &lowering->stage->emitter->attributes, variable);
     } else if (path->space == NAMESPACE_OUTPUT) {
-        variable->owner = mote_copy(&model->compiler->lasting, lowering->use->path, strlen(lowering->use->path));
+        variable->owner = mote_copy(&model->compiler->heap, lowering->use->path, strlen(lowering->use->path));
     } else if (path->space == NAMESPACE_TRANSIENT && !mote_find_variable(&model->transients, path->name)) {
-        mote_add_variable(model, &model->transients, path->name, declaration->type, declaration->where);
+        mote_add_variable(model, &model->transients, path->name, declaration->type, declaration->location);
     }
     return variable;
 }
@@ -245,7 +246,7 @@ static bool is_a_component(Lowering *lowering, const Path *path, const Syntax *d
     const Variable *whole =
         dot ? find_declared(lowering, path, mote_copy(lowering->heap, path->name, (size_t)(dot - path->name))) : NULL;
     if (whole && mote_is_swizzle(dot + 1, whole->type.width)) {
-        mote_error_at(lowering->compiler, declaration->where, "'%s' is a component; leave out the type to assign it",
+        mote_error_at(lowering->compiler, declaration->location, "'%s' is a component; leave out the type to assign it",
                       declaration->name);
         return true;
     }
@@ -254,10 +255,10 @@ static bool is_a_component(Lowering *lowering, const Path *path, const Syntax *d
 
 Reference mote_declare(Lowering *lowering, const Syntax *declaration) {
     const Table *table = lowering->stage->table;
-    bool is_channel = mote_over_grid(lowering) && mote_after_word(declaration->name, table->stored->name);
+    bool is_channel = mote_over_grid(lowering) && mote_strip_prefix(declaration->name, table->record->name);
     if (mote_namespace_of(declaration->name) == NAMESPACE_NONE && !is_channel) {
         mote_report_unknown_name(lowering, declaration);
-        mote_error_at(lowering->compiler, declaration->where, "a name with a dot must begin with a namespace");
+        mote_error_at(lowering->compiler, declaration->location, "a name with a dot must begin with a namespace");
         return (Reference){NAMESPACE_NONE, NULL, ""};
     }
     Path path = path_of(lowering, declaration);
@@ -275,62 +276,63 @@ Reference mote_declare(Lowering *lowering, const Syntax *declaration) {
         return reference;
     }
     if (path.space == NAMESPACE_PARTICLES) {
-        mote_need_attribute(lowering, lowering->stage->emitter, reference.variable, false);
+        mote_use_attribute(lowering, lowering->stage->emitter, reference.variable, false);
     } else if (path.space == NAMESPACE_SOURCE) {
         reference.variable = mote_find_source(lowering, lowering->stage->emitter, path.name);
-    } else if (path.space == NAMESPACE_RENDER && !reference.variable->stored) {
-        reference.variable->stored = lowering->model->declared_more = true;
+    } else if (path.space == NAMESPACE_RENDER && !reference.variable->is_stored) {
+        reference.variable->is_stored = lowering->model->declared_more = true;
     }
     return reference;
 }
 
 // Reading and writing
 
-void mote_start_variable(Lowering *lowering, Variable *variable, Value value) {
-    variable->cells = mote_new_cells(lowering, &lowering->graph->body, value);
-    variable->run = lowering->run;
+void mote_init_variable(Lowering *lowering, Variable *variable, Value value) {
+    variable->ssa = mote_new_vector(lowering, &lowering->ir->body, value);
+    variable->generation = lowering->generation;
 }
 
-static Cell *cells_of(Lowering *lowering, Reference reference) {
+static SsaVariable *ssa_of(Lowering *lowering, Reference reference) {
     static const MoteSpace spaces[NAMESPACE_NONE] = {
         [NAMESPACE_EMITTER] = MOTE_SPACE_EMITTER, [NAMESPACE_SYSTEM] = MOTE_SPACE_SYSTEM,
         [NAMESPACE_USER] = MOTE_SPACE_USER,       [NAMESPACE_SOURCE] = MOTE_SPACE_SOURCE,
         [NAMESPACE_CELL] = MOTE_SPACE_ELEMENT,
     };
     Variable *variable = reference.variable;
-    if (variable->run != lowering->run) {
+    if (variable->generation != lowering->generation) {
         MoteSpace space = spaces[reference.space];
         Value value = space == MOTE_SPACE_NONE
-                          ? mote_zero(lowering->graph, variable->type)
-                          : mote_inputs(lowering->graph, variable->type, mote_operand(space, variable->slot));
-        const Region *home = reference.space == NAMESPACE_LOCAL ? lowering->use->region : &lowering->graph->body;
-        variable->cells = mote_new_cells(lowering, home, value);
-        variable->run = lowering->run;
+                          ? mote_zero(lowering->ir, variable->type)
+                          : mote_inputs(lowering->ir, variable->type, mote_operand(space, variable->slot));
+        const Region *scope = reference.space == NAMESPACE_LOCAL ? lowering->use->region : &lowering->ir->body;
+        variable->ssa = mote_new_vector(lowering, scope, value);
+        variable->generation = lowering->generation;
     }
-    return variable->cells;
+    return variable->ssa;
 }
 
 static bool is_own_output(const Lowering *lowering, Reference reference) {
-    return reference.space == NAMESPACE_OUTPUT && mote_same(reference.variable->owner, lowering->use->path);
+    return reference.space == NAMESPACE_OUTPUT && mote_streq(reference.variable->owner, lowering->use->path);
 }
 
-Value mote_read_reference(Lowering *lowering, Reference reference, Where where) {
+Value mote_read_reference(Lowering *lowering, Reference reference, SourceLocation location) {
     Variable *variable = reference.variable;
     if (!variable) {
         return MOTE_NO_VALUE;
     }
     if (is_own_output(lowering, reference)) {
-        mote_error_at(lowering->compiler, where, "a module cannot read its own output; keep the value in a variable");
+        mote_error_at(lowering->compiler, location,
+                      "a module cannot read its own output; keep the value in a variable");
         return MOTE_NO_VALUE;
     }
     if (variable->original && mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly) {
-        mote_error_at(lowering->compiler, where, "Initial and Previous values cannot be read in particle_spawn");
+        mote_error_at(lowering->compiler, location, "Initial and Previous values cannot be read in particle_spawn");
         return MOTE_NO_VALUE;
     }
     Value value = reference.space == NAMESPACE_PARTICLES
                       ? mote_read_attribute(lowering, variable)
-                      : mote_read_cells(lowering, cells_of(lowering, reference), variable->type);
-    return mote_swizzle(lowering->graph, value, reference.rest, where);
+                      : mote_read_vector(lowering, ssa_of(lowering, reference), variable->type);
+    return mote_swizzle(lowering->ir, value, reference.rest, location);
 }
 
 static const char *attribute_refusal(const Lowering *lowering, const Variable *attribute) {
@@ -357,18 +359,18 @@ static const char *write_refusal(const Lowering *lowering, Reference reference) 
     }
 }
 
-Cell *mote_cells_to_write(Lowering *lowering, Reference reference, Where where) {
+SsaVariable *mote_writable_ssa(Lowering *lowering, Reference reference, SourceLocation location) {
     if (!reference.variable) {
         return NULL;
     }
     const char *refusal = write_refusal(lowering, reference);
     if (refusal) {
-        mote_error_at(lowering->compiler, where, "cannot write '%s' here: %s", reference.variable->name, refusal);
+        mote_error_at(lowering->compiler, location, "cannot write '%s' here: %s", reference.variable->name, refusal);
         return NULL;
     }
     if (reference.space != NAMESPACE_PARTICLES) {
-        return cells_of(lowering, reference);
+        return ssa_of(lowering, reference);
     }
-    mote_need_attribute(lowering, lowering->stage->emitter, reference.variable, true);
-    return mote_attribute_cells(lowering, reference.variable);
+    mote_use_attribute(lowering, lowering->stage->emitter, reference.variable, true);
+    return mote_attribute_ssa(lowering, reference.variable);
 }

@@ -39,8 +39,8 @@ static const Operator BINARY[] = {
 // NO_OP after an error. `culprit` is the operand that brought the type.
 static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
                         const Syntax *culprit) {
-    Where where = mote_taker_or(culprit->where, syntax->where);
-    while (known->mark && !mote_same(known->mark, syntax->name)) {
+    SourceLocation location = mote_consumer_or(culprit->location, syntax->location);
+    while (known->mark && !mote_streq(known->mark, syntax->name)) {
         known++;
     }
     MoteOp op = known->by_scalar[type.scalar];
@@ -48,9 +48,9 @@ static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax 
         return NO_OP;
     }
     if (op == NO_OP) {
-        mote_error_at(lowering->compiler, where, "'%s' cannot take %s", syntax->name, mote_type_name(type));
+        mote_error_at(lowering->compiler, location, "'%s' cannot take %s", syntax->name, mote_type_name(type));
     } else if (type.width > 1 && mote_op_info(op)->signature.result.kind == MOTE_KIND_BOOL) {
-        mote_error_at(lowering->compiler, where, "'%s' compares scalars, not %s; compare components, or a length",
+        mote_error_at(lowering->compiler, location, "'%s' compares scalars, not %s; compare components, or a length",
                       syntax->name, mote_type_name(type));
         return NO_OP;
     }
@@ -63,55 +63,55 @@ Value mote_lower_unary(Lowering *lowering, const Syntax *syntax) {
     if (op == NO_OP) {
         return MOTE_NO_VALUE;
     }
-    return op == MOTE_OP_mov ? value : mote_each(lowering->graph, op, value, MOTE_NO_VALUE);
+    return op == MOTE_OP_mov ? value : mote_each(lowering->ir, op, value, MOTE_NO_VALUE);
 }
 
 static void warn_of_remainder(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
-    if (!mote_is_constant_value(a) || !mote_is_constant_value(b) || syntax->where.file->is_stock) {
+    if (!mote_is_constant_value(a) || !mote_is_constant_value(b) || syntax->location.file->is_stock) {
         return;
     }
-    Value remainder = mote_each(lowering->graph, MOTE_OP_int_mod, a, b);
+    Value remainder = mote_each(lowering->ir, MOTE_OP_int_mod, a, b);
     for (uint32_t i = 0; i < remainder.type.width; i++) {
         if (!mote_is_bits(remainder.parts[i], 0)) {
-            int32_t dividend = (int32_t)a.parts[i]->is.word;
-            int32_t divisor = (int32_t)b.parts[i]->is.word;
-            mote_warning_at(lowering->compiler, syntax->where,
+            int32_t dividend = (int32_t)a.parts[i]->key.word;
+            int32_t divisor = (int32_t)b.parts[i]->key.word;
+            mote_warning_at(lowering->compiler, syntax->location,
                             "integer division: %d / %d is %d, and loses its remainder; write %d.0 / %d for a float",
                             dividend, divisor, dividend / divisor, dividend, divisor);
         }
     }
 }
 
-Value mote_operate(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
-    Graph *graph = lowering->graph;
-    MoteType type = mote_common_type(graph, a.type, b.type, mote_taker_or(syntax->right->where, syntax->where));
+Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
+    IrGraph *ir = lowering->ir;
+    MoteType type = mote_common_type(ir, a.type, b.type, mote_consumer_or(syntax->right->location, syntax->location));
     MoteOp op =
         choose_op(lowering, BINARY, syntax, type,
                   syntax->kind == SYNTAX_BINARY && mote_type_equal(a.type, type) ? syntax->left : syntax->right);
     if (op == NO_OP) {
         return MOTE_NO_VALUE;
     }
-    a = mote_convert(graph, a, type, syntax->where);
-    b = mote_convert(graph, b, type, syntax->where);
+    a = mote_convert(ir, a, type, syntax->location);
+    b = mote_convert(ir, b, type, syntax->location);
     if (op == MOTE_OP_int_div) {
         warn_of_remainder(lowering, syntax, a, b);
     }
-    Value result = mote_each(graph, op, a, b);
-    bool is_negated = op == MOTE_OP_xor && mote_same(syntax->name, "==");
-    return is_negated ? mote_each(graph, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
+    Value result = mote_each(ir, op, a, b);
+    bool is_negated = op == MOTE_OP_xor && mote_streq(syntax->name, "==");
+    return is_negated ? mote_each(ir, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
 }
 
 // `&&` and `||` are branches, since the right side may call a function with a loop.
 static Value lower_logic(Lowering *lowering, const Syntax *syntax, Value left) {
-    Graph *graph = lowering->graph;
-    left = mote_convert(graph, left, (MoteType){MOTE_BOOL, 1}, syntax->left->where);
-    Cell result = mote_cell(graph->region, mote_is_value(left) ? left.parts[0] : mote_bool(graph, false));
-    mote_begin_if(graph, result.value);
-    if (mote_same(syntax->name, "||")) {
-        mote_begin_else(graph);
+    IrGraph *ir = lowering->ir;
+    left = mote_convert(ir, left, (MoteType){MOTE_BOOL, 1}, syntax->left->location);
+    SsaVariable result = mote_new_ssa(ir->region, mote_is_value(left) ? left.parts[0] : mote_bool(ir, false));
+    mote_begin_if(ir, result.value);
+    if (mote_streq(syntax->name, "||")) {
+        mote_begin_else(ir);
     }
-    mote_write_cell(graph, &result, mote_lower_test(lowering, syntax->right));
-    mote_end_if(graph);
+    mote_write_ssa(ir, &result, mote_lower_condition(lowering, syntax->right));
+    mote_end_if(ir);
     return mote_scalar(result.value);
 }
 
@@ -125,43 +125,43 @@ Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
     Value value = mote_lower_expression(lowering, lowest->left);
     for (uint32_t i = spine.count + 1; i-- > 0;) {
         const Syntax *next = i > 0 ? spine.items[i - 1] : syntax;
-        if (mote_same(next->name, "&&") || mote_same(next->name, "||")) {
+        if (mote_streq(next->name, "&&") || mote_streq(next->name, "||")) {
             value = lower_logic(lowering, next, value);
         } else {
-            value = mote_operate(lowering, next, value, mote_lower_expression(lowering, next->right));
+            value = mote_apply_binary(lowering, next, value, mote_lower_expression(lowering, next->right));
         }
-        value = mote_pass_pin(lowering, next, value);
+        value = mote_check_pin(lowering, next, value);
     }
     return value;
 }
 
 // Cells of the region around the open branch, which this side sets to `value`.
-static Cell *hand_out(Lowering *lowering, Value value) {
-    Graph *graph = lowering->graph;
-    Cell *cells = mote_new_cells(lowering, graph->region->parent, mote_zero(graph, value.type));
-    mote_write_cells(lowering, cells, value);
-    return cells;
+static SsaVariable *hand_out(Lowering *lowering, Value value) {
+    IrGraph *ir = lowering->ir;
+    SsaVariable *ssa = mote_new_vector(lowering, ir->region->parent, mote_zero(ir, value.type));
+    mote_write_vector(lowering, ssa, value);
+    return ssa;
 }
 
-Value mote_lower_choice(Lowering *lowering, const Syntax *syntax) {
-    Graph *graph = lowering->graph;
-    Node *test = mote_lower_test(lowering, syntax->test);
-    mote_begin_if(graph, test);
+Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax) {
+    IrGraph *ir = lowering->ir;
+    Node *test = mote_lower_condition(lowering, syntax->test);
+    mote_begin_if(ir, test);
     Value first = mote_lower_expression(lowering, syntax->left);
-    Cell *cells = hand_out(lowering, first);
-    mote_begin_else(graph);
+    SsaVariable *ssa = hand_out(lowering, first);
+    mote_begin_else(ir);
     Value second = mote_lower_expression(lowering, syntax->right);
     MoteType type =
-        mote_common_type(graph, first.type, second.type, mote_taker_or(syntax->right->where, syntax->where));
-    second = mote_convert(graph, second, type, syntax->where);
+        mote_common_type(ir, first.type, second.type, mote_consumer_or(syntax->right->location, syntax->location));
+    second = mote_convert(ir, second, type, syntax->location);
     if (type.width == 0 || mote_type_equal(first.type, type)) {
-        mote_write_cells(lowering, cells, second);
-        mote_end_if(graph);
-        return mote_read_cells(lowering, cells, type);
+        mote_write_vector(lowering, ssa, second);
+        mote_end_if(ir);
+        return mote_read_vector(lowering, ssa, type);
     }
     // It is too late to convert the first value on its own side.
-    Cell *second_cells = hand_out(lowering, second);
-    mote_end_if(graph);
-    first = mote_convert(graph, mote_read_cells(lowering, cells, first.type), type, syntax->where);
-    return mote_pick(graph, test, first, mote_read_cells(lowering, second_cells, type));
+    SsaVariable *second_ssa = hand_out(lowering, second);
+    mote_end_if(ir);
+    first = mote_convert(ir, mote_read_vector(lowering, ssa, first.type), type, syntax->location);
+    return mote_select_each(ir, test, first, mote_read_vector(lowering, second_ssa, type));
 }

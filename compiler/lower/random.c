@@ -8,18 +8,18 @@
 static Node *salt(Lowering *lowering, const char *path, uint32_t number) {
     const Stage *stage = lowering->stage;
     const char *text =
-        mote_format(lowering->heap, "%s %s %s %u", stage->emitter ? stage->emitter->table->stored->name : "",
-                    stage->stored->name, path, number);
-    return mote_constant(lowering->graph, MOTE_INT, (uint32_t)XXH3_64bits(text, strlen(text)));
+        mote_format(lowering->heap, "%s %s %s %u", stage->emitter ? stage->emitter->table->record->name : "",
+                    stage->record->name, path, number);
+    return mote_constant(lowering->ir, MOTE_INT, (uint32_t)XXH3_64bits(text, strlen(text)));
 }
 
 static Node *mix_in(Lowering *lowering, Node *key, MoteEngineSlot slot) {
-    return mote_apply(lowering->graph, MOTE_OP_mix, key, mote_engine_input(lowering, slot).parts[0]);
+    return mote_apply(lowering->ir, MOTE_OP_mix, key, mote_engine_input(lowering, slot).parts[0]);
 }
 
 // The element comes last, so that the setup can do the rest.
 Node *mote_stage_random_key(Lowering *lowering) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Node *key = mix_in(lowering, salt(lowering, "", 0), MOTE_ENGINE_SEED);
     if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN) {
         key = mix_in(lowering, key, MOTE_ENGINE_STEP);
@@ -33,45 +33,45 @@ Node *mote_stage_random_key(Lowering *lowering) {
     // Unhashed, the elements of two keys would be one sequence, shifted.
     Value element = mote_over_particles(lowering) ? mote_read_builtin(lowering, MOTE_ATTRIBUTE_ID)
                                                   : mote_engine_input(lowering, MOTE_ENGINE_EXEC_INDEX);
-    return mote_apply(graph, MOTE_OP_mix, key, mote_apply(graph, MOTE_OP_hash, element.parts[0], NULL));
+    return mote_apply(ir, MOTE_OP_mix, key, mote_apply(ir, MOTE_OP_hash, element.parts[0], NULL));
 }
 
 // `op` is `random`, or `mix` for 32 bits.
 static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
-    Graph *graph = lowering->graph;
-    Use *use = lowering->use->drawer ? lowering->use->drawer : lowering->use;
-    uint32_t first = salt(lowering, use->path, ++use->draw_count)->is.word;
+    IrGraph *ir = lowering->ir;
+    ModuleUse *use = lowering->use->pending_callee ? lowering->use->pending_callee : lowering->use;
+    uint32_t first = salt(lowering, use->path, ++use->draw_count)->key.word;
     Value numbers = {.type = mote_ints(width)};
     for (uint32_t i = 0; i < width; i++) {
-        numbers.parts[i] = mote_constant(graph, MOTE_INT, first + i);
+        numbers.parts[i] = mote_constant(ir, MOTE_INT, first + i);
     }
-    return mote_each(graph, op, mote_scalar(lowering->random_key), numbers);
+    return mote_each(ir, op, mote_scalar(lowering->random_key), numbers);
 }
 
 Value mote_random_unit(Lowering *lowering) { return draw(lowering, MOTE_OP_random, 1); }
 
-static Node *reaches_bound(Graph *graph, Node *value, Node *low, Node *high) {
-    Node *rises = mote_apply(graph, MOTE_OP_lt, low, high);
-    return mote_apply(graph, MOTE_OP_and, rises, mote_apply(graph, MOTE_OP_ge, value, high));
+static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
+    Node *rises = mote_apply(ir, MOTE_OP_lt, low, high);
+    return mote_apply(ir, MOTE_OP_and, rises, mote_apply(ir, MOTE_OP_ge, value, high));
 }
 
 // A draw that rounds up to `high` gives `low`. With constant bounds, the largest draw tells whether any can.
 Value mote_random(Lowering *lowering, Value low, Value high) {
-    Graph *graph = lowering->graph;
-    Value value = mote_lerp(graph, low, high, draw(lowering, MOTE_OP_random, low.type.width));
-    Value largest = mote_lerp(graph, low, high, mote_scalar(mote_float(graph, 0x1.fffffep-1F)));
+    IrGraph *ir = lowering->ir;
+    Value value = mote_lerp(ir, low, high, draw(lowering, MOTE_OP_random, low.type.width));
+    Value largest = mote_lerp(ir, low, high, mote_scalar(mote_float(ir, 0x1.fffffep-1F)));
     for (uint32_t i = 0; i < value.type.width; i++) {
-        if (!mote_is_bits(reaches_bound(graph, largest.parts[i], low.parts[i], high.parts[i]), 0)) {
-            Node *is_out = reaches_bound(graph, value.parts[i], low.parts[i], high.parts[i]);
-            value.parts[i] = mote_select(graph, is_out, low.parts[i], value.parts[i]);
+        if (!mote_is_bits(reaches_bound(ir, largest.parts[i], low.parts[i], high.parts[i]), 0)) {
+            Node *is_out = reaches_bound(ir, value.parts[i], low.parts[i], high.parts[i]);
+            value.parts[i] = mote_select(ir, is_out, low.parts[i], value.parts[i]);
         }
     }
     return value;
 }
 
 Value mote_random_int(Lowering *lowering, Value low, Value high) {
-    Graph *graph = lowering->graph;
-    Value span = mote_each(graph, MOTE_OP_int_sub, mote_each(graph, MOTE_OP_int_max, high, low), low);
-    Value offset = mote_each(graph, MOTE_OP_mul_high, draw(lowering, MOTE_OP_mix, low.type.width), span);
-    return mote_each(graph, MOTE_OP_int_add, low, offset);
+    IrGraph *ir = lowering->ir;
+    Value span = mote_each(ir, MOTE_OP_int_sub, mote_each(ir, MOTE_OP_int_max, high, low), low);
+    Value offset = mote_each(ir, MOTE_OP_mul_high, draw(lowering, MOTE_OP_mix, low.type.width), span);
+    return mote_each(ir, MOTE_OP_int_add, low, offset);
 }

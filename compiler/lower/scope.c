@@ -2,55 +2,55 @@
 #include "compiler/lower/lower.h"
 
 enum {
-    MOST_DEPTH = 8 * MOTE_MAX_NESTING,            // Expressions and statements inside one another, calls included.
-    MOST_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Those lowered, since what folds away takes time too.
-    MOST_WORK = 3 * MOST_STAGE_WORK,              // In one pass over the effect.
-    MOST_BYTES = 1 << 30, // Likewise. Calls with wide arguments take them, though all folds away.
+    MAX_DEPTH = 8 * MOTE_MAX_NESTING,            // Expressions and statements inside one another, calls included.
+    MAX_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Those lowered, since what folds away takes time too.
+    MAX_WORK = 3 * MAX_STAGE_WORK,               // In one pass over the effect.
+    MAX_BYTES = 1 << 30, // Likewise. Calls with wide arguments take them, though all folds away.
 };
 
-void mote_enter(Lowering *lowering, Where where) {
-    if (++lowering->model->depth > MOST_DEPTH) {
-        mote_fatal_at(lowering->compiler, where, "this is nested deeper than the limit of %d, once inlined",
-                      MOST_DEPTH);
+void mote_enter(Lowering *lowering, SourceLocation location) {
+    if (++lowering->model->depth > MAX_DEPTH) {
+        mote_fatal_at(lowering->compiler, location, "this is nested deeper than the limit of %d, once inlined",
+                      MAX_DEPTH);
     }
-    if (++lowering->work > MOST_STAGE_WORK || ++lowering->model->work > MOST_WORK ||
-        lowering->heap->arena.total > MOST_BYTES) {
-        mote_fatal_at(lowering->compiler, where, "there are more operators than the limit of %d a stage, once inlined",
-                      MOTE_MAX_INSTRUCTIONS);
+    if (++lowering->work > MAX_STAGE_WORK || ++lowering->model->work > MAX_WORK ||
+        lowering->heap->arena.total > MAX_BYTES) {
+        mote_fatal_at(lowering->compiler, location,
+                      "there are more operators than the limit of %d a stage, once inlined", MOTE_MAX_INSTRUCTIONS);
     }
 }
 
-void mote_set_place(Lowering *lowering, Where where) {
-    Graph *graph = lowering->graph;
-    MoteSourceLine place = {where.file->name, lowering->use->path, where.line};
-    const MoteSourceLine *last = graph->place;
+void mote_set_place(Lowering *lowering, SourceLocation location) {
+    IrGraph *ir = lowering->ir;
+    MoteSourceLine place = {location.file->name, lowering->use->path, location.line};
+    const MoteSourceLine *last = ir->place;
     if (!last || last->line != place.line || last->file != place.file || last->module != place.module) {
-        graph->place = mote_copy(lowering->heap, &place, sizeof place);
+        ir->place = mote_copy(lowering->heap, &place, sizeof place);
     }
-    graph->where = where;
+    ir->location = location;
 }
 
 // Cells
 
-Cell *mote_new_cells(Lowering *lowering, const Region *home, Value value) {
-    Cell *cells = mote_new_array(lowering->heap, value.type.width, sizeof *cells);
+SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value) {
+    SsaVariable *ssa = mote_new_array(lowering->heap, value.type.width, sizeof *ssa);
     for (uint32_t i = 0; i < value.type.width; i++) {
-        cells[i] = mote_cell(home, value.parts[i]);
+        ssa[i] = mote_new_ssa(scope, value.parts[i]);
     }
-    return cells;
+    return ssa;
 }
 
-Value mote_read_cells(Lowering *lowering, Cell *cells, MoteType type) {
+Value mote_read_vector(Lowering *lowering, SsaVariable *ssa, MoteType type) {
     Value value = {.type = type};
     for (uint32_t i = 0; i < type.width; i++) {
-        value.parts[i] = mote_read_cell(lowering->graph, &cells[i]);
+        value.parts[i] = mote_read_ssa(lowering->ir, &ssa[i]);
     }
     return value;
 }
 
-void mote_write_cells(Lowering *lowering, Cell *cells, Value value) {
+void mote_write_vector(Lowering *lowering, SsaVariable *ssa, Value value) {
     for (uint32_t i = 0; i < value.type.width; i++) {
-        mote_write_cell(lowering->graph, &cells[i], value.parts[i]);
+        mote_write_ssa(lowering->ir, &ssa[i], value.parts[i]);
     }
 }
 
@@ -58,32 +58,33 @@ void mote_write_cells(Lowering *lowering, Cell *cells, Value value) {
 
 Scope mote_open_scope(Lowering *lowering) {
     Scope outer = lowering->innermost;
-    lowering->innermost = (Scope){lowering->scope.count, lowering->graph->region};
+    lowering->innermost = (Scope){lowering->scope.count, lowering->ir->region};
     return outer;
 }
 
 void mote_close_scope(Lowering *lowering, Scope outer) {
     while (lowering->scope.count > lowering->innermost.first) {
         const Binding *binding = lowering->scope.items[--lowering->scope.count];
-        *mote_name_at(lowering->heap, &lowering->bindings, binding->name) = binding->hidden;
+        *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding->shadowed;
     }
     lowering->innermost = outer;
 }
 
 Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value) {
-    Binding *hidden = mote_find_name(&lowering->bindings, declaration->name);
-    if (hidden && hidden->number >= lowering->innermost.first) {
-        mote_error_at(lowering->compiler, declaration->where, "'%s' is already declared here", declaration->name);
+    Binding *shadowed = mote_find_name(&lowering->bindings, declaration->name);
+    if (shadowed && shadowed->number >= lowering->innermost.first) {
+        mote_error_at(lowering->compiler, declaration->location, "'%s' is already declared here", declaration->name);
     }
     mote_name_is_free(lowering->compiler, declaration);
     Binding *binding = mote_new(lowering->heap, sizeof *binding);
-    *binding = (Binding){declaration->name, lowering->frame, hidden, lowering->scope.count, declaration->type, 0, 0, 0};
-    *mote_name_at(lowering->heap, &lowering->bindings, binding->name) = binding;
+    *binding =
+        (Binding){declaration->name, lowering->frame, shadowed, lowering->scope.count, declaration->type, 0, 0, 0};
+    *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding;
     mote_push(lowering->heap, &lowering->scope, binding);
 
     // After a jump, the statements of a block lie in several branches. So the cells belong to the block itself.
-    binding->cells = mote_new_cells(lowering, lowering->innermost.region, mote_zero(lowering->graph, binding->type));
-    mote_write_cells(lowering, binding->cells, value);
+    binding->ssa = mote_new_vector(lowering, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
+    mote_write_vector(lowering, binding->ssa, value);
     return binding;
 }
 
@@ -93,24 +94,24 @@ const Globals *mote_globals(const Lowering *lowering) {
     return lowering->frame->is_stock ? &lowering->model->stock : &lowering->model->own;
 }
 
-Meaning mote_meaning(Lowering *lowering, const char *name) {
+Lookup mote_lookup(Lowering *lowering, const char *name) {
     size_t size = strcspn(name, ".");
-    Meaning meaning = {mote_map_find(&lowering->bindings, name, size), NULL, name + size + (name[size] == '.')};
-    if (!meaning.binding || meaning.binding->frame != lowering->frame) {
-        return (Meaning){NULL, mote_map_find(&mote_globals(lowering)->symbols, name, size), meaning.rest};
+    Lookup lookup = {mote_map_find(&lowering->bindings, name, size), NULL, name + size + (name[size] == '.')};
+    if (!lookup.binding || lookup.binding->frame != lowering->frame) {
+        return (Lookup){NULL, mote_map_find(&mote_globals(lowering)->symbols, name, size), lookup.rest};
     }
-    return meaning.binding->resource ? (Meaning){NULL, meaning.binding->resource, meaning.rest} : meaning;
+    return lookup.binding->resource ? (Lookup){NULL, lookup.binding->resource, lookup.rest} : lookup;
 }
 
-void mote_guess_in_scope(const Lowering *lowering, Guess *guess) {
+void mote_suggest_in_scope(const Lowering *lowering, Suggestion *suggestion) {
     for (uint32_t i = lowering->scope.count; i-- > 0;) {
         const Binding *binding = lowering->scope.items[i];
         if (binding->frame == lowering->frame && mote_starts_word(binding->name[0])) {
-            mote_guess(guess, binding->name);
+            mote_suggest(suggestion, binding->name);
         }
     }
     List symbols = mote_globals(lowering)->all;
     for (uint32_t i = 0; i < symbols.count; i++) {
-        mote_guess(guess, ((const Symbol *)symbols.items[i])->syntax->name);
+        mote_suggest(suggestion, ((const Symbol *)symbols.items[i])->syntax->name);
     }
 }

@@ -1,33 +1,33 @@
 // Statements and their control flow.
 //
-// A graph has no jumps. `break`, `continue` and `return` clear the frame's `running` cell, and whatever follows them
+// A graph has no jumps. `break`, `continue` and `return` clear the frame's `reachable` cell, and whatever follows them
 // stands in a branch on it.
 #include "compiler/lower/lower.h"
 
-static void set_flag(Lowering *lowering, Cell *flag, bool value) {
-    mote_write_cell(lowering->graph, flag, mote_bool(lowering->graph, value));
+static void set_flag(Lowering *lowering, SsaVariable *flag, bool value) {
+    mote_write_ssa(lowering->ir, flag, mote_bool(lowering->ir, value));
 }
 
 static void lower_statement(Lowering *lowering, const Syntax *statement);
 
 // The branches follow one another, so that a long run of early returns does not nest.
 static void lower_statements(Lowering *lowering, List statements) {
-    Graph *graph = lowering->graph;
-    Cell *running = &lowering->frame->running;
+    IrGraph *ir = lowering->ir;
+    SsaVariable *reachable = &lowering->frame->reachable;
     bool is_guarded = false;
     for (uint32_t i = 0; i < statements.count; i++) {
-        if (!mote_is_true(mote_read_cell(graph, running))) {
+        if (!mote_is_true(mote_read_ssa(ir, reachable))) {
             if (is_guarded) {
-                mote_end_if(graph);
+                mote_end_if(ir);
             }
-            mote_begin_if(graph, mote_read_cell(graph, running));
-            set_flag(lowering, running, true);
+            mote_begin_if(ir, mote_read_ssa(ir, reachable));
+            set_flag(lowering, reachable, true);
             is_guarded = true;
         }
         lower_statement(lowering, statements.items[i]);
     }
     if (is_guarded) {
-        mote_end_if(graph);
+        mote_end_if(ir);
     }
 }
 
@@ -40,78 +40,78 @@ void mote_lower_block(Lowering *lowering, const Syntax *block) {
 static void lower_if(Lowering *lowering, const Syntax *branch) {
     // Most of a stock module is for options that a use leaves off. That has no errors to find, so it is passed over,
     // and whatever it declares or needs to store is not there.
-    Node *test = mote_lower_test(lowering, branch->test);
-    bool is_settled = lowering->frame->is_stock && mote_is_constant(test);
-    mote_begin_if(lowering->graph, test);
-    if (!is_settled || mote_is_true(test)) {
+    Node *test = mote_lower_condition(lowering, branch->test);
+    bool is_known = lowering->frame->is_stock && mote_is_constant(test);
+    mote_begin_if(lowering->ir, test);
+    if (!is_known || mote_is_true(test)) {
         mote_lower_block(lowering, branch->left);
     }
-    if (branch->right && (!is_settled || !mote_is_true(test))) {
-        mote_begin_else(lowering->graph);
+    if (branch->right && (!is_known || !mote_is_true(test))) {
+        mote_begin_else(lowering->ir);
         lower_statement(lowering, branch->right);
     }
-    mote_set_place(lowering, branch->where);
-    mote_end_if(lowering->graph);
+    mote_set_place(lowering, branch->location);
+    mote_end_if(lowering->ir);
 }
 
 // Loops
 
 typedef struct OpenLoop {
     Loop loop;
-    Cell pass;
+    SsaVariable pass;
     Node *outer_key;
 } OpenLoop;
 
 static void begin_loop(Lowering *lowering, OpenLoop *open) {
-    Graph *graph = lowering->graph;
-    *open = (OpenLoop){.loop = {lowering->frame->loop, mote_cell(graph->region, mote_bool(graph, true)), false},
-                       .pass = mote_cell(graph->region, mote_int(graph, 0)),
+    IrGraph *ir = lowering->ir;
+    *open = (OpenLoop){.loop = {lowering->frame->loop, mote_new_ssa(ir->region, mote_bool(ir, true)), false},
+                       .pass = mote_new_ssa(ir->region, mote_int(ir, 0)),
                        .outer_key = lowering->random_key};
     lowering->frame->loop = &open->loop;
-    mote_begin_loop(graph);
-    lowering->random_key = mote_apply(graph, MOTE_OP_mix, open->outer_key, mote_read_cell(graph, &open->pass));
+    mote_begin_loop(ir);
+    lowering->random_key = mote_apply(ir, MOTE_OP_mix, open->outer_key, mote_read_ssa(ir, &open->pass));
 }
 
 static void lower_passes(Lowering *lowering, OpenLoop *open, const Syntax *syntax, Node *test) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Frame *frame = lowering->frame;
-    mote_perform(graph, MOTE_OP_while, 0, test, NULL);
-    Node *going = mote_read_cell(graph, &open->loop.going);
-    set_flag(lowering, &frame->running, true);
+    mote_append_op(ir, MOTE_OP_while, 0, test, NULL);
+    Node *continues = mote_read_ssa(ir, &open->loop.continues);
+    set_flag(lowering, &frame->reachable, true);
     mote_lower_block(lowering, syntax->body);
 
-    // A `continue` ends here. If nothing broke, `going` is still what the `while` found true.
-    Node *still_going = mote_read_cell(graph, &open->loop.going);
-    mote_write_cell(graph, &frame->running, still_going == going ? mote_bool(graph, true) : still_going);
+    // A `continue` ends here. If nothing broke, `continues` is still what the `while` found true.
+    Node *still_continues = mote_read_ssa(ir, &open->loop.continues);
+    mote_write_ssa(ir, &frame->reachable, still_continues == continues ? mote_bool(ir, true) : still_continues);
     if (syntax->kind == SYNTAX_FOR) {
         lower_statements(lowering, syntax->right->items);
     }
-    mote_set_place(lowering, syntax->where);
-    Node *pass = mote_read_cell(graph, &open->pass);
-    mote_write_cell(graph, &open->pass, mote_apply(graph, MOTE_OP_int_add, pass, mote_int(graph, 1)));
-    mote_end_loop(graph);
+    mote_set_place(lowering, syntax->location);
+    Node *pass = mote_read_ssa(ir, &open->pass);
+    mote_write_ssa(ir, &open->pass, mote_apply(ir, MOTE_OP_int_add, pass, mote_int(ir, 1)));
+    mote_end_loop(ir);
 
     frame->loop = open->loop.outer;
     lowering->random_key = open->outer_key;
-    Node *returned = open->loop.returns ? mote_read_cell(graph, &frame->returned) : mote_bool(graph, false);
-    mote_write_cell(graph, &frame->running, mote_apply(graph, MOTE_OP_not, returned, NULL));
+    Node *returned = open->loop.returns ? mote_read_ssa(ir, &frame->returned) : mote_bool(ir, false);
+    mote_write_ssa(ir, &frame->reachable, mote_apply(ir, MOTE_OP_not, returned, NULL));
 }
 
 static void lower_for(Lowering *lowering, const Syntax *syntax) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Scope outer = mote_open_scope(lowering);
     lower_statements(lowering, syntax->left->items);
     OpenLoop open;
     begin_loop(lowering, &open);
-    Cell test = mote_cell(graph->region, mote_read_cell(graph, &open.loop.going));
+    SsaVariable test = mote_new_ssa(ir->region, mote_read_ssa(ir, &open.loop.continues));
     Scope around_pass = mote_open_scope(lowering);
     if (syntax->test || syntax->items.count > 0) {
-        mote_begin_if(graph, test.value);
+        mote_begin_if(ir, test.value);
         for (uint32_t i = 0; i < syntax->items.count; i++) {
             mote_lower_shared(lowering, syntax->items.items[i]);
         }
-        mote_write_cell(graph, &test, syntax->test ? mote_lower_test(lowering, syntax->test) : mote_bool(graph, true));
-        mote_end_if(graph);
+        mote_write_ssa(ir, &test, syntax->test ? mote_lower_condition(lowering, syntax->test) : mote_bool(ir, true));
+        mote_end_if(ir);
     }
     lower_passes(lowering, &open, syntax, test.value);
     mote_close_scope(lowering, around_pass);
@@ -124,34 +124,33 @@ static Table *visited_table(Lowering *lowering, const Syntax *syntax) {
     const char *method = "";
     Table *table = call->kind == SYNTAX_CALL ? mote_table_named(lowering, call, &method) : NULL;
     if (!mote_type_equal(syntax->type, mote_ints(1)) || strchr(syntax->name, '.')) {
-        mote_error_at(lowering->compiler, syntax->where, "the index of a neighbour is an int, with a plain name");
+        mote_error_at(lowering->compiler, syntax->location, "the index of a neighbour is an int, with a plain name");
     }
-    if (table && table->stored->kind == MOTE_TABLE_NEIGHBORS && mote_same(method, "within")) {
-        return mote_table_is_readable(lowering, table, call->where) ? table : NULL;
+    if (table && table->record->kind == MOTE_TABLE_NEIGHBORS && mote_streq(method, "within")) {
+        return mote_table_is_readable(lowering, table, call->location) ? table : NULL;
     }
     if (call->kind != SYNTAX_CALL || mote_is_value(mote_lower_expression(lowering, call))) {
-        mote_error_at(lowering->compiler, call->where, "'in' needs neighbours, as in Near.within(p, radius)");
+        mote_error_at(lowering->compiler, call->location, "'in' needs neighbours, as in Near.within(p, radius)");
     }
     return NULL;
 }
 
 static void lower_for_in(Lowering *lowering, const Syntax *syntax) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     const Table *table = visited_table(lowering, syntax);
     Node *query = table ? mote_neighbor_query(lowering, syntax->right) : NULL;
-    Cell latest = mote_cell(graph->region, mote_int(graph, -1));
+    SsaVariable latest = mote_new_ssa(ir->region, mote_int(ir, -1));
     OpenLoop open;
     begin_loop(lowering, &open);
-    Node *index = mote_read_cell(graph, &latest);
+    Node *index = mote_read_ssa(ir, &latest);
     if (query) {
-        index = mote_perform(graph, MOTE_OP_within, mote_operand(MOTE_SPACE_TABLE, table->index), query, index);
-        mote_write_cell(graph, &latest, index);
+        index = mote_append_op(ir, MOTE_OP_within, mote_operand(MOTE_SPACE_TABLE, table->index), query, index);
+        mote_write_ssa(ir, &latest, index);
     }
-    Node *found = mote_apply(graph, MOTE_OP_int_ge, index, mote_int(graph, 0));
+    Node *found = mote_apply(ir, MOTE_OP_int_ge, index, mote_int(ir, 0));
     Scope outer = mote_open_scope(lowering);
     mote_bind(lowering, syntax, mote_type_equal(syntax->type, mote_ints(1)) ? mote_scalar(index) : MOTE_NO_VALUE);
-    lower_passes(lowering, &open, syntax,
-                 mote_apply(graph, MOTE_OP_and, mote_read_cell(graph, &open.loop.going), found));
+    lower_passes(lowering, &open, syntax, mote_apply(ir, MOTE_OP_and, mote_read_ssa(ir, &open.loop.continues), found));
     mote_close_scope(lowering, outer);
 }
 
@@ -160,32 +159,32 @@ static void lower_for_in(Lowering *lowering, const Syntax *syntax) {
 static void lower_loop_jump(Lowering *lowering, const Syntax *jump) {
     Frame *frame = lowering->frame;
     if (!frame->loop) {
-        mote_error_at(lowering->compiler, jump->where, "'%s' must stand inside a 'for' of the same body",
+        mote_error_at(lowering->compiler, jump->location, "'%s' must stand inside a 'for' of the same body",
                       jump->kind == SYNTAX_BREAK ? "break" : "continue");
         return;
     }
     if (jump->kind == SYNTAX_BREAK) {
-        set_flag(lowering, &frame->loop->going, false);
+        set_flag(lowering, &frame->loop->continues, false);
     }
-    set_flag(lowering, &frame->running, false);
+    set_flag(lowering, &frame->reachable, false);
 }
 
 static void lower_return(Lowering *lowering, const Syntax *jump) {
     Frame *frame = lowering->frame;
     MoteType type = frame->routine ? frame->routine->type : (MoteType){0};
     if (jump->right && type.width > 0) {
-        mote_write_cells(lowering, frame->result, mote_lower_as(lowering, jump->right, type));
+        mote_write_vector(lowering, frame->result, mote_lower_as(lowering, jump->right, type));
     } else if (jump->right) {
-        mote_error_at(lowering->compiler, jump->right->where, "only a function returns a value");
+        mote_error_at(lowering->compiler, jump->right->location, "only a function returns a value");
     } else if (type.width > 0) {
-        mote_error_at(lowering->compiler, jump->where, "this function must return %s", mote_type_name(type));
+        mote_error_at(lowering->compiler, jump->location, "this function must return %s", mote_type_name(type));
     }
     for (Loop *loop = frame->loop; loop; loop = loop->outer) {
         loop->returns = true;
-        set_flag(lowering, &loop->going, false);
+        set_flag(lowering, &loop->continues, false);
         set_flag(lowering, &frame->returned, true);
     }
-    set_flag(lowering, &frame->running, false);
+    set_flag(lowering, &frame->reachable, false);
 }
 
 // Whether a `break` leaves the loop that `statement` is in.
@@ -223,8 +222,8 @@ bool mote_always_returns(const Syntax *statement) {
 // Any statement
 
 static void lower_statement(Lowering *lowering, const Syntax *statement) {
-    mote_enter(lowering, statement->where);
-    mote_set_place(lowering, statement->where);
+    mote_enter(lowering, statement->location);
+    mote_set_place(lowering, statement->location);
     switch (statement->kind) {
     case SYNTAX_BLOCK: mote_lower_block(lowering, statement); break;
     case SYNTAX_VARIABLE:
@@ -241,13 +240,13 @@ static void lower_statement(Lowering *lowering, const Syntax *statement) {
     case SYNTAX_EMIT:
     case SYNTAX_SEND: mote_lower_event(lowering, statement); break;
     case SYNTAX_KILL:
-        if (mote_can_perform(lowering, MOTE_OP_kill, statement->where)) {
+        if (mote_check_allowed(lowering, MOTE_OP_kill, statement->location)) {
             set_flag(lowering, &lowering->killed, true);
         }
         break;
     case SYNTAX_FINISH:
-        if (mote_can_perform(lowering, MOTE_OP_finish, statement->where)) {
-            mote_perform(lowering->graph, MOTE_OP_finish, 0, NULL, NULL);
+        if (mote_check_allowed(lowering, MOTE_OP_finish, statement->location)) {
+            mote_append_op(lowering->ir, MOTE_OP_finish, 0, NULL, NULL);
         }
         break;
     default: break;

@@ -5,15 +5,15 @@
 typedef struct UseCount {
     uint32_t total;  // As the passes so far have found it.
     uint32_t so_far; // In this run of the stage.
-    uint32_t run;
+    uint32_t generation;
 } UseCount;
 
 static UseCount *use_count(Lowering *lowering, const char *module) {
-    Heap *heap = &lowering->compiler->lasting;
-    void **entry = mote_name_at(heap, &lowering->stage->stock_uses, module);
+    Heap *heap = &lowering->compiler->heap;
+    void **entry = mote_name_entry(heap, &lowering->stage->stock_uses, module);
     UseCount *count = *entry = *entry ? *entry : mote_new(heap, sizeof *count);
-    count->so_far = count->run == lowering->run ? count->so_far : 0;
-    count->run = lowering->run;
+    count->so_far = count->generation == lowering->generation ? count->so_far : 0;
+    count->generation = lowering->generation;
     return count;
 }
 
@@ -28,24 +28,25 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
 // is_called_later(Module): whether the stage has a use of it below this place.
 static Value is_called_later(Lowering *lowering, const Syntax *module) {
     const UseCount *count = use_count(lowering, module->name);
-    return mote_scalar(mote_bool(lowering->graph, count->so_far < count->total));
+    return mote_scalar(mote_bool(lowering->ir, count->so_far < count->total));
 }
 
 // as_stage_began(Particles.X): X before this run of the stage, as other particles see it. It needs no stored copy.
 static Value as_stage_began(Lowering *lowering, const Syntax *name) {
-    Reference reference = mote_refer(lowering, name, false);
-    Value now = mote_read_reference(lowering, reference, name->where);
-    if (!mote_is_value(now) || !reference.variable->stored || mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN) {
+    Reference reference = mote_resolve_name(lowering, name, false);
+    Value now = mote_read_reference(lowering, reference, name->location);
+    if (!mote_is_value(now) || !reference.variable->is_stored ||
+        mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN) {
         return now;
     }
-    return mote_inputs(lowering->graph, now.type, mote_operand(MOTE_SPACE_ELEMENT, reference.variable->slot));
+    return mote_inputs(lowering->ir, now.type, mote_operand(MOTE_SPACE_ELEMENT, reference.variable->slot));
 }
 
 // indexes_own(near): whether those neighbours are of the emitter that the stage is in.
 static Value indexes_own(Lowering *lowering, const Syntax *name) {
     const char *rest = NULL;
     const Table *table = mote_table_named(lowering, name, &rest);
-    return mote_scalar(mote_bool(lowering->graph, table && table->emitter == lowering->stage->emitter));
+    return mote_scalar(mote_bool(lowering->ir, table && table->emitter == lowering->stage->emitter));
 }
 
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result) {
@@ -55,7 +56,7 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
     } functions[] = {
         {"is_called_later", is_called_later}, {"as_stage_began", as_stage_began}, {"indexes_own", indexes_own}};
     for (size_t i = 0; lowering->frame->is_stock && i < sizeof functions / sizeof *functions; i++) {
-        if (mote_same(call->name, functions[i].name)) {
+        if (mote_streq(call->name, functions[i].name)) {
             *result = functions[i].lower(lowering, call->arguments.items[0]);
             return true;
         }

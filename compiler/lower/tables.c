@@ -1,42 +1,43 @@
 // Reading tables: other particles, neighbours, grids, arrays and assets.
 #include "compiler/lower/lower.h"
 
-enum { MOST_CORNERS = 8 };
+enum { MAX_CORNERS = 8 };
 
 // Names
 
 Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest) {
-    const char *parameter = lowering->frame->is_pure ? NULL : mote_after_word(name->name, "User");
+    const char *parameter = lowering->frame->is_pure ? NULL : mote_strip_prefix(name->name, "User");
     if (parameter) {
         const Variable *variable =
-            mote_find_longest(lowering, mote_find_among, &lowering->model->user, parameter, rest);
+            mote_find_longest(lowering, mote_find_in_set, &lowering->model->user, parameter, rest);
         return variable ? variable->array : NULL;
     }
-    Meaning meaning = mote_plain_meaning(lowering, name);
-    *rest = meaning.rest;
-    return meaning.symbol ? meaning.symbol->table : NULL;
+    Lookup lookup = mote_lookup_plain(lowering, name);
+    *rest = lookup.rest;
+    return lookup.symbol ? lookup.symbol->table : NULL;
 }
 
-bool mote_table_is_readable(Lowering *lowering, Table *table, Where where) {
-    if (table->stored->kind == MOTE_TABLE_EVENT) {
-        mote_error_at(lowering->compiler, where,
-                      "'%s' is an event; an emitter with 'on %s;' reads its records as Source", table->stored->name,
-                      table->stored->name);
+bool mote_table_is_readable(Lowering *lowering, Table *table, SourceLocation location) {
+    if (table->record->kind == MOTE_TABLE_EVENT) {
+        mote_error_at(lowering->compiler, location,
+                      "'%s' is an event; an emitter with 'on %s;' reads its records as Source", table->record->name,
+                      table->record->name);
         return false;
     }
-    if (!mote_table_is_asset(table->stored) && mote_stage_runs_on_host(lowering->stage->stored)) {
-        mote_error_at(lowering->compiler, where, "%s cannot read particles, neighbours or grids, such as '%s'",
-                      lowering->stage->stored->name, table->stored->name);
+    if (!mote_table_is_asset(table->record) && mote_stage_runs_on_host(lowering->stage->record)) {
+        mote_error_at(lowering->compiler, location, "%s cannot read particles, neighbours or grids, such as '%s'",
+                      lowering->stage->record->name, table->record->name);
         return false;
     }
-    return mote_settle_table(lowering->model, table, where);
+    return mote_resolve_table(lowering->model, table, location);
 }
 
-Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, Where where, const char **rest) {
-    MoteTableKind kind = table->stored->kind;
+Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, SourceLocation location,
+                           const char **rest) {
+    MoteTableKind kind = table->record->kind;
     bool is_emitter = kind == MOTE_TABLE_EMITTER;
     Variable *column = is_emitter ? mote_find_longest(lowering, mote_find_attribute, table->emitter, name, rest)
-                                  : mote_find_longest(lowering, mote_find_among, &table->columns, name, rest);
+                                  : mote_find_longest(lowering, mote_find_in_set, &table->columns, name, rest);
     if (column) {
         return column;
     }
@@ -45,15 +46,16 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, W
         *rest = name;
         return table->columns.all.items[0];
     }
-    Guess guess = {.mistake = mote_without_swizzles(lowering, name)};
+    Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};
     if (!*name) {
-        mote_error_at(lowering->compiler, where, "a dot and a name must follow, to say what to read of '%s'",
-                      table->stored->name);
+        mote_error_at(lowering->compiler, location, "a dot and a name must follow, to say what to read of '%s'",
+                      table->record->name);
     } else if (is_emitter) {
-        mote_report_unknown_attribute(lowering, table->emitter, name, where);
+        mote_report_unknown_attribute(lowering, table->emitter, name, location);
     } else {
-        mote_guess_variables(&guess, &table->columns);
-        mote_unknown_at(lowering->compiler, where, mote_table_is_grid(table->stored) ? "channel" : "property", &guess);
+        mote_suggest_variables(&suggestion, &table->columns);
+        mote_unknown_at(lowering->compiler, location, mote_table_is_grid(table->record) ? "channel" : "property",
+                        &suggestion);
     }
     return NULL;
 }
@@ -68,14 +70,14 @@ Value mote_read_row(Lowering *lowering, const Table *table, const Variable *colu
     Value value = {.type = column->type};
     for (uint32_t i = 0; i < value.type.width; i++) {
         MoteOperand operand = mote_column_operand(table, column) + i;
-        value.parts[i] = mote_look_up(lowering->graph, MOTE_OP_read, value.type.scalar, operand, row);
+        value.parts[i] = mote_table_op(lowering->ir, MOTE_OP_read, value.type.scalar, operand, row);
     }
     return value;
 }
 
 static Value table_info(Lowering *lowering, const Table *table, MoteTableInfo first, uint32_t width) {
     MoteOperand operand = mote_operand(MOTE_SPACE_TABLE_INFO, table->index * MOTE_INFO_COUNT + first);
-    return mote_inputs(lowering->graph, mote_ints(width), operand);
+    return mote_inputs(lowering->ir, mote_ints(width), operand);
 }
 
 Node *mote_row_count(Lowering *lowering, const Table *table) {
@@ -84,131 +86,131 @@ Node *mote_row_count(Lowering *lowering, const Table *table) {
 
 // The host may give an asset another size.
 Value mote_table_size(Lowering *lowering, const Table *table) {
-    const MoteTable *stored = table->stored;
-    Value size = table_info(lowering, table, MOTE_INFO_SIZE_X, stored->dimensions);
-    for (uint32_t axis = 0; mote_table_is_grid(stored) && axis < stored->dimensions; axis++) {
-        size.parts[axis] = mote_constant(lowering->graph, MOTE_INT, stored->size[axis]);
+    const MoteTable *record = table->record;
+    Value size = table_info(lowering, table, MOTE_INFO_SIZE_X, record->dimensions);
+    for (uint32_t axis = 0; mote_table_is_grid(record) && axis < record->dimensions; axis++) {
+        size.parts[axis] = mote_constant(lowering->ir, MOTE_INT, record->size[axis]);
     }
     return size;
 }
 
-static Node *clamp_coordinate(Graph *graph, Node *coordinate, Node *size) {
-    Node *last = mote_apply(graph, MOTE_OP_int_sub, size, mote_int(graph, 1));
-    return mote_apply(graph, MOTE_OP_int_min, mote_apply(graph, MOTE_OP_int_max, coordinate, mote_int(graph, 0)), last);
+static Node *clamp_coordinate(IrGraph *ir, Node *coordinate, Node *size) {
+    Node *last = mote_apply(ir, MOTE_OP_int_sub, size, mote_int(ir, 1));
+    return mote_apply(ir, MOTE_OP_int_min, mote_apply(ir, MOTE_OP_int_max, coordinate, mote_int(ir, 0)), last);
 }
 
 Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge edge) {
-    Graph *graph = lowering->graph;
+    IrGraph *ir = lowering->ir;
     Value size = mote_table_size(lowering, table);
     Node *row = NULL;
-    Node *inside = mote_bool(graph, true);
+    Node *inside = mote_bool(ir, true);
     for (uint32_t axis = cell.type.width; axis-- > 0;) {
         Node *coordinate = cell.parts[axis];
         bool is_own =
             table == lowering->stage->table && coordinate == mote_engine_input(lowering, MOTE_ENGINE_CELL).parts[axis];
         if (!is_own) {
-            coordinate = edge == MOTE_EDGE_WRAP ? mote_apply(graph, MOTE_OP_int_wrap, coordinate, size.parts[axis])
-                                                : clamp_coordinate(graph, coordinate, size.parts[axis]);
+            coordinate = edge == MOTE_EDGE_WRAP ? mote_apply(ir, MOTE_OP_int_wrap, coordinate, size.parts[axis])
+                                                : clamp_coordinate(ir, coordinate, size.parts[axis]);
         }
         if (!is_own && edge == MOTE_EDGE_ZERO) {
-            inside =
-                mote_apply(graph, MOTE_OP_and, inside, mote_apply(graph, MOTE_OP_int_eq, coordinate, cell.parts[axis]));
+            inside = mote_apply(ir, MOTE_OP_and, inside, mote_apply(ir, MOTE_OP_int_eq, coordinate, cell.parts[axis]));
         }
-        Node *before = row ? mote_apply(graph, MOTE_OP_int_mul, row, size.parts[axis]) : NULL;
-        row = before ? mote_apply(graph, MOTE_OP_int_add, before, coordinate) : coordinate;
+        Node *before = row ? mote_apply(ir, MOTE_OP_int_mul, row, size.parts[axis]) : NULL;
+        row = before ? mote_apply(ir, MOTE_OP_int_add, before, coordinate) : coordinate;
     }
-    return mote_select(graph, inside, row, mote_int(graph, -1));
+    return mote_select(ir, inside, row, mote_int(ir, -1));
 }
 
 // Properties and elements
 
 Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, const char *property) {
-    const MoteTable *stored = table->stored;
-    if (stored->kind != MOTE_TABLE_EMITTER && !mote_settle_table(lowering->model, table, name->where)) {
+    const MoteTable *record = table->record;
+    if (record->kind != MOTE_TABLE_EMITTER && !mote_resolve_table(lowering->model, table, name->location)) {
         return MOTE_NO_VALUE;
     }
     const char *rest = NULL;
-    bool is_channel = mote_table_is_grid(stored) &&
-                      mote_find_longest(lowering, mote_find_among, &table->columns, property, &rest) != NULL;
-    bool has_count = mote_table_is(stored, MOTE_TRAIT_COUNTED);
-    const char *swizzles = mote_same(property, "Size") ? "" : mote_after_word(property, "Size");
-    if (table == lowering->stage->table && mote_table_is_grid(stored) && (is_channel || (!swizzles && *property))) {
-        return mote_read_reference(lowering, mote_refer_to_channel(lowering, name, property), name->where);
+    bool is_channel = mote_table_is_grid(record) &&
+                      mote_find_longest(lowering, mote_find_in_set, &table->columns, property, &rest) != NULL;
+    bool has_count = mote_table_is(record, MOTE_TRAIT_COUNTED);
+    const char *swizzles = mote_streq(property, "Size") ? "" : mote_strip_prefix(property, "Size");
+    if (table == lowering->stage->table && mote_table_is_grid(record) && (is_channel || (!swizzles && *property))) {
+        return mote_read_reference(lowering, mote_resolve_channel(lowering, name, property), name->location);
     }
-    if (swizzles && stored->dimensions > 1) {
-        return mote_swizzle(lowering->graph, mote_table_size(lowering, table), swizzles, name->where);
+    if (swizzles && record->dimensions > 1) {
+        return mote_swizzle(lowering->ir, mote_table_size(lowering, table), swizzles, name->location);
     }
-    if (has_count && mote_same(property, "Count")) {
+    if (has_count && mote_streq(property, "Count")) {
         return mote_scalar(mote_row_count(lowering, table));
     }
     if (is_channel) {
-        mote_error_at(lowering->compiler, name->where, "only a stage over '%s' has a cell of it; write %s[cell].%s",
-                      stored->name, stored->name, property);
+        mote_error_at(lowering->compiler, name->location, "only a stage over '%s' has a cell of it; write %s[cell].%s",
+                      record->name, record->name, property);
     } else {
-        mote_error_at(lowering->compiler, name->where, "'%s' is no value; %s", name->name,
-                      stored->dimensions > 1 ? "take its .Size, a .sample(uv) or a [cell]"
+        mote_error_at(lowering->compiler, name->location, "'%s' is no value; %s", name->name,
+                      record->dimensions > 1 ? "take its .Size, a .sample(uv) or a [cell]"
                       : has_count            ? "take its .Count, or an element by its [index]"
                                              : "see the manual for what it can do");
     }
     return MOTE_NO_VALUE;
 }
 
-Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, const char *member, Where where) {
-    if (!mote_table_is_readable(lowering, table, where)) {
+Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, const char *member,
+                         SourceLocation location) {
+    if (!mote_table_is_readable(lowering, table, location)) {
         return MOTE_NO_VALUE;
     }
     // A stock module reads particles through their neighbours, so that it need not be given both.
     table = lowering->frame->is_stock && table->emitter ? table->emitter->table : table;
-    const MoteTable *stored = table->stored;
-    Value at = mote_lower_as(lowering, index, mote_ints(stored->dimensions));
+    const MoteTable *record = table->record;
+    Value at = mote_lower_as(lowering, index, mote_ints(record->dimensions));
     const char *swizzles = NULL;
-    Variable *column = mote_find_column(lowering, table, member, where, &swizzles);
+    Variable *column = mote_find_column(lowering, table, member, location, &swizzles);
     if (!column || !mote_is_value(at)) {
         return MOTE_NO_VALUE;
     }
-    Node *row = stored->dimensions > 1 ? mote_cell_row(lowering, table, at, stored->edge) : at.parts[0];
-    Value value = stored->kind == MOTE_TABLE_EMITTER ? mote_read_particle(lowering, table->emitter, column, row)
+    Node *row = record->dimensions > 1 ? mote_cell_row(lowering, table, at, record->edge) : at.parts[0];
+    Value value = record->kind == MOTE_TABLE_EMITTER ? mote_read_particle(lowering, table->emitter, column, row)
                                                      : mote_read_row(lowering, table, column, row);
-    return mote_swizzle(lowering->graph, value, swizzles, where);
+    return mote_swizzle(lowering->ir, value, swizzles, location);
 }
 
 // Methods
 
 // Linear between cell centres: along x first, then y, then z.
 static Value sample(Lowering *lowering, const Table *table, const Variable *column, Value uv) {
-    Graph *graph = lowering->graph;
-    Value size = mote_each(graph, MOTE_OP_to_float, mote_table_size(lowering, table), MOTE_NO_VALUE);
-    Value place =
-        mote_each(graph, MOTE_OP_sub, mote_each(graph, MOTE_OP_mul, uv, size), mote_scalar(mote_float(graph, 0.5F)));
-    Value below = mote_each(graph, MOTE_OP_floor, place, MOTE_NO_VALUE);
-    Value share = mote_each(graph, MOTE_OP_saturate, mote_each(graph, MOTE_OP_sub, place, below), MOTE_NO_VALUE);
-    Value low = mote_each(graph, MOTE_OP_to_int, below, MOTE_NO_VALUE);
-    Value high = mote_each(graph, MOTE_OP_int_add, low, mote_scalar(mote_int(graph, 1)));
+    IrGraph *ir = lowering->ir;
+    Value size = mote_each(ir, MOTE_OP_to_float, mote_table_size(lowering, table), MOTE_NO_VALUE);
+    Value place = mote_each(ir, MOTE_OP_sub, mote_each(ir, MOTE_OP_mul, uv, size), mote_scalar(mote_float(ir, 0.5F)));
+    Value below = mote_each(ir, MOTE_OP_floor, place, MOTE_NO_VALUE);
+    Value share = mote_each(ir, MOTE_OP_saturate, mote_each(ir, MOTE_OP_sub, place, below), MOTE_NO_VALUE);
+    Value low = mote_each(ir, MOTE_OP_to_int, below, MOTE_NO_VALUE);
+    Value high = mote_each(ir, MOTE_OP_int_add, low, mote_scalar(mote_int(ir, 1)));
 
-    Value corners[MOST_CORNERS] = {0};
+    Value corners[MAX_CORNERS] = {0};
     uint32_t count = 1U << uv.type.width;
     for (uint32_t corner = 0; corner < count; corner++) {
         Value cell = low;
         for (uint32_t axis = 0; axis < uv.type.width; axis++) {
             cell.parts[axis] = corner >> axis & 1U ? high.parts[axis] : low.parts[axis];
         }
-        Value value = mote_read_row(lowering, table, column, mote_cell_row(lowering, table, cell, table->stored->edge));
-        corners[corner] = mote_convert(graph, value, mote_floats(column->type.width), graph->where);
+        Value value = mote_read_row(lowering, table, column, mote_cell_row(lowering, table, cell, table->record->edge));
+        corners[corner] = mote_convert(ir, value, mote_floats(column->type.width), ir->location);
     }
     for (uint32_t axis = 0; axis < uv.type.width; axis++) {
         count /= 2;
         for (size_t i = 0; i < count; i++) {
-            corners[i] = mote_lerp(graph, corners[2 * i], corners[2 * i + 1], mote_scalar(share.parts[axis]));
+            corners[i] = mote_lerp(ir, corners[2 * i], corners[2 * i + 1], mote_scalar(share.parts[axis]));
         }
     }
     return corners[0];
 }
 
-static Value lower_sample(Lowering *lowering, Table *table, const Syntax *call, const char **member, Where where) {
-    Value uv = mote_only_argument(lowering, call, mote_floats(table->stored->dimensions));
-    const Variable *column = mote_find_column(lowering, table, *member, where, member);
+static Value lower_sample(Lowering *lowering, Table *table, const Syntax *call, const char **member,
+                          SourceLocation location) {
+    Value uv = mote_only_argument(lowering, call, mote_floats(table->record->dimensions));
+    const Variable *column = mote_find_column(lowering, table, *member, location, member);
     if (column && column->type.scalar == MOTE_BOOL) {
-        mote_error_at(lowering->compiler, where, "there is nothing between two bools; read a [cell]");
+        mote_error_at(lowering->compiler, location, "there is nothing between two bools; read a [cell]");
         return MOTE_NO_VALUE;
     }
     return column && mote_is_value(uv) ? sample(lowering, table, column, uv) : MOTE_NO_VALUE;
@@ -221,38 +223,39 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call) {
     Value query = mote_lower_as(lowering, call->arguments.items[0], mote_floats(3));
     Value radius = mote_lower_as(lowering, call->arguments.items[1], mote_floats(1));
     query.parts[3] = radius.parts[0];
-    return mote_is_value(query) && mote_is_value(radius) ? mote_pack(lowering->graph, query.parts, 4) : NULL;
+    return mote_is_value(query) && mote_is_value(radius) ? mote_pack(lowering->ir, query.parts, 4) : NULL;
 }
 
 static Value search(Lowering *lowering, const Table *table, MoteOp op, Node *key) {
     MoteOperand operand = mote_operand(MOTE_SPACE_TABLE, table->index);
-    return key ? mote_scalar(mote_look_up(lowering->graph, op, MOTE_INT, operand, key)) : MOTE_NO_VALUE;
+    return key ? mote_scalar(mote_table_op(lowering->ir, op, MOTE_INT, operand, key)) : MOTE_NO_VALUE;
 }
 
 Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, const char *method, const char *member,
-                        Where where) {
-    const MoteTable *stored = table->stored;
-    if (!mote_table_is_readable(lowering, table, call->where)) {
+                        SourceLocation location) {
+    const MoteTable *record = table->record;
+    if (!mote_table_is_readable(lowering, table, call->location)) {
         return MOTE_NO_VALUE;
     }
-    const char *known = stored->dimensions > 1                 ? "sample"
-                        : stored->kind == MOTE_TABLE_EMITTER   ? "find"
-                        : stored->kind == MOTE_TABLE_NEIGHBORS ? "nearest"
+    const char *known = record->dimensions > 1                 ? "sample"
+                        : record->kind == MOTE_TABLE_EMITTER   ? "find"
+                        : record->kind == MOTE_TABLE_NEIGHBORS ? "nearest"
                                                                : NULL;
     Value value = MOTE_NO_VALUE;
-    if (stored->kind == MOTE_TABLE_MESH) {
+    if (record->kind == MOTE_TABLE_MESH) {
         value = mote_mesh_method(lowering, table, call, method);
-    } else if (stored->kind == MOTE_TABLE_NEIGHBORS && mote_same(method, "within")) {
-        mote_error_at(lowering->compiler, call->where, "'within' is for a loop: for (int j in %s(p, radius))",
+    } else if (record->kind == MOTE_TABLE_NEIGHBORS && mote_streq(method, "within")) {
+        mote_error_at(lowering->compiler, call->location, "'within' is for a loop: for (int j in %s(p, radius))",
                       call->name);
-    } else if (!known || !mote_same(method, known)) {
-        mote_unknown_at(lowering->compiler, call->where, "function", &(Guess){.mistake = method, .nearest = known});
-    } else if (stored->kind == MOTE_TABLE_EMITTER) {
+    } else if (!known || !mote_streq(method, known)) {
+        mote_unknown_at(lowering->compiler, call->location, "function",
+                        &(Suggestion){.name = method, .nearest = known});
+    } else if (record->kind == MOTE_TABLE_EMITTER) {
         value = search(lowering, table, MOTE_OP_find, mote_only_argument(lowering, call, mote_ints(1)).parts[0]);
-    } else if (stored->kind == MOTE_TABLE_NEIGHBORS) {
+    } else if (record->kind == MOTE_TABLE_NEIGHBORS) {
         value = search(lowering, table, MOTE_OP_nearest, mote_neighbor_query(lowering, call));
     } else {
-        value = lower_sample(lowering, table, call, &member, where);
+        value = lower_sample(lowering, table, call, &member, location);
     }
-    return mote_swizzle(lowering->graph, value, member, where);
+    return mote_swizzle(lowering->ir, value, member, location);
 }

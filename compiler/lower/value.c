@@ -2,19 +2,19 @@
 #include "compiler/lower/value.h"
 
 Value mote_splat(Node *node, uint32_t width) {
-    Value value = {.type = {node->is.scalar, width}};
+    Value value = {.type = {node->key.scalar, width}};
     for (uint32_t i = 0; i < width; i++) {
         value.parts[i] = node;
     }
     return value;
 }
 
-Value mote_zero(Graph *graph, MoteType type) { return mote_splat(mote_constant(graph, type.scalar, 0), type.width); }
+Value mote_zero(IrGraph *ir, MoteType type) { return mote_splat(mote_constant(ir, type.scalar, 0), type.width); }
 
-Value mote_inputs(Graph *graph, MoteType type, MoteOperand first) {
+Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first) {
     Value value = {.type = type};
     for (uint32_t i = 0; i < type.width; i++) {
-        value.parts[i] = mote_input(graph, type.scalar, first + i);
+        value.parts[i] = mote_input(ir, type.scalar, first + i);
     }
     return value;
 }
@@ -38,36 +38,36 @@ bool mote_is_constant_value(Value value) {
 
 static Node *part_of(const Value *value, uint32_t index) { return value->parts[value->type.width > 1 ? index : 0]; }
 
-Value mote_each(Graph *graph, MoteOp op, Value a, Value b) {
+Value mote_each(IrGraph *ir, MoteOp op, Value a, Value b) {
     Value result = {.type = {(MoteScalar)mote_op_info(op)->signature.result.kind,
                              a.type.width > b.type.width ? a.type.width : b.type.width}};
     for (uint32_t i = 0; i < result.type.width; i++) {
-        result.parts[i] = mote_apply(graph, op, part_of(&a, i), part_of(&b, i));
+        result.parts[i] = mote_apply(ir, op, part_of(&a, i), part_of(&b, i));
     }
     return result;
 }
 
-Value mote_pick(Graph *graph, Node *test, Value if_true, Value if_false) {
+Value mote_select_each(IrGraph *ir, Node *test, Value if_true, Value if_false) {
     for (uint32_t i = 0; i < if_true.type.width; i++) {
-        if_true.parts[i] = mote_select(graph, test, if_true.parts[i], part_of(&if_false, i));
+        if_true.parts[i] = mote_select(ir, test, if_true.parts[i], part_of(&if_false, i));
     }
     return if_true;
 }
 
 // Conversions
 
-Node *mote_cast(Graph *graph, Node *node, MoteScalar scalar) {
-    MoteScalar from = node->is.scalar;
+Node *mote_cast(IrGraph *ir, Node *node, MoteScalar scalar) {
+    MoteScalar from = node->key.scalar;
     if (from == scalar) {
         return node;
     }
     if (from == MOTE_BOOL) {
-        return mote_select(graph, node, mote_cast(graph, mote_int(graph, 1), scalar), mote_constant(graph, scalar, 0));
+        return mote_select(ir, node, mote_cast(ir, mote_int(ir, 1), scalar), mote_constant(ir, scalar, 0));
     }
     if (scalar == MOTE_BOOL) {
-        return mote_apply(graph, from == MOTE_INT ? MOTE_OP_int_ne : MOTE_OP_ne, node, mote_constant(graph, from, 0));
+        return mote_apply(ir, from == MOTE_INT ? MOTE_OP_int_ne : MOTE_OP_ne, node, mote_constant(ir, from, 0));
     }
-    return mote_apply(graph, scalar == MOTE_INT ? MOTE_OP_to_int : MOTE_OP_to_float, node, NULL);
+    return mote_apply(ir, scalar == MOTE_INT ? MOTE_OP_to_int : MOTE_OP_to_float, node, NULL);
 }
 
 static bool converts(MoteType from, MoteType to) {
@@ -88,30 +88,29 @@ static const char *conversion_advice(Heap *heap, MoteType from, MoteType to) {
     return "";
 }
 
-Value mote_convert(Graph *graph, Value value, MoteType type, Where where) {
+Value mote_convert(IrGraph *ir, Value value, MoteType type, SourceLocation location) {
     if (!mote_is_value(value) || type.width == 0) {
         return MOTE_NO_VALUE;
     }
     if (!converts(value.type, type)) {
-        mote_error_at(graph->compiler, mote_taker_or(where, where), "expected %s, but this is %s%s",
-                      mote_type_name(type), mote_type_name(value.type),
-                      conversion_advice(graph->heap, value.type, type));
+        mote_error_at(ir->compiler, mote_consumer_or(location, location), "expected %s, but this is %s%s",
+                      mote_type_name(type), mote_type_name(value.type), conversion_advice(ir->heap, value.type, type));
         return MOTE_NO_VALUE;
     }
     for (uint32_t i = 0; i < value.type.width; i++) {
-        value.parts[i] = mote_cast(graph, value.parts[i], type.scalar);
+        value.parts[i] = mote_cast(ir, value.parts[i], type.scalar);
     }
     value.type.scalar = type.scalar;
     return value.type.width == type.width ? value : mote_splat(value.parts[0], type.width);
 }
 
-MoteType mote_common_type(Graph *graph, MoteType a, MoteType b, Where where) {
+MoteType mote_common_type(IrGraph *ir, MoteType a, MoteType b, SourceLocation location) {
     MoteType common = {a.scalar == MOTE_INT ? b.scalar : a.scalar, a.width > b.width ? a.width : b.width};
     if (a.width == 0 || b.width == 0) {
         return (MoteType){0};
     }
     if (!converts(a, common) || !converts(b, common)) {
-        mote_error_at(graph->compiler, where, "%s and %s do not go together", mote_type_name(a), mote_type_name(b));
+        mote_error_at(ir->compiler, location, "%s and %s do not go together", mote_type_name(a), mote_type_name(b));
         return (MoteType){0};
     }
     return common;
@@ -135,7 +134,7 @@ static const char *alphabet_of(const char *word, size_t size, uint32_t width) {
 
 bool mote_is_swizzle(const char *word, uint32_t width) { return alphabet_of(word, strlen(word), width) != NULL; }
 
-uint32_t mote_swizzle_order(Compiler *compiler, MoteType type, const char *swizzles, Where where,
+uint32_t mote_swizzle_order(Compiler *compiler, MoteType type, const char *swizzles, SourceLocation location,
                             uint32_t order[MATRIX_WIDTH]) {
     for (uint32_t i = 0; i < type.width; i++) {
         order[i] = i;
@@ -144,7 +143,7 @@ uint32_t mote_swizzle_order(Compiler *compiler, MoteType type, const char *swizz
         size_t size = strcspn(word, ".");
         const char *alphabet = alphabet_of(word, size, type.width);
         if (!alphabet || (type.scalar == MOTE_BOOL && size > 1)) {
-            mote_error_at(compiler, where, "%s has no '.%.*s'", mote_type_name(type), (int)size, word);
+            mote_error_at(compiler, location, "%s has no '.%.*s'", mote_type_name(type), (int)size, word);
             return 0;
         }
         uint32_t picked[ROW_WIDTH] = {0};
@@ -158,10 +157,10 @@ uint32_t mote_swizzle_order(Compiler *compiler, MoteType type, const char *swizz
     return type.width;
 }
 
-Value mote_swizzle(Graph *graph, Value value, const char *swizzles, Where where) {
+Value mote_swizzle(IrGraph *ir, Value value, const char *swizzles, SourceLocation location) {
     uint32_t order[MATRIX_WIDTH] = {0};
     Value result = {
-        .type = {value.type.scalar, mote_swizzle_order(graph->compiler, value.type, swizzles, where, order)}};
+        .type = {value.type.scalar, mote_swizzle_order(ir->compiler, value.type, swizzles, location, order)}};
     for (uint32_t i = 0; i < result.type.width; i++) {
         result.parts[i] = value.parts[order[i]];
     }

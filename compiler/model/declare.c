@@ -2,30 +2,30 @@
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 
-static void report_twice(Compiler *compiler, const Syntax *again, Where first) {
-    mote_error_at(compiler, again->where, "'%s' is already declared, at %s:%u", again->name, first.file->path,
+static void report_twice(Compiler *compiler, const Syntax *again, SourceLocation first) {
+    mote_error_at(compiler, again->location, "'%s' is already declared, at %s:%u", again->name, first.file->path,
                   first.line);
 }
 
 static void check_count(Compiler *compiler, const Syntax *latest, uint32_t count, const char *what) {
     if (count > MOTE_MAX_DECLARATIONS) {
-        mote_fatal_at(compiler, latest->where, "more %s than the limit of %d", what, MOTE_MAX_DECLARATIONS);
+        mote_fatal_at(compiler, latest->location, "more %s than the limit of %d", what, MOTE_MAX_DECLARATIONS);
     }
 }
 
 static Symbol *new_symbol(Model *model, const Syntax *syntax) {
-    Symbol *symbol = mote_new(&model->compiler->lasting, sizeof *symbol);
+    Symbol *symbol = mote_new(&model->compiler->heap, sizeof *symbol);
     symbol->syntax = syntax;
     return symbol;
 }
 
 // NULL if the name is taken.
 static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     bool is_module = syntax->kind == SYNTAX_MODULE;
-    void **entry = mote_name_at(heap, is_module ? &globals->modules : &globals->symbols, syntax->name);
+    void **entry = mote_name_entry(heap, is_module ? &globals->modules : &globals->symbols, syntax->name);
     if (*entry) {
-        report_twice(model->compiler, syntax, ((Symbol *)*entry)->syntax->where);
+        report_twice(model->compiler, syntax, ((Symbol *)*entry)->syntax->location);
         return NULL;
     }
     if (!is_module && !mote_name_is_free(model->compiler, syntax)) {
@@ -39,16 +39,18 @@ static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) 
 // Tables
 
 static Emitter *add_emitter(Model *model, Table *table) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     Emitter *emitter = mote_new(heap, sizeof *emitter);
     emitter->table = table;
-    emitter->stored = &model->effect->emitters[model->effect->emitter_count];
-    emitter->stored->table = table->index;
-    table->stored->emitter = model->effect->emitter_count++;
+    emitter->record = &model->effect->emitters[model->effect->emitter_count];
+    emitter->record->table = table->index;
+    table->record->emitter = model->effect->emitter_count++;
     for (uint32_t id = 0; id < MOTE_ATTRIBUTE_COUNT; id++) {
         const MoteAttribute *builtin = mote_attribute(id);
-        emitter->builtins[id] = (Variable){
-            .name = builtin->name, .type = builtin->type, .where = table->symbol->syntax->where, .builtin = builtin};
+        emitter->builtins[id] = (Variable){.name = builtin->name,
+                                           .type = builtin->type,
+                                           .location = table->symbol->syntax->location,
+                                           .builtin = builtin};
         mote_push(heap, &emitter->attributes, &emitter->builtins[id]);
     }
     mote_push(heap, &model->emitters, emitter);
@@ -56,13 +58,13 @@ static Emitter *add_emitter(Model *model, Table *table) {
 }
 
 static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     Table *table = symbol->table = mote_new(heap, sizeof *table);
     table->symbol = symbol;
     table->index = model->effect->table_count++;
     check_count(model->compiler, symbol->syntax, model->effect->table_count, "emitters, grids, events and assets");
-    table->stored = &model->effect->tables[table->index];
-    *table->stored = (MoteTable){.name = symbol->syntax->name, .kind = kind, .dimensions = 1, .size = {1, 1, 1}};
+    table->record = &model->effect->tables[table->index];
+    *table->record = (MoteTable){.name = symbol->syntax->name, .kind = kind, .dimensions = 1, .size = {1, 1, 1}};
     table->emitter = kind == MOTE_TABLE_EMITTER ? add_emitter(model, table) : NULL;
     mote_push(heap, &model->tables, table);
     return table;
@@ -73,18 +75,18 @@ static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
 static void add_parameter(Model *model, Syntax *syntax, List *values) {
     const Variable *known = mote_find_variable(&model->user, syntax->name);
     if (known) {
-        report_twice(model->compiler, syntax, known->where);
+        report_twice(model->compiler, syntax, known->location);
         return;
     }
-    Variable *variable = mote_add_variable(model, &model->user, syntax->name, syntax->type, syntax->where);
+    Variable *variable = mote_add_variable(model, &model->user, syntax->name, syntax->type, syntax->location);
     if (syntax->kind == SYNTAX_USER_ARRAY) {
         variable->array = add_table(model, new_symbol(model, syntax), MOTE_TABLE_ARRAY);
     } else {
-        mote_push(&model->compiler->lasting, values, variable);
+        mote_push(&model->compiler->heap, values, variable);
     }
 }
 
-static void settle_default(Model *model, const Syntax *syntax) {
+static void resolve_default(Model *model, const Syntax *syntax) {
     const Variable *variable = mote_find_variable(&model->user, syntax->name);
     if (syntax->right && !variable->array && mote_type_equal(variable->type, syntax->type)) {
         mote_constant_words(model, syntax->right, syntax->type, model->effect->user_defaults + variable->slot, 1);
@@ -104,31 +106,32 @@ static void add_curve(Model *model, Symbol *symbol) {
     effect->curves[effect->curve_count++] = (MoteCurve){.name = syntax->name, .width = syntax->type.width};
 }
 
-static void settle_curve(Model *model, MoteCurve *curve) {
+static void resolve_curve(Model *model, MoteCurve *curve) {
     Compiler *compiler = model->compiler;
     const Syntax *syntax = ((Symbol *)mote_find_name(&model->own.symbols, curve->name))->syntax;
     List keys = syntax->right->items;
     if (syntax->type.scalar != MOTE_FLOAT || curve->width > MOTE_MAX_OPERAND_WIDTH || keys.count == 0) {
-        mote_error_at(compiler, syntax->where, "a curve is of float to float4, and has at least one key");
+        mote_error_at(compiler, syntax->location, "a curve is of float to float4, and has at least one key");
         return;
     }
-    uint32_t *times = mote_new_array(&compiler->lasting, keys.count, sizeof *times);
-    uint32_t *values = mote_new_array(&compiler->lasting, keys.count, curve->width * sizeof *values);
+    uint32_t *times = mote_new_array(&compiler->heap, keys.count, sizeof *times);
+    uint32_t *values = mote_new_array(&compiler->heap, keys.count, curve->width * sizeof *values);
     for (uint32_t i = 0; i < keys.count; i++) {
         const Syntax *key = keys.items[i];
         if (key->kind != SYNTAX_KEY) {
-            mote_error_at(compiler, key->where, "a key has the form 'time: value', and numbers have no decimal comma");
+            mote_error_at(compiler, key->location,
+                          "a key has the form 'time: value', and numbers have no decimal comma");
             return;
         }
         if (mote_constant_words(model, key->left, (MoteType){MOTE_FLOAT, 1}, &times[i], 1) &&
             (!isfinite(float_of(times[i])) || (i > 0 && float_of(times[i]) < float_of(times[i - 1])))) {
-            mote_error_at(compiler, key->where, "the times of a curve must be finite, and in rising order");
+            mote_error_at(compiler, key->location, "the times of a curve must be finite, and in rising order");
         }
         mote_constant_words(model, key->right, syntax->type, &values[i], keys.count);
     }
     curve->key_count = keys.count;
-    curve->times = mote_copy(&compiler->lasting, times, keys.count * sizeof *times);
-    curve->values = mote_copy(&compiler->lasting, values, (size_t)keys.count * curve->width * sizeof *values);
+    curve->times = mote_copy(&compiler->heap, times, keys.count * sizeof *times);
+    curve->values = mote_copy(&compiler->heap, values, (size_t)keys.count * curve->width * sizeof *values);
 }
 
 // The whole
@@ -160,7 +163,7 @@ const Globals *mote_stock(Model *model) {
 }
 
 void mote_declare_effect(Model *model, List declarations) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     MoteEffect *effect = model->effect;
     size_t most = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
     effect->tables = mote_new_array(heap, most, sizeof *effect->tables);
@@ -173,21 +176,21 @@ void mote_declare_effect(Model *model, List declarations) {
     for (uint32_t i = 0; i < model->own.all.count; i++) {
         Symbol *symbol = model->own.all.items[i];
         if (symbol->syntax->kind == SYNTAX_CONSTANT) {
-            mote_settle_constant(model, symbol, symbol->syntax->where);
+            mote_resolve_constant(model, symbol, symbol->syntax->location);
         }
     }
     for (uint32_t i = 0; i < declarations.count; i++) {
         const Syntax *syntax = declarations.items[i];
         if (syntax->kind == SYNTAX_USER) {
-            settle_default(model, syntax);
+            resolve_default(model, syntax);
         }
     }
     for (uint32_t i = 0; i < effect->curve_count; i++) {
-        settle_curve(model, &effect->curves[i]);
+        resolve_curve(model, &effect->curves[i]);
     }
     for (uint32_t i = 0; i < model->tables.count; i++) {
         Table *table = model->tables.items[i];
-        mote_settle_table(model, table, table->symbol->syntax->where);
+        mote_resolve_table(model, table, table->symbol->syntax->location);
     }
     mote_declare_stages(model, declarations);
 }

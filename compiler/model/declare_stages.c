@@ -5,35 +5,36 @@
 
 static const char *const NO_SETTINGS[] = {NULL};
 
-static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, const Syntax *syntax, Where otherwise) {
-    Heap *heap = &model->compiler->lasting;
+static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, const Syntax *syntax,
+                        SourceLocation otherwise) {
+    Heap *heap = &model->compiler->heap;
     MoteEffect *effect = model->effect;
     Stage *stage = mote_new(heap, sizeof *stage);
-    *stage = (Stage){.syntax = syntax, .where = syntax ? syntax->where : otherwise, .emitter = emitter};
+    *stage = (Stage){.syntax = syntax, .location = syntax ? syntax->location : otherwise, .emitter = emitter};
     if (effect->stage_count == MOTE_MAX_DECLARATIONS) {
-        mote_fatal_at(model->compiler, stage->where, "more stages than the limit of %d, at four or more an emitter",
+        mote_fatal_at(model->compiler, stage->location, "more stages than the limit of %d, at four or more an emitter",
                       MOTE_MAX_DECLARATIONS);
     }
     stage->table = kind > MOTE_STAGE_EMITTER_UPDATE ? emitter->table : NULL;
-    stage->stored = &effect->stages[effect->stage_count++];
-    *stage->stored =
+    stage->record = &effect->stages[effect->stage_count++];
+    *stage->record =
         (MoteStage){.kind = kind,
                     .name = kind == MOTE_STAGE_SIMULATION ? syntax->name : mote_word(MOTE_WORDS_STAGE, kind),
-                    .emitter = emitter ? emitter->table->stored->emitter : MOTE_NONE,
+                    .emitter = emitter ? emitter->table->record->emitter : MOTE_NONE,
                     .table = stage->table ? stage->table->index : MOTE_NONE};
     mote_push(heap, &model->stages, stage);
     return stage;
 }
 
-static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, List items, Where otherwise) {
+static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, List items, SourceLocation otherwise) {
     const Syntax *found = NULL;
     for (uint32_t i = 0; i < items.count; i++) {
         const Syntax *item = items.items[i];
         if (item->kind == SYNTAX_STAGE && item->bits == kind) {
-            mote_check_settings(model->compiler, item, NO_SETTINGS);
+            mote_check_argument_names(model->compiler, item, NO_SETTINGS);
             if (found) {
-                mote_error_at(model->compiler, item->where, "there is already a %s, at %s:%u", item->name,
-                              found->where.file->path, found->where.line);
+                mote_error_at(model->compiler, item->location, "there is already a %s, at %s:%u", item->name,
+                              found->location.file->path, found->location.line);
             }
             found = found ? found : item;
         }
@@ -45,21 +46,21 @@ static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, 
 
 static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *syntax) {
     static const char *const known[] = {"iterations", "over", "once", NULL};
-    const MoteStage *earlier = &model->effect->stages[emitter->stored->first_stage + MOTE_FIXED_STAGES];
-    for (uint32_t i = 0; i < emitter->stored->simulation_count; i++) {
-        if (mote_same(earlier[i].name, syntax->name)) {
-            mote_error_at(model->compiler, syntax->where, "this emitter already has a stage '%s'", syntax->name);
+    const MoteStage *earlier = &model->effect->stages[emitter->record->first_stage + MOTE_FIXED_STAGES];
+    for (uint32_t i = 0; i < emitter->record->simulation_count; i++) {
+        if (mote_streq(earlier[i].name, syntax->name)) {
+            mote_error_at(model->compiler, syntax->location, "this emitter already has a stage '%s'", syntax->name);
         }
     }
-    mote_check_settings(model->compiler, syntax, known);
-    Stage *stage = add_stage(model, MOTE_STAGE_SIMULATION, emitter, syntax, syntax->where);
-    emitter->stored->simulation_count++;
-    stage->stored->once = mote_flag_setting(model, syntax, "once", false);
-    const Syntax *over = mote_setting(syntax, "over");
-    Table *grid = mote_table_setting(model, over, MOTE_TABLE_GRID);
+    mote_check_argument_names(model->compiler, syntax, known);
+    Stage *stage = add_stage(model, MOTE_STAGE_SIMULATION, emitter, syntax, syntax->location);
+    emitter->record->simulation_count++;
+    stage->record->once = mote_flag_setting(model, syntax, "once", false);
+    const Syntax *over = mote_find_argument(syntax, "over");
+    Table *grid = mote_find_table(model, over, MOTE_TABLE_GRID);
     if (grid && grid->symbol->progress == PROGRESS_DONE) {
         stage->table = grid;
-        stage->stored->table = grid->index;
+        stage->record->table = grid->index;
     } else if (over) {
         stage->syntax = NULL; // Its body would only give errors that follow from this one.
     }
@@ -68,35 +69,35 @@ static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *synta
 
 static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
     static const char *const known[] = {"times", NULL};
-    mote_check_settings(model->compiler, repeat, known);
+    mote_check_argument_names(model->compiler, repeat, known);
     for (uint32_t i = 0; i < repeat->items.count; i++) {
         Stage *stage = add_simulation(model, emitter, repeat->items.items[i]);
         stage->repeat = i == 0 ? repeat : NULL;
-        stage->stored->repeat_stages = i == 0 ? repeat->items.count : 0;
+        stage->record->repeat_stages = i == 0 ? repeat->items.count : 0;
     }
 }
 
 // Renderers
 
 static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) {
-    Guess guess = {.mistake = syntax->name};
+    Suggestion suggestion = {.name = syntax->name};
     for (uint32_t kind = 0; mote_word(MOTE_WORDS_RENDERER, kind); kind++) {
-        if (mote_same(syntax->name, mote_word(MOTE_WORDS_RENDERER, kind))) {
+        if (mote_streq(syntax->name, mote_word(MOTE_WORDS_RENDERER, kind))) {
             return kind;
         }
-        mote_guess(&guess, mote_word(MOTE_WORDS_RENDERER, kind));
+        mote_suggest(&suggestion, mote_word(MOTE_WORDS_RENDERER, kind));
     }
-    guess.nearest = guess.nearest ? guess.nearest : "sprites', 'meshes' or 'ribbons";
-    mote_unknown_at(compiler, syntax->where, "kind of render", &guess);
+    suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
+    mote_unknown_at(compiler, syntax->location, "kind of render", &suggestion);
     return MOTE_RENDER_SPRITES;
 }
 
-static void settle_flipbook(Model *model, const Syntax *value, uint32_t flipbook[2]) {
+static void resolve_flipbook(Model *model, const Syntax *value, uint32_t flipbook[2]) {
     flipbook[0] = flipbook[1] = 1;
     if (value && mote_constant_words(model, value, (MoteType){MOTE_INT, 2}, flipbook, 1)) {
         uint64_t frames = (uint64_t)flipbook[0] * flipbook[1];
         if (frames == 0 || frames > MOTE_MAX_ROWS) {
-            mote_error_at(model->compiler, value->where, "a flipbook has from 1 frame to the limit of %d",
+            mote_error_at(model->compiler, value->location, "a flipbook has from 1 frame to the limit of %d",
                           MOTE_MAX_ROWS);
         }
     }
@@ -105,14 +106,14 @@ static void settle_flipbook(Model *model, const Syntax *value, uint32_t flipbook
 static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
     static const char *const known[] = {"blend", "texture", "flipbook", "facing", "sort", "mesh", "material", NULL};
     Compiler *compiler = model->compiler;
-    mote_check_settings(compiler, syntax, known);
-    Stage *stage = add_stage(model, MOTE_STAGE_RENDER, emitter, syntax, syntax->where);
-    emitter->stored->render_count++;
-    stage->stored->renderer = model->effect->renderer_count++;
-    const Table *texture = mote_table_setting(model, mote_setting(syntax, "texture"), MOTE_TABLE_TEXTURE);
-    const Table *mesh = mote_table_setting(model, mote_setting(syntax, "mesh"), MOTE_TABLE_MESH);
-    const char *material = mote_string_of(compiler, mote_setting(syntax, "material"));
-    MoteRenderer *renderer = &model->effect->renderers[stage->stored->renderer];
+    mote_check_argument_names(compiler, syntax, known);
+    Stage *stage = add_stage(model, MOTE_STAGE_RENDER, emitter, syntax, syntax->location);
+    emitter->record->render_count++;
+    stage->record->renderer = model->effect->renderer_count++;
+    const Table *texture = mote_find_table(model, mote_find_argument(syntax, "texture"), MOTE_TABLE_TEXTURE);
+    const Table *mesh = mote_find_table(model, mote_find_argument(syntax, "mesh"), MOTE_TABLE_MESH);
+    const char *material = mote_string_of(compiler, mote_find_argument(syntax, "material"));
+    MoteRenderer *renderer = &model->effect->renderers[stage->record->renderer];
     *renderer = (MoteRenderer){.kind = renderer_kind(compiler, syntax),
                                .table = emitter->table->index,
                                .blend = mote_word_setting(compiler, syntax, "blend", MOTE_WORDS_BLEND),
@@ -121,19 +122,20 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
                                .texture = texture ? texture->index : MOTE_NONE,
                                .mesh = mesh ? mesh->index : MOTE_NONE,
                                .material = material ? material : ""};
-    settle_flipbook(model, mote_setting(syntax, "flipbook"), renderer->flipbook);
+    resolve_flipbook(model, mote_find_argument(syntax, "flipbook"), renderer->flipbook);
     emitter->is_sorted_by_age |= renderer->sort == MOTE_SORT_AGE;
 
     // The streams of its kind come first. The others that start as attributes can be used, but are not packed.
     const MoteVariable *stream = NULL;
     for (uint32_t i = 0; (stream = mote_builtin_stream(renderer->kind, i)) != NULL; i++) {
-        mote_add_variable(model, &stage->streams, stream->name, stream->type, syntax->where)->stored = true;
+        mote_add_variable(model, &stage->streams, stream->name, stream->type, syntax->location)->is_stored = true;
     }
     for (uint32_t id = 0; id <= MOTE_ATTRIBUTE_AXIS; id++) {
         const MoteAttribute *attribute = mote_attribute(id);
         Variable *known_stream = mote_find_variable(&stage->streams, attribute->name);
         if (!known_stream && id != MOTE_ATTRIBUTE_RIBBON && id != MOTE_ATTRIBUTE_MASS) {
-            known_stream = mote_add_variable(model, &stage->streams, attribute->name, attribute->type, syntax->where);
+            known_stream =
+                mote_add_variable(model, &stage->streams, attribute->name, attribute->type, syntax->location);
         }
         if (known_stream) {
             known_stream->builtin = attribute;
@@ -145,25 +147,25 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
 
 static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
     static const char *const known[] = {"births", NULL};
-    MoteEmitter *stored = emitter->stored;
-    Syntax name = {.kind = SYNTAX_NAME, .where = syntax->where, .name = syntax->name};
-    mote_check_settings(model->compiler, syntax, known);
-    const Table *event = mote_table_setting(model, &name, MOTE_TABLE_EVENT);
+    MoteEmitter *record = emitter->record;
+    Syntax name = {.kind = SYNTAX_NAME, .location = syntax->location, .name = syntax->name};
+    mote_check_argument_names(model->compiler, syntax, known);
+    const Table *event = mote_find_table(model, &name, MOTE_TABLE_EVENT);
     uint32_t births = mote_count_setting(model, syntax, "births", 1, INT32_MAX);
     if (event) {
-        stored->listeners =
-            mote_grow(&model->compiler->lasting, stored->listeners, stored->listener_count, sizeof *stored->listeners);
-        stored->listeners[stored->listener_count++] = (MoteListener){event->index, births};
+        record->listeners =
+            mote_grow(&model->compiler->heap, record->listeners, record->listener_count, sizeof *record->listeners);
+        record->listeners[record->listener_count++] = (MoteListener){event->index, births};
     }
 }
 
 static int compare_places(const void *first, const void *second) {
     const Stage *a = *(const Stage *const *)first;
     const Stage *b = *(const Stage *const *)second;
-    if (a->where.file == b->where.file && a->where.offset != b->where.offset) {
-        return a->where.offset < b->where.offset ? -1 : 1;
+    if (a->location.file == b->location.file && a->location.offset != b->location.offset) {
+        return a->location.offset < b->location.offset ? -1 : 1;
     }
-    return a->stored < b->stored ? -1 : 1;
+    return a->record < b->record ? -1 : 1;
 }
 
 static void sort_by_place(List stages, uint32_t first) {
@@ -172,9 +174,9 @@ static void sort_by_place(List stages, uint32_t first) {
 
 static void add_emitter_stages(Model *model, Emitter *emitter) {
     const Syntax *syntax = emitter->table->symbol->syntax;
-    emitter->stored->first_stage = model->effect->stage_count;
+    emitter->record->first_stage = model->effect->stage_count;
     for (uint32_t i = 0; i < MOTE_FIXED_STAGES; i++) {
-        add_fixed_stage(model, MOTE_STAGE_EMITTER_SPAWN + i, emitter, syntax->items, syntax->where);
+        add_fixed_stage(model, MOTE_STAGE_EMITTER_SPAWN + i, emitter, syntax->items, syntax->location);
     }
     for (uint32_t i = 0; i < syntax->items.count; i++) {
         const Syntax *item = syntax->items.items[i];
@@ -192,7 +194,7 @@ static void add_emitter_stages(Model *model, Emitter *emitter) {
             add_render(model, emitter, item);
         }
     }
-    sort_by_place(model->stages, emitter->stored->first_stage);
+    sort_by_place(model->stages, emitter->record->first_stage);
 }
 
 static size_t most_stages(const Model *model) {
@@ -208,7 +210,7 @@ static size_t most_stages(const Model *model) {
 }
 
 void mote_declare_stages(Model *model, List declarations) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     model->effect->stages = mote_new_array(heap, most_stages(model), sizeof(MoteStage));
     model->effect->renderers = mote_new_array(heap, most_stages(model), sizeof(MoteRenderer));
     add_fixed_stage(model, MOTE_STAGE_SYSTEM_SPAWN, NULL, declarations, model->start);

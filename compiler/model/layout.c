@@ -4,23 +4,24 @@
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 
-Variable *mote_add_variable(Model *model, Names *names, const char *name, MoteType type, Where where) {
-    Heap *heap = &model->compiler->lasting;
+Variable *mote_add_variable(Model *model, VariableSet *names, const char *name, MoteType type,
+                            SourceLocation location) {
+    Heap *heap = &model->compiler->heap;
     Variable *variable = mote_new(heap, sizeof *variable);
-    *variable = (Variable){.name = mote_copy(heap, name, strlen(name)), .type = type, .where = where};
-    *mote_name_at(heap, &names->by_name, name) = variable;
+    *variable = (Variable){.name = mote_copy(heap, name, strlen(name)), .type = type, .location = location};
+    *mote_name_entry(heap, &names->by_name, name) = variable;
     mote_push(heap, &names->all, variable);
     return variable;
 }
 
-void mote_guess_variables(Guess *guess, const Names *names) {
+void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names) {
     for (uint32_t i = 0; i < names->all.count; i++) {
-        mote_guess(guess, ((const Variable *)names->all.items[i])->name);
+        mote_suggest(suggestion, ((const Variable *)names->all.items[i])->name);
     }
 }
 
 void mote_pack_layout(Model *model, MoteLayout *layout, List variables) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     MoteVariable *packed = mote_new_array(heap, variables.count, sizeof *packed);
     uint32_t slot = 0;
     for (uint32_t i = 0; i < variables.count; i++) {
@@ -29,7 +30,7 @@ void mote_pack_layout(Model *model, MoteLayout *layout, List variables) {
         variable->slot = slot;
         slot += variable->type.width;
         if (slot > MOTE_MAX_SLOTS || strlen(variable->name) > MOTE_MAX_NAME) {
-            mote_fatal_at(model->compiler, variable->where,
+            mote_fatal_at(model->compiler, variable->location,
                           "this is past the limit of %d numbers in one namespace, or of %d bytes in a name",
                           MOTE_MAX_SLOTS, MOTE_MAX_NAME);
         }
@@ -55,14 +56,14 @@ static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
 
 // A built-in attribute that the effect has hidden goes by another name, and so do its copies.
 static void name_attributes(Model *model, Emitter *emitter) {
-    static const char *const modifiers[MODIFIER_COUNT] = {"Initial", "Previous"};
-    Heap *heap = &model->compiler->lasting;
+    static const char *const modifiers[COPY_KIND_COUNT] = {"Initial", "Previous"};
+    Heap *heap = &model->compiler->heap;
     for (uint32_t i = 0; i < emitter->attributes.count; i++) {
         Variable *attribute = emitter->attributes.items[i];
         if (attribute->builtin && mote_find_variable(&emitter->table->columns, attribute->builtin->name)) {
             attribute->name = mote_format(heap, MOTE_BUILTIN_PREFIX "%s", attribute->builtin->name);
         }
-        for (uint32_t modifier = 0; modifier < MODIFIER_COUNT; modifier++) {
+        for (uint32_t modifier = 0; modifier < COPY_KIND_COUNT; modifier++) {
             if (attribute->copies[modifier]) {
                 attribute->copies[modifier]->name = mote_join(heap, modifiers[modifier], attribute->name);
             }
@@ -73,30 +74,30 @@ static void name_attributes(Model *model, Emitter *emitter) {
 // Whether an attribute that is not stored has one value, and the host may ask for it.
 static bool is_fixed(const Emitter *emitter, const Variable *attribute) {
     if (!attribute->builtin) {
-        return attribute->named;
+        return attribute->is_named;
     }
     return attribute->builtin->always_known ||
-           (attribute->builtin->id == MOTE_ATTRIBUTE_POSITION && emitter->stored->local_space);
+           (attribute->builtin->id == MOTE_ATTRIBUTE_POSITION && emitter->record->local_space);
 }
 
 static void lay_out_attributes(Model *model, Emitter *emitter) {
-    Heap *heap = &model->compiler->lasting;
+    Heap *heap = &model->compiler->heap;
     Variable *builtins = emitter->builtins;
     bool keep = model->compiler->desc.keep_position_and_age;
-    builtins[MOTE_ATTRIBUTE_ID].stored = true;
-    builtins[MOTE_ATTRIBUTE_POSITION].stored |= emitter->is_indexed || (keep && !emitter->stored->local_space);
-    builtins[MOTE_ATTRIBUTE_AGE].stored |= emitter->is_sorted_by_age || keep;
+    builtins[MOTE_ATTRIBUTE_ID].is_stored = true;
+    builtins[MOTE_ATTRIBUTE_POSITION].is_stored |= emitter->is_indexed || (keep && !emitter->record->local_space);
+    builtins[MOTE_ATTRIBUTE_AGE].is_stored |= emitter->is_sorted_by_age || keep;
     name_attributes(model, emitter);
 
     List stored = {0};
     List fixed = {0};
     for (uint32_t i = 0; i < emitter->attributes.count; i++) {
         Variable *attribute = emitter->attributes.items[i];
-        if (attribute->stored || is_fixed(emitter, attribute)) {
-            mote_push(heap, attribute->stored ? &stored : &fixed, attribute);
+        if (attribute->is_stored || is_fixed(emitter, attribute)) {
+            mote_push(heap, attribute->is_stored ? &stored : &fixed, attribute);
         }
     }
-    MoteTable *table = emitter->table->stored;
+    MoteTable *table = emitter->table->record;
     pack_by_name(model, &table->layout, stored);
     pack_by_name(model, &table->fixed, fixed);
     uint32_t *values = mote_new_array(heap, table->fixed.slot_count, sizeof *values);
@@ -115,11 +116,11 @@ static void lay_out_streams(Model *model, const Stage *stage) {
     List packed = {0};
     for (uint32_t i = 0; i < stage->streams.all.count; i++) {
         Variable *stream = stage->streams.all.items[i];
-        if (stream->stored) {
-            mote_push(&model->compiler->lasting, &packed, stream);
+        if (stream->is_stored) {
+            mote_push(&model->compiler->heap, &packed, stream);
         }
     }
-    mote_pack_layout(model, &model->effect->renderers[stage->stored->renderer].streams, packed);
+    mote_pack_layout(model, &model->effect->renderers[stage->record->renderer].streams, packed);
 }
 
 static void list_columns(Model *model) {
@@ -128,13 +129,13 @@ static void list_columns(Model *model) {
     effect->column_count = 0;
     for (uint32_t i = 0; i < model->tables.count; i++) {
         Table *table = model->tables.items[i];
-        if (table->stored->kind != MOTE_TABLE_EMITTER) {
-            mote_pack_layout(model, &table->stored->layout, table->columns.all);
+        if (table->record->kind != MOTE_TABLE_EMITTER) {
+            mote_pack_layout(model, &table->record->layout, table->columns.all);
         }
         table->first_column = effect->column_count;
-        for (uint32_t slot = 0; slot < table->stored->layout.slot_count; slot++) {
+        for (uint32_t slot = 0; slot < table->record->layout.slot_count; slot++) {
             effect->columns =
-                mote_grow(&model->compiler->lasting, effect->columns, effect->column_count, sizeof *effect->columns);
+                mote_grow(&model->compiler->heap, effect->columns, effect->column_count, sizeof *effect->columns);
             effect->columns[effect->column_count++] = (MoteColumn){i, slot};
         }
     }
@@ -145,25 +146,25 @@ void mote_lay_out(Model *model) {
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         Emitter *emitter = model->emitters.items[i];
         lay_out_attributes(model, emitter);
-        pack_by_name(model, &emitter->stored->values, emitter->values.all);
-        pack_by_name(model, &emitter->stored->source, emitter->source.all);
+        pack_by_name(model, &emitter->record->values, emitter->values.all);
+        pack_by_name(model, &emitter->record->source, emitter->source.all);
     }
     for (uint32_t i = 0; i < model->stages.count; i++) {
         const Stage *stage = model->stages.items[i];
-        if (stage->stored->kind == MOTE_STAGE_RENDER) {
+        if (stage->record->kind == MOTE_STAGE_RENDER) {
             lay_out_streams(model, stage);
         }
     }
     list_columns(model);
 }
 
-void mote_forget_needs(Model *model) {
+void mote_reset_needs(Model *model) {
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         Emitter *emitter = model->emitters.items[i];
-        emitter->source = (Names){0};
+        emitter->source = (VariableSet){0};
         for (uint32_t j = 0; j < emitter->attributes.count; j++) {
             Variable *attribute = emitter->attributes.items[j];
-            attribute->named = attribute->stored = false;
+            attribute->is_named = attribute->is_stored = false;
         }
     }
 }

@@ -13,33 +13,33 @@ typedef struct Variable Variable;
 typedef struct Table Table;
 typedef struct Emitter Emitter;
 
-typedef enum Modifier { MODIFIER_INITIAL, MODIFIER_PREVIOUS, MODIFIER_COUNT } Modifier;
+typedef enum CopyKind { COPY_INITIAL, COPY_PREVIOUS, COPY_KIND_COUNT } CopyKind;
 
 // A name in a namespace, or a column of a table.
 struct Variable {
     const char *name;
     MoteType type;
-    Where where;
+    SourceLocation location;
     uint32_t slot;
     Table *array;      // Of a User array.
     const char *owner; // Of an Output: the path of the module use.
 
     // Of an attribute.
-    bool named;
-    bool stored;
+    bool is_named;
+    bool is_stored;
     const MoteAttribute *builtin;
-    Variable *copies[MODIFIER_COUNT];
+    Variable *copies[COPY_KIND_COUNT];
     Variable *original; // Of a copy.
 
-    // Its value in the stage being lowered, if that is number `run`.
-    Cell *cells;
-    uint32_t run;
+    // Its value in the stage being lowered, if that is number `generation`.
+    SsaVariable *ssa;
+    uint32_t generation;
 };
 
-typedef struct Names {
+typedef struct VariableSet {
     Map by_name;
     List all;
-} Names;
+} VariableSet;
 
 typedef enum Progress { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE, PROGRESS_FAILED } Progress;
 
@@ -62,22 +62,22 @@ typedef struct Globals {
 
 struct Table {
     Symbol *symbol;
-    MoteTable *stored;
+    MoteTable *record;
     uint32_t index;
     uint32_t first_column; // In effect->columns.
-    Names columns;         // Of an emitter: the attributes that the effect declares, which hide built-in ones.
+    VariableSet columns;   // Of an emitter: the attributes that the effect declares, which hide built-in ones.
     Emitter *emitter;      // Itself, or the one that neighbours index.
 };
 
 struct Emitter {
     Table *table;
-    MoteEmitter *stored;
+    MoteEmitter *record;
     Variable builtins[MOTE_ATTRIBUTE_COUNT];
     List attributes; // All of them: built-in, declared, and copies.
-    Names values;
-    Names declared_source;
-    Names source; // What particle_spawn reads, in the order of its slots.
-    List parents; // The emitters that emit into it.
+    VariableSet values;
+    VariableSet declared_source;
+    VariableSet source; // What particle_spawn reads, in the order of its slots.
+    List parents;       // The emitters that emit into it.
     bool is_indexed;
     bool is_sorted_by_age;
     Map alias_counts;
@@ -86,28 +86,28 @@ struct Emitter {
 typedef struct Stage {
     const Syntax *syntax; // NULL if the effect leaves it out.
     const Syntax *repeat; // If it opens one.
-    MoteStage *stored;
-    Where where;
+    MoteStage *record;
+    SourceLocation location;
     Emitter *emitter;
     Table *table;
-    Names transients;
-    Names locals; // These two, under the path of their module use.
-    Names outputs;
-    Names streams;
-    Map stock_uses;     // How often it uses each stock module.
-    Names setup_locals; // Of assembly.
-    Graph *graph;       // NULL in assembly.
+    VariableSet transients;
+    VariableSet locals; // These two, under the path of their module use.
+    VariableSet outputs;
+    VariableSet streams;
+    Map stock_uses;           // How often it uses each stock module.
+    VariableSet setup_locals; // Of assembly.
+    IrGraph *ir;              // NULL in assembly.
 } Stage;
 
 typedef struct Model {
     Compiler *compiler;
     MoteEffect *effect;
-    Where start; // Of the main file.
+    SourceLocation start; // Of the main file.
     Globals own;
     Globals stock;
-    Names user;
-    Names system;
-    Names transients; // Of any stage.
+    VariableSet user;
+    VariableSet system;
+    VariableSet transients; // Of any stage.
     List tables;
     List emitters;
     List stages; // In the order of the source, in which module uses get their aliases.
@@ -115,8 +115,8 @@ typedef struct Model {
 
     bool declared_more; // In this pass.
     bool needs_more;
-    struct Lowering *trial;
-    uint32_t run_count;
+    struct Lowering *constant_lowering;
+    uint32_t generation;
     uint32_t depth; // Of the recursion of lowering.
     uint64_t work;
 } Model;
@@ -129,9 +129,9 @@ void mote_declare_effect(Model *model, List declarations);
 const Globals *mote_stock(Model *model);
 void mote_declare_stages(Model *model, List declarations);
 // Works out a table's settings, if that is not done yet. Fails if they are at fault.
-bool mote_settle_table(Model *model, Table *table, Where asker);
+bool mote_resolve_table(Model *model, Table *table, SourceLocation requester);
 // The same for a constant.
-bool mote_settle_constant(Model *model, Symbol *constant, Where asker);
+bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester);
 // `type.width` words, `stride` apart. They are left alone if the expression is at fault.
 bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride);
 // Reports a name that is a namespace's.
@@ -140,34 +140,34 @@ bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
 // Settings. Those that are missing or at fault give their default.
 
 // `known` ends with NULL.
-void mote_check_settings(Compiler *compiler, const Syntax *owner, const char *const *known);
+void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const char *const *known);
 // The value of a named argument, or NULL.
-const Syntax *mote_setting(const Syntax *owner, const char *name);
+const Syntax *mote_find_argument(const Syntax *owner, const char *name);
 // The same, and reports it missing.
-const Syntax *mote_required_setting(Compiler *compiler, const Syntax *owner, const char *name);
+const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, const char *name);
 uint32_t mote_count_setting(Model *model, const Syntax *owner, const char *name, uint32_t by_default, uint32_t most);
 bool mote_flag_setting(Model *model, const Syntax *owner, const char *name, bool by_default);
 uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *name, MoteWords words);
 // NULL if `value` is NULL, or no string.
 const char *mote_string_of(Compiler *compiler, const Syntax *value);
 // Checks that `table` is of a kind that can stand for `kind`; a target can for a grid or a texture.
-Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, Where where);
+Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location);
 // The table of that kind that `value` names, or NULL.
-Table *mote_table_setting(Model *model, const Syntax *value, MoteTableKind kind);
+Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind);
 
 // Names and layouts
 
-Variable *mote_add_variable(Model *model, Names *names, const char *name, MoteType type, Where where);
-static inline Variable *mote_find_variable(const Names *names, const char *name) {
+Variable *mote_add_variable(Model *model, VariableSet *names, const char *name, MoteType type, SourceLocation location);
+static inline Variable *mote_find_variable(const VariableSet *names, const char *name) {
     return mote_find_name(&names->by_name, name);
 }
-void mote_guess_variables(Guess *guess, const Names *names);
+void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names);
 // Gives the variables their slots, in this order.
 void mote_pack_layout(Model *model, MoteLayout *layout, List variables);
 
 // Gives slots to what is known so far.
 void mote_lay_out(Model *model);
 // What a pass needed may have come from names that it misread, before it saw their declarations.
-void mote_forget_needs(Model *model);
+void mote_reset_needs(Model *model);
 
 #endif

@@ -12,68 +12,68 @@ static const char *list_choices(Heap *heap, const char *const *choices) {
 
 // The index of `name` among the choices, which end with NULL; or MOTE_NONE, and an error.
 static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what, const char *const *choices) {
-    Guess guess = {.mistake = named->name};
+    Suggestion suggestion = {.name = named->name};
     for (uint32_t i = 0; choices[i]; i++) {
-        if (mote_same(named->name, choices[i])) {
+        if (mote_streq(named->name, choices[i])) {
             return i;
         }
-        mote_guess(&guess, choices[i]);
+        mote_suggest(&suggestion, choices[i]);
     }
-    if (guess.nearest) {
-        mote_unknown_at(compiler, named->where, what, &guess);
+    if (suggestion.nearest) {
+        mote_unknown_at(compiler, named->location, what, &suggestion);
     } else {
-        mote_error_at(compiler, named->where, "unknown %s '%s'; %s%s", what, named->name,
+        mote_error_at(compiler, named->location, "unknown %s '%s'; %s%s", what, named->name,
                       choices[0] ? "it can be " : "there are none here",
-                      choices[0] ? list_choices(&compiler->lasting, choices) : "");
+                      choices[0] ? list_choices(&compiler->heap, choices) : "");
     }
     return MOTE_NONE;
 }
 
-void mote_check_settings(Compiler *compiler, const Syntax *owner, const char *const *known) {
+void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const char *const *known) {
     for (uint32_t i = 0; i < owner->arguments.count; i++) {
         const Syntax *setting = owner->arguments.items[i];
         if (setting->kind != SYNTAX_ARGUMENT) {
-            mote_error_at(compiler, setting->where, "this needs its name, in the form 'name: value'%s",
+            mote_error_at(compiler, setting->location, "this needs its name, in the form 'name: value'%s",
                           mote_comma_hint(owner));
         } else if (choose(compiler, setting, owner->kind == SYNTAX_CALL ? "input" : "name", known) != MOTE_NONE &&
-                   mote_setting(owner, setting->name) != setting->right) {
-            mote_error_at(compiler, setting->where, "'%s' is given twice", setting->name);
+                   mote_find_argument(owner, setting->name) != setting->right) {
+            mote_error_at(compiler, setting->location, "'%s' is given twice", setting->name);
         }
     }
 }
 
-const Syntax *mote_setting(const Syntax *owner, const char *name) {
+const Syntax *mote_find_argument(const Syntax *owner, const char *name) {
     for (uint32_t i = 0; i < owner->arguments.count; i++) {
         const Syntax *setting = owner->arguments.items[i];
-        if (setting->kind == SYNTAX_ARGUMENT && mote_same(setting->name, name)) {
+        if (setting->kind == SYNTAX_ARGUMENT && mote_streq(setting->name, name)) {
             return setting->right;
         }
     }
     return NULL;
 }
 
-const Syntax *mote_required_setting(Compiler *compiler, const Syntax *owner, const char *name) {
-    const Syntax *value = mote_setting(owner, name);
+const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, const char *name) {
+    const Syntax *value = mote_find_argument(owner, name);
     if (!value) {
-        mote_error_at(compiler, mote_at_pin(&compiler->lasting, owner->where, name), "'%s' needs '%s: ...'",
+        mote_error_at(compiler, mote_at_pin(&compiler->heap, owner->location, name), "'%s' needs '%s: ...'",
                       owner->name, name);
     }
     return value;
 }
 
 uint32_t mote_count_setting(Model *model, const Syntax *owner, const char *name, uint32_t by_default, uint32_t most) {
-    const Syntax *value = mote_setting(owner, name);
+    const Syntax *value = mote_find_argument(owner, name);
     uint32_t count = by_default;
     if (!value || !mote_constant_words(model, value, (MoteType){MOTE_INT, 1}, &count, 1) || count <= most) {
         return count;
     }
-    mote_error_at(model->compiler, value->where, "'%s' is %d, and must be from 0 to the limit of %u", name,
+    mote_error_at(model->compiler, value->location, "'%s' is %d, and must be from 0 to the limit of %u", name,
                   (int32_t)count, most);
     return by_default;
 }
 
 bool mote_flag_setting(Model *model, const Syntax *owner, const char *name, bool by_default) {
-    const Syntax *value = mote_setting(owner, name);
+    const Syntax *value = mote_find_argument(owner, name);
     uint32_t flag = by_default;
     if (value) {
         mote_constant_words(model, value, (MoteType){MOTE_BOOL, 1}, &flag, 1);
@@ -86,9 +86,9 @@ uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *
     for (uint32_t i = 0; mote_word(words, i); i++) {
         choices[i] = mote_word(words, i);
     }
-    const Syntax *value = mote_setting(owner, name);
+    const Syntax *value = mote_find_argument(owner, name);
     if (value && value->kind != SYNTAX_NAME) {
-        mote_error_at(compiler, value->where, "'%s' must be %s", name, list_choices(&compiler->lasting, choices));
+        mote_error_at(compiler, value->location, "'%s' must be %s", name, list_choices(&compiler->heap, choices));
         return 0;
     }
     uint32_t index = value ? choose(compiler, value, name, choices) : 0;
@@ -97,47 +97,47 @@ uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *
 
 const char *mote_string_of(Compiler *compiler, const Syntax *value) {
     if (value && value->kind != SYNTAX_STRING) {
-        mote_error_at(compiler, value->where, "this must be a string, in double quotes");
+        mote_error_at(compiler, value->location, "this must be a string, in double quotes");
         return NULL;
     }
     return value ? value->name : NULL;
 }
 
 static bool can_stand_for(const Table *table, MoteTableKind kind) {
-    MoteTableKind own = table->stored->kind;
+    MoteTableKind own = table->record->kind;
     return own == kind || (own == MOTE_TABLE_TARGET && (kind == MOTE_TABLE_GRID || kind == MOTE_TABLE_TEXTURE));
 }
 
-Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, Where where) {
+Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location) {
     if (can_stand_for(table, kind)) {
         return table;
     }
-    mote_error_at(compiler, where, "'%s' is declared with '%s', and this needs one declared with '%s'",
-                  table->stored->name, mote_word(MOTE_WORDS_TABLE, table->stored->kind),
+    mote_error_at(compiler, location, "'%s' is declared with '%s', and this needs one declared with '%s'",
+                  table->record->name, mote_word(MOTE_WORDS_TABLE, table->record->kind),
                   mote_word(MOTE_WORDS_TABLE, kind));
     return NULL;
 }
 
-Table *mote_table_setting(Model *model, const Syntax *value, MoteTableKind kind) {
+Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind) {
     const char *word = mote_word(MOTE_WORDS_TABLE, kind);
     if (!value) {
         return NULL;
     }
     if (value->kind != SYNTAX_NAME) {
-        mote_error_at(model->compiler, value->where, "this must be a name that was declared with '%s'", word);
+        mote_error_at(model->compiler, value->location, "this must be a name that was declared with '%s'", word);
         return NULL;
     }
     const Symbol *symbol = mote_find_name(&model->own.symbols, value->name);
     if (symbol && symbol->table) {
-        return mote_table_of_kind(model->compiler, symbol->table, kind, value->where);
+        return mote_table_of_kind(model->compiler, symbol->table, kind, value->location);
     }
-    Guess guess = {.mistake = value->name};
+    Suggestion suggestion = {.name = value->name};
     for (uint32_t i = 0; i < model->tables.count; i++) {
         const Table *table = model->tables.items[i];
         if (can_stand_for(table, kind)) {
-            mote_guess(&guess, table->stored->name);
+            mote_suggest(&suggestion, table->record->name);
         }
     }
-    mote_unknown_at(model->compiler, value->where, word, &guess);
+    mote_unknown_at(model->compiler, value->location, word, &suggestion);
     return NULL;
 }

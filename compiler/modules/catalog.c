@@ -7,7 +7,7 @@
 #include "vm/error.h"
 #include "vm/memory.h"
 
-enum { MOST_PINS = 16 };
+enum { MAX_PINS = 16 };
 
 // These work on a copy of the file, and cut it into strings where it lies.
 
@@ -50,7 +50,7 @@ static MoteModulePin read_input(char *text) {
 
 static uint32_t read_inputs(char *text, MoteModulePin *pins) {
     uint32_t count = 0;
-    while (*text && count < MOST_PINS) {
+    while (*text && count < MAX_PINS) {
         char *end = text;
         for (int depth = 0; *end && (*end != ',' || depth > 0); end++) {
             depth += (*end == '(') - (*end == ')');
@@ -66,7 +66,7 @@ static uint32_t read_inputs(char *text, MoteModulePin *pins) {
 // output = type " Output." name " = " value ";" ("// " description)?
 static uint32_t read_outputs(char *body, MoteModulePin *pins) {
     uint32_t count = 0;
-    while (body && count < MOST_PINS) {
+    while (body && count < MAX_PINS) {
         char *type = skip_space(body);
         body = cut(type, "\n");
         char *rest = cut(type, " ");
@@ -80,13 +80,13 @@ static uint32_t read_outputs(char *body, MoteModulePin *pins) {
 }
 
 static void list_file(char *text, MoteModuleVisitor *visit, void *context) {
-    MoteModulePin inputs[MOST_PINS];
-    MoteModulePin outputs[MOST_PINS];
+    MoteModulePin inputs[MAX_PINS];
+    MoteModulePin outputs[MAX_PINS];
     char *group = take_comment(&text);
     MoteModule module = {.group = group, .group_description = cut(group, "\n\n"), .inputs = inputs, .outputs = outputs};
     while (text) {
         module.description = take_comment(&text);
-        if (strncmp(text, "module ", strlen("module ")) != 0 || !mote_is_offered(text + strlen("module "))) {
+        if (strncmp(text, "module ", strlen("module ")) != 0 || !mote_module_is_public(text + strlen("module "))) {
             text = cut(text, "\n");
             continue;
         }

@@ -15,6 +15,6 @@ typedef struct StockFile {
 const StockFile *mote_stock_files(void);
 
 // Effects can call the stock modules whose names begin with a capital. The others are the parts that those share.
-static inline bool mote_is_offered(const char *module) { return *module >= 'A' && *module <= 'Z'; }
+static inline bool mote_module_is_public(const char *module) { return *module >= 'A' && *module <= 'Z'; }
 
 #endif

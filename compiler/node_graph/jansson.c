@@ -9,7 +9,7 @@ enum { LARGEST_DOCUMENT = 1 << 27 }; // Parsing takes ten times the memory, and 
 
 typedef struct Cursor {
     Compiler *compiler;
-    Where at;
+    SourceLocation at;
     bool is_too_deep;
 } Cursor;
 
@@ -23,7 +23,7 @@ static void skip_to(Cursor *cursor, size_t offset) {
 }
 
 // The text is known to be valid, so whatever begins no key or value can be passed over.
-static Where skip_punctuation(Cursor *cursor) {
+static SourceLocation skip_punctuation(Cursor *cursor) {
     skip_to(cursor, cursor->at.offset + strspn(here(cursor), " \t\r\n,:]}"));
     return cursor->at;
 }
@@ -39,17 +39,17 @@ static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth);
 
 // Jansson keeps an object's members in the order of the text.
 static void copy_items(Cursor *cursor, json_t *value, Json *copy, uint32_t depth) {
-    Heap *heap = &cursor->compiler->lasting;
+    Heap *heap = &cursor->compiler->heap;
     cursor->at.offset++;
     for (size_t i = 0; i < json_array_size(value) && !cursor->is_too_deep; i++) {
         mote_json_add(heap, copy, NULL, copy_value(cursor, json_array_get(value, i), depth));
     }
     for (void *at = json_object_iter(value); at && !cursor->is_too_deep; at = json_object_iter_next(value, at)) {
         const char *key = json_object_iter_key(at);
-        Where where = skip_punctuation(cursor);
+        SourceLocation location = skip_punctuation(cursor);
         skip_string(cursor);
         Json *member = copy_value(cursor, json_object_iter_value(at), depth);
-        mote_json_add(heap, copy, mote_copy(heap, key, strlen(key)), member)->where = where;
+        mote_json_add(heap, copy, mote_copy(heap, key, strlen(key)), member)->location = location;
     }
 }
 
@@ -59,9 +59,9 @@ static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth) {
         [JSON_INTEGER] = JSON_KIND_NUMBER, [JSON_REAL] = JSON_KIND_NUMBER, [JSON_TRUE] = JSON_KIND_BOOL,
         [JSON_FALSE] = JSON_KIND_BOOL,     [JSON_NULL] = JSON_KIND_NULL,
     };
-    Heap *heap = &cursor->compiler->lasting;
+    Heap *heap = &cursor->compiler->heap;
     Json *copy = mote_new_json(heap, kinds[json_typeof(value)], "");
-    copy->where = skip_punctuation(cursor);
+    copy->location = skip_punctuation(cursor);
     if (copy->kind == JSON_KIND_STRING) {
         copy->size = (uint32_t)json_string_length(value);
         copy->text = mote_copy(heap, json_string_value(value), copy->size);
@@ -83,13 +83,13 @@ static Json *take_tree(Cursor *cursor, json_t *root) {
     Compiler *compiler = cursor->compiler;
     jmp_buf escape;
     if (setjmp(escape)) {
-        compiler->lasting.escape = &compiler->escape;
+        compiler->heap.escape = &compiler->escape;
         json_decref(root);
         longjmp(compiler->escape, ESCAPE_MEMORY);
     }
-    compiler->lasting.escape = &escape;
+    compiler->heap.escape = &escape;
     Json *copy = copy_value(cursor, root, 0);
-    compiler->lasting.escape = &compiler->escape;
+    compiler->heap.escape = &compiler->escape;
     json_decref(root);
     return copy;
 }

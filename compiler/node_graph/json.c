@@ -17,7 +17,7 @@ Json *mote_json_add(Heap *heap, Json *parent, const char *key, Json *item) {
     return item;
 }
 
-Json *mote_json_part(Heap *heap, Json *object, const char *key, JsonKind kind) {
+Json *mote_json_child(Heap *heap, Json *object, const char *key, JsonKind kind) {
     Json *part = mote_json_member(object, key);
     return part ? part : mote_json_add(heap, object, key, mote_new_json(heap, kind, ""));
 }
@@ -25,7 +25,7 @@ Json *mote_json_part(Heap *heap, Json *object, const char *key, JsonKind kind) {
 Json *mote_json_member(const Json *object, const char *key) {
     for (uint32_t i = 0; object && object->kind == JSON_KIND_OBJECT && i < object->items.count; i++) {
         Json *member = object->items.items[i];
-        if (mote_same(member->key, key)) {
+        if (mote_streq(member->key, key)) {
             return member;
         }
     }

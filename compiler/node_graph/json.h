@@ -21,10 +21,10 @@ typedef struct Json {
     const char *text; // A string's contents, or the spelling of a number, a bool or null.
     List items;       // Of an array or object.
     const struct Json *parent;
-    const char *key; // In an object.
-    uint32_t index;  // In its parent.
-    bool is_ignored; // A member that the reader had no use for, and did not check.
-    Where where;     // If it was read. Of a member, that is its key.
+    const char *key;         // In an object.
+    uint32_t index;          // In its parent.
+    bool is_ignored;         // A member that the reader had no use for, and did not check.
+    SourceLocation location; // If it was read. Of a member, that is its key.
 } Json;
 
 // NULL after an error.
@@ -38,7 +38,7 @@ static inline void mote_json_add_string(Heap *heap, Json *object, const char *ke
     mote_json_add(heap, object, key, mote_new_json(heap, JSON_KIND_STRING, text));
 }
 // The array or object under `key`, which is added if it is not there.
-Json *mote_json_part(Heap *heap, Json *object, const char *key, JsonKind kind);
+Json *mote_json_child(Heap *heap, Json *object, const char *key, JsonKind kind);
 
 // These take NULL, and anything that is no object, as an empty object.
 Json *mote_json_member(const Json *object, const char *key);

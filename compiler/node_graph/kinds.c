@@ -3,11 +3,11 @@
 
 // clang-format off
 #define VALUE(name, syntax, traits, required, ...) {name, ROLE_VALUE, syntax, "", traits, required, {__VA_ARGS__}, {0}}
-#define UNARY(name, mark) {name, ROLE_VALUE, SYNTAX_UNARY, mark, 0, 1, {"a"}, {0}}
-#define BINARY(name, mark) {name, ROLE_VALUE, SYNTAX_BINARY, mark, 0, 2, {"a", "b"}, {0}}
+#define UNARY(name, op_token) {name, ROLE_VALUE, SYNTAX_UNARY, op_token, 0, 1, {"a"}, {0}}
+#define BINARY(name, op_token) {name, ROLE_VALUE, SYNTAX_BINARY, op_token, 0, 2, {"a", "b"}, {0}}
 #define ACTION(name, syntax, traits, required, ...) {name, ROLE_ACTION, syntax, "", traits, required, {__VA_ARGS__}, {"next"}}
 
-static const NodeKind KINDS[] = {
+static const GraphNodeKind KINDS[] = {
     {"start", ROLE_START, SYNTAX_ERROR, "", 0, 0, {0}, {"next"}},
     {"result", ROLE_RESULT, SYNTAX_ERROR, "", 0, 1, {"value"}, {0}},
 
@@ -18,7 +18,7 @@ static const NodeKind KINDS[] = {
     VALUE("make", SYNTAX_CONSTRUCT, NEEDS_TYPE | LETTERED_PINS, 0, NULL),
     VALUE("swizzle", SYNTAX_MEMBER, NEEDS_MEMBER, 1, "value"),
     VALUE("component", SYNTAX_INDEX, 0, 2, "value", "index"),
-    VALUE("select", SYNTAX_CHOICE, 0, 3, "test", "then", "else"),
+    VALUE("select", SYNTAX_CONDITIONAL, 0, 3, "test", "then", "else"),
 
     UNARY("negate", "-"), UNARY("not", "!"), UNARY("bit_not", "~"),
     BINARY("add", "+"), BINARY("subtract", "-"), BINARY("multiply", "*"), BINARY("divide", "/"), BINARY("remainder", "%"),
@@ -49,36 +49,36 @@ static const NodeKind KINDS[] = {
 
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
-const NodeKind *mote_node_kind(uint32_t index) { return index < KIND_COUNT ? &KINDS[index] : NULL; }
+const GraphNodeKind *mote_node_kind(uint32_t index) { return index < KIND_COUNT ? &KINDS[index] : NULL; }
 
-const NodeKind *mote_kind_named(const char *name) {
+const GraphNodeKind *mote_kind_named(const char *name) {
     for (uint32_t i = 0; i < KIND_COUNT; i++) {
-        if (mote_same(KINDS[i].name, name)) {
+        if (mote_streq(KINDS[i].name, name)) {
             return &KINDS[i];
         }
     }
     return NULL;
 }
 
-const NodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *mark) {
+const GraphNodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *op_token) {
     for (uint32_t i = 0; i < KIND_COUNT; i++) {
-        if (KINDS[i].syntax == syntax && mote_same(KINDS[i].mark, mark)) {
+        if (KINDS[i].syntax == syntax && mote_streq(KINDS[i].op_token, op_token)) {
             return &KINDS[i];
         }
     }
     return NULL;
 }
 
-uint32_t mote_pin_index(const char *const pins[MOST_PINS], const char *pin) {
-    for (uint32_t i = 0; i < MOST_PINS && pins[i]; i++) {
-        if (mote_same(pins[i], pin)) {
+uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin) {
+    for (uint32_t i = 0; i < MAX_PINS && pins[i]; i++) {
+        if (mote_streq(pins[i], pin)) {
             return i;
         }
     }
     return MOTE_NONE;
 }
 
-bool mote_is_text_setting(const char *name) { return mote_same(name, "file") || mote_same(name, "material"); }
+bool mote_is_text_setting(const char *name) { return mote_streq(name, "file") || mote_streq(name, "material"); }
 
 const char *mote_declaration_word(SyntaxKind kind) {
     static const char *const words[SYNTAX_LISTENER + 1] = {

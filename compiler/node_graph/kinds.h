@@ -5,16 +5,16 @@
 #include "compiler/syntax/syntax.h"
 
 #define GRAPH_FORMAT "mote-graph"
-enum { GRAPH_VERSION = 1, MOST_PINS = 4 };
+enum { GRAPH_VERSION = 1, MAX_PINS = 4 };
 
-typedef enum NodeRole {
+typedef enum GraphNodeRole {
     ROLE_VALUE,  // Has an `out` pin, and no place in a flow.
     ROLE_ACTION, // Has a `run` pin.
     ROLE_START,  // Begins a body's flow.
     ROLE_RESULT, // Takes the value of a graph that stands for one.
-} NodeRole;
+} GraphNodeRole;
 
-typedef enum NodeTrait {
+typedef enum GraphNodeTrait {
     // Members that it must have.
     NEEDS_NAME = 1 << 0, // "name", which may have dots,
     NEEDS_WORD = 1 << 1, // or may not.
@@ -31,27 +31,27 @@ typedef enum NodeTrait {
     LETTERED_PINS = 1 << 10,  // Any number of inputs: a, b, c and so on.
     NAMED_PINS = 1 << 11,     // Any inputs, which lowering checks against a declaration.
     GIVES_VARIABLE = 1 << 12, // An action with an `out` pin.
-} NodeTrait;
+} GraphNodeTrait;
 
-typedef struct NodeKind {
+typedef struct GraphNodeKind {
     const char *name;
-    NodeRole role;
+    GraphNodeRole role;
     SyntaxKind syntax;
-    const char *mark; // Of an operator, or of a call that has a kind to itself.
+    const char *op_token; // Of an operator, or of a call that has a kind to itself.
     unsigned traits;
     uint32_t required; // How many of the inputs, from the first.
-    const char *inputs[MOST_PINS];
-    const char *flows[MOST_PINS]; // Its flow outputs. The first is "next".
-} NodeKind;
+    const char *inputs[MAX_PINS];
+    const char *flows[MAX_PINS]; // Its flow outputs. The first is "next".
+} GraphNodeKind;
 
 // NULL past the last.
-const NodeKind *mote_node_kind(uint32_t index);
+const GraphNodeKind *mote_node_kind(uint32_t index);
 // NULL if there is none.
-const NodeKind *mote_kind_named(const char *name);
-const NodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *mark);
+const GraphNodeKind *mote_kind_named(const char *name);
+const GraphNodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *op_token);
 
 // Its index in a kind's inputs or flows, or MOTE_NONE.
-uint32_t mote_pin_index(const char *const pins[MOST_PINS], const char *pin);
+uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin);
 
 // The "kind" of a declaration. NULL for a table or a stage, which have the words of the language.
 const char *mote_declaration_word(SyntaxKind kind);

@@ -4,6 +4,6 @@
 Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
     compiler->failure = MOTE_ERROR_UNSUPPORTED;
     mote_fatal_at(
-        compiler, (Where){.file = file, .line = 1},
+        compiler, (SourceLocation){.file = file, .line = 1},
         "this Mote was built without Jansson, and reads no graphs; install libjansson-dev and build it again");
 }

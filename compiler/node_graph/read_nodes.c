@@ -1,14 +1,14 @@
 // A scheduled network as syntax. A value with several users becomes a variable that no effect can name.
 #include "compiler/node_graph/read.h"
 
-static Syntax *new_named(const Network *network, SyntaxKind kind, Where where, const char *name) {
-    Syntax *syntax = mote_new_syntax(network->reader->compiler, kind, where);
+static Syntax *new_named(const Network *network, SyntaxKind kind, SourceLocation location, const char *name) {
+    Syntax *syntax = mote_new_syntax(network->reader->compiler, kind, location);
     syntax->name = name;
     return syntax;
 }
 
 static Syntax *new_outer(const Network *network, SyntaxKind kind, Syntax *left, const char *name, Syntax *right) {
-    Syntax *syntax = new_named(network, kind, left->where, name);
+    Syntax *syntax = new_named(network, kind, left->location, name);
     syntax->left = left;
     syntax->right = right;
     return syntax;
@@ -19,7 +19,7 @@ static Syntax *new_outer(const Network *network, SyntaxKind kind, Syntax *left, 
 // A plain name that the graph never writes is the same whenever it is read, and may be a curve's or a table's, which no
 // variable could hold.
 static bool is_steady(const Network *network, const GraphNode *node) {
-    const char *input = mote_after_word(node->name, "Input");
+    const char *input = mote_strip_prefix(node->name, "Input");
     return node->kind->syntax == SYNTAX_NAME &&
            (input || (!strchr(node->name, '.') && !mote_find_name(&network->assigned, node->name)));
 }
@@ -32,29 +32,29 @@ static const char *shared_name(const Network *network, const GraphNode *node) {
     return mote_format(network->reader->heap, "#%u", node->number);
 }
 
-static Syntax *input_syntax(const Network *network, const Input *input) {
+static Syntax *input_syntax(const Network *network, const InputPin *input) {
     GraphNode *from = input->from;
     if (!from) {
         return input->value;
     }
     if (from->kind->role == ROLE_ACTION) {
-        return new_named(network, SYNTAX_NAME, input->where, from->name);
+        return new_named(network, SYNTAX_NAME, input->location, from->name);
     }
     if (is_shared(network, from)) {
-        return new_named(network, SYNTAX_NAME, input->where, shared_name(network, from));
+        return new_named(network, SYNTAX_NAME, input->location, shared_name(network, from));
     }
     // The place is this user's alone, so that a wrong type is reported at the pin that takes it.
     Heap *heap = network->reader->heap;
     Syntax *syntax = from->user_count > 1 ? mote_copy(heap, from->syntax, sizeof *syntax) : from->syntax;
-    NodePlace *place = from->user_count > 1 ? mote_copy(heap, &from->place, sizeof *place) : &from->place;
-    place->link = input->where;
-    syntax->where.node = place;
+    NodeLocation *place = from->user_count > 1 ? mote_copy(heap, &from->place, sizeof *place) : &from->place;
+    place->link = input->location;
+    syntax->location.node = place;
     return syntax;
 }
 
 // NULL if the pin is loose.
 static Syntax *pin_syntax(const Network *network, const GraphNode *node, const char *pin) {
-    const Input *input = mote_find_input(node, pin);
+    const InputPin *input = mote_find_input(node, pin);
     return input ? input_syntax(network, input) : NULL;
 }
 
@@ -63,10 +63,10 @@ static List arguments_of(const Network *network, const GraphNode *node) {
     unsigned traits = node->kind->traits;
     List arguments = {0};
     for (uint32_t i = 0; i < node->inputs.count; i++) {
-        const Input *input = node->inputs.items[i];
+        const InputPin *input = node->inputs.items[i];
         Syntax *argument = NULL;
         if (traits & NAMED_PINS) {
-            argument = new_named(network, SYNTAX_ARGUMENT, input->where, input->pin);
+            argument = new_named(network, SYNTAX_ARGUMENT, input->location, input->pin);
             argument->right = input_syntax(network, input);
         } else {
             argument =
@@ -81,12 +81,12 @@ static List arguments_of(const Network *network, const GraphNode *node) {
 
 // An index or a call always gets its member, if an empty one, so that a swizzle after it is not taken for that.
 static Syntax *value_syntax(const Network *network, const GraphNode *node) {
-    Syntax *syntax = new_named(network, node->kind->syntax, node->where, node->name);
+    Syntax *syntax = new_named(network, node->kind->syntax, node->location, node->name);
     switch (syntax->kind) {
     case SYNTAX_LITERAL: return node->syntax;
     case SYNTAX_INDEX:
-        syntax->left =
-            *node->name ? new_named(network, SYNTAX_NAME, node->where, node->name) : pin_syntax(network, node, "value");
+        syntax->left = *node->name ? new_named(network, SYNTAX_NAME, node->location, node->name)
+                                   : pin_syntax(network, node, "value");
         syntax->right = pin_syntax(network, node, "index");
         return new_outer(network, SYNTAX_MEMBER, syntax, node->member, NULL);
     case SYNTAX_CALL:
@@ -100,7 +100,7 @@ static Syntax *value_syntax(const Network *network, const GraphNode *node) {
         syntax->name = node->member;
         syntax->left = pin_syntax(network, node, "value");
         break;
-    case SYNTAX_CHOICE:
+    case SYNTAX_CONDITIONAL:
         syntax->test = pin_syntax(network, node, "test");
         syntax->left = pin_syntax(network, node, "then");
         syntax->right = pin_syntax(network, node, "else");
@@ -119,26 +119,26 @@ static void build_value(const Network *network, GraphNode *node) {
     Heap *heap = network->reader->heap;
     node->syntax = value_syntax(network, node);
     if (node->type.width > 0) {
-        node->syntax->pin = mote_copy(heap, &(PinType){.type = node->type, .is_stated = true}, sizeof(PinType));
+        node->syntax->pin = mote_copy(heap, &(PinType){.type = node->type, .is_declared = true}, sizeof(PinType));
     }
     if (is_shared(network, node)) {
-        Syntax *variable = new_named(network, SYNTAX_SHARED, node->where, shared_name(network, node));
+        Syntax *variable = new_named(network, SYNTAX_SHARED, node->location, shared_name(network, node));
         variable->right = node->syntax;
-        mote_push(heap, &node->step->shared, variable);
+        mote_push(heap, &node->point->shared, variable);
     }
 }
 
 // Actions
 
-static Syntax *block_of(const Network *network, const Flow *flow, Where where);
+static Syntax *block_of(const Network *network, const Flow *flow, SourceLocation location);
 
 static Syntax *inner_block(const Network *network, const GraphNode *node, const char *pin) {
-    return block_of(network, node->inner[mote_pin_index(node->kind->flows, pin)], node->where);
+    return block_of(network, node->inner[mote_pin_index(node->kind->flows, pin)], node->location);
 }
 
 // name[index].member[component]
 static Syntax *target_of(const Network *network, const GraphNode *node) {
-    Syntax *target = new_named(network, SYNTAX_NAME, node->where, node->name);
+    Syntax *target = new_named(network, SYNTAX_NAME, node->location, node->name);
     Syntax *index = pin_syntax(network, node, "index");
     Syntax *component = pin_syntax(network, node, "component");
     target = index ? new_outer(network, SYNTAX_INDEX, target, "", index) : target;
@@ -157,14 +157,14 @@ static Syntax *else_of(const Network *network, const GraphNode *node) {
 
 static Syntax *action_syntax(const Network *network, const GraphNode *node) {
     Syntax *syntax =
-        new_named(network, node->is_constant ? SYNTAX_CONSTANT : node->kind->syntax, node->where, node->name);
+        new_named(network, node->is_constant ? SYNTAX_CONSTANT : node->kind->syntax, node->location, node->name);
     syntax->type = node->type;
     switch (node->kind->syntax) {
     case SYNTAX_BLOCK: return inner_block(network, node, "body");
     case SYNTAX_VARIABLE:
     case SYNTAX_RETURN: syntax->right = pin_syntax(network, node, "value"); break;
     case SYNTAX_ASSIGN:
-        syntax->name = node->mark;
+        syntax->name = node->op_token;
         syntax->left = target_of(network, node);
         syntax->right = pin_syntax(network, node, "value");
         break;
@@ -174,7 +174,7 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
         syntax->right = else_of(network, node);
         break;
     case SYNTAX_FOR:
-        syntax->items = node->step->shared;
+        syntax->items = node->point->shared;
         syntax->left = inner_block(network, node, "first");
         syntax->test = pin_syntax(network, node, "test");
         syntax->right = inner_block(network, node, "step");
@@ -183,7 +183,7 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
     case SYNTAX_FOR_IN:
         syntax->type = (MoteType){MOTE_INT, 1};
         syntax->right =
-            new_named(network, SYNTAX_CALL, node->where, mote_join(network->reader->heap, node->of, "within"));
+            new_named(network, SYNTAX_CALL, node->location, mote_join(network->reader->heap, node->of, "within"));
         syntax->right->arguments = arguments_of(network, node);
         syntax->body = inner_block(network, node, "body");
         break;
@@ -192,16 +192,16 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
     return syntax;
 }
 
-static Syntax *block_of(const Network *network, const Flow *flow, Where where) {
+static Syntax *block_of(const Network *network, const Flow *flow, SourceLocation location) {
     Heap *heap = network->reader->heap;
-    Syntax *block = new_named(network, SYNTAX_BLOCK, where, "");
-    for (uint32_t i = 0; i < flow->steps.count; i++) {
-        const Step *step = flow->steps.items[i];
-        for (uint32_t j = 0; step->action && j < step->shared.count; j++) {
-            mote_push(heap, &block->items, step->shared.items[j]);
+    Syntax *block = new_named(network, SYNTAX_BLOCK, location, "");
+    for (uint32_t i = 0; i < flow->points.count; i++) {
+        const SchedulePoint *point = flow->points.items[i];
+        for (uint32_t j = 0; point->action && j < point->shared.count; j++) {
+            mote_push(heap, &block->items, point->shared.items[j]);
         }
-        if (step->action && step->action->kind->role == ROLE_ACTION) {
-            mote_push(heap, &block->items, action_syntax(network, step->action));
+        if (point->action && point->action->kind->role == ROLE_ACTION) {
+            mote_push(heap, &block->items, action_syntax(network, point->action));
         }
     }
     return block;
@@ -210,31 +210,31 @@ static Syntax *block_of(const Network *network, const Flow *flow, Where where) {
 // Whole graphs
 
 // NULL after an error.
-static Syntax *read_block(Network *network, Json *graph, NodeRole root) {
+static Syntax *read_block(Network *network, Json *graph, GraphNodeRole root) {
     if (!mote_read_network(network, graph, root) || !mote_schedule_network(network)) {
         return NULL;
     }
     for (uint32_t i = 0; i < network->values.count; i++) {
         GraphNode *node = network->values.items[i];
-        if (node->step) {
+        if (node->point) {
             build_value(network, node);
         }
     }
-    return block_of(network, network->flow, graph->where);
+    return block_of(network, network->flow, graph->location);
 }
 
-Syntax *mote_read_body(Reader *reader, Json *graph, Where where) {
+Syntax *mote_read_body(GraphReader *reader, Json *graph, SourceLocation location) {
     Syntax *block = graph ? read_block(&(Network){.reader = reader}, graph, ROLE_START) : NULL;
-    return block ? block : mote_new_syntax(reader->compiler, SYNTAX_BLOCK, where);
+    return block ? block : mote_new_syntax(reader->compiler, SYNTAX_BLOCK, location);
 }
 
-Syntax *mote_read_value_graph(Reader *reader, Json *graph) {
+Syntax *mote_read_value_graph(GraphReader *reader, Json *graph) {
     Network network = {.reader = reader};
     Syntax *block = read_block(&network, graph, ROLE_RESULT);
     if (!block) {
-        return mote_new_syntax(reader->compiler, SYNTAX_ERROR, graph->where);
+        return mote_new_syntax(reader->compiler, SYNTAX_ERROR, graph->location);
     }
     block->right = pin_syntax(&network, network.root, "value");
-    block->where = block->right->where;
+    block->location = block->right->location;
     return block->items.count > 0 ? block : block->right;
 }

@@ -10,26 +10,26 @@ typedef struct Depth {
     uint32_t elses; // As in the language, a chain of them is no nesting.
 } Depth;
 
-static Flow *new_flow(Heap *heap, Step *parent) {
+static Flow *new_flow(Heap *heap, SchedulePoint *parent) {
     Flow *flow = mote_new(heap, sizeof *flow);
     *flow = (Flow){.parent = parent, .depth = parent ? parent->flow->depth + 1 : 0};
     return flow;
 }
 
-static Step *add_step(Heap *heap, Flow *flow, GraphNode *action) {
-    Step *step = mote_new(heap, sizeof *step);
-    *step = (Step){.flow = flow, .position = flow->steps.count, .action = action};
-    mote_push(heap, &flow->steps, step);
-    return step;
+static SchedulePoint *add_point(Heap *heap, Flow *flow, GraphNode *action) {
+    SchedulePoint *point = mote_new(heap, sizeof *point);
+    *point = (SchedulePoint){.flow = flow, .position = flow->points.count, .action = action};
+    mote_push(heap, &flow->points, point);
+    return point;
 }
 
 static void check_loop_header(Network *network, const GraphNode *loop, const char *pin) {
-    bool may_declare = mote_same(pin, "first");
+    bool may_declare = mote_streq(pin, "first");
     for (const GraphNode *node = loop->flows[mote_pin_index(loop->kind->flows, pin)]; node; node = node->flows[0]) {
         SyntaxKind kind = node->kind->syntax;
         if (kind != SYNTAX_ASSIGN && kind != SYNTAX_CALL && !(may_declare && kind == SYNTAX_VARIABLE)) {
-            mote_refuse(network->reader, node->run_link, "a '%s' cannot stand in the '%s' of a loop", node->kind->name,
-                        pin);
+            mote_read_error(network->reader, node->run_link, "a '%s' cannot stand in the '%s' of a loop",
+                            node->kind->name, pin);
         }
     }
 }
@@ -37,13 +37,13 @@ static void check_loop_header(Network *network, const GraphNode *loop, const cha
 static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth depth);
 
 static void follow_inner_flow(Network *network, GraphNode *node, uint32_t pin, Depth depth) {
-    bool is_else = mote_same(node->kind->flows[pin], "else");
+    bool is_else = mote_streq(node->kind->flows[pin], "else");
     depth = (Depth){depth.blocks + !is_else, depth.elses + is_else};
     if (node->flows[pin] && (depth.blocks > MOTE_MAX_NESTING || depth.elses > MOTE_MAX_DEPTH)) {
         mote_fatal_at(network->reader->compiler, node->flows[pin]->run_link,
                       "this is nested deeper than the limit of %d", is_else ? MOTE_MAX_DEPTH : MOTE_MAX_NESTING);
     }
-    node->inner[pin] = new_flow(network->reader->heap, node->step);
+    node->inner[pin] = new_flow(network->reader->heap, node->point);
     follow_flow(network, node->inner[pin], node->flows[pin], depth);
 }
 
@@ -52,23 +52,23 @@ static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth dep
     for (; node; node = node->flows[0]) {
         SyntaxKind kind = node->kind->syntax;
         uint32_t pin = 1;
-        node->step = add_step(heap, flow, node);
+        node->point = add_point(heap, flow, node);
         if (kind == SYNTAX_VARIABLE) {
-            void **declarer = mote_name_at(heap, &flow->variables, node->name);
+            void **declarer = mote_name_entry(heap, &flow->variables, node->name);
             *declarer = *declarer ? *declarer : node;
         }
         if (kind == SYNTAX_VARIABLE || kind == SYNTAX_ASSIGN || kind == SYNTAX_FOR_IN) {
-            *mote_map_at(heap, &network->assigned, node->name, strcspn(node->name, ".")) = node;
+            *mote_map_entry(heap, &network->assigned, node->name, strcspn(node->name, ".")) = node;
         }
         // A loop's passes come at the end of its `first`, whose variables they see.
         if (kind == SYNTAX_FOR) {
             check_loop_header(network, node, "first");
             check_loop_header(network, node, "step");
             follow_inner_flow(network, node, pin, depth);
-            node->step = add_step(heap, node->inner[pin++], NULL);
+            node->point = add_point(heap, node->inner[pin++], NULL);
         }
         mote_push(heap, &network->actions, node);
-        for (; pin < MOST_PINS && node->kind->flows[pin]; pin++) {
+        for (; pin < MAX_PINS && node->kind->flows[pin]; pin++) {
             follow_inner_flow(network, node, pin, depth);
         }
     }
@@ -78,12 +78,12 @@ static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth dep
 static bool check_reached(const Network *network) {
     for (uint32_t i = 0; i < network->nodes.count; i++) {
         const GraphNode *node = network->nodes.items[i];
-        if (node->kind->role == ROLE_ACTION && !node->step) {
+        if (node->kind->role == ROLE_ACTION && !node->point) {
             for (uint32_t left = network->nodes.count; left > 0; left--) {
-                node = node->before;
+                node = node->predecessor;
             }
-            mote_refuse(network->reader, node->run_link, "the link from '%s' closes a cycle; use a loop to repeat",
-                        node->before->id);
+            mote_read_error(network->reader, node->run_link, "the link from '%s' closes a cycle; use a loop to repeat",
+                            node->predecessor->id);
             return false;
         }
     }
@@ -92,9 +92,9 @@ static bool check_reached(const Network *network) {
 
 // Values
 
-static void refuse_cycle(const Network *network, const Input *input) {
-    mote_refuse(network->reader, input->where, "the link from '%s' closes a cycle; no value can depend on itself",
-                input->from->id);
+static void refuse_cycle(const Network *network, const InputPin *input) {
+    mote_read_error(network->reader, input->location,
+                    "the link from '%s' closes a cycle; no value can depend on itself", input->from->id);
 }
 
 // Adds the values that `user` needs, depth first. The stack has room for every node.
@@ -112,7 +112,7 @@ static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
             }
             continue;
         }
-        const Input *input = node->inputs.items[node->inputs_visited++];
+        const InputPin *input = node->inputs.items[node->inputs_visited++];
         GraphNode *from = input->from;
         if (from && from->visit == VISIT_BEGUN) {
             refuse_cycle(network, input);
@@ -124,7 +124,7 @@ static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
 }
 
 // The latest step that is, or comes before, each of the two whenever that runs.
-static Step *common_step(Step *a, Step *b) {
+static SchedulePoint *common_dominator(SchedulePoint *a, SchedulePoint *b) {
     while (a->flow != b->flow) {
         if (a->flow->depth > b->flow->depth) {
             a = a->flow->parent;
@@ -136,40 +136,41 @@ static Step *common_step(Step *a, Step *b) {
 }
 
 // The node that declares what `name` means at a step, or NULL.
-static const GraphNode *declarer_at(const Step *step, const char *name) {
-    for (; step; step = step->flow->parent) {
-        const GraphNode *node = mote_find_name(&step->flow->variables, name);
-        const GraphNode *owner = step->flow->parent ? step->flow->parent->action : NULL;
-        if (node && node->step->position < step->position) {
+static const GraphNode *declarer_at(const SchedulePoint *point, const char *name) {
+    for (; point; point = point->flow->parent) {
+        const GraphNode *node = mote_find_name(&point->flow->variables, name);
+        const GraphNode *owner = point->flow->parent ? point->flow->parent->action : NULL;
+        if (node && node->point->position < point->position) {
             return node;
         }
-        if (owner && owner->kind->syntax == SYNTAX_FOR_IN && mote_same(owner->name, name)) {
+        if (owner && owner->kind->syntax == SYNTAX_FOR_IN && mote_streq(owner->name, name)) {
             return owner;
         }
     }
     return NULL;
 }
 
-static void check_variable(const Network *network, const Step *step, const Input *input) {
-    const GraphNode *declarer = declarer_at(step, input->from->name);
+static void check_variable(const Network *network, const SchedulePoint *point, const InputPin *input) {
+    const GraphNode *declarer = declarer_at(point, input->from->name);
     if (declarer && declarer != input->from) {
-        mote_refuse(network->reader, input->where, "the variable of '%s' is hidden here by that of '%s'",
-                    input->from->id, declarer->id);
+        mote_read_error(network->reader, input->location, "the variable of '%s' is hidden here by that of '%s'",
+                        input->from->id, declarer->id);
     } else if (!declarer) {
-        mote_refuse(network->reader, input->where,
-                    "the variable of '%s' does not exist yet, or any more, when this is worked out", input->from->id);
+        mote_read_error(network->reader, input->location,
+                        "the variable of '%s' does not exist yet, or any more, when this is worked out",
+                        input->from->id);
     }
 }
 
 // All that use `user` have been through here, so its own step is settled.
 static void place_inputs(const Network *network, const GraphNode *user) {
-    for (uint32_t i = 0; user->step && i < user->inputs.count; i++) {
-        const Input *input = user->inputs.items[i];
+    for (uint32_t i = 0; user->point && i < user->inputs.count; i++) {
+        const InputPin *input = user->inputs.items[i];
         GraphNode *from = input->from;
         if (from && from->kind->role == ROLE_ACTION) {
-            check_variable(network, user->step, input);
+            check_variable(network, user->point, input);
         } else if (from) {
-            from->step = from->step ? common_step(from->step, user->step) : user->step;
+            from->point = from->point ? common_dominator(from->point, user->point) : user->point;
             from->user_count++;
         }
     }
@@ -186,22 +187,22 @@ static void order_values(Network *network) {
             order_inputs(network, stack, node);
         }
         if (node->kind->role == ROLE_VALUE && !node->is_linked_from) {
-            mote_warning_at(network->reader->compiler, mote_at_pin(network->reader->heap, node->where, "out"),
+            mote_warning_at(network->reader->compiler, mote_at_pin(network->reader->heap, node->location, "out"),
                             "nothing uses this value");
         }
     }
 }
 
 bool mote_schedule_network(Network *network) {
-    Reader *reader = network->reader;
-    uint32_t known_faults = reader->fault_count;
+    GraphReader *reader = network->reader;
+    uint32_t known_errors = reader->error_count;
     network->flow = new_flow(reader->heap, NULL);
     follow_flow(network, network->flow, network->root, (Depth){1, 0});
     if (!check_reached(network)) {
         return false;
     }
     order_values(network);
-    if (reader->fault_count > known_faults) {
+    if (reader->error_count > known_errors) {
         return false;
     }
     for (uint32_t i = 0; i < network->actions.count; i++) {
@@ -210,5 +211,5 @@ bool mote_schedule_network(Network *network) {
     for (uint32_t i = network->values.count; i-- > 0;) {
         place_inputs(network, network->values.items[i]);
     }
-    return reader->fault_count == known_faults;
+    return reader->error_count == known_errors;
 }

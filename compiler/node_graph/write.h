@@ -20,6 +20,6 @@ Json *mote_write_literal(Heap *heap, const Syntax *expression);
 // write_dot.c
 
 // In Graphviz's language. The document is a valid one.
-void mote_print_picture(Heap *heap, MoteText *text, const Json *document);
+void mote_print_dot(Heap *heap, MoteText *text, const Json *document);
 
 #endif

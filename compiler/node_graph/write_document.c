@@ -21,7 +21,7 @@ static const char *moved_path(const DocumentWriter *writer, const SourceFile *fi
 
 static void move_file(const DocumentWriter *writer, const SourceFile *file, const Json *owner) {
     Json *name = mote_json_member(owner, "file");
-    if (name && name->kind == JSON_KIND_STRING && !mote_same(writer->source_folder, ".")) {
+    if (name && name->kind == JSON_KIND_STRING && !mote_streq(writer->source_folder, ".")) {
         name->text = moved_path(writer, file, name->text);
         name->size = (uint32_t)strlen(name->text);
     }
@@ -47,9 +47,9 @@ static bool is_utf8(const char *text) {
 }
 
 static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool is_path) {
-    const char *text = is_path ? moved_path(writer, string->where.file, string->name) : string->name;
+    const char *text = is_path ? moved_path(writer, string->location.file, string->name) : string->name;
     if (!is_utf8(text)) {
-        mote_error_at(writer->compiler, string->where, "JSON cannot hold this, which is not UTF-8");
+        mote_error_at(writer->compiler, string->location, "JSON cannot hold this, which is not UTF-8");
     }
     return mote_new_json(writer->heap, JSON_KIND_STRING, text);
 }
@@ -57,7 +57,7 @@ static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool
 // The parts of declarations
 
 static Json *add_object(const DocumentWriter *writer, Json *owner, const char *key) {
-    Json *array = mote_json_part(writer->heap, owner, key, JSON_KIND_ARRAY);
+    Json *array = mote_json_child(writer->heap, owner, key, JSON_KIND_ARRAY);
     return mote_json_add(writer->heap, array, NULL, mote_new_json(writer->heap, JSON_KIND_OBJECT, ""));
 }
 
@@ -68,7 +68,7 @@ static void add_value(const DocumentWriter *writer, Json *owner, const char *key
 }
 
 static void add_values(const DocumentWriter *writer, Json *owner, const Syntax *list) {
-    Json *values = list ? mote_json_part(writer->heap, owner, "values", JSON_KIND_ARRAY) : NULL;
+    Json *values = list ? mote_json_child(writer->heap, owner, "values", JSON_KIND_ARRAY) : NULL;
     for (uint32_t i = 0; list && i < list->items.count; i++) {
         add_value(writer, values, NULL, list->items.items[i]);
     }
@@ -86,10 +86,10 @@ static void add_keys(const DocumentWriter *writer, Json *curve, List keys) {
 static void add_settings(const DocumentWriter *writer, Json *owner, List settings) {
     for (uint32_t i = 0; i < settings.count; i++) {
         const Syntax *setting = settings.items[i];
-        Json *object = mote_json_part(writer->heap, owner, "settings", JSON_KIND_OBJECT);
+        Json *object = mote_json_child(writer->heap, owner, "settings", JSON_KIND_OBJECT);
         if (setting->right->kind == SYNTAX_STRING) {
             mote_json_add(writer->heap, object, setting->name,
-                          write_text(writer, setting->right, mote_same(setting->name, "file")));
+                          write_text(writer, setting->right, mote_streq(setting->name, "file")));
         } else {
             add_value(writer, object, setting->name, setting->right);
         }
@@ -166,7 +166,7 @@ static Json *write_document(const DocumentWriter *writer, List declarations) {
     mote_json_add_string(heap, document, "format", GRAPH_FORMAT);
     mote_json_add(heap, document, "version",
                   mote_new_json(heap, JSON_KIND_NUMBER, mote_format(heap, "%d", GRAPH_VERSION)));
-    mote_json_part(heap, document, "declarations", JSON_KIND_ARRAY);
+    mote_json_child(heap, document, "declarations", JSON_KIND_ARRAY);
     for (uint32_t i = 0; i < declarations.count; i++) {
         add_declaration(writer, document, "declarations", declarations.items[i]);
     }
@@ -185,7 +185,7 @@ static Json *move_document(const DocumentWriter *writer, const SourceFile *file)
 
 static bool is_all_language(List declarations) {
     for (uint32_t i = 0; i < declarations.count; i++) {
-        if (((const Syntax *)declarations.items[i])->where.file->form != MOTE_SOURCE_LANGUAGE) {
+        if (((const Syntax *)declarations.items[i])->location.file->form != MOTE_SOURCE_LANGUAGE) {
             return false;
         }
     }
@@ -194,7 +194,7 @@ static bool is_all_language(List declarations) {
 
 bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarations, const MoteGraphDesc *desc,
                       MoteText *text) {
-    DocumentWriter writer = {compiler, &compiler->lasting,
+    DocumentWriter writer = {compiler, &compiler->heap,
                              desc->source_folder && *desc->source_folder ? desc->source_folder : "."};
     bool takes_imports_in = !desc->keep_imports && is_all_language(declarations);
     const Json *document = file->document
@@ -204,7 +204,7 @@ bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarati
         return false;
     }
     if (desc->format == MOTE_GRAPH_DOT) {
-        mote_print_picture(writer.heap, text, document);
+        mote_print_dot(writer.heap, text, document);
     } else {
         mote_print_json(text, document);
     }

@@ -80,7 +80,7 @@ static void print_lines(const Picture *picture, const Json *object, const Map *s
 
 typedef struct Box {
     uint32_t number;
-    const NodeKind *kind;
+    const GraphNodeKind *kind;
 } Box;
 
 static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map *linked_pins) {
@@ -92,7 +92,7 @@ static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map 
     };
     const char *id = mote_json_string(node, "id");
     Box box = {++picture->count, mote_kind_named(mote_json_string(node, "kind"))};
-    *mote_name_at(picture->heap, boxes, id) = mote_copy(picture->heap, &box, sizeof box);
+    *mote_name_entry(picture->heap, boxes, id) = mote_copy(picture->heap, &box, sizeof box);
     mote_text_print(picture->text, "  n%u [%s, ", box.number, styles[box.kind->role]);
     print_title(picture, node);
     print_lines(picture, mote_json_member(node, "inputs"), linked_pins, id);
@@ -112,8 +112,8 @@ static void draw_link(const Picture *picture, const Json *link, const Map *boxes
     const char *input = NULL;
     const Box *from = box_at(boxes, mote_json_string(link, "from"), &output);
     const Box *to = box_at(boxes, mote_json_string(link, "to"), &input);
-    bool is_flow = output ? !mote_same(output, "out") : from->kind->role != ROLE_VALUE;
-    bool is_next = is_flow && (!output || mote_same(output, "next"));
+    bool is_flow = output ? !mote_streq(output, "out") : from->kind->role != ROLE_VALUE;
+    bool is_next = is_flow && (!output || mote_streq(output, "next"));
     mote_text_print(
         picture->text, "  n%u -> n%u [%slabel=\" ", from->number, to->number,
         is_flow ? (is_next ? "penwidth=2.5, color=\"#2f5f9e\", weight=8, " : "penwidth=2.5, color=\"#2f5f9e\", ") : "");
@@ -127,7 +127,7 @@ static void draw_graph(Picture *picture, const Json *graph) {
     Map boxes = {0};
     Map linked_pins = {0};
     for (uint32_t i = 0; i < links.count; i++) {
-        *mote_name_at(picture->heap, &linked_pins, mote_json_string(links.items[i], "to")) = picture;
+        *mote_name_entry(picture->heap, &linked_pins, mote_json_string(links.items[i], "to")) = picture;
     }
     for (uint32_t i = 0; i < nodes.count; i++) {
         draw_node(picture, nodes.items[i], &boxes, &linked_pins);
@@ -167,7 +167,7 @@ static uint32_t draw_declaration(Picture *picture, const Json *declaration) {
     return 0;
 }
 
-void mote_print_picture(Heap *heap, MoteText *text, const Json *document) {
+void mote_print_dot(Heap *heap, MoteText *text, const Json *document) {
     Picture picture = {heap, text, 0};
     List declarations = mote_json_items(document, "declarations");
     mote_text_print(

@@ -2,11 +2,11 @@
 #include "compiler/node_graph/write.h"
 #include "opcodes/dialect_c.h"
 
-enum { MOST_COMPONENTS = 16 };
+enum { MAX_COMPONENTS = 16 };
 
 typedef struct Literal {
     MoteType type; // Of width 0 if the expression is none.
-    uint32_t words[MOST_COMPONENTS];
+    uint32_t words[MAX_COMPONENTS];
 } Literal;
 
 // A negative zero stays an operator, since JavaScript would write it back as 0.
@@ -14,7 +14,7 @@ static Literal scalar_of(const Syntax *syntax) {
     if (syntax->kind == SYNTAX_LITERAL) {
         return (Literal){syntax->type, {syntax->bits}};
     }
-    const Syntax *number = syntax->kind == SYNTAX_UNARY && mote_same(syntax->name, "-") ? syntax->right : syntax;
+    const Syntax *number = syntax->kind == SYNTAX_UNARY && mote_streq(syntax->name, "-") ? syntax->right : syntax;
     if (number->kind == SYNTAX_LITERAL && number->type.scalar == MOTE_INT) {
         return (Literal){number->type, {0U - number->bits}};
     }

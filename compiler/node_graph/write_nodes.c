@@ -29,7 +29,8 @@ typedef struct FlowEnd {
 
 // Only a module that nothing uses can get here, since no other check looks into it.
 static void refuse(const Canvas *canvas, const Syntax *syntax) {
-    mote_error_at(canvas->compiler, syntax->where, "this has no form as a node, and would not compile if it were used");
+    mote_error_at(canvas->compiler, syntax->location,
+                  "this has no form as a node, and would not compile if it were used");
 }
 
 // Nodes and links
@@ -43,7 +44,7 @@ static void add_string(const Canvas *canvas, Json *node, const char *key, const 
 }
 
 static Json *begin_node(Canvas *canvas, const char *kind, const char *name) {
-    void **counter = mote_name_at(canvas->heap, &canvas->counts, kind);
+    void **counter = mote_name_entry(canvas->heap, &canvas->counts, kind);
     uint32_t *count = *counter = *counter ? *counter : mote_new(canvas->heap, sizeof *count);
     Json *node = mote_new_json(canvas->heap, JSON_KIND_OBJECT, "");
     add_string(canvas, node, "id", mote_format(canvas->heap, "%s%u", kind, ++*count));
@@ -85,7 +86,7 @@ static const char *write_value(Canvas *canvas, const Syntax *syntax);
 
 // `syntax` may be NULL. A name of no type is a curve's or a table's, and the pin holds it as it does a number.
 static void feed(Canvas *canvas, Json *node, const char *pin, const Syntax *syntax) {
-    while (syntax && syntax->kind == SYNTAX_UNARY && mote_same(syntax->name, "+")) {
+    while (syntax && syntax->kind == SYNTAX_UNARY && mote_streq(syntax->name, "+")) {
         syntax = syntax->right;
     }
     Json *held = syntax ? mote_write_literal(canvas->heap, syntax) : NULL;
@@ -93,24 +94,24 @@ static void feed(Canvas *canvas, Json *node, const char *pin, const Syntax *synt
         held = mote_new_json(canvas->heap, JSON_KIND_STRING, syntax->name);
     }
     if (held) {
-        mote_json_add(canvas->heap, mote_json_part(canvas->heap, node, "inputs", JSON_KIND_OBJECT), pin, held);
+        mote_json_add(canvas->heap, mote_json_child(canvas->heap, node, "inputs", JSON_KIND_OBJECT), pin, held);
     } else if (syntax) {
         add_link(canvas, write_value(canvas, syntax), "out", node, pin);
     }
 }
 
 static void feed_arguments(Canvas *canvas, Json *node, const Syntax *syntax) {
-    const NodeKind *kind = mote_kind_named(mote_json_string(node, "kind"));
+    const GraphNodeKind *kind = mote_kind_named(mote_json_string(node, "kind"));
     Map named = {0};
     for (uint32_t i = 0; i < syntax->arguments.count; i++) {
         const Syntax *argument = syntax->arguments.items[i];
         if (kind->traits & LETTERED_PINS) {
             feed(canvas, node, mote_lettered_pin(canvas->heap, i), argument);
-        } else if (i < MOST_PINS && kind->inputs[i]) {
+        } else if (i < MAX_PINS && kind->inputs[i]) {
             feed(canvas, node, kind->inputs[i], argument);
         } else if ((kind->traits & NAMED_PINS) && argument->kind == SYNTAX_ARGUMENT &&
                    !mote_find_name(&named, argument->name)) {
-            *mote_name_at(canvas->heap, &named, argument->name) = node;
+            *mote_name_entry(canvas->heap, &named, argument->name) = node;
             feed(canvas, node, argument->name, argument->right);
         } else {
             refuse(canvas, argument);
@@ -123,7 +124,7 @@ static const char *write_name(Canvas *canvas, const Syntax *syntax) {
     if (!wire) {
         return end_node(canvas, begin_value(canvas, "get", syntax->name, NULL, syntax));
     }
-    const char *swizzle = mote_after_word(syntax->name, wire->name);
+    const char *swizzle = mote_strip_prefix(syntax->name, wire->name);
     if (!swizzle) {
         return wire->id;
     }
@@ -189,7 +190,7 @@ static const char *write_value(Canvas *canvas, const Syntax *syntax) {
         node = begin_value(canvas, mote_kind_of_syntax(SYNTAX_UNARY, syntax->name)->name, NULL, NULL, syntax);
         feed(canvas, node, "a", syntax->right);
         break;
-    case SYNTAX_CHOICE:
+    case SYNTAX_CONDITIONAL:
         node = begin_value(canvas, "select", NULL, NULL, syntax);
         feed(canvas, node, "test", syntax->test);
         feed(canvas, node, "then", syntax->left);
@@ -210,7 +211,7 @@ static void note_assignments(Canvas *canvas, const Syntax *statement) {
             while (target->kind == SYNTAX_INDEX || target->kind == SYNTAX_MEMBER) {
                 target = target->left;
             }
-            *mote_map_at(canvas->heap, &canvas->assigned, target->name, strcspn(target->name, ".")) = canvas;
+            *mote_map_entry(canvas->heap, &canvas->assigned, target->name, strcspn(target->name, ".")) = canvas;
             return;
         }
         note_assignments(canvas, statement->left);
@@ -223,14 +224,14 @@ static void note_assignments(Canvas *canvas, const Syntax *statement) {
 
 static void open_wire(Canvas *canvas, const char *name, const char *id) {
     if (!strchr(name, '.') && !mote_find_name(&canvas->assigned, name)) {
-        void **entry = mote_name_at(canvas->heap, &canvas->wires, name);
+        void **entry = mote_name_entry(canvas->heap, &canvas->wires, name);
         *entry = canvas->latest = mote_copy(canvas->heap, &(Wire){name, id, *entry, canvas->latest}, sizeof(Wire));
     }
 }
 
 static void close_wires(Canvas *canvas, const Wire *kept) {
     for (; canvas->latest != kept; canvas->latest = canvas->latest->before) {
-        *mote_name_at(canvas->heap, &canvas->wires, canvas->latest->name) = canvas->latest->hidden;
+        *mote_name_entry(canvas->heap, &canvas->wires, canvas->latest->name) = canvas->latest->hidden;
     }
 }
 
@@ -299,7 +300,7 @@ static Json *begin_set(Canvas *canvas, const Syntax *assignment) {
 
 // An effect's own module may be called `spawn`, but its arguments have names.
 static Json *begin_call(Canvas *canvas, const Syntax *call) {
-    const NodeKind *births = mote_kind_of_syntax(SYNTAX_CALL, call->name);
+    const GraphNodeKind *births = mote_kind_of_syntax(SYNTAX_CALL, call->name);
     bool is_births =
         births && call->arguments.count > 0 && ((const Syntax *)call->arguments.items[0])->kind != SYNTAX_ARGUMENT;
     Json *node = begin_node(canvas, is_births ? births->name : "module", is_births ? NULL : call->name);
@@ -346,7 +347,7 @@ static void write_neighbor_loop(Canvas *canvas, const Syntax *loop, FlowEnd *flo
     const Wire *outer = canvas->latest;
     const Syntax *call = loop->right;
     const char *method = call->kind == SYNTAX_CALL ? strrchr(call->name, '.') : NULL;
-    if (!method || !mote_same(method, ".within")) {
+    if (!method || !mote_streq(method, ".within")) {
         refuse(canvas, call);
         return;
     }
@@ -378,10 +379,10 @@ static void write_statement(Canvas *canvas, const Syntax *statement, FlowEnd *fl
 // Whole graphs
 
 static Canvas new_canvas(Compiler *compiler) {
-    Heap *heap = &compiler->lasting;
+    Heap *heap = &compiler->heap;
     Canvas canvas = {.compiler = compiler, .heap = heap, .graph = mote_new_json(heap, JSON_KIND_OBJECT, "")};
-    canvas.nodes = mote_json_part(heap, canvas.graph, "nodes", JSON_KIND_ARRAY);
-    canvas.links = mote_json_part(heap, canvas.graph, "links", JSON_KIND_ARRAY);
+    canvas.nodes = mote_json_child(heap, canvas.graph, "nodes", JSON_KIND_ARRAY);
+    canvas.links = mote_json_child(heap, canvas.graph, "links", JSON_KIND_ARRAY);
     return canvas;
 }
 
@@ -393,9 +394,9 @@ Json *mote_write_body(Compiler *compiler, const Syntax *block) {
 }
 
 Json *mote_write_value(Compiler *compiler, const Syntax *expression) {
-    Json *literal = mote_write_literal(&compiler->lasting, expression);
+    Json *literal = mote_write_literal(&compiler->heap, expression);
     if (literal || expression->kind == SYNTAX_NAME) {
-        return literal ? literal : mote_new_json(&compiler->lasting, JSON_KIND_STRING, expression->name);
+        return literal ? literal : mote_new_json(&compiler->heap, JSON_KIND_STRING, expression->name);
     }
     Canvas canvas = new_canvas(compiler);
     Json *result = begin_node(&canvas, "result", NULL);

@@ -22,24 +22,24 @@ static MoteSourceForm form_of(const char *path) {
 
 static void gather_import(Gathering *gathering, const Syntax *import, uint32_t depth) {
     Compiler *compiler = gathering->compiler;
-    const char *path = mote_resolve_path(compiler, import->where.file, import->name);
+    const char *path = mote_resolve_path(compiler, import->location.file, import->name);
     if (mote_find_name(&gathering->seen, path)) {
         return;
     }
     if (depth == MOTE_MAX_NESTING) {
-        mote_fatal_at(compiler, import->where, "imports are nested deeper than the limit of %d", MOTE_MAX_NESTING);
+        mote_fatal_at(compiler, import->location, "imports are nested deeper than the limit of %d", MOTE_MAX_NESTING);
     }
     MoteError error;
     size_t size = 0;
     const char *bytes = mote_read_file(compiler, path, &size, &error);
     if (!bytes) {
-        mote_error_at(compiler, import->where, "cannot import '%s': %s", path, error.message);
+        mote_error_at(compiler, import->location, "cannot import '%s': %s", path, error.message);
         gathering->whole = false;
         return;
     }
     SourceFile *file = mote_add_source(compiler, path, bytes, size);
     file->form = form_of(path);
-    file->importer = import->where.file;
+    file->importer = import->location.file;
     file->imported_as = import->name;
     gather(gathering, file, depth + 1);
 }
@@ -48,7 +48,7 @@ static void gather(Gathering *gathering, SourceFile *file, uint32_t depth) {
     Compiler *compiler = gathering->compiler;
     const char *path = mote_resolve_path(compiler, file, mote_base_name(file->path));
     List own = {0};
-    *mote_name_at(&compiler->lasting, &gathering->seen, path) = gathering;
+    *mote_name_entry(&compiler->heap, &gathering->seen, path) = gathering;
     gathering->whole &=
         file->form == MOTE_SOURCE_GRAPH ? mote_read_graph(compiler, file, &own) : mote_parse(compiler, file, &own);
     file->declarations = own;
@@ -57,7 +57,7 @@ static void gather(Gathering *gathering, SourceFile *file, uint32_t depth) {
         if (declaration->kind == SYNTAX_IMPORT) {
             gather_import(gathering, declaration, depth);
         } else {
-            mote_push(&compiler->lasting, gathering->declarations, declaration);
+            mote_push(&compiler->heap, gathering->declarations, declaration);
         }
     }
 }

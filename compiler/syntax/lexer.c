@@ -32,12 +32,12 @@ static void skip_line_comment(Lexer *lexer) {
         lexer->at.offset++;
     }
     if (text[2] == '@') {
-        lexer->origin = mote_copy(&lexer->compiler->lasting, text + 3, (size_t)(here(lexer) - text) - 3);
+        lexer->origin = mote_copy(&lexer->compiler->heap, text + 3, (size_t)(here(lexer) - text) - 3);
     }
 }
 
 static void skip_block_comment(Lexer *lexer) {
-    Where start = lexer->at;
+    SourceLocation start = lexer->at;
     for (lexer->at.offset += 2; !at_end(lexer); skip_byte(lexer)) {
         if (strncmp(here(lexer), "*/", 2) == 0) {
             lexer->at.offset += 2;
@@ -89,7 +89,7 @@ static const char *read_int(Lexer *lexer, Token *token, const char *text, uint32
     token->kind = value > largest ? TOKEN_BAD : TOKEN_INT;
     token->bits = (uint32_t)value;
     if (value > largest) {
-        mote_error_at(lexer->compiler, token->where,
+        mote_error_at(lexer->compiler, token->location,
                       "this number is past the limit of an int, 2147483647; a float needs a point");
     }
     return end;
@@ -106,7 +106,7 @@ static const char *read_float(Lexer *lexer, Token *token, const char *text) {
     token->kind = isfinite(value) ? TOKEN_FLOAT : TOKEN_BAD;
     token->bits = bits_of(value);
     if (!isfinite(value)) {
-        mote_error_at(lexer->compiler, token->where, "this number is past the limit of a float, 3.4028235e38");
+        mote_error_at(lexer->compiler, token->location, "this number is past the limit of a float, 3.4028235e38");
     }
     return end + (*end == 'f' || *end == 'F');
 }
@@ -124,7 +124,7 @@ static const char *read_number(Lexer *lexer, Token *token, const char *text) {
     if (continues_word(*end)) {
         end = skip_word(end);
         token->kind = TOKEN_BAD;
-        mote_error_at(lexer->compiler, token->where, "'%.*s' is not a number", (int)(end - text), text);
+        mote_error_at(lexer->compiler, token->location, "'%.*s' is not a number", (int)(end - text), text);
     }
     return end;
 }
@@ -136,10 +136,10 @@ static const char *read_string(Lexer *lexer, Token *token, const char *text) {
         end += end[0] == '\\' && (end[1] == '"' || end[1] == '\\') ? 2 : 1;
     }
     if (*end != '"') {
-        mote_error_at(lexer->compiler, token->where, "this string has no closing '\"' on its line");
+        mote_error_at(lexer->compiler, token->location, "this string has no closing '\"' on its line");
         return end;
     }
-    char *contents = mote_new(&lexer->compiler->lasting, (size_t)(end - text));
+    char *contents = mote_new(&lexer->compiler->heap, (size_t)(end - text));
     token->kind = TOKEN_STRING;
     token->text = contents;
     for (text++; text < end; text++) {
@@ -159,17 +159,17 @@ static const char *read_stray(Lexer *lexer, const Token *token, const char *text
         end++;
     }
     if (match(text, quotes) > 0) {
-        mote_error_at(compiler, token->where, "this is a typographic quote; a string needs straight ones: \"");
+        mote_error_at(compiler, token->location, "this is a typographic quote; a string needs straight ones: \"");
     } else if (match(text, dashes) > 0) {
-        mote_error_at(compiler, token->where, "this is a typographic dash; a minus is written '-'");
+        mote_error_at(compiler, token->location, "this is a typographic dash; a minus is written '-'");
     } else if ((unsigned char)*text >= 0x80) {
-        mote_error_at(compiler, token->where,
+        mote_error_at(compiler, token->location,
                       "only comments and strings may hold characters that are not ASCII, in UTF-8");
     } else if (*text < ' ' || *text == 0x7f) {
-        mote_fatal_at(compiler, token->where,
+        mote_fatal_at(compiler, token->location,
                       "control character %d: source must be UTF-8 text, or UTF-16 with a byte-order mark", *text);
     } else {
-        mote_error_at(compiler, token->where, "'%c' has no meaning here%s", *text,
+        mote_error_at(compiler, token->location, "'%c' has no meaning here%s", *text,
                       *text == '\'' ? "; a string needs double quotes" : "");
     }
     return end;
@@ -190,7 +190,7 @@ static const char *read_token(Lexer *lexer, Token *token, const char *text) {
     }
     if (*text && strchr("(){}[],;:.?=<>+-*/%&|^!~", *text)) {
         uint32_t size = match(text, long_marks);
-        token->kind = TOKEN_MARK;
+        token->kind = TOKEN_PUNCTUATOR;
         return text + (size > 0 ? size : 1);
     }
     return read_stray(lexer, token, text);
@@ -198,17 +198,17 @@ static const char *read_token(Lexer *lexer, Token *token, const char *text) {
 
 Token mote_next_token(Lexer *lexer) {
     skip_blanks(lexer);
-    Token token = {.kind = TOKEN_BAD, .where = lexer->at, .starts_line = lexer->at.line != lexer->last_line};
+    Token token = {.kind = TOKEN_BAD, .location = lexer->at, .starts_line = lexer->at.line != lexer->last_line};
     lexer->last_line = lexer->at.line;
     if (at_end(lexer)) {
-        return (Token){.kind = TOKEN_END, .text = "", .where = lexer->at, .starts_line = true};
+        return (Token){.kind = TOKEN_END, .text = "", .location = lexer->at, .starts_line = true};
     }
     const char *text = here(lexer);
     size_t size = (size_t)(read_token(lexer, &token, text) - text);
     if (size > MOTE_MAX_NAME) {
-        mote_fatal_at(lexer->compiler, token.where, "this is longer than the limit of %d bytes", MOTE_MAX_NAME);
+        mote_fatal_at(lexer->compiler, token.location, "this is longer than the limit of %d bytes", MOTE_MAX_NAME);
     }
-    token.text = token.text ? token.text : mote_copy(&lexer->compiler->lasting, text, size);
+    token.text = token.text ? token.text : mote_copy(&lexer->compiler->heap, text, size);
     lexer->at.offset += (uint32_t)size;
     token.end = lexer->at.offset;
     return token;

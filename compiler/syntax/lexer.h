@@ -8,7 +8,7 @@ typedef enum TokenKind {
     TOKEN_END,
     TOKEN_BAD, // Already reported.
     TOKEN_WORD,
-    TOKEN_MARK,
+    TOKEN_PUNCTUATOR,
     TOKEN_INT,
     TOKEN_FLOAT,
     TOKEN_STRING,
@@ -18,14 +18,14 @@ typedef struct Token {
     TokenKind kind;
     uint32_t bits;    // Of a number.
     const char *text; // As written; of a string, its contents.
-    Where where;
+    SourceLocation location;
     uint32_t end; // The offset after it.
     bool starts_line;
 } Token;
 
 typedef struct Lexer {
     Compiler *compiler;
-    Where at;
+    SourceLocation at;
     uint32_t last_line; // Of the token before.
     const char *origin; // The text of the last `//@` comment, or NULL.
 } Lexer;

@@ -6,7 +6,7 @@
 // The index of the token in a list of words, or MOTE_NONE.
 static uint32_t seen_word(const Parser *parser, MoteWords words) {
     for (uint32_t i = 0; mote_word(words, i); i++) {
-        if (mote_sees(parser, mote_word(words, i))) {
+        if (mote_peek(parser, mote_word(words, i))) {
             return i;
         }
     }
@@ -14,17 +14,17 @@ static uint32_t seen_word(const Parser *parser, MoteWords words) {
 }
 
 // settings = arguments?
-static List parse_settings(Parser *parser) { return mote_sees(parser, "(") ? mote_parse_arguments(parser) : (List){0}; }
+static List parse_settings(Parser *parser) { return mote_peek(parser, "(") ? mote_parse_arguments(parser) : (List){0}; }
 
 // list = "{" (item ",")* item? "}"
 // item = expression (":" expression)?
 static Syntax *parse_list(Parser *parser) {
     Syntax *list = mote_start_syntax(parser, SYNTAX_LIST);
     mote_expect(parser, "{");
-    while (mote_list_goes_on(parser, list->items.count, "}")) {
+    while (mote_list_continues(parser, list->items.count, "}")) {
         Syntax *item = mote_parse_expression(parser);
         if (mote_accept(parser, ":")) {
-            Syntax *key = mote_new_syntax(parser->compiler, SYNTAX_KEY, item->where);
+            Syntax *key = mote_new_syntax(parser->compiler, SYNTAX_KEY, item->location);
             key->left = item;
             key->right = mote_parse_expression(parser);
             item = key;
@@ -48,7 +48,7 @@ static Syntax *parse_value(Parser *parser, SyntaxKind kind) {
         }
         mote_parse_dotted_name(parser, value);
     }
-    if (kind != SYNTAX_USER || !mote_sees(parser, ";")) {
+    if (kind != SYNTAX_USER || !mote_peek(parser, ";")) {
         mote_expect(parser, "=");
         bool is_list = value->kind == SYNTAX_CURVE || value->kind == SYNTAX_USER_ARRAY;
         value->right = is_list ? parse_list(parser) : mote_parse_expression(parser);
@@ -77,12 +77,13 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
     Syntax *routine = mote_start_syntax(parser, kind);
     routine->type = kind == SYNTAX_FUNCTION ? mote_parse_type(parser) : routine->type;
     mote_parse_word(parser, routine);
-    if (kind == SYNTAX_FUNCTION && (mote_sees(parser, "=") || mote_sees(parser, ";"))) {
-        mote_error_at(parser->compiler, routine->where, "a value at the top level needs 'const' or 'user' before it");
-        parser->lost = true;
+    if (kind == SYNTAX_FUNCTION && (mote_peek(parser, "=") || mote_peek(parser, ";"))) {
+        mote_error_at(parser->compiler, routine->location,
+                      "a value at the top level needs 'const' or 'user' before it");
+        parser->panicking = true;
     }
     if (mote_accept(parser, "(")) {
-        while (mote_list_goes_on(parser, routine->arguments.count, ")")) {
+        while (mote_list_continues(parser, routine->arguments.count, ")")) {
             mote_add_syntax(parser, &routine->arguments, parse_input(parser));
         }
     }
@@ -111,14 +112,14 @@ static Syntax *parse_stage(Parser *parser, MoteStageKind kind) {
 
 // Reports a word that opens nothing here. `openers` ends with NULL.
 static void refuse_opener(Parser *parser, const char *what, const char *const *openers) {
-    Guess guess = {.mistake = parser->token.text};
+    Suggestion suggestion = {.name = parser->token.text};
     for (; parser->token.kind == TOKEN_WORD && *openers; openers++) {
-        mote_guess(&guess, *openers);
+        mote_suggest(&suggestion, *openers);
     }
-    if (guess.nearest && !parser->lost) {
-        mote_error_at(parser->compiler, parser->token.where, "expected %s, not '%s'; did you mean '%s'?", what,
-                      guess.mistake, guess.nearest);
-        parser->lost = true;
+    if (suggestion.nearest && !parser->panicking) {
+        mote_error_at(parser->compiler, parser->token.location, "expected %s, not '%s'; did you mean '%s'?", what,
+                      suggestion.name, suggestion.nearest);
+        parser->panicking = true;
     }
     mote_expected(parser, what);
 }
@@ -127,7 +128,7 @@ static void refuse_opener(Parser *parser, const char *what, const char *const *o
 static void parse_repeat(Parser *parser, Syntax *repeat) {
     repeat->arguments = parse_settings(parser);
     mote_expect(parser, "{");
-    while (mote_sees(parser, "stage")) {
+    while (mote_peek(parser, "stage")) {
         mote_add_syntax(parser, &repeat->items, parse_stage(parser, MOTE_STAGE_SIMULATION));
     }
     if (!mote_accept(parser, "}")) {
@@ -176,10 +177,10 @@ static Syntax *parse_table(Parser *parser, MoteTableKind kind) {
     table->arguments = parse_settings(parser);
     if (!mote_accept(parser, "{")) {
         mote_expect(parser,
-                    (kind == MOTE_TABLE_EMITTER || kind == MOTE_TABLE_GRID) && !mote_sees(parser, ";") ? "{" : ";");
+                    (kind == MOTE_TABLE_EMITTER || kind == MOTE_TABLE_GRID) && !mote_peek(parser, ";") ? "{" : ";");
         return table;
     }
-    while (!parser->lost && !mote_accept(parser, "}")) {
+    while (!parser->panicking && !mote_accept(parser, "}")) {
         if (!mote_accept(parser, ";")) {
             mote_add_syntax(parser, &table->items,
                             kind == MOTE_TABLE_EMITTER ? parse_emitter_item(parser) : parse_column(parser));
@@ -229,17 +230,18 @@ static Syntax *parse_declaration(Parser *parser) {
     if (mote_accept(parser, "module")) {
         return parse_routine(parser, SYNTAX_MODULE);
     }
-    if (mote_sees_type(parser)) {
+    if (mote_peek_type(parser)) {
         return parse_routine(parser, SYNTAX_FUNCTION);
     }
-    if (mote_sees(parser, "void")) {
-        mote_error_at(parser->compiler, parser->token.where,
+    if (mote_peek(parser, "void")) {
+        mote_error_at(parser->compiler, parser->token.location,
                       "a function gives a value; for one that does not, write 'module'");
-        parser->lost = true;
+        parser->panicking = true;
     }
     if (stage != MOTE_NONE) {
-        mote_error_at(parser->compiler, parser->token.where, "'%s' must stand inside an emitter", parser->token.text);
-        parser->lost = true;
+        mote_error_at(parser->compiler, parser->token.location, "'%s' must stand inside an emitter",
+                      parser->token.text);
+        parser->panicking = true;
     }
     refuse_opener(parser, "a declaration", openers);
     return NULL;
@@ -249,9 +251,9 @@ static Syntax *parse_declaration(Parser *parser) {
 static void find_next_declaration(Parser *parser) {
     do {
         mote_advance(parser);
-        const char *text = parser->token.where.file->text + parser->token.where.offset;
-        parser->lost = parser->token.kind != TOKEN_WORD || (text[-1] != '\n' && text[-1] != '\r');
-    } while (parser->lost && parser->token.kind != TOKEN_END);
+        const char *text = parser->token.location.file->text + parser->token.location.offset;
+        parser->panicking = parser->token.kind != TOKEN_WORD || (text[-1] != '\n' && text[-1] != '\r');
+    } while (parser->panicking && parser->token.kind != TOKEN_END);
 }
 
 // file = (declaration | ";")*
@@ -267,7 +269,7 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) 
             continue;
         }
         Syntax *declaration = parse_declaration(&parser);
-        if (parser.lost) {
+        if (parser.panicking) {
             whole = false;
             find_next_declaration(&parser);
         } else {

@@ -33,7 +33,7 @@ static Syntax *parse_argument(Parser *parser) {
 List mote_parse_arguments(Parser *parser) {
     List arguments = {0};
     mote_expect(parser, "(");
-    while (mote_list_goes_on(parser, arguments.count, ")")) {
+    while (mote_list_continues(parser, arguments.count, ")")) {
         mote_add_syntax(parser, &arguments, parse_nested(parser, parse_argument));
     }
     return arguments;
@@ -43,8 +43,8 @@ static Syntax *parse_literal(Parser *parser, MoteScalar scalar, uint32_t bits) {
     Syntax *literal = mote_start_syntax(parser, SYNTAX_LITERAL);
     literal->type = (MoteType){scalar, 1};
     literal->bits = bits;
-    if (mote_same(parser->token.text, "2147483648") && !mote_token_is(&parser->previous, "-")) {
-        mote_error_at(parser->compiler, literal->where, "this number is past the limit of an int, 2147483647");
+    if (mote_streq(parser->token.text, "2147483648") && !mote_token_is(&parser->previous, "-")) {
+        mote_error_at(parser->compiler, literal->location, "this number is past the limit of an int, 2147483647");
     }
     mote_advance(parser);
     return literal;
@@ -52,7 +52,7 @@ static Syntax *parse_literal(Parser *parser, MoteScalar scalar, uint32_t bits) {
 
 // bracketed = "(" expression ")" | "(" type ")" unary
 static Syntax *parse_bracketed(Parser *parser) {
-    if (mote_sees_type(parser) && mote_token_is(&parser->next, ")")) {
+    if (mote_peek_type(parser) && mote_token_is(&parser->next, ")")) {
         Syntax *cast = mote_start_syntax(parser, SYNTAX_CONSTRUCT);
         cast->type = mote_parse_type(parser);
         mote_advance(parser);
@@ -66,12 +66,12 @@ static Syntax *parse_bracketed(Parser *parser) {
 
 // primary = number | string | "true" | "false" | bracketed | type arguments | dotted-name arguments?
 static Syntax *parse_primary(Parser *parser) {
-    TokenKind kind = parser->lost ? TOKEN_BAD : parser->token.kind;
+    TokenKind kind = parser->panicking ? TOKEN_BAD : parser->token.kind;
     if (kind == TOKEN_INT || kind == TOKEN_FLOAT) {
         return parse_literal(parser, kind == TOKEN_INT ? MOTE_INT : MOTE_FLOAT, parser->token.bits);
     }
-    if (mote_sees(parser, "true") || mote_sees(parser, "false")) {
-        return parse_literal(parser, MOTE_BOOL, mote_sees(parser, "true") ? UINT32_MAX : 0);
+    if (mote_peek(parser, "true") || mote_peek(parser, "false")) {
+        return parse_literal(parser, MOTE_BOOL, mote_peek(parser, "true") ? UINT32_MAX : 0);
     }
     if (mote_accept(parser, "(")) {
         return parse_nested(parser, parse_bracketed);
@@ -81,13 +81,13 @@ static Syntax *parse_primary(Parser *parser) {
         syntax->kind = SYNTAX_STRING;
         syntax->name = parser->token.text;
         mote_advance(parser);
-    } else if (mote_sees_type(parser)) {
+    } else if (mote_peek_type(parser)) {
         syntax->kind = SYNTAX_CONSTRUCT;
         syntax->type = mote_parse_type(parser);
         syntax->arguments = mote_parse_arguments(parser);
     } else if (kind == TOKEN_WORD) {
         mote_parse_dotted_name(parser, syntax);
-        syntax->kind = line_goes_on(parser) && mote_sees(parser, "(") ? SYNTAX_CALL : SYNTAX_NAME;
+        syntax->kind = line_goes_on(parser) && mote_peek(parser, "(") ? SYNTAX_CALL : SYNTAX_NAME;
         syntax->arguments = syntax->kind == SYNTAX_CALL ? mote_parse_arguments(parser) : syntax->arguments;
     } else {
         mote_expected(parser, "a value");
@@ -99,8 +99,8 @@ static Syntax *parse_primary(Parser *parser) {
 static Syntax *parse_postfix(Parser *parser) {
     uint32_t nesting = parser->nesting;
     Syntax *syntax = parse_primary(parser);
-    while (mote_sees(parser, "[") || mote_sees(parser, ".")) {
-        Syntax *outer = mote_new_syntax(parser->compiler, SYNTAX_INDEX, syntax->where);
+    while (mote_peek(parser, "[") || mote_peek(parser, ".")) {
+        Syntax *outer = mote_new_syntax(parser->compiler, SYNTAX_INDEX, syntax->location);
         outer->left = syntax;
         syntax = outer;
         mote_nest(parser);
@@ -119,7 +119,7 @@ static Syntax *parse_postfix(Parser *parser) {
 
 // unary = ("-" | "+" | "!" | "~") unary | postfix
 static Syntax *parse_unary(Parser *parser) {
-    if (!mote_sees(parser, "-") && !mote_sees(parser, "+") && !mote_sees(parser, "!") && !mote_sees(parser, "~")) {
+    if (!mote_peek(parser, "-") && !mote_peek(parser, "+") && !mote_peek(parser, "!") && !mote_peek(parser, "~")) {
         return parse_postfix(parser);
     }
     Syntax *unary = mote_start_syntax(parser, SYNTAX_UNARY);
@@ -134,9 +134,10 @@ static uint32_t precedence(const Parser *parser) {
     static const char *const levels[][4] = {
         {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="},
         {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
-    for (uint32_t level = 0; parser->token.kind == TOKEN_MARK && level < sizeof levels / sizeof *levels; level++) {
+    for (uint32_t level = 0; parser->token.kind == TOKEN_PUNCTUATOR && level < sizeof levels / sizeof *levels;
+         level++) {
         for (uint32_t i = 0; i < 4 && levels[level][i]; i++) {
-            if (mote_sees(parser, levels[level][i]) && line_goes_on(parser)) {
+            if (mote_peek(parser, levels[level][i]) && line_goes_on(parser)) {
                 return level + 1;
             }
         }
@@ -164,7 +165,7 @@ Syntax *mote_parse_expression(Parser *parser) {
     if (!accept_on_line(parser, "?")) {
         return test;
     }
-    Syntax *choice = mote_new_syntax(parser->compiler, SYNTAX_CHOICE, parser->previous.where);
+    Syntax *choice = mote_new_syntax(parser->compiler, SYNTAX_CONDITIONAL, parser->previous.location);
     choice->test = test;
     choice->left = parse_nested(parser, mote_parse_expression);
     mote_expect(parser, ":");

@@ -5,8 +5,8 @@
 static void parse_statement(Parser *parser, List *block);
 
 static bool sees_declaration(const Parser *parser) {
-    return (mote_sees_type(parser) && !mote_token_is(&parser->next, "(")) ||
-           (mote_sees(parser, "const") && parser->next.kind == TOKEN_WORD);
+    return (mote_peek_type(parser) && !mote_token_is(&parser->next, "(")) ||
+           (mote_peek(parser, "const") && parser->next.kind == TOKEN_WORD);
 }
 
 // The first name has been read.
@@ -33,12 +33,12 @@ static Syntax *parse_typed_name(Parser *parser) {
     return variable;
 }
 
-static bool sees_step(const Parser *parser) { return mote_sees(parser, "++") || mote_sees(parser, "--"); }
+static bool sees_step(const Parser *parser) { return mote_peek(parser, "++") || mote_peek(parser, "--"); }
 
 static bool sees_assignment(const Parser *parser) {
     static const char *const marks[] = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-        if (mote_sees(parser, marks[i])) {
+        if (mote_peek(parser, marks[i])) {
             return true;
         }
     }
@@ -48,7 +48,7 @@ static bool sees_assignment(const Parser *parser) {
 // Takes the mark of an assignment. `++` and `--` come with their 1.
 static Syntax *start_assignment(Parser *parser) {
     Syntax *assignment = mote_start_syntax(parser, SYNTAX_ASSIGN);
-    assignment->name = mote_copy(&parser->compiler->lasting, parser->token.text, strlen(parser->token.text) - 1);
+    assignment->name = mote_copy(&parser->compiler->heap, parser->token.text, strlen(parser->token.text) - 1);
     if (sees_step(parser)) {
         assignment->right = mote_start_syntax(parser, SYNTAX_LITERAL);
         assignment->right->type = (MoteType){MOTE_INT, 1};
@@ -84,18 +84,18 @@ static Syntax *parse_action(Parser *parser) {
 }
 
 static void parse_actions(Parser *parser, List *block, const char *closer) {
-    while (mote_list_goes_on(parser, block->count, closer)) {
+    while (mote_list_continues(parser, block->count, closer)) {
         mote_add_syntax(parser, block, parse_action(parser));
     }
 }
 
 // What an `if` or a `for` governs is always a block, so that its variables have a scope.
 static Syntax *parse_governed(Parser *parser) {
-    if (mote_sees(parser, "{")) {
+    if (mote_peek(parser, "{")) {
         return mote_parse_block(parser);
     }
     Syntax *block = mote_start_syntax(parser, SYNTAX_BLOCK);
-    if (!parser->lost) {
+    if (!parser->panicking) {
         mote_nest(parser);
         parse_statement(parser, &block->items);
         mote_unnest(parser);
@@ -113,12 +113,12 @@ static void parse_if(Parser *parser, Syntax *branch) {
         if (!mote_accept(parser, "else")) {
             return;
         }
-        if (!mote_sees(parser, "if")) {
+        if (!mote_peek(parser, "if")) {
             branch->right = parse_governed(parser);
             return;
         }
         if (length == MOTE_MAX_DEPTH) {
-            mote_fatal_at(parser->compiler, branch->where, "more 'else if' than the limit of %d", MOTE_MAX_DEPTH);
+            mote_fatal_at(parser->compiler, branch->location, "more 'else if' than the limit of %d", MOTE_MAX_DEPTH);
         }
         branch = branch->right = mote_start_syntax(parser, SYNTAX_IF);
         mote_advance(parser);
@@ -130,8 +130,8 @@ static void parse_for(Parser *parser, Syntax *loop) {
     mote_expect(parser, "(");
     Syntax *variable = sees_declaration(parser) ? parse_typed_name(parser) : NULL;
     if (variable && mote_accept(parser, "in")) {
-        *loop =
-            (Syntax){.kind = SYNTAX_FOR_IN, .where = variable->where, .type = variable->type, .name = variable->name};
+        *loop = (Syntax){
+            .kind = SYNTAX_FOR_IN, .location = variable->location, .type = variable->type, .name = variable->name};
         loop->right = mote_parse_expression(parser);
         mote_expect(parser, ")");
     } else {
@@ -142,7 +142,7 @@ static void parse_for(Parser *parser, Syntax *loop) {
         } else {
             parse_actions(parser, &loop->left->items, ";");
         }
-        loop->test = mote_sees(parser, ";") ? NULL : mote_parse_expression(parser);
+        loop->test = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser);
         mote_expect(parser, ";");
         loop->right = mote_start_syntax(parser, SYNTAX_BLOCK);
         parse_actions(parser, &loop->right->items, ")");
@@ -163,7 +163,7 @@ static SyntaxKind opened_statement(const Parser *parser) {
         SyntaxKind kind = openers[i].kind;
         bool is_a_name = ((kind == SYNTAX_KILL || kind == SYNTAX_FINISH) && !mote_token_is(&parser->next, ";")) ||
                          ((kind == SYNTAX_EMIT || kind == SYNTAX_SEND) && parser->next.kind != TOKEN_WORD);
-        if (mote_sees(parser, openers[i].word) && !is_a_name) {
+        if (mote_peek(parser, openers[i].word) && !is_a_name) {
             return kind;
         }
     }
@@ -178,11 +178,11 @@ static Syntax *parse_opened(Parser *parser, SyntaxKind kind) {
     switch (kind) {
     case SYNTAX_IF: parse_if(parser, statement); return statement;
     case SYNTAX_FOR: parse_for(parser, statement); return statement;
-    case SYNTAX_RETURN: statement->right = mote_sees(parser, ";") ? NULL : mote_parse_expression(parser); break;
+    case SYNTAX_RETURN: statement->right = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser); break;
     case SYNTAX_EMIT:
     case SYNTAX_SEND:
         mote_parse_word(parser, statement);
-        statement->arguments = mote_sees(parser, "(") ? mote_parse_arguments(parser) : statement->arguments;
+        statement->arguments = mote_peek(parser, "(") ? mote_parse_arguments(parser) : statement->arguments;
         break;
     default: break;
     }
@@ -196,15 +196,15 @@ static void parse_plain_statement(Parser *parser, List *block) {
     SyntaxKind kind = opened_statement(parser);
     if (kind != SYNTAX_ERROR) {
         mote_add_syntax(parser, block, parse_opened(parser, kind));
-    } else if (mote_sees(parser, "{")) {
+    } else if (mote_peek(parser, "{")) {
         mote_add_syntax(parser, block, mote_parse_block(parser));
-    } else if (mote_sees(parser, "while") && mote_token_is(&parser->next, "(")) {
-        mote_error_at(parser->compiler, parser->token.where, "there is no 'while'; write 'for (; test;)'");
-        parser->lost = true;
+    } else if (mote_peek(parser, "while") && mote_token_is(&parser->next, "(")) {
+        mote_error_at(parser->compiler, parser->token.location, "there is no 'while'; write 'for (; test;)'");
+        parser->panicking = true;
     } else {
         if (sees_declaration(parser)) {
             parse_declarators(parser, block, parse_typed_name(parser));
-        } else if (!mote_sees(parser, ";")) {
+        } else if (!mote_peek(parser, ";")) {
             mote_add_syntax(parser, block, parse_action(parser));
         }
         mote_expect(parser, ";");
@@ -212,13 +212,13 @@ static void parse_plain_statement(Parser *parser, List *block) {
 }
 
 static bool ends_instruction(const Parser *parser) {
-    return parser->lost || parser->token.starts_line || mote_sees(parser, ";") || mote_sees(parser, "}");
+    return parser->panicking || parser->token.starts_line || mote_peek(parser, ";") || mote_peek(parser, "}");
 }
 
 // line = "setup" block | (declaration | word (operand ("," operand)*)?) ";"?
 // operand = type dotted-name | expression
 static void parse_assembly_line(Parser *parser, List *block) {
-    if (mote_sees(parser, "setup") && mote_token_is(&parser->next, "{")) {
+    if (mote_peek(parser, "setup") && mote_token_is(&parser->next, "{")) {
         mote_advance(parser);
         Syntax *setup = mote_parse_block(parser);
         setup->kind = SYNTAX_SETUP;
@@ -237,7 +237,7 @@ static void parse_assembly_line(Parser *parser, List *block) {
                             sees_declaration(parser) ? parse_typed_name(parser) : mote_parse_expression(parser));
         }
         mote_add_syntax(parser, block, instruction);
-    } else if (!mote_sees(parser, ";")) {
+    } else if (!mote_peek(parser, ";")) {
         mote_expected(parser, "an operator or a declaration");
     }
     if (!ends_instruction(parser)) {
@@ -247,24 +247,24 @@ static void parse_assembly_line(Parser *parser, List *block) {
 }
 
 // Skips what is left of a statement: to its semicolon or the end of its block, or to the end of its line in assembly.
-static void find_footing(Parser *parser, Where start) {
+static void synchronize(Parser *parser, SourceLocation start) {
     Compiler *compiler = parser->compiler;
     bool in_header = strncmp(start.file->text + start.offset, "for", 3) == 0;
     uint32_t braces = 0;
-    parser->lost = false;
-    while (parser->token.kind != TOKEN_END && (braces > 0 || !mote_sees(parser, "}"))) {
-        bool has_moved = parser->token.where.offset > start.offset;
+    parser->panicking = false;
+    while (parser->token.kind != TOKEN_END && (braces > 0 || !mote_peek(parser, "}"))) {
+        bool has_moved = parser->token.location.offset > start.offset;
         if (braces == 0 && has_moved && parser->token.starts_line && (parser->in_assembly || !parser->open_brackets)) {
             return;
         }
         if (parser->token.kind == TOKEN_WORD) {
-            *mote_name_at(&compiler->lasting, &compiler->doubted, parser->token.text) = compiler;
+            *mote_name_entry(&compiler->heap, &compiler->skipped_words, parser->token.text) = compiler;
         }
-        braces += mote_sees(parser, "{");
-        braces -= mote_sees(parser, "}");
-        bool ends = mote_sees(parser, "}") || (mote_sees(parser, ";") && !(in_header && parser->open_brackets > 0));
+        braces += mote_peek(parser, "{");
+        braces -= mote_peek(parser, "}");
+        bool ends = mote_peek(parser, "}") || (mote_peek(parser, ";") && !(in_header && parser->open_brackets > 0));
         mote_advance(parser);
-        if (braces == 0 && ends && !mote_sees(parser, "else")) {
+        if (braces == 0 && ends && !mote_peek(parser, "else")) {
             return;
         }
     }
@@ -273,14 +273,14 @@ static void find_footing(Parser *parser, Where start) {
 // Of a statement that does not parse, only its declarations are kept.
 static void parse_statement(Parser *parser, List *block) {
     uint32_t first = block->count;
-    Where start = parser->token.where;
+    SourceLocation start = parser->token.location;
     parser->open_brackets = 0;
     if (parser->in_assembly) {
         parse_assembly_line(parser, block);
     } else {
         parse_plain_statement(parser, block);
     }
-    if (!parser->lost || parser->token.kind == TOKEN_END) {
+    if (!parser->panicking || parser->token.kind == TOKEN_END) {
         return;
     }
     for (uint32_t i = first; i < block->count; i++) {
@@ -289,7 +289,7 @@ static void parse_statement(Parser *parser, List *block) {
         statement->kind = declares ? SYNTAX_VARIABLE : SYNTAX_ERROR;
         statement->right = NULL;
     }
-    find_footing(parser, start);
+    synchronize(parser, start);
 }
 
 // block = "{" statement* "}"
@@ -297,7 +297,7 @@ Syntax *mote_parse_block(Parser *parser) {
     Syntax *block = mote_start_syntax(parser, SYNTAX_BLOCK);
     mote_expect(parser, "{");
     mote_nest(parser);
-    while (!parser->lost && parser->token.kind != TOKEN_END && !mote_sees(parser, "}")) {
+    while (!parser->panicking && parser->token.kind != TOKEN_END && !mote_peek(parser, "}")) {
         parse_statement(parser, &block->items);
     }
     mote_unnest(parser);

@@ -4,20 +4,18 @@
 #include "vm/limits.h"
 #include "vm/words.h"
 
-Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, Where where) {
-    Syntax *syntax = mote_new(&compiler->lasting, sizeof *syntax);
-    *syntax = (Syntax){.kind = kind, .where = where, .name = ""};
-    syntax->pin = compiler->notes_types ? mote_new(&compiler->lasting, sizeof *syntax->pin) : NULL;
+Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location) {
+    Syntax *syntax = mote_new(&compiler->heap, sizeof *syntax);
+    *syntax = (Syntax){.kind = kind, .location = location, .name = ""};
+    syntax->pin = compiler->records_types ? mote_new(&compiler->heap, sizeof *syntax->pin) : NULL;
     return syntax;
 }
 
 Syntax *mote_start_syntax(Parser *parser, SyntaxKind kind) {
-    return mote_new_syntax(parser->compiler, kind, parser->token.where);
+    return mote_new_syntax(parser->compiler, kind, parser->token.location);
 }
 
-void mote_add_syntax(Parser *parser, List *list, Syntax *syntax) {
-    mote_push(&parser->compiler->lasting, list, syntax);
-}
+void mote_add_syntax(Parser *parser, List *list, Syntax *syntax) { mote_push(&parser->compiler->heap, list, syntax); }
 
 // Tokens
 
@@ -31,14 +29,16 @@ void mote_advance(Parser *parser) {
 }
 
 bool mote_token_is(const Token *token, const char *text) {
-    return (token->kind == TOKEN_WORD || token->kind == TOKEN_MARK) && token->text[0] == text[0] &&
-           mote_same(token->text, text);
+    return (token->kind == TOKEN_WORD || token->kind == TOKEN_PUNCTUATOR) && token->text[0] == text[0] &&
+           mote_streq(token->text, text);
 }
 
-bool mote_sees(const Parser *parser, const char *text) { return !parser->lost && mote_token_is(&parser->token, text); }
+bool mote_peek(const Parser *parser, const char *text) {
+    return !parser->panicking && mote_token_is(&parser->token, text);
+}
 
 bool mote_accept(Parser *parser, const char *text) {
-    bool seen = mote_sees(parser, text);
+    bool seen = mote_peek(parser, text);
     if (seen) {
         mote_advance(parser);
     }
@@ -49,17 +49,17 @@ bool mote_accept(Parser *parser, const char *text) {
 
 static const char DECIMAL_COMMA[] = "; is that a decimal comma? Numbers need a point, as in 1.5";
 
-static bool is_decimal_comma(Where where) {
-    if (!where.file || where.offset == 0 || where.offset >= where.file->size) {
+static bool is_decimal_comma(SourceLocation location) {
+    if (!location.file || location.offset == 0 || location.offset >= location.file->size) {
         return false;
     }
-    const char *text = where.file->text + where.offset;
+    const char *text = location.file->text + location.offset;
     return *text == ',' && mote_is_digit(text[-1]) && mote_is_digit(text[1]);
 }
 
 const char *mote_comma_hint(const Syntax *call) {
     for (uint32_t i = 1; i < call->arguments.count; i++) {
-        Where before = ((const Syntax *)call->arguments.items[i])->where;
+        SourceLocation before = ((const Syntax *)call->arguments.items[i])->location;
         before.offset--;
         if (is_decimal_comma(before)) {
             return DECIMAL_COMMA;
@@ -70,44 +70,45 @@ const char *mote_comma_hint(const Syntax *call) {
 
 void mote_expected(Parser *parser, const char *what) {
     const Token *token = &parser->token;
-    if (parser->lost || token->kind == TOKEN_BAD) {
-        parser->lost = true;
+    if (parser->panicking || token->kind == TOKEN_BAD) {
+        parser->panicking = true;
         return;
     }
-    parser->lost = true;
+    parser->panicking = true;
     // What is missing at the end of a line is shown there.
-    Where where = token->where;
-    if (token->starts_line && (what[0] == '\'' || token->kind == TOKEN_END) && parser->previous.where.file) {
-        where = (Where){.file = where.file, .offset = parser->previous.end, .line = parser->previous.where.line};
+    SourceLocation location = token->location;
+    if (token->starts_line && (what[0] == '\'' || token->kind == TOKEN_END) && parser->previous.location.file) {
+        location = (SourceLocation){
+            .file = location.file, .offset = parser->previous.end, .line = parser->previous.location.line};
     }
-    bool has_comma = is_decimal_comma(token->where) || is_decimal_comma(parser->previous.where);
+    bool has_comma = is_decimal_comma(token->location) || is_decimal_comma(parser->previous.location);
     const char *found = token->kind == TOKEN_END      ? "the end of the file"
                         : token->kind == TOKEN_STRING ? "a string"
-                                                      : mote_format(&parser->compiler->lasting, "'%s'", token->text);
-    mote_error_at(parser->compiler, where, "expected %s before %s%s", what, found, has_comma ? DECIMAL_COMMA : "");
+                                                      : mote_format(&parser->compiler->heap, "'%s'", token->text);
+    mote_error_at(parser->compiler, location, "expected %s before %s%s", what, found, has_comma ? DECIMAL_COMMA : "");
 }
 
 void mote_expect(Parser *parser, const char *text) {
     if (!mote_accept(parser, text)) {
-        mote_expected(parser, mote_format(&parser->compiler->lasting, "'%s'", text));
+        mote_expected(parser, mote_format(&parser->compiler->heap, "'%s'", text));
     }
 }
 
 void mote_nest(Parser *parser) {
     if (++parser->nesting > MOTE_MAX_NESTING) {
-        mote_fatal_at(parser->compiler, parser->token.where, "this is nested deeper than the limit of %d",
+        mote_fatal_at(parser->compiler, parser->token.location, "this is nested deeper than the limit of %d",
                       MOTE_MAX_NESTING);
     }
 }
 
 // Shared rules
 
-bool mote_list_goes_on(Parser *parser, uint32_t count, const char *closer) {
+bool mote_list_continues(Parser *parser, uint32_t count, const char *closer) {
     if (count > 0 && !mote_accept(parser, ",")) {
         mote_expect(parser, closer);
         return false;
     }
-    return !parser->lost && !mote_accept(parser, closer);
+    return !parser->panicking && !mote_accept(parser, closer);
 }
 
 MoteType mote_type_named(const char *word) {
@@ -115,19 +116,19 @@ MoteType mote_type_named(const char *word) {
                                      {MOTE_INT, 1},   {MOTE_INT, 2},   {MOTE_INT, 3},   {MOTE_INT, 4},
                                      {MOTE_BOOL, 1},  {MOTE_FLOAT, 16}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        if (mote_same(word, mote_type_name(types[i]))) {
+        if (mote_streq(word, mote_type_name(types[i]))) {
             return types[i];
         }
     }
     return (MoteType){0};
 }
 
-bool mote_sees_type(const Parser *parser) {
-    return !parser->lost && parser->token.kind == TOKEN_WORD && mote_type_named(parser->token.text).width > 0;
+bool mote_peek_type(const Parser *parser) {
+    return !parser->panicking && parser->token.kind == TOKEN_WORD && mote_type_named(parser->token.text).width > 0;
 }
 
 MoteType mote_parse_type(Parser *parser) {
-    if (!mote_sees_type(parser)) {
+    if (!mote_peek_type(parser)) {
         mote_expected(parser, "a type, such as float or float3,");
         return (MoteType){MOTE_FLOAT, 1};
     }
@@ -138,7 +139,7 @@ MoteType mote_parse_type(Parser *parser) {
 bool mote_is_reserved(const char *word) {
     static const char *const words[] = {"if", "else", "for", "break", "continue", "return", "true", "false"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (mote_same(word, words[i])) {
+        if (mote_streq(word, words[i])) {
             return true;
         }
     }
@@ -146,12 +147,12 @@ bool mote_is_reserved(const char *word) {
 }
 
 void mote_parse_word(Parser *parser, Syntax *named) {
-    if (parser->lost || parser->token.kind != TOKEN_WORD || mote_is_reserved(parser->token.text)) {
+    if (parser->panicking || parser->token.kind != TOKEN_WORD || mote_is_reserved(parser->token.text)) {
         mote_expected(parser, "a name");
         return;
     }
     named->name = parser->token.text;
-    named->where = parser->token.where;
+    named->location = parser->token.location;
     mote_advance(parser);
 }
 
@@ -163,9 +164,9 @@ void mote_parse_dotted_name(Parser *parser, Syntax *named) {
             mote_expected(parser, "a name");
             return;
         }
-        named->name = mote_join(&parser->compiler->lasting, named->name, parser->token.text);
+        named->name = mote_join(&parser->compiler->heap, named->name, parser->token.text);
         if (strlen(named->name) > MOTE_MAX_NAME) {
-            mote_fatal_at(parser->compiler, named->where, "this name is longer than the limit of %d", MOTE_MAX_NAME);
+            mote_fatal_at(parser->compiler, named->location, "this name is longer than the limit of %d", MOTE_MAX_NAME);
         }
         mote_advance(parser);
     }

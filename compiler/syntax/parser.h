@@ -1,7 +1,7 @@
 // What the parts of the parser share.
 //
-// After an error the parser is `lost`: it sees no more tokens and reports nothing, so every rule runs to its end by
-// itself, and the statement or declaration around it then finds its footing again.
+// After an error the parser is `panicking`: it sees no more tokens and reports nothing, so every rule runs to its end
+// by itself, and the statement or declaration around it then finds its footing again.
 #ifndef MOTE_COMPILER_SYNTAX_PARSER_H
 #define MOTE_COMPILER_SYNTAX_PARSER_H
 
@@ -18,12 +18,12 @@ typedef struct Parser {
     uint32_t nesting;
     uint32_t open_brackets; // Round ones, since the statement began.
     bool in_assembly;
-    bool lost;
+    bool panicking;
 } Parser;
 
 void mote_advance(Parser *parser);
 // Whether the token is this word or mark.
-bool mote_sees(const Parser *parser, const char *text);
+bool mote_peek(const Parser *parser, const char *text);
 bool mote_token_is(const Token *token, const char *text);
 bool mote_accept(Parser *parser, const char *text);
 void mote_expect(Parser *parser, const char *text);
@@ -31,7 +31,7 @@ void mote_expect(Parser *parser, const char *text);
 void mote_expected(Parser *parser, const char *what);
 
 // Whether the items between commas go on, up to `closer`, which it takes. A last comma is allowed.
-bool mote_list_goes_on(Parser *parser, uint32_t count, const char *closer);
+bool mote_list_continues(Parser *parser, uint32_t count, const char *closer);
 
 void mote_nest(Parser *parser);
 static inline void mote_unnest(Parser *parser) { parser->nesting--; }
@@ -40,7 +40,7 @@ static inline void mote_unnest(Parser *parser) { parser->nesting--; }
 Syntax *mote_start_syntax(Parser *parser, SyntaxKind kind);
 void mote_add_syntax(Parser *parser, List *list, Syntax *syntax);
 
-bool mote_sees_type(const Parser *parser);
+bool mote_peek_type(const Parser *parser);
 MoteType mote_parse_type(Parser *parser);
 // These give the node its name, and put it there.
 void mote_parse_word(Parser *parser, Syntax *named);

@@ -9,19 +9,19 @@
 typedef enum SyntaxKind {
     SYNTAX_ERROR, // Stands for what did not parse.
 
-    SYNTAX_LITERAL,   // `bits`, of `type`
-    SYNTAX_STRING,    // "name"
-    SYNTAX_NAME,      // name, with all its dots: only lowering can tell where a swizzle begins
-    SYNTAX_MEMBER,    // left.name
-    SYNTAX_INDEX,     // left[right]
-    SYNTAX_CALL,      // name(arguments) as alias; also a statement
-    SYNTAX_CONSTRUCT, // type(arguments)
-    SYNTAX_UNARY,     // name right, where the name is the operator's mark
-    SYNTAX_BINARY,    // left name right
-    SYNTAX_CHOICE,    // test ? left : right
-    SYNTAX_ARGUMENT,  // name: right
-    SYNTAX_KEY,       // left: right
-    SYNTAX_LIST,      // { items }
+    SYNTAX_LITERAL,     // `bits`, of `type`
+    SYNTAX_STRING,      // "name"
+    SYNTAX_NAME,        // name, with all its dots: only lowering can tell where a swizzle begins
+    SYNTAX_MEMBER,      // left.name
+    SYNTAX_INDEX,       // left[right]
+    SYNTAX_CALL,        // name(arguments) as alias; also a statement
+    SYNTAX_CONSTRUCT,   // type(arguments)
+    SYNTAX_UNARY,       // name right, where the name is the operator's mark
+    SYNTAX_BINARY,      // left name right
+    SYNTAX_CONDITIONAL, // test ? left : right
+    SYNTAX_ARGUMENT,    // name: right
+    SYNTAX_KEY,         // left: right
+    SYNTAX_LIST,        // { items }
 
     SYNTAX_BLOCK,    // { items }; in a graph also an expression, whose value is `right`
     SYNTAX_SHARED,   // A variable `name` of the value and type of `right`: an output pin with several links.
@@ -58,7 +58,7 @@ typedef enum SyntaxKind {
 // The type of an expression's output pin: stated by a graph and checked by lowering, or else noted by lowering.
 typedef struct PinType {
     MoteType type; // Of width 0 until it is known.
-    bool is_stated;
+    bool is_declared;
     bool varies; // From one use of a module to another.
 } PinType;
 
@@ -68,7 +68,7 @@ typedef struct Syntax Syntax;
 struct Syntax {
     SyntaxKind kind;
     uint32_t bits;
-    Where where;
+    SourceLocation location;
     MoteType type;
     PinType *pin;
     const char *name;
@@ -84,7 +84,7 @@ struct Syntax {
     List items;
 };
 
-Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, Where where);
+Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location);
 
 // The type that a word names. Its width is 0 if the word names none.
 MoteType mote_type_named(const char *word);

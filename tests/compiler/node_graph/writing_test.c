@@ -42,7 +42,7 @@ START_TEST(every_kind_of_node_is_documented_and_tried) {
     Text schema = text_read_file(MOTE_SOURCE_DIR "/docs/graph.schema.json");
     MoteBytes graph = write_graph(source_file(EVERYTHING), NULL);
     for (uint32_t i = 0; mote_node_kind(i); i++) {
-        const NodeKind *kind = mote_node_kind(i);
+        const GraphNodeKind *kind = mote_node_kind(i);
         Text words[3] = {0};
         text_print(&words[0], "`%s`", kind->name);
         text_print(&words[1], "'%s'", kind->name);
