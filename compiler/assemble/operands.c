@@ -87,16 +87,16 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
 
 static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOperandKind kind) {
     if (syntax->kind == SYNTAX_MEMBER) {
-        Value whole = reference_operand(lowering, syntax->left, kind);
+        Value whole = reference_operand(lowering, syntax->object, kind);
         return mote_swizzle(lowering->ir, whole, syntax->name, syntax->location);
     }
     if (syntax->kind != SYNTAX_INDEX) {
         return reference_named(lowering, syntax, kind);
     }
-    Value whole = reference_operand(lowering, syntax->left, kind);
-    Value index = mote_constant_value(lowering->model, syntax->right);
-    index = mote_convert(lowering->ir, index, mote_ints(1), syntax->right->location);
-    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->location);
+    Value whole = reference_operand(lowering, syntax->object, kind);
+    Value index = mote_constant_value(lowering->model, syntax->index);
+    index = mote_convert(lowering->ir, index, mote_ints(1), syntax->index->location);
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     return stride > 0 ? mote_slice(whole, index.parts[0]->key.word * stride, stride) : MOTE_NO_VALUE;
 }
 
@@ -111,7 +111,7 @@ static bool is_plain(const Syntax *syntax) {
         }
     }
     return syntax->kind == SYNTAX_NAME || syntax->kind == SYNTAX_CONSTRUCT ||
-           ((syntax->kind == SYNTAX_MEMBER || syntax->kind == SYNTAX_INDEX) && is_plain(syntax->left));
+           ((syntax->kind == SYNTAX_MEMBER || syntax->kind == SYNTAX_INDEX) && is_plain(syntax->object));
 }
 
 Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperandKind kind) {

@@ -13,7 +13,7 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     Lowering *lowering = assembler->lowering;
     if (!strchr(declaration->name, '.')) {
         if (declaration->kind == SYNTAX_CONSTANT) {
-            Value value = declaration->right ? mote_constant_value(lowering->model, declaration->right) : MOTE_NO_VALUE;
+            Value value = declaration->value ? mote_constant_value(lowering->model, declaration->value) : MOTE_NO_VALUE;
             value = mote_convert(lowering->ir, value, declaration->type, declaration->location);
             mote_bind(lowering, declaration, value)->write_error = "it is const";
         } else {
@@ -102,9 +102,9 @@ static void assemble_line(Assembler *assembler, const Syntax *line) {
     set_place(assembler, line);
     if (line->kind == SYNTAX_INSTRUCTION) {
         mote_assemble_instruction(assembler, line);
-    } else if (is_declaration(line) && line->right && (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
+    } else if (is_declaration(line) && line->value && (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
         Syntax name = {.kind = SYNTAX_NAME, .location = line->location, .name = line->name};
-        void *operands[] = {&name, line->right};
+        void *operands[] = {&name, line->value};
         Syntax move = {
             .kind = SYNTAX_INSTRUCTION, .location = line->location, .name = "mov", .arguments = {operands, 2}};
         mote_assemble_instruction(assembler, &move);

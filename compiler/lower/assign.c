@@ -42,9 +42,9 @@ static Target swizzle_target(Lowering *lowering, Target whole, const char *swizz
 
 static Target index_target(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
-    Target whole = mote_lower_target(lowering, syntax->left);
-    Value index = whole.type.width > 0 ? mote_lower_as(lowering, syntax->right, mote_ints(1)) : MOTE_NO_VALUE;
-    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->location);
+    Target whole = mote_lower_target(lowering, syntax->object);
+    Value index = whole.type.width > 0 ? mote_lower_as(lowering, syntax->index, mote_ints(1)) : MOTE_NO_VALUE;
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     Target target = {.type = {whole.type.scalar, stride}};
     for (uint32_t i = 0; stride > 0 && i < whole.part_count; i++) {
         TargetPart share = whole.parts[i];
@@ -104,7 +104,7 @@ Target mote_lower_target(Lowering *lowering, const Syntax *syntax) {
     case SYNTAX_NAME: return name_target(lowering, syntax);
     case SYNTAX_INDEX: return index_target(lowering, syntax);
     case SYNTAX_MEMBER:
-        return swizzle_target(lowering, mote_lower_target(lowering, syntax->left), syntax->name, syntax->location);
+        return swizzle_target(lowering, mote_lower_target(lowering, syntax->object), syntax->name, syntax->location);
     default:
         mote_error_at(lowering->compiler, syntax->location, "this is a value, and cannot be assigned");
         return NO_TARGET;
@@ -136,24 +136,25 @@ static void write_target(Lowering *lowering, const Target *target, Value value, 
 
 // The grid of `Grid[cell].Channel += ...`, or NULL if the assignment has another form.
 static Table *scattered_grid(Lowering *lowering, const Syntax *assignment) {
-    const Syntax *left = assignment->left;
-    if ((!mote_streq(assignment->name, "+") && !mote_streq(assignment->name, "-")) || left->kind != SYNTAX_MEMBER ||
-        left->left->kind != SYNTAX_INDEX || left->left->left->kind != SYNTAX_NAME) {
+    const Syntax *target = assignment->target;
+    if ((!mote_streq(assignment->op_token, "+") && !mote_streq(assignment->op_token, "-")) ||
+        target->kind != SYNTAX_MEMBER || target->object->kind != SYNTAX_INDEX ||
+        target->object->object->kind != SYNTAX_NAME) {
         return NULL;
     }
     const char *rest = NULL;
-    Table *table = mote_table_named(lowering, left->left->left, &rest);
+    Table *table = mote_table_named(lowering, target->object->object, &rest);
     return table && !*rest && mote_table_is_grid(table->record) ? table : NULL;
 }
 
 static void scatter(Lowering *lowering, Table *grid, const Syntax *assignment) {
     IrGraph *ir = lowering->ir;
-    const Syntax *member = assignment->left;
+    const Syntax *member = assignment->target;
     if (!mote_check_allowed(lowering, MOTE_OP_scatter, assignment->location) ||
         !mote_table_is_readable(lowering, grid, member->location)) {
         return;
     }
-    Value cell = mote_lower_as(lowering, member->left->right, mote_ints(grid->record->dimensions));
+    Value cell = mote_lower_as(lowering, member->object->index, mote_ints(grid->record->dimensions));
     const char *swizzles = NULL;
     const Variable *channel = mote_find_column(lowering, grid, member->name, member->location, &swizzles);
     uint32_t order[MATRIX_WIDTH] = {0};
@@ -162,12 +163,12 @@ static void scatter(Lowering *lowering, Table *grid, const Syntax *assignment) {
     if (width == 0 || !mote_is_value(cell) || repeats_a_component(lowering, order, width, member->location)) {
         return;
     }
-    Value amount = mote_lower_as(lowering, assignment->right, (MoteType){channel->type.scalar, width});
+    Value amount = mote_lower_as(lowering, assignment->value, (MoteType){channel->type.scalar, width});
     if (channel->type.scalar == MOTE_BOOL) {
         mote_error_at(lowering->compiler, member->location, "bools cannot be added");
         return;
     }
-    if (mote_streq(assignment->name, "-")) {
+    if (mote_streq(assignment->op_token, "-")) {
         amount = mote_each(ir, channel->type.scalar == MOTE_INT ? MOTE_OP_int_neg : MOTE_OP_neg, amount, MOTE_NO_VALUE);
     }
     Node *row =
@@ -185,24 +186,24 @@ void mote_lower_assignment(Lowering *lowering, const Syntax *assignment) {
         scatter(lowering, grid, assignment);
         return;
     }
-    Target target = mote_lower_target(lowering, assignment->left);
-    Value value = mote_lower_expression(lowering, assignment->right);
-    if (*assignment->name && target.type.width > 0) {
+    Target target = mote_lower_target(lowering, assignment->target);
+    Value value = mote_lower_expression(lowering, assignment->value);
+    if (*assignment->op_token && target.type.width > 0) {
         // A module may write its output, but not read it, which lowering it as a value reports.
-        bool is_output = mote_namespace_of(assignment->left->name) == NAMESPACE_OUTPUT;
-        Value old = is_output ? mote_lower_expression(lowering, assignment->left) : read_target(lowering, &target);
+        bool is_output = mote_namespace_of(assignment->target->name) == NAMESPACE_OUTPUT;
+        Value old = is_output ? mote_lower_expression(lowering, assignment->target) : read_target(lowering, &target);
         value = mote_apply_binary(lowering, assignment, old, value);
     }
-    write_target(lowering, &target, value, assignment->right->location);
+    write_target(lowering, &target, value, assignment->value->location);
 }
 
 void mote_lower_shared(Lowering *lowering, const Syntax *shared) {
-    Value value = mote_lower_expression(lowering, shared->right);
+    Value value = mote_lower_expression(lowering, shared->value);
     mote_bind(lowering, &(Syntax){.location = shared->location, .type = value.type, .name = shared->name}, value);
 }
 
 void mote_lower_declaration(Lowering *lowering, const Syntax *declaration) {
-    const Syntax *initial = declaration->right;
+    const Syntax *initial = declaration->value;
     if (!strchr(declaration->name, '.')) {
         Value value = initial ? mote_lower_as(lowering, initial, declaration->type) : MOTE_NO_VALUE;
         mote_bind(lowering, declaration, value)->write_error =

@@ -65,8 +65,8 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *giv
     mote_begin_frame(lowering, &frame, routine);
     frame.result = mote_new_vector(lowering, ir->region, mote_zero(ir, routine->type));
     Scope outer = mote_open_scope(lowering);
-    for (uint32_t i = 0; i < routine->arguments.count; i++) {
-        Binding *binding = mote_bind(lowering, routine->arguments.items[i], given[i].value);
+    for (uint32_t i = 0; i < routine->inputs.count; i++) {
+        Binding *binding = mote_bind(lowering, routine->inputs.items[i], given[i].value);
         binding->resource = given[i].resource;
         if (routine->kind == SYNTAX_MODULE) {
             binding->write_error = "an input is read-only; copy it into a variable";
@@ -91,8 +91,8 @@ static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Synta
     Symbol *symbol = lookup.symbol && !*lookup.rest ? lookup.symbol : NULL;
     if (input->kind == SYNTAX_TABLE_INPUT) {
         const Table *table = symbol && symbol->table ? mote_table_of_kind(lowering->compiler, symbol->table,
-                                                                          input->bits, argument->location)
-                                                     : mote_find_table(lowering->model, argument, input->bits);
+                                                                          input->table_kind, argument->location)
+                                                     : mote_find_table(lowering->model, argument, input->table_kind);
         return table ? table->symbol : NULL;
     }
     if (symbol && symbol->syntax->kind == SYNTAX_CURVE && mote_type_equal(symbol->syntax->type, input->type)) {
@@ -113,7 +113,7 @@ static bool give_input(Lowering *lowering, const Syntax *input, const Syntax *ar
     if (!argument) {
         mote_begin_frame(lowering, &bare, input);
         bare.is_pure = caller->is_pure;
-        argument = input->right;
+        argument = input->value;
     }
     if (input->kind == SYNTAX_VARIABLE) {
         given->value = mote_lower_as(lowering, argument, input->type);
@@ -128,9 +128,9 @@ static bool give_input(Lowering *lowering, const Syntax *input, const Syntax *ar
 
 Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *call) {
     const Syntax *syntax = function->syntax;
-    List inputs = syntax->arguments;
+    List inputs = syntax->inputs;
     uint32_t min = inputs.count;
-    while (min > 0 && ((const Syntax *)inputs.items[min - 1])->right) {
+    while (min > 0 && ((const Syntax *)inputs.items[min - 1])->value) {
         min--;
     }
     if (call && !mote_check_arguments(lowering, call, min, inputs.count)) {
@@ -231,7 +231,7 @@ static const char *path_of_use(Lowering *lowering, const Syntax *call) {
 }
 
 static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *call, Given *given) {
-    List inputs = module->arguments;
+    List inputs = module->inputs;
     const char **names = mote_new_array(lowering->heap, inputs.count + 1, sizeof *names);
     for (uint32_t i = 0; i < inputs.count; i++) {
         names[i] = ((const Syntax *)inputs.items[i])->name;
@@ -242,10 +242,10 @@ static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *
     bool whole = true;
     for (uint32_t i = 0; i < inputs.count; i++) {
         const Syntax *input = inputs.items[i];
-        const Syntax *argument = input->right || is_misspelled
+        const Syntax *argument = input->value || is_misspelled
                                      ? mote_find_argument(call, input->name)
                                      : mote_require_argument(lowering->compiler, call, input->name);
-        whole &= argument || input->right ? give_input(lowering, input, argument, &given[i])
+        whole &= argument || input->value ? give_input(lowering, input, argument, &given[i])
                                           : input->kind == SYNTAX_VARIABLE;
     }
     return whole;
@@ -259,7 +259,7 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
         return;
     }
     // The arguments draw their random numbers as part of the use, so that other uses do not shift them.
-    Given *given = mote_new_array(lowering->heap, module->syntax->arguments.count, sizeof *given);
+    Given *given = mote_new_array(lowering->heap, module->syntax->inputs.count, sizeof *given);
     caller->pending_callee = &use;
     bool whole = give_inputs(lowering, module->syntax, call, given);
     caller->pending_callee = NULL;

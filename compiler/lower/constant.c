@@ -49,7 +49,7 @@ bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation reques
     } else if (constant->progress == PROGRESS_NONE) {
         constant->progress = PROGRESS_BEGUN;
         constant->words = mote_new_array(&model->compiler->heap, syntax->type.width, sizeof *constant->words);
-        bool resolved = mote_constant_words(model, syntax->right, syntax->type, constant->words, 1);
+        bool resolved = mote_constant_words(model, syntax->value, syntax->type, constant->words, 1);
         constant->progress = resolved ? PROGRESS_DONE : PROGRESS_FAILED;
     }
     return constant->progress == PROGRESS_DONE;

@@ -121,9 +121,9 @@ uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Sourc
 
 static Value index_value(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
-    Value whole = mote_lower_expression(lowering, syntax->left);
-    Value index = mote_lower_as(lowering, syntax->right, mote_ints(1));
-    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->right->location);
+    Value whole = mote_lower_expression(lowering, syntax->object);
+    Value index = mote_lower_as(lowering, syntax->index, mote_ints(1));
+    uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     Value picked = mote_zero(ir, (MoteType){whole.type.scalar, stride});
     for (uint32_t first = 0; stride > 0 && first < whole.type.width; first += stride) {
         Node *is_it = mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, first / stride));
@@ -136,8 +136,8 @@ static Value index_value(Lowering *lowering, const Syntax *syntax) {
 static Value lower_selection(Lowering *lowering, const Syntax *syntax, const char *member, SourceLocation location) {
     const char *rest = "";
     if (syntax->kind == SYNTAX_INDEX) {
-        Table *table = syntax->left->kind == SYNTAX_NAME ? mote_table_named(lowering, syntax->left, &rest) : NULL;
-        return table && !*rest ? mote_table_element(lowering, table, syntax->right, member, location)
+        Table *table = syntax->object->kind == SYNTAX_NAME ? mote_table_named(lowering, syntax->object, &rest) : NULL;
+        return table && !*rest ? mote_table_element(lowering, table, syntax->index, member, location)
                                : mote_swizzle(lowering->ir, index_value(lowering, syntax), member, location);
     }
     if (syntax->kind == SYNTAX_CALL) {
@@ -180,7 +180,7 @@ static Value lower_block_value(Lowering *lowering, const Syntax *block) {
     for (uint32_t i = 0; i < block->items.count; i++) {
         mote_lower_shared(lowering, block->items.items[i]);
     }
-    Value value = mote_lower_expression(lowering, block->right);
+    Value value = mote_lower_expression(lowering, block->value);
     mote_close_scope(lowering, outer);
     return value;
 }
@@ -189,7 +189,7 @@ static Value lower_kind(Lowering *lowering, const Syntax *syntax) {
     switch (syntax->kind) {
     case SYNTAX_LITERAL: return mote_scalar(mote_constant(lowering->ir, syntax->type.scalar, syntax->bits));
     case SYNTAX_NAME: return lower_name(lowering, syntax);
-    case SYNTAX_MEMBER: return lower_selection(lowering, syntax->left, syntax->name, syntax->location);
+    case SYNTAX_MEMBER: return lower_selection(lowering, syntax->object, syntax->name, syntax->location);
     case SYNTAX_INDEX:
     case SYNTAX_CALL: return lower_selection(lowering, syntax, "", syntax->location);
     case SYNTAX_CONSTRUCT: return lower_constructor(lowering, syntax);

@@ -40,7 +40,7 @@ static const Operator BINARY[] = {
 static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
                         const Syntax *culprit) {
     SourceLocation location = mote_consumer_or(culprit->location, syntax->location);
-    while (known->mark && !mote_streq(known->mark, syntax->name)) {
+    while (known->mark && !mote_streq(known->mark, syntax->op_token)) {
         known++;
     }
     MoteOp op = known->by_scalar[type.scalar];
@@ -48,18 +48,18 @@ static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax 
         return NO_OP;
     }
     if (op == NO_OP) {
-        mote_error_at(lowering->compiler, location, "'%s' cannot take %s", syntax->name, mote_type_name(type));
+        mote_error_at(lowering->compiler, location, "'%s' cannot take %s", syntax->op_token, mote_type_name(type));
     } else if (type.width > 1 && mote_op_info(op)->signature.result.kind == MOTE_KIND_BOOL) {
         mote_error_at(lowering->compiler, location, "'%s' compares scalars, not %s; compare components, or a length",
-                      syntax->name, mote_type_name(type));
+                      syntax->op_token, mote_type_name(type));
         return NO_OP;
     }
     return op;
 }
 
 Value mote_lower_unary(Lowering *lowering, const Syntax *syntax) {
-    Value value = mote_lower_expression(lowering, syntax->right);
-    MoteOp op = choose_op(lowering, UNARY, syntax, value.type, syntax->right);
+    Value value = mote_lower_expression(lowering, syntax->operand);
+    MoteOp op = choose_op(lowering, UNARY, syntax, value.type, syntax->operand);
     if (op == NO_OP) {
         return MOTE_NO_VALUE;
     }
@@ -84,10 +84,10 @@ static void warn_of_remainder(Lowering *lowering, const Syntax *syntax, Value a,
 
 Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
     IrGraph *ir = lowering->ir;
-    MoteType type = mote_common_type(ir, a.type, b.type, mote_consumer_or(syntax->right->location, syntax->location));
-    MoteOp op =
-        choose_op(lowering, BINARY, syntax, type,
-                  syntax->kind == SYNTAX_BINARY && mote_type_equal(a.type, type) ? syntax->left : syntax->right);
+    const Syntax *right = syntax->kind == SYNTAX_BINARY ? syntax->right : syntax->value;
+    MoteType type = mote_common_type(ir, a.type, b.type, mote_consumer_or(right->location, syntax->location));
+    MoteOp op = choose_op(lowering, BINARY, syntax, type,
+                          syntax->kind == SYNTAX_BINARY && mote_type_equal(a.type, type) ? syntax->left : right);
     if (op == NO_OP) {
         return MOTE_NO_VALUE;
     }
@@ -97,7 +97,7 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
         warn_of_remainder(lowering, syntax, a, b);
     }
     Value result = mote_each(ir, op, a, b);
-    bool is_negated = op == MOTE_OP_xor && mote_streq(syntax->name, "==");
+    bool is_negated = op == MOTE_OP_xor && mote_streq(syntax->op_token, "==");
     return is_negated ? mote_each(ir, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
 }
 
@@ -107,7 +107,7 @@ static Value lower_logic(Lowering *lowering, const Syntax *syntax, Value left) {
     left = mote_convert(ir, left, (MoteType){MOTE_BOOL, 1}, syntax->left->location);
     SsaVariable result = mote_new_ssa(ir->region, mote_is_value(left) ? left.parts[0] : mote_bool(ir, false));
     mote_begin_if(ir, result.value);
-    if (mote_streq(syntax->name, "||")) {
+    if (mote_streq(syntax->op_token, "||")) {
         mote_begin_else(ir);
     }
     mote_write_ssa(ir, &result, mote_lower_condition(lowering, syntax->right));
@@ -125,7 +125,7 @@ Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
     Value value = mote_lower_expression(lowering, lowest->left);
     for (uint32_t i = spine.count + 1; i-- > 0;) {
         const Syntax *next = i > 0 ? spine.items[i - 1] : syntax;
-        if (mote_streq(next->name, "&&") || mote_streq(next->name, "||")) {
+        if (mote_streq(next->op_token, "&&") || mote_streq(next->op_token, "||")) {
             value = lower_logic(lowering, next, value);
         } else {
             value = mote_apply_binary(lowering, next, value, mote_lower_expression(lowering, next->right));
@@ -145,14 +145,14 @@ static SsaVariable *hand_out(Lowering *lowering, Value value) {
 
 Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
-    Node *test = mote_lower_condition(lowering, syntax->test);
+    Node *test = mote_lower_condition(lowering, syntax->condition);
     mote_begin_if(ir, test);
-    Value first = mote_lower_expression(lowering, syntax->left);
+    Value first = mote_lower_expression(lowering, syntax->then_branch);
     SsaVariable *ssa = hand_out(lowering, first);
     mote_begin_else(ir);
-    Value second = mote_lower_expression(lowering, syntax->right);
-    MoteType type =
-        mote_common_type(ir, first.type, second.type, mote_consumer_or(syntax->right->location, syntax->location));
+    Value second = mote_lower_expression(lowering, syntax->else_branch);
+    MoteType type = mote_common_type(ir, first.type, second.type,
+                                     mote_consumer_or(syntax->else_branch->location, syntax->location));
     second = mote_convert(ir, second, type, syntax->location);
     if (type.width == 0 || mote_type_equal(first.type, type)) {
         mote_write_vector(lowering, ssa, second);

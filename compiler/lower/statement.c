@@ -40,15 +40,15 @@ void mote_lower_block(Lowering *lowering, const Syntax *block) {
 static void lower_if(Lowering *lowering, const Syntax *branch) {
     // Most of a stock module is for options that a use leaves off. That has no errors to find, so it is passed over,
     // and whatever it declares or needs to store is not there.
-    Node *test = mote_lower_condition(lowering, branch->test);
+    Node *test = mote_lower_condition(lowering, branch->condition);
     bool is_known = lowering->frame->is_stock && mote_is_constant(test);
     mote_begin_if(lowering->ir, test);
     if (!is_known || mote_is_true(test)) {
-        mote_lower_block(lowering, branch->left);
+        mote_lower_block(lowering, branch->then_branch);
     }
-    if (branch->right && (!is_known || !mote_is_true(test))) {
+    if (branch->else_branch && (!is_known || !mote_is_true(test))) {
         mote_begin_else(lowering->ir);
-        lower_statement(lowering, branch->right);
+        lower_statement(lowering, branch->else_branch);
     }
     mote_set_place(lowering, branch->location);
     mote_end_if(lowering->ir);
@@ -84,7 +84,7 @@ static void lower_passes(Lowering *lowering, OpenLoop *open, const Syntax *synta
     Node *still_continues = mote_read_ssa(ir, &open->loop.continues);
     mote_write_ssa(ir, &frame->reachable, still_continues == continues ? mote_bool(ir, true) : still_continues);
     if (syntax->kind == SYNTAX_FOR) {
-        lower_statements(lowering, syntax->right->items);
+        lower_statements(lowering, syntax->increment->items);
     }
     mote_set_place(lowering, syntax->location);
     Node *pass = mote_read_ssa(ir, &open->pass);
@@ -100,17 +100,18 @@ static void lower_passes(Lowering *lowering, OpenLoop *open, const Syntax *synta
 static void lower_for(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
     Scope outer = mote_open_scope(lowering);
-    lower_statements(lowering, syntax->left->items);
+    lower_statements(lowering, syntax->init->items);
     OpenLoop open;
     begin_loop(lowering, &open);
     SsaVariable test = mote_new_ssa(ir->region, mote_read_ssa(ir, &open.loop.continues));
     Scope around_pass = mote_open_scope(lowering);
-    if (syntax->test || syntax->items.count > 0) {
+    if (syntax->condition || syntax->items.count > 0) {
         mote_begin_if(ir, test.value);
         for (uint32_t i = 0; i < syntax->items.count; i++) {
             mote_lower_shared(lowering, syntax->items.items[i]);
         }
-        mote_write_ssa(ir, &test, syntax->test ? mote_lower_condition(lowering, syntax->test) : mote_bool(ir, true));
+        mote_write_ssa(ir, &test,
+                       syntax->condition ? mote_lower_condition(lowering, syntax->condition) : mote_bool(ir, true));
         mote_end_if(ir);
     }
     lower_passes(lowering, &open, syntax, test.value);
@@ -120,7 +121,7 @@ static void lower_for(Lowering *lowering, const Syntax *syntax) {
 
 // The neighbours that a loop visits, or NULL after an error.
 static Table *visited_table(Lowering *lowering, const Syntax *syntax) {
-    const Syntax *call = syntax->right;
+    const Syntax *call = syntax->query;
     const char *method = "";
     Table *table = call->kind == SYNTAX_CALL ? mote_table_named(lowering, call, &method) : NULL;
     if (!mote_type_equal(syntax->type, mote_ints(1)) || strchr(syntax->name, '.')) {
@@ -138,7 +139,7 @@ static Table *visited_table(Lowering *lowering, const Syntax *syntax) {
 static void lower_for_in(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
     const Table *table = visited_table(lowering, syntax);
-    Node *query = table ? mote_neighbor_query(lowering, syntax->right) : NULL;
+    Node *query = table ? mote_neighbor_query(lowering, syntax->query) : NULL;
     SsaVariable latest = mote_new_ssa(ir->region, mote_int(ir, -1));
     OpenLoop open;
     begin_loop(lowering, &open);
@@ -172,10 +173,10 @@ static void lower_loop_jump(Lowering *lowering, const Syntax *jump) {
 static void lower_return(Lowering *lowering, const Syntax *jump) {
     Frame *frame = lowering->frame;
     MoteType type = frame->routine ? frame->routine->type : (MoteType){0};
-    if (jump->right && type.width > 0) {
-        mote_write_vector(lowering, frame->result, mote_lower_as(lowering, jump->right, type));
-    } else if (jump->right) {
-        mote_error_at(lowering->compiler, jump->right->location, "only a function returns a value");
+    if (jump->value && type.width > 0) {
+        mote_write_vector(lowering, frame->result, mote_lower_as(lowering, jump->value, type));
+    } else if (jump->value) {
+        mote_error_at(lowering->compiler, jump->value->location, "only a function returns a value");
     } else if (type.width > 0) {
         mote_error_at(lowering->compiler, jump->location, "this function must return %s", mote_type_name(type));
     }
@@ -197,7 +198,7 @@ static bool can_break(const Syntax *statement) {
             return true;
         }
     }
-    return statement->kind == SYNTAX_IF && (can_break(statement->left) || can_break(statement->right));
+    return statement->kind == SYNTAX_IF && (can_break(statement->then_branch) || can_break(statement->else_branch));
 }
 
 bool mote_always_returns(const Syntax *statement) {
@@ -205,9 +206,11 @@ bool mote_always_returns(const Syntax *statement) {
     case SYNTAX_ERROR:
     case SYNTAX_RETURN: return true;
     case SYNTAX_IF:
-        return statement->right && mote_always_returns(statement->left) && mote_always_returns(statement->right);
+        return statement->else_branch && mote_always_returns(statement->then_branch) &&
+               mote_always_returns(statement->else_branch);
     case SYNTAX_FOR:
-        return (!statement->test || (statement->test->kind == SYNTAX_LITERAL && statement->test->bits != 0)) &&
+        return (!statement->condition ||
+                (statement->condition->kind == SYNTAX_LITERAL && statement->condition->bits != 0)) &&
                !can_break(statement->body);
     default: break;
     }

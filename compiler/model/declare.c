@@ -88,8 +88,8 @@ static void add_parameter(Model *model, Syntax *syntax, List *values) {
 
 static void resolve_default(Model *model, const Syntax *syntax) {
     const Variable *variable = mote_find_variable(&model->user, syntax->name);
-    if (syntax->right && !variable->array && mote_type_equal(variable->type, syntax->type)) {
-        mote_constant_words(model, syntax->right, syntax->type, model->effect->user_defaults + variable->slot, 1);
+    if (syntax->value && !variable->array && mote_type_equal(variable->type, syntax->type)) {
+        mote_constant_words(model, syntax->value, syntax->type, model->effect->user_defaults + variable->slot, 1);
     }
 }
 
@@ -109,7 +109,7 @@ static void add_curve(Model *model, Symbol *symbol) {
 static void resolve_curve(Model *model, MoteCurve *curve) {
     Compiler *compiler = model->compiler;
     const Syntax *syntax = ((Symbol *)mote_find_name(&model->own.symbols, curve->name))->syntax;
-    List keys = syntax->right->items;
+    List keys = syntax->value->items;
     if (syntax->type.scalar != MOTE_FLOAT || curve->width > MOTE_MAX_OPERAND_WIDTH || keys.count == 0) {
         mote_error_at(compiler, syntax->location, "a curve is of float to float4, and has at least one key");
         return;
@@ -123,11 +123,11 @@ static void resolve_curve(Model *model, MoteCurve *curve) {
                           "a key has the form 'time: value', and numbers have no decimal comma");
             return;
         }
-        if (mote_constant_words(model, key->left, (MoteType){MOTE_FLOAT, 1}, &times[i], 1) &&
+        if (mote_constant_words(model, key->time, (MoteType){MOTE_FLOAT, 1}, &times[i], 1) &&
             (!isfinite(float_of(times[i])) || (i > 0 && float_of(times[i]) < float_of(times[i - 1])))) {
             mote_error_at(compiler, key->location, "the times of a curve must be finite, and in rising order");
         }
-        mote_constant_words(model, key->right, syntax->type, &values[i], keys.count);
+        mote_constant_words(model, key->value, syntax->type, &values[i], keys.count);
     }
     curve->key_count = keys.count;
     curve->times = mote_copy(&compiler->heap, times, keys.count * sizeof *times);
@@ -146,7 +146,7 @@ static void add_names(Model *model, List declarations) {
         }
         Symbol *symbol = syntax->kind == SYNTAX_STAGE ? NULL : add_symbol(model, &model->own, syntax);
         if (symbol && syntax->kind == SYNTAX_TABLE) {
-            add_table(model, symbol, syntax->bits);
+            add_table(model, symbol, syntax->table_kind);
         } else if (symbol && syntax->kind == SYNTAX_CURVE) {
             add_curve(model, symbol);
         }

@@ -30,7 +30,7 @@ static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, 
     const Syntax *found = NULL;
     for (uint32_t i = 0; i < items.count; i++) {
         const Syntax *item = items.items[i];
-        if (item->kind == SYNTAX_STAGE && item->bits == kind) {
+        if (item->kind == SYNTAX_STAGE && item->stage_kind == kind) {
             mote_check_argument_names(model->compiler, item, NO_SETTINGS);
             if (found) {
                 mote_error_at(model->compiler, item->location, "there is already a %s, at %s:%u", item->name,
@@ -184,13 +184,13 @@ static void add_emitter_stages(Model *model, Emitter *emitter) {
             add_listener(model, emitter, item);
         } else if (item->kind == SYNTAX_REPEAT) {
             add_repeat(model, emitter, item);
-        } else if (item->bits == MOTE_STAGE_SIMULATION) {
+        } else if (item->stage_kind == MOTE_STAGE_SIMULATION) {
             add_simulation(model, emitter, item);
         }
     }
     for (uint32_t i = 0; i < syntax->items.count; i++) {
         const Syntax *item = syntax->items.items[i];
-        if (item->kind == SYNTAX_STAGE && item->bits == MOTE_STAGE_RENDER) {
+        if (item->kind == SYNTAX_STAGE && item->stage_kind == MOTE_STAGE_RENDER) {
             add_render(model, emitter, item);
         }
     }

@@ -17,8 +17,8 @@ static void add_columns(Model *model, Table *table) {
         } else {
             mote_add_variable(model, &table->columns, column->name, column->type, column->location);
         }
-        if (column->right && !mote_table_is_asset(table->record)) {
-            mote_error_at(model->compiler, column->right->location,
+        if (column->value && !mote_table_is_asset(table->record)) {
+            mote_error_at(model->compiler, column->value->location,
                           "only an asset comes with values; these start at zero");
         }
     }
@@ -145,7 +145,7 @@ static bool fill_rows(Model *model, Table *table, const Syntax *const *lists) {
 
 static bool resolve_array(Model *model, Table *table) {
     const Syntax *syntax = table->symbol->syntax;
-    const Syntax *list = syntax->right;
+    const Syntax *list = syntax->value;
     mote_add_variable(model, &table->columns, "Value", syntax->type, syntax->location);
     return fill_rows(model, table, &list);
 }
@@ -156,7 +156,7 @@ static bool resolve_written_asset(Model *model, Table *table) {
     const Syntax *syntax = table->symbol->syntax;
     const Syntax **lists = mote_new_array(&model->compiler->heap, syntax->items.count, sizeof(void *));
     for (uint32_t i = 0; i < syntax->items.count; i++) {
-        lists[i] = ((Syntax *)syntax->items.items[i])->right;
+        lists[i] = ((Syntax *)syntax->items.items[i])->value;
     }
     add_columns(model, table);
     const Variable *only = table->columns.all.count == 1 ? table->columns.all.items[0] : NULL;

@@ -36,7 +36,7 @@ void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const ch
             mote_error_at(compiler, setting->location, "this needs its name, in the form 'name: value'%s",
                           mote_comma_hint(owner));
         } else if (choose(compiler, setting, owner->kind == SYNTAX_CALL ? "input" : "name", known) != MOTE_NONE &&
-                   mote_find_argument(owner, setting->name) != setting->right) {
+                   mote_find_argument(owner, setting->name) != setting->value) {
             mote_error_at(compiler, setting->location, "'%s' is given twice", setting->name);
         }
     }
@@ -46,7 +46,7 @@ const Syntax *mote_find_argument(const Syntax *owner, const char *name) {
     for (uint32_t i = 0; i < owner->arguments.count; i++) {
         const Syntax *setting = owner->arguments.items[i];
         if (setting->kind == SYNTAX_ARGUMENT && mote_streq(setting->name, name)) {
-            return setting->right;
+            return setting->value;
         }
     }
     return NULL;
@@ -100,7 +100,7 @@ const char *mote_string_of(Compiler *compiler, const Syntax *value) {
         mote_error_at(compiler, value->location, "this must be a string, in double quotes");
         return NULL;
     }
-    return value ? value->name : NULL;
+    return value ? value->text : NULL;
 }
 
 static bool can_stand_for(const Table *table, MoteTableKind kind) {

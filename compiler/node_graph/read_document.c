@@ -37,10 +37,10 @@ static Syntax *read_setting(GraphReader *reader, Json *json) {
     Syntax *setting = mote_new_syntax(reader->compiler, SYNTAX_ARGUMENT, json->location);
     setting->name = mote_checked_name(reader, json->key, json->location);
     if (mote_is_text_setting(setting->name)) {
-        setting->right = mote_new_syntax(reader->compiler, SYNTAX_STRING, json->location);
-        setting->right->name = mote_checked_text(reader, json);
+        setting->value = mote_new_syntax(reader->compiler, SYNTAX_STRING, json->location);
+        setting->value->text = mote_checked_text(reader, json);
     } else {
-        setting->right = mote_read_value(reader, json);
+        setting->value = mote_read_value(reader, json);
     }
     return setting;
 }
@@ -72,8 +72,8 @@ static Syntax *take_value(Members *members, const char *key, Need need) {
 static Syntax *read_key(GraphReader *reader, Json *json) {
     Members members = mote_open_members(reader, json);
     Syntax *key = mote_new_syntax(reader->compiler, SYNTAX_KEY, json->location);
-    key->left = take_value(&members, "time", NEED_REQUIRED);
-    key->right = take_value(&members, "value", NEED_REQUIRED);
+    key->time = take_value(&members, "time", NEED_REQUIRED);
+    key->value = take_value(&members, "value", NEED_REQUIRED);
     mote_close_members(&members);
     return key;
 }
@@ -83,7 +83,7 @@ static Syntax *read_field(GraphReader *reader, Json *json) {
     Syntax *field = mote_new_syntax(reader->compiler, SYNTAX_VARIABLE, json->location);
     field->name = mote_get_name(&members, "name", NEED_REQUIRED);
     field->type = mote_get_type(&members, NEED_REQUIRED);
-    field->right = take_list(&members, "values", NEED_OPTIONAL, mote_read_value);
+    field->value = take_list(&members, "values", NEED_OPTIONAL, mote_read_value);
     mote_close_members(&members);
     return field;
 }
@@ -96,15 +96,15 @@ static Syntax *read_input(GraphReader *reader, Json *json) {
         input->kind = SYNTAX_CURVE_INPUT;
     } else if (mote_json_member(json, "kind")) {
         input->kind = SYNTAX_TABLE_INPUT;
-        input->bits = find_word(MOTE_WORDS_TABLE, &kind);
+        input->table_kind = find_word(MOTE_WORDS_TABLE, &kind);
     }
-    if (input->bits == MOTE_NONE) {
+    if (input->table_kind == MOTE_NONE) {
         mote_suggest(&kind, "curve");
         mote_read_unknown(reader, json->location, "kind of input", &kind);
     }
     input->name = mote_get_word(&members, "name", NEED_REQUIRED);
     input->type = input->kind == SYNTAX_TABLE_INPUT ? input->type : mote_get_type(&members, NEED_REQUIRED);
-    input->right = take_value(&members, "default", NEED_OPTIONAL);
+    input->value = take_value(&members, "default", NEED_OPTIONAL);
     mote_close_members(&members);
     return input;
 }
@@ -115,9 +115,9 @@ static Syntax *read_emitter_item(GraphReader *reader, Json *json);
 static Syntax *read_repeated_stage(GraphReader *reader, Json *json);
 
 static void take_stage(Members *members, Syntax *stage) {
-    stage->name = mote_word(MOTE_WORDS_STAGE, stage->bits);
-    if (stage->bits >= MOTE_STAGE_SIMULATION) {
-        stage->name = mote_get_word(members, stage->bits == MOTE_STAGE_RENDER ? "draws" : "name", NEED_REQUIRED);
+    stage->name = mote_word(MOTE_WORDS_STAGE, stage->stage_kind);
+    if (stage->stage_kind >= MOTE_STAGE_SIMULATION) {
+        stage->name = mote_get_word(members, stage->stage_kind == MOTE_STAGE_RENDER ? "draws" : "name", NEED_REQUIRED);
         stage->arguments = take_settings(members);
     }
     stage->body = mote_read_body(members->reader, mote_get_member(members, "graph", NEED_OPTIONAL), stage->location);
@@ -133,19 +133,19 @@ static void take_named(Members *members, Syntax *syntax) {
         syntax->type = mote_get_type(members, NEED_REQUIRED);
     }
     switch (kind) {
-    case SYNTAX_CONSTANT: syntax->right = take_value(members, "value", NEED_REQUIRED); break;
-    case SYNTAX_USER: syntax->right = take_value(members, "value", NEED_OPTIONAL); break;
-    case SYNTAX_USER_ARRAY: syntax->right = take_list(members, "values", NEED_OPTIONAL, mote_read_value); break;
-    case SYNTAX_CURVE: syntax->right = take_list(members, "keys", NEED_REQUIRED, read_key); break;
+    case SYNTAX_CONSTANT: syntax->value = take_value(members, "value", NEED_REQUIRED); break;
+    case SYNTAX_USER: syntax->value = take_value(members, "value", NEED_OPTIONAL); break;
+    case SYNTAX_USER_ARRAY: syntax->value = take_list(members, "values", NEED_OPTIONAL, mote_read_value); break;
+    case SYNTAX_CURVE: syntax->value = take_list(members, "keys", NEED_REQUIRED, read_key); break;
     case SYNTAX_FUNCTION:
     case SYNTAX_MODULE:
-        syntax->arguments = take_all(members, "inputs", read_input);
+        syntax->inputs = take_all(members, "inputs", read_input);
         syntax->body =
             mote_read_body(members->reader, mote_get_member(members, "graph", NEED_OPTIONAL), syntax->location);
         break;
     case SYNTAX_TABLE:
-        syntax->items = syntax->bits == MOTE_TABLE_EMITTER ? take_all(members, "stages", read_emitter_item)
-                                                           : take_all(members, "fields", read_field);
+        syntax->items = syntax->table_kind == MOTE_TABLE_EMITTER ? take_all(members, "stages", read_emitter_item)
+                                                                 : take_all(members, "fields", read_field);
         break;
     default: break;
     }
@@ -171,8 +171,8 @@ static void find_declaration_kind(Syntax *syntax, Suggestion *word) {
 static const char *misplacement(const Syntax *syntax, Level level) {
     bool is_stage = syntax->kind == SYNTAX_STAGE;
     bool is_of_emitter = syntax->kind == SYNTAX_REPEAT || syntax->kind == SYNTAX_LISTENER ||
-                         (is_stage && syntax->bits > MOTE_STAGE_SYSTEM_UPDATE);
-    if (level == LEVEL_REPEAT && !(is_stage && syntax->bits == MOTE_STAGE_SIMULATION)) {
+                         (is_stage && syntax->stage_kind > MOTE_STAGE_SYSTEM_UPDATE);
+    if (level == LEVEL_REPEAT && !(is_stage && syntax->stage_kind == MOTE_STAGE_SIMULATION)) {
         return "cannot stand in a 'repeat', which holds only 'stage'";
     }
     if (is_of_emitter != (level != LEVEL_EFFECT)) {
@@ -196,7 +196,7 @@ static Syntax *read_declaration(GraphReader *reader, Json *json, Level level) {
         return syntax;
     }
     if (syntax->kind == SYNTAX_IMPORT) {
-        syntax->name = mote_get_text(&members, "file", NEED_REQUIRED);
+        syntax->text = mote_get_text(&members, "file", NEED_REQUIRED);
     } else if (syntax->kind == SYNTAX_STAGE) {
         take_stage(&members, syntax);
     } else if (syntax->kind == SYNTAX_REPEAT) {

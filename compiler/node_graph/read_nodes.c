@@ -7,10 +7,20 @@ static Syntax *new_named(const Network *network, SyntaxKind kind, SourceLocation
     return syntax;
 }
 
-static Syntax *new_outer(const Network *network, SyntaxKind kind, Syntax *left, const char *name, Syntax *right) {
-    Syntax *syntax = new_named(network, kind, left->location, name);
-    syntax->left = left;
-    syntax->right = right;
+static Syntax *new_member(const Network *network, Syntax *object, const char *name) {
+    Syntax *member = new_named(network, SYNTAX_MEMBER, object->location, name);
+    member->object = object;
+    return member;
+}
+
+// Returns `object` itself if `index` is NULL.
+static Syntax *indexed(const Network *network, Syntax *object, Syntax *index) {
+    if (!index) {
+        return object;
+    }
+    Syntax *syntax = new_named(network, SYNTAX_INDEX, object->location, "");
+    syntax->object = object;
+    syntax->index = index;
     return syntax;
 }
 
@@ -67,7 +77,7 @@ static List arguments_of(const Network *network, const GraphNode *node) {
         Syntax *argument = NULL;
         if (traits & NAMED_PINS) {
             argument = new_named(network, SYNTAX_ARGUMENT, input->location, input->pin);
-            argument->right = input_syntax(network, input);
+            argument->value = input_syntax(network, input);
         } else {
             argument =
                 pin_syntax(network, node, traits & LETTERED_PINS ? mote_lettered_pin(heap, i) : node->kind->inputs[i]);
@@ -85,27 +95,25 @@ static Syntax *value_syntax(const Network *network, const GraphNode *node) {
     switch (syntax->kind) {
     case SYNTAX_LITERAL: return node->syntax;
     case SYNTAX_INDEX:
-        syntax->left = *node->name ? new_named(network, SYNTAX_NAME, node->location, node->name)
-                                   : pin_syntax(network, node, "value");
-        syntax->right = pin_syntax(network, node, "index");
-        return new_outer(network, SYNTAX_MEMBER, syntax, node->member, NULL);
-    case SYNTAX_CALL:
-        syntax->arguments = arguments_of(network, node);
-        return new_outer(network, SYNTAX_MEMBER, syntax, node->member, NULL);
+        syntax->object = *node->name ? new_named(network, SYNTAX_NAME, node->location, node->name)
+                                     : pin_syntax(network, node, "value");
+        syntax->index = pin_syntax(network, node, "index");
+        return new_member(network, syntax, node->member);
+    case SYNTAX_CALL: syntax->arguments = arguments_of(network, node); return new_member(network, syntax, node->member);
     case SYNTAX_CONSTRUCT:
         syntax->type = node->type;
         syntax->arguments = arguments_of(network, node);
         break;
     case SYNTAX_MEMBER:
         syntax->name = node->member;
-        syntax->left = pin_syntax(network, node, "value");
+        syntax->object = pin_syntax(network, node, "value");
         break;
     case SYNTAX_CONDITIONAL:
-        syntax->test = pin_syntax(network, node, "test");
-        syntax->left = pin_syntax(network, node, "then");
-        syntax->right = pin_syntax(network, node, "else");
+        syntax->condition = pin_syntax(network, node, "test");
+        syntax->then_branch = pin_syntax(network, node, "then");
+        syntax->else_branch = pin_syntax(network, node, "else");
         break;
-    case SYNTAX_UNARY: syntax->right = pin_syntax(network, node, "a"); break;
+    case SYNTAX_UNARY: syntax->operand = pin_syntax(network, node, "a"); break;
     case SYNTAX_BINARY:
         syntax->left = pin_syntax(network, node, "a");
         syntax->right = pin_syntax(network, node, "b");
@@ -123,7 +131,7 @@ static void build_value(const Network *network, GraphNode *node) {
     }
     if (is_shared(network, node)) {
         Syntax *variable = new_named(network, SYNTAX_SHARED, node->location, shared_name(network, node));
-        variable->right = node->syntax;
+        variable->value = node->syntax;
         mote_push(heap, &node->point->shared, variable);
     }
 }
@@ -136,14 +144,12 @@ static Syntax *inner_block(const Network *network, const GraphNode *node, const 
     return block_of(network, node->inner[mote_pin_index(node->kind->flows, pin)], node->location);
 }
 
-// name[index].member[component]
+// Builds name[index].member[component].
 static Syntax *target_of(const Network *network, const GraphNode *node) {
     Syntax *target = new_named(network, SYNTAX_NAME, node->location, node->name);
-    Syntax *index = pin_syntax(network, node, "index");
-    Syntax *component = pin_syntax(network, node, "component");
-    target = index ? new_outer(network, SYNTAX_INDEX, target, "", index) : target;
-    target = *node->member ? new_outer(network, SYNTAX_MEMBER, target, node->member, NULL) : target;
-    return component ? new_outer(network, SYNTAX_INDEX, target, "", component) : target;
+    target = indexed(network, target, pin_syntax(network, node, "index"));
+    target = *node->member ? new_member(network, target, node->member) : target;
+    return indexed(network, target, pin_syntax(network, node, "component"));
 }
 
 static Syntax *else_of(const Network *network, const GraphNode *node) {
@@ -162,29 +168,29 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
     switch (node->kind->syntax) {
     case SYNTAX_BLOCK: return inner_block(network, node, "body");
     case SYNTAX_VARIABLE:
-    case SYNTAX_RETURN: syntax->right = pin_syntax(network, node, "value"); break;
+    case SYNTAX_RETURN: syntax->value = pin_syntax(network, node, "value"); break;
     case SYNTAX_ASSIGN:
-        syntax->name = node->op_token;
-        syntax->left = target_of(network, node);
-        syntax->right = pin_syntax(network, node, "value");
+        syntax->op_token = node->op_token;
+        syntax->target = target_of(network, node);
+        syntax->value = pin_syntax(network, node, "value");
         break;
     case SYNTAX_IF:
-        syntax->test = pin_syntax(network, node, "test");
-        syntax->left = inner_block(network, node, "then");
-        syntax->right = else_of(network, node);
+        syntax->condition = pin_syntax(network, node, "test");
+        syntax->then_branch = inner_block(network, node, "then");
+        syntax->else_branch = else_of(network, node);
         break;
     case SYNTAX_FOR:
         syntax->items = node->point->shared;
-        syntax->left = inner_block(network, node, "first");
-        syntax->test = pin_syntax(network, node, "test");
-        syntax->right = inner_block(network, node, "step");
+        syntax->init = inner_block(network, node, "first");
+        syntax->condition = pin_syntax(network, node, "test");
+        syntax->increment = inner_block(network, node, "step");
         syntax->body = inner_block(network, node, "body");
         break;
     case SYNTAX_FOR_IN:
         syntax->type = (MoteType){MOTE_INT, 1};
-        syntax->right =
+        syntax->query =
             new_named(network, SYNTAX_CALL, node->location, mote_join(network->reader->heap, node->of, "within"));
-        syntax->right->arguments = arguments_of(network, node);
+        syntax->query->arguments = arguments_of(network, node);
         syntax->body = inner_block(network, node, "body");
         break;
     default: syntax->alias = *node->alias ? node->alias : NULL; syntax->arguments = arguments_of(network, node);
@@ -234,7 +240,7 @@ Syntax *mote_read_value_graph(GraphReader *reader, Json *graph) {
     if (!block) {
         return mote_new_syntax(reader->compiler, SYNTAX_ERROR, graph->location);
     }
-    block->right = pin_syntax(&network, network.root, "value");
-    block->location = block->right->location;
-    return block->items.count > 0 ? block : block->right;
+    block->value = pin_syntax(&network, network.root, "value");
+    block->location = block->value->location;
+    return block->items.count > 0 ? block : block->value;
 }

@@ -47,7 +47,7 @@ static bool is_utf8(const char *text) {
 }
 
 static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool is_path) {
-    const char *text = is_path ? moved_path(writer, string->location.file, string->name) : string->name;
+    const char *text = is_path ? moved_path(writer, string->location.file, string->text) : string->text;
     if (!is_utf8(text)) {
         mote_error_at(writer->compiler, string->location, "JSON cannot hold this, which is not UTF-8");
     }
@@ -78,8 +78,8 @@ static void add_keys(const DocumentWriter *writer, Json *curve, List keys) {
     for (uint32_t i = 0; i < keys.count; i++) {
         const Syntax *key = keys.items[i];
         Json *object = add_object(writer, curve, "keys");
-        add_value(writer, object, "time", key->left);
-        add_value(writer, object, "value", key->right);
+        add_value(writer, object, "time", key->time);
+        add_value(writer, object, "value", key->value);
     }
 }
 
@@ -87,11 +87,11 @@ static void add_settings(const DocumentWriter *writer, Json *owner, List setting
     for (uint32_t i = 0; i < settings.count; i++) {
         const Syntax *setting = settings.items[i];
         Json *object = mote_json_child(writer->heap, owner, "settings", JSON_KIND_OBJECT);
-        if (setting->right->kind == SYNTAX_STRING) {
+        if (setting->value->kind == SYNTAX_STRING) {
             mote_json_add(writer->heap, object, setting->name,
-                          write_text(writer, setting->right, mote_streq(setting->name, "file")));
+                          write_text(writer, setting->value, mote_streq(setting->name, "file")));
         } else {
-            add_value(writer, object, setting->name, setting->right);
+            add_value(writer, object, setting->name, setting->value);
         }
     }
 }
@@ -110,10 +110,10 @@ static void add_inputs(const DocumentWriter *writer, Json *routine, List inputs)
         if (input->kind != SYNTAX_VARIABLE) {
             mote_json_add_string(writer->heap, object, "kind",
                                  input->kind == SYNTAX_CURVE_INPUT ? "curve"
-                                                                   : mote_word(MOTE_WORDS_TABLE, input->bits));
+                                                                   : mote_word(MOTE_WORDS_TABLE, input->table_kind));
         }
         add_name_and_type(writer, object, input);
-        add_value(writer, object, "default", input->right);
+        add_value(writer, object, "default", input->value);
     }
 }
 
@@ -123,11 +123,11 @@ static void add_heading(const DocumentWriter *writer, Json *object, const Syntax
     Heap *heap = writer->heap;
     const char *word = mote_declaration_word(syntax->kind);
     MoteWords words = syntax->kind == SYNTAX_TABLE ? MOTE_WORDS_TABLE : MOTE_WORDS_STAGE;
-    mote_json_add_string(heap, object, "kind", word ? word : mote_word(words, syntax->bits));
+    mote_json_add_string(heap, object, "kind", word ? word : mote_word(words, syntax->stage_kind));
     if (syntax->kind == SYNTAX_IMPORT) {
         mote_json_add(heap, object, "file", write_text(writer, syntax, true));
-    } else if (syntax->kind == SYNTAX_STAGE && syntax->bits >= MOTE_STAGE_SIMULATION) {
-        mote_json_add_string(heap, object, syntax->bits == MOTE_STAGE_RENDER ? "draws" : "name", syntax->name);
+    } else if (syntax->kind == SYNTAX_STAGE && syntax->stage_kind >= MOTE_STAGE_SIMULATION) {
+        mote_json_add_string(heap, object, syntax->stage_kind == MOTE_STAGE_RENDER ? "draws" : "name", syntax->name);
     } else if (syntax->kind != SYNTAX_STAGE && syntax->kind != SYNTAX_REPEAT) {
         add_name_and_type(writer, object, syntax);
     }
@@ -138,11 +138,11 @@ static void add_declaration(const DocumentWriter *writer, Json *owner, const cha
     add_heading(writer, object, syntax);
     switch (syntax->kind) {
     case SYNTAX_CONSTANT:
-    case SYNTAX_USER: add_value(writer, object, "value", syntax->right); break;
-    case SYNTAX_USER_ARRAY: add_values(writer, object, syntax->right); break;
-    case SYNTAX_CURVE: add_keys(writer, object, syntax->right->items); break;
+    case SYNTAX_USER: add_value(writer, object, "value", syntax->value); break;
+    case SYNTAX_USER_ARRAY: add_values(writer, object, syntax->value); break;
+    case SYNTAX_CURVE: add_keys(writer, object, syntax->value->items); break;
     case SYNTAX_FUNCTION:
-    case SYNTAX_MODULE: add_inputs(writer, object, syntax->arguments); break;
+    case SYNTAX_MODULE: add_inputs(writer, object, syntax->inputs); break;
     default: add_settings(writer, object, syntax->arguments);
     }
     for (uint32_t i = 0; i < syntax->items.count; i++) {
@@ -150,7 +150,7 @@ static void add_declaration(const DocumentWriter *writer, Json *owner, const cha
         if (item->kind == SYNTAX_VARIABLE) {
             Json *field = add_object(writer, object, "fields");
             add_name_and_type(writer, field, item);
-            add_values(writer, field, item->right);
+            add_values(writer, field, item->value);
         } else {
             add_declaration(writer, object, "stages", item);
         }

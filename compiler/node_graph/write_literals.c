@@ -14,7 +14,7 @@ static Literal scalar_of(const Syntax *syntax) {
     if (syntax->kind == SYNTAX_LITERAL) {
         return (Literal){syntax->type, {syntax->bits}};
     }
-    const Syntax *number = syntax->kind == SYNTAX_UNARY && mote_streq(syntax->name, "-") ? syntax->right : syntax;
+    const Syntax *number = syntax->kind == SYNTAX_UNARY && mote_streq(syntax->op_token, "-") ? syntax->operand : syntax;
     if (number->kind == SYNTAX_LITERAL && number->type.scalar == MOTE_INT) {
         return (Literal){number->type, {0U - number->bits}};
     }

@@ -86,8 +86,8 @@ static const char *write_value(Canvas *canvas, const Syntax *syntax);
 
 // `syntax` may be NULL. A name of no type is a curve's or a table's, and the pin holds it as it does a number.
 static void feed(Canvas *canvas, Json *node, const char *pin, const Syntax *syntax) {
-    while (syntax && syntax->kind == SYNTAX_UNARY && mote_streq(syntax->name, "+")) {
-        syntax = syntax->right;
+    while (syntax && syntax->kind == SYNTAX_UNARY && mote_streq(syntax->op_token, "+")) {
+        syntax = syntax->operand;
     }
     Json *held = syntax ? mote_write_literal(canvas->heap, syntax) : NULL;
     if (syntax && syntax->kind == SYNTAX_NAME && syntax->pin->type.width == 0 && !wire_of(canvas, syntax)) {
@@ -112,7 +112,7 @@ static void feed_arguments(Canvas *canvas, Json *node, const Syntax *syntax) {
         } else if ((kind->traits & NAMED_PINS) && argument->kind == SYNTAX_ARGUMENT &&
                    !mote_find_name(&named, argument->name)) {
             *mote_name_entry(canvas->heap, &named, argument->name) = node;
-            feed(canvas, node, argument->name, argument->right);
+            feed(canvas, node, argument->name, argument->value);
         } else {
             refuse(canvas, argument);
         }
@@ -142,7 +142,7 @@ static const char *write_binary(Canvas *canvas, const Syntax *syntax) {
     const char *left = NULL;
     for (uint32_t i = spine.count; i-- > 0;) {
         const Syntax *next = spine.items[i];
-        Json *node = begin_value(canvas, mote_kind_of_syntax(SYNTAX_BINARY, next->name)->name, NULL, NULL, next);
+        Json *node = begin_value(canvas, mote_kind_of_syntax(SYNTAX_BINARY, next->op_token)->name, NULL, NULL, next);
         if (left) {
             add_link(canvas, left, "out", node, "a");
         } else {
@@ -157,18 +157,18 @@ static const char *write_binary(Canvas *canvas, const Syntax *syntax) {
 // An index or a call takes the member after it, since of a table it reads only that.
 static Json *begin_selection(Canvas *canvas, const Syntax *whole) {
     const char *member = whole->kind == SYNTAX_MEMBER ? whole->name : NULL;
-    const Syntax *inner = member ? whole->left : whole;
+    const Syntax *inner = member ? whole->object : whole;
     Json *node = NULL;
     if (inner->kind == SYNTAX_CALL) {
         node = begin_value(canvas, "call", inner->name, member, whole);
         feed_arguments(canvas, node, inner);
-    } else if (inner->kind == SYNTAX_INDEX && inner->left->kind == SYNTAX_NAME && !wire_of(canvas, inner->left)) {
-        node = begin_value(canvas, "element", inner->left->name, member, whole);
-        feed(canvas, node, "index", inner->right);
+    } else if (inner->kind == SYNTAX_INDEX && inner->object->kind == SYNTAX_NAME && !wire_of(canvas, inner->object)) {
+        node = begin_value(canvas, "element", inner->object->name, member, whole);
+        feed(canvas, node, "index", inner->index);
     } else {
         node = begin_value(canvas, member ? "swizzle" : "component", NULL, member, whole);
-        feed(canvas, node, "value", whole->left);
-        feed(canvas, node, "index", whole->right);
+        feed(canvas, node, "value", whole->object);
+        feed(canvas, node, "index", member ? NULL : whole->index);
     }
     return node;
 }
@@ -187,14 +187,14 @@ static const char *write_value(Canvas *canvas, const Syntax *syntax) {
         feed_arguments(canvas, node, syntax);
         break;
     case SYNTAX_UNARY:
-        node = begin_value(canvas, mote_kind_of_syntax(SYNTAX_UNARY, syntax->name)->name, NULL, NULL, syntax);
-        feed(canvas, node, "a", syntax->right);
+        node = begin_value(canvas, mote_kind_of_syntax(SYNTAX_UNARY, syntax->op_token)->name, NULL, NULL, syntax);
+        feed(canvas, node, "a", syntax->operand);
         break;
     case SYNTAX_CONDITIONAL:
         node = begin_value(canvas, "select", NULL, NULL, syntax);
-        feed(canvas, node, "test", syntax->test);
-        feed(canvas, node, "then", syntax->left);
-        feed(canvas, node, "else", syntax->right);
+        feed(canvas, node, "test", syntax->condition);
+        feed(canvas, node, "then", syntax->then_branch);
+        feed(canvas, node, "else", syntax->else_branch);
         break;
     default: refuse(canvas, syntax); return "";
     }
@@ -203,22 +203,27 @@ static const char *write_value(Canvas *canvas, const Syntax *syntax) {
 
 // Variables
 
-static void note_assignments(Canvas *canvas, const Syntax *statement) {
-    for (; statement;
-         statement = statement->kind == SYNTAX_IF || statement->kind == SYNTAX_FOR ? statement->right : NULL) {
-        const Syntax *target = statement->left;
-        if (statement->kind == SYNTAX_ASSIGN) {
-            while (target->kind == SYNTAX_INDEX || target->kind == SYNTAX_MEMBER) {
-                target = target->left;
-            }
-            *mote_map_entry(canvas->heap, &canvas->assigned, target->name, strcspn(target->name, ".")) = canvas;
-            return;
+// Records the variables that a statement assigns. `statement` may be NULL.
+static void find_assignments(Canvas *canvas, const Syntax *statement) {
+    for (; statement && statement->kind == SYNTAX_IF; statement = statement->else_branch) {
+        find_assignments(canvas, statement->then_branch);
+    }
+    if (!statement) {
+        return;
+    }
+    if (statement->kind == SYNTAX_ASSIGN) {
+        const Syntax *target = statement->target;
+        while (target->kind == SYNTAX_INDEX || target->kind == SYNTAX_MEMBER) {
+            target = target->object;
         }
-        note_assignments(canvas, statement->left);
-        note_assignments(canvas, statement->body);
-        for (uint32_t i = 0; i < statement->items.count; i++) {
-            note_assignments(canvas, statement->items.items[i]);
-        }
+        *mote_map_entry(canvas->heap, &canvas->assigned, target->name, strcspn(target->name, ".")) = canvas;
+    } else if (statement->kind == SYNTAX_FOR) {
+        find_assignments(canvas, statement->init);
+        find_assignments(canvas, statement->increment);
+    }
+    find_assignments(canvas, statement->body);
+    for (uint32_t i = 0; i < statement->items.count; i++) {
+        find_assignments(canvas, statement->items.items[i]);
     }
 }
 
@@ -273,11 +278,11 @@ static Path path_of(const Canvas *canvas, const Syntax *target) {
         }
         return (Path){.name = target->name, .member = ""};
     }
-    Path path = path_of(canvas, target->left);
+    Path path = path_of(canvas, target->object);
     if (target->kind == SYNTAX_INDEX && path.component) {
         refuse(canvas, target);
     } else if (target->kind == SYNTAX_INDEX) {
-        *(path.index ? &path.component : &path.index) = target->right;
+        *(path.index ? &path.component : &path.index) = target->index;
     } else if (!path.component) {
         const char **dotted = path.index ? &path.member : &path.name;
         *dotted = mote_join(canvas->heap, *dotted, target->name);
@@ -286,15 +291,15 @@ static Path path_of(const Canvas *canvas, const Syntax *target) {
 }
 
 static Json *begin_set(Canvas *canvas, const Syntax *assignment) {
-    Path path = path_of(canvas, assignment->left);
+    Path path = path_of(canvas, assignment->target);
     Json *node = begin_node(canvas, "set", path.name);
     add_string(canvas, node, "member", path.member);
-    if (*assignment->name) {
-        add_string(canvas, node, "operator", mote_kind_of_syntax(SYNTAX_BINARY, assignment->name)->name);
+    if (*assignment->op_token) {
+        add_string(canvas, node, "operator", mote_kind_of_syntax(SYNTAX_BINARY, assignment->op_token)->name);
     }
     feed(canvas, node, "index", path.index);
     feed(canvas, node, "component", path.component);
-    feed(canvas, node, "value", assignment->right);
+    feed(canvas, node, "value", assignment->value);
     return node;
 }
 
@@ -315,16 +320,16 @@ static void write_declaration(Canvas *canvas, const Syntax *declaration, FlowEnd
     if (declaration->kind == SYNTAX_CONSTANT) {
         mote_json_add(canvas->heap, node, "constant", mote_new_json(canvas->heap, JSON_KIND_BOOL, "true"));
     }
-    feed(canvas, node, "value", declaration->right);
+    feed(canvas, node, "value", declaration->value);
     open_wire(canvas, declaration->name, end_action(canvas, node, flow));
 }
 
 static void write_branches(Canvas *canvas, const Syntax *branch, FlowEnd *flow) {
     FlowEnd otherwise = {0};
-    for (; branch && branch->kind == SYNTAX_IF; branch = branch->right, flow = &otherwise) {
+    for (; branch && branch->kind == SYNTAX_IF; branch = branch->else_branch, flow = &otherwise) {
         Json *node = begin_node(canvas, "branch", NULL);
-        feed(canvas, node, "test", branch->test);
-        write_block(canvas, branch->left, (FlowEnd){end_action(canvas, node, flow), "then"});
+        feed(canvas, node, "test", branch->condition);
+        write_block(canvas, branch->then_branch, (FlowEnd){end_action(canvas, node, flow), "then"});
         otherwise = (FlowEnd){id_of(node), "else"};
     }
     if (branch) {
@@ -336,16 +341,16 @@ static void write_loop(Canvas *canvas, const Syntax *loop, FlowEnd *flow) {
     const Wire *outer = canvas->latest;
     Json *node = begin_node(canvas, "loop", NULL);
     const char *id = end_action(canvas, node, flow);
-    write_statements(canvas, loop->left, (FlowEnd){id, "first"});
-    feed(canvas, node, "test", loop->test);
+    write_statements(canvas, loop->init, (FlowEnd){id, "first"});
+    feed(canvas, node, "test", loop->condition);
     write_block(canvas, loop->body, (FlowEnd){id, "body"});
-    write_block(canvas, loop->right, (FlowEnd){id, "step"});
+    write_block(canvas, loop->increment, (FlowEnd){id, "step"});
     close_wires(canvas, outer);
 }
 
 static void write_neighbor_loop(Canvas *canvas, const Syntax *loop, FlowEnd *flow) {
     const Wire *outer = canvas->latest;
-    const Syntax *call = loop->right;
+    const Syntax *call = loop->query;
     const char *method = call->kind == SYNTAX_CALL ? strrchr(call->name, '.') : NULL;
     if (!method || !mote_streq(method, ".within")) {
         refuse(canvas, call);
@@ -371,7 +376,7 @@ static void write_statement(Canvas *canvas, const Syntax *statement, FlowEnd *fl
     default: break;
     }
     Json *node = begin_node(canvas, mote_kind_of_syntax(statement->kind, "")->name, statement->name);
-    feed(canvas, node, "value", statement->right);
+    feed(canvas, node, "value", statement->value);
     feed_arguments(canvas, node, statement);
     write_block(canvas, statement, (FlowEnd){end_action(canvas, node, flow), "body"});
 }
@@ -388,7 +393,7 @@ static Canvas new_canvas(Compiler *compiler) {
 
 Json *mote_write_body(Compiler *compiler, const Syntax *block) {
     Canvas canvas = new_canvas(compiler);
-    note_assignments(&canvas, block);
+    find_assignments(&canvas, block);
     write_block(&canvas, block, (FlowEnd){end_node(&canvas, begin_node(&canvas, "start", NULL)), "next"});
     return canvas.graph;
 }

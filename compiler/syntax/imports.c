@@ -22,7 +22,7 @@ static MoteSourceForm form_of(const char *path) {
 
 static void gather_import(Gathering *gathering, const Syntax *import, uint32_t depth) {
     Compiler *compiler = gathering->compiler;
-    const char *path = mote_resolve_path(compiler, import->location.file, import->name);
+    const char *path = mote_resolve_path(compiler, import->location.file, import->text);
     if (mote_find_name(&gathering->seen, path)) {
         return;
     }
@@ -40,7 +40,7 @@ static void gather_import(Gathering *gathering, const Syntax *import, uint32_t d
     SourceFile *file = mote_add_source(compiler, path, bytes, size);
     file->form = form_of(path);
     file->importer = import->location.file;
-    file->imported_as = import->name;
+    file->imported_as = import->text;
     gather(gathering, file, depth + 1);
 }
 

@@ -25,8 +25,8 @@ static Syntax *parse_list(Parser *parser) {
         Syntax *item = mote_parse_expression(parser);
         if (mote_accept(parser, ":")) {
             Syntax *key = mote_new_syntax(parser->compiler, SYNTAX_KEY, item->location);
-            key->left = item;
-            key->right = mote_parse_expression(parser);
+            key->time = item;
+            key->value = mote_parse_expression(parser);
             item = key;
         }
         mote_add_syntax(parser, &list->items, item);
@@ -37,38 +37,38 @@ static Syntax *parse_list(Parser *parser) {
 // value = "const" type word "=" expression ";" | "curve" type word "=" list ";"
 //       | "user" type dotted-name ("=" expression)? ";" | "user" type "[" "]" dotted-name ("=" list)? ";"
 static Syntax *parse_value(Parser *parser, SyntaxKind kind) {
-    Syntax *value = mote_start_syntax(parser, kind);
-    value->type = mote_parse_type(parser);
+    Syntax *syntax = mote_start_syntax(parser, kind);
+    syntax->type = mote_parse_type(parser);
     if (kind != SYNTAX_USER) {
-        mote_parse_word(parser, value);
+        mote_parse_word(parser, syntax);
     } else {
         if (mote_accept(parser, "[")) {
             mote_expect(parser, "]");
-            value->kind = SYNTAX_USER_ARRAY;
+            syntax->kind = SYNTAX_USER_ARRAY;
         }
-        mote_parse_dotted_name(parser, value);
+        mote_parse_dotted_name(parser, syntax);
     }
     if (kind != SYNTAX_USER || !mote_peek(parser, ";")) {
         mote_expect(parser, "=");
-        bool is_list = value->kind == SYNTAX_CURVE || value->kind == SYNTAX_USER_ARRAY;
-        value->right = is_list ? parse_list(parser) : mote_parse_expression(parser);
+        bool is_list = syntax->kind == SYNTAX_CURVE || syntax->kind == SYNTAX_USER_ARRAY;
+        syntax->value = is_list ? parse_list(parser) : mote_parse_expression(parser);
     }
     mote_expect(parser, ";");
-    return value;
+    return syntax;
 }
 
 // input = (type | "curve" type | table-kind) word ("=" expression)?
 static Syntax *parse_input(Parser *parser) {
     Syntax *input = mote_start_syntax(parser, SYNTAX_TABLE_INPUT);
-    input->bits = seen_word(parser, MOTE_WORDS_TABLE);
-    if (input->bits != MOTE_NONE && input->bits != MOTE_TABLE_ARRAY) {
+    input->table_kind = seen_word(parser, MOTE_WORDS_TABLE);
+    if (input->table_kind != MOTE_NONE && input->table_kind != MOTE_TABLE_ARRAY) {
         mote_advance(parser);
     } else {
         input->kind = mote_accept(parser, "curve") ? SYNTAX_CURVE_INPUT : SYNTAX_VARIABLE;
         input->type = mote_parse_type(parser);
     }
     mote_parse_word(parser, input);
-    input->right = mote_accept(parser, "=") ? mote_parse_expression(parser) : NULL;
+    input->value = mote_accept(parser, "=") ? mote_parse_expression(parser) : NULL;
     return input;
 }
 
@@ -83,8 +83,8 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
         parser->panicking = true;
     }
     if (mote_accept(parser, "(")) {
-        while (mote_list_continues(parser, routine->arguments.count, ")")) {
-            mote_add_syntax(parser, &routine->arguments, parse_input(parser));
+        while (mote_list_continues(parser, routine->inputs.count, ")")) {
+            mote_add_syntax(parser, &routine->inputs, parse_input(parser));
         }
     }
     // Only stages are written in assembly.
@@ -98,7 +98,7 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
 // stage = fixed-stage block | ("stage" | "render") word settings block
 static Syntax *parse_stage(Parser *parser, MoteStageKind kind) {
     Syntax *stage = mote_start_syntax(parser, SYNTAX_STAGE);
-    stage->bits = kind;
+    stage->stage_kind = kind;
     stage->name = parser->token.text;
     mote_advance(parser);
     if (kind >= MOTE_STAGE_SIMULATION) {
@@ -163,7 +163,7 @@ static Syntax *parse_column(Parser *parser) {
     Syntax *column = mote_start_syntax(parser, SYNTAX_VARIABLE);
     column->type = mote_parse_type(parser);
     mote_parse_dotted_name(parser, column);
-    column->right = mote_accept(parser, "=") ? parse_list(parser) : NULL;
+    column->value = mote_accept(parser, "=") ? parse_list(parser) : NULL;
     mote_expect(parser, ";");
     return column;
 }
@@ -171,7 +171,7 @@ static Syntax *parse_column(Parser *parser) {
 // table = table-kind word settings (";" | "{" (emitter-item* | column*) "}")
 static Syntax *parse_table(Parser *parser, MoteTableKind kind) {
     Syntax *table = mote_start_syntax(parser, SYNTAX_TABLE);
-    table->bits = kind;
+    table->table_kind = kind;
     mote_advance(parser);
     mote_parse_word(parser, table);
     table->arguments = parse_settings(parser);
@@ -196,7 +196,7 @@ static Syntax *parse_import(Parser *parser) {
         mote_expected(parser, "a file's name in quotes");
         return import;
     }
-    import->name = parser->token.text;
+    import->text = parser->token.text;
     mote_advance(parser);
     mote_expect(parser, ";");
     return import;

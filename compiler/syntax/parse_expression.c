@@ -24,7 +24,7 @@ static Syntax *parse_argument(Parser *parser) {
     Syntax *argument = mote_parse_expression(parser);
     if (argument->kind == SYNTAX_NAME && mote_accept(parser, ":")) {
         argument->kind = SYNTAX_ARGUMENT;
-        argument->right = mote_parse_expression(parser);
+        argument->value = mote_parse_expression(parser);
     }
     return argument;
 }
@@ -79,7 +79,7 @@ static Syntax *parse_primary(Parser *parser) {
     Syntax *syntax = mote_start_syntax(parser, SYNTAX_ERROR);
     if (kind == TOKEN_STRING) {
         syntax->kind = SYNTAX_STRING;
-        syntax->name = parser->token.text;
+        syntax->text = parser->token.text;
         mote_advance(parser);
     } else if (mote_peek_type(parser)) {
         syntax->kind = SYNTAX_CONSTRUCT;
@@ -101,11 +101,11 @@ static Syntax *parse_postfix(Parser *parser) {
     Syntax *syntax = parse_primary(parser);
     while (mote_peek(parser, "[") || mote_peek(parser, ".")) {
         Syntax *outer = mote_new_syntax(parser->compiler, SYNTAX_INDEX, syntax->location);
-        outer->left = syntax;
+        outer->object = syntax;
         syntax = outer;
         mote_nest(parser);
         if (mote_accept(parser, "[")) {
-            outer->right = mote_parse_expression(parser);
+            outer->index = mote_parse_expression(parser);
             mote_expect(parser, "]");
         } else {
             mote_advance(parser);
@@ -123,9 +123,9 @@ static Syntax *parse_unary(Parser *parser) {
         return parse_postfix(parser);
     }
     Syntax *unary = mote_start_syntax(parser, SYNTAX_UNARY);
-    unary->name = parser->token.text;
+    unary->op_token = parser->token.text;
     mote_advance(parser);
-    unary->right = parse_nested(parser, parse_unary);
+    unary->operand = parse_nested(parser, parse_unary);
     return unary;
 }
 
@@ -150,7 +150,7 @@ static Syntax *parse_binary(Parser *parser, uint32_t above) {
     Syntax *left = parse_unary(parser);
     for (uint32_t level = precedence(parser); level > above; level = precedence(parser)) {
         Syntax *binary = mote_start_syntax(parser, SYNTAX_BINARY);
-        binary->name = parser->token.text;
+        binary->op_token = parser->token.text;
         mote_advance(parser);
         binary->left = left;
         binary->right = parse_binary(parser, level);
@@ -161,14 +161,14 @@ static Syntax *parse_binary(Parser *parser, uint32_t above) {
 
 // expression = binary ("?" expression ":" expression)?
 Syntax *mote_parse_expression(Parser *parser) {
-    Syntax *test = parse_binary(parser, 0);
+    Syntax *condition = parse_binary(parser, 0);
     if (!accept_on_line(parser, "?")) {
-        return test;
+        return condition;
     }
-    Syntax *choice = mote_new_syntax(parser->compiler, SYNTAX_CONDITIONAL, parser->previous.location);
-    choice->test = test;
-    choice->left = parse_nested(parser, mote_parse_expression);
+    Syntax *conditional = mote_new_syntax(parser->compiler, SYNTAX_CONDITIONAL, parser->previous.location);
+    conditional->condition = condition;
+    conditional->then_branch = parse_nested(parser, mote_parse_expression);
     mote_expect(parser, ":");
-    choice->right = parse_nested(parser, mote_parse_expression);
-    return choice;
+    conditional->else_branch = parse_nested(parser, mote_parse_expression);
+    return conditional;
 }

@@ -13,7 +13,7 @@ static bool sees_declaration(const Parser *parser) {
 static void parse_declarators(Parser *parser, List *block, Syntax *variable) {
     for (;;) {
         if (mote_accept(parser, "=")) {
-            variable->right = mote_parse_expression(parser);
+            variable->value = mote_parse_expression(parser);
         }
         mote_add_syntax(parser, block, variable);
         if (parser->next.kind != TOKEN_WORD || !mote_accept(parser, ",")) {
@@ -48,11 +48,11 @@ static bool sees_assignment(const Parser *parser) {
 // Takes the mark of an assignment. `++` and `--` come with their 1.
 static Syntax *start_assignment(Parser *parser) {
     Syntax *assignment = mote_start_syntax(parser, SYNTAX_ASSIGN);
-    assignment->name = mote_copy(&parser->compiler->heap, parser->token.text, strlen(parser->token.text) - 1);
+    assignment->op_token = mote_copy(&parser->compiler->heap, parser->token.text, strlen(parser->token.text) - 1);
     if (sees_step(parser)) {
-        assignment->right = mote_start_syntax(parser, SYNTAX_LITERAL);
-        assignment->right->type = (MoteType){MOTE_INT, 1};
-        assignment->right->bits = 1;
+        assignment->value = mote_start_syntax(parser, SYNTAX_LITERAL);
+        assignment->value->type = (MoteType){MOTE_INT, 1};
+        assignment->value->bits = 1;
     }
     mote_advance(parser);
     return assignment;
@@ -69,8 +69,8 @@ static Syntax *parse_action(Parser *parser) {
         assignment = start_assignment(parser);
     }
     if (assignment) {
-        assignment->left = target;
-        assignment->right = assignment->right ? assignment->right : mote_parse_expression(parser);
+        assignment->target = target;
+        assignment->value = assignment->value ? assignment->value : mote_parse_expression(parser);
         return assignment;
     }
     if (target->kind != SYNTAX_CALL) {
@@ -107,20 +107,20 @@ static Syntax *parse_governed(Parser *parser) {
 static void parse_if(Parser *parser, Syntax *branch) {
     for (uint32_t length = 1;; length++) {
         mote_expect(parser, "(");
-        branch->test = mote_parse_expression(parser);
+        branch->condition = mote_parse_expression(parser);
         mote_expect(parser, ")");
-        branch->left = parse_governed(parser);
+        branch->then_branch = parse_governed(parser);
         if (!mote_accept(parser, "else")) {
             return;
         }
         if (!mote_peek(parser, "if")) {
-            branch->right = parse_governed(parser);
+            branch->else_branch = parse_governed(parser);
             return;
         }
         if (length == MOTE_MAX_DEPTH) {
             mote_fatal_at(parser->compiler, branch->location, "more 'else if' than the limit of %d", MOTE_MAX_DEPTH);
         }
-        branch = branch->right = mote_start_syntax(parser, SYNTAX_IF);
+        branch = branch->else_branch = mote_start_syntax(parser, SYNTAX_IF);
         mote_advance(parser);
     }
 }
@@ -132,20 +132,20 @@ static void parse_for(Parser *parser, Syntax *loop) {
     if (variable && mote_accept(parser, "in")) {
         *loop = (Syntax){
             .kind = SYNTAX_FOR_IN, .location = variable->location, .type = variable->type, .name = variable->name};
-        loop->right = mote_parse_expression(parser);
+        loop->query = mote_parse_expression(parser);
         mote_expect(parser, ")");
     } else {
-        loop->left = mote_start_syntax(parser, SYNTAX_BLOCK);
+        loop->init = mote_start_syntax(parser, SYNTAX_BLOCK);
         if (variable) {
-            parse_declarators(parser, &loop->left->items, variable);
+            parse_declarators(parser, &loop->init->items, variable);
             mote_expect(parser, ";");
         } else {
-            parse_actions(parser, &loop->left->items, ";");
+            parse_actions(parser, &loop->init->items, ";");
         }
-        loop->test = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser);
+        loop->condition = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser);
         mote_expect(parser, ";");
-        loop->right = mote_start_syntax(parser, SYNTAX_BLOCK);
-        parse_actions(parser, &loop->right->items, ")");
+        loop->increment = mote_start_syntax(parser, SYNTAX_BLOCK);
+        parse_actions(parser, &loop->increment->items, ")");
     }
     loop->body = parse_governed(parser);
 }
@@ -178,7 +178,7 @@ static Syntax *parse_opened(Parser *parser, SyntaxKind kind) {
     switch (kind) {
     case SYNTAX_IF: parse_if(parser, statement); return statement;
     case SYNTAX_FOR: parse_for(parser, statement); return statement;
-    case SYNTAX_RETURN: statement->right = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser); break;
+    case SYNTAX_RETURN: statement->value = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser); break;
     case SYNTAX_EMIT:
     case SYNTAX_SEND:
         mote_parse_word(parser, statement);
@@ -287,7 +287,7 @@ static void parse_statement(Parser *parser, List *block) {
         Syntax *statement = block->items[i];
         bool declares = (statement->kind == SYNTAX_VARIABLE || statement->kind == SYNTAX_CONSTANT) && *statement->name;
         statement->kind = declares ? SYNTAX_VARIABLE : SYNTAX_ERROR;
-        statement->right = NULL;
+        statement->value = NULL;
     }
     synchronize(parser, start);
 }

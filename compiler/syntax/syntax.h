@@ -3,54 +3,57 @@
 #define MOTE_COMPILER_SYNTAX_SYNTAX_H
 
 #include "compiler/base/compiler.h"
-#include "mote/effect.h"
+#include "vm/effect.h"
 
-// Beside each kind is its form, in the names of the members that it uses.
+// The comment beside each kind shows its source form, with the names of the members of Syntax that it uses.
 typedef enum SyntaxKind {
-    SYNTAX_ERROR, // Stands for what did not parse.
+    SYNTAX_ERROR, // It stands for text that did not parse.
 
-    SYNTAX_LITERAL,     // `bits`, of `type`
-    SYNTAX_STRING,      // "name"
-    SYNTAX_NAME,        // name, with all its dots: only lowering can tell where a swizzle begins
-    SYNTAX_MEMBER,      // left.name
-    SYNTAX_INDEX,       // left[right]
+    // Expressions.
+    SYNTAX_LITERAL,     // A scalar of `type`, whose value is `bits`.
+    SYNTAX_STRING,      // "text"
+    SYNTAX_NAME,        // name, with all its dots, since only lowering can tell where a swizzle begins
+    SYNTAX_MEMBER,      // object.name
+    SYNTAX_INDEX,       // object[index]
     SYNTAX_CALL,        // name(arguments) as alias; also a statement
     SYNTAX_CONSTRUCT,   // type(arguments)
-    SYNTAX_UNARY,       // name right, where the name is the operator's mark
-    SYNTAX_BINARY,      // left name right
-    SYNTAX_CONDITIONAL, // test ? left : right
-    SYNTAX_ARGUMENT,    // name: right
-    SYNTAX_KEY,         // left: right
+    SYNTAX_UNARY,       // op_token operand
+    SYNTAX_BINARY,      // left op_token right
+    SYNTAX_CONDITIONAL, // condition ? then_branch : else_branch
+    SYNTAX_ARGUMENT,    // name: value
+    SYNTAX_KEY,         // time: value
     SYNTAX_LIST,        // { items }
 
-    SYNTAX_BLOCK,    // { items }; in a graph also an expression, whose value is `right`
-    SYNTAX_SHARED,   // A variable `name` of the value and type of `right`: an output pin with several links.
-    SYNTAX_VARIABLE, // type name = right; also a function's or module's input, and a table's column
-    SYNTAX_ASSIGN,   // left name= right; the name is empty or a binary operator's mark
-    SYNTAX_IF,       // if (test) left else right
-    SYNTAX_FOR,      // for (left; test; right) body, where left and right are blocks; `items` begin each pass
-    SYNTAX_FOR_IN,   // for (int name in right) body
+    // Statements.
+    SYNTAX_BLOCK,    // { items }; in a node graph also an expression, which gives `value`
+    SYNTAX_SHARED,   // name = value; the variable that holds an output pin with several links
+    SYNTAX_VARIABLE, // type name = value; also an input of a function or module, and a column of a table
+    SYNTAX_ASSIGN,   // target op_token= value; the token is empty in a plain assignment
+    SYNTAX_IF,       // if (condition) then_branch else else_branch
+    SYNTAX_FOR,      // for (init; condition; increment) body; `items` are shared values that begin each pass
+    SYNTAX_FOR_IN,   // for (type name in query) body
     SYNTAX_BREAK,
     SYNTAX_CONTINUE,
-    SYNTAX_RETURN, // return right
+    SYNTAX_RETURN, // return value
     SYNTAX_KILL,
     SYNTAX_FINISH,
     SYNTAX_EMIT,        // emit name(arguments)
     SYNTAX_SEND,        // send name(arguments)
-    SYNTAX_INSTRUCTION, // name arguments, from `origin`
+    SYNTAX_INSTRUCTION, // name arguments; `origin` is the text of the `//@` comment above it
     SYNTAX_SETUP,       // setup { items }
 
-    SYNTAX_IMPORT,      // import "name"
-    SYNTAX_CONSTANT,    // const type name = right; also a statement
-    SYNTAX_USER,        // user type name = right
-    SYNTAX_USER_ARRAY,  // user type[] name = right, a list
-    SYNTAX_CURVE,       // curve type name = right, a list of keys
-    SYNTAX_CURVE_INPUT, // curve type name = right, of a module
-    SYNTAX_TABLE_INPUT, // grid name = right, of a module; `bits` is the MoteTableKind
-    SYNTAX_FUNCTION,    // type name(arguments) body
-    SYNTAX_MODULE,      // module name(arguments) body
-    SYNTAX_TABLE,       // emitter name(arguments) { items }; `bits` is the MoteTableKind
-    SYNTAX_STAGE,       // stage name(arguments) body; `bits` is the MoteStageKind, and a render's name is its kind
+    // Declarations and their parts. The arguments of a declaration are its settings.
+    SYNTAX_IMPORT,      // import "text"
+    SYNTAX_CONSTANT,    // const type name = value; also a statement
+    SYNTAX_USER,        // user type name = value
+    SYNTAX_USER_ARRAY,  // user type[] name = value; the value is a list
+    SYNTAX_CURVE,       // curve type name = value; the value is a list of keys
+    SYNTAX_CURVE_INPUT, // curve type name = value; an input of a module
+    SYNTAX_TABLE_INPUT, // table_kind name = value; an input of a module
+    SYNTAX_FUNCTION,    // type name(inputs) body
+    SYNTAX_MODULE,      // module name(inputs) body
+    SYNTAX_TABLE,       // table_kind name(arguments) { items }
+    SYNTAX_STAGE,       // stage_kind name(arguments) body; the name of a render stage is its kind of renderer
     SYNTAX_REPEAT,      // repeat(arguments) { items }
     SYNTAX_LISTENER,    // on name(arguments)
 } SyntaxKind;
@@ -64,23 +67,35 @@ typedef struct PinType {
 
 typedef struct Syntax Syntax;
 
-// The members that a form can do without are NULL.
+// A node of the tree. Read only the members that SyntaxKind lists for its kind. The optional ones may be NULL. No kind
+// uses two members of one union; they overlap because an array can have a million literals.
 struct Syntax {
     SyntaxKind kind;
-    uint32_t bits;
+    union {
+        uint32_t bits;
+        MoteTableKind table_kind;
+        MoteStageKind stage_kind;
+    };
     SourceLocation location;
     MoteType type;
     PinType *pin;
-    const char *name;
     union {
-        const char *alias;
-        const char *origin; // The `//@` comment above an instruction.
+        const char *name, *text, *op_token; // It is "" for a kind that uses none of them.
     };
-    Syntax *test;
-    Syntax *left;
-    Syntax *right;
+    union {
+        const char *alias, *origin;
+    };
+    Syntax *condition;
+    union {
+        Syntax *left, *object, *target, *time, *then_branch, *init;
+    };
+    union {
+        Syntax *right, *operand, *index, *value, *else_branch, *increment, *query;
+    };
     Syntax *body;
-    List arguments;
+    union {
+        List arguments, inputs;
+    };
     List items;
 };
 
