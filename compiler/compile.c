@@ -1,8 +1,11 @@
-// A compilation from end to end.
+// The compiler's driver. It parses the sources, builds the model of their declarations, lowers every stage to IR until
+// a fixed point, optimizes, generates code, and verifies the result.
 #include "compiler/assemble/assemble.h"
 #include "compiler/codegen/flatten.h"
 #include "compiler/lower/lower.h"
+#include "compiler/model/validate.h"
 #include "compiler/node_graph/node_graph.h"
+#include "compiler/sources.h"
 #include "vm/file.h"
 #include "vm/float_mode.h"
 #include "vm/link.h"
@@ -30,12 +33,27 @@ static CodeWriter run_pass(Model *model) {
     return writer;
 }
 
+// Lowers all stages again and again, until a pass learns nothing. Only the last pass's IR and diagnostics are kept.
+//
+// A pass learns two kinds of fact:
+// - Declarations (`declared_more`): a variable of a namespace, a stored render stream, a parent of an emitter, or a use
+//   of a stock module. Each belongs to one statement of the source after inlining, which the limits on nesting keep
+//   finite. None is ever forgotten. Let D be their final number.
+// - Needs (`needs_more`): an attribute is named, an attribute is stored, or a Source value is read. There are at most
+//   two for each attribute and one for each Source name. They are forgotten only after a pass that found a declaration,
+//   since that pass may have misread a name. Let N be the most that are known at once.
+//
+// At most D passes find a declaration, and they divide the other passes into at most D + 1 runs. Within a run the needs
+// only grow, and each pass but the very last adds one, so a run has at most N passes besides that last one. Hence there
+// are at most D + (D + 1) * N + 1 = (D + 1) * (N + 1) passes. A typical effect takes three.
 static CodeWriter lower_effect(Model *model) {
     uint32_t diagnostic_count = model->compiler->diagnostics.count;
+    PassBound bound = {0};
     for (;;) {
         mote_lay_out(model);
         model->compiler->diagnostics.count = diagnostic_count;
         CodeWriter writer = run_pass(model);
+        mote_validate_pass(model, &bound);
         if (model->declared_more) {
             mote_reset_needs(model);
         } else if (!model->needs_more) {
@@ -157,7 +175,7 @@ static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBy
     Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .records_types = graph != NULL};
     compiler.heap = compiler.pass_heap = (Heap){arena, &compiler.escape};
     MoteEffect effect = {.arena = arena};
-    Model model = {.compiler = &compiler, .effect = &effect};
+    Model model = {.compiler = &compiler, .evaluate = mote_evaluate_constant, .effect = &effect};
     Product product = {graph, {.bytes.allocator = arena.allocator}, bytes};
     *bytes = (MoteBytes){0};
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteCompileDesc", error) ||

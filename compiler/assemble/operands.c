@@ -94,7 +94,7 @@ static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOpe
         return reference_named(lowering, syntax, kind);
     }
     Value whole = reference_operand(lowering, syntax->object, kind);
-    Value index = mote_constant_value(lowering->model, syntax->index);
+    Value index = mote_lower_constant(lowering->model, syntax->index, NULL);
     index = mote_convert(lowering->ir, index, mote_ints(1), syntax->index->location);
     uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     return stride > 0 ? mote_slice(whole, index.parts[0]->key.word * stride, stride) : MOTE_NO_VALUE;

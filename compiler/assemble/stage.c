@@ -13,7 +13,8 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     Lowering *lowering = assembler->lowering;
     if (!strchr(declaration->name, '.')) {
         if (declaration->kind == SYNTAX_CONSTANT) {
-            Value value = declaration->value ? mote_constant_value(lowering->model, declaration->value) : MOTE_NO_VALUE;
+            Value value =
+                declaration->value ? mote_lower_constant(lowering->model, declaration->value, NULL) : MOTE_NO_VALUE;
             value = mote_convert(lowering->ir, value, declaration->type, declaration->location);
             mote_bind(lowering, declaration, value)->write_error = "it is const";
         } else {

@@ -15,7 +15,7 @@ static Lowering *begin_constant_lowering(Model *model, SourceLocation location) 
     return model->constant_lowering;
 }
 
-static Value lower_constant(Model *model, const Syntax *expression, const MoteType *type) {
+Value mote_lower_constant(Model *model, const Syntax *expression, const MoteType *type) {
     Lowering *lowering = model->constant_lowering && model->depth > 0
                              ? model->constant_lowering
                              : begin_constant_lowering(model, expression->location);
@@ -32,27 +32,13 @@ static Value lower_constant(Model *model, const Syntax *expression, const MoteTy
     return value;
 }
 
-Value mote_constant_value(Model *model, const Syntax *expression) { return lower_constant(model, expression, NULL); }
-
-bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride) {
-    Value value = lower_constant(model, expression, &type);
+Constant mote_evaluate_constant(Model *model, const Syntax *expression, const MoteType *type) {
+    Value value = mote_lower_constant(model, expression, type);
+    Constant constant = {.type = value.type};
     for (uint32_t i = 0; i < value.type.width; i++) {
-        words[i * stride] = value.parts[i]->key.word;
+        constant.words[i] = value.parts[i]->key.word;
     }
-    return mote_is_value(value);
-}
-
-bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester) {
-    const Syntax *syntax = constant->syntax;
-    if (constant->progress == PROGRESS_BEGUN) {
-        mote_error_at(model->compiler, requester, "the constant '%s' depends on itself", syntax->name);
-    } else if (constant->progress == PROGRESS_NONE) {
-        constant->progress = PROGRESS_BEGUN;
-        constant->words = mote_new_array(&model->compiler->heap, syntax->type.width, sizeof *constant->words);
-        bool resolved = mote_constant_words(model, syntax->value, syntax->type, constant->words, 1);
-        constant->progress = resolved ? PROGRESS_DONE : PROGRESS_FAILED;
-    }
-    return constant->progress == PROGRESS_DONE;
+    return constant;
 }
 
 void mote_check_function(Model *model, Symbol *function) {

@@ -98,8 +98,10 @@ bool mote_stream_is_input(const Lowering *lowering, const Variable *stream);
 
 // constant.c
 
-// No value, after an error, if the expression is not constant.
-Value mote_constant_value(Model *model, const Syntax *expression);
+// Lowers an expression that must fold to a constant, and converts it to `type` unless that is NULL.
+Value mote_lower_constant(Model *model, const Syntax *expression, const MoteType *type);
+// The model's ConstantEvaluator.
+Constant mote_evaluate_constant(Model *model, const Syntax *expression, const MoteType *type);
 // Finds the errors of a function that no stage calls.
 void mote_check_function(Model *model, Symbol *function);
 
@@ -133,23 +135,6 @@ void mote_suggest_in_scope(const Lowering *lowering, Suggestion *suggestion);
 
 // namespaces.c
 
-typedef enum Namespace {
-    NAMESPACE_PARTICLES,
-    NAMESPACE_EMITTER,
-    NAMESPACE_SYSTEM,
-    NAMESPACE_TRANSIENT,
-    NAMESPACE_STACK_CONTEXT, // The last that `Module` can follow.
-    NAMESPACE_USER,
-    NAMESPACE_ENGINE,
-    NAMESPACE_LOCAL,
-    NAMESPACE_INPUT,
-    NAMESPACE_OUTPUT,
-    NAMESPACE_RENDER,
-    NAMESPACE_SOURCE,
-    NAMESPACE_CELL, // The channels of the grid that the stage runs over, under the grid's name.
-    NAMESPACE_NONE,
-} Namespace;
-
 // A name in a namespace, resolved. After an error it has no variable.
 typedef struct Reference {
     Namespace space;
@@ -157,9 +142,6 @@ typedef struct Reference {
     const char *rest; // The swizzles after it.
 } Reference;
 
-// By its first word alone.
-Namespace mote_namespace_of(const char *name);
-const char *mote_namespace_word(Namespace space);
 // Any namespace but Engine and Input.
 Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing);
 // `channel` is what follows the name of the grid that the stage runs over.

@@ -1,10 +1,6 @@
 // The namespaces: what a dotted name refers to, and where it may be declared, read and written.
 #include "compiler/lower/lower.h"
 
-static const char *const WORDS[NAMESPACE_CELL] = {"Particles",    "Emitter", "System", "Transient",
-                                                  "StackContext", "User",    "Engine", "Local",
-                                                  "Input",        "Output",  "Render", "Source"};
-
 // A name as its namespace keeps it.
 typedef struct Path {
     Namespace space;
@@ -12,26 +8,6 @@ typedef struct Path {
     const char *written; // What the source has after the namespace.
     VariableSet *names;  // Where a declaration goes. NULL, after an error, if the namespace is not here.
 } Path;
-
-const char *mote_namespace_word(Namespace space) { return WORDS[space]; }
-
-Namespace mote_namespace_of(const char *name) {
-    size_t size = strcspn(name, ".");
-    for (uint32_t space = 0; space < NAMESPACE_CELL; space++) {
-        if (WORDS[space][0] == name[0] && strncmp(WORDS[space], name, size) == 0 && WORDS[space][size] == '\0') {
-            return space;
-        }
-    }
-    return NAMESPACE_NONE;
-}
-
-bool mote_name_is_free(Compiler *compiler, const Syntax *declaration) {
-    bool is_free = mote_namespace_of(declaration->name) == NAMESPACE_NONE;
-    if (!is_free) {
-        mote_error_at(compiler, declaration->location, "'%s' is a namespace; choose another name", declaration->name);
-    }
-    return is_free;
-}
 
 // Paths
 
@@ -155,8 +131,9 @@ static void report_unknown(Lowering *lowering, const Path *path, const Syntax *s
     if (path->space == NAMESPACE_SOURCE) {
         mote_suggest_source(lowering, &suggestion);
     }
-    const char *what =
-        path->space == NAMESPACE_CELL ? "channel" : mote_format(lowering->heap, "%s name", WORDS[path->space]);
+    const char *what = path->space == NAMESPACE_CELL
+                           ? "channel"
+                           : mote_format(lowering->heap, "%s name", mote_namespace_word(path->space));
     mote_unknown_at(lowering->compiler, location, what, &suggestion);
 }
 

@@ -21,6 +21,7 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
     UseCount *count = use_count(lowering, module);
     if (++count->so_far > count->total) {
         count->total = count->so_far;
+        lowering->model->stock_use_count++;
         lowering->model->declared_more = true;
     }
 }

@@ -3,8 +3,7 @@
 #define MOTE_COMPILER_LOWER_VALUE_H
 
 #include "compiler/ir/ir.h"
-
-enum { MATRIX_WIDTH = 16, ROW_WIDTH = 4 };
+#include "compiler/syntax/syntax.h"
 
 typedef struct Value {
     MoteType type;

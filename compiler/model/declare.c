@@ -36,6 +36,29 @@ static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) 
     return symbol;
 }
 
+// Constants
+
+bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride) {
+    Constant constant = model->evaluate(model, expression, &type);
+    for (uint32_t i = 0; i < constant.type.width; i++) {
+        words[i * stride] = constant.words[i];
+    }
+    return constant.type.width > 0;
+}
+
+bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester) {
+    const Syntax *syntax = constant->syntax;
+    if (constant->progress == PROGRESS_BEGUN) {
+        mote_error_at(model->compiler, requester, "the constant '%s' depends on itself", syntax->name);
+    } else if (constant->progress == PROGRESS_NONE) {
+        constant->progress = PROGRESS_BEGUN;
+        constant->words = mote_new_array(&model->compiler->heap, syntax->type.width, sizeof *constant->words);
+        bool resolved = mote_constant_words(model, syntax->value, syntax->type, constant->words, 1);
+        constant->progress = resolved ? PROGRESS_DONE : PROGRESS_FAILED;
+    }
+    return constant->progress == PROGRESS_DONE;
+}
+
 // Tables
 
 static Emitter *add_emitter(Model *model, Table *table) {

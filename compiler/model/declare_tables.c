@@ -1,6 +1,6 @@
 // The settings and the contents of tables: emitters, grids, events, neighbours, arrays and assets.
 #include "compiler/import/import.h"
-#include "compiler/lower/lower.h"
+#include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 #include "vm/mesh.h"
 
@@ -35,9 +35,9 @@ static void refuse_columns(Model *model, const Table *table) {
 static bool resolve_size(Model *model, Table *table, uint32_t most_dimensions) {
     MoteTable *record = table->record;
     const Syntax *size = mote_require_argument(model->compiler, table->symbol->syntax, "size");
-    Value value = size ? mote_constant_value(model, size) : MOTE_NO_VALUE;
+    Constant value = size ? model->evaluate(model, size, NULL) : (Constant){0};
     record->dimensions = 2;
-    if (!mote_is_value(value)) {
+    if (value.type.width == 0) {
         return false;
     }
     if (value.type.scalar != MOTE_INT || value.type.width < 2 || value.type.width > most_dimensions) {
@@ -48,7 +48,7 @@ static bool resolve_size(Model *model, Table *table, uint32_t most_dimensions) {
     record->dimensions = value.type.width;
     uint64_t cells = 1;
     for (uint32_t axis = 0; axis < record->dimensions; axis++) {
-        record->size[axis] = value.parts[axis]->key.word;
+        record->size[axis] = value.words[axis];
         cells *= record->size[axis];
         if (cells == 0 || cells > MOTE_MAX_ROWS) {
             mote_error_at(model->compiler, size->location,

@@ -4,22 +4,6 @@
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 
-Variable *mote_add_variable(Model *model, VariableSet *names, const char *name, MoteType type,
-                            SourceLocation location) {
-    Heap *heap = &model->compiler->heap;
-    Variable *variable = mote_new(heap, sizeof *variable);
-    *variable = (Variable){.name = mote_copy(heap, name, strlen(name)), .type = type, .location = location};
-    *mote_name_entry(heap, &names->by_name, name) = variable;
-    mote_push(heap, &names->all, variable);
-    return variable;
-}
-
-void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names) {
-    for (uint32_t i = 0; i < names->all.count; i++) {
-        mote_suggest(suggestion, ((const Variable *)names->all.items[i])->name);
-    }
-}
-
 void mote_pack_layout(Model *model, MoteLayout *layout, List variables) {
     Heap *heap = &model->compiler->heap;
     MoteVariable *packed = mote_new_array(heap, variables.count, sizeof *packed);

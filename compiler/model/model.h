@@ -99,8 +99,21 @@ typedef struct Stage {
     IrGraph *ir;              // NULL in assembly.
 } Stage;
 
-typedef struct Model {
+typedef struct Model Model;
+
+// The value of a constant expression. After an error its type has width 0.
+typedef struct Constant {
+    MoteType type;
+    uint32_t words[MATRIX_WIDTH];
+} Constant;
+
+// Evaluates an expression, and converts it to `type` unless that is NULL. Constants and settings can use the whole
+// language, so lowering evaluates them. The driver supplies this function, and the model knows nothing of lowering.
+typedef Constant ConstantEvaluator(Model *model, const Syntax *expression, const MoteType *type);
+
+struct Model {
     Compiler *compiler;
+    ConstantEvaluator *evaluate;
     MoteEffect *effect;
     SourceLocation start; // Of the main file.
     Globals own;
@@ -113,13 +126,16 @@ typedef struct Model {
     List stages; // In the order of the source, in which module uses get their aliases.
     Map alias_counts;
 
-    bool declared_more; // In this pass.
-    bool needs_more;
-    struct Lowering *constant_lowering;
+    uint32_t stock_use_count; // The sum, over all stages, of the uses of stock modules that are known.
+
+    // The state of the current lowering pass.
+    bool declared_more;                 // The pass has found a new declaration.
+    bool needs_more;                    // The pass has found a new need.
+    struct Lowering *constant_lowering; // The context in which `evaluate` works, made on first use.
     uint32_t generation;
     uint32_t depth; // Of the recursion of lowering.
     uint64_t work;
-} Model;
+};
 
 // Declarations
 
@@ -130,12 +146,13 @@ const Globals *mote_stock(Model *model);
 void mote_declare_stages(Model *model, List declarations);
 // Works out a table's settings, if that is not done yet. Fails if they are at fault.
 bool mote_resolve_table(Model *model, Table *table, SourceLocation requester);
-// The same for a constant.
+
+// Constants
+
+// Evaluates a constant declaration, unless that is done. `requester` is where a circular definition is reported.
 bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester);
-// `type.width` words, `stride` apart. They are left alone if the expression is at fault.
+// Evaluates an expression into `type.width` words, `stride` apart. After an error the words are unchanged.
 bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride);
-// Reports a name that is a namespace's.
-bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
 
 // Settings. Those that are missing or at fault give their default.
 
@@ -156,6 +173,29 @@ Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, 
 Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind);
 
 // Names and layouts
+
+typedef enum Namespace {
+    NAMESPACE_PARTICLES,
+    NAMESPACE_EMITTER,
+    NAMESPACE_SYSTEM,
+    NAMESPACE_TRANSIENT,
+    NAMESPACE_STACK_CONTEXT, // The last that `Module` can follow.
+    NAMESPACE_USER,
+    NAMESPACE_ENGINE,
+    NAMESPACE_LOCAL,
+    NAMESPACE_INPUT,
+    NAMESPACE_OUTPUT,
+    NAMESPACE_RENDER,
+    NAMESPACE_SOURCE,
+    NAMESPACE_CELL, // The channels of the grid that the stage runs over, under the grid's name.
+    NAMESPACE_NONE,
+} Namespace;
+
+// Returns the namespace that the first word of a dotted name is, or NAMESPACE_NONE.
+Namespace mote_namespace_of(const char *name);
+const char *mote_namespace_word(Namespace space);
+// Checks that a declaration does not take the name of a namespace.
+bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
 
 Variable *mote_add_variable(Model *model, VariableSet *names, const char *name, MoteType type, SourceLocation location);
 static inline Variable *mote_find_variable(const VariableSet *names, const char *name) {

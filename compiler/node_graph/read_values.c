@@ -4,8 +4,6 @@
 #include "compiler/node_graph/read.h"
 #include "opcodes/dialect_c.h"
 
-enum { VECTOR_WIDTH = 4, MATRIX_WIDTH = 16 };
-
 static Syntax *refused(GraphReader *reader, const Json *json) {
     return mote_new_syntax(reader->compiler, SYNTAX_ERROR, mote_json_location(json));
 }
@@ -54,7 +52,7 @@ static MoteType spelled_type(const Json *json) {
         return (MoteType){json->kind == JSON_KIND_BOOL ? MOTE_BOOL : number, 1};
     }
     uint32_t count = json->items.count;
-    if (count < 2 || count > VECTOR_WIDTH) {
+    if (count < 2 || count > ROW_WIDTH) {
         return (MoteType){MOTE_FLOAT, count == MATRIX_WIDTH ? MATRIX_WIDTH : 0};
     }
     MoteType type = {MOTE_INT, count};

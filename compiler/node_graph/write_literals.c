@@ -2,11 +2,9 @@
 #include "compiler/node_graph/write.h"
 #include "opcodes/dialect_c.h"
 
-enum { MAX_COMPONENTS = 16 };
-
 typedef struct Literal {
     MoteType type; // Of width 0 if the expression is none.
-    uint32_t words[MAX_COMPONENTS];
+    uint32_t words[MATRIX_WIDTH];
 } Literal;
 
 // A negative zero stays an operator, since JavaScript would write it back as 0.

@@ -1,4 +1,5 @@
 // The grammar of declarations.
+#include "compiler/modules/stock.h"
 #include "compiler/syntax/parser.h"
 #include "vm/effect.h"
 #include "vm/words.h"
@@ -277,4 +278,14 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) 
         }
     }
     return whole;
+}
+
+List mote_parse_stock(Compiler *compiler) {
+    List declarations = {0};
+    for (const StockFile *stock = mote_stock_files(); stock->name; stock++) {
+        SourceFile *file = mote_add_source(compiler, stock->name, stock->text, stock->size);
+        file->is_stock = true;
+        mote_parse(compiler, file, &declarations);
+    }
+    return declarations;
 }

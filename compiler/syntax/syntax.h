@@ -5,6 +5,8 @@
 #include "compiler/base/compiler.h"
 #include "vm/effect.h"
 
+enum { MATRIX_WIDTH = 16, ROW_WIDTH = 4 }; // The components of a float4x4, the widest type, and of one of its rows.
+
 // The comment beside each kind shows its source form, with the names of the members of Syntax that it uses.
 typedef enum SyntaxKind {
     SYNTAX_ERROR, // It stands for text that did not parse.
@@ -108,9 +110,6 @@ bool mote_is_reserved(const char *word);
 
 // Adds a file's declarations to the list. It goes on past a statement that does not parse, but fails on a declaration.
 bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations);
-
-// Reads a file and all that it imports. The declarations of an import take its place, the first time it is named.
-bool mote_parse_with_imports(Compiler *compiler, SourceFile *file, List *declarations);
 
 // The declarations of the stock modules.
 List mote_parse_stock(Compiler *compiler);
