@@ -87,8 +87,6 @@ uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t coun
     return value < count ? value : 0;
 }
 
-bool mote_archive_bool(MoteArchive *archive, bool value) { return mote_archive_choice(archive, value, 2, "flag"); }
-
 uint8_t *mote_archive_bytes(MoteArchive *archive, const uint8_t *bytes, size_t count) {
     uint8_t *result = (uint8_t *)bytes;
     if (!archive->output) {

@@ -14,6 +14,8 @@ typedef struct MoteArchive {
     size_t left;
     MoteArena *arena; // Holds what is read.
     MoteError *error;
+    uint32_t format;        // The version of the file format that is being read or written.
+    uint32_t needed_format; // When writing, a later version that some value has turned out to need, or 0.
     bool failed;
 } MoteArchive;
 
@@ -23,7 +25,6 @@ uint32_t mote_archive_word(MoteArchive *archive, uint32_t value);
 uint64_t mote_archive_long(MoteArchive *archive, uint64_t value);
 // One of `count` choices.
 uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t count, const char *what);
-bool mote_archive_bool(MoteArchive *archive, bool value);
 // At most MOTE_MAX_NAME bytes, with no control character.
 const char *mote_archive_string(MoteArchive *archive, const char *text);
 

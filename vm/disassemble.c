@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "opcodes/dialect_c.h"
+#include "vm/declarations.h"
 #include "vm/float_mode.h"
 #include "vm/words.h"
 
@@ -67,15 +68,16 @@ static void list_parameters(MoteListing *listing) {
     const MoteEffect *effect = listing->effect;
     for (uint32_t i = 0; i < effect->user.variable_count; i++) {
         const MoteVariable *variable = &effect->user.variables[i];
-        mote_text_print(&listing->text, "\nuser %s %s = ", mote_type_name(variable->type), variable->name);
+        mote_text_print(&listing->text, "\n%s %s %s = ", mote_keyword(MOTE_DECLARATION_USER, 0),
+                        mote_type_name(variable->type), variable->name);
         mote_list_value(listing, variable->type, effect->user_defaults + variable->slot, 1);
         mote_text_print(&listing->text, ";");
     }
 }
 
 static void list_curve(MoteListing *listing, const MoteCurve *curve) {
-    mote_text_print(&listing->text, "\ncurve %s %s =", mote_type_name((MoteType){MOTE_FLOAT, curve->width}),
-                    curve->name);
+    mote_text_print(&listing->text, "\n%s %s %s =", mote_keyword(MOTE_DECLARATION_CURVE, 0),
+                    mote_type_name((MoteType){MOTE_FLOAT, curve->width}), curve->name);
     open_block(listing);
     for (uint32_t key = 0; key < curve->key_count; key++) {
         mote_list_line(listing);
@@ -96,41 +98,57 @@ static void list_string(MoteListing *listing, const char *string) {
     mote_text_print(&listing->text, "\"");
 }
 
-static void list_renderer(MoteListing *listing, const MoteRenderer *renderer) {
-    MoteText *text = &listing->text;
-    mote_text_print(text, "render %s(blend: %s, facing: %s, sort: %s", mote_word(MOTE_WORDS_RENDERER, renderer->kind),
-                    mote_word(MOTE_WORDS_BLEND, renderer->blend), mote_word(MOTE_WORDS_FACING, renderer->facing),
-                    mote_word(MOTE_WORDS_SORT, renderer->sort));
-    if (renderer->texture != MOTE_NONE) {
-        mote_text_print(text, ", texture: %s", listing->effect->tables[renderer->texture].name);
+static void list_setting(MoteListing *listing, const MoteHolder *holder, const MoteSetting *setting) {
+    const MoteEffect *effect = listing->effect;
+    MoteSettingValue value = mote_setting_get(holder, setting);
+    MoteType type = {setting->scalar, mote_setting_width(setting)};
+    uint32_t word = value.words[0];
+    switch (setting->kind) {
+    case MOTE_SETTING_TEXT:
+    case MOTE_SETTING_PATH: list_string(listing, value.text); return;
+    case MOTE_SETTING_WORD: mote_text_print(&listing->text, "%s", setting->choices[word]); return;
+    case MOTE_SETTING_TABLE: mote_list_table(listing, word); return;
+    case MOTE_SETTING_EMITTER: mote_list_table(listing, effect->emitters[word].table); return;
+    case MOTE_SETTING_OPERAND: mote_list_operand(listing, word); return;
+    case MOTE_SETTING_SIZE: type.width = ((const MoteTable *)holder->records[MOTE_RECORD_TABLE])->dimensions; break;
+    default: break;
     }
-    if (renderer->mesh != MOTE_NONE) {
-        mote_text_print(text, ", mesh: %s", listing->effect->tables[renderer->mesh].name);
-    }
-    if (renderer->flipbook[0] > 1 || renderer->flipbook[1] > 1) {
-        mote_text_print(text, ", flipbook: int2(%u, %u)", renderer->flipbook[0], renderer->flipbook[1]);
-    }
-    if (renderer->material[0]) {
-        mote_text_print(text, ", material: ");
-        list_string(listing, renderer->material);
-    }
-    mote_text_print(text, ")");
+    mote_list_value(listing, type, value.words, 1);
 }
 
-static void list_stage_heading(MoteListing *listing, const MoteStage *stage) {
-    const MoteEffect *effect = listing->effect;
-    if (stage->kind == MOTE_STAGE_RENDER) {
-        list_renderer(listing, &effect->renderers[stage->renderer]);
-    } else if (stage->kind == MOTE_STAGE_SIMULATION) {
-        mote_text_print(&listing->text, "stage %s(", stage->name);
-        if (mote_table_is_grid(&effect->tables[stage->table])) {
-            mote_text_print(&listing->text, "over: %s, ", effect->tables[stage->table].name);
+static bool is_listed(const MoteEffect *effect, const MoteSetting *setting, MoteSettingValue value) {
+    if (mote_setting_is_default(setting, value)) {
+        return setting->flags & MOTE_SETTING_IS_LISTED;
+    }
+    // A stage with no `over` holds the table of its emitter.
+    return setting->kind != MOTE_SETTING_TABLE ||
+           mote_table_serves_as(&effect->tables[value.words[0]], setting->table_kind);
+}
+
+// Lists a declaration's keyword, its name unless that is empty, and its settings.
+static void list_heading(MoteListing *listing, const char *keyword, const char *name, MoteHolder holder) {
+    mote_text_print(&listing->text, "%s%s%s", keyword, *name ? " " : "", name);
+    uint32_t count = 0;
+    for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+        if (mote_holder_takes(&holder, setting) &&
+            is_listed(listing->effect, setting, mote_setting_get(&holder, setting))) {
+            mote_text_print(&listing->text, "%s%s: ", count++ > 0 ? ", " : "(", setting->name);
+            list_setting(listing, &holder, setting);
         }
-        mote_text_print(&listing->text, "iterations: ");
-        mote_list_operand(listing, stage->iterations);
-        mote_text_print(&listing->text, "%s)", stage->once ? ", once: true" : "");
+    }
+    mote_text_print(&listing->text, "%s", count > 0 ? ")" : "");
+}
+
+static void list_stage_heading(MoteListing *listing, MoteStage *stage) {
+    const char *keyword = mote_keyword(MOTE_DECLARATION_STAGE, stage->kind);
+    if (stage->kind == MOTE_STAGE_RENDER) {
+        MoteRenderer *renderer = &listing->effect->renderers[stage->renderer];
+        list_heading(listing, keyword, mote_renderer_words()[renderer->kind],
+                     (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
+    } else if (stage->kind == MOTE_STAGE_SIMULATION) {
+        list_heading(listing, keyword, stage->name, (MoteHolder){MOTE_HOLDER_STAGE, {[MOTE_RECORD_STAGE] = stage}});
     } else {
-        mote_text_print(&listing->text, "%s", mote_word(MOTE_WORDS_STAGE, stage->kind));
+        mote_text_print(&listing->text, "%s", keyword);
     }
 }
 
@@ -155,7 +173,7 @@ static void list_stage_declarations(MoteListing *listing, const MoteStage *stage
     }
 }
 
-static void list_stage(MoteListing *listing, const MoteStage *stage) {
+static void list_stage(MoteListing *listing, MoteStage *stage) {
     size_t before = listing->text.bytes.size;
     listing->stage = stage;
     mote_list_line(listing);
@@ -178,26 +196,23 @@ static void list_stage(MoteListing *listing, const MoteStage *stage) {
 
 static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {
     const MoteEffect *effect = listing->effect;
-    MoteText *text = &listing->text;
-    mote_text_print(text, "(capacity: %u, space: %s, when_full: %s)", effect->tables[emitter->table].capacity,
-                    mote_word(MOTE_WORDS_SPACE, emitter->local_space),
-                    mote_word(MOTE_WORDS_WHEN_FULL, emitter->replace_oldest));
     open_block(listing);
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
         mote_list_line(listing);
-        mote_text_print(text, "on %s(births: %u);", effect->tables[emitter->listeners[i].table].name,
-                        emitter->listeners[i].births);
+        list_heading(listing, mote_keyword(MOTE_DECLARATION_LISTENER, 0),
+                     effect->tables[emitter->listeners[i].table].name,
+                     (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &emitter->listeners[i]}});
+        mote_text_print(&listing->text, ";");
     }
     uint32_t repeat_left = 0;
     for (uint32_t i = 0; i < MOTE_FIXED_STAGES + emitter->simulation_count + emitter->render_count; i++) {
-        const MoteStage *stage = &effect->stages[emitter->first_stage + i];
+        MoteStage *stage = &effect->stages[emitter->first_stage + i];
         if (stage->repeat_stages > 0) {
             repeat_left = stage->repeat_stages;
             listing->stage = stage;
             mote_list_line(listing);
-            mote_text_print(text, "repeat(times: ");
-            mote_list_operand(listing, stage->repeat_times);
-            mote_text_print(text, ")");
+            list_heading(listing, mote_keyword(MOTE_DECLARATION_REPEAT, 0), "",
+                         (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = stage}});
             open_block(listing);
         }
         list_stage(listing, stage);
@@ -222,32 +237,23 @@ static void list_columns(MoteListing *listing, const MoteTable *table) {
     close_block(listing);
 }
 
-static void list_table(MoteListing *listing, const MoteTable *table) {
-    const MoteEffect *effect = listing->effect;
-    MoteText *text = &listing->text;
-    if (table->kind == MOTE_TABLE_ARRAY) {
-        mote_text_print(text, "\n\nuser %s[] %s", mote_type_name(table->layout.variables->type), table->name);
+static void list_table(MoteListing *listing, MoteTable *table) {
+
+    mote_text_print(&listing->text, "\n\n");
+    if (mote_table_is(table, MOTE_TRAIT_PARAMETER)) {
+        mote_text_print(&listing->text, "%s %s[] %s", mote_keyword(MOTE_DECLARATION_USER, 0),
+                        mote_type_name(table->layout.variables->type), table->name);
         list_rows(listing, table, table->layout.variables);
         return;
     }
-    mote_text_print(text, "\n\n%s %s", mote_word(MOTE_WORDS_TABLE, table->kind), table->name);
-    if (table->dimensions > 1) {
-        mote_text_print(text, "(size: ");
-        mote_list_value(listing, (MoteType){MOTE_INT, table->dimensions}, table->size, 1);
-        mote_text_print(text, ", edge: %s)", mote_word(MOTE_WORDS_EDGE, table->edge));
-    } else if (table->kind == MOTE_TABLE_EVENT) {
-        mote_text_print(text, "(capacity: %u)", table->capacity);
-    }
+    list_heading(listing, mote_keyword(MOTE_DECLARATION_TABLE, table->kind), table->name,
+                 mote_table_holder(listing->effect, table, NULL));
     if (table->kind == MOTE_TABLE_EMITTER) {
-        list_emitter(listing, &effect->emitters[table->emitter]);
-    } else if (table->kind == MOTE_TABLE_NEIGHBORS) {
-        mote_text_print(text, "(of: %s, cell: ", effect->tables[effect->emitters[table->emitter].table].name);
-        list_float(listing, &table->cell_size, 1, 1);
-        mote_text_print(text, ");");
-    } else if (table->kind == MOTE_TABLE_TARGET) {
-        mote_text_print(text, ";");
-    } else {
+        list_emitter(listing, &listing->effect->emitters[table->emitter]);
+    } else if (mote_table_declares_columns(table)) {
         list_columns(listing, table);
+    } else {
+        mote_text_print(&listing->text, ";");
     }
 }
 

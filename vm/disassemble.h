@@ -18,6 +18,8 @@ typedef struct MoteListing {
 void mote_list_line(MoteListing *listing);
 // A literal whose components lie `stride` words apart.
 void mote_list_value(MoteListing *listing, MoteType type, const uint32_t *words, size_t stride);
+// Lists the name by which a program refers to a table.
+void mote_list_table(MoteListing *listing, uint32_t index);
 void mote_list_operand(MoteListing *listing, MoteOperand operand);
 void mote_list_program(MoteListing *listing, const MoteProgram *program);
 

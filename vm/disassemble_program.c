@@ -66,16 +66,16 @@ static const MoteVariable *variable_of(const MoteListing *listing, MoteOperand o
     }
 }
 
-static void list_table(MoteListing *listing, uint32_t index) {
+void mote_list_table(MoteListing *listing, uint32_t index) {
     const MoteTable *table = &listing->effect->tables[index];
-    mote_text_print(&listing->text, "%s%s", table->kind == MOTE_TABLE_ARRAY ? "User." : "", table->name);
+    mote_text_print(&listing->text, "%s%s", mote_table_is(table, MOTE_TRAIT_PARAMETER) ? "User." : "", table->name);
 }
 
 static void list_column(MoteListing *listing, MoteColumn column) {
     const MoteTable *table = &listing->effect->tables[column.table];
     const MoteVariable *variable = mote_layout_variable_at(&table->layout, column.slot);
-    list_table(listing, column.table);
-    if (table->kind != MOTE_TABLE_ARRAY) {
+    mote_list_table(listing, column.table);
+    if (!mote_table_is(table, MOTE_TRAIT_PARAMETER)) {
         mote_text_print(&listing->text, ".%s", variable->name);
     }
     list_component(listing, variable->type.width, column.slot - variable->slot);
@@ -98,9 +98,9 @@ void mote_list_operand(MoteListing *listing, MoteOperand operand) {
     case MOTE_SPACE_LOCAL: mote_text_print(text, "Local.t%u", offset); break;
     case MOTE_SPACE_UNIFORM: mote_text_print(text, "Transient.u%u", offset); break;
     case MOTE_SPACE_COLUMN: list_column(listing, effect->columns[offset]); break;
-    case MOTE_SPACE_TABLE: list_table(listing, offset); break;
+    case MOTE_SPACE_TABLE: mote_list_table(listing, offset); break;
     case MOTE_SPACE_TABLE_INFO:
-        list_table(listing, offset / MOTE_INFO_COUNT);
+        mote_list_table(listing, offset / MOTE_INFO_COUNT);
         mote_text_print(text, ".%s", infos[offset % MOTE_INFO_COUNT]);
         break;
     default: {
@@ -134,7 +134,7 @@ static void list_event(MoteListing *listing, const MoteEventSite *site) {
     const MoteTable *table = &listing->effect->tables[site->table];
     const MoteLayout *layout =
         table->kind == MOTE_TABLE_EMITTER ? &listing->effect->emitters[table->emitter].source : &table->layout;
-    list_table(listing, site->table);
+    mote_list_table(listing, site->table);
     for (uint32_t i = 0; i < layout->variable_count; i++) {
         const MoteVariable *variable = &layout->variables[i];
         mote_text_print(&listing->text, "%s%s: ", i == 0 ? "(" : ", ", variable->name);

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "opcodes/dialect_c.h"
 #include "vm/archive.h"
+#include "vm/declarations.h"
 
 enum { HEADER_SIZE = 24, SIZE_AT = 8, CHECKSUM_AT = 16, TAG_SIZE = 4, SECTION_HEADER_SIZE = 12 };
 
@@ -37,6 +37,36 @@ static void pass_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *coun
     }
 }
 
+static void pass_setting(MoteArchive *archive, const MoteHolder *holder, const MoteSetting *setting) {
+    MoteSettingValue value = mote_setting_get(holder, setting);
+    // The verifier checks the counts of format 1, and has a message for each.
+    bool is_bounded = setting->choices || (setting->limit > 0 && (setting->format > 1 || setting->size == 1));
+    if (setting->format > archive->format) {
+        bool is_needed = archive->output && !mote_setting_is_default(setting, value);
+        archive->needed_format = is_needed ? setting->format : archive->needed_format;
+        value = archive->output ? value : mote_setting_default(setting);
+    } else if (mote_setting_is_text(setting)) {
+        value.text = mote_archive_string(archive, value.text);
+    } else if (is_bounded) {
+        const char *what = setting->size == 1 ? "flag" : setting->name;
+        value.words[0] = mote_archive_choice(archive, value.words[0], setting->limit + 1, what);
+    } else {
+        for (uint32_t i = 0; i < mote_setting_width(setting); i++) {
+            pass_word(archive, &value.words[i]);
+        }
+    }
+    mote_setting_set(holder, setting, value);
+}
+
+// A setting of format 1 is stored in every record of its kind. A later one is stored only where it is taken.
+static void pass_settings(MoteArchive *archive, MoteHolder holder) {
+    for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+        if (setting->format == 1 ? holder.records[setting->record] != NULL : mote_holder_takes(&holder, setting)) {
+            pass_setting(archive, &holder, setting);
+        }
+    }
+}
+
 static void pass_values(MoteArchive *archive, MoteEffect *effect) {
     pass_scalars(archive, &effect->constant_scalars, &effect->constant_count);
     effect->constants = mote_archive_words(archive, effect->constants, effect->constant_count);
@@ -49,14 +79,7 @@ static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel
     table->name = mote_archive_string(archive, table->name);
     table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_KIND_COUNT, "kind of table");
     pass_layout(archive, &table->layout);
-    pass_word(archive, &table->capacity);
-    pass_word(archive, &table->dimensions);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        pass_word(archive, &table->size[axis]);
-    }
-    table->edge = mote_archive_choice(archive, table->edge, MOTE_EDGE_ZERO + 1, "edge");
-    pass_word(archive, &table->emitter);
-    table->cell_size = float_of(mote_archive_word(archive, bits_of(table->cell_size)));
+    pass_settings(archive, mote_table_holder(NULL, table, NULL));
     pass_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
     for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
@@ -89,15 +112,14 @@ static void pass_curves(MoteArchive *archive, MoteEffect *effect) {
 
 static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
     pass_word(archive, &emitter->table);
-    emitter->local_space = mote_archive_bool(archive, emitter->local_space);
-    emitter->replace_oldest = mote_archive_bool(archive, emitter->replace_oldest);
+    pass_settings(archive, (MoteHolder){MOTE_HOLDER_TABLE << MOTE_TABLE_EMITTER, {[MOTE_RECORD_EMITTER] = emitter}});
     pass_layout(archive, &emitter->values);
     pass_layout(archive, &emitter->source);
     emitter->listeners =
         mote_archive_array(archive, emitter->listeners, &emitter->listener_count, sizeof *emitter->listeners);
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
         pass_word(archive, &emitter->listeners[i].table);
-        pass_word(archive, &emitter->listeners[i].births);
+        pass_settings(archive, (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &emitter->listeners[i]}});
     }
     pass_word(archive, &emitter->first_stage);
     pass_word(archive, &emitter->simulation_count);
@@ -107,14 +129,7 @@ static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
 static void pass_renderer(MoteArchive *archive, MoteRenderer *renderer) {
     renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
     pass_word(archive, &renderer->table);
-    renderer->blend = mote_archive_choice(archive, renderer->blend, MOTE_BLEND_OPAQUE + 1, "blend");
-    renderer->facing = mote_archive_choice(archive, renderer->facing, MOTE_FACING_AXIS + 1, "facing");
-    renderer->sort = mote_archive_choice(archive, renderer->sort, MOTE_SORT_AGE + 1, "sort");
-    pass_word(archive, &renderer->texture);
-    pass_word(archive, &renderer->mesh);
-    pass_word(archive, &renderer->flipbook[0]);
-    pass_word(archive, &renderer->flipbook[1]);
-    renderer->material = mote_archive_string(archive, renderer->material);
+    pass_settings(archive, (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
     pass_layout(archive, &renderer->streams);
 }
 
@@ -151,11 +166,8 @@ static void pass_stage(MoteArchive *archive, MoteStage *stage) {
     stage->kind = mote_archive_choice(archive, stage->kind, MOTE_STAGE_RENDER + 1, "kind of stage");
     stage->name = mote_archive_string(archive, stage->name);
     pass_word(archive, &stage->emitter);
-    pass_word(archive, &stage->table);
-    pass_word(archive, &stage->iterations);
-    pass_word(archive, &stage->repeat_times);
-    pass_word(archive, &stage->repeat_stages);
-    stage->once = mote_archive_bool(archive, stage->once);
+    uint32_t classes = stage->kind == MOTE_STAGE_SIMULATION ? MOTE_HOLDER_STAGE | MOTE_HOLDER_REPEAT : 0;
+    pass_settings(archive, (MoteHolder){classes, {[MOTE_RECORD_STAGE] = stage}});
     pass_word(archive, &stage->renderer);
     pass_scalars(archive, &stage->uniform_scalars, &stage->uniform_count);
     stage->events = mote_archive_array(archive, stage->events, &stage->event_count, sizeof *stage->events);
@@ -218,13 +230,16 @@ static bool read_header(MoteArchive *file) {
         return mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect is cut short, within its header");
     }
     mote_archive_word(file, 0);
-    uint32_t version = mote_archive_word(file, 0);
+    file->format = mote_archive_word(file, 0);
     uint64_t stated_size = mote_archive_long(file, 0);
     uint64_t checksum = mote_archive_long(file, 0);
-    if (version != MOTE_FILE_VERSION) {
-        return mote_fail(file->error, version > MOTE_FILE_VERSION ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
-                         "the effect has format version %u, and this Mote reads version %d", version,
-                         MOTE_FILE_VERSION);
+    uint32_t latest = 1;
+    for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+        latest = setting->format > latest ? setting->format : latest;
+    }
+    if (file->format == 0 || file->format > latest) {
+        return mote_fail(file->error, file->format > latest ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
+                         "the effect has format version %u, and this Mote reads version %u", file->format, latest);
     }
     if (stated_size != size) {
         return mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect %s: it has %zu bytes, and its header says %llu",
@@ -276,11 +291,12 @@ static void patch_long(MoteText *text, size_t at, uint64_t value) {
     }
 }
 
-bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
+// Starts again in a later format if a setting turns out to need it.
+static bool write_format(MoteEffect *effect, uint32_t format, MoteBytes *bytes, MoteError *error) {
     MoteText text = {.bytes.allocator = effect->arena.allocator};
-    MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error};
+    MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error, .format = format};
     mote_text_add(&text, "MTFX", TAG_SIZE);
-    mote_archive_word(&file, MOTE_FILE_VERSION);
+    mote_archive_word(&file, format);
     mote_archive_long(&file, 0);
     mote_archive_long(&file, 0);
     for (uint32_t i = 0; i < SECTION_COUNT; i++) {
@@ -290,13 +306,17 @@ bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
         SECTIONS[i].pass(&file, effect);
         patch_long(&text, start + TAG_SIZE, text.bytes.size - start - SECTION_HEADER_SIZE);
     }
-    if (file.failed) {
+    if (file.failed || file.needed_format > format) {
         mote_bytes_release(&text.bytes);
-        return false;
+        return !file.failed && write_format(effect, file.needed_format, bytes, error);
     }
     if (!text.failed) {
         patch_long(&text, SIZE_AT, text.bytes.size);
         patch_long(&text, CHECKSUM_AT, XXH3_64bits(text.bytes.data + HEADER_SIZE, text.bytes.size - HEADER_SIZE));
     }
     return mote_text_finish(&text, bytes, error);
+}
+
+bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
+    return write_format(effect, 1, bytes, error);
 }

@@ -4,12 +4,11 @@
 
 #include "vm/effect.h"
 
-enum { MOTE_FILE_VERSION = 1 };
-
 // Fills in the stored members of a zeroed effect, from its arena. Nothing in it is trusted until it is linked.
 bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteError *error);
 
-// Changes nothing of the effect, but takes scratch memory from its arena.
+// Writes the oldest version of the format that can hold the effect. It changes nothing of the effect, but takes scratch
+// memory from its arena.
 bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error);
 
 #endif

@@ -1,35 +1,21 @@
-// The words of the language that the compiler, the verifier and the disassembler must agree on.
+// The built-in attributes and render streams, and the form of a name, on which the compiler and the player must agree.
 #include "vm/words.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "vm/effect.h"
+#include "vm/declarations.h"
 
-enum { MOST_STREAMS = 7 };
+enum { MAX_STREAMS = 7 };
 
 const char *mote_word(MoteWords words, uint32_t index) {
-    static const char *const lists[][MOTE_MOST_WORDS] = {
-        [MOTE_WORDS_STAGE] = {"system_spawn", "system_update", "emitter_spawn", "emitter_update", "particle_spawn",
-                              "particle_update", "stage", "render"},
-        [MOTE_WORDS_EDGE] = {"clamp", "wrap", "zero"},
-        [MOTE_WORDS_RENDERER] = {"sprites", "meshes", "ribbons"},
-        [MOTE_WORDS_BLEND] = {"alpha", "additive", "premultiplied", "opaque"},
-        [MOTE_WORDS_FACING] = {"camera", "velocity", "axis"},
-        [MOTE_WORDS_SORT] = {"none", "depth", "age"},
-        [MOTE_WORDS_SPACE] = {"world", "local"},
-        [MOTE_WORDS_WHEN_FULL] = {"drop_new", "replace_oldest"},
-    };
-    if (words == MOTE_WORDS_TABLE) {
-        return index < MOTE_TABLE_KIND_COUNT ? mote_table_kind(index)->word : NULL;
-    }
-    return index < MOTE_MOST_WORDS ? lists[words][index] : NULL;
+    return words == MOTE_WORDS_RENDERER ? mote_renderer_words()[index] : NULL;
 }
 
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
     // clang-format off
 #define STREAM(name, width) {name, {MOTE_FLOAT, width}, 0}
-    static const MoteVariable streams[][MOST_STREAMS] = {
+    static const MoteVariable streams[][MAX_STREAMS] = {
         [MOTE_RENDER_SPRITES] = {STREAM("Position", 3), STREAM("Velocity", 3), STREAM("Size", 2), STREAM("Rotation", 1),
                                  STREAM("Axis", 3), STREAM("Color", 4), STREAM("Frame", 1)},
         [MOTE_RENDER_MESHES] = {STREAM("Position", 3), STREAM("Orientation", 4), STREAM("Scale", 3), STREAM("Color", 4),
@@ -37,7 +23,7 @@ const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
         [MOTE_RENDER_RIBBONS] = {STREAM("Position", 3), STREAM("Size", 2), STREAM("Color", 4), STREAM("U", 1)},
     };
     // clang-format on
-    return index < MOST_STREAMS && streams[kind][index].name ? &streams[kind][index] : NULL;
+    return index < MAX_STREAMS && streams[kind][index].name ? &streams[kind][index] : NULL;
 }
 
 const MoteAttribute *mote_attribute(MoteAttributeId id) {

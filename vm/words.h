@@ -1,4 +1,4 @@
-// The words of the language that the compiler, the verifier and the disassembler must agree on.
+// The built-in attributes and render streams, and the form of a name, on which the compiler and the player must agree.
 #ifndef MOTE_VM_WORDS_H
 #define MOTE_VM_WORDS_H
 
@@ -6,22 +6,8 @@
 
 #define MOTE_BUILTIN_PREFIX "Builtin."
 
-// The enums that have words. Each list is in the order of its enum.
-typedef enum MoteWords {
-    MOTE_WORDS_TABLE,
-    MOTE_WORDS_STAGE,
-    MOTE_WORDS_EDGE,
-    MOTE_WORDS_RENDERER,
-    MOTE_WORDS_BLEND,
-    MOTE_WORDS_FACING,
-    MOTE_WORDS_SORT,
-    MOTE_WORDS_SPACE,     // By `local_space`.
-    MOTE_WORDS_WHEN_FULL, // By `replace_oldest`.
-} MoteWords;
-
-enum { MOTE_MOST_WORDS = 10 }; // In one list.
-
-// NULL past the last.
+// Returns the word of a MoteRendererKind.
+typedef enum MoteWords { MOTE_WORDS_RENDERER } MoteWords;
 const char *mote_word(MoteWords words, uint32_t index);
 
 // The streams that every renderer of a kind begins with; NULL past the last. Their slots are not filled in.
@@ -41,8 +27,8 @@ typedef enum MoteAttributeId {
     MOTE_ATTRIBUTE_AXIS,
     MOTE_ATTRIBUTE_LIFETIME,
     MOTE_ATTRIBUTE_AGE,
-    MOTE_ATTRIBUTE_ID,             // This and those below are read-only,
-    MOTE_ATTRIBUTE_NORMALIZED_AGE, // and these two are never stored.
+    MOTE_ATTRIBUTE_ID,             // The attributes from here on are read-only, even in assembly.
+    MOTE_ATTRIBUTE_NORMALIZED_AGE, // The attributes from here on are computed, and never stored.
     MOTE_ATTRIBUTE_ALIVE,
     MOTE_ATTRIBUTE_COUNT
 } MoteAttributeId;

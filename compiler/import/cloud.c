@@ -100,7 +100,7 @@ static void store_part(const Cloud *cloud, const Vector *vector, uint32_t part, 
     for (uint32_t row = 0; row < cloud->points->count; row++) {
         double number = property->numbers[row];
         if (is_level) {
-            number = mote_decode_color(number / brightest, cloud->import->srgb && part != ALPHA);
+            number = mote_decode_color(number / brightest, cloud->import->settings.srgb && part != ALPHA);
         }
         words[row] = is_int ? (uint32_t)(int64_t)number : bits_of((float)number);
     }

@@ -114,9 +114,9 @@ bool mote_import_image(Import *import) {
     if (decoded && is_hdr) {
         store_floats(data, pixels, texels);
     } else if (decoded && is_deep) {
-        store_shorts(data, pixels, texels, import->srgb);
+        store_shorts(data, pixels, texels, import->settings.srgb);
     } else if (decoded) {
-        store_bytes(import->channels, pixels, texels, import->srgb);
+        store_bytes(import->channels, pixels, texels, import->settings.srgb);
     }
     stbi_image_free(pixels);
     return reader.is_short ? mote_import_error(import, "it is cut short") : decoded || fail_to_decode(import);

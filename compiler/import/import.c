@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "vm/words.h"
-
 bool mote_import_error(const Import *import, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -83,16 +81,17 @@ static bool import_by_extension(const Import *import) {
         choices = mote_format(&import->compiler->pass_heap, "%s%s%s", choices, *choices ? " or " : "",
                               importers[i].extension);
     }
-    return mote_import_error(import, "'%s' takes a %s file", mote_word(MOTE_WORDS_TABLE, import->table->kind), choices);
+    return mote_import_error(import, "'%s' takes a %s file", mote_keyword(MOTE_DECLARATION_TABLE, import->table->kind),
+                             choices);
 }
 
-bool mote_import_asset(Import *import, const char *name, SourceLocation location) {
+bool mote_import_asset(Import *import, SourceLocation location) {
     MoteError error;
     import->location = location;
-    import->path = mote_resolve_path(import->compiler, location.file, name);
+    import->path = mote_resolve_path(import->compiler, location.file, import->settings.file);
     import->bytes = mote_read_file(import->compiler, import->path, &import->size, &error);
     if (!import->bytes) {
         return mote_import_error(import, "%s", error.message);
     }
-    return import->table->kind == MOTE_TABLE_TEXTURE ? mote_import_image(import) : import_by_extension(import);
+    return mote_table_is(import->table, MOTE_TRAIT_IMAGE) ? mote_import_image(import) : import_by_extension(import);
 }

@@ -3,13 +3,13 @@
 #define MOTE_COMPILER_IMPORT_IMPORT_H
 
 #include "compiler/base/compiler.h"
-#include "vm/effect.h"
+#include "vm/declarations.h"
 
 typedef struct Import {
     Compiler *compiler;
     MoteTable *table;      // Comes with its kind, and gets its size, layout and data.
     MoteChannel *channels; // What an 8-bit image gives in place of data.
-    bool srgb;
+    MoteImportSettings settings;
 
     const char *path;
     SourceLocation location; // That asked for it.
@@ -17,8 +17,8 @@ typedef struct Import {
     size_t size;
 } Import;
 
-// `name` is relative to the file of `location`. A failure is reported there.
-bool mote_import_asset(Import *import, const char *name, SourceLocation location);
+// Reads the file that the settings name, relative to the file of `location`. A failure is reported there.
+bool mote_import_asset(Import *import, SourceLocation location);
 
 // For the importers.
 

@@ -187,7 +187,7 @@ static bool can_declare(Lowering *lowering, const Path *path, const Syntax *decl
         refusal = "it takes its type from an attribute, which must be declared itself";
     } else if (path->space == NAMESPACE_USER) {
         refusal = "a parameter is declared at the top level, with 'user'";
-    } else if (path->space == NAMESPACE_CELL && lowering->stage->table->record->kind == MOTE_TABLE_TARGET) {
+    } else if (path->space == NAMESPACE_CELL && !mote_table_declares_columns(lowering->stage->table->record)) {
         refusal = "a target has just one channel, Color";
     } else if (path->space == NAMESPACE_OUTPUT && !lowering->frame->routine) {
         refusal = "only a module has outputs";

@@ -28,15 +28,16 @@ Lowering *mote_begin_lowering(Model *model, Stage *stage) {
 
 static Node *lower_count(Lowering *lowering, const Syntax *owner, const char *name) {
     IrGraph *ir = lowering->ir;
+    int32_t default_count = (int32_t)mote_find_setting(name)->default_value;
     const Syntax *syntax = mote_find_argument(owner, name);
     Value count = syntax ? mote_lower_as(lowering, syntax, mote_ints(1)) : MOTE_NO_VALUE;
     if (!mote_is_value(count)) {
-        return mote_int(ir, 1);
+        return mote_int(ir, default_count);
     }
     if (count.parts[0]->region != &ir->setup) {
         mote_error_at(lowering->compiler, syntax->location,
                       "'%s' must follow from User, System, Emitter and Engine values alone, with no loop", name);
-        return mote_int(ir, 1);
+        return mote_int(ir, default_count);
     }
     return count.parts[0];
 }

@@ -41,8 +41,9 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
     if (column) {
         return column;
     }
-    if (kind == MOTE_TABLE_ARRAY || kind == MOTE_TABLE_TEXTURE || kind == MOTE_TABLE_FIELD ||
-        (kind == MOTE_TABLE_TARGET && (!*name || mote_is_swizzle(name, ROW_WIDTH)))) {
+    // The only column need not be named. In a grid, a word that is no swizzle was meant as a channel.
+    if (mote_table_kind(kind)->only_column &&
+        (mote_table_is_asset(table->record) || !*name || mote_is_swizzle(name, ROW_WIDTH))) {
         *rest = name;
         return table->columns.all.items[0];
     }

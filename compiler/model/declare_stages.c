@@ -3,8 +3,6 @@
 
 #include "compiler/model/model.h"
 
-static const char *const NO_SETTINGS[] = {NULL};
-
 static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, const Syntax *syntax,
                         SourceLocation otherwise) {
     Heap *heap = &model->compiler->heap;
@@ -19,7 +17,7 @@ static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, cons
     stage->record = &effect->stages[effect->stage_count++];
     *stage->record =
         (MoteStage){.kind = kind,
-                    .name = kind == MOTE_STAGE_SIMULATION ? syntax->name : mote_word(MOTE_WORDS_STAGE, kind),
+                    .name = kind == MOTE_STAGE_SIMULATION ? syntax->name : mote_keyword(MOTE_DECLARATION_STAGE, kind),
                     .emitter = emitter ? emitter->table->record->emitter : MOTE_NONE,
                     .table = stage->table ? stage->table->index : MOTE_NONE};
     mote_push(heap, &model->stages, stage);
@@ -31,7 +29,7 @@ static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, 
     for (uint32_t i = 0; i < items.count; i++) {
         const Syntax *item = items.items[i];
         if (item->kind == SYNTAX_STAGE && item->stage_kind == kind) {
-            mote_check_argument_names(model->compiler, item, NO_SETTINGS);
+            mote_resolve_settings(model, item, (MoteHolder){0});
             if (found) {
                 mote_error_at(model->compiler, item->location, "there is already a %s, at %s:%u", item->name,
                               found->location.file->path, found->location.line);
@@ -45,84 +43,68 @@ static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, 
 // Simulation stages
 
 static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *syntax) {
-    static const char *const known[] = {"iterations", "over", "once", NULL};
+
     const MoteStage *earlier = &model->effect->stages[emitter->record->first_stage + MOTE_FIXED_STAGES];
     for (uint32_t i = 0; i < emitter->record->simulation_count; i++) {
         if (mote_streq(earlier[i].name, syntax->name)) {
             mote_error_at(model->compiler, syntax->location, "this emitter already has a stage '%s'", syntax->name);
         }
     }
-    mote_check_argument_names(model->compiler, syntax, known);
     Stage *stage = add_stage(model, MOTE_STAGE_SIMULATION, emitter, syntax, syntax->location);
+    MoteStage *record = stage->record;
     emitter->record->simulation_count++;
-    stage->record->once = mote_flag_setting(model, syntax, "once", false);
-    const Syntax *over = mote_find_argument(syntax, "over");
-    Table *grid = mote_find_table(model, over, MOTE_TABLE_GRID);
+    // Every stage holds the settings of a `repeat`. They have their defaults unless the stage opens one.
+    mote_resolve_settings(model, &(Syntax){0}, (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = record}});
+    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_STAGE, {[MOTE_RECORD_STAGE] = record}});
+    Table *grid = record->table != MOTE_NONE ? model->tables.items[record->table] : NULL;
     if (grid && grid->symbol->progress == PROGRESS_DONE) {
         stage->table = grid;
-        stage->record->table = grid->index;
-    } else if (over) {
+    } else if (mote_find_argument(syntax, "over")) {
         stage->syntax = NULL; // Its body would only give errors that follow from this one.
     }
+    record->table = stage->table->index;
     return stage;
 }
 
 static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
-    static const char *const known[] = {"times", NULL};
-    mote_check_argument_names(model->compiler, repeat, known);
+    MoteStage unused = {0}; // It holds the settings of an empty `repeat`, which are still checked.
+    MoteStage *first = &unused;
     for (uint32_t i = 0; i < repeat->items.count; i++) {
         Stage *stage = add_simulation(model, emitter, repeat->items.items[i]);
         stage->repeat = i == 0 ? repeat : NULL;
-        stage->record->repeat_stages = i == 0 ? repeat->items.count : 0;
+        first = i == 0 ? stage->record : first;
     }
+    first->repeat_stages = repeat->items.count;
+    mote_resolve_settings(model, repeat, (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = first}});
 }
 
 // Renderers
 
 static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) {
     Suggestion suggestion = {.name = syntax->name};
-    for (uint32_t kind = 0; mote_word(MOTE_WORDS_RENDERER, kind); kind++) {
-        if (mote_streq(syntax->name, mote_word(MOTE_WORDS_RENDERER, kind))) {
+    for (uint32_t kind = 0; mote_renderer_words()[kind]; kind++) {
+        if (mote_streq(syntax->name, mote_renderer_words()[kind])) {
             return kind;
         }
-        mote_suggest(&suggestion, mote_word(MOTE_WORDS_RENDERER, kind));
+        mote_suggest(&suggestion, mote_renderer_words()[kind]);
     }
     suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
     mote_unknown_at(compiler, syntax->location, "kind of render", &suggestion);
     return MOTE_RENDER_SPRITES;
 }
 
-static void resolve_flipbook(Model *model, const Syntax *value, uint32_t flipbook[2]) {
-    flipbook[0] = flipbook[1] = 1;
-    if (value && mote_constant_words(model, value, (MoteType){MOTE_INT, 2}, flipbook, 1)) {
-        uint64_t frames = (uint64_t)flipbook[0] * flipbook[1];
-        if (frames == 0 || frames > MOTE_MAX_ROWS) {
-            mote_error_at(model->compiler, value->location, "a flipbook has from 1 frame to the limit of %d",
-                          MOTE_MAX_ROWS);
-        }
-    }
-}
-
 static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
-    static const char *const known[] = {"blend", "texture", "flipbook", "facing", "sort", "mesh", "material", NULL};
-    Compiler *compiler = model->compiler;
-    mote_check_argument_names(compiler, syntax, known);
     Stage *stage = add_stage(model, MOTE_STAGE_RENDER, emitter, syntax, syntax->location);
     emitter->record->render_count++;
     stage->record->renderer = model->effect->renderer_count++;
-    const Table *texture = mote_find_table(model, mote_find_argument(syntax, "texture"), MOTE_TABLE_TEXTURE);
-    const Table *mesh = mote_find_table(model, mote_find_argument(syntax, "mesh"), MOTE_TABLE_MESH);
-    const char *material = mote_string_of(compiler, mote_find_argument(syntax, "material"));
     MoteRenderer *renderer = &model->effect->renderers[stage->record->renderer];
-    *renderer = (MoteRenderer){.kind = renderer_kind(compiler, syntax),
-                               .table = emitter->table->index,
-                               .blend = mote_word_setting(compiler, syntax, "blend", MOTE_WORDS_BLEND),
-                               .facing = mote_word_setting(compiler, syntax, "facing", MOTE_WORDS_FACING),
-                               .sort = mote_word_setting(compiler, syntax, "sort", MOTE_WORDS_SORT),
-                               .texture = texture ? texture->index : MOTE_NONE,
-                               .mesh = mesh ? mesh->index : MOTE_NONE,
-                               .material = material ? material : ""};
-    resolve_flipbook(model, mote_find_argument(syntax, "flipbook"), renderer->flipbook);
+    *renderer = (MoteRenderer){.kind = renderer_kind(model->compiler, syntax), .table = emitter->table->index};
+    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
+    uint64_t frames = (uint64_t)renderer->flipbook[0] * renderer->flipbook[1];
+    if (frames == 0 || frames > MOTE_MAX_ROWS) {
+        mote_error_at(model->compiler, mote_find_argument(syntax, "flipbook")->location,
+                      "a flipbook has from 1 frame to the limit of %d", MOTE_MAX_ROWS);
+    }
     emitter->is_sorted_by_age |= renderer->sort == MOTE_SORT_AGE;
 
     // The streams of its kind come first. The others that start as attributes can be used, but are not packed.
@@ -146,16 +128,16 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
 // Emitters
 
 static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
-    static const char *const known[] = {"births", NULL};
+
     MoteEmitter *record = emitter->record;
     Syntax name = {.kind = SYNTAX_NAME, .location = syntax->location, .name = syntax->name};
-    mote_check_argument_names(model->compiler, syntax, known);
     const Table *event = mote_find_table(model, &name, MOTE_TABLE_EVENT);
-    uint32_t births = mote_count_setting(model, syntax, "births", 1, INT32_MAX);
+    MoteListener listener = {.table = event ? event->index : MOTE_NONE};
+    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &listener}});
     if (event) {
         record->listeners =
             mote_grow(&model->compiler->heap, record->listeners, record->listener_count, sizeof *record->listeners);
-        record->listeners[record->listener_count++] = (MoteListener){event->index, births};
+        record->listeners[record->listener_count++] = listener;
     }
 }
 

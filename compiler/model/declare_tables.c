@@ -4,8 +4,6 @@
 #include "opcodes/dialect_c.h"
 #include "vm/mesh.h"
 
-enum { DEFAULT_CAPACITY = 1000 };
-
 static const MoteType COLOR = {MOTE_FLOAT, 4};
 
 static void add_columns(Model *model, Table *table) {
@@ -24,95 +22,35 @@ static void add_columns(Model *model, Table *table) {
     }
 }
 
-static void refuse_columns(Model *model, const Table *table) {
+static bool resolve_neighbors(Model *model, Table *table) {
+    const MoteTable *record = table->record;
+    if (!(record->cell_size > 0 && isfinite(record->cell_size))) {
+        mote_error_at(model->compiler, mote_find_argument(table->symbol->syntax, "cell")->location,
+                      "a cell's size must be finite and above zero");
+    }
+    if (record->emitter != MOTE_NONE) {
+        table->emitter = model->emitters.items[record->emitter];
+        table->emitter->is_indexed = true;
+    }
+    return table->emitter != NULL;
+}
+
+// Resolves a table that is no emitter and no asset.
+static bool resolve_plain_table(Model *model, Table *table) {
     const Syntax *syntax = table->symbol->syntax;
-    if (syntax->items.count > 0) {
+    MoteTable *record = table->record;
+    if (mote_table_declares_columns(record)) {
+        add_columns(model, table);
+    } else if (syntax->items.count > 0) {
         mote_error_at(model->compiler, ((Syntax *)syntax->items.items[0])->location,
                       "'%s' cannot declare names of its own", syntax->name);
     }
-}
-
-static bool resolve_size(Model *model, Table *table, uint32_t most_dimensions) {
-    MoteTable *record = table->record;
-    const Syntax *size = mote_require_argument(model->compiler, table->symbol->syntax, "size");
-    Constant value = size ? model->evaluate(model, size, NULL) : (Constant){0};
-    record->dimensions = 2;
-    if (value.type.width == 0) {
-        return false;
+    if (mote_table_is(record, MOTE_TRAIT_IMAGE)) {
+        mote_add_variable(model, &table->columns, mote_table_kind(record->kind)->only_column, COLOR, syntax->location);
     }
-    if (value.type.scalar != MOTE_INT || value.type.width < 2 || value.type.width > most_dimensions) {
-        mote_error_at(model->compiler, size->location, "this size must be an int2%s",
-                      most_dimensions > 2 ? " or int3" : "");
-        return false;
-    }
-    record->dimensions = value.type.width;
-    uint64_t cells = 1;
-    for (uint32_t axis = 0; axis < record->dimensions; axis++) {
-        record->size[axis] = value.words[axis];
-        cells *= record->size[axis];
-        if (cells == 0 || cells > MOTE_MAX_ROWS) {
-            mote_error_at(model->compiler, size->location,
-                          "a size is at least 1 each way, and has no more cells than the limit of %d", MOTE_MAX_ROWS);
-            return false;
-        }
-    }
-    record->capacity = (uint32_t)cells;
-    return true;
-}
-
-static void resolve_emitter(Model *model, Table *table) {
-    static const char *const known[] = {"capacity", "space", "when_full", NULL};
-    const Syntax *syntax = table->symbol->syntax;
-    mote_check_argument_names(model->compiler, syntax, known);
-    table->record->capacity = mote_count_setting(model, syntax, "capacity", DEFAULT_CAPACITY, MOTE_MAX_ROWS);
-    table->emitter->record->local_space = mote_word_setting(model->compiler, syntax, "space", MOTE_WORDS_SPACE);
-    table->emitter->record->replace_oldest =
-        mote_word_setting(model->compiler, syntax, "when_full", MOTE_WORDS_WHEN_FULL);
-}
-
-static bool resolve_grid(Model *model, Table *table) {
-    static const char *const known[] = {"size", "edge", NULL};
-    const Syntax *syntax = table->symbol->syntax;
-    bool is_target = table->record->kind == MOTE_TABLE_TARGET;
-    mote_check_argument_names(model->compiler, syntax, known);
-    table->record->edge = mote_word_setting(model->compiler, syntax, "edge", MOTE_WORDS_EDGE);
-    if (is_target) {
-        refuse_columns(model, table);
-        mote_add_variable(model, &table->columns, "Color", COLOR, syntax->location);
-    } else {
-        add_columns(model, table);
-    }
-    return resolve_size(model, table, is_target ? 2 : 3);
-}
-
-static void resolve_event(Model *model, Table *table) {
-    static const char *const known[] = {"capacity", NULL};
-    const Syntax *syntax = table->symbol->syntax;
-    mote_check_argument_names(model->compiler, syntax, known);
-    table->record->capacity = mote_count_setting(model, syntax, "capacity", DEFAULT_CAPACITY, MOTE_MAX_ROWS);
-    add_columns(model, table);
-}
-
-static bool resolve_neighbors(Model *model, Table *table) {
-    static const char *const known[] = {"of", "cell", NULL};
-    Compiler *compiler = model->compiler;
-    const Syntax *syntax = table->symbol->syntax;
-    mote_check_argument_names(compiler, syntax, known);
-    refuse_columns(model, table);
-    const Syntax *cell = mote_require_argument(compiler, syntax, "cell");
-    uint32_t size = 0;
-    if (cell && mote_constant_words(model, cell, (MoteType){MOTE_FLOAT, 1}, &size, 1) &&
-        !(float_of(size) > 0 && isfinite(float_of(size)))) {
-        mote_error_at(compiler, cell->location, "a cell's size must be finite and above zero");
-    }
-    const Table *of = mote_find_table(model, mote_require_argument(compiler, syntax, "of"), MOTE_TABLE_EMITTER);
-    if (of) {
-        table->emitter = of->emitter;
-        table->emitter->is_indexed = true;
-        table->record->emitter = of->record->emitter;
-        table->record->cell_size = float_of(size);
-    }
-    return of != NULL;
+    mote_resolve_settings(model, syntax, mote_table_holder(model->effect, record, NULL));
+    return record->kind == MOTE_TABLE_NEIGHBORS ? resolve_neighbors(model, table)
+                                                : !mote_table_is_lattice(record) || record->capacity > 0;
 }
 
 // Assets
@@ -146,30 +84,30 @@ static bool fill_rows(Model *model, Table *table, const Syntax *const *lists) {
 static bool resolve_array(Model *model, Table *table) {
     const Syntax *syntax = table->symbol->syntax;
     const Syntax *list = syntax->value;
-    mote_add_variable(model, &table->columns, "Value", syntax->type, syntax->location);
+    mote_add_variable(model, &table->columns, mote_table_kind(table->record->kind)->only_column, syntax->type,
+                      syntax->location);
     return fill_rows(model, table, &list);
 }
 
-// Its rows are written out, as the disassembler does.
+// Resolves an asset whose rows are in the source, as the disassembler writes them.
 static bool resolve_written_asset(Model *model, Table *table) {
-    MoteTableKind kind = table->record->kind;
+    MoteTable *record = table->record;
     const Syntax *syntax = table->symbol->syntax;
     const Syntax **lists = mote_new_array(&model->compiler->heap, syntax->items.count, sizeof(void *));
     for (uint32_t i = 0; i < syntax->items.count; i++) {
         lists[i] = ((Syntax *)syntax->items.items[i])->value;
     }
     add_columns(model, table);
-    const Variable *only = table->columns.all.count == 1 ? table->columns.all.items[0] : NULL;
-    if ((kind == MOTE_TABLE_TEXTURE &&
-         !(only && mote_streq(only->name, "Color") && mote_type_equal(only->type, COLOR))) ||
-        (kind == MOTE_TABLE_FIELD && !(only && mote_streq(only->name, "Value")))) {
+    const char *only_name = mote_table_kind(record->kind)->only_column;
+    const Variable *first = table->columns.all.items[0];
+    bool fits_kind = !only_name || (table->columns.all.count == 1 && mote_streq(first->name, only_name) &&
+                                    (!mote_table_is(record, MOTE_TRAIT_IMAGE) || mote_type_equal(first->type, COLOR)));
+    if (!fits_kind) {
         mote_error_at(model->compiler, syntax->location,
                       "a texture holds just a 'float4 Color', and a field just a 'Value'");
-        return false;
     }
-    bool has_size = kind == MOTE_TABLE_TEXTURE || kind == MOTE_TABLE_FIELD;
-    return (!has_size || resolve_size(model, table, kind == MOTE_TABLE_FIELD ? 3 : 2)) &&
-           fill_rows(model, table, lists);
+    mote_resolve_settings(model, syntax, mote_table_holder(model->effect, record, NULL));
+    return fits_kind && (!mote_table_is_lattice(record) || record->capacity > 0) && fill_rows(model, table, lists);
 }
 
 static void take_columns(Model *model, Table *table) {
@@ -205,13 +143,11 @@ static bool complete_written_mesh(Model *model, Table *table) {
 }
 
 static bool resolve_imported_asset(Model *model, Table *table) {
-    Compiler *compiler = model->compiler;
-    const Syntax *syntax = table->symbol->syntax;
-    const Syntax *file = mote_require_argument(compiler, syntax, "file");
-    const char *name = mote_string_of(compiler, file);
-    Import import = {
-        .compiler = compiler, .table = table->record, .srgb = mote_flag_setting(model, syntax, "srgb", true)};
-    if (!name || !mote_import_asset(&import, name, file->location)) {
+    Import import = {.compiler = model->compiler, .table = table->record};
+    mote_resolve_settings(model, table->symbol->syntax,
+                          mote_table_holder(model->effect, table->record, &import.settings));
+    const Syntax *file = mote_find_argument(table->symbol->syntax, "file");
+    if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
         return false;
     }
     model->effect->channels[table->index] = import.channels;
@@ -230,42 +166,26 @@ static void unify_nans(const MoteTable *table) {
 }
 
 static bool resolve_asset(Model *model, Table *table) {
-    MoteTableKind kind = table->record->kind;
-    const Syntax *syntax = table->symbol->syntax;
-    bool is_written = syntax->items.count > 0;
-    bool is_lattice = kind == MOTE_TABLE_TEXTURE || kind == MOTE_TABLE_FIELD;
-    const char *known[4] = {NULL};
-    const char **next = known;
-    if (is_lattice || !is_written) {
-        *next++ = is_written ? "size" : "file";
-    }
-    if (is_lattice) {
-        *next++ = "edge";
-    }
-    if (!is_written && (kind == MOTE_TABLE_TEXTURE || kind == MOTE_TABLE_POINTS)) {
-        *next = "srgb";
-    }
-    mote_check_argument_names(model->compiler, syntax, known);
-    table->record->edge = is_lattice ? mote_word_setting(model->compiler, syntax, "edge", MOTE_WORDS_EDGE) : 0;
+    bool is_written = table->symbol->syntax->items.count > 0;
     bool resolved = is_written ? resolve_written_asset(model, table) &&
-                                     (kind != MOTE_TABLE_MESH || complete_written_mesh(model, table))
+                                     (table->record->kind != MOTE_TABLE_MESH || complete_written_mesh(model, table))
                                : resolve_imported_asset(model, table);
-    if (resolved && kind != MOTE_TABLE_TEXTURE) { // No image holds a NaN.
+    if (resolved && !mote_table_is(table->record, MOTE_TRAIT_IMAGE)) { // No image holds a NaN.
         unify_nans(table->record);
     }
     return resolved;
 }
 
 static bool resolve_by_kind(Model *model, Table *table) {
-    switch (table->record->kind) {
-    case MOTE_TABLE_EMITTER: resolve_emitter(model, table); return true;
-    case MOTE_TABLE_EVENT: resolve_event(model, table); return true;
-    case MOTE_TABLE_GRID:
-    case MOTE_TABLE_TARGET: return resolve_grid(model, table);
-    case MOTE_TABLE_NEIGHBORS: return resolve_neighbors(model, table);
-    case MOTE_TABLE_ARRAY: return resolve_array(model, table);
-    default: return resolve_asset(model, table);
+    MoteTable *record = table->record;
+    if (record->kind == MOTE_TABLE_EMITTER) {
+        mote_resolve_settings(model, table->symbol->syntax, mote_table_holder(model->effect, record, NULL));
+        return true;
     }
+    if (mote_table_is(record, MOTE_TRAIT_PARAMETER)) {
+        return resolve_array(model, table);
+    }
+    return mote_table_is_asset(record) ? resolve_asset(model, table) : resolve_plain_table(model, table);
 }
 
 bool mote_resolve_table(Model *model, Table *table, SourceLocation requester) {

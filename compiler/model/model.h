@@ -154,22 +154,20 @@ bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation reques
 // Evaluates an expression into `type.width` words, `stride` apart. After an error the words are unchanged.
 bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride);
 
-// Settings. Those that are missing or at fault give their default.
+// Named arguments and settings
 
-// `known` ends with NULL.
+// Checks that every argument has a name from `known`, which ends with NULL, and that none is given twice.
 void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const char *const *known);
-// The value of a named argument, or NULL.
+// Returns the value of a named argument, or NULL.
 const Syntax *mote_find_argument(const Syntax *owner, const char *name);
-// The same, and reports it missing.
+// Returns the value of a named argument, or reports that it is missing and returns NULL.
 const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, const char *name);
-uint32_t mote_count_setting(Model *model, const Syntax *owner, const char *name, uint32_t by_default, uint32_t most);
-bool mote_flag_setting(Model *model, const Syntax *owner, const char *name, bool by_default);
-uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *name, MoteWords words);
-// NULL if `value` is NULL, or no string.
-const char *mote_string_of(Compiler *compiler, const Syntax *value);
-// Checks that `table` is of a kind that can stand for `kind`; a target can for a grid or a texture.
+// Checks the settings of a declaration against vm/declarations.def, and stores their values in the holder's records. A
+// setting that is missing or wrong gets its default. Operands are left to lowering.
+void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder holder);
+// Returns `table` if it can serve as one of `kind`, or reports an error and returns NULL.
 Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location);
-// The table of that kind that `value` names, or NULL.
+// Returns the table of that kind that the expression names, or reports an error and returns NULL.
 Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind);
 
 // Names and layouts

@@ -1,4 +1,4 @@
-// The `name: value` settings of declarations.
+// Named arguments, and the settings of declarations, which are evaluated as their rows in vm/declarations.def say.
 #include "compiler/model/model.h"
 
 // "a, b or c"
@@ -61,68 +61,18 @@ const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, con
     return value;
 }
 
-uint32_t mote_count_setting(Model *model, const Syntax *owner, const char *name, uint32_t by_default, uint32_t most) {
-    const Syntax *value = mote_find_argument(owner, name);
-    uint32_t count = by_default;
-    if (!value || !mote_constant_words(model, value, (MoteType){MOTE_INT, 1}, &count, 1) || count <= most) {
-        return count;
-    }
-    mote_error_at(model->compiler, value->location, "'%s' is %d, and must be from 0 to the limit of %u", name,
-                  (int32_t)count, most);
-    return by_default;
-}
-
-bool mote_flag_setting(Model *model, const Syntax *owner, const char *name, bool by_default) {
-    const Syntax *value = mote_find_argument(owner, name);
-    uint32_t flag = by_default;
-    if (value) {
-        mote_constant_words(model, value, (MoteType){MOTE_BOOL, 1}, &flag, 1);
-    }
-    return flag != 0;
-}
-
-uint32_t mote_word_setting(Compiler *compiler, const Syntax *owner, const char *name, MoteWords words) {
-    const char *choices[MOTE_MOST_WORDS + 1] = {NULL};
-    for (uint32_t i = 0; mote_word(words, i); i++) {
-        choices[i] = mote_word(words, i);
-    }
-    const Syntax *value = mote_find_argument(owner, name);
-    if (value && value->kind != SYNTAX_NAME) {
-        mote_error_at(compiler, value->location, "'%s' must be %s", name, list_choices(&compiler->heap, choices));
-        return 0;
-    }
-    uint32_t index = value ? choose(compiler, value, name, choices) : 0;
-    return index == MOTE_NONE ? 0 : index;
-}
-
-const char *mote_string_of(Compiler *compiler, const Syntax *value) {
-    if (value && value->kind != SYNTAX_STRING) {
-        mote_error_at(compiler, value->location, "this must be a string, in double quotes");
-        return NULL;
-    }
-    return value ? value->text : NULL;
-}
-
-static bool can_stand_for(const Table *table, MoteTableKind kind) {
-    MoteTableKind own = table->record->kind;
-    return own == kind || (own == MOTE_TABLE_TARGET && (kind == MOTE_TABLE_GRID || kind == MOTE_TABLE_TEXTURE));
-}
-
 Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location) {
-    if (can_stand_for(table, kind)) {
+    if (mote_table_serves_as(table->record, kind)) {
         return table;
     }
     mote_error_at(compiler, location, "'%s' is declared with '%s', and this needs one declared with '%s'",
-                  table->record->name, mote_word(MOTE_WORDS_TABLE, table->record->kind),
-                  mote_word(MOTE_WORDS_TABLE, kind));
+                  table->record->name, mote_keyword(MOTE_DECLARATION_TABLE, table->record->kind),
+                  mote_keyword(MOTE_DECLARATION_TABLE, kind));
     return NULL;
 }
 
 Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind) {
-    const char *word = mote_word(MOTE_WORDS_TABLE, kind);
-    if (!value) {
-        return NULL;
-    }
+    const char *word = mote_keyword(MOTE_DECLARATION_TABLE, kind);
     if (value->kind != SYNTAX_NAME) {
         mote_error_at(model->compiler, value->location, "this must be a name that was declared with '%s'", word);
         return NULL;
@@ -134,10 +84,109 @@ Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind) {
     Suggestion suggestion = {.name = value->name};
     for (uint32_t i = 0; i < model->tables.count; i++) {
         const Table *table = model->tables.items[i];
-        if (can_stand_for(table, kind)) {
+        if (mote_table_serves_as(table->record, kind)) {
             mote_suggest(&suggestion, table->record->name);
         }
     }
     mote_unknown_at(model->compiler, value->location, word, &suggestion);
     return NULL;
+}
+
+// Settings
+
+// After an error, the table's capacity stays 0.
+static void evaluate_size(Model *model, const Syntax *syntax, MoteTable *table, uint32_t *size) {
+    uint32_t max_dimensions = mote_table_kind(table->kind)->most_dimensions;
+    Constant value = model->evaluate(model, syntax, NULL);
+    if (value.type.width == 0) {
+        return;
+    }
+    if (value.type.scalar != MOTE_INT || value.type.width < 2 || value.type.width > max_dimensions) {
+        mote_error_at(model->compiler, syntax->location, "this size must be an int2%s",
+                      max_dimensions > 2 ? " or int3" : "");
+        return;
+    }
+    table->dimensions = value.type.width;
+    uint64_t cells = 1;
+    for (uint32_t axis = 0; axis < table->dimensions; axis++) {
+        size[axis] = value.words[axis];
+        cells *= size[axis];
+        if (cells == 0 || cells > MOTE_MAX_ROWS) {
+            mote_error_at(model->compiler, syntax->location,
+                          "a size is at least 1 each way, and has no more cells than the limit of %d", MOTE_MAX_ROWS);
+            return;
+        }
+    }
+    table->capacity = (uint32_t)cells;
+}
+
+// Returns false after an error that leaves `value` invalid.
+static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteSetting *setting, const Syntax *syntax,
+                             MoteSettingValue *value) {
+    Compiler *compiler = model->compiler;
+    uint32_t *word = value->words;
+    if (mote_setting_is_text(setting)) {
+        if (syntax->kind != SYNTAX_STRING) {
+            mote_error_at(compiler, syntax->location, "this must be a string, in double quotes");
+        }
+        value->text = syntax->text;
+        return syntax->kind == SYNTAX_STRING;
+    }
+    switch (setting->kind) {
+    case MOTE_SETTING_WORD:
+        if (syntax->kind != SYNTAX_NAME) {
+            mote_error_at(compiler, syntax->location, "'%s' must be %s", setting->name,
+                          list_choices(&compiler->heap, setting->choices));
+            return false;
+        }
+        *word = choose(compiler, syntax, setting->name, setting->choices);
+        return *word != MOTE_NONE;
+    case MOTE_SETTING_TABLE:
+    case MOTE_SETTING_EMITTER: {
+        const Table *table = mote_find_table(model, syntax, setting->table_kind);
+        if (table) {
+            *word = setting->kind == MOTE_SETTING_TABLE ? table->index : table->record->emitter;
+        }
+        return true;
+    }
+    case MOTE_SETTING_SIZE: evaluate_size(model, syntax, holder->records[MOTE_RECORD_TABLE], word); return true;
+    default: mote_constant_words(model, syntax, (MoteType){setting->scalar, mote_setting_width(setting)}, word, 1);
+    }
+    *word = setting->kind == MOTE_SETTING_FLAG ? *word != 0 : *word;
+    if (setting->kind == MOTE_SETTING_COUNT && *word > setting->limit) {
+        mote_error_at(compiler, syntax->location, "'%s' is %d, and must be from 0 to the limit of %u", setting->name,
+                      (int32_t)*word, setting->limit);
+        return false;
+    }
+    return true;
+}
+
+void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder holder) {
+    Compiler *compiler = model->compiler;
+    List settings = {0};
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+            if (mote_holder_takes(&holder, setting) && pass == !(setting->flags & MOTE_SETTING_IS_COMMON)) {
+                mote_push(&compiler->pass_heap, &settings, (void *)setting);
+            }
+        }
+    }
+    const char **names = mote_new_array(&compiler->pass_heap, settings.count + 1, sizeof *names);
+    for (uint32_t i = 0; i < settings.count; i++) {
+        names[i] = ((const MoteSetting *)settings.items[i])->name;
+    }
+    mote_check_argument_names(compiler, declaration, names);
+    // A location gets only one error, so of several missing settings the last is the one reported.
+    for (uint32_t i = settings.count; i-- > 0;) {
+        const MoteSetting *setting = settings.items[i];
+
+        const Syntax *syntax = setting->flags & MOTE_SETTING_IS_REQUIRED
+                                   ? mote_require_argument(compiler, declaration, names[i])
+                                   : mote_find_argument(declaration, names[i]);
+        MoteSettingValue value = mote_setting_default(setting);
+        if (setting->kind != MOTE_SETTING_OPERAND) {
+            bool is_valid = syntax && evaluate_setting(model, &holder, setting, syntax, &value);
+            mote_setting_set(&holder, setting, is_valid ? value : mote_setting_default(setting));
+        }
+    }
 }

@@ -1,10 +1,11 @@
-// The kinds of node. docs/graphs.md and docs/graph.schema.json list the same, and a test holds them to it.
+// The kinds of node. docs/graph.schema.json is generated from this table, and a test holds docs/graphs.md to it.
 #include "compiler/node_graph/kinds.h"
 
 // clang-format off
 #define VALUE(name, syntax, traits, required, ...) {name, ROLE_VALUE, syntax, "", traits, required, {__VA_ARGS__}, {0}}
 #define UNARY(name, op_token) {name, ROLE_VALUE, SYNTAX_UNARY, op_token, 0, 1, {"a"}, {0}}
 #define BINARY(name, op_token) {name, ROLE_VALUE, SYNTAX_BINARY, op_token, 0, 2, {"a", "b"}, {0}}
+#define COMPOUND(name, op_token) {name, ROLE_VALUE, SYNTAX_BINARY, op_token, CAN_ASSIGN, 2, {"a", "b"}, {0}}
 #define ACTION(name, syntax, traits, required, ...) {name, ROLE_ACTION, syntax, "", traits, required, {__VA_ARGS__}, {"next"}}
 
 static const GraphNodeKind KINDS[] = {
@@ -21,9 +22,9 @@ static const GraphNodeKind KINDS[] = {
     VALUE("select", SYNTAX_CONDITIONAL, 0, 3, "test", "then", "else"),
 
     UNARY("negate", "-"), UNARY("not", "!"), UNARY("bit_not", "~"),
-    BINARY("add", "+"), BINARY("subtract", "-"), BINARY("multiply", "*"), BINARY("divide", "/"), BINARY("remainder", "%"),
-    BINARY("bit_and", "&"), BINARY("bit_or", "|"), BINARY("bit_xor", "^"),
-    BINARY("shift_left", "<<"), BINARY("shift_right", ">>"),
+    COMPOUND("add", "+"), COMPOUND("subtract", "-"), COMPOUND("multiply", "*"), COMPOUND("divide", "/"),
+    COMPOUND("remainder", "%"), COMPOUND("bit_and", "&"), COMPOUND("bit_or", "|"), COMPOUND("bit_xor", "^"),
+    COMPOUND("shift_left", "<<"), COMPOUND("shift_right", ">>"),
     BINARY("less", "<"), BINARY("less_or_equal", "<="), BINARY("greater", ">"), BINARY("greater_or_equal", ">="),
     BINARY("equal", "=="), BINARY("not_equal", "!="), BINARY("and", "&&"), BINARY("or", "||"),
 
@@ -76,15 +77,4 @@ uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin) {
         }
     }
     return MOTE_NONE;
-}
-
-bool mote_is_text_setting(const char *name) { return mote_streq(name, "file") || mote_streq(name, "material"); }
-
-const char *mote_declaration_word(SyntaxKind kind) {
-    static const char *const words[SYNTAX_LISTENER + 1] = {
-        [SYNTAX_IMPORT] = "import",         [SYNTAX_CONSTANT] = "const", [SYNTAX_USER] = "user",
-        [SYNTAX_USER_ARRAY] = "user_array", [SYNTAX_CURVE] = "curve",    [SYNTAX_FUNCTION] = "function",
-        [SYNTAX_MODULE] = "module",         [SYNTAX_REPEAT] = "repeat",  [SYNTAX_LISTENER] = "on",
-    };
-    return words[kind];
 }

@@ -31,6 +31,7 @@ typedef enum GraphNodeTrait {
     LETTERED_PINS = 1 << 10,  // Any number of inputs: a, b, c and so on.
     NAMED_PINS = 1 << 11,     // Any inputs, which lowering checks against a declaration.
     GIVES_VARIABLE = 1 << 12, // An action with an `out` pin.
+    CAN_ASSIGN = 1 << 13,     // A binary operator that a `set` can apply, as in `+=`.
 } GraphNodeTrait;
 
 typedef struct GraphNodeKind {
@@ -52,10 +53,5 @@ const GraphNodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *op_token
 
 // Its index in a kind's inputs or flows, or MOTE_NONE.
 uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin);
-
-// The "kind" of a declaration. NULL for a table or a stage, which have the words of the language.
-const char *mote_declaration_word(SyntaxKind kind);
-// Whether a string in this setting is text, and no name.
-bool mote_is_text_setting(const char *name);
 
 #endif

@@ -1,11 +1,6 @@
 // A graph document: its header and its declarations.
 #include "compiler/node_graph/node_graph.h"
 #include "compiler/node_graph/read.h"
-#include "vm/effect.h"
-#include "vm/words.h"
-
-// Where a declaration stands.
-typedef enum Level { LEVEL_EFFECT, LEVEL_EMITTER, LEVEL_REPEAT } Level;
 
 typedef Syntax *ItemReader(GraphReader *reader, Json *json);
 
@@ -17,37 +12,19 @@ static List read_each(GraphReader *reader, List items, ItemReader *read) {
     return all;
 }
 
-// The index of a word in a list, or MOTE_NONE. The language has no word for the table of a User array.
-static uint32_t find_word(MoteWords words, Suggestion *suggestion) {
-    for (uint32_t i = 0; mote_word(words, i); i++) {
-        if (words == MOTE_WORDS_TABLE && i == MOTE_TABLE_ARRAY) {
-            continue;
-        }
-        if (mote_streq(suggestion->name, mote_word(words, i))) {
-            return i;
-        }
-        mote_suggest(suggestion, mote_word(words, i));
-    }
-    return MOTE_NONE;
-}
-
 // The parts of declarations
 
 static Syntax *read_setting(GraphReader *reader, Json *json) {
     Syntax *setting = mote_new_syntax(reader->compiler, SYNTAX_ARGUMENT, json->location);
     setting->name = mote_checked_name(reader, json->key, json->location);
-    if (mote_is_text_setting(setting->name)) {
+    const MoteSetting *row = mote_find_setting(setting->name);
+    if (row && mote_setting_is_text(row)) {
         setting->value = mote_new_syntax(reader->compiler, SYNTAX_STRING, json->location);
         setting->value->text = mote_checked_text(reader, json);
     } else {
         setting->value = mote_read_value(reader, json);
     }
     return setting;
-}
-
-static List take_settings(Members *members) {
-    return read_each(members->reader, mote_get_items(members, "settings", JSON_KIND_OBJECT, NEED_OPTIONAL),
-                     read_setting);
 }
 
 // NULL if it is missing.
@@ -88,19 +65,36 @@ static Syntax *read_field(GraphReader *reader, Json *json) {
     return field;
 }
 
+static bool is_input_kind(const MoteDeclaration *row) {
+    return row->kind == MOTE_DECLARATION_TABLE || row->kind == MOTE_DECLARATION_CURVE;
+}
+
+// Reports an unknown keyword, and suggests one of a declaration, or with `for_input` one of what an input can take.
+static void report_unknown_kind(GraphReader *reader, SourceLocation location, const char *word, bool for_input) {
+    // Of two equally near keywords the first wins, and those of tables, and then stages, are preferred.
+    Suggestion suggestion = {.name = word};
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        for (const MoteDeclaration *row = mote_declarations(); row->keyword; row++) {
+            uint32_t own = row->kind == MOTE_DECLARATION_TABLE ? 0 : 1 + (row->kind != MOTE_DECLARATION_STAGE);
+            if (own == rank && row->levels && (!for_input || is_input_kind(row))) {
+                mote_suggest(&suggestion, row->keyword);
+            }
+        }
+    }
+    mote_read_unknown(reader, location, for_input ? "kind of input" : "kind of declaration", &suggestion);
+}
+
 static Syntax *read_input(GraphReader *reader, Json *json) {
     Members members = mote_open_members(reader, json);
     Syntax *input = mote_new_syntax(reader->compiler, SYNTAX_VARIABLE, json->location);
-    Suggestion kind = {.name = mote_get_text(&members, "kind", NEED_OPTIONAL)};
-    if (mote_streq(kind.name, "curve")) {
-        input->kind = SYNTAX_CURVE_INPUT;
-    } else if (mote_json_member(json, "kind")) {
-        input->kind = SYNTAX_TABLE_INPUT;
-        input->table_kind = find_word(MOTE_WORDS_TABLE, &kind);
-    }
-    if (input->table_kind == MOTE_NONE) {
-        mote_suggest(&kind, "curve");
-        mote_read_unknown(reader, json->location, "kind of input", &kind);
+    const char *word = mote_get_text(&members, "kind", NEED_OPTIONAL);
+    const MoteDeclaration *row = mote_find_declaration(word);
+    if (mote_json_member(json, "kind")) {
+        input->kind = row && row->kind == MOTE_DECLARATION_CURVE ? SYNTAX_CURVE_INPUT : SYNTAX_TABLE_INPUT;
+        input->table_kind = row ? row->variant : 0;
+        if (!row || !is_input_kind(row)) {
+            report_unknown_kind(reader, json->location, word, true);
+        }
     }
     input->name = mote_get_word(&members, "name", NEED_REQUIRED);
     input->type = input->kind == SYNTAX_TABLE_INPUT ? input->type : mote_get_type(&members, NEED_REQUIRED);
@@ -114,107 +108,73 @@ static Syntax *read_input(GraphReader *reader, Json *json) {
 static Syntax *read_emitter_item(GraphReader *reader, Json *json);
 static Syntax *read_repeated_stage(GraphReader *reader, Json *json);
 
-static void take_stage(Members *members, Syntax *stage) {
-    stage->name = mote_word(MOTE_WORDS_STAGE, stage->stage_kind);
-    if (stage->stage_kind >= MOTE_STAGE_SIMULATION) {
-        stage->name = mote_get_word(members, stage->stage_kind == MOTE_STAGE_RENDER ? "draws" : "name", NEED_REQUIRED);
-        stage->arguments = take_settings(members);
+static void read_heading(Members *members, Syntax *syntax, uint32_t parts) {
+    if (parts & MOTE_PART_FILE) {
+        syntax->text = mote_get_text(members, "file", NEED_REQUIRED);
+    } else if (parts & MOTE_PART_DOTTED_NAME) {
+        syntax->name = mote_get_name(members, "name", NEED_REQUIRED);
+    } else if (parts & (MOTE_PART_NAME | MOTE_PART_DRAWS)) {
+        syntax->name = mote_get_word(members, parts & MOTE_PART_DRAWS ? "draws" : "name", NEED_REQUIRED);
     }
-    stage->body = mote_read_body(members->reader, mote_get_member(members, "graph", NEED_OPTIONAL), stage->location);
+    if (parts & MOTE_PART_SETTINGS) {
+        List settings = mote_get_items(members, "settings", JSON_KIND_OBJECT, NEED_OPTIONAL);
+        syntax->arguments = read_each(members->reader, settings, read_setting);
+    }
+    syntax->type = parts & MOTE_PART_TYPE ? mote_get_type(members, NEED_REQUIRED) : syntax->type;
 }
 
-static void take_named(Members *members, Syntax *syntax) {
-    SyntaxKind kind = syntax->kind;
-    bool is_user = kind == SYNTAX_USER || kind == SYNTAX_USER_ARRAY;
-    syntax->name = (is_user ? mote_get_name : mote_get_word)(members, "name", NEED_REQUIRED);
-    if (kind == SYNTAX_TABLE || kind == SYNTAX_LISTENER) {
-        syntax->arguments = take_settings(members);
-    } else if (kind != SYNTAX_MODULE) {
-        syntax->type = mote_get_type(members, NEED_REQUIRED);
-    }
-    switch (kind) {
-    case SYNTAX_CONSTANT: syntax->value = take_value(members, "value", NEED_REQUIRED); break;
-    case SYNTAX_USER: syntax->value = take_value(members, "value", NEED_OPTIONAL); break;
-    case SYNTAX_USER_ARRAY: syntax->value = take_list(members, "values", NEED_OPTIONAL, mote_read_value); break;
-    case SYNTAX_CURVE: syntax->value = take_list(members, "keys", NEED_REQUIRED, read_key); break;
-    case SYNTAX_FUNCTION:
-    case SYNTAX_MODULE:
+static void read_contents(Members *members, Syntax *syntax, uint32_t parts) {
+    if (parts & (MOTE_PART_VALUE | MOTE_PART_DEFAULT)) {
+        syntax->value = take_value(members, "value", parts & MOTE_PART_VALUE ? NEED_REQUIRED : NEED_OPTIONAL);
+    } else if (parts & MOTE_PART_VALUES) {
+        syntax->value = take_list(members, "values", NEED_OPTIONAL, mote_read_value);
+    } else if (parts & MOTE_PART_KEYS) {
+        syntax->value = take_list(members, "keys", NEED_REQUIRED, read_key);
+    } else if (parts & MOTE_PART_INPUTS) {
         syntax->inputs = take_all(members, "inputs", read_input);
+    } else if (parts & MOTE_PART_STAGES) {
+        syntax->items =
+            take_all(members, "stages", syntax->kind == SYNTAX_REPEAT ? read_repeated_stage : read_emitter_item);
+    } else if (parts & MOTE_PART_FIELDS) {
+        syntax->items = take_all(members, "fields", read_field);
+    }
+    if (parts & MOTE_PART_BODY) {
         syntax->body =
             mote_read_body(members->reader, mote_get_member(members, "graph", NEED_OPTIONAL), syntax->location);
-        break;
-    case SYNTAX_TABLE:
-        syntax->items = syntax->table_kind == MOTE_TABLE_EMITTER ? take_all(members, "stages", read_emitter_item)
-                                                                 : take_all(members, "fields", read_field);
-        break;
-    default: break;
     }
 }
 
-// Leaves SYNTAX_ERROR if the word names nothing.
-static void find_declaration_kind(Syntax *syntax, Suggestion *word) {
-    uint32_t table = find_word(MOTE_WORDS_TABLE, word);
-    uint32_t stage = find_word(MOTE_WORDS_STAGE, word);
-    if (table != MOTE_NONE || stage != MOTE_NONE) {
-        syntax->kind = table != MOTE_NONE ? SYNTAX_TABLE : SYNTAX_STAGE;
-        syntax->bits = table != MOTE_NONE ? table : stage;
-    }
-    for (SyntaxKind kind = SYNTAX_IMPORT; kind <= SYNTAX_LISTENER; kind++) {
-        const char *known = mote_declaration_word(kind);
-        if (known) {
-            syntax->kind = mote_streq(word->name, known) ? kind : syntax->kind;
-            mote_suggest(word, known);
-        }
-    }
-}
-
-static const char *misplacement(const Syntax *syntax, Level level) {
-    bool is_stage = syntax->kind == SYNTAX_STAGE;
-    bool is_of_emitter = syntax->kind == SYNTAX_REPEAT || syntax->kind == SYNTAX_LISTENER ||
-                         (is_stage && syntax->stage_kind > MOTE_STAGE_SYSTEM_UPDATE);
-    if (level == LEVEL_REPEAT && !(is_stage && syntax->stage_kind == MOTE_STAGE_SIMULATION)) {
-        return "cannot stand in a 'repeat', which holds only 'stage'";
-    }
-    if (is_of_emitter != (level != LEVEL_EFFECT)) {
-        return is_of_emitter ? "must stand in the \"stages\" of an emitter" : "must stand in the \"declarations\"";
-    }
-    return NULL;
-}
-
-static Syntax *read_declaration(GraphReader *reader, Json *json, Level level) {
+static Syntax *read_declaration(GraphReader *reader, Json *json, MoteLevel level) {
     Members members = mote_open_members(reader, json);
-    Syntax *syntax = mote_new_syntax(reader->compiler, SYNTAX_ERROR, json->location);
-    Suggestion word = {.name = mote_get_text(&members, "kind", NEED_REQUIRED)};
-    find_declaration_kind(syntax, &word);
-    if (syntax->kind == SYNTAX_ERROR) {
+    const char *word = mote_get_text(&members, "kind", NEED_REQUIRED);
+    const MoteDeclaration *row = mote_find_declaration(word);
+    Syntax *syntax = mote_new_syntax(reader->compiler, row ? mote_syntax_kind(row) : SYNTAX_ERROR, json->location);
+    if (!row) {
         const Json *kind = mote_json_member(json, "kind");
-        mote_read_unknown(reader, kind ? kind->location : json->location, "kind of declaration", &word);
-        return syntax;
-    }
-    if (misplacement(syntax, level)) {
-        mote_read_error(reader, json->location, "'%s' %s", word.name, misplacement(syntax, level));
-        return syntax;
-    }
-    if (syntax->kind == SYNTAX_IMPORT) {
-        syntax->text = mote_get_text(&members, "file", NEED_REQUIRED);
-    } else if (syntax->kind == SYNTAX_STAGE) {
-        take_stage(&members, syntax);
-    } else if (syntax->kind == SYNTAX_REPEAT) {
-        syntax->arguments = take_settings(&members);
-        syntax->items = take_all(&members, "stages", read_repeated_stage);
+        report_unknown_kind(reader, kind ? kind->location : json->location, word, false);
+    } else if (!(row->levels & level)) {
+        mote_read_error(reader, json->location, "'%s' %s", word,
+                        level == MOTE_LEVEL_REPEAT   ? "cannot stand in a 'repeat', which holds only 'stage'"
+                        : level == MOTE_LEVEL_EFFECT ? "must stand in the \"stages\" of an emitter"
+                                                     : "must stand in the \"declarations\"");
     } else {
-        take_named(&members, syntax);
+        syntax->variant = row->variant;
+        syntax->name = row->keyword;
+        read_heading(&members, syntax, row->parts);
+        read_contents(&members, syntax, row->parts);
+        mote_close_members(&members);
     }
-    mote_close_members(&members);
     return syntax;
 }
 
-static Syntax *read_top_item(GraphReader *reader, Json *json) { return read_declaration(reader, json, LEVEL_EFFECT); }
+static Syntax *read_top_item(GraphReader *reader, Json *json) {
+    return read_declaration(reader, json, MOTE_LEVEL_EFFECT);
+}
 static Syntax *read_emitter_item(GraphReader *reader, Json *json) {
-    return read_declaration(reader, json, LEVEL_EMITTER);
+    return read_declaration(reader, json, MOTE_LEVEL_EMITTER);
 }
 static Syntax *read_repeated_stage(GraphReader *reader, Json *json) {
-    return read_declaration(reader, json, LEVEL_REPEAT);
+    return read_declaration(reader, json, MOTE_LEVEL_REPEAT);
 }
 
 // The document

@@ -124,18 +124,12 @@ static const GraphNodeKind *take_kind(Members *members, const char *key, Need ne
 }
 
 static const char *take_operator(Members *members) {
-    static const char *const op_tokens[] = {"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"};
     const GraphNodeKind *kind = take_kind(members, "operator", NEED_OPTIONAL);
-    for (size_t i = 0; kind && i < sizeof op_tokens / sizeof *op_tokens; i++) {
-        if (kind->syntax == SYNTAX_BINARY && mote_streq(kind->op_token, op_tokens[i])) {
-            return kind->op_token;
-        }
-    }
-    if (kind) {
+    if (kind && !(kind->traits & CAN_ASSIGN)) {
         mote_read_error(members->reader, mote_json_location(mote_json_member(members->object, "operator")),
                         "a 'set' takes an arithmetic or bit operator of two inputs, such as 'add'");
     }
-    return "";
+    return kind ? kind->op_token : "";
 }
 
 static void take_traits(Members *members, GraphNode *node) {

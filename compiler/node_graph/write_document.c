@@ -1,8 +1,6 @@
 // An effect's declarations as a graph document.
 #include "compiler/node_graph/node_graph.h"
 #include "compiler/node_graph/write.h"
-#include "vm/effect.h"
-#include "vm/words.h"
 
 typedef struct DocumentWriter {
     Compiler *compiler;
@@ -19,8 +17,12 @@ static const char *moved_path(const DocumentWriter *writer, const SourceFile *fi
     return mote_resolve_path(writer->compiler, &(SourceFile){.path = moved}, name);
 }
 
-static void move_file(const DocumentWriter *writer, const SourceFile *file, const Json *owner) {
-    Json *name = mote_json_member(owner, "file");
+static bool is_path_setting(const char *name) {
+    const MoteSetting *setting = mote_find_setting(name);
+    return setting && setting->kind == MOTE_SETTING_PATH;
+}
+
+static void move_file(const DocumentWriter *writer, const SourceFile *file, Json *name) {
     if (name && name->kind == JSON_KIND_STRING && !mote_streq(writer->source_folder, ".")) {
         name->text = moved_path(writer, file, name->text);
         name->size = (uint32_t)strlen(name->text);
@@ -89,7 +91,7 @@ static void add_settings(const DocumentWriter *writer, Json *owner, List setting
         Json *object = mote_json_child(writer->heap, owner, "settings", JSON_KIND_OBJECT);
         if (setting->value->kind == SYNTAX_STRING) {
             mote_json_add(writer->heap, object, setting->name,
-                          write_text(writer, setting->value, mote_streq(setting->name, "file")));
+                          write_text(writer, setting->value, is_path_setting(setting->name)));
         } else {
             add_value(writer, object, setting->name, setting->value);
         }
@@ -108,9 +110,9 @@ static void add_inputs(const DocumentWriter *writer, Json *routine, List inputs)
         const Syntax *input = inputs.items[i];
         Json *object = add_object(writer, routine, "inputs");
         if (input->kind != SYNTAX_VARIABLE) {
-            mote_json_add_string(writer->heap, object, "kind",
-                                 input->kind == SYNTAX_CURVE_INPUT ? "curve"
-                                                                   : mote_word(MOTE_WORDS_TABLE, input->table_kind));
+            MoteDeclarationKind kind =
+                input->kind == SYNTAX_CURVE_INPUT ? MOTE_DECLARATION_CURVE : MOTE_DECLARATION_TABLE;
+            mote_json_add_string(writer->heap, object, "kind", mote_keyword(kind, input->variant));
         }
         add_name_and_type(writer, object, input);
         add_value(writer, object, "default", input->value);
@@ -120,15 +122,13 @@ static void add_inputs(const DocumentWriter *writer, Json *routine, List inputs)
 // Declarations
 
 static void add_heading(const DocumentWriter *writer, Json *object, const Syntax *syntax) {
-    Heap *heap = writer->heap;
-    const char *word = mote_declaration_word(syntax->kind);
-    MoteWords words = syntax->kind == SYNTAX_TABLE ? MOTE_WORDS_TABLE : MOTE_WORDS_STAGE;
-    mote_json_add_string(heap, object, "kind", word ? word : mote_word(words, syntax->stage_kind));
-    if (syntax->kind == SYNTAX_IMPORT) {
-        mote_json_add(heap, object, "file", write_text(writer, syntax, true));
-    } else if (syntax->kind == SYNTAX_STAGE && syntax->stage_kind >= MOTE_STAGE_SIMULATION) {
-        mote_json_add_string(heap, object, syntax->stage_kind == MOTE_STAGE_RENDER ? "draws" : "name", syntax->name);
-    } else if (syntax->kind != SYNTAX_STAGE && syntax->kind != SYNTAX_REPEAT) {
+    const MoteDeclaration *row = mote_declaration_of(syntax);
+    mote_json_add_string(writer->heap, object, "kind", row->keyword);
+    if (row->parts & MOTE_PART_FILE) {
+        mote_json_add(writer->heap, object, "file", write_text(writer, syntax, true));
+    } else if (row->parts & MOTE_PART_DRAWS) {
+        mote_json_add_string(writer->heap, object, "draws", syntax->name);
+    } else if (row->parts & (MOTE_PART_NAME | MOTE_PART_DOTTED_NAME)) {
         add_name_and_type(writer, object, syntax);
     }
 }
@@ -177,8 +177,12 @@ static Json *write_document(const DocumentWriter *writer, List declarations) {
 static Json *move_document(const DocumentWriter *writer, const SourceFile *file) {
     List declarations = mote_json_items(file->document, "declarations");
     for (uint32_t i = 0; i < declarations.count; i++) {
-        move_file(writer, file, declarations.items[i]);
-        move_file(writer, file, mote_json_member(declarations.items[i], "settings"));
+        move_file(writer, file, mote_json_member(declarations.items[i], "file"));
+        List settings = mote_json_items(declarations.items[i], "settings");
+        for (uint32_t j = 0; j < settings.count; j++) {
+            Json *setting = settings.items[j];
+            move_file(writer, file, setting->key && is_path_setting(setting->key) ? setting : NULL);
+        }
     }
     return file->document;
 }

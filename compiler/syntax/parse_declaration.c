@@ -1,21 +1,13 @@
 // The grammar of declarations.
 #include "compiler/modules/stock.h"
 #include "compiler/syntax/parser.h"
-#include "vm/effect.h"
-#include "vm/words.h"
 
-// The index of the token in a list of words, or MOTE_NONE.
-static uint32_t seen_word(const Parser *parser, MoteWords words) {
-    for (uint32_t i = 0; mote_word(words, i); i++) {
-        if (mote_peek(parser, mote_word(words, i))) {
-            return i;
-        }
-    }
-    return MOTE_NONE;
+// Returns the declaration that the token opens at one of the levels, or NULL.
+static const MoteDeclaration *peek_keyword(const Parser *parser, uint32_t levels) {
+    bool is_word = !parser->panicking && parser->token.kind == TOKEN_WORD;
+    const MoteDeclaration *row = is_word ? mote_find_declaration(parser->token.text) : NULL;
+    return row && (row->levels & levels) && !(row->parts & MOTE_PART_NO_KEYWORD) ? row : NULL;
 }
-
-// settings = arguments?
-static List parse_settings(Parser *parser) { return mote_peek(parser, "(") ? mote_parse_arguments(parser) : (List){0}; }
 
 // list = "{" (item ",")* item? "}"
 // item = expression (":" expression)?
@@ -61,11 +53,13 @@ static Syntax *parse_value(Parser *parser, SyntaxKind kind) {
 // input = (type | "curve" type | table-kind) word ("=" expression)?
 static Syntax *parse_input(Parser *parser) {
     Syntax *input = mote_start_syntax(parser, SYNTAX_TABLE_INPUT);
-    input->table_kind = seen_word(parser, MOTE_WORDS_TABLE);
-    if (input->table_kind != MOTE_NONE && input->table_kind != MOTE_TABLE_ARRAY) {
+    const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EFFECT);
+    if (row && row->kind == MOTE_DECLARATION_TABLE) {
+        input->table_kind = row->variant;
         mote_advance(parser);
     } else {
-        input->kind = mote_accept(parser, "curve") ? SYNTAX_CURVE_INPUT : SYNTAX_VARIABLE;
+        input->kind =
+            mote_accept(parser, mote_keyword(MOTE_DECLARATION_CURVE, 0)) ? SYNTAX_CURVE_INPUT : SYNTAX_VARIABLE;
         input->type = mote_parse_type(parser);
     }
     mote_parse_word(parser, input);
@@ -96,26 +90,14 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
     return routine;
 }
 
-// stage = fixed-stage block | ("stage" | "render") word settings block
-static Syntax *parse_stage(Parser *parser, MoteStageKind kind) {
-    Syntax *stage = mote_start_syntax(parser, SYNTAX_STAGE);
-    stage->stage_kind = kind;
-    stage->name = parser->token.text;
-    mote_advance(parser);
-    if (kind >= MOTE_STAGE_SIMULATION) {
-        mote_parse_word(parser, stage);
-    }
-    stage->arguments = parse_settings(parser);
-    bool is_bare = kind == MOTE_STAGE_RENDER && mote_accept(parser, ";");
-    stage->body = is_bare ? mote_start_syntax(parser, SYNTAX_BLOCK) : mote_parse_block(parser);
-    return stage;
-}
-
-// Reports a word that opens nothing here. `openers` ends with NULL.
-static void refuse_opener(Parser *parser, const char *what, const char *const *openers) {
+// Reports a token that opens no declaration at this level, and suggests a keyword that does.
+static void report_unknown_keyword(Parser *parser, const char *what, MoteLevel level) {
     Suggestion suggestion = {.name = parser->token.text};
-    for (; parser->token.kind == TOKEN_WORD && *openers; openers++) {
-        mote_suggest(&suggestion, *openers);
+    for (const MoteDeclaration *row = mote_declarations(); parser->token.kind == TOKEN_WORD && row->keyword; row++) {
+        // A keyword of two letters is near to too many words.
+        if ((row->levels & level) && !(row->parts & MOTE_PART_NO_KEYWORD) && strlen(row->keyword) > 2) {
+            mote_suggest(&suggestion, row->keyword);
+        }
     }
     if (suggestion.nearest && !parser->panicking) {
         mote_error_at(parser->compiler, parser->token.location, "expected %s, not '%s'; did you mean '%s'?", what,
@@ -125,37 +107,52 @@ static void refuse_opener(Parser *parser, const char *what, const char *const *o
     mote_expected(parser, what);
 }
 
-// repeat = "repeat" settings "{" stage* "}"
-static void parse_repeat(Parser *parser, Syntax *repeat) {
-    repeat->arguments = parse_settings(parser);
+// heading = keyword word? settings
+static Syntax *parse_heading(Parser *parser, const MoteDeclaration *row) {
+    Syntax *syntax = mote_start_syntax(parser, mote_syntax_kind(row));
+    syntax->variant = row->variant;
+    syntax->name = row->keyword;
+    mote_advance(parser);
+    if (row->parts & (MOTE_PART_NAME | MOTE_PART_DRAWS)) {
+        mote_parse_word(parser, syntax);
+    }
+    syntax->arguments = mote_peek(parser, "(") ? mote_parse_arguments(parser) : (List){0};
+    return syntax;
+}
+
+// stage = heading block, where a render stage may have ";" for its block
+static Syntax *parse_stage(Parser *parser, const MoteDeclaration *row) {
+    Syntax *stage = parse_heading(parser, row);
+    bool is_bare = stage->stage_kind == MOTE_STAGE_RENDER && mote_accept(parser, ";");
+    stage->body = is_bare ? mote_start_syntax(parser, SYNTAX_BLOCK) : mote_parse_block(parser);
+    return stage;
+}
+
+// repeat = heading "{" stage* "}"
+static Syntax *parse_repeat(Parser *parser, const MoteDeclaration *row) {
+    Syntax *repeat = parse_heading(parser, row);
     mote_expect(parser, "{");
-    while (mote_peek(parser, "stage")) {
-        mote_add_syntax(parser, &repeat->items, parse_stage(parser, MOTE_STAGE_SIMULATION));
+    while ((row = peek_keyword(parser, MOTE_LEVEL_REPEAT)) != NULL) {
+        mote_add_syntax(parser, &repeat->items, parse_stage(parser, row));
     }
     if (!mote_accept(parser, "}")) {
         mote_expected(parser, "a 'stage', which is all that a 'repeat' holds, or '}'");
     }
+    return repeat;
 }
 
-// emitter-item = stage | repeat | "on" word settings ";"
+// emitter-item = stage | repeat | heading ";"
 static Syntax *parse_emitter_item(Parser *parser) {
-    static const char *const openers[] = {"emitter_spawn", "emitter_update", "particle_spawn", "particle_update",
-                                          "stage",         "repeat",         "render",         NULL};
-    uint32_t stage = seen_word(parser, MOTE_WORDS_STAGE);
-    if (stage != MOTE_NONE && stage > MOTE_STAGE_SYSTEM_UPDATE) {
-        return parse_stage(parser, stage);
+    const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EMITTER);
+    if (!row) {
+        report_unknown_keyword(parser, "a stage of the emitter, or '}'", MOTE_LEVEL_EMITTER);
+        return NULL;
     }
-    Syntax *item = mote_start_syntax(parser, SYNTAX_REPEAT);
-    if (mote_accept(parser, "repeat")) {
-        parse_repeat(parser, item);
-    } else if (mote_accept(parser, "on")) {
-        item->kind = SYNTAX_LISTENER;
-        mote_parse_word(parser, item);
-        item->arguments = parse_settings(parser);
-        mote_expect(parser, ";");
-    } else {
-        refuse_opener(parser, "a stage of the emitter, or '}'", openers);
+    if (row->parts & (MOTE_PART_BODY | MOTE_PART_STAGES)) {
+        return row->parts & MOTE_PART_BODY ? parse_stage(parser, row) : parse_repeat(parser, row);
     }
+    Syntax *item = parse_heading(parser, row);
+    mote_expect(parser, ";");
     return item;
 }
 
@@ -169,22 +166,19 @@ static Syntax *parse_column(Parser *parser) {
     return column;
 }
 
-// table = table-kind word settings (";" | "{" (emitter-item* | column*) "}")
-static Syntax *parse_table(Parser *parser, MoteTableKind kind) {
-    Syntax *table = mote_start_syntax(parser, SYNTAX_TABLE);
-    table->table_kind = kind;
-    mote_advance(parser);
-    mote_parse_word(parser, table);
-    table->arguments = parse_settings(parser);
+// table = heading (";" | "{" (emitter-item* | column*) "}")
+static Syntax *parse_table(Parser *parser, const MoteDeclaration *row) {
+    Syntax *table = parse_heading(parser, row);
     if (!mote_accept(parser, "{")) {
-        mote_expect(parser,
-                    (kind == MOTE_TABLE_EMITTER || kind == MOTE_TABLE_GRID) && !mote_peek(parser, ";") ? "{" : ";");
+        const MoteTableKindInfo *kind = mote_table_kind(table->table_kind);
+        bool usually_has_items = (kind->traits & MOTE_TRAIT_SIMULATED) && !kind->only_column;
+        mote_expect(parser, usually_has_items && !mote_peek(parser, ";") ? "{" : ";");
         return table;
     }
     while (!parser->panicking && !mote_accept(parser, "}")) {
         if (!mote_accept(parser, ";")) {
             mote_add_syntax(parser, &table->items,
-                            kind == MOTE_TABLE_EMITTER ? parse_emitter_item(parser) : parse_column(parser));
+                            row->parts & MOTE_PART_STAGES ? parse_emitter_item(parser) : parse_column(parser));
         }
     }
     return table;
@@ -205,31 +199,17 @@ static Syntax *parse_import(Parser *parser) {
 
 // declaration = import | value | routine | stage | table
 static Syntax *parse_declaration(Parser *parser) {
-    static const char *const openers[] = {"import", "const",  "user",         "curve",         "module",    "emitter",
-                                          "grid",   "target", "event",        "texture",       "neighbors", "field",
-                                          "mesh",   "points", "system_spawn", "system_update", NULL};
-    uint32_t table = seen_word(parser, MOTE_WORDS_TABLE);
-    uint32_t stage = seen_word(parser, MOTE_WORDS_STAGE);
-    if (table != MOTE_NONE && table != MOTE_TABLE_ARRAY) {
-        return parse_table(parser, table);
+    const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EFFECT);
+    if (row && (row->kind == MOTE_DECLARATION_TABLE || row->kind == MOTE_DECLARATION_STAGE)) {
+        return row->kind == MOTE_DECLARATION_TABLE ? parse_table(parser, row) : parse_stage(parser, row);
     }
-    if (stage <= MOTE_STAGE_SYSTEM_UPDATE) {
-        return parse_stage(parser, stage);
-    }
-    if (mote_accept(parser, "import")) {
-        return parse_import(parser);
-    }
-    if (mote_accept(parser, "const")) {
-        return parse_value(parser, SYNTAX_CONSTANT);
-    }
-    if (mote_accept(parser, "user")) {
-        return parse_value(parser, SYNTAX_USER);
-    }
-    if (mote_accept(parser, "curve")) {
-        return parse_value(parser, SYNTAX_CURVE);
-    }
-    if (mote_accept(parser, "module")) {
-        return parse_routine(parser, SYNTAX_MODULE);
+    if (row) {
+        mote_advance(parser);
+        switch (row->kind) {
+        case MOTE_DECLARATION_IMPORT: return parse_import(parser);
+        case MOTE_DECLARATION_MODULE: return parse_routine(parser, SYNTAX_MODULE);
+        default: return parse_value(parser, mote_syntax_kind(row));
+        }
     }
     if (mote_peek_type(parser)) {
         return parse_routine(parser, SYNTAX_FUNCTION);
@@ -239,12 +219,13 @@ static Syntax *parse_declaration(Parser *parser) {
                       "a function gives a value; for one that does not, write 'module'");
         parser->panicking = true;
     }
-    if (stage != MOTE_NONE) {
+    row = peek_keyword(parser, MOTE_LEVEL_EMITTER);
+    if (row && row->kind == MOTE_DECLARATION_STAGE) {
         mote_error_at(parser->compiler, parser->token.location, "'%s' must stand inside an emitter",
                       parser->token.text);
         parser->panicking = true;
     }
-    refuse_opener(parser, "a declaration", openers);
+    report_unknown_keyword(parser, "a declaration", MOTE_LEVEL_EFFECT);
     return NULL;
 }
 

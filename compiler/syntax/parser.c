@@ -1,6 +1,8 @@
 // The parser's view of the tokens, and the rules that all its parts use.
 #include "compiler/syntax/parser.h"
 
+#include <assert.h>
+
 #include "vm/limits.h"
 #include "vm/words.h"
 
@@ -9,6 +11,23 @@ Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation loca
     *syntax = (Syntax){.kind = kind, .location = location, .name = ""};
     syntax->pin = compiler->records_types ? mote_new(&compiler->heap, sizeof *syntax->pin) : NULL;
     return syntax;
+}
+
+SyntaxKind mote_syntax_kind(const MoteDeclaration *declaration) {
+#define KIND(kind) [MOTE_DECLARATION_##kind] = SYNTAX_##kind
+    static const SyntaxKind kinds[] = {KIND(IMPORT), KIND(CONSTANT), KIND(USER),    KIND(USER_ARRAY),
+                                       KIND(CURVE),  KIND(FUNCTION), KIND(MODULE),  KIND(TABLE),
+                                       KIND(STAGE),  KIND(REPEAT),   KIND(LISTENER)};
+    return kinds[declaration->kind];
+}
+
+const MoteDeclaration *mote_declaration_of(const Syntax *syntax) {
+    const MoteDeclaration *row = mote_declarations();
+    while (mote_syntax_kind(row) != syntax->kind || row->variant != syntax->variant) {
+        assert(row->keyword);
+        row++;
+    }
+    return row;
 }
 
 Syntax *mote_start_syntax(Parser *parser, SyntaxKind kind) {

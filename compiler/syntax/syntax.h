@@ -3,7 +3,7 @@
 #define MOTE_COMPILER_SYNTAX_SYNTAX_H
 
 #include "compiler/base/compiler.h"
-#include "vm/effect.h"
+#include "vm/declarations.h"
 
 enum { MATRIX_WIDTH = 16, ROW_WIDTH = 4 }; // The components of a float4x4, the widest type, and of one of its rows.
 
@@ -75,6 +75,7 @@ struct Syntax {
     SyntaxKind kind;
     union {
         uint32_t bits;
+        uint32_t variant; // The variant of any declaration: one of the next two, or 0.
         MoteTableKind table_kind;
         MoteStageKind stage_kind;
     };
@@ -102,6 +103,10 @@ struct Syntax {
 };
 
 Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location);
+
+// These map between the rows of vm/declarations.def and the syntax of declarations.
+SyntaxKind mote_syntax_kind(const MoteDeclaration *declaration);
+const MoteDeclaration *mote_declaration_of(const Syntax *syntax);
 
 // The type that a word names. Its width is 0 if the word names none.
 MoteType mote_type_named(const char *word);
