@@ -1,9 +1,18 @@
-# Writes OUTPUT, a C file in which NAME is the text of FILES. It lists bytes, since C allows only short string literals.
-set(bytes "")
+# Writes OUTPUT, a C file that includes HEADER and defines NAME as the text of FILES, one after another. It lists bytes,
+# since C allows only short string literals. A driver that compiles the text cannot open files, so `#include` lines are
+# dropped.
+#
+# A script that includes this one finds the text in `text`, and the offset at which each file ends in `file_ends`.
+set(text "")
+set(file_ends "")
 foreach(file ${FILES})
-    file(READ ${file} digits HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," listed "${digits}")
-    string(APPEND bytes "${listed}0x0a,\n")
+    file(READ ${file} contents)
+    string(REGEX REPLACE "\n *# *include[^\n]*" "" contents "${contents}")
+    string(APPEND text "${contents}\n")
+    string(LENGTH "${text}" end)
+    list(APPEND file_ends ${end})
 endforeach()
+string(HEX "${text}" digits)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
 string(REPLACE "0x0a," "0x0a,\n" bytes "${bytes}")
 file(WRITE ${OUTPUT} "#include \"${HEADER}\"\nconst unsigned char ${NAME}[] = {\n${bytes}0};\n")

@@ -4,6 +4,10 @@
 
 #define LANE_SIGN 0x80000000U
 
+typedef struct Lf3 {
+    Lf x, y, z;
+} Lf3;
+
 LANE_FN Li lane_is_nan(Lf a) { return ~lane_equal(a, a); }
 LANE_FN Lf lane_with_sign(Lf magnitude, Lf source) {
     return lane_from_bits((lane_bits(magnitude) & ~LANE_SIGN) | (lane_bits(source) & LANE_SIGN));

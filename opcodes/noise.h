@@ -7,10 +7,6 @@
 #ifndef MOTE_OPCODES_NOISE_H
 #define MOTE_OPCODES_NOISE_H
 
-typedef struct Lf3 {
-    Lf x, y, z;
-} Lf3;
-
 typedef struct NoiseCorner {
     Lf3 offset; // From the lattice point to the point asked for.
     Li key;     // Names the lattice point.

@@ -8,12 +8,16 @@ function(mote_embed_kernels name)
     mote_embed_text(mote-opencl backends/opencl/translator/library.h ${name} ${ARGN})
 endfunction()
 
-# In the order of opcodes/operators.h, since each file builds on those before it.
-set(operators lanes_scalar.h arithmetic.h exponential.h noise.h trigonometry.h births.h lookup.h)
-list(TRANSFORM operators PREPEND ${PROJECT_SOURCE_DIR}/opcodes/)
-mote_embed_kernels(mote_opencl_library_text kernels/dialect.cl ${operators} kernels/layout.h kernels/stage.cl)
+set(embed_operators ${CMAKE_CURRENT_SOURCE_DIR}/embed_operators.cmake)
+file(GLOB operator_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/opcodes/*.h)
+add_custom_command(OUTPUT operators_text.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=operators_text.c -P ${embed_operators}
+    DEPENDS ${embed_operators} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake kernels/dialect.cl ${operator_headers} VERBATIM)
+mote_embed_kernels(mote_cl_stage_text kernels/layout.h kernels/stage.cl)
+mote_embed_kernels(mote_cl_tables_text kernels/tables.cl)
+mote_embed_kernels(mote_cl_loops_text kernels/loops.cl)
 file(GLOB translator_sources CONFIGURE_DEPENDS translator/*.c)
-target_sources(mote-opencl PRIVATE ${translator_sources})
+target_sources(mote-opencl PRIVATE ${translator_sources} ${CMAKE_CURRENT_BINARY_DIR}/operators_text.c)
 
 # The kernel cache is written for POSIX.
 if(UNIX)
@@ -22,9 +26,9 @@ endif()
 if(OpenCL_FOUND)
     set(packing job.h lanes.h record.h)
     list(TRANSFORM packing PREPEND ${PROJECT_SOURCE_DIR}/backends/packing/)
-    mote_embed_kernels(mote_opencl_services_text kernels/prefetch_platform.cl kernels/strips.cl
+    mote_embed_kernels(mote_cl_utilities_text kernels/prefetch_platform.cl kernels/strips.cl
         kernels/columns.cl kernels/filter.cl kernels/neighbors.cl kernels/self_test.cl)
-    mote_embed_kernels(mote_opencl_packing_text kernels/strips.cl ${packing} kernels/packing.cl)
+    mote_embed_kernels(mote_cl_packing_text kernels/strips.cl ${packing} kernels/packing.cl)
     file(GLOB device_sources CONFIGURE_DEPENDS device/*.c)
     target_sources(mote-opencl PRIVATE ${device_sources})
     target_link_libraries(mote-opencl PRIVATE OpenCL::OpenCL)

@@ -103,10 +103,13 @@ void *mote_opencl_queue(const MoteBackend *backend) {
     return is_opencl ? ((const MoteOpencl *)backend)->queue.commands : NULL;
 }
 
-static bool build_services(MoteOpencl *opencl, const unsigned char *text, cl_program *program, MoteService first,
+static bool build_services(MoteOpencl *opencl, const unsigned char *kernels, cl_program *program, MoteService first,
                            MoteService end, MoteError *error) {
+    MoteText text = {.bytes.allocator = opencl->queue.allocator};
+    mote_cl_write_library(&text, (MoteClLibraryNeeds){.tables = true});
+    mote_text_print(&text, "%s", (const char *)kernels);
     MoteBytes source;
-    if (!mote_opencl_link((const char *)text, &opencl->queue.allocator, &source, error)) {
+    if (!mote_text_finish(&text, &source, error)) {
         return false;
     }
     const char *options = first == 0 ? opencl->builder.service_options : opencl->builder.options;
@@ -123,7 +126,7 @@ static bool build_services(MoteOpencl *opencl, const unsigned char *text, cl_pro
 }
 
 bool mote_opencl_build_packing(MoteOpencl *opencl, MoteError *error) {
-    return opencl->packing_program || build_services(opencl, mote_opencl_packing_text, &opencl->packing_program,
+    return opencl->packing_program || build_services(opencl, mote_cl_packing_text, &opencl->packing_program,
                                                      MOTE_SERVICE_LIST_PARTICLES, MOTE_SERVICE_COUNT, error);
 }
 
@@ -138,7 +141,7 @@ MoteOpencl *mote_opencl_open(cl_device_id device, const MoteOpenclDesc *desc, Mo
     opencl->launch_work = desc->launch_work ? desc->launch_work : DEFAULT_LAUNCH_WORK;
     opencl->queue = (MoteQueue){.allocator = allocator, .counters = &opencl->base, .device = device};
     if (!mote_queue_open(&opencl->queue, error) || !mote_builder_start(&opencl->builder, &opencl->queue, desc, error) ||
-        !build_services(opencl, mote_opencl_services_text, &opencl->service_program, 0, MOTE_SERVICE_LIST_PARTICLES,
+        !build_services(opencl, mote_cl_utilities_text, &opencl->service_program, 0, MOTE_SERVICE_LIST_PARTICLES,
                         error)) {
         destroy(&opencl->base);
         return NULL;

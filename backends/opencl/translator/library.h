@@ -1,15 +1,35 @@
-// The OpenCL C that all programs draw on: the operator bodies of opcodes/, and what kernels/ adds to them.
+// The library: the OpenCL C that goes in front of a program's kernels. The build embeds it, and its unit is the file.
+//
+// The library opens with the headers of opcodes/operators.h, in their order. A header may use any header before it, so
+// a program gets a prefix of the list, and no dependencies need to be tracked. The helpers of kernels/ follow. Unused
+// functions are static and inline, so a driver's compiler only parses them.
 #ifndef MOTE_BACKENDS_OPENCL_TRANSLATOR_LIBRARY_H
 #define MOTE_BACKENDS_OPENCL_TRANSLATOR_LIBRARY_H
 
-#include "mote/base.h"
+#include "vm/effect.h"
+#include "vm/text.h"
 
-// Embedded by the build.
-extern const unsigned char mote_opencl_library_text[];
-extern const unsigned char mote_opencl_services_text[]; // The kernels that serve all effects,
-extern const unsigned char mote_opencl_packing_text[];  // and those of them that pack render streams.
+// kernels/dialect.cl, opcodes/lanes_scalar.h, and the headers of opcodes/operators.h.
+extern const unsigned char mote_cl_operators_text[];
+// For each pure operator, the offset in mote_cl_operators_text at which the header with its body ends. Otherwise 0.
+extern const uint32_t mote_cl_operator_ends[MOTE_OP_COUNT];
 
-// Makes a whole program of `kernels`, by putting in front of them just those definitions of the library that they need.
-bool mote_opencl_link(const char *kernels, const MoteAllocator *allocator, MoteBytes *program, MoteError *error);
+extern const unsigned char mote_cl_stage_text[];  // kernels/layout.h and kernels/stage.cl.
+extern const unsigned char mote_cl_tables_text[]; // kernels/tables.cl.
+extern const unsigned char mote_cl_loops_text[];  // kernels/loops.cl.
+
+// The utility kernels, which are the same for all effects. They make two programs, and are not part of the library.
+extern const unsigned char mote_cl_utilities_text[];
+extern const unsigned char mote_cl_packing_text[];
+
+// The parts of the library that a program uses.
+typedef struct MoteClLibraryNeeds {
+    uint32_t operators_end; // The length of the prefix of mote_cl_operators_text.
+    bool tables;            // The program searches or scatters into tables, which takes all of the operators' text.
+    bool loops;
+} MoteClLibraryNeeds;
+
+MoteClLibraryNeeds mote_cl_library_needs(const MoteEffect *effect);
+void mote_cl_write_library(MoteText *text, MoteClLibraryNeeds needs);
 
 #endif

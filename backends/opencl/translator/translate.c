@@ -219,7 +219,7 @@ static bool write_kernel(const MoteTranslation *translation) {
 static void write_kernels(const MoteEffect *effect, MoteText *text) {
     MoteArena arena = {.allocator = text->bytes.allocator};
     MoteTranslation translation = {effect, NULL, mote_curve_offsets(effect, &arena), &arena, text};
-    text->failed = !translation.curve_offsets;
+    text->failed |= !translation.curve_offsets;
     for (uint32_t i = 0; i < effect->stage_count && !text->failed; i++) {
         translation.stage = &effect->stages[i];
         if (mote_stage_has_kernel(translation.stage) && !write_kernel(&translation)) {
@@ -232,14 +232,9 @@ static void write_kernels(const MoteEffect *effect, MoteText *text) {
 bool mote_opencl_translate(const MoteEffect *effect, const MoteAllocator *allocator, MoteBytes *source,
                            MoteError *error) {
     MoteText text = {.bytes.allocator = mote_allocator_or_default(allocator)};
+    mote_cl_write_library(&text, mote_cl_library_needs(effect));
     MoteFloatMode mode = mote_float_mode_enter();
     write_kernels(effect, &text);
     mote_float_mode_leave(mode);
-    MoteBytes kernels;
-    if (!mote_text_finish(&text, &kernels, error)) {
-        return false;
-    }
-    bool linked = mote_opencl_link(kernels.data, &kernels.allocator, source, error);
-    mote_bytes_release(&kernels);
-    return linked;
+    return mote_text_finish(&text, source, error);
 }

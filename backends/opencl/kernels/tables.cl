@@ -1,0 +1,24 @@
+// What a stage's kernel needs to query neighbour tables and to scatter into grids.
+
+LANE_FN NeighborTable neighbors_of(Columns columns, uint start, uint rows, float cell_size) {
+    NeighborTable table = {columns.words, columns.stride, start, rows, cell_size};
+    return table;
+}
+
+LANE_FN void scatter_int(Columns sums, uint slot, uint start, uint rows, uint row, uint value) {
+    if (row < rows) {
+        atomic_add(column_of(sums, 2 * slot) + start + row, value);
+    }
+}
+
+// OpenCL 1.2 has no 64-bit atomics. In whatever order the low words land, they carry the same number of times.
+LANE_FN void scatter_float(Columns sums, uint slot, uint start, uint rows, uint row, float value) {
+    if (row < rows) {
+        ulong amount = scatter_fixed(value);
+        uint before = atomic_add(column_of(sums, 2 * slot) + start + row, (uint)amount);
+        uint high = (uint)((amount + before) >> 32U);
+        if (high != 0) {
+            atomic_add(column_of(sums, 2 * slot + 1) + start + row, high);
+        }
+    }
+}
