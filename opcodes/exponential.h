@@ -212,7 +212,7 @@ LANE_FN Lf op_fmod(Lf a, Lf b) {
     Lf rest = lane_pick(divides, op_abs(a), lane_float(0.0F));
     Lf divisor = lane_pick(divides, op_abs(b), lane_float(1.0F));
 
-    // Long division in base 4096: at most 23 steps up and as many down, and none for a quotient below 4096. A lane
+    // Long division in base 4096: at most 23 passes up and as many down, and none for a quotient below 4096. A lane
     // that is waiting for its neighbours takes the same remainder again, which changes nothing.
     Lf multiple = divisor;
     for (Li grow = lane_at_most(multiple * 0x1p12F, rest); lane_any(grow);

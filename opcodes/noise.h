@@ -8,26 +8,25 @@
 #define MOTE_OPCODES_NOISE_H
 
 typedef struct NoiseCorner {
-    Lf3 offset; // From the lattice point to the point asked for.
-    Li key;     // Names the lattice point.
+    Lf3 offset; // From the lattice point to the point being evaluated.
+    Li key;     // The hash key of the lattice point.
 } NoiseCorner;
 
 typedef struct NoiseCell {
     NoiseCorner first, second, third, fourth;
 } NoiseCell;
 
-// What a step along each lattice axis adds to a key.
+// What one unit along each lattice axis adds to a key.
 #define NOISE_KEY_X 0xd1b54a33U
 #define NOISE_KEY_Y 0xabc98389U
 #define NOISE_KEY_Z 0x8cb92ba7U
 
-// The corner reached from `first` by one step along each axis whose bool is true. `shear` is a sixth for each step.
-LANE_FN NoiseCorner noise_step(NoiseCorner first, Li x, Li y, Li z, float shear) {
-    Lf stepped = lane_float(shear - 1.0F);
+// Returns the corner one unit from `first` along each axis whose bool is true. `shear` is a sixth for each such axis.
+LANE_FN NoiseCorner noise_next_corner(NoiseCorner first, Li x, Li y, Li z, float shear) {
+    Lf moved = lane_float(shear - 1.0F);
     Lf stayed = lane_float(shear);
-    NoiseCorner corner = {{first.offset.x + lane_pick(x, stepped, stayed),
-                           first.offset.y + lane_pick(y, stepped, stayed),
-                           first.offset.z + lane_pick(z, stepped, stayed)},
+    NoiseCorner corner = {{first.offset.x + lane_pick(x, moved, stayed), first.offset.y + lane_pick(y, moved, stayed),
+                           first.offset.z + lane_pick(z, moved, stayed)},
                           first.key + (x & NOISE_KEY_X) + (y & NOISE_KEY_Y) + (z & NOISE_KEY_Z)};
     return corner;
 }
@@ -52,19 +51,19 @@ LANE_FN NoiseCell noise_cell(Lf3 point) {
     Li y_over_z = lane_less(inside.z, inside.y);
     NoiseCell cell = {
         first,
-        noise_step(first, x_over_y & x_over_z, ~x_over_y & y_over_z, ~(x_over_z | y_over_z), 0x1.555556p-3F),
-        noise_step(first, x_over_y | x_over_z, ~x_over_y | y_over_z, ~(x_over_z & y_over_z), 0x1.555556p-2F),
-        noise_step(first, lane_int(~0U), lane_int(~0U), lane_int(~0U), 0.5F),
+        noise_next_corner(first, x_over_y & x_over_z, ~x_over_y & y_over_z, ~(x_over_z | y_over_z), 0x1.555556p-3F),
+        noise_next_corner(first, x_over_y | x_over_z, ~x_over_y | y_over_z, ~(x_over_z & y_over_z), 0x1.555556p-2F),
+        noise_next_corner(first, lane_int(~0U), lane_int(~0U), lane_int(~0U), 0.5F),
     };
     return cell;
 }
 
 LANE_FN Lf noise_dot(Lf3 a, Lf3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
-// 1/2 - r^2, or zero beyond the corner's reach.
-LANE_FN Lf noise_nearness(Lf3 offset) {
-    Lf nearness = 0.5F - noise_dot(offset, offset);
-    return lane_pick(lane_less(lane_float(0.0F), nearness), nearness, lane_float(0.0F));
+// Returns 1/2 - r^2, or zero beyond the corner's reach.
+LANE_FN Lf noise_falloff(Lf3 offset) {
+    Lf falloff = 0.5F - noise_dot(offset, offset);
+    return lane_pick(lane_less(lane_float(0.0F), falloff), falloff, lane_float(0.0F));
 }
 
 // The result is odd, so that the numbers cut from it are as often negative as positive.
@@ -76,15 +75,15 @@ LANE_FN Lf3 noise_vector(Li word) {
     return direction;
 }
 
-// The corner's linear function, with a constant term of up to `lift` from the last byte of `word`.
-LANE_FN Lf noise_height(Li word, Lf3 offset, float lift) {
-    return noise_dot(noise_vector(word), offset) + lane_to_float(word << 24U) * lift;
+// The corner's linear function, with a constant term of up to `bias` from the last byte of `word`.
+LANE_FN Lf noise_height(Li word, Lf3 offset, float bias) {
+    return noise_dot(noise_vector(word), offset) + lane_to_float(word << 24U) * bias;
 }
 
-LANE_FN Lf noise_share(NoiseCorner corner) {
-    Lf nearness = noise_nearness(corner.offset);
-    // With more lift, the lattice points stand out as spots.
-    return (nearness * nearness * nearness) * noise_height(noise_word(corner.key), corner.offset, 0.125F);
+LANE_FN Lf noise_contribution(NoiseCorner corner) {
+    Lf falloff = noise_falloff(corner.offset);
+    // With more bias, the lattice points stand out as spots.
+    return (falloff * falloff * falloff) * noise_height(noise_word(corner.key), corner.offset, 0.125F);
 }
 
 // A point that is not finite makes every offset NaN. Zero there lets the promised range hold for all inputs.
@@ -92,7 +91,8 @@ LANE_FN Lf noise_or_zero(Lf value) { return lane_pick(lane_equal(value, value), 
 
 LANE_FN Lf op_noise(Lf3 point) {
     NoiseCell cell = noise_cell(point);
-    Lf sum = noise_share(cell.first) + noise_share(cell.second) + noise_share(cell.third) + noise_share(cell.fourth);
+    Lf sum = noise_contribution(cell.first) + noise_contribution(cell.second) + noise_contribution(cell.third) +
+             noise_contribution(cell.fourth);
 
     // With every random number at its worst the sum is 2^31 / 18.72, so the value stays inside [-1, 1]. It is seldom
     // near the ends, and a cubic that keeps them in place spreads out the middle.
@@ -100,16 +100,16 @@ LANE_FN Lf op_noise(Lf3 point) {
     return noise_or_zero(value * (1.5F - 0.5F * (value * value)));
 }
 
-// Adds to `flow` the curl of the corner's share of noise times a random axis, which is the share's gradient crossed
-// with that axis.
+// Adds to `flow` the curl of the corner's contribution times a random axis, which is the contribution's gradient
+// crossed with that axis.
 LANE_FN Lf3 noise_add_curl(Lf3 flow, NoiseCorner corner) {
     Li word = noise_word(corner.key);
     Lf3 slope = noise_vector(word);
     Lf3 axis = noise_vector(word * 0x2c9277b5U);
-    Lf nearness = noise_nearness(corner.offset);
-    Lf square = nearness * nearness;
-    Lf along = square * nearness;
-    // This much lift keeps the flow nearly as fast between lattice points as at them.
+    Lf falloff = noise_falloff(corner.offset);
+    Lf square = falloff * falloff;
+    Lf along = square * falloff;
+    // This much bias keeps the flow nearly as fast between lattice points as at them.
     Lf inward = square * (6.0F * noise_height(word, corner.offset, 0.25F));
     Lf3 gradient = {along * slope.x - inward * corner.offset.x, along * slope.y - inward * corner.offset.y,
                     along * slope.z - inward * corner.offset.z};

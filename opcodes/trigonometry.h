@@ -40,9 +40,10 @@ LANE_FN LaneAngle lane_reduce_far(Lf size) {
     Li low = (second << shift) | ((third >> 1U) >> (31U - shift));
     Li turn = mantissa * high + op_mul_high(mantissa, low);
 
-    // NOLINTNEXTLINE(misc-redundant-expression): it turns infinity and NaN into NaN.
-    Lf flaw = size - size;
-    LaneAngle angle = {(turn + 0x20000000U) >> 30U, lane_to_float(turn << 2U) * (LANE_RIGHT_ANGLE * 0x1p-32F) + flaw};
+    // NOLINTNEXTLINE(misc-redundant-expression): the difference is NaN for infinity and NaN, and otherwise 0.
+    Lf nan_unless_finite = size - size;
+    LaneAngle angle = {(turn + 0x20000000U) >> 30U,
+                       lane_to_float(turn << 2U) * (LANE_RIGHT_ANGLE * 0x1p-32F) + nan_unless_finite};
     return angle;
 }
 

@@ -27,7 +27,7 @@ if(OpenCL_FOUND)
     set(packing job.h lanes.h record.h)
     list(TRANSFORM packing PREPEND ${PROJECT_SOURCE_DIR}/backends/packing/)
     mote_embed_kernels(mote_cl_utilities_text kernels/prefetch_platform.cl kernels/strips.cl
-        kernels/columns.cl kernels/filter.cl kernels/neighbors.cl kernels/self_test.cl)
+        kernels/columns.cl kernels/compaction.cl kernels/neighbors.cl kernels/self_test.cl)
     mote_embed_kernels(mote_cl_packing_text kernels/strips.cl ${packing} kernels/packing.cl)
     file(GLOB device_sources CONFIGURE_DEPENDS device/*.c)
     target_sources(mote-opencl PRIVATE ${device_sources})

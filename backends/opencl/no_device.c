@@ -1,4 +1,4 @@
-// What stands in for device/ where Mote is built without OpenCL's headers.
+// The functions of device/ for a build without OpenCL's headers: no device is listed, and no back end can be created.
 #include "mote/opencl.h"
 
 #include "vm/error.h"

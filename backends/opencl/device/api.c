@@ -1,7 +1,7 @@
-// The names of OpenCL's failures.
+// The names of OpenCL's status codes.
 #include "backends/opencl/device/api.h"
 
-// Those that working code can meet. The rest mean a bug, and are given by number.
+// Names the failures that correct code can meet. The others mean a bug, and are reported by number alone.
 static const char *status_name(cl_int status) {
 #define NAMED(status)                                                                                                  \
     case status: return #status

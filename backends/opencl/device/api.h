@@ -1,4 +1,4 @@
-// OpenCL 1.2, and its failures as Mote's errors.
+// Includes OpenCL 1.2, and turns its status codes into Mote's errors.
 #ifndef MOTE_BACKENDS_OPENCL_DEVICE_API_H
 #define MOTE_BACKENDS_OPENCL_DEVICE_API_H
 
@@ -7,7 +7,7 @@
 
 #include "vm/error.h"
 
-// True for CL_SUCCESS. Otherwise the error names the call and the status.
+// Returns true for CL_SUCCESS. Otherwise it sets an error that names the call and the status.
 bool mote_cl_check(cl_int status, const char *call, MoteError *error);
 
 #endif

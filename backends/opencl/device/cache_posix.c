@@ -1,4 +1,7 @@
-// The cache as files: one for each program, named by its key. A driver runs what they hold, so they must be private.
+// The cache as a folder with one file for each program, named by its key.
+//
+// A driver runs the code in these files, so an entry is loaded only if no other user can write it and its checksum
+// holds. An entry is written under a temporary name and then renamed, so processes can share the folder without locks.
 #define _POSIX_C_SOURCE 200809L
 #include "backends/opencl/device/cache.h"
 
@@ -16,19 +19,19 @@
 
 #define SUFFIX ".motecl"
 
-enum { KEY_DIGITS = 32, LARGEST_BINARY = 1 << 30 };
+enum { KEY_DIGITS = 32, MAX_BINARY_SIZE = 1 << 30 };
 
-// A file is this, and then the binary.
-typedef struct EntryHeader {
-    MoteCacheKey key;
+// A file is this header followed by the binary.
+typedef struct CacheEntryHeader {
+    MoteClCacheKey key;
     uint64_t checksum;
-} EntryHeader;
+} CacheEntryHeader;
 
-typedef struct Path {
-    char text[sizeof(MoteCache) + 64];
-} Path;
+typedef struct CachePath {
+    char text[sizeof(MoteClCache) + 64];
+} CachePath;
 
-void mote_cache_locate(MoteCache *cache, const MoteOpenclDesc *desc) {
+void mote_cl_cache_locate(MoteClCache *cache, const MoteOpenclDesc *desc) {
     const char *caches = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     int size = 0;
@@ -44,10 +47,10 @@ void mote_cache_locate(MoteCache *cache, const MoteOpenclDesc *desc) {
     }
 }
 
-static Path entry_path(const MoteCache *cache, MoteCacheKey key, const char *ending) {
-    Path path;
+static CachePath entry_path(const MoteClCache *cache, MoteClCacheKey key, const char *extra_suffix) {
+    CachePath path;
     snprintf(path.text, sizeof path.text, "%s/%016llx%016llx" SUFFIX "%s", cache->folder, (unsigned long long)key.high,
-             (unsigned long long)key.low, ending);
+             (unsigned long long)key.low, extra_suffix);
     return path;
 }
 
@@ -77,11 +80,11 @@ static bool write_all(int file, const void *bytes, size_t size) {
     return true;
 }
 
-static unsigned char *read_entry(int file, MoteCacheKey key, const MoteAllocator *allocator, size_t *size) {
+static unsigned char *read_entry(int file, MoteClCacheKey key, const MoteAllocator *allocator, size_t *size) {
     struct stat status;
-    EntryHeader header;
+    CacheEntryHeader header;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(&status) ||
-        status.st_size <= (off_t)sizeof header || status.st_size > LARGEST_BINARY ||
+        status.st_size <= (off_t)sizeof header || status.st_size > MAX_BINARY_SIZE ||
         !read_all(file, &header, sizeof header) || header.key.high != key.high || header.key.low != key.low) {
         return NULL;
     }
@@ -94,25 +97,26 @@ static unsigned char *read_entry(int file, MoteCacheKey key, const MoteAllocator
     return binary;
 }
 
-unsigned char *mote_cache_load(const MoteCache *cache, MoteCacheKey key, const MoteAllocator *allocator, size_t *size) {
-    Path path = entry_path(cache, key, "");
+unsigned char *mote_cl_cache_load(const MoteClCache *cache, MoteClCacheKey key, const MoteAllocator *allocator,
+                                  size_t *size) {
+    CachePath path = entry_path(cache, key, "");
     int file = *cache->folder ? open(path.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
     if (file < 0) {
         return NULL;
     }
     unsigned char *binary = read_entry(file, key, allocator, size);
     if (binary) {
-        futimens(file, NULL); // Its time of change is that of its last use.
+        futimens(file, NULL); // The modification time records the last use, for eviction.
     }
     close(file);
     return binary;
 }
 
-bool mote_cache_is_writable(const MoteCache *cache) {
+bool mote_cl_cache_is_writable(const MoteClCache *cache) {
     if (!*cache->folder) {
         return false;
     }
-    MoteCache parent = *cache;
+    MoteClCache parent = *cache;
     for (char *slash = strchr(parent.folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(parent.folder, S_IRWXU);
@@ -123,13 +127,13 @@ bool mote_cache_is_writable(const MoteCache *cache) {
     return stat(cache->folder, &status) == 0 && S_ISDIR(status.st_mode) && access(cache->folder, W_OK) == 0;
 }
 
-// Also of what a writer that was killed has left. The folder may hold other files, which are not ours to remove.
+// Returns true for an entry, or for a temporary file that a killed writer left. No other file may be removed.
 static bool is_entry_name(const char *name) {
     return strspn(name, "0123456789abcdef") == KEY_DIGITS && strncmp(name + KEY_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
 }
 
-// Each store adds one entry, so removing one keeps their number down.
-static void remove_oldest_if_full(const MoteCache *cache) {
+// Each store adds one entry, so removing one keeps the cache within its limit.
+static void remove_oldest_if_full(const MoteClCache *cache) {
     DIR *folder = opendir(cache->folder);
     if (!folder) {
         return;
@@ -145,20 +149,20 @@ static void remove_oldest_if_full(const MoteCache *cache) {
             oldest_time = status.st_mtime;
         }
     }
-    if (count >= MOTE_CACHE_ENTRIES) {
+    if (count >= MOTE_CL_MAX_CACHE_ENTRIES) {
         unlinkat(dirfd(folder), oldest, 0);
     }
     closedir(folder);
 }
 
-void mote_cache_store(const MoteCache *cache, MoteCacheKey key, const unsigned char *binary, size_t size) {
+void mote_cl_cache_store(const MoteClCache *cache, MoteClCacheKey key, const unsigned char *binary, size_t size) {
     remove_oldest_if_full(cache);
-    Path temporary = entry_path(cache, key, ".XXXXXX");
+    CachePath temporary = entry_path(cache, key, ".XXXXXX");
     int file = mkstemp(temporary.text);
     if (file < 0) {
         return;
     }
-    EntryHeader header = {key, XXH3_64bits(binary, size)};
+    CacheEntryHeader header = {key, XXH3_64bits(binary, size)};
     bool written = write_all(file, &header, sizeof header) && write_all(file, binary, size);
     if (close(file) != 0 || !written || rename(temporary.text, entry_path(cache, key, "").text) != 0) {
         unlink(temporary.text);

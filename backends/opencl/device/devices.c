@@ -1,4 +1,4 @@
-// Finding devices, and choosing one.
+// Lists the devices of all platforms, tests them, and chooses the one that a back end runs on.
 #include "backends/opencl/device/opencl.h"
 
 #include <stdio.h>
@@ -6,7 +6,8 @@
 
 #include "vm/float_mode.h"
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NO_PLATFORM_FOUND = -1001 }; // The last is from cl_khr_icd.
+enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
+enum { NO_PLATFORM_FOUND = -1001 }; // CL_PLATFORM_NOT_FOUND_KHR, from the extension cl_khr_icd.
 
 typedef struct DeviceList {
     cl_device_id ids[MAX_DEVICES];
@@ -23,17 +24,17 @@ static bool find_devices(DeviceList *list, MoteError *error) {
     }
     for (cl_uint i = 0; status == CL_SUCCESS && i < platform_count && i < MAX_PLATFORMS; i++) {
         // A platform whose hardware is missing must not hide the others.
-        cl_uint room = MAX_DEVICES - list->count;
+        cl_uint capacity = MAX_DEVICES - list->count;
         cl_uint count = 0;
-        if (room > 0 &&
-            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, list->ids + list->count, &count) == CL_SUCCESS) {
-            list->count += count < room ? count : room;
+        if (capacity > 0 &&
+            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, capacity, list->ids + list->count, &count) == CL_SUCCESS) {
+            list->count += count < capacity ? count : capacity;
         }
     }
     return mote_cl_check(status, "clGetPlatformIDs", error);
 }
 
-// All but whether it is exact. What a driver will not tell is left empty.
+// Describes a device, except for whether it is exact. What the driver does not report is left empty.
 static MoteDevice describe(cl_device_id id) {
     char name[1024] = "";
     char version[1024] = "";
@@ -55,8 +56,8 @@ static MoteDevice describe(cl_device_id id) {
     return device;
 }
 
-// What rules a device out whatever its arithmetic, or NULL.
-static const char *find_obstacle(cl_device_id id) {
+// Returns why a device cannot be used at all, whatever its arithmetic, or NULL if it can.
+static const char *why_unusable(cl_device_id id) {
     cl_bool little_endian = CL_TRUE;
     cl_bool compiles = CL_TRUE;
     clGetDeviceInfo(id, CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian, NULL);
@@ -69,24 +70,24 @@ static const char *find_obstacle(cl_device_id id) {
 }
 
 // Opens a device, and fills in whether it is exact.
-static MoteOpencl *open_and_test(cl_device_id id, const MoteOpenclDesc *desc, MoteDevice *device, MoteError *error) {
-    const char *flaw = find_obstacle(id);
-    if (flaw) {
-        mote_fail(error, MOTE_ERROR_UNSUPPORTED, "%s", flaw);
+static MoteClBackend *open_and_test(cl_device_id id, const MoteOpenclDesc *desc, MoteDevice *device, MoteError *error) {
+    const char *reason = why_unusable(id);
+    if (reason) {
+        mote_fail(error, MOTE_ERROR_UNSUPPORTED, "%s", reason);
         return NULL;
     }
-    MoteOpencl *opencl = mote_opencl_open(id, desc, error);
-    if (!opencl || !mote_opencl_self_test(opencl, &flaw, error)) {
+    MoteClBackend *opencl = mote_opencl_open(id, desc, error);
+    if (!opencl || !mote_opencl_self_test(opencl, &reason, error)) {
         mote_backend_destroy((MoteBackend *)opencl);
         return NULL;
     }
     char profile[64] = "";
     clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
-    if (!flaw && strcmp(profile, "FULL_PROFILE") != 0) {
-        flaw = "it has the embedded profile, which need not round to nearest";
+    if (!reason && strcmp(profile, "FULL_PROFILE") != 0) {
+        reason = "it has the embedded profile, which need not round to nearest";
     }
-    device->exact = !flaw;
-    snprintf(device->reason, sizeof device->reason, "%s", flaw ? flaw : "");
+    device->exact = !reason;
+    snprintf(device->reason, sizeof device->reason, "%s", reason ? reason : "");
     return opencl;
 }
 
@@ -99,7 +100,7 @@ static bool list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, uint32
     for (uint32_t i = 0; i < list.count && i < capacity; i++) {
         MoteError failure;
         devices[i] = describe(list.ids[i]);
-        MoteOpencl *opencl = open_and_test(list.ids[i], desc, &devices[i], &failure);
+        MoteClBackend *opencl = open_and_test(list.ids[i], desc, &devices[i], &failure);
         if (!opencl && failure.status == MOTE_ERROR_MEMORY) {
             return mote_fail_memory(error);
         }
@@ -125,12 +126,13 @@ bool mote_opencl_list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, u
 
 static int lower_case(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
 
-static bool is_asked_for(const char *wanted, uint32_t place, const char *name) {
+// Returns whether a device matches MoteOpenclDesc.device, by its index in the list or by its name.
+static bool device_matches(const char *wanted, uint32_t index, const char *name) {
     if (!wanted || !*wanted) {
         return true;
     }
     if (strspn(wanted, "0123456789") == strlen(wanted) && strlen(wanted) <= 2) {
-        return strtoul(wanted, NULL, 10) == place; // A longer number is part of a name, such as "4090".
+        return strtoul(wanted, NULL, 10) == index; // A longer number is part of a name, such as "4090".
     }
     for (; *name; name++) {
         size_t same = 0;
@@ -168,13 +170,13 @@ static MoteBackend *create_on(cl_device_id id, MoteDevice device, const MoteOpen
     return backend;
 }
 
-// Tries the best kind first. If no device will do, the error is that of the first.
+// Tries the matching devices, the best kind first. If none is usable, the error is that of the first one tried.
 static MoteBackend *create_on_best(const DeviceList *list, const MoteOpenclDesc *desc, MoteError *error) {
     MoteError first = {MOTE_OK, ""};
     for (MoteDeviceKind kind = MOTE_DEVICE_GPU; kind <= MOTE_DEVICE_CPU; kind++) {
         for (uint32_t i = 0; i < list->count && first.status != MOTE_ERROR_MEMORY; i++) {
             MoteDevice device = describe(list->ids[i]);
-            MoteBackend *backend = device.kind == kind && is_asked_for(desc->device, i, device.name)
+            MoteBackend *backend = device.kind == kind && device_matches(desc->device, i, device.name)
                                        ? create_on(list->ids[i], device, desc, first.status == MOTE_OK ? &first : NULL)
                                        : NULL;
             if (backend) {

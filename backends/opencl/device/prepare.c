@@ -1,30 +1,33 @@
-// An effect's kernels and curves on the device. Effects that translate to the same text share one built program.
+// Puts an effect's kernels and curves on the device. Effects that translate to the same text share one built program,
+// which is reference-counted.
 #include "backends/opencl/device/opencl.h"
+
+#include <assert.h>
 
 #include "vm/float_mode.h"
 
-struct MoteSharedProgram {
-    MoteSharedProgram *next;
-    MoteCacheKey key;
+struct MoteClSharedProgram {
+    MoteClSharedProgram *next;
+    MoteClCacheKey key;
     cl_program handle;
-    size_t users;
-    bool kept; // By mote_opencl_build, for as long as the back end lasts.
+    size_t users;   // The number of prepared effects that use the program.
+    bool is_pinned; // mote_opencl_build has built the program, so it stays until the back end is destroyed.
 };
 
-static MoteSharedProgram *find_or_build(MoteOpencl *opencl, MoteBytes source, MoteError *error) {
-    MoteCacheKey key = mote_program_key(&opencl->builder, source, opencl->builder.options);
-    for (MoteSharedProgram *program = opencl->programs; program; program = program->next) {
+static MoteClSharedProgram *find_or_build(MoteClBackend *opencl, MoteBytes source, MoteError *error) {
+    MoteClCacheKey key = mote_cl_program_key(&opencl->builder, source, opencl->builder.options);
+    for (MoteClSharedProgram *program = opencl->programs; program; program = program->next) {
         if (program->key.high == key.high && program->key.low == key.low) {
             return program;
         }
     }
-    MoteSharedProgram *program = mote_allocate(&opencl->queue.allocator, 1, sizeof *program);
+    MoteClSharedProgram *program = mote_allocate(&opencl->queue.allocator, 1, sizeof *program);
     if (!program) {
         mote_fail_memory(error);
         return NULL;
     }
-    *program = (MoteSharedProgram){.next = opencl->programs, .key = key};
-    program->handle = mote_program_build(&opencl->builder, &opencl->queue, source, opencl->builder.options, error);
+    *program = (MoteClSharedProgram){.next = opencl->programs, .key = key};
+    program->handle = mote_cl_program_build(&opencl->builder, &opencl->queue, source, opencl->builder.options, error);
     if (!program->handle) {
         mote_release(&opencl->queue.allocator, program);
         return NULL;
@@ -33,10 +36,10 @@ static MoteSharedProgram *find_or_build(MoteOpencl *opencl, MoteBytes source, Mo
     return program;
 }
 
-static void release_unused_programs(MoteOpencl *opencl, bool kept_too) {
-    for (MoteSharedProgram **link = &opencl->programs; *link;) {
-        MoteSharedProgram *program = *link;
-        if (program->users == 0 && (kept_too || !program->kept)) {
+void mote_opencl_release_programs(MoteClBackend *opencl, bool pinned_too) {
+    for (MoteClSharedProgram **link = &opencl->programs; *link;) {
+        MoteClSharedProgram *program = *link;
+        if (program->users == 0 && (pinned_too || !program->is_pinned)) {
             *link = program->next;
             clReleaseProgram(program->handle);
             mote_release(&opencl->queue.allocator, program);
@@ -46,9 +49,7 @@ static void release_unused_programs(MoteOpencl *opencl, bool kept_too) {
     }
 }
 
-void mote_opencl_release_programs(MoteOpencl *opencl) { release_unused_programs(opencl, true); }
-
-static bool take_program(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+static bool acquire_program(MoteClBackend *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
     MoteBytes source;
     if (!mote_opencl_translate(effect, &opencl->queue.allocator, &source, error)) {
         return false;
@@ -61,7 +62,7 @@ static bool take_program(MoteOpencl *opencl, const MoteEffect *effect, MotePrepa
     return prepared->program != NULL;
 }
 
-// Rough on purpose: it only has to keep a launch far below a system's patience.
+// The estimate is rough, since it only has to keep a launch far below the time limit of a system's watchdog.
 static uint64_t estimate_pass_work(const MoteProgram *program) {
     uint64_t work = 1;
     for (uint32_t i = 0; i < program->instruction_count; i++) {
@@ -70,31 +71,31 @@ static uint64_t estimate_pass_work(const MoteProgram *program) {
     return work;
 }
 
-static bool create_kernels(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+static bool create_kernels(MoteClBackend *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        MoteStageKernel *stage = &prepared->stages[i];
-        if (!mote_stage_has_kernel(&effect->stages[i])) {
+        MoteClStageKernel *stage = &prepared->stages[i];
+        if (!mote_cl_stage_has_kernel(&effect->stages[i])) {
             continue;
         }
         stage->pass_work = estimate_pass_work(&effect->stages[i].body);
-        if (!mote_kernel_signature(effect, &effect->stages[i], &prepared->arena, &stage->signature)) {
+        if (!mote_cl_kernel_signature(effect, &effect->stages[i], &prepared->arena, &stage->signature)) {
             return mote_fail_memory(error);
         }
-        if ((!prepared->program && !take_program(opencl, effect, prepared, error)) ||
-            !mote_kernel_create(&opencl->queue, prepared->program->handle, stage->signature.name, &stage->kernel,
-                                error)) {
+        if ((!prepared->program && !acquire_program(opencl, effect, prepared, error)) ||
+            !mote_cl_kernel_create(&opencl->queue, prepared->program->handle, stage->signature.name, &stage->kernel,
+                                   error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool upload_curves(MoteOpencl *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
+static bool upload_curves(MoteClBackend *opencl, const MoteEffect *effect, MotePrepared *prepared, MoteError *error) {
     if (effect->curve_column_count == 0) {
         return true;
     }
     MoteArena arena = {.allocator = opencl->queue.allocator};
-    const uint64_t *offsets = mote_curve_offsets(effect, &arena);
+    const uint64_t *offsets = mote_cl_curve_offsets(effect, &arena);
     uint64_t size = offsets ? offsets[effect->curve_column_count] : 0;
     float *keys = offsets && size == (size_t)size ? mote_arena_allocate(&arena, (size_t)size, sizeof *keys) : NULL;
     if (keys) {
@@ -103,7 +104,7 @@ static bool upload_curves(MoteOpencl *opencl, const MoteEffect *effect, MotePrep
             memcpy(keys + offsets[i], column->times, column->key_count * sizeof *keys);
             memcpy(keys + offsets[i] + column->key_count, column->values, column->key_count * sizeof *keys);
         }
-        prepared->curves = mote_queue_create_buffer(&opencl->queue, size, keys, error);
+        prepared->curves = mote_cl_queue_create_buffer(&opencl->queue, size, keys, error);
     } else {
         mote_fail_memory(error);
     }
@@ -112,10 +113,10 @@ static bool upload_curves(MoteOpencl *opencl, const MoteEffect *effect, MotePrep
 }
 
 MotePrepared *mote_opencl_prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
-    MoteOpencl *opencl = (MoteOpencl *)backend;
+    MoteClBackend *opencl = (MoteClBackend *)backend;
     MoteArena arena = {.allocator = opencl->queue.allocator};
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
-    MoteStageKernel *stages = mote_arena_allocate(&arena, effect->stage_count, sizeof *stages);
+    MoteClStageKernel *stages = mote_arena_allocate(&arena, effect->stage_count, sizeof *stages);
     if (!prepared || !stages) {
         mote_arena_release(&arena);
         mote_fail_memory(error);
@@ -131,19 +132,20 @@ MotePrepared *mote_opencl_prepare(MoteBackend *backend, const MoteEffect *effect
 
 void mote_opencl_release_prepared(MoteBackend *backend, MotePrepared *prepared) {
     for (uint32_t i = 0; i < prepared->stage_count; i++) {
-        mote_kernel_release(prepared->stages[i].kernel);
+        mote_cl_kernel_release(prepared->stages[i].kernel);
     }
     if (prepared->curves) {
         clReleaseMemObject(prepared->curves);
     }
     if (prepared->program) {
+        assert(prepared->program->users > 0);
         prepared->program->users--;
-        release_unused_programs((MoteOpencl *)backend, false);
+        mote_opencl_release_programs((MoteClBackend *)backend, false);
     }
     mote_arena_release(&prepared->arena);
 }
 
-static bool build_and_keep(MoteOpencl *opencl, const MoteEffect *effect, MoteError *error) {
+static bool build_and_pin(MoteClBackend *opencl, const MoteEffect *effect, MoteError *error) {
     MotePrepared *prepared = mote_opencl_prepare(&opencl->base, effect, error);
     if (!prepared) {
         return false;
@@ -153,9 +155,9 @@ static bool build_and_keep(MoteOpencl *opencl, const MoteEffect *effect, MoteErr
         built = !prepared->stages[i].kernel.handle ||
                 mote_opencl_warm_up(opencl, &effect->stages[i], &prepared->stages[i], error);
     }
-    built = built && mote_queue_wait(&opencl->queue, error);
+    built = built && mote_cl_queue_wait(&opencl->queue, error);
     if (built && prepared->program) {
-        prepared->program->kept = true;
+        prepared->program->is_pinned = true;
     }
     mote_opencl_release_prepared(&opencl->base, prepared);
     return built;
@@ -166,7 +168,7 @@ bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, MoteError
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "building kernels needs an OpenCL back end and an effect");
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    bool built = build_and_keep((MoteOpencl *)backend, effect, error);
+    bool built = build_and_pin((MoteClBackend *)backend, effect, error);
     mote_float_mode_leave(mode);
     return built;
 }

@@ -1,23 +1,24 @@
-// Programs from cached binaries where they can be trusted, and from source otherwise.
+// Loads a program from the cache if it has an entry that the driver accepts, and otherwise builds it from source.
 #include "backends/opencl/device/program.h"
 
 #include <xxhash.h>
 
-// Without warnings, since some drivers print them.
+// Warnings are off, since some drivers print them.
 #define OPTIONS "-cl-std=CL1.2 -w"
 
 static uint64_t hash_identity(cl_device_id device, cl_platform_id platform) {
-    static const cl_device_info of_device[] = {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    static const cl_platform_info of_platform[] = {CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+    static const cl_device_info device_properties[] = {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION,
+                                                       CL_DRIVER_VERSION};
+    static const cl_platform_info platform_properties[] = {CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
     uint64_t hash = 0;
-    for (size_t i = 0; i < sizeof of_device / sizeof *of_device; i++) {
+    for (size_t i = 0; i < sizeof device_properties / sizeof *device_properties; i++) {
         char text[1024] = "";
-        clGetDeviceInfo(device, of_device[i], sizeof text - 1, text, NULL);
+        clGetDeviceInfo(device, device_properties[i], sizeof text - 1, text, NULL);
         hash = XXH3_64bits_withSeed(text, strlen(text), hash);
     }
-    for (size_t i = 0; i < sizeof of_platform / sizeof *of_platform; i++) {
+    for (size_t i = 0; i < sizeof platform_properties / sizeof *platform_properties; i++) {
         char text[1024] = "";
-        clGetPlatformInfo(platform, of_platform[i], sizeof text - 1, text, NULL);
+        clGetPlatformInfo(platform, platform_properties[i], sizeof text - 1, text, NULL);
         hash = XXH3_64bits_withSeed(text, strlen(text), hash);
     }
     return hash;
@@ -30,7 +31,8 @@ static bool is_oclgrind(cl_platform_id platform) {
     return strcmp(name, "Oclgrind") == 0;
 }
 
-bool mote_builder_start(MoteBuilder *builder, const MoteQueue *queue, const MoteOpenclDesc *desc, MoteError *error) {
+bool mote_cl_builder_init(MoteClBuilder *builder, const MoteClQueue *queue, const MoteOpenclDesc *desc,
+                          MoteError *error) {
     cl_device_fp_config floats = 0;
     cl_platform_id platform = NULL;
     cl_int status = clGetDeviceInfo(queue->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
@@ -40,25 +42,26 @@ bool mote_builder_start(MoteBuilder *builder, const MoteQueue *queue, const Mote
     if (!mote_cl_check(status, "clGetDeviceInfo", error)) {
         return false;
     }
-    // A device that does not offer this option must refuse it. The self-test finds out whether it divides exactly.
-    builder->service_options =
+    // Asking for correct rounding is an error on a device that does not offer it. The self-test then finds out whether
+    // the device divides exactly.
+    builder->utility_options =
         floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
-    builder->options = is_oclgrind(platform) ? OPTIONS " -cl-opt-disable" : builder->service_options;
+    builder->options = is_oclgrind(platform) ? OPTIONS " -cl-opt-disable" : builder->utility_options;
     builder->seed = hash_identity(queue->device, platform);
-    mote_cache_locate(&builder->cache, desc);
+    mote_cl_cache_locate(&builder->cache, desc);
     return true;
 }
 
-MoteCacheKey mote_program_key(const MoteBuilder *builder, MoteBytes source, const char *options) {
+MoteClCacheKey mote_cl_program_key(const MoteClBuilder *builder, MoteBytes source, const char *options) {
     uint64_t seed = XXH3_64bits_withSeed(options, strlen(options), builder->seed);
     XXH128_hash_t hash = XXH3_128bits_withSeed(source.data, source.size, seed);
-    return (MoteCacheKey){hash.high64, hash.low64};
+    return (MoteClCacheKey){hash.high64, hash.low64};
 }
 
-static cl_program load_binary(const MoteBuilder *builder, const MoteQueue *queue, MoteCacheKey key,
+static cl_program load_binary(const MoteClBuilder *builder, const MoteClQueue *queue, MoteClCacheKey key,
                               const char *options) {
     size_t size = 0;
-    unsigned char *binary = mote_cache_load(&builder->cache, key, &queue->allocator, &size);
+    unsigned char *binary = mote_cl_cache_load(&builder->cache, key, &queue->allocator, &size);
     if (!binary) {
         return NULL;
     }
@@ -72,20 +75,21 @@ static cl_program load_binary(const MoteBuilder *builder, const MoteQueue *queue
     return program;
 }
 
-static void store_binary(const MoteBuilder *builder, const MoteQueue *queue, MoteCacheKey key, cl_program program) {
+static void store_binary(const MoteClBuilder *builder, const MoteClQueue *queue, MoteClCacheKey key,
+                         cl_program program) {
     size_t size = 0;
-    if (!mote_cache_is_writable(&builder->cache) ||
+    if (!mote_cl_cache_is_writable(&builder->cache) ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || size == 0) {
         return;
     }
     unsigned char *binary = mote_allocate(&queue->allocator, size, 1);
     if (binary && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS) {
-        mote_cache_store(&builder->cache, key, binary, size);
+        mote_cl_cache_store(&builder->cache, key, binary, size);
     }
     mote_release(&queue->allocator, binary);
 }
 
-static void report_failed_build(const MoteQueue *queue, cl_program program, cl_int status, MoteError *error) {
+static void report_failed_build(const MoteClQueue *queue, cl_program program, cl_int status, MoteError *error) {
     MoteError plain;
     mote_cl_check(status, "clBuildProgram", &plain);
     size_t size = 0;
@@ -98,9 +102,9 @@ static void report_failed_build(const MoteQueue *queue, cl_program program, cl_i
     mote_release(&queue->allocator, log);
 }
 
-cl_program mote_program_build(const MoteBuilder *builder, const MoteQueue *queue, MoteBytes source, const char *options,
-                              MoteError *error) {
-    MoteCacheKey key = mote_program_key(builder, source, options);
+cl_program mote_cl_program_build(const MoteClBuilder *builder, const MoteClQueue *queue, MoteBytes source,
+                                 const char *options, MoteError *error) {
+    MoteClCacheKey key = mote_cl_program_key(builder, source, options);
     cl_program program = load_binary(builder, queue, key, options);
     if (program) {
         return program;

@@ -1,22 +1,24 @@
-// Building OpenCL C for a device, by way of the cache.
+// Builds OpenCL C for a device, through the cache.
 #ifndef MOTE_BACKENDS_OPENCL_DEVICE_PROGRAM_H
 #define MOTE_BACKENDS_OPENCL_DEVICE_PROGRAM_H
 
 #include "backends/opencl/device/cache.h"
 #include "backends/opencl/device/queue.h"
 
-typedef struct MoteBuilder {
-    MoteCache cache;
-    const char *options;
-    const char *service_options; // For the services that every back end opens with, which may always be optimised.
+typedef struct MoteClBuilder {
+    MoteClCache cache;
+    const char *options;         // The build options of effects and of the packing program.
+    const char *utility_options; // The build options of the first utility program, which is optimised on any driver.
     uint64_t seed;               // A hash of the device and its driver.
-} MoteBuilder;
+} MoteClBuilder;
 
-bool mote_builder_start(MoteBuilder *builder, const MoteQueue *queue, const MoteOpenclDesc *desc, MoteError *error);
+// Chooses the build options and the cache for the queue's device.
+bool mote_cl_builder_init(MoteClBuilder *builder, const MoteClQueue *queue, const MoteOpenclDesc *desc,
+                          MoteError *error);
 
-MoteCacheKey mote_program_key(const MoteBuilder *builder, MoteBytes source, const char *options);
-// The error of a failed build holds the start of the compiler's log.
-cl_program mote_program_build(const MoteBuilder *builder, const MoteQueue *queue, MoteBytes source, const char *options,
-                              MoteError *error);
+MoteClCacheKey mote_cl_program_key(const MoteClBuilder *builder, MoteBytes source, const char *options);
+// Returns NULL on failure. The error of a failed build holds the start of the compiler's log.
+cl_program mote_cl_program_build(const MoteClBuilder *builder, const MoteClQueue *queue, MoteBytes source,
+                                 const char *options, MoteError *error);
 
 #endif

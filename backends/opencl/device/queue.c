@@ -1,31 +1,35 @@
-// The commands that go to a device. Every call that can fail is checked here.
+// Sends commands to a device, and checks every call that can fail.
 #include "backends/opencl/device/queue.h"
 
-enum { SMALLEST_STAGING = 1 << 16, UPLOADS_IN_FLIGHT = 4, STAGING_ALIGNMENT = 4 }; // In words.
+#include <assert.h>
 
-static bool ask(const MoteQueue *queue, cl_device_info question, size_t size, void *answer, MoteError *error) {
-    return mote_cl_check(clGetDeviceInfo(queue->device, question, size, answer, NULL), "clGetDeviceInfo", error);
+// The staging area holds MIN_STAGING words plus UPLOADS_IN_FLIGHT of the largest upload. Its alignment is in words.
+enum { MIN_STAGING = 1 << 16, UPLOADS_IN_FLIGHT = 4, STAGING_ALIGNMENT = 4 };
+
+static bool query_device(const MoteClQueue *queue, cl_device_info property, size_t size, void *value,
+                         MoteError *error) {
+    return mote_cl_check(clGetDeviceInfo(queue->device, property, size, value, NULL), "clGetDeviceInfo", error);
 }
 
-static bool read_limits(MoteQueue *queue, MoteError *error) {
+static bool read_limits(MoteClQueue *queue, MoteError *error) {
     cl_ulong max_bytes = 0;
     cl_device_type type = 0;
     cl_uint units = 0;
     size_t item_sizes[16] = {0};
-    if (!ask(queue, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_bytes, &max_bytes, error) ||
-        !ask(queue, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, error) ||
-        !ask(queue, CL_DEVICE_TYPE, sizeof type, &type, error) ||
-        !ask(queue, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_sizes, item_sizes, error)) {
+    if (!query_device(queue, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_bytes, &max_bytes, error) ||
+        !query_device(queue, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, error) ||
+        !query_device(queue, CL_DEVICE_TYPE, sizeof type, &type, error) ||
+        !query_device(queue, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_sizes, item_sizes, error)) {
         return false;
     }
     queue->max_buffer_words = (max_bytes < SIZE_MAX ? max_bytes : SIZE_MAX) / sizeof(uint32_t);
     queue->max_group_size = item_sizes[0] < MAX_GROUP_SIZE ? item_sizes[0] : MAX_GROUP_SIZE;
     queue->is_cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
-    queue->plenty_of_groups = (units + (size_t)1) * (queue->is_cpu ? 4 : 16);
+    queue->saturating_groups = (units + (size_t)1) * (queue->is_cpu ? 4 : 16);
     return true;
 }
 
-bool mote_queue_open(MoteQueue *queue, MoteError *error) {
+bool mote_cl_queue_open(MoteClQueue *queue, MoteError *error) {
     cl_int status = CL_SUCCESS;
     queue->context = clCreateContext(NULL, 1, &queue->device, NULL, NULL, &status);
     if (!mote_cl_check(status, "clCreateContext", error)) {
@@ -35,11 +39,11 @@ bool mote_queue_open(MoteQueue *queue, MoteError *error) {
     return mote_cl_check(status, "clCreateCommandQueue", error) && read_limits(queue, error);
 }
 
-void mote_queue_close(MoteQueue *queue) {
+void mote_cl_queue_close(MoteClQueue *queue) {
     if (queue->commands) {
         clReleaseCommandQueue(queue->commands);
     }
-    for (size_t i = 0; i < MOTE_SCRATCH_COUNT; i++) {
+    for (size_t i = 0; i < MOTE_CL_SCRATCH_COUNT; i++) {
         if (queue->scratch[i]) {
             clReleaseMemObject(queue->scratch[i]);
         }
@@ -50,11 +54,11 @@ void mote_queue_close(MoteQueue *queue) {
     mote_release(&queue->allocator, queue->staging);
 }
 
-bool mote_queue_flush(MoteQueue *queue, MoteError *error) {
+bool mote_cl_queue_flush(MoteClQueue *queue, MoteError *error) {
     return mote_cl_check(clFlush(queue->commands), "clFlush", error);
 }
 
-bool mote_queue_wait(MoteQueue *queue, MoteError *error) {
+bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error) {
     if (!mote_cl_check(clFinish(queue->commands), "clFinish", error)) {
         return false;
     }
@@ -64,7 +68,8 @@ bool mote_queue_wait(MoteQueue *queue, MoteError *error) {
 
 // Buffers
 
-cl_mem mote_queue_create_buffer(MoteQueue *queue, uint64_t words, void *contents, MoteError *error) {
+cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *contents, MoteError *error) {
+    assert(words > 0);
     if (words > queue->max_buffer_words) {
         mote_fail(error, MOTE_ERROR_DEVICE, "clCreateBuffer cannot give %llu words; the device's limit is %llu",
                   (unsigned long long)words, (unsigned long long)queue->max_buffer_words);
@@ -76,7 +81,7 @@ cl_mem mote_queue_create_buffer(MoteQueue *queue, uint64_t words, void *contents
     return mote_cl_check(status, "clCreateBuffer", error) ? buffer : NULL;
 }
 
-bool mote_queue_reserve(MoteQueue *queue, MoteScratch scratch, uint64_t words, MoteError *error) {
+bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t words, MoteError *error) {
     if (words <= queue->scratch_words[scratch]) {
         return true;
     }
@@ -84,19 +89,19 @@ bool mote_queue_reserve(MoteQueue *queue, MoteScratch scratch, uint64_t words, M
     if (queue->scratch[scratch]) {
         clReleaseMemObject(queue->scratch[scratch]);
     }
-    uint64_t ample = words + words / 4 + 1024;
-    uint64_t size = ample <= queue->max_buffer_words ? ample : words;
-    queue->scratch[scratch] = mote_queue_create_buffer(queue, size, NULL, error);
+    uint64_t with_margin = words + words / 4 + 1024;
+    uint64_t size = with_margin <= queue->max_buffer_words ? with_margin : words;
+    queue->scratch[scratch] = mote_cl_queue_create_buffer(queue, size, NULL, error);
     queue->scratch_words[scratch] = queue->scratch[scratch] ? size : 0;
     return queue->scratch[scratch] != NULL;
 }
 
-void *mote_queue_stage(MoteQueue *queue, size_t words, MoteError *error) {
-    words = (size_t)mote_divide_up(words, STAGING_ALIGNMENT) * STAGING_ALIGNMENT;
+void *mote_cl_queue_stage(MoteClQueue *queue, size_t words, MoteError *error) {
+    words = (size_t)mote_cl_divide_up(words, STAGING_ALIGNMENT) * STAGING_ALIGNMENT;
     size_t capacity = mote_block_size(queue->staging) / sizeof(uint32_t);
-    size_t wanted = words * UPLOADS_IN_FLIGHT + SMALLEST_STAGING;
+    size_t wanted = words * UPLOADS_IN_FLIGHT + MIN_STAGING;
     if (wanted > capacity || queue->staging_used + words > capacity) {
-        if (!mote_queue_wait(queue, error)) {
+        if (!mote_cl_queue_wait(queue, error)) {
             return NULL;
         }
         if (!mote_reserve(&queue->allocator, &queue->staging, wanted, sizeof(uint32_t))) {
@@ -108,66 +113,69 @@ void *mote_queue_stage(MoteQueue *queue, size_t words, MoteError *error) {
     return queue->staging + queue->staging_used - words;
 }
 
-static bool enqueue_write(MoteQueue *queue, cl_mem buffer, uint64_t first, size_t count, const void *words,
+static bool enqueue_write(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t count, const void *words,
                           MoteError *error) {
     return mote_cl_check(clEnqueueWriteBuffer(queue->commands, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
                                               count * sizeof(uint32_t), words, 0, NULL, NULL),
                          "clEnqueueWriteBuffer", error);
 }
 
-static bool enqueue_read(MoteQueue *queue, cl_mem buffer, uint64_t first, size_t count, void *words, MoteError *error) {
+static bool enqueue_read(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t count, void *words,
+                         MoteError *error) {
     return mote_cl_check(clEnqueueReadBuffer(queue->commands, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
                                              count * sizeof(uint32_t), words, 0, NULL, NULL),
                          "clEnqueueReadBuffer", error);
 }
 
-// After a failure too, the caller's memory must be free of the commands that were queued.
-static bool finish_transfer(MoteQueue *queue, bool queued, MoteError *error) {
-    return mote_queue_wait(queue, queued ? error : NULL) && queued;
+// Waits even after a failure, because the commands that were queued still point to the caller's memory.
+static bool finish_transfer(MoteClQueue *queue, bool queued, MoteError *error) {
+    return mote_cl_queue_wait(queue, queued ? error : NULL) && queued;
 }
 
-bool mote_queue_upload(MoteQueue *queue, MoteScratch scratch, const void *staged, size_t words, MoteError *error) {
-    return mote_queue_reserve(queue, scratch, words, error) &&
+bool mote_cl_queue_upload(MoteClQueue *queue, MoteClScratch scratch, const void *staged, size_t words,
+                          MoteError *error) {
+    return mote_cl_queue_reserve(queue, scratch, words, error) &&
            enqueue_write(queue, queue->scratch[scratch], 0, words, staged, error);
 }
 
-bool mote_queue_write(MoteQueue *queue, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
-                      size_t stride, MoteError *error) {
+bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
+                         size_t stride, MoteError *error) {
     if (count == 0 || to.count == 0) {
         return true;
     }
     bool queued = true;
     for (uint32_t c = 0; queued && c < to.count; c++) {
-        queued = enqueue_write(queue, mote_memory_of(to), to.offset + c * to.stride + start, count, words + c * stride,
-                               error);
+        queued = enqueue_write(queue, mote_cl_buffer_of(to), to.offset + c * to.stride + start, count,
+                               words + c * stride, error);
     }
     return finish_transfer(queue, queued, error);
 }
 
-bool mote_queue_read(MoteQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words, size_t stride,
-                     MoteError *error) {
+bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                        size_t stride, MoteError *error) {
     if (count == 0 || from.count == 0) {
         return true;
     }
     bool queued = true;
     for (uint32_t c = 0; queued && c < from.count; c++) {
-        queued = enqueue_read(queue, mote_memory_of(from), from.offset + c * from.stride + start, count,
+        queued = enqueue_read(queue, mote_cl_buffer_of(from), from.offset + c * from.stride + start, count,
                               words + c * stride, error);
     }
     queue->counters->read_backs++;
     return finish_transfer(queue, queued, error);
 }
 
-bool mote_queue_read_scratch(MoteQueue *queue, MoteScratch scratch, uint64_t first, size_t count, void *words,
-                             MoteError *error) {
+bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t count, void *words,
+                                MoteError *error) {
+    assert(first + count <= queue->scratch_words[scratch]);
     queue->counters->read_backs++;
     return finish_transfer(queue, enqueue_read(queue, queue->scratch[scratch], first, count, words, error), error);
 }
 
 // Kernels
 
-bool mote_kernel_create(const MoteQueue *queue, cl_program program, const char *name, MoteKernel *kernel,
-                        MoteError *error) {
+bool mote_cl_kernel_create(const MoteClQueue *queue, cl_program program, const char *name, MoteClKernel *kernel,
+                           MoteError *error) {
     cl_int status = CL_SUCCESS;
     kernel->handle = clCreateKernel(program, name, &status);
     if (!mote_cl_check(status, "clCreateKernel", error)) {
@@ -181,37 +189,38 @@ bool mote_kernel_create(const MoteQueue *queue, cl_program program, const char *
     return mote_cl_check(status, "clGetKernelWorkGroupInfo", error);
 }
 
-void mote_kernel_release(MoteKernel kernel) {
+void mote_cl_kernel_release(MoteClKernel kernel) {
     if (kernel.handle) {
         clReleaseKernel(kernel.handle);
     }
 }
 
-static void pass(MoteLaunch *launch, size_t size, const void *value) {
+static void pass(MoteClLaunch *launch, size_t size, const void *value) {
     if (launch->status == CL_SUCCESS) {
         launch->status = clSetKernelArg(launch->kernel->handle, launch->argument_count++, size, value);
     }
 }
 
-void mote_pass_buffer(MoteLaunch *launch, cl_mem buffer) { pass(launch, sizeof(cl_mem), buffer ? &buffer : NULL); }
-void mote_pass_word(MoteLaunch *launch, uint32_t word) { pass(launch, sizeof word, &word); }
-void mote_pass_long(MoteLaunch *launch, uint64_t number) { pass(launch, sizeof number, &number); }
+void mote_cl_pass_buffer(MoteClLaunch *launch, cl_mem buffer) { pass(launch, sizeof(cl_mem), buffer ? &buffer : NULL); }
+void mote_cl_pass_word(MoteClLaunch *launch, uint32_t word) { pass(launch, sizeof word, &word); }
+void mote_cl_pass_long(MoteClLaunch *launch, uint64_t number) { pass(launch, sizeof number, &number); }
 
-void mote_pass_scratch(MoteLaunch *launch, MoteScratch scratch) {
-    mote_pass_buffer(launch, launch->queue->scratch[scratch]);
+void mote_cl_pass_scratch(MoteClLaunch *launch, MoteClScratch scratch) {
+    mote_cl_pass_buffer(launch, launch->queue->scratch[scratch]);
 }
 
-void mote_pass_column(MoteLaunch *launch, MoteColumns column) {
-    mote_pass_buffer(launch, mote_memory_of(column));
-    mote_pass_long(launch, column.offset);
+void mote_cl_pass_column(MoteClLaunch *launch, MoteColumns column) {
+    mote_cl_pass_buffer(launch, mote_cl_buffer_of(column));
+    mote_cl_pass_long(launch, column.offset);
 }
 
-void mote_pass_columns(MoteLaunch *launch, MoteColumns columns) {
-    mote_pass_column(launch, columns);
-    mote_pass_long(launch, columns.stride);
+void mote_cl_pass_columns(MoteClLaunch *launch, MoteColumns columns) {
+    mote_cl_pass_column(launch, columns);
+    mote_cl_pass_long(launch, columns.stride);
 }
 
-bool mote_launch(MoteLaunch *launch, size_t groups, size_t group_size, size_t layers, MoteError *error) {
+bool mote_cl_launch(MoteClLaunch *launch, size_t groups, size_t group_size, size_t layers, MoteError *error) {
+    assert(group_size > 0 && group_size <= launch->kernel->max_group_size);
     if (!mote_cl_check(launch->status, "clSetKernelArg", error)) {
         return false;
     }

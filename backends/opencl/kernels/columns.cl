@@ -1,6 +1,6 @@
-// Copying rows, and adding the sums of a scatter to their cells.
+// Copies rows, and adds scatter sums to their cells.
 
-// The second dimension shares out the columns.
+// The second dimension of the launch divides the columns among its layers.
 kernel void copy_rows(global const Segment *segments, uint segment_count, global uint *to, ulong to_offset,
                       ulong to_stride, global const uint *from, ulong from_offset, ulong from_stride, uint columns,
                       uint mode) {

@@ -17,7 +17,8 @@
 #define floorf floor
 #define sqrtf sqrt
 
-// Not `rint`: given a constant beyond the range of an int, that of PoCL 3.1 makes the code around it vanish.
+// Rounds to the nearest whole number, ties to even. It avoids `rint`, because PoCL 3.1 drops the code around a `rint`
+// of a constant beyond the range of an int.
 LANE_FN float round_of(float value) {
     float size = fabs(value);
     return size < 0x1p23F ? copysign((size + 0x1p23F) - 0x1p23F, value) : value;

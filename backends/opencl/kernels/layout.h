@@ -2,13 +2,15 @@
 #ifndef MOTE_BACKENDS_OPENCL_KERNELS_LAYOUT_H
 #define MOTE_BACKENDS_OPENCL_KERNELS_LAYOUT_H
 
-// A plan tells a stage's kernel what to run over. The header comes first, then a PlanView for each set of columns, and
-// then the parts that the header locates, in words.
+// A launch plan tells a stage's kernel which rows to run. A tile is the elements of one work-group, which all belong to
+// one range. The plan is an array of words with these parts, whose offsets in the header are in words:
+//
+//   | PlanHeader | a PlanView for each binding | ranges | tiles | births |
 typedef struct PlanHeader {
-    uint32_t ranges;      // A PlanRange for each instance, followed by the values that the stage reads of it.
-    uint32_t range_words; // From one to the next.
-    uint32_t tiles;       // A tile is the elements of one work-group. For each, the range that it is part of.
-    uint32_t births;
+    uint32_t ranges;      // The offset of the ranges. Each is a PlanRange and then its instance's inputs.
+    uint32_t range_words; // The words from one range to the next.
+    uint32_t tiles;       // The offset of the tiles. Each is the index of its range.
+    uint32_t births;      // The offset of the MoteBirths of a particle_spawn stage.
 } PlanHeader;
 
 typedef struct PlanView {
@@ -16,49 +18,51 @@ typedef struct PlanView {
     uint64_t stride;
 } PlanView;
 
+// Members without a comment are copied from the MoteRange.
 typedef struct PlanRange {
-    uint32_t start; // The first row that runs,
-    uint32_t count; // and how many do.
-    uint32_t first_tile;
+    uint32_t start;      // The first row that runs.
+    uint32_t count;      // The number of rows that run.
+    uint32_t first_tile; // The number of the range's first tile.
     uint32_t old_count;
     uint32_t first_id;
     uint32_t first_births;
     uint32_t births_count;
-    uint32_t has_budget;
-    float delta_time;
+    uint32_t has_budget; // Whether the loop passes of the instance are limited.
+    float delta_time;    // The DeltaTime of an element that is not newborn.
 } PlanRange;
 
-// The words that come back. The first keep a launch with loops short: its groups take tiles in turn, until the passes
-// that it is allowed are spent. Then come those of each range.
-enum { PACE_TILES_TAKEN, PACE_PASSES_LEFT, PACE_SPENT, PACE_WORDS };
+// The outcomes are the words that the host reads back after a stage. They open with the throttle, which keeps a launch
+// with loops short (see loops.cl). Then each range has OUTCOME_WORDS, from outcome_at on.
+enum { THROTTLE_TILES_CLAIMED, THROTTLE_PASSES_LEFT, THROTTLE_EXHAUSTED, THROTTLE_WORDS };
 enum { OUTCOME_FAULT, OUTCOME_BUDGET_LOW, OUTCOME_BUDGET_HIGH, OUTCOME_SURVIVORS, OUTCOME_WORDS };
 
-LANE_FN size_t outcome_at(uint32_t range) { return PACE_WORDS + (size_t)range * OUTCOME_WORDS; }
+LANE_FN size_t outcome_at(uint32_t range) { return THROTTLE_WORDS + (size_t)range * OUTCOME_WORDS; }
 
-// An element reports its loop passes only once it has made this many.
+// An element first reports its loop passes once it has made this many.
 enum { UNREPORTED_PASSES = 64 };
 
 // Copies of values in vm/, which kernels cannot include.
 enum { KERNEL_FAULT_LOOP = 1, KERNEL_FAULT_BUDGET = 2, KERNEL_MAX_LOOP_PASSES = 1048576 };
 
-// The kernels that serve all effects give each work-item a strip of rows, and close gaps a chunk to a work-group.
+// Utility kernels work on segments, which are cut into strips and chunks. A work-item handles a strip. In compaction, a
+// work-group handles a chunk.
 enum { STRIP_ROWS = 16, CHUNK_ROWS = 65536, MAX_GROUP_SIZE = 256 };
 
-// Consecutive rows. Strips and chunks are numbered through all segments of a launch.
+// Consecutive rows: a range, or the target of a move. Strips and chunks are numbered through all segments of a launch.
 typedef struct Segment {
     uint32_t start;
     uint32_t count;
-    uint32_t from; // The row that a copy takes them from, or SEGMENT_FROM_ZERO.
+    uint32_t from; // The first row that a copy reads, or SEGMENT_FROM_ZERO to write zeros.
     uint32_t first_strip;
     uint32_t first_chunk;
 } Segment;
 
 #define SEGMENT_FROM_ZERO 0xffffffffU
 
-// Which side of a copy is scratch memory, where the strips lie one after another.
+// The mode of a copy says which side is a scratch buffer, where the strips lie one after another.
 enum { COPY_DIRECT, COPY_TO_SCRATCH, COPY_FROM_SCRATCH };
 
-// What the self-test works out for each sample.
+// The results that the self-test computes for each sample.
 enum { PROBE_MULTIPLY_ADD, PROBE_DIVIDE, PROBE_SQRT, PROBE_COUNT };
 
 #endif

@@ -1,26 +1,31 @@
-// What a stage's kernel needs if it has loops.
+// What a stage's kernel needs if it has loops: counting loop passes, and keeping a launch short.
+//
+// The time that loops take is known only as they run, so a launch throttles itself. Work-groups claim tiles from an
+// atomic counter, and elements subtract their passes from an allowance for the launch. Once that is exhausted, groups
+// that start later claim nothing, and the host launches again for the remaining tiles. A claimed tile always finishes.
 
 #define NO_TILE 0xffffffffU
 
-// How long loops run shows only as they do. So their groups take the next tile in turn, or NO_TILE once the launch has
-// worked long enough. The host starts another for what is left.
-LANE_FN uint take_tile(global uint *pace, uint first_tile, local uint *taken) {
+// Claims the next tile for the work-group, or gives NO_TILE if the launch has exhausted its allowance.
+LANE_FN uint take_tile(global uint *throttle, uint first_tile, local uint *taken) {
     if (get_local_id(0) == 0) {
-        *taken = atomic_or(pace + PACE_SPENT, 0U) ? NO_TILE : first_tile + atomic_inc(pace + PACE_TILES_TAKEN);
+        *taken = atomic_or(throttle + THROTTLE_EXHAUSTED, 0U)
+                     ? NO_TILE
+                     : first_tile + atomic_inc(throttle + THROTTLE_TILES_CLAIMED);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return *taken;
 }
 
-// An element counts its loop passes alone. Only at ever rarer checkpoints does it report them, and look whether another
-// element has faulted, which spares it the rest of an endless loop.
+// Counts one element's loop passes privately, to avoid an atomic in every pass. At checkpoints, which grow further
+// apart, the element reports its passes and checks whether its instance has faulted, which ends an endless loop early.
 typedef struct Meter {
-    global uint *pace;
+    global uint *throttle;
     global uint *outcome;
     uint has_budget;
     uint passes;
-    uint paid;
-    uint checkpoint;
+    uint reported;   // The passes that have been subtracted from the instance's budget.
+    uint checkpoint; // The value of `passes` at the next checkpoint.
 } Meter;
 
 LANE_FN Meter meter_of(global uint *outcomes, Tile tile) {
@@ -28,25 +33,27 @@ LANE_FN Meter meter_of(global uint *outcomes, Tile tile) {
     return meter;
 }
 
-// Takes the passes made from the instance's budget.
+// Subtracts the unreported passes from the instance's 64-bit budget, and sets the fault if the budget is overdrawn.
 LANE_FN void meter_pay(Meter *meter) {
-    uint due = meter->passes - meter->paid;
-    meter->paid = meter->passes;
-    if (meter->has_budget && due != 0 && atomic_sub(meter->outcome + OUTCOME_BUDGET_LOW, due) < due &&
+    uint unreported = meter->passes - meter->reported;
+    meter->reported = meter->passes;
+    if (meter->has_budget && unreported != 0 &&
+        atomic_sub(meter->outcome + OUTCOME_BUDGET_LOW, unreported) < unreported &&
         atomic_dec(meter->outcome + OUTCOME_BUDGET_HIGH) == 0) {
         atomic_cmpxchg(meter->outcome + OUTCOME_FAULT, 0U, (uint)KERNEL_FAULT_BUDGET);
     }
 }
 
-// Counts a pass. False once the instance has faulted.
+// Counts a pass. Returns false if the instance has faulted.
 LANE_FN bool meter_pass(Meter *meter) {
     if (++meter->passes != meter->checkpoint) {
         return true;
     }
     meter_pay(meter);
+    // The passes up to the next checkpoint are subtracted from the launch's allowance in advance.
     uint ahead = min(3U * meter->passes, 16384U);
-    if (atomic_sub(meter->pace + PACE_PASSES_LEFT, ahead) < ahead) {
-        atomic_or(meter->pace + PACE_SPENT, 1U);
+    if (atomic_sub(meter->throttle + THROTTLE_PASSES_LEFT, ahead) < ahead) {
+        atomic_or(meter->throttle + THROTTLE_EXHAUSTED, 1U);
     }
     meter->checkpoint = min(meter->passes + ahead, KERNEL_MAX_LOOP_PASSES + 1U);
     uint fault = meter->passes > KERNEL_MAX_LOOP_PASSES ? KERNEL_FAULT_LOOP : 0U;

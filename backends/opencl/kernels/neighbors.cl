@@ -1,6 +1,13 @@
-// Building neighbour tables: a merge sort of each instance's particles by cell and index, and the directory of cells.
+// Builds neighbour tables, in the layout that opcodes/lookup.h searches, with a segmented bottom-up merge sort.
+//
+// 1. sort_strips makes a key of each particle's cell and index, and sorts each strip by insertion.
+// 2. merge_runs doubles the length of the sorted runs in each launch. It uses merge path partitioning, so that every
+//    work-item writes one strip of the result. The sorts of packing.cl use it too.
+// 3. fill_neighbors writes the sorted columns, and inserts each cell into the directory, a hash table with linear
+//    probing.
 
-// A key holds cell z and y, then cell x and the index, so no two are equal and only one order is sorted.
+// A key holds cell z and y, then cell x and the index. No two keys are equal, so every correct sort gives one order.
+// Flipping the sign bits makes signed coordinates compare correctly as unsigned numbers.
 static ulong2 key_of(NeighborCell cell, uint index) {
     return (ulong2)(upsample((uint)cell.z ^ LANE_SIGN, (uint)cell.y ^ LANE_SIGN),
                     upsample((uint)cell.x ^ LANE_SIGN, index));
@@ -12,6 +19,7 @@ static NeighborCell cell_of(ulong2 key) {
     return cell;
 }
 
+// Returns a position, or three NaNs if any of its components is not finite.
 static Lf3 position_at(global const uint *positions, ulong stride) {
     Lf3 position = point_of(as_float(positions[0]), as_float(positions[stride]), as_float(positions[2 * stride]));
     return neighbor_finite(position.x, position.y, position.z) ? position : point_of(NAN, NAN, NAN);
@@ -22,7 +30,7 @@ static NeighborTable table_of(global uint *words, ulong stride, Segment segment)
     return neighbors_of(columns, segment.start, segment.count, 0.0F);
 }
 
-// Sorts the keys of each strip, and empties its share of the directory.
+// Sorts the keys of each strip, and clears the strip's part of the directory.
 kernel void sort_strips(global const Segment *segments, uint segment_count, global uint *table, ulong table_offset,
                         ulong table_stride, global const uint *positions, ulong positions_offset,
                         ulong positions_stride, uint cell_size, global ulong2 *keys) {
@@ -43,7 +51,7 @@ kernel void sort_strips(global const Segment *segments, uint segment_count, glob
     }
 }
 
-// How many of the `rank` first keys of two sorted runs come from the left one.
+// The merge path search: returns how many of the first `rank` keys of two merged runs come from the left run.
 static uint split_runs(global const ulong2 *left, uint left_count, global const ulong2 *right, uint right_count,
                        uint rank) {
     uint low = rank - min(rank, right_count);
@@ -59,7 +67,7 @@ static uint split_runs(global const ulong2 *left, uint left_count, global const 
     return low;
 }
 
-// Merges sorted runs of `width` keys in pairs. Each work-item finds where its strip of the result begins in both.
+// Merges sorted runs of `width` keys in pairs. Each work-item finds where its strip of the result begins in both runs.
 kernel void merge_runs(global const Segment *segments, uint segment_count, global const ulong2 *keys, uint width,
                        global ulong2 *merged) {
     Strip strip = strip_of(segments, segment_count);
@@ -81,7 +89,7 @@ kernel void merge_runs(global const Segment *segments, uint segment_count, globa
     }
 }
 
-// Which slot of the directory a cell gets depends on who comes first, but what a search finds does not.
+// A cell's slot in the directory depends on the order in which work-items run, but the result of a search does not.
 kernel void fill_neighbors(global const Segment *segments, uint segment_count, global uint *table, ulong table_offset,
                            ulong table_stride, global const uint *positions, ulong positions_offset,
                            ulong positions_stride, global const ulong2 *keys) {

@@ -1,4 +1,8 @@
-// Ordering and packing render streams. All kernels but the merges take a job as their first arguments.
+// Orders and packs render streams with the code of backends/packing/, which every back end shares. Each kernel takes
+// the job as its first arguments.
+//
+// The draw order is sorted by the merge sort of neighbors.cl: sort_particle_strips makes the keys and the first runs,
+// merge_runs merges them, and store_order writes the result back.
 
 #define JOB_PARAMETERS                                                                                                 \
     global const PackRules *rules, global uint *elements, ulong elements_offset, ulong elements_stride,                \
@@ -20,7 +24,7 @@ static PackJob job_of(global const PackRules *rules, PackColumns elements, PackC
     return job;
 }
 
-// Puts the particles in the order of their ranges.
+// Writes the initial draw order, which is range by range, and the range of each row.
 kernel void list_particles(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
@@ -32,8 +36,8 @@ kernel void list_particles(JOB_PARAMETERS) {
     }
 }
 
-// Sorts each strip of PACK_ORDER, for merge_runs to go on with. A key holds what is sorted by, and then the particle's
-// place so far and its row, so ties keep their order.
+// Sorts each strip of PACK_ORDER into `keys`. A key holds the value to sort by, then the particle's current draw index,
+// which makes the sort stable, and then its row.
 kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *keys) {
     PackJob job = JOB;
     uint first = (uint)get_global_id(0) * STRIP_ROWS;
@@ -41,16 +45,16 @@ kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *
     ulong2 sorted[STRIP_ROWS];
     for (uint i = 0; i < count; i++) {
         uint row = pack_link(&job, PACK_ORDER, first + i);
-        ulong rank = by_ribbon ? upsample(pack_link(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
-                               : pack_sort_key(&job, row);
-        insert_key(sorted, i, (ulong2)(rank, upsample(first + i, row)));
+        ulong value = by_ribbon ? upsample(pack_link(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
+                                : pack_sort_key(&job, row);
+        insert_key(sorted, i, (ulong2)(value, upsample(first + i, row)));
     }
     for (uint i = 0; i < count; i++) {
         keys[first + i] = sorted[i];
     }
 }
 
-kernel void take_order(JOB_PARAMETERS, global const ulong2 *keys) {
+kernel void store_order(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
     if (draw_index < rules->particle_count) {
@@ -58,27 +62,29 @@ kernel void take_order(JOB_PARAMETERS, global const ulong2 *keys) {
     }
 }
 
-// The first place whose rank is at least `rank`.
-static uint first_of_rank(global const ulong2 *keys, uint count, ulong rank) {
+// Returns the index of the first key whose sort value is at least `value`, by binary search.
+static uint lower_bound(global const ulong2 *keys, uint count, ulong value) {
     uint low = 0;
     for (uint high = count; low < high;) {
         uint middle = low + (high - low) / 2;
-        low = keys[middle].x < rank ? middle + 1 : low;
-        high = keys[middle].x < rank ? high : middle;
+        low = keys[middle].x < value ? middle + 1 : low;
+        high = keys[middle].x < value ? high : middle;
     }
     return low;
 }
 
-// `keys` are sorted by ribbon.
+// Links each point to the others of its ribbon. `keys` are sorted by ribbon, so the ends of a ribbon are found by
+// binary search.
 kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
     if (draw_index < rules->particle_count) {
-        pack_link_point(&job, draw_index, first_of_rank(keys, draw_index, keys[draw_index].x),
-                        first_of_rank(keys, rules->particle_count, keys[draw_index].x + 1) - 1);
+        pack_link_point(&job, draw_index, lower_bound(keys, draw_index, keys[draw_index].x),
+                        lower_bound(keys, rules->particle_count, keys[draw_index].x + 1) - 1);
     }
 }
 
+// Runs a work-item for each record.
 kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_offset) {
     PackJob job = JOB;
     uint number = (uint)get_global_id(0);
@@ -92,7 +98,7 @@ kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_off
     }
 }
 
-// A work-item for each triangle.
+// Runs a work-item for each triangle.
 kernel void pack_indices(JOB_PARAMETERS, global uint *indices, ulong indices_offset, uint are_short) {
     PackJob job = JOB;
     uint triangle = (uint)get_global_id(0);

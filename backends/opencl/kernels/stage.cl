@@ -1,11 +1,11 @@
-// What the kernel of a stage needs beside the operators: its tile, its columns, and a count of its loop passes.
+// The helpers that every stage's kernel may call: they read its tile, its columns and its births from the launch plan.
 
-// The elements of one work-group. They are all of one instance.
+// The elements of one work-group, which all belong to one instance.
 typedef struct Tile {
     PlanRange range;
-    global const uint *inputs; // The values that the stage reads of the instance.
+    global const uint *inputs; // The instance's values, in the order of the stage's `usage.inputs`.
     uint range_index;
-    uint first; // The index of its first element.
+    uint first; // The index of the tile's first element among those that run in its range.
 } Tile;
 
 LANE_FN Tile tile_of(global const uint *plan, uint number) {
@@ -20,8 +20,9 @@ LANE_FN Tile tile_of(global const uint *plan, uint number) {
     return tile;
 }
 
-// Comes after all that a group shares has been read. A compiler would otherwise move those reads to where they are
-// used, and one that runs work-items as vector lanes then gathers every column instead of loading it.
+// A kernel calls this after it has read the values that its work-group shares. A compiler would otherwise move those
+// reads to where they are used, and one that runs work-items as SIMD lanes would then gather every column instead of
+// loading it.
 LANE_FN void end_shared_reads(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 typedef struct Columns {
@@ -37,7 +38,7 @@ LANE_FN Columns columns_of(global uint *buffer, global const uint *plan, uint vi
 
 LANE_FN global uint *column_of(Columns columns, uint column) { return columns.words + column * columns.stride; }
 
-// An instance's part of a table has `rows` rows from `start` on.
+// Reads a row of an instance's range, which has `rows` rows from `start` on. A row outside the range reads as zero.
 LANE_FN uint read_row(global const uint *column, uint start, uint rows, uint row) {
     return row < rows ? column[(size_t)start + row] : 0U;
 }
@@ -46,10 +47,11 @@ LANE_FN uint read_source(Columns sources, uint column, MoteBirths births) {
     return births.source == MOTE_NO_SOURCE ? 0U : column_of(sources, column)[births.source];
 }
 
-// A newborn's is in `column`. A tile that has none looks at the first column instead, and takes nothing from it: a
-// processor loads under a mask, which is slow on memory that was never written. The choice is made with bits, since
-// with
-// `?:` PoCL does not run the stage as vector lanes on AVX2.
+// Returns an element's DeltaTime: the word in `column` for a newborn, and the step's for any other.
+//
+// A tile without newborns loads from the first column instead and ignores the word, because a processor's masked load
+// is slow on memory that was never written. The result is selected with bit masks, because a conditional operator keeps
+// PoCL from vectorising the stage on AVX2.
 LANE_FN float delta_time_of(Tile tile, Columns elements, uint column, uint index, size_t row) {
     bool has_newborn = tile.first + (uint)get_local_size(0) > tile.range.old_count;
     uint own = column_of(elements, has_newborn ? column : 0U)[row];
@@ -57,7 +59,7 @@ LANE_FN float delta_time_of(Tile tile, Columns elements, uint column, uint index
     return as_float((as_uint(tile.range.delta_time) & is_old) | (own & ~is_old));
 }
 
-// The request that a newborn answers.
+// Finds the run of births that a newborn belongs to, by binary search.
 LANE_FN MoteBirths births_of(global const uint *plan, Tile tile, uint index) {
     global const MoteBirths *births = (global const MoteBirths *)(plan + ((global const PlanHeader *)plan)->births);
     uint low = tile.range.first_births;

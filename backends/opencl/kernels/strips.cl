@@ -1,13 +1,13 @@
-// How the kernels that serve all effects share out rows: a strip to each work-item, whatever the size of a group.
+// The helpers of the utility kernels, which give a strip of rows to each work-item, whatever the size of a group.
 
 typedef struct Strip {
     Segment segment;
     uint segment_index;
-    uint first; // Counted from the segment's start.
-    uint count; // 0 for a work-item past the last strip.
+    uint first; // The strip's first row, counted from the segment's start.
+    uint count; // The number of rows, which is 0 for a work-item past the last strip.
 } Strip;
 
-// The segment that holds a strip or a chunk.
+// Returns the index of the segment that holds the strip or chunk with that number, by binary search.
 static uint find_segment(global const Segment *segments, uint segment_count, uint number, bool is_chunk) {
     uint low = 0;
     uint high = segment_count;
@@ -22,7 +22,7 @@ static uint find_segment(global const Segment *segments, uint segment_count, uin
     return low;
 }
 
-// The rows of the strip that begins at `first` among `count`.
+// Returns the number of rows in the strip that begins at row `first` of `count` rows.
 static uint strip_rows(uint first, uint count) { return first < count ? min(count - first, (uint)STRIP_ROWS) : 0U; }
 
 static Strip strip_of(global const Segment *segments, uint segment_count) {
@@ -34,7 +34,7 @@ static Strip strip_of(global const Segment *segments, uint segment_count) {
     return strip;
 }
 
-// Where a segment begins in scratch memory that has room for every strip.
+// Returns a segment's first row in a scratch buffer that holds every strip in full.
 static size_t scratch_row(Segment segment) { return (size_t)segment.first_strip * STRIP_ROWS; }
 
 static uint16 load_strip(global const uint *words, uint count) {
@@ -61,10 +61,10 @@ static void store_strip(global uint *words, uint count, uint16 values) {
     }
 }
 
-// Sorting goes by keys of two numbers, and begins with each strip.
+// A sort key is two 64-bit numbers, compared lexicographically.
 static bool key_before(ulong2 a, ulong2 b) { return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y)); }
 
-// Adds a key to `count` sorted ones.
+// Inserts a key among `count` sorted keys, as in an insertion sort.
 static void insert_key(ulong2 *sorted, uint count, ulong2 key) {
     uint at = count;
     for (; at > 0 && key_before(key, sorted[at - 1]); at--) {

@@ -11,7 +11,8 @@ LANE_FN void scatter_int(Columns sums, uint slot, uint start, uint rows, uint ro
     }
 }
 
-// OpenCL 1.2 has no 64-bit atomics. In whatever order the low words land, they carry the same number of times.
+// Adds to a 64-bit sum with two 32-bit atomics, since OpenCL 1.2 has no wider ones. The low word carries the same
+// number of times in whatever order the additions happen, so the sum is deterministic.
 LANE_FN void scatter_float(Columns sums, uint slot, uint start, uint rows, uint row, float value) {
     if (row < rows) {
         ulong amount = scatter_fixed(value);

@@ -1,4 +1,8 @@
-// Turns a stage's instructions into statements, one each.
+// Translates the instructions of a stage's body into OpenCL C statements, in one forward pass.
+//
+// Each local becomes a variable, and the driver's compiler allocates registers. A pure operator becomes a call of its
+// body in opcodes/. Structured control flow becomes `if` and `for`, or labels and `goto` where it is nested too deeply.
+// The program has been verified, so its blocks match and its operands are in range.
 #include "backends/opencl/translator/body.h"
 
 #include <assert.h>
@@ -6,38 +10,39 @@
 #include "opcodes/dialect_c.h"
 #include "vm/nesting.h"
 
-// Compilers refuse deep brackets: Clang past 256, and C promises only 127. Deeper blocks are made of labels.
+// Compilers limit the nesting of brackets: Clang to 256, and C promises only 127. Deeper blocks use labels.
 enum { MAX_BRACE_DEPTH = 32 };
 
 // A local is declared where it is first written, unless it is needed after that block has ended.
-typedef struct Local {
-    uint32_t first; // The instruction that first mentions it, plus one.
-    uint32_t writes;
-    bool outlives; // Then it is declared at the top.
-} Local;
+typedef struct LocalUsage {
+    uint32_t first;  // The index of the first instruction that uses the local, plus one. 0 if none does.
+    uint32_t writes; // The number of instructions that write the local.
+    bool is_hoisted; // The local is live outside the block of its first use, so it is declared at the top.
+} LocalUsage;
 
-typedef struct Block {
-    uint32_t opener;
-    uint32_t loop; // The depth of the innermost loop, which may be this block.
+// An `if` or `loop` whose `end` has not been reached.
+typedef struct OpenBlock {
+    uint32_t opener; // The index of the `if` or `loop`, which numbers the block's labels.
+    uint32_t loop;   // The depth of the innermost loop, which may be this block.
     bool has_else;
-} Block;
+} OpenBlock;
 
-typedef struct Body {
+typedef struct BodyWriter {
     const MoteEffect *effect;
     const MoteStage *stage;
     const uint64_t *curve_offsets;
     MoteText *text;
-    Local *locals;
+    LocalUsage *locals;
     const MoteNesting *nesting;
-    Block *blocks; // By depth, from 1.
+    OpenBlock *blocks; // The stack of open blocks, indexed by depth. Entry 0 stands for the whole body.
     uint32_t depth;
-    uint32_t at; // The instruction being written.
-} Body;
+    uint32_t at; // The index of the instruction being written.
+} BodyWriter;
 
 // Locals
 
-void mote_visit_values(const MoteStage *stage, void *context,
-                       void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written)) {
+void mote_cl_visit_values(const MoteStage *stage, void *context,
+                          void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written)) {
     for (uint32_t at = 0; at < stage->body.instruction_count; at++) {
         const MoteInstruction *instruction = &stage->body.instructions[at];
         const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
@@ -61,78 +66,79 @@ void mote_visit_values(const MoteStage *stage, void *context,
     }
 }
 
-static void note_local(void *context, uint32_t instruction, MoteOperand value, bool written) {
-    Body *body = context;
+static void record_local_use(void *context, uint32_t instruction, MoteOperand value, bool written) {
+    BodyWriter *body = context;
     if (mote_operand_space(value) != MOTE_SPACE_LOCAL) {
         return;
     }
-    Local *local = &body->locals[mote_operand_offset(value)];
+    LocalUsage *local = &body->locals[mote_operand_offset(value)];
     if (local->first == 0) {
-        *local = (Local){.first = instruction + 1, .outlives = !written};
+        *local = (LocalUsage){.first = instruction + 1, .is_hoisted = !written};
     }
     local->writes += written;
     uint32_t scope = body->nesting[local->first - 1].scope;
-    local->outlives |= scope != MOTE_NONE && instruction > body->nesting[scope].partner;
+    local->is_hoisted |= scope != MOTE_NONE && instruction > body->nesting[scope].partner;
 }
 
 // Pieces of statements
 
-static MoteSpelling value(const Body *body, MoteOperand operand) {
-    return mote_spell_value(body->effect, body->stage, operand);
+static MoteClSpelling value(const BodyWriter *body, MoteOperand operand) {
+    return mote_cl_spell_value(body->effect, body->stage, operand);
 }
 
-static MoteScalar scalar_of(const Body *body, MoteOperand operand) {
+static MoteScalar scalar_of(const BodyWriter *body, MoteOperand operand) {
     return mote_operand_scalar(body->effect, body->stage, &body->stage->body, operand);
 }
 
-static MoteSpelling binding(const Body *body, MoteBindingKind kind, uint32_t table) {
-    return mote_spell_binding(body->effect, (MoteBinding){kind, table});
+static MoteClSpelling binding(const BodyWriter *body, MoteClBindingKind kind, uint32_t table) {
+    return mote_cl_spell_binding(body->effect, (MoteClBinding){kind, table});
 }
 
-static MoteText *new_line(Body *body) {
+static MoteText *new_line(BodyWriter *body) {
     int levels = 1 + (int)(body->depth < MAX_BRACE_DEPTH ? body->depth : MAX_BRACE_DEPTH);
     mote_text_print(body->text, "%*s", 4 * levels, "");
     return body->text;
 }
 
-static MoteText *assign(Body *body, MoteOperand result) {
+// Begins a statement that assigns to `result`, with a declaration if this is where a local is declared.
+static MoteText *assign(BodyWriter *body, MoteOperand result) {
     MoteText *text = new_line(body);
     if (mote_operand_space(result) == MOTE_SPACE_LOCAL) {
-        const Local *local = &body->locals[mote_operand_offset(result)];
-        if (!local->outlives && local->first == body->at + 1) {
+        const LocalUsage *local = &body->locals[mote_operand_offset(result)];
+        if (!local->is_hoisted && local->first == body->at + 1) {
             mote_text_print(text, "%s%s ", local->writes == 1 ? "const " : "",
-                            mote_spell_type(scalar_of(body, result)));
+                            mote_cl_spell_type(scalar_of(body, result)));
         }
     }
     mote_text_print(text, "%s = ", value(body, result).text);
     return text;
 }
 
-static void write_values(Body *body, MoteOperand first, uint32_t width) {
+static void write_values(BodyWriter *body, MoteOperand first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
         mote_text_print(body->text, "%s%s", i > 0 ? ", " : "", value(body, first + i).text);
     }
 }
 
-// The first row and the number of rows of the instance's part of a table.
-static void write_extent(Body *body, uint32_t table) {
+// Writes two arguments: the first row and the number of rows of the instance's range of a table.
+static void write_extent(BodyWriter *body, uint32_t table) {
     const MoteEffect *effect = body->effect;
-    mote_text_print(body->text, "%s, %s", mote_spell_input(effect, body->stage, mote_start_slot(effect, table)).text,
-                    mote_spell_input(effect, body->stage, mote_info_slot(effect, table, MOTE_INFO_ROWS)).text);
+    mote_text_print(body->text, "%s, %s", mote_cl_spell_input(effect, body->stage, mote_start_slot(effect, table)).text,
+                    mote_cl_spell_input(effect, body->stage, mote_info_slot(effect, table, MOTE_INFO_ROWS)).text);
 }
 
 // Ends a statement. Constants that had to be written in hexadecimal are given in decimal too.
-static void end_statement(Body *body, const MoteInstruction *instruction) {
-    const char *lead = " // ";
+static void end_statement(BodyWriter *body, const MoteInstruction *instruction) {
+    const char *separator = " // ";
     mote_text_print(body->text, ";");
     for (uint32_t i = 0; i < 2; i++) {
         MoteOperand source = instruction->sources[i];
         if (mote_operand_space(source) == MOTE_SPACE_CONSTANT && scalar_of(body, source) == MOTE_FLOAT) {
             float constant = float_of(body->effect->constants[mote_operand_offset(source)]);
             if (isfinite(constant) && constant != floorf(constant)) {
-                mote_text_print(body->text, "%s", lead);
+                mote_text_print(body->text, "%s", separator);
                 mote_text_add_float(body->text, constant);
-                lead = ", ";
+                separator = ", ";
             }
         }
     }
@@ -141,7 +147,8 @@ static void end_statement(Body *body, const MoteInstruction *instruction) {
 
 // Control flow
 
-static void write_opener(Body *body, const MoteInstruction *instruction) {
+static void write_opener(BodyWriter *body, const MoteInstruction *instruction) {
+    assert(body->depth < body->stage->body.depth);
     MoteText *text = new_line(body);
     bool is_loop = instruction->op == MOTE_OP_loop;
     bool braces = body->depth < MAX_BRACE_DEPTH;
@@ -155,12 +162,13 @@ static void write_opener(Body *body, const MoteInstruction *instruction) {
         mote_text_print(text, "if (!%s) goto else_%u;\n", value(body, instruction->sources[0]).text, body->at);
     }
     body->blocks[body->depth + 1] =
-        (Block){body->at, is_loop ? body->depth + 1 : body->blocks[body->depth].loop, false};
+        (OpenBlock){body->at, is_loop ? body->depth + 1 : body->blocks[body->depth].loop, false};
     body->depth++;
 }
 
-static void write_else(Body *body) {
-    Block *block = &body->blocks[body->depth--];
+static void write_else(BodyWriter *body) {
+    assert(body->depth > 0 && !body->blocks[body->depth].has_else);
+    OpenBlock *block = &body->blocks[body->depth--];
     block->has_else = true;
     if (body->depth < MAX_BRACE_DEPTH) {
         mote_text_print(new_line(body), "} else {\n");
@@ -170,8 +178,9 @@ static void write_else(Body *body) {
     body->depth++;
 }
 
-static void write_end(Body *body) {
-    Block block = body->blocks[body->depth];
+static void write_end(BodyWriter *body) {
+    assert(body->depth > 0);
+    OpenBlock block = body->blocks[body->depth];
     bool is_loop = block.loop == body->depth;
     if (is_loop) {
         mote_text_print(new_line(body), "if (!meter_pass(&meter)) return;\n");
@@ -186,8 +195,9 @@ static void write_end(Body *body) {
     }
 }
 
-static void write_exit(Body *body, const MoteInstruction *instruction) {
+static void write_loop_exit(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t loop = body->blocks[body->depth].loop;
+    assert(loop > 0);
     mote_text_print(new_line(body), "if (%s%s) ", instruction->op == MOTE_OP_while ? "!" : "",
                     value(body, instruction->sources[0]).text);
     if (loop <= MAX_BRACE_DEPTH) {
@@ -199,7 +209,7 @@ static void write_exit(Body *body, const MoteInstruction *instruction) {
 
 // Operators
 
-static void write_call(Body *body, const MoteInstruction *instruction) {
+static void write_call(BodyWriter *body, const MoteInstruction *instruction) {
     const MoteOpInfo *info = mote_op_info(instruction->op);
     mote_text_print(body->text, "op_%s(", info->name);
     for (uint32_t i = 0; i < 2 && info->signature.sources[i].width > 0; i++) {
@@ -211,13 +221,14 @@ static void write_call(Body *body, const MoteInstruction *instruction) {
     mote_text_print(body->text, ")");
 }
 
-static void write_pure(Body *body, const MoteInstruction *instruction) {
+static void write_pure(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t width = mote_op_info(instruction->op)->signature.result.width;
     if (width == 1) {
         assign(body, instruction->result);
         write_call(body, instruction);
         return;
     }
+    assert(width == 3);
     mote_text_print(new_line(body), "const Lf3 vector_%u = ", body->at);
     write_call(body, instruction);
     for (uint32_t i = 0; i < width; i++) {
@@ -226,18 +237,18 @@ static void write_pure(Body *body, const MoteInstruction *instruction) {
     }
 }
 
-static void write_event(Body *body, const MoteInstruction *instruction) {
+static void write_event(BodyWriter *body, const MoteInstruction *instruction) {
     const MoteEventSite *site = &body->stage->events[mote_operand_offset(instruction->result)];
     for (uint32_t i = 0; i < site->payload_count; i++) {
         mote_text_print(new_line(body), "column_of(outputs, %u)[row] = as_uint(%s);\n", site->output + 1 + i,
                         value(body, site->payload[i]).text);
     }
-    MoteSpelling count =
-        instruction->op == MOTE_OP_emit ? value(body, instruction->sources[0]) : mote_spell_constant(MOTE_INT, 1);
+    MoteClSpelling count =
+        instruction->op == MOTE_OP_emit ? value(body, instruction->sources[0]) : mote_cl_spell_constant(MOTE_INT, 1);
     mote_text_print(new_line(body), "events_%u = %s", mote_operand_offset(instruction->result), count.text);
 }
 
-static void write_curve(Body *body, const MoteInstruction *instruction) {
+static void write_curve(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t column = mote_operand_offset(instruction->sources[0]);
     uint32_t keys = body->effect->curve_columns[column].key_count;
     unsigned long long times = body->curve_offsets[column];
@@ -245,36 +256,36 @@ static void write_curve(Body *body, const MoteInstruction *instruction) {
                     times + keys, keys, value(body, instruction->sources[1]).text);
 }
 
-static void write_read(Body *body, const MoteInstruction *instruction) {
+static void write_read(BodyWriter *body, const MoteInstruction *instruction) {
     MoteColumn column = body->effect->columns[mote_operand_offset(instruction->sources[0])];
-    uint32_t frozen = column.table == body->stage->table
+    uint32_t copied = column.table == body->stage->table
                           ? mote_index_list_find(body->stage->usage.read_copy, column.slot)
                           : MOTE_NONE;
-    MoteSpelling columns = frozen == MOTE_NONE ? binding(body, MOTE_BIND_TABLE, column.table)
-                                               : binding(body, MOTE_BIND_READ_COPY, MOTE_NONE);
+    MoteClSpelling columns = copied == MOTE_NONE ? binding(body, MOTE_CL_BIND_TABLE, column.table)
+                                                 : binding(body, MOTE_CL_BIND_READ_COPY, MOTE_NONE);
     mote_text_print(assign(body, instruction->result), "as_%s(read_row(column_of(%s, %u), ",
-                    mote_spell_type(scalar_of(body, instruction->result)), columns.text,
-                    frozen == MOTE_NONE ? column.slot : frozen);
+                    mote_cl_spell_type(scalar_of(body, instruction->result)), columns.text,
+                    copied == MOTE_NONE ? column.slot : copied);
     write_extent(body, column.table);
     mote_text_print(body->text, ", %s))", value(body, instruction->sources[1]).text);
 }
 
-static void write_find(Body *body, const MoteInstruction *instruction) {
+static void write_find(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t table = mote_operand_offset(instruction->sources[0]);
     uint32_t id_slot = body->effect->emitters[body->effect->tables[table].emitter].id_slot;
     mote_text_print(assign(body, instruction->result), "op_find(column_of(%s, %u) + ",
-                    binding(body, MOTE_BIND_TABLE, table).text, id_slot);
+                    binding(body, MOTE_CL_BIND_TABLE, table).text, id_slot);
     write_extent(body, table);
     mote_text_print(body->text, ", %s)", value(body, instruction->sources[1]).text);
 }
 
-static void write_neighbor_query(Body *body, const MoteInstruction *instruction) {
+static void write_neighbor_query(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t table = mote_operand_offset(instruction->sources[0]);
     mote_text_print(assign(body, instruction->result), "op_%s(neighbors_of(%s, ", mote_op_info(instruction->op)->name,
-                    binding(body, MOTE_BIND_TABLE, table).text);
+                    binding(body, MOTE_CL_BIND_TABLE, table).text);
     write_extent(body, table);
     mote_text_print(body->text, ", %s), ",
-                    mote_spell_constant(MOTE_FLOAT, bits_of(body->effect->tables[table].cell_size)).text);
+                    mote_cl_spell_constant(MOTE_FLOAT, bits_of(body->effect->tables[table].cell_size)).text);
     write_values(body, instruction->sources[1], 4);
     if (instruction->op == MOTE_OP_within) {
         mote_text_print(body->text, ", %s", value(body, instruction->result).text);
@@ -282,18 +293,17 @@ static void write_neighbor_query(Body *body, const MoteInstruction *instruction)
     mote_text_print(body->text, ")");
 }
 
-static void write_scatter(Body *body, const MoteInstruction *instruction) {
+static void write_scatter(BodyWriter *body, const MoteInstruction *instruction) {
     MoteColumn column = body->effect->columns[mote_operand_offset(instruction->result)];
     mote_text_print(new_line(body), "scatter_%s(%s, %u, ",
                     scalar_of(body, instruction->result) == MOTE_FLOAT ? "float" : "int",
-                    binding(body, MOTE_BIND_SUMS, column.table).text, column.slot);
+                    binding(body, MOTE_CL_BIND_SUMS, column.table).text, column.slot);
     write_extent(body, column.table);
-    mote_text_print(body->text, ", %s, %s", value(body, instruction->sources[0]).text,
+    mote_text_print(body->text, ", %s, %s)", value(body, instruction->sources[0]).text,
                     value(body, instruction->sources[1]).text);
-    mote_text_print(body->text, ")");
 }
 
-static void write_instruction(Body *body, const MoteInstruction *instruction) {
+static void write_instruction(BodyWriter *body, const MoteInstruction *instruction) {
     MoteOperand a = instruction->sources[0];
     MoteOperand result = instruction->result;
     switch (instruction->op) {
@@ -302,7 +312,7 @@ static void write_instruction(Body *body, const MoteInstruction *instruction) {
     case MOTE_OP_else: write_else(body); return;
     case MOTE_OP_end: write_end(body); return;
     case MOTE_OP_while:
-    case MOTE_OP_break: write_exit(body, instruction); return;
+    case MOTE_OP_break: write_loop_exit(body, instruction); return;
     case MOTE_OP_mov: mote_text_print(assign(body, result), "%s", value(body, a).text); break;
     case MOTE_OP_mov_if:
         mote_text_print(assign(body, result), "%s ? %s : %s", value(body, a).text,
@@ -325,34 +335,34 @@ static void write_instruction(Body *body, const MoteInstruction *instruction) {
     end_statement(body, instruction);
 }
 
-static void write_place(Body *body, const MoteSourceLine *place) {
+static void write_source_line(BodyWriter *body, const MoteSourceLine *place) {
     mote_text_print(body->text, "\n");
     if (place->line == 0) {
         mote_text_print(new_line(body), "// Added by the compiler\n");
     } else {
-        mote_text_print(new_line(body), "// %s:%u%s%s\n", mote_spell_comment(place->file).text, place->line,
-                        *place->module ? " in " : "", mote_spell_comment(place->module).text);
+        mote_text_print(new_line(body), "// %s:%u%s%s\n", mote_cl_spell_comment(place->file).text, place->line,
+                        *place->module ? " in " : "", mote_cl_spell_comment(place->module).text);
     }
 }
 
-bool mote_translate_body(const MoteTranslation *translation) {
+bool mote_cl_translate_body(const MoteClTranslation *translation) {
     const MoteProgram *program = &translation->stage->body;
-    Body body = {
+    BodyWriter body = {
         .effect = translation->effect,
         .stage = translation->stage,
         .curve_offsets = translation->curve_offsets,
         .text = translation->text,
-        .locals = mote_arena_allocate(translation->arena, program->local_count, sizeof(Local)),
+        .locals = mote_arena_allocate(translation->arena, program->local_count, sizeof(LocalUsage)),
         .nesting = mote_match_program(program, translation->arena),
-        .blocks = mote_arena_allocate(translation->arena, (size_t)program->depth + 1, sizeof(Block)),
+        .blocks = mote_arena_allocate(translation->arena, (size_t)program->depth + 1, sizeof(OpenBlock)),
     };
     if (!body.locals || !body.nesting || !body.blocks) {
         return false;
     }
-    mote_visit_values(body.stage, &body, note_local);
+    mote_cl_visit_values(body.stage, &body, record_local_use);
     for (uint32_t i = 0; i < program->local_count; i++) {
-        if (body.locals[i].outlives) {
-            mote_text_print(new_line(&body), "%s %s = 0;\n", mote_spell_type(program->local_scalars[i]),
+        if (body.locals[i].is_hoisted) {
+            mote_text_print(new_line(&body), "%s %s = 0;\n", mote_cl_spell_type(program->local_scalars[i]),
                             value(&body, mote_operand(MOTE_SPACE_LOCAL, i)).text);
         }
     }
@@ -362,9 +372,10 @@ bool mote_translate_body(const MoteTranslation *translation) {
         bool closes = instruction->op == MOTE_OP_else || instruction->op == MOTE_OP_end;
         if (program->places[body.at] != place && !closes) {
             place = program->places[body.at];
-            write_place(&body, &body.effect->places[place]);
+            write_source_line(&body, &body.effect->places[place]);
         }
         write_instruction(&body, instruction);
     }
+    assert(body.depth == 0);
     return true;
 }

@@ -5,19 +5,20 @@
 #include "backends/opencl/translator/spelling.h"
 #include "vm/text.h"
 
-typedef struct MoteTranslation {
+typedef struct MoteClTranslation {
     const MoteEffect *effect;
     const MoteStage *stage;
-    const uint64_t *curve_offsets;
+    const uint64_t *curve_offsets; // From mote_cl_curve_offsets.
     MoteArena *arena;
     MoteText *text;
-} MoteTranslation;
+} MoteClTranslation;
 
-// Calls `visit` for each value that the body reads or writes, in the order in which it does.
-void mote_visit_values(const MoteStage *stage, void *context,
-                       void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written));
+// Calls `visit` for each scalar that the stage's body reads or writes, in program order.
+void mote_cl_visit_values(const MoteStage *stage, void *context,
+                          void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written));
 
-// Writes the body's locals and statements. Its other values must be in variables. False if the arena has no memory.
-bool mote_translate_body(const MoteTranslation *translation);
+// Writes the body's locals and statements. The caller has declared all other variables that the body uses. Returns
+// false if the arena has no memory.
+bool mote_cl_translate_body(const MoteClTranslation *translation);
 
 #endif

@@ -9,7 +9,7 @@ MoteClLibraryNeeds mote_cl_library_needs(const MoteEffect *effect) {
     // Every program gets the headers up to arithmetic.h, which kernels/stage.cl and the `curve` operator need.
     MoteClLibraryNeeds needs = {.operators_end = mote_cl_operator_ends[MOTE_OP_add]};
     for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
-        for (uint32_t i = 0; mote_stage_has_kernel(stage) && i < stage->body.instruction_count; i++) {
+        for (uint32_t i = 0; mote_cl_stage_has_kernel(stage) && i < stage->body.instruction_count; i++) {
             MoteOp op = stage->body.instructions[i].op;
             uint32_t end = mote_cl_operator_ends[op];
             needs.operators_end = end > needs.operators_end ? end : needs.operators_end;

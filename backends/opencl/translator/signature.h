@@ -1,44 +1,45 @@
-// What the translator and the back end agree on: which stages have a kernel, its name, and its arguments.
+// The interface between the translator and the device code: which stages have a kernel, and its name and arguments.
+//
+// Every kernel takes the launch plan, the outcomes, the alive flags, the curves and its first tile (see
+// kernels/layout.h). Then comes a buffer for each of its bindings.
 #ifndef MOTE_BACKENDS_OPENCL_TRANSLATOR_SIGNATURE_H
 #define MOTE_BACKENDS_OPENCL_TRANSLATOR_SIGNATURE_H
 
 #include "vm/effect.h"
 
-// Every kernel takes the plan, the outcomes, the flags of the living, the curves and its first tile. Then comes a
-// buffer for each of its bindings.
-//
-// A device need take no more than 1024 bytes of arguments. Bindings past this many share one further buffer.
-enum { MOTE_MAX_OWN_BUFFERS = 64 };
+// A device need not accept more than 1024 bytes of arguments, so bindings past this many share one overflow buffer.
+enum { MOTE_CL_MAX_OWN_BUFFERS = 64 };
 
-typedef enum MoteBindingKind {
-    MOTE_BIND_ELEMENTS,
-    MOTE_BIND_READ_COPY,
-    MOTE_BIND_OUTPUTS,
-    MOTE_BIND_SOURCES,
-    MOTE_BIND_TABLE,
-    MOTE_BIND_SUMS,
-} MoteBindingKind;
+typedef enum MoteClBindingKind {
+    MOTE_CL_BIND_ELEMENTS,
+    MOTE_CL_BIND_READ_COPY,
+    MOTE_CL_BIND_OUTPUTS,
+    MOTE_CL_BIND_SOURCES,
+    MOTE_CL_BIND_TABLE,
+    MOTE_CL_BIND_SUMS,
+} MoteClBindingKind;
 
-// One set of columns that a kernel uses. Its place in the signature is that of its view in the plan.
-typedef struct MoteBinding {
-    MoteBindingKind kind;
-    uint32_t table; // Of a table or its sums.
-} MoteBinding;
+// A view of columns that a kernel uses. A binding's index in the signature is also that of its PlanView.
+typedef struct MoteClBinding {
+    MoteClBindingKind kind;
+    uint32_t table; // The table of a MOTE_CL_BIND_TABLE or MOTE_CL_BIND_SUMS. Otherwise MOTE_NONE.
+} MoteClBinding;
 
-typedef struct MoteKernelSignature {
+typedef struct MoteClKernelSignature {
     char name[96];
-    MoteBinding *bindings;
+    MoteClBinding *bindings;
     uint32_t binding_count;
-} MoteKernelSignature;
+} MoteClKernelSignature;
 
-bool mote_stage_has_kernel(const MoteStage *stage);
+// A particle_spawn stage has a kernel even if its body is empty, since the kernel writes the IDs of newborns.
+bool mote_cl_stage_has_kernel(const MoteStage *stage);
 
-// The bindings come from `arena`. False if it has no memory.
-bool mote_kernel_signature(const MoteEffect *effect, const MoteStage *stage, MoteArena *arena,
-                           MoteKernelSignature *signature);
+// Describes the kernel of a stage that has one. The bindings come from `arena`. Returns false if it has no memory.
+bool mote_cl_kernel_signature(const MoteEffect *effect, const MoteStage *stage, MoteArena *arena,
+                              MoteClKernelSignature *signature);
 
-// Where the times of each curve column lie in the buffer of curves, with its values after them; then the buffer's size.
-// NULL if `arena` has no memory.
-uint64_t *mote_curve_offsets(const MoteEffect *effect, MoteArena *arena);
+// Returns the offset of each curve column in the buffer of curves, and last the buffer's size, all in floats. A column
+// is its times followed by its values. Returns NULL if `arena` has no memory.
+uint64_t *mote_cl_curve_offsets(const MoteEffect *effect, MoteArena *arena);
 
 #endif

@@ -1,9 +1,11 @@
-// Identifiers, literals and comments.
+// Spells identifiers, literals and comments.
 //
-// Only listed letters pass, so a name cannot end a comment, join lines, or form a trigraph. An identifier opens with a
-// word of ours and ends with a number, so it is no keyword, macro or other variable.
+// An effect file is untrusted, so only an allow-list of characters is copied from its names. A name therefore cannot
+// end a comment, join lines or form a trigraph. An identifier that holds such a name has a fixed prefix and ends with a
+// number, so it cannot equal a keyword, a macro or another variable.
 #include "backends/opencl/translator/spelling.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,8 +13,8 @@
 #include "opcodes/dialect_c.h"
 #include "vm/error.h"
 
-static MOTE_PRINTF(1) MoteSpelling spell(const char *format, ...) {
-    MoteSpelling spelling;
+static MOTE_PRINTF(1) MoteClSpelling spell(const char *format, ...) {
+    MoteClSpelling spelling;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(spelling.text, sizeof spelling.text, format, arguments);
@@ -20,35 +22,36 @@ static MOTE_PRINTF(1) MoteSpelling spell(const char *format, ...) {
     return spelling;
 }
 
-static void copy_safely(char *to, size_t room, const char *from, const char *marks) {
+static void copy_safely(char *to, size_t capacity, const char *from, const char *punctuation) {
+    assert(capacity > 0);
     size_t size = 0;
-    for (; size + 1 < room && from[size]; size++) {
+    for (; size + 1 < capacity && from[size]; size++) {
         char letter = from[size];
         bool safe = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-                    (letter >= '0' && letter <= '9') || strchr(marks, letter);
+                    (letter >= '0' && letter <= '9') || strchr(punctuation, letter);
         to[size] = (char)(safe ? letter : '_');
     }
     to[size] = '\0';
 }
 
-MoteSafeName mote_safe_name(const char *name) {
-    MoteSafeName safe;
+MoteClSafeName mote_cl_safe_name(const char *name) {
+    MoteClSafeName safe;
     copy_safely(safe.text, sizeof safe.text, name, "");
     return safe;
 }
 
-MoteSpelling mote_spell_comment(const char *text) {
-    MoteSpelling spelling;
+MoteClSpelling mote_cl_spell_comment(const char *text) {
+    MoteClSpelling spelling;
     size_t size = strlen(text);
     size_t skipped = size < sizeof spelling.text ? 0 : size + 1 - sizeof spelling.text;
     copy_safely(spelling.text, sizeof spelling.text, text + skipped, " ./-");
     return spelling;
 }
 
-const char *mote_spell_type(MoteScalar scalar) { return scalar == MOTE_FLOAT ? "float" : "uint"; }
+const char *mote_cl_spell_type(MoteScalar scalar) { return scalar == MOTE_FLOAT ? "float" : "uint"; }
 
 // Compilers need not read decimals exactly, so all but small whole numbers are written in hexadecimal.
-static MoteSpelling spell_float(uint32_t bits) {
+static MoteClSpelling spell_float(uint32_t bits) {
     const char *sign = bits >> 31U ? "-" : "";
     float size = float_of(bits & 0x7fffffffU);
     uint32_t exponent = bits >> 23U & 0xffU;
@@ -61,7 +64,7 @@ static MoteSpelling spell_float(uint32_t bits) {
     return spell("%s0x1.%06xp%dF", sign, (bits & 0x7fffffU) << 1U, (int)exponent - 127);
 }
 
-MoteSpelling mote_spell_constant(MoteScalar scalar, uint32_t bits) {
+MoteClSpelling mote_cl_spell_constant(MoteScalar scalar, uint32_t bits) {
     if (scalar == MOTE_FLOAT) {
         return spell_float(bits);
     }
@@ -71,28 +74,29 @@ MoteSpelling mote_spell_constant(MoteScalar scalar, uint32_t bits) {
     return bits <= 65536 ? spell("%uU", bits) : spell("0x%08xU", bits);
 }
 
-static MoteSpelling spell_slot(const char *space, const MoteVariable *variable, uint32_t slot) {
+static MoteClSpelling spell_slot(const char *space, const MoteVariable *variable, uint32_t slot) {
     static const char *const components[] = {"_x", "_y", "_z", "_w"};
     bool is_vector = variable->type.width > 1 && variable->type.width <= 4;
-    return spell("%s_%s%s_%u", space, mote_safe_name(variable->name).text,
+    return spell("%s_%s%s_%u", space, mote_cl_safe_name(variable->name).text,
                  is_vector ? components[slot - variable->slot] : "", slot);
 }
 
-static MoteSpelling spell_member(const char *space, const MoteLayout *layout, uint32_t slot) {
+static MoteClSpelling spell_member(const char *space, const MoteLayout *layout, uint32_t slot) {
     return spell_slot(space, mote_layout_variable_at(layout, slot), slot);
 }
 
-static MoteSpelling spell_table(const char *part, const MoteEffect *effect, uint32_t table) {
-    return spell("%s_%s_%u", part, mote_safe_name(effect->tables[table].name).text, table);
+static MoteClSpelling spell_table(const char *part, const MoteEffect *effect, uint32_t table) {
+    return spell("%s_%s_%u", part, mote_cl_safe_name(effect->tables[table].name).text, table);
 }
 
-MoteSpelling mote_spell_value(const MoteEffect *effect, const MoteStage *stage, MoteOperand operand) {
+MoteClSpelling mote_cl_spell_value(const MoteEffect *effect, const MoteStage *stage, MoteOperand operand) {
     static const char *const infos[MOTE_INFO_COUNT] = {"rows", "width", "height", "depth"};
     uint32_t offset = mote_operand_offset(operand);
     const MoteEmitter *emitter = &effect->emitters[stage->emitter];
     const MoteTable *table = &effect->tables[stage->table];
     switch (mote_operand_space(operand)) {
-    case MOTE_SPACE_CONSTANT: return mote_spell_constant(effect->constant_scalars[offset], effect->constants[offset]);
+    case MOTE_SPACE_CONSTANT:
+        return mote_cl_spell_constant(effect->constant_scalars[offset], effect->constants[offset]);
     case MOTE_SPACE_ENGINE: return spell_slot("Engine", &mote_engine_value(offset)->variable, offset);
     case MOTE_SPACE_USER: return spell_member("User", &effect->user, offset);
     case MOTE_SPACE_SYSTEM: return spell_member("System", &effect->system, offset);
@@ -107,7 +111,7 @@ MoteSpelling mote_spell_value(const MoteEffect *effect, const MoteStage *stage, 
     }
 }
 
-MoteOperand mote_input_operand(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot) {
+MoteOperand mote_cl_input_operand(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot) {
     const MoteEmitter *emitter = &effect->emitters[stage->emitter];
     const struct {
         uint32_t first;
@@ -130,13 +134,13 @@ MoteOperand mote_input_operand(const MoteEffect *effect, const MoteStage *stage,
     return mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_EMITTER_PARTICLES + instance_slot - emitter->engine_slot);
 }
 
-MoteSpelling mote_spell_input(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot) {
-    MoteOperand operand = mote_input_operand(effect, stage, instance_slot);
+MoteClSpelling mote_cl_spell_input(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot) {
+    MoteOperand operand = mote_cl_input_operand(effect, stage, instance_slot);
     return mote_operand_space(operand) == MOTE_SPACE_NONE ? spell_table("start", effect, mote_operand_offset(operand))
-                                                          : mote_spell_value(effect, stage, operand);
+                                                          : mote_cl_spell_value(effect, stage, operand);
 }
 
-MoteSpelling mote_spell_binding(const MoteEffect *effect, MoteBinding binding) {
+MoteClSpelling mote_cl_spell_binding(const MoteEffect *effect, MoteClBinding binding) {
     static const char *const kinds[] = {"elements", "frozen", "outputs", "sources", "table", "sums"};
     return binding.table == MOTE_NONE ? spell("%s", kinds[binding.kind])
                                       : spell_table(kinds[binding.kind], effect, binding.table);

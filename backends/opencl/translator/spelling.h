@@ -1,33 +1,34 @@
-// How an effect's names and values are spelled in OpenCL C. No text of an effect reaches a program by any other way.
+// How an effect's names and values are spelled in OpenCL C. No text of an effect reaches a program in any other way.
 #ifndef MOTE_BACKENDS_OPENCL_TRANSLATOR_SPELLING_H
 #define MOTE_BACKENDS_OPENCL_TRANSLATOR_SPELLING_H
 
 #include "backends/opencl/translator/signature.h"
 
-// These come back by value, so that several can stand in one call. Their text lasts until that statement ends.
-typedef struct MoteSafeName {
+// Strings are returned by value, so that one call can take several. Such a string is valid until the statement ends.
+typedef struct MoteClSafeName {
     char text[33];
-} MoteSafeName;
+} MoteClSafeName;
 
-typedef struct MoteSpelling {
+typedef struct MoteClSpelling {
     char text[96];
-} MoteSpelling;
+} MoteClSpelling;
 
-// The start of `name`, with `_` for all but ASCII letters and digits. It needs a prefix to make an identifier.
-MoteSafeName mote_safe_name(const char *name);
-// The end of `text`, fit to stand in a line comment.
-MoteSpelling mote_spell_comment(const char *text);
+// Returns the start of `name`, with `_` for all but ASCII letters and digits. It needs a prefix to be an identifier.
+MoteClSafeName mote_cl_safe_name(const char *name);
+// Returns the end of `text`, made safe for a line comment.
+MoteClSpelling mote_cl_spell_comment(const char *text);
 
-// "float" or "uint".
-const char *mote_spell_type(MoteScalar scalar);
-MoteSpelling mote_spell_constant(MoteScalar scalar, uint32_t bits);
-// A literal, or the name of a variable. No two values of a stage's body have the same name.
-MoteSpelling mote_spell_value(const MoteEffect *effect, const MoteStage *stage, MoteOperand operand);
-// The variable that holds one of usage.inputs.
-MoteSpelling mote_spell_input(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot);
-MoteSpelling mote_spell_binding(const MoteEffect *effect, MoteBinding binding);
+// Returns "float" or "uint". Ints and bools are both uints in a kernel.
+const char *mote_cl_spell_type(MoteScalar scalar);
+MoteClSpelling mote_cl_spell_constant(MoteScalar scalar, uint32_t bits);
+// Returns a literal, or the name of a variable. No two values of a stage's body have the same name.
+MoteClSpelling mote_cl_spell_value(const MoteEffect *effect, const MoteStage *stage, MoteOperand operand);
+// Returns the name of the variable that holds a slot of the stage's `usage.inputs`.
+MoteClSpelling mote_cl_spell_input(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot);
+MoteClSpelling mote_cl_spell_binding(const MoteEffect *effect, MoteClBinding binding);
 
-// The operand that reads an instance slot, or one in MOTE_SPACE_NONE for the start of a table.
-MoteOperand mote_input_operand(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot);
+// Returns the operand that reads an instance slot. No operand reads the first row of a table, so for such a slot the
+// result is in MOTE_SPACE_NONE, and its offset is the table.
+MoteOperand mote_cl_input_operand(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot);
 
 #endif

@@ -1,33 +1,38 @@
-// Translates an effect to OpenCL C. Each kernel loads its element into variables, runs the body, and stores them.
+// Translates an effect to OpenCL C: the library, and then a kernel for each stage over elements.
+//
+// A work-item runs one element. Its kernel finds its tile in the launch plan, reads the instance's values, loads the
+// element into variables, runs the body (body.c), and stores what changed. Parameters, curves and assets are data, so
+// the text depends only on the effect's code and layouts. kernels/stage.cl defines the helpers that kernels call.
 #include "mote/opencl.h"
 
 #include "backends/opencl/translator/body.h"
 #include "backends/opencl/translator/library.h"
 #include "vm/float_mode.h"
 
-// The slots that the body mentions.
-typedef struct Mentions {
+// For each slot of the element and of its Source, whether the body reads or writes it.
+typedef struct UsedSlots {
     bool *elements;
     bool *sources;
-} Mentions;
+} UsedSlots;
 
-static MoteSpelling name_of(const MoteTranslation *translation, MoteSpace space, uint32_t slot) {
-    return mote_spell_value(translation->effect, translation->stage, mote_operand(space, slot));
+static MoteClSpelling name_of(const MoteClTranslation *translation, MoteSpace space, uint32_t slot) {
+    return mote_cl_spell_value(translation->effect, translation->stage, mote_operand(space, slot));
 }
 
-static void write_signature(const MoteTranslation *translation, const MoteKernelSignature *signature) {
+// Writes the kernel's parameters, and the statements that find its tile and its columns.
+static void write_prologue(const MoteClTranslation *translation, const MoteClKernelSignature *signature) {
     const MoteEffect *effect = translation->effect;
     const MoteStage *stage = translation->stage;
     MoteText *text = translation->text;
     mote_text_print(text, "\n// %s: %s, over %s\n",
-                    mote_spell_comment(effect->tables[effect->emitters[stage->emitter].table].name).text,
-                    mote_spell_comment(stage->name).text,
+                    mote_cl_spell_comment(effect->tables[effect->emitters[stage->emitter].table].name).text,
+                    mote_cl_spell_comment(stage->name).text,
                     mote_table_is_grid(&effect->tables[stage->table]) ? "cells" : "particles");
     mote_text_print(text,
                     "kernel void %s(\n        global const uint *restrict plan, global uint *restrict outcomes,\n"
                     "        global uint *restrict alive, global const float *restrict curves, uint first_tile",
                     signature->name);
-    for (uint32_t i = 0; i < signature->binding_count && i <= MOTE_MAX_OWN_BUFFERS; i++) {
+    for (uint32_t i = 0; i < signature->binding_count && i <= MOTE_CL_MAX_OWN_BUFFERS; i++) {
         mote_text_print(text, ",%sglobal uint *buffer_%u", i % 4 == 0 ? "\n        " : " ", i);
     }
     mote_text_print(text, ") {\n%s",
@@ -37,30 +42,32 @@ static void write_signature(const MoteTranslation *translation, const MoteKernel
                                        : "    const Tile tile = tile_of(plan, first_tile + (uint)get_group_id(0));\n");
     for (uint32_t i = 0; i < signature->binding_count; i++) {
         mote_text_print(text, "    const Columns %s = columns_of(buffer_%u, plan, %u);\n",
-                        mote_spell_binding(effect, signature->bindings[i]).text,
-                        i < MOTE_MAX_OWN_BUFFERS ? i : MOTE_MAX_OWN_BUFFERS, i);
+                        mote_cl_spell_binding(effect, signature->bindings[i]).text,
+                        i < MOTE_CL_MAX_OWN_BUFFERS ? i : MOTE_CL_MAX_OWN_BUFFERS, i);
     }
 }
 
+// Returns whether DeltaTime differs between elements, because a newborn lives for only a part of its first step.
 static bool has_own_delta_time(const MoteStage *stage) {
     return stage->kind == MOTE_STAGE_PARTICLE_SPAWN ||
            (stage->kind == MOTE_STAGE_PARTICLE_UPDATE && stage->usage.engine[MOTE_ENGINE_DELTA_TIME]);
 }
 
-static void write_inputs(const MoteTranslation *translation) {
+static void write_inputs(const MoteClTranslation *translation) {
     const MoteEffect *effect = translation->effect;
     const MoteStage *stage = translation->stage;
     for (uint32_t i = 0; i < stage->usage.inputs.count; i++) {
         uint32_t slot = stage->usage.inputs.items[i];
-        MoteOperand operand = mote_input_operand(effect, stage, slot);
+        MoteOperand operand = mote_cl_input_operand(effect, stage, slot);
         bool is_start = mote_operand_space(operand) == MOTE_SPACE_NONE;
-        const char *type = mote_spell_type(is_start ? MOTE_INT : mote_operand_scalar(effect, stage, NULL, operand));
+        const char *type = mote_cl_spell_type(is_start ? MOTE_INT : mote_operand_scalar(effect, stage, NULL, operand));
         if (slot != MOTE_ENGINE_DELTA_TIME || !has_own_delta_time(stage)) {
             mote_text_print(translation->text, "    const %s %s = as_%s(tile.inputs[%u]);\n", type,
-                            mote_spell_input(effect, stage, slot).text, type, i);
+                            mote_cl_spell_input(effect, stage, slot).text, type, i);
         }
     }
-    // No driver runs loops as lanes, and a barrier after take_tile's early return would only test its skill.
+    // A kernel with loops gets no barrier here. Drivers do not vectorise such kernels, and a barrier after the early
+    // return on NO_TILE would risk bugs in their compilers.
     mote_text_print(translation->text,
                     "%s\n    const uint index = tile.first + (uint)get_local_id(0);\n"
                     "    const size_t row = (size_t)tile.range.start + tile.first + get_local_id(0);\n"
@@ -68,15 +75,15 @@ static void write_inputs(const MoteTranslation *translation) {
                     stage->usage.loops ? "" : "    end_shared_reads();\n");
 }
 
-static void write_engine_value(const MoteTranslation *translation, uint32_t slot, const char *expression) {
+static void write_engine_value(const MoteClTranslation *translation, uint32_t slot, const char *expression) {
     if (translation->stage->usage.engine[slot]) {
         mote_text_print(translation->text, "    const %s %s = %s;\n",
-                        mote_spell_type(mote_engine_value(slot)->variable.type.scalar),
+                        mote_cl_spell_type(mote_engine_value(slot)->variable.type.scalar),
                         name_of(translation, MOTE_SPACE_ENGINE, slot).text, expression);
     }
 }
 
-static void write_birth(const MoteTranslation *translation) {
+static void write_birth(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     mote_text_print(translation->text,
                     "    const MoteBirths births = births_of(plan, tile, index);\n"
@@ -92,7 +99,7 @@ static void write_birth(const MoteTranslation *translation) {
     write_engine_value(translation, MOTE_ENGINE_SPAWN_FRACTION, "fraction");
 }
 
-static void write_element_engine_values(const MoteTranslation *translation) {
+static void write_element_engine_values(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     const MoteTable *table = &translation->effect->tables[stage->table];
     write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX, "index");
@@ -112,37 +119,37 @@ static void write_element_engine_values(const MoteTranslation *translation) {
     }
 }
 
-static void note_mention(void *context, uint32_t instruction, MoteOperand value, bool written) {
+static void record_slot_use(void *context, uint32_t instruction, MoteOperand value, bool written) {
     (void)instruction;
     (void)written;
-    Mentions *mentions = context;
+    UsedSlots *used = context;
     if (mote_operand_space(value) == MOTE_SPACE_ELEMENT) {
-        mentions->elements[mote_operand_offset(value)] = true;
+        used->elements[mote_operand_offset(value)] = true;
     } else if (mote_operand_space(value) == MOTE_SPACE_SOURCE) {
-        mentions->sources[mote_operand_offset(value)] = true;
+        used->sources[mote_operand_offset(value)] = true;
     }
 }
 
 // A load that the body overwrites on every path is left for the device's compiler to drop.
-static bool write_loads(const MoteTranslation *translation) {
+static bool write_loads(const MoteClTranslation *translation) {
     const MoteLayout *layout = &translation->effect->tables[translation->stage->table].layout;
     const MoteLayout *source = &translation->effect->emitters[translation->stage->emitter].source;
-    Mentions mentions = {mote_arena_allocate(translation->arena, layout->slot_count, sizeof(bool)),
-                         mote_arena_allocate(translation->arena, source->slot_count, sizeof(bool))};
-    if (!mentions.elements || !mentions.sources) {
+    UsedSlots used = {mote_arena_allocate(translation->arena, layout->slot_count, sizeof(bool)),
+                      mote_arena_allocate(translation->arena, source->slot_count, sizeof(bool))};
+    if (!used.elements || !used.sources) {
         return false;
     }
-    mote_visit_values(translation->stage, &mentions, note_mention);
+    mote_cl_visit_values(translation->stage, &used, record_slot_use);
     for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
-        const char *type = mote_spell_type(layout->scalars[slot]);
-        if (mentions.elements[slot]) {
+        const char *type = mote_cl_spell_type(layout->scalars[slot]);
+        if (used.elements[slot]) {
             mote_text_print(translation->text, "    %s %s = as_%s(column_of(elements, %u)[row]);\n", type,
                             name_of(translation, MOTE_SPACE_ELEMENT, slot).text, type, slot);
         }
     }
     for (uint32_t slot = 0; slot < source->slot_count; slot++) {
-        const char *type = mote_spell_type(source->scalars[slot]);
-        if (mentions.sources[slot]) {
+        const char *type = mote_cl_spell_type(source->scalars[slot]);
+        if (used.sources[slot]) {
             mote_text_print(translation->text, "    const %s %s = as_%s(read_source(sources, %u, births));\n", type,
                             name_of(translation, MOTE_SPACE_SOURCE, slot).text, type, slot);
         }
@@ -154,18 +161,18 @@ static uint32_t stream_count(const MoteStage *stage) {
     return stage->kind == MOTE_STAGE_RENDER ? stage->output_count : 0;
 }
 
-static void write_result_variables(const MoteTranslation *translation) {
+static void write_result_variables(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     MoteText *text = translation->text;
-    // They are loaded because a ribbon's U comes in.
+    // Render streams are loaded as well as stored, because `arrange` has put a ribbon's U among them.
     for (uint32_t slot = 0; slot < stream_count(stage); slot++) {
-        const char *type = mote_spell_type(translation->effect->renderers[stage->renderer].streams.scalars[slot]);
+        const char *type = mote_cl_spell_type(translation->effect->renderers[stage->renderer].streams.scalars[slot]);
         mote_text_print(text, "    %s %s = as_%s(column_of(outputs, %u)[row]);\n", type,
                         name_of(translation, MOTE_SPACE_OUTPUT, slot).text, type, slot);
     }
     for (uint32_t site = 0; site < stage->event_count; site++) {
         mote_text_print(text, "    uint events_%u = 0; // For %s\n", site,
-                        mote_spell_comment(translation->effect->tables[stage->events[site].table].name).text);
+                        mote_cl_spell_comment(translation->effect->tables[stage->events[site].table].name).text);
     }
     if (stage->usage.kills) {
         mote_text_print(text, "    uint killed = 0;\n");
@@ -175,7 +182,7 @@ static void write_result_variables(const MoteTranslation *translation) {
     }
 }
 
-static void write_stores(const MoteTranslation *translation) {
+static void write_stores(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     MoteText *text = translation->text;
     mote_text_print(text, "\n");
@@ -200,16 +207,16 @@ static void write_stores(const MoteTranslation *translation) {
     mote_text_print(text, "}\n");
 }
 
-static bool write_kernel(const MoteTranslation *translation) {
-    MoteKernelSignature signature;
-    if (!mote_kernel_signature(translation->effect, translation->stage, translation->arena, &signature)) {
+static bool write_kernel(const MoteClTranslation *translation) {
+    MoteClKernelSignature signature;
+    if (!mote_cl_kernel_signature(translation->effect, translation->stage, translation->arena, &signature)) {
         return false;
     }
-    write_signature(translation, &signature);
+    write_prologue(translation, &signature);
     write_inputs(translation);
     write_element_engine_values(translation);
     write_result_variables(translation);
-    if (!write_loads(translation) || !mote_translate_body(translation)) {
+    if (!write_loads(translation) || !mote_cl_translate_body(translation)) {
         return false;
     }
     write_stores(translation);
@@ -218,11 +225,11 @@ static bool write_kernel(const MoteTranslation *translation) {
 
 static void write_kernels(const MoteEffect *effect, MoteText *text) {
     MoteArena arena = {.allocator = text->bytes.allocator};
-    MoteTranslation translation = {effect, NULL, mote_curve_offsets(effect, &arena), &arena, text};
+    MoteClTranslation translation = {effect, NULL, mote_cl_curve_offsets(effect, &arena), &arena, text};
     text->failed |= !translation.curve_offsets;
     for (uint32_t i = 0; i < effect->stage_count && !text->failed; i++) {
         translation.stage = &effect->stages[i];
-        if (mote_stage_has_kernel(translation.stage) && !write_kernel(&translation)) {
+        if (mote_cl_stage_has_kernel(translation.stage) && !write_kernel(&translation)) {
             text->failed = true;
         }
     }

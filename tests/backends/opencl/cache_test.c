@@ -1,4 +1,4 @@
-// The cache of built programs on disk: used where it is sound, and rebuilt wherever it is not.
+// The cache of built programs on disk: a valid entry is used, and any other is built again.
 #define _POSIX_C_SOURCE 200809L
 #include <fcntl.h>
 #include <glob.h>
@@ -12,16 +12,16 @@
 #include "tests/backends/opencl/scenes.h"
 #include "tests/support/suite.h"
 
-enum { PROGRAMS = 2 }; // The effect's, and the one that serves all effects.
+enum { PROGRAMS = 2 }; // The effect's program, and that of the utility kernels.
 
 static char folder[] = "/tmp/mote-cache-XXXXXX";
 
-typedef struct Path {
+typedef struct TestPath {
     char text[128];
-} Path;
+} TestPath;
 
-static Path in_folder(const char *name) {
-    Path path;
+static TestPath in_folder(const char *name) {
+    TestPath path;
     snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
     return path;
 }
@@ -105,7 +105,7 @@ START_TEST(a_damaged_entry_never_reaches_the_driver_and_is_rebuilt) {
         assert_rebuilt_once();
         ck_assert_int_eq(driver.binaries, PROGRAMS);
     }
-    ck_assert_int_eq(rename(files.gl_pathv[0], files.gl_pathv[1]), 0); // Whole, but another program's.
+    ck_assert_int_eq(rename(files.gl_pathv[0], files.gl_pathv[1]), 0); // The entry is intact, but another program's.
     assert_rebuilt_once();
     globfree(&files);
 }
@@ -144,13 +144,13 @@ END_TEST
 
 START_TEST(a_full_cache_loses_its_oldest_entries_and_no_other_file) {
     make_file("notes.txt", 1);
-    for (unsigned i = 0; i < MOTE_CACHE_ENTRIES; i++) {
+    for (unsigned i = 0; i < MOTE_CL_MAX_CACHE_ENTRIES; i++) {
         char name[64];
         snprintf(name, sizeof name, "%032x.motecl", i);
         make_file(name, 1000 + i);
     }
     assert_rebuilt_once();
-    ck_assert_uint_eq(count_files("*.motecl"), MOTE_CACHE_ENTRIES);
+    ck_assert_uint_eq(count_files("*.motecl"), MOTE_CL_MAX_CACHE_ENTRIES);
     ck_assert_uint_eq(count_files("0000000000000000000000000000000[01].motecl"), 0);
     ck_assert_uint_eq(count_files("notes.txt"), 1);
 }

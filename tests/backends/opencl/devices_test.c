@@ -1,5 +1,5 @@
-// Choosing a device, judging it, and what happens when it fails. Each test is a process of its own, so it can choose
-// the drivers before OpenCL starts.
+// Choosing a device, its self-test, and failures of the driver. Each test is a process of its own, so it can choose the
+// drivers before OpenCL starts.
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "tests/support/configuration.h"
 #include "tests/support/suite.h"
 
-#define assert_holds(text, part) ck_assert_msg(strstr(text, part) != NULL, "'%s' lacks '%s'", text, part)
+#define assert_contains(text, part) ck_assert_msg(strstr(text, part) != NULL, "'%s' lacks '%s'", text, part)
 
 static const MoteOpenclDesc UNCACHED = {.no_cache = true};
 
@@ -23,7 +23,7 @@ static uint32_t list_devices(MoteDevice *devices, uint32_t capacity) {
     return count;
 }
 
-static MoteError refusal(MoteOpenclDesc desc) {
+static MoteError expect_create_error(MoteOpenclDesc desc) {
     MoteError error = {0};
     ck_assert_ptr_null(mote_backend_create_opencl(&desc, &error));
     return error;
@@ -31,16 +31,16 @@ static MoteError refusal(MoteOpenclDesc desc) {
 
 static void assert_chooses(const char *wanted, const MoteDevice *expected) {
     MoteBackend *backend = open_device((MoteOpenclDesc){.device = wanted});
-    assert_holds(mote_backend_name(backend), expected->name);
+    assert_contains(mote_backend_name(backend), expected->name);
     mote_backend_destroy(backend);
 }
 
 START_TEST(with_no_platform_the_error_says_what_to_install) {
     setenv("OCL_ICD_VENDORS", MOTE_SOURCE_DIR "/docs", 1); // A folder with no driver in it.
     ck_assert_uint_eq(list_devices(NULL, 0), 0);
-    MoteError error = refusal(UNCACHED);
+    MoteError error = expect_create_error(UNCACHED);
     ck_assert_int_eq(error.status, MOTE_ERROR_UNSUPPORTED);
-    assert_holds(error.message, "pocl-opencl-icd");
+    assert_contains(error.message, "pocl-opencl-icd");
 }
 END_TEST
 
@@ -56,13 +56,14 @@ START_TEST(a_device_is_chosen_by_number_or_name_and_a_gpu_comes_first) {
     assert_chooses(NULL, &devices[1]);
     assert_chooses("0", &devices[0]);
 
-    assert_holds(refusal((MoteOpenclDesc){.device = "2"}).message, "give a number below 2");
-    assert_holds(refusal((MoteOpenclDesc){.device = "abacus"}).message, "no OpenCL device matches 'abacus'");
+    assert_contains(expect_create_error((MoteOpenclDesc){.device = "2"}).message, "give a number below 2");
+    assert_contains(expect_create_error((MoteOpenclDesc){.device = "abacus"}).message,
+                    "no OpenCL device matches 'abacus'");
 }
 END_TEST
 
-// A GPU shares out among a group the loops that a processor gives to one work-item.
-START_TEST(a_gpu_removes_the_dead_in_order) {
+// On a GPU, a whole work-group shares the loops of compaction that a processor gives to one work-item.
+START_TEST(compaction_on_a_gpu_keeps_the_order) {
     driver.gpu = "";
     MoteBackend *device = open_device((MoteOpenclDesc){0});
     scene_check((Scene){.source = DYING_EFFECT, .count = 140001, .instances = 2}, device);
@@ -72,7 +73,7 @@ START_TEST(a_gpu_removes_the_dead_in_order) {
 END_TEST
 
 static const struct {
-    Driver driver;
+    DriverShim driver;
     const char *reason;
 } INEXACT[] = {
     {{.replace = "a * b + c", .with = "fma(a, b, c)"}, "a multiply and an add"},
@@ -86,24 +87,24 @@ START_TEST(an_inexact_device_is_used_only_on_request_and_says_so) {
     MoteDevice device;
     ck_assert_uint_eq(list_devices(&device, 1), 1);
     ck_assert(!device.exact);
-    assert_holds(device.reason, INEXACT[_i].reason);
-    assert_holds(refusal(UNCACHED).message, INEXACT[_i].reason);
+    assert_contains(device.reason, INEXACT[_i].reason);
+    assert_contains(expect_create_error(UNCACHED).message, INEXACT[_i].reason);
 
     MoteBackend *backend = open_device((MoteOpenclDesc){.allow_inexact = true});
-    assert_holds(mote_backend_name(backend), "inexact)");
+    assert_contains(mote_backend_name(backend), "inexact)");
     mote_backend_destroy(backend);
 }
 END_TEST
 
 START_TEST(a_failed_build_gives_the_compilers_log) {
     MoteBackend *device = open_device((MoteOpenclDesc){0});
-    driver = (Driver){.replace = "killed = 0", .with = "killed = no_such_name"};
-    Ending ending;
+    driver = (DriverShim){.replace = "killed = 0", .with = "killed = no_such_name"};
+    SceneResult result;
     MoteError error = {0};
-    ck_assert(!scene_try((Scene){.source = DYING_EFFECT, .count = 1}, device, &ending, &error));
+    ck_assert(!scene_try((Scene){.source = DYING_EFFECT, .count = 1}, device, &result, &error));
     ck_assert_int_eq(error.status, MOTE_ERROR_DEVICE);
-    assert_holds(error.message, "clBuildProgram");
-    assert_holds(error.message, "no_such_name");
+    assert_contains(error.message, "clBuildProgram");
+    assert_contains(error.message, "no_such_name");
     mote_backend_destroy(device);
 }
 END_TEST
@@ -111,8 +112,8 @@ END_TEST
 static void assert_reported(const MoteError *error) {
     ck_assert_msg(driver.failed_call != NULL, "no call failed, yet: %s", error->message);
     ck_assert_int_eq(error->status, MOTE_ERROR_DEVICE);
-    assert_holds(error->message, driver.failed_call);
-    assert_holds(error->message, "CL_OUT_OF_RESOURCES");
+    assert_contains(error->message, driver.failed_call);
+    assert_contains(error->message, "CL_OUT_OF_RESOURCES");
 }
 
 static void assert_all_released(void) { ck_assert(driver.buffers == 0 && driver.programs == 0 && driver.kernels == 0); }
@@ -121,7 +122,7 @@ START_TEST(every_call_that_fails_in_opening_a_device_is_named) {
     MoteBackend *device = NULL;
     for (long call = 1; device == NULL; call++) {
         MoteError error = {0};
-        driver = (Driver){.calls_until_failure = call};
+        driver = (DriverShim){.calls_until_failure = call};
         device = mote_backend_create_opencl(&UNCACHED, &error);
         if (device == NULL) {
             assert_reported(&error);
@@ -142,16 +143,16 @@ static MoteBackend *open_with_built(const char *source) {
     return device;
 }
 
-START_TEST(every_call_that_fails_in_playing_is_named_and_spoils_nothing) {
+START_TEST(every_call_that_fails_in_playing_is_named_and_leaves_the_device_usable) {
     const Scene scene = {.source = BUSY_EFFECT, .count = 20, .steps = 2};
     MoteBackend *device = open_with_built(scene.source);
     bool played = false;
     for (long call = 1; !played; call++) {
-        Ending ending;
+        SceneResult result;
         MoteError error = {0};
         driver.calls_until_failure = call;
         driver.failed_call = NULL;
-        played = scene_try(scene, device, &ending, &error);
+        played = scene_try(scene, device, &result, &error);
         if (!played) {
             assert_reported(&error);
         }
@@ -189,12 +190,12 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_pocl_alone, NULL);
     tcase_add_test(tests, with_no_platform_the_error_says_what_to_install);
     tcase_add_test(tests, a_device_is_chosen_by_number_or_name_and_a_gpu_comes_first);
-    tcase_add_test(tests, a_gpu_removes_the_dead_in_order);
+    tcase_add_test(tests, compaction_on_a_gpu_keeps_the_order);
     tcase_add_loop_test(tests, an_inexact_device_is_used_only_on_request_and_says_so, 0,
                         sizeof INEXACT / sizeof *INEXACT);
     tcase_add_test(tests, a_failed_build_gives_the_compilers_log);
     tcase_add_test(tests, every_call_that_fails_in_opening_a_device_is_named);
-    tcase_add_test(tests, every_call_that_fails_in_playing_is_named_and_spoils_nothing);
+    tcase_add_test(tests, every_call_that_fails_in_playing_is_named_and_leaves_the_device_usable);
     tcase_add_test(tests, what_was_built_ahead_is_not_built_again_whatever_the_parameters);
     tcase_add_test(tests, only_an_opencl_back_end_can_build_ahead);
 }

@@ -1,4 +1,5 @@
-// A program's own functions come before those of a library, so Mote calls these, and they call OpenCL's.
+// Interposes on OpenCL: the linker prefers a program's own functions to a library's, so Mote calls these wrappers, and
+// they call the real functions.
 #define _GNU_SOURCE
 #include "tests/backends/opencl/driver.h"
 
@@ -10,7 +11,7 @@
 #include "backends/opencl/device/api.h"
 #include "tests/support/text.h"
 
-Driver driver;
+DriverShim driver;
 
 #define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
 
@@ -35,14 +36,14 @@ static void *counted(void *object, int *count) {
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): they are OpenCL's.
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t size, void *answer, size_t *answer_size) {
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size_t size, void *value, size_t *value_size) {
     char name[1024] = "";
-    cl_int status = REAL(clGetDeviceInfo)(device, question, size, answer, answer_size);
+    cl_int status = REAL(clGetDeviceInfo)(device, property, size, value, value_size);
     REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL);
-    if (question == CL_DEVICE_TYPE && driver.gpu != NULL && strstr(name, driver.gpu) != NULL) {
-        *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
-    } else if (question == CL_DRIVER_VERSION && driver.version != NULL) {
-        snprintf(answer, size, "%s", driver.version);
+    if (property == CL_DEVICE_TYPE && driver.gpu != NULL && strstr(name, driver.gpu) != NULL) {
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    } else if (property == CL_DRIVER_VERSION && driver.version != NULL) {
+        snprintf(value, size, "%s", driver.version);
     }
     return status;
 }
@@ -102,7 +103,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
-    // All of a launch's arguments go the same way, so one is enough.
+    // All arguments of a launch share one error path, so it is enough to fail one of them.
     return index == 1 ? CALL_OR_FAIL(clSetKernelArg, kernel, index, size, value)
                       : REAL(clSetKernelArg)(kernel, index, size, value);
 }

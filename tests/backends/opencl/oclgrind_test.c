@@ -15,71 +15,71 @@
 
 static const char *const GROUP_LIMITS[] = {"1", "64", "256"};
 
-typedef struct Grind {
+typedef struct Oclgrind {
     MoteBackend *device;
     char log[32];
-} Grind;
+} Oclgrind;
 
-static Grind grind_begin(const char *group_limit, uint64_t launch_work) {
-    Grind grind = {.log = "/tmp/mote-oclgrind-XXXXXX"};
+static Oclgrind oclgrind_begin(const char *group_limit, uint64_t launch_work) {
+    Oclgrind oclgrind = {.log = "/tmp/mote-oclgrind-XXXXXX"};
     ck_assert_msg(access(OCLGRIND_DRIVER, R_OK) == 0, "install Oclgrind (Debian: oclgrind), and run CMake again");
-    ck_assert_int_eq(close(mkstemp(grind.log)), 0);
+    ck_assert_int_eq(close(mkstemp(oclgrind.log)), 0);
     setenv("OCL_ICD_VENDORS", OCLGRIND_DRIVER, 1);
-    setenv("OCLGRIND_LOG", grind.log, 1);
+    setenv("OCLGRIND_LOG", oclgrind.log, 1);
     setenv("OCLGRIND_MAX_WGSIZE", group_limit, 1);
     setenv("OCLGRIND_DATA_RACES", "1", 1);
     setenv("OCLGRIND_UNIFORM_WRITES", "1", 1); // Even writes of the same value count as a race.
     setenv("OCLGRIND_CHECK_API", "1", 1);
-    grind.device = open_device((MoteOpenclDesc){.device = "oclgrind", .launch_work = launch_work});
-    return grind;
+    oclgrind.device = open_device((MoteOpenclDesc){.device = "oclgrind", .launch_work = launch_work});
+    return oclgrind;
 }
 
-static Text grind_report(Grind *grind) {
-    mote_backend_destroy(grind->device);
-    Text report = text_read_file(grind->log);
-    ck_assert_int_eq(remove(grind->log), 0);
+static Text oclgrind_report(Oclgrind *oclgrind) {
+    mote_backend_destroy(oclgrind->device);
+    Text report = text_read_file(oclgrind->log);
+    ck_assert_int_eq(remove(oclgrind->log), 0);
     return report;
 }
 
-static void grind_end(Grind *grind) {
-    Text report = grind_report(grind);
+static void oclgrind_end(Oclgrind *oclgrind) {
+    Text report = oclgrind_report(oclgrind);
     ck_assert_msg(report.size == 0, "Oclgrind reports: %.2000s", report.data);
     text_release(&report);
 }
 
 START_TEST(operations_are_free_of_races_and_stay_in_bounds) {
-    const Shape shape = {3, 1100};
-    Grind grind = grind_begin(GROUP_LIMITS[_i], 0);
-    check_copies(grind.device, shape);
-    check_selections(grind.device, shape);
-    check_removals(grind.device, (Shape){2, 6000}); // A group of 256 takes two turns.
-    check_settling(grind.device, shape);
-    check_neighbor_tables(grind.device, shape);
-    grind_end(&grind);
+    const RangeShape shape = {3, 1100};
+    Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 0);
+    check_copies(oclgrind.device, shape);
+    check_selections(oclgrind.device, shape);
+    check_compaction(oclgrind.device, (RangeShape){2, 6000}); // A work-group of 256 needs two passes.
+    check_resolved_sums(oclgrind.device, shape);
+    check_neighbor_tables(oclgrind.device, shape);
+    oclgrind_end(&oclgrind);
 }
 END_TEST
 
 START_TEST(effects_are_free_of_races_and_stay_in_bounds) {
-    Grind grind = grind_begin(GROUP_LIMITS[_i], 0);
-    scene_check((Scene){.source = DYING_EFFECT, .count = 300, .instances = 2}, grind.device);
-    scene_check((Scene){.source = DYING_EFFECT, .count = 9, .instances = 33, .steps = 3}, grind.device);
-    scene_check((Scene){.source = BUSY_EFFECT, .count = 40, .instances = 2, .steps = 3}, grind.device);
-    grind_end(&grind);
+    Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 0);
+    scene_check((Scene){.source = DYING_EFFECT, .count = 300, .instances = 2}, oclgrind.device);
+    scene_check((Scene){.source = DYING_EFFECT, .count = 9, .instances = 33, .steps = 3}, oclgrind.device);
+    scene_check((Scene){.source = BUSY_EFFECT, .count = 40, .instances = 2, .steps = 3}, oclgrind.device);
+    oclgrind_end(&oclgrind);
 }
 END_TEST
 
 START_TEST(loops_are_metered_without_races) {
-    Grind grind = grind_begin(GROUP_LIMITS[_i], 300000);
+    Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 300000);
     Scene scene = {.source = LOOPING_EFFECT, .count = 300, .instances = 2, .steps = 2, .loop_pass_limit = 25000};
-    ck_assert_uint_eq(scene_check(scene, grind.device).faults, 1);
-    grind_end(&grind);
+    ck_assert_uint_eq(scene_check(scene, oclgrind.device).faults, 1);
+    oclgrind_end(&oclgrind);
 }
 END_TEST
 
 START_TEST(survivors_cross_a_chunk_without_races) {
-    Grind grind = grind_begin("64", 0);
-    check_removals(grind.device, (Shape){1, 67000});
-    grind_end(&grind);
+    Oclgrind oclgrind = oclgrind_begin("64", 0);
+    check_compaction(oclgrind.device, (RangeShape){1, 67000});
+    oclgrind_end(&oclgrind);
 }
 END_TEST
 
@@ -96,25 +96,26 @@ static uint64_t pack_lively(const MoteEffect *effect, MoteBackend *backend, uint
 }
 
 START_TEST(packing_is_free_of_races_and_stays_in_bounds) {
-    Grind grind = grind_begin(GROUP_LIMITS[_i], 0);
+    Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 0);
     MoteEffect *effect = compile_effect(lively_source());
     MoteBackend *reference = mote_backend_create_reference(NULL, NULL);
-    ck_assert(pack_lively(effect, grind.device, (uint64_t)_i) == pack_lively(effect, reference, (uint64_t)_i));
+    ck_assert(pack_lively(effect, oclgrind.device, (uint64_t)_i) == pack_lively(effect, reference, (uint64_t)_i));
     mote_backend_destroy(reference);
     mote_effect_destroy(effect);
-    grind_end(&grind);
+    oclgrind_end(&oclgrind);
 }
 END_TEST
 
 // Shows that the tests above can fail, with moves that break the rules of `copy`.
 START_TEST(oclgrind_reports_races_and_stray_writes) {
-    Grind grind = grind_begin("64", 0);
-    const MoteBackendFunctions *functions = grind.device->functions;
+    Oclgrind oclgrind = oclgrind_begin("64", 0);
+    const MoteBackendFunctions *functions = oclgrind.device->functions;
     const MoteMove moves[] = {{0, MOTE_NONE, 16}, {0, MOTE_NONE, 16}, {64, MOTE_NONE, 1}};
-    MoteColumns columns = {functions->create_buffer(grind.device, 16, NULL), 0, 16, 1};
-    ck_assert(functions->copy(grind.device, columns, columns, moves, 3, NULL) && functions->wait(grind.device, NULL));
-    functions->destroy_buffer(grind.device, columns.buffer);
-    Text report = grind_report(&grind);
+    MoteColumns columns = {functions->create_buffer(oclgrind.device, 16, NULL), 0, 16, 1};
+    ck_assert(functions->copy(oclgrind.device, columns, columns, moves, 3, NULL) &&
+              functions->wait(oclgrind.device, NULL));
+    functions->destroy_buffer(oclgrind.device, columns.buffer);
+    Text report = oclgrind_report(&oclgrind);
     ck_assert(report.size > 0 && strstr(report.data, "data race") && strstr(report.data, "Invalid write"));
     text_release(&report);
 }

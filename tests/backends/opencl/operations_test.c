@@ -3,8 +3,9 @@
 #include "tests/support/configuration.h"
 #include "tests/support/suite.h"
 
-static void check_all_shapes(void (*check)(MoteBackend *device, Shape shape)) {
-    static const Shape shapes[] = {{1, 1}, {1, 15}, {3, 16}, {3, 17}, {700, 40}, {5, 1024}, {5, 1025}, {2, 140001}};
+static void check_all_shapes(void (*check)(MoteBackend *device, RangeShape shape)) {
+    static const RangeShape shapes[] = {{1, 1},    {1, 15},   {3, 16},   {3, 17},
+                                        {700, 40}, {5, 1024}, {5, 1025}, {2, 140001}};
     MoteBackend *device = configuration_create_backend((Configuration){.kind = BACKEND_OPENCL});
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         check(device, shapes[i]);
@@ -18,10 +19,10 @@ END_TEST
 START_TEST(selections_match_the_reference) { check_all_shapes(check_selections); }
 END_TEST
 
-START_TEST(survivors_close_up_in_order) { check_all_shapes(check_removals); }
+START_TEST(compaction_keeps_the_order) { check_all_shapes(check_compaction); }
 END_TEST
 
-START_TEST(settled_sums_match_the_reference) { check_all_shapes(check_settling); }
+START_TEST(resolved_sums_match_the_reference) { check_all_shapes(check_resolved_sums); }
 END_TEST
 
 START_TEST(neighbor_tables_answer_as_the_reference_does) { check_all_shapes(check_neighbor_tables); }
@@ -30,7 +31,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, copies_match_the_reference);
     tcase_add_test(tests, selections_match_the_reference);
-    tcase_add_test(tests, survivors_close_up_in_order);
-    tcase_add_test(tests, settled_sums_match_the_reference);
+    tcase_add_test(tests, compaction_keeps_the_order);
+    tcase_add_test(tests, resolved_sums_match_the_reference);
     tcase_add_test(tests, neighbor_tables_answer_as_the_reference_does);
 }

@@ -1,4 +1,4 @@
-// Playing scenes, and the effects that several tests play.
+// Plays scenes, and holds the effects that several tests share.
 #include "tests/backends/opencl/scenes.h"
 
 #include <check.h>
@@ -94,45 +94,45 @@ static bool populate(Scene scene, MoteWorld *world, const MoteEffect *effect, Mo
     return true;
 }
 
-static bool take_steps(Scene scene, MoteWorld *world, MoteBackend *backend, Ending *ending, MoteError *error) {
+static bool run_steps(Scene scene, MoteWorld *world, MoteBackend *backend, SceneResult *result, MoteError *error) {
     for (uint32_t step = 0; step < (scene.steps > 0 ? scene.steps : 4); step++) {
         uint64_t launches = mote_backend_launch_count(backend);
         uint64_t read_backs = mote_backend_read_back_count(backend);
         if (!mote_world_step(world, 0.125F, error)) {
             return false;
         }
-        ending->launches = mote_backend_launch_count(backend) - launches;
-        ending->read_backs = mote_backend_read_back_count(backend) - read_backs;
+        result->launches = mote_backend_launch_count(backend) - launches;
+        result->read_backs = mote_backend_read_back_count(backend) - read_backs;
         for (MoteNotice notice; mote_world_poll(world, &notice);) {
-            ending->faults += notice.kind == MOTE_NOTICE_FAULTED;
+            result->faults += notice.kind == MOTE_NOTICE_FAULTED;
         }
     }
-    return mote_world_hash(world, &ending->hash, error);
+    return mote_world_hash(world, &result->hash, error);
 }
 
-bool scene_try(Scene scene, MoteBackend *backend, Ending *ending, MoteError *error) {
-    *ending = (Ending){0};
+bool scene_try(Scene scene, MoteBackend *backend, SceneResult *result, MoteError *error) {
+    *result = (SceneResult){0};
     MoteEffect *effect = compile_effect(source_text(scene.source));
     MoteWorld *world =
         mote_world_create(&(MoteWorldDesc){.backend = backend, .loop_pass_limit = scene.loop_pass_limit}, error);
     bool played =
-        world != NULL && populate(scene, world, effect, error) && take_steps(scene, world, backend, ending, error);
+        world != NULL && populate(scene, world, effect, error) && run_steps(scene, world, backend, result, error);
     mote_world_destroy(world);
     mote_effect_destroy(effect);
     return played;
 }
 
-Ending scene_play(Scene scene, MoteBackend *backend) {
-    Ending ending;
+SceneResult scene_play(Scene scene, MoteBackend *backend) {
+    SceneResult result;
     MoteError error = {0};
-    ck_assert_msg(scene_try(scene, backend, &ending, &error), "%s: %s", mote_backend_name(backend), error.message);
-    return ending;
+    ck_assert_msg(scene_try(scene, backend, &result, &error), "%s: %s", mote_backend_name(backend), error.message);
+    return result;
 }
 
-Ending scene_check(Scene scene, MoteBackend *device) {
+SceneResult scene_check(Scene scene, MoteBackend *device) {
     MoteBackend *reference = configuration_create_backend((Configuration){0});
-    Ending expected = scene_play(scene, reference);
-    Ending found = scene_play(scene, device);
+    SceneResult expected = scene_play(scene, reference);
+    SceneResult found = scene_play(scene, device);
     ck_assert_msg(found.hash == expected.hash, "%s differs from the reference, with a count of %u in %u instances",
                   mote_backend_name(device), scene.count, scene.instances);
     mote_backend_destroy(reference);

@@ -31,8 +31,8 @@ END_TEST
 
 START_TEST(launches_and_read_backs_do_not_grow_with_instances) {
     const char *const sources[] = {DYING_EFFECT, BUSY_EFFECT, LOOPING_EFFECT};
-    Ending few = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 10}, device);
-    Ending many = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 1000}, device);
+    SceneResult few = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 10}, device);
+    SceneResult many = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 1000}, device);
     ck_assert_uint_gt(few.launches, 0);
     // Among more instances, one is likelier to outgrow its rows, or to need another pass of the sort.
     ck_assert_uint_le(many.launches, few.launches + few.launches / 4);
@@ -40,24 +40,24 @@ START_TEST(launches_and_read_backs_do_not_grow_with_instances) {
 }
 END_TEST
 
-START_TEST(nothing_comes_back_where_nothing_dies) {
+START_TEST(a_stage_without_kills_needs_no_read_back) {
     const char *source = "user int count = 1;\n"
                          "emitter Dust(capacity: 9000) {\n"
                          "    emitter_update { if (Engine.Step == 1) spawn(User.count); }\n"
                          "    particle_update { Particles.Position.x += Engine.DeltaTime; }\n"
                          "}\n";
-    Ending ending = scene_check((Scene){.source = source, .count = 3000, .instances = 5}, device);
-    ck_assert_uint_eq(ending.launches, 1);
-    ck_assert_uint_eq(ending.read_backs, 0);
+    SceneResult result = scene_check((Scene){.source = source, .count = 3000, .instances = 5}, device);
+    ck_assert_uint_eq(result.launches, 1);
+    ck_assert_uint_eq(result.read_backs, 0);
 }
 END_TEST
 
 START_TEST(work_spread_over_many_launches_gives_the_same_bits) {
     const char *const sources[] = {DYING_EFFECT, BUSY_EFFECT, LOOPING_EFFECT};
     Scene scene = {.source = sources[_i], .count = 1500, .instances = 3};
-    MoteBackend *hasty = open_device((MoteOpenclDesc){.launch_work = 1000});
-    ck_assert_uint_gt(scene_check(scene, hasty).launches, scene_play(scene, device).launches);
-    mote_backend_destroy(hasty);
+    MoteBackend *throttled = open_device((MoteOpenclDesc){.launch_work = 1000});
+    ck_assert_uint_gt(scene_check(scene, throttled).launches, scene_play(scene, device).launches);
+    mote_backend_destroy(throttled);
 }
 END_TEST
 
@@ -68,10 +68,10 @@ START_TEST(long_loops_end_a_launch_early) {
                          "    emitter_update { spawn(30000); }\n"
                          "    particle_update { for (int i = 0; i < User.count; i++) Particles.Position.x += 1; }\n"
                          "}\n";
-    MoteBackend *hasty = open_device((MoteOpenclDesc){.launch_work = 1U << 26U});
-    ck_assert_uint_gt(scene_check((Scene){.source = source, .count = 300, .steps = 1}, hasty).launches,
-                      scene_check((Scene){.source = source, .count = 2, .steps = 1}, hasty).launches);
-    mote_backend_destroy(hasty);
+    MoteBackend *throttled = open_device((MoteOpenclDesc){.launch_work = 1U << 26U});
+    ck_assert_uint_gt(scene_check((Scene){.source = source, .count = 300, .steps = 1}, throttled).launches,
+                      scene_check((Scene){.source = source, .count = 2, .steps = 1}, throttled).launches);
+    mote_backend_destroy(throttled);
 }
 END_TEST
 
@@ -80,8 +80,8 @@ START_TEST(an_endless_loop_faults_its_instance_alone) {
 }
 END_TEST
 
-START_TEST(the_loop_budget_is_kept_to_the_pass) {
-    const uint64_t passes = (uint64_t)10 * (80 * 60 + 79 * 80 / 2); // Of 800 particles in their first step.
+START_TEST(the_loop_budget_is_exact) {
+    const uint64_t passes = (uint64_t)10 * (80 * 60 + 79 * 80 / 2); // The passes of 800 particles in their first step.
     Scene scene = {.source = LOOPING_EFFECT, .count = 800, .steps = 1, .loop_pass_limit = passes};
     ck_assert_uint_eq(scene_check(scene, device).faults, 0);
     scene.loop_pass_limit = passes - 1;
@@ -92,7 +92,7 @@ START_TEST(the_loop_budget_is_kept_to_the_pass) {
 END_TEST
 
 START_TEST(a_stage_may_use_more_tables_than_a_kernel_has_arguments) {
-    enum { GRIDS = 40 }; // Each is read and scattered into, which takes two.
+    enum { GRIDS = 40 }; // Each grid is read and scattered into, which takes two bindings.
     Text source = {0};
     for (int i = 0; i < GRIDS; i++) {
         text_print(&source, "grid G%d(size: int2(%d, 1)) { int Value; }\n", i, i + 1);
@@ -108,7 +108,7 @@ START_TEST(a_stage_may_use_more_tables_than_a_kernel_has_arguments) {
 END_TEST
 
 START_TEST(blocks_may_nest_deeper_than_a_compiler_takes_braces) {
-    enum { LEVELS = 24 }; // Each has a loop and a branch.
+    enum { LEVELS = 24 }; // Each level has a loop and a branch.
     Text source = {0};
     text_print(&source, "user int count = 1; emitter Dust { emitter_update { spawn(User.count); } particle_update {\n");
     for (int i = 0; i < LEVELS; i++) {
@@ -139,11 +139,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, more_than_a_million_particles_match_the_reference);
     tcase_add_test(tests, neighbors_grids_and_events_match_the_reference);
     tcase_add_loop_test(tests, launches_and_read_backs_do_not_grow_with_instances, 0, 3);
-    tcase_add_test(tests, nothing_comes_back_where_nothing_dies);
+    tcase_add_test(tests, a_stage_without_kills_needs_no_read_back);
     tcase_add_loop_test(tests, work_spread_over_many_launches_gives_the_same_bits, 0, 3);
     tcase_add_test(tests, long_loops_end_a_launch_early);
     tcase_add_test(tests, an_endless_loop_faults_its_instance_alone);
-    tcase_add_test(tests, the_loop_budget_is_kept_to_the_pass);
+    tcase_add_test(tests, the_loop_budget_is_exact);
     tcase_add_test(tests, a_stage_may_use_more_tables_than_a_kernel_has_arguments);
     tcase_add_test(tests, names_that_opencl_reserves_or_that_begin_alike_do_no_harm);
     tcase_add_test(tests, blocks_may_nest_deeper_than_a_compiler_takes_braces);

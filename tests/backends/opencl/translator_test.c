@@ -8,7 +8,7 @@
 #include "tests/support/text.h"
 #include "vm/effect.h"
 
-// Destroys the effect.
+// Translates an effect, and destroys it.
 static MoteBytes translate_effect(MoteEffect *effect) {
     MoteBytes text = {0};
     MoteError error = {0};
@@ -57,7 +57,7 @@ START_TEST(contraction_is_off_before_any_code) {
 }
 END_TEST
 
-START_TEST(only_the_operators_in_use_come_along_as_the_processor_has_them) {
+START_TEST(used_operators_are_copied_verbatim_and_unused_files_are_left_out) {
     MoteBytes text = translate(source_text(SPARKS));
     Text bodies = text_read_file(MOTE_SOURCE_DIR "/opcodes/trigonometry.h");
     char *sine = strstr(bodies.data, "LANE_FN Lf op_sin(");
@@ -70,7 +70,34 @@ START_TEST(only_the_operators_in_use_come_along_as_the_processor_has_them) {
 }
 END_TEST
 
-// What is left when the comments are cut out, and the letters of each word.
+static const struct {
+    const char *statement;
+    const char *definition;
+} OPTIONAL_PARTS[] = {
+    {"Particles.Position.x = exp(Particles.Position.x);", "Lf op_exp("},
+    {"Particles.Position.x = atan(Particles.Position.x);", "Lf op_atan("},
+    {"Particles.Position.x = noise(Particles.Position);", "Lf op_noise("},
+    {"Particles.Position.x = E.find(Particles.ID);", "uint32_t op_find("},
+    {"for (int i = 0; i < Particles.ID; i++) Particles.Position.x += 1;", "bool meter_pass("},
+};
+
+static int count_with_statement(const char *statement, const char *part) {
+    Text source = {0};
+    text_print(&source, "emitter E { emitter_update { spawn(1); } stage S { %s } }", statement);
+    MoteBytes text = translate(source_text(source.data));
+    int count = count_in(text, part);
+    mote_bytes_release(&text);
+    text_release(&source);
+    return count;
+}
+
+START_TEST(an_instruction_brings_the_part_of_the_library_that_it_needs) {
+    ck_assert_int_eq(count_with_statement(OPTIONAL_PARTS[_i].statement, OPTIONAL_PARTS[_i].definition), 1);
+    ck_assert_int_eq(count_with_statement("Particles.Position.x += 1;", OPTIONAL_PARTS[_i].definition), 0);
+}
+END_TEST
+
+// Returns the structure of the text, with each comment and each word replaced by "w".
 static Text skeleton_of(MoteBytes text) {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     Text skeleton = {0};
@@ -106,20 +133,22 @@ static MoteBytes translate_named(const char *name) {
 
 START_TEST(no_name_breaks_out_of_a_comment_or_an_identifier) {
     static const char *const names[] = {
+        // Names with characters that mean something to a compiler.
         "a\nkernel void x() {}",
         "a\r#error",
         "a\\",
         "a?\?/",
         "*/ } /*",
         "%s%n",
-        "\xe2\x80\xa8\xff", // Hostile,
+        "\xe2\x80\xa8\xff",
+        // Names that OpenCL C or the library reserves.
         "kernel",
         "restrict",
         "plan",
         "tile",
         "op_add",
         "__LINE__",
-        "_Pragma", // and reserved.
+        "_Pragma",
     };
     MoteBytes plain = translate_named("Plain");
     MoteBytes hostile = translate_named(names[_i]);
@@ -138,21 +167,21 @@ START_TEST(no_name_breaks_out_of_a_comment_or_an_identifier) {
 }
 END_TEST
 
-typedef struct Ration {
+typedef struct AllocationLimit {
     int allocations_left;
     int held;
-} Ration;
+} AllocationLimit;
 
-static void *allocate_rationed(void *context, size_t size, size_t alignment) {
-    Ration *ration = context;
-    void *memory = ration->allocations_left-- == 0 ? NULL : aligned_alloc(alignment, size);
-    ration->held += memory != NULL;
+static void *allocate_limited(void *context, size_t size, size_t alignment) {
+    AllocationLimit *limit = context;
+    void *memory = limit->allocations_left-- == 0 ? NULL : aligned_alloc(alignment, size);
+    limit->held += memory != NULL;
     return memory;
 }
 
-static void release_rationed(void *context, void *memory, size_t size) {
+static void release_limited(void *context, void *memory, size_t size) {
     (void)size;
-    ((Ration *)context)->held--;
+    ((AllocationLimit *)context)->held--;
     free(memory);
 }
 
@@ -160,14 +189,14 @@ START_TEST(any_allocation_may_fail) {
     MoteEffect *effect = compile_effect(source_file(EXAMPLE("fireworks.mote")));
     bool translated = false;
     for (int allowed = 0; !translated; allowed++) {
-        Ration ration = {allowed, 0};
+        AllocationLimit limit = {allowed, 0};
         MoteBytes text = {0};
         MoteError error = {0};
-        translated = mote_opencl_translate(effect, &(MoteAllocator){allocate_rationed, release_rationed, &ration},
-                                           &text, &error);
-        ck_assert(translated ? ration.allocations_left >= 0 : error.status == MOTE_ERROR_MEMORY);
+        translated =
+            mote_opencl_translate(effect, &(MoteAllocator){allocate_limited, release_limited, &limit}, &text, &error);
+        ck_assert(translated ? limit.allocations_left >= 0 : error.status == MOTE_ERROR_MEMORY);
         mote_bytes_release(&text);
-        ck_assert_int_eq(ration.held, 0);
+        ck_assert_int_eq(limit.held, 0);
     }
     mote_effect_destroy(effect);
 }
@@ -176,7 +205,9 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_text_has_the_effects_names_and_lines);
     tcase_add_test(tests, contraction_is_off_before_any_code);
-    tcase_add_test(tests, only_the_operators_in_use_come_along_as_the_processor_has_them);
+    tcase_add_test(tests, used_operators_are_copied_verbatim_and_unused_files_are_left_out);
+    tcase_add_loop_test(tests, an_instruction_brings_the_part_of_the_library_that_it_needs, 0,
+                        sizeof OPTIONAL_PARTS / sizeof *OPTIONAL_PARTS);
     tcase_add_loop_test(tests, no_name_breaks_out_of_a_comment_or_an_identifier, 0, 14);
     tcase_add_test(tests, any_allocation_may_fail);
 }
