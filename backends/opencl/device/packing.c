@@ -10,7 +10,7 @@ static bool upload_job(MoteClQueue *queue, const MotePacking *packing, MoteError
     size_t parts_size = packing->rules.part_count * sizeof(PackPart);
     size_t ranges_size = packing->rules.range_count * sizeof(PackRange);
     size_t words = (sizeof(PackRules) + parts_size + ranges_size) / sizeof(uint32_t);
-    char *staged = mote_cl_queue_stage(queue, words, error);
+    char *staged = mote_cl_queue_begin_upload(queue, words, error);
     if (!staged) {
         return false;
     }

@@ -96,7 +96,7 @@ bool mote_cl_upload_plan(const MoteClRun *run, MoteError *error) {
         return mote_fail(error, MOTE_ERROR_LIMIT, "the instances of stage '%s' pass the limit of 4 GiB of inputs",
                          dispatch->stage->name);
     }
-    uint32_t *plan = mote_cl_queue_stage(&run->opencl->queue, (size_t)size, error);
+    uint32_t *plan = mote_cl_queue_begin_upload(&run->opencl->queue, (size_t)size, error);
     if (!plan) {
         return false;
     }
@@ -113,6 +113,6 @@ bool mote_cl_upload_plan(const MoteClRun *run, MoteError *error) {
 bool mote_cl_upload_empty_plan(MoteClQueue *queue, const MoteStage *stage, uint32_t binding_count, MoteError *error) {
     size_t size = MOTE_CL_WORDS_OF(PlanHeader) + binding_count * MOTE_CL_WORDS_OF(PlanView) +
                   MOTE_CL_WORDS_OF(PlanRange) + stage->usage.inputs.count;
-    uint32_t *plan = mote_cl_queue_stage(queue, size, error);
+    uint32_t *plan = mote_cl_queue_begin_upload(queue, size, error);
     return plan && mote_cl_queue_upload(queue, MOTE_CL_SCRATCH_PLAN, memset(plan, 0, size * sizeof *plan), size, error);
 }

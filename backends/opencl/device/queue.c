@@ -96,7 +96,7 @@ bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t w
     return queue->scratch[scratch] != NULL;
 }
 
-void *mote_cl_queue_stage(MoteClQueue *queue, size_t words, MoteError *error) {
+void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *error) {
     words = (size_t)mote_cl_divide_up(words, STAGING_ALIGNMENT) * STAGING_ALIGNMENT;
     size_t capacity = mote_block_size(queue->staging) / sizeof(uint32_t);
     size_t wanted = words * UPLOADS_IN_FLIGHT + MIN_STAGING;

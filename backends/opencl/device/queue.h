@@ -67,7 +67,7 @@ bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t w
 
 // Returns staging memory for one upload, aligned for any scalar, or NULL. The caller fills it and passes it to
 // mote_cl_queue_upload, with no other call on the queue in between.
-void *mote_cl_queue_stage(MoteClQueue *queue, size_t words, MoteError *error);
+void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *error);
 // Queues a copy of `staged` to the start of a scratch buffer, which grows if it is too small.
 bool mote_cl_queue_upload(MoteClQueue *queue, MoteClScratch scratch, const void *staged, size_t words,
                           MoteError *error);

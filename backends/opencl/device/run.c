@@ -66,7 +66,7 @@ static bool reserve_outcomes(const MoteClRun *run, MoteError *error) {
 static bool upload_pass_limits(MoteClQueue *queue, uint32_t passes, const MoteRange *ranges, uint32_t range_count,
                                MoteError *error) {
     size_t size = outcome_at(range_count);
-    uint32_t *words = mote_cl_queue_stage(queue, size, error);
+    uint32_t *words = mote_cl_queue_begin_upload(queue, size, error);
     if (!words) {
         return false;
     }
@@ -131,9 +131,9 @@ static bool launch_all_tiles(const MoteClRun *run, const MoteClSegments *segment
     uint64_t max_tiles = passes / (loops ? UNREPORTED_PASSES : 1) / run->group_size + 1;
     uint32_t allowed = passes < INT32_MAX ? (uint32_t)passes : INT32_MAX;
     for (size_t done = 0; done < run->tile_count;) {
-        bool is_last = run->tile_count - done <= max_tiles;
-        bool counts_survivors = is_last && dispatch->stage->usage.kills;
-        size_t count = is_last ? run->tile_count - done : (size_t)max_tiles;
+        bool may_be_last = run->tile_count - done <= max_tiles;
+        bool counts_survivors = may_be_last && dispatch->stage->usage.kills;
+        size_t count = may_be_last ? run->tile_count - done : (size_t)max_tiles;
         uint32_t budgets = done == 0 ? dispatch->range_count : 0;
         if ((loops && !upload_pass_limits(queue, allowed, dispatch->ranges, budgets, error)) ||
             !launch_tiles(run, done, count, error) || (counts_survivors && !mote_cl_count_survivors(segments, error)) ||

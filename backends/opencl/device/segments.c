@@ -5,9 +5,9 @@
 
 _Static_assert(SEGMENT_FROM_ZERO == MOTE_NONE, "a move's `from` is passed on as it is");
 
-static Segment *stage_segments(MoteClBackend *opencl, uint32_t count, MoteClSegments *segments, MoteError *error) {
+static Segment *begin_segments(MoteClBackend *opencl, uint32_t count, MoteClSegments *segments, MoteError *error) {
     *segments = (MoteClSegments){.opencl = opencl};
-    return mote_cl_queue_stage(&opencl->queue, (size_t)count * MOTE_CL_WORDS_OF(Segment), error);
+    return mote_cl_queue_begin_upload(&opencl->queue, (size_t)count * MOTE_CL_WORDS_OF(Segment), error);
 }
 
 static void add_segment(MoteClSegments *segments, Segment *staged, MoteMove rows) {
@@ -24,7 +24,7 @@ static bool upload_segments(const MoteClSegments *segments, const Segment *stage
 
 bool mote_cl_segments_of_ranges(MoteClBackend *opencl, const MoteRange *ranges, uint32_t range_count, bool only_newborn,
                                 MoteClSegments *segments, MoteError *error) {
-    Segment *staged = stage_segments(opencl, range_count, segments, error);
+    Segment *staged = begin_segments(opencl, range_count, segments, error);
     for (uint32_t i = 0; staged && i < range_count; i++) {
         uint32_t skipped = only_newborn ? ranges[i].old_count : 0;
         add_segment(segments, staged, (MoteMove){.to = ranges[i].start + skipped, .count = ranges[i].count - skipped});
@@ -34,7 +34,7 @@ bool mote_cl_segments_of_ranges(MoteClBackend *opencl, const MoteRange *ranges, 
 
 bool mote_cl_segments_of_moves(MoteClBackend *opencl, const MoteMove *moves, uint32_t move_count,
                                MoteClSegments *segments, MoteError *error) {
-    Segment *staged = stage_segments(opencl, move_count, segments, error);
+    Segment *staged = begin_segments(opencl, move_count, segments, error);
     for (uint32_t i = 0; staged && i < move_count; i++) {
         add_segment(segments, staged, moves[i]);
     }

@@ -52,7 +52,7 @@ static const char *why_inexact(const uint32_t *results) {
 bool mote_opencl_self_test(MoteClBackend *opencl, const char **reason, MoteError *error) {
     enum { ALL_SAMPLE_WORDS = SAMPLE_COUNT * SAMPLE_WORDS, ALL_RESULT_WORDS = SAMPLE_COUNT * PROBE_COUNT };
     MoteClQueue *queue = &opencl->queue;
-    uint32_t *samples = mote_cl_queue_stage(queue, ALL_SAMPLE_WORDS, error);
+    uint32_t *samples = mote_cl_queue_begin_upload(queue, ALL_SAMPLE_WORDS, error);
     for (size_t number = 0; samples && number < SAMPLE_COUNT; number++) {
         make_sample((uint32_t)number, samples + number * SAMPLE_WORDS);
     }
