@@ -87,7 +87,7 @@ const MoteSetting *mote_find_setting(const char *name) {
 }
 
 MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImportSettings *import) {
-    MoteHolder holder = {MOTE_HOLDER_TABLE << table->kind,
+    MoteHolder holder = {(uint32_t)MOTE_HOLDER_TABLE << table->kind,
                          {[MOTE_RECORD_TABLE] = table, [MOTE_RECORD_IMPORT] = import}};
     holder.classes |= mote_table_is_asset(table) ? MOTE_HOLDER_ASSET : 0;
     holder.classes |= mote_table_is_lattice(table) ? MOTE_HOLDER_LATTICE | (import ? 0 : MOTE_HOLDER_SIZED) : 0;

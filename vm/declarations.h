@@ -138,6 +138,9 @@ typedef struct MoteHolder {
     void *records[MOTE_RECORD_COUNT];
 } MoteHolder;
 
+// A holder of one class, with one record: MOTE_HOLDER(RENDER, RENDERER, renderer).
+#define MOTE_HOLDER(class, kind, record) ((MoteHolder){MOTE_HOLDER_##class, {[MOTE_RECORD_##kind] = (record)}})
+
 // Returns all rows. The list ends with a row whose size is 0.
 const MoteSetting *mote_settings(void);
 // Returns the first setting with this name, or NULL.

@@ -15,8 +15,7 @@ static void open_block(MoteListing *listing) {
 
 static void close_block(MoteListing *listing) {
     listing->indent--;
-    mote_list_line(listing);
-    mote_text_print(&listing->text, "}");
+    mote_list_line(listing, "}");
 }
 
 static void list_float(MoteListing *listing, const float *values, uint32_t width, size_t stride) {
@@ -30,7 +29,7 @@ static void list_float(MoteListing *listing, const float *values, uint32_t width
 static void list_declarations(MoteListing *listing, const char *prefix, const MoteLayout *layout, uint32_t first) {
     for (uint32_t i = first; i < layout->variable_count; i++) {
         const MoteVariable *variable = &layout->variables[i];
-        mote_list_line(listing);
+        mote_list_line(listing, "");
         mote_text_print(&listing->text, "%s %s%s;", mote_type_name(variable->type), prefix, variable->name);
     }
 }
@@ -52,7 +51,7 @@ static void list_rows(MoteListing *listing, const MoteTable *table, const MoteVa
     open_block(listing);
     for (uint32_t row = 0; row < table->capacity; row++) {
         if (row % per_line == 0) {
-            mote_list_line(listing);
+            mote_list_line(listing, "");
         } else {
             mote_text_print(&listing->text, " ");
         }
@@ -80,7 +79,7 @@ static void list_curve(MoteListing *listing, const MoteCurve *curve) {
                     mote_type_name((MoteType){MOTE_FLOAT, curve->width}), curve->name);
     open_block(listing);
     for (uint32_t key = 0; key < curve->key_count; key++) {
-        mote_list_line(listing);
+        mote_list_line(listing, "");
         list_float(listing, curve->times + key, 1, 1);
         mote_text_print(&listing->text, ": ");
         list_float(listing, curve->values + key, curve->width, curve->key_count);
@@ -110,7 +109,7 @@ static void list_setting(MoteListing *listing, const MoteHolder *holder, const M
     case MOTE_SETTING_TABLE: mote_list_table(listing, word); return;
     case MOTE_SETTING_EMITTER: mote_list_table(listing, effect->emitters[word].table); return;
     case MOTE_SETTING_OPERAND: mote_list_operand(listing, word); return;
-    case MOTE_SETTING_SIZE: type.width = ((const MoteTable *)holder->records[MOTE_RECORD_TABLE])->dimensions; break;
+    case MOTE_SETTING_SIZE: type.width = ((const MoteTable *)holder->records[setting->record])->dimensions; break;
     default: break;
     }
     mote_list_value(listing, type, value.words, 1);
@@ -125,9 +124,10 @@ static bool is_listed(const MoteEffect *effect, const MoteSetting *setting, Mote
            mote_table_serves_as(&effect->tables[value.words[0]], setting->table_kind);
 }
 
-// Lists a declaration's keyword, its name unless that is empty, and its settings.
+// Starts a line with a declaration's keyword, its name unless that is empty, and its settings.
 static void list_heading(MoteListing *listing, const char *keyword, const char *name, MoteHolder holder) {
-    mote_text_print(&listing->text, "%s%s%s", keyword, *name ? " " : "", name);
+    mote_list_line(listing, keyword);
+    mote_text_print(&listing->text, "%s%s", *name ? " " : "", name);
     uint32_t count = 0;
     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
         if (mote_holder_takes(&holder, setting) &&
@@ -143,12 +143,11 @@ static void list_stage_heading(MoteListing *listing, MoteStage *stage) {
     const char *keyword = mote_keyword(MOTE_DECLARATION_STAGE, stage->kind);
     if (stage->kind == MOTE_STAGE_RENDER) {
         MoteRenderer *renderer = &listing->effect->renderers[stage->renderer];
-        list_heading(listing, keyword, mote_renderer_words()[renderer->kind],
-                     (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
+        list_heading(listing, keyword, mote_renderer_words()[renderer->kind], MOTE_HOLDER(RENDER, RENDERER, renderer));
     } else if (stage->kind == MOTE_STAGE_SIMULATION) {
-        list_heading(listing, keyword, stage->name, (MoteHolder){MOTE_HOLDER_STAGE, {[MOTE_RECORD_STAGE] = stage}});
+        list_heading(listing, keyword, stage->name, MOTE_HOLDER(STAGE, STAGE, stage));
     } else {
-        mote_text_print(&listing->text, "%s", keyword);
+        mote_list_line(listing, keyword);
     }
 }
 
@@ -176,14 +175,12 @@ static void list_stage_declarations(MoteListing *listing, const MoteStage *stage
 static void list_stage(MoteListing *listing, MoteStage *stage) {
     size_t before = listing->text.bytes.size;
     listing->stage = stage;
-    mote_list_line(listing);
     list_stage_heading(listing, stage);
     open_block(listing);
     size_t opened = listing->text.bytes.size;
     list_stage_declarations(listing, stage);
     if (stage->setup.instruction_count > 0) {
-        mote_list_line(listing);
-        mote_text_print(&listing->text, "setup");
+        mote_list_line(listing, "setup");
         open_block(listing);
         mote_list_program(listing, &stage->setup);
         close_block(listing);
@@ -198,10 +195,9 @@ static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {
     const MoteEffect *effect = listing->effect;
     open_block(listing);
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
-        mote_list_line(listing);
         list_heading(listing, mote_keyword(MOTE_DECLARATION_LISTENER, 0),
                      effect->tables[emitter->listeners[i].table].name,
-                     (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &emitter->listeners[i]}});
+                     MOTE_HOLDER(LISTENER, LISTENER, &emitter->listeners[i]));
         mote_text_print(&listing->text, ";");
     }
     uint32_t repeat_left = 0;
@@ -210,9 +206,7 @@ static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {
         if (stage->repeat_stages > 0) {
             repeat_left = stage->repeat_stages;
             listing->stage = stage;
-            mote_list_line(listing);
-            list_heading(listing, mote_keyword(MOTE_DECLARATION_REPEAT, 0), "",
-                         (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = stage}});
+            list_heading(listing, mote_keyword(MOTE_DECLARATION_REPEAT, 0), "", MOTE_HOLDER(REPEAT, STAGE, stage));
             open_block(listing);
         }
         list_stage(listing, stage);
@@ -225,23 +219,22 @@ static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {
 
 static void list_columns(MoteListing *listing, const MoteTable *table) {
     open_block(listing);
-    if (!mote_table_is_asset(table)) {
-        list_declarations(listing, "", &table->layout, 0);
-    }
-    for (uint32_t i = 0; mote_table_is_asset(table) && i < table->layout.variable_count; i++) {
+    for (uint32_t i = 0; i < table->layout.variable_count; i++) {
         const MoteVariable *variable = &table->layout.variables[i];
-        mote_list_line(listing);
-        mote_text_print(&listing->text, "%s %s", mote_type_name(variable->type), variable->name);
-        list_rows(listing, table, variable);
+        mote_list_line(listing, mote_type_name(variable->type));
+        mote_text_print(&listing->text, " %s%s", variable->name, mote_table_is_asset(table) ? "" : ";");
+        if (mote_table_is_asset(table)) {
+            list_rows(listing, table, variable);
+        }
     }
     close_block(listing);
 }
 
 static void list_table(MoteListing *listing, MoteTable *table) {
 
-    mote_text_print(&listing->text, "\n\n");
+    mote_text_print(&listing->text, "\n");
     if (mote_table_is(table, MOTE_TRAIT_PARAMETER)) {
-        mote_text_print(&listing->text, "%s %s[] %s", mote_keyword(MOTE_DECLARATION_USER, 0),
+        mote_text_print(&listing->text, "\n%s %s[] %s", mote_keyword(MOTE_DECLARATION_USER, 0),
                         mote_type_name(table->layout.variables->type), table->name);
         list_rows(listing, table, table->layout.variables);
         return;

@@ -14,8 +14,8 @@ typedef struct MoteListing {
     uint32_t place; // Of the last instruction listed, or MOTE_NONE.
 } MoteListing;
 
-// Starts a new line, at the current indent.
-void mote_list_line(MoteListing *listing);
+// Starts a new line with `text`, at the current indent.
+void mote_list_line(MoteListing *listing, const char *text);
 // A literal whose components lie `stride` words apart.
 void mote_list_value(MoteListing *listing, MoteType type, const uint32_t *words, size_t stride);
 // Lists the name by which a program refers to a table.

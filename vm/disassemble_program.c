@@ -2,7 +2,9 @@
 #include "opcodes/dialect_c.h"
 #include "vm/disassemble.h"
 
-void mote_list_line(MoteListing *listing) { mote_text_print(&listing->text, "\n%*s", (int)listing->indent * 4, ""); }
+void mote_list_line(MoteListing *listing, const char *text) {
+    mote_text_print(&listing->text, "\n%*s%s", (int)listing->indent * 4, "", text);
+}
 
 static void list_scalar(MoteText *text, MoteScalar scalar, uint32_t word) {
     float value = float_of(word);
@@ -163,7 +165,7 @@ static const char *scalar_name(const MoteListing *listing, MoteOperand operand) 
 // not declared yet.
 static void declare_up_to(MoteListing *listing, MoteOperand *next, MoteOperand end) {
     for (; *next < end; ++*next) {
-        mote_list_line(listing);
+        mote_list_line(listing, "");
         mote_text_print(&listing->text, "%s ", scalar_name(listing, *next));
         mote_list_operand(listing, *next);
         mote_text_print(&listing->text, ";");
@@ -173,8 +175,7 @@ static void declare_up_to(MoteListing *listing, MoteOperand *next, MoteOperand e
 static void list_place(MoteListing *listing, uint32_t index) {
     const MoteSourceLine *place = &listing->effect->places[index];
     if (index != listing->place) {
-        mote_list_line(listing);
-        mote_text_print(&listing->text, "//@");
+        mote_list_line(listing, "//@");
         if (place->line > 0) {
             mote_text_print(&listing->text, " %s:%u", place->file, place->line);
         }
@@ -193,8 +194,7 @@ static void list_instruction(MoteListing *listing, const MoteInstruction *instru
     if (next) {
         declare_up_to(listing, next, instruction->result + (width > 1 ? width : 0));
     }
-    mote_list_line(listing);
-    mote_text_print(&listing->text, "%s", info->mnemonic);
+    mote_list_line(listing, info->mnemonic);
     const char *separator = " ";
     if (signature->result.kind != MOTE_KIND_NONE) {
         mote_text_print(&listing->text, " ");

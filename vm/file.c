@@ -119,7 +119,7 @@ static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
         mote_archive_array(archive, emitter->listeners, &emitter->listener_count, sizeof *emitter->listeners);
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
         pass_word(archive, &emitter->listeners[i].table);
-        pass_settings(archive, (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &emitter->listeners[i]}});
+        pass_settings(archive, MOTE_HOLDER(LISTENER, LISTENER, &emitter->listeners[i]));
     }
     pass_word(archive, &emitter->first_stage);
     pass_word(archive, &emitter->simulation_count);
@@ -129,7 +129,7 @@ static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
 static void pass_renderer(MoteArchive *archive, MoteRenderer *renderer) {
     renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
     pass_word(archive, &renderer->table);
-    pass_settings(archive, (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
+    pass_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
     pass_layout(archive, &renderer->streams);
 }
 

@@ -147,9 +147,9 @@ static void write_copies(Assembler *assembler, CopyKind first) {
     }
     for (uint32_t i = 0; i < stage->emitter->attributes.count; i++) {
         const Variable *original = stage->emitter->attributes.items[i];
-        for (uint32_t modifier = first; modifier < COPY_KIND_COUNT; modifier++) {
-            if (original->copies[modifier]) {
-                write_wanted(assembler, original->copies[modifier], MOTE_SPACE_ELEMENT, unwritten, original_value);
+        for (uint32_t copy_kind = first; copy_kind < COPY_KIND_COUNT; copy_kind++) {
+            if (original->copies[copy_kind]) {
+                write_wanted(assembler, original->copies[copy_kind], MOTE_SPACE_ELEMENT, unwritten, original_value);
             }
         }
     }

@@ -89,6 +89,8 @@ const char *mote_lettered_pin(Heap *heap, uint32_t index);
 // `name` as seen from the folder of `file`, with no "." or ".." that can be taken out.
 const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name);
 const char *mote_base_name(const char *path);
+// Returns a copy of a file's name that a .mtfx can hold: cut to the limit, with `?` for each control character.
+const char *mote_storable_name(Heap *heap, const char *text);
 // Ignores case. `extension` is in lower case, with its dot.
 bool mote_has_extension(const char *path, const char *extension);
 

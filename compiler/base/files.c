@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "compiler/base/compiler.h"
+#include "vm/limits.h"
 
 enum { LARGEST_FILE = 1 << 30, FIRST_READ = 1 << 14 };
 
@@ -153,8 +154,8 @@ static void decode_utf16(Heap *heap, SourceFile *file, const uint8_t *bytes, siz
     file->size = (uint32_t)(text - file->text);
 }
 
-static const char *kept_name(Heap *heap, const char *path) {
-    char *name = mote_format(heap, "%s", mote_base_name(path));
+const char *mote_storable_name(Heap *heap, const char *text) {
+    char *name = mote_format(heap, "%.*s", MOTE_MAX_NAME, text);
     for (char *letter = name; *letter; letter++) {
         if ((unsigned char)*letter < ' ' || *letter == 0x7f) {
             *letter = '?';
@@ -165,8 +166,10 @@ static const char *kept_name(Heap *heap, const char *path) {
 
 SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size) {
     SourceFile *file = mote_new(&compiler->heap, sizeof *file);
-    *file = (SourceFile){
-        .path = path, .name = kept_name(&compiler->heap, path), .text = "", .order = compiler->file_count++};
+    *file = (SourceFile){.path = path,
+                         .name = mote_storable_name(&compiler->heap, mote_base_name(path)),
+                         .text = "",
+                         .order = compiler->file_count++};
     if (size > LARGEST_FILE) {
         mote_fatal_at(compiler, (SourceLocation){.file = file, .line = 1},
                       "the file is larger than the limit of 1 GiB");

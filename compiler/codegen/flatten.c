@@ -1,4 +1,4 @@
-// Each node becomes its instructions, in the home that it was given.
+// Each node becomes its instructions, in the slot that it was given.
 #include "compiler/codegen/flatten.h"
 
 #include "compiler/codegen/slot_allocation.h"
@@ -91,7 +91,7 @@ static void write_operation(CodeWriter *writer, Node *node) {
 
 static void write_region(CodeWriter *writer, const Region *region);
 
-// Gives each merge or carry one of its inputs.
+// Gives each phi or loop phi one of its inputs.
 static void write_phi_moves(CodeWriter *writer, const Node *owner, uint32_t input) {
     List phis = owner->extra->phis;
     Move *moves = mote_new_array(writer->heap, phis.count, sizeof *moves);

@@ -29,17 +29,6 @@ static void tidy_operand(Tidying *tidying, MoteOperand *operand, uint32_t width)
     *operand = *(MoteOperand *)*known;
 }
 
-// A file's name can hold what a .mtfx may not.
-static const char *storable_name(Heap *heap, const char *name) {
-    char *copy = mote_format(heap, "%.*s", MOTE_MAX_NAME, name);
-    for (char *letter = copy; *letter; letter++) {
-        if ((unsigned char)*letter < ' ' || *letter == 0x7f) {
-            *letter = '?';
-        }
-    }
-    return copy;
-}
-
 static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
     Heap *heap = tidying->writer.heap;
     MoteEffect *effect = tidying->writer.effect;
@@ -51,7 +40,7 @@ static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
         if (!*known) {
             effect->places = mote_grow(heap, effect->places, effect->place_count, sizeof *effect->places);
             effect->places[effect->place_count] =
-                (MoteSourceLine){storable_name(heap, place->file), place->module, place->line};
+                (MoteSourceLine){mote_storable_name(heap, place->file), place->module, place->line};
             *number = effect->place_count++;
             *known = number;
         }

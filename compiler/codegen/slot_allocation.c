@@ -1,4 +1,6 @@
-// Three walks over a graph: to number its moments, to note when each value is used, and backwards, to grant wishes.
+// Slot allocation makes three walks over the IR. The first numbers the positions, the second records where each value
+// is used, and the third goes backwards and gives each value the slot that its hint names, if their live ranges allow
+// it.
 #include "compiler/codegen/slot_allocation.h"
 
 typedef struct UsePosition {
@@ -14,7 +16,7 @@ typedef struct Walk {
     uint32_t setup_end;
 } Walk;
 
-// A search that goes on for longer refuses the wish, which costs one move. So the work is linear.
+// A search that goes on for longer refuses the hint, which costs one move. So the work is linear.
 enum { SEARCH_BUDGET = 64 };
 
 static LiveRange *range_of(Heap *heap, Node *node) {
@@ -57,7 +59,7 @@ SharedSlot *mote_slot_of(Heap *heap, Node *node) {
     return range->slot;
 }
 
-// Moments
+// Positions
 
 static void number_phis(Walk *walk, const Node *owner, LiveRange *branch) {
     for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
@@ -153,7 +155,7 @@ static void record_uses(Walk *walk, const Region *region) {
     }
 }
 
-// Wishes
+// Hints
 
 // Whether a value can be used once `writer` is written: later, and not on the other side of a branch.
 static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t *budget) {

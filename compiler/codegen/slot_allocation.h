@@ -1,39 +1,40 @@
-// Where each value of a graph is kept. A value that would only be moved to a slot is computed there instead, unless
-// the slot still holds something that is needed.
+// Slot allocation with coalescing. A value that would only be moved to a slot, such as that of the attribute that it is
+// stored in, is computed in that slot, unless the slot still holds a live value. Any other value gets a new local.
 #ifndef MOTE_COMPILER_CODEGEN_SLOT_ALLOCATION_H
 #define MOTE_COMPILER_CODEGEN_SLOT_ALLOCATION_H
 
 #include "compiler/ir/ir.h"
 
-// One slot, which values take in turn.
+// One slot, which values with disjoint live ranges can share. The slots of a wide value form an array.
 typedef struct SharedSlot {
-    struct SharedSlot *first; // Of those that must be consecutive. It alone has the next three.
-    MoteOperand operand;      // 0 until it is written.
+    struct SharedSlot *first; // The start of the array. Only there are `operand`, `type` and `is_uniform` set.
+    MoteOperand operand;      // It is 0 until the code generator first needs it.
     MoteType type;
-    bool is_uniform;
+    bool is_uniform; // The setup writes it, and the body or a count reads it.
 
-    const Node *initial_value;  // Here from the start: an input, or a carry.
-    struct LiveRange *occupant; // The earliest so far.
+    const Node *initial_value;  // The input or loop phi that the slot holds from the start, or NULL.
+    struct LiveRange *occupant; // The earliest value that has been given the slot.
 } SharedSlot;
 
-// Moments number the steps of the setup and then the body, from 1.
+// What allocation knows of one node. Positions number the nodes of the setup and then of the body, from 1.
 typedef struct LiveRange {
     SharedSlot *slot;
-    SharedSlot *hint;
-    struct LiveRange *next_occupant;
-    uint32_t position;            // When it is written; a branch or loop is, when it ends.
-    uint32_t else_position;       // When a branch's first side ends.
-    struct LiveRange *branch;     // The innermost that has it on its first side.
-    struct UsePosition *last_use; // And those before it.
+    SharedSlot *hint;                // The slot that its last user would move it to.
+    struct LiveRange *next_occupant; // The next later value in the same slot.
+    uint32_t position;               // Where the value is written. For a branch or a loop, where it ends.
+    uint32_t else_position;          // For a branch, where its first side ends.
+    struct LiveRange *branch;        // The innermost branch that has the node on its first side.
+    struct UsePosition *last_use;    // The head of the list of its uses, from the last to the first.
 } LiveRange;
 
-// Chooses homes, and marks those of the setup that the body or a count reads. The graph is pruned.
+// Gives each value a slot. The IR must have no dead nodes.
 void mote_allocate_slots(IrGraph *ir);
 
-// A node that has none yet gets a home of its own.
+// Returns the slot of a node. A node that has none yet gets one of its own.
 SharedSlot *mote_slot_of(Heap *heap, Node *node);
-// Whether a pack is of constants, or of inputs that are consecutive already.
+// Returns whether a pack needs no moves, because it is of constants or of inputs that are already consecutive.
 bool mote_pack_is_contiguous(const Node *pack);
+// Returns the number of slots that a node's value takes.
 uint32_t mote_node_width(const Node *node);
 
 #endif

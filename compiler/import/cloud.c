@@ -28,7 +28,7 @@ static const struct {
 };
 
 // With no parts if the file has no such vector.
-static Vector spelled_vector(const Element *points, const char *name) {
+static Vector spelled_vector(const RecordSet *points, const char *name) {
     for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
         Vector vector = {.name = name};
         for (uint32_t part = 0; part < MAX_PARTS && SPELLINGS[i].parts[part]; part++) {
@@ -46,7 +46,7 @@ static Vector spelled_vector(const Element *points, const char *name) {
 
 typedef struct Cloud {
     const Import *import;
-    const Element *points;
+    const RecordSet *points;
     Vector *vectors;
     uint32_t count;
 } Cloud;
@@ -127,7 +127,7 @@ static bool store_cloud(const Cloud *cloud) {
 }
 
 // Lists are left out, and so is what `position` already holds.
-static bool read_cloud(const Import *import, const Element *points) {
+static bool read_cloud(const Import *import, const RecordSet *points) {
     static const char *const spelled[] = {"normal", "color", "uv"};
     Cloud cloud = {.import = import, .points = points};
     Vector position = spelled_vector(points, "position");
@@ -164,7 +164,7 @@ static void copy_vector(float *to, uint32_t width, const Vector *vector, size_t 
     }
 }
 
-static bool read_faces(Faces *faces, const Element *points, const Property *indices, uint32_t count) {
+static bool read_faces(Faces *faces, const RecordSet *points, const Property *indices, uint32_t count) {
     Vector position = spelled_vector(points, "position");
     Vector normal = spelled_vector(points, "normal");
     Vector uv = spelled_vector(points, "uv");
@@ -194,7 +194,7 @@ static bool read_faces(Faces *faces, const Element *points, const Property *indi
     return true;
 }
 
-static bool read_mesh(const Import *import, const Element *points, const Element *polygons) {
+static bool read_mesh(const Import *import, const RecordSet *points, const RecordSet *polygons) {
     Faces faces = {.import = import};
     const Property *indices = polygons ? mote_find_property(polygons, "vertex_indices") : NULL;
     indices = indices || !polygons ? indices : mote_find_property(polygons, "vertex_index");
@@ -207,7 +207,7 @@ bool mote_import_ply(const Import *import) {
     if (!mote_read_elements(import, "ply", &elements)) {
         return false;
     }
-    const Element *points = mote_find_element(elements, "vertex");
+    const RecordSet *points = mote_find_element(elements, "vertex");
     if (!points || !spelled_vector(points, "position").parts[0]) {
         return mote_import_error(import, "it has no element 'vertex' with the properties x, y and z");
     }

@@ -28,12 +28,12 @@ typedef struct Reader {
     Heap *heap;
     Encoding encoding;
     List *elements;
-    Element *element; // That is being declared or read.
+    RecordSet *element; // That is being declared or read.
 } Reader;
 
-const Element *mote_find_element(List elements, const char *name) {
+const RecordSet *mote_find_element(List elements, const char *name) {
     for (uint32_t i = 0; i < elements.count; i++) {
-        const Element *element = elements.items[i];
+        const RecordSet *element = elements.items[i];
         if (mote_streq(element->name, name)) {
             return element;
         }
@@ -41,7 +41,7 @@ const Element *mote_find_element(List elements, const char *name) {
     return NULL;
 }
 
-const Property *mote_find_property(const Element *element, const char *name) {
+const Property *mote_find_property(const RecordSet *element, const char *name) {
     for (uint32_t i = 0; i < element->properties.count; i++) {
         const Property *property = element->properties.items[i];
         if (mote_streq(property->name, name)) {
@@ -60,7 +60,8 @@ static const char *read_name(Reader *reader) {
         mote_scan_error(&reader->scanner, "a name is missing, or longer than the limit of %d", LONGEST_NAME);
         return NULL;
     }
-    char *name = mote_copy(&reader->scanner.import->compiler->heap, word.text, word.size);
+    Heap *heap = &reader->scanner.import->compiler->heap;
+    char *name = mote_copy(heap, word.text, word.size);
     for (size_t i = 0; i < word.size; i++) {
         bool in_word = i > 0 && name[i - 1] != '.';
         bool is_inner_dot = name[i] == '.' && mote_starts_word(name[i + 1]);
@@ -68,7 +69,6 @@ static const char *read_name(Reader *reader) {
             name[i] = '_';
         }
     }
-    Heap *heap = &reader->scanner.import->compiler->heap;
     const char *first_word = mote_copy(heap, name, strcspn(name, "."));
     return mote_is_reserved(first_word) ? mote_format(heap, "_%s", name) : name;
 }
@@ -238,7 +238,7 @@ static bool read_list(Reader *reader, Property *list, uint32_t record) {
 }
 
 static bool read_records(Reader *reader) {
-    const Element *element = reader->element;
+    const RecordSet *element = reader->element;
     List properties = element->properties;
     // Each number takes a byte at least, so a wrong count is caught before it takes memory.
     if ((uint64_t)element->count * properties.count > (uint64_t)(reader->scanner.end - reader->scanner.at)) {

@@ -22,18 +22,18 @@ typedef struct Property {
 } Property;
 
 // Records of one kind.
-typedef struct Element {
+typedef struct RecordSet {
     const char *name;
     uint32_t count;
     List properties;
-} Element;
+} RecordSet;
 
 // Reads the whole file. It begins with `magic`. The records of a .pcache make up one element, called "vertex".
 bool mote_read_elements(const Import *import, const char *magic, List *elements);
 
 // NULL if there is none.
-const Element *mote_find_element(List elements, const char *name);
-const Property *mote_find_property(const Element *element, const char *name);
+const RecordSet *mote_find_element(List elements, const char *name);
+const Property *mote_find_property(const RecordSet *element, const char *name);
 
 static inline bool mote_is_integer(const NumberType *type) { return type->max > 0; }
 

@@ -3,7 +3,7 @@
 
 #include "opcodes/dialect_c.h"
 
-// Constants, merges and dead nodes become no instructions, so this leaves room for them.
+// Constants, phis and dead nodes become no instructions, so this leaves room for them.
 enum { MAX_NODES = 2 * MOTE_MAX_INSTRUCTIONS + 4096 };
 
 #define THE_NAN 0x7fc00000U

@@ -1,13 +1,13 @@
-// Branches and loops: what is written to cells inside them becomes merges and carries.
+// Branches and loops: what is written to SSA variables inside them becomes phis and loop phis.
 #include "compiler/ir/ir.h"
 
-// What a branch or a loop did to a cell from outside it.
+// What a branch or a loop did to an SSA variable from outside it.
 typedef struct Change {
     SsaVariable *variable;
     const Node *owner;
-    struct Change *outer; // The cell's change in the branch or loop around this one.
+    struct Change *outer; // The SSA variable's change in the branch or loop around this one.
     Node *before;
-    Node *after[2]; // In a branch: at the end of each side. In a loop: the carry.
+    Node *after[2]; // In a branch: at the end of each side. In a loop: the loop phi.
 } Change;
 
 // A branch with no more plain operators than this is cheaper as selects.
@@ -47,9 +47,9 @@ static Change *record_change(IrGraph *ir, const Node *owner, SsaVariable *variab
     return kept;
 }
 
-// Cells
+// SSA variables
 
-// A cell gets its carry when a loop first touches it, as if the loop had begun with it.
+// An SSA variable gets its loop phi when a loop first touches it, as if the loop had begun with it.
 static void add_loop_phis(IrGraph *ir, SsaVariable *variable, Region *region) {
     if (region->loop_depth <= variable->loop_depth) {
         return;

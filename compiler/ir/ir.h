@@ -1,5 +1,6 @@
-// The dataflow graph of one stage. Every node is one scalar, computed once, and lies in a region: a side of a branch,
-// the inside of a loop, the body, or the setup around that.
+// The IR of one stage: a dataflow graph in SSA form, with structured control flow. Every node is one scalar, is
+// computed once, and lies in a region: a side of a branch, the inside of a loop, the body, or the setup around the
+// body.
 #ifndef MOTE_COMPILER_IR_IR_H
 #define MOTE_COMPILER_IR_IR_H
 
@@ -21,7 +22,7 @@ typedef enum NodeKind {
     NODE_PHI,       // After a branch: the first input if its first region ran, else the second.
     NODE_LOOP,      // Repeats its region until the `while` in that fails.
     NODE_LOOP_PHI,  // In a loop: the first input on the first pass, and then the second of the pass before.
-    NODE_LOOP_EXIT, // After a loop: the input, a carry, as the `while` left it.
+    NODE_LOOP_EXIT, // After a loop: the input, a loop phi, as the `while` left it.
 } NodeKind;
 
 // What a node computes. Two that agree in this are the same value.
@@ -36,7 +37,7 @@ typedef struct NodeKey {
 // What only some nodes have.
 typedef struct NodeExtra {
     Region *regions[2]; // Of a branch; a loop has one.
-    List phis;          // A branch's merges, or a loop's carries.
+    List phis;          // A branch's phis, or a loop's loop phis.
     List payload;       // Of `emit` and `send`.
 } NodeExtra;
 
@@ -45,7 +46,7 @@ struct Node {
     Region *region;
     const MoteSourceLine *place; // NULL for nowhere.
     NodeExtra *extra;
-    Node *partner; // A merge's branch; a carry's exit.
+    Node *partner; // A phi's branch; a loop phi's exit.
     bool live;
 
     // For the pass that is working on the graph.
@@ -62,7 +63,7 @@ struct Region {
     uint32_t depth;
     uint32_t loop_depth;
     bool closed;
-    List changes; // To the cells of outer regions.
+    List changes; // To the SSA variables of outer regions.
 };
 
 typedef struct Store {
@@ -129,7 +130,7 @@ bool mote_has_side_effect(const Node *node);
 
 // Control flow
 
-// Holds one scalar of a variable. Merges and carries come from what is written to cells in branches and loops.
+// Holds one scalar of a variable. Phis and loop phis come from what is written to SSA variables in branches and loops.
 struct SsaVariable {
     Node *value;
     const Region *scope; // It is not used after this closes.
@@ -147,7 +148,7 @@ void mote_begin_if(IrGraph *ir, Node *test);
 void mote_begin_else(IrGraph *ir); // Optional.
 void mote_end_if(IrGraph *ir);
 
-// A loop has one `while`, in no branch, and writes no cell before it that is read after the loop.
+// A loop has one `while`, in no branch, and writes no SSA variable before it that is read after the loop.
 void mote_begin_loop(IrGraph *ir);
 void mote_end_loop(IrGraph *ir);
 

@@ -1,7 +1,7 @@
 // The passes over a whole graph: pruning, and building it again.
 //
-// Lowering cannot know, inside a loop, which cells the loop will leave alone. Afterwards that is plain, so the second
-// building sees through their carries, and the constructors can fold and hoist what depends on them.
+// Lowering cannot know, inside a loop, which SSA variables the loop will leave alone. Afterwards that is plain, so the
+// second building sees through their loop phis, and the constructors can fold and hoist what depends on them.
 #include "compiler/ir/ir.h"
 
 // Pruning

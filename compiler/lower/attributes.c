@@ -2,8 +2,6 @@
 #include "compiler/lower/lower.h"
 #include "opcodes/dialect_c.h"
 
-static const char *const MODIFIERS[COPY_KIND_COUNT] = {"Initial", "Previous"};
-
 static bool is_builtin(const Variable *attribute, MoteAttributeId id) {
     return attribute->builtin && attribute->builtin->id == id;
 }
@@ -19,20 +17,20 @@ static Variable *find_original(const Lowering *lowering, Emitter *emitter, const
 }
 
 Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *name) {
-    for (uint32_t modifier = 0; modifier < COPY_KIND_COUNT; modifier++) {
-        const char *rest = mote_strip_prefix(name, MODIFIERS[modifier]);
+    for (uint32_t copy_kind = 0; copy_kind < COPY_KIND_COUNT; copy_kind++) {
+        const char *rest = mote_strip_prefix(name, mote_copy_prefix(copy_kind));
         Variable *original = rest ? find_original(lowering, emitter, rest) : NULL;
-        if (original && !original->copies[modifier]) {
+        if (original && !original->copies[copy_kind]) {
             Heap *heap = &lowering->compiler->heap;
             Variable copy = {.name = mote_copy(heap, name, strlen(name)),
                              .type = original->type,
                              .location = original->location,
                              .original = original};
-            original->copies[modifier] = mote_copy(heap, &copy, sizeof copy);
-            mote_push(heap, &((Emitter *)emitter)->attributes, original->copies[modifier]);
+            original->copies[copy_kind] = mote_copy(heap, &copy, sizeof copy);
+            mote_push(heap, &((Emitter *)emitter)->attributes, original->copies[copy_kind]);
         }
         if (rest) {
-            return original ? original->copies[modifier] : NULL;
+            return original ? original->copies[copy_kind] : NULL;
         }
     }
     return find_original(lowering, emitter, name);
@@ -40,8 +38,8 @@ Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *nam
 
 void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, const char *name,
                                    SourceLocation location) {
-    for (uint32_t modifier = 0; modifier < COPY_KIND_COUNT; modifier++) {
-        const char *rest = mote_strip_prefix(name, MODIFIERS[modifier]);
+    for (uint32_t copy_kind = 0; copy_kind < COPY_KIND_COUNT; copy_kind++) {
+        const char *rest = mote_strip_prefix(name, mote_copy_prefix(copy_kind));
         name = rest ? rest : name;
     }
     Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};

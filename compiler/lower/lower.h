@@ -46,7 +46,7 @@ typedef struct Binding {
     uint32_t number;          // In `scope`.
     MoteType type;
     SsaVariable *ssa;
-    Symbol *resource;        // A curve or table, in place of cells.
+    Symbol *resource;        // A curve or table, in place of SSA variables.
     const char *write_error; // Why it cannot be assigned; NULL if it can.
 } Binding;
 
@@ -62,7 +62,7 @@ typedef struct Lowering {
     IrGraph *ir;
     Stage *stage;
     uint32_t generation;
-    bool in_assembly; // Cells then hold the slots that instructions name, and never change.
+    bool in_assembly; // SSA variables then hold the slots that instructions name, and never change.
     bool in_count;
     uint32_t work;
 
@@ -274,7 +274,7 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 
 // events.c
 
-// A Finder for the Source namespace.
+// A VariableFinder for the Source namespace.
 Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name);
 void mote_suggest_source(const Lowering *lowering, Suggestion *suggestion);
 // Reports an operator that cannot stand in this stage.
@@ -288,10 +288,10 @@ void mote_lower_spawn(Lowering *lowering, const Syntax *call);
 
 // assign.c
 
-// A cell that an assignment may write.
+// An SSA variable that an assignment may write.
 typedef struct TargetPart {
     SsaVariable *ssa;
-    Node *when;         // With an index that is not constant, several cells stand for one component.
+    Node *when;         // With an index that is not constant, several SSA variables stand for one component.
     uint32_t component; // Of the value assigned.
 } TargetPart;
 

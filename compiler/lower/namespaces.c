@@ -175,15 +175,15 @@ Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const cha
 static bool can_declare(Lowering *lowering, const Path *path, const Syntax *declaration, const Variable *known) {
     const char *refusal = NULL;
     const char *unhidden = mote_strip_prefix(path->name, "Builtin");
-    bool has_modifier = mote_strip_prefix(path->name, "Initial") || mote_strip_prefix(path->name, "Previous") ||
-                        (unhidden && mote_builtin_attribute(unhidden));
+    bool is_reserved = mote_strip_prefix(path->name, "Initial") || mote_strip_prefix(path->name, "Previous") ||
+                       (unhidden && mote_builtin_attribute(unhidden));
     bool hides_builtin = known && known->builtin && path->space == NAMESPACE_PARTICLES;
     if (known && !hides_builtin) {
         mote_error_at(lowering->compiler, declaration->location, "'%s' is %s, as declared at %s:%u", declaration->name,
                       mote_type_name(known->type), known->location.file->path, known->location.line);
         return false;
     }
-    if (path->space == NAMESPACE_PARTICLES && has_modifier) {
+    if (path->space == NAMESPACE_PARTICLES && is_reserved) {
         refusal = "it takes its type from an attribute, which must be declared itself";
     } else if (path->space == NAMESPACE_USER) {
         refusal = "a parameter is declared at the top level, with 'user'";

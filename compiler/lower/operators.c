@@ -135,7 +135,7 @@ Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
     return value;
 }
 
-// Cells of the region around the open branch, which this side sets to `value`.
+// SSA variables of the region around the open branch, which this side sets to `value`.
 static SsaVariable *hand_out(Lowering *lowering, Value value) {
     IrGraph *ir = lowering->ir;
     SsaVariable *ssa = mote_new_vector(lowering, ir->region->parent, mote_zero(ir, value.type));

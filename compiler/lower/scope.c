@@ -30,7 +30,7 @@ void mote_set_place(Lowering *lowering, SourceLocation location) {
     ir->location = location;
 }
 
-// Cells
+// SSA variables
 
 SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value) {
     SsaVariable *ssa = mote_new_array(lowering->heap, value.type.width, sizeof *ssa);
@@ -82,7 +82,7 @@ Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value) {
     *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding;
     mote_push(lowering->heap, &lowering->scope, binding);
 
-    // After a jump, the statements of a block lie in several branches. So the cells belong to the block itself.
+    // After a jump, the statements of a block lie in several branches. So the SSA variables belong to the block itself.
     binding->ssa = mote_new_vector(lowering, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
     mote_write_vector(lowering, binding->ssa, value);
     return binding;

@@ -100,8 +100,8 @@ static void take_copies(Lowering *lowering, CopyKind first) {
     List attributes = lowering->stage->emitter->attributes;
     for (uint32_t i = 0; i < attributes.count; i++) {
         Variable *original = attributes.items[i];
-        for (uint32_t modifier = first; modifier < COPY_KIND_COUNT; modifier++) {
-            Variable *copy = original->copies[modifier];
+        for (uint32_t copy_kind = first; copy_kind < COPY_KIND_COUNT; copy_kind++) {
+            Variable *copy = original->copies[copy_kind];
             if (!copy || !copy->is_stored) {
                 continue;
             }

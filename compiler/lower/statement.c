@@ -1,7 +1,7 @@
 // Statements and their control flow.
 //
-// A graph has no jumps. `break`, `continue` and `return` clear the frame's `reachable` cell, and whatever follows them
-// stands in a branch on it.
+// A graph has no jumps. `break`, `continue` and `return` clear the frame's `reachable` SSA variable, and whatever
+// follows them stands in a branch on it.
 #include "compiler/lower/lower.h"
 
 static void set_flag(Lowering *lowering, SsaVariable *flag, bool value) {

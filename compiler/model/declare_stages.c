@@ -54,8 +54,8 @@ static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *synta
     MoteStage *record = stage->record;
     emitter->record->simulation_count++;
     // Every stage holds the settings of a `repeat`. They have their defaults unless the stage opens one.
-    mote_resolve_settings(model, &(Syntax){0}, (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = record}});
-    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_STAGE, {[MOTE_RECORD_STAGE] = record}});
+    mote_resolve_settings(model, &(Syntax){0}, MOTE_HOLDER(REPEAT, STAGE, record));
+    mote_resolve_settings(model, syntax, MOTE_HOLDER(STAGE, STAGE, record));
     Table *grid = record->table != MOTE_NONE ? model->tables.items[record->table] : NULL;
     if (grid && grid->symbol->progress == PROGRESS_DONE) {
         stage->table = grid;
@@ -75,7 +75,7 @@ static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
         first = i == 0 ? stage->record : first;
     }
     first->repeat_stages = repeat->items.count;
-    mote_resolve_settings(model, repeat, (MoteHolder){MOTE_HOLDER_REPEAT, {[MOTE_RECORD_STAGE] = first}});
+    mote_resolve_settings(model, repeat, MOTE_HOLDER(REPEAT, STAGE, first));
 }
 
 // Renderers
@@ -99,7 +99,7 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
     stage->record->renderer = model->effect->renderer_count++;
     MoteRenderer *renderer = &model->effect->renderers[stage->record->renderer];
     *renderer = (MoteRenderer){.kind = renderer_kind(model->compiler, syntax), .table = emitter->table->index};
-    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_RENDER, {[MOTE_RECORD_RENDERER] = renderer}});
+    mote_resolve_settings(model, syntax, MOTE_HOLDER(RENDER, RENDERER, renderer));
     uint64_t frames = (uint64_t)renderer->flipbook[0] * renderer->flipbook[1];
     if (frames == 0 || frames > MOTE_MAX_ROWS) {
         mote_error_at(model->compiler, mote_find_argument(syntax, "flipbook")->location,
@@ -133,7 +133,7 @@ static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
     Syntax name = {.kind = SYNTAX_NAME, .location = syntax->location, .name = syntax->name};
     const Table *event = mote_find_table(model, &name, MOTE_TABLE_EVENT);
     MoteListener listener = {.table = event ? event->index : MOTE_NONE};
-    mote_resolve_settings(model, syntax, (MoteHolder){MOTE_HOLDER_LISTENER, {[MOTE_RECORD_LISTENER] = &listener}});
+    mote_resolve_settings(model, syntax, MOTE_HOLDER(LISTENER, LISTENER, &listener));
     if (event) {
         record->listeners =
             mote_grow(&model->compiler->heap, record->listeners, record->listener_count, sizeof *record->listeners);

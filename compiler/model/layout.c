@@ -40,16 +40,16 @@ static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
 
 // A built-in attribute that the effect has hidden goes by another name, and so do its copies.
 static void name_attributes(Model *model, Emitter *emitter) {
-    static const char *const modifiers[COPY_KIND_COUNT] = {"Initial", "Previous"};
+
     Heap *heap = &model->compiler->heap;
     for (uint32_t i = 0; i < emitter->attributes.count; i++) {
         Variable *attribute = emitter->attributes.items[i];
         if (attribute->builtin && mote_find_variable(&emitter->table->columns, attribute->builtin->name)) {
             attribute->name = mote_format(heap, MOTE_BUILTIN_PREFIX "%s", attribute->builtin->name);
         }
-        for (uint32_t modifier = 0; modifier < COPY_KIND_COUNT; modifier++) {
-            if (attribute->copies[modifier]) {
-                attribute->copies[modifier]->name = mote_join(heap, modifiers[modifier], attribute->name);
+        for (uint32_t copy_kind = 0; copy_kind < COPY_KIND_COUNT; copy_kind++) {
+            if (attribute->copies[copy_kind]) {
+                attribute->copies[copy_kind]->name = mote_join(heap, mote_copy_prefix(copy_kind), attribute->name);
             }
         }
     }

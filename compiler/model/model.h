@@ -13,7 +13,9 @@ typedef struct Variable Variable;
 typedef struct Table Table;
 typedef struct Emitter Emitter;
 
+// The copies that can be kept of an attribute: Particles.Initial.X and Particles.Previous.X.
 typedef enum CopyKind { COPY_INITIAL, COPY_PREVIOUS, COPY_KIND_COUNT } CopyKind;
+static inline const char *mote_copy_prefix(CopyKind kind) { return kind == COPY_INITIAL ? "Initial" : "Previous"; }
 
 // A name in a namespace, or a column of a table.
 struct Variable {

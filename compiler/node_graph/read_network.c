@@ -3,7 +3,7 @@
 
 #include "compiler/node_graph/read.h"
 
-enum { MAX_SUGGESTIONS = 100 }; // A guess at an id looks at every node.
+enum { MAX_SUGGESTIONS = 100 }; // A suggestion for an id looks at every node, so only this many errors get one.
 
 // Pins
 

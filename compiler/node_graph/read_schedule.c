@@ -162,7 +162,7 @@ static void check_variable(const Network *network, const SchedulePoint *point, c
     }
 }
 
-// All that use `user` have been through here, so its own step is settled.
+// All that use `user` have been through here, so its own point is final.
 static void place_inputs(const Network *network, const GraphNode *user) {
     for (uint32_t i = 0; user->point && i < user->inputs.count; i++) {
         const InputPin *input = user->inputs.items[i];
