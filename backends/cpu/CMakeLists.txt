@@ -1,7 +1,7 @@
 # The SIMD interpreter.
 option(MOTE_FUSION "Compile all of the interpreter's arithmetic superinstructions. OFF builds faster and runs slower" ON)
 
-mote_add_folder(mote)
+mote_add_folder(mote ir interpreter kernels schedule)
 
 # With a sanitizer, a copy of its checks in each of over a thousand handlers takes minutes to compile.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -14,8 +14,8 @@ endif()
 # Only the kernels may use instructions that the oldest processor lacks. Their loops are already vectorised by hand.
 macro(mote_add_kernels isa)
     if("${isa}" STREQUAL "scalar" OR "${isa}" IN_LIST MOTE_ISAS)
-        target_sources(mote PRIVATE isa/${isa}.c)
-        set_source_files_properties(isa/${isa}.c TARGET_DIRECTORY mote PROPERTIES
+        target_sources(mote PRIVATE kernels/isa/${isa}.c)
+        set_source_files_properties(kernels/isa/${isa}.c TARGET_DIRECTORY mote PROPERTIES
             COMPILE_OPTIONS "-fno-tree-vectorize;${optimization};${ARGN}"
             COMPILE_DEFINITIONS MOTE_FUSION=$<BOOL:${MOTE_FUSION}>)
         string(TOUPPER ${isa} constant)
@@ -38,5 +38,5 @@ if(MOTE_TARGET_IS_X86_64)
 elseif(MOTE_TARGET_IS_AARCH64)
     mote_add_kernels(neon)
 endif()
-set_property(SOURCE isa_platform.c TARGET_DIRECTORY mote APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE kernels/isa_platform.c TARGET_DIRECTORY mote APPEND PROPERTY COMPILE_DEFINITIONS
     "MOTE_BUILT_ISAS=${built_isas}")

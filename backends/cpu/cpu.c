@@ -1,12 +1,37 @@
-// Making and destroying the back end, and preparing effects for it.
-#include "backends/cpu/cpu.h"
-
+// The CPU back end: a SIMD interpreter. This file creates and destroys it, and prepares effects for it.
+//
+// Each folder uses only those before it: ir/ optimises a program, interpreter/ turns the IR into a plan and runs a plan
+// over one block, kernels/ has the code that is compiled for each instruction set, and schedule/ divides the elements
+// into tasks and blocks.
 #include <stdio.h>
 
-#include "backends/cpu/blocks.h"
+#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/schedule/tombstones.h"
 #include "vm/error.h"
 
 enum { MAX_THREADS = 1024 };
+
+static const MoteCpuTuning DEFAULT_TUNING = {
+    .work_per_thread = 1 << 19, // Some 20 microseconds, which is about what it takes to wake a thread.
+    .pack_words_per_thread = 1 << 18,
+    .tasks_per_thread = MOTE_MAX_TASKS_PER_THREAD,
+    .task_alignment = MOTE_BLOCK_LANES,
+    .cached_words = 1 << 20, // More than this comes from memory, or from a cache that all cores share.
+    .non_temporal_bytes = 8 << 20,
+    .min_tombstone_rows = 512,
+    .rows_per_tombstone = 16,
+    .eager_updates = 2,
+    .min_cell_order_rows = MOTE_BLOCK_LANES / 2 + 1, // Anything shorter is better off sharing a block.
+    .loop_check_interval = 4096,
+};
+
+void mote_cpu_tune(MoteBackend *backend, const MoteCpuTuning *tuning) {
+    assert(tuning->work_per_thread > 0 && tuning->pack_words_per_thread > 0 && tuning->rows_per_tombstone > 0);
+    assert(tuning->tasks_per_thread > 0 && tuning->tasks_per_thread <= MOTE_MAX_TASKS_PER_THREAD);
+    assert(__builtin_popcount(tuning->task_alignment) == 1 && __builtin_popcount(tuning->min_tombstone_rows) == 1);
+    assert(tuning->min_cell_order_rows > 0 && tuning->loop_check_interval > 0);
+    ((MoteCpu *)backend)->tuning = *tuning;
+}
 
 static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
     for (uint32_t i = 0; i < prepared->stage_count; i++) {
@@ -15,26 +40,24 @@ static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
     mote_arena_release(&prepared->arena);
 }
 
-static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStage *stage, MotePlan *plans,
+// Plans a stage, and reserves memory in each machine that may run the plans.
+static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStage *stage, MoteCpuPlan *plans,
                           MoteArena *arena) {
-    if (!mote_cpu_plan(plans, effect, stage, cpu->kernels->handlers, arena)) {
-        return false;
-    }
-    for (MotePlanKind kind = mote_stage_runs_on_host(stage) ? MOTE_PLAN_HOST : 0; kind < MOTE_PLAN_KINDS; kind++) {
-        for (uint32_t i = 0; i < (kind == MOTE_PLAN_HOST ? 1 : cpu->thread_count); i++) {
-            if (!mote_machine_reserve(&cpu->machines[i], &plans[kind], &cpu->host.allocator)) {
-                return false;
-            }
+    bool done = mote_cpu_plan(plans, effect, stage, &cpu->kernels->handlers, arena);
+    for (MoteIrVariant variant = 0; done && variant < MOTE_IR_VARIANT_COUNT; variant++) {
+        uint32_t machines = variant == MOTE_IR_HOST ? 1 : mote_stage_runs_on_host(stage) ? 0 : cpu->thread_count;
+        for (uint32_t i = 0; done && i < machines; i++) {
+            done = mote_machine_reserve(&cpu->machines[i], &plans[variant], &cpu->host.allocator);
         }
     }
-    return true;
+    return done;
 }
 
 static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
     MoteCpu *cpu = (MoteCpu *)backend;
     MoteArena arena = {.allocator = cpu->host.allocator};
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
-    MotePlan(*plans)[MOTE_PLAN_KINDS] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
+    MoteCpuPlan(*plans)[MOTE_IR_VARIANT_COUNT] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
     uint8_t **passes = mote_arena_allocate(&arena, effect->stage_count, sizeof *passes);
     bool done = prepared && plans && passes;
     for (uint32_t i = 0; done && i < effect->stage_count; i++) {
@@ -58,11 +81,11 @@ static void destroy(MoteBackend *backend) {
     }
     mote_host_finish(&cpu->host);
     mote_release(&allocator, cpu->machines);
-    mote_release(&allocator, cpu->cuts);
-    mote_release(&allocator, cpu->dead_rows);
-    mote_release(&allocator, cpu->cards);
+    mote_release(&allocator, cpu->boundaries);
+    mote_release(&allocator, cpu->killed_rows);
+    mote_release(&allocator, cpu->gathered);
     mote_release(&allocator, cpu->tile_columns);
-    mote_release(&allocator, cpu->tile_homes);
+    mote_release(&allocator, cpu->tile_scratch);
     mote_release(&allocator, cpu->unordered);
     mote_release(&allocator, cpu);
 }
@@ -112,12 +135,14 @@ static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
     cpu->thread_count = count < MAX_THREADS ? count : MAX_THREADS;
     cpu->kernels = mote_cpu_kernels(desc->isa);
     cpu->jobs = desc->jobs;
+    mote_cpu_tune(&cpu->host.base, &DEFAULT_TUNING);
     snprintf(cpu->host.base.name, sizeof cpu->host.base.name, "cpu (%s, %u thread%s)", mote_isa_name(desc->isa),
              cpu->thread_count, cpu->thread_count == 1 ? "" : "s");
 
     cpu->machines = mote_allocate(allocator, cpu->thread_count, sizeof *cpu->machines);
-    cpu->cuts = mote_allocate(allocator, (size_t)cpu->thread_count * MOTE_TASKS_PER_THREAD + 1, sizeof *cpu->cuts);
-    if (!cpu->machines || !cpu->cuts) {
+    cpu->boundaries =
+        mote_allocate(allocator, (size_t)cpu->thread_count * MOTE_MAX_TASKS_PER_THREAD + 1, sizeof *cpu->boundaries);
+    if (!cpu->machines || !cpu->boundaries) {
         return mote_fail_memory(error);
     }
     for (uint32_t i = 0; i < cpu->thread_count; i++) {

@@ -11,7 +11,7 @@ enum { MAX_POINTS = 600, QUERIES = 83, CLOUDS = 36, INSTANCES = 3 };
 
 static const float CELLS[] = {1, 0.3f, 1e-30f};
 
-// `Order` changes with any index that is missed, added, or visited out of turn.
+// `order` is a hash, which changes if any index is missed, added or visited out of order.
 static const char EFFECT[] =
     "user float3[] points = { 0 };"
     "user float4[] queries = { 0 };"
@@ -62,7 +62,7 @@ static void draw_cloud(Dice *dice, Cloud *cloud) {
     static const float radii[] = {0,    1e-25f, 0.004f, 0.3f,  0.5f,  0.6f,     1,  1,
                                   2.5f, 40,     1e6f,   1e12f, 2e19f, INFINITY, -1, NAN};
     int style = dice_below(dice, 7);
-    bool has_odd = dice_one_in(dice, 2); // Without, the box around the points may be small.
+    bool has_odd = dice_one_in(dice, 2); // With no odd coordinates, the box may be small enough to be dense.
     float middle[3] = {DICE_PICK(dice, middles), 0, 0};
     middle[1 + dice_below(dice, 2)] = DICE_PICK(dice, middles);
     cloud->point_count = dice_below(dice, dice_one_in(dice, 4) ? 4 : MAX_POINTS);
@@ -144,21 +144,21 @@ static void compare_answers(Play *play, const Cloud *cloud) {
     }
 }
 
-// Several instances at a time, none of which may see the points of another.
-static void ask(Play *play, void *context) {
+// Plays several instances at a time, none of which may see the points of another.
+static void run_queries(Play *play, void *context) {
     const Cloud *clouds = context;
-    for (const Cloud *group = clouds; group < clouds + CLOUDS; group += INSTANCES) {
+    for (const Cloud *batch = clouds; batch < clouds + CLOUDS; batch += INSTANCES) {
         MoteInstance instances[INSTANCES];
         for (int i = 0; i < INSTANCES; i++) {
             play_add_instance(play, 0);
             instances[i] = play->instance;
-            play_set_all(play, "points", (const double *)group[i].points, 3 * (size_t)group[i].point_count);
-            play_set_all(play, "queries", (const double *)group[i].queries, 4 * (size_t)QUERIES);
+            play_set_all(play, "points", (const double *)batch[i].points, 3 * (size_t)batch[i].point_count);
+            play_set_all(play, "queries", (const double *)batch[i].queries, 4 * (size_t)QUERIES);
         }
         play_steps(play, 1, 1);
         for (int i = 0; i < INSTANCES; i++) {
             play->instance = instances[i];
-            compare_answers(play, &group[i]);
+            compare_answers(play, &batch[i]);
             mote_instance_destroy(play->world, instances[i]);
         }
     }
@@ -178,7 +178,7 @@ START_TEST(queries_equal_brute_force) {
     ck_assert_int_gt(found_some, CLOUDS * QUERIES / 4);
     Text text = {0};
     text_print(&text, EFFECT, (double)CELLS[_i]);
-    play_everywhere(source_text(text.data), ask, clouds);
+    play_everywhere(source_text(text.data), run_queries, clouds);
     text_release(&text);
 }
 END_TEST

@@ -1,5 +1,5 @@
-// Effects drawn at random from a grammar of the whole language. Nobody knows what one should give, but it must give the
-// same everywhere, optimised or not.
+// Effects drawn at random from a grammar of the whole language. Their results are not known in advance, but must be the
+// same in every configuration.
 #include "tests/support/dice.h"
 #include "tests/support/graph.h"
 #include "tests/support/play.h"
@@ -7,14 +7,14 @@
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
 
-// Where the text that is being written stands.
+// The context of the text that is being written.
 enum {
     STAGE = 1 << 0,    // Not in a function.
     ELEMENT = 1 << 1,  // In a stage over particles or cells.
-    PARTICLE = 1 << 2, // In a stage over particles,
-    GROWN = 1 << 3,    // which is not particle_spawn.
+    PARTICLE = 1 << 2, // In a stage over particles.
+    GROWN = 1 << 3,    // In a stage over particles other than particle_spawn.
     CELL = 1 << 4,     // In a stage over cells.
-    ASKING = 1 << 5,   // In emitter_update.
+    SPAWNING = 1 << 5, // In emitter_update.
     CALLER = 1 << 6,   // In no function that others call, nor in a module.
     LOOP = 1 << 7,     // In a loop.
     STRAIGHT = 1 << 8, // In no loop, nor in a module that may be used in one.
@@ -91,7 +91,7 @@ static const Rule SIMPLE_STATEMENTS[] = {
     {"if ($b && random() < 0.2) emit B($i & 3);", PARTICLE | STRAIGHT},
     {"if ($b && random() < 0.1) emit A(1);", PARTICLE | STRAIGHT},
     {"if ($b) send Note(Real: $f, Whole: $i);", PARTICLE | STRAIGHT},
-    {"spawn($i & 7, $f);", ASKING}, {"spawn_rate(40 * tame($f), $f, $f);", ASKING},
+    {"spawn($i & 7, $f);", SPAWNING}, {"spawn_rate(40 * tame($f), $f, $f);", SPAWNING},
 };
 static const Rule STATEMENTS[] = {
     {"if ($b) {\n$s}", 0}, {"if ($b) {\n$s} else {\n$s}", 0}, {"if ($b) {\n$s} else if ($b) {\n$s} else {\n$s}", 0},
@@ -131,39 +131,39 @@ typedef struct Writer {
     int numbers;
 } Writer;
 
-// How much deeper statements and expressions may nest.
-typedef struct Room {
+// How many more levels statements and expressions may nest.
+typedef struct Depth {
     int blocks;
     int brackets;
-} Room;
+} Depth;
 
-static void expand(Writer *writer, const char *text, unsigned place, Room room);
+static void expand(Writer *writer, const char *text, unsigned context, Depth depth);
 
-static void write_symbol(Writer *writer, char letter, unsigned place, Room room) {
+static void write_symbol(Writer *writer, char letter, unsigned context, Depth depth) {
     const Symbol *symbol = SYMBOLS;
     while (symbol->letter != letter) {
         symbol++;
     }
-    int *left = letter == 's' ? &room.blocks : &room.brackets;
+    int *left = letter == 's' ? &depth.blocks : &depth.brackets;
     Rules rules = dice_below(&writer->dice, *left + 2) < 2 ? symbol->leaves : symbol->branches;
     --*left;
     const Rule *rule = NULL;
     do {
         rule = &rules.items[dice_below(&writer->dice, rules.count)];
-    } while ((rule->needs & ~place) != 0);
-    expand(writer, rule->text, place, room);
+    } while ((rule->needs & ~context) != 0);
+    expand(writer, rule->text, context, depth);
 }
 
-static void write_statements(Writer *writer, unsigned place, Room room) {
+static void write_statements(Writer *writer, unsigned context, Depth depth) {
     for (int left = 1 + dice_below(&writer->dice, 3); left > 0; left--) {
-        write_symbol(writer, 's', place, room);
+        write_symbol(writer, 's', context, depth);
         text_print(&writer->text, "\n");
     }
 }
 
-static void expand(Writer *writer, const char *text, unsigned place, Room room) {
+static void expand(Writer *writer, const char *text, unsigned context, Depth depth) {
     int number = writer->numbers++;
-    unsigned in_loop = (place | LOOP) & ~(unsigned)STRAIGHT;
+    unsigned in_loop = (context | LOOP) & ~(unsigned)STRAIGHT;
     for (; *text != '\0'; text++) {
         if (*text != '$') {
             text_add(&writer->text, text, 1);
@@ -171,29 +171,29 @@ static void expand(Writer *writer, const char *text, unsigned place, Room room) 
         }
         switch (*++text) {
         case '#': text_print(&writer->text, "%d", number); break;
-        case 's': write_statements(writer, place, room); break;
-        case 'l': write_statements(writer, in_loop, room); break;
-        case 'n': write_statements(writer, in_loop & ~(unsigned)OUTER, room); break;
-        default: write_symbol(writer, *text, place, room);
+        case 's': write_statements(writer, context, depth); break;
+        case 'l': write_statements(writer, in_loop, depth); break;
+        case 'n': write_statements(writer, in_loop & ~(unsigned)OUTER, depth); break;
+        default: write_symbol(writer, *text, context, depth);
         }
     }
 }
 
 // `start` is an int that tells elements apart. All variables end up in one sum, so that none is dead code.
-static void write_body(Writer *writer, const char *start, unsigned place, int blocks, const char *result) {
+static void write_body(Writer *writer, const char *start, unsigned context, int blocks, const char *result) {
     text_print(&writer->text,
                "int m = %s; int n = hash(m) & 255; float x = n / 64.0 - 2; float y = 0.5; bool q = n > 99;\n"
                "float3 p = float3(x, y, 0.25); %s\n",
-               start, (place & STAGE) != 0 ? "float Transient.Sum;" : "");
-    expand(writer, "$s", place, (Room){blocks, 3});
+               start, (context & STAGE) != 0 ? "float Transient.Sum;" : "");
+    expand(writer, "$s", context, (Depth){blocks, 3});
     text_print(&writer->text, "%s tame(x) + tame(y) + dot(p, 1) + ((m ^ n) & 1023) / 256.0 + (q ? 1 : 0);\n}\n",
                result);
 }
 
-static void write_stage(Writer *writer, const char *heading, unsigned place, int blocks) {
+static void write_stage(Writer *writer, const char *heading, unsigned context, int blocks) {
     text_print(&writer->text, "%s", heading);
-    const char *start = (place & ELEMENT) != 0 ? "Engine.ExecIndex + Engine.Step" : "Engine.Seed + Engine.Step";
-    write_body(writer, start, place | STAGE | CALLER | STRAIGHT | OUTER, blocks, "StackContext.Trace +=");
+    const char *start = (context & ELEMENT) != 0 ? "Engine.ExecIndex + Engine.Step" : "Engine.Seed + Engine.Step";
+    write_body(writer, start, context | STAGE | CALLER | STRAIGHT | OUTER, blocks, "StackContext.Trace +=");
 }
 
 static Text write_effect(int seed) {
@@ -219,7 +219,7 @@ static Text write_effect(int seed) {
 
     text_print(&writer.text, "emitter A(capacity: %d, when_full: %s) {\n", 300 + dice_below(&writer.dice, 100),
                dice_one_in(&writer.dice, 2) ? "drop_new" : "replace_oldest");
-    write_stage(&writer, "emitter_update {\nDeclare(); spawn(User.count, 0.25);\n", ASKING, 2);
+    write_stage(&writer, "emitter_update {\nDeclare(); spawn(User.count, 0.25);\n", SPAWNING, 2);
     write_stage(&writer,
                 "particle_spawn {\nDeclare(); Particles.Position += random(float3(-1), float3(1));\n"
                 "Particles.Lifetime = random(0.1, 2);\n",

@@ -1,5 +1,5 @@
-// Integer programs drawn at random as trees. Each is printed as an effect, and also worked out here, straight from the
-// tree, so a fault that the compiler hands to every back end alike still shows.
+// Integer programs drawn at random as trees. Each is printed as an effect and also interpreted directly from its tree,
+// so a compiler bug shows even if it affects every back end alike.
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@
 
 enum { PARTICLES = 37, STEPS = 2, ITERATIONS = 2, KNOB = 5, ATTRIBUTES = 3, MAX_LOOPS = 3, MAX_NODES = 1 << 15 };
 
-// Up to COUNTER each body has its own. Functions see no others, and from ID on none can be written.
+// Each body has its own variables below ATTRIBUTE, and functions see no others. The variables from ID on are read-only.
 enum {
     A,
     B,
@@ -66,7 +66,7 @@ typedef struct Node {
     const struct Node *next; // In a list of statements.
 } Node;
 
-// Each may call those before it. The last two are used by particle_update and by a stage.
+// Each body may call those before it. The last two are used by particle_update and by a stage.
 enum { FUNCTIONS = 2, UPDATE = FUNCTIONS + 2, STAGE, BODIES };
 
 typedef struct Program {
@@ -74,8 +74,8 @@ typedef struct Program {
     Node nodes[MAX_NODES];
     int node_count;
     const Node *bodies[BODIES];
-    int body;  // While drawing: which it is,
-    int loops; // and how many loops are open.
+    int body;  // The body that is being drawn.
+    int loops; // The number of open loops in that body.
 } Program;
 
 // Drawing
@@ -154,7 +154,7 @@ static Node *draw_exit(Program *program) {
     Kind kind = (Kind)roll(program, program->loops > 0 ? BREAK : RETURN, in_function(program) ? RETURN : KILL);
     Node *node = add_node(program, kind, 0);
     node->parts[0] = in_function(program) ? draw_value(program, 2) : NULL;
-    if (kind == KILL) { // Only the first few, or none would be left to look at.
+    if (kind == KILL) { // Only the first few particles can be killed, so that some are left to compare.
         Node *rarely = add_node(program, IF, 0);
         Node *test = add_node(program, LESS, 0);
         test->parts[0] = add_node(program, VARIABLE, INDEX);
@@ -230,10 +230,10 @@ static Text print_program(const Program *program) {
     return text;
 }
 
-// Working out
+// Interpreting
 
 typedef struct Particle {
-    int32_t values[NAMES]; // From ATTRIBUTE on.
+    int32_t values[NAMES]; // Only the entries from ATTRIBUTE on are used.
     bool killed;
 } Particle;
 
@@ -360,7 +360,7 @@ static void run_stage(const Program *program, Pool *pool, int body, int step) {
     }
 }
 
-static Pool work_out(const Program *program) {
+static Pool interpret(const Program *program) {
     Pool pool = {0};
     for (int step = 1; step <= STEPS; step++) {
         for (int id = (step - 1) * PARTICLES; id < step * PARTICLES; id++) {
@@ -391,7 +391,7 @@ static void play_and_compare(Play *play, void *context) {
 START_TEST(a_random_program_gives_what_its_tree_does) {
     Program *program = draw_program(_i);
     Text text = print_program(program);
-    Pool expected = work_out(program);
+    Pool expected = interpret(program);
     ck_assert_int_gt(expected.count, 0);
     Trial trial = trial_begin(_i, text.data);
     play_on(trial.configurations, trial.source, play_and_compare, &expected);

@@ -6,12 +6,23 @@
 
 typedef enum BackendKind { BACKEND_REFERENCE, BACKEND_CPU, BACKEND_OPENCL } BackendKind;
 
+// The thresholds of a CPU back end, which decide how large an effect must be to take each of its paths.
+typedef enum Thresholds {
+    THRESHOLDS_DEFAULT,
+    // Any work wakes the threads and is prefetched. Ranges are split at whole lane groups. Those of fewer than 32
+    // elements share blocks, and longer ones keep tombstones and run in cell order.
+    THRESHOLDS_LOW,
+    // The same, but even two elements are split between threads, keep tombstones and run in cell order.
+    THRESHOLDS_LOWEST,
+} Thresholds;
+
 // All zeros is the reference, on optimised code.
 typedef struct Configuration {
     BackendKind kind;
     MoteIsa isa;
     uint32_t thread_count;
     bool skip_optimizer;
+    Thresholds thresholds;
 } Configuration;
 
 typedef struct Configurations {
@@ -19,20 +30,26 @@ typedef struct Configurations {
     int count;
 } Configurations;
 
-// The reference comes first; then every instruction set that this machine has at 1, 2 and 7 threads, each of these
-// optimised and not; then OpenCL. Listing them starts no thread and opens no device, so it is safe before a fork.
+// The reference comes first. Then each instruction set of this machine runs on 1 thread with the default thresholds, on
+// 2 with the lowest, and on 7 with low ones, each both optimised and not. Then the best set runs on 7 threads with the
+// default thresholds, and OpenCL is last. Listing them starts no thread and opens no device, so it is safe before a
+// fork.
 //
-// To look into one back end, set MOTE_TEST_BACKEND to reference, cpu or opencl: the first and those are left.
-// A build with MOTE_TEST_OPENCL off lists no OpenCL; with it on, having no exact device fails the test.
+// To look into one back end, set MOTE_TEST_BACKEND to reference, cpu or opencl: only the first configuration and that
+// back end's remain. A build with MOTE_TEST_OPENCL off lists no OpenCL; with it on, having no exact device fails the
+// test.
 Configurations configurations_all(void);
-// The same without OpenCL, whose kernels take seconds to build.
+// Lists the same configurations without OpenCL, whose kernels take seconds to build.
 Configurations configurations_on_processor(void);
-// One of each kind of back end, for work too heavy to repeat for all.
+// One of each kind of back end, for work too heavy to repeat for all. The CPU has 7 threads, and comes twice: with the
+// default thresholds and with low ones.
 Configurations configurations_main(void);
 // For tests of what an effect does rather than of who runs it.
 Configuration configuration_fastest(void);
 
-// Fails the test if it cannot be made.
+// Gives a new CPU back end those thresholds.
+void configuration_tune(MoteBackend *backend, Thresholds thresholds);
+// Fails the test if the back end cannot be made.
 MoteBackend *configuration_create_backend(Configuration configuration);
 
 #endif

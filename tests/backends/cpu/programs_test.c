@@ -1,5 +1,6 @@
-// Programs drawn instruction by instruction, as assembly may have them, give the reference's bits on every instruction
-// set. They reuse locals, write in place and leave loops from anywhere, which is what the planner can get wrong.
+// Random programs, drawn instruction by instruction, give the reference's bits on every instruction set. Like
+// hand-written assembly, they reuse locals, write in place and leave loops from anywhere, which the planner could get
+// wrong.
 #include "tests/backends/cpu/rig.h"
 #include "tests/support/dice.h"
 #include "tests/support/seeds.h"
@@ -10,10 +11,11 @@ enum { MAX_KNOWN = 4096, MAX_NESTING = 4 };
 typedef struct Writer {
     Rig rig;
     Dice dice;
-    MoteOperand known[3][MAX_KNOWN]; // By type: the locals that are written on every path to here.
+    MoteOperand known[3][MAX_KNOWN]; // For each type, the locals that are written on every path to here.
     uint32_t known_counts[3];
-    bool counts_passes[1 << 14]; // By local. Nothing else may write it, or its loop might never end.
-    int budget;                  // Statements left.
+    // Whether a local controls a loop. Nothing else may write it, or the loop might never end.
+    bool counts_passes[1 << 14];
+    int budget; // The number of statements left to write.
     int depth;
     int loops;
 } Writer;
@@ -56,7 +58,7 @@ static MoteOperand source(Writer *writer, MoteScalar type) {
     case 2: return mote_operand(MOTE_SPACE_USER, slot_of(writer, type));
     case 3: return engine_value(writer, type);
     case 4:
-    case 5: return rig_own(&writer->rig, slot_of(writer, type));
+    case 5: return rig_slot(&writer->rig, slot_of(writer, type));
     default: return writer->known[type][way < 9 ? known - 1 : below(writer, known)];
     }
 }
@@ -66,14 +68,14 @@ static MoteOperand remember(Writer *writer, MoteScalar type, MoteOperand local) 
     return local;
 }
 
-// Something that holds a value already, and may be written.
+// Returns an operand that already holds a value and may be written.
 static MoteOperand variable(Writer *writer, MoteScalar type) {
     MoteOperand operand = source(writer, type);
     bool free = mote_operand_space(operand) == MOTE_SPACE_LOCAL && !writer->counts_passes[mote_operand_offset(operand)];
-    return free ? operand : rig_own(&writer->rig, slot_of(writer, type));
+    return free ? operand : rig_slot(&writer->rig, slot_of(writer, type));
 }
 
-// Draw the sources first: a new local counts as written from here on.
+// Returns an operand to write. The caller draws its sources first, because a new local counts as written from here on.
 static MoteOperand result(Writer *writer, MoteScalar type) {
     const MoteProgram *body = &writer->rig.stage->body;
     uint32_t old = below(writer, body->local_count);
@@ -93,7 +95,7 @@ static MoteOperand wide_source(Writer *writer, MoteOperandRule rule) {
         return rule.width == 0 ? 0 : source(writer, (MoteScalar)rule.kind);
     }
     if (rule.width < 4 && one_in(writer, 2)) {
-        return rig_own(&writer->rig, below(writer, FLOAT_SLOTS - rule.width + 1));
+        return rig_slot(&writer->rig, below(writer, FLOAT_SLOTS - rule.width + 1));
     }
     MoteOperand last = 0;
     for (uint32_t i = 0; i < rule.width; i++) {
@@ -103,19 +105,24 @@ static MoteOperand wide_source(Writer *writer, MoteOperandRule rule) {
 }
 
 static void write_operator(Writer *writer) {
-    MoteOp op = (MoteOp)(MOTE_OP_add + below(writer, MOTE_OP_COUNT - MOTE_OP_add));
+    MoteOp op = MOTE_OP_mov;
+    while (!mote_op_is_pure(op)) {
+        op = (MoteOp)below(writer, MOTE_OP_COUNT);
+    }
     const MoteSignature *signature = &mote_op_info(op)->signature;
     MoteOperand a = wide_source(writer, signature->sources[0]);
     MoteOperand b = wide_source(writer, signature->sources[1]);
     if (signature->result.width > 1) {
-        rig_add(&writer->rig, op, rig_own(&writer->rig, below(writer, FLOAT_SLOTS - 2)), a, b);
+        rig_add(&writer->rig, op, rig_slot(&writer->rig, below(writer, FLOAT_SLOTS - 2)), a, b);
     } else {
         add_to_result(writer, (MoteScalar)signature->result.kind, op, a, b);
     }
 }
 
-// A tree of sums and products, whose inner values nothing else reads. What it has read may change before it is done.
+// Writes a tree of arithmetic whose inner values have no other reader. Its leaves may be overwritten before it is
+// complete.
 static MoteOperand arithmetic(Writer *writer, int depth) {
+    static const MoteOp ops[] = {MOTE_OP_add, MOTE_OP_sub, MOTE_OP_mul, MOTE_OP_div};
     if (depth == 0 || one_in(writer, 4)) {
         return source(writer, MOTE_FLOAT);
     }
@@ -125,14 +132,17 @@ static MoteOperand arithmetic(Writer *writer, int depth) {
         MoteOperand value = source(writer, MOTE_FLOAT);
         rig_add(&writer->rig, MOTE_OP_mov, variable(writer, MOTE_FLOAT), value, 0);
     }
-    return rig_value(&writer->rig, MOTE_FLOAT, (MoteOp)(MOTE_OP_add + below(writer, 7) % 4), a, b);
+    return rig_value(&writer->rig, MOTE_FLOAT, ops[below(writer, 7) % 4], a, b);
 }
 
 static MoteOperand test(Writer *writer) {
+    static const MoteOp comparisons[2][6] = {
+        {MOTE_OP_lt, MOTE_OP_le, MOTE_OP_gt, MOTE_OP_ge, MOTE_OP_eq, MOTE_OP_ne},
+        {MOTE_OP_int_lt, MOTE_OP_int_le, MOTE_OP_int_gt, MOTE_OP_int_ge, MOTE_OP_int_eq, MOTE_OP_int_ne}};
     MoteScalar type = any_type(writer);
     MoteOperand a = source(writer, type);
     MoteOperand b = source(writer, type);
-    MoteOp op = (MoteOp)((type == MOTE_FLOAT ? MOTE_OP_lt : MOTE_OP_int_lt) + below(writer, 6));
+    MoteOp op = comparisons[type != MOTE_FLOAT][below(writer, 6)];
     return type == MOTE_BOOL ? a : rig_value(&writer->rig, MOTE_BOOL, op, a, b);
 }
 
@@ -148,7 +158,8 @@ static void write_select(Writer *writer) {
     rig_add(&writer->rig, MOTE_OP_mov_if, target, condition, source(writer, type));
 }
 
-// As the compiler reads a grid: an axis is moved by a constant and then clamped, wrapped or left to fall outside.
+// Computes a grid's row as the compiler does: each axis is shifted by a constant, and then clamped, wrapped or left to
+// fall outside.
 static MoteOperand cell_index(Writer *writer) {
     static const uint32_t sizes[] = {GRID_X, GRID_Y, GRID_Z};
     Rig *rig = &writer->rig;
@@ -194,7 +205,7 @@ static void write_neighbor_loop(Writer *writer) {
     rig_add(rig, MOTE_OP_loop, 0, 0, 0);
     rig_add(rig, MOTE_OP_within, index, mote_operand(MOTE_SPACE_TABLE, TABLE_NEIGHBORS), query);
     rig_add(rig, MOTE_OP_while, 0, rig_value(rig, MOTE_BOOL, MOTE_OP_int_ge, index, rig_int(rig, 0)), 0);
-    MoteOperand sum = rig_own(rig, slot_of(writer, MOTE_INT));
+    MoteOperand sum = rig_slot(rig, slot_of(writer, MOTE_INT));
     rig_add(rig, MOTE_OP_mix, sum, sum, index);
     if (one_in(writer, 3)) {
         rig_add(rig, MOTE_OP_mul, query + below(writer, 4), query + 3, rig_float(rig, 0.75F));
@@ -242,7 +253,8 @@ static void write_lookup(Writer *writer) {
 }
 
 static void write_request(Writer *writer) {
-    MoteOp op = (MoteOp)(MOTE_OP_spawn + below(writer, 3));
+    static const MoteOp requests[] = {MOTE_OP_spawn, MOTE_OP_spawn_rate, MOTE_OP_finish};
+    MoteOp op = requests[below(writer, 3)];
     MoteOperand a = wide_source(writer, mote_op_info(op)->signature.sources[0]);
     rig_add(&writer->rig, op, 0, a, wide_source(writer, mote_op_info(op)->signature.sources[1]));
 }
@@ -321,10 +333,10 @@ static void write_statement(Writer *writer) {
     }
 }
 
-// What it computes would count for nothing if it were overwritten unseen.
+// Mixes some values into the element, so that errors in them show even if they are overwritten later.
 static void fold_into_element(Writer *writer) {
     Rig *rig = &writer->rig;
-    MoteOperand sum = rig_own(rig, INT_SLOT);
+    MoteOperand sum = rig_slot(rig, INT_SLOT);
     MoteOperand scaled = rig_value(rig, MOTE_FLOAT, MOTE_OP_mul, source(writer, MOTE_FLOAT), rig_float(rig, 0x1p20F));
     rig_add(rig, MOTE_OP_mix, sum, sum, rig_value(rig, MOTE_INT, MOTE_OP_to_int, scaled, 0));
     rig_add(rig, MOTE_OP_mix, sum, sum, source(writer, MOTE_INT));
@@ -350,11 +362,11 @@ static void write_block(Writer *writer, MoteOperand must_write) {
 }
 
 START_TEST(a_random_program_gives_the_bits_of_the_reference) {
-    static const Crowd crowds[] = {
-        {.instances = 1, .fewest = 1, .most = 700},
-        {.instances = 12, .fewest = 1, .most = 40},
-        {.instances = 12, .fewest = 1, .most = 40, .scattered = true},
-        {.instances = 3, .fewest = 1, .most = 300, .scattered = true, .pass_budget = 1000},
+    static const Population populations[] = {
+        {.instances = 1, .min_count = 1, .max_count = 700},
+        {.instances = 12, .min_count = 1, .max_count = 40},
+        {.instances = 12, .min_count = 1, .max_count = 40, .scattered = true},
+        {.instances = 3, .min_count = 1, .max_count = 300, .scattered = true, .pass_budget = 1000},
     };
     enum { PROGRAMS = 40 };
     for (uint64_t seed = (uint64_t)_i * PROGRAMS; seed < (uint64_t)(_i + 1) * PROGRAMS; seed++) {
@@ -362,10 +374,13 @@ START_TEST(a_random_program_gives_the_bits_of_the_reference) {
         writer.budget = 4 + (int)below(&writer, 40);
         write_block(&writer, 0);
         rig_link(&writer.rig);
-        Crowd crowd = DICE_PICK(&writer.dice, crowds);
-        crowd.seed = seed;
-        crowd.instances = writer.rig.kind == ON_HOST ? crowd.most : writer.rig.kind == OVER_GRID ? 2 : crowd.instances;
-        rig_check(&writer.rig, crowd, 1);
+        Population population = DICE_PICK(&writer.dice, populations);
+        population.seed = seed;
+        population.thresholds = seed % 2 == 0 ? THRESHOLDS_LOWEST : THRESHOLDS_LOW;
+        population.instances = writer.rig.kind == ON_HOST     ? population.max_count
+                               : writer.rig.kind == OVER_GRID ? 2
+                                                              : population.instances;
+        rig_check(&writer.rig, population, 1);
         rig_end(&writer.rig);
     }
 }

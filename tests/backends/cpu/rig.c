@@ -5,9 +5,10 @@
 
 #include "vm/link.h"
 
-enum { ROOM = 1 << 14, STAGE_COUNT = 2 + MOTE_FIXED_STAGES + 1 }; // Room for constants, locals and instructions.
+// CAPACITY bounds the constants, the locals and the instructions.
+enum { CAPACITY = 1 << 14, STAGE_COUNT = 2 + MOTE_FIXED_STAGES + 1 };
 
-static void *take(MoteEffect *effect, size_t count, size_t size) {
+static void *allocate(MoteEffect *effect, size_t count, size_t size) {
     void *memory = mote_arena_allocate(&effect->arena, count, size);
     ck_assert_ptr_nonnull(memory);
     return memory;
@@ -20,13 +21,13 @@ static MoteLayout common_layout(MoteEffect *effect) {
                                              {"Flag", {MOTE_BOOL, 1}, 0},
                                              {"ID", {MOTE_INT, 1}, 0}};
     MoteLayout layout = {0};
-    MoteVariable *copy = memcpy(take(effect, 1, sizeof variables), variables, sizeof variables);
+    MoteVariable *copy = memcpy(allocate(effect, 1, sizeof variables), variables, sizeof variables);
     ck_assert(mote_layout_pack(&layout, copy, sizeof variables / sizeof *variables, &effect->arena));
     return layout;
 }
 
 static void declare_tables(MoteEffect *effect, MoteLayout layout) {
-    MoteTable *tables = effect->tables = take(effect, TABLE_COUNT, sizeof *tables);
+    MoteTable *tables = effect->tables = allocate(effect, TABLE_COUNT, sizeof *tables);
     effect->table_count = TABLE_COUNT;
     tables[TABLE_PARTICLES] = (MoteTable){"Particles", MOTE_TABLE_EMITTER, layout, MOTE_MAX_ROWS, .dimensions = 1};
     tables[TABLE_GRID] =
@@ -37,13 +38,13 @@ static void declare_tables(MoteEffect *effect, MoteLayout layout) {
 
 static void declare_curve(MoteEffect *effect) {
     static const float keys[] = {-2, 0, 0, 3, 1, 5, -1, 2};
-    float *copy = memcpy(take(effect, 1, sizeof keys), keys, sizeof keys);
-    effect->curves = take(effect, 1, sizeof *effect->curves);
+    float *copy = memcpy(allocate(effect, 1, sizeof keys), keys, sizeof keys);
+    effect->curves = allocate(effect, 1, sizeof *effect->curves);
     effect->curves[effect->curve_count++] = (MoteCurve){"Curve", 1, 4, copy, copy + 4};
 }
 
 static void declare_stages(MoteEffect *effect, RigStage kind) {
-    effect->stages = take(effect, STAGE_COUNT, sizeof *effect->stages);
+    effect->stages = allocate(effect, STAGE_COUNT, sizeof *effect->stages);
     effect->stage_count = STAGE_COUNT;
     for (uint32_t i = 0; i < STAGE_COUNT; i++) {
         effect->stages[i] = (MoteStage){.kind = (MoteStageKind)i,
@@ -54,10 +55,10 @@ static void declare_stages(MoteEffect *effect, RigStage kind) {
     effect->stages[MOTE_STAGE_SIMULATION].table = kind == OVER_GRID ? TABLE_GRID : TABLE_PARTICLES;
 }
 
-static void give_room(MoteEffect *effect, MoteStage *stage, size_t room) {
-    stage->body.instructions = take(effect, room, sizeof *stage->body.instructions);
-    stage->body.local_scalars = take(effect, room, 1);
-    stage->events = take(effect, MAX_EVENTS, sizeof *stage->events);
+static void allocate_program(MoteEffect *effect, MoteStage *stage, size_t capacity) {
+    stage->body.instructions = allocate(effect, capacity, sizeof *stage->body.instructions);
+    stage->body.local_scalars = allocate(effect, capacity, 1);
+    stage->events = allocate(effect, MAX_EVENTS, sizeof *stage->events);
 }
 
 Rig rig_begin(RigStage kind) {
@@ -66,11 +67,11 @@ Rig rig_begin(RigStage kind) {
     ck_assert_ptr_nonnull(effect);
     effect->arena = arena;
     MoteLayout layout = common_layout(effect);
-    effect->constants = take(effect, ROOM, sizeof *effect->constants);
-    effect->constant_scalars = take(effect, ROOM, 1);
+    effect->constants = allocate(effect, CAPACITY, sizeof *effect->constants);
+    effect->constant_scalars = allocate(effect, CAPACITY, 1);
     effect->user = layout;
-    effect->user_defaults = take(effect, SLOTS, sizeof *effect->user_defaults);
-    effect->emitters = take(effect, 1, sizeof *effect->emitters);
+    effect->user_defaults = allocate(effect, SLOTS, sizeof *effect->user_defaults);
+    effect->emitters = allocate(effect, 1, sizeof *effect->emitters);
     effect->emitters[effect->emitter_count++] =
         (MoteEmitter){.values = layout, .source = layout, .first_stage = 2, .simulation_count = 1};
     declare_tables(effect, layout);
@@ -79,13 +80,13 @@ Rig rig_begin(RigStage kind) {
 
     Rig rig = {effect, &effect->stages[MOTE_STAGE_PARTICLE_SPAWN], kind};
     effect->stages[MOTE_STAGE_SIMULATION].iterations = rig_int(&rig, 1);
-    give_room(effect, rig.stage, kind == AT_BIRTH ? ROOM : SLOTS);
+    allocate_program(effect, rig.stage, kind == AT_BIRTH ? CAPACITY : SLOTS);
     for (uint32_t slot = 0; slot < ID_SLOT; slot++) {
         rig_add(&rig, MOTE_OP_mov, mote_operand(MOTE_SPACE_ELEMENT, slot), mote_operand(MOTE_SPACE_SOURCE, slot), 0);
     }
     if (kind != AT_BIRTH) {
         rig.stage = &effect->stages[kind == OVER_GRID ? MOTE_STAGE_SIMULATION : MOTE_STAGE_EMITTER_UPDATE + kind];
-        give_room(effect, rig.stage, ROOM);
+        allocate_program(effect, rig.stage, CAPACITY);
     }
     return rig;
 }
@@ -94,7 +95,7 @@ void rig_end(Rig *rig) { mote_effect_destroy(rig->effect); }
 
 static MoteOperand constant(Rig *rig, MoteScalar scalar, uint32_t bits) {
     MoteEffect *effect = rig->effect;
-    ck_assert_uint_lt(effect->constant_count, ROOM);
+    ck_assert_uint_lt(effect->constant_count, CAPACITY);
     effect->constants[effect->constant_count] = bits;
     effect->constant_scalars[effect->constant_count] = (uint8_t)scalar;
     return mote_operand(MOTE_SPACE_CONSTANT, effect->constant_count++);
@@ -106,12 +107,12 @@ MoteOperand rig_bool(Rig *rig, bool value) { return constant(rig, MOTE_BOOL, val
 
 MoteOperand rig_local(Rig *rig, MoteScalar scalar) {
     MoteProgram *body = &rig->stage->body;
-    ck_assert_uint_lt(body->local_count, ROOM);
+    ck_assert_uint_lt(body->local_count, CAPACITY);
     body->local_scalars[body->local_count] = (uint8_t)scalar;
     return mote_operand(MOTE_SPACE_LOCAL, body->local_count++);
 }
 
-MoteOperand rig_own(const Rig *rig, uint32_t slot) {
+MoteOperand rig_slot(const Rig *rig, uint32_t slot) {
     return mote_operand(rig->kind == ON_HOST ? MOTE_SPACE_EMITTER : MOTE_SPACE_ELEMENT, slot);
 }
 
@@ -119,7 +120,7 @@ MoteOperand rig_column(uint32_t table, uint32_t slot) { return mote_operand(MOTE
 
 void rig_add(Rig *rig, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b) {
     MoteProgram *body = &rig->stage->body;
-    ck_assert_uint_lt(body->instruction_count, ROOM);
+    ck_assert_uint_lt(body->instruction_count, CAPACITY);
     body->instructions[body->instruction_count++] = (MoteInstruction){op, result, {a, b}};
 }
 
@@ -130,16 +131,16 @@ MoteOperand rig_value(Rig *rig, MoteScalar scalar, MoteOp op, MoteOperand a, Mot
 }
 
 void rig_emit(Rig *rig, MoteOperand count) {
-    MoteOperand *payload = take(rig->effect, SLOTS, sizeof *payload);
+    MoteOperand *payload = allocate(rig->effect, SLOTS, sizeof *payload);
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
-        payload[slot] = rig_own(rig, slot);
+        payload[slot] = rig_slot(rig, slot);
     }
     rig->stage->events[rig->stage->event_count] = (MoteEventSite){TABLE_PARTICLES, payload, SLOTS, 0};
     rig_add(rig, MOTE_OP_emit, mote_operand(MOTE_SPACE_EVENT, rig->stage->event_count++), count, 0);
 }
 
 void rig_link(Rig *rig) {
-    MoteVerifyError flaw;
+    MoteVerifyError problem;
     MoteError error;
-    ck_assert_msg(mote_effect_link(rig->effect, &flaw, &error), "%s", error.message);
+    ck_assert_msg(mote_effect_link(rig->effect, &problem, &error), "%s", error.message);
 }

@@ -1,9 +1,9 @@
-// Runs one stage, written instruction by instruction, straight on a back end: with no compiler and no player, so that a
-// test can reach programs and ranges that those never make.
+// A test rig that runs one hand-assembled stage directly on a back end. With no compiler and no player, a test can
+// reach programs and ranges that those never produce.
 #ifndef MOTE_TESTS_BACKENDS_CPU_RIG_H
 #define MOTE_TESTS_BACKENDS_CPU_RIG_H
 
-#include "mote/backend.h"
+#include "tests/support/configuration.h"
 #include "vm/backend.h"
 
 enum { TABLE_PARTICLES, TABLE_GRID, TABLE_NEIGHBORS, TABLE_EVENT, TABLE_COUNT };
@@ -27,10 +27,10 @@ void rig_end(Rig *rig);
 MoteOperand rig_float(Rig *rig, float value);
 MoteOperand rig_int(Rig *rig, uint32_t value);
 MoteOperand rig_bool(Rig *rig, bool value);
-// Each new one follows the last.
+// Each new local follows the previous one, so several of them form a wide operand.
 MoteOperand rig_local(Rig *rig, MoteScalar scalar);
-// One of the slots that the stage writes: an element's, or on the host an Emitter value.
-MoteOperand rig_own(const Rig *rig, uint32_t slot);
+// Returns a slot that the stage can write: an element's, or on the host an Emitter value.
+MoteOperand rig_slot(const Rig *rig, uint32_t slot);
 MoteOperand rig_column(uint32_t table, uint32_t slot);
 
 void rig_add(Rig *rig, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b);
@@ -41,30 +41,32 @@ void rig_emit(Rig *rig, MoteOperand count);
 // Fails the test unless the program passes the verifier.
 void rig_link(Rig *rig);
 
-// What to run it on. Words are drawn from the seed.
-typedef struct Crowd {
+// The instances to run the stage on. Their words are drawn at random from the seed.
+typedef struct Population {
     uint64_t seed;
     uint32_t instances;
-    uint32_t fewest; // Particles of an instance.
-    uint32_t most;
-    bool scattered;       // With gaps between ranges and instances, and out of order.
-    bool any_bits;        // Words are any bits or the hard cases of arithmetic; by default small numbers.
-    uint64_t pass_budget; // Of each range; by default none.
+    uint32_t min_count; // The range of each instance's number of particles.
+    uint32_t max_count;
+    bool scattered;       // The ranges and instances have gaps between them, and are out of order.
+    bool any_bits;        // Words may be any bits, or edge cases of arithmetic. Otherwise they are small numbers.
+    uint64_t pass_budget; // The loop budget of each range, or 0 for no limit.
     double *profile;
-} Crowd;
+    Thresholds thresholds; // If they are not the default, rig_check adds a run on three threads with these.
+} Population;
 
 typedef struct Outcome {
-    uint32_t *words; // All that the run must agree on, with every NaN the same.
+    uint32_t *words; // Everything that the back ends must agree on, with canonical NaNs.
     size_t count;
-    uint32_t faults[MOTE_FAULT_BUDGET + 1]; // How many ranges had each.
+    uint32_t faults[MOTE_FAULT_BUDGET + 1]; // The number of ranges with each kind of fault.
     uint32_t killed;
 } Outcome;
 
 // The caller frees the words.
-Outcome rig_run(const Rig *rig, Crowd crowd, MoteBackend *backend);
+Outcome rig_run(const Rig *rig, Population population, MoteBackend *backend);
 // Fails the test unless the two agree. Frees the words of `actual`.
 void rig_assert_same(Outcome expected, Outcome actual, const char *backend, uint64_t seed);
-// Runs on the reference, and on every instruction set with so many threads. Returns the outcome without its words.
-Outcome rig_check(const Rig *rig, Crowd crowd, uint32_t thread_count);
+// Checks that every instruction set, with that many threads, agrees with the reference. Returns the outcome without its
+// words.
+Outcome rig_check(const Rig *rig, Population population, uint32_t thread_count);
 
 #endif

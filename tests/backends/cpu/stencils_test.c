@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/cpu/machine.h"
+#include "backends/cpu/kernels/kernels.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 
@@ -12,7 +12,7 @@ static const int OFFSETS[][3] = {{0, 0, 0},   {1, 0, 0},     {-1, 1, 0},   {0, -
                                  {-5, 2, -1}, {40, -400, 7}, {-700, 0, 0}, {1 << 30, -(1 << 30), 0}};
 enum { SIZE_COUNT = sizeof SIZES / sizeof *SIZES, OFFSET_COUNT = sizeof OFFSETS / sizeof *OFFSETS };
 
-// -1 where it reads zero.
+// Returns the coordinate that is read, or -1 if the read gives zero.
 static int coordinate(MoteEdge edge, int wanted, int size) {
     if (wanted >= 0 && wanted < size) {
         return wanted;
@@ -23,7 +23,7 @@ static int coordinate(MoteEdge edge, int wanted, int size) {
                                     : size - 1;
 }
 
-// One more than the index of the cell that is read.
+// Returns one more than the index of the cell that is read, or 0 for none.
 static int number_read(MoteEdge edge, const int *size, const int *offset, int cell) {
     int x = coordinate(edge, cell % size[0] + offset[0], size[0]);
     int y = coordinate(edge, cell / size[0] % size[1] + offset[1], size[1]);
@@ -32,16 +32,16 @@ static int number_read(MoteEdge edge, const int *size, const int *offset, int ce
 }
 
 static void assert_needs_no_index(const MoteEffect *effect) {
-    MoteHandler *const *handlers = mote_cpu_kernels(MOTE_ISA_BEST)->handlers;
+    const MoteHandlerTable *handlers = &mote_cpu_kernels(MOTE_ISA_BEST)->handlers;
     MoteArena arena = {.allocator = mote_allocator_or_default(NULL)};
-    MotePlan plans[MOTE_PLAN_KINDS] = {0};
+    MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT] = {0};
     ck_assert(mote_cpu_plan(plans, effect, &effect->stages[effect->stage_count - 1], handlers, &arena));
-    const MotePlan plan = plans[MOTE_PLAN_SINGLE];
-    for (uint32_t i = 0; i < plan.step_count; i++) {
-        ck_assert(plan.steps[i].run != handlers[MOTE_OP_read]);
+    const MoteCpuPlan plan = plans[MOTE_IR_SINGLE];
+    for (uint32_t i = 0; i < plan.instruction_count; i++) {
+        ck_assert(plan.instructions[i].run != handlers->ops[MOTE_IR_read]);
     }
     for (uint32_t i = 0; i < plan.varyings.count; i++) {
-        ck_assert_int_ne(plan.varyings.items[i].kind, MOTE_BIND_ENGINE);
+        ck_assert_int_ne(plan.varyings.items[i].storage, MOTE_STORAGE_ENGINE);
     }
     mote_arena_release(&arena);
 }
@@ -86,7 +86,7 @@ static void take_steps(Play *play, void *context) {
     play_steps(play, 2, 1);
 }
 
-START_TEST(an_index_that_only_looks_like_a_stencil_is_worked_out) {
+START_TEST(an_index_that_only_looks_like_a_stencil_is_computed) {
     static const char text[] =
         "grid G(size: int2(40, 40), edge: zero) { float Heat; }\n"
         "grid Wider(size: int2(41, 40)) { float Heat; }\n"
@@ -109,7 +109,7 @@ START_TEST(an_index_that_only_looks_like_a_stencil_is_worked_out) {
 }
 END_TEST
 
-// The outer loop is soon down to a block's first lanes, and the inner one widens it again as it ends.
+// The outer loop soon narrows the block to its first lanes, and the end of the inner loop widens it again.
 START_TEST(a_stencil_serves_the_few_cells_that_are_left_in_a_loop) {
     static const char text[] = "grid G(size: int2(64, 16), edge: wrap) { float Heat; }\n"
                                "emitter E(capacity: 0) {\n"
@@ -131,6 +131,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_stencil_reads_the_cell_that_the_edge_rule_names, 0, 3 * SIZE_COUNT);
-    tcase_add_test(tests, an_index_that_only_looks_like_a_stencil_is_worked_out);
+    tcase_add_test(tests, an_index_that_only_looks_like_a_stencil_is_computed);
     tcase_add_test(tests, a_stencil_serves_the_few_cells_that_are_left_in_a_loop);
 }

@@ -1,0 +1,114 @@
+// The operations that work on one lane at a time, and only on active lanes. All instruction sets share them.
+#include "backends/cpu/interpreter/machine.h"
+
+static const MoteLaneMask *mask_of(const MoteCpuInstruction *ip, const MoteMachine *machine) {
+    return mote_machine_mask(machine, ip->level);
+}
+
+// Lists the lanes that are set, and returns how many there are.
+static uint32_t list_lanes(uint32_t *lanes, const MoteLaneMask *mask) {
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < MOTE_BLOCK_LANES; first += 64) {
+        for (uint64_t left = mask->words[first / 64]; left != 0; left &= left - 1) {
+            lanes[count++] = first + (uint32_t)__builtin_ctzll(left);
+        }
+    }
+    return count;
+}
+
+// Handles `spawn`, `spawn_rate` and `finish`.
+const MoteCpuInstruction *mote_handle_request(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    enum { SOURCES = 3 }; // An operator with fewer sources passes register 0 for the rest.
+    uint32_t instances[MOTE_BLOCK_LANES];
+    uint32_t words[SOURCES][MOTE_BLOCK_LANES];
+    uint32_t lanes[MOTE_BLOCK_LANES];
+    uint32_t count = list_lanes(lanes, mask_of(ip, machine));
+    for (uint32_t k = 0; k < count; k++) {
+        instances[k] = machine->block.rows[lanes[k]];
+    }
+    for (int i = 0; i < SOURCES; i++) {
+        const uint32_t *source = machine->registers[ip->sources[i]];
+        uint32_t index_mask = (uint32_t)(int32_t)ip->source_index_masks[i];
+        for (uint32_t k = 0; k < count; k++) {
+            words[i][k] = source[lanes[k] & index_mask];
+        }
+    }
+    if (count > 0) {
+        const MoteSpawnSink *sink = machine->sink;
+        sink->request(sink->context, ip->request, count, instances, words[0], words[1], words[2]);
+    }
+    return mote_run_next(ip, machine);
+}
+
+const MoteCpuInstruction *mote_handle_find(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    const MoteEffect *effect = machine->dispatch->effect;
+    MoteColumns columns = machine->dispatch->tables[ip->table].columns;
+    uint32_t id_slot = effect->emitters[effect->tables[ip->table].emitter].id_slot;
+    uint32_t lanes[MOTE_BLOCK_LANES];
+    for (uint32_t k = 0, count = list_lanes(lanes, mask_of(ip, machine)); k < count; k++) {
+        uint32_t lane = lanes[k];
+        uint32_t id = mote_source_word(ip, machine, 0, lane);
+        uint32_t start = mote_source_word(ip, machine, 1, lane);
+        uint32_t rows = mote_source_word(ip, machine, 2, lane);
+        machine->registers[ip->results[0]][lane] =
+            rows > 0 ? op_find(mote_host_column(columns, id_slot) + start, rows, id) : MOTE_NOT_FOUND;
+    }
+    return mote_run_next(ip, machine);
+}
+
+// Adds to a 64-bit sum that is stored as two words. The addition that wraps the low word also adds the carry, so the
+// sum is right in any order.
+static void add_to_sum(uint32_t *low, uint32_t *high, uint64_t amount, bool shared) {
+    uint32_t low_part = (uint32_t)amount;
+    uint32_t high_part = (uint32_t)(amount >> 32U);
+    if (shared) {
+        high_part += __atomic_add_fetch(low, low_part, __ATOMIC_RELAXED) < low_part;
+        if (high_part != 0) {
+            __atomic_add_fetch(high, high_part, __ATOMIC_RELAXED);
+        }
+    } else {
+        *low += low_part;
+        *high += high_part + (*low < low_part);
+    }
+}
+
+const MoteCpuInstruction *mote_handle_scatter(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    const MoteEffect *effect = machine->dispatch->effect;
+    MoteColumn column = effect->columns[ip->column];
+    MoteColumns sums = machine->dispatch->tables[column.table].sums;
+    bool is_float = effect->tables[column.table].layout.scalars[column.slot] == MOTE_FLOAT;
+    uint32_t *lows = mote_host_column(sums, 2 * column.slot);
+    bool shared = machine->is_parallel;
+    const uint32_t *sources[4]; // The cell's index, the value, and the grid's first row and row count.
+    uint32_t index_masks[4];
+    for (int i = 0; i < 4; i++) {
+        sources[i] = machine->registers[ip->sources[i]];
+        index_masks[i] = (uint32_t)(int32_t)ip->source_index_masks[i];
+    }
+    uint32_t lanes[MOTE_BLOCK_LANES];
+    for (const uint32_t *lane = lanes, *end = lanes + list_lanes(lanes, mask_of(ip, machine)); lane < end; lane++) {
+        uint32_t index = sources[0][*lane & index_masks[0]];
+        uint32_t value = sources[1][*lane & index_masks[1]];
+        if (index < sources[3][*lane & index_masks[3]]) {
+            uint32_t *low = lows + sources[2][*lane & index_masks[2]] + index;
+            add_to_sum(low, low + sums.stride, is_float ? scatter_fixed(float_of(value)) : value, shared);
+        }
+    }
+    return mote_run_next(ip, machine);
+}
+
+void mote_list_matches(NeighborTable table, const float query[4], uint32_t previous, uint32_t *list,
+                       uint32_t capacity) {
+    NeighborQuery search;
+    uint32_t row = table.count;
+    uint32_t count = 0;
+    if (neighbor_query(&search, table, query[0], query[1], query[2], query[3])) {
+        row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1
+                                     : neighbor_seek(table, &search, search.low, 0);
+        for (row = neighbor_match(table, &search, row); row < table.count && count < capacity;
+             row = neighbor_match(table, &search, row + 1)) {
+            list[count++] = table.start + row;
+        }
+    }
+    list[count] = row < table.count ? MOTE_MORE_MATCHES : MOTE_NOT_FOUND;
+}

@@ -1,0 +1,69 @@
+// Enforces the limits on loop passes. Handlers only count passes. The counts are checked at intervals and at the end of
+// each block. A faulted range has undefined contents, so noticing a fault late does no harm.
+#include "backends/cpu/interpreter/machine.h"
+
+void mote_machine_reset_passes(MoteMachine *machine) {
+    MoteLoopCounters *passes = &machine->passes;
+    assert(passes->check_interval > 0);
+    memset(passes->own, 0, machine->block.lanes * sizeof *passes->own);
+    memset(passes->own_charged, 0, machine->block.lanes * sizeof *passes->own_charged);
+    passes->shared = passes->shared_charged = 0;
+    passes->until_check = passes->check_interval;
+}
+
+// Returns false if the budget is exceeded. Other threads may be charging the same range.
+static bool charge(MoteRange *range, uint64_t passes) {
+    uint64_t left = __atomic_load_n(&range->passes_left, __ATOMIC_RELAXED);
+    while (left != UINT64_MAX && left >= passes) {
+        if (__atomic_compare_exchange_n(&range->passes_left, &left, left - passes, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+            return true;
+        }
+    }
+    return left == UINT64_MAX;
+}
+
+static MoteFault check_segment(MoteMachine *machine, const MoteBlockSegment *segment) {
+    MoteLoopCounters *passes = &machine->passes;
+    // Tombstones make no passes. They occur only in a block of one segment, where the mask leaves them out.
+    uint64_t elements = machine->block.segment_count > 1
+                            ? segment->count
+                            : machine->kernels->count_flags(machine->masks->groups, MOTE_BLOCK_GROUPS);
+    uint64_t uncharged = elements * (passes->shared - passes->shared_charged);
+    uint32_t most = 0;
+    for (size_t lane = segment->lane, end = lane + segment->count; lane < end; lane++) {
+        most = passes->own[lane] > most ? passes->own[lane] : most;
+        uncharged += passes->own[lane] - passes->own_charged[lane];
+        passes->own_charged[lane] = passes->own[lane];
+    }
+    if (most + passes->shared > MOTE_MAX_LOOP_PASSES) {
+        return MOTE_FAULT_LOOP;
+    }
+    return charge(segment->range, uncharged) ? MOTE_FAULT_NONE : MOTE_FAULT_BUDGET;
+}
+
+static void deactivate_segment(const MoteMachine *machine, const MoteBlockSegment *segment, uint32_t level) {
+    for (uint32_t i = 0; i < 2 * (level + 1); i++) {
+        for (uint32_t lane = segment->lane; lane < segment->lane + segment->count; lane++) {
+            machine->masks[i].words[lane / 64] &= ~((uint64_t)1 << lane % 64);
+        }
+    }
+}
+
+bool mote_machine_check_passes(MoteMachine *machine, uint32_t level) {
+    assert(level < machine->plan->levels);
+    for (uint32_t i = 0; i < machine->block.segment_count; i++) {
+        const MoteBlockSegment *segment = &machine->block.segments[i];
+        MoteFault fault = mote_range_has_faulted(segment->range) ? MOTE_FAULT_NONE : check_segment(machine, segment);
+        if (fault != MOTE_FAULT_NONE) {
+            __atomic_store_n(&segment->range->fault, fault, __ATOMIC_RELAXED);
+        }
+        if (mote_range_has_faulted(segment->range)) {
+            deactivate_segment(machine, segment, level);
+        }
+    }
+    machine->passes.shared_charged = machine->passes.shared;
+    machine->passes.until_check = machine->passes.check_interval;
+    machine->block.lanes = mote_round_to_groups(machine->block.used); // A narrowed loop may have lost its last lane.
+    return !mote_mask_is_empty(mote_machine_mask(machine, 0));
+}

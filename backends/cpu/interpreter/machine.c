@@ -1,0 +1,238 @@
+// Runs one block: points the registers at their words, runs the instructions, and stores the results.
+//
+// A block runs in place if its lanes, including the unused ones at its end, fall on consecutive rows that it may
+// overwrite. Otherwise its columns are copied through scratch memory.
+#include "backends/cpu/interpreter/machine.h"
+
+static size_t scratch_words(const MoteCpuPlan *plan) {
+    // A ramp may write one vector past the last register. The room for that also serves as register 0 in a plan that
+    // has no registers.
+    return ((size_t)plan->uniform_count + 1) * MOTE_GROUP_LANES +
+           (size_t)(plan->register_count - plan->uniform_count) * plan->lanes;
+}
+
+bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator) {
+    return mote_reserve(allocator, &machine->registers, (size_t)plan->register_count + 1, sizeof *machine->registers) &&
+           mote_reserve(allocator, &machine->reads, (size_t)plan->column_count + 1, sizeof *machine->reads) &&
+           mote_reserve(allocator, &machine->scratch, scratch_words(plan), sizeof *machine->scratch) &&
+           mote_reserve(allocator, &machine->masks, 2 * (size_t)plan->levels, sizeof *machine->masks) &&
+           (plan->searches == 0 ||
+            mote_reserve(allocator, &machine->matches, MOTE_MATCH_SETS, sizeof *machine->matches));
+}
+
+void mote_machine_finish(MoteMachine *machine, const MoteAllocator *allocator) {
+    mote_release(allocator, machine->registers);
+    mote_release(allocator, machine->reads);
+    mote_release(allocator, machine->scratch);
+    mote_release(allocator, machine->masks);
+    mote_release(allocator, machine->matches);
+}
+
+const MoteCpuInstruction *mote_handle_pause(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    (void)machine;
+    return ip;
+}
+
+// The dispatch loop. Handlers jump to each other, and return here only to pause or to branch.
+static void run_from(MoteMachine *machine, const MoteCpuInstruction *ip) {
+    if (machine->dispatch->profile) {
+        mote_machine_profile(machine, ip);
+        return;
+    }
+    while (ip) {
+        ip = ip->run(ip, machine);
+    }
+}
+
+// Returns the column that holds slot k of the read copy before the run, or after it. See MotePingPong.
+static uint32_t *read_copy_column(const MoteMachine *machine, uint32_t k, bool after) {
+    return after == (machine->data->options.ping_pong == MOTE_PING_PONG_OUT)
+               ? mote_host_column(machine->data->read_copy, k)
+               : mote_host_column(machine->elements, machine->dispatch->stage->usage.read_copy.items[k]);
+}
+
+static MoteColumnRead find_column_read(const MoteMachine *machine, MoteColumn column) {
+    const MoteDispatch *dispatch = machine->dispatch;
+    bool is_own = column.table == dispatch->stage->table;
+    uint32_t copied = is_own ? mote_index_list_find(dispatch->stage->usage.read_copy, column.slot) : MOTE_NONE;
+    MoteColumns columns = dispatch->tables[column.table].columns;
+    const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : NULL;
+    return (MoteColumnRead){
+        copied == MOTE_NONE ? words : read_copy_column(machine, copied, false),
+        is_own && machine->cell_order ? mote_gathered_field(&machine->cell_order->before, column.slot) : MOTE_NONE};
+}
+
+// Loads an instance's uniform registers and runs the prologue. For a new plan, it first lays out all registers.
+static void bind_uniforms(MoteMachine *machine, const MoteCpuPlan *plan, uint32_t instance) {
+    const MoteDispatch *dispatch = machine->dispatch;
+    bool fresh = machine->plan != plan;
+    for (uint32_t number = 0; fresh && number <= plan->register_count; number++) {
+        machine->registers[number] = mote_register_scratch(machine, plan, number);
+    }
+    for (uint32_t i = 0; fresh && i < plan->column_count; i++) {
+        machine->reads[i] = find_column_read(machine, dispatch->effect->columns[plan->columns[i]]);
+    }
+    for (uint32_t i = 0; i < plan->uniforms.count; i++) {
+        const MoteRegisterBinding *binding = &plan->uniforms.items[i];
+        bool constant = binding->storage == MOTE_STORAGE_CONSTANT;
+        if (fresh || !constant) {
+            uint32_t word = constant ? binding->slot
+                                     : dispatch->instance_words[binding->slot * dispatch->instance_stride + instance];
+            machine->kernels->ramp(machine->registers[binding->target], word, 0, 1);
+        }
+    }
+    machine->plan = plan;
+    machine->instance = instance;
+    run_from(machine, plan->instructions);
+}
+
+static bool is_column(const MoteRegisterBinding *binding) {
+    enum {
+        COLUMNS =
+            1 << MOTE_STORAGE_ELEMENT | 1 << MOTE_STORAGE_OUTPUT | 1 << MOTE_STORAGE_BEFORE | 1 << MOTE_STORAGE_AFTER
+    };
+    return (COLUMNS & 1U << binding->storage) != 0;
+}
+
+static uint32_t *column_of(const MoteMachine *machine, const MoteRegisterBinding *binding) {
+    switch (binding->storage) {
+    case MOTE_STORAGE_ELEMENT: return mote_host_column(machine->elements, binding->slot);
+    case MOTE_STORAGE_OUTPUT: return mote_host_column(machine->data->outputs, binding->slot);
+    default: return read_copy_column(machine, binding->slot, binding->storage == MOTE_STORAGE_AFTER);
+    }
+}
+
+// Returns the binding's field in the gathered records, or MOTE_NONE if the block does not use them for it.
+static uint32_t field_of(const MoteMachine *machine, const MoteRegisterBinding *binding, bool after) {
+    return machine->block.in_cell_order && binding->storage == MOTE_STORAGE_ELEMENT
+               ? mote_gathered_field(after ? &machine->cell_order->after : &machine->cell_order->before, binding->slot)
+               : MOTE_NONE;
+}
+
+static void load_register(const MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *to) {
+    const MoteLaneBlock *block = &machine->block;
+    const uint32_t *column = column_of(machine, binding);
+    uint32_t field = field_of(machine, binding, false);
+    if (field != MOTE_NONE) {
+        const MoteGatheredRecords records = machine->cell_order->before;
+        for (size_t lane = 0, used = block->used; lane < used; lane++) {
+            to[lane] = mote_gathered_record(&records, block->record_rows[lane])[field];
+        }
+    } else if (block->contiguous) {
+        memcpy(to, column + block->segments[0].row, block->used * sizeof *to);
+    } else if (block->unit_lanes == MOTE_GROUP_LANES) {
+        machine->kernels->fetch_groups(to, column, block->rows, block->lanes / MOTE_GROUP_LANES);
+    } else {
+        for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
+            to[lane] = column[block->rows[lane]];
+        }
+    }
+}
+
+static void store_register(const MoteMachine *machine, const MoteRegisterBinding *binding, const uint32_t *from) {
+    const MoteLaneBlock *block = &machine->block;
+    uint32_t *column = column_of(machine, binding);
+    uint32_t field = field_of(machine, binding, true);
+    if (field != MOTE_NONE) {
+        const MoteGatheredRecords records = machine->cell_order->after;
+        for (size_t lane = 0, used = block->used; lane < used; lane++) {
+            mote_gathered_record(&records, block->record_rows[lane])[field] = from[lane];
+        }
+    } else if (block->contiguous) {
+        memcpy(column + block->segments[0].row, from, block->used * sizeof *from);
+    } else if (block->unit_lanes == MOTE_GROUP_LANES) {
+        machine->kernels->store_groups(column, from, block->rows, block->lanes / MOTE_GROUP_LANES);
+    } else {
+        for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
+            column[block->rows[lane]] = from[lane];
+        }
+    }
+}
+
+// Each instruction waits for only one or two columns, so without prefetching the memory bus would be idle for most of a
+// block. Prefetching all columns at once would exceed the misses that a core can have in flight and stall it, so one
+// column is prefetched between each two instructions.
+static inline void prefetch_column(MoteMachine *machine) {
+    while (machine->unfetched > 0) {
+        const MoteRegisterBinding *binding = &machine->plan->varyings.items[--machine->unfetched];
+        if (is_column(binding)) {
+            mote_machine_prefetch(machine, machine->registers[binding->target]);
+            return;
+        }
+    }
+}
+
+const MoteCpuInstruction *mote_handle_prefetch(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    prefetch_column(machine);
+    return ip->run(ip, machine);
+}
+
+// The bindings must be in the order of their registers, because filling one may overrun into the next.
+static void bind_varyings(MoteMachine *machine, const MoteCpuPlan *plan, bool in_place) {
+    const MoteColumns elements = machine->elements;
+    uint32_t **registers = machine->registers;
+    size_t row = machine->block.segments[0].row;
+    for (const MoteRegisterBinding *binding = plan->varyings.items, *end = binding + plan->varyings.count;
+         binding < end; binding++) {
+        uint32_t **words = &registers[binding->target];
+        if (in_place && binding->storage == MOTE_STORAGE_ELEMENT) {
+            *words = mote_host_column(elements, binding->slot) + row;
+        } else if (in_place && is_column(binding)) {
+            *words = column_of(machine, binding) + row;
+        } else if (!is_column(binding)) {
+            *words = mote_machine_input(machine, binding, mote_register_scratch(machine, plan, binding->target));
+        } else {
+            *words = mote_register_scratch(machine, plan, binding->target);
+            if (binding->loads) {
+                load_register(machine, binding, *words);
+            }
+        }
+    }
+}
+
+// Whether the unused lanes after a block's only segment fall on spare rows of its range.
+static bool ends_in_spare_rows(const MoteLaneBlock *block) {
+    const MoteBlockSegment *segment = block->segments;
+    return segment->index + segment->count == segment->range->count &&
+           segment->index + block->lanes <= segment->range->capacity;
+}
+
+void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
+    const MoteLaneBlock *block = &machine->block;
+    assert(block->used > 0 && block->lanes == mote_round_to_groups(block->used) && block->lanes <= plan->lanes);
+    assert(block->segment_count == 1 || plan->variant != MOTE_IR_SINGLE);
+    assert(!block->in_cell_order || (machine->cell_order && !block->contiguous));
+    uint32_t instance = plan->variant == MOTE_IR_SINGLE ? block->segments[0].range->instance : 0;
+    if (machine->plan != plan || machine->instance != instance) {
+        bind_uniforms(machine, plan, instance);
+    }
+    bool in_place = block->contiguous && (block->unit_lanes == MOTE_GROUP_LANES || block->used == block->lanes ||
+                                          (plan->variant != MOTE_IR_HOST && ends_in_spare_rows(block)));
+    bind_varyings(machine, plan, in_place);
+    machine->unfetched = in_place && machine->prefetches ? plan->varyings.count : 0;
+    if (plan->has_stencils) {
+        mote_machine_find_box(machine);
+    }
+
+    machine->last_matches = NULL;
+    for (uint32_t i = 0; plan->searches > 0 && i < MOTE_MATCH_SETS; i++) {
+        machine->matches[i].table = MOTE_NONE;
+    }
+    if (plan->loops) {
+        mote_machine_reset_passes(machine);
+    }
+    run_from(machine, plan->instructions + plan->body_start);
+    while (machine->unfetched > 0) {
+        prefetch_column(machine);
+    }
+    if (plan->loops) {
+        mote_machine_check_passes(machine, 0);
+    }
+
+    for (uint32_t i = 0; !in_place && i < plan->varyings.count; i++) {
+        const MoteRegisterBinding *binding = &plan->varyings.items[i];
+        if (binding->stores) {
+            store_register(machine, binding, machine->registers[binding->target]);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+// One thread's interpreter state: the current block, the registers and the lane masks.
+//
+// The scheduler describes a block, sets the mask of level 0, and calls mote_machine_run. A register is a pointer. If
+// the block's rows are consecutive, an attribute's register points straight into its column. Otherwise the attribute is
+// copied to scratch memory and back. Handlers compute whole lane groups, including lanes that hold no element.
+#ifndef MOTE_BACKENDS_CPU_INTERPRETER_MACHINE_H
+#define MOTE_BACKENDS_CPU_INTERPRETER_MACHINE_H
+
+#include "backends/cpu/interpreter/gathered.h"
+#include "backends/cpu/interpreter/neighbors.h"
+#include "backends/host/host.h"
+
+// A bit for each lane. The bits past the end of the block are clear.
+typedef union MoteLaneMask {
+    uint16_t groups[MOTE_BLOCK_GROUPS];
+    uint64_t words[MOTE_BLOCK_LANES / 64];
+} MoteLaneMask;
+
+// Consecutive elements of one range, in consecutive lanes.
+typedef struct MoteBlockSegment {
+    MoteRange *range;
+    uint32_t index; // The first element's index in its range.
+    uint32_t row;   // The first element's row in the columns.
+    uint32_t lane;  // The first element's lane.
+    uint32_t count;
+} MoteBlockSegment;
+
+// Where the cells of a block lie in their grid.
+typedef struct MoteCellBox {
+    uint32_t size[3];  // The size of the grid.
+    uint32_t first[3]; // The coordinates of the first lane.
+    uint32_t low[3];   // The lowest coordinates of any lane.
+    uint32_t high[3];  // The highest coordinates of any lane.
+} MoteCellBox;
+
+// The elements that the lanes stand for.
+typedef struct MoteLaneBlock {
+    // The number of lanes that handlers work on, in whole groups. A loop drops the groups after its last active lane.
+    uint32_t lanes;
+    uint32_t used; // The lane after the last segment.
+    uint32_t segment_count;
+    // The block consists of units of this many lanes, which is MOTE_GROUP_LANES or 1. Each segment starts a unit. A
+    // unit has one instance and consecutive rows, which may be overwritten even where they hold no element.
+    uint32_t unit_lanes;
+    bool contiguous;    // All of its rows are consecutive.
+    bool in_cell_order; // It has one segment, which counts rows of the neighbour table. Its elements are at `rows`.
+    MoteCellBox box;    // This is set only if the plan has stencils.
+    MoteBlockSegment segments[MOTE_BLOCK_LANES];
+    uint32_t rows[MOTE_BLOCK_LANES];        // Each unit's first row, with several segments or in cell order.
+    uint32_t instances[MOTE_BLOCK_LANES];   // Each unit's instance index, with several segments.
+    uint32_t record_rows[MOTE_BLOCK_LANES]; // In cell order, each lane's row in the neighbour table.
+    uint16_t lane_order[MOTE_BLOCK_LANES];  // In cell order, the lanes sorted by those rows.
+} MoteLaneBlock;
+
+// The Engine.Spawn values of each newborn in a block, and the row of its Source.
+typedef struct MoteNewbornInputs {
+    _Alignas(MOTE_ALIGNMENT) uint32_t indices[MOTE_BLOCK_LANES];
+    uint32_t counts[MOTE_BLOCK_LANES];
+    uint32_t fractions[MOTE_BLOCK_LANES];
+    uint32_t sources[MOTE_BLOCK_LANES];
+} MoteNewbornInputs;
+
+// The loop passes of a block. An element has made its lane's `own` passes plus the `shared` ones.
+typedef struct MoteLoopCounters {
+    _Alignas(MOTE_ALIGNMENT) uint32_t own[MOTE_BLOCK_LANES]; // The passes made under a divergent mask.
+    uint32_t own_charged[MOTE_BLOCK_LANES];                  // The part of `own` that the range has been charged for.
+    uint32_t shared;                                         // The passes that all elements made together.
+    uint32_t until_check;                                    // The passes left until the limits are checked.
+    uint32_t shared_charged;                                 // The part of `shared` that has been charged.
+    uint32_t check_interval;                                 // The scheduler sets this, from its tuning.
+} MoteLoopCounters;
+
+// The address of one of a plan's `columns`.
+typedef struct MoteColumnRead {
+    const uint32_t *column; // NULL if its table has no rows in any instance.
+    uint32_t field;         // Its field in the gathered records, or MOTE_NONE.
+} MoteColumnRead;
+
+typedef struct MotePackTask MotePackTask;
+
+// Everything that is compiled once for each instruction set. kernels/ implements it.
+typedef struct MoteSimdKernels {
+    MoteHandlerTable handlers;
+
+    // Writes first, first + increment, and so on. It may write past `count`, to the end of a vector.
+    void (*ramp)(uint32_t *to, uint32_t first, uint32_t increment, uint32_t count);
+    // Fills lane group g with words[instances[g]].
+    void (*broadcast_groups)(uint32_t *to, const uint32_t *words, const uint32_t *instances, uint32_t groups);
+    // These copy between a register and the lane groups of a column that begin at `rows`.
+    void (*fetch_groups)(uint32_t *to, const uint32_t *column, const uint32_t *rows, uint32_t groups);
+    void (*store_groups)(uint32_t *column, const uint32_t *from, const uint32_t *rows, uint32_t groups);
+    // Moves the rows that are not flagged as killed, in order, to `shift` rows before `row`. Returns how many are.
+    uint32_t (*compact)(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups);
+    uint32_t (*count_flags)(const uint16_t *flags, uint32_t groups);
+    // Builds a range's neighbour table with a MoteDenseDirectory. Returns false if the directory does not fit.
+    bool (*build_dense)(MoteColumns table, MoteColumns positions, float cell_size, const MoteRange *range);
+    // Writes records of render streams.
+    void (*pack)(const MotePackTask *task);
+} MoteSimdKernels;
+
+struct MoteMachine {
+    uint32_t **registers;
+    MoteColumnRead *reads; // One for each of the plan's `columns`.
+    MoteLaneMask *masks;   // Two for each level: the active lanes, and the lanes that wait for an `else`.
+    const MoteSimdKernels *kernels;
+
+    const MoteDispatch *dispatch;
+    const MoteStageData *data;       // This is valid only in `run`.
+    const MoteSpawnSink *sink;       // This is valid only in `run_on_host`.
+    MoteColumns elements;            // The stage's elements, or on the host the instance words.
+    const MoteCellOrder *cell_order; // NULL if no range runs in cell order.
+    bool prefetches;                 // The dispatch covers more memory than a core's caches hold.
+    bool is_parallel;                // Other threads work on the same dispatch.
+
+    const MoteCpuPlan *plan;            // The plan that the registers are laid out for, or NULL.
+    uint32_t instance;                  // The instance whose values the uniform registers hold.
+    uint32_t *scratch;                  // The words of the registers that point nowhere else.
+    uint32_t unfetched;                 // How many of the plan's `varyings` are still to be prefetched in this block.
+    MoteMatchLists *matches;            // MOTE_MATCH_SETS sets, allocated with the first plan that has a `within`.
+    const MoteMatchLists *last_matches; // The set of the block's latest `within`, or NULL.
+
+    MoteLaneMask flags; // The result of the latest test, in the block's `lanes`.
+    bool has_killed;
+    MoteLaneMask killed; // The scheduler removes these lanes' elements, and clears the mask.
+    MoteLaneBlock block;
+    MoteNewbornInputs newborns;
+    MoteLoopCounters passes;
+};
+
+// Allocates what the machine needs to run `plan`. Returns false if there is no memory.
+bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator);
+// Releases that memory, but not the machine itself.
+void mote_machine_finish(MoteMachine *machine, const MoteAllocator *allocator);
+
+// Runs `plan` over the machine's block, in the lanes of the mask of level 0.
+void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan);
+// Runs the instructions from `first` on, and adds the time of each to the dispatch's profile.
+void mote_machine_profile(MoteMachine *machine, const MoteCpuInstruction *first);
+
+// Writes the ID and DeltaTime of each newborn in the block, and fills in `newborns`.
+void mote_machine_start_newborns(MoteMachine *machine);
+// Returns the words of a varying that is bound to an instance, Engine or Source slot. They may be put in `scratch`.
+uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *scratch);
+// Fills in the `box` of a block that has one segment.
+void mote_machine_find_box(MoteMachine *machine);
+
+void mote_machine_reset_passes(MoteMachine *machine);
+// Charges the loop passes so far to their ranges. It faults the ranges that made too many, and clears their lanes in
+// the masks up to `level`. Returns false if no lane is left.
+bool mote_machine_check_passes(MoteMachine *machine, uint32_t level);
+
+// Goes on to the following instruction. A handler returns its result, so that it becomes a tail call.
+static inline const MoteCpuInstruction *mote_run_next(const MoteCpuInstruction *ip, MoteMachine *machine) {
+    return ip->next[machine->prefetches](ip + 1, machine);
+}
+
+static inline uint32_t mote_groups_for(uint32_t lanes) { return (lanes + MOTE_GROUP_LANES - 1) / MOTE_GROUP_LANES; }
+static inline uint32_t mote_round_to_groups(uint32_t lanes) { return (uint32_t)mote_align_rows(lanes); }
+static inline MoteLaneMask *mote_machine_mask(const MoteMachine *machine, size_t level) {
+    return &machine->masks[2 * level];
+}
+
+static inline bool mote_mask_is_empty(const MoteLaneMask *mask) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < sizeof mask->words / sizeof *mask->words; i++) {
+        any |= mask->words[i];
+    }
+    return any == 0;
+}
+
+// Returns the first set lane from `lane` on, or MOTE_BLOCK_LANES.
+static inline uint32_t mote_mask_next(const MoteLaneMask *mask, uint32_t lane) {
+    for (; lane < MOTE_BLOCK_LANES; lane = (lane | 63U) + 1) {
+        uint64_t rest = mask->words[lane / 64] >> (lane % 64);
+        if (rest != 0) {
+            return lane + (uint32_t)__builtin_ctzll(rest);
+        }
+    }
+    return MOTE_BLOCK_LANES;
+}
+
+// Returns a register's own words in the scratch memory.
+static inline uint32_t *mote_register_scratch(const MoteMachine *machine, const MoteCpuPlan *plan, uint32_t number) {
+    size_t uniforms = number < plan->uniform_count ? number : plan->uniform_count;
+    return machine->scratch + uniforms * MOTE_GROUP_LANES + (number - uniforms) * plan->lanes;
+}
+
+// Prefetches as many rows as the block has, starting MOTE_BLOCK_LANES rows after `words`.
+static inline void mote_machine_prefetch(const MoteMachine *machine, const uint32_t *words) {
+    uintptr_t ahead = (uintptr_t)words + MOTE_BLOCK_LANES * sizeof *words; // No pointer may point so far past a buffer.
+    for (size_t lane = 0, lanes = machine->block.lanes; lane < lanes; lane += MOTE_GROUP_LANES) {
+        __builtin_prefetch((const void *)(ahead + lane * sizeof *words), 0, 2); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
+// The load is atomic because another thread may be faulting the same range.
+static inline bool mote_range_has_faulted(const MoteRange *range) {
+    return __atomic_load_n(&range->fault, __ATOMIC_RELAXED) != MOTE_FAULT_NONE;
+}
+
+// Returns one lane's word of an instruction's source.
+static inline uint32_t mote_source_word(const MoteCpuInstruction *ip, const MoteMachine *machine, int source,
+                                        uint32_t lane) {
+    return machine->registers[ip->sources[source]][ip->source_index_masks[source] ? lane : 0];
+}
+
+// These handlers use no SIMD, so all instruction sets share them.
+MoteCpuHandler mote_handle_request, mote_handle_find, mote_handle_scatter, mote_handle_edge_stencil;
+
+#endif

@@ -1,0 +1,63 @@
+// The interpreter's own structures for neighbour searches: a dense directory of cells, and cached lists of matches.
+#ifndef MOTE_BACKENDS_CPU_INTERPRETER_NEIGHBORS_H
+#define MOTE_BACKENDS_CPU_INTERPRETER_NEIGHBORS_H
+
+#include "backends/cpu/interpreter/plan.h"
+
+#include "opcodes/lookup.h"
+
+// If the bounding box of the particles' cells is small enough, this array replaces the hash table, and the columns of
+// cell coordinates are not needed. A line of cells along x is then one run of rows, which two loads find.
+typedef struct MoteDenseDirectory {
+    uint32_t mark; // MOTE_DENSE_MARK, which no entry of a hash table can equal.
+    // The box's lowest cell, and its size in cells.
+    int32_t lowest[3];
+    int32_t sizes[3];
+    uint32_t shift;    // Each bin holds 1 << shift cells along x, so that a larger box fits.
+    uint32_t starts[]; // The first row of each bin, and then the number of rows.
+} MoteDenseDirectory;
+
+static inline size_t mote_bins_in_line(const MoteDenseDirectory *directory) {
+    return (((size_t)directory->sizes[0] - 1) >> directory->shift) + 1;
+}
+
+// Returns the number of bins in the box, or 0 if they do not fit in the directory of a range with that capacity.
+static inline size_t mote_bins_in_box(const MoteDenseDirectory *directory, uint32_t capacity) {
+    uint64_t most = 2 * (uint64_t)capacity - sizeof *directory / sizeof(uint32_t) - 2;
+    uint64_t layer = (uint64_t)mote_bins_in_line(directory) * (uint64_t)directory->sizes[1];
+    return layer <= most && layer * (uint64_t)directory->sizes[2] <= most ? (size_t)layer * (size_t)directory->sizes[2]
+                                                                          : 0;
+}
+
+#define MOTE_DENSE_MARK UINT32_MAX
+#define MOTE_DENSE_REACH 0x1p22F // Cells of a dense box are nearer than this to 0, so floats hold them exactly.
+
+// Returns NULL if the table is empty or has a hash table.
+static inline const MoteDenseDirectory *mote_dense_directory(NeighborTable table) {
+    const uint32_t *words = table.count > 0 ? table.words + neighbor_directory(table) : NULL;
+    return words && *words == MOTE_DENSE_MARK ? (const MoteDenseDirectory *)words : NULL;
+}
+
+enum {
+    MOTE_MATCH_WORDS = 48 * MOTE_BLOCK_LANES,
+    MOTE_MATCH_SETS = 2, // With two sets, a loop over neighbours can contain another.
+};
+
+#define MOTE_MORE_MATCHES (MOTE_NOT_FOUND - 1) // This ends a list that was truncated.
+
+// `within` returns one neighbour at a time, but finding all of them at once is much faster. So each lane caches a list,
+// which stays valid as long as the lane repeats its query and continues from its last answer.
+typedef struct MoteMatchLists {
+    _Alignas(MOTE_ALIGNMENT) uint32_t queries[4][MOTE_BLOCK_LANES];
+    uint32_t answers[MOTE_BLOCK_LANES]; // Each lane's last answer, or MOTE_NOT_FOUND if it has no list.
+    uint32_t rows[MOTE_BLOCK_LANES];    // The row of that answer in the neighbour table's columns.
+    uint32_t cursors[MOTE_BLOCK_LANES]; // The position of each lane's next answer in `lists`.
+    uint32_t lists[MOTE_MATCH_WORDS];
+    uint32_t table; // The table that was searched, or MOTE_NONE before the block's first query.
+} MoteMatchLists;
+
+// Lists the matching rows of a table that is not dense, starting after particle `previous`. It writes up to `capacity`
+// rows, and then MOTE_NOT_FOUND or MOTE_MORE_MATCHES.
+void mote_list_matches(NeighborTable table, const float query[4], uint32_t previous, uint32_t *list, uint32_t capacity);
+
+#endif

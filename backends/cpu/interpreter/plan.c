@@ -1,0 +1,237 @@
+// Turns a stage's IR into plans: it lays out the instructions, chooses their handlers, and lists the bindings.
+//
+// Block-invariant nodes move to the prologue, and the others keep their order in the body. The `end` of a branch needs
+// no instruction. Once the registers are allocated, a node's `mark` is the number of instructions in the body up to and
+// including that node.
+#include "backends/cpu/interpreter/plan.h"
+
+#include <string.h>
+
+enum {
+    CACHE_BYTES = 30 * 1024,     // A block's registers should fit in this much of the smallest first-level cache.
+    MIN_FAST_BLOCK_LANES = 128,  // In a shorter block, dispatch costs more than the cache misses that it saves.
+    MAX_SCRATCH_BYTES = 1 << 20, // A plan with thousands of live values gets shorter blocks still, to stay under this.
+    PAUSE_INTERVAL = 32,         // The number of instructions between returns to the dispatch loop.
+    LOOP_WEIGHT = 32,            // A guess at the number of passes that a loop makes.
+    MAX_COST = 1 << 20,
+};
+
+typedef struct Planner {
+    MoteIr *ir;
+    MoteCpuPlan *plan;
+    const MoteHandlerTable *handlers;
+    uint32_t *levels; // For each node, the level of the lane mask inside it.
+} Planner;
+
+static uint32_t choose_block_lanes(uint32_t varying_count) {
+    uint64_t lane_bytes = (uint64_t)varying_count * sizeof(uint32_t);
+    uint32_t lanes = MOTE_BLOCK_LANES;
+    while (lanes > MIN_FAST_BLOCK_LANES && lanes * lane_bytes > CACHE_BYTES) {
+        lanes -= MIN_FAST_BLOCK_LANES;
+    }
+    while (lanes > MOTE_GROUP_LANES && lanes * lane_bytes > MAX_SCRATCH_BYTES) {
+        lanes /= 2;
+    }
+    return lanes;
+}
+
+// Bindings
+
+// A column's old contents are not needed if the program's first use of it is an unconditional write.
+static bool needs_loading(const MoteIr *ir, uint32_t index) {
+    const MoteIrNode *first = &ir->nodes[ir->values[index].first];
+    bool needed = first->nesting.scope != MOTE_NONE;
+    for (uint32_t i = 0; i < first->source_count; i++) {
+        needed |= first->sources[i] == index;
+    }
+    return needed;
+}
+
+static void list_bindings(const MoteIr *ir, MoteCpuPlan *plan) {
+    for (uint32_t i = 0; i < ir->value_count; i++) {
+        const MoteIrValue *value = &ir->values[i];
+        MoteRegisterBindings *list = value->varying ? &plan->varyings : &plan->uniforms;
+        if (value->storage != MOTE_STORAGE_LOCAL && value->storage != MOTE_STORAGE_VIEW && value->first != MOTE_NONE) {
+            list->items[list->count++] = (MoteRegisterBinding){value->storage, value->slot, value->mark,
+                                                               needs_loading(ir, i), value->writes > 0};
+        }
+    }
+}
+
+// Layout
+
+static bool is_in_prologue(const MoteIr *ir, const MoteIrNode *node) {
+    return node->result_count > 0 && ir->values[node->results[0]].invariant;
+}
+
+static bool is_in_body(const MoteIr *ir, const MoteIrNode *node) {
+    return node->op == MOTE_IR_end ? ir->nodes[node->nesting.partner].op == MOTE_IR_loop : !is_in_prologue(ir, node);
+}
+
+static uint32_t level_of(const Planner *planner, const MoteIrNode *node) {
+    return node->nesting.scope == MOTE_NONE ? 0 : planner->levels[node->nesting.scope];
+}
+
+static uint64_t cost_of(const MoteIrNode *node) {
+    uint64_t cost = node->selection != 0 ? 1 : mote_ir_op_info(node->op)->cost;
+    return node->op == MOTE_IR_read ? cost * node->result_count : cost;
+}
+
+// Numbers the instructions and the mask levels, and estimates the plan's cost. Returns the number of columns read.
+static size_t lay_out(const Planner *planner) {
+    MoteIr *ir = planner->ir;
+    MoteCpuPlan *plan = planner->plan;
+    uint32_t body_count = 0;
+    uint32_t open_loops = 0;
+    uint64_t cost = 1;
+    size_t columns = 0;
+    plan->body_start = plan->levels = 1;
+    for (uint32_t at = 0; at < ir->node_count; at++) {
+        MoteIrNode *node = &ir->nodes[at];
+        node->mark = body_count += is_in_body(ir, node);
+        plan->body_start += is_in_prologue(ir, node);
+        planner->levels[at] = level_of(planner, node) + node->divergent;
+        plan->levels = planner->levels[at] < plan->levels ? plan->levels : planner->levels[at] + 1;
+        plan->loops |= node->op == MOTE_IR_loop;
+        open_loops += node->op == MOTE_IR_loop;
+        open_loops -= node->op == MOTE_IR_end && is_in_body(ir, node);
+        cost += is_in_prologue(ir, node) ? 0 : cost_of(node) * (open_loops > 0 ? LOOP_WEIGHT : 1);
+        columns += mote_ir_reads_columns(node->op) ? node->result_count : 0;
+    }
+    plan->instruction_count = plan->body_start + body_count + 1;
+    plan->cost = cost < MAX_COST ? (uint32_t)cost : MAX_COST;
+    return columns;
+}
+
+// Instructions
+
+// Sets where control flow jumps and which mask it changes. Control flow that is not divergent becomes a plain jump,
+// except at the two ends of a loop, which skip it when no lane is active and count its passes.
+static void write_control(const Planner *planner, uint32_t at, MoteCpuInstruction *instruction) {
+    const MoteIrNode *nodes = planner->ir->nodes;
+    MoteIrOp op = nodes[at].op;
+    uint32_t opener = op == MOTE_IR_while || op == MOTE_IR_break || op == MOTE_IR_end ? nodes[at].nesting.partner : at;
+    uint32_t jumps_past = op == MOTE_IR_end ? opener : nodes[opener].nesting.partner;
+    jumps_past -= op == MOTE_IR_if && nodes[at].divergent; // A divergent `else` must run, to set its mask.
+    instruction->target = &planner->plan->instructions[planner->plan->body_start + nodes[jumps_past].mark];
+    instruction->inner_level = planner->levels[opener];
+    instruction->test = planner->handlers->tests[nodes[at].selection];
+    if (nodes[opener].divergent || op == MOTE_IR_loop || op == MOTE_IR_end) {
+        instruction->run = planner->handlers->ops[op];
+    } else if (op == MOTE_IR_else) {
+        instruction->run = planner->handlers->jump;
+    } else {
+        instruction->run = op == MOTE_IR_break ? planner->handlers->jump_if : planner->handlers->jump_unless;
+    }
+}
+
+// Sets the handler and the other members that depend on the opcode, for all but control flow.
+static void write_operation(const Planner *planner, const MoteIrNode *node, MoteCpuInstruction *instruction) {
+    const MoteHandlerTable *handlers = planner->handlers;
+    MoteCpuPlan *plan = planner->plan;
+    instruction->run = handlers->ops[node->op];
+    switch (node->op) {
+    case MOTE_IR_mov_if: instruction->run = handlers->selects[node->selection]; break;
+    case MOTE_IR_kill: instruction->test = handlers->tests[node->selection]; break;
+    case MOTE_IR_curve: instruction->curve = node->curve; break;
+    case MOTE_IR_scatter: instruction->column = node->columns[0]; break;
+    case MOTE_IR_spawn:
+    case MOTE_IR_spawn_rate:
+    case MOTE_IR_finish: instruction->request = node->origin.instructions[0]; break;
+    case MOTE_IR_within: instruction->search = plan->searches++; __attribute__((fallthrough));
+    case MOTE_IR_find:
+    case MOTE_IR_nearest: instruction->table = node->table; break;
+    default:
+        if (node->selection != 0) {
+            instruction->run = mote_arithmetic_handler(handlers, (MoteSuperinstruction){.selection = node->selection});
+        }
+    }
+    if (mote_ir_reads_columns(node->op)) {
+        instruction->first_read = plan->column_count;
+        memcpy(instruction->edges, node->edges, sizeof node->edges);
+        memcpy(plan->columns + plan->column_count, node->columns, node->result_count * sizeof *plan->columns);
+        plan->column_count += node->result_count;
+        plan->has_stencils |= mote_ir_is_stencil(node->op);
+    }
+}
+
+static void write_instruction(const Planner *planner, uint32_t at, uint32_t index) {
+    const MoteIrValue *values = planner->ir->values;
+    const MoteIrNode *node = &planner->ir->nodes[at];
+    MoteCpuInstruction *instruction = &planner->plan->instructions[index];
+    for (uint32_t i = 0; i < node->result_count; i++) {
+        instruction->results[i] = values[node->results[i]].mark;
+        instruction->index_mask = values[node->results[i]].varying ? -1 : 0;
+    }
+    for (uint32_t i = 0; i < node->source_count; i++) {
+        instruction->sources[i] = values[node->sources[i]].mark;
+        instruction->source_index_masks[i] = values[node->sources[i]].varying ? -1 : 0;
+    }
+    instruction->result_count = (uint16_t)node->result_count;
+    instruction->level = (uint16_t)level_of(planner, node);
+    if (mote_ir_is_control(node->op)) {
+        write_control(planner, at, instruction);
+    } else {
+        write_operation(planner, node, instruction);
+    }
+    assert(instruction->run != NULL);
+    planner->plan->origins[index] = node->origin;
+}
+
+static void write_instructions(const Planner *planner) {
+    const MoteIr *ir = planner->ir;
+    const MoteCpuPlan *plan = planner->plan;
+    uint32_t prologue_count = 0;
+    for (uint32_t at = 0; at < ir->node_count; at++) {
+        if (is_in_prologue(ir, &ir->nodes[at])) {
+            write_instruction(planner, at, prologue_count++);
+        } else if (is_in_body(ir, &ir->nodes[at])) {
+            write_instruction(planner, at, plan->body_start + ir->nodes[at].mark - 1);
+        }
+    }
+    assert(prologue_count + 1 == plan->body_start);
+    MoteCpuInstruction *instructions = plan->instructions;
+    instructions[prologue_count].run = instructions[plan->instruction_count - 1].run = planner->handlers->stop;
+    for (uint32_t i = 1; i < plan->instruction_count; i++) {
+        bool pauses = i % PAUSE_INTERVAL == 0;
+        instructions[i - 1].next[0] = pauses ? mote_handle_pause : instructions[i].run;
+        instructions[i - 1].next[1] = pauses ? mote_handle_pause : mote_handle_prefetch;
+    }
+}
+
+static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *handlers, MoteArena *arena) {
+    uint32_t *scratch = mote_allocate_raw(ir->allocator, (size_t)ir->node_count + ir->value_count, sizeof *scratch);
+    if (!scratch) {
+        return false;
+    }
+    mote_cpu_allocate_registers(ir, plan, scratch);
+    uint32_t varying_count = plan->register_count - plan->uniform_count;
+    plan->variant = ir->variant;
+    plan->lanes = choose_block_lanes(varying_count);
+
+    Planner planner = {ir, plan, handlers, .levels = scratch};
+    plan->columns = mote_arena_allocate(arena, lay_out(&planner), sizeof *plan->columns);
+    plan->instructions = mote_arena_allocate(arena, plan->instruction_count, sizeof *plan->instructions);
+    plan->origins = mote_arena_allocate(arena, plan->instruction_count, sizeof *plan->origins);
+    plan->uniforms.items = mote_arena_allocate(arena, plan->uniform_count, sizeof(MoteRegisterBinding));
+    plan->varyings.items = mote_arena_allocate(arena, varying_count, sizeof(MoteRegisterBinding));
+    bool allocated =
+        plan->columns && plan->instructions && plan->origins && plan->uniforms.items && plan->varyings.items;
+    if (allocated) {
+        write_instructions(&planner);
+        list_bindings(ir, plan);
+    }
+    mote_release(ir->allocator, scratch);
+    return allocated;
+}
+
+bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
+                   const MoteHandlerTable *handlers, MoteArena *arena) {
+    MoteIr variants[MOTE_IR_VARIANT_COUNT];
+    bool done = mote_ir_build(variants, effect, stage, &arena->allocator, mote_cpu_fuse, handlers);
+    for (int i = 0; i < MOTE_IR_VARIANT_COUNT; i++) {
+        done = done && (!variants[i].nodes || emit_plan(&variants[i], &plans[i], handlers, arena));
+        mote_ir_release(&variants[i]);
+    }
+    return done;
+}

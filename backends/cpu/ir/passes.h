@@ -1,0 +1,50 @@
+// The passes that build the IR, and what they share. Only ir/ and its tests include this.
+#ifndef MOTE_BACKENDS_CPU_IR_PASSES_H
+#define MOTE_BACKENDS_CPU_IR_PASSES_H
+
+#include <assert.h>
+
+#include "backends/cpu/ir/ir.h"
+
+// Allocates room for `count` nodes or values, and for those that the passes are likely to add.
+void *mote_ir_allocate(MoteIr *ir, uint32_t count, uint32_t *capacity, size_t size);
+// Adds a local, and may move `values`. Returns the placeholder if there is no memory.
+uint32_t mote_ir_add_value(MoteIr *ir, bool varying);
+// Appends a node, and may move `nodes`.
+void mote_ir_add_node(MoteIr *ir, const MoteIrNode *node);
+// Empties the list of nodes, for a pass that builds it again. The caller releases the old list, which is returned.
+MoteIrNode *mote_ir_detach_nodes(MoteIr *ir);
+
+// Drops removed nodes, replaces aliased values, and computes nesting, use counts and live ranges.
+void mote_ir_analyze(MoteIr *ir);
+
+static inline bool mote_ir_is_over_grid(const MoteIr *ir) {
+    return ir->variant != MOTE_IR_HOST && mote_table_is_grid(&ir->effect->tables[ir->stage->table]);
+}
+
+// The passes follow, in the order in which they run. Each one after the first needs an up-to-date analysis.
+
+// Translates the program into an empty IR, whose variant is MOTE_IR_MIXED or MOTE_IR_HOST.
+void mote_ir_lower(MoteIr *ir);
+// Removes the copy from MOTE_STORAGE_BEFORE to MOTE_STORAGE_AFTER of each slot that is overwritten on every path.
+void mote_ir_elide_initial_copies(MoteIr *ir);
+// Merges a `mov` and a following `mov_if` of the same value into one select.
+void mote_ir_merge_selects(MoteIr *ir);
+// Copy propagation: replaces a temporary copy with its original.
+void mote_ir_propagate_copies(MoteIr *ir);
+// Merges reads of one row into one node.
+void mote_ir_merge_reads(MoteIr *ir);
+// Turns MOTE_IR_MIXED into MOTE_IR_SINGLE. The analysis stays valid.
+void mote_ir_specialize_for_instance(MoteIr *ir);
+// Finds varying values and divergent control flow, and masks the writes that must preserve inactive lanes.
+void mote_ir_mask(MoteIr *ir);
+// Turns reads at an offset from the element's own cell into stencils. It applies to MOTE_IR_SINGLE over a grid.
+void mote_ir_find_stencils(MoteIr *ir);
+// Dead code elimination. The analysis stays valid, although live ranges may be longer than they need be.
+void mote_ir_prune(MoteIr *ir);
+// Computes a temporary directly in the value that it is moved to.
+void mote_ir_coalesce(MoteIr *ir);
+// Marks the temporaries that are block-invariant. The analysis stays valid.
+void mote_ir_find_invariants(MoteIr *ir);
+
+#endif

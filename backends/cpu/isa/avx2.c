@@ -1,6 +1,0 @@
-// The kernels for AVX2.
-#include "opcodes/lanes_avx2.h"
-
-#include "backends/cpu/kernels.h"
-
-const MoteKernels *mote_cpu_kernels_avx2(void) { return &KERNELS; }

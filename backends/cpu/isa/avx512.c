@@ -1,6 +1,0 @@
-// The kernels for AVX-512.
-#include "opcodes/lanes_avx512.h"
-
-#include "backends/cpu/kernels.h"
-
-const MoteKernels *mote_cpu_kernels_avx512(void) { return &KERNELS; }

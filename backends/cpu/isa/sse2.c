@@ -1,6 +1,0 @@
-// The kernels for SSE2.
-#include "opcodes/lanes_sse2.h"
-
-#include "backends/cpu/kernels.h"
-
-const MoteKernels *mote_cpu_kernels_sse2(void) { return &KERNELS; }

@@ -1,0 +1,340 @@
+// Packs render streams, one tile at a time. A part is one component of a stream in a record.
+//
+// For each tile, the kernel finds the column of every part, computes the derived parts, converts and joins the parts
+// into a column for each word of a record, and transposes those columns into records. A column is used in place
+// wherever it needs no copy or conversion.
+#ifndef MOTE_BACKENDS_CPU_KERNELS_PACKING_H
+#define MOTE_BACKENDS_CPU_KERNELS_PACKING_H
+
+#include "backends/cpu/kernels/pack_task.h"
+#include "backends/cpu/kernels/write_records.h"
+#include "backends/packing/lanes.h"
+
+typedef struct Tile {
+    PackJob job;
+    MotePackTask task;
+    const uint32_t **words;     // The column of each word of a record.
+    uint32_t first;             // The tile's first record.
+    uint32_t records;           // The number of records in the tile.
+    uint32_t count;             // The number of lanes that those records are spread over.
+    const uint16_t *tombstones; // Flags for the lanes that have no record, or NULL.
+
+    // If records are whole particles, the next tile begins in `range`, after `skipped` of its rows.
+    const PackRange *range;
+    uint32_t skipped;
+} Tile;
+
+// Returns a scratch column. The columns of the parts come first, and then those of the words.
+LANE_FN uint32_t *tile_scratch(const Tile *tile, size_t column) {
+    return tile->task.scratch + column * mote_tile_stride(tile->task.lanes);
+}
+
+LANE_FN bool varies(const PackPart *part) { return part->source.from != PACK_FROM_CONSTANT; }
+
+// Returns the first part from `part` on that is not in the word.
+LANE_FN uint32_t end_of_word(const PackJob *job, uint32_t part, uint32_t word) {
+    while (part < job->rules->part_count && job->parts[part].offset / sizeof(uint32_t) == word) {
+        part++;
+    }
+    return part;
+}
+
+TEMPLATE Li part_bits(PackPart part, Li source) {
+    return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
+}
+
+// Fills in what is the same in every tile. Each word's scratch column then holds the bits of its constant parts, and
+// keeps them for the whole task.
+static void fill_constants(const Tile *tile) {
+    const PackJob *job = &tile->job;
+    for (uint32_t i = 0; i < job->rules->part_count; i++) {
+        tile->task.columns[i] = tile_scratch(tile, i);
+        if (i < job->rules->input_count && !pack_is_column(job->parts[i].source)) {
+            ramp(tile_scratch(tile, i), varies(&job->parts[i]) ? 0 : job->parts[i].source.index, 0, tile->task.lanes);
+        }
+    }
+    for (uint32_t word = 0, i = job->rules->input_count; word < job->rules->record_words; word++) {
+        uint32_t *scratch = tile_scratch(tile, (size_t)job->rules->part_count + word);
+        Li bits = lane_int(0);
+        bool is_constant = true;
+        for (uint32_t end = end_of_word(job, i, word); i < end; i++) {
+            is_constant &= !varies(&job->parts[i]);
+            bits |=
+                varies(&job->parts[i]) ? lane_int(0) : part_bits(job->parts[i], lane_int(job->parts[i].source.index));
+        }
+        lane_store(scratch, bits);
+        ramp(scratch, scratch[0], 0, is_constant ? tile->task.lanes : 1);
+        tile->words[word] = scratch;
+    }
+}
+
+// Finding the columns
+
+LANE_FN void gather_all(uint32_t *to, const uint32_t *column, const uint32_t *rows, size_t count) {
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < count; lane++) {
+        to[lane] = column[rows[lane]];
+    }
+}
+
+LANE_FN uint32_t max_records(const Tile *tile) {
+    return tile->task.end - tile->first < tile->task.lanes ? tile->task.end - tile->first : tile->task.lanes;
+}
+
+LANE_FN bool is_fetched(const PackPart *part) {
+    return varies(part) && part->source.from != PACK_FROM_DERIVED && !part->repeats_first_corner;
+}
+
+TEMPLATE void fetch_each(const PackJob *job, PackSource source, uint32_t *restrict to, const uint32_t *rows,
+                         const uint32_t *vertices, size_t count) {
+    for (size_t lane = 0; lane < count; lane++) {
+        to[lane] = pack_fetch(job, source, rows[lane], vertices[lane]);
+    }
+}
+
+// Fetches a part lane by lane, with a specialised loop for each common source.
+__attribute__((flatten)) static void fetch_part(const Tile *tile, uint32_t part, const uint32_t *rows,
+                                                const uint32_t *vertices) {
+    const PackJob job = tile->job;
+    PackSource source = job.parts[part].source;
+    uint32_t *to = tile_scratch(tile, part);
+    if (pack_is_column(source)) {
+        gather_all(to, pack_source_column(&job, source), rows, tile->count);
+    } else if (source.from == PACK_FROM_MESH) {
+        // If all particles have the same mesh, the tile repeats the vertices of its first particle.
+        bool repeats =
+            (job.rules->range_count == 1 || !job.rules->has_mesh) && job.rules->records_per_particle < tile->count;
+        size_t period = repeats ? job.rules->records_per_particle : tile->count;
+        fetch_each(&job, (PackSource){PACK_FROM_MESH, source.index}, to, rows, vertices, period);
+        for (size_t done = period; done < tile->count; done *= 2) {
+            memcpy(to + done, to, (done < tile->count - done ? done : tile->count - done) * sizeof *to);
+        }
+    } else if ((source.from == PACK_FROM_PREVIOUS || source.from == PACK_FROM_NEXT) &&
+               pack_is_column(job.rules->position[source.index])) {
+        gather_all(to, pack_column(job.scratch, source.from == PACK_FROM_NEXT ? PACK_NEXT : PACK_PREVIOUS), rows,
+                   tile->count);
+        gather_all(to, pack_source_column(&job, job.rules->position[source.index]), to, tile->count);
+    } else {
+        fetch_each(&job, source, to, rows, vertices, tile->count);
+    }
+}
+
+// Fetches the parts whose sources are not plain columns, such as a ribbon point's neighbours.
+static void fetch_linked(const Tile *tile, const PackRange *range) {
+    uint32_t rows[MOTE_MAX_TILE_LANES + MOTE_GROUP_LANES];
+    for (uint32_t lane = 0; lane < tile->count; range++) {
+        uint32_t skipped = tile->first + lane - range->first;
+        uint32_t count = range->count - skipped < tile->count - lane ? range->count - skipped : tile->count - lane;
+        ramp(rows + lane, range->start + skipped, 1, count);
+        lane += count;
+    }
+    for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
+        if (is_fetched(&tile->job.parts[i]) && !pack_is_column(tile->job.parts[i].source)) {
+            fetch_part(tile, i, rows, rows); // None of these sources uses a vertex.
+        }
+    }
+}
+
+// Gives the tile whole lane groups of a range that has tombstones.
+static void span_tombstones(Tile *tile) {
+    uint32_t end = tile->range->first + tile->range->count;
+    uint32_t most = (end < tile->task.end ? end : tile->task.end) - tile->first;
+    for (tile->records = tile->count = 0; tile->records < most && tile->count < tile->task.lanes;
+         tile->count += MOTE_GROUP_LANES) {
+        tile->records += mote_particles_in_group(tile->tombstones[tile->count / MOTE_GROUP_LANES]);
+    }
+    tile->records = tile->records < most ? tile->records : most;
+}
+
+// Gives the tile a part of one range, or as many whole ranges as fit. Returns the last range.
+static const PackRange *span_ranges(Tile *tile) {
+    const PackRange *last = tile->range;
+    uint32_t most = max_records(tile);
+    uint32_t count = last->count - tile->skipped;
+    while (count < most && count + last[1].count <= most && !mote_tombstones_in(tile->task.packing, last + 1)) {
+        count += (++last)->count;
+    }
+    tile->records = tile->count = count < most ? count : most;
+    return last;
+}
+
+// Finds the columns of the next tile of particles. Those of one range are used in place, and those of several are
+// copied.
+static void load_particles(Tile *tile) {
+    const PackRange *first = tile->range;
+    const PackRange *last = first;
+    uint32_t skipped = tile->skipped;
+    tile->tombstones = mote_tombstones_in(tile->task.packing, first);
+    if (tile->tombstones) {
+        tile->tombstones += skipped / MOTE_GROUP_LANES;
+        span_tombstones(tile);
+    } else {
+        last = span_ranges(tile);
+    }
+    bool ends_range = tile->first + tile->records == last->first + last->count;
+    tile->range = last + ends_range;
+    tile->skipped = ends_range ? 0 : skipped + tile->count;
+
+    for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
+        if (!pack_is_column(tile->job.parts[i].source) || tile->job.parts[i].repeats_first_corner) {
+            continue;
+        }
+        const uint32_t *column = pack_source_column(&tile->job, tile->job.parts[i].source);
+        uint32_t *scratch = tile_scratch(tile, i);
+        tile->task.columns[i] = first == last ? column + first->start + skipped : scratch;
+        if (first != last) {
+            copy_lanes(scratch, column + first->start + skipped, first->count - skipped);
+        }
+        for (const PackRange *range = first + 1; range <= last; range++) {
+            copy_lanes(scratch + (range->first - tile->first), column + range->start, range->count);
+        }
+    }
+    if (!tile->task.packing->is_sequential) {
+        fetch_linked(tile, first);
+    }
+}
+
+static void load_mesh_vertices(Tile *tile) {
+    const PackJob *job = &tile->job;
+    uint32_t rows[MOTE_MAX_TILE_LANES];
+    uint32_t vertices[MOTE_MAX_TILE_LANES];
+    uint32_t each = job->rules->records_per_particle;
+    const uint32_t *order = pack_column(job->scratch, PACK_ORDER) + tile->first / each;
+    tile->records = tile->count = max_records(tile);
+    for (uint32_t lane = 0, vertex = tile->first % each; lane < tile->count; lane++) {
+        rows[lane] = *order;
+        vertices[lane] = vertex++;
+        order += vertex == each;
+        vertex = vertex == each ? 0 : vertex;
+    }
+    for (uint32_t i = 0; i < job->rules->part_count; i++) {
+        if (is_fetched(&job->parts[i])) {
+            fetch_part(tile, i, rows, vertices);
+        }
+    }
+}
+
+__attribute__((flatten)) static void derive_parts(const Tile *tile) {
+    const PackRules rules = *tile->job.rules;
+    const PackPart *parts = tile->job.parts;
+    Lf values[PACK_VALUES] = {0};
+    for (size_t lane = 0; lane < tile->count; lane += LANE_COUNT) {
+        for (size_t i = 0; i < rules.input_count; i++) {
+            values[parts[i].offset] = lane_from_bits(lane_load(tile->task.columns[i] + lane));
+        }
+        pack_derive(&rules, values);
+        for (size_t i = rules.input_count; i < rules.part_count; i++) {
+            if (parts[i].source.from == PACK_FROM_DERIVED && !parts[i].repeats_first_corner) {
+                lane_store(tile_scratch(tile, i) + lane, lane_bits(values[parts[i].source.index]));
+            }
+        }
+    }
+}
+
+// Making the words
+
+// Whether a column's bits can be written as they are. Floats must not be NaN. It may also test lanes past `count`,
+// which at worst causes a needless conversion.
+LANE_FN bool needs_no_conversion(PackPart part, const uint32_t *column, size_t count) {
+    if (part.scalar != PACK_OF_FLOAT || part.format != PACK_AS_FLOAT) {
+        return part.scalar == PACK_OF_INT && part.format == PACK_AS_INT;
+    }
+    Li numbers = lane_int(~0U);
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
+        Lf value = lane_from_bits(lane_load(column + lane));
+        numbers &= lane_equal(value, value);
+    }
+    return !lane_any(~numbers);
+}
+
+// Converts a part and merges its bits with `others`, which is a single vector if `index_mask` is 0.
+TEMPLATE void join_part(PackPart part, uint32_t *to, const uint32_t *from, const uint32_t *others, size_t index_mask,
+                        size_t count) {
+    for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
+        lane_store(to + lane, lane_load(others + (lane & index_mask)) | part_bits(part, lane_load(from + lane)));
+    }
+}
+
+__attribute__((flatten)) static void join_any_part(PackPart part, uint32_t *to, const uint32_t *from,
+                                                   const uint32_t *others, size_t index_mask, size_t count) {
+    // The two common conversions get specialised loops.
+    if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_UNORM8) {
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_UNORM8}, to, from, others, index_mask, count);
+    } else if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_HALF) {
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_HALF}, to, from, others, index_mask, count);
+    } else {
+        join_part(part, to, from, others, index_mask, count);
+    }
+}
+
+// Each word is assembled in the scratch column of its first part that varies.
+static void make_words(const Tile *tile) {
+    const PackJob *job = &tile->job;
+    uint32_t corner_words = job->rules->record_words / job->rules->corners;
+    const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
+    uint32_t *made = NULL;
+    size_t made_word = SIZE_MAX;
+    for (size_t i = job->rules->input_count; i < job->rules->part_count; i++) {
+        PackPart part = job->parts[i];
+        const uint32_t *column = tile->task.columns[i];
+        uint32_t word = part.offset / sizeof(uint32_t);
+        if (!varies(&part)) {
+            continue;
+        }
+        if (part.repeats_first_corner) {
+            tile->words[word] = tile->words[word % corner_words];
+        } else if (needs_no_conversion(part, column, column == checked ? 0 : tile->count)) {
+            checked = part.scalar == PACK_OF_FLOAT ? column : checked;
+            tile->words[word] = column;
+        } else if (word == made_word) {
+            join_any_part(part, made, column, made, SIZE_MAX, tile->count);
+        } else {
+            tile->words[word] = made = tile_scratch(tile, i);
+            made_word = word;
+            join_any_part(part, made, column, tile_scratch(tile, job->rules->part_count + word), 0, tile->count);
+        }
+    }
+}
+
+// Tombstones are written too, and then overwritten by the next record. A tile that ends a task or a range has no next
+// record, so it goes through the staging buffer.
+static void write_tile(const Tile *tile) {
+    size_t width = tile->job.rules->record_words;
+    unsigned char *records = tile->task.records + tile->first * width * sizeof(uint32_t);
+    size_t size = tile->records * width * sizeof(uint32_t);
+    bool is_staged = tile->task.non_temporal ||
+                     (tile->tombstones && (tile->skipped == 0 || tile->first + tile->records == tile->task.end));
+    write_records(is_staged ? tile->task.staging : records, tile->words, width, tile->count, tile->tombstones);
+    if (tile->task.non_temporal) {
+        stream_bytes(records, tile->task.staging, size);
+    } else if (is_staged) {
+        memcpy(records, tile->task.staging, size);
+    }
+}
+
+static void pack(const MotePackTask *task) {
+    const PackRules *rules = &task->packing->rules;
+    Tile tile = {.job = mote_host_pack_job(task->packing), .task = *task, .words = task->columns + rules->part_count};
+    if (rules->records_per_particle == 1) {
+        tile.range = tile.job.ranges + pack_range_at(&tile.job, task->first);
+        tile.skipped =
+            mote_round_down_to_group(task->packing, tile.range, &(uint32_t){task->first - tile.range->first});
+    }
+    fill_constants(&tile);
+    for (tile.first = task->first; tile.first < task->end; tile.first += tile.records) {
+        if (rules->records_per_particle == 1) {
+            load_particles(&tile);
+        } else {
+            load_mesh_vertices(&tile);
+        }
+        if (rules->needs != 0) {
+            derive_parts(&tile);
+        }
+        make_words(&tile);
+        write_tile(&tile);
+    }
+    lane_end_streaming();
+}
+
+#endif

@@ -1,0 +1,325 @@
+// Cuts a task into blocks, has the machine run them, and removes or flags the killed elements.
+//
+// A long range runs in blocks of its own. Short ranges share blocks, so that instruction dispatch is paid once for many
+// instances. A shared block runs in place if its ranges lie side by side, and through scratch memory otherwise.
+#include "backends/cpu/schedule/blocks.h"
+
+#include "backends/cpu/schedule/cell_order.h"
+
+enum {
+    MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
+    // The length of a block when the plan is bound by memory.
+    PREFETCHING_LANES = 128,
+    LIGHT_WORK = 2, // A plan is bound by memory up to this cost for each varying binding.
+};
+
+typedef struct TaskRun {
+    MoteMachine *machine;
+    const MoteCpuTask *task;
+    const MoteStage *stage;
+    uint32_t max_small_rows;         // A range that has no more elements to run than this may share a block.
+    uint32_t removed;                // The elements removed so far from the current range.
+    MoteCompactionState *compaction; // The state of the current range, or NULL if it has none.
+    // Rows have been flagged that must be removed after this run.
+    bool flagged;
+} TaskRun;
+
+// Masks
+
+static void activate_first_lanes(const MoteMachine *machine, uint32_t count) {
+    MoteLaneMask *mask = mote_machine_mask(machine, 0);
+    *mask = (MoteLaneMask){0};
+    for (uint32_t lane = 0; lane < count; lane += 64) {
+        mask->words[lane / 64] = count - lane >= 64 ? UINT64_MAX : ((uint64_t)1 << (count - lane)) - 1;
+    }
+}
+
+// Removal
+
+static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
+    const MoteLaneMask *killed = &run->machine->killed;
+    const MoteLaneBlock *block = &run->machine->block;
+    uint16_t *restrict flags = run->task->killed_rows;
+    run->flagged |= !(run->compaction && run->compaction->keeps);
+    if (block->unit_lanes == MOTE_GROUP_LANES) {
+        flags += segment->row / MOTE_GROUP_LANES;
+        for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
+            flags[i] |= killed->groups[segment->lane / MOTE_GROUP_LANES + i];
+        }
+        return;
+    }
+    uint32_t end = segment->lane + segment->count;
+    for (uint32_t lane = mote_mask_next(killed, segment->lane); lane < end; lane = mote_mask_next(killed, lane + 1)) {
+        // Another thread may own other rows of the lane group.
+        uint32_t row = block->in_cell_order ? block->rows[lane] : segment->row + (lane - segment->lane);
+        __atomic_fetch_or(&flags[row / MOTE_GROUP_LANES], (uint16_t)(1U << row % MOTE_GROUP_LANES), __ATOMIC_RELAXED);
+    }
+}
+
+// Compacts a segment while it is still in the cache. The range's `count` marks its end, so that is lowered only after
+// its last segment.
+static void compact_segment(TaskRun *run, const MoteBlockSegment *segment) {
+    const MoteMachine *machine = run->machine;
+    const uint16_t *killed = &machine->killed.groups[segment->lane / MOTE_GROUP_LANES];
+    run->removed += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data), segment->row,
+                                              run->removed, killed, mote_groups_for(segment->count));
+    if (segment->index + segment->count == segment->range->count) {
+        segment->range->count -= run->removed;
+        run->removed = 0;
+    }
+}
+
+static bool compacts_by_block(const TaskRun *run) {
+    return !run->task->defers_removal && !(run->compaction && run->compaction->keeps);
+}
+
+// Clears a block's tombstones in its mask. If they are to be removed in this run, they count as killed.
+static void mask_tombstones(TaskRun *run, const MoteBlockSegment *segment) {
+    MoteMachine *machine = run->machine;
+    MoteLaneMask *mask = mote_machine_mask(machine, 0);
+    const uint16_t *restrict flags = &run->task->killed_rows[segment->row / MOTE_GROUP_LANES];
+    size_t groups = mote_groups_for(segment->count);
+    for (size_t i = 0; i < groups; i++) {
+        mask->groups[i] &= (uint16_t)~flags[i];
+    }
+    if (compacts_by_block(run)) {
+        memcpy(&machine->killed, flags, groups * sizeof *flags);
+        machine->has_killed = true;
+    }
+}
+
+static void remove_killed(TaskRun *run) {
+    MoteMachine *machine = run->machine;
+    const MoteLaneBlock *block = &machine->block;
+    const MoteBlockSegment *segment = block->segments;
+    for (uint32_t lane = run->removed > 0 ? 0 : mote_mask_next(&machine->killed, 0); lane < block->used;
+         lane = mote_mask_next(&machine->killed, segment->lane + segment->count)) {
+        while (segment->lane + segment->count <= lane) {
+            segment++;
+        }
+        if (!compacts_by_block(run)) {
+            flag_killed_rows(run, segment);
+        } else {
+            compact_segment(run, segment);
+        }
+    }
+    machine->killed = (MoteLaneMask){0};
+    machine->has_killed = false;
+}
+
+static void run_block(TaskRun *run, MoteIrVariant variant) {
+    MoteMachine *machine = run->machine;
+    machine->block.lanes = mote_round_to_groups(machine->block.used);
+    if (run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
+        mote_machine_start_newborns(machine);
+    }
+    mote_machine_run(machine, &run->task->plans[variant]);
+    if (machine->has_killed || run->removed > 0) {
+        remove_killed(run);
+    }
+}
+
+// Blocks of one range
+
+// If memory is the bottleneck, short blocks keep requests for all columns in flight at once.
+static uint32_t longest_block(const TaskRun *run, MoteIrVariant variant) {
+    const MoteCpuPlan *plan = &run->task->plans[variant];
+    bool is_memory_bound = run->machine->prefetches && plan->cost <= LIGHT_WORK * plan->varyings.count;
+    return is_memory_bound && plan->lanes > PREFETCHING_LANES ? PREFETCHING_LANES : plan->lanes;
+}
+
+// Returns the index from which blocks need the mixed plan, because newborns have a DeltaTime of their own. Returns
+// UINT32_MAX if no block does.
+static uint32_t first_mixed_index(const TaskRun *run, const MoteRange *range, uint32_t end) {
+    if (run->stage->kind != MOTE_STAGE_PARTICLE_UPDATE || !run->stage->usage.engine[MOTE_ENGINE_DELTA_TIME]) {
+        return UINT32_MAX;
+    }
+    if (run->machine->block.in_cell_order) {
+        return range->old_count < range->count ? 0 : UINT32_MAX;
+    }
+    return range->old_count < end ? range->old_count / MOTE_GROUP_LANES * MOTE_GROUP_LANES : UINT32_MAX;
+}
+
+// Runs the elements of a range from `index` up to `end`, in blocks of their own.
+static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
+    MoteLaneBlock *block = &run->machine->block;
+    const MoteCellOrder *cell_order = run->machine->cell_order;
+    block->in_cell_order = cell_order && range->count >= cell_order->min_rows;
+    uint32_t newborn = first_mixed_index(run, range, end);
+    bool spawning = run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
+    bool owns_groups = index % MOTE_GROUP_LANES == 0 && (end % MOTE_GROUP_LANES == 0 || end == range->count);
+    block->unit_lanes = owns_groups && !spawning && !block->in_cell_order ? MOTE_GROUP_LANES : 1;
+    run->compaction = spawning ? NULL : mote_compaction_state(run->task->tombstones, range->start);
+    assert(!run->compaction || block->unit_lanes == MOTE_GROUP_LANES);
+    while (index < end && !mote_range_has_faulted(range)) {
+        MoteIrVariant variant = index + MIN_BLOCK_LANES <= newborn ? MOTE_IR_SINGLE : MOTE_IR_MIXED;
+        uint32_t stop = variant == MOTE_IR_SINGLE && newborn < end ? newborn : end;
+        uint32_t max_lanes = longest_block(run, variant);
+        uint32_t count = stop - index < max_lanes ? stop - index : max_lanes;
+        block->segments[0] = (MoteBlockSegment){range, index, range->start + index, 0, count};
+        block->segment_count = 1;
+        block->used = count;
+        block->contiguous = !block->in_cell_order;
+        if (block->in_cell_order) {
+            mote_cell_order_assign_lanes(cell_order, block);
+        }
+        activate_first_lanes(run->machine, count);
+        if (run->compaction && run->compaction->tombstones > 0) {
+            mask_tombstones(run, block->segments);
+        }
+        run_block(run, variant);
+        if (block->in_cell_order && run->task->plans[variant].loops) {
+            mote_cell_order_save_passes(cell_order, block, run->machine->passes.own);
+        }
+        index += count;
+    }
+    run->removed = 0; // A fault may have cut the range short.
+    run->compaction = NULL;
+    block->in_cell_order = false;
+}
+
+// Blocks of several ranges
+
+static bool is_small(const TaskRun *run, const MoteRange *range) {
+    return range->count - mote_range_first(range, run->stage) <= run->max_small_rows;
+}
+
+// Each of the next two functions fills a block with as many small ranges as fit, starting at `range`, and returns the
+// range after them. The first starts each range at a lane group, and the second leaves no gaps between newborns.
+
+static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const MoteRange *end) {
+    MoteLaneBlock *block = &run->machine->block;
+    MoteLaneMask *mask = mote_machine_mask(run->machine, 0);
+    uint32_t max_groups = run->task->plans[MOTE_IR_MIXED].lanes / MOTE_GROUP_LANES;
+    uint32_t first_row = range->start;
+    uint32_t group = 0;
+    uint32_t mismatch = 0;
+    MoteBlockSegment *segment = block->segments;
+    *mask = (MoteLaneMask){0};
+    for (; range < end && is_small(run, range) && group + mote_groups_for(range->count) <= max_groups; range++) {
+        uint32_t lane = group * MOTE_GROUP_LANES;
+        uint32_t span = mote_round_to_groups(range->count);
+        // Running one empty lane group costs less than copying the whole block through scratch memory.
+        span += range->capacity == span + MOTE_GROUP_LANES && lane + range->capacity <= max_groups * MOTE_GROUP_LANES
+                    ? MOTE_GROUP_LANES
+                    : 0;
+        *segment++ = (MoteBlockSegment){range, 0, range->start, lane, range->count};
+        mismatch |= range->start ^ (first_row + lane);
+        for (uint32_t index = 0; index < span; index += MOTE_GROUP_LANES, group++) {
+            uint32_t left = range->count > index ? range->count - index : 0;
+            mask->groups[group] = (uint16_t)((1U << (left < MOTE_GROUP_LANES ? left : MOTE_GROUP_LANES)) - 1);
+            block->rows[group] = range->start + index;
+            block->instances[group] = range->instance;
+        }
+    }
+    block->segment_count = (uint32_t)(segment - block->segments);
+    block->used = segment[-1].lane + segment[-1].count;
+    block->contiguous = mismatch == 0;
+    block->unit_lanes = MOTE_GROUP_LANES;
+    return range;
+}
+
+static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const MoteRange *end) {
+    MoteLaneBlock *block = &run->machine->block;
+    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED].lanes;
+    uint32_t lane = 0;
+    MoteBlockSegment *segment = block->segments;
+    for (; range < end && is_small(run, range) && lane + (range->count - range->old_count) <= max_lanes; range++) {
+        if (range->count > range->old_count) {
+            *segment++ = (MoteBlockSegment){range, range->old_count, range->start + range->old_count, lane,
+                                            range->count - range->old_count};
+        }
+        for (uint32_t index = range->old_count; index < range->count; index++, lane++) {
+            block->rows[lane] = range->start + index;
+            block->instances[lane] = range->instance;
+        }
+    }
+    block->segment_count = (uint32_t)(segment - block->segments);
+    block->used = lane;
+    block->contiguous = block->segment_count == 1;
+    block->unit_lanes = 1;
+    activate_first_lanes(run->machine, lane);
+    for (; lane % MOTE_GROUP_LANES != 0; lane++) {
+        block->instances[lane] = block->instances[0];
+    }
+    return range;
+}
+
+// Returns a bit for each of the first 64 columns that only a removal touches.
+static uint64_t find_unused_columns(const TaskRun *run) {
+    const MoteRegisterBindings *bound = &run->task->plans[MOTE_IR_MIXED].varyings;
+    uint32_t count = mote_columns_to_compact(run->machine->dispatch, run->machine->data).count;
+    uint64_t unused = count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+    for (const MoteRegisterBinding *binding = bound->items; binding < bound->items + bound->count; binding++) {
+        unused &= binding->storage == MOTE_STORAGE_ELEMENT && binding->slot < 64 ? ~((uint64_t)1 << binding->slot)
+                                                                                 : UINT64_MAX;
+    }
+    return unused;
+}
+
+// Small ranges are compacted at once, so without this every death would wait for these columns.
+static void prefetch_unused_columns(const MoteMachine *machine, uint64_t unused) {
+    for (; unused != 0; unused &= unused - 1) {
+        const uint32_t *column = mote_host_column(machine->elements, (uint32_t)__builtin_ctzll(unused));
+        mote_machine_prefetch(machine, column + machine->block.segments[0].row);
+    }
+}
+
+bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
+    const MoteStage *stage = machine->dispatch->stage;
+    bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
+    // In a block of one instance, a loop may read one row for all lanes, which costs far less than a row for each.
+    const MoteCpuPlan *mixed = &task->plans[MOTE_IR_MIXED];
+    uint32_t limit = mixed->loops && stage->usage.tables.count > 0 ? MOTE_GROUP_LANES : mixed->lanes / 2;
+    TaskRun run = {machine, task, stage,
+                   .max_small_rows = limit < task->max_shared_rows ? limit : task->max_shared_rows};
+    MoteRange *range = machine->dispatch->ranges + task->from.range;
+    MoteRange *end = machine->dispatch->ranges + task->to.range; // The first range that the task does not finish.
+    uint64_t unused = machine->prefetches && stage->usage.kills ? find_unused_columns(&run) : 0;
+    if (task->from.index > 0) {
+        run_alone(&run, range, task->from.index, range == end ? task->to.index : range->count);
+        range++;
+    }
+    while (range < end) {
+        if (range + 1 < end && is_small(&run, range) && is_small(&run, range + 1)) {
+            range = spawning ? combine_newborns(&run, range, end) : combine_ranges(&run, range, end);
+            if (machine->block.used > 0) {
+                run_block(&run, MOTE_IR_MIXED);
+                prefetch_unused_columns(machine, unused);
+            }
+        } else {
+            run_alone(&run, range, mote_range_first(range, stage), range->count);
+            range++;
+        }
+    }
+    if (range == end && task->to.index > 0) {
+        run_alone(&run, range, mote_range_first(range, stage), task->to.index);
+    }
+    return run.flagged;
+}
+
+void mote_cpu_run_instances(MoteMachine *machine, const MoteCpuPlan *plan) {
+    const MoteDispatch *dispatch = machine->dispatch;
+    MoteLaneBlock *block = &machine->block;
+    for (uint32_t done = 0; done < dispatch->range_count; done += block->used) {
+        MoteRange *ranges = dispatch->ranges + done;
+        uint32_t count = dispatch->range_count - done < plan->lanes ? dispatch->range_count - done : plan->lanes;
+        uint32_t first = ranges[0].instance;
+        uint32_t mismatch = 0;
+        for (uint32_t lane = 0; lane < count; lane++) {
+            uint32_t instance = ranges[lane].instance;
+            block->rows[lane] = instance;
+            mismatch |= instance ^ (first + lane);
+        }
+        // Only the check of loop limits needs more than the first segment.
+        for (uint32_t lane = 0; lane < (plan->loops ? count : 1); lane++) {
+            block->segments[lane] = (MoteBlockSegment){&ranges[lane], 0, ranges[lane].instance, lane, 1};
+        }
+        block->segment_count = block->used = count;
+        block->lanes = mote_round_to_groups(count);
+        block->unit_lanes = 1;
+        block->contiguous = mismatch == 0;
+        activate_first_lanes(machine, count);
+        mote_machine_run(machine, plan);
+    }
+}

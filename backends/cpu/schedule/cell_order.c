@@ -1,0 +1,144 @@
+// Chooses the fields of the gathered records, copies between the records and the columns, and orders a block's lanes.
+#include "backends/cpu/schedule/cell_order.h"
+
+// Returns the neighbour table of the stage's own emitter if the stage searches one, and MOTE_NONE otherwise.
+static uint32_t own_neighbors(const MoteEffect *effect, const MoteStage *stage) {
+    bool may_reorder = stage->kind == MOTE_STAGE_PARTICLE_UPDATE || stage->kind == MOTE_STAGE_SIMULATION;
+    for (uint32_t i = 0; may_reorder && i < stage->usage.tables.count; i++) {
+        const MoteTable *table = &effect->tables[stage->usage.tables.items[i]];
+        if (table->kind == MOTE_TABLE_NEIGHBORS && effect->emitters[table->emitter].table == stage->table) {
+            return stage->usage.tables.items[i];
+        }
+    }
+    return MOTE_NONE;
+}
+
+static void add_slot(MoteGatheredRecords *records, uint32_t slot) {
+    if (records->width < MOTE_MAX_GATHERED_WORDS && mote_gathered_field(records, slot) == MOTE_NONE) {
+        records->slots[records->width++] = slot;
+    }
+}
+
+// The slots that are read from other particles come first, in the order of the reads, so that one load covers all the
+// results of an instruction.
+static void choose_slots(MoteCellOrder *order, const MoteDispatch *dispatch, const MoteCpuPlan *plan) {
+    for (uint32_t i = 0; i < plan->column_count; i++) {
+        MoteColumn column = dispatch->effect->columns[plan->columns[i]];
+        if (column.table == dispatch->stage->table) {
+            add_slot(&order->before, column.slot);
+        }
+    }
+    for (const MoteRegisterBinding *binding = plan->varyings.items, *end = binding + plan->varyings.count;
+         binding < end; binding++) {
+        if (binding->storage == MOTE_STORAGE_ELEMENT && binding->loads) {
+            add_slot(&order->before, binding->slot);
+        }
+        if (binding->storage == MOTE_STORAGE_ELEMENT && binding->stores) {
+            add_slot(&order->after, binding->slot);
+        }
+    }
+}
+
+bool mote_cell_order_plan(MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
+                          uint32_t min_rows) {
+    uint32_t table = own_neighbors(dispatch->effect, dispatch->stage);
+    bool has_long_range = false;
+    for (uint32_t i = 0; table != MOTE_NONE && !has_long_range && i < dispatch->range_count; i++) {
+        has_long_range = dispatch->ranges[i].count >= min_rows;
+    }
+    if (!has_long_range) {
+        return false;
+    }
+    MoteColumns columns = dispatch->tables[table].columns;
+    *order = (MoteCellOrder){table, min_rows, .order = mote_host_column(columns, NEIGHBOR_INDEX),
+                             .ranks = mote_host_column(columns, NEIGHBOR_RANK)};
+    if (data->elements.stride < UINT32_MAX / MOTE_MAX_GATHERED_WORDS) { // A record's offset must fit in 32 bits.
+        choose_slots(order, dispatch, &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_SINGLE]);
+    }
+    return true;
+}
+
+bool mote_cell_order_reserve(MoteCellOrder *order, MoteCpu *cpu, const MoteDispatch *dispatch,
+                             const MoteStageData *data) {
+    uint8_t **passes = &dispatch->prepared->passes[dispatch->stage->index];
+    size_t records = (size_t)data->elements.stride + 1;
+    size_t first_after = records * order->before.width + MOTE_IR_MAX_RESULTS; // A load may pass the last record.
+    if (!mote_reserve(&cpu->host.allocator, &cpu->gathered, first_after + records * order->after.width,
+                      sizeof *cpu->gathered) ||
+        !mote_reserve(&cpu->host.allocator, passes, records, sizeof **passes)) {
+        return false;
+    }
+    order->passes = *passes;
+    order->before.words = cpu->gathered;
+    order->after.words = cpu->gathered + first_after;
+    memset(order->before.words, 0, order->before.width * sizeof *cpu->gathered);
+    return true;
+}
+
+__attribute__((always_inline)) static inline void copy_part(const MoteCellOrder *order, const MoteDispatch *dispatch,
+                                                            const MoteStageData *data, uint32_t part, uint32_t parts,
+                                                            bool gathers) {
+    enum { ROWS_AHEAD = 16 };
+    const MoteGatheredRecords records = gathers ? order->before : order->after;
+    uint32_t *columns[MOTE_MAX_GATHERED_WORDS];
+    for (uint32_t field = 0; field < records.width; field++) {
+        columns[field] = mote_host_column(data->elements, records.slots[field]);
+    }
+    for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
+        size_t start = range->start;
+        uint64_t count = range->count >= order->min_rows ? range->count : 0;
+        for (size_t row = start + count * part / parts, end = start + count * (part + 1) / parts; row < end; row++) {
+            size_t later = row + ROWS_AHEAD < end ? row + ROWS_AHEAD : row;
+            __builtin_prefetch(mote_gathered_record(&records, start + order->ranks[later]));
+            uint32_t *record = mote_gathered_record(&records, start + order->ranks[row]);
+            for (size_t field = 0; gathers && field < records.width; field++) {
+                record[field] = columns[field][row];
+            }
+            for (size_t field = 0; !gathers && field < records.width; field++) {
+                columns[field][row] = record[field];
+            }
+        }
+    }
+}
+
+void mote_cell_order_copy(const MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
+                          uint32_t part, uint32_t parts, bool gathers) {
+    assert(part < parts);
+    // Each direction gets its own copy of the loop.
+    gathers ? copy_part(order, dispatch, data, part, parts, true)
+            : copy_part(order, dispatch, data, part, parts, false);
+}
+
+// This is a counting sort by descending number of passes.
+void mote_cell_order_assign_lanes(const MoteCellOrder *order, MoteLaneBlock *block) {
+    assert(block->in_cell_order && block->segment_count == 1);
+    const MoteBlockSegment segment = block->segments[0];
+    const uint32_t start = segment.range->start;
+    const uint32_t *indices = order->order + segment.row;
+    uint8_t passes[MOTE_BLOCK_LANES];
+    uint16_t next_lanes[UINT8_MAX + 1] = {0}; // It is indexed by the number of passes.
+    uint32_t bound = 0;
+    for (size_t i = 0; i < segment.count; i++) {
+        passes[i] = order->passes[start + indices[i]];
+        next_lanes[passes[i]]++;
+        bound |= passes[i];
+    }
+    for (uint32_t i = bound + 1, assigned = 0; i-- > 0;) {
+        uint32_t count = next_lanes[i];
+        next_lanes[i] = (uint16_t)assigned;
+        assigned += count;
+    }
+    for (uint32_t i = 0; i < segment.count; i++) {
+        size_t lane = next_lanes[passes[i]]++;
+        block->rows[lane] = start + indices[i];
+        block->record_rows[lane] = segment.row + i;
+        block->lane_order[i] = (uint16_t)lane;
+    }
+}
+
+void mote_cell_order_save_passes(const MoteCellOrder *order, const MoteLaneBlock *block, const uint32_t *passes) {
+    uint8_t *to = order->passes;
+    for (size_t lane = 0, used = block->used; lane < used; lane++) {
+        to[block->rows[lane]] = (uint8_t)(passes[lane] < UINT8_MAX ? passes[lane] : UINT8_MAX);
+    }
+}

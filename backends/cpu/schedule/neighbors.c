@@ -1,0 +1,75 @@
+// Builds neighbour tables. It tries a dense directory with a bin for each cell, then one with wider bins, and otherwise
+// keeps the hash table that backends/host/ builds.
+#include "backends/cpu/schedule/scheduler.h"
+
+enum {
+    AXES = 3,
+    MAX_BIN_SHIFT = 3, // With wider bins, a query could test far more rows than in the hash table.
+};
+
+// Finds the bounding box of the cells. Returns false if a cell is too far out.
+static bool measure_box(MoteDenseDirectory *box, const uint32_t *const *cells, uint32_t count) {
+    for (uint32_t axis = 0; axis < AXES; axis++) {
+        int32_t lowest = INT32_MAX;
+        int32_t highest = INT32_MIN;
+        for (uint32_t row = 0; row < count; row++) {
+            int32_t cell = (int32_t)cells[axis][row];
+            lowest = cell < lowest ? cell : lowest;
+            highest = cell > highest ? cell : highest;
+        }
+        if ((float)lowest <= -MOTE_DENSE_REACH || (float)highest >= MOTE_DENSE_REACH) {
+            return false;
+        }
+        box->lowest[axis] = lowest;
+        box->sizes[axis] = highest - lowest + 1;
+    }
+    return true;
+}
+
+// Replaces the hash table with a dense directory, if one fits whose bins hold several cells. The rows are already
+// sorted.
+static void try_wider_bins(MoteColumns table, const MoteRange *range) {
+    const uint32_t *cells[AXES];
+    for (uint32_t axis = 0; axis < AXES; axis++) {
+        cells[axis] = mote_host_column(table, NEIGHBOR_CELL_X + axis) + range->start;
+    }
+    MoteDenseDirectory box = {.mark = MOTE_DENSE_MARK};
+    if (!measure_box(&box, cells, range->count)) {
+        return;
+    }
+    while (mote_bins_in_box(&box, range->capacity) == 0) {
+        if (++box.shift > MAX_BIN_SHIFT) {
+            return;
+        }
+    }
+    MoteDenseDirectory *directory =
+        (MoteDenseDirectory *)(mote_host_column(table, NEIGHBOR_DIRECTORY) + 2 * (size_t)range->start);
+    *directory = box;
+    size_t bin = 0;
+    for (uint32_t row = 0; row < range->count; row++) {
+        size_t line = (size_t)((int32_t)cells[2][row] - box.lowest[2]) * (size_t)box.sizes[1] +
+                      (size_t)((int32_t)cells[1][row] - box.lowest[1]);
+        size_t own = line * mote_bins_in_line(&box) + ((size_t)((int32_t)cells[0][row] - box.lowest[0]) >> box.shift);
+        while (bin <= own) {
+            directory->starts[bin++] = row;
+        }
+    }
+    for (size_t last = mote_bins_in_box(&box, range->capacity); bin <= last; bin++) {
+        directory->starts[bin] = range->count;
+    }
+}
+
+bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
+                              const MoteRange *ranges, uint32_t range_count, MoteError *error) {
+    const MoteSimdKernels *kernels = ((MoteCpu *)backend)->kernels;
+    for (const MoteRange *range = ranges; range < ranges + range_count; range++) {
+        if (kernels->build_dense(table, positions, cell_size, range)) {
+            continue;
+        }
+        if (!mote_host_build_neighbors(backend, table, positions, cell_size, range, 1, error)) {
+            return false;
+        }
+        try_wider_bins(table, range);
+    }
+    return true;
+}

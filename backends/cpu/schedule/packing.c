@@ -1,0 +1,143 @@
+// Divides the records of a packing among the threads, and puts them in draw order.
+//
+// Gathering each column in draw order would miss the cache for every word. So records are packed in row order, and then
+// moved whole.
+#include "backends/cpu/kernels/pack_task.h"
+#include "backends/cpu/schedule/scheduler.h"
+#include "vm/error.h"
+
+// The columns of a tile should fit in this much cache.
+enum { TILE_BYTES = 64 * 1024 };
+
+typedef struct PackRun {
+    const MoteCpu *cpu;
+    const MotePacking *packing;
+    size_t columns;
+    uint32_t lanes;
+    uint32_t task_count;
+    bool reorders;
+} PackRun;
+
+// These give the size of one task's part of the scratch memory. A cache line separates the tasks' pointers, and a
+// task's words include its staging buffer.
+static size_t task_pointers(const PackRun *run) { return run->columns + MOTE_ALIGNMENT / sizeof(void *); }
+static size_t scratch_words(const PackRun *run) { return run->columns * mote_tile_stride(run->lanes); }
+static size_t task_words(const PackRun *run) {
+    return scratch_words(run) + (size_t)run->packing->rules.record_words * run->lanes;
+}
+
+// Returns a task's first record. For whole particles, that is at the start of a lane group of rows.
+static uint32_t task_start(const PackRun *run, uint32_t task) {
+    uint32_t records = mote_packing_record_count(run->packing);
+    uint32_t start = (uint32_t)((uint64_t)records * task / run->task_count);
+    if (run->packing->rules.records_per_particle > 1 || start == 0 || start == records) {
+        return start;
+    }
+    PackJob job = mote_host_pack_job(run->packing);
+    const PackRange *range = &job.ranges[pack_range_at(&job, start)];
+    uint32_t index = start - range->first;
+    mote_round_down_to_group(run->packing, range, &index);
+    return range->first + index;
+}
+
+static void pack_records(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    const MoteCpu *cpu = run->cpu;
+    const MotePackTarget *target = &run->packing->records;
+    uint32_t *scratch = cpu->tile_scratch + index * task_words(run);
+    cpu->kernels->pack(&(MotePackTask){.packing = run->packing,
+                                       .records = run->reorders ? cpu->unordered : target->memory,
+                                       .staging = (unsigned char *)(scratch + scratch_words(run)),
+                                       .non_temporal = !run->reorders && target->size >= cpu->tuning.non_temporal_bytes,
+                                       .first = task_start(run, index),
+                                       .end = task_start(run, index + 1),
+                                       .lanes = run->lanes,
+                                       .columns = cpu->tile_columns + index * task_pointers(run),
+                                       .scratch = scratch});
+}
+
+// A call to memcpy would cost more than the copy itself. The last piece may overlap the one before it.
+static void copy_record(unsigned char *to, const unsigned char *from, size_t size) {
+    enum { PIECE = 16 };
+    if (size < PIECE) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t done = 0; done < size; done += PIECE) {
+        size_t at = done < size - PIECE ? done : size - PIECE;
+        memcpy(to + at, from + at, PIECE);
+    }
+}
+
+static void reorder_records(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    enum { CHUNK = 64 };
+    const PackJob job = mote_host_pack_job(run->packing);
+    size_t size = job.rules->record_words * sizeof(uint32_t);
+    unsigned char *records = run->packing->records.memory;
+    const unsigned char *from[CHUNK]; // Finding many records before copying any lets their cache misses overlap.
+    for (uint32_t first = task_start(run, index), end = task_start(run, index + 1); first < end; first += CHUNK) {
+        uint32_t count = end - first < CHUNK ? end - first : CHUNK;
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t row = pack_link(&job, PACK_ORDER, first + i);
+            const PackRange *range = &job.ranges[job.rules->range_count > 1 ? pack_link(&job, PACK_RANGE, row) : 0];
+            from[i] = run->cpu->unordered + (range->first + (row - range->start)) * size;
+            __builtin_prefetch(from[i]);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            copy_record(records + (first + i) * size, from[i], size);
+        }
+    }
+}
+
+static bool is_drawn_in_row_order(const MotePacking *packing) {
+    const uint32_t *order = mote_host_column(packing->scratch, PACK_ORDER);
+    for (const PackRange *range = packing->ranges; range < packing->ranges + packing->rules.range_count; range++) {
+        for (uint32_t i = 0; i < range->count; i++) {
+            if (order[range->first + i] != range->start + i) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static PackRun plan_packing(const MoteCpu *cpu, const MotePacking *packing) {
+    uint32_t records = mote_packing_record_count(packing);
+    PackRun run = {.cpu = cpu,
+                   .packing = packing,
+                   .columns = (size_t)packing->rules.part_count + packing->rules.record_words,
+                   .lanes = MOTE_MAX_TILE_LANES,
+                   .reorders = !packing->is_sequential && packing->rules.records_per_particle == 1 &&
+                               !is_drawn_in_row_order(packing)};
+    while (run.lanes > MOTE_GROUP_LANES &&
+           (run.lanes / 2 >= records || run.columns * run.lanes * sizeof(uint32_t) > TILE_BYTES)) {
+        run.lanes /= 2;
+    }
+    run.task_count = mote_cpu_threads_for(cpu, (uint64_t)records * run.columns, cpu->tuning.pack_words_per_thread);
+    return run;
+}
+
+bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    return packing->is_sequential || mote_host_arrange(backend, packing, error);
+}
+
+bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    MoteCpu *cpu = (MoteCpu *)backend;
+    if (!mote_host_sort_packing(backend, packing, error)) {
+        return false;
+    }
+    PackRun run = plan_packing(cpu, packing);
+    const MoteAllocator *allocator = &cpu->host.allocator;
+    if (!mote_reserve(allocator, &cpu->tile_columns, run.task_count * task_pointers(&run), sizeof(void *)) ||
+        !mote_reserve(allocator, &cpu->tile_scratch, run.task_count * task_words(&run), sizeof(uint32_t)) ||
+        (run.reorders && !mote_reserve(allocator, &cpu->unordered, packing->records.size, 1))) {
+        return mote_fail_memory(error);
+    }
+    mote_run_jobs(&cpu->jobs, pack_records, &run, run.task_count);
+    if (run.reorders) {
+        mote_run_jobs(&cpu->jobs, reorder_records, &run, run.task_count);
+    }
+    mote_host_write_indices(packing);
+    return true;
+}

@@ -1,0 +1,55 @@
+// The state of the back end, and the operations that divide work into tasks and blocks.
+#ifndef MOTE_BACKENDS_CPU_SCHEDULE_SCHEDULER_H
+#define MOTE_BACKENDS_CPU_SCHEDULE_SCHEDULER_H
+
+#include "backends/cpu/interpreter/machine.h"
+#include "backends/cpu/schedule/threads.h"
+#include "backends/cpu/schedule/tuning.h"
+
+// A position among the elements of a dispatch.
+typedef struct MoteTaskBoundary {
+    uint32_t range;
+    uint32_t index;
+} MoteTaskBoundary;
+
+typedef struct MoteCpu {
+    MoteHostBackend host;
+    const MoteSimdKernels *kernels;
+    MoteCpuTuning tuning;
+    uint32_t thread_count;
+    MoteJobs jobs;
+    MoteThreads *threads;  // NULL if there is only one thread, or the host has its own job system.
+    MoteMachine *machines; // One for each thread.
+
+    // The rest is scratch memory.
+    MoteTaskBoundary *boundaries;  // The start of each task of a dispatch, and then the end of the last.
+    uint16_t *killed_rows;         // See MoteCpuTask. It is all clear between dispatches.
+    uint32_t *gathered;            // The words of the gathered records.
+    const uint32_t **tile_columns; // The `columns` of each MotePackTask.
+    uint32_t *tile_scratch;        // The `scratch` and `staging` of each MotePackTask.
+    unsigned char *unordered;      // Packed records that are not yet in draw order.
+} MoteCpu;
+
+struct MotePrepared {
+    MoteArena arena;
+    MoteCpuPlan (*plans)[MOTE_IR_VARIANT_COUNT]; // The plans of each stage.
+    uint8_t **passes;                            // The MoteCellOrder.passes of each stage, or NULL.
+    uint32_t stage_count;
+};
+
+// Returns how many threads `work` is worth, from 1 to the number that the back end has.
+static inline uint32_t mote_cpu_threads_for(const MoteCpu *cpu, uint64_t work, uint32_t work_per_thread) {
+    uint64_t worth = work > work_per_thread ? work / work_per_thread : 1;
+    return worth < cpu->thread_count ? (uint32_t)worth : cpu->thread_count;
+}
+
+// These are the MoteBackendFunctions of the same names.
+bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
+bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
+                              const MoteRange *ranges, uint32_t range_count, MoteError *error);
+bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+                          MoteError *error);
+
+#endif
