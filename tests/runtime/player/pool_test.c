@@ -1,5 +1,5 @@
 // Pools, against a plain model: each lane's rows hold a number that follows from the lane, row and column.
-#include "runtime/window.h"
+#include "runtime/storage/mapping.h"
 #include "tests/runtime/player/kit.h"
 #include "tests/runtime/player/ledger.h"
 

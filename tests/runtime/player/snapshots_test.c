@@ -2,7 +2,7 @@
 #include <math.h>
 #include <xxhash.h>
 
-#include "runtime/state.h"
+#include "runtime/snapshot/format.h"
 #include "tests/runtime/player/kit.h"
 
 static void play_frames(Play *play, Crowd *crowd, int frames) {

@@ -1,9 +1,0 @@
-// The loops of snapshots for AVX-512.
-#define MOTE_BULK_LANES 8
-#include "runtime/bulk.h"
-
-#ifdef __x86_64__
-#include "runtime/bulk_loops.h"
-
-const MoteBulk *mote_bulk_avx512(void) { return &BULK; }
-#endif

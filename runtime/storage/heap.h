@@ -1,0 +1,46 @@
+// A world's memory: all that it takes from the host and from its back end, counted against the host's limit.
+#ifndef MOTE_RUNTIME_STORAGE_HEAP_H
+#define MOTE_RUNTIME_STORAGE_HEAP_H
+
+#include "vm/backend.h"
+
+typedef struct MoteHeap {
+    MoteAllocator allocator; // Counts, and refuses what would pass the limit. It points at the heap, which cannot move.
+    MoteAllocator uncounted; // The host's own. What only some back ends need comes from here, so that all fault alike.
+    size_t used;
+    size_t limit;
+    bool refused; // Whether it was the limit that made the last allocation fail.
+} MoteHeap;
+
+// A `limit` of 0 means none.
+void mote_heap_start(MoteHeap *heap, const MoteAllocator *allocator, size_t limit);
+
+// Reports why the last allocation failed, and returns false.
+bool mote_heap_fail(const MoteHeap *heap, MoteError *error);
+bool mote_heap_fail_limit(const MoteHeap *heap, MoteError *error);
+
+// mote_reserve and mote_reserve_ahead, with an error.
+bool mote_heap_reserve(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
+bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
+
+static inline uint64_t mote_heap_words_left(const MoteHeap *heap) {
+    return (heap->limit - heap->used) / sizeof(uint32_t);
+}
+
+MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64_t words, MoteError *error);
+// `buffer` may be NULL, with 0 words.
+void mote_heap_destroy_buffer(MoteHeap *heap, MoteBackend *backend, MoteBuffer *buffer, uint64_t words);
+
+// The stride for columns of `rows`: an odd number of cache lines, so that they do not compete for the same sets.
+static inline uint64_t mote_stride_for(uint64_t rows) { return mote_align_rows(rows) | MOTE_ROW_ALIGNMENT; }
+
+// For walks that do so much with each item that the processor does not run ahead by itself. The place need not exist.
+static inline void mote_prefetch(const void *here, size_t bytes_ahead) {
+    __builtin_prefetch((const void *)((uintptr_t)here + bytes_ahead)); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline uint64_t mote_min64(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint32_t mote_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+static inline uint32_t mote_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+#endif

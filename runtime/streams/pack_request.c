@@ -1,0 +1,173 @@
+// Chooses the particles that a call packs, and measures their records.
+#include "runtime/streams/pack_request.h"
+
+enum { SEATS_IN_A_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
+
+// Choosing the particles
+
+static void add_seat(MotePackRequest *request, uint32_t index) {
+    uint32_t lane = request->world->seats[index].lane;
+    const MotePool *pool = &request->group->stores[request->stage->table].pool;
+    const MoteStore *mesh = request->mesh;
+    if (pool->rows[lane] == 0) {
+        return;
+    }
+    PackRange range = {.start = pool->starts[lane],
+                       .count = pool->rows[lane],
+                       .first = (uint32_t)request->particle_count,
+                       .handle = index,
+                       .mesh_start = mesh ? mesh->pool.starts[lane] : 0,
+                       .mesh_rows = mesh ? mesh->pool.rows[lane] : PACK_CUBE_TRIANGLES};
+    request->world->packer.ranges[request->packing.rules.range_count++] = range;
+    request->particle_count += range.count;
+    request->first_row = mote_min(request->first_row, range.start);
+    request->end_row = mote_max(request->end_row, range.start + mote_pool_room(pool, lane));
+    request->most_triangles = mote_max(request->most_triangles, range.mesh_rows);
+}
+
+// Returns whether it was chosen before.
+static bool choose_seat(MotePacker *packer, uint32_t index) {
+    uint64_t bit = (uint64_t)1 << index % SEATS_IN_A_WORD;
+    bool was_chosen = (packer->chosen[index / SEATS_IN_A_WORD] & bit) != 0;
+    packer->chosen[index / SEATS_IN_A_WORD] |= bit;
+    return was_chosen;
+}
+
+// The order of lanes depends on who came and went, so it must not show.
+static void add_all_instances(MotePackRequest *request) {
+    MotePacker *packer = &request->world->packer;
+    for (uint32_t lane = 0; lane < request->group->lane_count; lane++) {
+        choose_seat(packer, request->group->lanes[lane].index);
+    }
+    for (uint32_t word = 0; word <= request->world->seat_count / SEATS_IN_A_WORD; word++) {
+        for (uint64_t bits = packer->chosen[word]; bits != 0; bits &= bits - 1) {
+            add_seat(request, word * SEATS_IN_A_WORD + (uint32_t)__builtin_ctzll(bits));
+        }
+        packer->chosen[word] = 0;
+    }
+}
+
+static bool add_listed_instances(MotePackRequest *request, MoteError *error) {
+    const MotePackDesc *desc = request->desc;
+    MotePacker *packer = &request->world->packer;
+    bool added = true;
+    for (uint32_t i = 0; added && i < desc->instance_count; i++) {
+        const MoteSeat *seat = mote_world_seat(request->world, desc->instances[i]);
+        if (seat && seat->group != request->group) {
+            added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
+        } else if (seat && choose_seat(packer, desc->instances[i].index)) {
+            added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] is in the list twice", i);
+        } else if (seat) {
+            add_seat(request, desc->instances[i].index);
+        }
+    }
+    for (uint32_t i = 0; i < desc->instance_count; i++) {
+        if (desc->instances[i].index < request->world->seat_count) {
+            packer->chosen[desc->instances[i].index / SEATS_IN_A_WORD] = 0;
+        }
+    }
+    return added;
+}
+
+static bool choose_particles(MotePackRequest *request, MoteError *error) {
+    MoteWorld *world = request->world;
+    const MotePackDesc *desc = request->desc;
+    uint32_t lanes = request->group ? request->group->lane_count : 0;
+    if (!mote_reserve(&world->heap.uncounted, &world->packer.ranges,
+                      desc->instances ? mote_min(desc->instance_count, lanes) : lanes, sizeof(PackRange)) ||
+        !mote_reserve(&world->heap.uncounted, &world->packer.chosen, world->seat_count / SEATS_IN_A_WORD + 1,
+                      sizeof(uint64_t))) {
+        return mote_fail_memory(error);
+    }
+    if (desc->instances) {
+        return add_listed_instances(request, error);
+    }
+    if (request->group) {
+        add_all_instances(request);
+    }
+    return true;
+}
+
+// Measuring
+
+static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError *error) {
+    const MotePackDesc *desc = request->desc;
+    PackRules *rules = &request->packing.rules;
+    rules->records_per_particle = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->most_triangles : 1;
+    rules->first_vertex = desc->first_vertex;
+    rules->particle_count = (uint32_t)request->particle_count;
+    uint64_t records = request->particle_count * rules->corners * rules->records_per_particle;
+    uint64_t indices = request->is_expanded ? request->particle_count * pack_indices_per_particle(rules) : 0;
+    uint64_t stride = rules->record_words / rules->corners * sizeof(uint32_t);
+    uint64_t index_size = desc->short_indices ? sizeof(uint16_t) : sizeof(uint32_t);
+    if (records > INT32_MAX || records * stride > SIZE_MAX / 2 || indices * index_size > SIZE_MAX / 2) {
+        return mote_fail(error, MOTE_ERROR_LIMIT, "%llu records of %llu bytes are too many for one call",
+                         (unsigned long long)records, (unsigned long long)stride);
+    }
+    *packed = (MotePacked){.particle_count = (size_t)request->particle_count,
+                           .record_count = (size_t)records,
+                           .index_count = (size_t)indices,
+                           .stride = (size_t)stride,
+                           .records_size = (size_t)(records * stride),
+                           .indices_size = (size_t)(indices * index_size)};
+    uint64_t vertex_limit = desc->short_indices ? SHORT_INDEX_LIMIT : (uint64_t)UINT32_MAX + 1;
+    return indices == 0 || desc->first_vertex + records <= vertex_limit ||
+           mote_fail(error, MOTE_ERROR_LIMIT, "the last vertex is number %llu, and %s indices end at %llu",
+                     (unsigned long long)(desc->first_vertex + records - 1), desc->short_indices ? "short" : "32-bit",
+                     (unsigned long long)(vertex_limit - 1));
+}
+
+static bool check_desc(const MotePackDesc *desc, MoteError *error) {
+    if (!desc || !desc->effect) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect is NULL");
+    }
+    if (desc->renderer >= desc->effect->renderer_count) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "there is no renderer %u; the effect has %u", desc->renderer,
+                         desc->effect->renderer_count);
+    }
+    if (!desc->instances && desc->instance_count > 0) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "`instance_count` is %u, but `instances` is NULL",
+                         desc->instance_count);
+    }
+    return mote_check_reserved(desc->reserved, sizeof desc->reserved, "MotePackDesc", error);
+}
+
+static const MoteStage *find_render_stage(const MoteEffect *effect, uint32_t renderer) {
+    const MoteStage *stage = mote_emitter_stage(effect, effect->tables[effect->renderers[renderer].table].emitter, 0);
+    while (stage->kind != MOTE_STAGE_RENDER || stage->renderer != renderer) {
+        stage++;
+    }
+    return stage;
+}
+
+bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, MotePacked *packed,
+                               MoteError *error) {
+    static const MoteRecordLayout all_streams = {0};
+    *packed = (MotePacked){0};
+    if (!check_desc(desc, error)) {
+        return false;
+    }
+    const MoteRecordLayout *layout = desc->layout ? desc->layout : &all_streams;
+    *request = (MotePackRequest){.world = world,
+                                 .desc = desc,
+                                 .stage = find_render_stage(desc->effect, desc->renderer),
+                                 .group = *mote_world_find_group(world, desc->effect),
+                                 .is_expanded = layout->form == MOTE_FORM_EXPANDED,
+                                 .first_row = UINT32_MAX};
+    const MoteRenderer *renderer = &desc->effect->renderers[desc->renderer];
+    if (request->group && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
+        request->mesh = &request->group->stores[renderer->mesh];
+    }
+    if (!mote_recipe_write(&world->packer.recipe, desc->effect, request->stage, layout, &world->heap.uncounted,
+                           error)) {
+        return false;
+    }
+    request->packing.rules = world->packer.recipe.rules;
+    return choose_particles(request, error) && count_output(request, packed, error);
+}
+
+bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
+    MotePackRequest request;
+    MotePacked unwanted;
+    return mote_pack_request_measure(&request, world, desc, packed ? packed : &unwanted, error);
+}
