@@ -1,5 +1,5 @@
 // A renderer's texture and mesh, as OpenGL objects.
-#include "runtime/gl/pass.h"
+#include "runtime/gl/assets.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,12 +7,12 @@
 #include "vm/error.h"
 #include "vm/memory.h"
 
-enum { CHANNELS = 4, ALPHA = 3, SMALLEST_TILE = 4 };
-#define LARGEST_LEVEL 6e4f // Of a half float, nearly.
+enum { CHANNELS = 4, ALPHA = 3, MIN_TILE_TEXELS = 4 };
+#define MAX_HALF 6e4f // Of a half float, nearly.
 
 // Smaller copies than this would blur a flipbook's tiles into each other.
 static GLint last_mip_level(const MoteTable *table, const uint32_t tiles[2]) {
-    uint32_t smallest = tiles[0] * tiles[1] > 1 ? SMALLEST_TILE : 1;
+    uint32_t smallest = tiles[0] * tiles[1] > 1 ? MIN_TILE_TEXELS : 1;
     GLint level = 0;
     while (table->size[0] / tiles[0] >> (level + 1) >= smallest &&
            table->size[1] / tiles[1] >> (level + 1) >= smallest) {
@@ -24,11 +24,11 @@ static GLint last_mip_level(const MoteTable *table, const uint32_t tiles[2]) {
 static bool create_texture(MoteGlPass *pass, const MoteTable *table, MoteError *error) {
     static const GLint wraps[] = {
         [MOTE_EDGE_CLAMP] = GL_CLAMP_TO_EDGE, [MOTE_EDGE_WRAP] = GL_REPEAT, [MOTE_EDGE_ZERO] = GL_CLAMP_TO_BORDER};
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
-    if (table->size[0] > (uint32_t)most || table->size[1] > (uint32_t)most) {
+    GLint limit = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
+    if (table->size[0] > (uint32_t)limit || table->size[1] > (uint32_t)limit) {
         return mote_fail(error, MOTE_ERROR_LIMIT, "%s is %u x %u, past this OpenGL's limit of %d texels a side",
-                         table->name, table->size[0], table->size[1], most);
+                         table->name, table->size[0], table->size[1], limit);
     }
     glGenTextures(1, &pass->texture);
     glBindTexture(GL_TEXTURE_2D, pass->texture);
@@ -42,11 +42,11 @@ static bool create_texture(MoteGlPass *pass, const MoteTable *table, MoteError *
 // Row 0 goes first, so that v runs downward as it does in the effect.
 static void upload(const MoteGlPass *pass, const MoteTable *table, float *texels) {
     MoteBlend blend = pass->renderer->blend;
-    bool multiplies = blend == MOTE_BLEND_ALPHA || blend == MOTE_BLEND_ADDITIVE;
+    bool premultiplies = blend == MOTE_BLEND_ALPHA || blend == MOTE_BLEND_ADDITIVE;
     for (float *texel = texels; texel < texels + (size_t)table->capacity * CHANNELS; texel += CHANNELS) {
         texel[ALPHA] = fminf(fmaxf(texel[ALPHA], 0), 1);
         for (int c = 0; c < ALPHA; c++) {
-            texel[c] = fminf(fmaxf(texel[c], 0), LARGEST_LEVEL) * (multiplies ? texel[ALPHA] : 1);
+            texel[c] = fminf(fmaxf(texel[c], 0), MAX_HALF) * (premultiplies ? texel[ALPHA] : 1);
         }
     }
     glBindTexture(GL_TEXTURE_2D, pass->texture);

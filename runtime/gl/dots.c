@@ -1,5 +1,5 @@
 // An effect with no renderer is shown as dots, each as large on the screen as any other.
-#include "runtime/gl/pass.h"
+#include "runtime/gl/dots.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 
 // The bloom is the sum of ever smaller and more blurred copies. The smallest is about as large at any resolution, and
 // so the glow reaches about as far.
-enum { MOST_LEVELS = 12, SMALLEST_LEVEL = 8 };
+enum { MAX_LEVELS = 12, MIN_LEVEL_HEIGHT = 8 };
 #define LEVEL_FALLOFF 0.85f
 
 typedef struct Surface {
@@ -24,10 +24,10 @@ struct MoteGlFilm {
     GLuint color;
     GLuint depth;
     Surface scene;
-    Surface levels[MOST_LEVELS];
+    Surface levels[MAX_LEVELS];
     int level_count;
     Surface picture;
-    GLuint no_vertices;
+    GLuint empty_vertex_array;
     GLuint blur;
     GLuint develop;
 };
@@ -70,7 +70,7 @@ static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteEr
         width = (width + 1) / 2;
         height = (height + 1) / 2;
         film->levels[film->level_count++] = create_surface(width, height, GL_RGBA16F);
-    } while (film->level_count < MOST_LEVELS && height >= 2 * SMALLEST_LEVEL);
+    } while (film->level_count < MAX_LEVELS && height >= 2 * MIN_LEVEL_HEIGHT);
 
     GLint samples = 1;
     glGetIntegerv(GL_MAX_SAMPLES, &samples);
@@ -86,7 +86,7 @@ static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteEr
 
 static bool create_programs(MoteGlFilm *film, MoteError *error) {
     MoteGlSource screen = {.body = mote_gl_screen_vert};
-    glGenVertexArrays(1, &film->no_vertices);
+    glGenVertexArrays(1, &film->empty_vertex_array);
     film->blur = mote_gl_link("bloom", screen, (MoteGlSource){.body = mote_gl_bloom_frag}, error);
     film->develop = mote_gl_link("tone mapping", screen, (MoteGlSource){.body = mote_gl_develop_frag}, error);
     return film->blur && film->develop;
@@ -96,11 +96,11 @@ MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
     if (!mote_gl_begin(error)) {
         return NULL;
     }
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
-    if (desc->width - 1 >= (uint32_t)most || desc->height - 1 >= (uint32_t)most) {
+    GLint limit = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
+    if (desc->width - 1 >= (uint32_t)limit || desc->height - 1 >= (uint32_t)limit) {
         mote_fail(error, MOTE_ERROR_LIMIT, "a picture of %u x %u is past this OpenGL's limit of 1 to %d pixels a side",
-                  desc->width, desc->height, most);
+                  desc->width, desc->height, limit);
         return NULL;
     }
     MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
@@ -123,7 +123,7 @@ void mote_gl_film_destroy(MoteGlFilm *film) {
     }
     glDeleteProgram(film->blur);
     glDeleteProgram(film->develop);
-    glDeleteVertexArrays(1, &film->no_vertices);
+    glDeleteVertexArrays(1, &film->empty_vertex_array);
     glDeleteFramebuffers(1, &film->framebuffer);
     glDeleteRenderbuffers(1, &film->color);
     glDeleteRenderbuffers(1, &film->depth);
@@ -144,7 +144,7 @@ void mote_gl_film_begin(MoteGlFilm *film) {
     glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){1});
 }
 
-static void cover(const Surface *from, const Surface *to) {
+static void draw_full_screen(const Surface *from, const Surface *to) {
     glBindTexture(GL_TEXTURE_2D, from->texture);
     glBindFramebuffer(GL_FRAMEBUFFER, to->framebuffer);
     glViewport(0, 0, to->width, to->height);
@@ -152,12 +152,12 @@ static void cover(const Surface *from, const Surface *to) {
 }
 
 // Leaves the glow in the first level, and returns how many times over it holds the light.
-static float spread_glow(const MoteGlFilm *film, float exposure) {
+static float render_bloom(const MoteGlFilm *film, float exposure) {
     glUseProgram(film->blur);
     glUniform1f(glGetUniformLocation(film->blur, "reach"), 1.25f);
     for (int i = 0; i < film->level_count; i++) {
         glUniform1f(glGetUniformLocation(film->blur, "exposure"), i == 0 ? exposure : 0);
-        cover(i == 0 ? &film->scene : &film->levels[i - 1], &film->levels[i]);
+        draw_full_screen(i == 0 ? &film->scene : &film->levels[i - 1], &film->levels[i]);
     }
     glUniform1f(glGetUniformLocation(film->blur, "exposure"), 0);
     glUniform1f(glGetUniformLocation(film->blur, "reach"), 1);
@@ -167,7 +167,7 @@ static float spread_glow(const MoteGlFilm *film, float exposure) {
     glBlendFunc(GL_CONSTANT_ALPHA, GL_ONE);
     float total = 1;
     for (int i = film->level_count - 1; i > 0; i--) {
-        cover(&film->levels[i], &film->levels[i - 1]);
+        draw_full_screen(&film->levels[i], &film->levels[i - 1]);
         total = 1 + LEVEL_FALLOFF * total;
     }
     glDisable(GL_BLEND);
@@ -183,10 +183,10 @@ static void develop(const MoteGlFilm *film, const MoteGlLook *look, GLuint frame
     glDisable(GL_BLEND);
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
-    glBindVertexArray(film->no_vertices);
+    glBindVertexArray(film->empty_vertex_array);
     glActiveTexture(GL_TEXTURE0);
     float exposure = exp2f(look->exposure);
-    float bloom = look->bloom > 0 ? look->bloom / spread_glow(film, exposure) : 0;
+    float bloom = look->bloom > 0 ? look->bloom / render_bloom(film, exposure) : 0;
 
     GLuint program = film->develop;
     glUseProgram(program);
@@ -199,7 +199,7 @@ static void develop(const MoteGlFilm *film, const MoteGlLook *look, GLuint frame
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_2D, film->levels[0].texture);
     glActiveTexture(GL_TEXTURE0);
-    cover(scene, &(Surface){.framebuffer = framebuffer, .width = scene->width, .height = scene->height});
+    draw_full_screen(scene, &(Surface){.framebuffer = framebuffer, .width = scene->width, .height = scene->height});
 }
 
 void mote_gl_film_show(MoteGlFilm *film, const MoteGlLook *look, uint32_t framebuffer) {

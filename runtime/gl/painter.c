@@ -1,6 +1,6 @@
 // The painter: packs each renderer's streams straight into an OpenGL buffer, and has its pass draw them.
-#include "runtime/gl/pass.h"
-
+#include "runtime/gl/assets.h"
+#include "runtime/gl/dots.h"
 #include "vm/error.h"
 #include "vm/memory.h"
 
@@ -78,7 +78,7 @@ static bool reserve_scratch(MoteGlPainter *painter, size_t floats, MoteError *er
 }
 
 // Gives the buffer new storage, so that nothing waits for the draws that still read the old.
-static void *map_afresh(GLenum target, GLuint buffer, size_t size, MoteError *error) {
+static void *orphan_and_map(GLenum target, GLuint buffer, size_t size, MoteError *error) {
     glBindBuffer(target, buffer);
     glBufferData(target, (GLsizeiptr)size, NULL, GL_STREAM_DRAW);
     void *memory = glMapBufferRange(target, 0, (GLsizeiptr)size, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
@@ -111,11 +111,11 @@ static bool pack_and_draw(MoteGlPainter *painter, MoteWorld *world, uint32_t ren
                          packed.particle_count);
     }
     pack.records.size = packed.records_size;
-    pack.records.memory = map_afresh(GL_ARRAY_BUFFER, painter->records, packed.records_size, error);
+    pack.records.memory = orphan_and_map(GL_ARRAY_BUFFER, painter->records, packed.records_size, error);
     bool ready = pack.records.memory;
     if (ready && packed.indices_size > 0) {
         pack.indices.size = packed.indices_size;
-        pack.indices.memory = map_afresh(GL_COPY_WRITE_BUFFER, painter->indices, packed.indices_size, error);
+        pack.indices.memory = orphan_and_map(GL_COPY_WRITE_BUFFER, painter->indices, packed.indices_size, error);
         ready = pack.indices.memory;
     }
     ready = ready && mote_world_pack(world, &pack, NULL, error);
@@ -156,7 +156,7 @@ static bool draw_dots(MoteGlPainter *painter, MoteWorld *world, MoteInstance ins
             continue;
         }
         size_t size = packed.particle_count * painter->passes->layout.stride;
-        float *records = map_afresh(GL_ARRAY_BUFFER, painter->records, size, error);
+        float *records = orphan_and_map(GL_ARRAY_BUFFER, painter->records, size, error);
         drawn = records && reserve_scratch(painter, 7 * packed.particle_count, error) &&
                 mote_gl_pack_dots(world, instance, table, desc, painter->scratch, records, error);
         unmap(GL_ARRAY_BUFFER, records);

@@ -45,7 +45,7 @@ static bool add_field(MoteGlPass *pass, const char *stream, MoteScalar scalar, u
     return true;
 }
 
-static void add_own_fields(MoteGlPass *pass) {
+static void add_builtin_fields(MoteGlPass *pass) {
     MoteRendererKind kind = pass->renderer->kind;
     bool expanded = pass->layout.form == MOTE_FORM_EXPANDED;
     bool animated = has_flipbook(pass->renderer) && kind != MOTE_RENDER_RIBBONS;
@@ -75,7 +75,7 @@ static void add_own_fields(MoteGlPass *pass) {
     }
 }
 
-static void point_at_records(const MoteGlPass *pass, GLuint records) {
+static void bind_attributes(const MoteGlPass *pass, GLuint records) {
     glBindBuffer(GL_ARRAY_BUFFER, records);
     GLsizei stride = (GLsizei)pass->layout.stride;
     for (uint32_t i = 0; i < pass->layout.field_count; i++) {
@@ -162,7 +162,7 @@ static void declare_attributes(MoteText *text, const MoteGlPass *pass, const cha
         }
     }
     const MoteLayout *streams = &pass->renderer->streams;
-    mote_text_print(text, "void hand_streams_on() {\n    Render.mote_unused = 0;\n");
+    mote_text_print(text, "void forward_streams() {\n    Render.mote_unused = 0;\n");
     for (uint32_t i = 0; i < streams->variable_count; i++) {
         if (material_reads(material, &streams->variables[i])) {
             mote_text_print(text, "    Render.%s = in_%s;\n", glsl_name(streams->variables[i].name, name), name);
@@ -210,7 +210,7 @@ bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const Mot
     const char *material = find_material(desc, renderer->material);
     pass->renderer = renderer;
     pass->layout = (MoteRecordLayout){.fields = pass->fields, .form = desc->form};
-    add_own_fields(pass);
+    add_builtin_fields(pass);
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         const MoteVariable *stream = &renderer->streams.variables[i];
         if (material_reads(material, stream) &&
@@ -223,7 +223,7 @@ bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const Mot
     }
     glGenVertexArrays(1, &pass->vertex_array);
     glBindVertexArray(pass->vertex_array);
-    point_at_records(pass, records);
+    bind_attributes(pass, records);
     return link_shaders(pass, material, &desc->allocator, error);
 }
 

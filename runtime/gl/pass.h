@@ -32,21 +32,4 @@ void mote_gl_pass_close(MoteGlPass *pass);
 // Draws what has been packed into the buffer of records, and that of indices.
 void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed);
 
-// In assets.c.
-
-// Gives the pass its mesh, and its texture unless that is a target. Its vertex array is bound.
-bool mote_gl_pass_load_assets(MoteGlPass *pass, const MoteEffect *effect, uint32_t renderer,
-                              const MoteAllocator *allocator, MoteError *error);
-// Makes one instance's target the texture. `texels` has room for it.
-bool mote_gl_pass_load_target(MoteGlPass *pass, MoteWorld *world, MoteInstance instance, float *texels,
-                              MoteError *error);
-
-// In dots.c: what stands in where an effect has no renderer.
-
-extern const MoteRenderer MOTE_GL_DOTS;
-
-// Writes the records of a pass of MOTE_GL_DOTS, for the particles of one emitter. `scratch` has room for 7 floats each.
-bool mote_gl_pack_dots(MoteWorld *world, MoteInstance instance, uint32_t table, const MoteGlDrawDesc *desc,
-                       float *scratch, float *records, MoteError *error);
-
 #endif

@@ -5,7 +5,7 @@
 
 #include "vm/error.h"
 
-enum { LOG_SIZE = 900, MOST_ERRORS = 16 };
+enum { LOG_SIZE = 900, MAX_STALE_ERRORS = 16 };
 
 static bool fail_with_log(const char *name, MoteStatus status, char *log, MoteError *error) {
     for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n'; length--) {
@@ -54,7 +54,7 @@ bool mote_gl_begin(MoteError *error) {
         return mote_fail(error, MOTE_ERROR_UNSUPPORTED, "drawing needs OpenGL 3.3, but the context is %s",
                          (const char *)glGetString(GL_VERSION));
     }
-    for (int i = 0; i < MOST_ERRORS && glGetError() != GL_NO_ERROR; i++) {
+    for (int i = 0; i < MAX_STALE_ERRORS && glGetError() != GL_NO_ERROR; i++) {
     }
     return true;
 }

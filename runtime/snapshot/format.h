@@ -9,7 +9,7 @@
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
-#include "runtime/world/world.h"
+#include <stdint.h>
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Snapshots are copied as they lie in memory, which must be little-endian"
@@ -28,21 +28,16 @@ typedef struct MoteSnapshotHeader {
     uint64_t subject;  // An instance's code hash, or the number of a world's seats.
 } MoteSnapshotHeader;
 
-typedef struct MoteSavedSeat {
+typedef struct MoteSavedHandle {
     uint32_t generation;
-    uint32_t taken;
-} MoteSavedSeat;
+    uint32_t in_use;
+} MoteSavedHandle;
 
-typedef struct MoteSavedEffect {
-    uint64_t code_hash;
-    uint64_t twin; // How many effects with the same code came into the world before it.
-} MoteSavedEffect;
-
-typedef struct MoteSavedLane {
+typedef struct MoteSavedInstance {
     uint64_t step;
     uint64_t finished_step;
     double time;
-    double owed;
+    double accumulator;
     float time_scale;
     float fixed_step;
     float warm_up_step;
@@ -51,48 +46,17 @@ typedef struct MoteSavedLane {
     uint32_t paused;
     uint32_t cause;
     uint32_t fault_stage;
-} MoteSavedLane;
+} MoteSavedInstance;
 
-enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_FRESH = 2, MOTE_SAVED_REPLACED = 4 };
+enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
 
-typedef struct MoteSavedPart {
+typedef struct MoteSavedTable {
     uint32_t flags;
     uint32_t size[3]; // Its rows are the product. An asset that is not replaced has none.
-    uint64_t waiting; // Items.
-    uint64_t waiting_births;
+    uint64_t pending; // Items.
+    uint64_t pending_births;
     uint64_t born;
     uint64_t dropped;
-} MoteSavedPart;
-
-// What a restore needs room for in one table.
-typedef struct MoteDemand {
-    uint64_t rooms;
-    uint64_t items;
-    uint32_t spans;
-    uint32_t rows; // Of the last lane.
-} MoteDemand;
-
-typedef struct MoteStateLayout {
-    uint32_t *slots;  // The instance slots that are state,
-    uint8_t *scalars; // and their types.
-    uint32_t slot_count;
-    MoteSavedEffect name; // Brought up to date by mote_name_effects.
-
-    // Scratch of a restore.
-    uint32_t lane_demand;
-    uint32_t lanes_loaded;
-    MoteDemand *demands; // By table.
-} MoteStateLayout;
-
-// False if the group's arena runs out.
-bool mote_state_lay_out(MoteGroup *group);
-void mote_name_effects(MoteWorld *world);
-
-// The types of the last words of each item in a table's queue. An emitter's items begin with two more.
-const MoteLayout *mote_item_layout(const MoteEffect *effect, const MoteTable *table);
-
-// The group's `windows`, onto one lane or with MOTE_NONE onto all. They need closing after a failure too.
-bool mote_group_open_windows(MoteGroup *group, uint32_t lane, MoteError *error);
-void mote_group_close_windows(MoteGroup *group);
+} MoteSavedTable;
 
 #endif

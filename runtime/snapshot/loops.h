@@ -4,28 +4,29 @@
 
 #include <xxhash.h>
 
-#include "runtime/world/world.h"
+#include "mote/backend.h"
+#include "runtime/storage/heap.h"
 
 // Columns of equal length, each `stride` words after the last. As bytes they follow each other without gaps.
-typedef struct MoteBlock {
+typedef struct MoteTypedColumns {
     uint32_t *words;
     size_t stride;
     uint32_t row_count;
     uint32_t column_count;
     const uint8_t *scalars;
-} MoteBlock;
+} MoteTypedColumns;
 
-typedef struct MoteBulk {
+typedef struct MoteSnapshotLoops {
     void (*hash)(XXH3_state_t *state, const char *bytes, size_t size);
-    void (*to_bytes)(char *bytes, const MoteBlock *block);         // Makes all NaNs one.
-    void (*from_bytes)(const MoteBlock *block, const char *bytes); // Makes every bool all zeros or all ones.
-} MoteBulk;
+    void (*to_bytes)(char *bytes, const MoteTypedColumns *block);         // Makes all NaNs one.
+    void (*from_bytes)(const MoteTypedColumns *block, const char *bytes); // Makes every bool all zeros or all ones.
+} MoteSnapshotLoops;
 
 // The best for this machine.
-const MoteBulk *mote_bulk(void);
+const MoteSnapshotLoops *mote_snapshot_loops(void);
 
 // Only on x86-64.
-const MoteBulk *mote_bulk_avx2(void);
-const MoteBulk *mote_bulk_avx512(void);
+const MoteSnapshotLoops *mote_snapshot_loops_avx2(void);
+const MoteSnapshotLoops *mote_snapshot_loops_avx512(void);
 
 #endif

@@ -1,7 +1,7 @@
 // The bodies of a MoteBulk. Each file that includes this compiles them for its own instruction set.
 #include "runtime/snapshot/loops.h"
 
-enum { LANES = MOTE_BULK_LANES };
+enum { LANES = MOTE_SNAPSHOT_LANES };
 
 typedef int32_t Words __attribute__((vector_size(LANES * sizeof(int32_t))));
 
@@ -46,7 +46,7 @@ static inline void prefetch_later_ranges(const uint32_t *words) {
     mote_prefetch(words, AHEAD + LINE);
 }
 
-static void to_bytes(char *restrict bytes, const MoteBlock *restrict block) {
+static void to_bytes(char *restrict bytes, const MoteTypedColumns *restrict block) {
     size_t size = block->row_count * sizeof(uint32_t);
     for (size_t c = 0; c < block->column_count; c++) {
         Rule one_nan = {block->scalars[c] == MOTE_FLOAT ? INT32_MAX : 0, MOTE_INFINITY_BITS, MOTE_NAN_BITS};
@@ -56,7 +56,7 @@ static void to_bytes(char *restrict bytes, const MoteBlock *restrict block) {
     }
 }
 
-static void from_bytes(const MoteBlock *restrict block, const char *bytes) {
+static void from_bytes(const MoteTypedColumns *restrict block, const char *bytes) {
     enum { LONG_COLUMN = 1024 };
     size_t size = block->row_count * sizeof(uint32_t);
     for (size_t c = 0; c < block->column_count; c++) {
@@ -73,4 +73,4 @@ static void from_bytes(const MoteBlock *restrict block, const char *bytes) {
     }
 }
 
-static const MoteBulk BULK = {hash, to_bytes, from_bytes};
+static const MoteSnapshotLoops LOOPS = {hash, to_bytes, from_bytes};

@@ -1,286 +1,115 @@
-// Restores snapshots, which may come from anywhere. It reads one twice: first to check it and learn what it needs, and
-// once there is room for that, to load it. So a restore that fails has changed nothing.
-#include "runtime/snapshot/loops.h"
+// Restores snapshots, which may come from anywhere.
+//
+// A restore has three phases, so that a failure leaves the world as it was: snapshot/check.c verifies the bytes and
+// adds up the memory that they need; that memory is reserved; and only then is the state overwritten, which nothing but
+// a device can fail.
+#include "runtime/snapshot/check.h"
+#include "runtime/storage/instances.h"
+#include "runtime/storage/pool_resize.h"
 #include "runtime/world/notices.h"
-#include "runtime/snapshot/format.h"
-
-typedef struct Reader {
-    const char *next;
-    size_t left;
-    MoteError *error;
-    const MoteBulk *bulk;
-} Reader;
-
-static bool fail_damaged(const Reader *reader, const char *what) {
-    return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is damaged: %s", what);
-}
-
-// Steps over bytes that are known to be there.
-static const char *pass(Reader *reader, size_t size) {
-    reader->next += size;
-    reader->left -= size;
-    return reader->next - size;
-}
-
-static bool has(const Reader *reader, uint64_t size) {
-    return size <= reader->left || fail_damaged(reader, "it holds less than its counts say");
-}
-
-static bool get(Reader *reader, void *to, size_t size) {
-    if (!has(reader, size)) {
-        return false;
-    }
-    memcpy(to, pass(reader, size), size);
-    return true;
-}
-
-// It is summed a little ahead of the checks, which then find their bytes in the cache.
-typedef struct Checksum {
-    XXH3_state_t state;
-    const char *next;
-    uint64_t expected;
-} Checksum;
-
-static void sum_ahead(const Reader *reader, Checksum *checksum, size_t ahead) {
-    const char *end = reader->next + mote_min64(reader->left, ahead);
-    reader->bulk->hash(&checksum->state, checksum->next, (size_t)(end - checksum->next));
-    checksum->next = end;
-}
-
-// A wrong checksum explains whatever else was found, so its message replaces any other.
-static bool check_sum(const Reader *reader, Checksum *checksum) {
-    sum_ahead(reader, checksum, SIZE_MAX);
-    return XXH3_64bits_digest(&checksum->state) == checksum->expected || fail_damaged(reader, "its checksum is wrong");
-}
-
-static bool open_snapshot(Reader *reader, const char *magic, uint64_t *subject, Checksum *checksum) {
-    MoteSnapshotHeader header;
-    if (!reader->next || reader->left < sizeof header) {
-        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is cut short: it has no whole header");
-    }
-    memcpy(&header, reader->next, sizeof header);
-    bool of_world = memcmp(header.magic, MOTE_WORLD_MAGIC, sizeof header.magic) == 0;
-    if (!of_world && memcmp(header.magic, MOTE_INSTANCE_MAGIC, sizeof header.magic) != 0) {
-        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "this is no Mote snapshot");
-    }
-    if (memcmp(header.magic, magic, sizeof header.magic) != 0) {
-        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "this is a snapshot of %s",
-                         of_world ? "a world, not of one instance" : "one instance, not of a world");
-    }
-    if (header.version != MOTE_SNAPSHOT_VERSION) {
-        return mote_fail(reader->error, header.version > 0 ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
-                         "the snapshot has format version %u, and Mote " MOTE_VERSION " reads version %d",
-                         header.version, MOTE_SNAPSHOT_VERSION);
-    }
-    if (header.size != reader->left) {
-        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is %s: it has %zu bytes, and should have %llu",
-                         header.size > reader->left ? "cut short" : "too long", reader->left,
-                         (unsigned long long)header.size);
-    }
-    pass(reader, offsetof(MoteSnapshotHeader, subject));
-    XXH3_64bits_reset(&checksum->state);
-    checksum->next = reader->next;
-    checksum->expected = header.checksum;
-    return get(reader, subject, sizeof *subject);
-}
-
-// Checking
-
-static bool clock_is_valid(const MoteSavedLane *lane) {
-    bool owes_less_than_a_step = lane->fixed_step > 0 ? lane->owed >= 0 && lane->owed < lane->fixed_step
-                                                      : lane->owed == 0 && bits_of(lane->fixed_step) == 0;
-    return lane->step <= INT64_MAX && lane->finished_step <= lane->step && lane->time >= 0 && lane->time <= DBL_MAX &&
-           mote_is_amount(lane->time_scale) && mote_is_amount(lane->fixed_step) && owes_less_than_a_step &&
-           mote_is_amount(lane->warm_up_step) && (lane->warm_up_step > 0) == (lane->warm_up_steps > 0) &&
-           lane->warm_up_steps <= MOTE_MAX_STEPS_AT_ONCE && lane->max_fixed_steps - 1 < MOTE_MAX_STEPS_AT_ONCE;
-}
-
-static bool size_is_valid(const MoteTable *table, const MoteSavedPart *part, bool faulted) {
-    if (part->flags & MOTE_SAVED_REPLACED) {
-        return mote_table_is_asset(table) && mote_asset_check_size(table, part->size, NULL);
-    }
-    uint32_t most = faulted || !mote_table_is(table, MOTE_TRAIT_SIMULATED) ? 0 : table->capacity;
-    return part->size[1] == 1 && part->size[2] == 1 &&
-           (mote_table_is_grid(table) ? part->size[0] == most : part->size[0] <= most);
-}
-
-// An emitter keeps events until they ask for its capacity, and they are all for the start of the next step.
-static bool events_are_valid(const char *items, const MoteStore *store, const MoteSavedPart *part) {
-    uint64_t births = 0;
-    for (size_t i = 0; store->table->kind == MOTE_TABLE_EMITTER && i < part->waiting; i++) {
-        uint32_t lead[MOTE_EVENT_SOURCE];
-        memcpy(lead, items + i * store->queue.width * sizeof *lead, sizeof lead);
-        if (lead[MOTE_EVENT_BIRTHS] - 1 >= INT32_MAX || lead[MOTE_EVENT_FRACTION] != 0) {
-            return false;
-        }
-        births += lead[MOTE_EVENT_BIRTHS];
-    }
-    return births <= part->waiting_births && part->waiting_births <= INT64_MAX;
-}
-
-static bool check_part(Reader *reader, const MoteStore *store, bool faulted, MoteDemand *demand) {
-    const MoteTable *table = store->table;
-    MoteSavedPart part;
-    if (!get(reader, &part, sizeof part)) {
-        return false;
-    }
-    bool has_queue = mote_table_is(table, MOTE_TRAIT_QUEUED);
-    if (part.flags >= 2 * MOTE_SAVED_REPLACED || !size_is_valid(table, &part, faulted) ||
-        part.waiting > (has_queue ? table->capacity : 0)) {
-        return fail_damaged(reader, "a table has more or fewer rows than it can");
-    }
-    uint32_t rows = part.size[0] * part.size[1] * part.size[2];
-    uint64_t row_bytes = (uint64_t)rows * table->layout.slot_count * sizeof(uint32_t);
-    uint64_t item_bytes = part.waiting * store->queue.width * sizeof(uint32_t);
-    if (!has(reader, row_bytes + item_bytes)) {
-        return false;
-    }
-    demand->rows = rows;
-    demand->rooms += rows > 0 ? mote_pool_room_for(&store->pool, rows) : 0;
-    demand->spans += rows > 0;
-    demand->items += part.waiting;
-    return events_are_valid(pass(reader, (size_t)(row_bytes + item_bytes)) + row_bytes, store, &part) ||
-           fail_damaged(reader, "the events on their way do not add up");
-}
-
-static bool check_lane(Reader *reader, const MoteGroup *group) {
-    const MoteEffect *effect = group->effect;
-    MoteSavedLane lane;
-    size_t word_bytes = group->state->slot_count * sizeof(uint32_t);
-    if (!get(reader, &lane, sizeof lane) || !has(reader, word_bytes + group->rate_count * sizeof(double))) {
-        return false;
-    }
-    if (!clock_is_valid(&lane) || lane.paused > 1 || lane.cause >= MOTE_CAUSE_COUNT ||
-        lane.fault_stage >= effect->stage_count) {
-        return fail_damaged(reader, "an instance has a clock or a status that none can have");
-    }
-    pass(reader, word_bytes);
-    for (uint32_t i = 0; i < group->rate_count; i++) {
-        double remainder = 0;
-        memcpy(&remainder, pass(reader, sizeof remainder), sizeof remainder);
-        if (!(remainder >= 0 && remainder < 1)) {
-            return fail_damaged(reader, "the remainder of a spawn_rate is not a fraction");
-        }
-    }
-    for (uint32_t i = 0; i < effect->table_count; i++) {
-        if (mote_table_is(&effect->tables[i], MOTE_TRAIT_SAVED) &&
-            !check_part(reader, &group->stores[i], lane.cause != MOTE_CAUSE_NONE, &group->state->demands[i])) {
-            return false;
-        }
-    }
-    group->state->lane_demand++;
-    return true;
-}
-
-static bool check_end(const Reader *reader) {
-    return reader->left == 0 || fail_damaged(reader, "it holds more than its counts say");
-}
-
-static void clear_demands(const MoteGroup *group) {
-    group->state->lane_demand = 0;
-    memset(group->state->demands, 0, group->effect->table_count * sizeof(MoteDemand));
-}
 
 // Loading
 
-static uint32_t load_word(Reader *reader, MoteScalar scalar) {
-    return mote_word_from_host(pass(reader, sizeof(uint32_t)), 0, scalar);
-}
-
-static void load_state_slots(Reader *reader, const MoteGroup *group, uint32_t lane) {
-    const MoteStateLayout state = *group->state;
-    const char *saved = pass(reader, state.slot_count * sizeof(uint32_t));
-    uint32_t *words = group->words + lane;
-    size_t stride = group->lane_capacity;
-    for (uint32_t i = 0; i < state.slot_count; i++) {
-        mote_prefetch(&words[state.slots[i] * stride], MOTE_ALIGNMENT);
-        words[state.slots[i] * stride] = mote_word_from_host(saved, i, state.scalars[i]);
+static void load_state_slots(MoteSnapshotReader *reader, const MoteBatch *batch, uint32_t instance) {
+    const MoteSnapshotLayout layout = *batch->snapshot;
+    const char *saved = mote_snapshot_skip(reader, layout.slot_count * sizeof(uint32_t));
+    uint32_t *words = batch->words + instance;
+    size_t stride = batch->capacity;
+    for (uint32_t i = 0; i < layout.slot_count; i++) {
+        mote_prefetch(&words[layout.slots[i] * stride], MOTE_ALIGNMENT);
+        words[layout.slots[i] * stride] = mote_word_from_host(saved, i, layout.scalars[i]);
     }
 }
 
-static void load_rows(Reader *reader, MoteStore *store, MoteWindow *window, uint32_t lane, uint32_t rows) {
+static void load_rows(MoteSnapshotReader *reader, MoteStore *store, MoteMapping *mapping, uint32_t instance,
+                      uint32_t rows) {
     const MoteLayout *layout = &store->table->layout;
-    mote_pool_place(&store->pool, lane, rows);
+    mote_pool_place(&store->pool, instance, rows);
     if (rows == 0) {
         return;
     }
-    store->pool.rows[lane] = rows;
-    uint32_t start = store->pool.starts[lane];
-    if (window->area.row_count == rows) { // It was opened for this lane alone, before its place was known.
-        mote_window_move(window, start);
+    store->pool.rows[instance] = rows;
+    uint32_t start = store->pool.starts[instance];
+    if (mapping->region.row_count == rows) { // It was opened for this lane alone, before its place was known.
+        mote_mapping_move(mapping, start);
     }
     if (layout->slot_count > 0) {
-        MoteBlock block = {mote_window_at(window, 0, start), window->stride, rows, layout->slot_count, layout->scalars};
-        reader->bulk->from_bytes(&block, pass(reader, (size_t)rows * layout->slot_count * sizeof(uint32_t)));
+        MoteTypedColumns block = {mote_mapping_at(mapping, 0, start), mapping->stride, rows, layout->slot_count,
+                                  layout->scalars};
+        reader->loops->from_bytes(&block,
+                                  mote_snapshot_skip(reader, (size_t)rows * layout->slot_count * sizeof(uint32_t)));
     }
-    for (uint32_t sums = layout->slot_count; sums < store->pool.kept_columns; sums++) {
-        memset(mote_window_at(window, sums, start), 0, rows * sizeof(uint32_t));
+    for (uint32_t sums = layout->slot_count; sums < store->pool.data_columns; sums++) {
+        memset(mote_mapping_at(mapping, sums, start), 0, rows * sizeof(uint32_t));
     }
 }
 
-static void load_part(Reader *reader, MoteGroup *group, uint32_t table, uint32_t lane) {
-    MoteStore *store = &group->stores[table];
-    MotePart *part = &store->parts[lane];
-    MoteSavedPart saved;
-    memcpy(&saved, pass(reader, sizeof saved), sizeof saved);
-    mote_queue_drop(&store->queue, &part->waiting);
-    *part = (MotePart){.finished = saved.flags & MOTE_SAVED_FINISHED,
-                       .fresh = saved.flags & MOTE_SAVED_FRESH,
-                       .waiting_births = saved.waiting_births,
-                       .born = saved.born,
-                       .dropped = saved.dropped};
-    group->lanes[lane].has_fresh |= part->fresh;
-    store->is_fed |= part->waiting_births > 0; // As after a reload that took the `emit` away.
-    store->pool.rows[lane] = 0;
+static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t table, uint32_t instance) {
+    MoteStore *store = &batch->stores[table];
+    MoteTableState *state = &store->states[instance];
+    MoteSavedTable saved;
+    memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
+    mote_fifo_clear(&store->fifos, &state->pending);
+    *state = (MoteTableState){.is_new = saved.flags & MOTE_SAVED_NEW, .dropped = saved.dropped};
+    batch->states[instance].has_new_tables |= state->is_new;
+    if (mote_store_is_emitter(store)) {
+        state->emitter.finished = saved.flags & MOTE_SAVED_FINISHED;
+        state->emitter.pending_births = saved.pending_births;
+        state->emitter.born = saved.born;
+        store->emitter.receives_events |=
+            saved.pending_births > 0; // A reload may have removed the `emit` that sent them.
+    }
+    store->pool.rows[instance] = 0;
     if (mote_table_is_asset(store->table)) {
-        mote_lane_set_asset_size(group, lane, table,
-                                 saved.flags & MOTE_SAVED_REPLACED ? saved.size : store->table->size);
+        mote_batch_set_asset_size(batch, instance, table,
+                                  saved.flags & MOTE_SAVED_REPLACED ? saved.size : store->table->size);
     }
-    load_rows(reader, store, &group->windows[table], lane, saved.size[0] * saved.size[1] * saved.size[2]);
-    for (uint64_t i = 0; i < saved.waiting; i++) {
-        const MoteLayout *fields = mote_item_layout(group->effect, store->table);
-        uint32_t *item = mote_queue_push(&store->queue, &part->waiting);
-        uint32_t lead = store->queue.width - fields->slot_count;
-        for (uint32_t word = 0; word < store->queue.width; word++) {
-            item[word] = load_word(reader, word < lead ? MOTE_INT : fields->scalars[word - lead]);
+    load_rows(reader, store, &batch->mappings[table], instance, saved.size[0] * saved.size[1] * saved.size[2]);
+    for (uint64_t i = 0; i < saved.pending; i++) {
+        const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
+        uint32_t *item = mote_fifo_push(&store->fifos, &state->pending);
+        const char *words = mote_snapshot_skip(reader, store->fifos.width * sizeof *item);
+        uint32_t header = mote_item_header_words(store);
+        for (uint32_t word = 0; word < store->fifos.width; word++) {
+            item[word] = mote_word_from_host(words, word, word < header ? MOTE_INT : fields->scalars[word - header]);
         }
     }
 }
 
-static void load_lane(Reader *reader, MoteGroup *group, uint32_t lane) {
-    MoteSavedLane saved;
-    memcpy(&saved, pass(reader, sizeof saved), sizeof saved);
-    group->lanes[lane] = (MoteLane){.step = saved.step,
-                                    .finished_step = saved.finished_step,
-                                    .time = saved.time,
-                                    .owed = saved.owed,
-                                    .time_scale = saved.time_scale,
-                                    .fixed_step = saved.fixed_step,
-                                    .index = group->lanes[lane].index,
-                                    .paused = saved.paused,
-                                    .faulted = saved.cause != MOTE_CAUSE_NONE,
-                                    .moving = true};
-    group->extras[lane] = (MoteLaneExtra){.warm_up_steps = saved.warm_up_steps,
-                                          .warm_up_step = saved.warm_up_step,
-                                          .max_fixed_steps = saved.max_fixed_steps,
-                                          .cause = (MoteCause)saved.cause,
-                                          .fault_stage = saved.fault_stage};
-    load_state_slots(reader, group, lane);
-    mote_lane_show_clock(group, lane);
-    size_t remainder_bytes = group->rate_count * sizeof(double);
-    memcpy(group->remainders + (size_t)lane * group->rate_count, pass(reader, remainder_bytes), remainder_bytes);
-    for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        if (!mote_table_is(&group->effect->tables[table], MOTE_TRAIT_SAVED)) {
-            group->stores[table].parts[lane].indexed = 0;
+static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance) {
+    MoteSavedInstance saved;
+    memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
+    batch->states[instance] = (MoteInstanceState){.step = saved.step,
+                                                  .finished_step = saved.finished_step,
+                                                  .time = saved.time,
+                                                  .accumulator = saved.accumulator,
+                                                  .time_scale = saved.time_scale,
+                                                  .fixed_step = saved.fixed_step,
+                                                  .handle = batch->states[instance].handle,
+                                                  .paused = saved.paused,
+                                                  .faulted = saved.cause != MOTE_CAUSE_NONE,
+                                                  .moving = true};
+    batch->cold[instance] = (MoteColdState){.warm_up_steps = saved.warm_up_steps,
+                                            .warm_up_step = saved.warm_up_step,
+                                            .max_fixed_steps = saved.max_fixed_steps,
+                                            .cause = (MoteFaultCause)saved.cause,
+                                            .fault_stage = saved.fault_stage};
+    load_state_slots(reader, batch, instance);
+    mote_batch_publish_clock(batch, instance);
+    size_t remainder_bytes = batch->rate_count * sizeof(double);
+    memcpy(mote_remainders(batch, instance), mote_snapshot_skip(reader, remainder_bytes), remainder_bytes);
+    for (uint32_t table = 0; table < batch->effect->table_count; table++) {
+        if (!mote_table_is(&batch->effect->tables[table], MOTE_TRAIT_SAVED)) {
+            batch->stores[table].states[instance] = (MoteTableState){0}; // This marks a neighbour table as stale.
         } else {
-            load_part(reader, group, table, lane);
+            load_table(reader, batch, table, instance);
         }
     }
 }
 
-static bool store_windows(const MoteGroup *group, MoteError *error) {
-    for (uint32_t i = 0; i < group->effect->table_count; i++) {
-        if (!mote_window_store(&group->windows[i], error)) {
+static bool flush_mappings(const MoteBatch *batch, MoteError *error) {
+    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+        if (!mote_mapping_flush(&batch->mappings[i], error)) {
             return false;
         }
     }
@@ -289,101 +118,59 @@ static bool store_windows(const MoteGroup *group, MoteError *error) {
 
 // One instance
 
-static bool make_room_for_lane(MoteGroup *group, uint32_t lane, MoteError *error) {
-    for (uint32_t i = 0; i < group->effect->table_count; i++) {
-        MoteStore *store = &group->stores[i];
-        MoteDemand demand = group->state->demands[i];
-        MoteArea area = {0, store->pool.kept_columns, 0, demand.rows};
-        if (!mote_pool_reserve(&store->pool, lane, demand.rows, error) ||
-            !mote_queue_reserve(&store->queue, &group->world->heap, demand.items, error) ||
-            !mote_window_open_blank(&group->windows[i], &store->pool, area, error)) {
+static bool reserve_for_instance(MoteBatch *batch, uint32_t instance, MoteError *error) {
+    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+        MoteStore *store = &batch->stores[i];
+        MoteTableDemand demand = batch->snapshot->demands[i];
+        MoteRegion region = {0, store->pool.data_columns, 0, demand.rows};
+        if (!mote_pool_reserve(&store->pool, instance, demand.rows, error) ||
+            !mote_fifo_reserve(&store->fifos, &batch->context->heap, demand.items, error) ||
+            !mote_map_for_write(&batch->mappings[i], &store->pool, region, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool restore_instance(MoteSeat *seat, Reader reader) {
-    MoteGroup *group = seat->group;
-    uint64_t code_hash = 0;
-    Checksum checksum = {.next = NULL};
-    if (!open_snapshot(&reader, MOTE_INSTANCE_MAGIC, &code_hash, &checksum) || !check_sum(&reader, &checksum)) {
-        return false;
-    }
-    if (code_hash != group->effect->code_hash) {
-        return mote_fail(reader.error, MOTE_ERROR_FORMAT,
-                         "the snapshot belongs to another effect, or to another version of this one");
-    }
-    Reader checker = reader;
-    clear_demands(group);
+static bool restore_instance(MoteHandleSlot *handle, MoteSnapshotReader reader) {
+    MoteBatch *batch = handle->batch;
     bool restored =
-        check_lane(&checker, group) && check_end(&checker) && make_room_for_lane(group, seat->lane, reader.error);
+        mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, reader.error);
     if (restored) {
-        mote_seat_forget_notices(seat);
-        load_lane(&reader, group, seat->lane);
-        restored = store_windows(group, reader.error);
+        mote_handle_clear_notices(handle);
+        load_instance(&reader, batch, handle->instance);
+        restored = flush_mappings(batch, reader.error);
     }
-    mote_group_close_windows(group);
+    mote_batch_unmap(batch);
     return restored;
 }
 
 bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *bytes, size_t size, MoteError *error) {
-    MoteSeat *seat = mote_world_need_seat(world, instance, error);
+    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
-    bool restored = seat && restore_instance(seat, (Reader){bytes, size, error, mote_bulk()});
+    bool restored = handle && restore_instance(handle, (MoteSnapshotReader){bytes, size, error, mote_snapshot_loops()});
     mote_float_mode_leave(mode);
+    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     return restored;
 }
 
 // A world
 
-// Of effects with the same code it is the one that came in the same place, or else the last.
-static MoteGroup *find_effect(const MoteWorld *world, MoteSavedEffect name) {
-    MoteGroup *found = NULL;
-    for (MoteGroup *group = world->groups; group; group = group->next) {
-        if (group->state->name.code_hash == name.code_hash) {
-            found = group;
-            if (group->state->name.twin == name.twin) {
-                break;
-            }
-        }
-    }
-    return found;
-}
-
-static bool check_seat(Reader *reader, const MoteWorld *world) {
-    MoteSavedSeat seat;
-    MoteSavedEffect name;
-    if (!get(reader, &seat, sizeof seat)) {
+static bool reserve_for_batch(MoteBatch *batch, MoteError *error) {
+    if (!mote_batch_reserve(batch, batch->snapshot->instance_demand, error)) {
         return false;
     }
-    if (seat.taken > 1 || seat.generation == 0) {
-        return fail_damaged(reader, "it has a handle that none can have");
-    }
-    if (!seat.taken || !get(reader, &name, sizeof name)) {
-        return !seat.taken;
-    }
-    const MoteGroup *group = find_effect(world, name);
-    return group ? check_lane(reader, group)
-                 : mote_fail(reader->error, MOTE_ERROR_FORMAT,
-                             "the snapshot has an instance of another effect, which is not in this world");
-}
-
-static bool make_room_in_group(MoteGroup *group, MoteError *error) {
-    if (!mote_group_reserve_lanes(group, group->state->lane_demand, error)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < group->effect->table_count; i++) {
-        MoteStore *store = &group->stores[i];
-        MoteDemand demand = group->state->demands[i];
-        if (!mote_pool_reserve_all(&store->pool, demand.spans, demand.rooms, error) ||
-            (demand.items > store->queue.capacity &&
-             !mote_queue_grow(&store->queue, &group->world->heap, demand.items, error))) {
+    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+        MoteStore *store = &batch->stores[i];
+        MoteTableDemand demand = batch->snapshot->demands[i];
+        if (!mote_pool_reserve_all(&store->pool, demand.spans, demand.total_capacity, error) ||
+            (demand.items > store->fifos.capacity &&
+             !mote_fifo_set_grow(&store->fifos, &batch->context->heap, demand.items, error))) {
             return false;
         }
-        uint32_t first_row = (uint32_t)mote_align_rows(store->pool.shared_rows);
-        MoteArea area = {0, store->pool.kept_columns, first_row, (uint32_t)demand.rooms};
-        if (!mote_window_open_blank(&group->windows[i], &store->pool, area, error)) {
+        MoteRegion region = {0, store->pool.data_columns, mote_pool_shared_capacity(&store->pool),
+                             (uint32_t)demand.total_capacity};
+        if (!mote_map_for_write(&batch->mappings[i], &store->pool, region, error)) {
             return false;
         }
     }
@@ -391,7 +178,7 @@ static bool make_room_in_group(MoteGroup *group, MoteError *error) {
 }
 
 // Where an instance begins depends on the one before, so the processor cannot guess it.
-static void read_ahead(const Reader *reader, const char **fetched) {
+static void prefetch_input(const MoteSnapshotReader *reader, const char **fetched) {
     enum { LINE = 64, AHEAD = 4096 };
     const char *end = reader->next + mote_min64(reader->left, AHEAD);
     for (*fetched = *fetched > reader->next ? *fetched : reader->next; end - *fetched >= LINE; *fetched += LINE) {
@@ -399,72 +186,51 @@ static void read_ahead(const Reader *reader, const char **fetched) {
     }
 }
 
-static void load_world(Reader *reader, MoteWorld *world, uint32_t seat_count) {
-    mote_world_forget_notices(world);
-    for (MoteGroup *group = world->groups; group; group = group->next) {
-        mote_group_reset(group, group->state->lane_demand);
-        group->state->lanes_loaded = 0;
+static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t handle_count) {
+    mote_notices_clear(world);
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        mote_batch_reset(batch, batch->snapshot->instance_demand);
+        batch->snapshot->instances_loaded = 0;
     }
-    for (uint32_t first = 0; first < world->seat_count; first += 64) {
-        world->taken[first / 64] = 0;
-    }
-    world->seat_count = seat_count;
-    world->first_free = 0;
+    mote_handles_reset(&world->handles, handle_count);
     const char *fetched = reader->next;
-    for (uint32_t index = 0; index < seat_count; index++) {
-        MoteSavedSeat seat;
-        read_ahead(reader, &fetched);
-        memcpy(&seat, pass(reader, sizeof seat), sizeof seat);
-        world->seats[index] = (MoteSeat){.generation = seat.generation};
-        if (seat.taken) {
-            MoteSavedEffect name;
-            memcpy(&name, pass(reader, sizeof name), sizeof name);
-            MoteGroup *group = find_effect(world, name);
-            uint32_t lane = group->state->lanes_loaded++;
-            mote_world_take_seat(world, index, group, lane);
-            load_lane(reader, group, lane);
+    for (uint32_t index = 0; index < handle_count; index++) {
+        MoteSavedHandle saved;
+        prefetch_input(reader, &fetched);
+        memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
+        world->handles.slots[index] = (MoteHandleSlot){.generation = saved.generation};
+        if (saved.in_use) {
+            MoteEffectKey key;
+            memcpy(&key, mote_snapshot_skip(reader, sizeof key), sizeof key);
+            MoteBatch *batch = mote_snapshot_find_batch(world, key);
+            uint32_t instance = batch->snapshot->instances_loaded++;
+            mote_handle_bind(&world->handles, index, batch, instance);
+            load_instance(reader, batch, instance);
         }
     }
 }
 
-static bool check_world(Reader reader, MoteWorld *world, uint64_t seat_count, Checksum *checksum) {
-    enum { PIECE = 1 << 15 };
-    mote_name_effects(world);
-    for (const MoteGroup *group = world->groups; group; group = group->next) {
-        clear_demands(group);
-    }
-    bool valid = true;
-    for (uint64_t i = 0; valid && i < seat_count; i++) {
-        if (reader.next >= checksum->next) {
-            sum_ahead(&reader, checksum, PIECE);
-        }
-        valid = check_seat(&reader, world);
-    }
-    return check_sum(&reader, checksum) && valid && check_end(&reader);
-}
-
-static bool restore_world(MoteWorld *world, Reader reader) {
-    uint64_t seat_count = 0;
-    Checksum checksum = {.next = NULL};
-    bool restored = open_snapshot(&reader, MOTE_WORLD_MAGIC, &seat_count, &checksum) &&
-                    check_world(reader, world, seat_count, &checksum) &&
-                    mote_world_reserve_seats(world, (uint32_t)mote_min64(seat_count, UINT32_MAX), reader.error);
-    for (MoteGroup *group = world->groups; restored && group; group = group->next) {
-        restored = make_room_in_group(group, reader.error);
+static bool restore_world(MoteWorld *world, MoteSnapshotReader reader) {
+    uint32_t handle_count = 0;
+    bool restored = mote_snapshot_check_world(&reader, world, &handle_count) &&
+                    mote_handles_reserve(&world->handles, &world->context.heap, handle_count, reader.error);
+    for (MoteBatch *batch = world->batches; restored && batch; batch = batch->next) {
+        restored = reserve_for_batch(batch, reader.error);
     }
     if (restored) {
-        load_world(&reader, world, (uint32_t)seat_count);
+        load_world(&reader, world, handle_count);
     }
-    for (MoteGroup *group = world->groups; group; group = group->next) {
-        restored = restored && store_windows(group, reader.error);
-        mote_group_close_windows(group);
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        restored = restored && flush_mappings(batch, reader.error);
+        mote_batch_unmap(batch);
     }
     return restored;
 }
 
 bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool restored = restore_world(world, (Reader){bytes, size, error, mote_bulk()});
+    bool restored = restore_world(world, (MoteSnapshotReader){bytes, size, error, mote_snapshot_loops()});
     mote_float_mode_leave(mode);
+    assert(!mote_world_validate(&world->handles, world->batches));
     return restored;
 }

@@ -1,31 +1,35 @@
-// Walks the state of instances: to measure it, to hash it, or to save it.
-#include "runtime/snapshot/loops.h"
+// Serialises the state of instances, to measure it, hash it or save it.
+//
+// Hashing and saving walk the state alike, and differ only in where the bytes go: through a small buffer, or into the
+// host's.
 #include "runtime/snapshot/format.h"
+#include "runtime/snapshot/loops.h"
+#include "runtime/world/world.h"
 
 // Bytes are hashed in pieces of about this size, while they are still in the nearest cache.
-enum { PIECE = 8192 };
+enum { CHUNK_BYTES = 8192 };
 
 typedef enum Purpose { HASH, SAVE } Purpose;
 
 typedef struct Writer {
     XXH3_state_t hash;
-    const MoteBulk *bulk;
+    const MoteSnapshotLoops *loops;
     Purpose purpose;
-    char *unhashed;        // The bytes from here
-    char *next;            // to here.
-    char piece[2 * PIECE]; // Where bytes pass that are only hashed.
+    char *unhashed;               // The bytes from here
+    char *next;                   // to here.
+    char buffer[2 * CHUNK_BYTES]; // Where bytes pass that are only hashed.
 } Writer;
 
-static void start(Writer *writer, Purpose purpose, char *bytes) {
+static void init_writer(Writer *writer, Purpose purpose, char *bytes) {
     XXH3_64bits_reset(&writer->hash);
-    writer->bulk = mote_bulk();
+    writer->loops = mote_snapshot_loops();
     writer->purpose = purpose;
-    writer->unhashed = writer->next = bytes ? bytes : writer->piece;
+    writer->unhashed = writer->next = bytes ? bytes : writer->buffer;
 }
 
 static void flush(Writer *writer) {
-    writer->bulk->hash(&writer->hash, writer->unhashed, (size_t)(writer->next - writer->unhashed));
-    writer->unhashed = writer->next = writer->purpose == SAVE ? writer->next : writer->piece;
+    writer->loops->hash(&writer->hash, writer->unhashed, (size_t)(writer->next - writer->unhashed));
+    writer->unhashed = writer->next = writer->purpose == SAVE ? writer->next : writer->buffer;
 }
 
 static uint64_t digest(Writer *writer) {
@@ -34,235 +38,222 @@ static uint64_t digest(Writer *writer) {
 }
 
 // Room for at most a PIECE.
-static char *take(Writer *writer, size_t size) {
-    if (writer->next - writer->unhashed >= PIECE) {
+static char *reserve(Writer *writer, size_t size) {
+    if (writer->next - writer->unhashed >= CHUNK_BYTES) {
         flush(writer);
     }
     writer->next += size;
     return writer->next - size;
 }
 
-static void put(Writer *writer, const void *bytes, size_t size) { memcpy(take(writer, size), bytes, size); }
+static void put(Writer *writer, const void *bytes, size_t size) { memcpy(reserve(writer, size), bytes, size); }
 
 static void put_word(Writer *writer, uint32_t word, MoteScalar scalar) {
     word = scalar == MOTE_FLOAT ? mote_canonical_float(word) : word;
     put(writer, &word, sizeof word);
 }
 
-static void put_state_slots(Writer *writer, const MoteGroup *group, uint32_t lane) {
-    const MoteStateLayout state = *group->state;
-    const uint32_t *words = group->words + lane;
-    size_t stride = group->lane_capacity;
-    for (uint32_t i = 0; i < state.slot_count;) {
-        uint32_t end = mote_min(state.slot_count, i + PIECE / sizeof *words);
-        for (char *next = take(writer, (end - i) * sizeof *words); i < end; i++, next += sizeof *words) {
-            uint32_t word = words[state.slots[i] * stride];
-            mote_prefetch(&words[state.slots[i] * stride], MOTE_ALIGNMENT);
-            word = state.scalars[i] == MOTE_FLOAT ? mote_canonical_float(word) : word;
+static void put_state_slots(Writer *writer, const MoteBatch *batch, uint32_t instance) {
+    const MoteSnapshotLayout layout = *batch->snapshot;
+    const uint32_t *words = batch->words + instance;
+    size_t stride = batch->capacity;
+    for (uint32_t i = 0; i < layout.slot_count;) {
+        uint32_t end = mote_min(layout.slot_count, i + CHUNK_BYTES / sizeof *words);
+        for (char *next = reserve(writer, (end - i) * sizeof *words); i < end; i++, next += sizeof *words) {
+            uint32_t word = words[layout.slots[i] * stride];
+            mote_prefetch(&words[layout.slots[i] * stride], MOTE_ALIGNMENT);
+            word = layout.scalars[i] == MOTE_FLOAT ? mote_canonical_float(word) : word;
             memcpy(next, &word, sizeof word);
         }
     }
 }
 
-static void put_block(Writer *writer, MoteBlock block) {
+static void put_block(Writer *writer, MoteTypedColumns block) {
     size_t size = (size_t)block.row_count * block.column_count * sizeof(uint32_t);
-    if (size <= PIECE) {
-        writer->bulk->to_bytes(take(writer, size), &block);
+    if (size <= CHUNK_BYTES) {
+        writer->loops->to_bytes(reserve(writer, size), &block);
         return;
     }
     for (uint32_t c = 0; c < block.column_count; c++) {
-        for (uint32_t row = 0; row < block.row_count; row += PIECE / sizeof(uint32_t)) {
-            uint32_t rows = mote_min(block.row_count - row, PIECE / sizeof(uint32_t));
-            put_block(writer, (MoteBlock){block.words + c * block.stride + row, 0, rows, 1, block.scalars + c});
+        for (uint32_t row = 0; row < block.row_count; row += CHUNK_BYTES / sizeof(uint32_t)) {
+            uint32_t rows = mote_min(block.row_count - row, CHUNK_BYTES / sizeof(uint32_t));
+            put_block(writer, (MoteTypedColumns){block.words + c * block.stride + row, 0, rows, 1, block.scalars + c});
         }
     }
 }
 
 // One instance
 
-static uint32_t saved_rows(const MoteStore *store, uint32_t lane) {
-    bool is_shared = mote_table_is_asset(store->table) && !mote_asset_is_replaced(store, lane);
-    return is_shared || !mote_store_has_pool(store) ? 0 : store->pool.rows[lane];
+static uint32_t saved_rows(const MoteStore *store, uint32_t instance) {
+    bool is_shared = mote_table_is_asset(store->table) && !mote_asset_is_replaced(store, instance);
+    return is_shared || !mote_store_has_pool(store) ? 0 : store->pool.rows[instance];
 }
 
-static size_t measure_lane(const MoteGroup *group, uint32_t lane) {
+static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {
     size_t size =
-        sizeof(MoteSavedLane) + group->state->slot_count * sizeof(uint32_t) + group->rate_count * sizeof(double);
-    for (const MoteStore *store = group->stores; store < group->stores + group->effect->table_count; store++) {
-        size_t words = (size_t)saved_rows(store, lane) * store->table->layout.slot_count +
-                       (size_t)store->parts[lane].waiting.count * store->queue.width;
-        size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedPart) + words * sizeof(uint32_t);
+        sizeof(MoteSavedInstance) + batch->snapshot->slot_count * sizeof(uint32_t) + batch->rate_count * sizeof(double);
+    for (const MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        size_t words = (size_t)saved_rows(store, instance) * store->table->layout.slot_count +
+                       (size_t)store->states[instance].pending.count * store->fifos.width;
+        size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedTable) + words * sizeof(uint32_t);
     }
     return size;
 }
 
-static void put_part(Writer *writer, const MoteGroup *group, uint32_t table, uint32_t lane) {
-    const MoteStore *store = &group->stores[table];
-    const MotePart *part = &store->parts[lane];
-    uint32_t rows = saved_rows(store, lane);
-    MoteSavedPart saved = {.flags = (part->finished ? MOTE_SAVED_FINISHED : 0U) | (part->fresh ? MOTE_SAVED_FRESH : 0U),
-                           .size = {rows, 1, 1},
-                           .waiting = part->waiting.count,
-                           .waiting_births = part->waiting_births,
-                           .born = part->born,
-                           .dropped = part->dropped};
-    if (mote_table_is_asset(store->table) && mote_asset_is_replaced(store, lane)) {
+static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance) {
+    const MoteStore *store = &batch->stores[table];
+    const MoteTableState *state = &store->states[instance];
+    uint32_t rows = saved_rows(store, instance);
+    MoteSavedTable saved = {.flags = state->is_new ? MOTE_SAVED_NEW : 0U,
+                            .size = {rows, 1, 1},
+                            .pending = state->pending.count,
+                            .dropped = state->dropped};
+    if (mote_store_is_emitter(store)) {
+        saved.flags |= state->emitter.finished ? MOTE_SAVED_FINISHED : 0U;
+        saved.pending_births = state->emitter.pending_births;
+        saved.born = state->emitter.born;
+    } else if (mote_table_is_asset(store->table) && mote_asset_is_replaced(store, instance)) {
         saved.flags |= MOTE_SAVED_REPLACED;
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            saved.size[axis] = mote_words(group, mote_info_slot(group->effect, table, MOTE_INFO_SIZE_X) + axis)[lane];
-        }
+        mote_get_words(batch, instance, mote_info_slot(batch->effect, table, MOTE_INFO_SIZE_X), 3, saved.size);
     }
     put(writer, &saved, sizeof saved);
 
     const MoteLayout *layout = &store->table->layout;
     if (rows > 0 && layout->slot_count > 0) {
-        const MoteWindow *window = &group->windows[table];
-        put_block(writer, (MoteBlock){mote_window_at(window, 0, store->pool.starts[lane]), window->stride, rows,
-                                      layout->slot_count, layout->scalars});
+        const MoteMapping *mapping = &batch->mappings[table];
+        put_block(writer, (MoteTypedColumns){mote_mapping_at(mapping, 0, store->pool.starts[instance]), mapping->stride,
+                                             rows, layout->slot_count, layout->scalars});
     }
-    for (MoteChain rest = part->waiting; rest.count > 0;) {
-        const MoteLayout *fields = mote_item_layout(group->effect, store->table);
-        const uint32_t *item = mote_queue_next(&store->queue, &rest);
-        uint32_t lead = store->queue.width - fields->slot_count;
-        put(writer, item, lead * sizeof *item);
+    for (MoteFifo rest = state->pending; rest.count > 0;) {
+        const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
+        const uint32_t *item = mote_fifo_next(&store->fifos, &rest);
+        uint32_t header = mote_item_header_words(store);
+        put(writer, item, header * sizeof *item);
         for (uint32_t slot = 0; slot < fields->slot_count; slot++) {
-            put_word(writer, item[lead + slot], fields->scalars[slot]);
+            put_word(writer, item[header + slot], fields->scalars[slot]);
         }
     }
 }
 
-static void put_lane(Writer *writer, const MoteGroup *group, uint32_t index) {
-    const MoteLane *lane = &group->lanes[index];
-    const MoteLaneExtra *extra = &group->extras[index];
-    MoteSavedLane saved = {.step = lane->step,
-                           .finished_step = lane->finished_step,
-                           .time = lane->time,
-                           .owed = lane->owed,
-                           .time_scale = lane->time_scale,
-                           .fixed_step = lane->fixed_step,
-                           .warm_up_step = extra->warm_up_step,
-                           .warm_up_steps = extra->warm_up_steps,
-                           .max_fixed_steps = extra->max_fixed_steps,
-                           .paused = lane->paused,
-                           .cause = extra->cause,
-                           .fault_stage = extra->fault_stage};
+static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instance) {
+    const MoteInstanceState *state = &batch->states[instance];
+    const MoteColdState *cold = &batch->cold[instance];
+    MoteSavedInstance saved = {.step = state->step,
+                               .finished_step = state->finished_step,
+                               .time = state->time,
+                               .accumulator = state->accumulator,
+                               .time_scale = state->time_scale,
+                               .fixed_step = state->fixed_step,
+                               .warm_up_step = cold->warm_up_step,
+                               .warm_up_steps = cold->warm_up_steps,
+                               .max_fixed_steps = cold->max_fixed_steps,
+                               .paused = state->paused,
+                               .cause = cold->cause,
+                               .fault_stage = cold->fault_stage};
     put(writer, &saved, sizeof saved);
-    put_state_slots(writer, group, index);
-    for (uint32_t i = 0; i < group->rate_count; i++) {
-        put(writer, &group->remainders[(size_t)index * group->rate_count + i], sizeof(double));
+    put_state_slots(writer, batch, instance);
+    for (uint32_t i = 0; i < batch->rate_count; i++) {
+        put(writer, &mote_remainders(batch, instance)[i], sizeof(double));
     }
-    for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        if (mote_table_is(&group->effect->tables[table], MOTE_TRAIT_SAVED)) {
-            put_part(writer, group, table, index);
+    for (uint32_t table = 0; table < batch->effect->table_count; table++) {
+        if (mote_table_is(&batch->effect->tables[table], MOTE_TRAIT_SAVED)) {
+            put_table(writer, batch, table, instance);
         }
     }
 }
 
 // Instances and worlds. Without a `seat` these work on the whole world.
 
-static size_t measure(const MoteWorld *world, const MoteSeat *seat) {
-    if (seat) {
-        return sizeof(MoteSnapshotHeader) + measure_lane(seat->group, seat->lane);
+static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
+    if (handle) {
+        return sizeof(MoteSnapshotHeader) + measure_instance(handle->batch, handle->instance);
     }
-    size_t size = sizeof(MoteSnapshotHeader) + world->seat_count * sizeof(MoteSavedSeat);
-    for (const MoteGroup *group = world->groups; group; group = group->next) {
-        for (uint32_t lane = 0; lane < group->lane_count; lane++) {
-            size += sizeof(MoteSavedEffect) + measure_lane(group, lane);
+    size_t size = sizeof(MoteSnapshotHeader) + world->handles.count * sizeof(MoteSavedHandle);
+    for (const MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        for (uint32_t instance = 0; instance < batch->count; instance++) {
+            size += sizeof(MoteEffectKey) + measure_instance(batch, instance);
         }
     }
     return size;
 }
 
-static void put_seats(Writer *writer, const MoteWorld *world) {
-    for (const MoteSeat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
-        put(writer, &(MoteSavedSeat){seat->generation, seat->group != NULL}, sizeof(MoteSavedSeat));
-        if (seat->group && writer->purpose == SAVE) {
-            put(writer, &seat->group->state->name, sizeof(MoteSavedEffect));
+static void put_handles(Writer *writer, const MoteWorld *world) {
+    for (const MoteHandleSlot *handle = world->handles.slots; handle < world->handles.slots + world->handles.count;
+         handle++) {
+        put(writer, &(MoteSavedHandle){handle->generation, handle->batch != NULL}, sizeof(MoteSavedHandle));
+        if (handle->batch && writer->purpose == SAVE) {
+            put(writer, &handle->batch->snapshot->key, sizeof(MoteEffectKey));
         }
-        if (seat->group) {
-            put_lane(writer, seat->group, seat->lane);
+        if (handle->batch) {
+            put_instance(writer, handle->batch, handle->instance);
         }
     }
 }
 
-static bool put_state(Writer *writer, MoteWorld *world, const MoteSeat *seat, MoteError *error) {
+static bool put_state(Writer *writer, MoteWorld *world, const MoteHandleSlot *handle, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool opened = true;
-    if (seat) {
-        opened = mote_group_open_windows(seat->group, seat->lane, error);
-        if (opened) {
-            put_lane(writer, seat->group, seat->lane);
-        }
-        mote_group_close_windows(seat->group);
-    } else {
-        for (MoteGroup *group = world->groups; opened && group; group = group->next) {
-            opened = group->lane_count == 0 || mote_group_open_windows(group, MOTE_NONE, error);
-        }
-        if (opened) {
-            put_seats(writer, world);
-        }
-        for (MoteGroup *group = world->groups; group; group = group->next) {
-            mote_group_close_windows(group);
-        }
+    bool mapped = handle ? mote_batch_map(handle->batch, handle->instance, error) : mote_world_map(world, error);
+    if (mapped && handle) {
+        put_instance(writer, handle->batch, handle->instance);
+    } else if (mapped) {
+        put_handles(writer, world);
     }
+    handle ? mote_batch_unmap(handle->batch) : mote_world_unmap(world);
     mote_float_mode_leave(mode);
-    return opened;
+    return mapped;
 }
 
-static bool hash_state(MoteWorld *world, const MoteSeat *seat, uint64_t *hash, MoteError *error) {
+static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t *hash, MoteError *error) {
     Writer writer;
-    start(&writer, HASH, NULL);
-    if (!put_state(&writer, world, seat, error)) {
-        return false;
-    }
-    *hash = digest(&writer);
-    return true;
+    init_writer(&writer, HASH, NULL);
+    bool hashed = put_state(&writer, world, handle, error);
+    *hash = hashed ? digest(&writer) : 0;
+    return hashed;
 }
 
-static size_t save(MoteWorld *world, const MoteSeat *seat, char *bytes, size_t capacity, MoteError *error) {
+static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, size_t capacity, MoteError *error) {
     MoteSnapshotHeader header = {.version = MOTE_SNAPSHOT_VERSION,
-                                 .size = measure(world, seat),
-                                 .subject = seat ? seat->group->effect->code_hash : world->seat_count};
+                                 .size = measure(world, handle),
+                                 .subject = handle ? handle->batch->effect->code_hash : world->handles.count};
     if (!bytes || capacity < header.size) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the snapshot takes %zu bytes, and there is room for %zu",
                          (size_t)header.size, bytes ? capacity : 0);
     }
-    if (!seat) {
-        mote_name_effects(world);
+    if (!handle) {
+        mote_world_update_effect_keys(world);
     }
     Writer writer;
-    start(&writer, SAVE, bytes + offsetof(MoteSnapshotHeader, subject));
+    init_writer(&writer, SAVE, bytes + offsetof(MoteSnapshotHeader, subject));
     put(&writer, &header.subject, sizeof header.subject);
-    if (!put_state(&writer, world, seat, error)) {
+    if (!put_state(&writer, world, handle, error)) {
         return 0;
     }
-    memcpy(header.magic, seat ? MOTE_INSTANCE_MAGIC : MOTE_WORLD_MAGIC, sizeof header.magic);
+    memcpy(header.magic, handle ? MOTE_INSTANCE_MAGIC : MOTE_WORLD_MAGIC, sizeof header.magic);
     header.checksum = digest(&writer);
     memcpy(bytes, &header, sizeof header);
     return (size_t)header.size;
 }
 
 bool mote_instance_hash(MoteWorld *world, MoteInstance instance, uint64_t *hash, MoteError *error) {
-    const MoteSeat *seat = mote_world_need_seat(world, instance, error);
+    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
     *hash = 0;
-    return seat && hash_state(world, seat, hash, error);
+    return handle && hash_state(world, handle, hash, error);
 }
 
 bool mote_world_hash(MoteWorld *world, uint64_t *hash, MoteError *error) {
-    *hash = 0;
     return hash_state(world, NULL, hash, error);
 }
 
 size_t mote_instance_snapshot_size(const MoteWorld *world, MoteInstance instance) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    return seat ? measure(world, seat) : 0;
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    return handle ? measure(world, handle) : 0;
 }
 
 size_t mote_world_snapshot_size(const MoteWorld *world) { return measure(world, NULL); }
 
 size_t mote_instance_save(MoteWorld *world, MoteInstance instance, void *bytes, size_t capacity, MoteError *error) {
-    const MoteSeat *seat = mote_world_need_seat(world, instance, error);
-    return seat ? save(world, seat, bytes, capacity, error) : 0;
+    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    return handle ? save(world, handle, bytes, capacity, error) : 0;
 }
 
 size_t mote_world_save(MoteWorld *world, void *bytes, size_t capacity, MoteError *error) {

@@ -1,34 +1,41 @@
-// The order of a step, and each instance's clock.
+// Steps a world: the clock of each instance, and the order of the stages.
 //
-// An instance may take no step, one or several in one step of the world: it can be paused, warm up, or catch up with
-// a fixed step. So a group runs in rounds, and in each, every lane that is due another step takes it.
-#include "runtime/step/step.h"
-
+// In one step of the world, an instance may take no step, one or several: it can be paused, warm up, or catch up with a
+// fixed step. So each batch runs in rounds, and in each round every instance that is due another step takes it. A round
+// runs each stage once for all of those instances, in this order:
+//
+//   system_spawn and emitter_spawn   only for instances in their first step
+//   system_update
+//   emitter_update                   for every emitter, which gives its spawn requests
+//   then, emitter by emitter:        births (particle_spawn), particle_update and the simulation stages
+#include "runtime/step/births.h"
+#include "runtime/step/spawn_requests.h"
+#include "runtime/step/stages.h"
+#include "runtime/storage/instances.h"
 #include "runtime/world/notices.h"
-#include "runtime/storage/profile.h"
 
 // Clocks
 
-static float scaled(const MoteLane *lane, float seconds) {
-    float product = seconds * lane->time_scale;
+static float scale_time(const MoteInstanceState *state, float seconds) {
+    float product = seconds * state->time_scale;
     return product < FLT_MAX ? product : FLT_MAX;
 }
 
 // How many steps the world's has paid for.
-static uint32_t pay(MoteGroup *group, uint32_t index, float seconds) {
-    MoteLane *lane = &group->lanes[index];
-    if (lane->fixed_step == 0) {
+static uint32_t count_due_steps(MoteBatch *batch, uint32_t instance, float seconds) {
+    MoteInstanceState *state = &batch->states[instance];
+    if (state->fixed_step == 0) {
         return 1;
     }
-    lane->owed += seconds;
-    if (lane->owed < lane->fixed_step) {
+    state->accumulator += seconds;
+    if (state->accumulator < state->fixed_step) {
         return 0;
     }
-    double rest = fmod(lane->owed, lane->fixed_step);
-    double steps = rint((lane->owed - rest) / lane->fixed_step);
-    uint32_t most = group->extras[index].max_fixed_steps;
-    lane->owed = rest;
-    return steps < most ? (uint32_t)steps : most;
+    double rest = fmod(state->accumulator, state->fixed_step);
+    double steps = rint((state->accumulator - rest) / state->fixed_step);
+    uint32_t limit = batch->cold[instance].max_fixed_steps;
+    state->accumulator = rest;
+    return steps < limit ? (uint32_t)steps : limit;
 }
 
 static void normalize(float *quaternion) {
@@ -40,222 +47,217 @@ static void normalize(float *quaternion) {
 }
 
 // Ends the next step an equal part of the way to the goal, so that births are spread evenly over all the steps due.
-static void head_for_goal(MoteGroup *group, uint32_t lane) {
+static void interpolate_pose(MoteBatch *batch, uint32_t instance) {
     enum { ROTATION = MOTE_ENGINE_ROTATION - MOTE_ENGINE_POSITION };
     float from[MOTE_POSE_WORDS];
     float to[MOTE_POSE_WORDS];
-    float alignment = 0;
+    float dot = 0;
     for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        from[i] = float_of(mote_words(group, MOTE_ENGINE_PREVIOUS_POSITION + i)[lane]);
-        to[i] = float_of(group->extras[lane].goal[i]);
-        alignment += i - ROTATION < 4 ? from[i] * to[i] : 0;
+        from[i] = float_of(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]);
+        to[i] = float_of(batch->cold[instance].target_pose[i]);
+        dot += i - ROTATION < 4 ? from[i] * to[i] : 0;
     }
-    bool turns = false;
+    bool rotates = false;
     for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        float end = i - ROTATION < 4 && alignment < 0 ? -to[i] : to[i];
-        turns |= i - ROTATION < 4 && end != from[i];
-        to[i] = from[i] + (end - from[i]) / (float)(group->lanes[lane].steps_due + 1);
+        float end = i - ROTATION < 4 && dot < 0 ? -to[i] : to[i];
+        rotates |= i - ROTATION < 4 && end != from[i];
+        to[i] = from[i] + (end - from[i]) / (float)(batch->states[instance].steps_due + 1);
     }
-    if (turns) {
+    if (rotates) {
         normalize(to + ROTATION);
     }
-    for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        mote_words(group, MOTE_ENGINE_POSITION + i)[lane] = bits_of(to[i]);
-    }
-    group->lanes[lane].moving = true;
+    mote_set_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, to);
+    batch->states[instance].moving = true;
 }
 
 // Returns whether the lane has anything to do in this step of the world.
-static bool plan(MoteGroup *group, uint32_t index, float seconds) {
-    MoteLane *lane = &group->lanes[index];
-    if (lane->paused || lane->faulted || !(scaled(lane, seconds) > 0)) {
-        if (lane->moving) {
-            mote_lane_arrive(group, index); // Or it would draw a streak when it goes on.
+static bool schedule(MoteBatch *batch, uint32_t instance, float seconds) {
+    MoteInstanceState *state = &batch->states[instance];
+    if (state->paused || state->faulted || !(scale_time(state, seconds) > 0)) {
+        if (state->moving) {
+            mote_batch_end_motion(batch, instance); // Or it would draw a streak when it goes on.
         }
         return false;
     }
-    uint32_t due = lane->steps_due = pay(group, index, scaled(lane, seconds));
-    if (lane->step == 0 && group->extras[index].warm_up_steps > 0) {
-        lane->warming = true;
-        mote_lane_arrive(group, index);
+    uint32_t due = state->steps_due = count_due_steps(batch, instance, scale_time(state, seconds));
+    if (state->step == 0 && batch->cold[instance].warm_up_steps > 0) {
+        state->warming_up = true;
+        mote_batch_end_motion(batch, instance);
         return true;
     }
-    if (due > 1 && mote_lane_is_moving(group, index)) {
-        for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-            group->extras[index].goal[i] = mote_words(group, MOTE_ENGINE_POSITION + i)[index];
-        }
-        lane->has_goal = true;
+    if (due > 1 && mote_batch_is_moving(batch, instance)) {
+        mote_get_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, batch->cold[instance].target_pose);
+        state->has_target = true;
     }
     return due > 0;
 }
 
-static inline void begin_lane(MoteStep *step, uint32_t index, float world_seconds) {
-    MoteGroup *group = step->group;
-    MoteLane *lane = &group->lanes[index];
-    float seconds = lane->fixed_step > 0 ? lane->fixed_step : scaled(lane, world_seconds);
-    if (lane->warming) {
-        seconds = group->extras[index].warm_up_step;
+static inline void begin_instance_step(MoteStep *step, uint32_t instance, float world_seconds) {
+    MoteBatch *batch = step->batch;
+    MoteInstanceState *state = &batch->states[instance];
+    float seconds = state->fixed_step > 0 ? state->fixed_step : scale_time(state, world_seconds);
+    if (state->warming_up) {
+        seconds = batch->cold[instance].warm_up_step;
     } else {
-        lane->steps_due--;
+        state->steps_due--;
     }
-    if (lane->has_goal) {
-        (lane->steps_due > 0 ? head_for_goal : mote_lane_take_goal)(group, index);
+    if (state->has_target) {
+        (state->steps_due > 0 ? interpolate_pose : mote_batch_move_to_target)(batch, instance);
     }
-    lane->step++;
-    lane->time += seconds;
-    lane->passes_left = group->world->loop_pass_limit;
-    lane->stepping = true;
-    mote_words(group, MOTE_ENGINE_DELTA_TIME)[index] = bits_of(seconds);
-    mote_lane_show_clock(group, index);
-    if (group->reads_counts) {
-        mote_lane_show_counts(group, index);
+    state->step++;
+    state->time += seconds;
+    state->passes_left = batch->context->loop_pass_limit;
+    state->stepping = true;
+    mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
+    mote_batch_publish_clock(batch, instance);
+    if (batch->reads_counts) {
+        mote_batch_publish_counts(batch, instance);
     }
-    step->has_firsts |= lane->step == 1;
-    step->lanes[step->lane_count++] = (MoteRange){.instance = index, .passes_left = UINT64_MAX};
+    step->has_first_steps |= state->step == 1;
+    step->active[step->count++] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
 }
 
 // The end of a step
 
-static void exchange_records(MoteStep *step, uint32_t lane) {
-    MoteGroup *group = step->group;
-    for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        MoteStore *store = &group->stores[table];
-        if (store->table->kind != MOTE_TABLE_EVENT) {
+static void exchange_records(MoteStep *step, uint32_t instance) {
+    MoteBatch *batch = step->batch;
+    for (uint32_t table = 0; table < batch->effect->table_count; table++) {
+        MoteStore *store = &batch->stores[table];
+        if (!mote_store_is_event(store)) {
             continue;
         }
-        MotePart *part = &store->parts[lane];
-        if (part->passing.count > 0 && !mote_notice_records(group, lane, table, &step->error)) {
-            mote_step_fail(step, lane, &group->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
+        MoteTableState *state = &store->states[instance];
+        if (state->outgoing.count > 0 && !mote_notices_add_records(step->world, batch, instance, table, &step->error)) {
+            mote_step_fail(step, instance, &batch->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
         }
-        mote_queue_drop(&store->queue, &part->passing);
-        mote_queue_drop(&store->queue, &part->waiting);
+        mote_fifo_clear(&store->fifos, &state->outgoing);
+        mote_fifo_clear(&store->fifos, &state->pending);
     }
 }
 
 // Records that were sent before the first step wait through the warm-up.
-static bool is_finished(const MoteGroup *group, uint32_t lane) {
-    for (uint32_t i = 0; i < group->effect->emitter_count; i++) {
-        if (mote_emitter_is_alive(mote_emitter_store(group, i), lane)) {
+static bool is_finished(const MoteBatch *batch, uint32_t instance) {
+    for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
+        if (mote_emitter_is_alive(mote_emitter_store(batch, i), instance)) {
             return false;
         }
     }
-    for (uint32_t i = 0; group->has_events && i < group->effect->table_count; i++) {
-        if (group->stores[i].parts[lane].waiting.count > 0) {
+    for (uint32_t i = 0; batch->has_events && i < batch->effect->table_count; i++) {
+        if (batch->stores[i].states[instance].pending.count > 0) {
             return false;
         }
     }
     return true;
 }
 
-static void finish(MoteGroup *group, uint32_t lane) {
-    group->lanes[lane].finished_step = group->lanes[lane].step;
-    mote_notice_finished(group, lane);
-    for (uint32_t i = 0; i < group->effect->emitter_count; i++) {
-        mote_pool_evict(&mote_emitter_store(group, i)->pool, lane);
+static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
+    batch->states[instance].finished_step = batch->states[instance].step;
+    mote_notices_flag(world, batch, instance)->finished_step = batch->states[instance].step;
+    for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
+        mote_pool_evict(&mote_emitter_store(batch, i)->pool, instance);
     }
 }
 
 // Returns whether the lane is due another step.
-static bool end_lane(MoteGroup *group, uint32_t index) {
-    MoteLane *lane = &group->lanes[index];
-    lane->stepping = false;
-    if (lane->moving) {
-        mote_lane_arrive(group, index);
+static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
+    MoteInstanceState *state = &batch->states[instance];
+    state->stepping = false;
+    if (state->moving) {
+        mote_batch_end_motion(batch, instance);
     }
-    for (uint32_t i = 0; lane->has_fresh && i < group->effect->table_count; i++) {
-        group->stores[i].parts[index].fresh = false;
+    for (uint32_t i = 0; state->has_new_tables && i < batch->effect->table_count; i++) {
+        batch->stores[i].states[instance].is_new = false;
     }
-    lane->has_fresh = false;
-    if (!is_finished(group, index)) {
-        lane->finished_step = 0;
-    } else if (lane->finished_step == 0) {
-        finish(group, index);
+    state->has_new_tables = false;
+    if (!is_finished(batch, instance)) {
+        state->finished_step = 0;
+    } else if (state->finished_step == 0) {
+        mark_finished(world, batch, instance);
     }
-    if (lane->warming && lane->step < group->extras[index].warm_up_steps) {
+    if (state->warming_up && state->step < batch->cold[instance].warm_up_steps) {
         return true;
     }
-    lane->warming = false;
-    return lane->steps_due > 0;
+    state->warming_up = false;
+    return state->steps_due > 0;
 }
 
 // Rounds
 
-static void run_for_firsts(MoteStep *step, const MoteStage *stage) {
-    MoteRange *firsts = step->group->world->scratch.ranges;
+static void run_spawn_stage(MoteStep *step, const MoteStage *stage) {
+    MoteRange *ranges = step->batch->context->scratch.ranges;
     uint32_t count = 0;
-    for (uint32_t i = 0; stage->body.instruction_count > 0 && i < step->lane_count; i++) {
-        firsts[count] = step->lanes[i];
-        count += step->group->lanes[firsts[count].instance].step == 1;
+    for (uint32_t i = 0; stage->body.instruction_count > 0 && i < step->count; i++) {
+        ranges[count] = step->active[i];
+        count += step->batch->states[ranges[count].instance].step == 1;
     }
-    MoteDispatch dispatch = mote_dispatch_for(step->group, stage, firsts, count);
-    mote_step_run_on_host(step, &dispatch, NULL);
+    mote_step_run_on_host(step, stage, ranges, count, NULL);
 }
 
 static void run_round(MoteStep *step) {
-    MoteGroup *group = step->group;
-    const MoteEffect *effect = group->effect;
-    if (step->has_firsts) {
-        run_for_firsts(step, &effect->stages[MOTE_STAGE_SYSTEM_SPAWN]);
+    MoteBatch *batch = step->batch;
+    const MoteEffect *effect = batch->effect;
+    if (step->has_first_steps) {
+        run_spawn_stage(step, &effect->stages[MOTE_STAGE_SYSTEM_SPAWN]);
         for (uint32_t i = 0; i < effect->emitter_count; i++) {
-            run_for_firsts(step, mote_emitter_stage(effect, i, MOTE_EMITTER_SPAWN));
+            run_spawn_stage(step, mote_emitter_stage(effect, i, MOTE_EMITTER_SPAWN));
         }
-        step->has_firsts = false;
+        step->has_first_steps = false;
     }
-    MoteDispatch system =
-        mote_dispatch_for(group, &effect->stages[MOTE_STAGE_SYSTEM_UPDATE], step->lanes, step->lane_count);
-    mote_step_run_on_host(step, &system, NULL);
+    mote_step_run_on_host(step, &effect->stages[MOTE_STAGE_SYSTEM_UPDATE], step->active, step->count, NULL);
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
         mote_step_update_emitter(step, i);
     }
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        mote_step_give_births(step, i);
+        mote_step_spawn(step, i);
         mote_step_update_particles(step, i);
         mote_step_simulate(step, i);
     }
-    for (uint32_t i = 0; group->has_events && i < step->lane_count; i++) {
-        if (!group->lanes[step->lanes[i].instance].warming) {
-            exchange_records(step, step->lanes[i].instance);
+    for (uint32_t i = 0; batch->has_events && i < step->count; i++) {
+        if (!batch->states[step->active[i].instance].warming_up) {
+            exchange_records(step, step->active[i].instance);
         }
     }
     mote_step_prune(step);
 }
 
-static void step_group(MoteStep *step, float seconds) {
-    MoteGroup *group = step->group;
-    mote_profile_resume(group);
-    for (uint32_t lane = 0; lane < group->lane_count; lane++) {
-        if (plan(group, lane, seconds)) {
-            begin_lane(step, lane, seconds);
+static void step_batch(MoteStep *step, float seconds) {
+    MoteBatch *batch = step->batch;
+    mote_profile_resume(mote_active_profile(batch));
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        if (schedule(batch, instance, seconds)) {
+            begin_instance_step(step, instance, seconds);
         }
     }
-    while (step->lane_count > 0) {
+    while (step->count > 0) {
         run_round(step);
-        const MoteStep round = {.group = group, .lanes = step->lanes, .lane_count = step->lane_count};
-        step->lane_count = 0;
-        for (uint32_t i = 0; i < round.lane_count; i++) {
-            uint32_t lane = mote_step_lane(&round, i);
-            if (end_lane(group, lane)) {
-                begin_lane(step, lane, seconds);
+        const MoteStep round = {.batch = batch, .active = step->active, .count = step->count};
+        step->count = 0;
+        for (uint32_t i = 0; i < round.count; i++) {
+            uint32_t instance = mote_step_instance(&round, i);
+            if (end_instance_step(step->world, batch, instance)) {
+                begin_instance_step(step, instance, seconds);
             }
         }
-        mote_profile_charge(group, &group->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
+        mote_profile_charge(mote_active_profile(batch), step->world->context.backend,
+                            &batch->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
     }
-    mote_step_clear_wrecks(step);
+    mote_step_trim_after_faults(step);
 }
 
 static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
-    if (!mote_is_amount(seconds)) {
+    if (!mote_is_finite_nonnegative(seconds)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT,
                          "a step of %g seconds is refused: it must be finite and not negative", (double)seconds);
     }
     if (seconds == 0) {
         return true;
     }
-    mote_world_forget_notices(world);
-    MoteStep step = {.lanes = world->scratch.stepping, .failure = error};
-    for (step.group = world->groups; step.group; step.group = step.group->next) {
-        step_group(&step, seconds);
+    mote_notices_clear(world);
+    MoteStep step = {.world = world, .active = world->context.scratch.active, .host_error = error};
+    for (step.batch = world->batches; step.batch; step.batch = step.batch->next) {
+        step_batch(&step, seconds);
     }
+    assert(!mote_world_validate(&world->handles, world->batches));
     return !step.failed;
 }
 

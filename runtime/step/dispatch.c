@@ -1,34 +1,33 @@
-// Gets ready all that a program reads, and hands it to the back end.
+// Prepares everything that a program reads, and hands the program to the back end.
 #include "runtime/step/dispatch.h"
 
 #include "opcodes/lookup.h"
-#include "runtime/storage/profile.h"
 
-MoteDispatch mote_dispatch_for(MoteGroup *group, const MoteStage *stage, MoteRange *ranges, uint32_t range_count) {
-    return (MoteDispatch){.prepared = group->prepared,
-                          .effect = group->effect,
+MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRange *ranges, uint32_t range_count) {
+    return (MoteDispatch){.prepared = batch->prepared,
+                          .effect = batch->effect,
                           .stage = stage,
                           .ranges = ranges,
                           .range_count = range_count,
-                          .instance_words = group->words,
-                          .instance_stride = group->lane_capacity,
-                          .tables = group->views};
+                          .instance_words = batch->words,
+                          .instance_stride = batch->capacity,
+                          .tables = batch->views};
 }
 
-MoteStageData mote_stage_data_for(MoteGroup *group, const MoteStage *stage) {
-    MoteStore *store = &group->stores[stage->table];
+MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {
+    MoteStore *store = &batch->stores[stage->table];
     uint32_t copied = stage->usage.read_copy.count;
-    bool over_particles = store->table->kind == MOTE_TABLE_EMITTER;
-    MoteStageData data = {.options.tombstones = &store->pool.holes};
-    data.elements = mote_pool_columns_with_holes(&store->pool, 0, store->table->layout.slot_count + over_particles);
-    data.read_copy = mote_pool_columns_with_holes(&store->pool, store->scratch_column, copied);
+    bool over_particles = mote_store_is_emitter(store);
+    MoteStageData data = {.options.tombstones = &store->pool.tombstones};
+    data.elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count + over_particles);
+    data.read_copy = mote_pool_raw_columns(&store->pool, store->scratch_column, copied);
     if (stage->event_count > 0) {
         data.outputs = mote_pool_columns(&store->pool, store->scratch_column + copied, stage->output_count);
     }
     return data;
 }
 
-bool mote_dispatch_on_host(MoteGroup *group, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
+bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
                            MoteError *error) {
     const MoteStage *stage = dispatch->stage;
     bool is_body = mote_stage_runs_on_host(stage);
@@ -37,62 +36,62 @@ bool mote_dispatch_on_host(MoteGroup *group, const MoteDispatch *dispatch, const
     }
     MoteIndexList tables = is_body ? stage->usage.tables : stage->setup_usage.tables;
     for (uint32_t i = 0; i < tables.count; i++) {
-        const MoteStore *asset = &group->stores[tables.items[i]];
-        group->views[tables.items[i]].columns = mote_pool_host_columns(&asset->pool, 0, asset->pool.kept_columns);
+        const MoteStore *asset = &batch->stores[tables.items[i]];
+        batch->views[tables.items[i]].columns = mote_pool_host_columns(&asset->pool, 0, asset->pool.data_columns);
     }
     MoteDispatch on_host = *dispatch;
-    on_host.prepared = group->prepared_on_host;
-    on_host.profile = mote_profile_instructions(group, stage, !is_body);
-    MoteBackend *host = group->world->backend->host;
+    on_host.prepared = batch->prepared_on_host;
+    on_host.profile = mote_profile_instructions(mote_active_profile(batch), stage, !is_body);
+    MoteBackend *host = batch->context->backend->host;
     return host->functions->run_on_host(host, &on_host, sink, error);
 }
 
-static bool build_neighbors(MoteGroup *group, const MoteDispatch *dispatch, uint32_t table, MoteError *error) {
-    MoteStore *neighbors = &group->stores[table];
-    const MoteEmitter *emitter = &group->effect->emitters[neighbors->table->emitter];
-    const MotePool *pool = &group->stores[emitter->table].pool;
-    MoteColumns columns = mote_pool_columns(pool, neighbors->neighbor_column, NEIGHBOR_COLUMNS);
-    group->views[table].columns = columns;
+static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint32_t table, MoteError *error) {
+    MoteStore *store = &batch->stores[table];
+    const MoteEmitter *emitter = &batch->effect->emitters[store->table->emitter];
+    const MotePool *pool = &batch->stores[emitter->table].pool;
+    MoteColumns columns = mote_pool_columns(pool, store->neighbors.first_column, NEIGHBOR_COLUMNS);
+    batch->views[table].columns = columns;
 
-    MoteRange *stale = group->world->scratch.others;
+    MoteRange *stale = batch->context->scratch.aux_ranges;
     uint32_t count = 0;
     for (uint32_t i = 0; i < dispatch->range_count; i++) {
-        uint32_t lane = dispatch->ranges[i].instance;
-        neighbors->pool.starts[lane] = pool->starts[lane];
-        neighbors->pool.rows[lane] = pool->rows[lane];
-        if (pool->rows[lane] > 0 && neighbors->parts[lane].indexed != pool->packings) {
-            stale[count++] = mote_range_of(pool, lane);
+        uint32_t instance = dispatch->ranges[i].instance;
+        store->pool.starts[instance] = pool->starts[instance];
+        store->pool.rows[instance] = pool->rows[instance];
+        if (pool->rows[instance] > 0 && store->states[instance].built_version != pool->version) {
+            stale[count++] = mote_range_of(pool, instance);
         }
     }
     MoteBackend *backend = pool->backend;
     if (count > 0 &&
         !backend->functions->build_neighbors(backend, columns, mote_pool_columns(pool, emitter->position_slot, 3),
-                                             neighbors->table->cell_size, stale, count, error)) {
+                                             store->table->cell_size, stale, count, error)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        neighbors->parts[stale[i].instance].indexed = pool->packings;
+        store->states[stale[i].instance].built_version = pool->version;
     }
     return true;
 }
 
-static void show_table(MoteGroup *group, uint32_t table) {
-    const MoteStore *store = &group->stores[table];
+static void bind_table(MoteBatch *batch, uint32_t table) {
+    const MoteStore *store = &batch->stores[table];
     uint32_t slots = store->table->layout.slot_count;
-    group->views[table] = (MoteTableView){mote_pool_columns(&store->pool, 0, slots),
-                                          mote_pool_columns(&store->pool, slots, store->pool.kept_columns - slots)};
+    batch->views[table] = (MoteTableView){mote_pool_columns(&store->pool, 0, slots),
+                                          mote_pool_columns(&store->pool, slots, store->pool.data_columns - slots)};
 }
 
-static bool show_tables(MoteGroup *group, const MoteDispatch *dispatch, MoteError *error) {
+static bool bind_tables(MoteBatch *batch, const MoteDispatch *dispatch, MoteError *error) {
     const MoteUsage *usage = &dispatch->stage->usage;
     for (uint32_t i = 0; i < usage->scattered.count; i++) {
-        show_table(group, group->effect->columns[usage->scattered.items[i]].table);
+        bind_table(batch, batch->effect->columns[usage->scattered.items[i]].table);
     }
     for (uint32_t i = 0; i < usage->tables.count; i++) {
         uint32_t table = usage->tables.items[i];
-        if (group->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
-            show_table(group, table);
-        } else if (!build_neighbors(group, dispatch, table, error)) {
+        if (batch->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
+            bind_table(batch, table);
+        } else if (!build_neighbors(batch, dispatch, table, error)) {
             return false;
         }
     }
@@ -100,11 +99,11 @@ static bool show_tables(MoteGroup *group, const MoteDispatch *dispatch, MoteErro
 }
 
 // Slots that follow each other, such as those of a vector, take one copy.
-static bool fill_read_copy(const MoteGroup *group, const MoteDispatch *dispatch, const MoteStageData *data,
+static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
                            MoteError *error) {
     MoteIndexList slots = dispatch->stage->usage.read_copy;
-    MoteBackend *backend = group->world->backend;
-    MoteMove *moves = group->world->scratch.moves;
+    MoteBackend *backend = batch->context->backend;
+    MoteMove *moves = batch->context->scratch.moves;
     for (uint32_t i = 0; slots.count > 0 && i < dispatch->range_count; i++) {
         moves[i] = (MoteMove){dispatch->ranges[i].start, dispatch->ranges[i].start, dispatch->ranges[i].count};
     }
@@ -122,11 +121,11 @@ static bool fill_read_copy(const MoteGroup *group, const MoteDispatch *dispatch,
     return true;
 }
 
-bool mote_dispatch_run(MoteGroup *group, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
-    MoteBackend *backend = group->world->backend;
+bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
+    MoteBackend *backend = batch->context->backend;
     MoteDispatch body = *dispatch;
-    body.profile = mote_profile_instructions(group, dispatch->stage, false);
-    return mote_dispatch_on_host(group, dispatch, NULL, error) && show_tables(group, dispatch, error) &&
-           (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(group, dispatch, data, error)) &&
+    body.profile = mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);
+    return mote_dispatch_on_host(batch, dispatch, NULL, error) && bind_tables(batch, dispatch, error) &&
+           (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(batch, dispatch, data, error)) &&
            backend->functions->run(backend, &body, data, error);
 }

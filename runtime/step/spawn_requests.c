@@ -1,47 +1,52 @@
-// Runs emitter_update, and turns its `spawn` and `spawn_rate` into runs of births.
-#include "runtime/step/step.h"
+// Runs emitter_update, and turns its `spawn` and `spawn_rate` instructions into spawn requests.
+//
+// A request is a MoteBirths: a number of births, evenly spaced over a part of the step. Requests wait in their
+// instance's FIFO until step/births.c grants them, later in the same step.
+#include "runtime/step/spawn_requests.h"
 
-typedef struct Asking {
+#include "runtime/step/stages.h"
+
+typedef struct Collector {
     MoteStep *step;
     const MoteStage *stage;
     MoteStore *store;
-    bool some_finish;
-} Asking;
+    bool any_finishing;
+} Collector;
 
 // Only the first `capacity` births of a step count, so asks past them are counted and not kept.
-static void add_ask(const Asking *asking, uint32_t lane, MoteBirths births) {
-    MoteStep *step = asking->step;
-    MoteGroup *group = step->group;
-    MotePart *part = &asking->store->parts[lane];
-    if (part->finished) {
+static void add_request(const Collector *collector, uint32_t instance, MoteBirths births) {
+    MoteStep *step = collector->step;
+    MoteBatch *batch = step->batch;
+    MoteTableState *state = &collector->store->states[instance];
+    if (state->emitter.finished) {
         return;
     }
-    if (asking->store->asked[lane] < asking->store->table->capacity) {
-        if (!mote_queue_reserve(&group->asks, &group->world->heap, 1, &step->error)) {
-            mote_step_fail(step, lane, asking->stage);
-            part->finished = true;
+    if (collector->store->requested[instance] < collector->store->table->capacity) {
+        if (!mote_fifo_reserve(&batch->spawn_requests, &batch->context->heap, 1, &step->error)) {
+            mote_step_fail(step, instance, collector->stage);
+            state->emitter.finished = true;
             return;
         }
-        memcpy(mote_queue_push(&group->asks, &part->passing), &births, sizeof births);
+        memcpy(mote_fifo_push(&batch->spawn_requests, &state->emitter.requests), &births, sizeof births);
     }
-    asking->store->asked[lane] += births.asked;
+    collector->store->requested[instance] += births.asked;
 }
 
-static void ask_at_once(const Asking *asking, uint32_t lane, uint32_t count, float fraction) {
+static void request_burst(const Collector *collector, uint32_t instance, uint32_t count, float fraction) {
     if ((int32_t)count > 0) {
-        float moment = mote_saturate(fraction);
-        add_ask(asking, lane, (MoteBirths){0, count, MOTE_NO_SOURCE, moment, 0, moment});
+        float time = mote_saturate(fraction);
+        add_request(collector, instance, (MoteBirths){0, count, MOTE_NO_SOURCE, time, 0, time});
     }
 }
 
-static void ask_at_rate(const Asking *asking, uint32_t lane, double *remainder, double births_in_step, float from,
-                        float to) {
-    double part_of_step = (double)to - (double)from;
-    if (!(births_in_step > 0 && part_of_step > 0)) {
+static void request_rate(const Collector *collector, uint32_t instance, double *remainder, double births_in_step,
+                         float from, float to) {
+    double interval = (double)to - (double)from;
+    if (!(births_in_step > 0 && interval > 0)) {
         return;
     }
     double before = *remainder;
-    double total = before + births_in_step * part_of_step;
+    double total = before + births_in_step * interval;
     if (total < 1) {
         *remainder = total;
         return;
@@ -51,44 +56,44 @@ static void ask_at_rate(const Asking *asking, uint32_t lane, double *remainder, 
     double first = (double)from + (1 - before) / births_in_step;
     // A rate that is all but zero can still tip the remainder over, and its spacing must stay finite.
     double spacing = births_in_step > 1 ? 1 / births_in_step : 1;
-    add_ask(asking, lane, (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to});
+    add_request(collector, instance,
+                (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to});
 }
 
-static void take_asks(void *context, uint32_t instruction, uint32_t count, const uint32_t *lanes, const uint32_t *a,
-                      const uint32_t *b_x, const uint32_t *b_y) {
-    Asking *asking = context;
-    const MoteGroup *group = asking->step->group;
-    MoteOp op = asking->stage->body.instructions[instruction].op;
+static void collect(void *context, uint32_t instruction, uint32_t count, const uint32_t *instances, const uint32_t *a,
+                    const uint32_t *b_x, const uint32_t *b_y) {
+    Collector *collector = context;
+    const MoteBatch *batch = collector->step->batch;
+    MoteOp op = collector->stage->body.instructions[instruction].op;
     if (op == MOTE_OP_spawn_rate) {
-        const uint32_t *seconds = mote_words(group, MOTE_ENGINE_DELTA_TIME);
-        double *remainders = group->remainders + asking->store->first_rate +
-                             mote_index_list_find(asking->stage->usage.rates, instruction);
-        size_t pitch = group->rate_count;
+        const uint32_t *seconds = mote_words(batch, MOTE_ENGINE_DELTA_TIME);
+        double *remainders = batch->remainders + collector->store->emitter.first_rate +
+                             mote_index_list_find(collector->stage->usage.rates, instruction);
+        size_t pitch = batch->rate_count;
         for (uint32_t i = 0; i < count; i++) {
-            ask_at_rate(asking, lanes[i], remainders + lanes[i] * pitch,
-                        (double)float_of(a[i]) * (double)float_of(seconds[lanes[i]]), mote_saturate(float_of(b_x[i])),
-                        mote_saturate(float_of(b_y[i])));
+            request_rate(collector, instances[i], remainders + instances[i] * pitch,
+                         (double)float_of(a[i]) * (double)float_of(seconds[instances[i]]),
+                         mote_saturate(float_of(b_x[i])), mote_saturate(float_of(b_y[i])));
         }
     } else if (op == MOTE_OP_spawn) {
         for (uint32_t i = 0; i < count; i++) {
-            ask_at_once(asking, lanes[i], a[i], float_of(b_x[i]));
+            request_burst(collector, instances[i], a[i], float_of(b_x[i]));
         }
     } else {
-        asking->some_finish = true;
+        collector->any_finishing = true;
         for (uint32_t i = 0; i < count; i++) {
-            asking->store->parts[lanes[i]].finishing = true;
+            collector->store->states[instances[i]].emitter.finishing = true;
         }
     }
 }
 
 void mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
-    MoteGroup *group = step->group;
-    Asking asking = {step, mote_emitter_stage(group->effect, emitter, MOTE_EMITTER_UPDATE),
-                     mote_emitter_store(group, emitter), false};
-    MoteDispatch dispatch = mote_dispatch_for(group, asking.stage, step->lanes, step->lane_count);
-    mote_step_run_on_host(step, &dispatch, &(MoteSpawnSink){take_asks, &asking});
-    for (uint32_t i = 0; asking.some_finish && i < step->lane_count; i++) {
-        MotePart *part = &asking.store->parts[mote_step_lane(step, i)];
-        part->finished |= part->finishing;
+    MoteBatch *batch = step->batch;
+    Collector collector = {step, mote_emitter_stage(batch->effect, emitter, MOTE_EMITTER_UPDATE),
+                           mote_emitter_store(batch, emitter), false};
+    mote_step_run_on_host(step, collector.stage, step->active, step->count, &(MoteSpawnSink){collect, &collector});
+    for (uint32_t i = 0; collector.any_finishing && i < step->count; i++) {
+        MoteTableState *state = &collector.store->states[mote_step_instance(step, i)];
+        state->emitter.finished |= state->emitter.finishing;
     }
 }

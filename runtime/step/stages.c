@@ -1,22 +1,24 @@
-// Runs stages within a step: which lanes take part, how often, and what follows from each run.
-#include "runtime/storage/profile.h"
-#include "runtime/step/step.h"
+// Runs stages within a step: which instances take part, how often a stage runs, and what follows from each run.
+#include "runtime/step/stages.h"
+
+#include "runtime/step/events.h"
+#include "runtime/storage/instances.h"
 
 // With fewer than one in this many of a group's lanes in the step, it is not worth walking all spans.
-enum { SPARSE = 8 };
+enum { SPARSE_RATIO = 8 };
 
 // Loop passes
 
-static void lend_passes(const MoteGroup *group, const MoteDispatch *dispatch) {
+static void load_loop_budgets(const MoteBatch *batch, const MoteDispatch *dispatch) {
     for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
-        dispatch->ranges[i].passes_left = group->lanes[dispatch->ranges[i].instance].passes_left;
+        dispatch->ranges[i].passes_left = batch->states[dispatch->ranges[i].instance].passes_left;
     }
 }
 
-static void take_passes_back(MoteStep *step, const MoteDispatch *dispatch) {
+static void store_loop_budgets(MoteStep *step, const MoteDispatch *dispatch) {
     for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
         const MoteRange *range = &dispatch->ranges[i];
-        step->group->lanes[range->instance].passes_left = range->passes_left;
+        step->batch->states[range->instance].passes_left = range->passes_left;
         if (range->fault) {
             mote_step_fault(step, range->instance, dispatch->stage, MOTE_CAUSE_LOOP_LIMIT);
         }
@@ -25,30 +27,32 @@ static void take_passes_back(MoteStep *step, const MoteDispatch *dispatch) {
 
 // One run
 
-void mote_step_run_on_host(MoteStep *step, const MoteDispatch *dispatch, const MoteSpawnSink *sink) {
-    if (dispatch->range_count == 0) {
+void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ranges, uint32_t count,
+                           const MoteSpawnSink *sink) {
+    if (count == 0) {
         return;
     }
-    lend_passes(step->group, dispatch);
-    if (mote_dispatch_on_host(step->group, dispatch, sink, &step->error)) {
-        take_passes_back(step, dispatch);
+    MoteDispatch dispatch = mote_dispatch_for(step->batch, stage, ranges, count);
+    load_loop_budgets(step->batch, &dispatch);
+    if (mote_dispatch_on_host(step->batch, &dispatch, sink, &step->error)) {
+        store_loop_budgets(step, &dispatch);
     } else {
-        mote_step_fail_all(step, dispatch);
+        mote_step_fail_all(step, &dispatch);
     }
-    mote_profile_charge(step->group, dispatch->stage);
+    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
     mote_step_prune(step);
 }
 
 static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
-    const MoteGroup *group = step->group;
-    MoteBackend *backend = group->world->backend;
-    MoteRange *grids = group->world->scratch.others;
+    const MoteBatch *batch = step->batch;
+    MoteBackend *backend = batch->context->backend;
+    MoteRange *grids = batch->context->scratch.aux_ranges;
     MoteIndexList scattered = dispatch->stage->usage.scattered;
     uint32_t listed = MOTE_NONE;
     for (uint32_t i = 0; i < scattered.count; i++) {
-        MoteColumn column = group->effect->columns[scattered.items[i]];
-        const MotePool *pool = &group->stores[column.table].pool;
-        const MoteLayout *layout = &group->effect->tables[column.table].layout;
+        MoteColumn column = batch->effect->columns[scattered.items[i]];
+        const MotePool *pool = &batch->stores[column.table].pool;
+        const MoteLayout *layout = &batch->effect->tables[column.table].layout;
         for (uint32_t r = 0; listed != column.table && r < dispatch->range_count; r++) {
             grids[r] = mote_range_of(pool, dispatch->ranges[r].instance);
         }
@@ -72,15 +76,15 @@ static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     return writes;
 }
 
-static void count_survivors(MoteGroup *group, const MoteDispatch *dispatch) {
+static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     const MoteStage *stage = dispatch->stage;
-    const MoteStore *store = &group->stores[stage->table];
+    const MoteStore *store = &batch->stores[stage->table];
     uint32_t *rows = store->pool.rows;
-    if (store->next_neighbors != MOTE_NONE) {
-        bool moved = writes_position(group->effect, stage);
+    if (mote_store_is_emitter(store) && store->emitter.first_neighbors != MOTE_NONE) {
+        bool moved = writes_position(batch->effect, stage);
         for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
             if (moved || range->count != rows[range->instance]) {
-                mote_neighbors_go_stale(group, store, range->instance);
+                mote_invalidate_neighbors(batch, store, range->instance);
             }
         }
     }
@@ -96,134 +100,136 @@ void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStage
     if (dispatch->range_count == 0) {
         return;
     }
-    lend_passes(step->group, dispatch);
-    bool ran = mote_dispatch_run(step->group, dispatch, data, &step->error);
+    load_loop_budgets(step->batch, dispatch);
+    bool ran = mote_dispatch_run(step->batch, dispatch, data, &step->error);
     if (ran) {
-        take_passes_back(step, dispatch);
+        store_loop_budgets(step, dispatch);
     }
-    if (ran && (stage->event_count == 0 || mote_step_post_events(step, dispatch, data->outputs)) &&
+    if (ran && (stage->event_count == 0 || mote_step_deliver_events(step, dispatch, data->outputs)) &&
         resolve_sums(step, dispatch)) {
-        count_survivors(step->group, dispatch);
+        update_row_counts(step->batch, dispatch);
     } else {
         mote_step_fail_all(step, dispatch);
     }
-    mote_profile_charge(step->group, stage);
+    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
     mote_step_prune(step);
 }
 
 // Lists the lanes of the step that have rows in a pool, in the order of their rows where that matters.
 static uint32_t list_ranges(const MoteStep *step, const MotePool *pool, const uint32_t *old_counts, MoteRange *ranges) {
-    const MoteGroup *group = step->group;
+    const MoteBatch *batch = step->batch;
     const uint32_t *rows = pool->rows;
     uint32_t count = 0;
-    if (step->lane_count < group->lane_count / SPARSE) {
-        for (uint32_t i = 0; i < step->lane_count; i++) {
-            ranges[count] = mote_range_of(pool, step->lanes[i].instance);
-            ranges[count].old_count = old_counts[step->lanes[i].instance];
+    if (step->count < batch->count / SPARSE_RATIO) {
+        for (uint32_t i = 0; i < step->count; i++) {
+            ranges[count] = mote_range_of(pool, step->active[i].instance);
+            ranges[count].old_count = old_counts[step->active[i].instance];
             count += ranges[count].count > 0;
         }
         return count;
     }
-    bool all_step = step->lane_count == group->lane_count;
+    bool all_active = step->count == batch->count;
     for (uint32_t at = 0, span_count = pool->span_count; at < span_count; at++) {
         const MoteSpan *span = &pool->spans[at];
-        uint32_t lane = span->lane;
-        if (lane != MOTE_NONE && rows[lane] > 0 && (all_step || group->lanes[lane].stepping)) {
-            ranges[count++] =
-                (MoteRange){lane, span->start, span->room, rows[lane], old_counts[lane], 0, 0, 0, UINT64_MAX, 0};
+        uint32_t instance = span->instance;
+        if (instance != MOTE_NONE && rows[instance] > 0 && (all_active || batch->states[instance].stepping)) {
+            ranges[count++] = (MoteRange){
+                instance, span->start, span->capacity, rows[instance], old_counts[instance], 0, 0, 0, UINT64_MAX, 0};
         }
     }
     return count;
 }
 
 void mote_step_update_particles(MoteStep *step, uint32_t emitter) {
-    MoteGroup *group = step->group;
-    const MoteStage *stage = mote_emitter_stage(group->effect, emitter, MOTE_PARTICLE_UPDATE);
-    const MoteStore *store = &group->stores[stage->table];
+    MoteBatch *batch = step->batch;
+    const MoteStage *stage = mote_emitter_stage(batch->effect, emitter, MOTE_PARTICLE_UPDATE);
+    const MoteStore *store = &batch->stores[stage->table];
     if (stage->body.instruction_count == 0) {
         return;
     }
-    MoteRange *ranges = group->world->scratch.ranges;
+    MoteRange *ranges = batch->context->scratch.ranges;
     uint32_t count = list_ranges(step, &store->pool, store->old_counts, ranges);
-    MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-    MoteStageData data = mote_stage_data_for(group, stage);
+    MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
+    MoteStageData data = mote_stage_data_for(batch, stage);
     mote_step_run(step, &dispatch, &data);
 }
 
 // Simulation stages. Each lane's counts are kept where its programs read them, in Engine.Passes and .Iterations.
 
 static void set_all(const MoteStep *step, uint32_t slot, uint32_t word) {
-    uint32_t *words = mote_words(step->group, slot);
-    for (uint32_t i = 0; i < step->lane_count; i++) {
-        words[mote_step_lane(step, i)] = word;
+    uint32_t *words = mote_words(step->batch, slot);
+    for (uint32_t i = 0; i < step->count; i++) {
+        words[mote_step_instance(step, i)] = word;
     }
 }
 
 // Reads each lane's count into an Engine slot, as 0 where it is negative. Until then, that slot and the iteration read
 // as 0, whatever ran before.
-static void read_counts(MoteStep *step, const MoteStage *stage, MoteOperand count, uint32_t into) {
-    MoteGroup *group = step->group;
+static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand count, uint32_t into) {
+    MoteBatch *batch = step->batch;
     set_all(step, into, 0);
     set_all(step, MOTE_ENGINE_ITERATION, 0);
-    if (mote_operand_space(count) == MOTE_SPACE_UNIFORM && step->lane_count > 0) {
-        MoteDispatch setup = mote_dispatch_for(group, stage, step->lanes, step->lane_count);
-        if (!mote_dispatch_on_host(group, &setup, NULL, &step->error)) {
+    if (mote_operand_space(count) == MOTE_SPACE_UNIFORM && step->count > 0) {
+        MoteDispatch setup = mote_dispatch_for(batch, stage, step->active, step->count);
+        if (!mote_dispatch_on_host(batch, &setup, NULL, &step->error)) {
             mote_step_fail_all(step, &setup);
         }
     }
-    uint32_t slot = mote_instance_slot(group->effect, stage, count);
-    for (uint32_t i = 0; i < step->lane_count; i++) {
-        uint32_t lane = mote_step_lane(step, i);
-        uint32_t word =
-            slot == MOTE_NONE ? group->effect->constants[mote_operand_offset(count)] : mote_words(group, slot)[lane];
-        mote_words(group, into)[lane] = word > INT32_MAX ? 0 : word;
+    uint32_t slot = mote_instance_slot(batch->effect, stage, count);
+    for (uint32_t i = 0; i < step->count; i++) {
+        uint32_t instance = mote_step_instance(step, i);
+        uint32_t word = slot == MOTE_NONE ? batch->effect->constants[mote_operand_offset(count)]
+                                          : mote_words(batch, slot)[instance];
+        mote_words(batch, into)[instance] = word > INT32_MAX ? 0 : word;
     }
 }
 
 static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
-    MoteGroup *group = step->group;
-    uint32_t *iterations = mote_words(group, MOTE_ENGINE_ITERATIONS);
-    const uint32_t *passes = mote_words(group, MOTE_ENGINE_PASSES);
-    const MotePart *parts = group->stores[stage->table].parts;
-    read_counts(step, stage, stage->iterations, MOTE_ENGINE_ITERATIONS);
-    for (uint32_t i = 0; i < step->lane_count; i++) {
-        uint32_t lane = mote_step_lane(step, i);
-        if (pass >= passes[lane] || (stage->once && group->lanes[lane].step > 1 && !parts[lane].fresh)) {
-            iterations[lane] = 0;
-        } else if ((uint64_t)iterations[lane] * passes[lane] > MOTE_MAX_ITERATIONS) {
-            mote_step_fault(step, lane, stage, MOTE_CAUSE_ITERATION_LIMIT);
+    MoteBatch *batch = step->batch;
+    uint32_t *iterations = mote_words(batch, MOTE_ENGINE_ITERATIONS);
+    const uint32_t *passes = mote_words(batch, MOTE_ENGINE_PASSES);
+    const MoteTableState *states = batch->stores[stage->table].states;
+    evaluate_count(step, stage, stage->iterations, MOTE_ENGINE_ITERATIONS);
+    for (uint32_t i = 0; i < step->count; i++) {
+        uint32_t instance = mote_step_instance(step, i);
+        if (pass >= passes[instance] || (stage->once && batch->states[instance].step > 1 && !states[instance].is_new)) {
+            iterations[instance] = 0;
+        } else if ((uint64_t)iterations[instance] * passes[instance] > MOTE_MAX_ITERATIONS) {
+            mote_step_fault(step, instance, stage, MOTE_CAUSE_ITERATION_LIMIT);
         }
     }
     mote_step_prune(step);
 }
 
-static void iterate(MoteStep *step, const MoteStage *stage, uint32_t pass) {
-    MoteGroup *group = step->group;
+static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
+    MoteBatch *batch = step->batch;
     count_iterations(step, stage, pass);
-    MoteRange *ranges = group->world->scratch.ranges;
-    const MotePool *pool = &group->stores[stage->table].pool;
+    MoteRange *ranges = batch->context->scratch.ranges;
+    const MotePool *pool = &batch->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
-    const uint32_t *iterations = mote_words(group, MOTE_ENGINE_ITERATIONS);
-    bool takes_turns = group->world->backend->functions->extensions.supports_ping_pong &&
-                       stage->usage.read_copy.count > 0 && mote_table_is_grid(&group->effect->tables[stage->table]);
-    MotePingPong turn = MOTE_PING_PONG_NONE;
+    const uint32_t *iterations = mote_words(batch, MOTE_ENGINE_ITERATIONS);
+    bool can_ping_pong = batch->context->backend->functions->extensions.supports_ping_pong &&
+                         stage->usage.read_copy.count > 0 && mote_table_is_grid(&batch->effect->tables[stage->table]);
+    MotePingPong phase = MOTE_PING_PONG_NONE;
     for (uint32_t iteration = 0; count > 0; iteration++) {
-        bool all_go_on = takes_turns;
+        bool all_continue = can_ping_pong;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t lane = ranges[i].instance;
-            if (iteration < iterations[lane] && !group->lanes[lane].faulted && ranges[i].count > 0) {
-                all_go_on &= iteration + 1 < iterations[lane];
-                mote_words(group, MOTE_ENGINE_ITERATION)[lane] = iteration;
+            uint32_t instance = ranges[i].instance;
+            if (iteration < iterations[instance] && !batch->states[instance].faulted && ranges[i].count > 0) {
+                all_continue &= iteration + 1 < iterations[instance];
+                mote_words(batch, MOTE_ENGINE_ITERATION)[instance] = iteration;
                 ranges[i].old_count = ranges[i].count;
                 ranges[kept++] = ranges[i];
             }
         }
         count = kept;
-        turn = turn == MOTE_PING_PONG_OUT ? MOTE_PING_PONG_BACK : all_go_on ? MOTE_PING_PONG_OUT : MOTE_PING_PONG_NONE;
-        MoteDispatch dispatch = mote_dispatch_for(group, stage, ranges, count);
-        MoteStageData data = mote_stage_data_for(group, stage);
-        data.options.ping_pong = turn;
+        phase = phase == MOTE_PING_PONG_OUT ? MOTE_PING_PONG_BACK
+                : all_continue              ? MOTE_PING_PONG_OUT
+                                            : MOTE_PING_PONG_NONE;
+        MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
+        MoteStageData data = mote_stage_data_for(batch, stage);
+        data.options.ping_pong = phase;
         mote_step_run(step, &dispatch, &data);
     }
 }
@@ -236,31 +242,31 @@ static uint32_t count_passes(MoteStep *step, const MoteStage *stage) {
         return 1;
     }
     set_all(step, MOTE_ENGINE_ITERATIONS, 0);
-    read_counts(step, stage, stage->repeat_times, MOTE_ENGINE_PASSES);
-    uint32_t most = 0;
-    for (uint32_t i = 0; i < step->lane_count; i++) {
-        uint32_t lane = mote_step_lane(step, i);
-        uint32_t passes = mote_words(step->group, MOTE_ENGINE_PASSES)[lane];
+    evaluate_count(step, stage, stage->repeat_times, MOTE_ENGINE_PASSES);
+    uint32_t max_passes = 0;
+    for (uint32_t i = 0; i < step->count; i++) {
+        uint32_t instance = mote_step_instance(step, i);
+        uint32_t passes = mote_words(step->batch, MOTE_ENGINE_PASSES)[instance];
         if (passes > MOTE_MAX_ITERATIONS) {
-            mote_step_fault(step, lane, stage, MOTE_CAUSE_ITERATION_LIMIT);
+            mote_step_fault(step, instance, stage, MOTE_CAUSE_ITERATION_LIMIT);
         } else {
-            most = mote_max(most, passes);
+            max_passes = mote_max(max_passes, passes);
         }
     }
     mote_step_prune(step);
-    return most;
+    return max_passes;
 }
 
 void mote_step_simulate(MoteStep *step, uint32_t emitter) {
-    const MoteEffect *effect = step->group->effect;
+    const MoteEffect *effect = step->batch->effect;
     for (uint32_t first = 0; first < effect->emitters[emitter].simulation_count;) {
         const MoteStage *stages = mote_emitter_stage(effect, emitter, MOTE_FIXED_STAGES + first);
         uint32_t stage_count = mote_max(stages->repeat_stages, 1);
         uint32_t passes = count_passes(step, stages);
-        for (uint32_t pass = 0; pass < passes && step->lane_count > 0; pass++) {
+        for (uint32_t pass = 0; pass < passes && step->count > 0; pass++) {
             set_all(step, MOTE_ENGINE_PASS, pass);
             for (uint32_t i = 0; i < stage_count; i++) {
-                iterate(step, &stages[i], pass);
+                run_iterations(step, &stages[i], pass);
             }
         }
         first += stage_count;

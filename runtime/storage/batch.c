@@ -1,243 +1,214 @@
-// Makes and destroys what a world keeps for an effect.
-#include "runtime/world/world.h"
+// Creates, grows and destroys batches.
+#include "runtime/storage/batch.h"
 
-#include "opcodes/lookup.h"
-#include "runtime/storage/profile.h"
-#include "runtime/snapshot/format.h"
+// What follows from the effect
 
-static void *allocate(MoteGroup *group, size_t count, size_t size) {
-    return mote_arena_allocate(&group->arena, count, size);
-}
-
-void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots) {
-    for (uint32_t i = 0; i < to->variable_count; i++) {
-        const MoteVariable *variable = &to->variables[i];
-        const MoteVariable *match = mote_layout_find(from, variable->name);
-        bool matches = match && mote_type_equal(match->type, variable->type);
-        for (uint32_t c = 0; c < variable->type.width; c++) {
-            slots[variable->slot + c] = matches ? match->slot + c : MOTE_NONE;
-        }
-    }
-}
-
-// Stores
-
-static void start_store(MoteGroup *group, MoteStore *store, const MoteTable *table) {
-    MoteWorld *world = group->world;
-    uint32_t slots = table->layout.slot_count;
-    *store = (MoteStore){.table = table, .next_neighbors = MOTE_NONE};
-    store->pool = (MotePool){.heap = &world->heap, .backend = world->backend, .moves = &world->scratch.moves};
-    if (table->kind == MOTE_TABLE_EVENT) {
-        store->queue.width = slots;
-        group->has_events = true;
-    } else if (table->kind != MOTE_TABLE_NEIGHBORS) {
-        store->pool.kept_columns = slots;
-        store->pool.most_rows = table->capacity;
-        store->pool.packings = 1;
-    }
-    if (table->kind == MOTE_TABLE_EMITTER) {
-        store->queue.width = MOTE_EVENT_SOURCE + group->effect->emitters[table->emitter].source.slot_count;
-    } else if (mote_table_is_asset(table)) {
-        store->pool.most_rows = MOTE_MAX_ROWS;
-        store->pool.shared_rows = table->capacity;
-        store->pool.mirrored = world->backend->host != world->backend;
-    }
-}
-
-static void add_sums(MoteGroup *group, const MoteStage *stage) {
-    for (uint32_t i = 0; i < stage->usage.scattered.count; i++) {
-        MoteStore *grid = &group->stores[group->effect->columns[stage->usage.scattered.items[i]].table];
-        grid->pool.kept_columns = 3 * grid->table->layout.slot_count;
-    }
-}
-
-static void add_scratch(MoteGroup *group, const MoteStage *stage) {
-    if (stage->table != MOTE_NONE && stage->kind != MOTE_STAGE_RENDER) {
-        MoteStore *store = &group->stores[stage->table];
-        uint32_t end = store->scratch_column + stage->usage.read_copy.count + stage->output_count;
-        store->pool.column_count = mote_max(store->pool.column_count, end);
-    }
-}
-
-static void add_neighbors(MoteGroup *group, uint32_t table) {
-    MoteStore *neighbors = &group->stores[table];
-    MoteStore *emitter = mote_emitter_store(group, neighbors->table->emitter);
-    neighbors->neighbor_column = emitter->pool.column_count;
-    emitter->pool.column_count += NEIGHBOR_COLUMNS;
-    neighbors->next_neighbors = emitter->next_neighbors;
-    emitter->next_neighbors = table;
-}
-
-static void lay_out_stores(MoteGroup *group) {
-    const MoteEffect *effect = group->effect;
-    for (uint32_t i = 0; i < effect->table_count; i++) {
-        start_store(group, &group->stores[i], &effect->tables[i]);
-    }
-    for (uint32_t i = 0; i < effect->stage_count; i++) {
-        add_sums(group, &effect->stages[i]);
-    }
-    for (MoteStore *store = group->stores; store < group->stores + effect->table_count; store++) {
-        store->scratch_column = store->pool.kept_columns + (store->table->kind == MOTE_TABLE_EMITTER);
-        store->pool.column_count =
-            store->pool.most_rows > 0 || store->pool.kept_columns > 0 ? mote_max(store->scratch_column, 1) : 0;
-    }
-    for (uint32_t i = 0; i < effect->stage_count; i++) {
-        add_scratch(group, &effect->stages[i]);
-        for (uint32_t site = 0; site < effect->stages[i].event_count; site++) {
-            group->stores[effect->stages[i].events[site].table].is_fed = true;
-        }
-    }
-    for (uint32_t i = 0; i < effect->table_count; i++) {
-        if (effect->tables[i].kind == MOTE_TABLE_NEIGHBORS) {
-            add_neighbors(group, i);
-        }
-    }
-}
-
-static bool lay_out_emitter(MoteGroup *group, uint32_t index) {
-    const MoteEffect *effect = group->effect;
-    const MoteEmitter *emitter = &effect->emitters[index];
-    MoteStore *store = mote_emitter_store(group, index);
-    const MoteUsage *update = &mote_emitter_stage(effect, index, MOTE_EMITTER_UPDATE)->usage;
-    store->first_rate = group->rate_count;
-    group->rate_count += update->rates.count;
-    store->asks = update->spawns;
-    store->is_fed |= emitter->listener_count > 0;
-
-    size_t slots = emitter->source.slot_count;
-    store->fields = allocate(group, emitter->listener_count * slots, sizeof *store->fields);
-    for (uint32_t i = 0; store->fields && i < emitter->listener_count; i++) {
-        MoteStore *event = &group->stores[emitter->listeners[i].table];
-        mote_match_slots(&emitter->source, &event->table->layout, store->fields + i * slots);
-        event->is_heard |= emitter->listeners[i].births > 0;
-    }
-    return store->fields != NULL;
-}
-
-// Instance words
-
-static void choose_new_words(MoteGroup *group) {
-    const MoteEffect *effect = group->effect;
-    uint32_t *words = group->new_words;
+static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
     words[MOTE_ENGINE_SPAWN_COUNT_SCALE] = bits_of(1.0f);
     for (uint32_t i = 0; i < effect->user.slot_count; i++) {
         words[effect->user_slot + i] = effect->user_defaults[i];
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
         const MoteTable *table = &effect->tables[i];
-        if (mote_table_is_asset(table) || mote_table_is_grid(table)) {
+        if (mote_table_is(table, MOTE_TRAIT_ASSET | MOTE_TRAIT_CELLS)) {
             memcpy(&words[mote_info_slot(effect, i, MOTE_INFO_SIZE_X)], table->size, sizeof table->size);
             words[mote_info_slot(effect, i, MOTE_INFO_ROWS)] = mote_table_is_asset(table) ? table->capacity : 0;
         }
     }
 }
 
-static bool reads_counts(const MoteEffect *effect) {
-    bool reads = false;
-    for (uint32_t i = 0; i < effect->stage_count; i++) {
-        for (uint32_t slot = MOTE_ENGINE_SYSTEM_PARTICLES; slot <= MOTE_ENGINE_EMITTER_SPAWNED; slot++) {
-            reads |= effect->stages[i].usage.engine[slot] || effect->stages[i].setup_usage.engine[slot];
-        }
-    }
-    return reads;
+// The other Engine values follow from the clock and the counts, or last only while a stage runs.
+static bool is_saved(uint32_t engine_slot) {
+    return engine_slot == MOTE_ENGINE_DELTA_TIME ||
+           (engine_slot >= MOTE_ENGINE_SEED && engine_slot <= MOTE_ENGINE_SPAWN_COUNT_SCALE) ||
+           (engine_slot >= MOTE_ENGINE_POSITION && engine_slot <= MOTE_ENGINE_VELOCITY_LAST);
 }
 
-// The group
+static void add_saved_slots(MoteSnapshotLayout *saved, uint32_t first, const MoteLayout *layout) {
+    for (uint32_t i = 0; i < layout->slot_count; i++) {
+        saved->slots[saved->slot_count] = first + i;
+        saved->scalars[saved->slot_count++] = layout->scalars[i];
+    }
+}
 
-static bool lay_out(MoteGroup *group) {
-    const MoteEffect *effect = group->effect;
-    MoteStore *stores = allocate(group, effect->table_count, sizeof *stores);
-    group->views = stores ? allocate(group, effect->table_count, sizeof *group->views) : NULL;
-    group->windows = group->views ? allocate(group, effect->table_count, sizeof *group->windows) : NULL;
-    group->new_words = group->windows ? allocate(group, effect->instance_slot_count, sizeof(uint32_t)) : NULL;
-    if (!group->new_words) {
+static bool init_snapshot_layout(MoteSnapshotLayout *saved, const MoteEffect *effect, MoteArena *arena) {
+    saved->slots = mote_arena_allocate(arena, effect->table_slot, sizeof *saved->slots);
+    saved->scalars = saved->slots ? mote_arena_allocate(arena, effect->table_slot, 1) : NULL;
+    saved->demands = saved->scalars ? mote_arena_allocate(arena, effect->table_count, sizeof *saved->demands) : NULL;
+    if (!saved->demands) {
         return false;
     }
-    group->stores = stores;
-    lay_out_stores(group);
-    choose_new_words(group);
-    group->reads_counts = reads_counts(effect);
-    for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        if (!lay_out_emitter(group, i)) {
-            return false;
-        }
+    for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
+        uint8_t scalar = (uint8_t)mote_engine_value(slot)->variable.type.scalar;
+        add_saved_slots(saved, slot, &(MoteLayout){.slot_count = is_saved(slot), .scalars = &scalar});
     }
-    return mote_state_lay_out(group);
+    add_saved_slots(saved, effect->user_slot, &effect->user);
+    add_saved_slots(saved, effect->system_slot, &effect->system);
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        add_saved_slots(saved, effect->emitters[i].values_slot, &effect->emitters[i].values);
+    }
+    return true;
 }
 
+// Returns false if the arena fails.
+static bool lay_out(MoteBatch *batch) {
+    const MoteEffect *effect = batch->effect;
+    MoteArena *arena = &batch->arena;
+    batch->stores = mote_arena_allocate(arena, effect->table_count, sizeof *batch->stores);
+    batch->views = batch->stores ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->views) : NULL;
+    batch->mappings = batch->views ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->mappings) : NULL;
+    uint32_t *words = batch->mappings ? mote_arena_allocate(arena, effect->instance_slot_count, sizeof *words) : NULL;
+    if (!words || !mote_stores_init(batch->stores, effect, batch->context, arena)) {
+        return false;
+    }
+    find_initial_words(effect, words);
+    batch->initial_words = words;
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        batch->has_events |= mote_store_is_event(&batch->stores[i]);
+    }
+    for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
+        batch->rate_count += stage->usage.rates.count;
+        batch->reads_counts |=
+            mote_stage_reads_engine(stage, MOTE_ENGINE_SYSTEM_PARTICLES, MOTE_ENGINE_EMITTER_SPAWNED);
+    }
+    batch->snapshot = mote_arena_allocate(arena, 1, sizeof *batch->snapshot);
+    return batch->snapshot && init_snapshot_layout(batch->snapshot, effect, arena);
+}
+
+// Creating and destroying
+
+// Copies an asset's default data to the shared rows of its pool.
 static bool upload_asset(MoteStore *store, MoteError *error) {
     const MoteTable *table = store->table;
-    MoteWindow window;
+    MoteRegion region = {0, table->layout.slot_count, 0, table->capacity};
+    MoteMapping mapping;
     if (!mote_pool_reserve_all(&store->pool, 0, 0, error) ||
-        !mote_window_open_blank(&window, &store->pool, (MoteArea){0, table->layout.slot_count, 0, table->capacity},
-                                error)) {
+        !mote_map_for_write(&mapping, &store->pool, region, error)) {
         return false;
     }
-    for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
-        memcpy(mote_window_at(&window, slot, 0), table->data + (size_t)slot * table->capacity,
-               table->capacity * sizeof *table->data);
+    for (size_t slot = 0, rows = table->capacity; slot < table->layout.slot_count; slot++) {
+        memcpy(mote_mapping_at(&mapping, (uint32_t)slot, 0), table->data + slot * rows, rows * sizeof *table->data);
     }
-    bool stored = mote_window_store(&window, error);
-    mote_window_close(&window);
-    return stored;
+    return mote_mapping_commit(&mapping, error);
 }
 
-static bool prepare(MoteGroup *group, MoteError *error) {
-    MoteBackend *backend = group->world->backend;
-    const MoteEffect *effect = group->effect;
-    for (MoteStore *store = group->stores; store < group->stores + effect->table_count; store++) {
+static bool prepare(MoteBatch *batch, MoteError *error) {
+    MoteBackend *backend = batch->context->backend;
+    const MoteEffect *effect = batch->effect;
+    for (MoteStore *store = batch->stores; store < batch->stores + effect->table_count; store++) {
         if (store->pool.shared_rows > 0 && !upload_asset(store, error)) {
             return false;
         }
     }
-    group->prepared = backend->functions->prepare(backend, effect, error);
-    group->prepared_on_host = group->prepared && backend->host != backend
-                                  ? backend->host->functions->prepare(backend->host, effect, error)
-                                  : group->prepared;
-    return group->prepared_on_host != NULL;
+    batch->prepared = batch->prepared_on_host = backend->functions->prepare(backend, effect, error);
+    if (batch->prepared && backend->host != backend) {
+        batch->prepared_on_host = backend->host->functions->prepare(backend->host, effect, error);
+    }
+    return batch->prepared_on_host != NULL;
 }
 
-MoteGroup *mote_group_create(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
-    MoteArena arena = {.allocator = world->heap.allocator};
-    MoteGroup *group = mote_arena_allocate(&arena, 1, sizeof *group);
-    if (!group) {
-        mote_heap_fail(&world->heap, error);
+MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error) {
+    MoteArena arena = {.allocator = context->heap.allocator};
+    MoteBatch *batch = mote_arena_allocate(&arena, 1, sizeof *batch);
+    if (!batch) {
+        mote_heap_fail(&context->heap, error);
         return NULL;
     }
-    *group = (MoteGroup){.world = world, .effect = effect, .arena = arena};
-    group->asks.width = sizeof(MoteBirths) / sizeof(uint32_t);
-    if (!(lay_out(group) || mote_heap_fail(&world->heap, error)) || !mote_group_reserve_lanes(group, 1, error) ||
-        !prepare(group, error)) {
-        mote_group_destroy(group);
+    *batch = (MoteBatch){.context = context, .effect = effect, .arena = arena};
+    batch->spawn_requests.width = sizeof(MoteBirths) / sizeof(uint32_t);
+    if (!(lay_out(batch) || mote_heap_fail(&context->heap, error)) || !mote_batch_reserve(batch, 1, error) ||
+        !prepare(batch, error)) {
+        mote_batch_destroy(batch);
         return NULL;
     }
-    if (world->profiling) {
-        mote_profile_start(group);
-    }
-    return group;
+    batch->profile = context->profiling ? mote_profile_create(effect, &context->heap.uncounted) : NULL;
+    return batch;
 }
 
-void mote_group_destroy(MoteGroup *group) {
-    MoteBackend *backend = group->world->backend;
-    const MoteAllocator *allocator = &group->world->heap.allocator;
-    if (group->prepared_on_host && backend->host != backend) {
-        backend->host->functions->release_prepared(backend->host, group->prepared_on_host);
+void mote_batch_destroy(MoteBatch *batch) {
+    MoteBackend *backend = batch->context->backend;
+    const MoteAllocator *allocator = &batch->context->heap.allocator;
+    if (batch->prepared_on_host && backend->host != backend) {
+        backend->host->functions->release_prepared(backend->host, batch->prepared_on_host);
     }
-    if (group->prepared) {
-        backend->functions->release_prepared(backend, group->prepared);
+    if (batch->prepared) {
+        backend->functions->release_prepared(backend, batch->prepared);
     }
-    for (uint32_t i = 0; group->stores && i < group->effect->table_count; i++) {
-        mote_pool_finish(&group->stores[i].pool);
-        mote_release(allocator, group->stores[i].parts);
-        mote_release(allocator, group->stores[i].old_counts);
-        mote_release(allocator, group->stores[i].asked);
-        mote_release(allocator, group->stores[i].queue.words);
+    // After a failure in lay_out, the stores may be missing or still zero.
+    for (uint32_t i = 0; batch->initial_words && i < batch->effect->table_count; i++) {
+        MoteStore *store = &batch->stores[i];
+        mote_pool_destroy(&store->pool);
+        MOTE_RELEASE_ALL(allocator, store->states, store->old_counts, store->requested, store->fifos.words);
     }
-    mote_profile_finish(group);
-    mote_release(allocator, group->asks.words);
-    mote_release(allocator, group->words);
-    mote_release(allocator, group->lanes);
-    mote_release(allocator, group->extras);
-    mote_release(allocator, group->remainders);
-    mote_arena_release(&group->arena);
+    mote_profile_destroy(batch->profile);
+    MOTE_RELEASE_ALL(allocator, batch->spawn_requests.words, batch->words, batch->states, batch->cold,
+                     batch->remainders);
+    mote_arena_release(&batch->arena);
+}
+
+// Growing
+
+static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
+    MoteHeap *heap = &batch->context->heap;
+    MoteInstanceScratch *scratch = &batch->context->scratch;
+    bool reserved = mote_heap_reserve(heap, &scratch->active, count, sizeof(MoteRange), error) &&
+                    mote_heap_reserve(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
+                    mote_heap_reserve(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
+                    mote_heap_reserve(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
+                    mote_heap_reserve(heap, &scratch->moves, count + 1, sizeof(MoteMove), error);
+    for (MoteStore *store = batch->stores; reserved && store < batch->stores + batch->effect->table_count; store++) {
+        reserved = mote_heap_reserve(heap, &store->states, count, sizeof *store->states, error) &&
+                   mote_heap_reserve(heap, &store->old_counts, count, sizeof *store->old_counts, error) &&
+                   mote_heap_reserve(heap, &store->requested, count, sizeof *store->requested, error) &&
+                   mote_heap_reserve(heap, &store->pool.span_of, count, sizeof *store->pool.span_of, error);
+    }
+    return reserved && mote_heap_reserve(heap, &batch->states, count, sizeof *batch->states, error) &&
+           mote_heap_reserve(heap, &batch->cold, count, sizeof *batch->cold, error) &&
+           mote_heap_reserve(heap, &batch->remainders, count, batch->rate_count * sizeof(double), error);
+}
+
+bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
+    if (count <= batch->capacity) {
+        return true;
+    }
+    const MoteEffect *effect = batch->effect;
+    MoteHeap *heap = &batch->context->heap;
+    uint32_t capacity = (uint32_t)mote_stride_for(mote_max(count, batch->capacity + batch->capacity / 2));
+    if (!reserve_arrays(batch, capacity, error)) {
+        return false;
+    }
+    uint32_t *words = mote_allocate(&heap->allocator, capacity, effect->instance_slot_count * sizeof *words);
+    if (!words) {
+        return mote_heap_fail(heap, error);
+    }
+    for (uint32_t slot = 0; batch->count > 0 && slot < effect->instance_slot_count; slot++) {
+        memcpy(words + (size_t)slot * capacity, mote_words(batch, slot), batch->count * sizeof *words);
+    }
+    mote_release(&heap->allocator, batch->words);
+    batch->words = words;
+    batch->capacity = capacity;
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        batch->stores[i].pool.starts = mote_words(batch, mote_start_slot(effect, i));
+        batch->stores[i].pool.rows = mote_words(batch, mote_info_slot(effect, i, MOTE_INFO_ROWS));
+    }
+    return true;
+}
+
+// Mapping
+
+bool mote_batch_map(MoteBatch *batch, uint32_t instance, MoteError *error) {
+    bool mapped = true;
+    for (uint32_t i = 0; mapped && i < batch->effect->table_count; i++) {
+        const MoteStore *store = &batch->stores[i];
+        MoteRegion region = mote_pool_region(&store->pool, instance);
+        region.column_count = mote_min(region.column_count, store->table->layout.slot_count); // Leave out scatter sums.
+        mapped = mote_map_for_read(&batch->mappings[i], &store->pool, region, error);
+    }
+    return mapped;
+}
+
+void mote_batch_unmap(MoteBatch *batch) {
+    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+        mote_unmap(&batch->mappings[i]);
+    }
 }

@@ -1,189 +1,187 @@
-// A group is all instances of one effect in one world. Each is a lane: an index into the arrays that the group keeps.
-// Lanes are dense, so the last takes the place of one that is removed. No result depends on their order.
+// A batch is all instances of one effect in one world, stored as a structure of arrays so that one dispatch can run a
+// stage for all of them.
+//
+// An instance index, named `instance` in the code, is a position in the batch's arrays. The indices are dense: when an
+// instance is removed, the last one takes its index. No result may therefore depend on their order. The host never sees
+// them, and uses handles instead (see world/handles.h).
+//
+// What programs read of an instance is in the instance words, which have a column for each instance slot of the effect
+// (see MoteEffect) and a row for each instance. Particles, cells and assets are in the pools of the stores.
 #ifndef MOTE_RUNTIME_STORAGE_BATCH_H
 #define MOTE_RUNTIME_STORAGE_BATCH_H
 
-#include "mote/world.h"
-#include "runtime/storage/fifo.h"
 #include "runtime/storage/mapping.h"
+#include "runtime/storage/profile.h"
+#include "runtime/storage/store.h"
+#include "runtime/storage/values.h"
+
+enum { MOTE_MAX_STEPS_AT_ONCE = 1 << 16 }; // The limit on the steps of a warm-up, and of catching up with a fixed step.
+
+// The words of a position, a rotation and a scale, which are consecutive in the instance words.
+enum { MOTE_POSE_WORDS = MOTE_ENGINE_PREVIOUS_POSITION - MOTE_ENGINE_POSITION };
 
 // Why an instance faulted. Snapshots hold these numbers.
-typedef enum MoteCause {
+typedef enum MoteFaultCause {
     MOTE_CAUSE_NONE,
-    MOTE_CAUSE_LOOP_LIMIT, // Of the language or of the host. Which comes first can depend on the back end.
+    MOTE_CAUSE_LOOP_LIMIT, // The language's limit or the host's. Back ends may differ in which they meet first.
     MOTE_CAUSE_ITERATION_LIMIT,
     MOTE_CAUSE_MEMORY_LIMIT,
     MOTE_CAUSE_ALLOCATOR,
     MOTE_CAUSE_DEVICE,
     MOTE_CAUSE_COUNT
-} MoteCause;
+} MoteFaultCause;
 
-// Position, rotation and scale, as they lie in the instance words.
-enum { MOTE_POSE_WORDS = MOTE_ENGINE_PREVIOUS_POSITION - MOTE_ENGINE_POSITION };
-
-// What every step needs of an instance, beside its instance words.
-typedef struct MoteLane {
-    uint64_t step;
-    uint64_t finished_step;
+// What every step reads or writes of an instance, apart from its instance words. It fills one cache line.
+typedef struct MoteInstanceState {
+    uint64_t step;          // The number of steps that it has begun.
+    uint64_t finished_step; // The step in which it became finished, or 0.
     double time;
-    double owed; // Seconds towards the next fixed step.
+    double accumulator; // The seconds that have built up towards the next fixed step.
     float time_scale;
     float fixed_step;
-    uint32_t index; // Of its handle.
+    uint32_t handle; // The index of its handle slot.
     bool paused;
     bool faulted;
-    bool moving;    // The two ends of its pose may differ.
-    bool has_fresh; // One of its parts is `fresh`.
+    bool moving;         // Its poses at the start and at the end of the next step may differ.
+    bool has_new_tables; // One of its MoteTableStates `is_new`.
 
-    // While the world steps.
-    uint64_t passes_left;
-    uint32_t steps_due; // Not counting the one that it is taking, nor warm-up.
-    bool stepping;
-    bool warming;
-    bool has_goal;
-} MoteLane;
+    // The remaining members matter only while the world steps.
+    uint64_t passes_left; // The loop passes that it may still make in this step.
+    uint32_t steps_due;   // The steps that it has still to take, apart from the current one and any warm-up.
+    bool stepping;        // It is one of the step's active instances.
+    bool warming_up;
+    bool has_target; // MoteColdState.target_pose is in use.
+} MoteInstanceState;
 
-// What few steps need.
-typedef struct MoteLaneExtra {
+// What few steps need of an instance.
+typedef struct MoteColdState {
     uint32_t warm_up_steps;
     float warm_up_step;
     uint32_t max_fixed_steps;
-    MoteCause cause;
-    uint32_t fault_stage;
-    uint32_t goal[MOTE_POSE_WORDS]; // While it takes several steps in one of the world's: the pose after the last.
-} MoteLaneExtra;
+    MoteFaultCause cause;
+    uint32_t fault_stage; // The index of the stage in which it faulted.
+    // When it takes several steps in one step of the world, this is the pose at the end of the last.
+    uint32_t target_pose[MOTE_POSE_WORDS];
+} MoteColdState;
 
-// One instance's share of a table, beside its rows.
-typedef struct MotePart {
-    MoteChain passing; // Within a step: an emitter's asks for births, or an event's records on their way out.
-    MoteChain waiting; // An emitter's events, or the host's records.
-    bool finished;
-    bool finishing;          // It is finished from the next step on.
-    bool fresh;              // A reload made it anew, so its `once` stages are due again.
-    uint32_t indexed;        // Of neighbours: the `packings` of their emitter's pool when built; 0 when stale.
-    uint64_t waiting_births; // What `waiting` asks for, with the events that it had no need to keep.
-    uint64_t born;
-    uint64_t dropped;
-} MotePart;
+// Identifies a batch in a snapshot of a world, which stores this struct as it is.
+typedef struct MoteEffectKey {
+    uint64_t code_hash;
+    uint64_t ordinal; // The number of effects with the same code that were added to the world earlier.
+} MoteEffectKey;
 
-// The words of an item in an emitter's queue. An item of an event's queue is just its record.
-enum { MOTE_EVENT_BIRTHS, MOTE_EVENT_FRACTION, MOTE_EVENT_SOURCE };
+// The memory that a restore needs in one table.
+typedef struct MoteTableDemand {
+    uint64_t total_capacity; // The capacities of all spans, added up.
+    uint64_t items;          // The number of FIFO items.
+    uint32_t spans;
+    uint32_t rows; // The rows of the last instance that was checked.
+} MoteTableDemand;
 
-// A table, for all lanes.
-//
-// An emitter's pool holds its attributes, the newborns' DeltaTime, its stages' scratch, and its neighbour tables.
-// A grid's holds its channels, their sums if anything scatters into it, and its stages' scratch.
-typedef struct MoteStore {
-    const MoteTable *table;
-    MotePart *parts;      // By lane.
-    uint32_t *old_counts; // By lane: the particles that are not newborn, between births and particle_update.
-    uint64_t *asked;      // By lane: as `waiting_births`, for `passing`. Apart, since every step looks at it.
-    MotePool pool;
-    MoteQueue queue;
-    uint32_t scratch_column;  // Where a stage keeps its frozen columns, and then its outbox.
-    uint32_t neighbor_column; // Of neighbours: their first in their emitter's pool.
-    uint32_t next_neighbors;  // The first table of neighbours that index this emitter, or the next; or MOTE_NONE.
-    uint32_t first_rate;      // Of an emitter: its first in a lane's remainders.
-    uint32_t *fields;         // Of an emitter, by listener and Source slot: the record's slot, or MOTE_NONE.
-    bool asks;                // Of an emitter: it has a `spawn` or `spawn_rate`.
-    bool is_fed;              // Of an emitter: events can wait for it, or records ask for its births.
-    bool is_heard;            // Of an event: an emitter asks for births on it.
-} MoteStore;
+// What snapshots need of a batch. It is allocated with the batch, so that a rollback allocates nothing.
+typedef struct MoteSnapshotLayout {
+    uint32_t *slots;  // The instance slots that are saved.
+    uint8_t *scalars; // The type of each saved slot.
+    uint32_t slot_count;
+    MoteEffectKey key; // It is valid after mote_world_update_effect_keys.
 
-typedef struct MoteGroup {
-    MoteWorld *world;
-    struct MoteGroup *next;
+    // The remaining members are the scratch of a restore.
+    uint32_t instance_demand; // The number of this batch's instances in the snapshot.
+    uint32_t instances_loaded;
+    MoteTableDemand *demands; // One for each table.
+} MoteSnapshotLayout;
+
+typedef struct MoteBatch {
+    MoteContext *context;
+    struct MoteBatch *next; // The next batch of the world.
     const MoteEffect *effect;
     MotePrepared *prepared;
-    MotePrepared *prepared_on_host;
-    MoteArena arena;
+    MotePrepared *prepared_on_host; // It equals `prepared` unless the back end is a device.
+    MoteArena arena;                // It holds the batch itself, and all that does not grow with the instances.
 
-    MoteStore *stores;    // By table, like the next two.
-    MoteTableView *views; // Scratch of a dispatch.
-    MoteWindow *windows;  // Scratch of whatever walks all tables at once.
-    MoteQueue asks;       // Each item is a MoteBirths.
-    uint32_t *new_words;  // By instance slot: what a lane begins with.
-    uint32_t rate_count;
-    bool reads_counts; // A program reads a count of particles or emitters from Engine.
-    bool has_events;   // It has a table of that kind.
-    struct MoteProfile *profile;
-    struct MoteStateLayout *state;
+    MoteStore *stores;          // One for each table.
+    MoteTableView *views;       // One for each table, as scratch for a dispatch.
+    MoteMapping *mappings;      // One for each table, as scratch for work on all tables at once.
+    MoteFifoSet spawn_requests; // Each item is a MoteBirths.
+    uint32_t *initial_words;    // A new instance's value for each instance slot.
+    uint32_t rate_count;        // The number of `spawn_rate` instructions in the effect.
+    bool reads_counts;          // Some program reads a count of particles or emitters from Engine.
+    bool has_events;            // The effect has an event table.
+    MoteProfile *profile;       // NULL until profiling is switched on.
+    MoteSnapshotLayout *snapshot;
 
-    uint32_t lane_count;
-    uint32_t lane_capacity; // Also the stride of `words`.
-    uint32_t *words;
-    MoteLane *lanes;
-    MoteLaneExtra *extras;
-    double *remainders; // Of each spawn_rate, lane by lane.
-} MoteGroup;
+    uint32_t count;    // The number of instances.
+    uint32_t capacity; // The capacity of every array with an entry for each instance, and the stride of `words`.
+    uint32_t *words;   // The instance words.
+    MoteInstanceState *states;
+    MoteColdState *cold;
+    double *remainders; // For each instance and each `spawn_rate`, the fraction of a birth that is carried over.
+} MoteBatch;
 
-// The group is not yet in the world's list.
-MoteGroup *mote_group_create(MoteWorld *world, const MoteEffect *effect, MoteError *error);
-void mote_group_destroy(MoteGroup *group);
+// Prepares the effect on the back end. The caller links the batch into its world.
+MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error);
+void mote_batch_destroy(MoteBatch *batch);
+// Gives the batch capacity for `count` instances. This may move every array that has an entry for each instance.
+bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error);
 
-// An instance slot of every lane.
-static inline uint32_t *mote_words(const MoteGroup *group, uint32_t slot) {
-    return group->words + (size_t)slot * group->lane_capacity;
+// Opens `mappings` for reading one instance's rows, or everyone's for MOTE_NONE. Unmap them after a failure too.
+bool mote_batch_map(MoteBatch *batch, uint32_t instance, MoteError *error);
+void mote_batch_unmap(MoteBatch *batch);
+
+// Returns the column of an instance slot, which has a word for each instance.
+static inline uint32_t *mote_words(const MoteBatch *batch, uint32_t slot) {
+    assert(slot < batch->effect->instance_slot_count);
+    return batch->words + (size_t)slot * batch->capacity;
 }
 
-static inline MoteStore *mote_emitter_store(const MoteGroup *group, uint32_t emitter) {
-    return &group->stores[group->effect->emitters[emitter].table];
-}
-
-static inline const MoteStage *mote_emitter_stage(const MoteEffect *effect, uint32_t emitter, uint32_t which) {
-    return &effect->stages[effect->emitters[emitter].first_stage + which];
-}
-
-static inline bool mote_store_has_pool(const MoteStore *store) { return store->pool.column_count > 0; }
-
-// An asset is the effect's own until the host replaces it, and a replacement with no rows has no span.
-static inline bool mote_asset_is_replaced(const MoteStore *store, uint32_t lane) {
-    return store->pool.homes[lane] != MOTE_NONE || store->pool.rows[lane] != store->table->capacity;
-}
-
-// For each slot of `to`, the slot of `from` that has the same name and type, or MOTE_NONE.
-void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots);
-
-// Lanes
-
-bool mote_group_reserve_lanes(MoteGroup *group, uint32_t count, MoteError *error);
-// Adds a lane, for which room was reserved, with the effect's defaults and no cells.
-uint32_t mote_group_add_lane(MoteGroup *group);
-// The caller tells the handle of the lane that takes its place.
-void mote_group_remove_lane(MoteGroup *group, uint32_t lane);
-// Removes all lanes, and adds that many new ones.
-void mote_group_reset(MoteGroup *group, uint32_t lane_count);
-
-// Takes away all that the effect has made: particles, cells, events, remainders, and System and Emitter values.
-void mote_lane_empty(MoteGroup *group, uint32_t lane);
-// Makes sure that mote_lane_clear_grids finds room.
-bool mote_lane_reserve_grids(MoteGroup *group, uint32_t lane, MoteError *error);
-bool mote_lane_clear_grids(MoteGroup *group, uint32_t lane, MoteError *error);
-void mote_lane_stop(MoteGroup *group, uint32_t lane);
-// Makes the pose at the start of the next step the same as at its end.
-void mote_lane_arrive(MoteGroup *group, uint32_t lane);
-// Whether the two ends of its pose differ.
-bool mote_lane_is_moving(const MoteGroup *group, uint32_t lane);
-// Makes the step end at the goal, if the lane has one.
-void mote_lane_take_goal(MoteGroup *group, uint32_t lane);
-void mote_lane_set_asset_size(MoteGroup *group, uint32_t lane, uint32_t table, const uint32_t size[3]);
-// Brings the Engine values that mirror the lane's clock up to date.
-static inline void mote_lane_show_clock(MoteGroup *group, uint32_t lane) {
-    mote_words(group, MOTE_ENGINE_TIME)[lane] = bits_of((float)group->lanes[lane].time);
-    mote_words(group, MOTE_ENGINE_STEP)[lane] = (uint32_t)group->lanes[lane].step;
-}
-// The same for its counts of particles and emitters. They are no state, so a render program needs this first too.
-void mote_lane_show_counts(MoteGroup *group, uint32_t lane);
-// Whether an emitter has particles or events, or may yet ask for births.
-static inline bool mote_emitter_is_alive(const MoteStore *store, uint32_t lane) {
-    return store->pool.rows[lane] > 0 || store->parts[lane].waiting_births > 0 ||
-           (store->asks && !store->parts[lane].finished);
-}
-// To be called when an emitter's particles have moved, come or gone.
-static inline void mote_neighbors_go_stale(MoteGroup *group, const MoteStore *emitter, uint32_t lane) {
-    for (uint32_t table = emitter->next_neighbors; table != MOTE_NONE; table = group->stores[table].next_neighbors) {
-        group->stores[table].parts[lane].indexed = 0;
+// These copy the bits of `count` consecutive instance slots of one instance.
+static inline void mote_get_words(const MoteBatch *batch, uint32_t instance, uint32_t slot, uint32_t count,
+                                  uint32_t *to) {
+    assert(instance < batch->count);
+    for (uint32_t i = 0; i < count; i++) {
+        to[i] = mote_words(batch, slot + i)[instance];
     }
+}
+static inline void mote_set_words(MoteBatch *batch, uint32_t instance, uint32_t slot, uint32_t count,
+                                  const void *from) {
+    assert(instance < batch->count);
+    for (uint32_t i = 0; i < count; i++) {
+        mote_words(batch, slot + i)[instance] = mote_word_from_host(from, i, MOTE_INT);
+    }
+}
+
+// Converts the variable that begins at an instance slot for the host.
+static inline void mote_value_to_host(void *to, const MoteBatch *batch, uint32_t instance, uint32_t slot,
+                                      MoteType type) {
+    mote_rows_to_host(to, mote_words(batch, slot) + instance, batch->capacity, 0, 1, type);
+}
+
+static inline double *mote_remainders(const MoteBatch *batch, uint32_t instance) {
+    return batch->remainders + (size_t)instance * batch->rate_count;
+}
+
+static inline MoteStore *mote_emitter_store(const MoteBatch *batch, uint32_t emitter) {
+    assert(emitter < batch->effect->emitter_count);
+    return &batch->stores[batch->effect->emitters[emitter].table];
+}
+
+// `position` counts from the emitter's first stage, so it can be MOTE_PARTICLE_SPAWN, for example.
+static inline const MoteStage *mote_emitter_stage(const MoteEffect *effect, uint32_t emitter, uint32_t position) {
+    return &effect->stages[effect->emitters[emitter].first_stage + position];
+}
+
+// Whether the stage's setup or body reads any Engine slot from `first` to `last`.
+static inline bool mote_stage_reads_engine(const MoteStage *stage, uint32_t first, uint32_t last) {
+    bool reads = false;
+    for (uint32_t slot = first; slot <= last; slot++) {
+        reads |= stage->usage.engine[slot] || stage->setup_usage.engine[slot];
+    }
+    return reads;
+}
+
+// Returns NULL while profiling is off.
+static inline MoteProfile *mote_active_profile(const MoteBatch *batch) {
+    return batch->context->profiling ? batch->profile : NULL;
 }
 
 #endif

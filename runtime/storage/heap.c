@@ -1,8 +1,6 @@
 // Counts a world's memory against the host's limit.
 #include "runtime/storage/heap.h"
 
-#include "vm/error.h"
-
 static void *allocate_counted(void *context, size_t size, size_t alignment) {
     MoteHeap *heap = context;
     heap->refused = size > heap->limit - heap->used;
@@ -17,7 +15,7 @@ static void release_counted(void *context, void *memory, size_t size) {
     heap->uncounted.release(heap->uncounted.context, memory, size);
 }
 
-void mote_heap_start(MoteHeap *heap, const MoteAllocator *allocator, size_t limit) {
+void mote_heap_init(MoteHeap *heap, const MoteAllocator *allocator, size_t limit) {
     *heap = (MoteHeap){.allocator = {allocate_counted, release_counted, heap},
                        .uncounted = mote_allocator_or_default(allocator),
                        .limit = limit > 0 ? limit : SIZE_MAX};
@@ -37,6 +35,12 @@ bool mote_heap_reserve(MoteHeap *heap, void *pointer, size_t count, size_t size,
 
 bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error) {
     return mote_reserve_ahead(&heap->allocator, pointer, count, size) || mote_heap_fail(heap, error);
+}
+
+void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        mote_release(allocator, blocks[i]);
+    }
 }
 
 MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64_t words, MoteError *error) {

@@ -2,7 +2,10 @@
 #ifndef MOTE_RUNTIME_STORAGE_HEAP_H
 #define MOTE_RUNTIME_STORAGE_HEAP_H
 
+#include <assert.h>
+
 #include "vm/backend.h"
+#include "vm/error.h"
 
 typedef struct MoteHeap {
     MoteAllocator allocator; // Counts, and refuses what would pass the limit. It points at the heap, which cannot move.
@@ -13,7 +16,7 @@ typedef struct MoteHeap {
 } MoteHeap;
 
 // A `limit` of 0 means none.
-void mote_heap_start(MoteHeap *heap, const MoteAllocator *allocator, size_t limit);
+void mote_heap_init(MoteHeap *heap, const MoteAllocator *allocator, size_t limit);
 
 // Reports why the last allocation failed, and returns false.
 bool mote_heap_fail(const MoteHeap *heap, MoteError *error);
@@ -22,6 +25,11 @@ bool mote_heap_fail_limit(const MoteHeap *heap, MoteError *error);
 // mote_reserve and mote_reserve_ahead, with an error.
 bool mote_heap_reserve(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
 bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
+
+// Releases each block of a list. Any of them may be NULL.
+void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count);
+#define MOTE_RELEASE_ALL(allocator, ...)                                                                               \
+    mote_release_all(allocator, (void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
 
 static inline uint64_t mote_heap_words_left(const MoteHeap *heap) {
     return (heap->limit - heap->used) / sizeof(uint32_t);

@@ -1,60 +1,66 @@
 // Shows a pool's rows to the host.
 #include "runtime/storage/mapping.h"
 
-#include "vm/error.h"
-
 static bool is_on_device(const MotePool *pool) { return pool->backend->host != pool->backend; }
-static bool is_empty(MoteArea area) { return area.column_count == 0 || area.row_count == 0; }
+static bool is_empty(MoteRegion region) { return region.column_count == 0 || region.row_count == 0; }
 
-bool mote_window_open_blank(MoteWindow *window, const MotePool *pool, MoteArea area, MoteError *error) {
-    *window = (MoteWindow){.pool = pool, .area = area};
-    if (is_empty(area)) {
+bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error) {
+    *mapping = (MoteMapping){.pool = pool, .region = region};
+    if (is_empty(region)) {
         return true;
     }
-    window->is_copy = is_on_device(pool) && !pool->mirrored;
-    if (window->is_copy) {
-        window->stride = area.row_count;
-        window->words = mote_allocate(&pool->heap->uncounted, area.row_count, area.column_count * sizeof(uint32_t));
-        return window->words || mote_fail_memory(error);
+    mapping->is_copy = is_on_device(pool) && !pool->mirrored;
+    if (mapping->is_copy) {
+        mapping->stride = region.row_count;
+        mapping->words =
+            mote_allocate(&pool->heap->uncounted, region.row_count, region.column_count * sizeof(uint32_t));
+        return mapping->words || mote_fail_memory(error);
     }
-    window->stride = pool->stride;
+    mapping->stride = pool->stride;
     MoteBackend *host = pool->backend->host;
-    MoteColumns column = mote_pool_host_columns(pool, area.first_column, 1);
-    window->words = host->functions->map(host, column.buffer) + column.offset + area.first_row;
+    MoteColumns column = mote_pool_host_columns(pool, region.first_column, 1);
+    mapping->words = host->functions->map(host, column.buffer) + column.offset + region.first_row;
     return true;
 }
 
-bool mote_window_open(MoteWindow *window, const MotePool *pool, MoteArea area, MoteError *error) {
-    if (!mote_window_open_blank(window, pool, area, error)) {
+bool mote_map_for_read(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error) {
+    if (!mote_map_for_write(mapping, pool, region, error)) {
         return false;
     }
-    if (window->is_copy &&
-        !pool->backend->functions->read(pool->backend, mote_pool_columns(pool, area.first_column, area.column_count),
-                                        area.first_row, area.row_count, window->words, window->stride, error)) {
-        mote_window_close(window);
+    if (mapping->is_copy && !pool->backend->functions->read(
+                                pool->backend, mote_pool_columns(pool, region.first_column, region.column_count),
+                                region.first_row, region.row_count, mapping->words, mapping->stride, error)) {
+        mote_unmap(mapping);
         return false;
     }
     return true;
 }
 
-void mote_window_move(MoteWindow *window, uint32_t first_row) {
-    if (!window->is_copy && !is_empty(window->area)) {
-        window->words = window->words - window->area.first_row + first_row;
+void mote_mapping_move(MoteMapping *mapping, uint32_t first_row) {
+    if (!mapping->is_copy && !is_empty(mapping->region)) {
+        mapping->words = mapping->words - mapping->region.first_row + first_row;
     }
-    window->area.first_row = first_row;
+    mapping->region.first_row = first_row;
 }
 
-bool mote_window_store(const MoteWindow *window, MoteError *error) {
-    const MotePool *pool = window->pool;
-    MoteArea area = window->area;
-    return is_empty(area) || !is_on_device(pool) ||
-           pool->backend->functions->write(pool->backend, mote_pool_columns(pool, area.first_column, area.column_count),
-                                           area.first_row, area.row_count, window->words, window->stride, error);
+bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error) {
+    const MotePool *pool = mapping->pool;
+    MoteRegion region = mapping->region;
+    return is_empty(region) || !is_on_device(pool) ||
+           pool->backend->functions->write(pool->backend,
+                                           mote_pool_columns(pool, region.first_column, region.column_count),
+                                           region.first_row, region.row_count, mapping->words, mapping->stride, error);
 }
 
-void mote_window_close(MoteWindow *window) {
-    if (window->is_copy) {
-        mote_release(&window->pool->heap->uncounted, window->words);
+bool mote_mapping_commit(MoteMapping *mapping, MoteError *error) {
+    bool flushed = mote_mapping_flush(mapping, error);
+    mote_unmap(mapping);
+    return flushed;
+}
+
+void mote_unmap(MoteMapping *mapping) {
+    if (mapping->is_copy) {
+        mote_release(&mapping->pool->heap->uncounted, mapping->words);
     }
-    *window = (MoteWindow){0};
+    *mapping = (MoteMapping){0};
 }

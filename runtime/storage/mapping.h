@@ -4,41 +4,44 @@
 
 #include "runtime/storage/pool.h"
 
-typedef struct MoteArea {
+typedef struct MoteRegion {
     uint32_t first_column;
     uint32_t column_count;
     uint32_t first_row;
     uint32_t row_count;
-} MoteArea;
+} MoteRegion;
 
 // All zeros is closed. The pool must not be packed while a window is open.
-typedef struct MoteWindow {
+typedef struct MoteMapping {
     const MotePool *pool;
-    MoteArea area;
+    MoteRegion region;
     uint32_t *words;
     size_t stride;
     bool is_copy;
-} MoteWindow;
+} MoteMapping;
 
 // Opens a window that shows the rows.
-bool mote_window_open(MoteWindow *window, const MotePool *pool, MoteArea area, MoteError *error);
+bool mote_map_for_read(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error);
 // Opens one for rows that are about to be overwritten.
-bool mote_window_open_blank(MoteWindow *window, const MotePool *pool, MoteArea area, MoteError *error);
+bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error);
 // Puts a blank window over as many other rows.
-void mote_window_move(MoteWindow *window, uint32_t first_row);
+void mote_mapping_move(MoteMapping *mapping, uint32_t first_row);
 // Makes sure that what was written is in the pool.
-bool mote_window_store(const MoteWindow *window, MoteError *error);
-void mote_window_close(MoteWindow *window);
+bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error);
+// Flushes the mapping, and unmaps it even if that fails.
+bool mote_mapping_commit(MoteMapping *mapping, MoteError *error);
+void mote_unmap(MoteMapping *mapping);
 
 // `column` and `row` are the pool's.
-static inline uint32_t *mote_window_at(const MoteWindow *window, uint32_t column, uint32_t row) {
-    return window->words + (column - window->area.first_column) * window->stride + (row - window->area.first_row);
+static inline uint32_t *mote_mapping_at(const MoteMapping *mapping, uint32_t column, uint32_t row) {
+    return mapping->words + (column - mapping->region.first_column) * mapping->stride +
+           (row - mapping->region.first_row);
 }
 
 // The kept columns of one lane, or with MOTE_NONE of all.
-static inline MoteArea mote_pool_area(const MotePool *pool, uint32_t lane) {
-    return lane == MOTE_NONE ? (MoteArea){0, pool->kept_columns, 0, pool->end}
-                             : (MoteArea){0, pool->kept_columns, pool->starts[lane], pool->rows[lane]};
+static inline MoteRegion mote_pool_region(const MotePool *pool, uint32_t instance) {
+    return instance == MOTE_NONE ? (MoteRegion){0, pool->data_columns, 0, pool->end}
+                                 : (MoteRegion){0, pool->data_columns, pool->starts[instance], pool->rows[instance]};
 }
 
 #endif

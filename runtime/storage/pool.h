@@ -1,8 +1,18 @@
-// The rows of one table, for all instances of an effect. They share its columns, and each owns one span of rows.
+// A pool holds the rows of one table for all instances of a batch. The instances share its columns, and each owns at
+// most one span: a run of consecutive rows, of which it uses the first `rows[instance]`.
 //
-// Spans come in size classes, eight to each doubling, and one that is given up waits for the next of its class. When
-// the columns run out, the spans are packed together again, in the order of their lanes: in place if that leaves some
-// slack, or else in a larger buffer.
+//   row 0                                                                    end       stride
+//   | shared rows | span of instance 2 | free span | span of instance 0 ... | unused  |
+//
+// Spans are allocated from segregated free lists. Their capacities come in size classes, eight for each doubling, and a
+// freed span waits for the next request of its class. If its class has no free span, a request takes rows from `end`.
+// When those run out too, storage/pool_resize.c repacks the pool.
+//
+// These invariants hold between calls, and storage/validate.c checks them:
+// - The spans, free or not, are in the order of their rows, and cover everything from the shared rows to `end`.
+// - Every start and capacity is a multiple of MOTE_ROW_ALIGNMENT, and `end` is at most `stride`.
+// - Each free span is in the free list of its class, exactly once.
+// - `span_of` and MoteSpan.instance point at each other. An instance with no span starts at row 0, in the shared rows.
 #ifndef MOTE_RUNTIME_STORAGE_POOL_H
 #define MOTE_RUNTIME_STORAGE_POOL_H
 
@@ -12,109 +22,109 @@ enum { MOTE_SIZE_CLASSES = 160 };
 
 typedef struct MoteSpan {
     uint32_t start;
-    uint32_t room;
-    uint32_t lane;      // MOTE_NONE while it is free.
-    uint32_t next_free; // One more than the index of the next free span of its class, or 0.
+    uint32_t capacity;
+    uint32_t instance;  // The owner's instance index, or MOTE_NONE while the span is free.
+    uint32_t next_free; // One more than the index of the next free span of the same class, or 0.
 } MoteSpan;
 
 typedef struct MotePool {
-    // What its owner sets.
+    // The owner of the pool sets these members, and leaves the rest zero.
     MoteHeap *heap;
     MoteBackend *backend;
-    bool mirrored;          // It is kept on the back end's host as well.
+    bool mirrored;          // The back end's host has a copy of the rows, in `mirror`.
     uint32_t column_count;  // 0 for a table that has no pool.
-    uint32_t kept_columns;  // The first ones, whose rows move with a span. The others are scratch.
-    uint32_t most_rows;     // That one lane can have.
-    uint32_t shared_rows;   // The first rows belong to no lane: they hold an asset's own data.
-    uint32_t *starts;       // By lane, in the instance words: its first row, which the pool keeps right,
-    uint32_t *rows;         // and how many of its rows are in use, which the pool only reads.
-    uint32_t *homes;        // By lane: its span, or MOTE_NONE.
-    MoteMove *const *moves; // Scratch for one move more than there are lanes.
+    uint32_t data_columns;  // The number of leading columns that move with a span. The other columns are scratch.
+    uint32_t max_rows;      // The most rows that one instance can have.
+    uint32_t shared_rows;   // The number of leading rows that no instance owns. They hold an asset's default data.
+    uint32_t *starts;       // Each instance's first row, in the instance words. The pool keeps these up to date.
+    uint32_t *rows;         // Each instance's number of rows in use, in the instance words. The pool only reads these.
+    uint32_t *span_of;      // Each instance's index in `spans`, or MOTE_NONE. The pool releases this array.
+    MoteMove *const *moves; // Points to scratch memory for one move more than there are instances.
 
     MoteBuffer *buffer;
     MoteBuffer *mirror;
-    MoteTombstones *holes; // NULL until the back end makes it.
-    uint32_t stride;
-    uint32_t end;      // Of the last span.
-    uint32_t used;     // Rows that are shared, or in spans that are not free.
-    uint32_t packings; // How often spans have moved under their owners, plus one.
-    MoteSpan *spans;   // In the order of their rows.
+    MoteTombstones *tombstones; // NULL until the back end creates them.
+    uint32_t stride;            // The number of rows in each column.
+    uint32_t end;               // The row after the last span.
+    uint32_t used;              // The number of rows that are shared, or in spans that have an owner.
+    uint32_t version;           // It goes up whenever the spans are laid out again, which invalidates scratch columns.
+    MoteSpan *spans;
     uint32_t span_count;
     uint32_t free_count;
-    uint32_t untidy_steps;                  // For how long free spans have lain between the others,
-    uint32_t tidyings;                      // and how often they were closed up for that.
-    uint32_t free_spans[MOTE_SIZE_CLASSES]; // As MoteSpan.next_free.
+    uint32_t fragmented_steps;              // The number of successive steps in which many spans were free.
+    uint32_t defragment_count;              // The number of times that mote_pool_defragment has repacked the pool.
+    uint32_t free_spans[MOTE_SIZE_CLASSES]; // The head of each class's free list, encoded like MoteSpan.next_free.
 } MotePool;
 
-void mote_pool_finish(MotePool *pool);
-// Forgets every span. The caller forgets its lanes.
-void mote_pool_clear(MotePool *pool);
+// Columns
 
-static inline void mote_pool_close_holes(const MotePool *pool) {
-    if (pool->holes) {
-        pool->backend->functions->extensions.compact(pool->backend, pool->holes);
+// Removes the back end's tombstones (see vm/backend_extensions.h), so that each instance's rows are consecutive.
+static inline void mote_pool_compact(const MotePool *pool) {
+    if (pool->tombstones) {
+        pool->backend->functions->extensions.compact(pool->backend, pool->tombstones);
     }
 }
-// Only for a dispatch that is also given the pool's `holes`.
-static inline MoteColumns mote_pool_columns_with_holes(const MotePool *pool, uint32_t first, uint32_t count) {
-    return mote_columns_part((MoteColumns){pool->buffer, 0, pool->stride, pool->column_count}, first, count);
+
+// Returns columns without compacting them, for a call that is also given the pool's tombstones.
+static inline MoteColumns mote_pool_raw_columns(const MotePool *pool, uint32_t first, uint32_t count) {
+    assert(first + count <= pool->column_count);
+    return (MoteColumns){pool->buffer, (uint64_t)first * pool->stride, pool->stride, count};
 }
+
 static inline MoteColumns mote_pool_columns(const MotePool *pool, uint32_t first, uint32_t count) {
-    mote_pool_close_holes(pool);
-    return mote_pool_columns_with_holes(pool, first, count);
+    mote_pool_compact(pool);
+    return mote_pool_raw_columns(pool, first, count);
 }
-// The same for programs that run on the host.
+
+// Returns columns for the back end's host. On a device, only a mirrored pool has them.
 static inline MoteColumns mote_pool_host_columns(const MotePool *pool, uint32_t first, uint32_t count) {
     MoteColumns columns = mote_pool_columns(pool, first, count);
     columns.buffer = pool->mirrored ? pool->mirror : pool->buffer;
     return columns;
 }
 
-static inline uint32_t mote_pool_room(const MotePool *pool, uint32_t lane) {
-    return pool->homes[lane] == MOTE_NONE ? 0 : pool->spans[pool->homes[lane]].room;
+// Capacities
+
+static inline uint32_t mote_pool_capacity(const MotePool *pool, uint32_t instance) {
+    return pool->span_of[instance] == MOTE_NONE ? 0 : pool->spans[pool->span_of[instance]].capacity;
 }
 
-// The room of the smallest span that holds `rows` and is not tight.
-uint32_t mote_pool_room_for(const MotePool *pool, uint32_t rows);
-
-// Placing lanes whose rows are about to be overwritten. Reserving can fail but loses nothing, and placing cannot fail.
-
-// Makes sure that `lane` can be placed with `rows`.
-bool mote_pool_reserve(MotePool *pool, uint32_t lane, uint32_t rows, MoteError *error);
-// Makes sure that once the pool is cleared, `span_count` lanes can be placed whose rooms add up to `rooms`.
-bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t rooms, MoteError *error);
-// Gives a lane room for `rows`, which then hold anything. For 0 rows it is evicted.
-void mote_pool_place(MotePool *pool, uint32_t lane, uint32_t rows);
-// Takes a lane's span away, if it has one, and leaves it at the shared rows.
-void mote_pool_evict(MotePool *pool, uint32_t lane);
-
-// Growing lanes that keep their rows.
-
-typedef struct MoteGrowth {
-    uint32_t lane;
-    uint32_t rows; // For which it is tight.
-} MoteGrowth;
-
-// What a large span keeps free, so that a back end can put off closing up after deaths.
-static inline uint32_t mote_pool_spare(uint32_t rows) { return rows < 1024 ? 0 : rows / 16; }
-
-// Whether a lane should grow before it holds `rows`.
-static inline bool mote_pool_is_tight(const MotePool *pool, uint32_t lane, uint32_t rows) {
-    return mote_min(rows + mote_pool_spare(rows), pool->most_rows) > mote_pool_room(pool, lane);
+static inline uint32_t mote_pool_shared_capacity(const MotePool *pool) {
+    return (uint32_t)mote_align_rows(pool->shared_rows);
 }
 
-// After a failure, some lanes may have their room.
-bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error);
+// Returns the rows that a large span keeps spare, so that a back end can leave tombstones instead of compacting.
+static inline uint32_t mote_pool_headroom(uint32_t rows) { return rows < 1024 ? 0 : rows / 16; }
 
-// For a pool with a scratch column, once a step, while that is not in use. Small ranges run fastest side by side, so it
-// packs a pool whose free spans have long found no taker. Each time it waits twice as long, so this is no cost that
-// recurs.
-bool mote_pool_tidy(MotePool *pool, MoteError *error);
+// Whether an instance needs a larger span to hold `rows` and their headroom.
+static inline bool mote_pool_must_grow(const MotePool *pool, uint32_t instance, uint32_t rows) {
+    return mote_min(rows + mote_pool_headroom(rows), pool->max_rows) > mote_pool_capacity(pool, instance);
+}
 
-// Shrinks each span to its rows, and the buffer to the spans. If there is no memory to move them, nothing changes.
-bool mote_pool_trim(MotePool *pool, MoteError *error);
+// Returns the index of the free list for spans of this capacity.
+uint32_t mote_size_class(uint32_t capacity);
+// Rounds `rows` up to a size class, or to the aligned `max_rows` if that is less.
+uint32_t mote_pool_round_to_class(const MotePool *pool, uint32_t rows);
 
-// Makes the moves in the kept columns.
-bool mote_pool_move(MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error);
+// Returns the capacity of the smallest span that holds `rows` and their headroom.
+static inline uint32_t mote_pool_capacity_for(const MotePool *pool, uint32_t rows) {
+    return mote_pool_round_to_class(pool, rows + mote_pool_headroom(rows));
+}
+
+// Spans. None of these functions can fail, and none moves rows.
+
+// Whether a span of this capacity can be allocated without a repack.
+bool mote_pool_has_span(const MotePool *pool, uint32_t capacity);
+// `spans` must have space for one more entry. The caller frees the instance's previous span, if it had one.
+void mote_pool_allocate_span(MotePool *pool, uint32_t instance, uint32_t capacity);
+void mote_pool_free_span(MotePool *pool, uint32_t index);
+
+// Gives an instance capacity for `rows`, whose contents are then undefined, or evicts it if `rows` is 0. The caller
+// must have called mote_pool_reserve or mote_pool_reserve_all.
+void mote_pool_place(MotePool *pool, uint32_t instance, uint32_t rows);
+// Frees an instance's span, if it has one, and points the instance at the shared rows.
+void mote_pool_evict(MotePool *pool, uint32_t instance);
+// Forgets every span. The caller resets `span_of`.
+void mote_pool_clear(MotePool *pool);
 
 #endif

@@ -1,19 +1,30 @@
-// Where the time of a step goes. While a group has no profile, all of this costs a test.
+// The time that each stage and instruction of an effect has taken. Every function accepts a NULL profile.
 #ifndef MOTE_RUNTIME_STORAGE_PROFILE_H
 #define MOTE_RUNTIME_STORAGE_PROFILE_H
 
-#include "runtime/world/world.h"
+#include "vm/backend.h"
 
-// If there is no memory for it, the group goes without.
-void mote_profile_start(MoteGroup *group);
-void mote_profile_finish(MoteGroup *group);
+typedef struct MoteStageProfile {
+    double seconds;       // The time that passed while the stage ran.
+    double *instructions; // The seconds of each instruction of the setup, and then of the body.
+} MoteStageProfile;
 
-// Begins to count time.
-void mote_profile_resume(MoteGroup *group);
-// Charges a stage with the time since the last call of this or of mote_profile_resume.
-void mote_profile_charge(MoteGroup *group, const MoteStage *stage);
+typedef struct MoteProfile {
+    MoteArena arena;
+    int64_t last; // The clock's last reading, in nanoseconds.
+    MoteStageProfile *stages;
+    double *places; // Scratch for reporting one stage: the seconds of each source line, or -1 if the stage lacks it.
+} MoteProfile;
 
-// For MoteDispatch.profile.
-double *mote_profile_instructions(const MoteGroup *group, const MoteStage *stage, bool of_setup);
+// Returns NULL if there is no memory, and the effect then goes unprofiled.
+MoteProfile *mote_profile_create(const MoteEffect *effect, const MoteAllocator *allocator);
+void mote_profile_destroy(MoteProfile *profile);
+
+// Starts the clock.
+void mote_profile_resume(MoteProfile *profile);
+// Waits for the back end, adds the time since the clock was started to the stage, and starts the clock again.
+void mote_profile_charge(MoteProfile *profile, MoteBackend *backend, const MoteStage *stage);
+// Returns the array for MoteDispatch.profile.
+double *mote_profile_instructions(const MoteProfile *profile, const MoteStage *stage, bool of_setup);
 
 #endif

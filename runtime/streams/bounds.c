@@ -1,9 +1,13 @@
-// A box around an instance. A render program has the last word on where a particle is and how large, so where an
-// emitter has any, they are run; otherwise its attributes tell.
-#include "runtime/world/attributes.h"
+// Computes the bounding box of an instance, as the union of a sphere around each particle.
+//
+// A render program can move and resize particles, so an emitter that has any is measured by packing their streams. Any
+// other emitter is measured from its Position and Size attributes.
 #include "runtime/pose.h"
+#include "runtime/streams/packer.h"
+#include "runtime/world/attributes.h"
+#include "runtime/world/world.h"
 
-static void add_ball(MoteBounds *bounds, const float centre[3], float radius) {
+static void add_sphere(MoteBounds *bounds, const float centre[3], float radius) {
     if (!isfinite(centre[0]) || !isfinite(centre[1]) || !isfinite(centre[2])) {
         return;
     }
@@ -21,17 +25,17 @@ static float largest_of(float x, float y, float z) { return fmaxf(fabsf(x), fmax
 
 // From attributes
 
-static bool add_attributes(const MoteSeat *seat, uint32_t emitter, const MotePose *pose, MoteBounds *bounds,
+static bool add_attributes(const MoteHandleSlot *handle, uint32_t emitter, const MotePose *pose, MoteBounds *bounds,
                            MoteError *error) {
-    const MoteStore *store = mote_emitter_store(seat->group, emitter);
-    bool is_local = seat->group->effect->emitters[emitter].local_space;
+    const MoteStore *store = mote_emitter_store(handle->batch, emitter);
+    bool is_local = handle->batch->effect->emitters[emitter].local_space;
     float half = 0.5f * (is_local ? largest_of(pose->scale[0], pose->scale[1], pose->scale[2]) : 1);
     MoteAttributeView position;
     MoteAttributeView size = {0};
-    bool opened = mote_attribute_open(&position, store, seat->lane, MOTE_ATTRIBUTE_POSITION, error) &&
-                  mote_attribute_open(&size, store, seat->lane, MOTE_ATTRIBUTE_SIZE, error);
-    bool is_known = position.words != position.at_birth;
-    for (uint32_t row = 0; opened && row < store->pool.rows[seat->lane]; row++) {
+    bool opened = mote_attribute_open(&position, store, handle->instance, MOTE_ATTRIBUTE_POSITION, error) &&
+                  mote_attribute_open(&size, store, handle->instance, MOTE_ATTRIBUTE_SIZE, error);
+    bool is_known = position.words != position.defaults;
+    for (uint32_t row = 0; opened && row < store->pool.rows[handle->instance]; row++) {
         float centre[3];
         for (uint32_t axis = 0; axis < 3; axis++) {
             centre[axis] = is_known || is_local ? mote_attribute_at(&position, row, axis) : pose->position[axis];
@@ -39,8 +43,8 @@ static bool add_attributes(const MoteSeat *seat, uint32_t emitter, const MotePos
         if (is_local) {
             mote_pose_apply(pose, centre);
         }
-        add_ball(bounds, centre,
-                 half * length_of(mote_attribute_at(&size, row, 0), mote_attribute_at(&size, row, 1), 0));
+        add_sphere(bounds, centre,
+                   half * length_of(mote_attribute_at(&size, row, 0), mote_attribute_at(&size, row, 1), 0));
     }
     mote_attribute_close(&position);
     mote_attribute_close(&size);
@@ -50,79 +54,77 @@ static bool add_attributes(const MoteSeat *seat, uint32_t emitter, const MotePos
 // From render programs
 
 // How far a mesh reaches from its origin. Without one, a renderer stands for a cube of side 1.
-static float mesh_radius(const MoteSeat *seat, uint32_t table) {
+static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
     if (table == MOTE_NONE) {
         return length_of(0.5f, 0.5f, 0.5f);
     }
-    const MoteStore *mesh = &seat->group->stores[table];
+    const MoteStore *mesh = &handle->batch->stores[table];
     const MoteLayout *layout = &mesh->table->layout;
-    MoteWindow window; // Assets are always in host memory, so it neither fails nor needs closing.
-    mote_window_open(&window, &mesh->pool, mote_pool_area(&mesh->pool, seat->lane), NULL);
+    MoteMapping mapping; // Assets are always in host memory, so it neither fails nor needs closing.
+    mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, handle->instance), NULL);
     float radius = 0;
     for (const MoteVariable *corner = layout->variables; corner < layout->variables + layout->variable_count;
          corner++) {
         bool is_point = strstr(corner->name, "Position") && mote_type_equal(corner->type, (MoteType){MOTE_FLOAT, 3});
-        for (uint32_t row = 0; is_point && row < window.area.row_count; row++) {
-            const uint32_t *x = mote_window_at(&window, corner->slot, window.area.first_row + row);
+        for (uint32_t row = 0; is_point && row < mapping.region.row_count; row++) {
+            const uint32_t *x = mote_mapping_at(&mapping, corner->slot, mapping.region.first_row + row);
             radius =
-                fmaxf(radius, length_of(float_of(x[0]), float_of(x[window.stride]), float_of(x[2 * window.stride])));
+                fmaxf(radius, length_of(float_of(x[0]), float_of(x[mapping.stride]), float_of(x[2 * mapping.stride])));
         }
     }
     return radius;
 }
 
-static bool add_render(const MoteSeat *seat, const MoteStage *stage, MoteBounds *bounds, MoteError *error) {
-    MoteWorld *world = seat->group->world;
-    const MoteRenderer *renderer = &seat->group->effect->renderers[stage->renderer];
+static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const MoteStage *stage, MoteBounds *bounds,
+                       MoteError *error) {
+    const MoteRenderer *renderer = &handle->batch->effect->renderers[stage->renderer];
     bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
-    uint32_t rows = seat->group->stores[stage->table].pool.rows[seat->lane];
-    if (!mote_heap_reserve(&world->heap, &world->scratch.words, rows, 6 * sizeof(float), error)) {
+    uint32_t rows = handle->batch->stores[stage->table].pool.rows[handle->instance];
+    if (!mote_heap_reserve(&world->context.heap, &world->context.work.words, rows, 6 * sizeof(float), error)) {
         return false;
     }
-    const float *record = (const float *)(const void *)world->scratch.words; // A centre, and a size in three axes.
-    MotePackDesc desc = {.effect = seat->group->effect,
-                         .renderer = stage->renderer,
-                         .layout = &(MoteRecordLayout){.fields = (MoteField[]){{.stream = "Position"},
-                                                                               {is_mesh ? "Scale" : "Size",
-                                                                                .offset = 3 * sizeof(float)}},
-                                                       .field_count = 2,
-                                                       .stride = 6 * sizeof(float)},
-                         .instances = &(MoteInstance){seat->group->lanes[seat->lane].index, seat->generation},
-                         .instance_count = 1,
-                         .records = {.memory = world->scratch.words, .size = mote_block_size(world->scratch.words)}};
-    if (!mote_world_pack_unsorted(world, &desc, error)) {
+    const float *record = (const float *)(const void *)world->context.work.words; // A centre, and a size in three axes.
+    const MoteField fields[] = {{.stream = "Position"}, {is_mesh ? "Scale" : "Size", .offset = 3 * sizeof(float)}};
+    MotePackDesc desc = {
+        .effect = handle->batch->effect,
+        .renderer = stage->renderer,
+        .layout = &(MoteRecordLayout){.fields = fields, .field_count = 2, .stride = 6 * sizeof(float)},
+        .instances = &(MoteInstance){handle->batch->states[handle->instance].handle, handle->generation},
+        .instance_count = 1,
+        .records = {.memory = world->context.work.words, .size = mote_block_size(world->context.work.words)}};
+    if (!mote_pack_streams(world, &desc, false, &(MotePacked){0}, error)) {
         return false;
     }
-    float reach = is_mesh ? mesh_radius(seat, renderer->mesh) : 0.5f;
+    float reach = is_mesh ? mesh_radius(handle, renderer->mesh) : 0.5f;
     for (uint32_t row = 0; row < rows; row++, record += 6) {
-        add_ball(bounds, record, reach * (is_mesh ? largest_of : length_of)(record[3], record[4], record[5]));
+        add_sphere(bounds, record, reach * (is_mesh ? largest_of : length_of)(record[3], record[4], record[5]));
     }
     return true;
 }
 
-static bool add_emitter(const MoteSeat *seat, uint32_t index, const MotePose *pose, MoteBounds *bounds,
-                        MoteError *error) {
-    const MoteEffect *effect = seat->group->effect;
+static bool add_emitter(MoteWorld *world, const MoteHandleSlot *handle, uint32_t index, const MotePose *pose,
+                        MoteBounds *bounds, MoteError *error) {
+    const MoteEffect *effect = handle->batch->effect;
     const MoteEmitter *emitter = &effect->emitters[index];
-    if (seat->group->stores[emitter->table].pool.rows[seat->lane] == 0) {
+    if (handle->batch->stores[emitter->table].pool.rows[handle->instance] == 0) {
         return true;
     }
     const MoteStage *renders = mote_emitter_stage(effect, index, MOTE_FIXED_STAGES + emitter->simulation_count);
-    bool added = emitter->render_count > 0 || add_attributes(seat, index, pose, bounds, error);
+    bool added = emitter->render_count > 0 || add_attributes(handle, index, pose, bounds, error);
     for (uint32_t i = 0; added && i < emitter->render_count; i++) {
-        added = add_render(seat, &renders[i], bounds, error);
+        added = add_render(world, handle, &renders[i], bounds, error);
     }
     return added;
 }
 
 bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *bounds, MoteError *error) {
     *bounds = (MoteBounds){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
-    const MoteSeat *seat = mote_world_need_seat(world, instance, error);
+    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
     MotePose pose = mote_instance_pose(world, instance);
     MoteFloatMode mode = mote_float_mode_enter();
-    bool found = seat != NULL;
-    for (uint32_t i = 0; found && i < seat->group->effect->emitter_count; i++) {
-        found = add_emitter(seat, i, &pose, bounds, error);
+    bool found = handle != NULL;
+    for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
+        found = add_emitter(world, handle, i, &pose, bounds, error);
     }
     mote_float_mode_leave(mode);
     return found;

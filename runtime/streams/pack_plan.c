@@ -1,7 +1,11 @@
-// Turns a host's layout into the parts that a back end packs.
+// Builds a pack plan from a renderer and a host's record layout.
+//
+// The plan is a list of parts, one for each component: first the inputs that derived streams are computed from, and
+// then the components of the record in the order of their offsets. In the expanded form, the plan's record holds all
+// corners of one particle.
 #include "runtime/streams/pack_plan.h"
 
-#include "runtime/world/world.h"
+#include "runtime/storage/heap.h"
 #include "runtime/streams/stream_names.h"
 #include "vm/words.h"
 
@@ -22,79 +26,79 @@ static const uint32_t FORMAT_SIZES[] = {[MOTE_FORMAT_FLOAT] = 4,
                                         [MOTE_FORMAT_SNORM8] = 1,
                                         [MOTE_FORMAT_INT] = 4};
 
-typedef struct Writer {
-    MoteRecipe *recipe;
+typedef struct Planner {
+    MotePackPlan *plan;
     const MoteEffect *effect;
     const MoteStage *stage;
     const MoteRenderer *renderer;
     const MoteRecordLayout *layout;
     const MoteAllocator *allocator;
     uint32_t end; // Of the last field, in bytes.
-} Writer;
+} Planner;
 
 // Sources
 
 // Goes straight to what an output is a copy of, and notes what must be done before the source can be read.
-static PackSource settle_source(const Writer *writer, PackSource source) {
-    MoteOperand original = source.from == PACK_FROM_SCRATCH ? writer->stage->forwards[source.index - PACK_STREAMS] : 0;
+static PackSource resolve_source(const Planner *planner, PackSource source) {
+    MoteOperand original = source.from == PACK_FROM_SCRATCH ? planner->stage->forwards[source.index - PACK_STREAMS] : 0;
     uint32_t offset = mote_operand_offset(original);
     if (mote_operand_space(original) == MOTE_SPACE_CONSTANT) {
-        return (PackSource){PACK_FROM_CONSTANT, writer->effect->constants[offset]};
+        return (PackSource){PACK_FROM_CONSTANT, planner->effect->constants[offset]};
     }
     if (mote_operand_space(original) == MOTE_SPACE_ELEMENT) {
         return (PackSource){PACK_FROM_ELEMENT, offset};
     }
-    if (source.from == PACK_FROM_JOINED && writer->renderer->kind != MOTE_RENDER_RIBBONS) {
+    if (source.from == PACK_FROM_JOINED && planner->renderer->kind != MOTE_RENDER_RIBBONS) {
         return (PackSource){PACK_FROM_CONSTANT, 0};
     }
-    writer->recipe->runs_stage |= source.from == PACK_FROM_SCRATCH;
-    writer->recipe->needs_links |= source.from == PACK_FROM_HANDLE;
+    planner->plan->runs_stage |= source.from == PACK_FROM_SCRATCH;
+    planner->plan->needs_arrange |= source.from == PACK_FROM_HANDLE;
     return source;
 }
 
 // An attribute that is not stored is the same for all particles, so it makes no difference to their order.
-static PackSource key_source(const Writer *writer, MoteAttributeId id) {
+static PackSource key_source(const Planner *planner, MoteAttributeId id) {
     const MoteAttribute *attribute = mote_attribute(id);
-    const MoteVariable *stored = mote_layout_find_builtin(&writer->effect->tables[writer->stage->table].layout,
+    const MoteVariable *stored = mote_layout_find_builtin(&planner->effect->tables[planner->stage->table].layout,
                                                           attribute->name, attribute->type);
     return stored ? (PackSource){PACK_FROM_ELEMENT, stored->slot} : (PackSource){PACK_FROM_CONSTANT, 0};
 }
 
-static uint32_t stream_column(const Writer *writer, const char *builtin) {
-    return PACK_STREAMS + mote_layout_find(&writer->renderer->streams, builtin)->slot;
+static uint32_t stream_column(const Planner *planner, const char *builtin) {
+    return PACK_STREAMS + mote_layout_find(&planner->renderer->streams, builtin)->slot;
 }
 
 // Fields. Until the inputs are known, their parts begin at PACK_INPUTS.
 
-static const char *field_name(const Writer *writer, uint32_t field) {
-    return writer->layout->field_count > 0 ? writer->layout->fields[field].stream
-                                           : writer->renderer->streams.variables[field].name;
+static const char *field_name(const Planner *planner, uint32_t field) {
+    return planner->layout->field_count > 0 ? planner->layout->fields[field].stream
+                                            : planner->renderer->streams.variables[field].name;
 }
 
-static bool place_field(Writer *writer, MoteField *field, uint32_t width, MoteError *error) {
+static bool place_field(Planner *planner, MoteField *field, uint32_t width, MoteError *error) {
     uint32_t size = FORMAT_SIZES[field->format];
-    uint32_t stride = writer->layout->stride;
-    uint32_t room = stride > 0 ? stride : MOTE_MAX_RECORD_SIZE;
-    if (stride == 0 || writer->layout->field_count == 0) {
-        field->offset = (writer->end + size - 1) / size * size;
+    uint32_t stride = planner->layout->stride;
+    uint32_t limit = stride > 0 ? stride : MOTE_MAX_RECORD_SIZE;
+    if (stride == 0 || planner->layout->field_count == 0) {
+        field->offset = (planner->end + size - 1) / size * size;
     }
     if (field->offset % size != 0) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the offset of '%s' is %u, but its format needs a multiple of %u",
                          field->stream, field->offset, size);
     }
     uint64_t end = (uint64_t)field->offset + (uint64_t)width * size;
-    if (end > room) {
+    if (end > limit) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' ends at byte %llu, past the %s of %u", field->stream,
-                         (unsigned long long)end, stride > 0 ? "stride" : "limit", room);
+                         (unsigned long long)end, stride > 0 ? "stride" : "limit", limit);
     }
-    writer->end = (uint32_t)end;
+    planner->end = (uint32_t)end;
     return true;
 }
 
 // Fields mostly come in order, so that this insertion sort moves nothing.
-static bool insert_part(const Writer *writer, PackPart part, MoteError *error) {
-    PackPart *parts = writer->recipe->parts + PACK_INPUTS;
-    uint32_t count = writer->recipe->rules.part_count++;
+static bool insert_part(const Planner *planner, PackPart part, MoteError *error) {
+    PackPart *parts = planner->plan->parts + PACK_INPUTS;
+    uint32_t count = planner->plan->rules.part_count++;
     uint32_t at = count;
     for (; at > 0 && parts[at - 1].offset > part.offset; at--) {
         parts[at] = parts[at - 1];
@@ -103,35 +107,35 @@ static bool insert_part(const Writer *writer, PackPart part, MoteError *error) {
     for (uint32_t i = mote_max(at, 1); i <= mote_min(at + 1, count); i++) {
         if (parts[i - 1].offset + FORMAT_SIZES[parts[i - 1].format] > parts[i].offset) {
             return mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' and '%s' overlap at byte %u",
-                             field_name(writer, parts[i - 1].field), field_name(writer, parts[i].field),
+                             field_name(planner, parts[i - 1].field), field_name(planner, parts[i].field),
                              parts[i].offset);
         }
     }
     return true;
 }
 
-static bool add_field(Writer *writer, uint32_t number, MoteField field, const MoteStream *stream, MoteError *error) {
-    MoteRecipe *recipe = writer->recipe;
-    size_t most_parts = (size_t)PACK_INPUTS + recipe->rules.part_count + stream->type.width;
-    if (!mote_reserve(writer->allocator, &recipe->parts, most_parts, sizeof *recipe->parts)) {
+static bool add_field(Planner *planner, uint32_t number, MoteField field, const MoteStream *stream, MoteError *error) {
+    MotePackPlan *plan = planner->plan;
+    size_t max_parts = (size_t)PACK_INPUTS + plan->rules.part_count + stream->type.width;
+    if (!mote_reserve(planner->allocator, &plan->parts, max_parts, sizeof *plan->parts)) {
         return mote_fail_memory(error);
     }
-    recipe->rules.needs |= stream->needs;
-    bool added = place_field(writer, &field, stream->type.width, error);
+    plan->rules.needs |= stream->needs;
+    bool added = place_field(planner, &field, stream->type.width, error);
     for (uint32_t i = 0; added && i < stream->type.width; i++) {
-        PackPart part = {settle_source(writer, stream->sources[i]),
+        PackPart part = {resolve_source(planner, stream->sources[i]),
                          field.offset + i * FORMAT_SIZES[field.format],
                          stream->type.scalar,
                          field.format,
                          number,
                          false};
-        added = insert_part(writer, part, error);
+        added = insert_part(planner, part, error);
     }
     return added;
 }
 
-static bool add_hosts_field(Writer *writer, uint32_t number, MoteError *error) {
-    MoteField field = writer->layout->fields[number];
+static bool add_layout_field(Planner *planner, uint32_t number, MoteError *error) {
+    MoteField field = planner->layout->fields[number];
     MoteStream stream;
     if (!field.stream) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "field %u of the layout names no stream", number);
@@ -140,85 +144,86 @@ static bool add_hosts_field(Writer *writer, uint32_t number, MoteError *error) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the format of '%s' is %d, which is no MoteFormat", field.stream,
                          (int)field.format);
     }
-    if (!mote_stream_find(writer->renderer, field.stream, &stream)) {
+    if (!mote_stream_find(planner->renderer, field.stream, &stream)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'render %s' of %s has no stream '%s'",
-                         mote_word(MOTE_WORDS_RENDERER, writer->renderer->kind),
-                         writer->effect->tables[writer->stage->table].name, field.stream);
+                         mote_word(MOTE_WORDS_RENDERER, planner->renderer->kind),
+                         planner->effect->tables[planner->stage->table].name, field.stream);
     }
-    if (stream.is_of_vertex && writer->layout->form != MOTE_FORM_EXPANDED) {
+    if (stream.is_per_vertex && planner->layout->form != MOTE_FORM_EXPANDED) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' needs MOTE_FORM_EXPANDED", field.stream);
     }
-    return add_field(writer, number, field, &stream, error);
+    return add_field(planner, number, field, &stream, error);
 }
 
-static bool add_fields(Writer *writer, MoteError *error) {
-    const MoteLayout *streams = &writer->renderer->streams;
+static bool add_fields(Planner *planner, MoteError *error) {
+    const MoteLayout *streams = &planner->renderer->streams;
     bool added = true;
-    for (uint32_t i = 0; added && i < writer->layout->field_count; i++) {
-        added = add_hosts_field(writer, i, error);
+    for (uint32_t i = 0; added && i < planner->layout->field_count; i++) {
+        added = add_layout_field(planner, i, error);
     }
-    for (uint32_t i = 0; added && writer->layout->field_count == 0 && i < streams->variable_count; i++) {
+    for (uint32_t i = 0; added && planner->layout->field_count == 0 && i < streams->variable_count; i++) {
         MoteStream stream = mote_stream_of(&streams->variables[i]);
         MoteFormat format = stream.type.scalar == MOTE_FLOAT ? MOTE_FORMAT_FLOAT : MOTE_FORMAT_INT;
-        added = add_field(writer, i, (MoteField){streams->variables[i].name, format, 0}, &stream, error);
+        added = add_field(planner, i, (MoteField){streams->variables[i].name, format, 0}, &stream, error);
     }
     return added;
 }
 
 // The inputs of derived streams
 
-static void add_inputs(const Writer *writer, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
+static void add_inputs(const Planner *planner, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
-        writer->recipe->parts[writer->recipe->rules.input_count++] =
-            (PackPart){.source = settle_source(writer, (PackSource){from, first + i}), .offset = place + i};
+        planner->plan->parts[planner->plan->rules.input_count++] =
+            (PackPart){.source = resolve_source(planner, (PackSource){from, first + i}), .offset = place + i};
     }
 }
 
-static void add_stream_inputs(const Writer *writer, uint32_t place, const char *builtin, uint32_t width) {
-    add_inputs(writer, place, PACK_FROM_SCRATCH, stream_column(writer, builtin), width);
+static void add_stream_inputs(const Planner *planner, uint32_t place, const char *builtin, uint32_t width) {
+    add_inputs(planner, place, PACK_FROM_SCRATCH, stream_column(planner, builtin), width);
 }
 
-static void add_axes_inputs(const Writer *writer) {
-    const MoteRenderer *renderer = writer->renderer;
-    add_stream_inputs(writer, PACK_POSITION, "Position", 3);
+static void add_axes_inputs(const Planner *planner) {
+    const MoteRenderer *renderer = planner->renderer;
+    add_stream_inputs(planner, PACK_POSITION, "Position", 3);
     if (renderer->kind == MOTE_RENDER_MESHES) {
-        add_stream_inputs(writer, PACK_SIZE, "Scale", 3);
-        add_stream_inputs(writer, PACK_ROTATION, "Orientation", 4);
+        add_stream_inputs(planner, PACK_SIZE, "Scale", 3);
+        add_stream_inputs(planner, PACK_ROTATION, "Orientation", 4);
     } else if (renderer->kind == MOTE_RENDER_RIBBONS) {
-        add_stream_inputs(writer, PACK_SIZE, "Size", 1);
-        add_inputs(writer, PACK_BEFORE, PACK_FROM_PREVIOUS, 0, 3);
-        add_inputs(writer, PACK_AFTER, PACK_FROM_NEXT, 0, 3);
+        add_stream_inputs(planner, PACK_SIZE, "Size", 1);
+        add_inputs(planner, PACK_BEFORE, PACK_FROM_PREVIOUS, 0, 3);
+        add_inputs(planner, PACK_AFTER, PACK_FROM_NEXT, 0, 3);
     } else {
-        add_stream_inputs(writer, PACK_SIZE, "Size", 2);
-        add_stream_inputs(writer, PACK_ROTATION, "Rotation", 1);
+        add_stream_inputs(planner, PACK_SIZE, "Size", 2);
+        add_stream_inputs(planner, PACK_ROTATION, "Rotation", 1);
         if (renderer->facing != MOTE_FACING_CAMERA) {
-            add_stream_inputs(writer, PACK_FACING_VECTOR, renderer->facing == MOTE_FACING_AXIS ? "Axis" : "Velocity",
+            add_stream_inputs(planner, PACK_FACING_VECTOR, renderer->facing == MOTE_FACING_AXIS ? "Axis" : "Velocity",
                               3);
         }
     }
 }
 
-static void add_all_inputs(const Writer *writer) {
-    MoteRendererKind kind = writer->renderer->kind;
-    uint32_t needs = writer->recipe->rules.needs;
+static void add_all_inputs(const Planner *planner) {
+    MoteRendererKind kind = planner->renderer->kind;
+    uint32_t needs = planner->plan->rules.needs;
     if (needs & PACK_NEED_AXES) {
-        add_axes_inputs(writer);
+        add_axes_inputs(planner);
     }
     if ((needs & PACK_NEED_FLIPBOOK) && kind != MOTE_RENDER_RIBBONS) {
-        add_stream_inputs(writer, PACK_FRAME, "Frame", 1);
+        add_stream_inputs(planner, PACK_FRAME, "Frame", 1);
     }
     if ((needs & PACK_NEED_UV) && kind == MOTE_RENDER_RIBBONS) {
-        add_stream_inputs(writer, PACK_U, "U", 1);
+        add_stream_inputs(planner, PACK_U, "U", 1);
     }
     if (kind == MOTE_RENDER_MESHES) {
-        add_inputs(writer, PACK_MESH_VERTEX, PACK_FROM_MESH, 0, needs & PACK_NEED_VERTEX ? PACK_MESH_UV : 0);
-        add_inputs(writer, PACK_MESH_VERTEX + PACK_MESH_UV, PACK_FROM_MESH, PACK_MESH_UV, needs & PACK_NEED_UV ? 2 : 0);
+        add_inputs(planner, PACK_MESH_VERTEX, PACK_FROM_MESH, 0, needs & PACK_NEED_VERTEX ? PACK_MESH_UV : 0);
+        add_inputs(planner, PACK_MESH_VERTEX + PACK_MESH_UV, PACK_FROM_MESH, PACK_MESH_UV,
+                   needs & PACK_NEED_UV ? 2 : 0);
     }
 }
 
 // Corners
 
-static bool is_of_corner(PackSource source) {
+static bool is_per_corner(PackSource source) {
     return source.from == PACK_FROM_DERIVED && source.index >= PACK_VERTEX_POSITION;
 }
 
@@ -226,7 +231,7 @@ static void mark_repeats(PackPart *parts, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         bool repeats = true;
         for (; end < count && parts[end].offset / WORD_SIZE == parts[first].offset / WORD_SIZE; end++) {
-            repeats &= !is_of_corner(parts[end].source);
+            repeats &= !is_per_corner(parts[end].source);
         }
         for (uint32_t i = first; i < end; i++) {
             parts[i].repeats_first_corner = repeats;
@@ -235,20 +240,20 @@ static void mark_repeats(PackPart *parts, uint32_t count) {
 }
 
 // Lengthens the record by a copy of its parts for each corner after the first.
-static bool add_corners(const Writer *writer, MoteError *error) {
-    MoteRecipe *recipe = writer->recipe;
-    PackRules *rules = &recipe->rules;
+static bool add_corners(const Planner *planner, MoteError *error) {
+    MotePackPlan *plan = planner->plan;
+    PackRules *rules = &plan->rules;
     uint32_t count = rules->part_count;
-    if (!mote_reserve(writer->allocator, &recipe->parts, PACK_INPUTS + (size_t)count * rules->corners,
+    if (!mote_reserve(planner->allocator, &plan->parts, PACK_INPUTS + (size_t)count * rules->corners,
                       sizeof(PackPart))) {
         return mote_fail_memory(error);
     }
-    PackPart *parts = recipe->parts + PACK_INPUTS;
+    PackPart *parts = plan->parts + PACK_INPUTS;
     for (uint32_t corner = 1; corner < rules->corners; corner++) {
         for (uint32_t i = 0; i < count; i++) {
             PackPart part = parts[i];
             part.offset += corner * rules->record_words * WORD_SIZE;
-            part.source.index += is_of_corner(part.source) ? corner * PACK_CORNER_VALUES : 0;
+            part.source.index += is_per_corner(part.source) ? corner * PACK_CORNER_VALUES : 0;
             parts[rules->part_count++] = part;
         }
     }
@@ -259,18 +264,18 @@ static bool add_corners(const Writer *writer, MoteError *error) {
 
 // The whole
 
-static void find_keys(const Writer *writer) {
-    PackRules *rules = &writer->recipe->rules;
+static void find_keys(const Planner *planner) {
+    PackRules *rules = &planner->plan->rules;
     if (rules->sort == PACK_BY_AGE) {
-        rules->age = key_source(writer, MOTE_ATTRIBUTE_AGE);
+        rules->age = key_source(planner, MOTE_ATTRIBUTE_AGE);
     }
     if (rules->kind == PACK_RIBBONS) {
-        rules->ribbon = key_source(writer, MOTE_ATTRIBUTE_RIBBON);
-        rules->u_column = stream_column(writer, "U");
+        rules->ribbon = key_source(planner, MOTE_ATTRIBUTE_RIBBON);
+        rules->u_column = stream_column(planner, "U");
     }
     for (uint32_t axis = 0; (rules->sort == PACK_BY_DEPTH || rules->kind == PACK_RIBBONS) && axis < 3; axis++) {
-        PackSource stream = {PACK_FROM_SCRATCH, stream_column(writer, "Position") + axis};
-        rules->position[axis] = settle_source(writer, stream);
+        PackSource stream = {PACK_FROM_SCRATCH, stream_column(planner, "Position") + axis};
+        rules->position[axis] = resolve_source(planner, stream);
     }
 }
 
@@ -289,31 +294,31 @@ static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
     return mote_check_reserved(layout->reserved, sizeof layout->reserved, "MoteRecordLayout", error);
 }
 
-bool mote_recipe_write(MoteRecipe *recipe, const MoteEffect *effect, const MoteStage *stage,
-                       const MoteRecordLayout *layout, const MoteAllocator *allocator, MoteError *error) {
+bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const MoteStage *stage,
+                          const MoteRecordLayout *layout, const MoteAllocator *allocator, MoteError *error) {
     static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;
-    Writer writer = {recipe, effect, stage, renderer, layout, allocator, 0};
-    *recipe = (MoteRecipe){.rules = {.kind = renderer->kind,
+    Planner planner = {plan, effect, stage, renderer, layout, allocator, 0};
+    *plan = (MotePackPlan){.rules = {.kind = renderer->kind,
                                      .facing = renderer->facing,
                                      .sort = renderer->sort,
                                      .flipbook = {renderer->flipbook[0], renderer->flipbook[1]},
                                      .corners = is_expanded ? corners[renderer->kind] : 1},
-                           .parts = recipe->parts,
-                           .needs_links = renderer->kind == MOTE_RENDER_RIBBONS ||
-                                          (renderer->kind == MOTE_RENDER_MESHES && is_expanded)};
-    if (!check_layout(layout, error) || !add_fields(&writer, error)) {
+                           .parts = plan->parts,
+                           .needs_arrange = renderer->kind == MOTE_RENDER_RIBBONS ||
+                                            (renderer->kind == MOTE_RENDER_MESHES && is_expanded)};
+    if (!check_layout(layout, error) || !add_fields(&planner, error)) {
         return false;
     }
-    PackRules *rules = &recipe->rules;
-    rules->record_words = ((layout->stride > 0 ? layout->stride : writer.end) + WORD_SIZE - 1) / WORD_SIZE;
-    if (!add_corners(&writer, error)) {
+    PackRules *rules = &plan->rules;
+    rules->record_words = ((layout->stride > 0 ? layout->stride : planner.end) + WORD_SIZE - 1) / WORD_SIZE;
+    if (!add_corners(&planner, error)) {
         return false;
     }
-    add_all_inputs(&writer);
-    find_keys(&writer);
-    memmove(recipe->parts + rules->input_count, recipe->parts + PACK_INPUTS, rules->part_count * sizeof(PackPart));
+    add_all_inputs(&planner);
+    find_keys(&planner);
+    memmove(plan->parts + rules->input_count, plan->parts + PACK_INPUTS, rules->part_count * sizeof(PackPart));
     rules->part_count += rules->input_count;
     return true;
 }

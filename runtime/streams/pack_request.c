@@ -1,69 +1,61 @@
 // Chooses the particles that a call packs, and measures their records.
 #include "runtime/streams/pack_request.h"
 
-enum { SEATS_IN_A_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
+enum { BITS_PER_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
 
 // Choosing the particles
 
-static void add_seat(MotePackRequest *request, uint32_t index) {
-    uint32_t lane = request->world->seats[index].lane;
-    const MotePool *pool = &request->group->stores[request->stage->table].pool;
+static void add_instance(MotePackRequest *request, uint32_t index) {
+    uint32_t instance = request->world->handles.slots[index].instance;
+    const MotePool *pool = &request->batch->stores[request->stage->table].pool;
     const MoteStore *mesh = request->mesh;
-    if (pool->rows[lane] == 0) {
+    if (pool->rows[instance] == 0) {
         return;
     }
-    PackRange range = {.start = pool->starts[lane],
-                       .count = pool->rows[lane],
+    PackRange range = {.start = pool->starts[instance],
+                       .count = pool->rows[instance],
                        .first = (uint32_t)request->particle_count,
                        .handle = index,
-                       .mesh_start = mesh ? mesh->pool.starts[lane] : 0,
-                       .mesh_rows = mesh ? mesh->pool.rows[lane] : PACK_CUBE_TRIANGLES};
-    request->world->packer.ranges[request->packing.rules.range_count++] = range;
+                       .mesh_start = mesh ? mesh->pool.starts[instance] : 0,
+                       .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
+    request->world->pack_scratch.ranges[request->packing.rules.range_count++] = range;
     request->particle_count += range.count;
     request->first_row = mote_min(request->first_row, range.start);
-    request->end_row = mote_max(request->end_row, range.start + mote_pool_room(pool, lane));
-    request->most_triangles = mote_max(request->most_triangles, range.mesh_rows);
-}
-
-// Returns whether it was chosen before.
-static bool choose_seat(MotePacker *packer, uint32_t index) {
-    uint64_t bit = (uint64_t)1 << index % SEATS_IN_A_WORD;
-    bool was_chosen = (packer->chosen[index / SEATS_IN_A_WORD] & bit) != 0;
-    packer->chosen[index / SEATS_IN_A_WORD] |= bit;
-    return was_chosen;
+    request->end_row = mote_max(request->end_row, range.start + mote_pool_capacity(pool, instance));
+    request->max_triangles = mote_max(request->max_triangles, range.mesh_rows);
 }
 
 // The order of lanes depends on who came and went, so it must not show.
 static void add_all_instances(MotePackRequest *request) {
-    MotePacker *packer = &request->world->packer;
-    for (uint32_t lane = 0; lane < request->group->lane_count; lane++) {
-        choose_seat(packer, request->group->lanes[lane].index);
+    MotePackScratch *scratch = &request->world->pack_scratch;
+    for (uint32_t instance = 0; instance < request->batch->count; instance++) {
+        mote_bit_set(scratch->chosen, request->batch->states[instance].handle);
     }
-    for (uint32_t word = 0; word <= request->world->seat_count / SEATS_IN_A_WORD; word++) {
-        for (uint64_t bits = packer->chosen[word]; bits != 0; bits &= bits - 1) {
-            add_seat(request, word * SEATS_IN_A_WORD + (uint32_t)__builtin_ctzll(bits));
+    for (uint32_t word = 0; word <= request->world->handles.count / BITS_PER_WORD; word++) {
+        for (uint64_t bits = scratch->chosen[word]; bits != 0; bits &= bits - 1) {
+            add_instance(request, word * BITS_PER_WORD + (uint32_t)__builtin_ctzll(bits));
         }
-        packer->chosen[word] = 0;
+        scratch->chosen[word] = 0;
     }
 }
 
 static bool add_listed_instances(MotePackRequest *request, MoteError *error) {
     const MotePackDesc *desc = request->desc;
-    MotePacker *packer = &request->world->packer;
+    MotePackScratch *scratch = &request->world->pack_scratch;
     bool added = true;
     for (uint32_t i = 0; added && i < desc->instance_count; i++) {
-        const MoteSeat *seat = mote_world_seat(request->world, desc->instances[i]);
-        if (seat && seat->group != request->group) {
+        const MoteHandleSlot *handle = mote_handle_find(&request->world->handles, desc->instances[i]);
+        if (handle && handle->batch != request->batch) {
             added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
-        } else if (seat && choose_seat(packer, desc->instances[i].index)) {
+        } else if (handle && mote_bit_set(scratch->chosen, desc->instances[i].index)) {
             added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] is in the list twice", i);
-        } else if (seat) {
-            add_seat(request, desc->instances[i].index);
+        } else if (handle) {
+            add_instance(request, desc->instances[i].index);
         }
     }
     for (uint32_t i = 0; i < desc->instance_count; i++) {
-        if (desc->instances[i].index < request->world->seat_count) {
-            packer->chosen[desc->instances[i].index / SEATS_IN_A_WORD] = 0;
+        if (desc->instances[i].index < request->world->handles.count) {
+            scratch->chosen[desc->instances[i].index / BITS_PER_WORD] = 0;
         }
     }
     return added;
@@ -72,17 +64,17 @@ static bool add_listed_instances(MotePackRequest *request, MoteError *error) {
 static bool choose_particles(MotePackRequest *request, MoteError *error) {
     MoteWorld *world = request->world;
     const MotePackDesc *desc = request->desc;
-    uint32_t lanes = request->group ? request->group->lane_count : 0;
-    if (!mote_reserve(&world->heap.uncounted, &world->packer.ranges,
-                      desc->instances ? mote_min(desc->instance_count, lanes) : lanes, sizeof(PackRange)) ||
-        !mote_reserve(&world->heap.uncounted, &world->packer.chosen, world->seat_count / SEATS_IN_A_WORD + 1,
-                      sizeof(uint64_t))) {
+    uint32_t count = request->batch ? request->batch->count : 0;
+    if (!mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.ranges,
+                      desc->instances ? mote_min(desc->instance_count, count) : count, sizeof(PackRange)) ||
+        !mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.chosen,
+                      world->handles.count / BITS_PER_WORD + 1, sizeof(uint64_t))) {
         return mote_fail_memory(error);
     }
     if (desc->instances) {
         return add_listed_instances(request, error);
     }
-    if (request->group) {
+    if (request->batch) {
         add_all_instances(request);
     }
     return true;
@@ -93,7 +85,7 @@ static bool choose_particles(MotePackRequest *request, MoteError *error) {
 static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError *error) {
     const MotePackDesc *desc = request->desc;
     PackRules *rules = &request->packing.rules;
-    rules->records_per_particle = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->most_triangles : 1;
+    rules->records_per_particle = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->max_triangles : 1;
     rules->first_vertex = desc->first_vertex;
     rules->particle_count = (uint32_t)request->particle_count;
     uint64_t records = request->particle_count * rules->corners * rules->records_per_particle;
@@ -151,23 +143,22 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
     *request = (MotePackRequest){.world = world,
                                  .desc = desc,
                                  .stage = find_render_stage(desc->effect, desc->renderer),
-                                 .group = *mote_world_find_group(world, desc->effect),
+                                 .batch = *mote_world_find_batch(world, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
                                  .first_row = UINT32_MAX};
     const MoteRenderer *renderer = &desc->effect->renderers[desc->renderer];
-    if (request->group && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
-        request->mesh = &request->group->stores[renderer->mesh];
+    if (request->batch && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
+        request->mesh = &request->batch->stores[renderer->mesh];
     }
-    if (!mote_recipe_write(&world->packer.recipe, desc->effect, request->stage, layout, &world->heap.uncounted,
-                           error)) {
-        return false;
-    }
-    request->packing.rules = world->packer.recipe.rules;
-    return choose_particles(request, error) && count_output(request, packed, error);
+    request->plan.parts = world->pack_scratch.parts;
+    bool planned = mote_pack_plan_build(&request->plan, desc->effect, request->stage, layout,
+                                        &world->context.heap.uncounted, error);
+    world->pack_scratch.parts = request->plan.parts;
+    request->packing.rules = request->plan.rules;
+    return planned && choose_particles(request, error) && count_output(request, packed, error);
 }
 
 bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
     MotePackRequest request;
-    MotePacked unwanted;
-    return mote_pack_request_measure(&request, world, desc, packed ? packed : &unwanted, error);
+    return mote_pack_request_measure(&request, world, desc, packed ? packed : &(MotePacked){0}, error);
 }

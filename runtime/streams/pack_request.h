@@ -2,21 +2,23 @@
 #ifndef MOTE_RUNTIME_STREAMS_PACK_REQUEST_H
 #define MOTE_RUNTIME_STREAMS_PACK_REQUEST_H
 
+#include "runtime/streams/pack_plan.h"
 #include "runtime/world/world.h"
 
 typedef struct MotePackRequest {
     MoteWorld *world;
     const MotePackDesc *desc;
     const MoteStage *stage;
-    MoteGroup *group;      // NULL if the effect is not in the world.
+    MoteBatch *batch;      // NULL if the effect is not in the world.
     const MoteStore *mesh; // NULL unless the renderer draws one of the effect's.
     bool is_expanded;
 
+    MotePackPlan plan;
     MotePacking packing;
     uint64_t particle_count;
     uint32_t first_row; // The rows that the ranges lie in.
     uint32_t end_row;
-    uint32_t most_triangles; // Of any instance's mesh.
+    uint32_t max_triangles; // Of any instance's mesh.
 } MotePackRequest;
 
 // Checks `desc`, and leaves its recipe and its ranges in the world's packer. Of `packing` it fills in only the rules,

@@ -1,14 +1,14 @@
 // The streams that a field can name.
 #include "runtime/streams/stream_names.h"
 
-enum { MOST_DERIVED_WIDTH = 12, SWIZZLE_WIDTH = 4 };
+enum { MAX_DERIVED_WIDTH = 12, SWIZZLE_WIDTH = 4 };
 
 typedef struct Derived {
     const char *name;
     uint32_t from;
     uint32_t needs;
     uint32_t width;
-    uint8_t values[MOST_DERIVED_WIDTH];
+    uint8_t values[MAX_DERIVED_WIDTH];
 } Derived;
 
 #define TWO(first) (first), (first) + 1
@@ -50,7 +50,7 @@ MoteStream mote_stream_of(const MoteVariable *variable) {
 static MoteStream derived_stream(const Derived *derived) {
     MoteStream stream = {.type = {derived->from == PACK_FROM_HANDLE ? MOTE_INT : MOTE_FLOAT, derived->width},
                          .needs = derived->needs,
-                         .is_of_vertex = (derived->needs & (VERTEX | UV)) != 0};
+                         .is_per_vertex = (derived->needs & (VERTEX | UV)) != 0};
     for (uint32_t i = 0; i < derived->width; i++) {
         stream.sources[i] = (PackSource){derived->from, derived->values[i]};
     }
@@ -62,7 +62,7 @@ static bool is_named(const char *known, const char *name, size_t length) {
 }
 
 // The effect's own names come first, so that a later release can add derived streams without breaking it.
-static bool find_whole(const MoteRenderer *renderer, const char *name, size_t length, MoteStream *stream) {
+static bool find_unswizzled(const MoteRenderer *renderer, const char *name, size_t length, MoteStream *stream) {
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         if (is_named(renderer->streams.variables[i].name, name, length)) {
             *stream = mote_stream_of(&renderer->streams.variables[i]);
@@ -97,17 +97,17 @@ static bool apply_swizzle(MoteStream *stream, const char *swizzle) {
 }
 
 bool mote_stream_find(const MoteRenderer *renderer, const char *name, MoteStream *stream) {
-    if (find_whole(renderer, name, strlen(name), stream)) {
+    if (find_unswizzled(renderer, name, strlen(name), stream)) {
         return true;
     }
     const char *dot = strrchr(name, '.');
-    return dot && find_whole(renderer, name, (size_t)(dot - name), stream) && apply_swizzle(stream, dot + 1);
+    return dot && find_unswizzled(renderer, name, (size_t)(dot - name), stream) && apply_swizzle(stream, dot + 1);
 }
 
 bool mote_renderer_find_stream(const MoteRenderer *renderer, MoteForm form, const char *stream, MoteType *type) {
     MoteStream found;
     if (!renderer || !stream || !mote_stream_find(renderer, stream, &found) ||
-        (found.is_of_vertex && form != MOTE_FORM_EXPANDED)) {
+        (found.is_per_vertex && form != MOTE_FORM_EXPANDED)) {
         return false;
     }
     if (type) {

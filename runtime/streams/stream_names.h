@@ -11,7 +11,7 @@ typedef struct MoteStream {
     MoteType type;
     PackSource sources[MOTE_MAX_STREAM_WIDTH]; // An output of the program is in the scratch, forwarded or not.
     uint32_t needs;                            // PACK_NEED_...
-    bool is_of_vertex;
+    bool is_per_vertex;
 } MoteStream;
 
 // One of a renderer's own.

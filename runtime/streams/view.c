@@ -1,4 +1,5 @@
 // The camera and the blend that render programs see.
+#include "mote/streams.h"
 #include "runtime/world/world.h"
 
 // Squares of floats neither overflow nor vanish in these.
@@ -47,18 +48,18 @@ static PackView view_of(const MoteCamera *camera) {
 static bool is_finite(const float xyz[3]) { return isfinite(xyz[0]) && isfinite(xyz[1]) && isfinite(xyz[2]); }
 
 bool mote_world_set_camera(MoteWorld *world, const MoteCamera *camera) {
-    const MoteCamera usual = {0};
-    camera = camera ? camera : &usual;
+    const MoteCamera defaults = {0};
+    camera = camera ? camera : &defaults;
     MoteFloatMode mode = mote_float_mode_enter();
     bool is_valid = is_finite(camera->position) && is_finite(camera->forward) && is_finite(camera->up) &&
                     mote_check_reserved(camera->reserved, sizeof camera->reserved, "MoteCamera", NULL);
     if (is_valid) {
-        world->packer.view = view_of(camera);
+        world->view = view_of(camera);
     }
     mote_float_mode_leave(mode);
     return is_valid;
 }
 
 void mote_world_set_blend(MoteWorld *world, float blend) {
-    world->packer.blend = blend; // It is saturated where Mote's floating-point mode is set.
+    world->blend = blend; // It is saturated where Mote's floating-point mode is set.
 }

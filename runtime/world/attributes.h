@@ -1,24 +1,30 @@
-// Where an attribute of a table's rows can be found.
+// Views of one attribute of an instance's rows, whether it is stored, `fixed`, or still has its default.
 #ifndef MOTE_RUNTIME_WORLD_ATTRIBUTES_H
 #define MOTE_RUNTIME_WORLD_ATTRIBUTES_H
 
-#include "runtime/world/world.h"
+#include "mote/world.h"
+#include "runtime/storage/batch.h"
 #include "vm/words.h"
 
-// A built-in attribute of one lane's particles, stored or not. Component c of row r is words[c * stride + r * pitch].
+// Component c of row r is `words[c * stride + r * pitch]`. A view may point into itself, so it must not be moved.
 typedef struct MoteAttributeView {
     const uint32_t *words;
     size_t stride;
-    size_t pitch;
-    MoteWindow window;
-    uint32_t at_birth[4];
+    size_t pitch; // 0 if every row has the same value.
+    MoteMapping mapping;
+    uint32_t defaults[4]; // The value of a built-in attribute that is neither stored nor fixed.
 } MoteAttributeView;
 
-// The view must not move while it is open. It needs closing after a failure too.
-bool mote_attribute_open(MoteAttributeView *view, const MoteStore *store, uint32_t lane, MoteAttributeId id,
+// Opens a built-in attribute of floats. Close the view after a failure too.
+bool mote_attribute_open(MoteAttributeView *view, const MoteStore *store, uint32_t instance, MoteAttributeId id,
                          MoteError *error);
+// Opens an attribute that mote_table_find_attribute finds, and that is not computed. Close it after a failure too.
+bool mote_attribute_open_named(MoteAttributeView *view, const MoteStore *store, uint32_t instance, const char *name,
+                               MoteError *error);
+// Whether `name` is a NormalizedAge that has to be computed from Age and Lifetime.
+bool mote_attribute_is_computed(const MoteTable *table, const char *name);
 
-static inline void mote_attribute_close(MoteAttributeView *view) { mote_window_close(&view->window); }
+static inline void mote_attribute_close(MoteAttributeView *view) { mote_unmap(&view->mapping); }
 
 static inline float mote_attribute_at(const MoteAttributeView *view, uint32_t row, uint32_t component) {
     return float_of(view->words[component * view->stride + row * view->pitch]);

@@ -1,60 +1,8 @@
-// Handles, and what the host can do to an instance between steps.
-#include "runtime/world/notices.h"
+// Creates and destroys instances, and applies what the host sets between steps.
+#include "runtime/storage/instances.h"
+#include "runtime/world/world.h"
 
-enum { MOST_INSTANCES = 1 << 30, DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
-
-// Seats
-
-MoteSeat *mote_world_need_seat(const MoteWorld *world, MoteInstance instance, MoteError *error) {
-    MoteSeat *seat = mote_world_seat(world, instance);
-    if (!seat) {
-        mote_fail(error, MOTE_ERROR_ARGUMENT, "the handle is stale: its instance was destroyed, or never created");
-    }
-    return seat;
-}
-
-MoteStore *mote_seat_need_store(const MoteSeat *seat, uint32_t table, uint32_t kinds, const char *what,
-                                MoteError *error) {
-    const MoteTable *found = mote_effect_table(seat->group->effect, table);
-    if (!found) {
-        mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect has no table %u; look %s up by name first", table, what);
-    } else if (!(kinds >> found->kind & 1U)) {
-        mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' is not %s", found->name, what);
-    } else {
-        return &seat->group->stores[table];
-    }
-    return NULL;
-}
-
-bool mote_world_reserve_seats(MoteWorld *world, uint32_t count, MoteError *error) {
-    if (count > MOST_INSTANCES) {
-        return mote_fail(error, MOTE_ERROR_LIMIT, "a world would pass the limit of %d instances", MOST_INSTANCES);
-    }
-    return count <= world->seat_count ||
-           (mote_heap_reserve(&world->heap, &world->seats, count, sizeof *world->seats, error) &&
-            mote_heap_reserve(&world->heap, &world->taken, count / 64 + 1, sizeof *world->taken, error) &&
-            mote_heap_reserve(&world->heap, &world->noticed, count / 64 + 1, sizeof *world->noticed, error));
-}
-
-void mote_world_take_seat(MoteWorld *world, uint32_t index, MoteGroup *group, uint32_t lane) {
-    world->seats[index].group = group;
-    world->seats[index].lane = lane;
-    world->taken[index / 64] |= (uint64_t)1 << index % 64;
-    group->lanes[lane].index = index;
-}
-
-// The lowest, so that the next handle follows from which handles are in use, and a snapshot needs no free list.
-static uint32_t free_seat(MoteWorld *world) {
-    while (world->first_free < world->seat_count) {
-        uint64_t untaken = ~world->taken[world->first_free / 64];
-        world->first_free -= world->first_free % 64;
-        if (untaken != 0) {
-            return world->first_free += (uint32_t)__builtin_ctzll(untaken);
-        }
-        world->first_free += 64;
-    }
-    return world->seat_count;
-}
+enum { DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
 
 // Poses. They are handled as bits, so the host's floating-point mode does not matter.
 
@@ -66,47 +14,40 @@ static bool is_all_zero(const float *values, size_t count) {
     return bits == 0;
 }
 
-static void set_words(const MoteSeat *seat, uint32_t slot, const float *values, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        mote_words(seat->group, slot + i)[seat->lane] = mote_word_from_host(values, i, MOTE_FLOAT);
+static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool teleports) {
+    static const MotePose identity = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    if (!handle) {
+        return;
     }
-}
-
-static void set_pose(const MoteSeat *seat, const MotePose *pose, bool both_ends) {
-    static const MotePose rest = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-    pose = pose ? pose : &rest;
-    set_words(seat, MOTE_ENGINE_POSITION, pose->position, 3);
-    set_words(seat, MOTE_ENGINE_ROTATION, is_all_zero(pose->rotation, 4) ? rest.rotation : pose->rotation, 4);
-    set_words(seat, MOTE_ENGINE_SCALE, is_all_zero(pose->scale, 3) ? rest.scale : pose->scale, 3);
-    set_words(seat, MOTE_ENGINE_VELOCITY, pose->velocity, 3);
-    seat->group->lanes[seat->lane].moving = true;
-    if (both_ends) {
-        mote_lane_arrive(seat->group, seat->lane);
+    pose = pose ? pose : &identity;
+    const float *rotation = is_all_zero(pose->rotation, 4) ? identity.rotation : pose->rotation;
+    const float *scale = is_all_zero(pose->scale, 3) ? identity.scale : pose->scale;
+    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_POSITION, 3, pose->position);
+    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_ROTATION, 4, rotation);
+    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_SCALE, 3, scale);
+    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_VELOCITY, 3, pose->velocity);
+    handle->batch->states[handle->instance].moving = true;
+    if (teleports) {
+        mote_batch_end_motion(handle->batch, handle->instance);
     }
 }
 
 void mote_instance_set_pose(MoteWorld *world, MoteInstance instance, const MotePose *pose) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (seat) {
-        set_pose(seat, pose, false);
-    }
+    set_pose(mote_handle_find(&world->handles, instance), pose, false);
 }
 
 void mote_instance_teleport(MoteWorld *world, MoteInstance instance, const MotePose *pose) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (seat) {
-        set_pose(seat, pose, true);
-    }
+    set_pose(mote_handle_find(&world->handles, instance), pose, true);
 }
 
 // Creating and destroying
 
 static bool check_seconds(float seconds, const char *name, MoteError *error) {
-    return mote_is_amount(seconds) ||
+    return mote_is_finite_nonnegative(seconds) ||
            mote_fail(error, MOTE_ERROR_ARGUMENT, "%s is %g; it must be finite and not negative", name, (double)seconds);
 }
 
-static bool read_desc(const MoteInstanceDesc *desc, MoteLaneExtra *extra, MoteError *error) {
+static bool read_desc(const MoteInstanceDesc *desc, MoteColdState *cold, MoteError *error) {
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteInstanceDesc", error) ||
         !check_seconds(desc->warm_up, "warm_up", error) || !check_seconds(desc->warm_up_step, "warm_up_step", error) ||
         !check_seconds(desc->fixed_step, "fixed_step", error)) {
@@ -116,46 +57,40 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteLaneExtra *extra, MoteEr
         return mote_fail(error, MOTE_ERROR_LIMIT, "max_fixed_steps is %u; the limit is %d", desc->max_fixed_steps,
                          MOTE_MAX_STEPS_AT_ONCE);
     }
-    *extra =
-        (MoteLaneExtra){.max_fixed_steps = desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
+    *cold = (MoteColdState){.max_fixed_steps = desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
     if (desc->warm_up > 0) {
-        float usual_step = desc->fixed_step > 0 ? desc->fixed_step : 1.0f / DEFAULT_WARM_UP_RATE;
-        extra->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : usual_step;
+        float default_step = desc->fixed_step > 0 ? desc->fixed_step : 1.0f / DEFAULT_WARM_UP_RATE;
+        cold->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : default_step;
         // Both were rounded to floats, which must not add a step to a whole number of them.
-        double steps = ceil((double)desc->warm_up / (double)extra->warm_up_step * (1 - 0x1p-22));
+        double steps = ceil((double)desc->warm_up / (double)cold->warm_up_step * (1 - 0x1p-22));
         if (steps > MOTE_MAX_STEPS_AT_ONCE) {
             return mote_fail(error, MOTE_ERROR_LIMIT, "the warm-up takes %.0f steps; the limit is %d", steps,
                              MOTE_MAX_STEPS_AT_ONCE);
         }
-        extra->warm_up_steps = (uint32_t)steps;
+        cold->warm_up_steps = (uint32_t)steps;
     }
     return true;
 }
 
 static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc, MoteError *error) {
-    MoteLaneExtra extra;
-    uint32_t index = free_seat(world);
-    MoteGroup *group = read_desc(desc, &extra, error) ? mote_world_need_group(world, effect, error) : NULL;
-    if (!group || !mote_world_reserve_seats(world, index + 1, error) ||
-        !mote_group_reserve_lanes(group, group->lane_count + 1, error)) {
+    MoteColdState cold;
+    uint32_t index = mote_handles_first_free(&world->handles);
+    MoteBatch *batch = read_desc(desc, &cold, error) ? mote_world_require_batch(world, effect, error) : NULL;
+    if (!batch || !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
+        !mote_batch_reserve(batch, batch->count + 1, error)) {
         return (MoteInstance){0};
     }
-    uint32_t lane = mote_group_add_lane(group);
-    if (!mote_lane_reserve_grids(group, lane, error) || !mote_lane_clear_grids(group, lane, error)) {
-        mote_group_remove_lane(group, lane);
+    uint32_t instance = mote_batch_add(batch);
+    if (!mote_batch_reserve_grids(batch, instance, error) || !mote_batch_clear_grids(batch, instance, error)) {
+        mote_batch_remove(batch, instance);
         return (MoteInstance){0};
     }
-    MoteSeat *seat = &world->seats[index];
-    uint32_t last_generation = index < world->seat_count ? seat->generation : 0;
-    *seat = (MoteSeat){.generation = mote_max(last_generation + 1, 1)};
-    world->seat_count = mote_max(world->seat_count, index + 1);
-    mote_world_take_seat(world, index, group, lane);
-
-    group->lanes[lane].fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
-    group->extras[lane] = extra;
-    mote_words(group, MOTE_ENGINE_SEED)[lane] = desc->seed;
-    set_pose(seat, &desc->pose, true);
-    return (MoteInstance){index, seat->generation};
+    const MoteHandleSlot *handle = mote_handle_acquire(&world->handles, index, batch, instance);
+    batch->states[instance].fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
+    batch->cold[instance] = cold;
+    mote_words(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
+    set_pose(handle, &desc->pose, true);
+    return (MoteInstance){index, handle->generation};
 }
 
 MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc,
@@ -164,38 +99,38 @@ MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, co
     MoteFloatMode mode = mote_float_mode_enter();
     MoteInstance instance = create(world, effect, desc ? desc : &defaults, error);
     mote_float_mode_leave(mode);
+    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     return instance;
 }
 
 void mote_instance_destroy(MoteWorld *world, MoteInstance instance) {
-    MoteSeat *seat = mote_world_seat(world, instance);
-    if (!seat) {
-        return;
+    MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (handle) {
+        MoteBatch *batch = handle->batch;
+        mote_batch_remove(batch, handle->instance);
+        world->handles.slots[batch->states[handle->instance].handle].instance =
+            handle->instance; // The last instance has moved into the gap.
+        mote_handle_release(&world->handles, instance.index);
+        assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     }
-    MoteGroup *group = seat->group;
-    mote_group_remove_lane(group, seat->lane);
-    world->seats[group->lanes[seat->lane].index].lane = seat->lane;
-    *seat = (MoteSeat){.generation = seat->generation};
-    world->taken[instance.index / 64] &= ~((uint64_t)1 << instance.index % 64);
-    world->first_free = mote_min(world->first_free, instance.index);
 }
 
 bool mote_instance_is_valid(const MoteWorld *world, MoteInstance instance) {
-    return mote_world_seat(world, instance) != NULL;
+    return mote_handle_find(&world->handles, instance) != NULL;
 }
 
 const MoteEffect *mote_instance_effect(const MoteWorld *world, MoteInstance instance) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    return seat ? seat->group->effect : NULL;
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    return handle ? handle->batch->effect : NULL;
 }
 
 size_t mote_world_list_instances(const MoteWorld *world, const MoteEffect *effect, MoteInstance *instances,
                                  size_t capacity) {
     size_t count = 0;
-    for (uint32_t index = 0; index < world->seat_count; index++) {
-        const MoteSeat *seat = &world->seats[index];
-        if (seat->group && (!effect || seat->group->effect == effect) && count++ < capacity) {
-            instances[count - 1] = (MoteInstance){index, seat->generation};
+    for (uint32_t index = 0; index < world->handles.count; index++) {
+        const MoteHandleSlot *handle = &world->handles.slots[index];
+        if (handle->batch && (!effect || handle->batch->effect == effect) && count++ < capacity) {
+            instances[count - 1] = (MoteInstance){index, handle->generation};
         }
     }
     return count;
@@ -204,63 +139,66 @@ size_t mote_world_list_instances(const MoteWorld *world, const MoteEffect *effec
 // Control
 
 void mote_instance_stop(MoteWorld *world, MoteInstance instance) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (seat) {
-        mote_lane_stop(seat->group, seat->lane);
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (handle) {
+        mote_batch_stop(handle->batch, handle->instance);
     }
 }
 
-static bool restart(MoteGroup *group, uint32_t lane, MoteError *error) {
-    if (!mote_lane_reserve_grids(group, lane, error)) {
+static bool restart(MoteHandleSlot *handle, MoteError *error) {
+    MoteBatch *batch = handle->batch;
+    uint32_t instance = handle->instance;
+    if (!mote_batch_reserve_grids(batch, instance, error)) {
         return false;
     }
-    mote_seat_forget_notices(&group->world->seats[group->lanes[lane].index]);
-    mote_lane_empty(group, lane);
-    for (uint32_t i = 0; i < group->effect->table_count; i++) {
-        group->stores[i].parts[lane] = (MotePart){0};
+    mote_handle_clear_notices(handle);
+    mote_batch_clear_instance(batch, instance);
+    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+        batch->stores[i].states[instance] = (MoteTableState){0};
     }
-    MoteLane *state = &group->lanes[lane];
-    *state = (MoteLane){.time_scale = state->time_scale,
-                        .fixed_step = state->fixed_step,
-                        .index = state->index,
-                        .paused = state->paused};
-    group->extras[lane].cause = MOTE_CAUSE_NONE;
-    group->extras[lane].fault_stage = 0;
-    mote_words(group, MOTE_ENGINE_STOPPED)[lane] = 0;
-    mote_words(group, MOTE_ENGINE_DELTA_TIME)[lane] = 0;
-    mote_lane_show_clock(group, lane);
-    mote_lane_arrive(group, lane);
-    return mote_lane_clear_grids(group, lane, error);
+    MoteInstanceState *state = &batch->states[instance];
+    *state = (MoteInstanceState){.time_scale = state->time_scale,
+                                 .fixed_step = state->fixed_step,
+                                 .handle = state->handle,
+                                 .paused = state->paused};
+    batch->cold[instance].cause = MOTE_CAUSE_NONE;
+    batch->cold[instance].fault_stage = 0;
+    mote_words(batch, MOTE_ENGINE_STOPPED)[instance] = 0;
+    mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = 0;
+    mote_batch_publish_clock(batch, instance);
+    mote_batch_end_motion(batch, instance);
+    return mote_batch_clear_grids(batch, instance, error);
 }
 
 bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *error) {
-    const MoteSeat *seat = mote_world_need_seat(world, instance, error);
+    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
-    bool restarted = seat && restart(seat->group, seat->lane, error);
+    bool restarted = handle && restart(handle, error);
     mote_float_mode_leave(mode);
+    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     return restarted;
 }
 
 void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (seat) {
-        seat->group->lanes[seat->lane].paused = paused;
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (handle) {
+        handle->batch->states[handle->instance].paused = paused;
     }
 }
 
 bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float scale) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (!seat || !mote_is_amount(scale)) {
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (!handle || !mote_is_finite_nonnegative(scale)) {
         return false;
     }
-    seat->group->lanes[seat->lane].time_scale = scale;
+    handle->batch->states[handle->instance].time_scale = scale;
     return true;
 }
 
 static void set_word(MoteWorld *world, MoteInstance instance, uint32_t slot, uint32_t word) {
-    const MoteSeat *seat = mote_world_seat(world, instance);
-    if (seat) {
-        mote_words(seat->group, slot)[seat->lane] = word;
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (handle) {
+        mote_words(handle->batch, slot)[handle->instance] = word;
     }
 }
 

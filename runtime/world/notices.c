@@ -1,101 +1,78 @@
-// Keeps the notices of the last step until the host polls them, and takes the host's records.
+// Keeps the notices of the last step until the host polls them, and queues the records that the host sends.
 #include "runtime/world/notices.h"
 
-// The records that one instance sent of one event in one step.
-typedef struct Batch {
-    uint64_t step;
-    uint64_t first_word;
-    uint32_t table;
-    uint32_t count;
-} Batch;
-
-static MoteSeat *notice(MoteGroup *group, uint32_t lane) {
-    MoteWorld *world = group->world;
-    uint32_t index = group->lanes[lane].index;
-    world->noticed[index / 64] |= (uint64_t)1 << index % 64;
-    world->first_notice = mote_min(world->first_notice, index);
-    return &world->seats[index];
+MoteHandleSlot *mote_notices_flag(MoteWorld *world, const MoteBatch *batch, uint32_t instance) {
+    uint32_t index = batch->states[instance].handle;
+    mote_bit_set(world->handles.flagged, index);
+    world->first_flagged = mote_min(world->first_flagged, index);
+    return &world->handles.slots[index];
 }
 
-void mote_notice_finished(MoteGroup *group, uint32_t lane) {
-    notice(group, lane)->finished_step = group->lanes[lane].step;
-}
-void mote_notice_faulted(MoteGroup *group, uint32_t lane) {
-    notice(group, lane)->faulted_step = group->lanes[lane].step;
-}
-
-bool mote_notice_records(MoteGroup *group, uint32_t lane, uint32_t table, MoteError *error) {
-    MoteWorld *world = group->world;
-    const MoteStore *store = &group->stores[table];
+bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t instance, uint32_t table,
+                              MoteError *error) {
+    const MoteStore *store = &batch->stores[table];
     const MoteLayout *layout = &store->table->layout;
-    MoteChain rest = store->parts[lane].passing;
-    Batch batch = {group->lanes[lane].step, world->record_words, table, rest.count};
+    MoteFifo rest = store->states[instance].outgoing;
+    MoteRecordSet set = {batch->states[instance].step, world->record_words, table, rest.count};
     size_t end = world->record_words + (size_t)rest.count * layout->slot_count;
-    world->batches.width = sizeof batch / sizeof(uint32_t);
-    if (!mote_heap_reserve_ahead(&world->heap, &world->records, end, sizeof *world->records, error) ||
-        !mote_queue_reserve(&world->batches, &world->heap, 1, error)) {
+    if (!mote_heap_reserve_ahead(&world->context.heap, &world->records, end, sizeof *world->records, error) ||
+        !mote_fifo_reserve(&world->record_sets, &world->context.heap, 1, error)) {
         return false;
     }
     while (rest.count > 0) {
-        const uint32_t *record = mote_queue_next(&store->queue, &rest);
+        const uint32_t *record = mote_fifo_next(&store->fifos, &rest);
         for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
             world->records[world->record_words++] = mote_word_to_host(record[slot], layout->scalars[slot]);
         }
     }
-    memcpy(mote_queue_push(&world->batches, &notice(group, lane)->batches), &batch, sizeof batch);
+    memcpy(mote_fifo_push(&world->record_sets, &mote_notices_flag(world, batch, instance)->record_sets), &set,
+           sizeof set);
     return true;
 }
 
-void mote_seat_forget_notices(MoteSeat *seat) {
-    seat->batches = (MoteChain){0};
-    seat->finished_step = 0;
-    seat->faulted_step = 0;
-}
-
 // The first seat that has a notice, or NULL.
-static MoteSeat *first_noticed(MoteWorld *world) {
-    while (world->first_notice < world->seat_count) {
-        uint32_t word = world->first_notice / 64;
-        if (world->noticed[word] == 0) {
-            world->first_notice = (word + 1) * 64;
+static MoteHandleSlot *first_with_notices(MoteWorld *world) {
+    while (world->first_flagged < world->handles.count) {
+        uint32_t word = world->first_flagged / 64;
+        if (world->handles.flagged[word] == 0) {
+            world->first_flagged = (word + 1) * 64;
             continue;
         }
-        world->first_notice = word * 64 + (uint32_t)__builtin_ctzll(world->noticed[word]);
-        MoteSeat *seat = &world->seats[world->first_notice];
-        if (seat->batches.count > 0 || seat->finished_step > 0 || seat->faulted_step > 0) {
-            return seat;
+        world->first_flagged = word * 64 + (uint32_t)__builtin_ctzll(world->handles.flagged[word]);
+        MoteHandleSlot *handle = &world->handles.slots[world->first_flagged];
+        if (handle->record_sets.count > 0 || handle->finished_step > 0 || handle->faulted_step > 0) {
+            return handle;
         }
-        world->noticed[word] &= world->noticed[word] - 1;
+        world->handles.flagged[word] &= world->handles.flagged[word] - 1;
     }
     return NULL;
 }
 
-void mote_world_forget_notices(MoteWorld *world) {
-    for (MoteSeat *seat = first_noticed(world); seat; seat = first_noticed(world)) {
-        mote_seat_forget_notices(seat);
+void mote_notices_clear(MoteWorld *world) {
+    for (MoteHandleSlot *handle = first_with_notices(world); handle; handle = first_with_notices(world)) {
+        mote_handle_clear_notices(handle);
     }
-    mote_queue_clear(&world->batches);
+    mote_fifo_set_reset(&world->record_sets);
     world->record_words = 0;
 }
 
 bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
-    MoteSeat *seat = first_noticed(world);
-    if (!seat) {
+    MoteHandleSlot *handle = first_with_notices(world);
+    if (!handle) {
         return false;
     }
-    const MoteLane *lane = &seat->group->lanes[seat->lane];
-    *notice = (MoteNotice){.instance = {lane->index, seat->generation}, .table = MOTE_NONE};
-    if (seat->batches.count > 0) {
-        Batch batch;
-        memcpy(&batch, mote_queue_next(&world->batches, &seat->batches), sizeof batch);
+    *notice = (MoteNotice){.instance = {world->first_flagged, handle->generation}, .table = MOTE_NONE};
+    if (handle->record_sets.count > 0) {
+        MoteRecordSet set;
+        memcpy(&set, mote_fifo_next(&world->record_sets, &handle->record_sets), sizeof set);
         notice->kind = MOTE_NOTICE_RECORDS;
-        notice->step = batch.step;
-        notice->table = batch.table;
-        notice->record_count = batch.count;
-        notice->records = world->records + batch.first_word;
+        notice->step = set.step;
+        notice->table = set.table;
+        notice->record_count = set.count;
+        notice->records = world->records + set.first_word;
     } else {
-        uint64_t *step = seat->finished_step > 0 ? &seat->finished_step : &seat->faulted_step;
-        notice->kind = seat->finished_step > 0 ? MOTE_NOTICE_FINISHED : MOTE_NOTICE_FAULTED;
+        uint64_t *step = handle->finished_step > 0 ? &handle->finished_step : &handle->faulted_step;
+        notice->kind = handle->finished_step > 0 ? MOTE_NOTICE_FINISHED : MOTE_NOTICE_FAULTED;
         notice->step = *step;
         *step = 0;
     }
@@ -104,30 +81,30 @@ bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
 
 bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32_t table, const void *records, size_t count,
                         MoteError *error) {
-    MoteSeat *seat = mote_world_need_seat(world, instance, error);
-    MoteStore *store = seat ? mote_seat_need_store(seat, table, 1U << MOTE_TABLE_EVENT, "an event", error) : NULL;
+    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    MoteStore *store = mote_handle_store(handle, table, mote_store_is_event, "an event", error);
     if (!store) {
         return false;
     }
     const MoteLayout *layout = &store->table->layout;
-    MotePart *part = &store->parts[seat->lane];
-    MoteLane *lane = &seat->group->lanes[seat->lane];
+    MoteTableState *state = &store->states[handle->instance];
+    MoteInstanceState *owner = &handle->batch->states[handle->instance];
     if (!records && count > 0 && layout->slot_count > 0) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the records for '%s' are NULL", store->table->name);
     }
-    size_t kept = lane->faulted ? 0 : (size_t)mote_min64(count, store->table->capacity - part->waiting.count);
-    if (!mote_queue_reserve(&store->queue, &world->heap, kept, error)) {
+    size_t kept = owner->faulted ? 0 : (size_t)mote_min64(count, store->table->capacity - state->pending.count);
+    if (!mote_fifo_reserve(&store->fifos, &world->context.heap, kept, error)) {
         return false;
     }
     for (size_t i = 0; i < kept; i++) {
-        uint32_t *record = mote_queue_push(&store->queue, &part->waiting);
+        uint32_t *record = mote_fifo_push(&store->fifos, &state->pending);
         for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
             record[slot] = mote_word_from_host(records, i * layout->slot_count + slot, layout->scalars[slot]);
         }
     }
-    part->dropped += count - kept;
-    if (kept > 0 && store->is_heard && !mote_words(seat->group, MOTE_ENGINE_STOPPED)[seat->lane]) {
-        lane->finished_step = seat->finished_step = 0;
+    state->dropped += count - kept;
+    if (kept > 0 && store->has_listeners && !mote_words(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance]) {
+        owner->finished_step = handle->finished_step = 0;
     }
     return true;
 }

@@ -1,5 +1,6 @@
-// Moves the world's origin.
-#include "runtime/snapshot/format.h"
+// Moves the world's origin, by subtracting a vector from every position that is in world space.
+#include "runtime/storage/instances.h"
+#include "runtime/world/world.h"
 
 static const MoteType POINT = {MOTE_FLOAT, 3};
 
@@ -9,23 +10,23 @@ static void shift_words(uint32_t *words, uint32_t count, float by) {
     }
 }
 
-static void shift_rows(MoteGroup *group, uint32_t table, const MoteVariable *point, const float origin[3]) {
-    const MotePool *pool = &group->stores[table].pool;
-    for (uint32_t lane = 0; lane < group->lane_count; lane++) {
-        for (uint32_t axis = 0; pool->rows[lane] > 0 && axis < 3; axis++) {
-            shift_words(mote_window_at(&group->windows[table], point->slot + axis, pool->starts[lane]),
-                        pool->rows[lane], origin[axis]);
+static void shift_rows(MoteBatch *batch, uint32_t table, const MoteVariable *point, const float origin[3]) {
+    const MotePool *pool = &batch->stores[table].pool;
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        for (uint32_t axis = 0; pool->rows[instance] > 0 && axis < 3; axis++) {
+            shift_words(mote_mapping_at(&batch->mappings[table], point->slot + axis, pool->starts[instance]),
+                        pool->rows[instance], origin[axis]);
         }
-        mote_neighbors_go_stale(group, &group->stores[table], lane);
+        mote_invalidate_neighbors(batch, &batch->stores[table], instance);
     }
 }
 
-static void shift_waiting(const MoteGroup *group, const MoteStore *store, const MoteVariable *point,
+static void shift_pending(const MoteBatch *batch, const MoteStore *store, const MoteVariable *point,
                           const float origin[3]) {
-    uint32_t first = store->queue.width - mote_item_layout(group->effect, store->table)->slot_count + point->slot;
-    for (uint32_t lane = 0; lane < group->lane_count; lane++) {
-        for (MoteChain rest = store->parts[lane].waiting; rest.count > 0;) {
-            uint32_t *words = mote_queue_next(&store->queue, &rest) + first;
+    uint32_t first = mote_item_header_words(store) + point->slot;
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        for (MoteFifo rest = store->states[instance].pending; rest.count > 0;) {
+            uint32_t *words = mote_fifo_next(&store->fifos, &rest) + first;
             for (uint32_t axis = 0; axis < 3; axis++) {
                 shift_words(words + axis, 1, origin[axis]);
             }
@@ -33,31 +34,30 @@ static void shift_waiting(const MoteGroup *group, const MoteStore *store, const 
     }
 }
 
-static bool shift_table(MoteGroup *group, uint32_t table, const float origin[3], MoteError *error) {
+static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3], MoteError *error) {
     static const char *const names[] = {"Position", "Initial.Position", "Previous.Position"};
-    const MoteStore *store = &group->stores[table];
-    bool has_particles =
-        store->table->kind == MOTE_TABLE_EMITTER && !group->effect->emitters[store->table->emitter].local_space;
-    for (size_t i = 0; (has_particles || store->table->kind == MOTE_TABLE_EVENT) && i < 3; i++) {
+    const MoteStore *store = &batch->stores[table];
+    bool has_particles = mote_store_is_emitter(store) && !batch->effect->emitters[store->table->emitter].local_space;
+    for (size_t i = 0; (has_particles || mote_store_is_event(store)) && i < 3; i++) {
         const MoteVariable *point = mote_layout_find_builtin(&store->table->layout, names[i], POINT);
         if (point && has_particles) {
-            shift_rows(group, table, point, origin);
+            shift_rows(batch, table, point, origin);
         }
-        point = mote_layout_find_builtin(mote_item_layout(group->effect, store->table), names[i], POINT);
+        point = mote_layout_find_builtin(mote_item_layout(batch->effect, store->table), names[i], POINT);
         if (point) {
-            shift_waiting(group, store, point, origin);
+            shift_pending(batch, store, point, origin);
         }
     }
-    return !has_particles || mote_window_store(&group->windows[table], error);
+    return !has_particles || mote_mapping_flush(&batch->mappings[table], error);
 }
 
-static bool shift_group(MoteGroup *group, const float origin[3], MoteError *error) {
+static bool shift_batch(MoteBatch *batch, const float origin[3], MoteError *error) {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        shift_words(mote_words(group, MOTE_ENGINE_POSITION + axis), group->lane_count, origin[axis]);
-        shift_words(mote_words(group, MOTE_ENGINE_PREVIOUS_POSITION + axis), group->lane_count, origin[axis]);
+        shift_words(mote_words(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
+        shift_words(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
     }
-    for (uint32_t table = 0; table < group->effect->table_count; table++) {
-        if (!shift_table(group, table, origin, error)) {
+    for (uint32_t table = 0; table < batch->effect->table_count; table++) {
+        if (!shift_table(batch, table, origin, error)) {
             return false;
         }
     }
@@ -69,13 +69,11 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
     bool shifted = (isfinite(origin[0]) && isfinite(origin[1]) && isfinite(origin[2])) ||
                    mote_fail(error, MOTE_ERROR_ARGUMENT, "the new origin must be finite");
     // All windows open before anything moves, so that running out of memory changes nothing.
-    for (MoteGroup *group = world->groups; shifted && group; group = group->next) {
-        shifted = mote_group_open_windows(group, MOTE_NONE, error);
+    shifted = shifted && mote_world_map(world, error);
+    for (MoteBatch *batch = world->batches; shifted && batch; batch = batch->next) {
+        shifted = shift_batch(batch, origin, error);
     }
-    for (MoteGroup *group = world->groups; group; group = group->next) {
-        shifted = shifted && shift_group(group, origin, error);
-        mote_group_close_windows(group);
-    }
+    mote_world_unmap(world);
     mote_float_mode_leave(mode);
     return shifted;
 }

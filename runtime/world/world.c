@@ -1,4 +1,4 @@
-// Worlds, and the effects in them.
+// Creates, trims and destroys worlds, and adds and removes their effects.
 #include "runtime/world/world.h"
 
 MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
@@ -17,35 +17,36 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         mote_fail_memory(error);
         return NULL;
     }
-    mote_heap_start(&world->heap, &allocator, desc->memory_limit);
-    world->loop_pass_limit = desc->loop_pass_limit > 0 ? desc->loop_pass_limit : UINT64_MAX;
+    mote_heap_init(&world->context.heap, &allocator, desc->memory_limit);
+    world->context.loop_pass_limit = desc->loop_pass_limit > 0 ? desc->loop_pass_limit : UINT64_MAX;
     world->owns_backend = !desc->backend;
     MoteCpuDesc cpu = {.thread_count = desc->thread_count, .jobs = desc->jobs, .allocator = desc->allocator};
-    world->backend = desc->backend ? desc->backend : mote_backend_create_cpu(&cpu, error);
-    if (!world->backend) {
+    world->context.backend = desc->backend ? desc->backend : mote_backend_create_cpu(&cpu, error);
+    if (!world->context.backend) {
         mote_release(&allocator, world);
         return NULL;
     }
-    mote_packer_start(world);
+    world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
+    world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
+    world->blend = 1;
     return world;
 }
 
-// The part of the scratch that grows with the work of a step, and not with the lanes.
-static void release_work_scratch(MoteWorld *world) {
-    mote_packer_trim(world);
-    MoteScratch *scratch = &world->scratch;
-    mote_heap_destroy_buffer(&world->heap, world->backend, scratch->transfer, scratch->transfer_words);
-    void *blocks[] = {scratch->births, scratch->parents, scratch->posts, scratch->words};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
-        mote_release(&world->heap.allocator, blocks[i]);
+void mote_world_release_pack_buffer(MoteWorld *world) {
+    if (world->pack_scratch.buffer) {
+        world->context.backend->functions->destroy_buffer(world->context.backend, world->pack_scratch.buffer);
     }
-    scratch->births = NULL;
-    scratch->parents = NULL;
-    scratch->births_capacity = 0;
-    scratch->posts = NULL;
-    scratch->words = NULL;
-    scratch->transfer = NULL;
-    scratch->transfer_words = 0;
+    world->pack_scratch.buffer = NULL;
+    world->pack_scratch.buffer_words = 0;
+}
+
+// Releases the scratch that grows with the work, and keeps the scratch that grows with the instances.
+static void release_work_scratch(MoteWorld *world) {
+    MotePackScratch *pack = &world->pack_scratch;
+    mote_world_release_pack_buffer(world);
+    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen);
+    *pack = (MotePackScratch){0};
+    mote_context_trim(&world->context);
 }
 
 void mote_world_destroy(MoteWorld *world) {
@@ -53,113 +54,112 @@ void mote_world_destroy(MoteWorld *world) {
         return;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    while (world->groups) {
-        MoteGroup *group = world->groups;
-        world->groups = group->next;
-        mote_group_destroy(group);
+    while (world->batches) {
+        MoteBatch *batch = world->batches;
+        world->batches = batch->next;
+        mote_batch_destroy(batch);
     }
     release_work_scratch(world);
-    const MoteScratch *scratch = &world->scratch;
-    void *blocks[] = {scratch->stepping, scratch->ranges, scratch->others, scratch->growths, scratch->moves,
-                      world->seats,      world->taken,    world->noticed,  world->records,   world->batches.words};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
-        mote_release(&world->heap.allocator, blocks[i]);
-    }
-    mote_backend_destroy(world->owns_backend ? world->backend : NULL);
-    MoteAllocator allocator = world->heap.uncounted;
+    const MoteInstanceScratch *scratch = &world->context.scratch;
+    MOTE_RELEASE_ALL(&world->context.heap.allocator, scratch->active, scratch->ranges, scratch->aux_ranges,
+                     scratch->growths, scratch->moves, world->handles.slots, world->handles.in_use,
+                     world->handles.flagged, world->records, world->record_sets.words);
+    assert(world->context.heap.used == 0);
+    mote_backend_destroy(world->owns_backend ? world->context.backend : NULL);
+    MoteAllocator allocator = world->context.heap.uncounted;
     mote_release(&allocator, world);
     mote_float_mode_leave(mode);
 }
 
 bool mote_world_wait(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool done = world->backend->functions->wait(world->backend, error);
+    bool done = world->context.backend->functions->wait(world->context.backend, error);
     mote_float_mode_leave(mode);
     return done;
 }
 
-size_t mote_world_memory(const MoteWorld *world) { return world->heap.used; }
+size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.used; }
 
 bool mote_world_trim(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
     release_work_scratch(world);
     bool trimmed = true;
-    for (MoteGroup *group = world->groups; group; group = group->next) {
-        mote_queue_trim(&group->asks, &world->heap);
-        for (MoteStore *store = group->stores; store < group->stores + group->effect->table_count; store++) {
-            mote_queue_trim(&store->queue, &world->heap);
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        mote_fifo_set_trim(&batch->spawn_requests, &world->context.heap);
+        for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+            mote_fifo_set_trim(&store->fifos, &world->context.heap);
             trimmed = mote_pool_trim(&store->pool, trimmed ? error : NULL) && trimmed;
         }
     }
+    assert(!mote_world_validate(&world->handles, world->batches));
     mote_float_mode_leave(mode);
     return trimmed;
 }
 
-bool mote_world_reserve_transfer(MoteWorld *world, uint32_t columns, uint32_t rows, MoteColumns *view,
-                                 MoteError *error) {
-    enum { SPARE_ROWS = 128 };
-    MoteScratch *scratch = &world->scratch;
-    uint64_t stride = mote_align_rows(rows);
-    if (stride * columns > scratch->transfer_words) {
-        uint64_t words = mote_align_rows(stride + stride / 2 + SPARE_ROWS) * columns;
-        MoteBuffer *buffer = mote_heap_create_buffer(&world->heap, world->backend, words, error);
-        if (!buffer) {
-            return false;
-        }
-        mote_heap_destroy_buffer(&world->heap, world->backend, scratch->transfer, scratch->transfer_words);
-        scratch->transfer = buffer;
-        scratch->transfer_words = words;
+bool mote_world_map(MoteWorld *world, MoteError *error) {
+    bool mapped = true;
+    for (MoteBatch *batch = world->batches; mapped && batch; batch = batch->next) {
+        mapped = batch->count == 0 || mote_batch_map(batch, MOTE_NONE, error);
     }
-    *view = (MoteColumns){scratch->transfer, 0, stride, columns};
-    return true;
+    return mapped;
 }
 
-bool mote_world_reserve_words(MoteWorld *world, MoteColumns like, MoteError *error) {
-    return mote_heap_reserve_ahead(&world->heap, &world->scratch.words, (size_t)like.stride,
-                                   like.count * sizeof(uint32_t), error);
+void mote_world_unmap(MoteWorld *world) {
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        mote_batch_unmap(batch);
+    }
 }
 
 // Effects
 
-MoteGroup **mote_world_find_group(MoteWorld *world, const MoteEffect *effect) {
-    MoteGroup **link = &world->groups;
+MoteBatch **mote_world_find_batch(MoteWorld *world, const MoteEffect *effect) {
+    MoteBatch **link = &world->batches;
     while (*link && (*link)->effect != effect) {
         link = &(*link)->next;
     }
     return link;
 }
 
-MoteGroup *mote_world_need_group(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
+MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     if (!effect) {
         mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect is NULL");
         return NULL;
     }
-    MoteGroup **link = mote_world_find_group(world, effect);
+    MoteBatch **link = mote_world_find_batch(world, effect);
     if (!*link) {
-        *link = mote_group_create(world, effect, error);
+        *link = mote_batch_create(&world->context, effect, error);
     }
     return *link;
 }
 
 bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool added = mote_world_need_group(world, effect, error) != NULL;
+    bool added = mote_world_require_batch(world, effect, error) != NULL;
     mote_float_mode_leave(mode);
     return added;
 }
 
 void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {
-    MoteGroup **link = mote_world_find_group(world, effect);
-    MoteGroup *group = *link;
-    if (!group) {
+    MoteBatch **link = mote_world_find_batch(world, effect);
+    MoteBatch *batch = *link;
+    if (!batch) {
         return;
     }
-    while (group->lane_count > 0) {
-        uint32_t index = group->lanes[group->lane_count - 1].index;
-        mote_instance_destroy(world, (MoteInstance){index, world->seats[index].generation});
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        mote_handle_release(&world->handles, batch->states[instance].handle);
     }
-    *link = group->next;
+    *link = batch->next;
     MoteFloatMode mode = mote_float_mode_enter();
-    mote_group_destroy(group);
+    mote_batch_destroy(batch);
     mote_float_mode_leave(mode);
+    assert(!mote_world_validate(&world->handles, world->batches));
+}
+
+void mote_world_update_effect_keys(MoteWorld *world) {
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        batch->snapshot->key = (MoteEffectKey){batch->effect->code_hash, 0};
+        for (const MoteBatch *earlier = world->batches; earlier != batch; earlier = earlier->next) {
+            batch->snapshot->key.ordinal += earlier->effect->code_hash == batch->effect->code_hash;
+        }
+    }
 }

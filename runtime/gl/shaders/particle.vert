@@ -18,12 +18,12 @@ layout(location = 2) in vec2 mesh_uv;
 #endif
 
 // What is narrower than this would flicker as it crosses the pixels, so it is drawn wider and fainter.
-const float FEWEST_PIXELS = 3;
+const float MIN_PIXELS = 3;
 
 vec3 widen(vec3 axis, vec3 centre) {
 #if !OPAQUE
     float w = (projection * (view * vec4(centre, 1))).w;
-    float least = FEWEST_PIXELS * 2 * w / (abs(projection[1][1]) * viewport_height);
+    float least = MIN_PIXELS * 2 * w / (abs(projection[1][1]) * viewport_height);
     float share = least > 0 ? min(length(axis) / least, 1) : 1;
     coverage *= share;
     axis = share > 0 ? axis / share : axis;
@@ -60,7 +60,7 @@ void main() {
 #else
     frames = vec3(0);
 #endif
-    hand_streams_on();
+    forward_streams();
     gl_Position = projection * (view * vec4(position, 1));
 #if RIBBONS && !EXPANDED
     gl_Position = this_Ribbon_Joined > 0 ? gl_Position : vec4(2, 2, 2, 1);

@@ -1,0 +1,224 @@
+// Migrates the rows, counts and pending events of each table to the new effect.
+#include "runtime/reload/tables.h"
+
+#include "runtime/storage/instances.h"
+#include "runtime/storage/pool_resize.h"
+#include "vm/words.h"
+
+static void *allocate(MoteReload *reload, size_t count, size_t size) {
+    void *memory = mote_arena_allocate(&reload->arena, count, size);
+    if (!memory) {
+        mote_fail_memory(reload->error);
+    }
+    return memory;
+}
+
+// As mote_match_slots; NULL on failure.
+uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from) {
+    uint32_t *slots = allocate(reload, to->slot_count, sizeof *slots);
+    if (slots) {
+        mote_match_slots(to, from, slots);
+    }
+    return slots;
+}
+
+// The old store that a new one carries on from, or NULL. Cells only fit a grid of the same size.
+const MoteStore *mote_reload_find_old_store(const MoteReload *reload, const MoteTable *table) {
+    const MoteBatch *batch = reload->old;
+    for (const MoteStore *old = batch->stores; old < batch->stores + batch->effect->table_count; old++) {
+        if (old->table->kind == table->kind && old->table->dimensions == table->dimensions &&
+            strcmp(old->table->name, table->name) == 0) {
+            bool fits = !mote_table_is_grid(table) || memcmp(old->table->size, table->size, sizeof table->size) == 0;
+            return fits ? old : NULL;
+        }
+    }
+    return NULL;
+}
+
+// Rows
+
+// Where a column's rows come from: a column of the old table, or else one word for all.
+typedef struct ColumnSource {
+    uint32_t column;
+    uint32_t word;
+} ColumnSource;
+
+// A new Initial.X or Previous.X begins as X, and a new built-in attribute as it is at birth.
+static ColumnSource find_source(const MoteTable *old, const char *name, MoteType type, uint32_t component) {
+    const MoteVariable *stored = mote_find_variable(&old->layout, name, type);
+    const MoteVariable *fixed = mote_find_variable(&old->fixed, name, type);
+    if (stored || fixed) {
+        return stored ? (ColumnSource){stored->slot + component, 0}
+                      : (ColumnSource){MOTE_NONE, old->fixed_values[fixed->slot + component]};
+    }
+    if (old->kind != MOTE_TABLE_EMITTER) {
+        return (ColumnSource){MOTE_NONE, 0};
+    }
+    static const char *const prefixes[] = {"Initial.", "Previous.", MOTE_BUILTIN_PREFIX};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        size_t length = strlen(prefixes[i]);
+        if (strncmp(name, prefixes[i], length) == 0) {
+            return find_source(old, name + length, type, component);
+        }
+    }
+    const MoteAttribute *builtin = mote_builtin_attribute(name);
+    bool has_default = builtin && mote_type_equal(builtin->type, type);
+    return (ColumnSource){MOTE_NONE, has_default ? bits_of(builtin->at_birth[component]) : 0};
+}
+
+static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const MoteStore *from) {
+    ColumnSource *sources = allocate(reload, to->pool.data_columns, sizeof *sources);
+    const MoteLayout *layout = &to->table->layout;
+    for (uint32_t column = 0; sources && column < to->pool.data_columns; column++) {
+        const MoteVariable *variable =
+            from && column < layout->slot_count ? mote_layout_variable_at(layout, column) : NULL;
+        sources[column] = variable ? find_source(from->table, variable->name, variable->type, column - variable->slot)
+                                   : (ColumnSource){MOTE_NONE, 0};
+    }
+    if (sources && from && mote_store_is_emitter(to)) {
+        sources[reload->new->effect->emitters[to->table->emitter].id_slot].column =
+            reload->old->effect->emitters[from->table->emitter].id_slot;
+    }
+    return sources;
+}
+
+// The host's replacement of an asset stays if the new effect wants no column that it lacks.
+static bool keeps_asset(const MoteStore *to, const MoteStore *from, const ColumnSource *sources, uint32_t instance) {
+    bool keeps = from && mote_asset_is_replaced(from, instance);
+    for (uint32_t column = 0; keeps && column < to->pool.data_columns; column++) {
+        keeps = sources[column].column != MOTE_NONE;
+    }
+    return keeps;
+}
+
+static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const MoteStore *from,
+                          const ColumnSource *sources, uint32_t instance) {
+    if (mote_table_is_asset(to->table)) {
+        return keeps_asset(to, from, sources, instance) ? from->pool.rows[instance] : 0;
+    }
+    if (mote_table_is_grid(to->table)) {
+        return reload->old->states[instance].faulted ? 0 : to->table->capacity;
+    }
+    return from ? mote_min(from->pool.rows[instance], to->table->capacity) : 0;
+}
+
+static void copy_asset_size(const MoteReload *reload, uint32_t table, const MoteStore *from, uint32_t instance) {
+    uint32_t first = mote_info_slot(reload->old->effect, (uint32_t)(from - reload->old->stores), MOTE_INFO_SIZE_X);
+    uint32_t size[3];
+    mote_get_words(reload->old, instance, first, 3, size);
+    mote_batch_set_asset_size(reload->new, instance, table, size);
+}
+
+// Where a smaller capacity cannot keep all particles, it keeps the youngest.
+static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore *from, const ColumnSource *sources,
+                      uint32_t instance) {
+    const MotePool *pool = &reload->new->stores[table].pool;
+    uint32_t rows = pool->rows[instance];
+    for (uint32_t column = 0; column < pool->data_columns; column++) {
+        uint32_t *words = mote_mapping_at(&reload->new->mappings[table], column, pool->starts[instance]);
+        if (from && sources[column].column != MOTE_NONE) {
+            uint32_t first = from->pool.starts[instance] + from->pool.rows[instance] - rows;
+            memcpy(words,
+                   mote_mapping_at(&reload->old->mappings[from - reload->old->stores], sources[column].column, first),
+                   rows * sizeof *words);
+        } else {
+            for (uint32_t row = 0; row < rows; row++) {
+                words[row] = sources[column].word;
+            }
+        }
+    }
+}
+
+static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *from) {
+    MoteStore *to = &reload->new->stores[table];
+    MotePool *pool = &to->pool;
+    uint32_t count = reload->old->count;
+    const ColumnSource *sources = find_sources(reload, to, from);
+    uint64_t total_capacity = 0;
+    for (uint32_t instance = 0; sources && instance < count; instance++) {
+        uint32_t rows = rows_kept(reload, to, from, sources, instance);
+        total_capacity += rows > 0 ? mote_pool_capacity_for(pool, rows) : 0;
+    }
+    if (!sources || !mote_pool_reserve_all(pool, count, total_capacity, reload->error) ||
+        !mote_map_for_write(&reload->new->mappings[table], pool,
+                            (MoteRegion){0, pool->data_columns, pool->end, (uint32_t)total_capacity}, reload->error)) {
+        return false;
+    }
+    for (uint32_t instance = 0; instance < count; instance++) {
+        uint32_t rows = rows_kept(reload, to, from, sources, instance);
+        if (mote_table_is_asset(to->table) && keeps_asset(to, from, sources, instance)) {
+            copy_asset_size(reload, table, from, instance);
+        }
+        if (rows > 0) {
+            mote_pool_place(pool, instance, rows);
+            pool->rows[instance] = rows;
+            fill_rows(reload, table, from, sources, instance);
+        }
+    }
+    return mote_mapping_flush(&reload->new->mappings[table], reload->error);
+}
+
+// Counts and queues
+
+static bool migrate_pending(const MoteReload *reload, MoteStore *to, const MoteStore *from, const uint32_t *fields,
+                            uint32_t instance) {
+    uint32_t header = mote_item_header_words(to);
+    MoteFifo rest = from->states[instance].pending;
+    uint32_t count = mote_min(rest.count, to->table->capacity);
+    if (!mote_fifo_reserve(&to->fifos, &reload->new->context->heap, count, reload->error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *old = mote_fifo_next(&from->fifos, &rest);
+        uint32_t *item = mote_fifo_push(&to->fifos, &to->states[instance].pending);
+        for (uint32_t word = 0; word < to->fifos.width; word++) {
+            uint32_t field = word < header ? 0 : fields[word - header];
+            item[word] = word < header ? old[word] : field == MOTE_NONE ? 0 : old[header + field];
+        }
+    }
+    to->states[instance].dropped += header == 0 ? rest.count : 0;
+    return true;
+}
+
+// Sets up a table that the old effect lacks. A new emitter of a stopped instance begins finished.
+static void mark_new(MoteBatch *batch, MoteStore *store) {
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        if (mote_store_is_emitter(store)) {
+            store->states[instance].emitter.finished = mote_words(batch, MOTE_ENGINE_STOPPED)[instance];
+        }
+        store->states[instance].is_new = batch->states[instance].step > 0;
+        batch->states[instance].has_new_tables |= store->states[instance].is_new;
+    }
+}
+
+static bool migrate_states(MoteReload *reload, MoteStore *to, const MoteStore *from) {
+    MoteBatch *batch = reload->new;
+    const uint32_t *fields = mote_reload_match_slots(reload, mote_item_layout(batch->effect, to->table),
+                                                     mote_item_layout(reload->old->effect, from->table));
+    for (uint32_t instance = 0; fields && instance < batch->count; instance++) {
+        to->states[instance] = from->states[instance];
+        to->states[instance].pending = (MoteFifo){0};
+        if (mote_store_is_emitter(to) && to->states[instance].emitter.pending_births > 0) {
+            to->emitter.receives_events = true;
+        }
+        if (!migrate_pending(reload, to, from, fields, instance)) {
+            return false;
+        }
+    }
+    return fields != NULL;
+}
+
+bool mote_reload_tables(MoteReload *reload) {
+    for (uint32_t table = 0; table < reload->new->effect->table_count; table++) {
+        MoteStore *to = &reload->new->stores[table];
+        const MoteStore *from = mote_reload_find_old_store(reload, to->table);
+        if (!from && mote_table_is(to->table, MOTE_TRAIT_SIMULATED)) {
+            mark_new(reload->new, to);
+        }
+        if ((from && mote_table_is(to->table, MOTE_TRAIT_SAVED) && !migrate_states(reload, to, from)) ||
+            (mote_store_has_pool(to) && !migrate_rows(reload, table, from))) {
+            return false;
+        }
+    }
+    return true;
+}

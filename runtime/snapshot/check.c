@@ -1,0 +1,239 @@
+// Verifies a snapshot without changing any instance. It trusts nothing in the bytes, because a correct checksum can be
+// forged.
+#include "runtime/snapshot/check.h"
+
+// Of effects with the same code it is the one that came in the same place, or else the last.
+MoteBatch *mote_snapshot_find_batch(const MoteWorld *world, MoteEffectKey key) {
+    MoteBatch *found = NULL;
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        if (batch->snapshot->key.code_hash == key.code_hash) {
+            found = batch;
+            if (batch->snapshot->key.ordinal == key.ordinal) {
+                break;
+            }
+        }
+    }
+    return found;
+}
+
+static bool fail_damaged(const MoteSnapshotReader *reader, const char *what) {
+    return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is damaged: %s", what);
+}
+
+static bool require_bytes(const MoteSnapshotReader *reader, uint64_t size) {
+    return size <= reader->left || fail_damaged(reader, "it holds less than its counts say");
+}
+
+static bool read_bytes(MoteSnapshotReader *reader, void *to, size_t size) {
+    if (!require_bytes(reader, size)) {
+        return false;
+    }
+    memcpy(to, mote_snapshot_skip(reader, size), size);
+    return true;
+}
+
+// It is summed a little ahead of the checks, which then find their bytes in the cache.
+typedef struct Checksum {
+    XXH3_state_t state;
+    const char *next;
+    uint64_t expected;
+} Checksum;
+
+static void hash_ahead(const MoteSnapshotReader *reader, Checksum *checksum, size_t ahead) {
+    const char *end = reader->next + mote_min64(reader->left, ahead);
+    reader->loops->hash(&checksum->state, checksum->next, (size_t)(end - checksum->next));
+    checksum->next = end;
+}
+
+// A wrong checksum explains whatever else was found, so its message replaces any other.
+static bool check_checksum(const MoteSnapshotReader *reader, Checksum *checksum) {
+    hash_ahead(reader, checksum, SIZE_MAX);
+    return XXH3_64bits_digest(&checksum->state) == checksum->expected || fail_damaged(reader, "its checksum is wrong");
+}
+
+static bool check_header(MoteSnapshotReader *reader, const char *magic, uint64_t *subject, Checksum *checksum) {
+    MoteSnapshotHeader header;
+    if (!reader->next || reader->left < sizeof header) {
+        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is cut short: it has no whole header");
+    }
+    memcpy(&header, reader->next, sizeof header);
+    bool of_world = memcmp(header.magic, MOTE_WORLD_MAGIC, sizeof header.magic) == 0;
+    if (!of_world && memcmp(header.magic, MOTE_INSTANCE_MAGIC, sizeof header.magic) != 0) {
+        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "this is no Mote snapshot");
+    }
+    if (memcmp(header.magic, magic, sizeof header.magic) != 0) {
+        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "this is a snapshot of %s",
+                         of_world ? "a world, not of one instance" : "one instance, not of a world");
+    }
+    if (header.version != MOTE_SNAPSHOT_VERSION) {
+        return mote_fail(reader->error, header.version > 0 ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
+                         "the snapshot has format version %u, and Mote " MOTE_VERSION " reads version %d",
+                         header.version, MOTE_SNAPSHOT_VERSION);
+    }
+    if (header.size != reader->left) {
+        return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is %s: it has %zu bytes, and should have %llu",
+                         header.size > reader->left ? "cut short" : "too long", reader->left,
+                         (unsigned long long)header.size);
+    }
+    mote_snapshot_skip(reader, offsetof(MoteSnapshotHeader, subject));
+    XXH3_64bits_reset(&checksum->state);
+    checksum->next = reader->next;
+    checksum->expected = header.checksum;
+    return read_bytes(reader, subject, sizeof *subject);
+}
+
+// Checking
+
+static bool clock_is_valid(const MoteSavedInstance *saved) {
+    bool accumulator_is_valid = saved->fixed_step > 0
+                                    ? saved->accumulator >= 0 && saved->accumulator < saved->fixed_step
+                                    : saved->accumulator == 0 && bits_of(saved->fixed_step) == 0;
+    return saved->step <= INT64_MAX && saved->finished_step <= saved->step && saved->time >= 0 &&
+           saved->time <= DBL_MAX && mote_is_finite_nonnegative(saved->time_scale) &&
+           mote_is_finite_nonnegative(saved->fixed_step) && accumulator_is_valid &&
+           mote_is_finite_nonnegative(saved->warm_up_step) && (saved->warm_up_step > 0) == (saved->warm_up_steps > 0) &&
+           saved->warm_up_steps <= MOTE_MAX_STEPS_AT_ONCE && saved->max_fixed_steps - 1 < MOTE_MAX_STEPS_AT_ONCE;
+}
+
+static bool size_is_valid(const MoteTable *table, const MoteSavedTable *saved, bool faulted) {
+    if (saved->flags & MOTE_SAVED_REPLACED) {
+        return mote_table_is_asset(table) && mote_asset_check_size(table, saved->size, NULL);
+    }
+    uint32_t max_rows = faulted || !mote_table_is(table, MOTE_TRAIT_SIMULATED) ? 0 : table->capacity;
+    return saved->size[1] == 1 && saved->size[2] == 1 &&
+           (mote_table_is_grid(table) ? saved->size[0] == max_rows : saved->size[0] <= max_rows);
+}
+
+// An emitter keeps events until they ask for its capacity, and they are all for the start of the next step.
+static bool events_are_valid(const char *items, const MoteStore *store, const MoteSavedTable *saved) {
+    uint64_t births = 0;
+    for (size_t i = 0; mote_store_is_emitter(store) && i < saved->pending; i++) {
+        uint32_t header[MOTE_EVENT_SOURCE];
+        memcpy(header, items + i * store->fifos.width * sizeof *header, sizeof header);
+        if (header[MOTE_EVENT_BIRTHS] - 1 >= INT32_MAX || header[MOTE_EVENT_FRACTION] != 0) {
+            return false;
+        }
+        births += header[MOTE_EVENT_BIRTHS];
+    }
+    return births <= saved->pending_births && saved->pending_births <= INT64_MAX;
+}
+
+static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool faulted, MoteTableDemand *demand) {
+    const MoteTable *table = store->table;
+    MoteSavedTable saved;
+    if (!read_bytes(reader, &saved, sizeof saved)) {
+        return false;
+    }
+    bool has_fifo = mote_table_is(table, MOTE_TRAIT_QUEUED);
+    if (saved.flags >= 2 * MOTE_SAVED_REPLACED || !size_is_valid(table, &saved, faulted) ||
+        saved.pending > (has_fifo ? table->capacity : 0)) {
+        return fail_damaged(reader, "a table has more or fewer rows than it can");
+    }
+    uint32_t rows = saved.size[0] * saved.size[1] * saved.size[2];
+    uint64_t row_bytes = (uint64_t)rows * table->layout.slot_count * sizeof(uint32_t);
+    uint64_t item_bytes = saved.pending * store->fifos.width * sizeof(uint32_t);
+    if (!require_bytes(reader, row_bytes + item_bytes)) {
+        return false;
+    }
+    demand->rows = rows;
+    demand->total_capacity += rows > 0 ? mote_pool_capacity_for(&store->pool, rows) : 0;
+    demand->spans += rows > 0;
+    demand->items += saved.pending;
+    return events_are_valid(mote_snapshot_skip(reader, (size_t)(row_bytes + item_bytes)) + row_bytes, store, &saved) ||
+           fail_damaged(reader, "the events on their way do not add up");
+}
+
+static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
+    const MoteEffect *effect = batch->effect;
+    MoteSavedInstance saved;
+    size_t word_bytes = batch->snapshot->slot_count * sizeof(uint32_t);
+    if (!read_bytes(reader, &saved, sizeof saved) ||
+        !require_bytes(reader, word_bytes + batch->rate_count * sizeof(double))) {
+        return false;
+    }
+    if (!clock_is_valid(&saved) || saved.paused > 1 || saved.cause >= MOTE_CAUSE_COUNT ||
+        saved.fault_stage >= effect->stage_count) {
+        return fail_damaged(reader, "an instance has a clock or a status that none can have");
+    }
+    mote_snapshot_skip(reader, word_bytes);
+    for (uint32_t i = 0; i < batch->rate_count; i++) {
+        double remainder = 0;
+        memcpy(&remainder, mote_snapshot_skip(reader, sizeof remainder), sizeof remainder);
+        if (!(remainder >= 0 && remainder < 1)) {
+            return fail_damaged(reader, "the remainder of a spawn_rate is not a fraction");
+        }
+    }
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        if (mote_table_is(&effect->tables[i], MOTE_TRAIT_SAVED) &&
+            !check_table(reader, &batch->stores[i], saved.cause != MOTE_CAUSE_NONE, &batch->snapshot->demands[i])) {
+            return false;
+        }
+    }
+    batch->snapshot->instance_demand++;
+    return true;
+}
+
+static bool check_end(const MoteSnapshotReader *reader) {
+    return reader->left == 0 || fail_damaged(reader, "it holds more than its counts say");
+}
+
+static void clear_demands(const MoteBatch *batch) {
+    batch->snapshot->instance_demand = 0;
+    memset(batch->snapshot->demands, 0, batch->effect->table_count * sizeof(MoteTableDemand));
+}
+
+static bool check_handle(MoteSnapshotReader *reader, const MoteWorld *world) {
+    MoteSavedHandle saved;
+    MoteEffectKey key;
+    if (!read_bytes(reader, &saved, sizeof saved)) {
+        return false;
+    }
+    if (saved.in_use > 1 || saved.generation == 0) {
+        return fail_damaged(reader, "it has a handle that none can have");
+    }
+    if (!saved.in_use || !read_bytes(reader, &key, sizeof key)) {
+        return !saved.in_use;
+    }
+    const MoteBatch *batch = mote_snapshot_find_batch(world, key);
+    return batch ? check_instance(reader, batch)
+                 : mote_fail(reader->error, MOTE_ERROR_FORMAT,
+                             "the snapshot has an instance of another effect, which is not in this world");
+}
+
+bool mote_snapshot_check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
+    uint64_t code_hash = 0;
+    Checksum checksum = {.next = NULL};
+    if (!check_header(reader, MOTE_INSTANCE_MAGIC, &code_hash, &checksum) || !check_checksum(reader, &checksum)) {
+        return false;
+    }
+    if (code_hash != batch->effect->code_hash) {
+        return mote_fail(reader->error, MOTE_ERROR_FORMAT,
+                         "the snapshot belongs to another effect, or to another version of this one");
+    }
+    MoteSnapshotReader body = *reader;
+    clear_demands(batch);
+    return check_instance(&body, batch) && check_end(&body);
+}
+
+bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t *handle_count) {
+    enum { CHUNK_BYTES = 1 << 15 };
+    uint64_t count = 0;
+    Checksum checksum = {.next = NULL};
+    if (!check_header(reader, MOTE_WORLD_MAGIC, &count, &checksum)) {
+        return false;
+    }
+    mote_world_update_effect_keys(world);
+    for (const MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        clear_demands(batch);
+    }
+    MoteSnapshotReader body = *reader;
+    bool valid = true;
+    for (uint64_t i = 0; valid && i < count; i++) {
+        if (body.next >= checksum.next) {
+            hash_ahead(&body, &checksum, CHUNK_BYTES);
+        }
+        valid = check_handle(&body, world);
+    }
+    *handle_count = (uint32_t)mote_min64(count, UINT32_MAX);
+    return check_checksum(&body, &checksum) && valid && check_end(&body);
+}

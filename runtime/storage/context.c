@@ -1,0 +1,28 @@
+// Grows and releases the work scratch.
+#include "runtime/storage/context.h"
+
+bool mote_context_reserve_transfer(MoteContext *context, uint32_t columns, uint32_t rows, MoteColumns *view,
+                                   MoteError *error) {
+    enum { SPARE_ROWS = 128 };
+    MoteWorkScratch *work = &context->work;
+    uint64_t stride = mote_align_rows(rows);
+    if (stride * columns > work->transfer_words) {
+        uint64_t words = mote_align_rows(stride + stride / 2 + SPARE_ROWS) * columns;
+        MoteBuffer *buffer = mote_heap_create_buffer(&context->heap, context->backend, words, error);
+        if (!buffer) {
+            return false;
+        }
+        mote_heap_destroy_buffer(&context->heap, context->backend, work->transfer, work->transfer_words);
+        work->transfer = buffer;
+        work->transfer_words = words;
+    }
+    *view = (MoteColumns){work->transfer, 0, stride, columns};
+    return mote_heap_reserve_ahead(&context->heap, &work->words, (size_t)stride, columns * sizeof(uint32_t), error);
+}
+
+void mote_context_trim(MoteContext *context) {
+    MoteWorkScratch *work = &context->work;
+    mote_heap_destroy_buffer(&context->heap, context->backend, work->transfer, work->transfer_words);
+    MOTE_RELEASE_ALL(&context->heap.allocator, work->births, work->parents, work->fired, work->words);
+    *work = (MoteWorkScratch){0};
+}

@@ -1,0 +1,42 @@
+// What all batches of a world share: its memory, its back end, the host's limits, and scratch memory.
+#ifndef MOTE_RUNTIME_STORAGE_CONTEXT_H
+#define MOTE_RUNTIME_STORAGE_CONTEXT_H
+
+#include "runtime/storage/pool_resize.h"
+
+// Scratch arrays with an entry for each instance of the largest batch. mote_batch_reserve grows them.
+typedef struct MoteInstanceScratch {
+    MoteRange *active;     // The instances that are taking a step.
+    MoteRange *ranges;     // The ranges of the current dispatch.
+    MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
+    MoteGrowth *growths;
+    MoteMove *moves; // This array has at least one entry more.
+} MoteInstanceScratch;
+
+// Scratch memory that grows with the work of a step. mote_world_trim releases it.
+typedef struct MoteWorkScratch {
+    MoteBirths *births;
+    struct MoteBirthSource *parents; // See step/births.c.
+    size_t births_capacity;          // The capacity of both `births` and `parents`.
+    struct MoteFiredEvent *fired;    // See step/events.c.
+    uint32_t *words;                 // The host's side of columns that go to or come from the back end.
+    MoteBuffer *transfer;            // The back end's side of those columns.
+    uint64_t transfer_words;
+} MoteWorkScratch;
+
+typedef struct MoteContext {
+    MoteHeap heap;
+    MoteBackend *backend;
+    bool profiling;
+    uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
+    MoteInstanceScratch scratch;
+    MoteWorkScratch work;
+} MoteContext;
+
+// Makes `work.transfer` and `work.words` large enough for that many columns and rows, and gives a view of the former.
+bool mote_context_reserve_transfer(MoteContext *context, uint32_t columns, uint32_t rows, MoteColumns *view,
+                                   MoteError *error);
+// Releases the work scratch.
+void mote_context_trim(MoteContext *context);
+
+#endif

@@ -1,0 +1,49 @@
+// Operations on single instances of a batch. They know nothing of handles.
+#ifndef MOTE_RUNTIME_STORAGE_INSTANCES_H
+#define MOTE_RUNTIME_STORAGE_INSTANCES_H
+
+#include "runtime/storage/batch.h"
+
+// Adds an instance with the effect's defaults and no cells, and returns its index. The capacity must be reserved.
+uint32_t mote_batch_add(MoteBatch *batch);
+// Moves the last instance to this index. The caller updates that instance's handle slot.
+void mote_batch_remove(MoteBatch *batch, uint32_t instance);
+// Replaces all instances with `count` new ones. The capacity must be reserved.
+void mote_batch_reset(MoteBatch *batch, uint32_t count);
+
+// Removes all that the effect has made: particles, cells, events, remainders, and System and Emitter values.
+void mote_batch_clear_instance(MoteBatch *batch, uint32_t instance);
+// Reserves the spans that mote_batch_clear_grids needs. A failure loses nothing.
+bool mote_batch_reserve_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
+// Gives the instance all cells of every grid and target, set to zero.
+bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
+void mote_batch_stop(MoteBatch *batch, uint32_t instance);
+void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]);
+
+// An instance has two poses: where its owner is at the start of the next step, and where at the end.
+
+// Sets the start pose to the end pose.
+void mote_batch_end_motion(MoteBatch *batch, uint32_t instance);
+// Whether the two poses differ.
+bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance);
+// Sets the end pose to the target pose, if the instance has one.
+void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance);
+
+// Copies the instance's clock to the Engine values that programs read.
+static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {
+    mote_words(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].time);
+    mote_words(batch, MOTE_ENGINE_STEP)[instance] = (uint32_t)batch->states[instance].step;
+}
+
+// Updates the Engine values that count particles and emitters. They are not saved, so a render program needs this too.
+void mote_batch_publish_counts(MoteBatch *batch, uint32_t instance);
+
+// Marks an emitter's neighbour tables as stale. Call it when its particles have moved, been born or died.
+static inline void mote_invalidate_neighbors(MoteBatch *batch, const MoteStore *store, uint32_t instance) {
+    assert(mote_store_is_emitter(store));
+    for (uint32_t i = store->emitter.first_neighbors; i != MOTE_NONE; i = batch->stores[i].neighbors.next) {
+        batch->stores[i].states[instance].built_version = 0;
+    }
+}
+
+#endif

@@ -1,0 +1,282 @@
+// Grows, repacks and shrinks pools.
+//
+// A repack lays all spans out again without gaps, in the order of their instances. It works in place if the buffer
+// would keep some slack and has a scratch column to copy through; otherwise it copies to a new buffer.
+#include "runtime/storage/pool_resize.h"
+
+enum { MAX_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };
+
+// A lane that has outgrown one span is likely to go on growing.
+static uint32_t grown_capacity(const MotePool *pool, MoteGrowth growth) {
+    return pool->span_of[growth.instance] == MOTE_NONE ? mote_pool_capacity_for(pool, growth.rows)
+                                                       : mote_pool_round_to_class(pool, growth.rows + growth.rows / 8);
+}
+
+static bool reserve_spans(MotePool *pool, size_t count, MoteError *error) {
+    return mote_heap_reserve(pool->heap, &pool->spans, count, sizeof *pool->spans, error);
+}
+
+// Buffers
+
+static void destroy_buffers(const MotePool *pool) {
+    mote_heap_destroy_buffer(pool->heap, pool->backend, pool->buffer, (uint64_t)pool->stride * pool->column_count);
+    if (pool->mirror) {
+        pool->backend->host->functions->destroy_buffer(pool->backend->host, pool->mirror);
+    }
+}
+
+void mote_pool_destroy(MotePool *pool) {
+    if (pool->tombstones) {
+        pool->backend->functions->extensions.destroy_tombstones(pool->backend, pool->tombstones);
+    }
+    destroy_buffers(pool);
+    mote_release(&pool->heap->allocator, pool->spans);
+    mote_release(&pool->heap->allocator, pool->span_of);
+}
+
+// Gives `pool` new buffers, or none for a stride of 0. Its old ones are the caller's, unless this fails.
+static bool create_buffers(MotePool *pool, uint32_t stride, MoteError *error) {
+    uint64_t words = (uint64_t)stride * pool->column_count;
+    MoteBackend *host = pool->backend->host;
+    MotePool old = *pool;
+    pool->stride = stride;
+    pool->buffer = words > 0 ? mote_heap_create_buffer(pool->heap, pool->backend, words, error) : NULL;
+    pool->mirror = pool->buffer && pool->mirrored ? host->functions->create_buffer(host, words, error) : NULL;
+    if (words > 0 && (!pool->buffer || (pool->mirrored && !pool->mirror))) {
+        destroy_buffers(pool);
+        *pool = old;
+        return false;
+    }
+    return true;
+}
+
+// Growing where it lies halves a large pool's peak of memory, and spares it the faults of fresh pages.
+static void try_to_grow_in_place(MotePool *pool, uint32_t stride) {
+    enum { LARGE_WORDS = 1 << 16 };
+    if (!pool->backend->functions->grow_in_place || (uint64_t)pool->stride * pool->column_count < LARGE_WORDS) {
+        return;
+    }
+    MoteBuffer *buffer = pool->backend->functions->grow_in_place(
+        pool->backend, mote_pool_columns(pool, 0, pool->column_count), stride, pool->data_columns, pool->end);
+    if (buffer) {
+        pool->heap->used += (size_t)(stride - pool->stride) * pool->column_count * sizeof(uint32_t);
+        pool->buffer = buffer;
+        pool->stride = stride;
+    }
+}
+
+static bool copy_data(const MotePool *to, const MotePool *from, const MoteMove *moves, uint32_t count,
+                      MoteError *error) {
+    MoteBackend *backend = to->backend;
+    uint32_t columns = to->data_columns;
+    if (count == 0 || columns == 0) {
+        return true;
+    }
+    return backend->functions->copy(backend, mote_pool_columns(to, 0, columns), mote_pool_columns(from, 0, columns),
+                                    moves, count, error) &&
+           (!to->mirrored ||
+            backend->host->functions->copy(backend->host, mote_pool_host_columns(to, 0, columns),
+                                           mote_pool_host_columns(from, 0, columns), moves, count, error));
+}
+
+bool mote_pool_move(MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error) {
+    return copy_data(pool, pool, moves, count, error);
+}
+
+static bool can_move_in_place(const MotePool *pool) {
+    return pool->column_count > pool->data_columns && !pool->mirrored;
+}
+
+// Moves may run into each other, so each column goes by way of a scratch column.
+static bool move_in_place(const MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error) {
+    MoteBackend *backend = pool->backend;
+    MoteColumns scratch = mote_pool_columns(pool, pool->data_columns, 1);
+    uint32_t first = count > 0 ? moves[0].to : 0;
+    MoteMove back = {first, first, count > 0 ? moves[count - 1].to + moves[count - 1].count - first : 0};
+    for (uint32_t c = 0; count > 0 && c < pool->data_columns; c++) {
+        MoteColumns column = mote_pool_columns(pool, c, 1);
+        if (!backend->functions->copy(backend, scratch, column, moves, count, error) ||
+            !backend->functions->copy(backend, column, scratch, &back, 1, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Packing
+
+// Closes the spans up, with the rooms that they now have, and lists the moves that this takes. In place, those at the
+// front that stay where they are need none.
+static uint32_t lay_out_spans(MotePool *pool, bool in_place) {
+    MoteMove *moves = *pool->moves;
+    uint32_t move_count = 0;
+    if (!in_place && pool->end > 0 && pool->shared_rows > 0) {
+        moves[move_count++] = (MoteMove){0, 0, pool->shared_rows};
+    }
+    uint32_t instance_end = 0;
+    for (uint32_t at = 0; at < pool->span_count; at++) {
+        const MoteSpan *span = &pool->spans[at];
+        if (span->instance != MOTE_NONE) {
+            pool->span_of[span->instance] = span->capacity; // Until the span is made anew.
+            instance_end = mote_max(instance_end, span->instance + 1);
+        }
+    }
+    mote_pool_clear(pool);
+    for (uint32_t instance = 0; instance < instance_end; instance++) {
+        if (pool->span_of[instance] == MOTE_NONE) {
+            continue;
+        }
+        if (pool->rows[instance] > 0 && (!in_place || move_count > 0 || pool->starts[instance] != pool->end)) {
+            moves[move_count++] = (MoteMove){pool->end, pool->starts[instance], pool->rows[instance]};
+        }
+        mote_pool_allocate_span(pool, instance, pool->span_of[instance]);
+    }
+    return move_count;
+}
+
+// Closes the spans up in the pool's new buffers, and destroys the old.
+static bool relocate(MotePool *pool, const MotePool *old, MoteError *error) {
+    bool copied = copy_data(pool, old, *pool->moves, lay_out_spans(pool, false), error);
+    destroy_buffers(old);
+    return copied;
+}
+
+// The stride for `total` rows, with slack for spans to come and go; 0 if they cannot be had. One large span needs none.
+static uint32_t choose_stride(const MotePool *pool, uint64_t total, uint32_t largest) {
+    uint64_t affordable = mote_min64(mote_heap_words_left(pool->heap) / pool->column_count, MAX_POOL_ROWS);
+    affordable -= affordable % MOTE_ROW_ALIGNMENT;
+    uint64_t others = total - mote_min64(largest, total);
+    if (can_move_in_place(pool) && total <= pool->stride &&
+        (total + others / 16 <= pool->stride || affordable <= pool->stride)) {
+        return pool->stride;
+    }
+    uint64_t stride = mote_stride_for(total + others / 4);
+    stride = stride > pool->stride ? stride : pool->stride;
+    return total <= affordable ? (uint32_t)mote_min64(stride, affordable) : 0;
+}
+
+static uint32_t largest_capacity(const MotePool *pool) {
+    uint32_t largest = mote_pool_shared_capacity(pool);
+    for (uint32_t i = 0; i < pool->span_count; i++) {
+        largest = pool->spans[i].instance == MOTE_NONE ? largest : mote_max(largest, pool->spans[i].capacity);
+    }
+    return largest;
+}
+
+static bool fail_to_fit(const MotePool *pool, uint64_t total, MoteError *error) {
+    return total <= MAX_POOL_ROWS
+               ? mote_heap_fail_limit(pool->heap, error)
+               : mote_fail(error, MOTE_ERROR_LIMIT,
+                           "the instances of an effect would pass the limit of %d rows in a table", MAX_POOL_ROWS);
+}
+
+// Packs the spans so that the growths get their room, and `extra` rows are left over.
+static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, uint64_t extra, MoteError *error) {
+    uint64_t total = mote_max(pool->used, mote_pool_shared_capacity(pool)) + extra;
+    uint32_t largest = (uint32_t)mote_min64(extra, MOTE_MAX_ROWS);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t capacity = grown_capacity(pool, growths[i]);
+        total += capacity - mote_pool_capacity(pool, growths[i].instance);
+        largest = mote_max(largest, capacity);
+    }
+    // The first test spares a walk over the spans for each of the instances that meet the memory limit together.
+    if (choose_stride(pool, total, largest) == 0) {
+        return fail_to_fit(pool, total, error);
+    }
+    uint32_t stride = choose_stride(pool, total, mote_max(largest, largest_capacity(pool)));
+    if (stride > pool->stride && can_move_in_place(pool)) {
+        try_to_grow_in_place(pool, stride);
+    }
+    bool in_place = stride == pool->stride && can_move_in_place(pool);
+    MotePool old = *pool;
+    if (!in_place && !create_buffers(pool, stride, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t span_index = pool->span_of[growths[i].instance];
+        uint32_t capacity = grown_capacity(pool, growths[i]);
+        span_index = span_index == MOTE_NONE ? pool->span_count++ : span_index;
+        pool->spans[span_index] = (MoteSpan){
+            .start = pool->starts[growths[i].instance], .capacity = capacity, .instance = growths[i].instance};
+    }
+    return in_place ? move_in_place(pool, *pool->moves, lay_out_spans(pool, true), error) : relocate(pool, &old, error);
+}
+
+bool mote_pool_defragment(MotePool *pool, MoteError *error) {
+    enum { MANY_SPANS = 64, FIRST_WAIT = 32, MAX_DOUBLINGS = 24 };
+    bool is_fragmented = pool->span_count >= MANY_SPANS && pool->free_count >= pool->span_count / MANY_SPANS;
+    pool->fragmented_steps = is_fragmented ? pool->fragmented_steps + 1 : 0;
+    if (pool->fragmented_steps < (uint32_t)FIRST_WAIT << pool->defragment_count) {
+        return true;
+    }
+    pool->defragment_count += pool->defragment_count < MAX_DOUBLINGS;
+    return move_in_place(pool, *pool->moves, lay_out_spans(pool, true), error);
+}
+
+bool mote_pool_trim(MotePool *pool, MoteError *error) {
+    uint64_t total = mote_pool_shared_capacity(pool);
+    for (uint32_t i = 0; i < pool->span_count; i++) {
+        uint32_t rows = pool->spans[i].instance == MOTE_NONE ? 0 : pool->rows[pool->spans[i].instance];
+        total += rows > 0 ? mote_pool_capacity_for(pool, rows) : 0;
+    }
+    uint64_t stride = total > 0 ? mote_stride_for(total) : 0;
+    MotePool old = *pool;
+    if (stride >= pool->stride || !create_buffers(pool, (uint32_t)stride, error)) {
+        return stride >= pool->stride;
+    }
+    for (uint32_t at = 0; at < pool->span_count; at++) {
+        MoteSpan *span = &pool->spans[at];
+        if (span->instance != MOTE_NONE && pool->rows[span->instance] == 0) {
+            mote_pool_evict(pool, span->instance);
+        } else if (span->instance != MOTE_NONE) {
+            span->capacity = mote_pool_capacity_for(pool, pool->rows[span->instance]);
+        }
+    }
+    return relocate(pool, &old, error);
+}
+
+// Placing and growing
+
+bool mote_pool_reserve(MotePool *pool, uint32_t instance, uint32_t rows, MoteError *error) {
+    if (rows <= mote_pool_capacity(pool, instance)) {
+        return true;
+    }
+    uint32_t capacity = mote_pool_capacity_for(pool, rows);
+    return reserve_spans(pool, (size_t)pool->span_count + 1, error) &&
+           (mote_pool_has_span(pool, capacity) || repack(pool, NULL, 0, capacity, error));
+}
+
+bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_capacity, MoteError *error) {
+    uint64_t total = mote_pool_shared_capacity(pool) + total_capacity;
+    return (span_count == 0 || reserve_spans(pool, span_count, error)) &&
+           (total <= pool->stride ||
+            repack(pool, NULL, 0, total - mote_max(pool->used, mote_pool_shared_capacity(pool)), error));
+}
+
+bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error) {
+    if (!reserve_spans(pool, (size_t)pool->span_count + count, error)) {
+        return false;
+    }
+    MoteMove *moves = *pool->moves;
+    uint32_t move_count = 0;
+    uint32_t vacated = MOTE_NONE; // These spans are freed last, so that no move runs into another.
+    uint32_t done = 0;
+    for (; done < count && mote_pool_has_span(pool, grown_capacity(pool, growths[done])); done++) {
+        uint32_t instance = growths[done].instance;
+        uint32_t span_index = pool->span_of[instance];
+        mote_pool_allocate_span(pool, instance, grown_capacity(pool, growths[done]));
+        if (span_index != MOTE_NONE) {
+            moves[move_count] = (MoteMove){pool->starts[instance], pool->spans[span_index].start, pool->rows[instance]};
+            move_count += pool->rows[instance] > 0;
+            pool->spans[span_index].next_free = vacated;
+            vacated = span_index;
+        }
+    }
+    while (vacated != MOTE_NONE) {
+        uint32_t next = pool->spans[vacated].next_free;
+        mote_pool_free_span(pool, vacated);
+        vacated = next;
+    }
+    return mote_pool_move(pool, moves, move_count, error) &&
+           (done == count || repack(pool, growths + done, count - done, 0, error));
+}

@@ -1,0 +1,35 @@
+// The operations that allocate a pool's buffers or move its rows. Any of them may change where every span starts.
+#ifndef MOTE_RUNTIME_STORAGE_POOL_RESIZE_H
+#define MOTE_RUNTIME_STORAGE_POOL_RESIZE_H
+
+#include "runtime/storage/pool.h"
+
+// An instance that needs a larger span.
+typedef struct MoteGrowth {
+    uint32_t instance;
+    uint32_t rows; // The number of rows that it is about to hold.
+} MoteGrowth;
+
+// Makes sure that mote_pool_place can give `instance` that many rows. A failure loses nothing.
+bool mote_pool_reserve(MotePool *pool, uint32_t instance, uint32_t rows, MoteError *error);
+// Makes sure that, once the pool is cleared, `span_count` spans whose capacities add up to `total_capacity` can be
+// placed.
+bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_capacity, MoteError *error);
+
+// Moves instances to larger spans, with their rows. After a failure, some of them may have grown.
+bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error);
+
+// Repacks a pool whose free spans have long gone unused, because small ranges run fastest side by side. The wait
+// doubles each time, so the cost does not recur. Call it once a step, for a pool with a scratch column that is not in
+// use.
+bool mote_pool_defragment(MotePool *pool, MoteError *error);
+
+// Shrinks each span to its rows, and the buffer to the spans. If there is no memory to move them, nothing changes.
+bool mote_pool_trim(MotePool *pool, MoteError *error);
+
+// Makes the moves in every data column.
+bool mote_pool_move(MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error);
+
+void mote_pool_destroy(MotePool *pool);
+
+#endif

@@ -1,0 +1,121 @@
+// Decides which columns and FIFOs each table of an effect needs.
+#include "runtime/storage/store.h"
+
+#include "opcodes/lookup.h"
+
+bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error) {
+    uint64_t rows = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (axis < table->dimensions ? size[axis] == 0 && table->dimensions > 1 : size[axis] != 1) {
+            return mote_fail(error, MOTE_ERROR_ARGUMENT,
+                             "'%s' cannot have the size %u x %u x %u: it has %u dimensions, and needs 1 past them%s",
+                             table->name, size[0], size[1], size[2], table->dimensions,
+                             table->dimensions > 1 ? " and at least 1 in each" : "");
+        }
+        rows *= size[axis];
+        if (rows > MOTE_MAX_ROWS) {
+            return mote_fail(error, MOTE_ERROR_LIMIT, "'%s' would pass the limit of %d rows", table->name,
+                             MOTE_MAX_ROWS);
+        }
+    }
+    return true;
+}
+
+const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type) {
+    const MoteVariable *found = mote_layout_find(layout, name);
+    return found && mote_type_equal(found->type, type) ? found : NULL;
+}
+
+void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots) {
+    for (const MoteVariable *variable = to->variables; variable < to->variables + to->variable_count; variable++) {
+        const MoteVariable *match = mote_find_variable(from, variable->name, variable->type);
+        for (uint32_t c = 0; c < variable->type.width; c++) {
+            slots[variable->slot + c] = match ? match->slot + c : MOTE_NONE;
+        }
+    }
+}
+
+// Sets the columns that follow from the table alone.
+static void init_store(MoteStore *store, const MoteEffect *effect, const MoteTable *table, MoteContext *context) {
+    MotePool *pool = &store->pool;
+    store->table = table;
+    *pool = (MotePool){.heap = &context->heap, .backend = context->backend, .moves = &context->scratch.moves};
+    if (mote_table_is(table, MOTE_TRAIT_QUEUED)) {
+        store->fifos.width = mote_item_header_words(store) + mote_item_layout(effect, table)->slot_count;
+    }
+    if (mote_table_is(table, MOTE_TRAIT_SIMULATED | MOTE_TRAIT_ASSET)) {
+        pool->data_columns = table->layout.slot_count;
+        pool->max_rows = mote_table_is_asset(table) ? MOTE_MAX_ROWS : table->capacity;
+        pool->version = 1;
+        store->scratch_column = pool->data_columns + mote_store_is_emitter(store);
+        pool->column_count = mote_max(store->scratch_column, 1);
+    }
+    if (mote_table_is_asset(table)) {
+        pool->shared_rows = table->capacity;
+        pool->mirrored = context->backend->host != context->backend;
+    }
+}
+
+static void add_sums(MoteStore *stores, const MoteEffect *effect, const MoteStage *stage) {
+    for (uint32_t i = 0; i < stage->usage.scattered.count; i++) {
+        MoteStore *grid = &stores[effect->columns[stage->usage.scattered.items[i]].table];
+        grid->pool.data_columns = grid->pool.column_count = grid->scratch_column = 3 * grid->table->layout.slot_count;
+    }
+}
+
+static void add_stage(MoteStore *stores, const MoteStage *stage) {
+    if (stage->table != MOTE_NONE && stage->kind != MOTE_STAGE_RENDER) {
+        MoteStore *store = &stores[stage->table];
+        uint32_t end = store->scratch_column + stage->usage.read_copy.count + stage->output_count;
+        store->pool.column_count = mote_max(store->pool.column_count, end);
+    }
+    for (uint32_t site = 0; site < stage->event_count; site++) {
+        if (mote_store_is_emitter(&stores[stage->events[site].table])) {
+            stores[stage->events[site].table].emitter.receives_events = true;
+        }
+    }
+}
+
+static bool add_listeners(MoteStore *stores, const MoteEmitter *emitter, MoteArena *arena) {
+    size_t slots = emitter->source.slot_count;
+    uint32_t *source_slots = mote_arena_allocate(arena, emitter->listener_count * slots, sizeof *source_slots);
+    for (uint32_t i = 0; source_slots && i < emitter->listener_count; i++) {
+        MoteStore *event = &stores[emitter->listeners[i].table];
+        mote_match_slots(&emitter->source, &event->table->layout, source_slots + i * slots);
+        event->has_listeners |= emitter->listeners[i].births > 0;
+    }
+    stores[emitter->table].emitter.source_slots = source_slots;
+    return source_slots != NULL;
+}
+
+// The passes add columns in the order in which they lie in a pool.
+bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena) {
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        init_store(&stores[i], effect, &effect->tables[i], context);
+    }
+    uint32_t first_rate = 0;
+    for (const MoteEmitter *emitter = effect->emitters; emitter < effect->emitters + effect->emitter_count; emitter++) {
+        const MoteUsage *update = &effect->stages[emitter->first_stage + MOTE_EMITTER_UPDATE].usage;
+        stores[emitter->table].emitter =
+            (MoteEmitterStore){NULL, MOTE_NONE, first_rate, update->spawns, emitter->listener_count > 0};
+        first_rate += update->rates.count;
+        if (!add_listeners(stores, emitter, arena)) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        add_sums(stores, effect, &effect->stages[i]);
+    }
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        add_stage(stores, &effect->stages[i]);
+    }
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        if (effect->tables[i].kind == MOTE_TABLE_NEIGHBORS) {
+            MoteStore *indexed = &stores[effect->emitters[effect->tables[i].emitter].table];
+            stores[i].neighbors = (MoteNeighborStore){indexed->pool.column_count, indexed->emitter.first_neighbors};
+            indexed->pool.column_count += NEIGHBOR_COLUMNS;
+            indexed->emitter.first_neighbors = i;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,110 @@
+// A store holds one table of an effect for all instances of a batch. What it uses depends on the kind of table:
+//
+//   kind           columns of its pool (data | scratch)                         FIFO items
+//   emitter        attributes | newborns' DeltaTime, stage scratch, neighbours  `emit` events
+//   grid, target   channels, two columns of scatter sums each | stage scratch   none
+//   asset          the columns of its layout | none                             none
+//   event          no pool                                                      records
+//   neighbours     no pool: its columns are in its emitter's                    none
+//
+// A grid has sums only if a stage scatters into it. Stage scratch is the read copy and then the outbox, and the stages
+// of a table all reuse the same columns.
+#ifndef MOTE_RUNTIME_STORAGE_STORE_H
+#define MOTE_RUNTIME_STORAGE_STORE_H
+
+#include "runtime/storage/context.h"
+#include "runtime/storage/fifo.h"
+
+// One instance's state of an emitter.
+typedef struct MoteEmitterState {
+    MoteFifo requests;       // This step's spawn requests, in MoteBatch.spawn_requests.
+    bool finished;           // Its spawn requests are ignored.
+    bool finishing;          // It ran `finish`, and is finished once this step's emitter_update has ended.
+    uint64_t pending_births; // The births that its events ask for, including events that were counted and not kept.
+    uint64_t born;           // The number of particles born so far, which also gives the next ID.
+} MoteEmitterState;
+
+// One instance's state of a table, apart from its rows.
+typedef struct MoteTableState {
+    MoteFifo pending; // An emitter's events, or the host's records for an event table. Other kinds have none.
+    bool is_new;      // A reload added this simulated table, so its `once` stages run in the next step.
+    uint64_t dropped; // The number of births or records that were past the capacity, so far.
+    union {
+        MoteEmitterState emitter;
+        MoteFifo outgoing;      // For an event table: the records that the effect has sent in this step.
+        uint32_t built_version; // For neighbours: the version of the emitter's pool at the last build, or 0 if stale.
+    };
+} MoteTableState;
+
+// An item in an emitter's FIFOs has these header words, and then the Source values.
+enum { MOTE_EVENT_BIRTHS, MOTE_EVENT_FRACTION, MOTE_EVENT_SOURCE };
+
+typedef struct MoteEmitterStore {
+    uint32_t *source_slots;   // For each listener and each Source slot, the slot of the record, or MOTE_NONE.
+    uint32_t first_neighbors; // The first neighbour table that indexes this emitter, or MOTE_NONE.
+    uint32_t first_rate;      // The index of its first `spawn_rate` among an instance's remainders.
+    bool requests_births;     // Its emitter_update has a `spawn` or `spawn_rate`.
+    bool receives_events;     // Births can also come from an `emit` or from the host's records.
+} MoteEmitterStore;
+
+typedef struct MoteNeighborStore {
+    uint32_t first_column; // Its first column in the emitter's pool.
+    uint32_t next;         // The next neighbour table that indexes the same emitter, or MOTE_NONE.
+} MoteNeighborStore;
+
+typedef struct MoteStore {
+    const MoteTable *table;
+    MoteTableState *states; // One for each instance.
+    // These two are an emitter's, with an entry for each instance. They are apart from `states` because every step
+    // scans them.
+    uint32_t *old_counts; // The number of particles that are not newborn, from the births until particle_update.
+    uint64_t *requested;  // The births of this step's spawn requests, including requests that were not kept.
+    MotePool pool;
+    MoteFifoSet fifos;       // The items of every instance's `pending` and `outgoing`.
+    uint32_t scratch_column; // The first column of stage scratch.
+    union {
+        MoteEmitterStore emitter;
+        MoteNeighborStore neighbors;
+        bool has_listeners; // For an event table: its records give births in some emitter.
+    };
+} MoteStore;
+
+static inline bool mote_store_is_emitter(const MoteStore *store) { return store->table->kind == MOTE_TABLE_EMITTER; }
+static inline bool mote_store_is_event(const MoteStore *store) { return store->table->kind == MOTE_TABLE_EVENT; }
+static inline bool mote_store_has_pool(const MoteStore *store) { return store->pool.column_count > 0; }
+
+// A FIFO item is this many header words, followed by the words of mote_item_layout.
+static inline uint32_t mote_item_header_words(const MoteStore *store) {
+    return mote_store_is_emitter(store) ? MOTE_EVENT_SOURCE : 0;
+}
+
+static inline const MoteLayout *mote_item_layout(const MoteEffect *effect, const MoteTable *table) {
+    return table->kind == MOTE_TABLE_EMITTER ? &effect->emitters[table->emitter].source : &table->layout;
+}
+
+// Whether an emitter has particles or pending events, or may still request births.
+static inline bool mote_emitter_is_alive(const MoteStore *store, uint32_t instance) {
+    assert(mote_store_is_emitter(store));
+    const MoteEmitterState *state = &store->states[instance].emitter;
+    return store->pool.rows[instance] > 0 || state->pending_births > 0 ||
+           (store->emitter.requests_births && !state->finished);
+}
+
+// An instance reads an asset's shared rows until the host replaces them. A replacement with no rows has no span.
+static inline bool mote_asset_is_replaced(const MoteStore *store, uint32_t instance) {
+    assert(mote_table_is_asset(store->table));
+    return store->pool.span_of[instance] != MOTE_NONE || store->pool.rows[instance] != store->table->capacity;
+}
+
+// Fails unless a replacement for the asset can have this size.
+bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error);
+
+// Returns the variable that has this name and type, or NULL.
+const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type);
+// Writes, for each slot of `to`, the slot of `from` that has the same name and type, or MOTE_NONE.
+void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots);
+
+// Fills in a store for each table, with no instances and no buffers. Returns false if the arena fails.
+bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena);
+
+#endif

@@ -1,0 +1,47 @@
+// Explains to the host why an instance faulted.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "runtime/world/world.h"
+
+// Writes the end of the message, and returns the status that goes with it.
+static MoteStatus describe_cause(const MoteContext *context, MoteFaultCause cause, char *text, size_t size) {
+    int length = 0;
+    switch (cause) {
+    case MOTE_CAUSE_LOOP_LIMIT:
+        length = snprintf(text, size, "it passed the limit of %d loop passes for one element", MOTE_MAX_LOOP_PASSES);
+        if (context->loop_pass_limit != UINT64_MAX) {
+            snprintf(text + length, size - (size_t)length, ", or the host's limit of %" PRIu64 " in one step",
+                     context->loop_pass_limit);
+        }
+        return MOTE_ERROR_LIMIT;
+    case MOTE_CAUSE_ITERATION_LIMIT:
+        snprintf(text, size, "it passed the limit of %d iterations of a stage in one step", MOTE_MAX_ITERATIONS);
+        return MOTE_ERROR_LIMIT;
+    case MOTE_CAUSE_MEMORY_LIMIT:
+        length = snprintf(text, size, "it would have passed the world's memory limit");
+        if (context->heap.limit != SIZE_MAX) {
+            snprintf(text + length, size - (size_t)length, " of %zu bytes", context->heap.limit);
+        }
+        return MOTE_ERROR_LIMIT;
+    case MOTE_CAUSE_ALLOCATOR:
+        snprintf(text, size, "it ran out of memory at the limit of what the allocator or the device can give");
+        return MOTE_ERROR_MEMORY;
+    default: snprintf(text, size, "the device failed"); return MOTE_ERROR_DEVICE;
+    }
+}
+
+bool mote_instance_fault(const MoteWorld *world, MoteInstance instance, MoteError *reason) {
+    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    if (!handle || !handle->batch->states[handle->instance].faulted) {
+        return false;
+    }
+    const MoteBatch *batch = handle->batch;
+    const MoteStage *stage = &batch->effect->stages[batch->cold[handle->instance].fault_stage];
+    char cause[160];
+    MoteStatus status = describe_cause(batch->context, batch->cold[handle->instance].cause, cause, sizeof cause);
+    mote_fail(reason, status, "%.300s.%.300s faulted in step %" PRIu64 ": %s",
+              stage->emitter == MOTE_NONE ? "System" : mote_emitter_store(batch, stage->emitter)->table->name,
+              stage->name, batch->states[handle->instance].step, cause);
+    return true;
+}

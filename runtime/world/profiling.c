@@ -1,0 +1,61 @@
+// Switches profiling on and off, and reports the measured time by line of source.
+#include "runtime/world/world.h"
+
+void mote_world_set_profiling(MoteWorld *world, bool on) {
+    world->context.profiling = on;
+    for (MoteBatch *batch = world->batches; on && batch; batch = batch->next) {
+        mote_profile_destroy(batch->profile);
+        batch->profile = mote_profile_create(batch->effect, &world->context.heap.uncounted);
+    }
+}
+
+// Reporting
+
+static double add_program(const MoteProgram *program, const double *seconds, double *places) {
+    double total = 0;
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        double *place = &places[program->places ? program->places[i] : 0];
+        *place = (*place < 0 ? 0 : *place) + seconds[i];
+        total += seconds[i];
+    }
+    return total;
+}
+
+// Instructions on several threads can add up to more than the time that passed; then they share it. Otherwise what is
+// left of it belongs to no line.
+static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) {
+    const MoteStageProfile *measured = &batch->profile->stages[stage->index];
+    double *places = batch->profile->places;
+    for (uint32_t i = 0; i < batch->effect->place_count; i++) {
+        places[i] = i == 0 ? 0 : -1;
+    }
+    double total = add_program(&stage->setup, measured->instructions, places) +
+                   add_program(&stage->body, measured->instructions + stage->setup.instruction_count, places);
+    for (uint32_t i = 0; total > measured->seconds && i < batch->effect->place_count; i++) {
+        places[i] *= places[i] > 0 ? measured->seconds / total : 1;
+    }
+    places[0] += total < measured->seconds ? measured->seconds - total : 0;
+}
+
+size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteProfileEntry *entries, size_t capacity) {
+    const MoteBatch *batch = *mote_world_find_batch(world, effect);
+    if (!batch || !batch->profile) {
+        return 0;
+    }
+    MoteFloatMode mode = mote_float_mode_enter();
+    size_t count = 0;
+    for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
+        const char *emitter = stage->emitter == MOTE_NONE ? "" : mote_emitter_store(batch, stage->emitter)->table->name;
+        attribute_to_places(batch, stage);
+        for (uint32_t i = 0; i < effect->place_count; i++) {
+            const MoteSourceLine *place = &effect->places[i];
+            double seconds = batch->profile->places[i];
+            if (seconds >= 0 && count++ < capacity) {
+                entries[count - 1] =
+                    (MoteProfileEntry){emitter, stage->name, place->module, place->file, place->line, seconds, {0}};
+            }
+        }
+    }
+    mote_float_mode_leave(mode);
+    return count;
+}
