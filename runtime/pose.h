@@ -1,10 +1,10 @@
-// Poses as transforms.
+// Applies a pose as a transform. Both the runtime and mote-gl use this.
 #ifndef MOTE_RUNTIME_POSE_H
 #define MOTE_RUNTIME_POSE_H
 
 #include "mote/world.h"
 
-// Takes a point from the owner's space to the world. The pose has its defaults filled in.
+// Transforms a point from the owner's space to world space. The pose must have its defaults filled in.
 static inline void mote_pose_apply(const MotePose *pose, float point[3]) {
     const float *q = pose->rotation;
     float v[3];

@@ -1,4 +1,4 @@
-// A renderer's texture and mesh, as OpenGL objects.
+// Uploads textures, targets and meshes to OpenGL.
 #include "runtime/gl/assets.h"
 
 #include <math.h>
@@ -8,9 +8,9 @@
 #include "vm/memory.h"
 
 enum { CHANNELS = 4, ALPHA = 3, MIN_TILE_TEXELS = 4 };
-#define MAX_HALF 6e4f // Of a half float, nearly.
+#define MAX_HALF 6e4f // Just below the largest half float.
 
-// Smaller copies than this would blur a flipbook's tiles into each other.
+// Returns the last mip level to use, because smaller levels would blur a flipbook's tiles into each other.
 static GLint last_mip_level(const MoteTable *table, const uint32_t tiles[2]) {
     uint32_t smallest = tiles[0] * tiles[1] > 1 ? MIN_TILE_TEXELS : 1;
     GLint level = 0;

@@ -4,10 +4,10 @@
 
 #include "runtime/gl/pass.h"
 
-// Gives the pass its mesh, and its texture unless that is a target. Its vertex array is bound.
+// Gives the pass its mesh and its texture. A target's texture is left empty. The pass's vertex array must be bound.
 bool mote_gl_pass_load_assets(MoteGlPass *pass, const MoteEffect *effect, uint32_t renderer,
                               const MoteAllocator *allocator, MoteError *error);
-// Makes one instance's target the texture. `texels` has room for it.
+// Uploads one instance's target to the pass's texture. `texels` is scratch for four floats for each cell.
 bool mote_gl_pass_load_target(MoteGlPass *pass, MoteWorld *world, MoteInstance instance, float *texels,
                               MoteError *error);
 

@@ -1,4 +1,4 @@
-// An effect with no renderer is shown as dots, each as large on the screen as any other.
+// Draws particles as dots that all have the same size on the screen.
 #include "runtime/gl/dots.h"
 
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "runtime/pose.h"
 #include "vm/effect.h"
 
-#define DOT_SIZE 0.025f // Of the 2 units that the screen is high.
+#define DOT_SIZE 0.025f // In clip space, where the screen is 2 units high.
 
 const MoteRenderer MOTE_GL_DOTS = {.texture = MOTE_NONE, .mesh = MOTE_NONE, .flipbook = {1, 1}, .material = ""};
 
@@ -18,7 +18,7 @@ typedef struct Dot {
     float y[3];
 } Dot;
 
-// Where the emitter has no such attribute, every component is `fallback`.
+// Reads an attribute. If the emitter does not have it, every component is `fallback`.
 static bool read_floats(MoteWorld *world, MoteInstance instance, uint32_t table, const char *name, uint32_t width,
                         float fallback, float *values, MoteError *error) {
     size_t count = (size_t)mote_instance_counts(world, instance, table).rows * width;

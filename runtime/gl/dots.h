@@ -6,7 +6,7 @@
 
 extern const MoteRenderer MOTE_GL_DOTS;
 
-// Writes the records of a pass of MOTE_GL_DOTS, for the particles of one emitter. `scratch` has room for 7 floats each.
+// Writes the records of a MOTE_GL_DOTS pass for one emitter's particles. `scratch` holds 7 floats for each particle.
 bool mote_gl_pack_dots(MoteWorld *world, MoteInstance instance, uint32_t table, const MoteGlDrawDesc *desc,
                        float *scratch, float *records, MoteError *error);
 

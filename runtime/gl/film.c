@@ -1,4 +1,4 @@
-// The film: a framebuffer of half floats, its bloom, and its tone mapping.
+// The film: an HDR framebuffer of half floats, and the bloom and tone mapping that turn it into a picture.
 #include <math.h>
 
 #include "mote/gl.h"
@@ -6,8 +6,8 @@
 #include "vm/error.h"
 #include "vm/memory.h"
 
-// The bloom is the sum of ever smaller and more blurred copies. The smallest is about as large at any resolution, and
-// so the glow reaches about as far.
+// The bloom is a pyramid: the sum of ever smaller and more blurred copies of the scene. The smallest level has about
+// the same size at any resolution, so the glow reaches about as far.
 enum { MAX_LEVELS = 12, MIN_LEVEL_HEIGHT = 8 };
 #define LEVEL_FALLOFF 0.85f
 
@@ -20,7 +20,7 @@ typedef struct Surface {
 
 struct MoteGlFilm {
     MoteAllocator allocator;
-    GLuint framebuffer; // With several samples to a pixel. It is resolved into `scene`.
+    GLuint framebuffer; // It is multisampled, and is resolved into `scene`.
     GLuint color;
     GLuint depth;
     Surface scene;
@@ -151,7 +151,7 @@ static void draw_full_screen(const Surface *from, const Surface *to) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-// Leaves the glow in the first level, and returns how many times over it holds the light.
+// Leaves the bloom in the first level, and returns the sum of the levels' weights, which normalises it.
 static float render_bloom(const MoteGlFilm *film, float exposure) {
     glUseProgram(film->blur);
     glUniform1f(glGetUniformLocation(film->blur, "reach"), 1.25f);

@@ -7,7 +7,7 @@
 struct MoteGlPainter {
     MoteAllocator allocator;
     const MoteEffect *effect;
-    MoteGlPass *passes; // One for each renderer, or else one of dots.
+    MoteGlPass *passes; // One for each renderer, or a single pass of dots if there is none.
     uint32_t pass_count;
     GLuint records;
     GLuint indices;
@@ -77,7 +77,7 @@ static bool reserve_scratch(MoteGlPainter *painter, size_t floats, MoteError *er
     return mote_reserve(&painter->allocator, &painter->scratch, floats, sizeof(float)) || mote_fail_memory(error);
 }
 
-// Gives the buffer new storage, so that nothing waits for the draws that still read the old.
+// Orphans the buffer's storage before mapping it, so that nothing waits for draws that still read the old storage.
 static void *orphan_and_map(GLenum target, GLuint buffer, size_t size, MoteError *error) {
     glBindBuffer(target, buffer);
     glBufferData(target, (GLsizeiptr)size, NULL, GL_STREAM_DRAW);

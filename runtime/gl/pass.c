@@ -18,7 +18,7 @@ static bool has_flipbook(const MoteRenderer *renderer) {
     return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
 }
 
-// An instance of a ribbon is the segment between two records, and has an attribute for each of them.
+// Ribbons are instanced by segment, so each field has an attribute for the record at either end.
 static uint32_t attributes_per_field(const MoteGlPass *pass) { return is_instanced(pass, MOTE_RENDER_RIBBONS) ? 2 : 1; }
 
 static uint32_t attribute_of(const MoteGlPass *pass, uint32_t field) {
@@ -27,7 +27,7 @@ static uint32_t attribute_of(const MoteGlPass *pass, uint32_t field) {
 
 // The layout
 
-// False if there are no attributes left for it.
+// Adds a field unless the layout has it already. Returns false if there are no vertex attributes left.
 static bool add_field(MoteGlPass *pass, const char *stream, MoteScalar scalar, uint32_t width) {
     MoteRecordLayout *layout = &pass->layout;
     for (uint32_t i = 0; i < layout->field_count; i++) {
@@ -133,7 +133,7 @@ static void define_settings(MoteText *text, const MoteGlPass *pass, const char *
     mote_text_print(text, "#define MATERIAL %d\n", material != NULL);
 }
 
-// The block `Render`, by which the streams that a material reads go from one shader to the other.
+// Declares the interface block `Render`, which carries the streams that a material reads to the fragment shader.
 static void declare_streams(MoteText *text, const char *direction, const MoteLayout *streams, const char *material) {
     char name[NAME_SIZE];
     mote_text_print(text, "%s Streams {\n    float mote_unused;\n", direction);

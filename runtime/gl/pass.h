@@ -1,4 +1,4 @@
-// A pass draws one renderer: it knows which streams to ask for, and has the program that takes them.
+// A pass draws one renderer. It has the record layout to pack, and the shader program that reads those records.
 #ifndef MOTE_RUNTIME_GL_PASS_H
 #define MOTE_RUNTIME_GL_PASS_H
 
@@ -6,7 +6,7 @@
 #include "runtime/gl/program.h"
 
 enum {
-    MOTE_GL_ATTRIBUTES = 16,     // What every OpenGL 3.3 has.
+    MOTE_GL_ATTRIBUTES = 16,     // The number of vertex attributes that OpenGL 3.3 guarantees.
     MOTE_GL_MESH_ATTRIBUTES = 3, // An instanced mesh takes the first ones for its vertices.
 };
 
@@ -18,18 +18,18 @@ typedef struct MoteGlPass {
     GLuint program;
     GLuint vertex_array;
 
-    GLuint texture; // Or 0.
+    GLuint texture; // 0 if the renderer has no texture.
     GLuint mesh;    // A buffer of MoteMeshVertex, or 0.
     GLsizei mesh_vertex_count;
 } MoteGlPass;
 
-// `pass` comes zeroed, and needs closing after a failure too. It will read its records from the buffer `records`.
+// `pass` must be zeroed, and must be closed after a failure too. It will read its records from the buffer `records`.
 // Its vertex array is left bound.
 bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const MoteGlPainterDesc *desc, GLuint records,
                        MoteError *error);
 void mote_gl_pass_close(MoteGlPass *pass);
 
-// Draws what has been packed into the buffer of records, and that of indices.
+// Draws what has been packed into the record buffer and the index buffer.
 void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed);
 
 #endif

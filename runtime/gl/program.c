@@ -1,4 +1,4 @@
-// Shader programs, and the checks that every part of mote-gl makes of OpenGL.
+// Links shader programs, and checks the OpenGL context and its errors.
 #include "runtime/gl/program.h"
 
 #include <string.h>

@@ -10,24 +10,24 @@
 extern const unsigned char mote_gl_particle_vert[], mote_gl_particle_frag[];
 extern const unsigned char mote_gl_screen_vert[], mote_gl_bloom_frag[], mote_gl_develop_frag[];
 
-// A shader's text. Only `body` is needed.
+// A shader's text, in the order in which it is joined. Only `body` is required.
 typedef struct MoteGlSource {
     const char *head;
     const unsigned char *body;
     const char *material; // Its lines are counted from 1 in messages.
 } MoteGlSource;
 
-// 0 on failure, with the driver's message. `name` says what it is for.
+// Compiles and links a program. On failure it returns 0, with `name` and the driver's log in the error.
 GLuint mote_gl_link(const char *name, MoteGlSource vertex, MoteGlSource fragment, MoteError *error);
 
-// OpenGL takes a place in a buffer as a pointer.
+// OpenGL takes an offset into a buffer as a pointer.
 static inline const void *mote_gl_offset(uintptr_t bytes) {
     return (const void *)bytes; // NOLINT(performance-no-int-to-ptr)
 }
 
-// Fails unless the context is new enough. It also forgets errors from before, which are the host's.
+// Fails unless the context is new enough. It also clears earlier errors, which are the host's.
 bool mote_gl_begin(MoteError *error);
-// Fails if OpenGL has reported an error since.
+// Fails if OpenGL has reported an error since mote_gl_begin.
 bool mote_gl_end(const char *activity, MoteError *error);
 
 #endif

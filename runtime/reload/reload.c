@@ -46,7 +46,8 @@ static void copy_parameter(const MoteReload *reload, const MoteVariable *to) {
     }
 }
 
-// Gives new System or Emitter values what they would have begun with, in instances that are past their first step.
+// Runs a spawn stage of the new effect for the instances that are past their first step, so that new System or Emitter
+// values get their initial values. The values that migrate overwrite the rest afterwards.
 static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
     MoteBatch *batch = reload->new;
     MoteRange *ranges = batch->context->scratch.ranges;
@@ -80,7 +81,7 @@ static bool migrate_values(MoteReload *reload, const MoteStage *spawn, const Mot
     return slots != NULL;
 }
 
-// Remainders go to the spawn_rate in the same place among the emitter's.
+// Each remainder goes to the `spawn_rate` at the same position in the emitter.
 static void copy_remainders(const MoteReload *reload, const MoteStore *to, const MoteStore *from) {
     uint32_t count =
         mote_min(mote_emitter_stage(reload->new->effect, to->table->emitter, MOTE_EMITTER_UPDATE)->usage.rates.count,
@@ -104,7 +105,7 @@ static bool migrate_emitter(MoteReload *reload, uint32_t index) {
                           emitter->values_slot, &old->values, old->values_slot);
 }
 
-// The whole
+// The whole batch
 
 static bool migrate(MoteReload *reload) {
     const MoteEffect *effect = reload->new->effect;
@@ -140,7 +141,7 @@ static bool reload_batch(MoteWorld *world, MoteBatch **link, const MoteEffect *r
         for (uint32_t instance = 0; instance < reload.new->count; instance++) {
             MoteHandleSlot *handle = &world->handles.slots[reload.new->states[instance].handle];
             handle->batch = reload.new;
-            handle->record_sets = (MoteFifo){0}; // They name the old effect's tables.
+            handle->record_sets = (MoteFifo){0}; // These notices refer to the old effect's tables.
         }
         reload.new->next = reload.old->next;
         *link = reload.new;

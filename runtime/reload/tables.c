@@ -13,7 +13,6 @@ static void *allocate(MoteReload *reload, size_t count, size_t size) {
     return memory;
 }
 
-// As mote_match_slots; NULL on failure.
 uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from) {
     uint32_t *slots = allocate(reload, to->slot_count, sizeof *slots);
     if (slots) {
@@ -22,7 +21,6 @@ uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, cons
     return slots;
 }
 
-// The old store that a new one carries on from, or NULL. Cells only fit a grid of the same size.
 const MoteStore *mote_reload_find_old_store(const MoteReload *reload, const MoteTable *table) {
     const MoteBatch *batch = reload->old;
     for (const MoteStore *old = batch->stores; old < batch->stores + batch->effect->table_count; old++) {
@@ -37,13 +35,13 @@ const MoteStore *mote_reload_find_old_store(const MoteReload *reload, const Mote
 
 // Rows
 
-// Where a column's rows come from: a column of the old table, or else one word for all.
+// Where a new column's rows come from: a column of the old table or, if `column` is MOTE_NONE, `word` for every row.
 typedef struct ColumnSource {
     uint32_t column;
     uint32_t word;
 } ColumnSource;
 
-// A new Initial.X or Previous.X begins as X, and a new built-in attribute as it is at birth.
+// A new Initial.X or Previous.X begins as X, and a new built-in attribute with its value at birth.
 static ColumnSource find_source(const MoteTable *old, const char *name, MoteType type, uint32_t component) {
     const MoteVariable *stored = mote_find_variable(&old->layout, name, type);
     const MoteVariable *fixed = mote_find_variable(&old->fixed, name, type);
@@ -82,7 +80,7 @@ static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const
     return sources;
 }
 
-// The host's replacement of an asset stays if the new effect wants no column that it lacks.
+// The host's replacement for an asset is kept if it has every column that the new effect needs.
 static bool keeps_asset(const MoteStore *to, const MoteStore *from, const ColumnSource *sources, uint32_t instance) {
     bool keeps = from && mote_asset_is_replaced(from, instance);
     for (uint32_t column = 0; keeps && column < to->pool.data_columns; column++) {
@@ -109,7 +107,7 @@ static void copy_asset_size(const MoteReload *reload, uint32_t table, const Mote
     mote_batch_set_asset_size(reload->new, instance, table, size);
 }
 
-// Where a smaller capacity cannot keep all particles, it keeps the youngest.
+// If a smaller capacity cannot hold all particles, the youngest are kept.
 static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore *from, const ColumnSource *sources,
                       uint32_t instance) {
     const MotePool *pool = &reload->new->stores[table].pool;
@@ -158,7 +156,7 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
     return mote_mapping_flush(&reload->new->mappings[table], reload->error);
 }
 
-// Counts and queues
+// Counts and FIFOs
 
 static bool migrate_pending(const MoteReload *reload, MoteStore *to, const MoteStore *from, const uint32_t *fields,
                             uint32_t instance) {

@@ -2,7 +2,6 @@
 // forged.
 #include "runtime/snapshot/check.h"
 
-// Of effects with the same code it is the one that came in the same place, or else the last.
 MoteBatch *mote_snapshot_find_batch(const MoteWorld *world, MoteEffectKey key) {
     MoteBatch *found = NULL;
     for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
@@ -32,7 +31,7 @@ static bool read_bytes(MoteSnapshotReader *reader, void *to, size_t size) {
     return true;
 }
 
-// It is summed a little ahead of the checks, which then find their bytes in the cache.
+// The checksum runs a little ahead of the checks, which then find their bytes in the cache.
 typedef struct Checksum {
     XXH3_state_t state;
     const char *next;
@@ -45,7 +44,7 @@ static void hash_ahead(const MoteSnapshotReader *reader, Checksum *checksum, siz
     checksum->next = end;
 }
 
-// A wrong checksum explains whatever else was found, so its message replaces any other.
+// A wrong checksum explains any other damage, so its message replaces an earlier one.
 static bool check_checksum(const MoteSnapshotReader *reader, Checksum *checksum) {
     hash_ahead(reader, checksum, SIZE_MAX);
     return XXH3_64bits_digest(&checksum->state) == checksum->expected || fail_damaged(reader, "its checksum is wrong");
@@ -104,7 +103,7 @@ static bool size_is_valid(const MoteTable *table, const MoteSavedTable *saved, b
            (mote_table_is_grid(table) ? saved->size[0] == max_rows : saved->size[0] <= max_rows);
 }
 
-// An emitter keeps events until they ask for its capacity, and they are all for the start of the next step.
+// Between steps, each of an emitter's events asks for at least one birth, at the start of the next step.
 static bool events_are_valid(const char *items, const MoteStore *store, const MoteSavedTable *saved) {
     uint64_t births = 0;
     for (size_t i = 0; mote_store_is_emitter(store) && i < saved->pending; i++) {

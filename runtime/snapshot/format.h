@@ -1,11 +1,12 @@
-// The state of instances as bytes: what hashes cover and snapshots hold. All numbers are little-endian.
+// The snapshot format: the state of instances as bytes. All numbers are little-endian.
 //
 //   instance snapshot   MoteSnapshotHeader, instance
-//   world snapshot      MoteSnapshotHeader, for each seat: MoteSavedSeat and, if it is taken, MoteSavedEffect, instance
-//   instance            MoteSavedLane, its state slots, its remainders, and for each table but neighbours:
-//                       MoteSavedPart, its rows column by column, and the items that wait in its queue
+//   world snapshot      MoteSnapshotHeader, and for each handle slot: MoteSavedHandle and, if it is in use,
+//                       MoteEffectKey, instance
+//   instance            MoteSavedInstance, the slots of MoteSnapshotLayout, the remainders, and for each table with
+//                       MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by column, and its pending FIFO items
 //
-// A hash covers all of this but the header and each MoteSavedEffect, so it does not depend on how code was optimised.
+// A hash covers all of this but the header and each MoteEffectKey, so it does not depend on how code was optimised.
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
@@ -23,9 +24,9 @@ enum { MOTE_SNAPSHOT_VERSION = 1 };
 typedef struct MoteSnapshotHeader {
     char magic[4];
     uint32_t version;
-    uint64_t size;     // Of the whole snapshot.
+    uint64_t size;     // The size of the whole snapshot, in bytes.
     uint64_t checksum; // XXH3 of all that follows this member.
-    uint64_t subject;  // An instance's code hash, or the number of a world's seats.
+    uint64_t subject;  // The code hash of an instance's effect, or the number of a world's handle slots.
 } MoteSnapshotHeader;
 
 typedef struct MoteSavedHandle {
@@ -33,6 +34,7 @@ typedef struct MoteSavedHandle {
     uint32_t in_use;
 } MoteSavedHandle;
 
+// The members are those of MoteInstanceState and MoteColdState.
 typedef struct MoteSavedInstance {
     uint64_t step;
     uint64_t finished_step;
@@ -52,8 +54,8 @@ enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
 
 typedef struct MoteSavedTable {
     uint32_t flags;
-    uint32_t size[3]; // Its rows are the product. An asset that is not replaced has none.
-    uint64_t pending; // Items.
+    uint32_t size[3]; // The number of rows is the product. An asset that is not replaced saves no rows.
+    uint64_t pending; // The number of FIFO items.
     uint64_t pending_births;
     uint64_t born;
     uint64_t dropped;

@@ -7,7 +7,7 @@
 #include "mote/backend.h"
 #include "runtime/storage/heap.h"
 
-// Columns of equal length, each `stride` words after the last. As bytes they follow each other without gaps.
+// Columns of equal length, `stride` words apart, with a type for each. In a snapshot they have no gaps between them.
 typedef struct MoteTypedColumns {
     uint32_t *words;
     size_t stride;
@@ -18,14 +18,15 @@ typedef struct MoteTypedColumns {
 
 typedef struct MoteSnapshotLoops {
     void (*hash)(XXH3_state_t *state, const char *bytes, size_t size);
-    void (*to_bytes)(char *bytes, const MoteTypedColumns *block);         // Makes all NaNs one.
-    void (*from_bytes)(const MoteTypedColumns *block, const char *bytes); // Makes every bool all zeros or all ones.
+    void (*to_bytes)(char *bytes, const MoteTypedColumns *block); // This writes every NaN as the canonical one.
+    // This makes every bool all zeros or all ones.
+    void (*from_bytes)(const MoteTypedColumns *block, const char *bytes);
 } MoteSnapshotLoops;
 
-// The best for this machine.
+// Returns the fastest loops that this processor can run.
 const MoteSnapshotLoops *mote_snapshot_loops(void);
 
-// Only on x86-64.
+// These exist only on x86-64.
 const MoteSnapshotLoops *mote_snapshot_loops_avx2(void);
 const MoteSnapshotLoops *mote_snapshot_loops_avx512(void);
 

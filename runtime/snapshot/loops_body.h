@@ -1,4 +1,5 @@
-// The bodies of a MoteBulk. Each file that includes this compiles them for its own instruction set.
+// The bodies of MoteSnapshotLoops. Each file that includes this compiles them for its own instruction set, with vectors
+// of MOTE_SNAPSHOT_LANES words.
 #include "runtime/snapshot/loops.h"
 
 enum { LANES = MOTE_SNAPSHOT_LANES };
@@ -7,7 +8,7 @@ typedef int32_t Words __attribute__((vector_size(LANES * sizeof(int32_t))));
 
 static void hash(XXH3_state_t *state, const char *bytes, size_t size) { XXH3_64bits_update(state, bytes, size); }
 
-// A word whose bits under `tested` are more than `above` becomes `replacement`.
+// A word is replaced by `replacement` if its bits under the mask `tested` are greater than `above`.
 typedef struct Rule {
     int32_t tested;
     int32_t above;
@@ -22,7 +23,7 @@ static inline void copy_vector(char *to, const char *from, Rule rule) {
     memcpy(to, &words, sizeof words);
 }
 
-// Most columns are a few vectors long, so the last vector overlaps the one before, and there is no loop for a tail.
+// Most columns are only a few vectors long, so the last vector overlaps the one before instead of needing a tail loop.
 static inline void copy_column(char *to, const char *from, size_t size, Rule rule) {
     if (size >= sizeof(Words)) {
         for (size_t at = 0; at + sizeof(Words) < size; at += sizeof(Words)) {
@@ -39,7 +40,7 @@ static inline void copy_column(char *to, const char *from, size_t size, Rule rul
     }
 }
 
-// A world's small ranges lie one after another, in more columns than the processor follows.
+// Small ranges follow each other in more columns than the hardware prefetcher can track.
 static inline void prefetch_later_ranges(const uint32_t *words) {
     enum { LINE = 64, AHEAD = 8 * LINE };
     mote_prefetch(words, AHEAD);

@@ -30,7 +30,8 @@ static void load_rows(MoteSnapshotReader *reader, MoteStore *store, MoteMapping 
     }
     store->pool.rows[instance] = rows;
     uint32_t start = store->pool.starts[instance];
-    if (mapping->region.row_count == rows) { // It was opened for this lane alone, before its place was known.
+    // A mapping for one instance was opened before its start was known.
+    if (mapping->region.row_count == rows) {
         mote_mapping_move(mapping, start);
     }
     if (layout->slot_count > 0) {
@@ -177,7 +178,7 @@ static bool reserve_for_batch(MoteBatch *batch, MoteError *error) {
     return true;
 }
 
-// Where an instance begins depends on the one before, so the processor cannot guess it.
+// Where an instance begins depends on the one before, so the processor cannot prefetch it by itself.
 static void prefetch_input(const MoteSnapshotReader *reader, const char **fetched) {
     enum { LINE = 64, AHEAD = 4096 };
     const char *end = reader->next + mote_min64(reader->left, AHEAD);

@@ -6,7 +6,7 @@
 #include "runtime/snapshot/loops.h"
 #include "runtime/world/world.h"
 
-// Bytes are hashed in pieces of about this size, while they are still in the nearest cache.
+// Bytes are hashed in chunks of about this size, while they are still in the nearest cache.
 enum { CHUNK_BYTES = 8192 };
 
 typedef enum Purpose { HASH, SAVE } Purpose;
@@ -15,9 +15,9 @@ typedef struct Writer {
     XXH3_state_t hash;
     const MoteSnapshotLoops *loops;
     Purpose purpose;
-    char *unhashed;               // The bytes from here
-    char *next;                   // to here.
-    char buffer[2 * CHUNK_BYTES]; // Where bytes pass that are only hashed.
+    char *unhashed;               // The first byte that has been written but not hashed.
+    char *next;                   // Where the next byte goes.
+    char buffer[2 * CHUNK_BYTES]; // The destination of bytes that are only hashed.
 } Writer;
 
 static void init_writer(Writer *writer, Purpose purpose, char *bytes) {
@@ -37,8 +37,9 @@ static uint64_t digest(Writer *writer) {
     return XXH3_64bits_digest(&writer->hash);
 }
 
-// Room for at most a PIECE.
+// Returns the place for the next `size` bytes, which must be at most CHUNK_BYTES.
 static char *reserve(Writer *writer, size_t size) {
+    assert(size <= CHUNK_BYTES);
     if (writer->next - writer->unhashed >= CHUNK_BYTES) {
         flush(writer);
     }
@@ -162,7 +163,7 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
     }
 }
 
-// Instances and worlds. Without a `seat` these work on the whole world.
+// Instances and worlds. With a NULL `handle`, these functions work on the whole world.
 
 static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
     if (handle) {
@@ -229,6 +230,7 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
         return 0;
     }
     memcpy(header.magic, handle ? MOTE_INSTANCE_MAGIC : MOTE_WORLD_MAGIC, sizeof header.magic);
+    assert(writer.next == bytes + header.size);
     header.checksum = digest(&writer);
     memcpy(bytes, &header, sizeof header);
     return (size_t)header.size;

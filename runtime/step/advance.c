@@ -21,7 +21,7 @@ static float scale_time(const MoteInstanceState *state, float seconds) {
     return product < FLT_MAX ? product : FLT_MAX;
 }
 
-// How many steps the world's has paid for.
+// Adds `seconds` to a fixed-step instance's accumulator, and returns the number of steps that are due.
 static uint32_t count_due_steps(MoteBatch *batch, uint32_t instance, float seconds) {
     MoteInstanceState *state = &batch->states[instance];
     if (state->fixed_step == 0) {
@@ -46,7 +46,8 @@ static void normalize(float *quaternion) {
     }
 }
 
-// Ends the next step an equal part of the way to the goal, so that births are spread evenly over all the steps due.
+// Moves the end pose an equal part of the way to the target pose, so that births are spread evenly over all the steps
+// that are due. The rotation is a normalised linear interpolation along the shorter arc.
 static void interpolate_pose(MoteBatch *batch, uint32_t instance) {
     enum { ROTATION = MOTE_ENGINE_ROTATION - MOTE_ENGINE_POSITION };
     float from[MOTE_POSE_WORDS];
@@ -70,12 +71,12 @@ static void interpolate_pose(MoteBatch *batch, uint32_t instance) {
     batch->states[instance].moving = true;
 }
 
-// Returns whether the lane has anything to do in this step of the world.
+// Decides how many steps the instance takes in this step of the world, and returns whether it takes any.
 static bool schedule(MoteBatch *batch, uint32_t instance, float seconds) {
     MoteInstanceState *state = &batch->states[instance];
     if (state->paused || state->faulted || !(scale_time(state, seconds) > 0)) {
         if (state->moving) {
-            mote_batch_end_motion(batch, instance); // Or it would draw a streak when it goes on.
+            mote_batch_end_motion(batch, instance); // Otherwise it would leave a streak when it resumes.
         }
         return false;
     }
@@ -92,7 +93,9 @@ static bool schedule(MoteBatch *batch, uint32_t instance, float seconds) {
     return due > 0;
 }
 
+// Advances the instance's clock, and appends the instance to the active ones.
 static inline void begin_instance_step(MoteStep *step, uint32_t instance, float world_seconds) {
+    assert(step->count < step->batch->count && !step->batch->states[instance].stepping);
     MoteBatch *batch = step->batch;
     MoteInstanceState *state = &batch->states[instance];
     float seconds = state->fixed_step > 0 ? state->fixed_step : scale_time(state, world_seconds);
@@ -119,6 +122,7 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
 
 // The end of a step
 
+// Hands the records that the effect sent to the host, and discards the host's records, which this step has seen.
 static void exchange_records(MoteStep *step, uint32_t instance) {
     MoteBatch *batch = step->batch;
     for (uint32_t table = 0; table < batch->effect->table_count; table++) {
@@ -135,7 +139,7 @@ static void exchange_records(MoteStep *step, uint32_t instance) {
     }
 }
 
-// Records that were sent before the first step wait through the warm-up.
+// Records that the host sent before the first step stay pending through the warm-up, and keep the instance unfinished.
 static bool is_finished(const MoteBatch *batch, uint32_t instance) {
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         if (mote_emitter_is_alive(mote_emitter_store(batch, i), instance)) {
@@ -158,8 +162,9 @@ static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance)
     }
 }
 
-// Returns whether the lane is due another step.
+// Returns whether the instance is due another step.
 static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
+    assert(batch->states[instance].stepping && !batch->states[instance].faulted);
     MoteInstanceState *state = &batch->states[instance];
     state->stepping = false;
     if (state->moving) {
@@ -183,6 +188,7 @@ static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t insta
 
 // Rounds
 
+// Runs system_spawn or emitter_spawn for the instances that are in their first step.
 static void run_spawn_stage(MoteStep *step, const MoteStage *stage) {
     MoteRange *ranges = step->batch->context->scratch.ranges;
     uint32_t count = 0;
@@ -230,6 +236,7 @@ static void step_batch(MoteStep *step, float seconds) {
     }
     while (step->count > 0) {
         run_round(step);
+        // The next round's list overwrites this round's, which is safe because it never gets ahead of the loop.
         const MoteStep round = {.batch = batch, .active = step->active, .count = step->count};
         step->count = 0;
         for (uint32_t i = 0; i < round.count; i++) {

@@ -10,13 +10,14 @@
 #include "runtime/storage/instances.h"
 #include "runtime/storage/pool_resize.h"
 
-// Where the Source values of a run of births are.
+// The location of the Source values for one run of births.
 struct MoteBirthSource {
     const uint32_t *words;
-    const uint32_t *slots; // For each Source slot, its place in `words` or MOTE_NONE. NULL if they are in order.
+    // For each Source slot, its index in `words` or MOTE_NONE. NULL if the slots are in order.
+    const uint32_t *slots;
 };
 
-// The births of one emitter in all lanes.
+// The births that are planned for one emitter. The counts are of entries in the scratch arrays.
 typedef struct Spawner {
     MoteStep *step;
     MoteInstanceScratch *scratch;
@@ -28,9 +29,10 @@ typedef struct Spawner {
     uint32_t run_count;
     uint32_t parent_count;
     uint32_t growth_count;
+    // The number of moves that shift survivors down after `replace_oldest` has removed particles.
     uint32_t eviction_count;
 
-    // Of the lane at hand.
+    // These are the current instance's births so far, and the most that it can have.
     uint32_t newborn;
     uint32_t capacity;
 } Spawner;
@@ -38,6 +40,7 @@ typedef struct Spawner {
 // Runs of births
 
 static void add_run(Spawner *spawner, MoteBirths run, struct MoteBirthSource parent) {
+    assert(spawner->run_count < spawner->work->births_capacity && spawner->newborn < spawner->capacity);
     run.first = spawner->newborn;
     if (parent.words && spawner->emitter->source.slot_count > 0) {
         run.source = spawner->parent_count++;
@@ -61,7 +64,7 @@ static void add_requests(Spawner *spawner, MoteFifo requests) {
     }
 }
 
-// The records that a listener hears in this step.
+// Returns the records that give births to a listener in this step.
 static MoteFifo records_for(const Spawner *spawner, uint32_t listener, uint32_t instance) {
     const MoteBatch *batch = spawner->step->batch;
     MoteListener on = spawner->emitter->listeners[listener];
@@ -90,7 +93,7 @@ static void add_events(Spawner *spawner, MoteFifo events) {
     }
 }
 
-// One lane
+// One instance
 
 static bool reserve_runs(const Spawner *spawner, uint64_t runs) {
     enum { SPARE_RUNS = 128 };
@@ -109,7 +112,7 @@ static bool reserve_runs(const Spawner *spawner, uint64_t runs) {
     return true;
 }
 
-// Lists the lane's range, and what must happen to its rows first.
+// Adds the instance's range, and the move and the growth that its rows need first.
 static void add_range(Spawner *spawner, uint32_t instance, uint32_t first_run) {
     MoteInstanceScratch *scratch = spawner->scratch;
     MoteStore *store = spawner->store;
@@ -136,6 +139,7 @@ static void add_range(Spawner *spawner, uint32_t instance, uint32_t first_run) {
                     .passes_left = UINT64_MAX};
 }
 
+// Plans an instance's births, and consumes its spawn requests and events.
 static void plan_births(Spawner *spawner, uint32_t instance) {
     MoteStore *store = spawner->store;
     MoteTableState *state = &store->states[instance];
@@ -169,9 +173,10 @@ static void plan_births(Spawner *spawner, uint32_t instance) {
     state->dropped += requested - spawner->newborn;
 }
 
-// All lanes
+// All instances
 
-// At the memory limit each lane tries alone, so that only those that do not fit fault.
+// Grows the spans. At the memory limit each instance tries again alone, so that only those that do not fit fault.
+// Returns false if the device failed.
 static bool grow(const Spawner *spawner) {
     MoteStep *step = spawner->step;
     MotePool *pool = &spawner->store->pool;
@@ -189,6 +194,7 @@ static bool grow(const Spawner *spawner) {
     return step->error.status != MOTE_ERROR_DEVICE;
 }
 
+// Writes the Source values to the back end, with a row for each parent.
 static bool upload_sources(const Spawner *spawner, MoteColumns *sources) {
     MoteContext *context = spawner->step->batch->context;
     MoteError *error = &spawner->step->error;
@@ -211,7 +217,7 @@ static bool upload_sources(const Spawner *spawner, MoteColumns *sources) {
                                               (size_t)sources->stride, error);
 }
 
-// Fills in where the ranges have ended up, and leaves out those whose lanes have faulted.
+// Fills in each range's final start and capacity, drops the faulted instances, and returns the number of ranges.
 static uint32_t finish_ranges(const Spawner *spawner) {
     const MotePool *pool = &spawner->store->pool;
     MoteRange *ranges = spawner->scratch->ranges;

@@ -4,6 +4,7 @@
 #include "opcodes/lookup.h"
 
 MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRange *ranges, uint32_t range_count) {
+    assert(range_count <= batch->count);
     return (MoteDispatch){.prepared = batch->prepared,
                           .effect = batch->effect,
                           .stage = stage,
@@ -46,6 +47,8 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
     return host->functions->run_on_host(host, &on_host, sink, error);
 }
 
+// Binds a neighbour table, and rebuilds it for the instances in which it is stale. The table has no spans of its own,
+// so its first row and row count are copied from its emitter's.
 static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint32_t table, MoteError *error) {
     MoteStore *store = &batch->stores[table];
     const MoteEmitter *emitter = &batch->effect->emitters[store->table->emitter];
@@ -98,7 +101,7 @@ static bool bind_tables(MoteBatch *batch, const MoteDispatch *dispatch, MoteErro
     return true;
 }
 
-// Slots that follow each other, such as those of a vector, take one copy.
+// Consecutive slots, such as those of a vector, share one copy.
 static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
                            MoteError *error) {
     MoteIndexList slots = dispatch->stage->usage.read_copy;
@@ -122,6 +125,7 @@ static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch,
 }
 
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
+    assert(dispatch->range_count > 0 && !mote_stage_runs_on_host(dispatch->stage));
     MoteBackend *backend = batch->context->backend;
     MoteDispatch body = *dispatch;
     body.profile = mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);

@@ -6,13 +6,13 @@
 // that were kept are gathered and read back together.
 #include "runtime/step/events.h"
 
-// One element's `emit` or `send`.
+// An `emit` or `send` that one element has run.
 struct MoteFiredEvent {
-    uint32_t range; // Among the senders.
+    uint32_t range; // The index in Delivery.senders.
     uint32_t row;
     uint32_t site;
     uint32_t births;
-    uint32_t item; // Its place in the queue that it went to, or MOTE_NONE if it found no room.
+    uint32_t item; // The FIFO item that it was given, or MOTE_NONE until then.
 };
 
 typedef struct Delivery {
@@ -20,14 +20,14 @@ typedef struct Delivery {
     MoteContext *context;
     const MoteDispatch *dispatch;
     MoteColumns outbox;
-    MoteRange *senders; // The rows that the stage ran on, from a multiple of MOTE_ROW_ALIGNMENT.
+    MoteRange *senders; // The rows that the stage ran on, widened to start at an aligned row.
     uint32_t sender_count;
     size_t fired_count;
 } Delivery;
 
-// Finding posts
+// Finding the events
 
-// Deaths have lowered the ranges' counts, but have moved nothing in the outbox.
+// Returns a range's row count before the run. Deaths have lowered `count`, but have moved nothing in the outbox.
 static uint32_t rows_before_run(const Delivery *delivery, const MoteRange *range) {
     const MoteStage *stage = delivery->dispatch->stage;
     const MoteStore *store = &delivery->step->batch->stores[stage->table];
@@ -38,7 +38,8 @@ static uint32_t rows_before_run(const Delivery *delivery, const MoteRange *range
            (((uint32_t)store->states[range->instance].emitter.born - range->first_id) & MOTE_ID_MASK);
 }
 
-// particle_spawn begins in the middle of a vector, so this lists the rows before it for clearing.
+// Fills in the senders. The newborns of particle_spawn can begin at an unaligned row, so this also lists the rows just
+// before them in `stale`, to be zeroed, and returns the number of those moves.
 static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
     const MoteDispatch *dispatch = delivery->dispatch;
     uint32_t stale_count = 0;
@@ -59,7 +60,8 @@ static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
     return stale_count;
 }
 
-// Merges from the back, so it needs no second list. Where the row is the same, the later site goes last.
+// Merges one site's events into the sorted list. It works from the back, so it needs no second list. Of two events from
+// the same row, the later site's goes last.
 static void merge_site(Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
     struct MoteFiredEvent *fired = delivery->context->work.fired;
     size_t old = delivery->fired_count;
@@ -102,10 +104,10 @@ static bool find_fired(Delivery *delivery) {
     return true;
 }
 
-// Delivering them
+// Delivering the events
 
-// Returns the chain that has room for the post, or NULL if it is only counted. An emitter that has events for all its
-// capacity keeps no more, so a flood takes no more memory than that.
+// Counts an event, and returns the FIFO that takes it, or NULL if it is not kept. An emitter keeps no more events once
+// they ask for its whole capacity, which bounds the memory of a flood.
 static MoteFifo *choose_fifo(MoteBatch *batch, MoteStore *to, uint32_t instance, uint32_t births) {
     MoteTableState *state = &to->states[instance];
     if (mote_store_is_emitter(to)) {
@@ -121,7 +123,7 @@ static MoteFifo *choose_fifo(MoteBatch *batch, MoteStore *to, uint32_t instance,
     return fits ? &state->outgoing : NULL;
 }
 
-// Returns whether the post has a payload to fetch.
+// Gives the event its FIFO item, and returns whether it has a payload to fetch.
 static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     MoteStep *step = delivery->step;
     const MoteStage *stage = delivery->dispatch->stage;
@@ -139,13 +141,14 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     uint32_t *words = mote_fifo_push(&to->fifos, fifo);
     if (mote_store_is_emitter(to)) {
         words[MOTE_EVENT_BIRTHS] = fired->births;
+        // A later emitter gives these births at the end of this step, and any other at the start of the next.
         words[MOTE_EVENT_FRACTION] = bits_of(to->table->emitter > stage->emitter ? 1.0f : 0.0f);
     }
     fired->item = fifo->last;
     return stage->events[fired->site].payload_count > 0;
 }
 
-// Copies the payload of post k to row k of `payloads`. Parents that follow each other share a move.
+// Copies the payload of each event k of the site to row k of `payloads`. Consecutive senders share a move.
 static bool gather(const Delivery *delivery, uint32_t site, MoteColumns payloads) {
     const MoteEventSite *event = &delivery->dispatch->stage->events[site];
     MoteBackend *backend = delivery->context->backend;

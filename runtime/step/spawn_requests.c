@@ -13,7 +13,7 @@ typedef struct Collector {
     bool any_finishing;
 } Collector;
 
-// Only the first `capacity` births of a step count, so asks past them are counted and not kept.
+// No more than `capacity` births can be granted in a step, so requests past that are counted and not kept.
 static void add_request(const Collector *collector, uint32_t instance, MoteBirths births) {
     MoteStep *step = collector->step;
     MoteBatch *batch = step->batch;
@@ -39,6 +39,8 @@ static void request_burst(const Collector *collector, uint32_t instance, uint32_
     }
 }
 
+// Adds a rate's births between the step fractions `from` and `to` to its remainder, and requests the whole ones, each
+// at the time when the sum reaches it.
 static void request_rate(const Collector *collector, uint32_t instance, double *remainder, double births_in_step,
                          float from, float to) {
     double interval = (double)to - (double)from;
@@ -54,12 +56,13 @@ static void request_rate(const Collector *collector, uint32_t instance, double *
     uint32_t count = total < INT32_MAX ? (uint32_t)total : INT32_MAX;
     *remainder = total < INT32_MAX ? total - count : 0;
     double first = (double)from + (1 - before) / births_in_step;
-    // A rate that is all but zero can still tip the remainder over, and its spacing must stay finite.
+    // A tiny rate can still take the remainder past 1, and its spacing must stay finite.
     double spacing = births_in_step > 1 ? 1 / births_in_step : 1;
     add_request(collector, instance,
                 (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to});
 }
 
+// This is the `request` of the MoteSpawnSink. The operator is `spawn_rate`, `spawn` or `finish`.
 static void collect(void *context, uint32_t instruction, uint32_t count, const uint32_t *instances, const uint32_t *a,
                     const uint32_t *b_x, const uint32_t *b_y) {
     Collector *collector = context;

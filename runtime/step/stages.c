@@ -4,10 +4,10 @@
 #include "runtime/step/events.h"
 #include "runtime/storage/instances.h"
 
-// With fewer than one in this many of a group's lanes in the step, it is not worth walking all spans.
+// If fewer than one in this many instances are active, listing them is faster than walking all spans.
 enum { SPARSE_RATIO = 8 };
 
-// Loop passes
+// Loop budgets. An instance has one budget for the whole step, which goes through the ranges of each run.
 
 static void load_loop_budgets(const MoteBatch *batch, const MoteDispatch *dispatch) {
     for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
@@ -29,6 +29,7 @@ static void store_loop_budgets(MoteStep *step, const MoteDispatch *dispatch) {
 
 void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ranges, uint32_t count,
                            const MoteSpawnSink *sink) {
+    assert(mote_stage_runs_on_host(stage));
     if (count == 0) {
         return;
     }
@@ -43,6 +44,7 @@ void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ra
     mote_step_prune(step);
 }
 
+// Adds the sums that the stage has scattered to the cells of their grids.
 static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
     const MoteBatch *batch = step->batch;
     MoteBackend *backend = batch->context->backend;
@@ -76,6 +78,7 @@ static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     return writes;
 }
 
+// Takes the counts that births and deaths have left in the ranges, and invalidates neighbour tables where needed.
 static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     const MoteStage *stage = dispatch->stage;
     const MoteStore *store = &batch->stores[stage->table];
@@ -115,7 +118,8 @@ void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStage
     mote_step_prune(step);
 }
 
-// Lists the lanes of the step that have rows in a pool, in the order of their rows where that matters.
+// Lists the ranges of the active instances that have rows in a pool. Unless few are active, the list is in the order of
+// the rows, which runs fastest.
 static uint32_t list_ranges(const MoteStep *step, const MotePool *pool, const uint32_t *old_counts, MoteRange *ranges) {
     const MoteBatch *batch = step->batch;
     const uint32_t *rows = pool->rows;
@@ -154,7 +158,8 @@ void mote_step_update_particles(MoteStep *step, uint32_t emitter) {
     mote_step_run(step, &dispatch, &data);
 }
 
-// Simulation stages. Each lane's counts are kept where its programs read them, in Engine.Passes and .Iterations.
+// Simulation stages. Each instance's counts are kept where its programs read them: in Engine.Passes, for a `repeat`,
+// and in Engine.Iterations.
 
 static void set_all(const MoteStep *step, uint32_t slot, uint32_t word) {
     uint32_t *words = mote_words(step->batch, slot);
@@ -163,8 +168,8 @@ static void set_all(const MoteStep *step, uint32_t slot, uint32_t word) {
     }
 }
 
-// Reads each lane's count into an Engine slot, as 0 where it is negative. Until then, that slot and the iteration read
-// as 0, whatever ran before.
+// Evaluates the operand `count` for each active instance, and stores it in the Engine slot `into`, as 0 if it is
+// negative. That slot and Engine.Iteration are zeroed first, so that the setup sees nothing of earlier stages.
 static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand count, uint32_t into) {
     MoteBatch *batch = step->batch;
     set_all(step, into, 0);
@@ -201,6 +206,8 @@ static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pa
     mote_step_prune(step);
 }
 
+// Runs all iterations of a stage in one pass. An instance drops out of the ranges when it has had its iterations. Two
+// successive iterations over a grid swap buffers instead of making a read copy, if every instance takes both.
 static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     MoteBatch *batch = step->batch;
     count_iterations(step, stage, pass);
@@ -234,7 +241,7 @@ static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass
     }
 }
 
-// Returns the most passes that any lane makes.
+// Returns the largest number of passes that any instance makes.
 static uint32_t count_passes(MoteStep *step, const MoteStage *stage) {
     set_all(step, MOTE_ENGINE_PASS, 0);
     if (stage->repeat_stages == 0) {

@@ -6,6 +6,7 @@
 #include "runtime/world/notices.h"
 
 void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, MoteFaultCause cause) {
+    assert(instance < step->batch->count && cause != MOTE_CAUSE_NONE);
     MoteBatch *batch = step->batch;
     if (!batch->states[instance].faulted) {
         batch->states[instance].faulted = true;
@@ -62,7 +63,7 @@ void mote_step_prune(MoteStep *step) {
     step->has_faulted_instances = true;
 }
 
-// A pool that is still well used would only have to grow again.
+// Only pools that are mostly empty are trimmed, because the others would just have to grow again.
 void mote_step_trim_after_faults(MoteStep *step) {
     const MoteBatch *batch = step->batch;
     for (uint32_t i = 0; step->has_faulted_instances && i < batch->effect->table_count; i++) {

@@ -1,32 +1,38 @@
-// Lists of small items in host memory. All instances chain theirs through one block, so none allocates for itself.
+// FIFO queues of small items in host memory, as singly linked lists.
+//
+// A MoteFifoSet is one block of equally sized items with a free list, which the FIFOs of all instances share, so that
+// no instance allocates for itself. Links are item indices, which stay valid when the block grows.
 #ifndef MOTE_RUNTIME_STORAGE_FIFO_H
 #define MOTE_RUNTIME_STORAGE_FIFO_H
 
 #include "runtime/storage/heap.h"
 
-// Items in the order in which they were added. All zeros is empty.
+// All zeros is an empty FIFO. `first` and `last` mean nothing while `count` is 0.
 typedef struct MoteFifo {
     uint32_t first;
     uint32_t last;
     uint32_t count;
 } MoteFifo;
 
-// Starts as {.width = ...}.
+// Initialise a set as {.width = ...}.
 typedef struct MoteFifoSet {
-    uint32_t width;  // The words of an item.
-    uint32_t *words; // Each item follows the number of the next one in its chain.
+    uint32_t width;  // The number of words in an item.
+    uint32_t *words; // Each item is preceded by its link: the index of the next item in its FIFO.
     uint32_t capacity;
-    uint32_t high_water; // Items from here on have never been used.
+    uint32_t high_water; // Items from this index on have never been used.
+    // The free list. Its `last` is not kept up to date.
     MoteFifo unused;
 } MoteFifoSet;
 
 static inline uint32_t *mote_fifo_link(const MoteFifoSet *set, uint32_t item) {
+    assert(item < set->high_water);
     return set->words + (size_t)item * (set->width + 1);
 }
 static inline uint32_t *mote_fifo_item(const MoteFifoSet *set, uint32_t item) { return mote_fifo_link(set, item) + 1; }
 
-// Returns the first item of a chain that is not empty, and steps past it. To walk a chain, pass a copy.
+// Returns the first item of a FIFO, and advances past it without freeing it. To iterate, pass a copy of the FIFO.
 static inline uint32_t *mote_fifo_next(const MoteFifoSet *set, MoteFifo *rest) {
+    assert(rest->count > 0);
     uint32_t *link = mote_fifo_link(set, rest->first);
     rest->first = *link;
     rest->count--;
@@ -35,14 +41,15 @@ static inline uint32_t *mote_fifo_next(const MoteFifoSet *set, MoteFifo *rest) {
 
 bool mote_fifo_set_grow(MoteFifoSet *set, MoteHeap *heap, uint64_t capacity, MoteError *error);
 
-// Makes room for `count` more items. Pointers to items do not survive it.
+// Makes sure that `count` more items can be pushed. This invalidates pointers to items.
 static inline bool mote_fifo_reserve(MoteFifoSet *set, MoteHeap *heap, uint64_t count, MoteError *error) {
     uint64_t needed = set->high_water - set->unused.count + count;
     return needed <= set->capacity || mote_fifo_set_grow(set, heap, needed, error);
 }
 
-// Adds an item, for which room was reserved, to the end of a chain. Its words hold anything.
+// Appends an item, which must have been reserved, and returns its uninitialised words.
 static inline uint32_t *mote_fifo_push(MoteFifoSet *set, MoteFifo *fifo) {
+    assert(set->unused.count > 0 || set->high_water < set->capacity);
     uint32_t item = set->unused.first;
     if (set->unused.count > 0) {
         mote_fifo_next(set, &set->unused);
@@ -55,7 +62,7 @@ static inline uint32_t *mote_fifo_push(MoteFifoSet *set, MoteFifo *fifo) {
     return mote_fifo_item(set, item);
 }
 
-// Empties a chain. Its items keep their words until they are used again.
+// Frees all items of a FIFO. They keep their words until they are used again.
 static inline void mote_fifo_clear(MoteFifoSet *set, MoteFifo *fifo) {
     if (fifo->count > 0) {
         *mote_fifo_link(set, fifo->last) = set->unused.first;
@@ -65,10 +72,10 @@ static inline void mote_fifo_clear(MoteFifoSet *set, MoteFifo *fifo) {
     }
 }
 
-// Releases the block if no chain has an item in it.
+// Releases the block if no FIFO has an item in it.
 void mote_fifo_set_trim(MoteFifoSet *set, MoteHeap *heap);
 
-// Forgets every chain.
+// Frees all items at once. The caller resets every FIFO.
 static inline void mote_fifo_set_reset(MoteFifoSet *set) {
     set->high_water = 0;
     set->unused = (MoteFifo){0};

@@ -10,6 +10,7 @@ static void *allocate_counted(void *context, size_t size, size_t alignment) {
 }
 
 static void release_counted(void *context, void *memory, size_t size) {
+    assert(size <= ((const MoteHeap *)context)->used);
     MoteHeap *heap = context;
     heap->used -= size;
     heap->uncounted.release(heap->uncounted.context, memory, size);

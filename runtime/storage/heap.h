@@ -1,4 +1,4 @@
-// A world's memory: all that it takes from the host and from its back end, counted against the host's limit.
+// Counts a world's memory, on the host and in its back end, against the host's limit.
 #ifndef MOTE_RUNTIME_STORAGE_HEAP_H
 #define MOTE_RUNTIME_STORAGE_HEAP_H
 
@@ -8,11 +8,14 @@
 #include "vm/error.h"
 
 typedef struct MoteHeap {
-    MoteAllocator allocator; // Counts, and refuses what would pass the limit. It points at the heap, which cannot move.
-    MoteAllocator uncounted; // The host's own. What only some back ends need comes from here, so that all fault alike.
+    // This allocator counts, and refuses what would pass the limit. It points at the heap, so the heap must not move.
+    MoteAllocator allocator;
+    // This is the host's allocator. Memory that only some back ends need comes from it, so that an instance reaches the
+    // limit in the same step on every back end.
+    MoteAllocator uncounted;
     size_t used;
     size_t limit;
-    bool refused; // Whether it was the limit that made the last allocation fail.
+    bool refused; // The last allocation failed because of the limit.
 } MoteHeap;
 
 // A `limit` of 0 means none.
@@ -22,7 +25,7 @@ void mote_heap_init(MoteHeap *heap, const MoteAllocator *allocator, size_t limit
 bool mote_heap_fail(const MoteHeap *heap, MoteError *error);
 bool mote_heap_fail_limit(const MoteHeap *heap, MoteError *error);
 
-// mote_reserve and mote_reserve_ahead, with an error.
+// These are mote_reserve and mote_reserve_ahead, with an error on failure.
 bool mote_heap_reserve(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
 bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
 
@@ -39,10 +42,12 @@ MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64
 // `buffer` may be NULL, with 0 words.
 void mote_heap_destroy_buffer(MoteHeap *heap, MoteBackend *backend, MoteBuffer *buffer, uint64_t words);
 
-// The stride for columns of `rows`: an odd number of cache lines, so that they do not compete for the same sets.
+// Returns a stride for columns of `rows`. It is an odd number of cache lines, so that the columns do not compete for
+// the same cache sets.
 static inline uint64_t mote_stride_for(uint64_t rows) { return mote_align_rows(rows) | MOTE_ROW_ALIGNMENT; }
 
-// For walks that do so much with each item that the processor does not run ahead by itself. The place need not exist.
+// Prefetches for loops that do so much with each item that the processor does not run ahead by itself. The address need
+// not be valid.
 static inline void mote_prefetch(const void *here, size_t bytes_ahead) {
     __builtin_prefetch((const void *)((uintptr_t)here + bytes_ahead)); // NOLINT(performance-no-int-to-ptr)
 }

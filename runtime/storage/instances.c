@@ -2,6 +2,7 @@
 #include "runtime/storage/instances.h"
 
 static inline void add_instances(MoteBatch *batch, uint32_t count) {
+    assert(count <= batch->capacity - batch->count);
     const MoteEffect *effect = batch->effect;
     const uint32_t *initial_words = batch->initial_words;
     uint32_t first = batch->count;
@@ -46,6 +47,7 @@ static void clear_table(MoteBatch *batch, MoteStore *store, uint32_t instance) {
 }
 
 void mote_batch_remove(MoteBatch *batch, uint32_t instance) {
+    assert(instance < batch->count && !batch->states[instance].stepping);
     const MoteEffect *effect = batch->effect;
     uint32_t last = --batch->count;
     for (MoteStore *store = batch->stores; store < batch->stores + effect->table_count; store++) {
@@ -145,6 +147,7 @@ void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance) {
 }
 
 void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]) {
+    assert(mote_table_is_asset(batch->stores[table].table));
     mote_set_words(batch, instance, mote_info_slot(batch->effect, table, MOTE_INFO_SIZE_X), 3, size);
     batch->stores[table].pool.rows[instance] = size[0] * size[1] * size[2];
 }

@@ -1,10 +1,11 @@
-// Shows a pool's rows to the host.
+// Maps a pool's rows in place, or through a copy.
 #include "runtime/storage/mapping.h"
 
 static bool is_on_device(const MotePool *pool) { return pool->backend->host != pool->backend; }
 static bool is_empty(MoteRegion region) { return region.column_count == 0 || region.row_count == 0; }
 
 bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error) {
+    assert(region.first_column + region.column_count <= pool->data_columns);
     *mapping = (MoteMapping){.pool = pool, .region = region};
     if (is_empty(region)) {
         return true;

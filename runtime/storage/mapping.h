@@ -1,4 +1,5 @@
-// Part of a pool as the host sees it: the rows themselves where they are in host memory, or else a copy.
+// Maps a region of a pool for the host. Where the rows are in host memory, a mapping points straight at them; on a
+// device, it is a temporary copy.
 #ifndef MOTE_RUNTIME_STORAGE_MAPPING_H
 #define MOTE_RUNTIME_STORAGE_MAPPING_H
 
@@ -11,7 +12,7 @@ typedef struct MoteRegion {
     uint32_t row_count;
 } MoteRegion;
 
-// All zeros is closed. The pool must not be packed while a window is open.
+// All zeros is a closed mapping. The pool must not be repacked while a mapping is open.
 typedef struct MoteMapping {
     const MotePool *pool;
     MoteRegion region;
@@ -20,25 +21,27 @@ typedef struct MoteMapping {
     bool is_copy;
 } MoteMapping;
 
-// Opens a window that shows the rows.
+// Maps rows with their contents, which the caller may also change.
 bool mote_map_for_read(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error);
-// Opens one for rows that are about to be overwritten.
+// Maps rows that are about to be overwritten, without reading them from a device.
 bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error);
-// Puts a blank window over as many other rows.
+// Moves a mapping from mote_map_for_write to the same number of rows at `first_row`.
 void mote_mapping_move(MoteMapping *mapping, uint32_t first_row);
-// Makes sure that what was written is in the pool.
+// Writes the mapped rows to the device, if there is one.
 bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error);
 // Flushes the mapping, and unmaps it even if that fails.
 bool mote_mapping_commit(MoteMapping *mapping, MoteError *error);
 void mote_unmap(MoteMapping *mapping);
 
-// `column` and `row` are the pool's.
+// `column` and `row` count from the start of the pool, and must be inside the region.
 static inline uint32_t *mote_mapping_at(const MoteMapping *mapping, uint32_t column, uint32_t row) {
+    assert(column - mapping->region.first_column < mapping->region.column_count);
+    assert(row - mapping->region.first_row <= mapping->region.row_count);
     return mapping->words + (column - mapping->region.first_column) * mapping->stride +
            (row - mapping->region.first_row);
 }
 
-// The kept columns of one lane, or with MOTE_NONE of all.
+// Returns the data columns of one instance's rows, or of all rows for MOTE_NONE.
 static inline MoteRegion mote_pool_region(const MotePool *pool, uint32_t instance) {
     return instance == MOTE_NONE ? (MoteRegion){0, pool->data_columns, 0, pool->end}
                                  : (MoteRegion){0, pool->data_columns, pool->starts[instance], pool->rows[instance]};

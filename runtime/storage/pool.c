@@ -3,8 +3,9 @@
 
 enum { CLASSES_PER_DOUBLING = 8 };
 
-// Size classes. In units of MOTE_ROW_ALIGNMENT they are 1 to 16, 18, 20, ... 32, 36, 40 and so on.
+// Size classes. In units of MOTE_ROW_ALIGNMENT, they are 1 to 16, 18, 20, ... 32, 36, 40 and so on.
 
+// Returns the base-2 logarithm of the distance between classes, for a span whose last unit has this index.
 static uint32_t class_shift(uint32_t last_unit) {
     uint32_t shift = 0;
     while (last_unit >> shift >= 2 * CLASSES_PER_DOUBLING) {
@@ -14,6 +15,7 @@ static uint32_t class_shift(uint32_t last_unit) {
 }
 
 uint32_t mote_size_class(uint32_t capacity) {
+    assert(capacity > 0 && capacity <= MOTE_MAX_ROWS);
     uint32_t last_unit = (capacity - 1) / MOTE_ROW_ALIGNMENT;
     uint32_t shift = class_shift(last_unit);
     return shift * CLASSES_PER_DOUBLING + (last_unit >> shift);
@@ -59,6 +61,7 @@ void mote_pool_allocate_span(MotePool *pool, uint32_t instance, uint32_t capacit
 }
 
 void mote_pool_free_span(MotePool *pool, uint32_t index) {
+    assert(index < pool->span_count && pool->spans[index].instance != MOTE_NONE);
     MoteSpan *span = &pool->spans[index];
     mote_pool_compact(pool);
     uint32_t *first_free = &pool->free_spans[mote_size_class(span->capacity)];
@@ -78,6 +81,7 @@ void mote_pool_evict(MotePool *pool, uint32_t instance) {
 }
 
 void mote_pool_place(MotePool *pool, uint32_t instance, uint32_t rows) {
+    assert(rows <= pool->max_rows);
     if (rows == 0) {
         mote_pool_evict(pool, instance);
     } else if (rows > mote_pool_capacity(pool, instance)) {

@@ -6,7 +6,7 @@
 
 enum { MAX_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };
 
-// A lane that has outgrown one span is likely to go on growing.
+// An instance that has outgrown one span is likely to go on growing, so it gets an eighth more.
 static uint32_t grown_capacity(const MotePool *pool, MoteGrowth growth) {
     return pool->span_of[growth.instance] == MOTE_NONE ? mote_pool_capacity_for(pool, growth.rows)
                                                        : mote_pool_round_to_class(pool, growth.rows + growth.rows / 8);
@@ -34,7 +34,8 @@ void mote_pool_destroy(MotePool *pool) {
     mote_release(&pool->heap->allocator, pool->span_of);
 }
 
-// Gives `pool` new buffers, or none for a stride of 0. Its old ones are the caller's, unless this fails.
+// Gives `pool` new buffers, or none for a stride of 0. On success the caller must destroy the old buffers, and on
+// failure the pool is unchanged.
 static bool create_buffers(MotePool *pool, uint32_t stride, MoteError *error) {
     uint64_t words = (uint64_t)stride * pool->column_count;
     MoteBackend *host = pool->backend->host;
@@ -50,7 +51,7 @@ static bool create_buffers(MotePool *pool, uint32_t stride, MoteError *error) {
     return true;
 }
 
-// Growing where it lies halves a large pool's peak of memory, and spares it the faults of fresh pages.
+// Growing in place halves a large pool's peak memory, and avoids the page faults of a new buffer.
 static void try_to_grow_in_place(MotePool *pool, uint32_t stride) {
     enum { LARGE_WORDS = 1 << 16 };
     if (!pool->backend->functions->grow_in_place || (uint64_t)pool->stride * pool->column_count < LARGE_WORDS) {
@@ -87,8 +88,9 @@ static bool can_move_in_place(const MotePool *pool) {
     return pool->column_count > pool->data_columns && !pool->mirrored;
 }
 
-// Moves may run into each other, so each column goes by way of a scratch column.
+// The moves may overlap each other, so each column is copied to a scratch column and back.
 static bool move_in_place(const MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error) {
+    assert(can_move_in_place(pool));
     MoteBackend *backend = pool->backend;
     MoteColumns scratch = mote_pool_columns(pool, pool->data_columns, 1);
     uint32_t first = count > 0 ? moves[0].to : 0;
@@ -103,10 +105,10 @@ static bool move_in_place(const MotePool *pool, const MoteMove *moves, uint32_t 
     return true;
 }
 
-// Packing
+// Repacking
 
-// Closes the spans up, with the rooms that they now have, and lists the moves that this takes. In place, those at the
-// front that stay where they are need none.
+// Lays the owned spans out again without gaps, at their present capacities. It writes the moves that this needs to
+// `*pool->moves`, and returns their number. In place, leading spans that stay where they are need no move.
 static uint32_t lay_out_spans(MotePool *pool, bool in_place) {
     MoteMove *moves = *pool->moves;
     uint32_t move_count = 0;
@@ -117,7 +119,8 @@ static uint32_t lay_out_spans(MotePool *pool, bool in_place) {
     for (uint32_t at = 0; at < pool->span_count; at++) {
         const MoteSpan *span = &pool->spans[at];
         if (span->instance != MOTE_NONE) {
-            pool->span_of[span->instance] = span->capacity; // Until the span is made anew.
+            // `span_of` holds the capacity until the span is reallocated.
+            pool->span_of[span->instance] = span->capacity;
             instance_end = mote_max(instance_end, span->instance + 1);
         }
     }
@@ -134,14 +137,15 @@ static uint32_t lay_out_spans(MotePool *pool, bool in_place) {
     return move_count;
 }
 
-// Closes the spans up in the pool's new buffers, and destroys the old.
+// Lays the spans out in the pool's new buffers, copies their rows, and destroys the old buffers.
 static bool relocate(MotePool *pool, const MotePool *old, MoteError *error) {
     bool copied = copy_data(pool, old, *pool->moves, lay_out_spans(pool, false), error);
     destroy_buffers(old);
     return copied;
 }
 
-// The stride for `total` rows, with slack for spans to come and go; 0 if they cannot be had. One large span needs none.
+// Returns a stride for `total` rows, or 0 if they would pass a limit. It adds slack for spans to come and go, in
+// proportion to all spans but the largest, so that a single large instance wastes nothing.
 static uint32_t choose_stride(const MotePool *pool, uint64_t total, uint32_t largest) {
     uint64_t affordable = mote_min64(mote_heap_words_left(pool->heap) / pool->column_count, MAX_POOL_ROWS);
     affordable -= affordable % MOTE_ROW_ALIGNMENT;
@@ -170,7 +174,7 @@ static bool fail_to_fit(const MotePool *pool, uint64_t total, MoteError *error) 
                            "the instances of an effect would pass the limit of %d rows in a table", MAX_POOL_ROWS);
 }
 
-// Packs the spans so that the growths get their room, and `extra` rows are left over.
+// Repacks the pool so that each growth gets its capacity, and `extra` rows are left over.
 static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, uint64_t extra, MoteError *error) {
     uint64_t total = mote_max(pool->used, mote_pool_shared_capacity(pool)) + extra;
     uint32_t largest = (uint32_t)mote_min64(extra, MOTE_MAX_ROWS);
@@ -179,7 +183,7 @@ static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, ui
         total += capacity - mote_pool_capacity(pool, growths[i].instance);
         largest = mote_max(largest, capacity);
     }
-    // The first test spares a walk over the spans for each of the instances that meet the memory limit together.
+    // This early test saves a walk over the spans for each of many instances that meet the memory limit together.
     if (choose_stride(pool, total, largest) == 0) {
         return fail_to_fit(pool, total, error);
     }
@@ -259,7 +263,7 @@ bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, M
     }
     MoteMove *moves = *pool->moves;
     uint32_t move_count = 0;
-    uint32_t vacated = MOTE_NONE; // These spans are freed last, so that no move runs into another.
+    uint32_t vacated = MOTE_NONE; // A list of the old spans, freed last so that no two moves overlap.
     uint32_t done = 0;
     for (; done < count && mote_pool_has_span(pool, grown_capacity(pool, growths[done])); done++) {
         uint32_t instance = growths[done].instance;

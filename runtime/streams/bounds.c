@@ -53,14 +53,14 @@ static bool add_attributes(const MoteHandleSlot *handle, uint32_t emitter, const
 
 // From render programs
 
-// How far a mesh reaches from its origin. Without one, a renderer stands for a cube of side 1.
+// Returns how far a mesh reaches from its origin. A renderer with no mesh draws a cube of side 1.
 static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
     if (table == MOTE_NONE) {
         return length_of(0.5f, 0.5f, 0.5f);
     }
     const MoteStore *mesh = &handle->batch->stores[table];
     const MoteLayout *layout = &mesh->table->layout;
-    MoteMapping mapping; // Assets are always in host memory, so it neither fails nor needs closing.
+    MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
     mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, handle->instance), NULL);
     float radius = 0;
     for (const MoteVariable *corner = layout->variables; corner < layout->variables + layout->variable_count;
@@ -83,7 +83,8 @@ static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const Mot
     if (!mote_heap_reserve(&world->context.heap, &world->context.work.words, rows, 6 * sizeof(float), error)) {
         return false;
     }
-    const float *record = (const float *)(const void *)world->context.work.words; // A centre, and a size in three axes.
+    // Each record is a centre and a size in three axes.
+    const float *record = (const float *)(const void *)world->context.work.words;
     const MoteField fields[] = {{.stream = "Position"}, {is_mesh ? "Scale" : "Size", .offset = 3 * sizeof(float)}};
     MotePackDesc desc = {
         .effect = handle->batch->effect,

@@ -33,12 +33,12 @@ typedef struct Planner {
     const MoteRenderer *renderer;
     const MoteRecordLayout *layout;
     const MoteAllocator *allocator;
-    uint32_t end; // Of the last field, in bytes.
+    uint32_t end; // The end of the last field, in bytes.
 } Planner;
 
 // Sources
 
-// Goes straight to what an output is a copy of, and notes what must be done before the source can be read.
+// Replaces a forwarded output with its original, and records in the plan what must run before the source can be read.
 static PackSource resolve_source(const Planner *planner, PackSource source) {
     MoteOperand original = source.from == PACK_FROM_SCRATCH ? planner->stage->forwards[source.index - PACK_STREAMS] : 0;
     uint32_t offset = mote_operand_offset(original);
@@ -68,7 +68,7 @@ static uint32_t stream_column(const Planner *planner, const char *builtin) {
     return PACK_STREAMS + mote_layout_find(&planner->renderer->streams, builtin)->slot;
 }
 
-// Fields. Until the inputs are known, their parts begin at PACK_INPUTS.
+// Fields. Their parts begin at PACK_INPUTS, and move down once the number of inputs is known.
 
 static const char *field_name(const Planner *planner, uint32_t field) {
     return planner->layout->field_count > 0 ? planner->layout->fields[field].stream
@@ -95,7 +95,7 @@ static bool place_field(Planner *planner, MoteField *field, uint32_t width, Mote
     return true;
 }
 
-// Fields mostly come in order, so that this insertion sort moves nothing.
+// This is an insertion sort by offset, which moves nothing when the fields come in order, as most do.
 static bool insert_part(const Planner *planner, PackPart part, MoteError *error) {
     PackPart *parts = planner->plan->parts + PACK_INPUTS;
     uint32_t count = planner->plan->rules.part_count++;
@@ -227,6 +227,7 @@ static bool is_per_corner(PackSource source) {
     return source.from == PACK_FROM_DERIVED && source.index >= PACK_VERTEX_POSITION;
 }
 
+// Marks the parts of each word that is the same for every corner, so that a back end can copy it from the first.
 static void mark_repeats(PackPart *parts, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         bool repeats = true;
@@ -262,8 +263,9 @@ static bool add_corners(const Planner *planner, MoteError *error) {
     return true;
 }
 
-// The whole
+// The whole plan
 
+// Finds the sources that sorting and ribbons need.
 static void find_keys(const Planner *planner) {
     PackRules *rules = &planner->plan->rules;
     if (rules->sort == PACK_BY_AGE) {
@@ -296,6 +298,7 @@ static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
 
 bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const MoteStage *stage,
                           const MoteRecordLayout *layout, const MoteAllocator *allocator, MoteError *error) {
+    assert(stage->kind == MOTE_STAGE_RENDER);
     static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;

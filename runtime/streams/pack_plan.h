@@ -1,19 +1,19 @@
-// Turns a host's layout into the parts that a back end packs.
+// A pack plan says where each component of a record comes from and how it is stored.
 #ifndef MOTE_RUNTIME_STREAMS_PACK_PLAN_H
 #define MOTE_RUNTIME_STREAMS_PACK_PLAN_H
 
 #include "backends/packing/packing.h"
 #include "mote/streams.h"
 
-// What follows from a renderer and a layout alone.
+// A plan depends only on a renderer and a layout, and not on the instances.
 typedef struct MotePackPlan {
-    PackRules rules;    // All but the view, what follows from the instances, and `first_vertex`.
-    PackPart *parts;    // A block that the recipe keeps from one use to the next.
-    bool runs_stage;    // Something is needed that the render program works out.
-    bool needs_arrange; // Or that only `arrange` does.
+    PackRules rules;    // Without the view, `first_vertex`, and what depends on the instances.
+    PackPart *parts;    // A growable array, which the caller lends and takes back, also after a failure.
+    bool runs_stage;    // Some part needs an output that the render program computes.
+    bool needs_arrange; // Some part needs what the back end's `arrange` computes.
 } MotePackPlan;
 
-// `stage` is a render stage.
+// `stage` is a render stage. `plan->parts` must be NULL or a block from `allocator`.
 bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const MoteStage *stage,
                           const MoteRecordLayout *layout, const MoteAllocator *allocator, MoteError *error);
 

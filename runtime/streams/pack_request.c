@@ -25,7 +25,7 @@ static void add_instance(MotePackRequest *request, uint32_t index) {
     request->max_triangles = mote_max(request->max_triangles, range.mesh_rows);
 }
 
-// The order of lanes depends on who came and went, so it must not show.
+// Adds the instances in the order of their handles, since instance indices depend on what was destroyed earlier.
 static void add_all_instances(MotePackRequest *request) {
     MotePackScratch *scratch = &request->world->pack_scratch;
     for (uint32_t instance = 0; instance < request->batch->count; instance++) {

@@ -1,4 +1,4 @@
-// What a host's call asks to have packed: which particles, and how many bytes.
+// The first half of packing: it checks a host's call, chooses the particles, and measures the output.
 #ifndef MOTE_RUNTIME_STREAMS_PACK_REQUEST_H
 #define MOTE_RUNTIME_STREAMS_PACK_REQUEST_H
 
@@ -10,19 +10,20 @@ typedef struct MotePackRequest {
     const MotePackDesc *desc;
     const MoteStage *stage;
     MoteBatch *batch;      // NULL if the effect is not in the world.
-    const MoteStore *mesh; // NULL unless the renderer draws one of the effect's.
+    const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
     bool is_expanded;
 
     MotePackPlan plan;
     MotePacking packing;
     uint64_t particle_count;
-    uint32_t first_row; // The rows that the ranges lie in.
+    uint32_t first_row; // The first row of the pool that any range covers.
+    // The row after the last that any range owns.
     uint32_t end_row;
-    uint32_t max_triangles; // Of any instance's mesh.
+    uint32_t max_triangles; // The largest number of triangles in any instance's mesh.
 } MotePackRequest;
 
-// Checks `desc`, and leaves its recipe and its ranges in the world's packer. Of `packing` it fills in only the rules,
-// without the view and the mesh.
+// Checks `desc`, builds the plan, and lists the ranges in the world's pack scratch. Of `packing`, it fills in only the
+// rules, without the view and the mesh.
 bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, MotePacked *packed,
                                MoteError *error);
 

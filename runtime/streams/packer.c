@@ -6,7 +6,7 @@
 #include "runtime/streams/pack_request.h"
 #include "vm/mesh.h"
 
-// Getting ready
+// Binding the inputs and outputs
 
 static bool resolve_destination(MotePackTarget *target, const MoteWorld *world, MoteDestination destination,
                                 size_t size, const char *what, MoteError *error) {
@@ -52,7 +52,8 @@ static void bind_mesh(MotePackRequest *request) {
     }
 }
 
-// Rows are counted from the first that is packed, so that one small instance needs little scratch in any crowd.
+// Binds the pool's columns and the scratch. Rows are numbered from the first that is packed, so that packing one small
+// instance of a large batch needs little scratch.
 static bool bind_columns(MotePackRequest *request, MoteError *error) {
     MoteWorld *world = request->world;
     MotePackScratch *scratch = &world->pack_scratch;

@@ -1,4 +1,4 @@
-// The streams that a field can name.
+// The table of derived streams, and the look-up of streams by name.
 #include "runtime/streams/stream_names.h"
 
 enum { MAX_DERIVED_WIDTH = 12, SWIZZLE_WIDTH = 4 };
@@ -61,7 +61,7 @@ static bool is_named(const char *known, const char *name, size_t length) {
     return known[0] == name[0] && strncmp(known, name, length) == 0 && known[length] == '\0';
 }
 
-// The effect's own names come first, so that a later release can add derived streams without breaking it.
+// Declared streams come first, so that a later release can add derived streams without breaking an effect.
 static bool find_unswizzled(const MoteRenderer *renderer, const char *name, size_t length, MoteStream *stream) {
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         if (is_named(renderer->streams.variables[i].name, name, length)) {

@@ -9,14 +9,15 @@ enum { MOTE_MAX_STREAM_WIDTH = 16 };
 
 typedef struct MoteStream {
     MoteType type;
-    PackSource sources[MOTE_MAX_STREAM_WIDTH]; // An output of the program is in the scratch, forwarded or not.
-    uint32_t needs;                            // PACK_NEED_...
+    // A render output's source is the scratch, even if it is forwarded.
+    PackSource sources[MOTE_MAX_STREAM_WIDTH];
+    uint32_t needs; // The PACK_NEED_ flags of what must be derived for it.
     bool is_per_vertex;
 } MoteStream;
 
-// One of a renderer's own.
+// Returns one of the streams that a renderer declares.
 MoteStream mote_stream_of(const MoteVariable *variable);
-// Own or derived, with or without a swizzle, in either form.
+// Finds a declared or derived stream, with or without a swizzle. It does not check the form.
 bool mote_stream_find(const MoteRenderer *renderer, const char *name, MoteStream *stream);
 
 #endif

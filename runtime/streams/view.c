@@ -2,7 +2,7 @@
 #include "mote/streams.h"
 #include "runtime/world/world.h"
 
-// Squares of floats neither overflow nor vanish in these.
+// Doubles hold the square of any float without overflow or underflow.
 typedef struct Vector {
     double x, y, z;
 } Vector;
@@ -22,7 +22,7 @@ static Vector cross(Vector a, Vector b) {
     return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-// Adding zero leaves no negative zero.
+// Adding zero turns a negative zero into a positive one.
 static void store(float to[3], Vector a) {
     to[0] = (float)a.x + 0.0f;
     to[1] = (float)a.y + 0.0f;
@@ -32,7 +32,7 @@ static void store(float to[3], Vector a) {
 static PackView view_of(const MoteCamera *camera) {
     Vector forward = unit_of(vector_or(camera->forward, (Vector){0, 0, -1}));
     Vector right = cross(forward, unit_of(vector_or(camera->up, (Vector){0, 1, 0})));
-    if (length_of(right) < 1e-9) { // It looks along `up`, as a camera does that has been tilted all the way.
+    if (length_of(right) < 1e-9) { // The camera looks along `up`, so another axis stands in for it.
         right = cross(forward, fabs(forward.y) > 0.5 ? (Vector){0, 0, forward.y} : (Vector){0, 1, 0});
     }
     right = unit_of(right);

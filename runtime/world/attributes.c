@@ -44,7 +44,7 @@ bool mote_attribute_is_computed(const MoteTable *table, const char *name) {
            !mote_layout_find(&table->layout, name) && !mote_layout_find(&table->fixed, name);
 }
 
-// A built-in attribute that is neither stored nor fixed, but can be told all the same; or NULL.
+// Returns a built-in attribute whose value is known although it is neither stored nor fixed, or NULL.
 static const MoteAttribute *find_implied(const MoteTable *table, const char *name) {
     const MoteAttribute *attribute = table->kind == MOTE_TABLE_EMITTER ? mote_builtin_attribute(name) : NULL;
     if (attribute && attribute->id == MOTE_ATTRIBUTE_NORMALIZED_AGE) {

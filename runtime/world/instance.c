@@ -4,7 +4,7 @@
 
 enum { DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
 
-// Poses. They are handled as bits, so the host's floating-point mode does not matter.
+// Poses are handled as bits, so the host's floating-point mode does not matter.
 
 static bool is_all_zero(const float *values, size_t count) {
     uint32_t bits = 0;
@@ -14,6 +14,7 @@ static bool is_all_zero(const float *values, size_t count) {
     return bits == 0;
 }
 
+// Sets the end pose, and for a teleport the start pose too. `handle` may be NULL.
 static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool teleports) {
     static const MotePose identity = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
     if (!handle) {
@@ -61,7 +62,7 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteColdState *cold, MoteErr
     if (desc->warm_up > 0) {
         float default_step = desc->fixed_step > 0 ? desc->fixed_step : 1.0f / DEFAULT_WARM_UP_RATE;
         cold->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : default_step;
-        // Both were rounded to floats, which must not add a step to a whole number of them.
+        // Both values were rounded to floats, and that error must not add a step when their ratio is a whole number.
         double steps = ceil((double)desc->warm_up / (double)cold->warm_up_step * (1 - 0x1p-22));
         if (steps > MOTE_MAX_STEPS_AT_ONCE) {
             return mote_fail(error, MOTE_ERROR_LIMIT, "the warm-up takes %.0f steps; the limit is %d", steps,

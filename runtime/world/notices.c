@@ -30,7 +30,7 @@ bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t
     return true;
 }
 
-// The first seat that has a notice, or NULL.
+// Returns the first handle slot that has a notice, or NULL, and leaves its index in `first_flagged`.
 static MoteHandleSlot *first_with_notices(MoteWorld *world) {
     while (world->first_flagged < world->handles.count) {
         uint32_t word = world->first_flagged / 64;

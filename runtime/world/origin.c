@@ -68,7 +68,7 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
     MoteFloatMode mode = mote_float_mode_enter();
     bool shifted = (isfinite(origin[0]) && isfinite(origin[1]) && isfinite(origin[2])) ||
                    mote_fail(error, MOTE_ERROR_ARGUMENT, "the new origin must be finite");
-    // All windows open before anything moves, so that running out of memory changes nothing.
+    // Everything is mapped before anything moves, so that running out of memory changes nothing.
     shifted = shifted && mote_world_map(world, error);
     for (MoteBatch *batch = world->batches; shifted && batch; batch = batch->next) {
         shifted = shift_batch(batch, origin, error);

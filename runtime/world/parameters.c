@@ -6,6 +6,7 @@
 
 // Assets
 
+// Whether the host's rows equal the effect's data. A mesh's last columns are computed, so they are not compared.
 static bool equals_default(const MoteTable *table, const uint32_t size[3], const void *rows) {
     if (memcmp(size, table->size, sizeof table->size) != 0) {
         return false;
@@ -42,7 +43,7 @@ static bool write_rows(const MoteStore *store, uint32_t instance, const void *ro
     return mote_mapping_commit(&mapping, error);
 }
 
-// Data that equals the effect's own shares its rows again, so that equal states have equal hashes.
+// Data that equals the effect's default goes back to the shared rows, so that equal states have equal hashes.
 static bool replace_asset(const MoteHandleSlot *handle, uint32_t table, const uint32_t size[3], const void *rows,
                           MoteError *error) {
     MoteStore *store = &handle->batch->stores[table];
@@ -169,7 +170,7 @@ size_t mote_instance_get_parameter(const MoteWorld *world, MoteInstance instance
         return count;
     }
     if (pool) {
-        MoteMapping mapping; // Assets are always in host memory, so it neither fails nor needs closing.
+        MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
         mote_map_for_read(&mapping, pool, mote_pool_region(pool, handle->instance), NULL);
         mote_rows_to_host(components, mapping.words, mapping.stride, 1, rows, found->type);
     } else {

@@ -21,8 +21,8 @@ static double add_program(const MoteProgram *program, const double *seconds, dou
     return total;
 }
 
-// Instructions on several threads can add up to more than the time that passed; then they share it. Otherwise what is
-// left of it belongs to no line.
+// Fills in `places` for a stage. Instructions on several threads can add up to more than the time that passed, and are
+// then scaled down to it. Otherwise, the time that is left over goes to entry 0, which is no line.
 static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) {
     const MoteStageProfile *measured = &batch->profile->stages[stage->index];
     double *places = batch->profile->places;

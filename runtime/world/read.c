@@ -20,7 +20,8 @@ MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance ins
     if (bits_of(state->fixed_step) != 0) {
         MoteFloatMode mode = mote_float_mode_enter();
         volatile float blend =
-            (float)(state->accumulator / state->fixed_step); // So that it is done before the mode changes.
+            // `volatile` keeps the compiler from moving the division past the change of mode.
+            (float)(state->accumulator / state->fixed_step);
         mote_float_mode_leave(mode);
         status.blend = blend;
     }

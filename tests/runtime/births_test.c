@@ -97,7 +97,7 @@ static void follow_survivors(Play *play, void *context) {
     for (int step = 1; step <= STEPS; step++) {
         play_steps(play, 1, 1);
         if (step % 12 > 2) {
-            continue; // Reading may tidy a pool, so most steps go unwatched.
+            continue; // Reading may compact a pool, so most steps go unwatched.
         }
         Values ids = play_read(play, "E", "ID");
         Values tags = play_read(play, "E", "Tag");

@@ -1,8 +1,8 @@
 // Blurs a picture while halving or doubling its size.
 
 uniform sampler2D image;
-uniform float exposure; // Of the scene itself, of which only the light beyond white goes on; otherwise 0.
-uniform float reach;    // Texels.
+uniform float exposure; // 0, except when reading the scene, of which only the light beyond white is kept.
+uniform float reach; // The distance between taps, in texels.
 
 in vec2 uv;
 out vec4 result;

@@ -1,4 +1,4 @@
-// From the light on the film to the levels of a picture.
+// Tone mapping: turns the linear light on the film into the sRGB levels of a picture.
 
 uniform sampler2D image;
 uniform sampler2D glow;

@@ -38,7 +38,8 @@ vec4 surface() {
 #if TEXTURED
     vec4 texel = FLIPBOOK != 0 ? mix(read_tile(frames.x), read_tile(frames.y), frames.z) : texture(image, uv);
 #if !OPAQUE && !PREMULTIPLIED
-    texel.rgb /= max(texel.a, 1e-4); // It was stored multiplied, so that unseen texels lend no colour to the filter.
+    // Texels are premultiplied, so that transparent ones do not tint the filter.
+    texel.rgb /= max(texel.a, 1e-4);
 #endif
     return texel;
 #elif MESHES
@@ -48,7 +49,7 @@ vec4 surface() {
 #endif
 }
 
-// A lamp over the camera's left shoulder, and the sky. Both sides of a triangle take light alike.
+// The light is a lamp over the camera's left shoulder, and the sky. Both sides of a triangle are lit alike.
 float light() {
     vec3 facing = mat3(view) * normal * inversesqrt(max(dot(normal, normal), 1e-12));
     facing = gl_FrontFacing ? facing : -facing;

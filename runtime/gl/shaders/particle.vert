@@ -9,7 +9,7 @@ out vec2 uv;
 out vec3 normal;
 out vec4 color;
 out float coverage;
-flat out vec3 frames; // This one, the next, and the blend between them.
+flat out vec3 frames; // The flipbook's frame, the next frame, and the blend between them.
 
 #if MESHES && !EXPANDED
 layout(location = 0) in vec3 mesh_position;
@@ -17,7 +17,7 @@ layout(location = 1) in vec3 mesh_normal;
 layout(location = 2) in vec2 mesh_uv;
 #endif
 
-// What is narrower than this would flicker as it crosses the pixels, so it is drawn wider and fainter.
+// A particle narrower than this would flicker as it crosses pixels, so it is drawn wider and fainter.
 const float MIN_PIXELS = 3;
 
 vec3 widen(vec3 axis, vec3 centre) {

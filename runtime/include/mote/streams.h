@@ -17,9 +17,11 @@ typedef struct MoteCamera {
     uint64_t reserved[2];
 } MoteCamera;
 
-// For Engine.Camera, depth sorting and facing. False, and nothing changes, if a number is not finite.
+// Sets the camera for Engine.Camera, depth sorting and facing. If a number is not finite, it returns false and changes
+// nothing.
 MOTE_API bool mote_world_set_camera(MoteWorld *world, const MoteCamera *camera);
-// Engine.Blend of the instances that have no `fixed_step`; the others know their own. Saturated, and 1 to begin with.
+// Sets Engine.Blend for the instances that have no `fixed_step`; the others compute their own. It is clamped to the
+// range from 0 to 1, and begins as 1.
 MOTE_API void mote_world_set_blend(MoteWorld *world, float blend);
 
 // Layouts
@@ -29,7 +31,7 @@ typedef enum MoteFormat {
     MOTE_FORMAT_FLOAT,
     MOTE_FORMAT_HALF,   // IEEE binary16, rounded to nearest.
     MOTE_FORMAT_UNORM8, // 0 to 1 as 0 to 255, clamped and rounded to nearest. NaN is 0.
-    MOTE_FORMAT_SNORM8, // The same for -1 to 1, as -127 to 127.
+    MOTE_FORMAT_SNORM8, // -1 to 1 as -127 to 127, clamped and rounded to nearest. NaN is 0.
     MOTE_FORMAT_INT,    // int32_t. A float is converted as by the language's int().
 } MoteFormat;
 
@@ -73,7 +75,7 @@ enum { MOTE_MAX_RECORD_SIZE = 1 << 18 };
 
 // Records are written whole: bytes that belong to no field become zero. Fields may not overlap.
 typedef struct MoteRecordLayout {
-    // With no fields, all of the renderer's streams in order: floats as floats, and the others as ints.
+    // With no fields, a record has all of the renderer's streams in order: floats as floats, and the others as ints.
     const MoteField *fields;
     uint32_t field_count;
     // Bytes; a multiple of 4. With 0, `offset` is ignored, and each field takes the next place that is aligned for it.
@@ -117,7 +119,7 @@ typedef struct MoteDestination {
     void *memory;
     void *device_buffer; // On the OpenCL back end, a cl_mem: see mote_opencl_queue.
     size_t offset;       // The bytes to leave alone at its start. On a device, a multiple of 4.
-    size_t size;         // Of all of it.
+    size_t size;         // The size of the whole destination, including `offset`.
 } MoteDestination;
 
 typedef struct MotePackDesc {
@@ -125,15 +127,15 @@ typedef struct MotePackDesc {
     uint32_t renderer;
     const MoteRecordLayout *layout;
 
-    // Different instances of the effect, in the order to pack them; stale handles are passed by. With NULL, all of its
+    // Distinct instances of the effect, in the order to pack them; stale handles are skipped. NULL means all of its
     // instances, in the order of their handles' `index`.
     const MoteInstance *instances;
     uint32_t instance_count;
 
     MoteDestination records;
-    MoteDestination indices; // Of the expanded form. With neither memory nor a buffer, none are written.
-    bool short_indices;      // They are uint16_t, and not uint32_t.
-    uint32_t first_vertex;   // Added to each of them.
+    MoteDestination indices; // For the expanded form. With neither memory nor a buffer, none are written.
+    bool short_indices;      // Indices are uint16_t instead of uint32_t.
+    uint32_t first_vertex;   // It is added to each index.
 
     uint64_t reserved[4];
 } MotePackDesc;
@@ -142,13 +144,13 @@ typedef struct MotePacked {
     size_t particle_count;
     size_t record_count; // Particles, or vertices.
     size_t index_count;
-    size_t stride;       // Bytes: of a record,
-    size_t records_size; // of all records,
-    size_t indices_size; // and of all indices.
+    size_t stride;       // The size of one record, in bytes.
+    size_t records_size; // The size of all records, in bytes.
+    size_t indices_size; // The size of all indices, in bytes.
     uint64_t reserved[2];
 } MotePacked;
 
-// What mote_world_pack would write now. It runs no program, and looks at neither destination.
+// Measures what mote_world_pack would write at present. It runs no program, and looks at neither destination.
 MOTE_API bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error);
 
 // Packs any instances of one effect, in one dispatch. `packed` may be NULL. If a destination is too small, nothing is

@@ -4,11 +4,8 @@
 // matter. Worlds with back ends of their own share nothing, though they may play the same effects. Every call sets the
 // floating-point mode that it needs, and puts the caller's back.
 //
-// Structs. In those that the host fills in, zero means default and NULL means all defaults. `reserved` is room for
+// Structs. In those that the host fills in, zero means default and NULL means all defaults. `reserved` is space for
 // later members: leave it zero.
-//
-// Values. They cross this interface as rows of 32-bit components: float, int32_t, or for a bool an int32_t that is 0
-// or 1. A `parameter` or `table` is an index into the instance's effect, as mote/effect.h gives them.
 #ifndef MOTE_WORLD_H
 #define MOTE_WORLD_H
 
@@ -20,14 +17,17 @@
 typedef struct MoteWorld MoteWorld;
 
 typedef struct MoteWorldDesc {
-    MoteBackend *backend;  // It must outlive the world. By default the world makes a CPU back end, with:
-    uint32_t thread_count; // the calling thread is one of them; by default, one for each core,
-    MoteJobs jobs;         // and by default, threads of its own.
+    // The back end must outlive the world. If it is NULL, the world makes a CPU back end from the next two members.
+    MoteBackend *backend;
+    uint32_t thread_count; // The threads, including the calling one. By default, one for each core.
+    MoteJobs jobs;         // The host's job system. By default, the back end starts its own threads.
     MoteAllocator allocator;
 
-    // An instance that would take mote_world_memory past this many bytes faults, or is not created. By default, none.
+    // An instance that would take mote_world_memory past this many bytes faults, or is not created. By default, there
+    // is no limit.
     size_t memory_limit;
-    // An instance whose programs make more loop passes in one step, all together, faults. By default, none.
+    // An instance faults if its programs together make more loop passes than this in one step. By default, there is no
+    // limit.
     uint64_t loop_pass_limit;
 
     uint64_t reserved[8];
@@ -51,8 +51,8 @@ MOTE_API bool mote_world_wait(MoteWorld *world, MoteError *error);
 // from Position, Initial.Position, Previous.Position and the Position of events on their way.
 MOTE_API bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error);
 
-// The bytes that the world holds, on the host and on a device. Effects and the back end's scratch are not counted,
-// and assets only once, so that it is the same on every back end.
+// Returns the bytes that the world holds, on the host and on a device. Effects and the back end's scratch are not
+// counted, and assets count only once, so the figure is the same on every back end.
 MOTE_API size_t mote_world_memory(const MoteWorld *world);
 // Gives back what the pools and queues hold beyond their present need, as after a large scene. It changes no result.
 MOTE_API bool mote_world_trim(MoteWorld *world, MoteError *error);
@@ -64,10 +64,10 @@ MOTE_API bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, 
 // Destroys the effect's instances, and releases all that the world kept for it.
 MOTE_API void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect);
 
-// Puts `replacement`, which is not yet in the world, under the running instances of `effect`. Handles, clocks and poses
-// stay. So do particles, cells, parameters and other values wherever name and type still match; the rest start afresh,
-// and so does a parameter that has its old default.
-// Look indices up again afterwards. On failure nothing changes, and `effect` plays on.
+// Makes the running instances of `effect` play `replacement`, which must not be in the world yet. Handles, clocks and
+// poses stay. So do particles, cells, parameters and other values wherever name and type still match. The rest start
+// afresh, and so does a parameter that still has its old default. Look indices up again afterwards. On failure nothing
+// changes, and `effect` plays on.
 MOTE_API bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEffect *replacement,
                                 MoteError *error);
 
@@ -93,14 +93,16 @@ typedef struct MoteInstanceDesc {
     uint32_t seed;
     MotePose pose; // Where the owner starts. The first mote_instance_set_pose moves it from here.
 
-    // Seconds to simulate just before the first step, rounded up to whole steps. The owner stands at the pose last set,
-    // and no records come or go.
+    // Seconds to simulate just before the first step, rounded up to whole steps. The owner stands at the pose that was
+    // last set, and no records are received or sent.
     float warm_up;
-    float warm_up_step; // Seconds. By default `fixed_step`, or else 1/30. It may take at most 65,536 of them.
+    float warm_up_step; // Seconds; by default `fixed_step`, or else 1/30. A warm-up has at most 65,536 steps.
 
-    // If not 0, the instance takes steps of exactly this many seconds, as many as the world's steps have paid for.
+    // If this is not 0, the instance takes steps of exactly this many seconds, as many as fit in the time that has
+    // passed.
     float fixed_step;
-    uint32_t max_fixed_steps; // In one step of the world; time beyond that is lost. By default 4, and at most 65,536.
+    // The most fixed steps in one step of the world; time beyond that is lost. By default 4, and at most 65,536.
+    uint32_t max_fixed_steps;
 
     uint64_t reserved[4];
 } MoteInstanceDesc;
@@ -116,32 +118,34 @@ MOTE_API const MoteEffect *mote_instance_effect(const MoteWorld *world, MoteInst
 MOTE_API size_t mote_world_list_instances(const MoteWorld *world, const MoteEffect *effect, MoteInstance *instances,
                                           size_t capacity);
 
-// Finishes every emitter and silences `on`. Particles live on, and `emit` still delivers.
+// Finishes every emitter, and makes `on` ignore records. Particles live on, and `emit` still delivers.
 MOTE_API void mote_instance_stop(MoteWorld *world, MoteInstance instance);
-// Empties the instance and sets its clock to 0, also after a fault. Whatever the host has set stays, but for a stop.
+// Empties the instance and sets its clock to 0, also after a fault. Whatever the host has set stays, except for a stop.
 MOTE_API bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *error);
-// For all random numbers from the next step on. With a restart, it plays the same as a new instance with that seed.
+// Sets the seed of all random numbers from the next step on. After a restart, the instance plays the same as a new one
+// with that seed.
 MOTE_API void mote_instance_set_seed(MoteWorld *world, MoteInstance instance, uint32_t seed);
-// Steps pass a paused instance by. Nothing is born along the way that its owner goes meanwhile.
+// A paused instance takes no steps. Nothing is born along the path that its owner moves meanwhile.
 MOTE_API void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused);
 // Multiplies the seconds of each step; 1 to begin with. False if `scale` is negative or not finite.
 MOTE_API bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float scale);
 
-// The pose at the end of the next step. Births are spread along the way there.
+// Sets the pose at the end of the next step. Births are spread along the way there.
 MOTE_API void mote_instance_set_pose(MoteWorld *world, MoteInstance instance, const MotePose *pose);
-// The pose at both ends of the next step, so that nothing is born on the way.
+// Sets the pose at both ends of the next step, so that nothing is born on the way.
 MOTE_API void mote_instance_teleport(MoteWorld *world, MoteInstance instance, const MotePose *pose);
-// The pose that was last set, with the defaults filled in.
+// Returns the pose that was last set, with the defaults filled in.
 MOTE_API MotePose mote_instance_pose(const MoteWorld *world, MoteInstance instance);
 
-// Engine.QualityLevel and Engine.Owner.LODDistance, 0 to begin with; and Engine.Emitter.SpawnCountScale, 1.
+// These set Engine.QualityLevel and Engine.Owner.LODDistance, which begin as 0, and Engine.Emitter.SpawnCountScale,
+// which begins as 1.
 MOTE_API void mote_instance_set_quality(MoteWorld *world, MoteInstance instance, int32_t level);
 MOTE_API void mote_instance_set_lod_distance(MoteWorld *world, MoteInstance instance, float metres);
 MOTE_API void mote_instance_set_spawn_scale(MoteWorld *world, MoteInstance instance, float scale);
 
 // Parameters and assets
 
-// False, and nothing changes, unless the parameter is one value of just that type.
+// These return false, and change nothing, unless the parameter is one value of exactly that type.
 MOTE_API bool mote_instance_set_float(MoteWorld *world, MoteInstance instance, uint32_t parameter, float value);
 MOTE_API bool mote_instance_set_int(MoteWorld *world, MoteInstance instance, uint32_t parameter, int32_t value);
 MOTE_API bool mote_instance_set_bool(MoteWorld *world, MoteInstance instance, uint32_t parameter, bool value);
@@ -149,7 +153,7 @@ MOTE_API bool mote_instance_set_bool(MoteWorld *world, MoteInstance instance, ui
 // Sets any parameter from `count` components of type `scalar`. An array takes any whole number of elements, in a row.
 MOTE_API bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32_t parameter,
                                           MoteScalar scalar, const void *components, size_t count, MoteError *error);
-// The same, looking the name up each time.
+// This is mote_instance_set_parameter, but it looks the name up on each call.
 MOTE_API bool mote_instance_set_named(MoteWorld *world, MoteInstance instance, const char *name, MoteScalar scalar,
                                       const void *components, size_t count, MoteError *error);
 // Returns how many components the parameter has, and writes them if `capacity` is at least that.
@@ -179,18 +183,19 @@ typedef enum MoteNoticeKind {
 typedef struct MoteNotice {
     MoteNoticeKind kind;
     MoteInstance instance;
-    uint64_t step; // The instance's own, from 1.
+    uint64_t step; // The instance's own step, counted from 1.
 
     uint32_t table; // The event that the records belong to.
     uint32_t record_count;
-    const void *records; // In event order. They last until the world next steps, reloads or is restored.
+    // They are in event order, and last until the world next steps, reloads or is restored.
+    const void *records;
 
     uint64_t reserved[2];
 } MoteNotice;
 
-// Takes the next notice of the last step; false when none is left. They come in the order of their handles' `index`,
-// and then of time. Any call may come between two of these. Destroying, restarting or restoring an instance takes its
-// notices away, and a record that wakes it takes away the one that it has finished.
+// Takes the next notice of the last step, or returns false when none is left. Notices come in the order of their
+// handles' `index`, and then of time. Any call may come between two polls. Destroying, restarting or restoring an
+// instance discards its notices, and a record that wakes it discards its MOTE_NOTICE_FINISHED.
 MOTE_API bool mote_world_poll(MoteWorld *world, MoteNotice *notice);
 
 // Reading
@@ -199,7 +204,7 @@ typedef struct MoteInstanceStatus {
     uint64_t step;          // Steps taken, warm-up included.
     uint64_t finished_step; // The step in which it became finished; 0 while it is not.
     double time;            // Seconds simulated.
-    float blend;            // With a fixed step, how much of the next one is paid for, from 0 to 1. Otherwise 1.
+    float blend;            // With a fixed step, how much of the next one has passed, from 0 to 1. Otherwise 1.
     bool stopped;
     bool paused;
     bool finished;
@@ -215,45 +220,46 @@ MOTE_API bool mote_instance_fault(const MoteWorld *world, MoteInstance instance,
 
 typedef struct MoteCounts {
     uint32_t rows;    // Particles alive; cells; rows of an asset; or records that wait for the next step.
-    uint64_t born;    // Particles so far.
-    uint64_t dropped; // Births that found no room, or records past an event's capacity, so far.
+    uint64_t born;    // The particles born so far.
+    uint64_t dropped; // The births or records that were past the capacity, so far.
     uint64_t reserved[2];
 } MoteCounts;
 
 MOTE_API MoteCounts mote_instance_counts(const MoteWorld *world, MoteInstance instance, uint32_t table);
 
-// Whether mote_instance_read knows `name` in an emitter, grid or target, and its type if `type` is not NULL. It knows
-// what the table stores, its `fixed` attributes, Alive, and NormalizedAge wherever that can be worked out.
+// Whether mote_instance_read knows `name` in an emitter, grid or target; if so, it writes `type` unless that is NULL.
+// It knows what the table stores, its `fixed` attributes, Alive, and NormalizedAge wherever that can be computed.
 MOTE_API bool mote_table_find_attribute(const MoteTable *table, const char *name, MoteType *type);
 
-// Writes one attribute of every particle or cell, in index order. `size` is the bytes that `values` has room for; if
-// that is less than rows * width * 4, nothing is written.
+// Writes one attribute of every particle or cell, in index order. `size` is the capacity of `values` in bytes; if that
+// is less than rows * width * 4, nothing is written.
 MOTE_API bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table, const char *name,
                                  void *values, size_t size, MoteError *error);
 
-// Writes one Emitter value of an emitter, or with MOTE_NONE for `table` one System value. `size` is as above.
+// Writes one Emitter value of an emitter, or one System value if `table` is MOTE_NONE. `size` is the capacity of
+// `value` in bytes.
 MOTE_API bool mote_instance_read_value(const MoteWorld *world, MoteInstance instance, uint32_t table, const char *name,
                                        void *value, size_t size, MoteError *error);
 
-// In world space. If it holds nothing, `min` is above `max`.
+// A box in world space. If it holds nothing, `min` is above `max`.
 typedef struct MoteBounds {
     float min[3];
     float max[3];
 } MoteBounds;
 
-// A box around every particle that has a finite position, with room for its size at any rotation. Where an emitter has
-// `render` programs, it runs them to learn both, with the camera of mote/streams.h.
+// Computes a box around every particle that has a finite position, allowing for its size at any rotation. Where an
+// emitter has `render` programs, it runs them to learn positions and sizes, with the camera of mote/streams.h.
 MOTE_API bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *bounds, MoteError *error);
 
 // Snapshots. They are versioned and checksummed, the same bytes on every back end and machine, and load only into the
 // same code. A restore that fails leaves the world as it was.
 
-// XXH3 of the state that a snapshot holds. It does not depend on the back end, or on other instances.
+// Computes the XXH3 hash of the state that a snapshot holds. It does not depend on the back end, or on other instances.
 MOTE_API bool mote_instance_hash(MoteWorld *world, MoteInstance instance, uint64_t *hash, MoteError *error);
-// The same for all instances, with their handles.
+// Computes the hash of all instances, with their handles.
 MOTE_API bool mote_world_hash(MoteWorld *world, uint64_t *hash, MoteError *error);
 
-// The bytes that saving would write now.
+// Returns the number of bytes that saving would write at present.
 MOTE_API size_t mote_instance_snapshot_size(const MoteWorld *world, MoteInstance instance);
 // Returns the bytes written, or 0 on failure.
 MOTE_API size_t mote_instance_save(MoteWorld *world, MoteInstance instance, void *bytes, size_t capacity,
@@ -281,7 +287,7 @@ typedef struct MoteProfileEntry {
     uint64_t reserved[2];
 } MoteProfileEntry;
 
-// While it is on, steps are slower, and add up what each line costs. Turning it on starts from zero.
+// While profiling is on, steps are slower, and add up what each line costs. Turning it on starts from zero.
 MOTE_API void mote_world_set_profiling(MoteWorld *world, bool on);
 // Returns how many entries the effect has, and writes the first `capacity`. They come stage by stage, one for each
 // place in the source, and those of a stage add up to the time that passed while it ran.

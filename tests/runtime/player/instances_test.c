@@ -167,7 +167,7 @@ START_TEST(a_restart_with_another_seed_is_a_new_instance_of_that_seed) {
     play_end(&play);
 }
 
-START_TEST(steps_pass_a_paused_instance_by) {
+START_TEST(a_paused_instance_takes_no_steps) {
     Play play = play_begin(busy_source(), configuration_fastest());
     MoteInstance runner = play.instance;
     play_add_instance(&play, 0);
@@ -225,7 +225,7 @@ START_TEST(catching_up_is_capped_and_the_rest_is_lost) {
 
 // Poses
 
-START_TEST(fixed_steps_share_the_owners_way_evenly) {
+START_TEST(fixed_steps_share_the_owners_path_evenly) {
     Play play = begin(STREAM);
     play_anew(&play, (MoteInstanceDesc){.fixed_step = 0.0625f});
     for (int frame = 1; frame <= 6; frame++) {
@@ -274,7 +274,7 @@ START_TEST(a_teleport_leaves_no_streak) {
     play_end(&play);
 }
 
-START_TEST(a_way_gone_during_a_pause_leaves_no_streak) {
+START_TEST(moving_during_a_pause_leaves_no_streak) {
     Play play = begin(STREAM);
     mote_instance_set_paused(play.world, play.instance, true);
     mote_instance_set_pose(play.world, play.instance, &(MotePose){.position = {100}});
@@ -416,14 +416,14 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, wrong_descriptions_and_steps_are_refused);
     tcase_add_test(tests, a_restart_plays_the_same_again);
     tcase_add_test(tests, a_restart_with_another_seed_is_a_new_instance_of_that_seed);
-    tcase_add_test(tests, steps_pass_a_paused_instance_by);
+    tcase_add_test(tests, a_paused_instance_takes_no_steps);
     tcase_add_test(tests, a_time_scale_multiplies_each_step);
     tcase_add_test(tests, a_fixed_step_does_not_depend_on_the_frames);
     tcase_add_test(tests, catching_up_is_capped_and_the_rest_is_lost);
-    tcase_add_test(tests, fixed_steps_share_the_owners_way_evenly);
+    tcase_add_test(tests, fixed_steps_share_the_owners_path_evenly);
     tcase_add_loop_test(tests, a_warm_up_is_steps_at_the_owners_pose, 0, 2);
     tcase_add_loop_test(tests, a_teleport_leaves_no_streak, 0, 2);
-    tcase_add_test(tests, a_way_gone_during_a_pause_leaves_no_streak);
+    tcase_add_test(tests, moving_during_a_pause_leaves_no_streak);
     tcase_add_test(tests, an_effect_is_finished_once_after_its_last_child);
     tcase_add_loop_test(tests, a_record_revives_a_finished_instance_unless_it_is_stopped, 0, 2);
     tcase_add_loop_test(tests, no_notice_says_that_a_revived_instance_is_finished, 0, 2);

@@ -11,7 +11,7 @@
 
 #define FRAME (1.0f / 60.0f)
 
-// For a call that takes `&error`.
+// These check a call that takes `&error`.
 #define assert_done(call) ck_assert_msg(call, "%s", error.message)
 #define assert_refused(call, expected_status, words)                                                                   \
     do {                                                                                                               \
@@ -22,7 +22,7 @@
 
 // An effect with every kind of state: events on their way, records, a grid, neighbours, an array and a texture.
 MoteCompileDesc busy_source(void);
-// Does to an instance of it one of the things that a host does, chosen by the dice.
+// Does one of the things that a host does to an instance of the busy effect, chosen at random.
 void meddle(MoteWorld *world, MoteInstance instance, Dice *dice);
 
 // Instances that come and go. It is plain data, so a copy of it rewinds the host as a snapshot rewinds the world.
@@ -32,7 +32,7 @@ typedef struct Crowd {
     uint64_t heard; // A digest of every notice, in the order of polling.
 } Crowd;
 
-// One frame of a game that plays the busy effect. It asserts nothing, so any thread may call it.
+// Plays one frame of a game with the busy effect. It asserts nothing, so any thread may call it.
 bool crowd_play_frame(Crowd *crowd, MoteWorld *world, const MoteEffect *effect, MoteError *error);
 
 // These fail the test if the call fails.

@@ -4,11 +4,11 @@
 
 #include "mote/base.h"
 
-// Starts as all zeros.
+// Initialise a ledger to all zeros.
 typedef struct Ledger {
     size_t calls;
-    size_t failing_call; // Counted from 1; 0 for none.
-    size_t bytes;        // Not yet released.
+    size_t failing_call; // The call that fails, counted from 1, or 0 for none.
+    size_t bytes;        // The bytes that have not been released yet.
     size_t peak;
 } Ledger;
 

@@ -1,5 +1,6 @@
-// Long ranges take paths of their own: their pools grow where they lie, and a back end may leave holes in them. So all
-// that a host can do is done to some, with few looks in between, and every back end must end as the reference does.
+// Long ranges take paths of their own: their pools grow in place, and a back end may leave tombstones in them. These
+// tests do all that a host can do to such ranges, with few reads in between, and every back end must end as the
+// reference does.
 #include "tests/runtime/player/kit.h"
 
 static const char *const EFFECT = "user float rate = 4000; user int burst = 0; user int rounds = 0;"

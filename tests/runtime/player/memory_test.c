@@ -23,7 +23,8 @@ typedef struct Life {
     MoteBackend *backend;
     MoteWorld *world;
     MoteInstance instances[TURNS];
-    size_t calls_after[ACTS * TURNS]; // Each act, in a life in which nothing fails.
+    // The allocator's calls after each action, in a run in which nothing fails.
+    size_t calls_after[ACTS * TURNS];
     MoteError error;
 } Life;
 
@@ -64,7 +65,7 @@ static bool act(Life *life, int number, int turn) {
     }
 }
 
-// Whatever fails, but for a step, leaves the world as it was; and after any failure it can go on.
+// Any call that fails, except a step, must leave the world as it was. After any failure, the world must go on stepping.
 static bool live(Life *life) {
     for (int i = 0; i < ACTS * TURNS; i++) {
         uint64_t before = life->calls_after[i] >= life->ledger.failing_call ? world_hash(life->world) : 0;
@@ -152,16 +153,16 @@ START_TEST(a_million_steps_hold_memory_flat) {
     MoteWorld *world = create_world(&ledger, 0);
     MoteInstance instances[3] = {0};
     Dice dice = {1};
-    size_t settled = 0;
+    size_t early_peak = 0;
     for (int done = 0; done < STEPS; done += 10) {
         MoteInstance *instance = &DICE_PICK(&dice, instances);
         mote_instance_destroy(world, *instance);
         *instance = world_add(world, effect, dice_bits(&dice));
         mote_instance_set_float(world, *instance, 0, dice_between(&dice, 0, 400));
         world_steps(world, 10);
-        settled = done < STEPS / 10 ? ledger.peak : settled;
+        early_peak = done < STEPS / 10 ? ledger.peak : early_peak;
     }
-    ck_assert_uint_eq(ledger.peak, settled);
+    ck_assert_uint_eq(ledger.peak, early_peak);
     mote_world_destroy(world);
     mote_effect_destroy(effect);
 }

@@ -3,13 +3,13 @@
 
 #include "tests/runtime/streams/kit.h"
 
-enum { MOST_STEPS = 40 };
+enum { MAX_STEPS = 40 };
 
 typedef struct Trial {
     int steps;
     int first_packed;
     double most_rate;
-    uint64_t hashes[MOST_STEPS]; // The reference's.
+    uint64_t hashes[MAX_STEPS]; // The reference's.
 } Trial;
 
 static void expect_hash(Trial *trial, const Play *play, int step, uint64_t hash) {
@@ -28,7 +28,7 @@ static void pack_while_playing(Play *play, void *context) {
 }
 
 START_TEST(small_instances_pack_the_same_everywhere) {
-    play_everywhere(lively_source(), pack_while_playing, &(Trial){.steps = MOST_STEPS, .most_rate = 2500});
+    play_everywhere(lively_source(), pack_while_playing, &(Trial){.steps = MAX_STEPS, .most_rate = 2500});
 }
 END_TEST
 
@@ -38,7 +38,7 @@ START_TEST(records_that_threads_share_pack_the_same) {
 }
 END_TEST
 
-// The CPU back end leaves the killed among a long range's rows for a while, unless something asks for them in order.
+// The CPU back end leaves tombstones among a long range's rows for a while, unless something needs the rows in order.
 static const char THINNING[] =
     "user int odds = 40;\n"
     "emitter A(capacity: 200000) {\n"
@@ -69,7 +69,7 @@ static void pack_while_thinning(Play *play, void *context) {
     }
 }
 
-START_TEST(the_killed_never_show) {
+START_TEST(tombstones_are_never_packed) {
     Configurations some = configurations_main();
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
         some.items[some.count] = (Configuration){BACKEND_CPU, isa, .thread_count = isa % 3 + 1};
@@ -110,6 +110,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, small_instances_pack_the_same_everywhere);
     tcase_add_test(tests, records_that_threads_share_pack_the_same);
-    tcase_add_test(tests, the_killed_never_show);
+    tcase_add_test(tests, tombstones_are_never_packed);
     tcase_add_test(tests, a_crowd_packs_as_its_members_do_one_by_one);
 }

@@ -20,7 +20,7 @@ static Device device_begin(void) {
     return device;
 }
 
-// With room for `size` bytes between two margins.
+// Creates a buffer that has `size` bytes between two margins.
 static MoteDestination create_buffer(cl_context context, cl_mem_flags flags, size_t size) {
     size_t whole = MARGIN + size + MARGIN;
     void *filling = memset(malloc(whole), FILLING, whole);

@@ -1,4 +1,4 @@
-// Derived streams and the expanded form, against figures worked out by hand.
+// Derived streams and the expanded form, against figures that were computed independently.
 #include "tests/runtime/streams/kit.h"
 
 #define AXES "Transform.X Transform.Y Transform.Z"
@@ -232,12 +232,12 @@ static Scenario *const SCENARIOS[] = {
     ribbon_vertices,
 };
 
-START_TEST(derived_streams_have_the_values_worked_out_by_hand) {
+START_TEST(derived_streams_have_the_expected_values) {
     play_on(configurations_main(), placed_source(), SCENARIOS[_i], NULL);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, derived_streams_have_the_values_worked_out_by_hand, 0, (int)COUNT(SCENARIOS));
+    tcase_add_loop_test(tests, derived_streams_have_the_expected_values, 0, (int)COUNT(SCENARIOS));
     tcase_add_test(tests, instanced_and_expanded_sprites_have_the_same_corners);
 }

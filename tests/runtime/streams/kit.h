@@ -15,7 +15,7 @@
 MoteCompileDesc placed_source(void);
 MoteCompileDesc lively_source(void);
 
-// All instances, through the renderer that has this material.
+// Describes a packing of all instances, through the renderer that has this material.
 MotePackDesc pack_desc(const Play *play, const char *material);
 
 // What was packed. Its memory lasts until the next call of the two functions below.
@@ -32,7 +32,7 @@ Output pack_floats(Play *play, const char *material, MoteForm form, const char *
 
 uint32_t output_word(Output output, size_t record, size_t word);
 float output_float(Output output, size_t record, size_t word);
-// Of 32 bits.
+// Reads a 32-bit index.
 uint32_t output_index(Output output, size_t number);
 
 // Fails the test unless the floats of a record, from the first on, are within 1e-5 of these.

@@ -25,7 +25,7 @@ typedef struct MoteGlMaterial {
 typedef struct MoteGlPainterDesc {
     const MoteGlMaterial *materials; // A renderer whose material is not among them is drawn without it.
     uint32_t material_count;
-    MoteForm form; // In which it asks for streams. Both give the same picture, down to particles of a few pixels.
+    MoteForm form; // The form of its records. Both give the same picture, except for particles of a few pixels.
     MoteAllocator allocator;
     uint64_t reserved[4];
 } MoteGlPainterDesc;
@@ -43,11 +43,11 @@ MOTE_API void mote_gl_painter_destroy(MoteGlPainter *painter);
 typedef enum MoteGlLayer { MOTE_GL_LAYER_ALL, MOTE_GL_LAYER_OPAQUE, MOTE_GL_LAYER_BLENDED } MoteGlLayer;
 
 typedef struct MoteGlDrawDesc {
-    // As OpenGL takes them, column by column.
+    // Both matrices are column-major, as OpenGL takes them.
     float view[16];       // From the world to a camera that looks along -Z. It does not scale.
     float projection[16]; // Perspective or orthographic.
 
-    const MoteInstance *instances; // Of the painter's effect.
+    const MoteInstance *instances; // They must all play the painter's effect.
     uint32_t instance_count;
     MoteGlLayer layer;
     uint64_t reserved[4];
@@ -63,7 +63,7 @@ MOTE_API bool mote_gl_paint(MoteGlPainter *painter, MoteWorld *world, const Mote
 typedef struct MoteGlFilmDesc {
     uint32_t width; // Pixels.
     uint32_t height;
-    uint32_t samples; // For each pixel, to smooth edges; it takes fewer if the device has no more. By default 1.
+    uint32_t samples; // Samples for each pixel, limited to what the device has. By default 1.
     MoteAllocator allocator;
     uint64_t reserved[4];
 } MoteGlFilmDesc;
@@ -91,8 +91,8 @@ typedef struct MoteGlLook {
     uint64_t reserved[4];
 } MoteGlLook;
 
-// These two give what was drawn as sRGB levels with straight alpha. Added light counts as cover, so that a picture with
-// no background keeps it.
+// The next two functions give what was drawn as sRGB levels with straight alpha. Additive light counts as coverage, so
+// that a picture with no background keeps it.
 
 // Draws into the lower left corner of `framebuffer`, which is 0 for the window, and leaves that bound.
 MOTE_API void mote_gl_film_show(MoteGlFilm *film, const MoteGlLook *look, uint32_t framebuffer);
