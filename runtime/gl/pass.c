@@ -198,8 +198,8 @@ static const char *find_material(const MoteGlPainterDesc *desc, const char *name
     for (uint32_t i = 0; i < desc->material_count; i++) {
         if (strcmp(desc->materials[i].name, name) == 0) {
             const char *source = desc->materials[i].source;
-            return strncmp(source, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? source + strlen(BYTE_ORDER_MARK)
-                                                                                  : source;
+            size_t mark = strlen(BYTE_ORDER_MARK);
+            return strncmp(source, BYTE_ORDER_MARK, mark) == 0 ? source + mark : source;
         }
     }
     return NULL;

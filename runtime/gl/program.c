@@ -7,13 +7,6 @@
 
 enum { LOG_SIZE = 900, MAX_STALE_ERRORS = 16 };
 
-static bool fail_with_log(const char *name, MoteStatus status, char *log, MoteError *error) {
-    for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n'; length--) {
-        log[length - 1] = '\0';
-    }
-    return mote_fail(error, status, "the shader for %s does not build: %s", name, log);
-}
-
 static bool attach(GLuint program, GLenum stage, MoteGlSource source, char log[LOG_SIZE]) {
     const char *parts[] = {"#version 330 core\n", source.head ? source.head : "", (const char *)source.body,
                            "#line 1\n", source.material ? source.material : ""};
@@ -38,7 +31,11 @@ GLuint mote_gl_link(const char *name, MoteGlSource vertex, MoteGlSource fragment
         glGetProgramInfoLog(program, LOG_SIZE, NULL, log);
     }
     if (!linked) {
-        fail_with_log(name, fragment.material ? MOTE_ERROR_SOURCE : MOTE_ERROR_DEVICE, log, error);
+        for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n'; length--) {
+            log[length - 1] = '\0';
+        }
+        MoteStatus status = fragment.material ? MOTE_ERROR_SOURCE : MOTE_ERROR_DEVICE;
+        mote_fail(error, status, "the shader for %s does not build: %s", name, log);
         glDeleteProgram(program);
         return 0;
     }

@@ -54,20 +54,16 @@ static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
     uint32_t count = 0;
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         ranges[count] = (MoteRange){.instance = instance, .passes_left = batch->context->loop_pass_limit};
-        count += batch->states[instance].step > 0 && !batch->states[instance].faulted;
+        count += batch->states[instance].clock.step > 0 && !batch->states[instance].faulted;
         mote_batch_publish_counts(batch, instance);
     }
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
     if (count > 0 && !mote_dispatch_on_host(batch, &dispatch, NULL, reload->error)) {
         return false;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (ranges[i].fault) {
-            return mote_fail(reload->error, MOTE_ERROR_LIMIT, "%s of the new effect passes the limit of loop passes",
-                             stage->name);
-        }
-    }
-    return true;
+    return !mote_dispatch_faulted(&dispatch) ||
+           mote_fail(reload->error, MOTE_ERROR_LIMIT, "%s of the new effect passes the limit of loop passes",
+                     stage->name);
 }
 
 static bool migrate_values(MoteReload *reload, const MoteStage *spawn, const MoteLayout *to, uint32_t to_slot,
@@ -83,9 +79,7 @@ static bool migrate_values(MoteReload *reload, const MoteStage *spawn, const Mot
 
 // Each remainder goes to the `spawn_rate` at the same position in the emitter.
 static void copy_remainders(const MoteReload *reload, const MoteStore *to, const MoteStore *from) {
-    uint32_t count =
-        mote_min(mote_emitter_stage(reload->new->effect, to->table->emitter, MOTE_EMITTER_UPDATE)->usage.rates.count,
-                 mote_emitter_stage(reload->old->effect, from->table->emitter, MOTE_EMITTER_UPDATE)->usage.rates.count);
+    uint32_t count = mote_min(to->emitter.rate_count, from->emitter.rate_count);
     for (uint32_t instance = 0; instance < reload->old->count; instance++) {
         memcpy(mote_remainders(reload->new, instance) + to->emitter.first_rate,
                mote_remainders(reload->old, instance) + from->emitter.first_rate, count * sizeof(double));
@@ -126,10 +120,8 @@ static bool migrate(MoteReload *reload) {
 }
 
 static bool reload_batch(MoteWorld *world, MoteBatch **link, const MoteEffect *replacement, MoteError *error) {
-    MoteReload reload = {*link,
-                         mote_batch_create(&world->context, replacement, error),
-                         {.allocator = world->context.heap.uncounted},
-                         error};
+    MoteReload reload = {.old = *link, .arena.allocator = world->context.heap.uncounted, .error = error};
+    reload.new = mote_batch_create(&world->context, replacement, error);
     if (!reload.new) {
         return false;
     }
@@ -161,7 +153,6 @@ bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEff
     }
     MoteFloatMode mode = mote_float_mode_enter();
     bool reloaded = reload_batch(world, link, replacement, error);
-    mote_float_mode_leave(mode);
     assert(!mote_world_validate(&world->handles, world->batches));
-    return reloaded;
+    return mote_leave_call(mode, reloaded);
 }

@@ -2,22 +2,15 @@
 #include "runtime/reload/tables.h"
 
 #include "runtime/storage/instances.h"
-#include "runtime/storage/pool_resize.h"
 #include "vm/words.h"
 
-static void *allocate(MoteReload *reload, size_t count, size_t size) {
-    void *memory = mote_arena_allocate(&reload->arena, count, size);
-    if (!memory) {
-        mote_fail_memory(reload->error);
-    }
-    return memory;
-}
-
 uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from) {
-    uint32_t *slots = allocate(reload, to->slot_count, sizeof *slots);
-    if (slots) {
-        mote_match_slots(to, from, slots);
+    uint32_t *slots = mote_arena_allocate(&reload->arena, to->slot_count, sizeof *slots);
+    if (!slots) {
+        mote_fail_memory(reload->error);
+        return NULL;
     }
+    mote_match_slots(to, from, slots);
     return slots;
 }
 
@@ -65,13 +58,14 @@ static ColumnSource find_source(const MoteTable *old, const char *name, MoteType
 }
 
 static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const MoteStore *from) {
-    ColumnSource *sources = allocate(reload, to->pool.data_columns, sizeof *sources);
+    ColumnSource *sources = mote_arena_allocate(&reload->arena, to->pool.data_columns, sizeof *sources);
     const MoteLayout *layout = &to->table->layout;
     for (uint32_t column = 0; sources && column < to->pool.data_columns; column++) {
-        const MoteVariable *variable =
-            from && column < layout->slot_count ? mote_layout_variable_at(layout, column) : NULL;
-        sources[column] = variable ? find_source(from->table, variable->name, variable->type, column - variable->slot)
-                                   : (ColumnSource){MOTE_NONE, 0};
+        sources[column] = (ColumnSource){MOTE_NONE, 0};
+        if (from && column < layout->slot_count) {
+            const MoteVariable *variable = mote_layout_variable_at(layout, column);
+            sources[column] = find_source(from->table, variable->name, variable->type, column - variable->slot);
+        }
     }
     if (sources && from && mote_store_is_emitter(to)) {
         sources[reload->new->effect->emitters[to->table->emitter].id_slot].column =
@@ -100,13 +94,6 @@ static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const M
     return from ? mote_min(from->pool.rows[instance], to->table->capacity) : 0;
 }
 
-static void copy_asset_size(const MoteReload *reload, uint32_t table, const MoteStore *from, uint32_t instance) {
-    uint32_t first = mote_info_slot(reload->old->effect, (uint32_t)(from - reload->old->stores), MOTE_INFO_SIZE_X);
-    uint32_t size[3];
-    mote_get_words(reload->old, instance, first, 3, size);
-    mote_batch_set_asset_size(reload->new, instance, table, size);
-}
-
 // If a smaller capacity cannot hold all particles, the youngest are kept.
 static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore *from, const ColumnSource *sources,
                       uint32_t instance) {
@@ -132,12 +119,15 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
     MotePool *pool = &to->pool;
     uint32_t count = reload->old->count;
     const ColumnSource *sources = find_sources(reload, to, from);
+    if (!sources) {
+        return mote_fail_memory(reload->error);
+    }
     uint64_t total_capacity = 0;
-    for (uint32_t instance = 0; sources && instance < count; instance++) {
+    for (uint32_t instance = 0; instance < count; instance++) {
         uint32_t rows = rows_kept(reload, to, from, sources, instance);
         total_capacity += rows > 0 ? mote_pool_capacity_for(pool, rows) : 0;
     }
-    if (!sources || !mote_pool_reserve_all(pool, count, total_capacity, reload->error) ||
+    if (!mote_pool_reserve_all(pool, count, total_capacity, reload->error) ||
         !mote_map_for_write(&reload->new->mappings[table], pool,
                             (MoteRegion){0, pool->data_columns, pool->end, (uint32_t)total_capacity}, reload->error)) {
         return false;
@@ -145,7 +135,11 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
     for (uint32_t instance = 0; instance < count; instance++) {
         uint32_t rows = rows_kept(reload, to, from, sources, instance);
         if (mote_table_is_asset(to->table) && keeps_asset(to, from, sources, instance)) {
-            copy_asset_size(reload, table, from, instance);
+            uint32_t first =
+                mote_info_slot(reload->old->effect, (uint32_t)(from - reload->old->stores), MOTE_INFO_SIZE_X);
+            uint32_t size[3];
+            mote_get_words(reload->old, instance, first, 3, size);
+            mote_batch_set_asset_size(reload->new, instance, table, size);
         }
         if (rows > 0) {
             mote_pool_place(pool, instance, rows);
@@ -184,7 +178,7 @@ static void mark_new(MoteBatch *batch, MoteStore *store) {
         if (mote_store_is_emitter(store)) {
             store->states[instance].emitter.finished = mote_words(batch, MOTE_ENGINE_STOPPED)[instance];
         }
-        store->states[instance].is_new = batch->states[instance].step > 0;
+        store->states[instance].is_new = batch->states[instance].clock.step > 0;
         batch->states[instance].has_new_tables |= store->states[instance].is_new;
     }
 }
@@ -207,16 +201,15 @@ static bool migrate_states(MoteReload *reload, MoteStore *to, const MoteStore *f
 }
 
 bool mote_reload_tables(MoteReload *reload) {
-    for (uint32_t table = 0; table < reload->new->effect->table_count; table++) {
+    bool migrated = true;
+    for (uint32_t table = 0; migrated && table < reload->new->effect->table_count; table++) {
         MoteStore *to = &reload->new->stores[table];
         const MoteStore *from = mote_reload_find_old_store(reload, to->table);
         if (!from && mote_table_is(to->table, MOTE_TRAIT_SIMULATED)) {
             mark_new(reload->new, to);
         }
-        if ((from && mote_table_is(to->table, MOTE_TRAIT_SAVED) && !migrate_states(reload, to, from)) ||
-            (mote_store_has_pool(to) && !migrate_rows(reload, table, from))) {
-            return false;
-        }
+        migrated = (!from || !mote_table_is(to->table, MOTE_TRAIT_SAVED) || migrate_states(reload, to, from)) &&
+                   (!mote_store_has_pool(to) || migrate_rows(reload, table, from));
     }
-    return true;
+    return migrated;
 }

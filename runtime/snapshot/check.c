@@ -5,12 +5,11 @@
 MoteBatch *mote_snapshot_find_batch(const MoteWorld *world, MoteEffectKey key) {
     MoteBatch *found = NULL;
     for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        if (batch->snapshot->key.code_hash == key.code_hash) {
-            found = batch;
-            if (batch->snapshot->key.ordinal == key.ordinal) {
-                break;
-            }
+        bool has_code = batch->snapshot->key.code_hash == key.code_hash;
+        if (has_code && batch->snapshot->key.ordinal == key.ordinal) {
+            return batch;
         }
+        found = has_code ? batch : found;
     }
     return found;
 }
@@ -83,15 +82,17 @@ static bool check_header(MoteSnapshotReader *reader, const char *magic, uint64_t
 
 // Checking
 
-static bool clock_is_valid(const MoteSavedInstance *saved) {
-    bool accumulator_is_valid = saved->fixed_step > 0
-                                    ? saved->accumulator >= 0 && saved->accumulator < saved->fixed_step
-                                    : saved->accumulator == 0 && bits_of(saved->fixed_step) == 0;
-    return saved->step <= INT64_MAX && saved->finished_step <= saved->step && saved->time >= 0 &&
-           saved->time <= DBL_MAX && mote_is_finite_nonnegative(saved->time_scale) &&
-           mote_is_finite_nonnegative(saved->fixed_step) && accumulator_is_valid &&
-           mote_is_finite_nonnegative(saved->warm_up_step) && (saved->warm_up_step > 0) == (saved->warm_up_steps > 0) &&
-           saved->warm_up_steps <= MOTE_MAX_STEPS_AT_ONCE && saved->max_fixed_steps - 1 < MOTE_MAX_STEPS_AT_ONCE;
+static bool clock_is_valid(MoteInstanceClock clock) {
+    bool accumulator_is_valid = clock.fixed_step > 0 ? clock.accumulator >= 0 && clock.accumulator < clock.fixed_step
+                                                     : clock.accumulator == 0 && bits_of(clock.fixed_step) == 0;
+    return clock.step <= INT64_MAX && clock.finished_step <= clock.step && clock.time >= 0 && clock.time <= DBL_MAX &&
+           mote_is_finite_nonnegative(clock.time_scale) && mote_is_finite_nonnegative(clock.fixed_step) &&
+           accumulator_is_valid;
+}
+
+static bool settings_are_valid(MoteStepSettings saved) {
+    return mote_is_finite_nonnegative(saved.warm_up_step) && (saved.warm_up_step > 0) == (saved.warm_up_steps > 0) &&
+           saved.warm_up_steps <= MOTE_MAX_STEPS_AT_ONCE && saved.max_fixed_steps - 1 < MOTE_MAX_STEPS_AT_ONCE;
 }
 
 static bool size_is_valid(const MoteTable *table, const MoteSavedTable *saved, bool faulted) {
@@ -150,8 +151,8 @@ static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
         !require_bytes(reader, word_bytes + batch->rate_count * sizeof(double))) {
         return false;
     }
-    if (!clock_is_valid(&saved) || saved.paused > 1 || saved.cause >= MOTE_CAUSE_COUNT ||
-        saved.fault_stage >= effect->stage_count) {
+    if (!clock_is_valid(saved.clock) || !settings_are_valid(saved.settings) || saved.paused > 1 ||
+        saved.cause >= MOTE_CAUSE_COUNT || saved.fault_stage >= effect->stage_count) {
         return fail_damaged(reader, "an instance has a clock or a status that none can have");
     }
     mote_snapshot_skip(reader, word_bytes);

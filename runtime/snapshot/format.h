@@ -10,7 +10,7 @@
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
-#include <stdint.h>
+#include "runtime/storage/batch.h"
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Snapshots are copied as they lie in memory, which must be little-endian"
@@ -34,21 +34,14 @@ typedef struct MoteSavedHandle {
     uint32_t in_use;
 } MoteSavedHandle;
 
-// The members are those of MoteInstanceState and MoteColdState.
 typedef struct MoteSavedInstance {
-    uint64_t step;
-    uint64_t finished_step;
-    double time;
-    double accumulator;
-    float time_scale;
-    float fixed_step;
-    float warm_up_step;
-    uint32_t warm_up_steps;
-    uint32_t max_fixed_steps;
+    MoteInstanceClock clock;
+    MoteStepSettings settings;
     uint32_t paused;
     uint32_t cause;
     uint32_t fault_stage;
 } MoteSavedInstance;
+_Static_assert(sizeof(MoteSavedInstance) == 64, "the size is part of the format");
 
 enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
 

@@ -5,7 +5,6 @@
 // a device can fail.
 #include "runtime/snapshot/check.h"
 #include "runtime/storage/instances.h"
-#include "runtime/storage/pool_resize.h"
 #include "runtime/world/notices.h"
 
 // Loading
@@ -34,13 +33,13 @@ static void load_rows(MoteSnapshotReader *reader, MoteStore *store, MoteMapping 
     if (mapping->region.row_count == rows) {
         mote_mapping_move(mapping, start);
     }
-    if (layout->slot_count > 0) {
-        MoteTypedColumns block = {mote_mapping_at(mapping, 0, start), mapping->stride, rows, layout->slot_count,
-                                  layout->scalars};
-        reader->loops->from_bytes(&block,
-                                  mote_snapshot_skip(reader, (size_t)rows * layout->slot_count * sizeof(uint32_t)));
+    uint32_t slots = layout->slot_count;
+    if (slots > 0) {
+        const char *bytes = mote_snapshot_skip(reader, (size_t)rows * slots * sizeof(uint32_t));
+        MoteTypedColumns block = {mote_mapping_at(mapping, 0, start), mapping->stride, rows, slots, layout->scalars};
+        reader->loops->from_bytes(&block, bytes);
     }
-    for (uint32_t sums = layout->slot_count; sums < store->pool.data_columns; sums++) {
+    for (uint32_t sums = slots; sums < store->pool.data_columns; sums++) {
         memset(mote_mapping_at(mapping, sums, start), 0, rows * sizeof(uint32_t));
     }
 }
@@ -57,8 +56,8 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
         state->emitter.finished = saved.flags & MOTE_SAVED_FINISHED;
         state->emitter.pending_births = saved.pending_births;
         state->emitter.born = saved.born;
-        store->emitter.receives_events |=
-            saved.pending_births > 0; // A reload may have removed the `emit` that sent them.
+        // A reload may have removed the `emit` that sent these events.
+        store->emitter.receives_events |= saved.pending_births > 0;
     }
     store->pool.rows[instance] = 0;
     if (mote_table_is_asset(store->table)) {
@@ -80,102 +79,79 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
 static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance) {
     MoteSavedInstance saved;
     memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
-    batch->states[instance] = (MoteInstanceState){.step = saved.step,
-                                                  .finished_step = saved.finished_step,
-                                                  .time = saved.time,
-                                                  .accumulator = saved.accumulator,
-                                                  .time_scale = saved.time_scale,
-                                                  .fixed_step = saved.fixed_step,
-                                                  .handle = batch->states[instance].handle,
-                                                  .paused = saved.paused,
-                                                  .faulted = saved.cause != MOTE_CAUSE_NONE,
-                                                  .moving = true};
-    batch->cold[instance] = (MoteColdState){.warm_up_steps = saved.warm_up_steps,
-                                            .warm_up_step = saved.warm_up_step,
-                                            .max_fixed_steps = saved.max_fixed_steps,
-                                            .cause = (MoteFaultCause)saved.cause,
-                                            .fault_stage = saved.fault_stage};
+    MoteInstanceState *state = &batch->states[instance];
+    *state = (MoteInstanceState){saved.clock, state->handle, saved.paused, .faulted = saved.cause != MOTE_CAUSE_NONE,
+                                 .moving = true};
+    batch->cold[instance] = (MoteColdState){saved.settings, (MoteFaultCause)saved.cause, saved.fault_stage, {0}};
     load_state_slots(reader, batch, instance);
     mote_batch_publish_clock(batch, instance);
     size_t remainder_bytes = batch->rate_count * sizeof(double);
     memcpy(mote_remainders(batch, instance), mote_snapshot_skip(reader, remainder_bytes), remainder_bytes);
     for (uint32_t table = 0; table < batch->effect->table_count; table++) {
-        if (!mote_table_is(&batch->effect->tables[table], MOTE_TRAIT_SAVED)) {
-            batch->stores[table].states[instance] = (MoteTableState){0}; // This marks a neighbour table as stale.
-        } else {
+        if (mote_table_is(&batch->effect->tables[table], MOTE_TRAIT_SAVED)) {
             load_table(reader, batch, table, instance);
+        } else {
+            batch->stores[table].states[instance] = (MoteTableState){0}; // This marks a neighbour table as stale.
         }
     }
 }
 
-static bool flush_mappings(const MoteBatch *batch, MoteError *error) {
-    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
-        if (!mote_mapping_flush(&batch->mappings[i], error)) {
-            return false;
-        }
+// Unmaps all tables, after flushing them if they were `loaded`. Returns whether they were loaded and flushed.
+static bool close_mappings(MoteBatch *batch, bool loaded, MoteError *error) {
+    for (uint32_t i = 0; loaded && i < batch->effect->table_count; i++) {
+        loaded = mote_mapping_flush(&batch->mappings[i], error);
     }
-    return true;
+    mote_batch_unmap(batch);
+    return loaded;
 }
 
 // One instance
 
 static bool reserve_for_instance(MoteBatch *batch, uint32_t instance, MoteError *error) {
-    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
+    bool reserved = true;
+    for (uint32_t i = 0; reserved && i < batch->effect->table_count; i++) {
         MoteStore *store = &batch->stores[i];
         MoteTableDemand demand = batch->snapshot->demands[i];
         MoteRegion region = {0, store->pool.data_columns, 0, demand.rows};
-        if (!mote_pool_reserve(&store->pool, instance, demand.rows, error) ||
-            !mote_fifo_reserve(&store->fifos, &batch->context->heap, demand.items, error) ||
-            !mote_map_for_write(&batch->mappings[i], &store->pool, region, error)) {
-            return false;
-        }
+        reserved = mote_pool_reserve(&store->pool, instance, demand.rows, error) &&
+                   mote_fifo_reserve(&store->fifos, &batch->context->heap, demand.items, error) &&
+                   mote_map_for_write(&batch->mappings[i], &store->pool, region, error);
     }
-    return true;
-}
-
-static bool restore_instance(MoteHandleSlot *handle, MoteSnapshotReader reader) {
-    MoteBatch *batch = handle->batch;
-    bool restored =
-        mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, reader.error);
-    if (restored) {
-        mote_handle_clear_notices(handle);
-        load_instance(&reader, batch, handle->instance);
-        restored = flush_mappings(batch, reader.error);
-    }
-    mote_batch_unmap(batch);
-    return restored;
+    return reserved;
 }
 
 bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *bytes, size_t size, MoteError *error) {
     MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    if (!handle) {
+        return false;
+    }
     MoteFloatMode mode = mote_float_mode_enter();
-    bool restored = handle && restore_instance(handle, (MoteSnapshotReader){bytes, size, error, mote_snapshot_loops()});
-    mote_float_mode_leave(mode);
+    MoteSnapshotReader reader = {bytes, size, error, mote_snapshot_loops()};
+    MoteBatch *batch = handle->batch;
+    bool ready = mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, error);
+    if (ready) {
+        mote_handle_clear_notices(handle);
+        load_instance(&reader, batch, handle->instance);
+    }
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return restored;
+    return mote_leave_call(mode, close_mappings(batch, ready, error));
 }
 
 // A world
 
 static bool reserve_for_batch(MoteBatch *batch, MoteError *error) {
-    if (!mote_batch_reserve(batch, batch->snapshot->instance_demand, error)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < batch->effect->table_count; i++) {
-        MoteStore *store = &batch->stores[i];
+    MoteHeap *heap = &batch->context->heap;
+    bool reserved = mote_batch_reserve(batch, batch->snapshot->instance_demand, error);
+    for (uint32_t i = 0; reserved && i < batch->effect->table_count; i++) {
+        MotePool *pool = &batch->stores[i].pool;
+        MoteFifoSet *fifos = &batch->stores[i].fifos;
         MoteTableDemand demand = batch->snapshot->demands[i];
-        if (!mote_pool_reserve_all(&store->pool, demand.spans, demand.total_capacity, error) ||
-            (demand.items > store->fifos.capacity &&
-             !mote_fifo_set_grow(&store->fifos, &batch->context->heap, demand.items, error))) {
-            return false;
-        }
-        MoteRegion region = {0, store->pool.data_columns, mote_pool_shared_capacity(&store->pool),
-                             (uint32_t)demand.total_capacity};
-        if (!mote_map_for_write(&batch->mappings[i], &store->pool, region, error)) {
-            return false;
-        }
+        MoteRegion region = {0, pool->data_columns, mote_pool_shared_capacity(pool), (uint32_t)demand.total_capacity};
+        reserved = mote_pool_reserve_all(pool, demand.spans, demand.total_capacity, error) &&
+                   (demand.items <= fifos->capacity || mote_fifo_set_grow(fifos, heap, demand.items, error)) &&
+                   mote_map_for_write(&batch->mappings[i], pool, region, error);
     }
-    return true;
+    return reserved;
 }
 
 // Where an instance begins depends on the one before, so the processor cannot prefetch it by itself.
@@ -211,27 +187,21 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
     }
 }
 
-static bool restore_world(MoteWorld *world, MoteSnapshotReader reader) {
+bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
+    MoteFloatMode mode = mote_float_mode_enter();
+    MoteSnapshotReader reader = {bytes, size, error, mote_snapshot_loops()};
     uint32_t handle_count = 0;
     bool restored = mote_snapshot_check_world(&reader, world, &handle_count) &&
-                    mote_handles_reserve(&world->handles, &world->context.heap, handle_count, reader.error);
+                    mote_handles_reserve(&world->handles, &world->context.heap, handle_count, error);
     for (MoteBatch *batch = world->batches; restored && batch; batch = batch->next) {
-        restored = reserve_for_batch(batch, reader.error);
+        restored = reserve_for_batch(batch, error);
     }
     if (restored) {
         load_world(&reader, world, handle_count);
     }
     for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        restored = restored && flush_mappings(batch, reader.error);
-        mote_batch_unmap(batch);
+        restored = close_mappings(batch, restored, error);
     }
-    return restored;
-}
-
-bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
-    MoteFloatMode mode = mote_float_mode_enter();
-    bool restored = restore_world(world, (MoteSnapshotReader){bytes, size, error, mote_snapshot_loops()});
-    mote_float_mode_leave(mode);
     assert(!mote_world_validate(&world->handles, world->batches));
-    return restored;
+    return mote_leave_call(mode, restored);
 }

@@ -9,27 +9,26 @@
 // Bytes are hashed in chunks of about this size, while they are still in the nearest cache.
 enum { CHUNK_BYTES = 8192 };
 
-typedef enum Purpose { HASH, SAVE } Purpose;
-
 typedef struct Writer {
     XXH3_state_t hash;
     const MoteSnapshotLoops *loops;
-    Purpose purpose;
+    bool is_saving;               // Otherwise it only hashes.
     char *unhashed;               // The first byte that has been written but not hashed.
     char *next;                   // Where the next byte goes.
     char buffer[2 * CHUNK_BYTES]; // The destination of bytes that are only hashed.
 } Writer;
 
-static void init_writer(Writer *writer, Purpose purpose, char *bytes) {
+// With NULL for `bytes`, the writer only hashes.
+static void init_writer(Writer *writer, char *bytes) {
     XXH3_64bits_reset(&writer->hash);
     writer->loops = mote_snapshot_loops();
-    writer->purpose = purpose;
+    writer->is_saving = bytes != NULL;
     writer->unhashed = writer->next = bytes ? bytes : writer->buffer;
 }
 
 static void flush(Writer *writer) {
     writer->loops->hash(&writer->hash, writer->unhashed, (size_t)(writer->next - writer->unhashed));
-    writer->unhashed = writer->next = writer->purpose == SAVE ? writer->next : writer->buffer;
+    writer->unhashed = writer->next = writer->is_saving ? writer->next : writer->buffer;
 }
 
 static uint64_t digest(Writer *writer) {
@@ -49,9 +48,8 @@ static char *reserve(Writer *writer, size_t size) {
 
 static void put(Writer *writer, const void *bytes, size_t size) { memcpy(reserve(writer, size), bytes, size); }
 
-static void put_word(Writer *writer, uint32_t word, MoteScalar scalar) {
-    word = scalar == MOTE_FLOAT ? mote_canonical_float(word) : word;
-    put(writer, &word, sizeof word);
+static uint32_t saved_word(uint32_t word, MoteScalar scalar) {
+    return scalar == MOTE_FLOAT ? mote_canonical_float(word) : word;
 }
 
 static void put_state_slots(Writer *writer, const MoteBatch *batch, uint32_t instance) {
@@ -61,9 +59,9 @@ static void put_state_slots(Writer *writer, const MoteBatch *batch, uint32_t ins
     for (uint32_t i = 0; i < layout.slot_count;) {
         uint32_t end = mote_min(layout.slot_count, i + CHUNK_BYTES / sizeof *words);
         for (char *next = reserve(writer, (end - i) * sizeof *words); i < end; i++, next += sizeof *words) {
-            uint32_t word = words[layout.slots[i] * stride];
+            uint32_t word = saved_word(words[layout.slots[i] * stride], layout.scalars[i]);
             mote_prefetch(&words[layout.slots[i] * stride], MOTE_ALIGNMENT);
-            word = layout.scalars[i] == MOTE_FLOAT ? mote_canonical_float(word) : word;
+
             memcpy(next, &word, sizeof word);
         }
     }
@@ -131,7 +129,7 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
         uint32_t header = mote_item_header_words(store);
         put(writer, item, header * sizeof *item);
         for (uint32_t slot = 0; slot < fields->slot_count; slot++) {
-            put_word(writer, item[header + slot], fields->scalars[slot]);
+            put(writer, &(uint32_t){saved_word(item[header + slot], fields->scalars[slot])}, sizeof *item);
         }
     }
 }
@@ -139,18 +137,7 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
 static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instance) {
     const MoteInstanceState *state = &batch->states[instance];
     const MoteColdState *cold = &batch->cold[instance];
-    MoteSavedInstance saved = {.step = state->step,
-                               .finished_step = state->finished_step,
-                               .time = state->time,
-                               .accumulator = state->accumulator,
-                               .time_scale = state->time_scale,
-                               .fixed_step = state->fixed_step,
-                               .warm_up_step = cold->warm_up_step,
-                               .warm_up_steps = cold->warm_up_steps,
-                               .max_fixed_steps = cold->max_fixed_steps,
-                               .paused = state->paused,
-                               .cause = cold->cause,
-                               .fault_stage = cold->fault_stage};
+    MoteSavedInstance saved = {state->clock, cold->settings, state->paused, cold->cause, cold->fault_stage};
     put(writer, &saved, sizeof saved);
     put_state_slots(writer, batch, instance);
     for (uint32_t i = 0; i < batch->rate_count; i++) {
@@ -179,10 +166,10 @@ static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
 }
 
 static void put_handles(Writer *writer, const MoteWorld *world) {
-    for (const MoteHandleSlot *handle = world->handles.slots; handle < world->handles.slots + world->handles.count;
-         handle++) {
+    for (uint32_t i = 0; i < world->handles.count; i++) {
+        const MoteHandleSlot *handle = &world->handles.slots[i];
         put(writer, &(MoteSavedHandle){handle->generation, handle->batch != NULL}, sizeof(MoteSavedHandle));
-        if (handle->batch && writer->purpose == SAVE) {
+        if (handle->batch && writer->is_saving) {
             put(writer, &handle->batch->snapshot->key, sizeof(MoteEffectKey));
         }
         if (handle->batch) {
@@ -200,13 +187,12 @@ static bool put_state(Writer *writer, MoteWorld *world, const MoteHandleSlot *ha
         put_handles(writer, world);
     }
     handle ? mote_batch_unmap(handle->batch) : mote_world_unmap(world);
-    mote_float_mode_leave(mode);
-    return mapped;
+    return mote_leave_call(mode, mapped);
 }
 
 static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t *hash, MoteError *error) {
     Writer writer;
-    init_writer(&writer, HASH, NULL);
+    init_writer(&writer, NULL);
     bool hashed = put_state(&writer, world, handle, error);
     *hash = hashed ? digest(&writer) : 0;
     return hashed;
@@ -224,7 +210,7 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
         mote_world_update_effect_keys(world);
     }
     Writer writer;
-    init_writer(&writer, SAVE, bytes + offsetof(MoteSnapshotHeader, subject));
+    init_writer(&writer, bytes + offsetof(MoteSnapshotHeader, subject));
     put(&writer, &header.subject, sizeof header.subject);
     if (!put_state(&writer, world, handle, error)) {
         return 0;

@@ -17,24 +17,24 @@
 // Clocks
 
 static float scale_time(const MoteInstanceState *state, float seconds) {
-    float product = seconds * state->time_scale;
+    float product = seconds * state->clock.time_scale;
     return product < FLT_MAX ? product : FLT_MAX;
 }
 
 // Adds `seconds` to a fixed-step instance's accumulator, and returns the number of steps that are due.
 static uint32_t count_due_steps(MoteBatch *batch, uint32_t instance, float seconds) {
     MoteInstanceState *state = &batch->states[instance];
-    if (state->fixed_step == 0) {
+    if (state->clock.fixed_step == 0) {
         return 1;
     }
-    state->accumulator += seconds;
-    if (state->accumulator < state->fixed_step) {
+    state->clock.accumulator += seconds;
+    if (state->clock.accumulator < state->clock.fixed_step) {
         return 0;
     }
-    double rest = fmod(state->accumulator, state->fixed_step);
-    double steps = rint((state->accumulator - rest) / state->fixed_step);
-    uint32_t limit = batch->cold[instance].max_fixed_steps;
-    state->accumulator = rest;
+    double rest = fmod(state->clock.accumulator, state->clock.fixed_step);
+    double steps = rint((state->clock.accumulator - rest) / state->clock.fixed_step);
+    uint32_t limit = batch->cold[instance].settings.max_fixed_steps;
+    state->clock.accumulator = rest;
     return steps < limit ? (uint32_t)steps : limit;
 }
 
@@ -81,7 +81,7 @@ static bool schedule(MoteBatch *batch, uint32_t instance, float seconds) {
         return false;
     }
     uint32_t due = state->steps_due = count_due_steps(batch, instance, scale_time(state, seconds));
-    if (state->step == 0 && batch->cold[instance].warm_up_steps > 0) {
+    if (state->clock.step == 0 && batch->cold[instance].settings.warm_up_steps > 0) {
         state->warming_up = true;
         mote_batch_end_motion(batch, instance);
         return true;
@@ -98,17 +98,17 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
     assert(step->count < step->batch->count && !step->batch->states[instance].stepping);
     MoteBatch *batch = step->batch;
     MoteInstanceState *state = &batch->states[instance];
-    float seconds = state->fixed_step > 0 ? state->fixed_step : scale_time(state, world_seconds);
+    float seconds = state->clock.fixed_step > 0 ? state->clock.fixed_step : scale_time(state, world_seconds);
     if (state->warming_up) {
-        seconds = batch->cold[instance].warm_up_step;
+        seconds = batch->cold[instance].settings.warm_up_step;
     } else {
         state->steps_due--;
     }
     if (state->has_target) {
         (state->steps_due > 0 ? interpolate_pose : mote_batch_move_to_target)(batch, instance);
     }
-    state->step++;
-    state->time += seconds;
+    state->clock.step++;
+    state->clock.time += seconds;
     state->passes_left = batch->context->loop_pass_limit;
     state->stepping = true;
     mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
@@ -116,7 +116,7 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
     if (batch->reads_counts) {
         mote_batch_publish_counts(batch, instance);
     }
-    step->has_first_steps |= state->step == 1;
+    step->has_first_steps |= state->clock.step == 1;
     step->active[step->count++] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
 }
 
@@ -155,8 +155,8 @@ static bool is_finished(const MoteBatch *batch, uint32_t instance) {
 }
 
 static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
-    batch->states[instance].finished_step = batch->states[instance].step;
-    mote_notices_flag(world, batch, instance)->finished_step = batch->states[instance].step;
+    batch->states[instance].clock.finished_step = batch->states[instance].clock.step;
+    mote_notices_flag(world, batch, instance)->finished_step = batch->states[instance].clock.step;
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         mote_pool_evict(&mote_emitter_store(batch, i)->pool, instance);
     }
@@ -175,11 +175,11 @@ static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t insta
     }
     state->has_new_tables = false;
     if (!is_finished(batch, instance)) {
-        state->finished_step = 0;
-    } else if (state->finished_step == 0) {
+        state->clock.finished_step = 0;
+    } else if (state->clock.finished_step == 0) {
         mark_finished(world, batch, instance);
     }
-    if (state->warming_up && state->step < batch->cold[instance].warm_up_steps) {
+    if (state->warming_up && state->clock.step < batch->cold[instance].settings.warm_up_steps) {
         return true;
     }
     state->warming_up = false;
@@ -194,7 +194,7 @@ static void run_spawn_stage(MoteStep *step, const MoteStage *stage) {
     uint32_t count = 0;
     for (uint32_t i = 0; stage->body.instruction_count > 0 && i < step->count; i++) {
         ranges[count] = step->active[i];
-        count += step->batch->states[ranges[count].instance].step == 1;
+        count += step->batch->states[ranges[count].instance].clock.step == 1;
     }
     mote_step_run_on_host(step, stage, ranges, count, NULL);
 }
@@ -256,13 +256,12 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT,
                          "a step of %g seconds is refused: it must be finite and not negative", (double)seconds);
     }
-    if (seconds == 0) {
-        return true;
-    }
-    mote_notices_clear(world);
     MoteStep step = {.world = world, .active = world->context.scratch.active, .host_error = error};
-    for (step.batch = world->batches; step.batch; step.batch = step.batch->next) {
-        step_batch(&step, seconds);
+    if (seconds > 0) {
+        mote_notices_clear(world);
+        for (step.batch = world->batches; step.batch; step.batch = step.batch->next) {
+            step_batch(&step, seconds);
+        }
     }
     assert(!mote_world_validate(&world->handles, world->batches));
     return !step.failed;
@@ -270,7 +269,5 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
 
 bool mote_world_step(MoteWorld *world, float seconds, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool stepped = step_world(world, seconds, error);
-    mote_float_mode_leave(mode);
-    return stepped;
+    return mote_leave_call(mode, step_world(world, seconds, error));
 }

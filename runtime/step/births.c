@@ -8,7 +8,6 @@
 
 #include "runtime/step/stages.h"
 #include "runtime/storage/instances.h"
-#include "runtime/storage/pool_resize.h"
 
 // The location of the Source values for one run of births.
 struct MoteBirthSource {

@@ -133,3 +133,11 @@ bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const Mot
            (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(batch, dispatch, data, error)) &&
            backend->functions->run(backend, &body, data, error);
 }
+
+bool mote_dispatch_faulted(const MoteDispatch *dispatch) {
+    bool faulted = false;
+    for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
+        faulted |= dispatch->ranges[i].fault != MOTE_FAULT_NONE;
+    }
+    return faulted;
+}

@@ -26,4 +26,7 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
 // runs the body. It overwrites the scratch's `aux_ranges` and `moves`.
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 
+// Whether any range of a dispatch that has run passed a limit on loop passes.
+bool mote_dispatch_faulted(const MoteDispatch *dispatch);
+
 #endif

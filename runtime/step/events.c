@@ -83,8 +83,8 @@ static void merge_site(Delivery *delivery, uint32_t site, const MoteSelected *se
 
 static bool find_fired(Delivery *delivery) {
     const MoteStage *stage = delivery->dispatch->stage;
-    MoteBackend *backend = delivery->context->backend;
     MoteContext *context = delivery->context;
+    MoteBackend *backend = context->backend;
     MoteError *error = &delivery->step->error;
     uint32_t stale_count = list_senders(delivery, context->scratch.moves);
     for (uint32_t site = 0; delivery->sender_count > 0 && site < stage->event_count; site++) {
@@ -95,7 +95,7 @@ static bool find_fired(Delivery *delivery) {
              !backend->functions->copy(backend, counts, counts, context->scratch.moves, stale_count, error)) ||
             !backend->functions->select(backend, counts, delivery->senders, delivery->sender_count, &selected, &count,
                                         error) ||
-            !mote_heap_reserve_ahead(&delivery->context->heap, &context->work.fired, delivery->fired_count + count,
+            !mote_heap_reserve_ahead(&context->heap, &context->work.fired, delivery->fired_count + count,
                                      sizeof *context->work.fired, error)) {
             return false;
         }
@@ -203,11 +203,7 @@ static bool fetch_payloads(const Delivery *delivery) {
 
 bool mote_step_deliver_events(MoteStep *step, const MoteDispatch *dispatch, MoteColumns outbox) {
     MoteContext *context = step->batch->context;
-    Delivery delivery = {.step = step,
-                         .context = context,
-                         .dispatch = dispatch,
-                         .outbox = outbox,
-                         .senders = context->scratch.aux_ranges};
+    Delivery delivery = {step, context, dispatch, outbox, .senders = context->scratch.aux_ranges};
     if (!find_fired(&delivery)) {
         return false;
     }

@@ -71,9 +71,8 @@ static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
 
 static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     bool writes = false;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        uint32_t slot = effect->emitters[stage->emitter].position_slot + axis;
-        writes |= mote_index_list_find(stage->usage.written, slot) != MOTE_NONE;
+    for (uint32_t axis = 0, x = effect->emitters[stage->emitter].position_slot; axis < 3; axis++) {
+        writes |= mote_index_list_find(stage->usage.written, x + axis) != MOTE_NONE;
     }
     return writes;
 }
@@ -197,7 +196,8 @@ static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pa
     evaluate_count(step, stage, stage->iterations, MOTE_ENGINE_ITERATIONS);
     for (uint32_t i = 0; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
-        if (pass >= passes[instance] || (stage->once && batch->states[instance].step > 1 && !states[instance].is_new)) {
+        if (pass >= passes[instance] ||
+            (stage->once && batch->states[instance].clock.step > 1 && !states[instance].is_new)) {
             iterations[instance] = 0;
         } else if ((uint64_t)iterations[instance] * passes[instance] > MOTE_MAX_ITERATIONS) {
             mote_step_fault(step, instance, stage, MOTE_CAUSE_ITERATION_LIMIT);

@@ -2,7 +2,6 @@
 #include "runtime/step/step.h"
 
 #include "runtime/storage/instances.h"
-#include "runtime/storage/pool_resize.h"
 #include "runtime/world/notices.h"
 
 void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, MoteFaultCause cause) {
@@ -24,13 +23,12 @@ static void report_error(MoteStep *step) {
 }
 
 void mote_step_fail(MoteStep *step, uint32_t instance, const MoteStage *stage) {
-    if (step->error.status == MOTE_ERROR_LIMIT) {
-        mote_step_fault(step, instance, stage, MOTE_CAUSE_MEMORY_LIMIT);
-        return;
+    MoteFaultCause cause = MOTE_CAUSE_MEMORY_LIMIT;
+    if (step->error.status != MOTE_ERROR_LIMIT) {
+        report_error(step);
+        cause = step->error.status == MOTE_ERROR_MEMORY ? MOTE_CAUSE_ALLOCATOR : MOTE_CAUSE_DEVICE;
     }
-    report_error(step);
-    mote_step_fault(step, instance, stage,
-                    step->error.status == MOTE_ERROR_MEMORY ? MOTE_CAUSE_ALLOCATOR : MOTE_CAUSE_DEVICE);
+    mote_step_fault(step, instance, stage, cause);
 }
 
 void mote_step_fail_all(MoteStep *step, const MoteDispatch *dispatch) {
@@ -56,7 +54,7 @@ void mote_step_prune(MoteStep *step) {
         mote_batch_move_to_target(batch, instance);
         mote_batch_end_motion(batch, instance);
         batch->states[instance].stepping = false;
-        mote_notices_flag(step->world, batch, instance)->faulted_step = batch->states[instance].step;
+        mote_notices_flag(step->world, batch, instance)->faulted_step = batch->states[instance].clock.step;
     }
     step->count = kept;
     step->needs_pruning = false;

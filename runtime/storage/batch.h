@@ -31,14 +31,26 @@ typedef enum MoteFaultCause {
     MOTE_CAUSE_COUNT
 } MoteFaultCause;
 
-// What every step reads or writes of an instance, apart from its instance words. It fills one cache line.
-typedef struct MoteInstanceState {
-    uint64_t step;          // The number of steps that it has begun.
+// An instance's clock. Snapshots store this struct as it is.
+typedef struct MoteInstanceClock {
+    uint64_t step;          // The number of steps that the instance has begun.
     uint64_t finished_step; // The step in which it became finished, or 0.
     double time;
     double accumulator; // The seconds that have built up towards the next fixed step.
     float time_scale;
     float fixed_step;
+} MoteInstanceClock;
+
+// The limits on steps from MoteInstanceDesc, with the defaults filled in. Snapshots store this struct as it is.
+typedef struct MoteStepSettings {
+    float warm_up_step;
+    uint32_t warm_up_steps;
+    uint32_t max_fixed_steps;
+} MoteStepSettings;
+
+// What every step reads or writes of an instance, apart from its instance words. It fills one cache line.
+typedef struct MoteInstanceState {
+    MoteInstanceClock clock;
     uint32_t handle; // The index of its handle slot.
     bool paused;
     bool faulted;
@@ -52,12 +64,11 @@ typedef struct MoteInstanceState {
     bool warming_up;
     bool has_target; // MoteColdState.target_pose is in use.
 } MoteInstanceState;
+_Static_assert(sizeof(MoteInstanceState) == MOTE_ALIGNMENT, "an instance's state must fill one cache line");
 
 // What few steps need of an instance.
 typedef struct MoteColdState {
-    uint32_t warm_up_steps;
-    float warm_up_step;
-    uint32_t max_fixed_steps;
+    MoteStepSettings settings;
     MoteFaultCause cause;
     uint32_t fault_stage; // The index of the stage in which it faulted.
     // When it takes several steps in one step of the world, this is the pose at the end of the last.

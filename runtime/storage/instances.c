@@ -18,7 +18,7 @@ static inline void add_instances(MoteBatch *batch, uint32_t count) {
             store->states[instance] = (MoteTableState){0};
             store->pool.span_of[instance] = MOTE_NONE;
         }
-        batch->states[instance] = (MoteInstanceState){.time_scale = 1.0f};
+        batch->states[instance] = (MoteInstanceState){.clock.time_scale = 1.0f};
         batch->cold[instance] = (MoteColdState){0};
     }
     memset(mote_remainders(batch, first), 0, (size_t)count * batch->rate_count * sizeof(double));

@@ -96,8 +96,8 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
     uint32_t first_rate = 0;
     for (const MoteEmitter *emitter = effect->emitters; emitter < effect->emitters + effect->emitter_count; emitter++) {
         const MoteUsage *update = &effect->stages[emitter->first_stage + MOTE_EMITTER_UPDATE].usage;
-        stores[emitter->table].emitter =
-            (MoteEmitterStore){NULL, MOTE_NONE, first_rate, update->spawns, emitter->listener_count > 0};
+        stores[emitter->table].emitter = (MoteEmitterStore){
+            NULL, MOTE_NONE, first_rate, update->rates.count, update->spawns, emitter->listener_count > 0};
         first_rate += update->rates.count;
         if (!add_listeners(stores, emitter, arena)) {
             return false;

@@ -43,6 +43,7 @@ typedef struct MoteEmitterStore {
     uint32_t *source_slots;   // For each listener and each Source slot, the slot of the record, or MOTE_NONE.
     uint32_t first_neighbors; // The first neighbour table that indexes this emitter, or MOTE_NONE.
     uint32_t first_rate;      // The index of its first `spawn_rate` among an instance's remainders.
+    uint32_t rate_count;      // The number of its `spawn_rate` instructions.
     bool requests_births;     // Its emitter_update has a `spawn` or `spawn_rate`.
     bool receives_events;     // Births can also come from an `emit` or from the host's records.
 } MoteEmitterStore;

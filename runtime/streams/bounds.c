@@ -6,6 +6,7 @@
 #include "runtime/streams/packer.h"
 #include "runtime/world/attributes.h"
 #include "runtime/world/world.h"
+#include "vm/mesh.h"
 
 static void add_sphere(MoteBounds *bounds, const float centre[3], float radius) {
     if (!isfinite(centre[0]) || !isfinite(centre[1]) || !isfinite(centre[2])) {
@@ -59,17 +60,14 @@ static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
         return length_of(0.5f, 0.5f, 0.5f);
     }
     const MoteStore *mesh = &handle->batch->stores[table];
-    const MoteLayout *layout = &mesh->table->layout;
     MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
     mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, handle->instance), NULL);
     float radius = 0;
-    for (const MoteVariable *corner = layout->variables; corner < layout->variables + layout->variable_count;
-         corner++) {
-        bool is_point = strstr(corner->name, "Position") && mote_type_equal(corner->type, (MoteType){MOTE_FLOAT, 3});
-        for (uint32_t row = 0; is_point && row < mapping.region.row_count; row++) {
-            const uint32_t *x = mote_mapping_at(&mapping, corner->slot, mapping.region.first_row + row);
-            radius =
-                fmaxf(radius, length_of(float_of(x[0]), float_of(x[mapping.stride]), float_of(x[2 * mapping.stride])));
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        uint32_t slot = mesh->table->layout.variables[MOTE_MESH_POSITION + corner].slot;
+        for (size_t row = 0, stride = mapping.stride; row < mapping.region.row_count; row++) {
+            const uint32_t *x = mapping.words + slot * stride + row;
+            radius = fmaxf(radius, length_of(float_of(x[0]), float_of(x[stride]), float_of(x[2 * stride])));
         }
     }
     return radius;
@@ -127,6 +125,5 @@ bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *b
     for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
         found = add_emitter(world, handle, i, &pose, bounds, error);
     }
-    mote_float_mode_leave(mode);
-    return found;
+    return mote_leave_call(mode, found);
 }

@@ -4,8 +4,9 @@
 #include "backends/packing/packing.h"
 #include "vm/mesh.h"
 
-static float mesh_value(const MoteTable *mesh, uint32_t vertex, uint32_t column, uint32_t component) {
-    size_t slot = mesh->layout.variables[column + vertex % 3].slot + component;
+// Returns float number `which` of a MoteMeshVertex: the position, the normal, and then the UV.
+static float vertex_value(const MoteTable *mesh, uint32_t vertex, uint32_t which) {
+    size_t slot = mesh->layout.variables[MOTE_MESH_POSITION + which / 3 * 3 + vertex % 3].slot + which % 3;
     return float_of(mesh->data[slot * mesh->capacity + vertex / 3]);
 }
 
@@ -17,15 +18,13 @@ size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshV
     const MoteTable *mesh = mote_effect_table(effect, found->mesh);
     uint32_t count = 3 * (mesh ? mesh->capacity : PACK_CUBE_TRIANGLES);
     for (uint32_t i = 0; count <= capacity && i < count; i++) {
-        MoteMeshVertex *vertex = &vertices[i];
-        for (uint32_t c = 0; c < 3; c++) {
-            vertex->position[c] = mesh ? mesh_value(mesh, i, MOTE_MESH_POSITION, c) : pack_cube_value(i, c);
-            vertex->normal[c] =
-                mesh ? mesh_value(mesh, i, MOTE_MESH_NORMAL, c) : pack_cube_value(i, PACK_MESH_NORMAL + c);
+        float values[PACK_MESH_FLOATS];
+        _Static_assert(sizeof values == sizeof *vertices,
+                       "a vertex has the floats that packing uses, in the same order");
+        for (uint32_t which = 0; which < PACK_MESH_FLOATS; which++) {
+            values[which] = mesh ? vertex_value(mesh, i, which) : pack_cube_value(i, which);
         }
-        for (uint32_t c = 0; c < 2; c++) {
-            vertex->uv[c] = mesh ? mesh_value(mesh, i, MOTE_MESH_UV, c) : pack_cube_value(i, PACK_MESH_UV + c);
-        }
+        memcpy(&vertices[i], values, sizeof values);
     }
     return count;
 }

@@ -123,13 +123,10 @@ static bool add_field(Planner *planner, uint32_t number, MoteField field, const 
     plan->rules.needs |= stream->needs;
     bool added = place_field(planner, &field, stream->type.width, error);
     for (uint32_t i = 0; added && i < stream->type.width; i++) {
-        PackPart part = {resolve_source(planner, stream->sources[i]),
-                         field.offset + i * FORMAT_SIZES[field.format],
-                         stream->type.scalar,
-                         field.format,
-                         number,
-                         false};
-        added = insert_part(planner, part, error);
+        PackSource source = resolve_source(planner, stream->sources[i]);
+        uint32_t offset = field.offset + i * FORMAT_SIZES[field.format];
+        added =
+            insert_part(planner, (PackPart){source, offset, stream->type.scalar, field.format, number, false}, error);
     }
     return added;
 }

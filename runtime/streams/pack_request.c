@@ -71,13 +71,10 @@ static bool choose_particles(MotePackRequest *request, MoteError *error) {
                       world->handles.count / BITS_PER_WORD + 1, sizeof(uint64_t))) {
         return mote_fail_memory(error);
     }
-    if (desc->instances) {
-        return add_listed_instances(request, error);
-    }
-    if (request->batch) {
+    if (!desc->instances && request->batch) {
         add_all_instances(request);
     }
-    return true;
+    return !desc->instances || add_listed_instances(request, error);
 }
 
 // Measuring

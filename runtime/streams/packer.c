@@ -93,7 +93,7 @@ static void publish_view(const MoteWorld *world, MoteBatch *batch, uint32_t inst
     mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_POSITION, 3, world->view.position);
     mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_FORWARD, 3, world->view.forward);
     uint32_t index = batch->states[instance].handle;
-    float blend = batch->states[instance].fixed_step > 0
+    float blend = batch->states[instance].clock.fixed_step > 0
                       ? mote_instance_status(world, (MoteInstance){index, world->handles.slots[index].generation}).blend
                       : mote_saturate(world->blend);
     mote_words(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
@@ -126,13 +126,9 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
     if (!mote_dispatch_run(batch, &dispatch, &data, error)) {
         return false;
     }
-    for (uint32_t i = 0; stage->usage.loops && i < count; i++) {
-        if (ranges[i].fault) {
-            return mote_fail(error, MOTE_ERROR_LIMIT, "a render of %s passes the limit of loop passes",
-                             batch->effect->tables[stage->table].name);
-        }
-    }
-    return true;
+    return !mote_dispatch_faulted(&dispatch) ||
+           mote_fail(error, MOTE_ERROR_LIMIT, "a render of %s passes the limit of loop passes",
+                     batch->effect->tables[stage->table].name);
 }
 
 // Packing
@@ -166,9 +162,7 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, M
         request.packing.rules.sort = PACK_UNSORTED;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    bool written = packed->record_count == 0 || write_records(&request, error);
-    mote_float_mode_leave(mode);
-    return written;
+    return mote_leave_call(mode, packed->record_count == 0 || write_records(&request, error));
 }
 
 bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {

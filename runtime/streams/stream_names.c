@@ -117,12 +117,9 @@ bool mote_renderer_find_stream(const MoteRenderer *renderer, MoteForm form, cons
 }
 
 const MoteRecordLayout *mote_unity_layout(bool transform_as_rows) {
-#define UNITY_FIELDS(transform)                                                                                        \
-    {                                                                                                                  \
-        {transform, MOTE_FORMAT_FLOAT, 0}, {"Color", MOTE_FORMAT_UNORM8, 48},                                          \
-            {"Flipbook.Wrapped", MOTE_FORMAT_FLOAT, 52},                                                               \
-    }
-    static const MoteField fields[2][3] = {UNITY_FIELDS("Transform.Columns"), UNITY_FIELDS("Transform.Rows")};
+    static const MoteField fields[2][3] = {
+        {{.stream = "Transform.Columns"}, {"Color", MOTE_FORMAT_UNORM8, 48}, {"Flipbook.Wrapped", .offset = 52}},
+        {{.stream = "Transform.Rows"}, {"Color", MOTE_FORMAT_UNORM8, 48}, {"Flipbook.Wrapped", .offset = 52}}};
     static const MoteRecordLayout layouts[2] = {{.fields = fields[0], .field_count = 3, .stride = 56},
                                                 {.fields = fields[1], .field_count = 3, .stride = 56}};
     return &layouts[transform_as_rows];

@@ -48,16 +48,14 @@ static PackView view_of(const MoteCamera *camera) {
 static bool is_finite(const float xyz[3]) { return isfinite(xyz[0]) && isfinite(xyz[1]) && isfinite(xyz[2]); }
 
 bool mote_world_set_camera(MoteWorld *world, const MoteCamera *camera) {
-    const MoteCamera defaults = {0};
-    camera = camera ? camera : &defaults;
+    camera = camera ? camera : &(MoteCamera){0};
     MoteFloatMode mode = mote_float_mode_enter();
     bool is_valid = is_finite(camera->position) && is_finite(camera->forward) && is_finite(camera->up) &&
                     mote_check_reserved(camera->reserved, sizeof camera->reserved, "MoteCamera", NULL);
     if (is_valid) {
         world->view = view_of(camera);
     }
-    mote_float_mode_leave(mode);
-    return is_valid;
+    return mote_leave_call(mode, is_valid);
 }
 
 void mote_world_set_blend(MoteWorld *world, float blend) {

@@ -10,17 +10,16 @@ static bool open_view(MoteAttributeView *view, const MoteStore *store, uint32_t 
                       const MoteVariable *fixed, const MoteAttribute *builtin, MoteError *error) {
     *view = (MoteAttributeView){.words = view->defaults, .stride = 1};
     if (stored) {
-        MoteRegion region = {stored->slot, stored->type.width, store->pool.starts[instance],
-                             store->pool.rows[instance]};
-        bool mapped = mote_map_for_read(&view->mapping, &store->pool, region, error);
+        const MotePool *pool = &store->pool;
+        MoteRegion region = {stored->slot, stored->type.width, pool->starts[instance], pool->rows[instance]};
+        bool mapped = mote_map_for_read(&view->mapping, pool, region, error);
         *view = (MoteAttributeView){view->mapping.words, view->mapping.stride, 1, view->mapping, {0}};
         return mapped;
     }
     if (fixed) {
         view->words = store->table->fixed_values + fixed->slot;
     } else if (builtin->type.scalar == MOTE_BOOL) {
-        view->defaults[0] =
-            UINT32_MAX; // The only such attribute is Alive, and every particle that can be read is alive.
+        view->defaults[0] = UINT32_MAX; // This is Alive, and every particle that can be read is alive.
     } else {
         memcpy(view->defaults, builtin->at_birth, sizeof view->defaults);
     }
@@ -33,15 +32,33 @@ bool mote_attribute_open(MoteAttributeView *view, const MoteStore *store, uint32
                      find_builtin(&store->table->fixed, id), mote_attribute(id), error);
 }
 
-bool mote_attribute_open_named(MoteAttributeView *view, const MoteStore *store, uint32_t instance, const char *name,
-                               MoteError *error) {
-    return open_view(view, store, instance, mote_layout_find(&store->table->layout, name),
-                     mote_layout_find(&store->table->fixed, name), mote_builtin_attribute(name), error);
+static bool read_normalized_age(const MoteStore *store, uint32_t instance, char *values, MoteError *error) {
+    MoteAttributeView age;
+    MoteAttributeView lifetime = {0};
+    bool opened = mote_attribute_open(&age, store, instance, MOTE_ATTRIBUTE_AGE, error) &&
+                  mote_attribute_open(&lifetime, store, instance, MOTE_ATTRIBUTE_LIFETIME, error);
+    for (uint32_t row = 0; opened && row < store->pool.rows[instance]; row++) {
+        float value = mote_saturate(mote_attribute_at(&age, row, 0) / mote_attribute_at(&lifetime, row, 0));
+        memcpy(values + row * sizeof value, &value, sizeof value);
+    }
+    mote_attribute_close(&age);
+    mote_attribute_close(&lifetime);
+    return opened;
 }
 
-bool mote_attribute_is_computed(const MoteTable *table, const char *name) {
-    return strcmp(name, mote_attribute(MOTE_ATTRIBUTE_NORMALIZED_AGE)->name) == 0 &&
-           !mote_layout_find(&table->layout, name) && !mote_layout_find(&table->fixed, name);
+bool mote_attribute_read(const MoteStore *store, uint32_t instance, const char *name, MoteType type, char *values,
+                         MoteError *error) {
+    const MoteVariable *stored = mote_layout_find(&store->table->layout, name);
+    const MoteVariable *fixed = mote_layout_find(&store->table->fixed, name);
+    const MoteAttribute *implied = stored || fixed ? NULL : mote_builtin_attribute(name);
+    if (implied && implied->id == MOTE_ATTRIBUTE_NORMALIZED_AGE) {
+        return read_normalized_age(store, instance, values, error);
+    }
+    MoteAttributeView view;
+    bool opened = open_view(&view, store, instance, stored, fixed, implied, error);
+    mote_rows_to_host(values, view.words, view.stride, view.pitch, opened ? store->pool.rows[instance] : 0, type);
+    mote_attribute_close(&view);
+    return opened;
 }
 
 // Returns a built-in attribute whose value is known although it is neither stored nor fixed, or NULL.

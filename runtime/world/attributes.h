@@ -18,11 +18,10 @@ typedef struct MoteAttributeView {
 // Opens a built-in attribute of floats. Close the view after a failure too.
 bool mote_attribute_open(MoteAttributeView *view, const MoteStore *store, uint32_t instance, MoteAttributeId id,
                          MoteError *error);
-// Opens an attribute that mote_table_find_attribute finds, and that is not computed. Close it after a failure too.
-bool mote_attribute_open_named(MoteAttributeView *view, const MoteStore *store, uint32_t instance, const char *name,
-                               MoteError *error);
-// Whether `name` is a NormalizedAge that has to be computed from Age and Lifetime.
-bool mote_attribute_is_computed(const MoteTable *table, const char *name);
+// Writes an attribute of all the instance's rows for the host. mote_table_find_attribute must have found `name`, and
+// given its `type`.
+bool mote_attribute_read(const MoteStore *store, uint32_t instance, const char *name, MoteType type, char *values,
+                         MoteError *error);
 
 static inline void mote_attribute_close(MoteAttributeView *view) { mote_unmap(&view->mapping); }
 

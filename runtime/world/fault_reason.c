@@ -42,6 +42,6 @@ bool mote_instance_fault(const MoteWorld *world, MoteInstance instance, MoteErro
     MoteStatus status = describe_cause(batch->context, batch->cold[handle->instance].cause, cause, sizeof cause);
     mote_fail(reason, status, "%.300s.%.300s faulted in step %" PRIu64 ": %s",
               stage->emitter == MOTE_NONE ? "System" : mote_emitter_store(batch, stage->emitter)->table->name,
-              stage->name, batch->states[handle->instance].step, cause);
+              stage->name, batch->states[handle->instance].clock.step, cause);
     return true;
 }

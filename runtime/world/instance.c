@@ -48,7 +48,7 @@ static bool check_seconds(float seconds, const char *name, MoteError *error) {
            mote_fail(error, MOTE_ERROR_ARGUMENT, "%s is %g; it must be finite and not negative", name, (double)seconds);
 }
 
-static bool read_desc(const MoteInstanceDesc *desc, MoteColdState *cold, MoteError *error) {
+static bool read_desc(const MoteInstanceDesc *desc, MoteStepSettings *settings, MoteError *error) {
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteInstanceDesc", error) ||
         !check_seconds(desc->warm_up, "warm_up", error) || !check_seconds(desc->warm_up_step, "warm_up_step", error) ||
         !check_seconds(desc->fixed_step, "fixed_step", error)) {
@@ -58,25 +58,25 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteColdState *cold, MoteErr
         return mote_fail(error, MOTE_ERROR_LIMIT, "max_fixed_steps is %u; the limit is %d", desc->max_fixed_steps,
                          MOTE_MAX_STEPS_AT_ONCE);
     }
-    *cold = (MoteColdState){.max_fixed_steps = desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
+    *settings = (MoteStepSettings){0, 0, desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
     if (desc->warm_up > 0) {
         float default_step = desc->fixed_step > 0 ? desc->fixed_step : 1.0f / DEFAULT_WARM_UP_RATE;
-        cold->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : default_step;
+        settings->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : default_step;
         // Both values were rounded to floats, and that error must not add a step when their ratio is a whole number.
-        double steps = ceil((double)desc->warm_up / (double)cold->warm_up_step * (1 - 0x1p-22));
+        double steps = ceil((double)desc->warm_up / (double)settings->warm_up_step * (1 - 0x1p-22));
         if (steps > MOTE_MAX_STEPS_AT_ONCE) {
             return mote_fail(error, MOTE_ERROR_LIMIT, "the warm-up takes %.0f steps; the limit is %d", steps,
                              MOTE_MAX_STEPS_AT_ONCE);
         }
-        cold->warm_up_steps = (uint32_t)steps;
+        settings->warm_up_steps = (uint32_t)steps;
     }
     return true;
 }
 
 static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc, MoteError *error) {
-    MoteColdState cold;
+    MoteStepSettings settings;
     uint32_t index = mote_handles_first_free(&world->handles);
-    MoteBatch *batch = read_desc(desc, &cold, error) ? mote_world_require_batch(world, effect, error) : NULL;
+    MoteBatch *batch = read_desc(desc, &settings, error) ? mote_world_require_batch(world, effect, error) : NULL;
     if (!batch || !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
         !mote_batch_reserve(batch, batch->count + 1, error)) {
         return (MoteInstance){0};
@@ -87,8 +87,8 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
         return (MoteInstance){0};
     }
     const MoteHandleSlot *handle = mote_handle_acquire(&world->handles, index, batch, instance);
-    batch->states[instance].fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
-    batch->cold[instance] = cold;
+    batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
+    batch->cold[instance].settings = settings;
     mote_words(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
     set_pose(handle, &desc->pose, true);
     return (MoteInstance){index, handle->generation};
@@ -107,10 +107,9 @@ MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, co
 void mote_instance_destroy(MoteWorld *world, MoteInstance instance) {
     MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
     if (handle) {
-        MoteBatch *batch = handle->batch;
-        mote_batch_remove(batch, handle->instance);
-        world->handles.slots[batch->states[handle->instance].handle].instance =
-            handle->instance; // The last instance has moved into the gap.
+        mote_batch_remove(handle->batch, handle->instance);
+        uint32_t moved = handle->batch->states[handle->instance].handle; // The last instance has filled the gap.
+        world->handles.slots[moved].instance = handle->instance;
         mote_handle_release(&world->handles, instance.index);
         assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     }
@@ -146,24 +145,15 @@ void mote_instance_stop(MoteWorld *world, MoteInstance instance) {
     }
 }
 
-static bool restart(MoteHandleSlot *handle, MoteError *error) {
-    MoteBatch *batch = handle->batch;
-    uint32_t instance = handle->instance;
-    if (!mote_batch_reserve_grids(batch, instance, error)) {
-        return false;
-    }
-    mote_handle_clear_notices(handle);
+static bool restart(MoteBatch *batch, uint32_t instance, MoteError *error) {
     mote_batch_clear_instance(batch, instance);
     for (uint32_t i = 0; i < batch->effect->table_count; i++) {
         batch->stores[i].states[instance] = (MoteTableState){0};
     }
     MoteInstanceState *state = &batch->states[instance];
-    *state = (MoteInstanceState){.time_scale = state->time_scale,
-                                 .fixed_step = state->fixed_step,
-                                 .handle = state->handle,
-                                 .paused = state->paused};
-    batch->cold[instance].cause = MOTE_CAUSE_NONE;
-    batch->cold[instance].fault_stage = 0;
+    MoteInstanceClock clock = {.time_scale = state->clock.time_scale, .fixed_step = state->clock.fixed_step};
+    *state = (MoteInstanceState){.clock = clock, .handle = state->handle, .paused = state->paused};
+    batch->cold[instance] = (MoteColdState){.settings = batch->cold[instance].settings};
     mote_words(batch, MOTE_ENGINE_STOPPED)[instance] = 0;
     mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = 0;
     mote_batch_publish_clock(batch, instance);
@@ -174,10 +164,13 @@ static bool restart(MoteHandleSlot *handle, MoteError *error) {
 bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *error) {
     MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
-    bool restarted = handle && restart(handle, error);
-    mote_float_mode_leave(mode);
+    if (!handle || !mote_batch_reserve_grids(handle->batch, handle->instance, error)) {
+        return mote_leave_call(mode, false);
+    }
+    mote_handle_clear_notices(handle);
+    bool restarted = restart(handle->batch, handle->instance, error);
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return restarted;
+    return mote_leave_call(mode, restarted);
 }
 
 void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused) {
@@ -192,7 +185,7 @@ bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float
     if (!handle || !mote_is_finite_nonnegative(scale)) {
         return false;
     }
-    handle->batch->states[handle->instance].time_scale = scale;
+    handle->batch->states[handle->instance].clock.time_scale = scale;
     return true;
 }
 

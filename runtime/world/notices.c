@@ -13,7 +13,7 @@ bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t
     const MoteStore *store = &batch->stores[table];
     const MoteLayout *layout = &store->table->layout;
     MoteFifo rest = store->states[instance].outgoing;
-    MoteRecordSet set = {batch->states[instance].step, world->record_words, table, rest.count};
+    MoteRecordSet set = {batch->states[instance].clock.step, world->record_words, table, rest.count};
     size_t end = world->record_words + (size_t)rest.count * layout->slot_count;
     if (!mote_heap_reserve_ahead(&world->context.heap, &world->records, end, sizeof *world->records, error) ||
         !mote_fifo_reserve(&world->record_sets, &world->context.heap, 1, error)) {
@@ -104,7 +104,7 @@ bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32_t table,
     }
     state->dropped += count - kept;
     if (kept > 0 && store->has_listeners && !mote_words(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance]) {
-        owner->finished_step = handle->finished_step = 0;
+        owner->clock.finished_step = handle->finished_step = 0;
     }
     return true;
 }

@@ -51,17 +51,11 @@ static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3],
     return !has_particles || mote_mapping_flush(&batch->mappings[table], error);
 }
 
-static bool shift_batch(MoteBatch *batch, const float origin[3], MoteError *error) {
+static void shift_owners(MoteBatch *batch, const float origin[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         shift_words(mote_words(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
         shift_words(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
     }
-    for (uint32_t table = 0; table < batch->effect->table_count; table++) {
-        if (!shift_table(batch, table, origin, error)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error) {
@@ -71,9 +65,11 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
     // Everything is mapped before anything moves, so that running out of memory changes nothing.
     shifted = shifted && mote_world_map(world, error);
     for (MoteBatch *batch = world->batches; shifted && batch; batch = batch->next) {
-        shifted = shift_batch(batch, origin, error);
+        shift_owners(batch, origin);
+        for (uint32_t table = 0; shifted && table < batch->effect->table_count; table++) {
+            shifted = shift_table(batch, table, origin, error);
+        }
     }
     mote_world_unmap(world);
-    mote_float_mode_leave(mode);
-    return shifted;
+    return mote_leave_call(mode, shifted);
 }

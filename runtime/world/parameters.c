@@ -1,6 +1,5 @@
 // Sets and gets the values that the host supplies: parameters, arrays and replacement assets.
 #include "runtime/storage/instances.h"
-#include "runtime/storage/pool_resize.h"
 #include "runtime/world/world.h"
 #include "vm/mesh.h"
 
@@ -8,20 +7,16 @@
 
 // Whether the host's rows equal the effect's data. A mesh's last columns are computed, so they are not compared.
 static bool equals_default(const MoteTable *table, const uint32_t size[3], const void *rows) {
-    if (memcmp(size, table->size, sizeof table->size) != 0) {
-        return false;
-    }
+    bool equals = memcmp(size, table->size, sizeof table->size) == 0;
     const MoteLayout *layout = &table->layout;
     size_t given = table->kind == MOTE_TABLE_MESH ? mote_mesh_columns()[MOTE_MESH_SHARE].slot : layout->slot_count;
-    for (size_t row = 0; row < table->capacity; row++) {
+    for (size_t row = 0; equals && row < table->capacity; row++) {
         for (size_t slot = 0; slot < given; slot++) {
             uint32_t word = mote_word_from_host(rows, row * layout->slot_count + slot, layout->scalars[slot]);
-            if (word != table->data[slot * table->capacity + row]) {
-                return false;
-            }
+            equals &= word == table->data[slot * table->capacity + row];
         }
     }
-    return true;
+    return equals;
 }
 
 static bool write_rows(const MoteStore *store, uint32_t instance, const void *rows, MoteError *error) {
@@ -56,9 +51,8 @@ static bool replace_asset(const MoteHandleSlot *handle, uint32_t table, const ui
         mote_batch_set_asset_size(handle->batch, handle->instance, table, is_default ? store->table->size : size);
         replaced = is_default || write_rows(store, handle->instance, rows, error);
     }
-    mote_float_mode_leave(mode);
     assert(mote_pool_capacity(&store->pool, handle->instance) >= count || !replaced);
-    return replaced;
+    return mote_leave_call(mode, replaced);
 }
 
 static bool is_imported(const MoteStore *store) { return mote_table_is(store->table, MOTE_TRAIT_IMPORTED); }
@@ -118,9 +112,9 @@ bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32
         const uint32_t size[3] = {(uint32_t)(count / found->type.width), 1, 1};
         return replace_asset(handle, found->slot, size, components, error);
     }
+    uint32_t slot = effect->user_slot + found->slot;
     for (uint32_t i = 0; i < count; i++) {
-        mote_words(handle->batch, effect->user_slot + found->slot + i)[handle->instance] =
-            mote_word_from_host(components, i, scalar);
+        mote_words(handle->batch, slot + i)[handle->instance] = mote_word_from_host(components, i, scalar);
     }
     return true;
 }
@@ -165,16 +159,12 @@ size_t mote_instance_get_parameter(const MoteWorld *world, MoteInstance instance
     const MoteBatch *batch = handle->batch;
     const MotePool *pool = found->is_array ? &batch->stores[found->slot].pool : NULL;
     size_t rows = pool ? pool->rows[handle->instance] : 1;
-    size_t count = rows * found->type.width;
-    if (count == 0 || count > capacity) {
-        return count;
-    }
-    if (pool) {
+    if (rows * found->type.width <= capacity && pool) {
         MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
         mote_map_for_read(&mapping, pool, mote_pool_region(pool, handle->instance), NULL);
         mote_rows_to_host(components, mapping.words, mapping.stride, 1, rows, found->type);
-    } else {
+    } else if (rows * found->type.width <= capacity) {
         mote_value_to_host(components, batch, handle->instance, batch->effect->user_slot + found->slot, found->type);
     }
-    return count;
+    return rows * found->type.width;
 }

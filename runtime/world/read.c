@@ -8,20 +8,19 @@ MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance ins
         return (MoteInstanceStatus){0};
     }
     const MoteInstanceState *state = &handle->batch->states[handle->instance];
-    MoteInstanceStatus status = {.step = state->step,
-                                 .finished_step = state->finished_step,
-                                 .time = state->time,
+    MoteInstanceStatus status = {.step = state->clock.step,
+                                 .finished_step = state->clock.finished_step,
+                                 .time = state->clock.time,
                                  .blend = 1,
                                  .stopped = mote_words(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance] != 0,
                                  .paused = state->paused,
-                                 .finished = state->finished_step > 0,
+                                 .finished = state->clock.finished_step > 0,
                                  .faulted = state->faulted,
                                  .seed = mote_words(handle->batch, MOTE_ENGINE_SEED)[handle->instance]};
-    if (bits_of(state->fixed_step) != 0) {
+    if (bits_of(state->clock.fixed_step) != 0) {
         MoteFloatMode mode = mote_float_mode_enter();
-        volatile float blend =
-            // `volatile` keeps the compiler from moving the division past the change of mode.
-            (float)(state->accumulator / state->fixed_step);
+        // `volatile` keeps the compiler from moving the division past the change of mode.
+        volatile float blend = (float)(state->clock.accumulator / state->clock.fixed_step);
         mote_float_mode_leave(mode);
         status.blend = blend;
     }
@@ -32,13 +31,11 @@ MotePose mote_instance_pose(const MoteWorld *world, MoteInstance instance) {
     const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
     MotePose pose = {0};
     if (handle) {
-        mote_value_to_host(pose.position, handle->batch, handle->instance, MOTE_ENGINE_POSITION,
-                           (MoteType){MOTE_FLOAT, 3});
-        mote_value_to_host(pose.rotation, handle->batch, handle->instance, MOTE_ENGINE_ROTATION,
-                           (MoteType){MOTE_FLOAT, 4});
-        mote_value_to_host(pose.scale, handle->batch, handle->instance, MOTE_ENGINE_SCALE, (MoteType){MOTE_FLOAT, 3});
-        mote_value_to_host(pose.velocity, handle->batch, handle->instance, MOTE_ENGINE_VELOCITY,
-                           (MoteType){MOTE_FLOAT, 3});
+        const MoteBatch *batch = handle->batch;
+        mote_value_to_host(pose.position, batch, handle->instance, MOTE_ENGINE_POSITION, (MoteType){MOTE_FLOAT, 3});
+        mote_value_to_host(pose.rotation, batch, handle->instance, MOTE_ENGINE_ROTATION, (MoteType){MOTE_FLOAT, 4});
+        mote_value_to_host(pose.scale, batch, handle->instance, MOTE_ENGINE_SCALE, (MoteType){MOTE_FLOAT, 3});
+        mote_value_to_host(pose.velocity, batch, handle->instance, MOTE_ENGINE_VELOCITY, (MoteType){MOTE_FLOAT, 3});
     }
     return pose;
 }
@@ -51,8 +48,8 @@ MoteCounts mote_instance_counts(const MoteWorld *world, MoteInstance instance, u
     const MoteStore *store = &handle->batch->stores[table];
     const MoteTableState *state = &store->states[handle->instance];
     uint32_t rows = mote_store_has_pool(store) ? store->pool.rows[handle->instance] : state->pending.count;
-    return (MoteCounts){
-        .rows = rows, .born = mote_store_is_emitter(store) ? state->emitter.born : 0, .dropped = state->dropped};
+    uint64_t born = mote_store_is_emitter(store) ? state->emitter.born : 0;
+    return (MoteCounts){.rows = rows, .born = born, .dropped = state->dropped};
 }
 
 static bool fail_too_small(const char *name, const char *owner, uint64_t needed, size_t size, MoteError *error) {
@@ -82,36 +79,6 @@ bool mote_instance_read_value(const MoteWorld *world, MoteInstance instance, uin
     return true;
 }
 
-// Attributes
-
-static bool read_normalized_age(const MoteStore *store, uint32_t instance, char *values, MoteError *error) {
-    MoteAttributeView age;
-    MoteAttributeView lifetime = {0};
-    bool opened = mote_attribute_open(&age, store, instance, MOTE_ATTRIBUTE_AGE, error) &&
-                  mote_attribute_open(&lifetime, store, instance, MOTE_ATTRIBUTE_LIFETIME, error);
-    for (uint32_t row = 0; opened && row < store->pool.rows[instance]; row++) {
-        float value = mote_saturate(mote_attribute_at(&age, row, 0) / mote_attribute_at(&lifetime, row, 0));
-        memcpy(values + row * sizeof value, &value, sizeof value);
-    }
-    mote_attribute_close(&age);
-    mote_attribute_close(&lifetime);
-    return opened;
-}
-
-static bool read_attribute(const MoteStore *store, uint32_t instance, const char *name, MoteType type, char *values,
-                           MoteError *error) {
-    if (mote_attribute_is_computed(store->table, name)) {
-        return read_normalized_age(store, instance, values, error);
-    }
-    MoteAttributeView view;
-    bool opened = mote_attribute_open_named(&view, store, instance, name, error);
-    if (opened) {
-        mote_rows_to_host(values, view.words, view.stride, view.pitch, store->pool.rows[instance], type);
-    }
-    mote_attribute_close(&view);
-    return opened;
-}
-
 static bool is_simulated(const MoteStore *store) { return mote_table_is(store->table, MOTE_TRAIT_SIMULATED); }
 
 bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table, const char *name, void *values,
@@ -130,7 +97,5 @@ bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table,
         return fail_too_small(name, store->table->name, needed, size, error);
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    bool read = read_attribute(store, handle->instance, name, type, values, error);
-    mote_float_mode_leave(mode);
-    return read;
+    return mote_leave_call(mode, mote_attribute_read(store, handle->instance, name, type, values, error));
 }

@@ -2,8 +2,7 @@
 #include "runtime/world/world.h"
 
 MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
-    const MoteWorldDesc defaults = {0};
-    desc = desc ? desc : &defaults;
+    desc = desc ? desc : &(MoteWorldDesc){0};
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteWorldDesc", error)) {
         return NULL;
     }
@@ -73,9 +72,7 @@ void mote_world_destroy(MoteWorld *world) {
 
 bool mote_world_wait(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool done = world->context.backend->functions->wait(world->context.backend, error);
-    mote_float_mode_leave(mode);
-    return done;
+    return mote_leave_call(mode, world->context.backend->functions->wait(world->context.backend, error));
 }
 
 size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.used; }
@@ -92,8 +89,7 @@ bool mote_world_trim(MoteWorld *world, MoteError *error) {
         }
     }
     assert(!mote_world_validate(&world->handles, world->batches));
-    mote_float_mode_leave(mode);
-    return trimmed;
+    return mote_leave_call(mode, trimmed);
 }
 
 bool mote_world_map(MoteWorld *world, MoteError *error) {
@@ -134,9 +130,7 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
 
 bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool added = mote_world_require_batch(world, effect, error) != NULL;
-    mote_float_mode_leave(mode);
-    return added;
+    return mote_leave_call(mode, mote_world_require_batch(world, effect, error) != NULL);
 }
 
 void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {

@@ -48,6 +48,13 @@ struct MoteWorld {
     MotePackScratch pack_scratch;
 };
 
+// A public function that computes with floats, or calls the back end, begins with mote_float_mode_enter. It ends with
+// this, which restores the host's mode and returns `result`.
+static inline bool mote_leave_call(MoteFloatMode mode, bool result) {
+    mote_float_mode_leave(mode);
+    return result;
+}
+
 // Returns the link that points at the effect's batch, or else the NULL link that ends the list.
 MoteBatch **mote_world_find_batch(MoteWorld *world, const MoteEffect *effect);
 // Returns the effect's batch, and creates it if the world has none.
