@@ -121,7 +121,7 @@ static bool reserve_for_instance(MoteBatch *batch, uint32_t instance, MoteError 
 }
 
 bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *bytes, size_t size, MoteError *error) {
-    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     if (!handle) {
         return false;
     }
@@ -130,7 +130,7 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
     MoteBatch *batch = handle->batch;
     bool ready = mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, error);
     if (ready) {
-        mote_handle_clear_notices(handle);
+        mote_discard_notices(handle);
         load_instance(&reader, batch, handle->instance);
     }
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
@@ -181,7 +181,7 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
             memcpy(&key, mote_snapshot_skip(reader, sizeof key), sizeof key);
             MoteBatch *batch = mote_snapshot_find_batch(world, key);
             uint32_t instance = batch->snapshot->instances_loaded++;
-            mote_handle_bind(&world->handles, index, batch, instance);
+            mote_handles_bind(&world->handles, index, batch, instance);
             load_instance(reader, batch, instance);
         }
     }

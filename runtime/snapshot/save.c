@@ -223,7 +223,7 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
 }
 
 bool mote_instance_hash(MoteWorld *world, MoteInstance instance, uint64_t *hash, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     *hash = 0;
     return handle && hash_state(world, handle, hash, error);
 }
@@ -233,14 +233,14 @@ bool mote_world_hash(MoteWorld *world, uint64_t *hash, MoteError *error) {
 }
 
 size_t mote_instance_snapshot_size(const MoteWorld *world, MoteInstance instance) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     return handle ? measure(world, handle) : 0;
 }
 
 size_t mote_world_snapshot_size(const MoteWorld *world) { return measure(world, NULL); }
 
 size_t mote_instance_save(MoteWorld *world, MoteInstance instance, void *bytes, size_t capacity, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     return handle ? save(world, handle, bytes, capacity, error) : 0;
 }
 

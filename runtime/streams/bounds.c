@@ -118,7 +118,7 @@ static bool add_emitter(MoteWorld *world, const MoteHandleSlot *handle, uint32_t
 
 bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *bounds, MoteError *error) {
     *bounds = (MoteBounds){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     MotePose pose = mote_instance_pose(world, instance);
     MoteFloatMode mode = mote_float_mode_enter();
     bool found = handle != NULL;

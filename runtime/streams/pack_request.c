@@ -44,7 +44,7 @@ static bool add_listed_instances(MotePackRequest *request, MoteError *error) {
     MotePackScratch *scratch = &request->world->pack_scratch;
     bool added = true;
     for (uint32_t i = 0; added && i < desc->instance_count; i++) {
-        const MoteHandleSlot *handle = mote_handle_find(&request->world->handles, desc->instances[i]);
+        const MoteHandleSlot *handle = mote_handles_find(&request->world->handles, desc->instances[i]);
         if (handle && handle->batch != request->batch) {
             added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
         } else if (handle && mote_bit_set(scratch->chosen, desc->instances[i].index)) {

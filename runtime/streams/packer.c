@@ -171,7 +171,7 @@ bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *pac
 
 size_t mote_instance_pack(MoteWorld *world, MoteInstance instance, uint32_t renderer, const MoteRecordLayout *layout,
                           void *records, size_t size, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     if (!handle) {
         return 0;
     }

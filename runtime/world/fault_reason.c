@@ -32,7 +32,7 @@ static MoteStatus describe_cause(const MoteContext *context, MoteFaultCause caus
 }
 
 bool mote_instance_fault(const MoteWorld *world, MoteInstance instance, MoteError *reason) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (!handle || !handle->batch->states[handle->instance].faulted) {
         return false;
     }

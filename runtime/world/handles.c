@@ -3,16 +3,16 @@
 
 enum { MAX_INSTANCES = 1 << 30 };
 
-MoteHandleSlot *mote_handle_require(const MoteHandleTable *handles, MoteInstance instance, MoteError *error) {
-    MoteHandleSlot *handle = mote_handle_find(handles, instance);
+MoteHandleSlot *mote_handles_require(const MoteHandleTable *handles, MoteInstance instance, MoteError *error) {
+    MoteHandleSlot *handle = mote_handles_find(handles, instance);
     if (!handle) {
         mote_fail(error, MOTE_ERROR_ARGUMENT, "the handle is stale: its instance was destroyed, or never created");
     }
     return handle;
 }
 
-MoteStore *mote_handle_store(const MoteHandleSlot *handle, uint32_t table, bool (*accepts)(const MoteStore *),
-                             const char *what, MoteError *error) {
+MoteStore *mote_require_store(const MoteHandleSlot *handle, uint32_t table, bool (*accepts)(const MoteStore *),
+                              const char *what, MoteError *error) {
     if (handle && table >= handle->batch->effect->table_count) {
         mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect has no table %u; look %s up by name first", table, what);
     } else if (handle && !accepts(&handle->batch->stores[table])) {
@@ -53,7 +53,7 @@ void mote_handles_reset(MoteHandleTable *handles, uint32_t count) {
     handles->first_free = 0;
 }
 
-void mote_handle_bind(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance) {
+void mote_handles_bind(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance) {
     assert(index < handles->count && !handles->slots[index].batch && instance < batch->count);
     handles->slots[index].batch = batch;
     handles->slots[index].instance = instance;
@@ -61,16 +61,16 @@ void mote_handle_bind(MoteHandleTable *handles, uint32_t index, MoteBatch *batch
     batch->states[instance].handle = index;
 }
 
-MoteHandleSlot *mote_handle_acquire(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance) {
+MoteHandleSlot *mote_handles_acquire(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance) {
     assert(index <= handles->count);
     uint32_t last_generation = index < handles->count ? handles->slots[index].generation : 0;
     handles->slots[index] = (MoteHandleSlot){.generation = mote_max(last_generation + 1, 1)};
     handles->count = mote_max(handles->count, index + 1);
-    mote_handle_bind(handles, index, batch, instance);
+    mote_handles_bind(handles, index, batch, instance);
     return &handles->slots[index];
 }
 
-void mote_handle_release(MoteHandleTable *handles, uint32_t index) {
+void mote_handles_release(MoteHandleTable *handles, uint32_t index) {
     assert(index < handles->count && handles->slots[index].batch);
     handles->slots[index] = (MoteHandleSlot){.generation = handles->slots[index].generation};
     handles->in_use[index / 64] &= ~((uint64_t)1 << index % 64);

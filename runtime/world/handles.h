@@ -39,18 +39,18 @@ static inline bool mote_bit_set(uint64_t *bits, uint32_t index) {
 }
 
 // Returns NULL if the handle is stale.
-static inline MoteHandleSlot *mote_handle_find(const MoteHandleTable *handles, MoteInstance instance) {
+static inline MoteHandleSlot *mote_handles_find(const MoteHandleTable *handles, MoteInstance instance) {
     MoteHandleSlot *handle = instance.index < handles->count ? &handles->slots[instance.index] : NULL;
     return handle && handle->batch && handle->generation == instance.generation ? handle : NULL;
 }
 
-// Like mote_handle_find, but a stale handle is an error.
-MoteHandleSlot *mote_handle_require(const MoteHandleTable *handles, MoteInstance instance, MoteError *error);
+// Like mote_handles_find, but a stale handle is an error.
+MoteHandleSlot *mote_handles_require(const MoteHandleTable *handles, MoteInstance instance, MoteError *error);
 
 // Returns the store for a table index that the host passed, or NULL with an error unless `accepts` holds for it. `what`
 // names the accepted kinds. A NULL `handle`, from a look-up that failed, gives NULL and keeps that look-up's error.
-MoteStore *mote_handle_store(const MoteHandleSlot *handle, uint32_t table, bool (*accepts)(const MoteStore *),
-                             const char *what, MoteError *error);
+MoteStore *mote_require_store(const MoteHandleSlot *handle, uint32_t table, bool (*accepts)(const MoteStore *),
+                              const char *what, MoteError *error);
 
 // Returns the lowest free slot, which is `count` if all are in use.
 uint32_t mote_handles_first_free(MoteHandleTable *handles);
@@ -59,13 +59,13 @@ bool mote_handles_reserve(MoteHandleTable *handles, MoteHeap *heap, uint32_t cou
 void mote_handles_reset(MoteHandleTable *handles, uint32_t count);
 
 // Makes a free slot and an instance point at each other, and leaves the generation as it is.
-void mote_handle_bind(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance);
+void mote_handles_bind(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance);
 // Binds the slot that mote_handles_first_free returned, under a new generation. The slot must be reserved.
-MoteHandleSlot *mote_handle_acquire(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance);
+MoteHandleSlot *mote_handles_acquire(MoteHandleTable *handles, uint32_t index, MoteBatch *batch, uint32_t instance);
 // Frees a slot and discards its notices.
-void mote_handle_release(MoteHandleTable *handles, uint32_t index);
+void mote_handles_release(MoteHandleTable *handles, uint32_t index);
 
-static inline void mote_handle_clear_notices(MoteHandleSlot *handle) {
+static inline void mote_discard_notices(MoteHandleSlot *handle) {
     *handle = (MoteHandleSlot){.batch = handle->batch, .instance = handle->instance, .generation = handle->generation};
 }
 

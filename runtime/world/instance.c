@@ -34,11 +34,11 @@ static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool te
 }
 
 void mote_instance_set_pose(MoteWorld *world, MoteInstance instance, const MotePose *pose) {
-    set_pose(mote_handle_find(&world->handles, instance), pose, false);
+    set_pose(mote_handles_find(&world->handles, instance), pose, false);
 }
 
 void mote_instance_teleport(MoteWorld *world, MoteInstance instance, const MotePose *pose) {
-    set_pose(mote_handle_find(&world->handles, instance), pose, true);
+    set_pose(mote_handles_find(&world->handles, instance), pose, true);
 }
 
 // Creating and destroying
@@ -86,7 +86,7 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
         mote_batch_remove(batch, instance);
         return (MoteInstance){0};
     }
-    const MoteHandleSlot *handle = mote_handle_acquire(&world->handles, index, batch, instance);
+    const MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
     batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
     batch->cold[instance].settings = settings;
     mote_words(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
@@ -105,22 +105,22 @@ MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, co
 }
 
 void mote_instance_destroy(MoteWorld *world, MoteInstance instance) {
-    MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (handle) {
         mote_batch_remove(handle->batch, handle->instance);
         uint32_t moved = handle->batch->states[handle->instance].handle; // The last instance has filled the gap.
         world->handles.slots[moved].instance = handle->instance;
-        mote_handle_release(&world->handles, instance.index);
+        mote_handles_release(&world->handles, instance.index);
         assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     }
 }
 
 bool mote_instance_is_valid(const MoteWorld *world, MoteInstance instance) {
-    return mote_handle_find(&world->handles, instance) != NULL;
+    return mote_handles_find(&world->handles, instance) != NULL;
 }
 
 const MoteEffect *mote_instance_effect(const MoteWorld *world, MoteInstance instance) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     return handle ? handle->batch->effect : NULL;
 }
 
@@ -139,7 +139,7 @@ size_t mote_world_list_instances(const MoteWorld *world, const MoteEffect *effec
 // Control
 
 void mote_instance_stop(MoteWorld *world, MoteInstance instance) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (handle) {
         mote_batch_stop(handle->batch, handle->instance);
     }
@@ -162,26 +162,26 @@ static bool restart(MoteBatch *batch, uint32_t instance, MoteError *error) {
 }
 
 bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *error) {
-    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
     if (!handle || !mote_batch_reserve_grids(handle->batch, handle->instance, error)) {
         return mote_leave_call(mode, false);
     }
-    mote_handle_clear_notices(handle);
+    mote_discard_notices(handle);
     bool restarted = restart(handle->batch, handle->instance, error);
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     return mote_leave_call(mode, restarted);
 }
 
 void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (handle) {
         handle->batch->states[handle->instance].paused = paused;
     }
 }
 
 bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float scale) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (!handle || !mote_is_finite_nonnegative(scale)) {
         return false;
     }
@@ -190,7 +190,7 @@ bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float
 }
 
 static void set_word(MoteWorld *world, MoteInstance instance, uint32_t slot, uint32_t word) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (handle) {
         mote_words(handle->batch, slot)[handle->instance] = word;
     }

@@ -50,7 +50,7 @@ static MoteHandleSlot *first_with_notices(MoteWorld *world) {
 
 void mote_notices_clear(MoteWorld *world) {
     for (MoteHandleSlot *handle = first_with_notices(world); handle; handle = first_with_notices(world)) {
-        mote_handle_clear_notices(handle);
+        mote_discard_notices(handle);
     }
     mote_fifo_set_reset(&world->record_sets);
     world->record_words = 0;
@@ -81,8 +81,8 @@ bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
 
 bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32_t table, const void *records, size_t count,
                         MoteError *error) {
-    MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
-    MoteStore *store = mote_handle_store(handle, table, mote_store_is_event, "an event", error);
+    MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
+    MoteStore *store = mote_require_store(handle, table, mote_store_is_event, "an event", error);
     if (!store) {
         return false;
     }

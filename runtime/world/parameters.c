@@ -59,9 +59,9 @@ static bool is_imported(const MoteStore *store) { return mote_table_is(store->ta
 
 bool mote_instance_set_asset(MoteWorld *world, MoteInstance instance, uint32_t table, const uint32_t size[3],
                              const void *rows, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     const MoteStore *store =
-        mote_handle_store(handle, table, is_imported, "a texture, field, mesh or point cloud", error);
+        mote_require_store(handle, table, is_imported, "a texture, field, mesh or point cloud", error);
     if (!store || (size && !mote_asset_check_size(store->table, size, error))) {
         return false;
     }
@@ -92,7 +92,7 @@ static bool check_components(const MoteParameter *parameter, MoteScalar scalar, 
 
 bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32_t parameter, MoteScalar scalar,
                                  const void *components, size_t count, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     if (!handle) {
         return false;
     }
@@ -121,7 +121,7 @@ bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32
 
 bool mote_instance_set_named(MoteWorld *world, MoteInstance instance, const char *name, MoteScalar scalar,
                              const void *components, size_t count, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     if (!handle) {
         return false;
     }
@@ -151,7 +151,7 @@ bool mote_instance_set_bool(MoteWorld *world, MoteInstance instance, uint32_t pa
 
 size_t mote_instance_get_parameter(const MoteWorld *world, MoteInstance instance, uint32_t parameter, void *components,
                                    size_t capacity) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     const MoteParameter *found = handle ? mote_effect_parameter(handle->batch->effect, parameter) : NULL;
     if (!found) {
         return 0;

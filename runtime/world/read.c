@@ -3,7 +3,7 @@
 #include "runtime/world/world.h"
 
 MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance instance) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (!handle) {
         return (MoteInstanceStatus){0};
     }
@@ -28,7 +28,7 @@ MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance ins
 }
 
 MotePose mote_instance_pose(const MoteWorld *world, MoteInstance instance) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     MotePose pose = {0};
     if (handle) {
         const MoteBatch *batch = handle->batch;
@@ -41,7 +41,7 @@ MotePose mote_instance_pose(const MoteWorld *world, MoteInstance instance) {
 }
 
 MoteCounts mote_instance_counts(const MoteWorld *world, MoteInstance instance, uint32_t table) {
-    const MoteHandleSlot *handle = mote_handle_find(&world->handles, instance);
+    const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (!handle || table >= handle->batch->effect->table_count) {
         return (MoteCounts){0};
     }
@@ -59,9 +59,9 @@ static bool fail_too_small(const char *name, const char *owner, uint64_t needed,
 
 bool mote_instance_read_value(const MoteWorld *world, MoteInstance instance, uint32_t table, const char *name,
                               void *value, size_t size, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     if (!handle ||
-        (table != MOTE_NONE && !mote_handle_store(handle, table, mote_store_is_emitter, "an emitter", error))) {
+        (table != MOTE_NONE && !mote_require_store(handle, table, mote_store_is_emitter, "an emitter", error))) {
         return false;
     }
     const MoteEffect *effect = handle->batch->effect;
@@ -83,8 +83,8 @@ static bool is_simulated(const MoteStore *store) { return mote_table_is(store->t
 
 bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table, const char *name, void *values,
                         size_t size, MoteError *error) {
-    const MoteHandleSlot *handle = mote_handle_require(&world->handles, instance, error);
-    const MoteStore *store = mote_handle_store(handle, table, is_simulated, "an emitter, grid or target", error);
+    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
+    const MoteStore *store = mote_require_store(handle, table, is_simulated, "an emitter, grid or target", error);
     MoteType type;
     if (!store) {
         return false;

@@ -140,7 +140,7 @@ void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {
         return;
     }
     for (uint32_t instance = 0; instance < batch->count; instance++) {
-        mote_handle_release(&world->handles, batch->states[instance].handle);
+        mote_handles_release(&world->handles, batch->states[instance].handle);
     }
     *link = batch->next;
     MoteFloatMode mode = mote_float_mode_enter();

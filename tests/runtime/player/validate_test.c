@@ -96,7 +96,7 @@ START_TEST(each_broken_rule_of_the_handles_is_found) {
     ck_assert_ptr_nonnull(strstr(validate(world), "`in_use`"));
     handles->slots[2].batch = world->batches;
     ck_assert_ptr_nonnull(strstr(validate(world), "has no instance"));
-    mote_handle_release(handles, 2);
+    mote_handles_release(handles, 2);
     ck_assert_pstr_eq(validate(world), NULL);
     play_end(&play);
 }
