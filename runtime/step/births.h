@@ -1,4 +1,4 @@
-// Births.
+// The part of a step that appends newborn particles.
 #ifndef MOTE_RUNTIME_STEP_BIRTHS_H
 #define MOTE_RUNTIME_STEP_BIRTHS_H
 

@@ -15,6 +15,7 @@ struct MoteFiredEvent {
     uint32_t item; // The FIFO item that it was given, or MOTE_NONE until then.
 };
 
+// The delivery of one dispatch's events, which are listed in MoteWorkScratch.fired.
 typedef struct Delivery {
     MoteStep *step;
     MoteContext *context;

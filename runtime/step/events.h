@@ -1,4 +1,4 @@
-// Event delivery.
+// The part of a step that delivers `emit` and `send` events.
 #ifndef MOTE_RUNTIME_STEP_EVENTS_H
 #define MOTE_RUNTIME_STEP_EVENTS_H
 

@@ -6,11 +6,12 @@
 
 #include "runtime/step/stages.h"
 
+// The context of the MoteSpawnSink, for one emitter.
 typedef struct Collector {
     MoteStep *step;
     const MoteStage *stage;
     MoteStore *store;
-    bool any_finishing;
+    bool any_finishing; // At least one instance has run `finish`.
 } Collector;
 
 // No more than `capacity` births can be granted in a step, so requests past that are counted and not kept.

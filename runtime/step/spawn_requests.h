@@ -1,4 +1,4 @@
-// Spawn requests.
+// The part of a step that collects spawn requests.
 #ifndef MOTE_RUNTIME_STEP_SPAWN_REQUESTS_H
 #define MOTE_RUNTIME_STEP_SPAWN_REQUESTS_H
 

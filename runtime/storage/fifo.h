@@ -20,8 +20,7 @@ typedef struct MoteFifoSet {
     uint32_t *words; // Each item is preceded by its link: the index of the next item in its FIFO.
     uint32_t capacity;
     uint32_t high_water; // Items from this index on have never been used.
-    // The free list. Its `last` is not kept up to date.
-    MoteFifo unused;
+    MoteFifo unused;     // The free list. Its `last` is not kept up to date.
 } MoteFifoSet;
 
 static inline uint32_t *mote_fifo_link(const MoteFifoSet *set, uint32_t item) {
@@ -39,6 +38,7 @@ static inline uint32_t *mote_fifo_next(const MoteFifoSet *set, MoteFifo *rest) {
     return link + 1;
 }
 
+// Makes the block hold at least `capacity` items in all.
 bool mote_fifo_set_grow(MoteFifoSet *set, MoteHeap *heap, uint64_t capacity, MoteError *error);
 
 // Makes sure that `count` more items can be pushed. This invalidates pointers to items.

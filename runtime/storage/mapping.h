@@ -16,9 +16,9 @@ typedef struct MoteRegion {
 typedef struct MoteMapping {
     const MotePool *pool;
     MoteRegion region;
-    uint32_t *words;
-    size_t stride;
-    bool is_copy;
+    uint32_t *words; // The region's first word.
+    size_t stride;   // The distance between its columns, in words.
+    bool is_copy;    // `words` is a temporary copy that the mapping owns.
 } MoteMapping;
 
 // Maps rows with their contents, which the caller may also change.

@@ -56,8 +56,8 @@ typedef struct MoteNeighborStore {
 typedef struct MoteStore {
     const MoteTable *table;
     MoteTableState *states; // One for each instance.
-    // These two are an emitter's, with an entry for each instance. They are apart from `states` because every step
-    // scans them.
+    // These two arrays have an entry for each instance, and only emitters use them. They are apart from `states`
+    // because every step scans them.
     uint32_t *old_counts; // The number of particles that are not newborn, from the births until particle_update.
     uint64_t *requested;  // The births of this step's spawn requests, including requests that were not kept.
     MotePool pool;

@@ -13,7 +13,9 @@ static bool open_view(MoteAttributeView *view, const MoteStore *store, uint32_t 
         const MotePool *pool = &store->pool;
         MoteRegion region = {stored->slot, stored->type.width, pool->starts[instance], pool->rows[instance]};
         bool mapped = mote_map_for_read(&view->mapping, pool, region, error);
-        *view = (MoteAttributeView){view->mapping.words, view->mapping.stride, 1, view->mapping, {0}};
+        view->words = view->mapping.words;
+        view->stride = view->mapping.stride;
+        view->pitch = 1;
         return mapped;
     }
     if (fixed) {

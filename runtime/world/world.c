@@ -26,6 +26,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         return NULL;
     }
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
+    // This is the view of a MoteCamera that is all zeros.
     world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
     world->blend = 1;
     return world;

@@ -149,15 +149,15 @@ static void read_attributes(Play *play, void *context) {
     ASSERT_READS(play, "E", "Odd", 0, 1);
     ASSERT_READS(play, "E", "Axis", 0, 1, 0, 0, 1, 0);
 
-    int32_t room[2] = {-1, -1};
+    int32_t buffer[2] = {-1, -1};
     MoteError error;
-    assert_refused(mote_instance_read(play->world, play->instance, 0, "ID", room, 7, &error), MOTE_ERROR_ARGUMENT,
+    assert_refused(mote_instance_read(play->world, play->instance, 0, "ID", buffer, 7, &error), MOTE_ERROR_ARGUMENT,
                    "8 bytes");
-    assert_refused(mote_instance_read(play->world, play->instance, 0, "Even", room, 8, &error), MOTE_ERROR_ARGUMENT,
+    assert_refused(mote_instance_read(play->world, play->instance, 0, "Even", buffer, 8, &error), MOTE_ERROR_ARGUMENT,
                    "'Even'");
-    assert_refused(mote_instance_read(play->world, play->instance, MOTE_NONE, "ID", room, 8, &error),
+    assert_refused(mote_instance_read(play->world, play->instance, MOTE_NONE, "ID", buffer, 8, &error),
                    MOTE_ERROR_ARGUMENT, "no table");
-    ck_assert_int_eq(room[0], -1);
+    ck_assert_int_eq(buffer[0], -1);
 }
 
 START_TEST(attributes_are_read_whether_or_not_they_are_stored) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-enum { GUARD_SIZE = 129, GUARD_BYTE = 0xa5, MOST_FIELDS = 12 };
+enum { GUARD_SIZE = 129, GUARD_BYTE = 0xa5, MAX_FIELDS = 12 };
 
 MoteCompileDesc placed_source(void) { return source_file(MOTE_SOURCE_DIR "/tests/runtime/streams/placed.mote"); }
 MoteCompileDesc lively_source(void) { return source_file(MOTE_SOURCE_DIR "/tests/runtime/streams/lively.mote"); }
@@ -52,10 +52,10 @@ Output pack_bytes(Play *play, MotePackDesc desc) {
 
 Output pack_floats(Play *play, const char *material, MoteForm form, const char *streams) {
     char names[256];
-    MoteField fields[MOST_FIELDS];
+    MoteField fields[MAX_FIELDS];
     MoteRecordLayout layout = {.fields = fields, .form = form};
     snprintf(names, sizeof names, "%s", streams);
-    for (char *name = strtok(names, " "); name && layout.field_count < MOST_FIELDS; name = strtok(NULL, " ")) {
+    for (char *name = strtok(names, " "); name && layout.field_count < MAX_FIELDS; name = strtok(NULL, " ")) {
         fields[layout.field_count++] = (MoteField){.stream = name};
     }
     MotePackDesc desc = pack_desc(play, material);
@@ -156,7 +156,7 @@ uint64_t pack_at_random(Play *play, Dice *dice) {
     ck_assert(mote_world_set_camera(play->world, &camera));
     uint64_t hash = 0;
     for (uint32_t renderer = 0; renderer < mote_effect_renderer_count(play->effect); renderer++) {
-        MoteField fields[MOST_FIELDS] = {0};
+        MoteField fields[MAX_FIELDS] = {0};
         MoteRecordLayout layout = random_layout(dice, mote_effect_renderer(play->effect, renderer), fields);
         MotePackDesc desc = {play->effect, renderer, &layout, .first_vertex = (uint32_t)dice_below(dice, 100)};
         if (dice_one_in(dice, 4)) {

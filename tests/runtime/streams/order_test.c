@@ -1,7 +1,7 @@
 // The order of drawing, and ribbons, against a model that sorts the attributes with qsort.
 #include "tests/runtime/streams/kit.h"
 
-enum { MOST_POINTS = 20000 };
+enum { MAX_POINTS = 20000 };
 
 typedef struct Point {
     double keys[4]; // What is sorted by, NaN last; then the instance, the ribbon and the index.
@@ -11,7 +11,7 @@ typedef struct Point {
 } Point;
 
 typedef struct Model {
-    Point points[MOST_POINTS];
+    Point points[MAX_POINTS];
     size_t count;
 } Model;
 
@@ -34,7 +34,7 @@ static void add_instance(Model *model, Play *play, const MoteRenderer *renderer)
     Values ribbons = play_read(play, "Lively", "Ribbon");
     Values positions = play_read(play, "Lively", "Position");
     Values wild = play_read(play, "Lively", "Wild");
-    ck_assert_uint_le(model->count + ids.rows, MOST_POINTS);
+    ck_assert_uint_le(model->count + ids.rows, MAX_POINTS);
     double owner = mote_instance_pose(play->world, play->instance).position[2];
     for (size_t i = 0; i < ids.rows; i++) {
         bool is_ribbon = renderer->kind == MOTE_RENDER_RIBBONS;
