@@ -53,7 +53,7 @@ bool mote_attribute_read(const MoteStore *store, uint32_t instance, const char *
     const MoteVariable *stored = mote_layout_find(&store->table->layout, name);
     const MoteVariable *fixed = mote_layout_find(&store->table->fixed, name);
     const MoteAttribute *implied = stored || fixed ? NULL : mote_builtin_attribute(name);
-    if (implied && implied->id == MOTE_ATTRIBUTE_NORMALIZED_AGE) {
+    if (!stored && !fixed && implied->id == MOTE_ATTRIBUTE_NORMALIZED_AGE) {
         return read_normalized_age(store, instance, values, error);
     }
     MoteAttributeView view;
