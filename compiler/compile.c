@@ -48,10 +48,12 @@ static CodeWriter run_pass(Model *model) {
 // are at most D + (D + 1) * N + 1 = (D + 1) * (N + 1) passes. A typical effect takes three.
 static CodeWriter lower_effect(Model *model) {
     uint32_t diagnostic_count = model->compiler->diagnostics.count;
+    uint32_t error_count = model->compiler->error_count;
     PassBound bound = {0};
     for (;;) {
         mote_lay_out(model);
         model->compiler->diagnostics.count = diagnostic_count;
+        model->compiler->error_count = error_count;
         CodeWriter writer = run_pass(model);
         mote_validate_pass(model, &bound);
         if (model->declared_more) {
@@ -116,7 +118,7 @@ static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     mote_declare_effect(model, *declarations);
     CodeWriter writer = lower_effect(model);
     check_unused_functions(model);
-    if (mote_has_errors(compiler)) {
+    if (compiler->error_count > 0) {
         return false;
     }
     flatten_stages(model, &writer);
@@ -142,14 +144,8 @@ static SourceFile *read_source(Compiler *compiler, MoteError *error) {
     return file;
 }
 
-// What a compilation is to make: a .mtfx, or with `graph` the text of a node graph.
-typedef struct Product {
-    const MoteGraphDesc *graph;
-    MoteText text;
-    MoteBytes *bytes;
-} Product;
-
-static bool compile(Model *model, Product *product, MoteError *error) {
+// Produces a .mtfx or, with `graph`, a node graph. The caller owns `text`, so that it can release it after a longjmp.
+static bool compile(Model *model, const MoteGraphDesc *graph, MoteText *text, MoteBytes *bytes, MoteError *error) {
     Compiler *compiler = model->compiler;
     switch (setjmp(compiler->escape)) {
     case ESCAPE_MEMORY: return mote_fail_memory(error);
@@ -162,12 +158,11 @@ static bool compile(Model *model, Product *product, MoteError *error) {
     }
     List declarations = {0};
     bool built = build_effect(model, file, &declarations) &&
-                 (!product->graph || mote_print_graph(compiler, file, declarations, product->graph, &product->text));
+                 (!graph || mote_print_graph(compiler, file, declarations, graph, text));
     if (!mote_report_diagnostics(compiler, error) || !built) {
         return false;
     }
-    return product->graph ? mote_text_finish(&product->text, product->bytes, error)
-                          : mote_effect_write(model->effect, product->bytes, error);
+    return graph ? mote_text_finish(text, bytes, error) : mote_effect_write(model->effect, bytes, error);
 }
 
 static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
@@ -176,7 +171,7 @@ static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBy
     compiler.heap = compiler.pass_heap = (Heap){arena, &compiler.escape};
     MoteEffect effect = {.arena = arena};
     Model model = {.compiler = &compiler, .evaluate = mote_evaluate_constant, .effect = &effect};
-    Product product = {graph, {.bytes.allocator = arena.allocator}, bytes};
+    MoteText text = {.bytes.allocator = arena.allocator};
     *bytes = (MoteBytes){0};
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteCompileDesc", error) ||
         (graph && !mote_check_reserved(graph->reserved, sizeof graph->reserved, "MoteGraphDesc", error))) {
@@ -184,10 +179,10 @@ static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBy
     }
 
     MoteFloatMode mode = mote_float_mode_enter();
-    bool compiled = compile(&model, &product, error);
+    bool compiled = compile(&model, graph, &text, bytes, error);
     mote_float_mode_leave(mode);
     if (!compiled) {
-        mote_bytes_release(&product.text.bytes);
+        mote_bytes_release(&text.bytes);
     }
     mote_arena_release(&effect.arena);
     mote_arena_release(&compiler.pass_heap.arena);

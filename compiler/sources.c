@@ -2,7 +2,6 @@
 #include "compiler/sources.h"
 
 #include "compiler/node_graph/node_graph.h"
-#include "vm/limits.h"
 
 typedef struct SourceLoader {
     Compiler *compiler;

@@ -28,6 +28,15 @@ static void *allocate(MoteArchive *archive, size_t count, size_t size) {
     return memory;
 }
 
+// When writing, returns `items`. When reading, allocates `count` items of `size` bytes, each of which takes at least
+// `stored_size` bytes of the input; returns NULL on failure.
+static void *storage_for(MoteArchive *archive, const void *items, size_t count, size_t size, size_t stored_size) {
+    if (archive->output) {
+        return (void *)items;
+    }
+    return holds(archive, count, stored_size) ? allocate(archive, count, size) : NULL;
+}
+
 // The place of the next `size` bytes, to write or to read. NULL after a failure.
 static uint8_t *advance(MoteArchive *archive, size_t size) {
     if (archive->output) {
@@ -39,13 +48,6 @@ static uint8_t *advance(MoteArchive *archive, size_t size) {
     archive->input += size;
     archive->left -= size;
     return (uint8_t *)archive->input - size;
-}
-
-static void pass_bytes(MoteArchive *archive, void *bytes, size_t size) {
-    uint8_t *stored = advance(archive, size);
-    if (stored) {
-        memcpy(archive->output ? stored : bytes, archive->output ? bytes : stored, size);
-    }
 }
 
 // Through memcpy, since the words may be floats.
@@ -88,12 +90,11 @@ uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t coun
 }
 
 uint8_t *mote_archive_bytes(MoteArchive *archive, const uint8_t *bytes, size_t count) {
-    uint8_t *result = (uint8_t *)bytes;
-    if (!archive->output) {
-        result = holds(archive, count, 1) ? allocate(archive, count + 1, 1) : NULL;
-    }
-    if (result) {
-        pass_bytes(archive, result, count);
+    // What is read is followed by a zero byte, so that it can serve as a string.
+    uint8_t *result = storage_for(archive, bytes, 1, count + 1, count);
+    uint8_t *stored = result ? advance(archive, count) : NULL;
+    if (stored) {
+        memcpy(archive->output ? stored : result, archive->output ? result : stored, count);
     }
     return result;
 }
@@ -114,19 +115,13 @@ const char *mote_archive_string(MoteArchive *archive, const char *text) {
 
 void *mote_archive_array(MoteArchive *archive, const void *items, uint32_t *count, size_t size) {
     *count = mote_archive_word(archive, *count);
-    if (archive->output) {
-        return (void *)items;
-    }
-    void *result = holds(archive, *count, sizeof(uint32_t)) ? allocate(archive, *count, size) : NULL;
+    void *result = storage_for(archive, items, *count, size, sizeof(uint32_t));
     *count = result ? *count : 0;
     return result;
 }
 
 void *mote_archive_words(MoteArchive *archive, const void *words, size_t count) {
-    void *result = (void *)words;
-    if (!archive->output) {
-        result = holds(archive, count, sizeof(uint32_t)) ? allocate(archive, count, sizeof(uint32_t)) : NULL;
-    }
+    void *result = storage_for(archive, words, count, sizeof(uint32_t), sizeof(uint32_t));
     if (result) {
         pass_words(archive, result, count);
     }
@@ -161,22 +156,11 @@ static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices
     }
 }
 
-void mote_archive_indexed(MoteArchive *archive, const uint32_t *values, uint32_t count, const uint8_t *indices,
-                          uint32_t rows) {
-    mote_archive_word(archive, count);
-    mote_archive_words(archive, values, count);
-    mote_archive_bytes(archive, indices, rows);
-}
-
 // `indices` is room for a byte a row, when writing.
 static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
     Palette palette = {0};
     if (indices) {
         index_rows(&palette, words, indices, rows);
-    }
-    if (palette.count > 0) {
-        mote_archive_indexed(archive, palette.values, palette.count, indices, rows);
-        return;
     }
     palette.count = mote_archive_choice(archive, palette.count, PALETTE_SIZE + 1, "palette size");
     if (palette.count == 0) {
@@ -184,17 +168,19 @@ static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, ui
         return;
     }
     pass_words(archive, palette.values, palette.count);
-    const uint8_t *stored = advance(archive, rows);
+    uint8_t *stored = advance(archive, rows);
+    if (stored && indices) {
+        memcpy(stored, indices, rows);
+        return;
+    }
     for (uint32_t row = 0; stored && row < rows; row++) {
         words[row] = palette.values[stored[row]];
     }
 }
 
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows) {
-    uint32_t *result = (uint32_t *)words;
-    if (!archive->output) {
-        result = holds(archive, columns, rows) ? allocate(archive, (size_t)columns * rows, sizeof *result) : NULL;
-    }
+    bool fits = archive->output || holds(archive, columns, rows);
+    uint32_t *result = fits ? storage_for(archive, words, (size_t)columns * rows, sizeof *result, 1) : NULL;
     uint8_t *indices = archive->output ? allocate(archive, rows, 1) : NULL;
     for (uint32_t column = 0; result && !archive->failed && column < columns; column++) {
         pass_column(archive, result + (size_t)column * rows, rows, indices);

@@ -36,8 +36,5 @@ uint8_t *mote_archive_bytes(MoteArchive *archive, const uint8_t *bytes, size_t c
 void *mote_archive_words(MoteArchive *archive, const void *words, size_t count);
 // Columns of words. One that has at most 256 different values, as an 8-bit image does, takes a byte a row.
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows);
-// Writes one such column, whose values are in the order in which its rows first have them.
-void mote_archive_indexed(MoteArchive *archive, const uint32_t *values, uint32_t count, const uint8_t *indices,
-                          uint32_t rows);
 
 #endif

@@ -57,7 +57,7 @@ const MoteDeclaration *mote_declarations(void) { return DECLARATIONS; }
 const MoteSetting *mote_settings(void) { return SETTINGS; }
 
 const char *const *mote_renderer_words(void) {
-    static const char *const words[] = {MOTE_RENDERER_WORDS, NULL};
+    static const char *const words[] = {"sprites", "meshes", "ribbons", NULL};
     return words;
 }
 
@@ -69,13 +69,13 @@ const MoteDeclaration *mote_find_declaration(const char *keyword) {
     return row->keyword ? row : NULL;
 }
 
-const char *mote_keyword(MoteDeclarationKind kind, uint32_t variant) {
+const MoteDeclaration *mote_declaration(MoteDeclarationKind kind, uint32_t variant) {
     const MoteDeclaration *row = DECLARATIONS;
     while (row->kind != kind || row->variant != variant) {
         assert(row->keyword);
         row++;
     }
-    return row->keyword;
+    return row;
 }
 
 const MoteSetting *mote_find_setting(const char *name) {
@@ -108,16 +108,16 @@ MoteSettingValue mote_setting_default(const MoteSetting *setting) {
 MoteSettingValue mote_setting_get(const MoteHolder *holder, const MoteSetting *setting) {
     assert(holder->records[setting->record] && setting->size <= sizeof(MoteSettingValue));
     const uint8_t *member = (const uint8_t *)holder->records[setting->record] + setting->offset;
-    MoteSettingValue value = {{*member}};
-    memcpy(&value, member, setting->size > 1 ? setting->size : 0);
-    return value;
+    MoteSettingValue value = {0};
+    memcpy(&value, member, setting->size);
+    return setting->size == 1 ? (MoteSettingValue){{*member}} : value;
 }
 
 void mote_setting_set(const MoteHolder *holder, const MoteSetting *setting, MoteSettingValue value) {
     assert(holder->records[setting->record] && (setting->size == 1 || setting->size % sizeof(uint32_t) == 0));
     uint8_t *member = (uint8_t *)holder->records[setting->record] + setting->offset;
-    *member = (uint8_t)value.words[0];
-    memcpy(member, &value, setting->size > 1 ? setting->size : 0);
+    uint8_t byte = (uint8_t)value.words[0];
+    memcpy(member, setting->size == 1 ? (const void *)&byte : &value, setting->size);
 }
 
 bool mote_setting_is_default(const MoteSetting *setting, MoteSettingValue value) {

@@ -57,8 +57,11 @@ typedef struct MoteDeclaration {
 const MoteDeclaration *mote_declarations(void);
 // Returns the declaration that a word opens at any level, or NULL.
 const MoteDeclaration *mote_find_declaration(const char *keyword);
-// Returns the keyword of a declaration, which must exist.
-const char *mote_keyword(MoteDeclarationKind kind, uint32_t variant);
+// Returns the row of a declaration, which must exist.
+const MoteDeclaration *mote_declaration(MoteDeclarationKind kind, uint32_t variant);
+static inline const char *mote_keyword(MoteDeclarationKind kind, uint32_t variant) {
+    return mote_declaration(kind, variant)->keyword;
+}
 // Returns the word of each MoteRendererKind. The list ends with NULL.
 const char *const *mote_renderer_words(void);
 

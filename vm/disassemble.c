@@ -1,8 +1,6 @@
 // The disassembler's declarations. Everything is listed in the order in which it is stored, which the assembler keeps.
 #include "vm/disassemble.h"
 
-#include <string.h>
-
 #include "opcodes/dialect_c.h"
 #include "vm/declarations.h"
 #include "vm/float_mode.h"
@@ -29,8 +27,8 @@ static void list_float(MoteListing *listing, const float *values, uint32_t width
 static void list_declarations(MoteListing *listing, const char *prefix, const MoteLayout *layout, uint32_t first) {
     for (uint32_t i = first; i < layout->variable_count; i++) {
         const MoteVariable *variable = &layout->variables[i];
-        mote_list_line(listing, "");
-        mote_text_print(&listing->text, "%s %s%s;", mote_type_name(variable->type), prefix, variable->name);
+        mote_list_line(listing, mote_type_name(variable->type));
+        mote_text_print(&listing->text, " %s%s;", prefix, variable->name);
     }
 }
 
@@ -231,7 +229,6 @@ static void list_columns(MoteListing *listing, const MoteTable *table) {
 }
 
 static void list_table(MoteListing *listing, MoteTable *table) {
-
     mote_text_print(&listing->text, "\n");
     if (mote_table_is(table, MOTE_TRAIT_PARAMETER)) {
         mote_text_print(&listing->text, "\n%s %s[] %s", mote_keyword(MOTE_DECLARATION_USER, 0),

@@ -165,8 +165,8 @@ static const char *scalar_name(const MoteListing *listing, MoteOperand operand) 
 // not declared yet.
 static void declare_up_to(MoteListing *listing, MoteOperand *next, MoteOperand end) {
     for (; *next < end; ++*next) {
-        mote_list_line(listing, "");
-        mote_text_print(&listing->text, "%s ", scalar_name(listing, *next));
+        mote_list_line(listing, scalar_name(listing, *next));
+        mote_text_print(&listing->text, " ");
         mote_list_operand(listing, *next);
         mote_text_print(&listing->text, ";");
     }

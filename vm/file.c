@@ -40,11 +40,15 @@ static void pass_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *coun
 static void pass_setting(MoteArchive *archive, const MoteHolder *holder, const MoteSetting *setting) {
     MoteSettingValue value = mote_setting_get(holder, setting);
     // The verifier checks the counts of format 1, and has a message for each.
-    bool is_bounded = setting->choices || (setting->limit > 0 && (setting->format > 1 || setting->size == 1));
+    bool is_bounded = setting->kind == MOTE_SETTING_WORD || setting->kind == MOTE_SETTING_FLAG ||
+                      (setting->kind == MOTE_SETTING_COUNT && setting->format > 1);
     if (setting->format > archive->format) {
-        bool is_needed = archive->output && !mote_setting_is_default(setting, value);
-        archive->needed_format = is_needed ? setting->format : archive->needed_format;
-        value = archive->output ? value : mote_setting_default(setting);
+        // This format does not store the setting, so it can hold only the default.
+        if (!archive->output) {
+            value = mote_setting_default(setting);
+        } else if (!mote_setting_is_default(setting, value)) {
+            archive->needed_format = setting->format;
+        }
     } else if (mote_setting_is_text(setting)) {
         value.text = mote_archive_string(archive, value.text);
     } else if (is_bounded) {
@@ -82,9 +86,12 @@ static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel
     pass_settings(archive, mote_table_holder(NULL, table, NULL));
     pass_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
+    // The channels of an 8-bit image already have the palette form that mote_archive_columns would give them.
     for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
         const MoteChannel *channel = &channels[slot];
-        mote_archive_indexed(archive, channel->values, channel->value_count, channel->indices, table->capacity);
+        mote_archive_word(archive, channel->value_count);
+        mote_archive_words(archive, channel->values, channel->value_count);
+        mote_archive_bytes(archive, channel->indices, table->capacity);
     }
     if (!channels && mote_table_is_asset(table)) {
         table->data = mote_archive_columns(archive, table->data, table->layout.slot_count, table->capacity);

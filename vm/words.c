@@ -28,22 +28,9 @@ const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
 
 const MoteAttribute *mote_attribute(MoteAttributeId id) {
     static const MoteAttribute attributes[] = {
-        {MOTE_ATTRIBUTE_POSITION, "Position", {MOTE_FLOAT, 3}, false, {0}},
-        {MOTE_ATTRIBUTE_VELOCITY, "Velocity", {MOTE_FLOAT, 3}, true, {0}},
-        {MOTE_ATTRIBUTE_ROTATION, "Rotation", {MOTE_FLOAT, 1}, true, {0}},
-        {MOTE_ATTRIBUTE_FRAME, "Frame", {MOTE_FLOAT, 1}, true, {0}},
-        {MOTE_ATTRIBUTE_RIBBON, "Ribbon", {MOTE_INT, 1}, true, {0}},
-        {MOTE_ATTRIBUTE_COLOR, "Color", {MOTE_FLOAT, 4}, true, {1, 1, 1, 1}},
-        {MOTE_ATTRIBUTE_SIZE, "Size", {MOTE_FLOAT, 2}, true, {1, 1}},
-        {MOTE_ATTRIBUTE_SCALE, "Scale", {MOTE_FLOAT, 3}, true, {1, 1, 1}},
-        {MOTE_ATTRIBUTE_MASS, "Mass", {MOTE_FLOAT, 1}, true, {1}},
-        {MOTE_ATTRIBUTE_ORIENTATION, "Orientation", {MOTE_FLOAT, 4}, true, {0, 0, 0, 1}},
-        {MOTE_ATTRIBUTE_AXIS, "Axis", {MOTE_FLOAT, 3}, true, {0, 1, 0}},
-        {MOTE_ATTRIBUTE_LIFETIME, "Lifetime", {MOTE_FLOAT, 1}, true, {INFINITY}},
-        {MOTE_ATTRIBUTE_AGE, "Age", {MOTE_FLOAT, 1}, false, {0}},
-        {MOTE_ATTRIBUTE_ID, "ID", {MOTE_INT, 1}, false, {0}},
-        {MOTE_ATTRIBUTE_NORMALIZED_AGE, "NormalizedAge", {MOTE_FLOAT, 1}, false, {0}},
-        {MOTE_ATTRIBUTE_ALIVE, "Alive", {MOTE_BOOL, 1}, false, {0}},
+#define MOTE_ATTRIBUTE(id, name, scalar, width, known, ...)                                                            \
+    {MOTE_ATTRIBUTE_##id, name, {MOTE_##scalar, width}, known, {__VA_ARGS__}},
+#include "vm/attributes.def"
     };
     return &attributes[id];
 }

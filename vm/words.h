@@ -14,22 +14,8 @@ const char *mote_word(MoteWords words, uint32_t index);
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
 
 typedef enum MoteAttributeId {
-    MOTE_ATTRIBUTE_POSITION,
-    MOTE_ATTRIBUTE_VELOCITY,
-    MOTE_ATTRIBUTE_ROTATION,
-    MOTE_ATTRIBUTE_FRAME,
-    MOTE_ATTRIBUTE_RIBBON,
-    MOTE_ATTRIBUTE_COLOR,
-    MOTE_ATTRIBUTE_SIZE,
-    MOTE_ATTRIBUTE_SCALE,
-    MOTE_ATTRIBUTE_MASS,
-    MOTE_ATTRIBUTE_ORIENTATION,
-    MOTE_ATTRIBUTE_AXIS,
-    MOTE_ATTRIBUTE_LIFETIME,
-    MOTE_ATTRIBUTE_AGE,
-    MOTE_ATTRIBUTE_ID,             // The attributes from here on are read-only, even in assembly.
-    MOTE_ATTRIBUTE_NORMALIZED_AGE, // The attributes from here on are computed, and never stored.
-    MOTE_ATTRIBUTE_ALIVE,
+#define MOTE_ATTRIBUTE(id, ...) MOTE_ATTRIBUTE_##id,
+#include "vm/attributes.def"
     MOTE_ATTRIBUTE_COUNT
 } MoteAttributeId;
 

@@ -37,6 +37,9 @@ struct NodeLocation {
     SourceLocation link; // Of a value that one pin takes. Else it has no file.
 };
 
+// Returns the source text from `location` on. A zero byte follows the end of the file.
+static inline const char *mote_text_at(SourceLocation location) { return location.file->text + location.offset; }
+
 typedef struct Compiler {
     MoteCompileDesc desc;
     jmp_buf escape;
@@ -44,9 +47,10 @@ typedef struct Compiler {
     Heap pass_heap; // Released when lowering starts again.
     uint32_t file_count;
     List diagnostics;
-    MoteStatus failure; // What an error makes the status.
-    bool records_types; // Every piece of syntax gets a pin.
-    Map skipped_words;  // The words of statements that did not parse. That they are unknown is no news.
+    uint32_t error_count; // It includes the errors that `diagnostics` leaves out as duplicates or as too many.
+    MoteStatus failure;   // What an error makes the status.
+    bool records_types;   // Every piece of syntax gets a pin.
+    Map skipped_words;    // The words of statements that did not parse. That they are unknown is no news.
 
     // An error inside a stock module is reported where the effect calls it.
     SourceLocation stock_call;
@@ -60,7 +64,6 @@ MOTE_PRINTF(3) void mote_warning_at(Compiler *compiler, SourceLocation location,
 // An error that ends the compilation. The errors before it are dropped, as a later pass might have taken them back.
 MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *format, ...);
 
-bool mote_has_errors(const Compiler *compiler);
 // Hands the diagnostics to the host, in the order of the source. Fails if one is an error.
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error);
 
@@ -73,6 +76,8 @@ typedef struct Suggestion {
 
 void mote_suggest(Suggestion *suggestion, const char *known);
 // "unknown <what> '<mistake>'; did you mean ...?"
+void mote_report_unknown(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
+// Reports like mote_report_unknown, unless a statement that did not parse may have declared the name.
 void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 
 // Pins

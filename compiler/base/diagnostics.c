@@ -3,7 +3,6 @@
 
 #include "common/edit_distance.h"
 #include "compiler/base/compiler.h"
-#include "vm/words.h"
 
 typedef struct Diagnostic {
     MoteSeverity severity;
@@ -35,6 +34,7 @@ static bool is_news(const Compiler *compiler, MoteSeverity severity, SourceLocat
 MOTE_PRINTF_LIST(4)
 static void add(Compiler *compiler, MoteSeverity severity, SourceLocation location, const char *format,
                 va_list arguments) {
+    compiler->error_count += severity == MOTE_SEVERITY_ERROR;
     bool in_stock = location.file->is_stock && compiler->stock_module;
     location = in_stock ? compiler->stock_call : location;
     if (!is_news(compiler, severity, location)) {
@@ -77,47 +77,33 @@ void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *form
     longjmp(compiler->escape, ESCAPE_REPORTED);
 }
 
-bool mote_has_errors(const Compiler *compiler) {
-    for (uint32_t i = 0; i < compiler->diagnostics.count; i++) {
-        const Diagnostic *diagnostic = compiler->diagnostics.items[i];
-        if (diagnostic->severity == MOTE_SEVERITY_ERROR) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Suggestions
 
 void mote_suggest(Suggestion *suggestion, const char *known) {
     size_t size = strlen(suggestion->name);
     size_t distance = mote_edit_distance(suggestion->name, known);
-    if (distance == SIZE_MAX) {
-        return;
-    }
     bool is_part =
         mote_min_size(size, strlen(known)) > 2 && (strstr(known, suggestion->name) || strstr(suggestion->name, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;
-    if ((is_near || is_part) && (!suggestion->nearest || distance < suggestion->distance)) {
+    if (distance != SIZE_MAX && (is_near || is_part) && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = known;
         suggestion->distance = distance;
     }
 }
 
-static bool was_skipped(const Compiler *compiler, const char *name) {
-    const char *dot = strrchr(name, '.');
-    return mote_find_name(&compiler->skipped_words, dot ? dot + 1 : name) != NULL;
-}
-
-void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
-    if (was_skipped(compiler, suggestion->name)) {
-        return;
-    }
+void mote_report_unknown(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
     if (suggestion->nearest) {
         mote_error_at(compiler, location, "unknown %s '%s'; did you mean '%s'?", what, suggestion->name,
                       suggestion->nearest);
     } else {
         mote_error_at(compiler, location, "unknown %s '%s'", what, suggestion->name);
+    }
+}
+
+void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
+    const char *dot = strrchr(suggestion->name, '.');
+    if (!mote_find_name(&compiler->skipped_words, dot ? dot + 1 : suggestion->name)) {
+        mote_report_unknown(compiler, location, what, suggestion);
     }
 }
 
@@ -164,26 +150,21 @@ static const char *excerpt(Heap *heap, const char *line, const char *at, const c
 }
 
 static MoteDiagnostic lay_out(Heap *heap, const Diagnostic *diagnostic) {
-    const SourceFile *file = diagnostic->location.file;
-    const char *at = file->text + diagnostic->location.offset;
+    SourceLocation location = diagnostic->location;
+    const SourceFile *file = location.file;
+    const char *at = mote_text_at(location);
     const char *line = at;
     uint32_t column = 1;
     for (; line > file->text && !ends_line(line[-1]); line--) {
         column += !continues_character(line[-1]);
     }
-    const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, diagnostic->location.line, column,
-                                   diagnostic->severity == MOTE_SEVERITY_ERROR ? "error" : "warning",
-                                   diagnostic->message, excerpt(heap, line, at, file->text + file->size));
-    NodeLocation node = diagnostic->location.node ? *diagnostic->location.node : (NodeLocation){0};
-    return (MoteDiagnostic){diagnostic->severity,
-                            file->path,
-                            diagnostic->location.line,
-                            column,
-                            diagnostic->message,
-                            text,
-                            node.graph,
-                            node.node,
-                            node.pin};
+    const char *message = diagnostic->message;
+    const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, location.line, column,
+                                   diagnostic->severity == MOTE_SEVERITY_ERROR ? "error" : "warning", message,
+                                   excerpt(heap, line, at, file->text + file->size));
+    NodeLocation node = location.node ? *location.node : (NodeLocation){0};
+    return (MoteDiagnostic){diagnostic->severity, file->path, location.line, column, message, text,
+                            node.graph,           node.node,  node.pin};
 }
 
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error) {

@@ -21,11 +21,7 @@ const char *mote_base_name(const char *path) {
 
 bool mote_has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
-    while (dot && *dot && (*dot >= 'A' && *dot <= 'Z' ? *dot - 'A' + 'a' : *dot) == *extension) {
-        dot++;
-        extension++;
-    }
-    return dot && !*dot && !*extension;
+    return dot && mote_equals_lower(dot, strlen(dot), extension);
 }
 
 // One file gets one path, however it is reached, so that it is imported once.
@@ -110,16 +106,14 @@ const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, M
     MoteArena *arena = &compiler->heap.arena;
     const char *bytes = NULL;
     mote_fail(error, MOTE_ERROR_SOURCE, "the host refused it");
+    FILE *stream = compiler->desc.files.open ? NULL : fopen(path, "rb");
     if (compiler->desc.files.open) {
         bytes = read_from_host(arena, &compiler->desc.files, path, size, error);
-    } else {
-        FILE *stream = fopen(path, "rb");
-        if (!stream) {
-            mote_fail(error, MOTE_ERROR_SOURCE, "%s", strerror(errno));
-            return NULL;
-        }
+    } else if (stream) {
         bytes = read_stream(arena, stream, size, error);
         (void)fclose(stream);
+    } else {
+        mote_fail(error, MOTE_ERROR_SOURCE, "%s", strerror(errno));
     }
     if (!bytes && error->status == MOTE_ERROR_MEMORY) {
         longjmp(compiler->escape, ESCAPE_MEMORY);

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "common/edit_distance.h"
+
 struct MapEntry {
     const void *key;
     void *value;
@@ -11,7 +13,7 @@ struct MapEntry {
     uint32_t hash;
 };
 
-enum { FIRST_CAPACITY = 4, FIRST_MAP_CAPACITY = 4 };
+enum { FIRST_CAPACITY = 4 };
 
 void *mote_new_array(Heap *heap, size_t count, size_t size) {
     void *memory = mote_arena_allocate(&heap->arena, count, size);
@@ -55,6 +57,23 @@ char *mote_format(Heap *heap, const char *format, ...) {
     return text;
 }
 
+bool mote_equals_lower(const char *text, size_t size, const char *lower) {
+    size_t i = 0;
+    while (i < size && lower[i] && mote_ascii_lower(text[i]) == lower[i]) {
+        i++;
+    }
+    return i == size && !lower[i];
+}
+
+uint32_t mote_word_index(const char *const *words, const char *word) {
+    for (uint32_t i = 0; words[i]; i++) {
+        if (words[i][0] == word[0] && mote_streq(words[i], word)) {
+            return i;
+        }
+    }
+    return MOTE_NONE;
+}
+
 const char *mote_strip_prefix(const char *name, const char *word) {
     size_t size = strlen(word);
     return strncmp(name, word, size) == 0 && name[size] == '.' ? name + size + 1 : NULL;
@@ -90,7 +109,7 @@ void *mote_map_find(const Map *map, const void *key, size_t size) {
 
 static void enlarge(Heap *heap, Map *map) {
     Map old = *map;
-    map->capacity = old.capacity > 0 ? 2 * old.capacity : FIRST_MAP_CAPACITY;
+    map->capacity = old.capacity > 0 ? 2 * old.capacity : FIRST_CAPACITY;
     map->entries = mote_new_array(heap, map->capacity, sizeof *map->entries);
     for (uint32_t i = 0; i < old.capacity; i++) {
         MapEntry entry = old.entries[i];

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "mote/effect.h"
 #include "vm/error.h"
 #include "vm/memory.h"
 
@@ -32,6 +33,10 @@ MOTE_PRINTF_LIST(2) char *mote_format_list(Heap *heap, const char *format, va_li
 
 static inline bool mote_streq(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
+// Returns whether the `size` bytes at `text` spell `lower` in any case. `lower` must be in lower case.
+bool mote_equals_lower(const char *text, size_t size, const char *lower);
+// Returns the index of `word` in a list that ends with NULL, or MOTE_NONE.
+uint32_t mote_word_index(const char *const *words, const char *word);
 // What follows `word` and a dot in a dotted name, or NULL if it does not begin so.
 const char *mote_strip_prefix(const char *name, const char *word);
 // `a.b`, or just one of them if the other is empty.

@@ -1,6 +1,4 @@
 // Point clouds from .pcache and .ply files, and meshes from .ply: which properties make up which columns.
-#include <math.h>
-
 #include "compiler/import/faces.h"
 #include "compiler/import/records.h"
 #include "opcodes/dialect_c.h"
@@ -32,7 +30,7 @@ static Vector spelled_vector(const RecordSet *points, const char *name) {
     for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
         Vector vector = {.name = name};
         for (uint32_t part = 0; part < MAX_PARTS && SPELLINGS[i].parts[part]; part++) {
-            const Property *property = mote_find_property(points, SPELLINGS[i].parts[part]);
+            const Property *property = mote_find_name(&points->by_name, SPELLINGS[i].parts[part]);
             vector.parts[part] = property && !property->count_type ? property : NULL;
         }
         if (mote_streq(SPELLINGS[i].name, name) && vector.parts[0] && vector.parts[1]) {
@@ -152,8 +150,8 @@ static bool read_cloud(const Import *import, const RecordSet *points) {
 }
 
 bool mote_import_pcache(const Import *import) {
-    List elements = {0};
-    return mote_read_elements(import, "pcache", &elements) && read_cloud(import, elements.items[0]);
+    Map elements = {0};
+    return mote_read_elements(import, "pcache", &elements) && read_cloud(import, mote_find_name(&elements, "vertex"));
 }
 
 // Meshes
@@ -196,21 +194,21 @@ static bool read_faces(Faces *faces, const RecordSet *points, const Property *in
 
 static bool read_mesh(const Import *import, const RecordSet *points, const RecordSet *polygons) {
     Faces faces = {.import = import};
-    const Property *indices = polygons ? mote_find_property(polygons, "vertex_indices") : NULL;
-    indices = indices || !polygons ? indices : mote_find_property(polygons, "vertex_index");
+    const Property *indices = polygons ? mote_find_name(&polygons->by_name, "vertex_indices") : NULL;
+    indices = indices || !polygons ? indices : mote_find_name(&polygons->by_name, "vertex_index");
     bool has_faces = indices && indices->count_type;
     return (!has_faces || read_faces(&faces, points, indices, polygons->count)) && mote_end_mesh(&faces);
 }
 
 bool mote_import_ply(const Import *import) {
-    List elements = {0};
+    Map elements = {0};
     if (!mote_read_elements(import, "ply", &elements)) {
         return false;
     }
-    const RecordSet *points = mote_find_element(elements, "vertex");
+    const RecordSet *points = mote_find_name(&elements, "vertex");
     if (!points || !spelled_vector(points, "position").parts[0]) {
         return mote_import_error(import, "it has no element 'vertex' with the properties x, y and z");
     }
-    return import->table->kind == MOTE_TABLE_MESH ? read_mesh(import, points, mote_find_element(elements, "face"))
+    return import->table->kind == MOTE_TABLE_MESH ? read_mesh(import, points, mote_find_name(&elements, "face"))
                                                   : read_cloud(import, points);
 }

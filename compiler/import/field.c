@@ -13,10 +13,6 @@ static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint
     return (uint64_t)cells * width;
 }
 
-static uint32_t *shape_field(const Import *import, const uint32_t size[3], uint32_t width) {
-    return mote_allocate_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, width}, 0}, 1);
-}
-
 // size-x, size-y, size-z, six numbers of bounds, vector*
 bool mote_import_fga(const Import *import) {
     enum { HEADER = 9 };
@@ -47,7 +43,7 @@ bool mote_import_fga(const Import *import) {
                                  found < needed ? "few" : "many", size[0], size[1], size[2], (unsigned long long)needed,
                                  (unsigned long long)found);
     }
-    uint32_t *data = shape_field(import, size, 3);
+    uint32_t *data = mote_allocate_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, 3}, 0}, 1);
     for (uint64_t i = 0; data && i < needed; i++) {
         if (!mote_scan_finite(&scanner, mote_scan_any_word(&scanner), &number)) {
             return false;
@@ -83,7 +79,7 @@ bool mote_import_vf(const Import *import) {
                                  import->size < needed ? "short" : "long", size[0], size[1], size[2], needed,
                                  import->size);
     }
-    uint32_t *data = shape_field(import, size, width);
+    uint32_t *data = mote_allocate_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, width}, 0}, 1);
     for (size_t i = 0; data && i < count; i++) {
         data[i % width * (count / width) + i / width] =
             (uint32_t)mote_load_bytes(bytes + HEADER + i * sizeof(float), sizeof(float), false);

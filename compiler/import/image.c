@@ -31,16 +31,13 @@ static void store_bytes(MoteChannel *channels, const uint8_t *levels, size_t tex
     }
 }
 
-static void store_shorts(uint32_t *data, const uint16_t *levels, size_t texels, bool srgb) {
+// Stores an HDR image, whose `pixels` are floats, or else an image of 16-bit levels.
+static void store_words(uint32_t *data, const void *pixels, size_t texels, bool is_hdr, bool srgb) {
     for (size_t i = 0; i < texels * CHANNELS; i++) {
-        double value = mote_decode_color(levels[i] / (double)UINT16_MAX, srgb && i % CHANNELS != ALPHA);
-        data[i % CHANNELS * texels + i / CHANNELS] = bits_of((float)value);
-    }
-}
-
-static void store_floats(uint32_t *data, const float *values, size_t texels) {
-    for (size_t i = 0; i < texels * CHANNELS; i++) {
-        data[i % CHANNELS * texels + i / CHANNELS] = bits_of(values[i]);
+        bool is_srgb = srgb && i % CHANNELS != ALPHA;
+        float value = is_hdr ? ((const float *)pixels)[i]
+                             : (float)mote_decode_color(((const uint16_t *)pixels)[i] / (double)UINT16_MAX, is_srgb);
+        data[i % CHANNELS * texels + i / CHANNELS] = bits_of(value);
     }
 }
 
@@ -111,10 +108,8 @@ bool mote_import_image(Import *import) {
                    : is_deep ? (void *)stbi_load_16_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
                              : (void *)stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS);
     bool decoded = pixels && (size_t)width * (size_t)height == texels;
-    if (decoded && is_hdr) {
-        store_floats(data, pixels, texels);
-    } else if (decoded && is_deep) {
-        store_shorts(data, pixels, texels, import->settings.srgb);
+    if (decoded && data) {
+        store_words(data, pixels, texels, is_hdr, import->settings.srgb);
     } else if (decoded) {
         store_bytes(import->channels, pixels, texels, import->settings.srgb);
     }

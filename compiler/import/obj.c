@@ -1,6 +1,4 @@
 // Wavefront .obj files: their faces as a mesh, or their vertices as a point cloud.
-#include <math.h>
-
 #include "compiler/import/faces.h"
 #include "compiler/import/scanner.h"
 #include "opcodes/dialect_c.h"
@@ -59,17 +57,6 @@ static bool read_entry(Obj *obj, ListKind kind) {
     obj->entries[kind] =
         mote_grow(&scanner->import->compiler->pass_heap, obj->entries[kind], obj->counts[kind], sizeof entry);
     obj->entries[kind][obj->counts[kind]++] = entry;
-    return true;
-}
-
-static bool read_lists(Obj *obj) {
-    Scanner *scanner = &obj->scanner;
-    for (; scanner->at < scanner->end; mote_skip_line(scanner)) {
-        ListKind kind = list_named(mote_scan_word(scanner));
-        if (kind < LIST_COUNT && !read_entry(obj, kind)) {
-            return false;
-        }
-    }
     return true;
 }
 
@@ -156,8 +143,11 @@ bool mote_import_obj(const Import *import) {
     Scanner start = mote_begin_scanning(import);
     start.comment = '#';
     Obj obj = {.scanner = start};
-    if (!read_lists(&obj)) {
-        return false;
+    for (; obj.scanner.at < obj.scanner.end; mote_skip_line(&obj.scanner)) {
+        ListKind kind = list_named(mote_scan_word(&obj.scanner));
+        if (kind < LIST_COUNT && !read_entry(&obj, kind)) {
+            return false;
+        }
     }
     obj.scanner = start;
     return import->table->kind == MOTE_TABLE_MESH ? read_mesh(&obj) : store_points(&obj);

@@ -1,9 +1,6 @@
 // Reading the headers and the records of .ply and .pcache files.
 #include "compiler/import/records.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "compiler/syntax/syntax.h"
 #include "opcodes/dialect_c.h"
 #include "vm/words.h"
@@ -27,29 +24,10 @@ typedef struct Reader {
     Scanner scanner;
     Heap *heap;
     Encoding encoding;
-    List *elements;
+    List elements;      // The RecordSets, in the order of the file.
+    Map *by_name;       // The first RecordSet of each name.
     RecordSet *element; // That is being declared or read.
 } Reader;
-
-const RecordSet *mote_find_element(List elements, const char *name) {
-    for (uint32_t i = 0; i < elements.count; i++) {
-        const RecordSet *element = elements.items[i];
-        if (mote_streq(element->name, name)) {
-            return element;
-        }
-    }
-    return NULL;
-}
-
-const Property *mote_find_property(const RecordSet *element, const char *name) {
-    for (uint32_t i = 0; i < element->properties.count; i++) {
-        const Property *property = element->properties.items[i];
-        if (mote_streq(property->name, name)) {
-            return property;
-        }
-    }
-    return NULL;
-}
 
 // The header
 
@@ -102,7 +80,9 @@ static bool read_format(Reader *reader) {
 static void add_element(Reader *reader, const char *name) {
     reader->element = mote_new(reader->heap, sizeof *reader->element);
     reader->element->name = name;
-    mote_push(reader->heap, reader->elements, reader->element);
+    mote_push(reader->heap, &reader->elements, reader->element);
+    void **entry = mote_name_entry(reader->heap, reader->by_name, name);
+    *entry = *entry ? *entry : reader->element;
 }
 
 // "property" (type | "list" type type) name
@@ -125,23 +105,25 @@ static bool read_property(Reader *reader) {
     if (!property.name) {
         return false;
     }
-    if (mote_find_property(reader->element, property.name)) {
+    void **entry = mote_name_entry(reader->heap, &reader->element->by_name, property.name);
+    if (*entry) {
         return mote_scan_error(scanner, "there are two properties called '%s'", property.name);
     }
     if (reader->element->properties.count == MAX_PROPERTIES) {
         return mote_scan_error(scanner, "there are more properties than the limit of %d", MAX_PROPERTIES);
     }
-    mote_push(reader->heap, &reader->element->properties, mote_copy(reader->heap, &property, sizeof property));
+    *entry = mote_copy(reader->heap, &property, sizeof property);
+    mote_push(reader->heap, &reader->element->properties, *entry);
     return true;
 }
 
 // "element" name count, or in a .pcache "elements" count
 static bool read_element(Reader *reader, bool is_named) {
-    if (is_named) {
-        add_element(reader, read_name(reader));
+    const char *name = is_named ? read_name(reader) : "vertex";
+    if (name && is_named) {
+        add_element(reader, name);
     }
-    return reader->element->name &&
-           mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->element->count);
+    return name && mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->element->count);
 }
 
 static bool read_header(Reader *reader, const char *magic) {
@@ -264,12 +246,11 @@ static bool read_records(Reader *reader) {
     return true;
 }
 
-bool mote_read_elements(const Import *import, const char *magic, List *elements) {
-    Reader reader = {
-        .scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .elements = elements};
+bool mote_read_elements(const Import *import, const char *magic, Map *elements) {
+    Reader reader = {.scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .by_name = elements};
     bool whole = read_header(&reader, magic);
-    for (uint32_t i = 0; whole && i < elements->count; i++) {
-        reader.element = elements->items[i];
+    for (uint32_t i = 0; whole && i < reader.elements.count; i++) {
+        reader.element = reader.elements.items[i];
         whole = read_records(&reader);
     }
     if (whole && mote_scan_any_word(&reader.scanner).size > 0) {

@@ -25,15 +25,12 @@ typedef struct Property {
 typedef struct RecordSet {
     const char *name;
     uint32_t count;
-    List properties;
+    List properties; // Its Properties, in the order of a record.
+    Map by_name;     // The same Properties.
 } RecordSet;
 
 // Reads the whole file. It begins with `magic`. The records of a .pcache make up one element, called "vertex".
-bool mote_read_elements(const Import *import, const char *magic, List *elements);
-
-// NULL if there is none.
-const RecordSet *mote_find_element(List elements, const char *name);
-const Property *mote_find_property(const RecordSet *element, const char *name);
+bool mote_read_elements(const Import *import, const char *magic, Map *elements);
 
 static inline bool mote_is_integer(const NumberType *type) { return type->max > 0; }
 

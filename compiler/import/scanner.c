@@ -78,16 +78,6 @@ Word mote_scan_any_word(Scanner *scanner) {
     return word;
 }
 
-bool mote_word_is(Word word, const char *text) {
-    for (size_t i = 0; i < word.size; i++) {
-        char letter = word.text[i];
-        if (!text[i] || (letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != text[i]) {
-            return false;
-        }
-    }
-    return !text[word.size];
-}
-
 const char *mote_show_word(const Scanner *scanner, Word word) {
     enum { MAX_SHOWN = 40 };
     size_t size = word.size < MAX_SHOWN ? word.size : MAX_SHOWN;
@@ -159,11 +149,10 @@ bool mote_scan_number(const Scanner *scanner, Word word, double *number) {
 
 bool mote_scan_finite(const Scanner *scanner, Word word, float *number) {
     double value = 0;
-    if (!mote_scan_number(scanner, word, &value)) {
-        return false;
-    }
+    bool is_number = mote_scan_number(scanner, word, &value);
     *number = (float)value;
-    return isfinite(value) || mote_scan_error(scanner, "'%s' is not a finite float", mote_show_word(scanner, word));
+    return is_number &&
+           (isfinite(value) || mote_scan_error(scanner, "'%s' is not a finite float", mote_show_word(scanner, word)));
 }
 
 bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count) {

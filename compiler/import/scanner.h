@@ -30,7 +30,7 @@ Word mote_scan_any_word(Scanner *scanner);
 void mote_skip_line(Scanner *scanner);
 
 // Ignores case. `text` is in lower case.
-bool mote_word_is(Word word, const char *text);
+static inline bool mote_word_is(Word word, const char *text) { return mote_equals_lower(word.text, word.size, text); }
 // A copy that is safe to put in a message.
 const char *mote_show_word(const Scanner *scanner, Word word);
 

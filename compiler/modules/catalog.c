@@ -40,14 +40,8 @@ static char *take_comment(char **text) {
     return comment;
 }
 
+// inputs = input ("," input)*
 // input = type name (" = " value)?
-static MoteModulePin read_input(char *text) {
-    const char *value = cut(text, " = ");
-    char *space = strrchr(text, ' ');
-    *space = '\0';
-    return (MoteModulePin){.type = skip_space(text), .name = space + 1, .value = value, .description = ""};
-}
-
 static uint32_t read_inputs(char *text, MoteModulePin *pins) {
     uint32_t count = 0;
     while (*text && count < MAX_PINS) {
@@ -57,7 +51,10 @@ static uint32_t read_inputs(char *text, MoteModulePin *pins) {
         }
         char *next = *end ? end + 1 : end;
         *end = '\0';
-        pins[count++] = read_input(text);
+        const char *value = cut(text, " = ");
+        char *space = strrchr(text, ' ');
+        *space = '\0';
+        pins[count++] = (MoteModulePin){.type = skip_space(text), .name = space + 1, .value = value, .description = ""};
         text = next;
     }
     return count;

@@ -13,25 +13,23 @@ typedef struct Cursor {
     bool is_too_deep;
 } Cursor;
 
-static const char *here(const Cursor *cursor) { return cursor->at.file->text + cursor->at.offset; }
-
 static void skip_to(Cursor *cursor, size_t offset) {
     for (; cursor->at.offset < offset; cursor->at.offset++) {
-        const char *text = here(cursor);
+        const char *text = mote_text_at(cursor->at);
         cursor->at.line += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
     }
 }
 
 // The text is known to be valid, so whatever begins no key or value can be passed over.
 static SourceLocation skip_punctuation(Cursor *cursor) {
-    skip_to(cursor, cursor->at.offset + strspn(here(cursor), " \t\r\n,:]}"));
+    skip_to(cursor, cursor->at.offset + strspn(mote_text_at(cursor->at), " \t\r\n,:]}"));
     return cursor->at;
 }
 
 static void skip_string(Cursor *cursor) {
     do {
-        cursor->at.offset += *here(cursor) == '\\' ? 2 : 1;
-    } while (*here(cursor) != '"');
+        cursor->at.offset += *mote_text_at(cursor->at) == '\\' ? 2 : 1;
+    } while (*mote_text_at(cursor->at) != '"');
     cursor->at.offset++;
 }
 
@@ -67,8 +65,8 @@ static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth) {
         copy->text = mote_copy(heap, json_string_value(value), copy->size);
         skip_string(cursor);
     } else if (copy->kind > JSON_KIND_STRING) {
-        copy->size = (uint32_t)strcspn(here(cursor), " \t\r\n,]}");
-        copy->text = mote_copy(heap, here(cursor), copy->size);
+        copy->size = (uint32_t)strcspn(mote_text_at(cursor->at), " \t\r\n,]}");
+        copy->text = mote_copy(heap, mote_text_at(cursor->at), copy->size);
         cursor->at.offset += copy->size;
     } else if (depth == MOTE_MAX_NESTING) {
         cursor->is_too_deep = true;
@@ -122,7 +120,7 @@ static void report_failure(Cursor *cursor, const json_error_t *failure) {
     size_t end = failure->position > 0 ? (size_t)failure->position : 0;
     end = end < file->size ? end : file->size;
     skip_to(cursor, end - (end > 0));
-    while (cursor->at.offset > 0 && ((unsigned char)*here(cursor) & 0xc0U) == 0x80U) {
+    while (cursor->at.offset > 0 && ((unsigned char)*mote_text_at(cursor->at) & 0xc0U) == 0x80U) {
         cursor->at.offset--;
     }
     // Where memory runs out, Jansson mostly gives no reason.
@@ -133,7 +131,7 @@ static void report_failure(Cursor *cursor, const json_error_t *failure) {
     if (!cursor->is_too_deep) {
         bool is_undecoded = json_error_code(failure) == json_error_invalid_utf8;
         mote_error_at(cursor->compiler, cursor->at, "this is not JSON: %s%s", failure->text,
-                      is_undecoded ? "; save it as UTF-8" : hint(file->text, here(cursor)));
+                      is_undecoded ? "; save it as UTF-8" : hint(file->text, mote_text_at(cursor->at)));
     }
 }
 

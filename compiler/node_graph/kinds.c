@@ -69,12 +69,3 @@ const GraphNodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *op_token
     }
     return NULL;
 }
-
-uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin) {
-    for (uint32_t i = 0; i < MAX_PINS && pins[i]; i++) {
-        if (mote_streq(pins[i], pin)) {
-            return i;
-        }
-    }
-    return MOTE_NONE;
-}

@@ -40,9 +40,9 @@ typedef struct GraphNodeKind {
     SyntaxKind syntax;
     const char *op_token; // Of an operator, or of a call that has a kind to itself.
     unsigned traits;
-    uint32_t required; // How many of the inputs, from the first.
-    const char *inputs[MAX_PINS];
-    const char *flows[MAX_PINS]; // Its flow outputs. The first is "next".
+    uint32_t required;                // How many of the inputs, from the first.
+    const char *inputs[MAX_PINS + 1]; // The names of its input pins. The list ends with NULL.
+    const char *flows[MAX_PINS + 1];  // The names of its flow outputs, beginning with "next". The list ends with NULL.
 } GraphNodeKind;
 
 // NULL past the last.
@@ -50,8 +50,5 @@ const GraphNodeKind *mote_node_kind(uint32_t index);
 // NULL if there is none.
 const GraphNodeKind *mote_kind_named(const char *name);
 const GraphNodeKind *mote_kind_of_syntax(SyntaxKind syntax, const char *op_token);
-
-// Its index in a kind's inputs or flows, or MOTE_NONE.
-uint32_t mote_pin_index(const char *const pins[MAX_PINS], const char *pin);
 
 #endif

@@ -9,33 +9,25 @@
 #include "compiler/node_graph/json.h"
 #include "compiler/node_graph/kinds.h"
 
-typedef struct GraphReader {
-    Compiler *compiler;
-    Heap *heap;
-    uint32_t error_count;
-} GraphReader;
-
 // read_members.c
 
-MOTE_PRINTF(3) void mote_read_error(GraphReader *reader, SourceLocation location, const char *format, ...);
-void mote_read_unknown(GraphReader *reader, SourceLocation location, const char *what, const Suggestion *suggestion);
 // With the node and pin that it is a part of.
 SourceLocation mote_json_location(const Json *json);
 // Reports a value of another kind, and is false of NULL in silence.
-bool mote_json_is(GraphReader *reader, const Json *json, JsonKind kind);
+bool mote_json_is(Compiler *compiler, const Json *json, JsonKind kind);
 
 enum { MAX_MEMBERS = 12 };
 typedef enum Need { NEED_OPTIONAL, NEED_REQUIRED } Need;
 
 // An object whose members are being taken. What is missing or at fault is reported, and given as NULL, "" or empty.
 typedef struct Members {
-    GraphReader *reader;
-    Json *object; // NULL if it is none.
-    const char *known[MAX_MEMBERS];
+    Compiler *compiler;
+    Json *object;                       // NULL if it is none.
+    const char *known[MAX_MEMBERS + 1]; // The keys that have been asked for. The list ends with NULL.
     uint32_t known_count;
 } Members;
 
-Members mote_open_members(GraphReader *reader, Json *object);
+Members mote_open_members(Compiler *compiler, Json *object);
 // Warns of those that were not asked for.
 void mote_close_members(Members *members);
 Json *mote_get_member(Members *members, const char *key, Need need);
@@ -47,17 +39,17 @@ const char *mote_get_name(Members *members, const char *key, Need need);
 const char *mote_get_word(Members *members, const char *key, Need need);
 MoteType mote_get_type(Members *members, Need need);
 
-const char *mote_checked_text(GraphReader *reader, const Json *json);
-const char *mote_checked_name(GraphReader *reader, const char *name, SourceLocation location);
+const char *mote_checked_text(Compiler *compiler, const Json *json);
+const char *mote_checked_name(Compiler *compiler, const char *name, SourceLocation location);
 
 // read_values.c. After an error these give SYNTAX_ERROR.
 
 // A number, a bool or an array of numbers. With a `type` of width 0, its spelling decides.
-Syntax *mote_read_literal(GraphReader *reader, const Json *json, MoteType type);
+Syntax *mote_read_literal(Compiler *compiler, const Json *json, MoteType type);
 // What a pin can hold: that, with or without a type, or a name.
-Syntax *mote_read_pin_value(GraphReader *reader, Json *json);
+Syntax *mote_read_pin_value(Compiler *compiler, Json *json);
 // What a declaration can hold: that, or a graph. NULL for NULL.
-Syntax *mote_read_value(GraphReader *reader, Json *json);
+Syntax *mote_read_value(Compiler *compiler, Json *json);
 
 // read_network.c
 
@@ -105,7 +97,8 @@ struct GraphNode {
     MoteType type;
     bool is_constant;
 
-    List inputs;                // By the names of their pins.
+    List inputs; // Its InputPins. Once all links are read, they are sorted by name.
+    Map inputs_by_pin;
     GraphNode *flows[MAX_PINS]; // What each flow output leads to.
     GraphNode *predecessor;     // What leads to it,
     SourceLocation run_link;    // and by which link.
@@ -122,7 +115,7 @@ struct GraphNode {
 };
 
 typedef struct Network {
-    GraphReader *reader;
+    Compiler *compiler;
     List nodes;
     Map by_id;
     GraphNode *root; // Its start or result.
@@ -136,8 +129,6 @@ typedef struct Network {
 
 // `root` is the role of the one node that it must have. False after an error.
 bool mote_read_network(Network *network, Json *graph, GraphNodeRole root);
-// NULL if the pin is loose.
-InputPin *mote_find_input(const GraphNode *node, const char *pin);
 
 // read_schedule.c
 
@@ -147,7 +138,7 @@ bool mote_schedule_network(Network *network);
 // read_nodes.c
 
 // A block. `graph` may be NULL.
-Syntax *mote_read_body(GraphReader *reader, Json *graph, SourceLocation location);
-Syntax *mote_read_value_graph(GraphReader *reader, Json *graph);
+Syntax *mote_read_body(Compiler *compiler, Json *graph, SourceLocation location);
+Syntax *mote_read_value_graph(Compiler *compiler, Json *graph);
 
 #endif

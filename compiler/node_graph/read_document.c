@@ -2,27 +2,29 @@
 #include "compiler/node_graph/node_graph.h"
 #include "compiler/node_graph/read.h"
 
-typedef Syntax *ItemReader(GraphReader *reader, Json *json);
+typedef Syntax *ItemReader(Compiler *compiler, Json *json);
 
-static List read_each(GraphReader *reader, List items, ItemReader *read) {
+// Reads each item of an optional member, which is an array or an object.
+static List read_each(Members *members, const char *key, JsonKind kind, ItemReader *read) {
+    List items = mote_get_items(members, key, kind, NEED_OPTIONAL);
     List all = {0};
     for (uint32_t i = 0; i < items.count; i++) {
-        mote_push(reader->heap, &all, read(reader, items.items[i]));
+        mote_push(&members->compiler->heap, &all, read(members->compiler, items.items[i]));
     }
     return all;
 }
 
 // The parts of declarations
 
-static Syntax *read_setting(GraphReader *reader, Json *json) {
-    Syntax *setting = mote_new_syntax(reader->compiler, SYNTAX_ARGUMENT, json->location);
-    setting->name = mote_checked_name(reader, json->key, json->location);
+static Syntax *read_setting(Compiler *compiler, Json *json) {
+    Syntax *setting = mote_new_syntax(compiler, SYNTAX_ARGUMENT, json->location);
+    setting->name = mote_checked_name(compiler, json->key, json->location);
     const MoteSetting *row = mote_find_setting(setting->name);
     if (row && mote_setting_is_text(row)) {
-        setting->value = mote_new_syntax(reader->compiler, SYNTAX_STRING, json->location);
-        setting->value->text = mote_checked_text(reader, json);
+        setting->value = mote_new_syntax(compiler, SYNTAX_STRING, json->location);
+        setting->value->text = mote_checked_text(compiler, json);
     } else {
-        setting->value = mote_read_value(reader, json);
+        setting->value = mote_read_value(compiler, json);
     }
     return setting;
 }
@@ -30,34 +32,30 @@ static Syntax *read_setting(GraphReader *reader, Json *json) {
 // NULL if it is missing.
 static Syntax *take_list(Members *members, const char *key, Need need, ItemReader *read) {
     const Json *json = mote_get_member(members, key, need);
-    if (!mote_json_is(members->reader, json, JSON_KIND_ARRAY)) {
+    if (!mote_json_is(members->compiler, json, JSON_KIND_ARRAY)) {
         return NULL;
     }
-    Syntax *list = mote_new_syntax(members->reader->compiler, SYNTAX_LIST, json->location);
-    list->items = read_each(members->reader, json->items, read);
+    Syntax *list = mote_new_syntax(members->compiler, SYNTAX_LIST, json->location);
+    list->items = read_each(members, key, JSON_KIND_ARRAY, read);
     return list;
 }
 
-static List take_all(Members *members, const char *key, ItemReader *read) {
-    return read_each(members->reader, mote_get_items(members, key, JSON_KIND_ARRAY, NEED_OPTIONAL), read);
-}
-
 static Syntax *take_value(Members *members, const char *key, Need need) {
-    return mote_read_value(members->reader, mote_get_member(members, key, need));
+    return mote_read_value(members->compiler, mote_get_member(members, key, need));
 }
 
-static Syntax *read_key(GraphReader *reader, Json *json) {
-    Members members = mote_open_members(reader, json);
-    Syntax *key = mote_new_syntax(reader->compiler, SYNTAX_KEY, json->location);
+static Syntax *read_key(Compiler *compiler, Json *json) {
+    Members members = mote_open_members(compiler, json);
+    Syntax *key = mote_new_syntax(compiler, SYNTAX_KEY, json->location);
     key->time = take_value(&members, "time", NEED_REQUIRED);
     key->value = take_value(&members, "value", NEED_REQUIRED);
     mote_close_members(&members);
     return key;
 }
 
-static Syntax *read_field(GraphReader *reader, Json *json) {
-    Members members = mote_open_members(reader, json);
-    Syntax *field = mote_new_syntax(reader->compiler, SYNTAX_VARIABLE, json->location);
+static Syntax *read_field(Compiler *compiler, Json *json) {
+    Members members = mote_open_members(compiler, json);
+    Syntax *field = mote_new_syntax(compiler, SYNTAX_VARIABLE, json->location);
     field->name = mote_get_name(&members, "name", NEED_REQUIRED);
     field->type = mote_get_type(&members, NEED_REQUIRED);
     field->value = take_list(&members, "values", NEED_OPTIONAL, mote_read_value);
@@ -70,7 +68,7 @@ static bool is_input_kind(const MoteDeclaration *row) {
 }
 
 // Reports an unknown keyword, and suggests one of a declaration, or with `for_input` one of what an input can take.
-static void report_unknown_kind(GraphReader *reader, SourceLocation location, const char *word, bool for_input) {
+static void report_unknown_kind(Compiler *compiler, SourceLocation location, const char *word, bool for_input) {
     // Of two equally near keywords the first wins, and those of tables, and then stages, are preferred.
     Suggestion suggestion = {.name = word};
     for (uint32_t rank = 0; rank < 3; rank++) {
@@ -81,19 +79,19 @@ static void report_unknown_kind(GraphReader *reader, SourceLocation location, co
             }
         }
     }
-    mote_read_unknown(reader, location, for_input ? "kind of input" : "kind of declaration", &suggestion);
+    mote_report_unknown(compiler, location, for_input ? "kind of input" : "kind of declaration", &suggestion);
 }
 
-static Syntax *read_input(GraphReader *reader, Json *json) {
-    Members members = mote_open_members(reader, json);
-    Syntax *input = mote_new_syntax(reader->compiler, SYNTAX_VARIABLE, json->location);
+static Syntax *read_input(Compiler *compiler, Json *json) {
+    Members members = mote_open_members(compiler, json);
+    Syntax *input = mote_new_syntax(compiler, SYNTAX_VARIABLE, json->location);
     const char *word = mote_get_text(&members, "kind", NEED_OPTIONAL);
     const MoteDeclaration *row = mote_find_declaration(word);
     if (mote_json_member(json, "kind")) {
         input->kind = row && row->kind == MOTE_DECLARATION_CURVE ? SYNTAX_CURVE_INPUT : SYNTAX_TABLE_INPUT;
         input->table_kind = row ? row->variant : 0;
         if (!row || !is_input_kind(row)) {
-            report_unknown_kind(reader, json->location, word, true);
+            report_unknown_kind(compiler, json->location, word, true);
         }
     }
     input->name = mote_get_word(&members, "name", NEED_REQUIRED);
@@ -105,8 +103,7 @@ static Syntax *read_input(GraphReader *reader, Json *json) {
 
 // Declarations
 
-static Syntax *read_emitter_item(GraphReader *reader, Json *json);
-static Syntax *read_repeated_stage(GraphReader *reader, Json *json);
+static List read_declarations(Compiler *compiler, List items, MoteLevel level);
 
 static void read_heading(Members *members, Syntax *syntax, uint32_t parts) {
     if (parts & MOTE_PART_FILE) {
@@ -117,8 +114,7 @@ static void read_heading(Members *members, Syntax *syntax, uint32_t parts) {
         syntax->name = mote_get_word(members, parts & MOTE_PART_DRAWS ? "draws" : "name", NEED_REQUIRED);
     }
     if (parts & MOTE_PART_SETTINGS) {
-        List settings = mote_get_items(members, "settings", JSON_KIND_OBJECT, NEED_OPTIONAL);
-        syntax->arguments = read_each(members->reader, settings, read_setting);
+        syntax->arguments = read_each(members, "settings", JSON_KIND_OBJECT, read_setting);
     }
     syntax->type = parts & MOTE_PART_TYPE ? mote_get_type(members, NEED_REQUIRED) : syntax->type;
 }
@@ -131,32 +127,33 @@ static void read_contents(Members *members, Syntax *syntax, uint32_t parts) {
     } else if (parts & MOTE_PART_KEYS) {
         syntax->value = take_list(members, "keys", NEED_REQUIRED, read_key);
     } else if (parts & MOTE_PART_INPUTS) {
-        syntax->inputs = take_all(members, "inputs", read_input);
+        syntax->inputs = read_each(members, "inputs", JSON_KIND_ARRAY, read_input);
     } else if (parts & MOTE_PART_STAGES) {
-        syntax->items =
-            take_all(members, "stages", syntax->kind == SYNTAX_REPEAT ? read_repeated_stage : read_emitter_item);
+        List stages = mote_get_items(members, "stages", JSON_KIND_ARRAY, NEED_OPTIONAL);
+        MoteLevel level = syntax->kind == SYNTAX_REPEAT ? MOTE_LEVEL_REPEAT : MOTE_LEVEL_EMITTER;
+        syntax->items = read_declarations(members->compiler, stages, level);
     } else if (parts & MOTE_PART_FIELDS) {
-        syntax->items = take_all(members, "fields", read_field);
+        syntax->items = read_each(members, "fields", JSON_KIND_ARRAY, read_field);
     }
     if (parts & MOTE_PART_BODY) {
         syntax->body =
-            mote_read_body(members->reader, mote_get_member(members, "graph", NEED_OPTIONAL), syntax->location);
+            mote_read_body(members->compiler, mote_get_member(members, "graph", NEED_OPTIONAL), syntax->location);
     }
 }
 
-static Syntax *read_declaration(GraphReader *reader, Json *json, MoteLevel level) {
-    Members members = mote_open_members(reader, json);
+static Syntax *read_declaration(Compiler *compiler, Json *json, MoteLevel level) {
+    Members members = mote_open_members(compiler, json);
     const char *word = mote_get_text(&members, "kind", NEED_REQUIRED);
     const MoteDeclaration *row = mote_find_declaration(word);
-    Syntax *syntax = mote_new_syntax(reader->compiler, row ? mote_syntax_kind(row) : SYNTAX_ERROR, json->location);
+    Syntax *syntax = mote_new_syntax(compiler, row ? mote_syntax_kind(row) : SYNTAX_ERROR, json->location);
     if (!row) {
         const Json *kind = mote_json_member(json, "kind");
-        report_unknown_kind(reader, kind ? kind->location : json->location, word, false);
+        report_unknown_kind(compiler, kind ? kind->location : json->location, word, false);
     } else if (!(row->levels & level)) {
-        mote_read_error(reader, json->location, "'%s' %s", word,
-                        level == MOTE_LEVEL_REPEAT   ? "cannot stand in a 'repeat', which holds only 'stage'"
-                        : level == MOTE_LEVEL_EFFECT ? "must stand in the \"stages\" of an emitter"
-                                                     : "must stand in the \"declarations\"");
+        mote_error_at(compiler, json->location, "'%s' %s", word,
+                      level == MOTE_LEVEL_REPEAT   ? "cannot stand in a 'repeat', which holds only 'stage'"
+                      : level == MOTE_LEVEL_EFFECT ? "must stand in the \"stages\" of an emitter"
+                                                   : "must stand in the \"declarations\"");
     } else {
         syntax->variant = row->variant;
         syntax->name = row->keyword;
@@ -167,58 +164,56 @@ static Syntax *read_declaration(GraphReader *reader, Json *json, MoteLevel level
     return syntax;
 }
 
-static Syntax *read_top_item(GraphReader *reader, Json *json) {
-    return read_declaration(reader, json, MOTE_LEVEL_EFFECT);
-}
-static Syntax *read_emitter_item(GraphReader *reader, Json *json) {
-    return read_declaration(reader, json, MOTE_LEVEL_EMITTER);
-}
-static Syntax *read_repeated_stage(GraphReader *reader, Json *json) {
-    return read_declaration(reader, json, MOTE_LEVEL_REPEAT);
+static List read_declarations(Compiler *compiler, List items, MoteLevel level) {
+    List all = {0};
+    for (uint32_t i = 0; i < items.count; i++) {
+        mote_push(&compiler->heap, &all, read_declaration(compiler, items.items[i], level));
+    }
+    return all;
 }
 
 // The document
 
 // Nothing else is looked at first, since in another version it might mean anything.
 static bool take_header(Members *members) {
-    GraphReader *reader = members->reader;
+    Compiler *compiler = members->compiler;
     const Json *version = mote_get_member(members, "version", NEED_REQUIRED);
-    if (!mote_json_is(reader, version, JSON_KIND_NUMBER)) {
+    if (!mote_json_is(compiler, version, JSON_KIND_NUMBER)) {
         return false;
     }
     float number = mote_parse_float(version->text, version->size);
     if (number > GRAPH_VERSION) {
-        reader->compiler->failure = MOTE_ERROR_VERSION;
-        mote_fatal_at(reader->compiler, version->location,
-                      "this graph is of version %s; Mote %s reads up to version %d", version->text, MOTE_VERSION,
-                      GRAPH_VERSION);
+        compiler->failure = MOTE_ERROR_VERSION;
+        mote_fatal_at(compiler, version->location, "this graph is of version %s; Mote %s reads up to version %d",
+                      version->text, MOTE_VERSION, GRAPH_VERSION);
     }
     if (number < 1) {
-        mote_read_error(reader, version->location, "there is no version %s; the first is 1", version->text);
+        mote_error_at(compiler, version->location, "there is no version %s; the first is 1", version->text);
     }
     mote_get_member(members, "format", NEED_REQUIRED);
     mote_get_member(members, "$schema", NEED_OPTIONAL);
-    return reader->error_count == 0;
+    return number >= 1;
 }
 
 bool mote_read_graph(Compiler *compiler, SourceFile *file, List *declarations) {
-    GraphReader reader = {compiler, &compiler->heap, 0};
+    uint32_t known_errors = compiler->error_count;
     Json *document = file->document = mote_read_json(compiler, file);
     const char *format = mote_json_string(document, "format");
-    if (document && !(format && mote_streq(format, GRAPH_FORMAT))) {
-        mote_read_error(&reader, document->location,
-                        "this is no Mote graph, which has \"format\": \"" GRAPH_FORMAT "\"");
-    }
-    if (!document || reader.error_count > 0) {
+    if (!document) {
         return false;
     }
-    Members members = mote_open_members(&reader, document);
+    if (!format || !mote_streq(format, GRAPH_FORMAT)) {
+        mote_error_at(compiler, document->location,
+                      "this is no Mote graph, which has \"format\": \"" GRAPH_FORMAT "\"");
+        return false;
+    }
+    Members members = mote_open_members(compiler, document);
     if (!take_header(&members)) {
         return false;
     }
     List items = mote_get_items(&members, "declarations", JSON_KIND_ARRAY, NEED_REQUIRED);
-    List own = read_each(&reader, items, read_top_item);
+    List own = read_declarations(compiler, items, MOTE_LEVEL_EFFECT);
     mote_close_members(&members);
-    *declarations = reader.error_count == 0 ? own : (List){0};
-    return reader.error_count == 0;
+    *declarations = compiler->error_count == known_errors ? own : (List){0};
+    return compiler->error_count == known_errors;
 }

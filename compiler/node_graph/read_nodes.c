@@ -2,7 +2,7 @@
 #include "compiler/node_graph/read.h"
 
 static Syntax *new_named(const Network *network, SyntaxKind kind, SourceLocation location, const char *name) {
-    Syntax *syntax = mote_new_syntax(network->reader->compiler, kind, location);
+    Syntax *syntax = mote_new_syntax(network->compiler, kind, location);
     syntax->name = name;
     return syntax;
 }
@@ -39,7 +39,7 @@ static bool is_shared(const Network *network, const GraphNode *node) {
 }
 
 static const char *shared_name(const Network *network, const GraphNode *node) {
-    return mote_format(network->reader->heap, "#%u", node->number);
+    return mote_format(&network->compiler->heap, "#%u", node->number);
 }
 
 static Syntax *input_syntax(const Network *network, const InputPin *input) {
@@ -54,7 +54,7 @@ static Syntax *input_syntax(const Network *network, const InputPin *input) {
         return new_named(network, SYNTAX_NAME, input->location, shared_name(network, from));
     }
     // The place is this user's alone, so that a wrong type is reported at the pin that takes it.
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     Syntax *syntax = from->user_count > 1 ? mote_copy(heap, from->syntax, sizeof *syntax) : from->syntax;
     NodeLocation *place = from->user_count > 1 ? mote_copy(heap, &from->place, sizeof *place) : &from->place;
     place->link = input->location;
@@ -64,12 +64,12 @@ static Syntax *input_syntax(const Network *network, const InputPin *input) {
 
 // NULL if the pin is loose.
 static Syntax *pin_syntax(const Network *network, const GraphNode *node, const char *pin) {
-    const InputPin *input = mote_find_input(node, pin);
+    const InputPin *input = mote_find_name(&node->inputs_by_pin, pin);
     return input ? input_syntax(network, input) : NULL;
 }
 
 static List arguments_of(const Network *network, const GraphNode *node) {
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     unsigned traits = node->kind->traits;
     List arguments = {0};
     for (uint32_t i = 0; i < node->inputs.count; i++) {
@@ -124,7 +124,7 @@ static Syntax *value_syntax(const Network *network, const GraphNode *node) {
 }
 
 static void build_value(const Network *network, GraphNode *node) {
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     node->syntax = value_syntax(network, node);
     if (node->type.width > 0) {
         node->syntax->pin = mote_copy(heap, &(PinType){.type = node->type, .is_declared = true}, sizeof(PinType));
@@ -141,7 +141,7 @@ static void build_value(const Network *network, GraphNode *node) {
 static Syntax *block_of(const Network *network, const Flow *flow, SourceLocation location);
 
 static Syntax *inner_block(const Network *network, const GraphNode *node, const char *pin) {
-    return block_of(network, node->inner[mote_pin_index(node->kind->flows, pin)], node->location);
+    return block_of(network, node->inner[mote_word_index(node->kind->flows, pin)], node->location);
 }
 
 // Builds name[index].member[component].
@@ -189,7 +189,7 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
     case SYNTAX_FOR_IN:
         syntax->type = (MoteType){MOTE_INT, 1};
         syntax->query =
-            new_named(network, SYNTAX_CALL, node->location, mote_join(network->reader->heap, node->of, "within"));
+            new_named(network, SYNTAX_CALL, node->location, mote_join(&network->compiler->heap, node->of, "within"));
         syntax->query->arguments = arguments_of(network, node);
         syntax->body = inner_block(network, node, "body");
         break;
@@ -199,7 +199,7 @@ static Syntax *action_syntax(const Network *network, const GraphNode *node) {
 }
 
 static Syntax *block_of(const Network *network, const Flow *flow, SourceLocation location) {
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     Syntax *block = new_named(network, SYNTAX_BLOCK, location, "");
     for (uint32_t i = 0; i < flow->points.count; i++) {
         const SchedulePoint *point = flow->points.items[i];
@@ -229,16 +229,16 @@ static Syntax *read_block(Network *network, Json *graph, GraphNodeRole root) {
     return block_of(network, network->flow, graph->location);
 }
 
-Syntax *mote_read_body(GraphReader *reader, Json *graph, SourceLocation location) {
-    Syntax *block = graph ? read_block(&(Network){.reader = reader}, graph, ROLE_START) : NULL;
-    return block ? block : mote_new_syntax(reader->compiler, SYNTAX_BLOCK, location);
+Syntax *mote_read_body(Compiler *compiler, Json *graph, SourceLocation location) {
+    Syntax *block = graph ? read_block(&(Network){.compiler = compiler}, graph, ROLE_START) : NULL;
+    return block ? block : mote_new_syntax(compiler, SYNTAX_BLOCK, location);
 }
 
-Syntax *mote_read_value_graph(GraphReader *reader, Json *graph) {
-    Network network = {.reader = reader};
+Syntax *mote_read_value_graph(Compiler *compiler, Json *graph) {
+    Network network = {.compiler = compiler};
     Syntax *block = read_block(&network, graph, ROLE_RESULT);
     if (!block) {
-        return mote_new_syntax(reader->compiler, SYNTAX_ERROR, graph->location);
+        return mote_new_syntax(compiler, SYNTAX_ERROR, graph->location);
     }
     block->value = pin_syntax(&network, network.root, "value");
     block->location = block->value->location;

@@ -1,7 +1,6 @@
 // When each node runs. The flows order the actions. A value is worked out by the one step that needs it, or else at the
 // latest step that comes before all that do. Nothing here depends on the order of the nodes or links in the file.
 #include "compiler/node_graph/read.h"
-#include "vm/limits.h"
 
 // Flows
 
@@ -25,11 +24,11 @@ static SchedulePoint *add_point(Heap *heap, Flow *flow, GraphNode *action) {
 
 static void check_loop_header(Network *network, const GraphNode *loop, const char *pin) {
     bool may_declare = mote_streq(pin, "first");
-    for (const GraphNode *node = loop->flows[mote_pin_index(loop->kind->flows, pin)]; node; node = node->flows[0]) {
+    for (const GraphNode *node = loop->flows[mote_word_index(loop->kind->flows, pin)]; node; node = node->flows[0]) {
         SyntaxKind kind = node->kind->syntax;
         if (kind != SYNTAX_ASSIGN && kind != SYNTAX_CALL && !(may_declare && kind == SYNTAX_VARIABLE)) {
-            mote_read_error(network->reader, node->run_link, "a '%s' cannot stand in the '%s' of a loop",
-                            node->kind->name, pin);
+            mote_error_at(network->compiler, node->run_link, "a '%s' cannot stand in the '%s' of a loop",
+                          node->kind->name, pin);
         }
     }
 }
@@ -40,15 +39,15 @@ static void follow_inner_flow(Network *network, GraphNode *node, uint32_t pin, D
     bool is_else = mote_streq(node->kind->flows[pin], "else");
     depth = (Depth){depth.blocks + !is_else, depth.elses + is_else};
     if (node->flows[pin] && (depth.blocks > MOTE_MAX_NESTING || depth.elses > MOTE_MAX_DEPTH)) {
-        mote_fatal_at(network->reader->compiler, node->flows[pin]->run_link,
-                      "this is nested deeper than the limit of %d", is_else ? MOTE_MAX_DEPTH : MOTE_MAX_NESTING);
+        mote_fatal_at(network->compiler, node->flows[pin]->run_link, "this is nested deeper than the limit of %d",
+                      is_else ? MOTE_MAX_DEPTH : MOTE_MAX_NESTING);
     }
-    node->inner[pin] = new_flow(network->reader->heap, node->point);
+    node->inner[pin] = new_flow(&network->compiler->heap, node->point);
     follow_flow(network, node->inner[pin], node->flows[pin], depth);
 }
 
 static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth depth) {
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     for (; node; node = node->flows[0]) {
         SyntaxKind kind = node->kind->syntax;
         uint32_t pin = 1;
@@ -68,7 +67,7 @@ static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth dep
             node->point = add_point(heap, node->inner[pin++], NULL);
         }
         mote_push(heap, &network->actions, node);
-        for (; pin < MAX_PINS && node->kind->flows[pin]; pin++) {
+        for (; node->kind->flows[pin]; pin++) {
             follow_inner_flow(network, node, pin, depth);
         }
     }
@@ -82,8 +81,8 @@ static bool check_reached(const Network *network) {
             for (uint32_t left = network->nodes.count; left > 0; left--) {
                 node = node->predecessor;
             }
-            mote_read_error(network->reader, node->run_link, "the link from '%s' closes a cycle; use a loop to repeat",
-                            node->predecessor->id);
+            mote_error_at(network->compiler, node->run_link, "the link from '%s' closes a cycle; use a loop to repeat",
+                          node->predecessor->id);
             return false;
         }
     }
@@ -92,14 +91,9 @@ static bool check_reached(const Network *network) {
 
 // Values
 
-static void refuse_cycle(const Network *network, const InputPin *input) {
-    mote_read_error(network->reader, input->location,
-                    "the link from '%s' closes a cycle; no value can depend on itself", input->from->id);
-}
-
 // Adds the values that `user` needs, depth first. The stack has room for every node.
 static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
-    Heap *heap = network->reader->heap;
+    Heap *heap = &network->compiler->heap;
     user->visit = VISIT_BEGUN;
     stack[0] = user;
     for (uint32_t depth = 1; depth > 0;) {
@@ -115,7 +109,8 @@ static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
         const InputPin *input = node->inputs.items[node->inputs_visited++];
         GraphNode *from = input->from;
         if (from && from->visit == VISIT_BEGUN) {
-            refuse_cycle(network, input);
+            mote_error_at(network->compiler, input->location,
+                          "the link from '%s' closes a cycle; no value can depend on itself", from->id);
         } else if (from && from->visit == VISIT_NONE && from->kind->role == ROLE_VALUE) {
             from->visit = VISIT_BEGUN;
             stack[depth++] = from;
@@ -153,12 +148,11 @@ static const GraphNode *declarer_at(const SchedulePoint *point, const char *name
 static void check_variable(const Network *network, const SchedulePoint *point, const InputPin *input) {
     const GraphNode *declarer = declarer_at(point, input->from->name);
     if (declarer && declarer != input->from) {
-        mote_read_error(network->reader, input->location, "the variable of '%s' is hidden here by that of '%s'",
-                        input->from->id, declarer->id);
+        mote_error_at(network->compiler, input->location, "the variable of '%s' is hidden here by that of '%s'",
+                      input->from->id, declarer->id);
     } else if (!declarer) {
-        mote_read_error(network->reader, input->location,
-                        "the variable of '%s' does not exist yet, or any more, when this is worked out",
-                        input->from->id);
+        mote_error_at(network->compiler, input->location,
+                      "the variable of '%s' does not exist yet, or any more, when this is worked out", input->from->id);
     }
 }
 
@@ -177,7 +171,7 @@ static void place_inputs(const Network *network, const GraphNode *user) {
 }
 
 static void order_values(Network *network) {
-    GraphNode **stack = mote_new_array(network->reader->heap, network->nodes.count, sizeof(void *));
+    GraphNode **stack = mote_new_array(&network->compiler->heap, network->nodes.count, sizeof(void *));
     for (uint32_t i = 0; i < network->actions.count; i++) {
         order_inputs(network, stack, network->actions.items[i]);
     }
@@ -187,22 +181,21 @@ static void order_values(Network *network) {
             order_inputs(network, stack, node);
         }
         if (node->kind->role == ROLE_VALUE && !node->is_linked_from) {
-            mote_warning_at(network->reader->compiler, mote_at_pin(network->reader->heap, node->location, "out"),
+            mote_warning_at(network->compiler, mote_at_pin(&network->compiler->heap, node->location, "out"),
                             "nothing uses this value");
         }
     }
 }
 
 bool mote_schedule_network(Network *network) {
-    GraphReader *reader = network->reader;
-    uint32_t known_errors = reader->error_count;
-    network->flow = new_flow(reader->heap, NULL);
+    Compiler *compiler = network->compiler;
+    uint32_t known_errors = compiler->error_count;
+    network->flow = new_flow(&compiler->heap, NULL);
     follow_flow(network, network->flow, network->root, (Depth){1, 0});
-    if (!check_reached(network)) {
-        return false;
+    if (check_reached(network)) {
+        order_values(network);
     }
-    order_values(network);
-    if (reader->error_count > known_errors) {
+    if (compiler->error_count > known_errors) {
         return false;
     }
     for (uint32_t i = 0; i < network->actions.count; i++) {
@@ -211,5 +204,5 @@ bool mote_schedule_network(Network *network) {
     for (uint32_t i = network->values.count; i-- > 0;) {
         place_inputs(network, network->values.items[i]);
     }
-    return reader->error_count == known_errors;
+    return compiler->error_count == known_errors;
 }

@@ -4,43 +4,43 @@
 #include "compiler/node_graph/read.h"
 #include "opcodes/dialect_c.h"
 
-static Syntax *refused(GraphReader *reader, const Json *json) {
-    return mote_new_syntax(reader->compiler, SYNTAX_ERROR, mote_json_location(json));
+static Syntax *refused(Compiler *compiler, const Json *json) {
+    return mote_new_syntax(compiler, SYNTAX_ERROR, mote_json_location(json));
 }
 
 static bool is_spelled_whole(const Json *json) { return json->kind == JSON_KIND_NUMBER && !strpbrk(json->text, ".eE"); }
 
 // Some writers of JSON spell every number with a point.
-static uint32_t read_int(GraphReader *reader, const Json *json) {
+static uint32_t read_int(Compiler *compiler, const Json *json) {
     char *rest = NULL;
     long long whole = strtoll(json->text, &rest, 10);
     if (rest[strspn(rest, ".0")] != '\0') {
-        mote_read_error(reader, mote_json_location(json), "an int is written in plain digits, and has no fraction");
+        mote_error_at(compiler, mote_json_location(json), "an int is written in plain digits, and has no fraction");
     } else if (whole < INT32_MIN || whole > INT32_MAX) {
-        mote_read_error(reader, mote_json_location(json),
-                        "this number is past the limit of an int, 2147483647; a float needs a point, or its type");
+        mote_error_at(compiler, mote_json_location(json),
+                      "this number is past the limit of an int, 2147483647; a float needs a point, or its type");
     }
     return (uint32_t)whole;
 }
 
-static uint32_t read_float(GraphReader *reader, const Json *json) {
+static uint32_t read_float(Compiler *compiler, const Json *json) {
     float value = mote_parse_float(json->text, json->size);
     if (!isfinite(value)) {
-        mote_read_error(reader, mote_json_location(json), "this number is past the limit of a float, 3.4028235e38");
+        mote_error_at(compiler, mote_json_location(json), "this number is past the limit of a float, 3.4028235e38");
     }
     return bits_of(value);
 }
 
-static Syntax *read_scalar(GraphReader *reader, const Json *json, MoteScalar scalar) {
-    if (!mote_json_is(reader, json, scalar == MOTE_BOOL ? JSON_KIND_BOOL : JSON_KIND_NUMBER)) {
-        return refused(reader, json);
+static Syntax *read_scalar(Compiler *compiler, const Json *json, MoteScalar scalar) {
+    if (!mote_json_is(compiler, json, scalar == MOTE_BOOL ? JSON_KIND_BOOL : JSON_KIND_NUMBER)) {
+        return refused(compiler, json);
     }
-    Syntax *literal = mote_new_syntax(reader->compiler, SYNTAX_LITERAL, mote_json_location(json));
+    Syntax *literal = mote_new_syntax(compiler, SYNTAX_LITERAL, mote_json_location(json));
     literal->type = (MoteType){scalar, 1};
     if (scalar == MOTE_BOOL) {
         literal->bits = mote_streq(json->text, "true") ? UINT32_MAX : 0;
     } else {
-        literal->bits = scalar == MOTE_INT ? read_int(reader, json) : read_float(reader, json);
+        literal->bits = scalar == MOTE_INT ? read_int(compiler, json) : read_float(compiler, json);
     }
     return literal;
 }
@@ -62,48 +62,49 @@ static MoteType spelled_type(const Json *json) {
     return type;
 }
 
-Syntax *mote_read_literal(GraphReader *reader, const Json *json, MoteType type) {
+Syntax *mote_read_literal(Compiler *compiler, const Json *json, MoteType type) {
     type = type.width > 0 ? type : spelled_type(json);
     if (type.width == 1) {
-        return read_scalar(reader, json, type.scalar);
+        return read_scalar(compiler, json, type.scalar);
     }
     if (type.width == 0) {
-        mote_read_error(reader, mote_json_location(json), "a vector has 2 to 4 numbers and a matrix 16, not %u",
-                        json->items.count);
-        return refused(reader, json);
+        mote_error_at(compiler, mote_json_location(json), "a vector has 2 to 4 numbers and a matrix 16, not %u",
+                      json->items.count);
+        return refused(compiler, json);
     }
     if (json->kind != JSON_KIND_ARRAY || json->items.count != type.width) {
-        mote_read_error(reader, mote_json_location(json), "%s takes an array of %u numbers", mote_type_name(type),
-                        type.width);
-        return refused(reader, json);
+        mote_error_at(compiler, mote_json_location(json), "%s takes an array of %u numbers", mote_type_name(type),
+                      type.width);
+        return refused(compiler, json);
     }
-    Syntax *vector = mote_new_syntax(reader->compiler, SYNTAX_CONSTRUCT, mote_json_location(json));
+    Syntax *vector = mote_new_syntax(compiler, SYNTAX_CONSTRUCT, mote_json_location(json));
     vector->type = type;
     for (uint32_t i = 0; i < type.width; i++) {
-        mote_push(reader->heap, &vector->arguments, read_scalar(reader, json->items.items[i], type.scalar));
+        mote_push(&compiler->heap, &vector->arguments, read_scalar(compiler, json->items.items[i], type.scalar));
     }
     return vector;
 }
 
-Syntax *mote_read_pin_value(GraphReader *reader, Json *json) {
+Syntax *mote_read_pin_value(Compiler *compiler, Json *json) {
     if (json->kind == JSON_KIND_STRING) {
-        Syntax *name = mote_new_syntax(reader->compiler, SYNTAX_NAME, mote_json_location(json));
-        name->name = mote_checked_name(reader, mote_checked_text(reader, json), name->location);
+        Syntax *name = mote_new_syntax(compiler, SYNTAX_NAME, mote_json_location(json));
+        name->name = mote_checked_name(compiler, mote_checked_text(compiler, json), name->location);
         return name;
     }
     if (json->kind != JSON_KIND_OBJECT) {
-        return mote_read_literal(reader, json, (MoteType){0});
+        return mote_read_literal(compiler, json, (MoteType){0});
     }
-    Members members = mote_open_members(reader, json);
+    Members members = mote_open_members(compiler, json);
     MoteType type = mote_get_type(&members, NEED_REQUIRED);
     const Json *value = mote_get_member(&members, "value", NEED_REQUIRED);
     mote_close_members(&members);
-    return value ? mote_read_literal(reader, value, type) : refused(reader, json);
+    return value ? mote_read_literal(compiler, value, type) : refused(compiler, json);
 }
 
-Syntax *mote_read_value(GraphReader *reader, Json *json) {
+Syntax *mote_read_value(Compiler *compiler, Json *json) {
     if (!json) {
         return NULL;
     }
-    return mote_json_member(json, "nodes") ? mote_read_value_graph(reader, json) : mote_read_pin_value(reader, json);
+    return mote_json_member(json, "nodes") ? mote_read_value_graph(compiler, json)
+                                           : mote_read_pin_value(compiler, json);
 }

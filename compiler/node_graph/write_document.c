@@ -121,22 +121,17 @@ static void add_inputs(const DocumentWriter *writer, Json *routine, List inputs)
 
 // Declarations
 
-static void add_heading(const DocumentWriter *writer, Json *object, const Syntax *syntax) {
-    const MoteDeclaration *row = mote_declaration_of(syntax);
+static void add_declaration(const DocumentWriter *writer, Json *owner, const char *key, const Syntax *syntax) {
+    Json *object = add_object(writer, owner, key);
+    const MoteDeclaration *row = mote_declaration(syntax->kind - FIRST_DECLARATION, syntax->variant);
     mote_json_add_string(writer->heap, object, "kind", row->keyword);
-    if (row->parts & MOTE_PART_FILE) {
-        mote_json_add(writer->heap, object, "file", write_text(writer, syntax, true));
-    } else if (row->parts & MOTE_PART_DRAWS) {
+    if (row->parts & MOTE_PART_DRAWS) {
         mote_json_add_string(writer->heap, object, "draws", syntax->name);
     } else if (row->parts & (MOTE_PART_NAME | MOTE_PART_DOTTED_NAME)) {
         add_name_and_type(writer, object, syntax);
     }
-}
-
-static void add_declaration(const DocumentWriter *writer, Json *owner, const char *key, const Syntax *syntax) {
-    Json *object = add_object(writer, owner, key);
-    add_heading(writer, object, syntax);
     switch (syntax->kind) {
+    case SYNTAX_IMPORT: mote_json_add(writer->heap, object, "file", write_text(writer, syntax, true)); break;
     case SYNTAX_CONSTANT:
     case SYNTAX_USER: add_value(writer, object, "value", syntax->value); break;
     case SYNTAX_USER_ARRAY: add_values(writer, object, syntax->value); break;
@@ -204,7 +199,7 @@ bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarati
     const Json *document = file->document
                                ? move_document(&writer, file)
                                : write_document(&writer, takes_imports_in ? declarations : file->declarations);
-    if (mote_has_errors(compiler)) {
+    if (compiler->error_count > 0) {
         return false;
     }
     if (desc->format == MOTE_GRAPH_DOT) {

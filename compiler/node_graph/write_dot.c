@@ -78,12 +78,9 @@ static void print_lines(const Picture *picture, const Json *object, const Map *s
 
 // Graphs
 
-typedef struct Box {
-    uint32_t number;
-    const GraphNodeKind *kind;
-} Box;
+static GraphNodeRole role_of(const Json *node) { return mote_kind_named(mote_json_string(node, "kind"))->role; }
 
-static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map *linked_pins) {
+static void draw_node(Picture *picture, const Json *node, const Map *linked_pins) {
     static const char *const styles[] = {
         [ROLE_VALUE] = "style=\"filled,rounded\", fillcolor=\"#e3f1df\"",
         [ROLE_ACTION] = "fillcolor=\"#dce8f7\"",
@@ -91,9 +88,7 @@ static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map 
         [ROLE_RESULT] = "shape=oval, fillcolor=\"#f7e3c8\"",
     };
     const char *id = mote_json_string(node, "id");
-    Box box = {++picture->count, mote_kind_named(mote_json_string(node, "kind"))};
-    *mote_name_entry(picture->heap, boxes, id) = mote_copy(picture->heap, &box, sizeof box);
-    mote_text_print(picture->text, "  n%u [%s, ", box.number, styles[box.kind->role]);
+    mote_text_print(picture->text, "  n%u [%s, ", ++picture->count, styles[role_of(node)]);
     print_title(picture, node);
     print_lines(picture, mote_json_member(node, "inputs"), linked_pins, id);
     mote_text_print(picture->text, "\", tooltip=\"");
@@ -101,21 +96,23 @@ static void draw_node(Picture *picture, const Json *node, Map *boxes, const Map 
     mote_text_print(picture->text, "\"];\n");
 }
 
-static const Box *box_at(const Map *boxes, const char *end, const char **pin) {
+// Returns the node that the end of a link names. `pin` receives its pin, or NULL if the link leaves that out.
+static const Json *node_at(const Map *boxes, const char *end, const char **pin) {
     size_t size = strcspn(end, ".");
     *pin = end[size] ? end + size + 1 : NULL;
     return mote_map_find(boxes, end, size);
 }
 
-static void draw_link(const Picture *picture, const Json *link, const Map *boxes) {
+// `first` is the number that the first node of the graph has in the picture.
+static void draw_link(const Picture *picture, const Json *link, const Map *boxes, uint32_t first) {
     const char *output = NULL;
     const char *input = NULL;
-    const Box *from = box_at(boxes, mote_json_string(link, "from"), &output);
-    const Box *to = box_at(boxes, mote_json_string(link, "to"), &input);
-    bool is_flow = output ? !mote_streq(output, "out") : from->kind->role != ROLE_VALUE;
+    const Json *from = node_at(boxes, mote_json_string(link, "from"), &output);
+    const Json *to = node_at(boxes, mote_json_string(link, "to"), &input);
+    bool is_flow = output ? !mote_streq(output, "out") : role_of(from) != ROLE_VALUE;
     bool is_next = is_flow && (!output || mote_streq(output, "next"));
     mote_text_print(
-        picture->text, "  n%u -> n%u [%slabel=\" ", from->number, to->number,
+        picture->text, "  n%u -> n%u [%slabel=\" ", first + from->index, first + to->index,
         is_flow ? (is_next ? "penwidth=2.5, color=\"#2f5f9e\", weight=8, " : "penwidth=2.5, color=\"#2f5f9e\", ") : "");
     print_escaped(picture, is_next ? "" : (is_flow ? output : input));
     mote_text_print(picture->text, "\"];\n");
@@ -130,10 +127,11 @@ static void draw_graph(Picture *picture, const Json *graph) {
         *mote_name_entry(picture->heap, &linked_pins, mote_json_string(links.items[i], "to")) = picture;
     }
     for (uint32_t i = 0; i < nodes.count; i++) {
-        draw_node(picture, nodes.items[i], &boxes, &linked_pins);
+        *mote_name_entry(picture->heap, &boxes, mote_json_string(nodes.items[i], "id")) = nodes.items[i];
+        draw_node(picture, nodes.items[i], &linked_pins);
     }
     for (uint32_t i = 0; i < links.count; i++) {
-        draw_link(picture, links.items[i], &boxes);
+        draw_link(picture, links.items[i], &boxes, picture->count - nodes.count + 1);
     }
 }
 

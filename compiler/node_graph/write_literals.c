@@ -58,14 +58,10 @@ Json *mote_write_literal(Heap *heap, const Syntax *expression) {
     Json *value = mote_new_json(heap, JSON_KIND_ARRAY, "");
     bool looks_like_ints = type.scalar == MOTE_FLOAT;
     for (uint32_t i = 0; i < type.width; i++) {
-        Json *number = write_scalar(heap, type.scalar, literal.words[i]);
-        if (type.width == 1) {
-            value = number;
-        } else {
-            mote_json_add(heap, value, NULL, number);
-        }
+        mote_json_add(heap, value, NULL, write_scalar(heap, type.scalar, literal.words[i]));
         looks_like_ints &= truncf(float_of(literal.words[i])) == float_of(literal.words[i]);
     }
+    value = type.width == 1 ? value->items.items[0] : value;
     if (!looks_like_ints) {
         return value;
     }

@@ -66,14 +66,11 @@ static void add_link(const Canvas *canvas, const char *from, const char *from_pi
 
 // Values
 
-static bool has_one_type(const Syntax *syntax) {
-    return syntax->pin && syntax->pin->type.width > 0 && !syntax->pin->varies;
-}
-
 static Json *begin_value(Canvas *canvas, const char *kind, const char *name, const char *member, const Syntax *syntax) {
     Json *node = begin_node(canvas, kind, name);
     add_string(canvas, node, "member", member);
-    add_string(canvas, node, "type", has_one_type(syntax) ? mote_type_name(syntax->pin->type) : NULL);
+    bool has_one_type = syntax->pin && syntax->pin->type.width > 0 && !syntax->pin->varies;
+    add_string(canvas, node, "type", has_one_type ? mote_type_name(syntax->pin->type) : NULL);
     return node;
 }
 

@@ -6,7 +6,6 @@
 #include "vm/text.h"
 #include "vm/words.h"
 
-static const char *here(const Lexer *lexer) { return lexer->at.file->text + lexer->at.offset; }
 static bool at_end(const Lexer *lexer) { return lexer->at.offset >= lexer->at.file->size; }
 static bool continues_word(char letter) { return mote_starts_word(letter) || mote_is_digit(letter); }
 
@@ -21,25 +20,25 @@ static uint32_t match(const char *text, const char *const *choices) {
 }
 
 static void skip_byte(Lexer *lexer) {
-    const char *text = here(lexer);
+    const char *text = mote_text_at(lexer->at);
     lexer->at.line += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
     lexer->at.offset++;
 }
 
 static void skip_line_comment(Lexer *lexer) {
-    const char *text = here(lexer);
-    while (!at_end(lexer) && *here(lexer) != '\n' && *here(lexer) != '\r') {
+    const char *text = mote_text_at(lexer->at);
+    while (!at_end(lexer) && *mote_text_at(lexer->at) != '\n' && *mote_text_at(lexer->at) != '\r') {
         lexer->at.offset++;
     }
     if (text[2] == '@') {
-        lexer->origin = mote_copy(&lexer->compiler->heap, text + 3, (size_t)(here(lexer) - text) - 3);
+        lexer->origin = mote_copy(&lexer->compiler->heap, text + 3, (size_t)(mote_text_at(lexer->at) - text) - 3);
     }
 }
 
 static void skip_block_comment(Lexer *lexer) {
     SourceLocation start = lexer->at;
     for (lexer->at.offset += 2; !at_end(lexer); skip_byte(lexer)) {
-        if (strncmp(here(lexer), "*/", 2) == 0) {
+        if (strncmp(mote_text_at(lexer->at), "*/", 2) == 0) {
             lexer->at.offset += 2;
             return;
         }
@@ -52,7 +51,7 @@ static void skip_blanks(Lexer *lexer) {
     static const char *const wide_spaces[] = {
         "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x87", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf", NULL};
     while (!at_end(lexer)) {
-        const char *text = here(lexer);
+        const char *text = mote_text_at(lexer->at);
         if (*text == ' ' || (*text >= '\t' && *text <= '\r')) {
             skip_byte(lexer);
         } else if (text[0] == '/' && text[1] == '/') {
@@ -203,7 +202,7 @@ Token mote_next_token(Lexer *lexer) {
     if (at_end(lexer)) {
         return (Token){.kind = TOKEN_END, .text = "", .location = lexer->at, .starts_line = true};
     }
-    const char *text = here(lexer);
+    const char *text = mote_text_at(lexer->at);
     size_t size = (size_t)(read_token(lexer, &token, text) - text);
     if (size > MOTE_MAX_NAME) {
         mote_fatal_at(lexer->compiler, token.location, "this is longer than the limit of %d bytes", MOTE_MAX_NAME);

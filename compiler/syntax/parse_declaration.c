@@ -32,14 +32,14 @@ static Syntax *parse_list(Parser *parser) {
 static Syntax *parse_value(Parser *parser, SyntaxKind kind) {
     Syntax *syntax = mote_start_syntax(parser, kind);
     syntax->type = mote_parse_type(parser);
-    if (kind != SYNTAX_USER) {
-        mote_parse_word(parser, syntax);
-    } else {
-        if (mote_accept(parser, "[")) {
-            mote_expect(parser, "]");
-            syntax->kind = SYNTAX_USER_ARRAY;
-        }
+    if (kind == SYNTAX_USER && mote_accept(parser, "[")) {
+        mote_expect(parser, "]");
+        syntax->kind = SYNTAX_USER_ARRAY;
+    }
+    if (kind == SYNTAX_USER) {
         mote_parse_dotted_name(parser, syntax);
+    } else {
+        mote_parse_word(parser, syntax);
     }
     if (kind != SYNTAX_USER || !mote_peek(parser, ";")) {
         mote_expect(parser, "=");
@@ -200,15 +200,13 @@ static Syntax *parse_import(Parser *parser) {
 // declaration = import | value | routine | stage | table
 static Syntax *parse_declaration(Parser *parser) {
     const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EFFECT);
-    if (row && (row->kind == MOTE_DECLARATION_TABLE || row->kind == MOTE_DECLARATION_STAGE)) {
-        return row->kind == MOTE_DECLARATION_TABLE ? parse_table(parser, row) : parse_stage(parser, row);
-    }
     if (row) {
-        mote_advance(parser);
         switch (row->kind) {
-        case MOTE_DECLARATION_IMPORT: return parse_import(parser);
-        case MOTE_DECLARATION_MODULE: return parse_routine(parser, SYNTAX_MODULE);
-        default: return parse_value(parser, mote_syntax_kind(row));
+        case MOTE_DECLARATION_TABLE: return parse_table(parser, row);
+        case MOTE_DECLARATION_STAGE: return parse_stage(parser, row);
+        case MOTE_DECLARATION_IMPORT: mote_advance(parser); return parse_import(parser);
+        case MOTE_DECLARATION_MODULE: mote_advance(parser); return parse_routine(parser, SYNTAX_MODULE);
+        default: mote_advance(parser); return parse_value(parser, mote_syntax_kind(row));
         }
     }
     if (mote_peek_type(parser)) {
@@ -233,7 +231,7 @@ static Syntax *parse_declaration(Parser *parser) {
 static void find_next_declaration(Parser *parser) {
     do {
         mote_advance(parser);
-        const char *text = parser->token.location.file->text + parser->token.location.offset;
+        const char *text = mote_text_at(parser->token.location);
         parser->panicking = parser->token.kind != TOKEN_WORD || (text[-1] != '\n' && text[-1] != '\r');
     } while (parser->panicking && parser->token.kind != TOKEN_END);
 }

@@ -8,10 +8,6 @@ static bool line_goes_on(const Parser *parser) {
     return !parser->in_assembly || !parser->token.starts_line || parser->open_brackets > 0;
 }
 
-static bool accept_on_line(Parser *parser, const char *mark) {
-    return line_goes_on(parser) && mote_accept(parser, mark);
-}
-
 static Syntax *parse_nested(Parser *parser, Syntax *(*rule)(Parser *)) {
     mote_nest(parser);
     Syntax *syntax = rule(parser);
@@ -119,7 +115,7 @@ static Syntax *parse_postfix(Parser *parser) {
 
 // unary = ("-" | "+" | "!" | "~") unary | postfix
 static Syntax *parse_unary(Parser *parser) {
-    if (!mote_peek(parser, "-") && !mote_peek(parser, "+") && !mote_peek(parser, "!") && !mote_peek(parser, "~")) {
+    if (!mote_peek_any(parser, (const char *const[]){"-", "+", "!", "~", NULL})) {
         return parse_postfix(parser);
     }
     Syntax *unary = mote_start_syntax(parser, SYNTAX_UNARY);
@@ -131,15 +127,12 @@ static Syntax *parse_unary(Parser *parser) {
 
 // 0 for a token that is no binary operator.
 static uint32_t precedence(const Parser *parser) {
-    static const char *const levels[][4] = {
+    static const char *const levels[][5] = {
         {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="},
         {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
-    for (uint32_t level = 0; parser->token.kind == TOKEN_PUNCTUATOR && level < sizeof levels / sizeof *levels;
-         level++) {
-        for (uint32_t i = 0; i < 4 && levels[level][i]; i++) {
-            if (mote_peek(parser, levels[level][i]) && line_goes_on(parser)) {
-                return level + 1;
-            }
+    for (uint32_t level = 0; line_goes_on(parser) && level < sizeof levels / sizeof *levels; level++) {
+        if (mote_peek_any(parser, levels[level])) {
+            return level + 1;
         }
     }
     return 0;
@@ -162,7 +155,7 @@ static Syntax *parse_binary(Parser *parser, uint32_t above) {
 // expression = binary ("?" expression ":" expression)?
 Syntax *mote_parse_expression(Parser *parser) {
     Syntax *condition = parse_binary(parser, 0);
-    if (!accept_on_line(parser, "?")) {
+    if (!line_goes_on(parser) || !mote_accept(parser, "?")) {
         return condition;
     }
     Syntax *conditional = mote_new_syntax(parser->compiler, SYNTAX_CONDITIONAL, parser->previous.location);

@@ -1,6 +1,5 @@
 // The grammar of bodies: statements in the language, and instructions in assembly.
 #include "compiler/syntax/parser.h"
-#include "vm/limits.h"
 
 static void parse_statement(Parser *parser, List *block);
 
@@ -11,18 +10,14 @@ static bool sees_declaration(const Parser *parser) {
 
 // The first name has been read.
 static void parse_declarators(Parser *parser, List *block, Syntax *variable) {
-    for (;;) {
-        if (mote_accept(parser, "=")) {
-            variable->value = mote_parse_expression(parser);
-        }
-        mote_add_syntax(parser, block, variable);
-        if (parser->next.kind != TOKEN_WORD || !mote_accept(parser, ",")) {
-            return;
-        }
-        MoteType type = variable->type;
-        variable = mote_start_syntax(parser, variable->kind);
-        variable->type = type;
-        mote_parse_dotted_name(parser, variable);
+    variable->value = mote_accept(parser, "=") ? mote_parse_expression(parser) : NULL;
+    mote_add_syntax(parser, block, variable);
+    while (parser->next.kind == TOKEN_WORD && mote_accept(parser, ",")) {
+        Syntax *next = mote_start_syntax(parser, variable->kind);
+        next->type = variable->type;
+        mote_parse_dotted_name(parser, next);
+        next->value = mote_accept(parser, "=") ? mote_parse_expression(parser) : NULL;
+        mote_add_syntax(parser, block, next);
     }
 }
 
@@ -36,13 +31,8 @@ static Syntax *parse_typed_name(Parser *parser) {
 static bool sees_step(const Parser *parser) { return mote_peek(parser, "++") || mote_peek(parser, "--"); }
 
 static bool sees_assignment(const Parser *parser) {
-    static const char *const marks[] = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-        if (mote_peek(parser, marks[i])) {
-            return true;
-        }
-    }
-    return sees_step(parser);
+    static const char *const operators[] = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", NULL};
+    return mote_peek_any(parser, operators) || sees_step(parser);
 }
 
 // Takes the mark of an assignment. `++` and `--` come with their 1.
@@ -249,7 +239,7 @@ static void parse_assembly_line(Parser *parser, List *block) {
 // Skips what is left of a statement: to its semicolon or the end of its block, or to the end of its line in assembly.
 static void synchronize(Parser *parser, SourceLocation start) {
     Compiler *compiler = parser->compiler;
-    bool in_header = strncmp(start.file->text + start.offset, "for", 3) == 0;
+    bool in_header = strncmp(mote_text_at(start), "for", 3) == 0;
     uint32_t braces = 0;
     parser->panicking = false;
     while (parser->token.kind != TOKEN_END && (braces > 0 || !mote_peek(parser, "}"))) {

@@ -3,7 +3,6 @@
 
 #include <assert.h>
 
-#include "vm/limits.h"
 #include "vm/words.h"
 
 Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location) {
@@ -11,23 +10,6 @@ Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation loca
     *syntax = (Syntax){.kind = kind, .location = location, .name = ""};
     syntax->pin = compiler->records_types ? mote_new(&compiler->heap, sizeof *syntax->pin) : NULL;
     return syntax;
-}
-
-SyntaxKind mote_syntax_kind(const MoteDeclaration *declaration) {
-#define KIND(kind) [MOTE_DECLARATION_##kind] = SYNTAX_##kind
-    static const SyntaxKind kinds[] = {KIND(IMPORT), KIND(CONSTANT), KIND(USER),    KIND(USER_ARRAY),
-                                       KIND(CURVE),  KIND(FUNCTION), KIND(MODULE),  KIND(TABLE),
-                                       KIND(STAGE),  KIND(REPEAT),   KIND(LISTENER)};
-    return kinds[declaration->kind];
-}
-
-const MoteDeclaration *mote_declaration_of(const Syntax *syntax) {
-    const MoteDeclaration *row = mote_declarations();
-    while (mote_syntax_kind(row) != syntax->kind || row->variant != syntax->variant) {
-        assert(row->keyword);
-        row++;
-    }
-    return row;
 }
 
 Syntax *mote_start_syntax(Parser *parser, SyntaxKind kind) {
@@ -56,6 +38,11 @@ bool mote_peek(const Parser *parser, const char *text) {
     return !parser->panicking && mote_token_is(&parser->token, text);
 }
 
+bool mote_peek_any(const Parser *parser, const char *const *punctuators) {
+    return !parser->panicking && parser->token.kind == TOKEN_PUNCTUATOR &&
+           mote_word_index(punctuators, parser->token.text) != MOTE_NONE;
+}
+
 bool mote_accept(Parser *parser, const char *text) {
     bool seen = mote_peek(parser, text);
     if (seen) {
@@ -72,7 +59,7 @@ static bool is_decimal_comma(SourceLocation location) {
     if (!location.file || location.offset == 0 || location.offset >= location.file->size) {
         return false;
     }
-    const char *text = location.file->text + location.offset;
+    const char *text = mote_text_at(location);
     return *text == ',' && mote_is_digit(text[-1]) && mote_is_digit(text[1]);
 }
 
@@ -89,11 +76,11 @@ const char *mote_comma_hint(const Syntax *call) {
 
 void mote_expected(Parser *parser, const char *what) {
     const Token *token = &parser->token;
-    if (parser->panicking || token->kind == TOKEN_BAD) {
-        parser->panicking = true;
+    bool is_reported = parser->panicking || token->kind == TOKEN_BAD;
+    parser->panicking = true;
+    if (is_reported) {
         return;
     }
-    parser->panicking = true;
     // What is missing at the end of a line is shown there.
     SourceLocation location = token->location;
     if (token->starts_line && (what[0] == '\'' || token->kind == TOKEN_END) && parser->previous.location.file) {
@@ -131,9 +118,9 @@ bool mote_list_continues(Parser *parser, uint32_t count, const char *closer) {
 }
 
 MoteType mote_type_named(const char *word) {
-    static const MoteType types[] = {{MOTE_FLOAT, 1}, {MOTE_FLOAT, 2}, {MOTE_FLOAT, 3}, {MOTE_FLOAT, 4},
-                                     {MOTE_INT, 1},   {MOTE_INT, 2},   {MOTE_INT, 3},   {MOTE_INT, 4},
-                                     {MOTE_BOOL, 1},  {MOTE_FLOAT, 16}};
+    static const MoteType types[] = {
+        {MOTE_FLOAT, 1}, {MOTE_FLOAT, 2}, {MOTE_FLOAT, 3}, {MOTE_FLOAT, 4}, {MOTE_INT, 1},
+        {MOTE_INT, 2},   {MOTE_INT, 3},   {MOTE_INT, 4},   {MOTE_BOOL, 1},  {MOTE_FLOAT, MATRIX_WIDTH}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (mote_streq(word, mote_type_name(types[i]))) {
             return types[i];
@@ -156,13 +143,8 @@ MoteType mote_parse_type(Parser *parser) {
 }
 
 bool mote_is_reserved(const char *word) {
-    static const char *const words[] = {"if", "else", "for", "break", "continue", "return", "true", "false"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (mote_streq(word, words[i])) {
-            return true;
-        }
-    }
-    return mote_type_named(word).width > 0;
+    static const char *const words[] = {"if", "else", "for", "break", "continue", "return", "true", "false", NULL};
+    return mote_word_index(words, word) != MOTE_NONE || mote_type_named(word).width > 0;
 }
 
 void mote_parse_word(Parser *parser, Syntax *named) {

@@ -24,6 +24,8 @@ typedef struct Parser {
 void mote_advance(Parser *parser);
 // Whether the token is this word or mark.
 bool mote_peek(const Parser *parser, const char *text);
+// Returns whether the current token is one of `punctuators`, a list that ends with NULL.
+bool mote_peek_any(const Parser *parser, const char *const *punctuators);
 bool mote_token_is(const Token *token, const char *text);
 bool mote_accept(Parser *parser, const char *text);
 void mote_expect(Parser *parser, const char *text);

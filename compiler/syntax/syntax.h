@@ -7,6 +7,8 @@
 
 enum { MATRIX_WIDTH = 16, ROW_WIDTH = 4 }; // The components of a float4x4, the widest type, and of one of its rows.
 
+enum { FIRST_DECLARATION = 64 }; // It is above every SyntaxKind that is not a declaration.
+
 // The comment beside each kind shows its source form, with the names of the members of Syntax that it uses.
 typedef enum SyntaxKind {
     SYNTAX_ERROR, // It stands for text that did not parse.
@@ -44,20 +46,23 @@ typedef enum SyntaxKind {
     SYNTAX_INSTRUCTION, // name arguments; `origin` is the text of the `//@` comment above it
     SYNTAX_SETUP,       // setup { items }
 
-    // Declarations and their parts. The arguments of a declaration are its settings.
-    SYNTAX_IMPORT,      // import "text"
-    SYNTAX_CONSTANT,    // const type name = value; also a statement
-    SYNTAX_USER,        // user type name = value
-    SYNTAX_USER_ARRAY,  // user type[] name = value; the value is a list
-    SYNTAX_CURVE,       // curve type name = value; the value is a list of keys
-    SYNTAX_CURVE_INPUT, // curve type name = value; an input of a module
-    SYNTAX_TABLE_INPUT, // table_kind name = value; an input of a module
-    SYNTAX_FUNCTION,    // type name(inputs) body
-    SYNTAX_MODULE,      // module name(inputs) body
-    SYNTAX_TABLE,       // table_kind name(arguments) { items }
-    SYNTAX_STAGE,       // stage_kind name(arguments) body; the name of a render stage is its kind of renderer
-    SYNTAX_REPEAT,      // repeat(arguments) { items }
-    SYNTAX_LISTENER,    // on name(arguments)
+    // The inputs of a module that are not plain variables.
+    SYNTAX_CURVE_INPUT, // curve type name = value
+    SYNTAX_TABLE_INPUT, // table_kind name = value
+
+    // Declarations, which follow MoteDeclarationKind. The arguments of a declaration are its settings. The name
+    // of a render stage is its kind of renderer.
+    SYNTAX_IMPORT = FIRST_DECLARATION + MOTE_DECLARATION_IMPORT,         // import "text"
+    SYNTAX_CONSTANT = FIRST_DECLARATION + MOTE_DECLARATION_CONSTANT,     // const type name = value; also a statement
+    SYNTAX_USER = FIRST_DECLARATION + MOTE_DECLARATION_USER,             // user type name = value
+    SYNTAX_USER_ARRAY = FIRST_DECLARATION + MOTE_DECLARATION_USER_ARRAY, // user type[] name = value (a list)
+    SYNTAX_CURVE = FIRST_DECLARATION + MOTE_DECLARATION_CURVE,           // curve type name = value (a list of keys)
+    SYNTAX_FUNCTION = FIRST_DECLARATION + MOTE_DECLARATION_FUNCTION,     // type name(inputs) body
+    SYNTAX_MODULE = FIRST_DECLARATION + MOTE_DECLARATION_MODULE,         // module name(inputs) body
+    SYNTAX_TABLE = FIRST_DECLARATION + MOTE_DECLARATION_TABLE,           // table_kind name(arguments) { items }
+    SYNTAX_STAGE = FIRST_DECLARATION + MOTE_DECLARATION_STAGE,           // stage_kind name(arguments) body
+    SYNTAX_REPEAT = FIRST_DECLARATION + MOTE_DECLARATION_REPEAT,         // repeat(arguments) { items }
+    SYNTAX_LISTENER = FIRST_DECLARATION + MOTE_DECLARATION_LISTENER,     // on name(arguments)
 } SyntaxKind;
 
 // The type of an expression's output pin: stated by a graph and checked by lowering, or else noted by lowering.
@@ -104,9 +109,8 @@ struct Syntax {
 
 Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location);
 
-// These map between the rows of vm/declarations.def and the syntax of declarations.
-SyntaxKind mote_syntax_kind(const MoteDeclaration *declaration);
-const MoteDeclaration *mote_declaration_of(const Syntax *syntax);
+// Returns the kind of syntax that a row of vm/declarations.def is parsed into.
+static inline SyntaxKind mote_syntax_kind(const MoteDeclaration *row) { return FIRST_DECLARATION + row->kind; }
 
 // The type that a word names. Its width is 0 if the word names none.
 MoteType mote_type_named(const char *word);
