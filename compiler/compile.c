@@ -10,7 +10,7 @@
 #include "vm/float_mode.h"
 #include "vm/link.h"
 
-// Lowers every stage once. A stage in assembly is written there and then.
+// Lowers every stage once. A stage in assembly needs no IR, and is written out directly.
 static CodeWriter run_pass(Model *model) {
     Compiler *compiler = model->compiler;
     mote_arena_release(&compiler->pass_heap.arena);
@@ -91,7 +91,8 @@ static void flatten_stages(Model *model, CodeWriter *writer) {
     }
 }
 
-// The verifier has the last word, on assembly above all.
+// Runs the loader's verifier, and reports its failure at the source line. It is the only check of some rules in
+// assembly.
 static bool verify(Model *model, const CodeWriter *writer) {
     MoteVerifyError failure;
     model->effect->column_count = 0;
@@ -108,7 +109,7 @@ static bool verify(Model *model, const CodeWriter *writer) {
     return false;
 }
 
-// Whether the effect is ready to be written.
+// Returns whether the effect is ready to be written.
 static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     Compiler *compiler = model->compiler;
     model->start = (SourceLocation){.file = file, .line = 1};
@@ -165,7 +166,7 @@ static bool compile(Model *model, const MoteGraphDesc *graph, MoteText *text, Mo
     return graph ? mote_text_finish(text, bytes, error) : mote_effect_write(model->effect, bytes, error);
 }
 
-static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
+static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
     MoteArena arena = {.allocator = mote_allocator_or_default(&desc->allocator)};
     Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .records_types = graph != NULL};
     compiler.heap = compiler.pass_heap = (Heap){arena, &compiler.escape};
@@ -191,7 +192,7 @@ static bool make(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBy
 }
 
 bool mote_compile(const MoteCompileDesc *desc, MoteBytes *mtfx, MoteError *error) {
-    return make(desc, NULL, mtfx, error);
+    return run_compiler(desc, NULL, mtfx, error);
 }
 
 bool mote_write_graph(const MoteCompileDesc *source, const MoteGraphDesc *desc, MoteBytes *text, MoteError *error) {
@@ -199,5 +200,5 @@ bool mote_write_graph(const MoteCompileDesc *source, const MoteGraphDesc *desc, 
         *text = (MoteBytes){0};
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "assembly has no graph; only a .mote or .json has");
     }
-    return make(source, desc ? desc : &(MoteGraphDesc){0}, text, error);
+    return run_compiler(source, desc ? desc : &(MoteGraphDesc){0}, text, error);
 }

@@ -1,4 +1,4 @@
-// The manual's operator page, made from the operator table.
+// Generates the manual's operator page from the operator table.
 #include <string.h>
 
 #include "mote/compiler.h"

@@ -6,7 +6,7 @@
 typedef struct SourceLoader {
     Compiler *compiler;
     List *declarations;
-    Map seen; // By path.
+    Map seen; // The files that have been loaded, by normalised path.
     bool succeeded;
 } SourceLoader;
 
@@ -46,13 +46,13 @@ static void load_import(SourceLoader *loader, const Syntax *import, uint32_t dep
 static void load_file(SourceLoader *loader, SourceFile *file, uint32_t depth) {
     Compiler *compiler = loader->compiler;
     const char *path = mote_resolve_path(compiler, file, mote_base_name(file->path));
-    List own = {0};
+    List declarations = {0};
     *mote_name_entry(&compiler->heap, &loader->seen, path) = loader;
-    loader->succeeded &=
-        file->form == MOTE_SOURCE_GRAPH ? mote_read_graph(compiler, file, &own) : mote_parse(compiler, file, &own);
-    file->declarations = own;
-    for (uint32_t i = 0; i < own.count; i++) {
-        Syntax *declaration = own.items[i];
+    loader->succeeded &= file->form == MOTE_SOURCE_GRAPH ? mote_read_graph(compiler, file, &declarations)
+                                                         : mote_parse(compiler, file, &declarations);
+    file->declarations = declarations;
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        Syntax *declaration = declarations.items[i];
         if (declaration->kind == SYNTAX_IMPORT) {
             load_import(loader, declaration, depth);
         } else {

@@ -1,6 +1,7 @@
-// Little-endian values that are either being read or being written.
+// Implements bidirectional serialization, and the palette compression of asset columns.
 #include "vm/archive.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "vm/limits.h"
@@ -12,8 +13,10 @@ void mote_archive_fail(MoteArchive *archive, const char *what) {
     archive->failed = true;
 }
 
-// Whether `count` items of `size` bytes are left to read. Checked first, so that a short file cannot ask for much.
-static bool holds(MoteArchive *archive, size_t count, size_t size) {
+// Returns whether `count` items of `size` bytes are left to read. Checking this before each allocation keeps a short
+// file from demanding much memory.
+static bool has_input(MoteArchive *archive, size_t count, size_t size) {
+    assert(!archive->output);
     if (size > 0 && count > archive->left / size) {
         mote_archive_fail(archive, "a section is shorter than its contents");
     }
@@ -34,15 +37,15 @@ static void *storage_for(MoteArchive *archive, const void *items, size_t count, 
     if (archive->output) {
         return (void *)items;
     }
-    return holds(archive, count, stored_size) ? allocate(archive, count, size) : NULL;
+    return has_input(archive, count, stored_size) ? allocate(archive, count, size) : NULL;
 }
 
-// The place of the next `size` bytes, to write or to read. NULL after a failure.
+// Returns the address of the next `size` bytes to write or to read, or NULL after a failure.
 static uint8_t *advance(MoteArchive *archive, size_t size) {
     if (archive->output) {
         return (uint8_t *)mote_text_extend(archive->output, size);
     }
-    if (!holds(archive, size, 1)) {
+    if (!has_input(archive, size, 1)) {
         return NULL;
     }
     archive->input += size;
@@ -50,8 +53,8 @@ static uint8_t *advance(MoteArchive *archive, size_t size) {
     return (uint8_t *)archive->input - size;
 }
 
-// Through memcpy, since the words may be floats.
-static void pass_words(MoteArchive *archive, void *words, size_t count) {
+// The words are copied with memcpy, since they may be floats.
+static void serialize_words(MoteArchive *archive, void *words, size_t count) {
     uint8_t *bytes = advance(archive, count * sizeof(uint32_t));
     uint8_t *end = bytes ? bytes + count * sizeof(uint32_t) : NULL;
     bool writes = archive->output != NULL;
@@ -71,7 +74,7 @@ static void pass_words(MoteArchive *archive, void *words, size_t count) {
 
 uint32_t mote_archive_word(MoteArchive *archive, uint32_t value) {
     uint32_t word = archive->output ? value : 0;
-    pass_words(archive, &word, 1);
+    serialize_words(archive, &word, 1);
     return word;
 }
 
@@ -123,7 +126,7 @@ void *mote_archive_array(MoteArchive *archive, const void *items, uint32_t *coun
 void *mote_archive_words(MoteArchive *archive, const void *words, size_t count) {
     void *result = storage_for(archive, words, count, sizeof(uint32_t), sizeof(uint32_t));
     if (result) {
-        pass_words(archive, result, count);
+        serialize_words(archive, result, count);
     }
     return result;
 }
@@ -133,11 +136,12 @@ enum { PALETTE_SIZE = 256, BUCKET_BITS = 12 };
 
 typedef struct Palette {
     uint32_t values[PALETTE_SIZE];
-    uint16_t buckets[1 << BUCKET_BITS]; // An index plus one.
+    // A hash table with linear probing. Each entry is an index into `values` plus one, or 0.
+    uint16_t buckets[1 << BUCKET_BITS];
     uint32_t count;
 } Palette;
 
-// Leaves the palette empty if the values are too many.
+// Builds the palette of a column and the index of each row. It leaves the palette empty if there are too many values.
 static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices, uint32_t rows) {
     for (uint32_t row = 0; row < rows; row++) {
         uint32_t bucket = words[row] * 0x9e3779b1U >> (32U - BUCKET_BITS);
@@ -156,18 +160,19 @@ static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices
     }
 }
 
-// `indices` is room for a byte a row, when writing.
-static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
+// When writing, `indices` is scratch memory with a byte for each row. When reading, it is NULL.
+static void serialize_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
+    assert(!indices == !archive->output);
     Palette palette = {0};
     if (indices) {
         index_rows(&palette, words, indices, rows);
     }
     palette.count = mote_archive_choice(archive, palette.count, PALETTE_SIZE + 1, "palette size");
     if (palette.count == 0) {
-        pass_words(archive, words, rows);
+        serialize_words(archive, words, rows);
         return;
     }
-    pass_words(archive, palette.values, palette.count);
+    serialize_words(archive, palette.values, palette.count);
     uint8_t *stored = advance(archive, rows);
     if (stored && indices) {
         memcpy(stored, indices, rows);
@@ -179,11 +184,11 @@ static void pass_column(MoteArchive *archive, uint32_t *words, uint32_t rows, ui
 }
 
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows) {
-    bool fits = archive->output || holds(archive, columns, rows);
+    bool fits = archive->output || has_input(archive, columns, rows);
     uint32_t *result = fits ? storage_for(archive, words, (size_t)columns * rows, sizeof *result, 1) : NULL;
     uint8_t *indices = archive->output ? allocate(archive, rows, 1) : NULL;
     for (uint32_t column = 0; result && !archive->failed && column < columns; column++) {
-        pass_column(archive, result + (size_t)column * rows, rows, indices);
+        serialize_column(archive, result + (size_t)column * rows, rows, indices);
     }
     return result;
 }

@@ -98,6 +98,7 @@ MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImp
 }
 
 MoteSettingValue mote_setting_default(const MoteSetting *setting) {
+    assert(setting->size > 0);
     bool is_float = setting->kind == MOTE_SETTING_NUMBER && setting->scalar == MOTE_FLOAT;
     uint32_t word = is_float ? bits_of((float)setting->default_value) : (uint32_t)(int64_t)setting->default_value;
     return mote_setting_is_text(setting) ? (MoteSettingValue){.text = ""}

@@ -1,7 +1,15 @@
 // The table of declarations and settings, whose rows are in vm/declarations.def.
 //
-// A setting's row gives the offset and size of the struct member that holds it. So the compiler, the disassembler and
-// the file format each handle all settings in one loop, with a case for each kind of value and none for any setting.
+// A declaration is something like `emitter Sparks(capacity: 500) { ... }`, and its settings are the `name: value` pairs
+// in the parentheses. The value of a setting lives in a member of an ordinary struct such as MoteTable, which is called
+// its record. A holder is one declaration together with pointers to its records.
+//
+// A setting's row gives the offset and size of its member. So the compiler, the disassembler and the file format each
+// handle all settings in one loop, with a case for each kind of value and none for any setting:
+//
+//     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+//         if (mote_holder_takes(&holder, setting)) {
+//             MoteSettingValue value = mote_setting_get(&holder, setting);
 #ifndef MOTE_VM_DECLARATIONS_H
 #define MOTE_VM_DECLARATIONS_H
 
@@ -45,6 +53,7 @@ typedef enum MoteDeclarationPart {
     MOTE_PART_NO_KEYWORD = 1 << 14, // Only node graphs use its keyword. Source text shows the kind by its form.
 } MoteDeclarationPart;
 
+// A MOTE_DECLARATION row. vm/declarations.def describes the members.
 typedef struct MoteDeclaration {
     const char *keyword;
     MoteDeclarationKind kind;
@@ -115,6 +124,7 @@ typedef enum MoteRecordKind {
     MOTE_RECORD_COUNT
 } MoteRecordKind;
 
+// A MOTE_SETTING row. vm/declarations.def describes the members that have no comment here.
 typedef struct MoteSetting {
     const char *name;
     uint32_t holders; // MoteHolderClass flags.
@@ -124,10 +134,10 @@ typedef struct MoteSetting {
     uint32_t format;
     uint32_t flags;
     MoteSettingKind kind;
-    MoteScalar scalar; // The type of its components, if it is a FLAG, COUNT, NUMBER or SIZE.
-    uint32_t limit;    // The largest valid value of a FLAG, COUNT or WORD.
-    MoteTableKind table_kind;
-    const char *const *choices; // The list ends with NULL.
+    MoteScalar scalar;          // The type of its components, if it is a FLAG, COUNT, NUMBER or SIZE.
+    uint32_t limit;             // The largest valid value of a FLAG, COUNT or WORD.
+    MoteTableKind table_kind;   // The kind of table that a TABLE or EMITTER must name.
+    const char *const *choices; // The words that a WORD can be. The list ends with NULL.
 } MoteSetting;
 
 typedef union MoteSettingValue {
@@ -149,9 +159,11 @@ const MoteSetting *mote_settings(void);
 // Returns the first setting with this name, or NULL.
 const MoteSetting *mote_find_setting(const char *name);
 
-// `import` is NULL unless the table is being read from a file. With no `effect`, an emitter's record is left out.
+// Returns the holder of a table's settings. `import` is NULL unless the table is being imported from an asset file. If
+// `effect` is NULL, an emitter's own record is left out.
 MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImportSettings *import);
 
+// Returns whether the declaration has this setting, and the holder has the record that stores it.
 static inline bool mote_holder_takes(const MoteHolder *holder, const MoteSetting *setting) {
     return (holder->classes & setting->holders) && holder->records[setting->record];
 }
@@ -162,6 +174,7 @@ static inline bool mote_setting_is_text(const MoteSetting *setting) {
 static inline uint32_t mote_setting_width(const MoteSetting *setting) { return (uint32_t)(setting->size + 3) / 4; }
 
 MoteSettingValue mote_setting_default(const MoteSetting *setting);
+// These copy a value from and to its member, without checking it. The holder must have the setting's record.
 MoteSettingValue mote_setting_get(const MoteHolder *holder, const MoteSetting *setting);
 void mote_setting_set(const MoteHolder *holder, const MoteSetting *setting, MoteSettingValue value);
 bool mote_setting_is_default(const MoteSetting *setting, MoteSettingValue value);

@@ -1,4 +1,5 @@
-// The disassembler's declarations. Everything is listed in the order in which it is stored, which the assembler keeps.
+// Disassembles declarations. Everything is listed in stored order, which the assembler keeps, so that a listing
+// assembles to the same effect.
 #include "vm/disassemble.h"
 
 #include "opcodes/dialect_c.h"
@@ -16,6 +17,7 @@ static void close_block(MoteListing *listing) {
     mote_list_line(listing, "}");
 }
 
+// Lists a float or a vector whose components lie `stride` floats apart.
 static void list_float(MoteListing *listing, const float *values, uint32_t width, size_t stride) {
     uint32_t words[MOTE_MAX_OPERAND_WIDTH] = {0};
     for (uint32_t i = 0; i < width; i++) {
@@ -32,7 +34,7 @@ static void list_declarations(MoteListing *listing, const char *prefix, const Mo
     }
 }
 
-// The built-in attributes that have their default need no mention.
+// Declares the attributes that are not stored, except the built-in ones that every emitter has anyway.
 static void list_fixed_attributes(MoteListing *listing, const MoteLayout *fixed) {
     for (uint32_t i = 0; i < fixed->variable_count; i++) {
         const MoteVariable *variable = &fixed->variables[i];
@@ -170,6 +172,7 @@ static void list_stage_declarations(MoteListing *listing, const MoteStage *stage
     }
 }
 
+// Lists a stage. One of the stages that always exist is left out if it is empty.
 static void list_stage(MoteListing *listing, MoteStage *stage) {
     size_t before = listing->text.bytes.size;
     listing->stage = stage;
@@ -184,9 +187,9 @@ static void list_stage(MoteListing *listing, MoteStage *stage) {
         close_block(listing);
     }
     mote_list_program(listing, &stage->body);
-    bool is_needless = listing->text.bytes.size == opened && stage->kind < MOTE_STAGE_SIMULATION;
+    bool is_empty = listing->text.bytes.size == opened && stage->kind < MOTE_STAGE_SIMULATION;
     close_block(listing);
-    listing->text.bytes.size = is_needless ? before : listing->text.bytes.size;
+    listing->text.bytes.size = is_empty ? before : listing->text.bytes.size;
 }
 
 static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {

@@ -11,12 +11,12 @@ typedef struct MoteListing {
     const MoteStage *stage;
     const MoteProgram *program;
     uint32_t indent;
-    uint32_t place; // Of the last instruction listed, or MOTE_NONE.
+    uint32_t place; // The source line of the last instruction listed, as an index into effect->places, or MOTE_NONE.
 } MoteListing;
 
 // Starts a new line with `text`, at the current indent.
 void mote_list_line(MoteListing *listing, const char *text);
-// A literal whose components lie `stride` words apart.
+// Lists a literal whose components lie `stride` words apart.
 void mote_list_value(MoteListing *listing, MoteType type, const uint32_t *words, size_t stride);
 // Lists the name by which a program refers to a table.
 void mote_list_table(MoteListing *listing, uint32_t index);

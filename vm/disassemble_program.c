@@ -1,4 +1,4 @@
-// The disassembler's instructions and operands.
+// Disassembles instructions and operands. The effect has been verified, so no index is checked.
 #include "opcodes/dialect_c.h"
 #include "vm/disassemble.h"
 
@@ -19,7 +19,7 @@ static void list_scalar(MoteText *text, MoteScalar scalar, uint32_t word) {
     }
 }
 
-// What stands before component `index` of a constructor, or after the last. A scalar has none.
+// Prints what precedes component `index` of a constructor, or what follows the last. It prints nothing for a scalar.
 static void punctuate(MoteListing *listing, MoteType type, uint32_t index) {
     if (type.width > 1) {
         const char *mark = index == 0 ? "(" : index < type.width ? ", " : ")";
@@ -43,7 +43,7 @@ static void list_component(MoteListing *listing, uint32_t width, uint32_t compon
     }
 }
 
-// The variable that an operand is part of, and what stands before its name. NULL if it is none.
+// Returns the variable that an operand is a component of, or NULL. `owner` receives the namespace before its name.
 static const MoteVariable *variable_of(const MoteListing *listing, MoteOperand operand, const char **owner) {
     static const char *const namespaces[MOTE_SPACE_COUNT] = {
         [MOTE_SPACE_ENGINE] = "Engine",   [MOTE_SPACE_USER] = "User",         [MOTE_SPACE_SYSTEM] = "System",
@@ -113,7 +113,7 @@ void mote_list_operand(MoteListing *listing, MoteOperand operand) {
     }
 }
 
-// By its name if the operands are a whole variable, else as a constructor.
+// Lists the operands by name if they are a whole variable, and otherwise as a constructor.
 static void list_vector(MoteListing *listing, MoteType type, const MoteOperand *operands) {
     const char *owner = NULL;
     const MoteVariable *variable = variable_of(listing, operands[0], &owner);
@@ -145,7 +145,7 @@ static void list_event(MoteListing *listing, const MoteEventSite *site) {
     mote_text_print(&listing->text, "%s", layout->variable_count > 0 ? ")" : "");
 }
 
-static void list_ruled(MoteListing *listing, MoteOperand operand, MoteOperandRule rule) {
+static void list_by_rule(MoteListing *listing, MoteOperand operand, MoteOperandRule rule) {
     if (rule.kind == MOTE_KIND_EVENT) {
         list_event(listing, &listing->stage->events[mote_operand_offset(operand)]);
     } else if (rule.width > 1) {
@@ -186,7 +186,7 @@ static void list_place(MoteListing *listing, uint32_t index) {
     listing->place = index;
 }
 
-// `next` is as for declare_up_to, in the space of the result; NULL if that needs no declarations.
+// `next` is the first undeclared operand in the space of the result, or NULL if that space needs no declarations.
 static void list_instruction(MoteListing *listing, const MoteInstruction *instruction, MoteOperand *next) {
     const MoteOpInfo *info = mote_op_info(instruction->op);
     const MoteSignature *signature = &info->signature;
@@ -201,12 +201,12 @@ static void list_instruction(MoteListing *listing, const MoteInstruction *instru
         if (next && *next == instruction->result) {
             mote_text_print(&listing->text, "%s ", scalar_name(listing, (*next)++));
         }
-        list_ruled(listing, instruction->result, signature->result);
+        list_by_rule(listing, instruction->result, signature->result);
         separator = ", ";
     }
     for (uint32_t i = 0; i < 2 && signature->sources[i].kind != MOTE_KIND_NONE; i++) {
         mote_text_print(&listing->text, "%s", i == 0 ? separator : ", ");
-        list_ruled(listing, instruction->sources[i], signature->sources[i]);
+        list_by_rule(listing, instruction->sources[i], signature->sources[i]);
     }
 }
 

@@ -1,6 +1,11 @@
-// The .mtfx file format. Each pass_ function both reads and writes its part.
+// Reads and writes the .mtfx file format: a header with a checksum, followed by tagged sections.
+//
+// Each serialize_ function both reads and writes its part, through a MoteArchive, so the two directions cannot
+// disagree. A file may be hostile. Reading checks sizes, enums and types, which makes the structs safe to walk; the
+// verifier then checks the indices and all other rules.
 #include "vm/file.h"
 
+#include <assert.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -9,15 +14,15 @@
 
 enum { HEADER_SIZE = 24, SIZE_AT = 8, CHECKSUM_AT = 16, TAG_SIZE = 4, SECTION_HEADER_SIZE = 12 };
 
-static void pass_word(MoteArchive *archive, uint32_t *word) { *word = mote_archive_word(archive, *word); }
+static void serialize_word(MoteArchive *archive, uint32_t *word) { *word = mote_archive_word(archive, *word); }
 
-static void pass_layout(MoteArchive *archive, MoteLayout *layout) {
+static void serialize_layout(MoteArchive *archive, MoteLayout *layout) {
     uint32_t count = layout->variable_count;
     MoteVariable *variables = mote_archive_array(archive, layout->variables, &count, sizeof *variables);
     for (uint32_t i = 0; i < count; i++) {
         variables[i].name = mote_archive_string(archive, variables[i].name);
         variables[i].type.scalar = mote_archive_choice(archive, variables[i].type.scalar, MOTE_BOOL + 1, "type");
-        pass_word(archive, &variables[i].type.width);
+        serialize_word(archive, &variables[i].type.width);
         if (!mote_type_name(variables[i].type) || i >= MOTE_MAX_SLOTS) {
             mote_archive_fail(archive, "a variable has no valid type, or is past the limit");
         }
@@ -27,8 +32,8 @@ static void pass_layout(MoteArchive *archive, MoteLayout *layout) {
     }
 }
 
-static void pass_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *count) {
-    pass_word(archive, count);
+static void serialize_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *count) {
+    serialize_word(archive, count);
     *scalars = mote_archive_bytes(archive, *scalars, *count);
     for (uint32_t i = 0; *scalars && i < *count; i++) {
         if ((*scalars)[i] > MOTE_BOOL) {
@@ -37,9 +42,9 @@ static void pass_scalars(MoteArchive *archive, uint8_t **scalars, uint32_t *coun
     }
 }
 
-static void pass_setting(MoteArchive *archive, const MoteHolder *holder, const MoteSetting *setting) {
+static void serialize_setting(MoteArchive *archive, const MoteHolder *holder, const MoteSetting *setting) {
     MoteSettingValue value = mote_setting_get(holder, setting);
-    // The verifier checks the counts of format 1, and has a message for each.
+    // Enums and bools are range-checked here. The verifier checks the counts of format 1, and has a message for each.
     bool is_bounded = setting->kind == MOTE_SETTING_WORD || setting->kind == MOTE_SETTING_FLAG ||
                       (setting->kind == MOTE_SETTING_COUNT && setting->format > 1);
     if (setting->format > archive->format) {
@@ -56,35 +61,35 @@ static void pass_setting(MoteArchive *archive, const MoteHolder *holder, const M
         value.words[0] = mote_archive_choice(archive, value.words[0], setting->limit + 1, what);
     } else {
         for (uint32_t i = 0; i < mote_setting_width(setting); i++) {
-            pass_word(archive, &value.words[i]);
+            serialize_word(archive, &value.words[i]);
         }
     }
     mote_setting_set(holder, setting, value);
 }
 
 // A setting of format 1 is stored in every record of its kind. A later one is stored only where it is taken.
-static void pass_settings(MoteArchive *archive, MoteHolder holder) {
+static void serialize_settings(MoteArchive *archive, MoteHolder holder) {
     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
         if (setting->format == 1 ? holder.records[setting->record] != NULL : mote_holder_takes(&holder, setting)) {
-            pass_setting(archive, &holder, setting);
+            serialize_setting(archive, &holder, setting);
         }
     }
 }
 
-static void pass_values(MoteArchive *archive, MoteEffect *effect) {
-    pass_scalars(archive, &effect->constant_scalars, &effect->constant_count);
+static void serialize_values(MoteArchive *archive, MoteEffect *effect) {
+    serialize_scalars(archive, &effect->constant_scalars, &effect->constant_count);
     effect->constants = mote_archive_words(archive, effect->constants, effect->constant_count);
-    pass_layout(archive, &effect->user);
+    serialize_layout(archive, &effect->user);
     effect->user_defaults = mote_archive_words(archive, effect->user_defaults, effect->user.slot_count);
-    pass_layout(archive, &effect->system);
+    serialize_layout(archive, &effect->system);
 }
 
-static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel *channels) {
+static void serialize_table(MoteArchive *archive, MoteTable *table, const MoteChannel *channels) {
     table->name = mote_archive_string(archive, table->name);
     table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_KIND_COUNT, "kind of table");
-    pass_layout(archive, &table->layout);
-    pass_settings(archive, mote_table_holder(NULL, table, NULL));
-    pass_layout(archive, &table->fixed);
+    serialize_layout(archive, &table->layout);
+    serialize_settings(archive, mote_table_holder(NULL, table, NULL));
+    serialize_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
     // The channels of an 8-bit image already have the palette form that mote_archive_columns would give them.
     for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
@@ -98,70 +103,71 @@ static void pass_table(MoteArchive *archive, MoteTable *table, const MoteChannel
     }
 }
 
-static void pass_tables(MoteArchive *archive, MoteEffect *effect) {
+static void serialize_tables(MoteArchive *archive, MoteEffect *effect) {
     effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        pass_table(archive, &effect->tables[i], effect->channels ? effect->channels[i] : NULL);
+        serialize_table(archive, &effect->tables[i], effect->channels ? effect->channels[i] : NULL);
     }
 }
 
-static void pass_curves(MoteArchive *archive, MoteEffect *effect) {
+static void serialize_curves(MoteArchive *archive, MoteEffect *effect) {
     effect->curves = mote_archive_array(archive, effect->curves, &effect->curve_count, sizeof *effect->curves);
     for (uint32_t i = 0; i < effect->curve_count; i++) {
         MoteCurve *curve = &effect->curves[i];
         curve->name = mote_archive_string(archive, curve->name);
         curve->width = mote_archive_choice(archive, curve->width, MOTE_MAX_OPERAND_WIDTH + 1, "curve of width");
-        pass_word(archive, &curve->key_count);
+        serialize_word(archive, &curve->key_count);
         curve->times = mote_archive_words(archive, curve->times, curve->key_count);
         curve->values = mote_archive_words(archive, curve->values, (size_t)curve->key_count * curve->width);
     }
 }
 
-static void pass_emitter(MoteArchive *archive, MoteEmitter *emitter) {
-    pass_word(archive, &emitter->table);
-    pass_settings(archive, (MoteHolder){MOTE_HOLDER_TABLE << MOTE_TABLE_EMITTER, {[MOTE_RECORD_EMITTER] = emitter}});
-    pass_layout(archive, &emitter->values);
-    pass_layout(archive, &emitter->source);
+static void serialize_emitter(MoteArchive *archive, MoteEmitter *emitter) {
+    serialize_word(archive, &emitter->table);
+    serialize_settings(archive,
+                       (MoteHolder){MOTE_HOLDER_TABLE << MOTE_TABLE_EMITTER, {[MOTE_RECORD_EMITTER] = emitter}});
+    serialize_layout(archive, &emitter->values);
+    serialize_layout(archive, &emitter->source);
     emitter->listeners =
         mote_archive_array(archive, emitter->listeners, &emitter->listener_count, sizeof *emitter->listeners);
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
-        pass_word(archive, &emitter->listeners[i].table);
-        pass_settings(archive, MOTE_HOLDER(LISTENER, LISTENER, &emitter->listeners[i]));
+        serialize_word(archive, &emitter->listeners[i].table);
+        serialize_settings(archive, MOTE_HOLDER(LISTENER, LISTENER, &emitter->listeners[i]));
     }
-    pass_word(archive, &emitter->first_stage);
-    pass_word(archive, &emitter->simulation_count);
-    pass_word(archive, &emitter->render_count);
+    serialize_word(archive, &emitter->first_stage);
+    serialize_word(archive, &emitter->simulation_count);
+    serialize_word(archive, &emitter->render_count);
 }
 
-static void pass_renderer(MoteArchive *archive, MoteRenderer *renderer) {
+static void serialize_renderer(MoteArchive *archive, MoteRenderer *renderer) {
     renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
-    pass_word(archive, &renderer->table);
-    pass_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
-    pass_layout(archive, &renderer->streams);
+    serialize_word(archive, &renderer->table);
+    serialize_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
+    serialize_layout(archive, &renderer->streams);
 }
 
-static void pass_emitters(MoteArchive *archive, MoteEffect *effect) {
+static void serialize_emitters(MoteArchive *archive, MoteEffect *effect) {
     effect->emitters = mote_archive_array(archive, effect->emitters, &effect->emitter_count, sizeof *effect->emitters);
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        pass_emitter(archive, &effect->emitters[i]);
+        serialize_emitter(archive, &effect->emitters[i]);
     }
     effect->renderers =
         mote_archive_array(archive, effect->renderers, &effect->renderer_count, sizeof *effect->renderers);
     for (uint32_t i = 0; i < effect->renderer_count; i++) {
-        pass_renderer(archive, &effect->renderers[i]);
+        serialize_renderer(archive, &effect->renderers[i]);
     }
 }
 
-static void pass_program(MoteArchive *archive, MoteProgram *program) {
-    pass_scalars(archive, &program->local_scalars, &program->local_count);
+static void serialize_program(MoteArchive *archive, MoteProgram *program) {
+    serialize_scalars(archive, &program->local_scalars, &program->local_count);
     program->instructions =
         mote_archive_array(archive, program->instructions, &program->instruction_count, sizeof *program->instructions);
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         MoteInstruction *instruction = &program->instructions[i];
         instruction->op = mote_archive_choice(archive, instruction->op, MOTE_OP_COUNT, "operator");
-        pass_word(archive, &instruction->sources[0]);
-        pass_word(archive, &instruction->sources[1]);
-        pass_word(archive, &instruction->result);
+        serialize_word(archive, &instruction->sources[0]);
+        serialize_word(archive, &instruction->sources[1]);
+        serialize_word(archive, &instruction->result);
     }
     if (!archive->output && !archive->failed) {
         program->places = mote_arena_allocate(archive->arena, program->instruction_count, sizeof *program->places);
@@ -169,58 +175,58 @@ static void pass_program(MoteArchive *archive, MoteProgram *program) {
     }
 }
 
-static void pass_stage(MoteArchive *archive, MoteStage *stage) {
+static void serialize_stage(MoteArchive *archive, MoteStage *stage) {
     stage->kind = mote_archive_choice(archive, stage->kind, MOTE_STAGE_RENDER + 1, "kind of stage");
     stage->name = mote_archive_string(archive, stage->name);
-    pass_word(archive, &stage->emitter);
+    serialize_word(archive, &stage->emitter);
     uint32_t classes = stage->kind == MOTE_STAGE_SIMULATION ? MOTE_HOLDER_STAGE | MOTE_HOLDER_REPEAT : 0;
-    pass_settings(archive, (MoteHolder){classes, {[MOTE_RECORD_STAGE] = stage}});
-    pass_word(archive, &stage->renderer);
-    pass_scalars(archive, &stage->uniform_scalars, &stage->uniform_count);
+    serialize_settings(archive, (MoteHolder){classes, {[MOTE_RECORD_STAGE] = stage}});
+    serialize_word(archive, &stage->renderer);
+    serialize_scalars(archive, &stage->uniform_scalars, &stage->uniform_count);
     stage->events = mote_archive_array(archive, stage->events, &stage->event_count, sizeof *stage->events);
     for (uint32_t i = 0; i < stage->event_count; i++) {
         MoteEventSite *site = &stage->events[i];
-        pass_word(archive, &site->table);
-        pass_word(archive, &site->payload_count);
+        serialize_word(archive, &site->table);
+        serialize_word(archive, &site->payload_count);
         site->payload = mote_archive_words(archive, site->payload, site->payload_count);
     }
-    pass_program(archive, &stage->setup);
-    pass_program(archive, &stage->body);
+    serialize_program(archive, &stage->setup);
+    serialize_program(archive, &stage->body);
 }
 
-static void pass_stages(MoteArchive *archive, MoteEffect *effect) {
+static void serialize_stages(MoteArchive *archive, MoteEffect *effect) {
     effect->stages = mote_archive_array(archive, effect->stages, &effect->stage_count, sizeof *effect->stages);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        pass_stage(archive, &effect->stages[i]);
+        serialize_stage(archive, &effect->stages[i]);
     }
 }
 
-static void pass_program_places(MoteArchive *archive, const MoteEffect *effect, MoteProgram *program) {
+static void serialize_program_places(MoteArchive *archive, const MoteEffect *effect, MoteProgram *program) {
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         program->places[i] = mote_archive_choice(archive, program->places[i], effect->place_count, "source place");
     }
 }
 
-static void pass_places(MoteArchive *archive, MoteEffect *effect) {
+static void serialize_places(MoteArchive *archive, MoteEffect *effect) {
     effect->places = mote_archive_array(archive, effect->places, &effect->place_count, sizeof *effect->places);
     for (uint32_t i = 0; i < effect->place_count; i++) {
         effect->places[i].file = mote_archive_string(archive, effect->places[i].file);
         effect->places[i].module = mote_archive_string(archive, effect->places[i].module);
-        pass_word(archive, &effect->places[i].line);
+        serialize_word(archive, &effect->places[i].line);
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        pass_program_places(archive, effect, &effect->stages[i].setup);
-        pass_program_places(archive, effect, &effect->stages[i].body);
+        serialize_program_places(archive, effect, &effect->stages[i].setup);
+        serialize_program_places(archive, effect, &effect->stages[i].body);
     }
 }
 
-// In the order of the file. A tag in lower case may be left out, and is skipped by a reader that does not know it.
+// The sections, in file order. One whose tag is in lower case is optional, and a reader that does not know it skips it.
 static const struct Section {
     const char *tag;
-    void (*pass)(MoteArchive *archive, MoteEffect *effect);
+    void (*serialize)(MoteArchive *archive, MoteEffect *effect);
 } SECTIONS[] = {
-    {"VALS", pass_values},   {"TABL", pass_tables}, {"CURV", pass_curves},
-    {"EMIT", pass_emitters}, {"CODE", pass_stages}, {"dbug", pass_places},
+    {"VALS", serialize_values},   {"TABL", serialize_tables}, {"CURV", serialize_curves},
+    {"EMIT", serialize_emitters}, {"CODE", serialize_stages}, {"dbug", serialize_places},
 };
 
 enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, REQUIRED_SECTIONS = 5 };
@@ -277,7 +283,7 @@ bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteEr
             if (!is_skippable(tag)) {
                 effect->code_hash = XXH3_64bits_withSeed(section.input, section.left, effect->code_hash);
             }
-            SECTIONS[next++].pass(&section, effect);
+            SECTIONS[next++].serialize(&section, effect);
             if (section.left > 0) {
                 mote_archive_fail(&section, "a section is longer than its contents");
             }
@@ -292,13 +298,15 @@ bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteEr
     return !file.failed;
 }
 
+// Overwrites a 64-bit placeholder that has already been written.
 static void patch_long(MoteText *text, size_t at, uint64_t value) {
+    assert(text->failed || at + sizeof value <= text->bytes.size);
     for (size_t i = 0; !text->failed && i < sizeof value; i++) {
         text->bytes.data[at + i] = (char)(value >> (8 * i));
     }
 }
 
-// Starts again in a later format if a setting turns out to need it.
+// Writes the effect in `format`, and starts again in a later format if a setting needs that.
 static bool write_format(MoteEffect *effect, uint32_t format, MoteBytes *bytes, MoteError *error) {
     MoteText text = {.bytes.allocator = effect->arena.allocator};
     MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error, .format = format};
@@ -310,7 +318,7 @@ static bool write_format(MoteEffect *effect, uint32_t format, MoteBytes *bytes, 
         size_t start = text.bytes.size;
         mote_text_add(&text, SECTIONS[i].tag, TAG_SIZE);
         mote_archive_long(&file, 0);
-        SECTIONS[i].pass(&file, effect);
+        SECTIONS[i].serialize(&file, effect);
         patch_long(&text, start + TAG_SIZE, text.bytes.size - start - SECTION_HEADER_SIZE);
     }
     if (file.failed || file.needed_format > format) {

@@ -4,7 +4,8 @@
 
 #include "vm/effect.h"
 
-// Fills in the stored members of a zeroed effect, from its arena. Nothing in it is trusted until it is linked.
+// Fills in the stored members of a zeroed effect, with memory from its arena. They cannot be trusted until
+// mote_effect_link has verified them.
 bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteError *error);
 
 // Writes the oldest version of the format that can hold the effect. It changes nothing of the effect, but takes scratch

@@ -1,6 +1,7 @@
-// The built-in attributes and render streams, and the form of a name, on which the compiler and the player must agree.
+// The tables of built-in attributes and render streams.
 #include "vm/words.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ const char *mote_word(MoteWords words, uint32_t index) {
 }
 
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
+    assert(kind <= MOTE_RENDER_RIBBONS);
     // clang-format off
 #define STREAM(name, width) {name, {MOTE_FLOAT, width}, 0}
     static const MoteVariable streams[][MAX_STREAMS] = {
@@ -27,6 +29,7 @@ const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
 }
 
 const MoteAttribute *mote_attribute(MoteAttributeId id) {
+    assert(id < MOTE_ATTRIBUTE_COUNT);
     static const MoteAttribute attributes[] = {
 #define MOTE_ATTRIBUTE(id, name, scalar, width, known, ...)                                                            \
     {MOTE_ATTRIBUTE_##id, name, {MOTE_##scalar, width}, known, {__VA_ARGS__}},

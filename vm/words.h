@@ -10,7 +10,7 @@
 typedef enum MoteWords { MOTE_WORDS_RENDERER } MoteWords;
 const char *mote_word(MoteWords words, uint32_t index);
 
-// The streams that every renderer of a kind begins with; NULL past the last. Their slots are not filled in.
+// Returns one of the streams that every renderer of a kind begins with, or NULL past the last. Its slot is not set.
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
 
 typedef enum MoteAttributeId {
@@ -23,12 +23,12 @@ typedef struct MoteAttribute {
     MoteAttributeId id;
     const char *name;
     MoteType type;
-    bool always_known; // If it is not stored, it has the value below, whether or not the effect names it.
+    bool always_known; // If it is not stored, it has the value `at_birth`, whether or not the effect names it.
     float at_birth[4];
 } MoteAttribute;
 
 const MoteAttribute *mote_attribute(MoteAttributeId id);
-// NULL if there is none of that name.
+// Returns the built-in attribute with this name, or NULL.
 const MoteAttribute *mote_builtin_attribute(const char *name);
 
 static inline bool mote_is_digit(int letter) { return letter >= '0' && letter <= '9'; }
@@ -36,7 +36,8 @@ static inline bool mote_starts_word(int letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
 }
 
-// Words of ASCII letters, digits and underscores, joined by dots.
+// Returns whether `text` is words of ASCII letters, digits and underscores, joined by dots. No word begins with a
+// digit.
 bool mote_is_name(const char *text);
 
 #endif

@@ -1,4 +1,8 @@
-// One compilation: its memory, its source files, and what it has to say about them.
+// The state of one compilation: its memory, its source files and its diagnostics.
+//
+// An ordinary error is recorded and compilation continues, so that one run reports many. A fatal error, or running out
+// of memory, leaves through longjmp to `escape`. Code in the compiler must therefore keep its memory in a Heap, and
+// hold no other resource across a call that can report or allocate.
 #ifndef MOTE_COMPILER_BASE_COMPILER_H
 #define MOTE_COMPILER_BASE_COMPILER_H
 
@@ -7,34 +11,35 @@
 
 typedef struct SourceFile {
     const char *path;
-    const char *name; // As the effect keeps it: with no folder, and no control character.
-    const char *text; // UTF-8, with no byte-order mark.
+    const char *name; // The name that the effect stores, with no folder and no control character.
+    const char *text; // The contents in UTF-8, with no byte-order mark, followed by a zero byte.
     uint32_t size;
-    uint32_t order; // In which the files were read.
+    uint32_t order; // The number of files that were read before this one.
     MoteSourceForm form;
     bool is_stock;
 
-    // For writing its graph.
+    // These members are for writing the file as a node graph.
     const struct SourceFile *importer;
-    const char *imported_as;
-    List declarations;     // Its own, with the imports among them.
-    struct Json *document; // Of a graph.
+    const char *imported_as; // The path as the importer spells it.
+    List declarations;       // The file's own declarations, including its imports.
+    struct Json *document;   // The parsed JSON, if the file is a node graph.
 } SourceFile;
 
 typedef struct NodeLocation NodeLocation;
 
 typedef struct SourceLocation {
     const SourceFile *file;
-    uint32_t offset;
+    uint32_t offset; // The offset in the file's text, in bytes.
     uint32_t line;
-    const NodeLocation *node; // NULL outside the nodes of a graph.
+    const NodeLocation *node; // It is NULL outside the nodes of a graph.
 } SourceLocation;
 
+// A node of a node graph, or one of its pins.
 struct NodeLocation {
-    const char *graph; // A JSON Pointer.
+    const char *graph; // The JSON Pointer of the graph that holds the node.
     const char *node;
-    const char *pin;     // NULL for the whole node.
-    SourceLocation link; // Of a value that one pin takes. Else it has no file.
+    const char *pin;     // It is NULL if the location is the whole node.
+    SourceLocation link; // The input pin that consumes this value, if exactly one does. Otherwise its file is NULL.
 };
 
 // Returns the source text from `location` on. A zero byte follows the end of the file.
@@ -43,14 +48,14 @@ static inline const char *mote_text_at(SourceLocation location) { return locatio
 typedef struct Compiler {
     MoteCompileDesc desc;
     jmp_buf escape;
-    Heap heap;
-    Heap pass_heap; // Released when lowering starts again.
+    Heap heap;      // Memory that lasts for the whole compilation.
+    Heap pass_heap; // Memory that is released before each pass of lowering.
     uint32_t file_count;
     List diagnostics;
     uint32_t error_count; // It includes the errors that `diagnostics` leaves out as duplicates or as too many.
-    MoteStatus failure;   // What an error makes the status.
-    bool records_types;   // Every piece of syntax gets a pin.
-    Map skipped_words;    // The words of statements that did not parse. That they are unknown is no news.
+    MoteStatus failure;   // The status that the compilation returns if it has an error.
+    bool records_types;   // Every Syntax gets a PinType, which the graph writer reads.
+    Map skipped_words;    // The words of statements that did not parse.
 
     // An error inside a stock module is reported where the effect calls it.
     SourceLocation stock_call;
@@ -61,47 +66,51 @@ typedef struct Compiler {
 
 MOTE_PRINTF(3) void mote_error_at(Compiler *compiler, SourceLocation location, const char *format, ...);
 MOTE_PRINTF(3) void mote_warning_at(Compiler *compiler, SourceLocation location, const char *format, ...);
-// An error that ends the compilation. The errors before it are dropped, as a later pass might have taken them back.
+// Reports an error and ends the compilation. It drops the earlier diagnostics, because they may come from a pass of
+// lowering that would have been repeated.
 MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *format, ...);
 
-// Hands the diagnostics to the host, in the order of the source. Fails if one is an error.
+// Passes the diagnostics to the host in source order. Returns false, with the first error, if there is one.
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error);
 
-// The search for the known name that is nearest to a mistaken one. Starts as {.mistake = ...}.
+// The search for the known name that is nearest to a misspelled one. Initialise it as {.name = ...}.
 typedef struct Suggestion {
     const char *name;
-    const char *nearest;
-    size_t distance;
+    const char *nearest; // The best candidate so far, or NULL.
+    size_t distance;     // The edit distance from `name` to `nearest`.
 } Suggestion;
 
+// Offers `known` as a candidate. Of equally near candidates, the first is kept.
 void mote_suggest(Suggestion *suggestion, const char *known);
-// "unknown <what> '<mistake>'; did you mean ...?"
+// Reports "unknown <what> '<name>'; did you mean ...?".
 void mote_report_unknown(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 // Reports like mote_report_unknown, unless a statement that did not parse may have declared the name.
 void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 
 // Pins
 
-// That pin of the node at `location`. Outside a graph, `location` itself.
+// Returns the location of a pin of the node at `location`. Outside a graph it returns `location`.
 SourceLocation mote_at_pin(Heap *heap, SourceLocation location, const char *pin);
-// The pin that takes the value at `value`, which is where a wrong type is reported; outside a graph, `otherwise`.
+// Returns the pin that consumes the value at `value`, which is where a wrong type is reported. If there is no such pin,
+// it returns `otherwise`.
 SourceLocation mote_consumer_or(SourceLocation value, SourceLocation otherwise);
-// The pins of arguments: a to z, aa, ab and so on.
+// Returns the name of a positional argument's pin: a to z, then aa, ab and so on.
 const char *mote_lettered_pin(Heap *heap, uint32_t index);
 
 // Files
 
-// `name` as seen from the folder of `file`, with no "." or ".." that can be taken out.
+// Returns the path of `name` relative to the folder of `file`, with "." and ".." removed where possible.
 const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name);
 const char *mote_base_name(const char *path);
 // Returns a copy of a file's name that a .mtfx can hold: cut to the limit, with `?` for each control character.
 const char *mote_storable_name(Heap *heap, const char *text);
-// Ignores case. `extension` is in lower case, with its dot.
+// Compares the extension in any case. `extension` must be in lower case, and include its dot.
 bool mote_has_extension(const char *path, const char *extension);
 
-// A file's contents, through the host, and followed by a zero byte. On failure NULL, with the reason in `error`.
+// Reads a file through the host's callbacks or from disk, and appends a zero byte. On failure it returns NULL, with the
+// reason in `error`, which must not be NULL.
 const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error);
-// Decodes the contents of a source file.
+// Creates a source file from its contents, which are UTF-8, or UTF-16 with a byte-order mark.
 SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
-// Errors and warnings: collecting them, suggesting names, and laying them out with a caret.
+// Collects errors and warnings, suggests names by edit distance, and formats each diagnostic with a source excerpt.
+#include <assert.h>
 #include <stdlib.h>
 
 #include "common/edit_distance.h"
@@ -8,16 +9,17 @@ typedef struct Diagnostic {
     MoteSeverity severity;
     SourceLocation location;
     const char *message;
-    uint32_t order;
+    uint32_t order; // The number of diagnostics recorded before it, which makes the sort stable.
 } Diagnostic;
 
 enum {
-    MAX_OF_A_SEVERITY = 100,
-    LONGEST_EXCERPT = 120 // Bytes of a line, on either side of the caret.
+    MAX_PER_SEVERITY = 100,
+    MAX_EXCERPT_SIZE = 120 // The bytes of a line that are shown on each side of the caret.
 };
 
-// A module or function is lowered at each use, and its faults are found as often.
-static bool is_news(const Compiler *compiler, MoteSeverity severity, SourceLocation location) {
+// Keeps one diagnostic of each severity for each location, because a module or function is lowered at each use and
+// would repeat its errors.
+static bool should_record(const Compiler *compiler, MoteSeverity severity, SourceLocation location) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < compiler->diagnostics.count; i++) {
         const Diagnostic *known = compiler->diagnostics.items[i];
@@ -28,16 +30,17 @@ static bool is_news(const Compiler *compiler, MoteSeverity severity, SourceLocat
             }
         }
     }
-    return count < MAX_OF_A_SEVERITY;
+    return count < MAX_PER_SEVERITY;
 }
 
 MOTE_PRINTF_LIST(4)
-static void add(Compiler *compiler, MoteSeverity severity, SourceLocation location, const char *format,
-                va_list arguments) {
+static void add_diagnostic(Compiler *compiler, MoteSeverity severity, SourceLocation location, const char *format,
+                           va_list arguments) {
+    assert(location.file && location.offset <= location.file->size);
     compiler->error_count += severity == MOTE_SEVERITY_ERROR;
     bool in_stock = location.file->is_stock && compiler->stock_module;
     location = in_stock ? compiler->stock_call : location;
-    if (!is_news(compiler, severity, location)) {
+    if (!should_record(compiler, severity, location)) {
         return;
     }
     Heap *heap = &compiler->heap;
@@ -57,14 +60,14 @@ static void add(Compiler *compiler, MoteSeverity severity, SourceLocation locati
 void mote_error_at(Compiler *compiler, SourceLocation location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
+    add_diagnostic(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
     va_end(arguments);
 }
 
 void mote_warning_at(Compiler *compiler, SourceLocation location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_WARNING, location, format, arguments);
+    add_diagnostic(compiler, MOTE_SEVERITY_WARNING, location, format, arguments);
     va_end(arguments);
 }
 
@@ -72,7 +75,7 @@ void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *form
     compiler->diagnostics.count = 0;
     va_list arguments;
     va_start(arguments, format);
-    add(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
+    add_diagnostic(compiler, MOTE_SEVERITY_ERROR, location, format, arguments);
     va_end(arguments);
     longjmp(compiler->escape, ESCAPE_REPORTED);
 }
@@ -82,10 +85,11 @@ void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *form
 void mote_suggest(Suggestion *suggestion, const char *known) {
     size_t size = strlen(suggestion->name);
     size_t distance = mote_edit_distance(suggestion->name, known);
-    bool is_part =
+    bool is_substring =
         mote_min_size(size, strlen(known)) > 2 && (strstr(known, suggestion->name) || strstr(suggestion->name, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;
-    if (distance != SIZE_MAX && (is_near || is_part) && (!suggestion->nearest || distance < suggestion->distance)) {
+    if (distance != SIZE_MAX && (is_near || is_substring) &&
+        (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = known;
         suggestion->distance = distance;
     }
@@ -121,17 +125,17 @@ static int compare_diagnostics(const void *first, const void *second) {
     return a->order < b->order ? -1 : 1;
 }
 
-static bool continues_character(char byte) { return ((unsigned char)byte & 0xc0U) == 0x80U; }
+static bool is_continuation_byte(char byte) { return ((unsigned char)byte & 0xc0U) == 0x80U; }
 static bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
 
-// The line around `at`, and under it a caret. Control characters are kept from the terminal.
+// Returns the line around `at`, with a caret under it. Control characters become '?', to keep them from the terminal.
 static const char *excerpt(Heap *heap, const char *line, const char *at, const char *file_end) {
-    const char *start = at - line > LONGEST_EXCERPT ? at - LONGEST_EXCERPT : line;
+    const char *start = at - line > MAX_EXCERPT_SIZE ? at - MAX_EXCERPT_SIZE : line;
     const char *end = at;
-    while (start < at && continues_character(*start)) {
+    while (start < at && is_continuation_byte(*start)) {
         start++;
     }
-    while (end < file_end && !ends_line(*end) && (end - at < LONGEST_EXCERPT || continues_character(*end))) {
+    while (end < file_end && !ends_line(*end) && (end - at < MAX_EXCERPT_SIZE || is_continuation_byte(*end))) {
         end++;
     }
     char *text = mote_new(heap, 2 * (size_t)(end - start) + 3);
@@ -141,7 +145,7 @@ static const char *excerpt(Heap *heap, const char *line, const char *at, const c
     }
     *next++ = '\n';
     for (const char *byte = start; byte < at; byte++) {
-        if (!continues_character(*byte)) {
+        if (!is_continuation_byte(*byte)) {
             *next++ = *byte == '\t' ? '\t' : ' ';
         }
     }
@@ -149,14 +153,14 @@ static const char *excerpt(Heap *heap, const char *line, const char *at, const c
     return text;
 }
 
-static MoteDiagnostic lay_out(Heap *heap, const Diagnostic *diagnostic) {
+static MoteDiagnostic format_diagnostic(Heap *heap, const Diagnostic *diagnostic) {
     SourceLocation location = diagnostic->location;
     const SourceFile *file = location.file;
     const char *at = mote_text_at(location);
     const char *line = at;
     uint32_t column = 1;
     for (; line > file->text && !ends_line(line[-1]); line--) {
-        column += !continues_character(line[-1]);
+        column += !is_continuation_byte(line[-1]);
     }
     const char *message = diagnostic->message;
     const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, location.line, column,
@@ -169,19 +173,19 @@ static MoteDiagnostic lay_out(Heap *heap, const Diagnostic *diagnostic) {
 
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error) {
     List diagnostics = compiler->diagnostics;
-    bool clean = true;
+    bool succeeded = true;
     if (diagnostics.count > 1) {
         qsort(diagnostics.items, diagnostics.count, sizeof *diagnostics.items, compare_diagnostics);
     }
     for (uint32_t i = 0; i < diagnostics.count; i++) {
-        MoteDiagnostic diagnostic = lay_out(&compiler->heap, diagnostics.items[i]);
+        MoteDiagnostic diagnostic = format_diagnostic(&compiler->heap, diagnostics.items[i]);
         if (compiler->desc.report) {
             compiler->desc.report(compiler->desc.report_context, &diagnostic);
         }
-        if (clean && diagnostic.severity == MOTE_SEVERITY_ERROR) {
-            clean = mote_fail(error, compiler->failure, "%s:%u:%u: error: %s", diagnostic.file, diagnostic.line,
-                              diagnostic.column, diagnostic.message);
+        if (succeeded && diagnostic.severity == MOTE_SEVERITY_ERROR) {
+            succeeded = mote_fail(error, compiler->failure, "%s:%u:%u: error: %s", diagnostic.file, diagnostic.line,
+                                  diagnostic.column, diagnostic.message);
         }
     }
-    return clean;
+    return succeeded;
 }

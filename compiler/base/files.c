@@ -1,11 +1,12 @@
-// Paths, the host's files, and the encodings of source text.
+// Resolves paths, reads files, and decodes source text.
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 
 #include "compiler/base/compiler.h"
 #include "vm/limits.h"
 
-enum { LARGEST_FILE = 1 << 30, FIRST_READ = 1 << 14 };
+enum { MAX_FILE_SIZE = 1 << 30, FIRST_READ_SIZE = 1 << 14 };
 
 // Paths
 
@@ -24,8 +25,8 @@ bool mote_has_extension(const char *path, const char *extension) {
     return dot && mote_equals_lower(dot, strlen(dot), extension);
 }
 
-// One file gets one path, however it is reached, so that it is imported once.
-static void tidy_path(char *path) {
+// Removes "." and resolves ".." in place, so that a file has one path however it is reached, and is imported once.
+static void normalize_path(char *path) {
     char *root = path + strspn(path, "/");
     char *end = root;
     for (const char *part = root; *part;) {
@@ -54,29 +55,29 @@ const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const 
     bool is_absolute = is_separator(name[0]) || (name[0] && name[1] == ':');
     int folder_size = is_absolute ? 0 : (int)(mote_base_name(file->path) - file->path);
     char *path = mote_format(&compiler->heap, "%.*s%s", folder_size, file->path, name);
-    tidy_path(path);
+    normalize_path(path);
     return path;
 }
 
 // Reading
 
-// These two take memory with no escape, since there is a file to close.
+// read_stream and read_from_host allocate from the arena directly, because a longjmp would leave the file open.
 static char *read_stream(MoteArena *arena, FILE *stream, size_t *size, MoteError *error) {
     char *bytes = NULL;
     *size = 0;
-    for (size_t room = FIRST_READ; room <= LARGEST_FILE; room *= 2) {
-        char *larger = mote_arena_allocate(arena, room, 1);
+    for (size_t capacity = FIRST_READ_SIZE; capacity <= MAX_FILE_SIZE; capacity *= 2) {
+        char *larger = mote_arena_allocate(arena, capacity, 1);
         if (!larger) {
             mote_fail_memory(error);
             return NULL;
         }
         bytes = bytes ? memcpy(larger, bytes, *size) : larger;
-        *size += fread(bytes + *size, 1, room - *size, stream);
+        *size += fread(bytes + *size, 1, capacity - *size, stream);
         if (ferror(stream)) {
             mote_fail(error, MOTE_ERROR_SOURCE, "%s", strerror(errno));
             return NULL;
         }
-        if (*size < room) {
+        if (*size < capacity) {
             return bytes;
         }
     }
@@ -123,17 +124,19 @@ const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, M
 
 // Encodings
 
-static char *put_character(char *text, uint32_t code) {
+static char *encode_utf8(char *text, uint32_t code) {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    uint32_t more = (uint32_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *text++ = (char)(leads[more] | code >> (6 * more));
-    while (more-- > 0) {
-        *text++ = (char)(0x80U | (code >> (6 * more) & 0x3fU));
+    uint32_t continuations = (uint32_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *text++ = (char)(leads[continuations] | code >> (6 * continuations));
+    while (continuations-- > 0) {
+        *text++ = (char)(0x80U | (code >> (6 * continuations) & 0x3fU));
     }
     return text;
 }
 
+// `bytes` must begin with a byte-order mark.
 static void decode_utf16(Heap *heap, SourceFile *file, const uint8_t *bytes, size_t size) {
+    assert(size >= 2);
     size_t high = bytes[0] == 0xff;
     char *text = mote_new(heap, size / 2 * 3 + 1);
     file->text = text;
@@ -143,7 +146,7 @@ static void decode_utf16(Heap *heap, SourceFile *file, const uint8_t *bytes, siz
             at += 2;
             code = 0x10000 + ((code & 0x3ffU) << 10U | (bytes[at + high] & 3U) << 8U | bytes[at + 1 - high]);
         }
-        text = put_character(text, code);
+        text = encode_utf8(text, code);
     }
     file->size = (uint32_t)(text - file->text);
 }
@@ -164,16 +167,16 @@ SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *by
                          .name = mote_storable_name(&compiler->heap, mote_base_name(path)),
                          .text = "",
                          .order = compiler->file_count++};
-    if (size > LARGEST_FILE) {
+    if (size > MAX_FILE_SIZE) {
         mote_fatal_at(compiler, (SourceLocation){.file = file, .line = 1},
                       "the file is larger than the limit of 1 GiB");
     }
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
         decode_utf16(&compiler->heap, file, bytes, size);
     } else {
-        size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        file->text = mote_copy(&compiler->heap, (const char *)bytes + mark, size - mark);
-        file->size = (uint32_t)(size - mark);
+        size_t bom_size = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        file->text = mote_copy(&compiler->heap, (const char *)bytes + bom_size, size - bom_size);
+        file->size = (uint32_t)(size - bom_size);
     }
     return file;
 }

@@ -1,13 +1,14 @@
-// The compiler's memory, and the containers that live in it.
+// Implements the compiler's heap, growable arrays, and a hash map with open addressing and linear probing.
 #include "compiler/base/heap.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <xxhash.h>
 
 #include "common/edit_distance.h"
 
 struct MapEntry {
-    const void *key;
+    const void *key; // It is NULL in a free entry.
     void *value;
     uint32_t size;
     uint32_t hash;
@@ -28,8 +29,9 @@ void *mote_copy(Heap *heap, const void *bytes, size_t size) {
     return size > 0 ? memcpy(copy, bytes, size) : copy;
 }
 
-// The room is not stored: it is the power of two that `count` has reached.
+// The capacity is not stored. An array is full when `count` is a power of two and at least FIRST_CAPACITY.
 void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size) {
+    assert(items || count == 0);
     if (!items) {
         return mote_new_array(heap, FIRST_CAPACITY, size);
     }
@@ -40,10 +42,10 @@ void *mote_grow(Heap *heap, void *items, uint32_t count, size_t size) {
 }
 
 char *mote_format_list(Heap *heap, const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
+    va_list copy;
+    va_copy(copy, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+    va_end(copy);
     char *text = mote_new(heap, size);
     (void)vsnprintf(text, size, format, arguments);
     return text;
@@ -93,8 +95,9 @@ void mote_push(Heap *heap, List *list, void *item) {
     list->items[list->count++] = item;
 }
 
-// The key's entry, or the free one where it belongs.
+// Returns the key's entry, or the free entry where it belongs.
 static MapEntry *probe(const Map *map, const void *key, size_t size, uint32_t hash) {
+    assert(map->count < map->capacity && (map->capacity & (map->capacity - 1)) == 0);
     for (uint32_t at = hash;; at++) {
         MapEntry *entry = &map->entries[at & (map->capacity - 1)];
         if (!entry->key || (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0)) {
@@ -107,7 +110,7 @@ void *mote_map_find(const Map *map, const void *key, size_t size) {
     return map->count > 0 ? probe(map, key, size, (uint32_t)XXH3_64bits(key, size))->value : NULL;
 }
 
-static void enlarge(Heap *heap, Map *map) {
+static void rehash(Heap *heap, Map *map) {
     Map old = *map;
     map->capacity = old.capacity > 0 ? 2 * old.capacity : FIRST_CAPACITY;
     map->entries = mote_new_array(heap, map->capacity, sizeof *map->entries);
@@ -121,7 +124,7 @@ static void enlarge(Heap *heap, Map *map) {
 
 void **mote_map_entry(Heap *heap, Map *map, const void *key, size_t size) {
     if (map->count >= map->capacity / 4 * 3) {
-        enlarge(heap, map);
+        rehash(heap, map);
     }
     uint32_t hash = (uint32_t)XXH3_64bits(key, size);
     MapEntry *entry = probe(map, key, size, hash);

@@ -1,11 +1,16 @@
-// Faces become triangles: a convex one as a fan, and any other by cutting off its ears.
+// Triangulates faces by ear clipping.
+//
+// A face is projected onto a coordinate plane. An ear is a convex corner whose triangle with its two neighbours
+// contains no other corner; clipping it emits that triangle and leaves a smaller polygon. Every corner of a convex face
+// is an ear, so it becomes a fan with no tests. A concave face takes up to cubic time, which MAX_WORK bounds.
 #include "compiler/import/faces.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "vm/mesh.h"
 
-// Corners tested against ears, in one mesh: about a second. It is enough for a concave face of 10,000 corners.
+// The limit on Faces.work. It takes about a second, and is enough for a concave face of 10,000 corners.
 enum { MAX_WORK = 1 << 28 };
 
 Corner *mote_add_corner(Faces *faces) {
@@ -18,66 +23,66 @@ Corner *mote_add_corner(Faces *faces) {
     return corner;
 }
 
-// A face, seen down the axis that it is most nearly at right angles to, from the side where it runs anticlockwise.
-typedef struct Outline {
+// A face on the coordinate plane where its area is largest, with the axes ordered so that it runs anticlockwise.
+typedef struct Projection {
     Corner *corners;
-    uint32_t across;
-    uint32_t up;
-} Outline;
+    uint32_t x_axis;
+    uint32_t y_axis;
+} Projection;
 
-// Twice the area of the triangle; negative if it turns clockwise.
-static double turn(const Outline *outline, uint32_t a, uint32_t b, uint32_t c) {
-    const float *from = outline->corners[a].position;
-    const float *first = outline->corners[b].position;
-    const float *second = outline->corners[c].position;
-    uint32_t x = outline->across;
-    uint32_t y = outline->up;
+// Returns twice the area of the projected triangle, which is negative if it runs clockwise.
+static double signed_area(const Projection *projection, uint32_t a, uint32_t b, uint32_t c) {
+    const float *from = projection->corners[a].position;
+    const float *first = projection->corners[b].position;
+    const float *second = projection->corners[c].position;
+    uint32_t x = projection->x_axis;
+    uint32_t y = projection->y_axis;
     return ((double)first[x] - from[x]) * ((double)second[y] - from[y]) -
            ((double)first[y] - from[y]) * ((double)second[x] - from[x]);
 }
 
-static Outline outline_of(const Faces *faces) {
-    Outline best = {faces->corners, 0, 1};
+static Projection project_face(const Faces *faces) {
+    Projection best = {faces->corners, 0, 1};
     double largest = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        Outline view = {faces->corners, axis, (axis + 1) % 3};
+        Projection view = {faces->corners, axis, (axis + 1) % 3};
         double area = 0;
         for (uint32_t i = 2; i < faces->corner_count; i++) {
-            area += turn(&view, 0, i - 1, i);
+            area += signed_area(&view, 0, i - 1, i);
         }
         if (fabs(area) > largest) {
             largest = fabs(area);
-            best = area > 0 ? view : (Outline){faces->corners, view.up, view.across};
+            best = area > 0 ? view : (Projection){faces->corners, view.y_axis, view.x_axis};
         }
     }
     return best;
 }
 
-static bool is_same_place(const Corner *a, const Corner *b) {
+static bool is_coincident(const Corner *a, const Corner *b) {
     return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2];
 }
 
-// Whether the triangle of `tip` and its two neighbours lies inside the face. A face with a hole visits some places
-// twice, and those do not count as in the way.
-static bool is_ear(Faces *faces, const Outline *outline, uint32_t tip) {
+// Returns whether the triangle of `tip` and its two neighbours lies inside the face. A face with a hole visits some
+// positions twice, so a corner that coincides with one of the triangle's own does not block it.
+static bool is_ear(Faces *faces, const Projection *projection, uint32_t tip) {
     const Corner *corners = faces->corners;
     uint32_t before = corners[tip].previous;
     uint32_t after = corners[tip].next;
-    double area = turn(outline, before, tip, after);
+    double area = signed_area(projection, before, tip, after);
     faces->work++;
     for (uint32_t other = corners[after].next; area > 0 && other != before; other = corners[other].next) {
         faces->work++;
-        if (turn(outline, after, before, other) >= 0 && turn(outline, before, tip, other) >= 0 &&
-            turn(outline, tip, after, other) >= 0 && !is_same_place(&corners[other], &corners[before]) &&
-            !is_same_place(&corners[other], &corners[tip]) && !is_same_place(&corners[other], &corners[after])) {
+        if (signed_area(projection, after, before, other) >= 0 && signed_area(projection, before, tip, other) >= 0 &&
+            signed_area(projection, tip, after, other) >= 0 && !is_coincident(&corners[other], &corners[before]) &&
+            !is_coincident(&corners[other], &corners[tip]) && !is_coincident(&corners[other], &corners[after])) {
             return false;
         }
     }
     return area >= 0;
 }
 
-static void cut_off(Faces *faces, const Outline *outline, uint32_t tip) {
-    Corner *corners = outline->corners;
+static void clip_ear(Faces *faces, const Projection *projection, uint32_t tip) {
+    Corner *corners = projection->corners;
     const uint32_t order[3] = {corners[tip].previous, tip, corners[tip].next};
     corners[order[0]].next = order[2];
     corners[order[2]].previous = order[0];
@@ -96,7 +101,8 @@ static void cut_off(Faces *faces, const Outline *outline, uint32_t tip) {
 }
 
 bool mote_end_face(Faces *faces) {
-    Outline outline = outline_of(faces);
+    assert(faces->corner_count >= 3);
+    Projection projection = project_face(faces);
     uint32_t count = faces->corner_count;
     faces->corner_count = 0;
     if (count - 2 > MOTE_MAX_ROWS - faces->triangle_count) {
@@ -108,13 +114,13 @@ bool mote_end_face(Faces *faces) {
         corner->previous = (i + count - 1) % count;
         corner->next = (i + 1) % count;
         // A corner that is given twice would hide the turn there.
-        is_convex &= turn(&outline, corner->previous, i, corner->next) >= 0 &&
-                     !is_same_place(corner, &faces->corners[corner->next]);
+        is_convex &= signed_area(&projection, corner->previous, i, corner->next) >= 0 &&
+                     !is_coincident(corner, &faces->corners[corner->next]);
     }
-    // A face that crosses itself can run out of ears, and then loses a corner regardless.
+    // A face that crosses itself can run out of ears. After a full round without one, a corner is clipped anyway.
     for (uint32_t tip = 1, tried = 0; count > 2; tip = faces->corners[tip].next) {
-        if (is_convex || tried++ == count || is_ear(faces, &outline, tip)) {
-            cut_off(faces, &outline, tip);
+        if (is_convex || tried++ == count || is_ear(faces, &projection, tip)) {
+            clip_ear(faces, &projection, tip);
             count--;
             tried = 0;
         }

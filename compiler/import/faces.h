@@ -1,4 +1,4 @@
-// Gathering the faces of a mesh, which may have any number of corners, as triangles.
+// Collects the faces of a mesh, which may have any number of corners, as triangles.
 #ifndef MOTE_COMPILER_IMPORT_FACES_H
 #define MOTE_COMPILER_IMPORT_FACES_H
 
@@ -6,30 +6,30 @@
 
 typedef struct Corner {
     float position[3];
-    float normal[3]; // Zero if the file gives none.
-    float uv[2];     // As in the file, with v pointing up.
+    float normal[3]; // It is zero if the file gives none.
+    float uv[2];     // The coordinates as in the file, with v pointing up.
 
-    // Its neighbours in what is left of the face, while that is being cut up.
+    // These link the corners that have not been clipped into a circular list.
     uint32_t previous;
     uint32_t next;
 } Corner;
 
-// Starts as {.import = ...}.
+// Initialise it as {.import = ...}.
 typedef struct Faces {
     const Import *import;
-    Corner *corners; // Of the face being read.
+    Corner *corners; // The corners of the face that is being read.
     uint32_t corner_count;
     uint32_t corner_capacity;
     MoteTriangle *triangles;
     uint32_t triangle_count;
-    uint64_t work;
+    uint64_t work; // The number of corners that have been tested against ears, which is limited.
 } Faces;
 
-// Zeroed, and good until the next call.
+// Appends a zeroed corner to the current face. The pointer is valid until the next call.
 Corner *mote_add_corner(Faces *faces);
-// Cuts the corners so far, at least three, into triangles. It fails past a limit.
+// Triangulates the current face, which must have at least three corners. It fails if a limit is passed.
 bool mote_end_face(Faces *faces);
-// Gives the triangles to the table. It fails if they have no area.
+// Stores the triangles in the table. It fails if they have no area.
 bool mote_end_mesh(const Faces *faces);
 
 #endif

@@ -1,8 +1,9 @@
-// Fields from Unreal's .fga and Unity's .vf files. In both, x runs fastest and a cell's components lie together.
+// Imports fields from Unreal's .fga and Unity's .vf files. In both, x varies fastest and a cell's components are
+// adjacent.
 #include "compiler/import/scanner.h"
 #include "opcodes/dialect_c.h"
 
-// The numbers that the cells take, or 0 after an error.
+// Returns how many numbers the cells hold, or 0 after an error.
 static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint32_t width) {
     double cells = (double)size[0] * size[1] * size[2];
     if (cells == 0 || cells > MOTE_MAX_ROWS) {
@@ -13,7 +14,7 @@ static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint
     return (uint64_t)cells * width;
 }
 
-// size-x, size-y, size-z, six numbers of bounds, vector*
+// The file is text: the size in x, y and z, six numbers of bounds, and then a vector for each cell.
 bool mote_import_fga(const Import *import) {
     enum { HEADER = 9 };
     Scanner scanner = mote_begin_scanning(import);
@@ -53,7 +54,7 @@ bool mote_import_fga(const Import *import) {
     return data != NULL;
 }
 
-// "VF_F" or "VF_V", three 16-bit sizes, float*
+// The file is binary: "VF_F" for scalars or "VF_V" for vectors, three 16-bit sizes, and then floats.
 bool mote_import_vf(const Import *import) {
     enum { MAGIC = 4, HEADER = 10 };
     const char *bytes = import->bytes;

@@ -1,4 +1,4 @@
-// Textures from PNG, JPEG, TGA and HDR files, through stb_image.
+// Imports textures from PNG, JPEG, TGA and HDR files, through stb_image.
 #include <stb_image.h>
 
 #include "compiler/import/import.h"
@@ -14,8 +14,9 @@ static MoteChannel *new_channels(Heap *heap, size_t texels) {
     return channels;
 }
 
+// Stores each channel of an 8-bit image as a palette, in the order of first use, and an index for each texel.
 static void store_bytes(MoteChannel *channels, const uint8_t *levels, size_t texels, bool srgb) {
-    uint32_t numbers[CHANNELS][UINT8_MAX + 1] = {0}; // By level: its index plus one.
+    uint32_t numbers[CHANNELS][UINT8_MAX + 1] = {0}; // For each level, its palette index plus one, or 0.
     uint8_t *const indices[] = {channels[0].indices, channels[1].indices, channels[2].indices, channels[3].indices};
     for (size_t i = 0; i < texels; i++) {
 #pragma GCC unroll 4
@@ -41,39 +42,39 @@ static void store_words(uint32_t *data, const void *pixels, size_t texels, bool 
     }
 }
 
-// stb_image takes a file that ends early for one that goes on with zeros, and in an HDR it then never returns. So it
-// reads through this, which notices, and goes on with ones.
-typedef struct Reader {
+// stb_image treats a truncated file as if it continued with zeros, and never returns from such an HDR file. So it reads
+// through this stream, which detects the truncation and continues with ones.
+typedef struct ImageStream {
     const Import *import;
     size_t at;
-    const char *buffer; // Where stb_image reads ahead to: there, less than it asks for is enough.
-    bool is_short;
-} Reader;
+    const char *buffer; // The read-ahead buffer of stb_image. A partial read into it is not a truncation.
+    bool is_truncated;
+} ImageStream;
 
 static int read_bytes(void *context, char *bytes, int wanted) {
-    Reader *reader = context;
-    size_t left = reader->import->size - reader->at;
+    ImageStream *stream = context;
+    size_t left = stream->import->size - stream->at;
     size_t size = left < (size_t)wanted ? left : (size_t)wanted;
-    reader->buffer = reader->buffer ? reader->buffer : bytes;
-    memcpy(bytes, reader->import->bytes + reader->at, size);
-    reader->at += size;
-    if (size == (size_t)wanted || (size > 0 && bytes == reader->buffer)) {
+    stream->buffer = stream->buffer ? stream->buffer : bytes;
+    memcpy(bytes, stream->import->bytes + stream->at, size);
+    stream->at += size;
+    if (size == (size_t)wanted || (size > 0 && bytes == stream->buffer)) {
         return (int)size;
     }
-    reader->is_short = true;
+    stream->is_truncated = true;
     memset(bytes + size, 1, (size_t)wanted - size);
     return wanted;
 }
 
 static void skip_bytes(void *context, int count) {
-    Reader *reader = context;
-    size_t left = reader->import->size - reader->at;
-    reader->at += (size_t)count < left ? (size_t)count : left;
+    ImageStream *stream = context;
+    size_t left = stream->import->size - stream->at;
+    stream->at += (size_t)count < left ? (size_t)count : left;
 }
 
 static int is_at_end(void *context) {
-    const Reader *reader = context;
-    return reader->at == reader->import->size;
+    const ImageStream *stream = context;
+    return stream->at == stream->import->size;
 }
 
 static bool fail_to_decode(const Import *import) {
@@ -87,7 +88,7 @@ bool mote_import_image(Import *import) {
     static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
     const stbi_uc *bytes = (const stbi_uc *)import->bytes;
     int size = import->size < INT32_MAX ? (int)import->size : INT32_MAX;
-    Reader reader = {.import = import};
+    ImageStream stream = {.import = import};
     int width = 0;
     int height = 0;
     if (!stbi_info_from_memory(bytes, size, &width, &height, NULL) || width < 1 || height < 1) {
@@ -97,16 +98,17 @@ bool mote_import_image(Import *import) {
         return false;
     }
     bool is_hdr = stbi_is_hdr_from_memory(bytes, size);
-    bool is_deep = stbi_is_16_bit_from_memory(bytes, size);
+    bool is_16_bit = stbi_is_16_bit_from_memory(bytes, size);
     size_t texels = import->table->capacity;
-    // All that can escape comes before the decoder's memory is taken.
+    // Every allocation that can longjmp comes before decoding, so that the decoder's memory cannot leak.
     Heap *heap = &import->compiler->heap;
-    uint32_t *data = is_hdr || is_deep ? mote_new_array(heap, texels, CHANNELS * sizeof *data) : NULL;
+    uint32_t *data = is_hdr || is_16_bit ? mote_new_array(heap, texels, CHANNELS * sizeof *data) : NULL;
     import->table->data = data;
     import->channels = data ? NULL : new_channels(heap, texels);
-    void *pixels = is_hdr    ? (void *)stbi_loadf_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
-                   : is_deep ? (void *)stbi_load_16_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS)
-                             : (void *)stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, CHANNELS);
+    void *pixels = is_hdr ? (void *)stbi_loadf_from_callbacks(&callbacks, &stream, &width, &height, NULL, CHANNELS)
+                   : is_16_bit
+                       ? (void *)stbi_load_16_from_callbacks(&callbacks, &stream, &width, &height, NULL, CHANNELS)
+                       : (void *)stbi_load_from_callbacks(&callbacks, &stream, &width, &height, NULL, CHANNELS);
     bool decoded = pixels && (size_t)width * (size_t)height == texels;
     if (decoded && data) {
         store_words(data, pixels, texels, is_hdr, import->settings.srgb);
@@ -114,5 +116,5 @@ bool mote_import_image(Import *import) {
         store_bytes(import->channels, pixels, texels, import->settings.srgb);
     }
     stbi_image_free(pixels);
-    return reader.is_short ? mote_import_error(import, "it is cut short") : decoded || fail_to_decode(import);
+    return stream.is_truncated ? mote_import_error(import, "it is cut short") : decoded || fail_to_decode(import);
 }

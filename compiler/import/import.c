@@ -1,6 +1,7 @@
-// Choosing an importer, and what all of them share.
+// Chooses an importer by the kind of table and the file's extension, and holds what all importers share.
 #include "compiler/import/import.h"
 
+#include <assert.h>
 #include <math.h>
 
 bool mote_import_error(const Import *import, const char *format, ...) {
@@ -14,6 +15,7 @@ bool mote_import_error(const Import *import, const char *format, ...) {
 
 bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],
                           const MoteVariable *columns, uint32_t column_count) {
+    assert(dimensions >= 1 && dimensions <= 3 && column_count > 0);
     Heap *heap = &import->compiler->heap;
     MoteTable *table = import->table;
     uint64_t rows = 1;
@@ -45,6 +47,7 @@ uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const u
 }
 
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian) {
+    assert(size <= sizeof(uint64_t));
     uint64_t number = 0;
     for (size_t i = 0; i < size; i++) {
         number = number << 8U | (uint8_t)bytes[big_endian ? i : size - 1 - i];

@@ -1,4 +1,5 @@
-// Importers: artists' files become the rows of an asset.
+// Importers, which turn artists' files into the rows of an asset. A file may be hostile: each importer reports bad
+// input, and checks a count against the file's size or a limit before it allocates for it.
 #ifndef MOTE_COMPILER_IMPORT_IMPORT_H
 #define MOTE_COMPILER_IMPORT_IMPORT_H
 
@@ -7,34 +8,34 @@
 
 typedef struct Import {
     Compiler *compiler;
-    MoteTable *table;      // Comes with its kind, and gets its size, layout and data.
-    MoteChannel *channels; // What an 8-bit image gives in place of data.
+    MoteTable *table;      // The caller sets its kind, and the importer its size, layout and data.
+    MoteChannel *channels; // An 8-bit image sets these instead of the table's data.
     MoteImportSettings settings;
 
     const char *path;
-    SourceLocation location; // That asked for it.
-    const char *bytes;       // Followed by a zero byte.
+    SourceLocation location; // The declaration that names the file.
+    const char *bytes;       // The contents of the file, followed by a zero byte.
     size_t size;
 } Import;
 
 // Reads the file that the settings name, relative to the file of `location`. A failure is reported there.
 bool mote_import_asset(Import *import, SourceLocation location);
 
-// For the importers.
+// The remaining functions are for the importers.
 
 // Reports "cannot read '<path>': <cause>", and returns false.
 MOTE_PRINTF(2) bool mote_import_error(const Import *import, const char *format, ...);
-// Gives the table its size, with 1 past its dimensions, and its columns, which are copied. Fails if that is past a
-// limit.
+// Sets the table's size and copies its columns. `size` must be 1 on each axis past `dimensions`. It reports an error
+// and returns false if there are too many rows.
 bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],
                           const MoteVariable *columns, uint32_t column_count);
-// Also returns its zeroed data, or fails with NULL.
+// Sets the shape like mote_set_asset_shape, and returns the table's zeroed data, or NULL after an error.
 uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
                               const MoteVariable *columns, uint32_t column_count);
 
-// An unsigned number of up to 8 bytes, at any address.
+// Loads an unsigned number of up to 8 bytes from any address.
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);
-// The linear colour of a level from 0 to 1.
+// Returns the linear value of a colour level from 0 to 1.
 double mote_decode_color(double level, bool srgb);
 
 bool mote_import_image(Import *import);

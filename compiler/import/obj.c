@@ -1,28 +1,30 @@
-// Wavefront .obj files: their faces as a mesh, or their vertices as a point cloud.
+// Imports Wavefront .obj files: their faces as a mesh, or their vertices as a point cloud. A first pass reads the lists
+// of vertex data, and a second reads the faces, because a face may precede its vertices.
 #include "compiler/import/faces.h"
 #include "compiler/import/scanner.h"
 #include "opcodes/dialect_c.h"
 
-// The lists that a corner indexes, in its order.
+// The lists that a face's corner indexes, in the order of its indices.
 typedef enum ListKind { POSITIONS, UVS, NORMALS, LIST_COUNT } ListKind;
 
 static const struct {
     const char *keyword;
     const char *name;
-    uint32_t fewest; // Numbers.
+    uint32_t min_numbers;
 } LISTS[LIST_COUNT] = {{"v", "vertex", 3}, {"vt", "texture coordinate", 1}, {"vn", "normal", 3}};
 
-enum { COLORED = 6 }; // A vertex with this many numbers has a colour.
+enum { COLORED_SIZE = 6 }; // A vertex with this many numbers has a colour.
 
-typedef struct Entry {
-    float numbers[COLORED];
-} Entry;
+typedef struct ObjEntry {
+    float numbers[COLORED_SIZE];
+} ObjEntry;
 
 typedef struct Obj {
     Scanner scanner;
-    Entry *entries[LIST_COUNT];
+    ObjEntry *entries[LIST_COUNT];
     uint32_t counts[LIST_COUNT];
-    uint32_t passed[LIST_COUNT]; // Those above the face being read, which a negative index counts back from.
+    // The entries above the face being read, from which a negative index counts back.
+    uint32_t counts_so_far[LIST_COUNT];
     bool has_colors;
 } Obj;
 
@@ -36,9 +38,9 @@ static ListKind list_named(Word keyword) {
 
 static bool read_entry(Obj *obj, ListKind kind) {
     Scanner *scanner = &obj->scanner;
-    Entry entry = {{0, 0, 0, 1, 1, 1}};
+    ObjEntry entry = {{0, 0, 0, 1, 1, 1}};
     uint32_t count = 0;
-    for (Word word = mote_scan_word(scanner); word.size > 0 && count < COLORED; word = mote_scan_word(scanner)) {
+    for (Word word = mote_scan_word(scanner); word.size > 0 && count < COLORED_SIZE; word = mote_scan_word(scanner)) {
         // Exporters write NaN as the normal of a face with no area.
         double number = 0;
         if (kind == NORMALS && mote_word_to_number(word, &number)) {
@@ -47,13 +49,14 @@ static bool read_entry(Obj *obj, ListKind kind) {
             return false;
         }
     }
-    if (count < LISTS[kind].fewest) {
-        return mote_scan_error(scanner, "a %s needs %u numbers, not %u", LISTS[kind].name, LISTS[kind].fewest, count);
+    if (count < LISTS[kind].min_numbers) {
+        return mote_scan_error(scanner, "a %s needs %u numbers, not %u", LISTS[kind].name, LISTS[kind].min_numbers,
+                               count);
     }
-    if (count < COLORED) {
-        entry.numbers[3] = entry.numbers[4] = 1; // A weight is no colour.
+    if (count < COLORED_SIZE) {
+        entry.numbers[3] = entry.numbers[4] = 1; // A fourth number is a weight, and not a colour.
     }
-    obj->has_colors |= kind == POSITIONS && count == COLORED;
+    obj->has_colors |= kind == POSITIONS && count == COLORED_SIZE;
     obj->entries[kind] =
         mote_grow(&scanner->import->compiler->pass_heap, obj->entries[kind], obj->counts[kind], sizeof entry);
     obj->entries[kind][obj->counts[kind]++] = entry;
@@ -62,19 +65,20 @@ static bool read_entry(Obj *obj, ListKind kind) {
 
 // Faces
 
-// NULL after an error.
-static const Entry *indexed_entry(const Obj *obj, ListKind kind, Word index) {
+// Returns the entry that an index refers to, or NULL after an error.
+static const ObjEntry *indexed_entry(const Obj *obj, ListKind kind, Word index) {
     double number = 0;
     if (!mote_scan_number(&obj->scanner, index, &number)) {
         return NULL;
     }
-    double place = number < 0 ? obj->passed[kind] + number : number - 1;
-    if (!(place >= 0 && place < obj->counts[kind]) || place != floor(place)) {
+    double position = number < 0 ? obj->counts_so_far[kind] + number : number - 1;
+    if (!(position >= 0 && position < obj->counts[kind]) || position != floor(position)) {
         mote_scan_error(&obj->scanner, "a face has the %s index %s, but there are %u, counted from 1", LISTS[kind].name,
-                        mote_show_word(&obj->scanner, index), number < 0 ? obj->passed[kind] : obj->counts[kind]);
+                        mote_show_word(&obj->scanner, index),
+                        number < 0 ? obj->counts_so_far[kind] : obj->counts[kind]);
         return NULL;
     }
-    return &obj->entries[kind][(size_t)place];
+    return &obj->entries[kind][(size_t)position];
 }
 
 // corner = v ("/" vt? ("/" vn?)?)?
@@ -85,7 +89,7 @@ static bool read_corner(const Obj *obj, Word rest, Corner *corner) {
         Word index = {rest.text, slash ? (size_t)(slash - rest.text) : rest.size};
         rest = slash ? (Word){slash + 1, rest.size - index.size - 1} : (Word){0};
         if (index.size > 0 || kind == POSITIONS) {
-            const Entry *entry = indexed_entry(obj, kind, index);
+            const ObjEntry *entry = indexed_entry(obj, kind, index);
             if (!entry) {
                 return false;
             }
@@ -107,7 +111,6 @@ static bool read_face(Obj *obj, Faces *faces) {
     return mote_end_face(faces);
 }
 
-// A face may stand above its vertices, so the faces get a pass of their own.
 static bool read_mesh(Obj *obj) {
     Scanner *scanner = &obj->scanner;
     Faces faces = {.import = scanner->import};
@@ -115,7 +118,7 @@ static bool read_mesh(Obj *obj) {
         Word keyword = mote_scan_word(scanner);
         ListKind kind = list_named(keyword);
         if (kind < LIST_COUNT) {
-            obj->passed[kind]++;
+            obj->counts_so_far[kind]++;
         } else if (mote_word_is(keyword, "f") && !read_face(obj, &faces)) {
             return false;
         }

@@ -1,11 +1,13 @@
-// Reading the headers and the records of .ply and .pcache files.
+// Reads the headers and the records of .ply and .pcache files.
 #include "compiler/import/records.h"
+
+#include <assert.h>
 
 #include "compiler/syntax/syntax.h"
 #include "opcodes/dialect_c.h"
 #include "vm/words.h"
 
-enum { MAX_PROPERTIES = 1024, LONGEST_NAME = 256 };
+enum { MAX_PROPERTIES = 1024, MAX_NAME_SIZE = 256 };
 
 static const NumberType TYPES[] = {
     {{"char", "int8"}, 1, INT8_MIN, INT8_MAX},
@@ -20,22 +22,22 @@ static const NumberType TYPES[] = {
 
 typedef enum Encoding { ENCODING_UNKNOWN, ENCODING_TEXT, ENCODING_LITTLE_ENDIAN, ENCODING_BIG_ENDIAN } Encoding;
 
-typedef struct Reader {
+typedef struct RecordReader {
     Scanner scanner;
     Heap *heap;
     Encoding encoding;
-    List elements;      // The RecordSets, in the order of the file.
-    Map *by_name;       // The first RecordSet of each name.
-    RecordSet *element; // That is being declared or read.
-} Reader;
+    List sets;      // The RecordSets, in the order of the file.
+    Map *by_name;   // The first RecordSet of each name.
+    RecordSet *set; // The set that is being declared or read.
+} RecordReader;
 
 // The header
 
-// NULL after an error.
-static const char *read_name(Reader *reader) {
+// Reads a name, and makes it a valid name of the language. Returns NULL after an error.
+static const char *read_name(RecordReader *reader) {
     Word word = mote_scan_word(&reader->scanner);
-    if (word.size == 0 || word.size > LONGEST_NAME) {
-        mote_scan_error(&reader->scanner, "a name is missing, or longer than the limit of %d", LONGEST_NAME);
+    if (word.size == 0 || word.size > MAX_NAME_SIZE) {
+        mote_scan_error(&reader->scanner, "a name is missing, or longer than the limit of %d", MAX_NAME_SIZE);
         return NULL;
     }
     Heap *heap = &reader->scanner.import->compiler->heap;
@@ -51,8 +53,8 @@ static const char *read_name(Reader *reader) {
     return mote_is_reserved(first_word) ? mote_format(heap, "_%s", name) : name;
 }
 
-// NULL after an error.
-static const NumberType *type_named(const Reader *reader, Word word) {
+// Returns NULL after an error.
+static const NumberType *type_named(const RecordReader *reader, Word word) {
     for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
         if (mote_word_is(word, TYPES[i].names[0]) || mote_word_is(word, TYPES[i].names[1])) {
             return &TYPES[i];
@@ -63,7 +65,7 @@ static const NumberType *type_named(const Reader *reader, Word word) {
 }
 
 // "format" encoding version
-static bool read_format(Reader *reader) {
+static bool read_format(RecordReader *reader) {
     Word word = mote_scan_word(&reader->scanner);
     if (mote_word_is(word, "ascii")) {
         reader->encoding = ENCODING_TEXT;
@@ -77,18 +79,18 @@ static bool read_format(Reader *reader) {
     return true;
 }
 
-static void add_element(Reader *reader, const char *name) {
-    reader->element = mote_new(reader->heap, sizeof *reader->element);
-    reader->element->name = name;
-    mote_push(reader->heap, &reader->elements, reader->element);
+static void add_set(RecordReader *reader, const char *name) {
+    reader->set = mote_new(reader->heap, sizeof *reader->set);
+    reader->set->name = name;
+    mote_push(reader->heap, &reader->sets, reader->set);
     void **entry = mote_name_entry(reader->heap, reader->by_name, name);
-    *entry = *entry ? *entry : reader->element;
+    *entry = *entry ? *entry : reader->set;
 }
 
 // "property" (type | "list" type type) name
-static bool read_property(Reader *reader) {
+static bool read_property(RecordReader *reader) {
     Scanner *scanner = &reader->scanner;
-    if (!reader->element) {
+    if (!reader->set) {
         return mote_scan_error(scanner, "a property comes before any element");
     }
     Property property = {0};
@@ -105,69 +107,69 @@ static bool read_property(Reader *reader) {
     if (!property.name) {
         return false;
     }
-    void **entry = mote_name_entry(reader->heap, &reader->element->by_name, property.name);
+    void **entry = mote_name_entry(reader->heap, &reader->set->by_name, property.name);
     if (*entry) {
         return mote_scan_error(scanner, "there are two properties called '%s'", property.name);
     }
-    if (reader->element->properties.count == MAX_PROPERTIES) {
+    if (reader->set->properties.count == MAX_PROPERTIES) {
         return mote_scan_error(scanner, "there are more properties than the limit of %d", MAX_PROPERTIES);
     }
     *entry = mote_copy(reader->heap, &property, sizeof property);
-    mote_push(reader->heap, &reader->element->properties, *entry);
+    mote_push(reader->heap, &reader->set->properties, *entry);
     return true;
 }
 
 // "element" name count, or in a .pcache "elements" count
-static bool read_element(Reader *reader, bool is_named) {
+static bool read_set_header(RecordReader *reader, bool is_named) {
     const char *name = is_named ? read_name(reader) : "vertex";
     if (name && is_named) {
-        add_element(reader, name);
+        add_set(reader, name);
     }
-    return name && mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->element->count);
+    return name && mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->set->count);
 }
 
-static bool read_header(Reader *reader, const char *magic) {
+static bool read_header(RecordReader *reader, const char *magic) {
     Scanner *scanner = &reader->scanner;
     if (!mote_word_is(mote_scan_any_word(scanner), magic)) {
         return mote_import_error(scanner->import, "it does not begin with the word '%s'", magic);
     }
     bool is_ply = mote_streq(magic, "ply");
     if (!is_ply) {
-        add_element(reader, "vertex");
+        add_set(reader, "vertex");
     }
     bool has_count = false;
-    bool whole = true;
-    for (Word word = {0}; whole && !mote_word_is(word, "end_header"); mote_skip_line(scanner)) {
+    bool succeeded = true;
+    for (Word word = {0}; succeeded && !mote_word_is(word, "end_header"); mote_skip_line(scanner)) {
         word = mote_scan_any_word(scanner);
         if (word.size == 0) {
-            whole = mote_import_error(scanner->import, "it ends before its header does, with no 'end_header'");
+            succeeded = mote_import_error(scanner->import, "it ends before its header does, with no 'end_header'");
         } else if (mote_word_is(word, "format")) {
-            whole = read_format(reader);
+            succeeded = read_format(reader);
         } else if (mote_word_is(word, is_ply ? "element" : "elements")) {
-            whole = has_count = read_element(reader, is_ply);
+            succeeded = has_count = read_set_header(reader, is_ply);
         } else if (mote_word_is(word, "property")) {
-            whole = read_property(reader);
+            succeeded = read_property(reader);
         } else if (!mote_word_is(word, "comment") && !mote_word_is(word, "obj_info") &&
                    !mote_word_is(word, "end_header")) {
-            whole = mote_scan_error(scanner, "'%s' is no line of a header; is 'end_header' missing?",
-                                    mote_show_word(scanner, word));
+            succeeded = mote_scan_error(scanner, "'%s' is no line of a header; is 'end_header' missing?",
+                                        mote_show_word(scanner, word));
         }
     }
-    if (whole && (reader->encoding == ENCODING_UNKNOWN || !has_count)) {
+    if (succeeded && (reader->encoding == ENCODING_UNKNOWN || !has_count)) {
         return mote_import_error(scanner->import, "its header does not give %s",
                                  has_count ? "a format" : "a count of elements");
     }
-    return whole;
+    return succeeded;
 }
 
 // The records
 
-static bool fail_as_short(const Reader *reader) {
+static bool fail_as_short(const RecordReader *reader) {
     return mote_import_error(reader->scanner.import, "it is too short for the %u %s records that its header promises",
-                             reader->element->count, reader->element->name);
+                             reader->set->count, reader->set->name);
 }
 
-static bool read_text_number(Reader *reader, const NumberType *type, double *number) {
+static bool read_text_number(RecordReader *reader, const NumberType *type, double *number) {
     Scanner *scanner = &reader->scanner;
     Word word = mote_scan_any_word(scanner);
     if (word.size == 0) {
@@ -180,7 +182,7 @@ static bool read_text_number(Reader *reader, const NumberType *type, double *num
            mote_scan_error(scanner, "'%s' does not fit the type %s", mote_show_word(scanner, word), type->names[0]);
 }
 
-static bool read_number(Reader *reader, const NumberType *type, double *number) {
+static bool read_number(RecordReader *reader, const NumberType *type, double *number) {
     Scanner *scanner = &reader->scanner;
     if (reader->encoding == ENCODING_TEXT) {
         return read_text_number(reader, type, number);
@@ -200,7 +202,8 @@ static bool read_number(Reader *reader, const NumberType *type, double *number) 
     return true;
 }
 
-static bool read_list(Reader *reader, Property *list, uint32_t record) {
+static bool read_list(RecordReader *reader, Property *list, uint32_t record) {
+    assert(list->count_type && record < reader->set->count);
     double length = 0;
     if (!read_number(reader, list->count_type, &length)) {
         return false;
@@ -219,22 +222,22 @@ static bool read_list(Reader *reader, Property *list, uint32_t record) {
     return true;
 }
 
-static bool read_records(Reader *reader) {
-    const RecordSet *element = reader->element;
-    List properties = element->properties;
-    // Each number takes a byte at least, so a wrong count is caught before it takes memory.
-    if ((uint64_t)element->count * properties.count > (uint64_t)(reader->scanner.end - reader->scanner.at)) {
+static bool read_set(RecordReader *reader) {
+    const RecordSet *set = reader->set;
+    List properties = set->properties;
+    // Each number takes at least a byte, so a wrong count is caught before memory is allocated for it.
+    if ((uint64_t)set->count * properties.count > (uint64_t)(reader->scanner.end - reader->scanner.at)) {
         return fail_as_short(reader);
     }
     for (uint32_t i = 0; i < properties.count; i++) {
         Property *property = properties.items[i];
         if (property->count_type) {
-            property->starts = mote_new_array(reader->heap, element->count + 1, sizeof *property->starts);
+            property->starts = mote_new_array(reader->heap, set->count + 1, sizeof *property->starts);
         } else {
-            property->numbers = mote_new_array(reader->heap, element->count, sizeof *property->numbers);
+            property->numbers = mote_new_array(reader->heap, set->count, sizeof *property->numbers);
         }
     }
-    for (uint32_t record = 0; properties.count > 0 && record < element->count; record++) {
+    for (uint32_t record = 0; properties.count > 0 && record < set->count; record++) {
         for (uint32_t i = 0; i < properties.count; i++) {
             Property *property = properties.items[i];
             if (property->count_type ? !read_list(reader, property, record)
@@ -246,16 +249,17 @@ static bool read_records(Reader *reader) {
     return true;
 }
 
-bool mote_read_elements(const Import *import, const char *magic, Map *elements) {
-    Reader reader = {.scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .by_name = elements};
-    bool whole = read_header(&reader, magic);
-    for (uint32_t i = 0; whole && i < reader.elements.count; i++) {
-        reader.element = reader.elements.items[i];
-        whole = read_records(&reader);
+bool mote_read_records(const Import *import, const char *magic, Map *sets) {
+    RecordReader reader = {
+        .scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .by_name = sets};
+    bool succeeded = read_header(&reader, magic);
+    for (uint32_t i = 0; succeeded && i < reader.sets.count; i++) {
+        reader.set = reader.sets.items[i];
+        succeeded = read_set(&reader);
     }
-    if (whole && mote_scan_any_word(&reader.scanner).size > 0) {
+    if (succeeded && mote_scan_any_word(&reader.scanner).size > 0) {
         return mote_import_error(import, "it goes on after the %u %s records that its header promises",
-                                 reader.element->count, reader.element->name);
+                                 reader.set->count, reader.set->name);
     }
-    return whole;
+    return succeeded;
 }

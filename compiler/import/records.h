@@ -1,4 +1,4 @@
-// The form that .ply and .pcache files share: a header that lists typed properties, then records in text or binary.
+// The format that .ply and .pcache files share: a header that lists typed properties, then records in text or binary.
 #ifndef MOTE_COMPILER_IMPORT_RECORDS_H
 #define MOTE_COMPILER_IMPORT_RECORDS_H
 
@@ -6,22 +6,23 @@
 
 typedef struct NumberType {
     const char *names[2];
-    uint32_t size; // Bytes.
-    double min;    // These two are 0 for a float.
+    uint32_t size; // The size in bytes.
+    double min;    // The range of an integer type. Both bounds are 0 for a float.
     double max;
 } NumberType;
 
 typedef struct Property {
-    const char *name; // With `_` for each letter that a name in the language cannot have.
+    const char *name; // Its name, with `_` for each character that a name in the language cannot have.
     const NumberType *type;
-    const NumberType *count_type; // Of a list; else NULL.
+    const NumberType *count_type; // The type of a list's length, or NULL if the property is not a list.
 
-    // Once they are read: record r has the numbers from `starts[r]` to `starts[r + 1]` of a list, or else number r.
+    // The values of all records. For a list, record r has those from `starts[r]` up to `starts[r + 1]`. Otherwise it
+    // has `numbers[r]`.
     double *numbers;
     uint32_t *starts;
 } Property;
 
-// Records of one kind.
+// The records of one kind, which PLY calls an element.
 typedef struct RecordSet {
     const char *name;
     uint32_t count;
@@ -29,8 +30,9 @@ typedef struct RecordSet {
     Map by_name;     // The same Properties.
 } RecordSet;
 
-// Reads the whole file. It begins with `magic`. The records of a .pcache make up one element, called "vertex".
-bool mote_read_elements(const Import *import, const char *magic, Map *elements);
+// Reads the whole file, which must begin with `magic`, and adds its RecordSets to `sets` by name. The records of a
+// .pcache form one set, called "vertex".
+bool mote_read_records(const Import *import, const char *magic, Map *sets);
 
 static inline bool mote_is_integer(const NumberType *type) { return type->max > 0; }
 

@@ -1,4 +1,5 @@
-// Words and numbers in the text of artists' files.
+// Scans words and numbers. The text is followed by a zero byte, so it is safe to look one past any byte that is not
+// zero.
 #include "compiler/import/scanner.h"
 
 #include <math.h>
@@ -14,8 +15,8 @@ Scanner mote_begin_scanning(const Import *import) {
         text = decoded->text;
         size = decoded->size;
     }
-    size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return (Scanner){.import = import, .at = text + mark, .end = text + size, .line = 1};
+    size_t bom_size = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (Scanner){.import = import, .at = text + bom_size, .end = text + size, .line = 1};
 }
 
 bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
@@ -26,12 +27,12 @@ bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
     return mote_import_error(scanner->import, "line %u: %s", scanner->line, cause);
 }
 
-// Words. The text is followed by a zero byte, so it is safe to look one past any letter that is not zero.
+// Words
 
 static bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 static bool is_continuation(const char *at) { return at[0] == '\\' && is_line_end(at[1]); }
 
-// The bytes of the space at `at`, which may be a no-break one, or 0.
+// Returns the size in bytes of the space at `at`, which may be a no-break space, or 0 if there is none.
 static size_t space_size(const Scanner *scanner, const char *at) {
     if (at[0] == '\xc2' && at[1] == '\xa0') {
         return 2;
@@ -93,7 +94,7 @@ const char *mote_show_word(const Scanner *scanner, Word word) {
 // Numbers
 
 // Appends the digits that `rest` begins with to `value`, and returns how many there were.
-static size_t take_digits(Word *rest, double *value) {
+static size_t accept_digits(Word *rest, double *value) {
     size_t count = 0;
     for (; rest->size > 0 && mote_is_digit(*rest->text); rest->text++, rest->size--, count++) {
         *value = *value * 10 + (*rest->text - '0');
@@ -101,31 +102,31 @@ static size_t take_digits(Word *rest, double *value) {
     return count;
 }
 
-static bool take_either(Word *rest, char a, char b) {
-    bool takes = rest->size > 0 && (*rest->text == a || *rest->text == b);
-    rest->text += takes;
-    rest->size -= takes;
-    return takes;
+static bool accept_either(Word *rest, char a, char b) {
+    bool matches = rest->size > 0 && (*rest->text == a || *rest->text == b);
+    rest->text += matches;
+    rest->size -= matches;
+    return matches;
 }
 
 bool mote_word_to_number(Word word, double *number) {
-    // Each is exactly a float, so one division rounds correctly.
+    // The fast path: these powers, and integers up to 2^24, are exact floats, so one division rounds correctly.
     static const float powers[] = {1e0F, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F, 1e6F, 1e7F, 1e8F, 1e9F, 1e10F};
     Word rest = word;
-    double sign = take_either(&rest, '+', '-') && *word.text == '-' ? -1 : 1;
+    double sign = accept_either(&rest, '+', '-') && *word.text == '-' ? -1 : 1;
     double digits = 0;
-    size_t whole = take_digits(&rest, &digits);
-    size_t decimals = take_either(&rest, '.', '.') ? take_digits(&rest, &digits) : 0;
-    if (whole + decimals == 0) {
+    size_t integers = accept_digits(&rest, &digits);
+    size_t decimals = accept_either(&rest, '.', '.') ? accept_digits(&rest, &digits) : 0;
+    if (integers + decimals == 0) {
         bool is_nan = mote_word_is(rest, "nan") || mote_word_is(rest, "nan(ind)");
         *number = is_nan ? NAN : sign * INFINITY;
         return is_nan || mote_word_is(rest, "inf") || mote_word_is(rest, "infinity");
     }
-    bool has_exponent = take_either(&rest, 'e', 'E');
+    bool has_exponent = accept_either(&rest, 'e', 'E');
     if (has_exponent) {
-        take_either(&rest, '+', '-');
+        accept_either(&rest, '+', '-');
     }
-    if ((has_exponent && take_digits(&rest, &(double){0}) == 0) || rest.size > 0) {
+    if ((has_exponent && accept_digits(&rest, &(double){0}) == 0) || rest.size > 0) {
         return false;
     }
     if (!has_exponent && decimals == 0 && digits < 0x1p53) {

@@ -1,4 +1,4 @@
-// The text of an artist's file, as lines of words. Lines end in LF, CRLF or CR, and numbers ignore the locale.
+// Scans the text of an artist's file as lines of words. Lines end in LF, CRLF or CR, and numbers ignore the locale.
 #ifndef MOTE_COMPILER_IMPORT_SCANNER_H
 #define MOTE_COMPILER_IMPORT_SCANNER_H
 
@@ -9,40 +9,41 @@ typedef struct Scanner {
     const char *at;
     const char *end;
     uint32_t line;
-    char separator; // Parts words as a space does, unless it is zero.
-    char comment;   // Ends the line's words, unless it is zero.
+    char separator; // A character that separates words as a space does, or zero.
+    char comment;   // A character that starts a comment, or zero.
 } Scanner;
 
-// Empty where there is none.
+// A slice of the text. Its size is 0 if there is no word.
 typedef struct Word {
     const char *text;
     size_t size;
 } Word;
 
-// After any byte-order mark. UTF-16 is decoded.
+// Returns a scanner at the start of the file, after any byte-order mark. UTF-16 is decoded first.
 Scanner mote_begin_scanning(const Import *import);
 
-// The next word of this line, which a backslash at its end continues.
+// Returns the next word of the current line. A backslash at the end of a line continues it.
 Word mote_scan_word(Scanner *scanner);
-// The next word of any line.
+// Returns the next word, skipping to later lines if necessary.
 Word mote_scan_any_word(Scanner *scanner);
 // Goes to the start of the next line.
 void mote_skip_line(Scanner *scanner);
 
-// Ignores case. `text` is in lower case.
+// Compares a word in any case. `text` must be in lower case.
 static inline bool mote_word_is(Word word, const char *text) { return mote_equals_lower(word.text, word.size, text); }
-// A copy that is safe to put in a message.
+// Returns a copy that is short and printable, for a message.
 const char *mote_show_word(const Scanner *scanner, Word word);
 
-// Whole numbers up to 2^53 are exact, and others are the nearest float. `nan` and `inf` are numbers too.
+// Converts a word without reporting errors. Integers up to 2^53 are exact, and other numbers become the nearest float.
+// `nan` and `inf` are numbers too.
 bool mote_word_to_number(Word word, double *number);
-// These report what is wrong.
+// These convert a word, and report an error if it is invalid.
 bool mote_scan_number(const Scanner *scanner, Word word, double *number);
 bool mote_scan_finite(const Scanner *scanner, Word word, float *number);
-// A whole number from 0 to 2^32 - 1.
+// Converts an integer from 0 to 2^32 - 1.
 bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count);
 
-// mote_import_error, with the number of the line.
+// Reports an error like mote_import_error, with the line number.
 MOTE_PRINTF(2) bool mote_scan_error(const Scanner *scanner, const char *format, ...);
 
 #endif

@@ -1,5 +1,6 @@
-// Describing the stock modules from their own source. It relies on how that is laid out: a file opens with a comment
-// whose first line is its title, a module has a comment above it, and an output is declared on a line of its own.
+// Describes the stock modules by scanning their source. It relies on how that source is formatted: a file opens with a
+// comment whose first line is its title, each module has a comment above it, and each output is declared on a line of
+// its own.
 #include <string.h>
 
 #include "compiler/modules/stock.h"
@@ -9,21 +10,21 @@
 
 enum { MAX_PINS = 16 };
 
-// These work on a copy of the file, and cut it into strings where it lies.
+// The functions below split a copy of the file into strings in place.
 
-// Ends the string at the first `mark`, and returns what follows that. With no mark, NULL.
-static char *cut(char *text, const char *mark) {
-    char *found = strstr(text, mark);
+// Ends the string at the first `delimiter`, and returns the text after that. Returns NULL if there is no delimiter.
+static char *split_at(char *text, const char *delimiter) {
+    char *found = strstr(text, delimiter);
     if (found) {
         *found = '\0';
     }
-    return found ? found + strlen(mark) : NULL;
+    return found ? found + strlen(delimiter) : NULL;
 }
 
 static char *skip_space(char *text) { return text + strspn(text, " \n"); }
 
-// Takes the marks off the comment that `*text` begins with, and moves on to the line after it.
-static char *take_comment(char **text) {
+// Returns the comment that `*text` begins with, without its slashes, or NULL. Advances `*text` to the line after it.
+static char *read_comment(char **text) {
     char *comment = *text;
     char *end = comment;
     while (strncmp(*text, "//", 2) == 0) {
@@ -51,7 +52,7 @@ static uint32_t read_inputs(char *text, MoteModulePin *pins) {
         }
         char *next = *end ? end + 1 : end;
         *end = '\0';
-        const char *value = cut(text, " = ");
+        const char *value = split_at(text, " = ");
         char *space = strrchr(text, ' ');
         *space = '\0';
         pins[count++] = (MoteModulePin){.type = skip_space(text), .name = space + 1, .value = value, .description = ""};
@@ -65,12 +66,12 @@ static uint32_t read_outputs(char *body, MoteModulePin *pins) {
     uint32_t count = 0;
     while (body && count < MAX_PINS) {
         char *type = skip_space(body);
-        body = cut(type, "\n");
-        char *rest = cut(type, " ");
+        body = split_at(type, "\n");
+        char *rest = split_at(type, " ");
         if (rest && strncmp(rest, "Output.", strlen("Output.")) == 0) {
-            const char *description = cut(rest, "// ");
-            cut(rest, " ");
-            pins[count++] = (MoteModulePin){type, cut(rest, "."), NULL, description ? description : ""};
+            const char *description = split_at(rest, "// ");
+            split_at(rest, " ");
+            pins[count++] = (MoteModulePin){type, split_at(rest, "."), NULL, description ? description : ""};
         }
     }
     return count;
@@ -79,18 +80,19 @@ static uint32_t read_outputs(char *body, MoteModulePin *pins) {
 static void list_file(char *text, MoteModuleVisitor *visit, void *context) {
     MoteModulePin inputs[MAX_PINS];
     MoteModulePin outputs[MAX_PINS];
-    char *group = take_comment(&text);
-    MoteModule module = {.group = group, .group_description = cut(group, "\n\n"), .inputs = inputs, .outputs = outputs};
+    char *group = read_comment(&text);
+    MoteModule module = {
+        .group = group, .group_description = split_at(group, "\n\n"), .inputs = inputs, .outputs = outputs};
     while (text) {
-        module.description = take_comment(&text);
+        module.description = read_comment(&text);
         if (strncmp(text, "module ", strlen("module ")) != 0 || !mote_module_is_public(text + strlen("module "))) {
-            text = cut(text, "\n");
+            text = split_at(text, "\n");
             continue;
         }
         char *head = text + strlen("module ");
-        text = cut(head, "\n}\n");
-        module.output_count = read_outputs(cut(head, ") {"), outputs);
-        module.input_count = read_inputs(cut(head, "("), inputs);
+        text = split_at(head, "\n}\n");
+        module.output_count = read_outputs(split_at(head, ") {"), outputs);
+        module.input_count = read_inputs(split_at(head, "("), inputs);
         module.name = head;
         visit(context, &module);
     }

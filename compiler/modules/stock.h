@@ -11,10 +11,10 @@ typedef struct StockFile {
     size_t size;
 } StockFile;
 
-// In the order of the manual. The last has no name.
+// Returns the files in the order of the manual. The list ends with a file whose name is NULL.
 const StockFile *mote_stock_files(void);
 
-// Effects can call the stock modules whose names begin with a capital. The others are the parts that those share.
+// Effects can call the stock modules whose names begin with a capital. The others are private helpers.
 static inline bool mote_module_is_public(const char *module) { return *module >= 'A' && *module <= 'Z'; }
 
 #endif

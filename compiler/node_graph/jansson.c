@@ -1,42 +1,45 @@
-// Reading JSON. Jansson parses it; its tree is then copied while a cursor follows in the text, to learn the places.
+// Reads JSON. Jansson parses and validates the text, but records no locations. Its tree is therefore copied into a Json
+// tree while a cursor walks through the text in step with the copy.
+#include <assert.h>
 #include <jansson.h>
 
 #include "compiler/node_graph/json.h"
 #include "vm/limits.h"
 #include "vm/words.h"
 
-enum { LARGEST_DOCUMENT = 1 << 27 }; // Parsing takes ten times the memory, and more.
+enum { MAX_DOCUMENT_SIZE = 1 << 27 }; // Parsing takes ten times the memory, and more.
 
-typedef struct Cursor {
+typedef struct JsonCursor {
     Compiler *compiler;
     SourceLocation at;
-    bool is_too_deep;
-} Cursor;
+    bool is_too_deep; // The error is reported later, once Jansson's tree has been released.
+} JsonCursor;
 
-static void skip_to(Cursor *cursor, size_t offset) {
+static void skip_to(JsonCursor *cursor, size_t offset) {
     for (; cursor->at.offset < offset; cursor->at.offset++) {
         const char *text = mote_text_at(cursor->at);
         cursor->at.line += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
     }
 }
 
-// The text is known to be valid, so whatever begins no key or value can be passed over.
-static SourceLocation skip_punctuation(Cursor *cursor) {
+// Skips to the next key or value. The text is known to be valid, so the punctuation needs no checking.
+static SourceLocation skip_punctuation(JsonCursor *cursor) {
     skip_to(cursor, cursor->at.offset + strspn(mote_text_at(cursor->at), " \t\r\n,:]}"));
     return cursor->at;
 }
 
-static void skip_string(Cursor *cursor) {
+static void skip_string(JsonCursor *cursor) {
+    assert(*mote_text_at(cursor->at) == '"');
     do {
         cursor->at.offset += *mote_text_at(cursor->at) == '\\' ? 2 : 1;
     } while (*mote_text_at(cursor->at) != '"');
     cursor->at.offset++;
 }
 
-static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth);
+static Json *copy_value(JsonCursor *cursor, json_t *value, uint32_t depth);
 
 // Jansson keeps an object's members in the order of the text.
-static void copy_items(Cursor *cursor, json_t *value, Json *copy, uint32_t depth) {
+static void copy_items(JsonCursor *cursor, json_t *value, Json *copy, uint32_t depth) {
     Heap *heap = &cursor->compiler->heap;
     cursor->at.offset++;
     for (size_t i = 0; i < json_array_size(value) && !cursor->is_too_deep; i++) {
@@ -51,7 +54,7 @@ static void copy_items(Cursor *cursor, json_t *value, Json *copy, uint32_t depth
     }
 }
 
-static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth) {
+static Json *copy_value(JsonCursor *cursor, json_t *value, uint32_t depth) {
     static const JsonKind kinds[] = {
         [JSON_OBJECT] = JSON_KIND_OBJECT,  [JSON_ARRAY] = JSON_KIND_ARRAY, [JSON_STRING] = JSON_KIND_STRING,
         [JSON_INTEGER] = JSON_KIND_NUMBER, [JSON_REAL] = JSON_KIND_NUMBER, [JSON_TRUE] = JSON_KIND_BOOL,
@@ -76,8 +79,8 @@ static Json *copy_value(Cursor *cursor, json_t *value, uint32_t depth) {
     return copy;
 }
 
-// Releases Jansson's tree, also if memory runs out on the way.
-static Json *take_tree(Cursor *cursor, json_t *root) {
+// Copies Jansson's tree and releases it, even if memory runs out during the copy.
+static Json *copy_and_release(JsonCursor *cursor, json_t *root) {
     Compiler *compiler = cursor->compiler;
     jmp_buf escape;
     if (setjmp(escape)) {
@@ -92,7 +95,7 @@ static Json *take_tree(Cursor *cursor, json_t *root) {
     return copy;
 }
 
-// The last byte before `at` that is none of `skipped`, or `start`.
+// Returns the last byte before `at` that is not in `skipped`, or `start`.
 static const char *last_before(const char *start, const char *at, const char *skipped) {
     while (at > start && strchr(skipped, at[-1])) {
         at--;
@@ -100,7 +103,7 @@ static const char *last_before(const char *start, const char *at, const char *sk
     return at > start ? at - 1 : start;
 }
 
-// `last` is the last byte of the token that Jansson could not take.
+// Returns a hint for a common mistake, or "". `last` is the last byte of the token that Jansson rejected.
 static const char *hint(const char *start, const char *last) {
     const char *comma = last_before(start, last, "0123456789");
     if ((*last == ']' || *last == '}') && *last_before(start, last, " \t\r\n") == ',') {
@@ -115,7 +118,7 @@ static const char *hint(const char *start, const char *last) {
     return *last == '/' ? "; JSON has no comments, but an \"editor\" member may hold anything" : "";
 }
 
-static void report_failure(Cursor *cursor, const json_error_t *failure) {
+static void report_failure(JsonCursor *cursor, const json_error_t *failure) {
     const SourceFile *file = cursor->at.file;
     size_t end = failure->position > 0 ? (size_t)failure->position : 0;
     end = end < file->size ? end : file->size;
@@ -123,22 +126,22 @@ static void report_failure(Cursor *cursor, const json_error_t *failure) {
     while (cursor->at.offset > 0 && ((unsigned char)*mote_text_at(cursor->at) & 0xc0U) == 0x80U) {
         cursor->at.offset--;
     }
-    // Where memory runs out, Jansson mostly gives no reason.
+    // When memory runs out, Jansson usually gives no reason.
     if (!failure->text[0] || json_error_code(failure) == json_error_out_of_memory) {
         longjmp(cursor->compiler->escape, ESCAPE_MEMORY);
     }
     cursor->is_too_deep = json_error_code(failure) == json_error_stack_overflow;
     if (!cursor->is_too_deep) {
-        bool is_undecoded = json_error_code(failure) == json_error_invalid_utf8;
+        bool is_bad_utf8 = json_error_code(failure) == json_error_invalid_utf8;
         mote_error_at(cursor->compiler, cursor->at, "this is not JSON: %s%s", failure->text,
-                      is_undecoded ? "; save it as UTF-8" : hint(file->text, mote_text_at(cursor->at)));
+                      is_bad_utf8 ? "; save it as UTF-8" : hint(file->text, mote_text_at(cursor->at)));
     }
 }
 
 Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
-    Cursor cursor = {.compiler = compiler, .at = {.file = file, .line = 1}};
-    if (file->size > LARGEST_DOCUMENT) {
-        mote_fatal_at(compiler, cursor.at, "the graph is larger than the limit of %d MiB", LARGEST_DOCUMENT >> 20);
+    JsonCursor cursor = {.compiler = compiler, .at = {.file = file, .line = 1}};
+    if (file->size > MAX_DOCUMENT_SIZE) {
+        mote_fatal_at(compiler, cursor.at, "the graph is larger than the limit of %d MiB", MAX_DOCUMENT_SIZE >> 20);
     }
     // Jansson's lexer lets a zero byte pass after a number, where the cursor would not.
     size_t size = strlen(file->text);
@@ -149,7 +152,7 @@ Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
     json_error_t failure;
     size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
     json_t *root = json_loadb(file->text, size, flags, &failure);
-    Json *copy = root ? take_tree(&cursor, root) : NULL;
+    Json *copy = root ? copy_and_release(&cursor, root) : NULL;
     if (!root) {
         report_failure(&cursor, &failure);
     }

@@ -1,5 +1,7 @@
-// Building, searching and printing trees of JSON.
+// Builds, searches and pretty-prints trees of JSON.
 #include "compiler/node_graph/json.h"
+
+#include <assert.h>
 
 enum { INDENT = 2, LINE_WIDTH = 120 };
 
@@ -10,6 +12,7 @@ Json *mote_new_json(Heap *heap, JsonKind kind, const char *text) {
 }
 
 Json *mote_json_add(Heap *heap, Json *parent, const char *key, Json *item) {
+    assert(parent->kind == (key ? JSON_KIND_OBJECT : JSON_KIND_ARRAY));
     item->parent = parent;
     item->key = key;
     item->index = parent->items.count;
@@ -18,8 +21,8 @@ Json *mote_json_add(Heap *heap, Json *parent, const char *key, Json *item) {
 }
 
 Json *mote_json_child(Heap *heap, Json *object, const char *key, JsonKind kind) {
-    Json *part = mote_json_member(object, key);
-    return part ? part : mote_json_add(heap, object, key, mote_new_json(heap, kind, ""));
+    Json *child = mote_json_member(object, key);
+    return child ? child : mote_json_add(heap, object, key, mote_new_json(heap, kind, ""));
 }
 
 Json *mote_json_member(const Json *object, const char *key) {
@@ -66,17 +69,19 @@ static void print_string(MoteText *text, const char *string, size_t size) {
     mote_text_add(text, "\"", 1);
 }
 
-// Takes its width on one line from `room`. A list of several objects never fits, so that each has its own line.
-static bool fits(const Json *json, int64_t *room) {
-    *room -= (json->key ? (int64_t)strlen(json->key) + 4 : 0) + json->size + (json->kind <= JSON_KIND_STRING ? 2 : 0);
-    for (uint32_t i = 0; i < json->items.count && *room >= 0; i++) {
+// Subtracts the width of `json` on one line from `columns_left`, and returns whether it fits. An array of several
+// objects never fits, so that each gets its own line.
+static bool fits(const Json *json, int64_t *columns_left) {
+    *columns_left -=
+        (json->key ? (int64_t)strlen(json->key) + 4 : 0) + json->size + (json->kind <= JSON_KIND_STRING ? 2 : 0);
+    for (uint32_t i = 0; i < json->items.count && *columns_left >= 0; i++) {
         const Json *item = json->items.items[i];
-        *room -= i > 0 ? 2 : 0;
-        if ((i > 0 && !item->key && item->kind == JSON_KIND_OBJECT) || !fits(item, room)) {
+        *columns_left -= i > 0 ? 2 : 0;
+        if ((i > 0 && !item->key && item->kind == JSON_KIND_OBJECT) || !fits(item, columns_left)) {
             return false;
         }
     }
-    return *room >= 0;
+    return *columns_left >= 0;
 }
 
 static void print_value(MoteText *text, const Json *json, int indent) {
@@ -92,16 +97,16 @@ static void print_value(MoteText *text, const Json *json, int indent) {
         mote_text_add(text, json->text, json->size);
         return;
     }
-    bool is_tall = json->items.count > 0 && !fits(json, &(int64_t){LINE_WIDTH - indent - 1});
+    bool is_multiline = json->items.count > 0 && !fits(json, &(int64_t){LINE_WIDTH - indent - 1});
     mote_text_add(text, json->kind == JSON_KIND_OBJECT ? "{" : "[", 1);
     for (uint32_t i = 0; i < json->items.count; i++) {
-        mote_text_add(text, ", ", i == 0 ? 0 : 2 - (size_t)is_tall);
-        if (is_tall) {
+        mote_text_add(text, ", ", i == 0 ? 0 : 2 - (size_t)is_multiline);
+        if (is_multiline) {
             mote_text_print(text, "\n%*s", indent + INDENT, "");
         }
-        print_value(text, json->items.items[i], is_tall ? indent + INDENT : 0);
+        print_value(text, json->items.items[i], is_multiline ? indent + INDENT : 0);
     }
-    if (is_tall) {
+    if (is_multiline) {
         mote_text_print(text, "\n%*s", indent, "");
     }
     mote_text_add(text, json->kind == JSON_KIND_OBJECT ? "}" : "]", 1);

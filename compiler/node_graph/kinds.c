@@ -1,4 +1,4 @@
-// The kinds of node. docs/graph.schema.json is generated from this table, and a test holds docs/graphs.md to it.
+// The table of node kinds. docs/graph.schema.json is generated from it, and a test checks docs/graphs.md against it.
 #include "compiler/node_graph/kinds.h"
 
 // clang-format off

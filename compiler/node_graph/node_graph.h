@@ -5,11 +5,11 @@
 #include "compiler/syntax/syntax.h"
 #include "vm/text.h"
 
-// As mote_parse, for a graph.
+// Reads a graph file into `declarations`, which must be empty. Returns false after any error.
 bool mote_read_graph(Compiler *compiler, SourceFile *file, List *declarations);
 
-// Prints the graph of a file that has compiled. `declarations` are its own and those that it imports.
-// False after an error.
+// Prints the graph of a file that has compiled. `declarations` are its own and those that it imports. Returns false
+// after an error.
 bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarations, const MoteGraphDesc *desc,
                       MoteText *text);
 

@@ -1,8 +1,14 @@
-// What the parts of the graph reader share.
+// The graph reader turns JSON into the same syntax tree that the parser builds.
 //
-// A graph becomes syntax in three steps: its nodes and links become a network, the network is scheduled, and the
-// schedule is written out as statements. Only flows are followed by recursion, so a chain of values may be of any
-// length.
+// A graph has two kinds of link. Flow links order the actions, which are the statements, and form a tree. Value links
+// feed input pins, and form a directed acyclic graph of expressions. Each graph is read in three phases:
+//
+// - read_network.c checks the nodes and links, and joins them into a Network.
+// - read_schedule.c chooses the point at which each value is evaluated.
+// - read_nodes.c writes the schedule out as statements.
+//
+// Only nested flows are followed by recursion, and their depth is limited, so a chain of values may be of any length.
+// An error is reported and reading continues; a phase has failed if the compiler's error count has grown.
 #ifndef MOTE_COMPILER_NODE_GRAPH_READ_H
 #define MOTE_COMPILER_NODE_GRAPH_READ_H
 
@@ -11,44 +17,46 @@
 
 // read_members.c
 
-// With the node and pin that it is a part of.
+// Returns the location of a value, with the node and pin that contain it.
 SourceLocation mote_json_location(const Json *json);
-// Reports a value of another kind, and is false of NULL in silence.
+// Returns whether `json` is of this kind, and reports an error if it is of another. NULL gives false with no error.
 bool mote_json_is(Compiler *compiler, const Json *json, JsonKind kind);
 
 enum { MAX_MEMBERS = 12 };
 typedef enum Need { NEED_OPTIONAL, NEED_REQUIRED } Need;
 
-// An object whose members are being taken. What is missing or at fault is reported, and given as NULL, "" or empty.
-typedef struct Members {
+// Reads the members of one object, and records which were asked for. A getter reports a member that is invalid, or
+// required and missing. For an invalid or missing member it returns NULL, "" or an empty list.
+typedef struct MemberReader {
     Compiler *compiler;
-    Json *object;                       // NULL if it is none.
+    Json *object;                       // It is NULL if the value is not an object.
     const char *known[MAX_MEMBERS + 1]; // The keys that have been asked for. The list ends with NULL.
     uint32_t known_count;
-} Members;
+} MemberReader;
 
-Members mote_open_members(Compiler *compiler, Json *object);
-// Warns of those that were not asked for.
-void mote_close_members(Members *members);
-Json *mote_get_member(Members *members, const char *key, Need need);
-List mote_get_items(Members *members, const char *key, JsonKind kind, Need need);
-// A string that the language could hold.
-const char *mote_get_text(Members *members, const char *key, Need need);
+MemberReader mote_open_members(Compiler *compiler, Json *object);
+// Warns about each member that no getter asked for.
+void mote_close_members(MemberReader *members);
+Json *mote_get_member(MemberReader *members, const char *key, Need need);
+List mote_get_items(MemberReader *members, const char *key, JsonKind kind, Need need);
+// Returns a string that a literal of the language could hold.
+const char *mote_get_text(MemberReader *members, const char *key, Need need);
 // A name may have dots, and a word may not.
-const char *mote_get_name(Members *members, const char *key, Need need);
-const char *mote_get_word(Members *members, const char *key, Need need);
-MoteType mote_get_type(Members *members, Need need);
+const char *mote_get_name(MemberReader *members, const char *key, Need need);
+const char *mote_get_word(MemberReader *members, const char *key, Need need);
+MoteType mote_get_type(MemberReader *members, Need need);
 
+// These return their text if it is valid. Otherwise they report an error and return "".
 const char *mote_checked_text(Compiler *compiler, const Json *json);
 const char *mote_checked_name(Compiler *compiler, const char *name, SourceLocation location);
 
-// read_values.c. After an error these give SYNTAX_ERROR.
+// read_values.c. After an error these return a SYNTAX_ERROR.
 
-// A number, a bool or an array of numbers. With a `type` of width 0, its spelling decides.
+// Reads a number, a bool or an array of numbers. If `type` has width 0, the spelling decides the type.
 Syntax *mote_read_literal(Compiler *compiler, const Json *json, MoteType type);
-// What a pin can hold: that, with or without a type, or a name.
+// Reads what a pin can hold: a literal, a literal with its type, or a name.
 Syntax *mote_read_pin_value(Compiler *compiler, Json *json);
-// What a declaration can hold: that, or a graph. NULL for NULL.
+// Reads what a declaration can hold: a pin value or a graph. Returns NULL if `json` is NULL.
 Syntax *mote_read_value(Compiler *compiler, Json *json);
 
 // read_network.c
@@ -59,86 +67,89 @@ typedef struct SchedulePoint SchedulePoint;
 typedef struct InputPin {
     const char *pin;
     SourceLocation location;
-    Syntax *value;   // Either the pin holds this,
-    GraphNode *from; // or it is linked.
+    Syntax *value;   // The value that the pin holds, or NULL if it is linked.
+    GraphNode *from; // The node that it is linked from, or NULL.
 } InputPin;
 
-// Actions that follow one another.
+// A sequence of actions, which becomes a block.
 typedef struct Flow {
-    SchedulePoint *parent;
+    SchedulePoint *parent; // The point whose action contains this flow, or NULL for the outermost flow.
     uint32_t depth;
-    List points;
-    Map variables; // The nodes that declare them, by name.
+    List points;   // Its SchedulePoints, in order.
+    Map variables; // The first node in this flow that declares each variable, by name.
 } Flow;
 
-// A moment at which pins are read: an action, or the start of a loop's pass.
+// A point at which pins are read: an action, or the start of a loop's iteration.
 struct SchedulePoint {
     Flow *flow;
-    uint32_t position;
-    GraphNode *action; // NULL for the start of a pass.
-    List shared;       // Syntax: the variables that hold shared values from here on.
+    uint32_t position; // Its index among the points of its flow.
+    GraphNode *action; // It is NULL for the start of an iteration.
+    List shared;       // The SYNTAX_SHARED variables for the values with several users that are evaluated here.
 };
 
-typedef enum Visit { VISIT_NONE, VISIT_BEGUN, VISIT_DONE } Visit;
+// The state of a node in the depth-first search that sorts the values.
+typedef enum VisitState { VISIT_NEW, VISIT_ON_STACK, VISIT_DONE } VisitState;
 
 struct GraphNode {
     const GraphNodeKind *kind;
     const char *id;
-    uint32_t number;
-    NodeLocation place;
+    uint32_t number; // Its index among the nodes of the network.
+    NodeLocation node_location;
     SourceLocation location;
 
-    // Its members.
+    // These come from the members of its JSON object.
     const char *name;
     const char *member;
     const char *alias;
     const char *of;
-    const char *op_token; // Of a `set`'s operator.
+    const char *op_token; // The token of the operator of a `set`, or "".
     MoteType type;
     bool is_constant;
 
     List inputs; // Its InputPins. Once all links are read, they are sorted by name.
     Map inputs_by_pin;
-    GraphNode *flows[MAX_PINS]; // What each flow output leads to.
-    GraphNode *predecessor;     // What leads to it,
-    SourceLocation run_link;    // and by which link.
-    bool is_linked_from;
+    GraphNode *flows[MAX_PINS]; // The action that each flow output leads to, or NULL.
+    GraphNode *predecessor;     // The node whose flow leads to this one.
+    SourceLocation run_link;    // The link from `predecessor`.
+    bool is_linked_from;        // A link starts at its `out` pin.
 
-    // Of the schedule.
-    SchedulePoint *point; // Where its inputs are read. NULL if it never runs.
-    Flow *inner[MAX_PINS];
-    uint32_t user_count;
-    uint32_t inputs_visited;
-    Visit visit;
+    // Scheduling sets these members.
+    SchedulePoint *point;    // The point at which its inputs are read, or NULL if it never runs.
+    Flow *inner[MAX_PINS];   // The flow that starts at each flow output other than "next".
+    uint32_t user_count;     // The number of links from it to nodes that run.
+    uint32_t inputs_visited; // How far the depth-first search has come through `inputs`.
+    VisitState visit;
 
-    Syntax *syntax;
+    Syntax *syntax; // The expression of a value node.
 };
 
+// One graph, with its links resolved to pointers.
 typedef struct Network {
     Compiler *compiler;
     List nodes;
     Map by_id;
-    GraphNode *root; // Its start or result.
+    GraphNode *root; // Its `start` or `result` node.
 
-    // Of the schedule.
+    // Scheduling sets these members.
     Flow *flow;
-    List actions; // In the order in which their inputs are read.
-    List values;  // Each after its inputs.
-    Map assigned; // The first words of the names that it declares or sets.
+    List actions; // The actions, in the order in which their inputs are read.
+    List values;  // The value nodes in topological order, so that each follows its inputs.
+    Map assigned; // The first word of each name that the graph declares or sets.
 } Network;
 
-// `root` is the role of the one node that it must have. False after an error.
+// Reads the nodes and links. `root` is the role that exactly one node must have. Returns false after an error.
 bool mote_read_network(Network *network, Json *graph, GraphNodeRole root);
 
 // read_schedule.c
 
-// Finds the step of each node. False after an error.
+// Sets the `point` of each node. Returns false after an error.
 bool mote_schedule_network(Network *network);
 
 // read_nodes.c
 
-// A block. `graph` may be NULL.
+// Reads a body as a block, which is empty if `graph` is NULL or has an error.
 Syntax *mote_read_body(Compiler *compiler, Json *graph, SourceLocation location);
+// Reads a graph that stands for an expression.
 Syntax *mote_read_value_graph(Compiler *compiler, Json *graph);
 
 #endif

@@ -1,11 +1,11 @@
-// A graph document: its header and its declarations.
+// Reads a graph document: its header, and its declarations as the rows of vm/declarations.def describe them.
 #include "compiler/node_graph/node_graph.h"
 #include "compiler/node_graph/read.h"
 
 typedef Syntax *ItemReader(Compiler *compiler, Json *json);
 
 // Reads each item of an optional member, which is an array or an object.
-static List read_each(Members *members, const char *key, JsonKind kind, ItemReader *read) {
+static List read_each(MemberReader *members, const char *key, JsonKind kind, ItemReader *read) {
     List items = mote_get_items(members, key, kind, NEED_OPTIONAL);
     List all = {0};
     for (uint32_t i = 0; i < items.count; i++) {
@@ -29,8 +29,8 @@ static Syntax *read_setting(Compiler *compiler, Json *json) {
     return setting;
 }
 
-// NULL if it is missing.
-static Syntax *take_list(Members *members, const char *key, Need need, ItemReader *read) {
+// Reads an array as a SYNTAX_LIST. Returns NULL if the member is missing or not an array.
+static Syntax *read_list(MemberReader *members, const char *key, Need need, ItemReader *read) {
     const Json *json = mote_get_member(members, key, need);
     if (!mote_json_is(members->compiler, json, JSON_KIND_ARRAY)) {
         return NULL;
@@ -40,25 +40,25 @@ static Syntax *take_list(Members *members, const char *key, Need need, ItemReade
     return list;
 }
 
-static Syntax *take_value(Members *members, const char *key, Need need) {
+static Syntax *read_value_member(MemberReader *members, const char *key, Need need) {
     return mote_read_value(members->compiler, mote_get_member(members, key, need));
 }
 
 static Syntax *read_key(Compiler *compiler, Json *json) {
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     Syntax *key = mote_new_syntax(compiler, SYNTAX_KEY, json->location);
-    key->time = take_value(&members, "time", NEED_REQUIRED);
-    key->value = take_value(&members, "value", NEED_REQUIRED);
+    key->time = read_value_member(&members, "time", NEED_REQUIRED);
+    key->value = read_value_member(&members, "value", NEED_REQUIRED);
     mote_close_members(&members);
     return key;
 }
 
 static Syntax *read_field(Compiler *compiler, Json *json) {
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     Syntax *field = mote_new_syntax(compiler, SYNTAX_VARIABLE, json->location);
     field->name = mote_get_name(&members, "name", NEED_REQUIRED);
     field->type = mote_get_type(&members, NEED_REQUIRED);
-    field->value = take_list(&members, "values", NEED_OPTIONAL, mote_read_value);
+    field->value = read_list(&members, "values", NEED_OPTIONAL, mote_read_value);
     mote_close_members(&members);
     return field;
 }
@@ -83,7 +83,7 @@ static void report_unknown_kind(Compiler *compiler, SourceLocation location, con
 }
 
 static Syntax *read_input(Compiler *compiler, Json *json) {
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     Syntax *input = mote_new_syntax(compiler, SYNTAX_VARIABLE, json->location);
     const char *word = mote_get_text(&members, "kind", NEED_OPTIONAL);
     const MoteDeclaration *row = mote_find_declaration(word);
@@ -96,7 +96,7 @@ static Syntax *read_input(Compiler *compiler, Json *json) {
     }
     input->name = mote_get_word(&members, "name", NEED_REQUIRED);
     input->type = input->kind == SYNTAX_TABLE_INPUT ? input->type : mote_get_type(&members, NEED_REQUIRED);
-    input->value = take_value(&members, "default", NEED_OPTIONAL);
+    input->value = read_value_member(&members, "default", NEED_OPTIONAL);
     mote_close_members(&members);
     return input;
 }
@@ -105,7 +105,7 @@ static Syntax *read_input(Compiler *compiler, Json *json) {
 
 static List read_declarations(Compiler *compiler, List items, MoteLevel level);
 
-static void read_heading(Members *members, Syntax *syntax, uint32_t parts) {
+static void read_heading(MemberReader *members, Syntax *syntax, uint32_t parts) {
     if (parts & MOTE_PART_FILE) {
         syntax->text = mote_get_text(members, "file", NEED_REQUIRED);
     } else if (parts & MOTE_PART_DOTTED_NAME) {
@@ -119,13 +119,13 @@ static void read_heading(Members *members, Syntax *syntax, uint32_t parts) {
     syntax->type = parts & MOTE_PART_TYPE ? mote_get_type(members, NEED_REQUIRED) : syntax->type;
 }
 
-static void read_contents(Members *members, Syntax *syntax, uint32_t parts) {
+static void read_contents(MemberReader *members, Syntax *syntax, uint32_t parts) {
     if (parts & (MOTE_PART_VALUE | MOTE_PART_DEFAULT)) {
-        syntax->value = take_value(members, "value", parts & MOTE_PART_VALUE ? NEED_REQUIRED : NEED_OPTIONAL);
+        syntax->value = read_value_member(members, "value", parts & MOTE_PART_VALUE ? NEED_REQUIRED : NEED_OPTIONAL);
     } else if (parts & MOTE_PART_VALUES) {
-        syntax->value = take_list(members, "values", NEED_OPTIONAL, mote_read_value);
+        syntax->value = read_list(members, "values", NEED_OPTIONAL, mote_read_value);
     } else if (parts & MOTE_PART_KEYS) {
-        syntax->value = take_list(members, "keys", NEED_REQUIRED, read_key);
+        syntax->value = read_list(members, "keys", NEED_REQUIRED, read_key);
     } else if (parts & MOTE_PART_INPUTS) {
         syntax->inputs = read_each(members, "inputs", JSON_KIND_ARRAY, read_input);
     } else if (parts & MOTE_PART_STAGES) {
@@ -142,7 +142,7 @@ static void read_contents(Members *members, Syntax *syntax, uint32_t parts) {
 }
 
 static Syntax *read_declaration(Compiler *compiler, Json *json, MoteLevel level) {
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     const char *word = mote_get_text(&members, "kind", NEED_REQUIRED);
     const MoteDeclaration *row = mote_find_declaration(word);
     Syntax *syntax = mote_new_syntax(compiler, row ? mote_syntax_kind(row) : SYNTAX_ERROR, json->location);
@@ -174,8 +174,8 @@ static List read_declarations(Compiler *compiler, List items, MoteLevel level) {
 
 // The document
 
-// Nothing else is looked at first, since in another version it might mean anything.
-static bool take_header(Members *members) {
+// Checks the version before anything else is read, because other members may mean something else in another version.
+static bool read_header(MemberReader *members) {
     Compiler *compiler = members->compiler;
     const Json *version = mote_get_member(members, "version", NEED_REQUIRED);
     if (!mote_json_is(compiler, version, JSON_KIND_NUMBER)) {
@@ -196,7 +196,7 @@ static bool take_header(Members *members) {
 }
 
 bool mote_read_graph(Compiler *compiler, SourceFile *file, List *declarations) {
-    uint32_t known_errors = compiler->error_count;
+    uint32_t earlier_errors = compiler->error_count;
     Json *document = file->document = mote_read_json(compiler, file);
     const char *format = mote_json_string(document, "format");
     if (!document) {
@@ -207,13 +207,13 @@ bool mote_read_graph(Compiler *compiler, SourceFile *file, List *declarations) {
                       "this is no Mote graph, which has \"format\": \"" GRAPH_FORMAT "\"");
         return false;
     }
-    Members members = mote_open_members(compiler, document);
-    if (!take_header(&members)) {
+    MemberReader members = mote_open_members(compiler, document);
+    if (!read_header(&members)) {
         return false;
     }
     List items = mote_get_items(&members, "declarations", JSON_KIND_ARRAY, NEED_REQUIRED);
     List own = read_declarations(compiler, items, MOTE_LEVEL_EFFECT);
     mote_close_members(&members);
-    *declarations = compiler->error_count == known_errors ? own : (List){0};
-    return compiler->error_count == known_errors;
+    *declarations = compiler->error_count == earlier_errors ? own : (List){0};
+    return compiler->error_count == earlier_errors;
 }

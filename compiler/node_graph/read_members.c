@@ -1,4 +1,4 @@
-// Taking the members of an object, and saying what is wrong with them.
+// Reads the members of JSON objects, and reports those that are missing, invalid or unknown.
 #include <assert.h>
 
 #include "compiler/node_graph/read.h"
@@ -59,11 +59,11 @@ const char *mote_checked_name(Compiler *compiler, const char *name, SourceLocati
 
 // Members
 
-Members mote_open_members(Compiler *compiler, Json *object) {
-    return (Members){compiler, mote_json_is(compiler, object, JSON_KIND_OBJECT) ? object : NULL, {"editor"}, 1};
+MemberReader mote_open_members(Compiler *compiler, Json *object) {
+    return (MemberReader){compiler, mote_json_is(compiler, object, JSON_KIND_OBJECT) ? object : NULL, {"editor"}, 1};
 }
 
-void mote_close_members(Members *members) {
+void mote_close_members(MemberReader *members) {
     for (uint32_t i = 0; members->object && i < members->object->items.count; i++) {
         Json *member = members->object->items.items[i];
         if (mote_word_index(members->known, member->key) != MOTE_NONE) {
@@ -80,7 +80,7 @@ void mote_close_members(Members *members) {
     }
 }
 
-Json *mote_get_member(Members *members, const char *key, Need need) {
+Json *mote_get_member(MemberReader *members, const char *key, Need need) {
     Json *member = mote_json_member(members->object, key);
     assert(members->known_count < MAX_MEMBERS);
     members->known[members->known_count++] = key;
@@ -90,22 +90,22 @@ Json *mote_get_member(Members *members, const char *key, Need need) {
     return member;
 }
 
-List mote_get_items(Members *members, const char *key, JsonKind kind, Need need) {
+List mote_get_items(MemberReader *members, const char *key, JsonKind kind, Need need) {
     const Json *member = mote_get_member(members, key, need);
     return mote_json_is(members->compiler, member, kind) ? member->items : (List){0};
 }
 
-const char *mote_get_text(Members *members, const char *key, Need need) {
+const char *mote_get_text(MemberReader *members, const char *key, Need need) {
     return mote_checked_text(members->compiler, mote_get_member(members, key, need));
 }
 
-const char *mote_get_name(Members *members, const char *key, Need need) {
+const char *mote_get_name(MemberReader *members, const char *key, Need need) {
     const Json *member = mote_get_member(members, key, need);
     const char *text = mote_checked_text(members->compiler, member);
     return member ? mote_checked_name(members->compiler, text, mote_json_location(member)) : "";
 }
 
-const char *mote_get_word(Members *members, const char *key, Need need) {
+const char *mote_get_word(MemberReader *members, const char *key, Need need) {
     const char *name = mote_get_name(members, key, need);
     if (strchr(name, '.')) {
         mote_error_at(members->compiler, mote_json_location(mote_json_member(members->object, key)),
@@ -114,7 +114,7 @@ const char *mote_get_word(Members *members, const char *key, Need need) {
     return name;
 }
 
-MoteType mote_get_type(Members *members, Need need) {
+MoteType mote_get_type(MemberReader *members, Need need) {
     const Json *member = mote_get_member(members, "type", need);
     const char *word = mote_checked_text(members->compiler, member);
     MoteType type = mote_type_named(word);

@@ -1,4 +1,4 @@
-// A graph's nodes, with their pins joined as its links say.
+// Reads the nodes and links of a graph into a Network, and checks that every link and pin is valid.
 #include <stdlib.h>
 
 #include "compiler/node_graph/read.h"
@@ -9,8 +9,9 @@ enum { MAX_SUGGESTIONS = 100 }; // A suggestion for an id looks at every node, s
 
 static bool is_lettered(const char *pin) { return *pin && !pin[strspn(pin, "abcdefghijklmnopqrstuvwxyz")]; }
 
-static void refuse_pin(Compiler *compiler, SourceLocation location, const char *side, const char *const *pins,
-                       const char *extra) {
+// Reports a pin that the node does not have, and lists `extra` and `pins` as those that it has.
+static void report_unknown_pin(Compiler *compiler, SourceLocation location, const char *side, const char *const *pins,
+                               const char *extra) {
     const char *known = extra;
     for (uint32_t i = 0; pins[i]; i++) {
         known = mote_format(&compiler->heap, "%s%s%s", known, *known ? ", " : "", pins[i]);
@@ -18,17 +19,18 @@ static void refuse_pin(Compiler *compiler, SourceLocation location, const char *
     mote_error_at(compiler, location, "there is no such %s; this node has %s", side, *known ? known : "none");
 }
 
-// NULL after an error.
+// Returns the input pin, cleared for a new value or link, or NULL if the node has no such pin.
 static InputPin *add_input(Compiler *compiler, GraphNode *node, const char *pin, SourceLocation location) {
     const GraphNodeKind *kind = node->kind;
     location = mote_at_pin(&compiler->heap,
-                           (SourceLocation){location.file, location.offset, location.line, &node->place}, pin);
+                           (SourceLocation){location.file, location.offset, location.line, &node->node_location}, pin);
     if (kind->traits & NAMED_PINS) {
         if (!*mote_checked_name(compiler, pin, location)) {
             return NULL;
         }
     } else if (kind->traits & LETTERED_PINS ? !is_lettered(pin) : mote_word_index(kind->inputs, pin) == MOTE_NONE) {
-        refuse_pin(compiler, location, "input", kind->inputs, kind->traits & LETTERED_PINS ? "a, b, c and so on" : "");
+        report_unknown_pin(compiler, location, "input", kind->inputs,
+                           kind->traits & LETTERED_PINS ? "a, b, c and so on" : "");
         return NULL;
     }
     // A link overrides the value that its pin holds, which an editor keeps for when the link is cut.
@@ -55,7 +57,7 @@ static void require_input(Compiler *compiler, const GraphNode *node, const char 
     }
 }
 
-static void check_loose_pins(Compiler *compiler, const GraphNode *node) {
+static void check_required_pins(Compiler *compiler, const GraphNode *node) {
     const GraphNodeKind *kind = node->kind;
     if (kind->role == ROLE_ACTION && !node->predecessor) {
         mote_error_at(compiler, mote_at_pin(&compiler->heap, node->location, "run"),
@@ -73,8 +75,8 @@ static void check_loose_pins(Compiler *compiler, const GraphNode *node) {
 
 // Nodes
 
-// NULL after an error, or if it is optional and missing.
-static const GraphNodeKind *take_kind(Members *members, const char *key, Need need) {
+// Returns the kind that a member names. Returns NULL after an error, or if the member is optional and missing.
+static const GraphNodeKind *read_kind(MemberReader *members, const char *key, Need need) {
     const char *name = mote_get_text(members, key, need);
     const GraphNodeKind *kind = mote_kind_named(name);
     const Json *member = mote_json_member(members->object, key);
@@ -88,8 +90,8 @@ static const GraphNodeKind *take_kind(Members *members, const char *key, Need ne
     return kind;
 }
 
-static const char *take_operator(Members *members) {
-    const GraphNodeKind *kind = take_kind(members, "operator", NEED_OPTIONAL);
+static const char *read_operator(MemberReader *members) {
+    const GraphNodeKind *kind = read_kind(members, "operator", NEED_OPTIONAL);
     if (kind && !(kind->traits & CAN_ASSIGN)) {
         mote_error_at(members->compiler, mote_json_location(mote_json_member(members->object, "operator")),
                       "a 'set' takes an arithmetic or bit operator of two inputs, such as 'add'");
@@ -97,13 +99,13 @@ static const char *take_operator(Members *members) {
     return kind ? kind->op_token : "";
 }
 
-static void take_traits(Members *members, GraphNode *node) {
+static void read_node_members(MemberReader *members, GraphNode *node) {
     unsigned traits = node->kind->traits;
     node->name = traits & NEEDS_NAME ? mote_get_name(members, "name", NEED_REQUIRED) : node->kind->op_token;
     node->name = traits & NEEDS_WORD ? mote_get_word(members, "name", NEED_REQUIRED) : node->name;
     node->of = traits & NEEDS_OF ? mote_get_name(members, "of", NEED_REQUIRED) : "";
     node->alias = traits & TAKES_ALIAS ? mote_get_word(members, "alias", NEED_OPTIONAL) : "";
-    node->op_token = traits & TAKES_OPERATOR ? take_operator(members) : "";
+    node->op_token = traits & TAKES_OPERATOR ? read_operator(members) : "";
     node->member = traits & NEEDS_MEMBER ? mote_get_name(members, "member", NEED_REQUIRED) : "";
     node->member = traits & TAKES_MEMBER ? mote_get_name(members, "member", NEED_OPTIONAL) : node->member;
     if ((traits & NEEDS_TYPE) || node->kind->role == ROLE_VALUE) {
@@ -116,10 +118,10 @@ static void take_traits(Members *members, GraphNode *node) {
     node->syntax = value ? mote_read_literal(members->compiler, value, node->type) : NULL;
 }
 
-static void take_inputs(Members *members, GraphNode *node) {
-    List held = mote_get_items(members, "inputs", JSON_KIND_OBJECT, NEED_OPTIONAL);
-    for (uint32_t i = 0; i < held.count; i++) {
-        Json *value = held.items[i];
+static void read_inline_inputs(MemberReader *members, GraphNode *node) {
+    List values = mote_get_items(members, "inputs", JSON_KIND_OBJECT, NEED_OPTIONAL);
+    for (uint32_t i = 0; i < values.count; i++) {
+        Json *value = values.items[i];
         InputPin *input = add_input(members->compiler, node, value->key, value->location);
         if (input) {
             value->location = input->location;
@@ -128,7 +130,8 @@ static void take_inputs(Members *members, GraphNode *node) {
     }
 }
 
-static void place_node(Network *network, GraphNode *node, GraphNodeRole root) {
+// Checks that the node can stand in this kind of graph, and records it if it is the root.
+static void check_node_role(Network *network, GraphNode *node, GraphNodeRole root) {
     GraphNodeRole role = node->kind->role;
     if (role != ROLE_VALUE && (role == ROLE_RESULT) != (root == ROLE_RESULT)) {
         mote_error_at(network->compiler, node->location, "a '%s' cannot stand in the graph of a %s", node->kind->name,
@@ -143,16 +146,16 @@ static void place_node(Network *network, GraphNode *node, GraphNodeRole root) {
 
 static void read_node(Network *network, Json *json, const char *pointer, GraphNodeRole root) {
     Compiler *compiler = network->compiler;
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     GraphNode *node = mote_new(&compiler->heap, sizeof *node);
-    uint32_t known_errors = compiler->error_count;
+    uint32_t earlier_errors = compiler->error_count;
     node->id = mote_get_text(&members, "id", NEED_REQUIRED);
-    if (compiler->error_count > known_errors || !members.object) {
+    if (compiler->error_count > earlier_errors || !members.object) {
         return;
     }
     node->number = network->nodes.count;
-    node->place = (NodeLocation){.graph = pointer, .node = node->id};
-    json->location.node = *node->id ? &node->place : NULL;
+    node->node_location = (NodeLocation){.graph = pointer, .node = node->id};
+    json->location.node = *node->id ? &node->node_location : NULL;
     node->location = json->location;
     void **entry = mote_name_entry(&compiler->heap, &network->by_id, node->id);
     if (!*node->id || strchr(node->id, '.')) {
@@ -162,33 +165,33 @@ static void read_node(Network *network, Json *json, const char *pointer, GraphNo
                       ((GraphNode *)*entry)->location.line);
     }
     *entry = *entry ? *entry : node;
-    node->kind = take_kind(&members, "kind", NEED_REQUIRED);
+    node->kind = read_kind(&members, "kind", NEED_REQUIRED);
     if (node->kind) {
-        take_traits(&members, node);
-        take_inputs(&members, node);
+        read_node_members(&members, node);
+        read_inline_inputs(&members, node);
         mote_close_members(&members);
-        place_node(network, node, root);
+        check_node_role(network, node, root);
         mote_push(&compiler->heap, &network->nodes, node);
     }
 }
 
 // Links
 
-typedef struct End {
-    GraphNode *node; // NULL after an error.
-    const char *pin; // NULL if the link leaves it out.
+typedef struct LinkEnd {
+    GraphNode *node; // It is NULL after an error.
+    const char *pin; // It is NULL if the link leaves the pin out.
     SourceLocation location;
-} End;
+} LinkEnd;
 
-static End take_end(Network *network, Members *members, const char *key) {
+static LinkEnd read_link_end(Network *network, MemberReader *members, const char *key) {
     Compiler *compiler = network->compiler;
     const char *text = mote_get_text(members, key, NEED_REQUIRED);
     const Json *member = mote_json_member(members->object, key);
     if (!member) {
-        return (End){0};
+        return (LinkEnd){0};
     }
     size_t size = strcspn(text, ".");
-    End end = {mote_map_find(&network->by_id, text, size), text[size] ? text + size + 1 : NULL, member->location};
+    LinkEnd end = {mote_map_find(&network->by_id, text, size), text[size] ? text + size + 1 : NULL, member->location};
     if (!end.node) {
         Suggestion suggestion = {.name = mote_copy(&compiler->heap, text, size)};
         for (uint32_t i = 0; i < network->nodes.count && compiler->error_count < MAX_SUGGESTIONS; i++) {
@@ -196,11 +199,11 @@ static End take_end(Network *network, Members *members, const char *key) {
         }
         mote_report_unknown(compiler, end.location, "node", &suggestion);
     }
-    end.location.node = end.node ? &end.node->place : NULL;
+    end.location.node = end.node ? &end.node->node_location : NULL;
     return end;
 }
 
-static void link_flow(Compiler *compiler, End from, uint32_t flow, End to) {
+static void link_flow(Compiler *compiler, LinkEnd from, uint32_t flow, LinkEnd to) {
     SourceLocation location = mote_at_pin(&compiler->heap, to.location, to.pin ? to.pin : "run");
     if (to.node->kind->role != ROLE_ACTION || (to.pin && !mote_streq(to.pin, "run"))) {
         mote_error_at(compiler, location, "'%s.%s' is a flow, which can only lead to the 'run' pin of an action",
@@ -220,7 +223,7 @@ static void link_flow(Compiler *compiler, End from, uint32_t flow, End to) {
     }
 }
 
-static void link_value(Compiler *compiler, End from, End to) {
+static void link_value(Compiler *compiler, LinkEnd from, LinkEnd to) {
     const GraphNodeKind *kind = to.node->kind;
     if (!to.pin) {
         mote_error_at(compiler, to.location, "a link from the value '%s' must name the pin that it feeds",
@@ -239,9 +242,9 @@ static void link_value(Compiler *compiler, End from, End to) {
 
 static void read_link(Network *network, Json *json) {
     Compiler *compiler = network->compiler;
-    Members members = mote_open_members(compiler, json);
-    End from = take_end(network, &members, "from");
-    End to = take_end(network, &members, "to");
+    MemberReader members = mote_open_members(compiler, json);
+    LinkEnd from = read_link_end(network, &members, "from");
+    LinkEnd to = read_link_end(network, &members, "to");
     mote_close_members(&members);
     if (!from.node || !to.node) {
         return;
@@ -258,15 +261,15 @@ static void read_link(Network *network, Json *json) {
     } else if (has_output && mote_streq(from.pin, "out")) {
         link_value(compiler, from, to);
     } else {
-        refuse_pin(compiler, from.location, "output", kind->flows, has_output ? "out" : "");
+        report_unknown_pin(compiler, from.location, "output", kind->flows, has_output ? "out" : "");
     }
 }
 
-// Each step waits for a clean one before it, since one wrong node would else be reported again at each of its links.
+// Each phase runs only if the previous one had no error, because one wrong node would be reported again at each link.
 bool mote_read_network(Network *network, Json *graph, GraphNodeRole root) {
     Compiler *compiler = network->compiler;
-    uint32_t known_errors = compiler->error_count;
-    Members members = mote_open_members(compiler, graph);
+    uint32_t earlier_errors = compiler->error_count;
+    MemberReader members = mote_open_members(compiler, graph);
     List nodes = mote_get_items(&members, "nodes", JSON_KIND_ARRAY, NEED_REQUIRED);
     List links = mote_get_items(&members, "links", JSON_KIND_ARRAY, NEED_OPTIONAL);
     mote_close_members(&members);
@@ -274,23 +277,23 @@ bool mote_read_network(Network *network, Json *graph, GraphNodeRole root) {
     for (uint32_t i = 0; i < nodes.count; i++) {
         read_node(network, nodes.items[i], pointer, root);
     }
-    if (compiler->error_count == known_errors && !network->root) {
+    if (compiler->error_count == earlier_errors && !network->root) {
         mote_error_at(compiler, graph->location, "this graph needs a '%s' node",
                       root == ROLE_START ? "start" : "result");
     }
-    if (compiler->error_count > known_errors) {
+    if (compiler->error_count > earlier_errors) {
         return false;
     }
     for (uint32_t i = 0; i < links.count; i++) {
         read_link(network, links.items[i]);
     }
-    bool is_linked = compiler->error_count == known_errors;
+    bool is_linked = compiler->error_count == earlier_errors;
     for (uint32_t i = 0; is_linked && i < network->nodes.count; i++) {
         GraphNode *node = network->nodes.items[i];
-        check_loose_pins(compiler, node);
+        check_required_pins(compiler, node);
         if (node->inputs.count > 1) {
             qsort(node->inputs.items, node->inputs.count, sizeof *node->inputs.items, compare_pins);
         }
     }
-    return compiler->error_count == known_errors;
+    return compiler->error_count == earlier_errors;
 }

@@ -1,4 +1,7 @@
-// A scheduled network as syntax. A value with several users becomes a variable that no effect can name.
+// Writes a scheduled network out as syntax. A value with one user is nested in that user's expression. A value with
+// several becomes a variable, whose name begins with '#' so that no effect can spell it.
+#include <assert.h>
+
 #include "compiler/node_graph/read.h"
 
 static Syntax *new_named(const Network *network, SyntaxKind kind, SourceLocation location, const char *name) {
@@ -26,16 +29,16 @@ static Syntax *indexed(const Network *network, Syntax *object, Syntax *index) {
 
 // Inputs
 
-// A plain name that the graph never writes is the same whenever it is read, and may be a curve's or a table's, which no
-// variable could hold.
-static bool is_steady(const Network *network, const GraphNode *node) {
+// Returns whether the node reads an input, or a plain name that the graph never writes. Such a name has the same value
+// wherever it is read. It must not be copied to a variable, because it may name a curve or a table.
+static bool is_invariant_name(const Network *network, const GraphNode *node) {
     const char *input = mote_strip_prefix(node->name, "Input");
     return node->kind->syntax == SYNTAX_NAME &&
            (input || (!strchr(node->name, '.') && !mote_find_name(&network->assigned, node->name)));
 }
 
 static bool is_shared(const Network *network, const GraphNode *node) {
-    return node->user_count > 1 && !is_steady(network, node);
+    return node->user_count > 1 && !is_invariant_name(network, node);
 }
 
 static const char *shared_name(const Network *network, const GraphNode *node) {
@@ -53,16 +56,17 @@ static Syntax *input_syntax(const Network *network, const InputPin *input) {
     if (is_shared(network, from)) {
         return new_named(network, SYNTAX_NAME, input->location, shared_name(network, from));
     }
-    // The place is this user's alone, so that a wrong type is reported at the pin that takes it.
+    // Each user gets its own location, so that a wrong type is reported at the pin that consumes the value.
     Heap *heap = &network->compiler->heap;
     Syntax *syntax = from->user_count > 1 ? mote_copy(heap, from->syntax, sizeof *syntax) : from->syntax;
-    NodeLocation *place = from->user_count > 1 ? mote_copy(heap, &from->place, sizeof *place) : &from->place;
-    place->link = input->location;
-    syntax->location.node = place;
+    NodeLocation *node_location =
+        from->user_count > 1 ? mote_copy(heap, &from->node_location, sizeof *node_location) : &from->node_location;
+    node_location->link = input->location;
+    syntax->location.node = node_location;
     return syntax;
 }
 
-// NULL if the pin is loose.
+// Returns the expression for an input pin, or NULL if the pin has neither a link nor a value.
 static Syntax *pin_syntax(const Network *network, const GraphNode *node, const char *pin) {
     const InputPin *input = mote_find_name(&node->inputs_by_pin, pin);
     return input ? input_syntax(network, input) : NULL;
@@ -89,7 +93,7 @@ static List arguments_of(const Network *network, const GraphNode *node) {
 
 // Values
 
-// An index or a call always gets its member, if an empty one, so that a swizzle after it is not taken for that.
+// An index or a call is always wrapped in a member, even an empty one, so that a later swizzle is not mistaken for it.
 static Syntax *value_syntax(const Network *network, const GraphNode *node) {
     Syntax *syntax = new_named(network, node->kind->syntax, node->location, node->name);
     switch (syntax->kind) {
@@ -124,6 +128,7 @@ static Syntax *value_syntax(const Network *network, const GraphNode *node) {
 }
 
 static void build_value(const Network *network, GraphNode *node) {
+    assert(node->kind->role == ROLE_VALUE && node->point);
     Heap *heap = &network->compiler->heap;
     node->syntax = value_syntax(network, node);
     if (node->type.width > 0) {
@@ -152,6 +157,7 @@ static Syntax *target_of(const Network *network, const GraphNode *node) {
     return indexed(network, target, pin_syntax(network, node, "component"));
 }
 
+// Returns NULL for an empty `else`, and unwraps a lone `if`, so that an `else if` chain does not count as nesting.
 static Syntax *else_of(const Network *network, const GraphNode *node) {
     Syntax *block = inner_block(network, node, "else");
     if (block->items.count == 0) {
@@ -215,7 +221,7 @@ static Syntax *block_of(const Network *network, const Flow *flow, SourceLocation
 
 // Whole graphs
 
-// NULL after an error.
+// Runs all three phases on one graph. Returns NULL after an error.
 static Syntax *read_block(Network *network, Json *graph, GraphNodeRole root) {
     if (!mote_read_network(network, graph, root) || !mote_schedule_network(network)) {
         return NULL;

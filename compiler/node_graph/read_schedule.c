@@ -1,13 +1,19 @@
-// When each node runs. The flows order the actions. A value is worked out by the one step that needs it, or else at the
-// latest step that comes before all that do. Nothing here depends on the order of the nodes or links in the file.
+// Schedules the nodes of a graph, by global code motion with every value placed as late as possible.
+//
+// Following the flows gives each action a SchedulePoint. A depth-first search then sorts the values topologically, and
+// finds cycles. Finally the values are visited in reverse order, users first, and each is placed at the nearest common
+// dominator of its users' points. So a value is evaluated once, before all its users, and only if something that runs
+// needs it. The schedule does not depend on the order of the nodes or links in the file.
+#include <assert.h>
+
 #include "compiler/node_graph/read.h"
 
 // Flows
 
-typedef struct Depth {
+typedef struct FlowDepth {
     uint32_t blocks;
-    uint32_t elses; // As in the language, a chain of them is no nesting.
-} Depth;
+    uint32_t elses; // As in the language, a chain of `else` has its own limit, and does not count as nesting.
+} FlowDepth;
 
 static Flow *new_flow(Heap *heap, SchedulePoint *parent) {
     Flow *flow = mote_new(heap, sizeof *flow);
@@ -33,20 +39,21 @@ static void check_loop_header(Network *network, const GraphNode *loop, const cha
     }
 }
 
-static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth depth);
+static void schedule_flow(Network *network, Flow *flow, GraphNode *node, FlowDepth depth);
 
-static void follow_inner_flow(Network *network, GraphNode *node, uint32_t pin, Depth depth) {
+static void schedule_inner_flow(Network *network, GraphNode *node, uint32_t pin, FlowDepth depth) {
     bool is_else = mote_streq(node->kind->flows[pin], "else");
-    depth = (Depth){depth.blocks + !is_else, depth.elses + is_else};
+    depth = (FlowDepth){depth.blocks + !is_else, depth.elses + is_else};
     if (node->flows[pin] && (depth.blocks > MOTE_MAX_NESTING || depth.elses > MOTE_MAX_DEPTH)) {
         mote_fatal_at(network->compiler, node->flows[pin]->run_link, "this is nested deeper than the limit of %d",
                       is_else ? MOTE_MAX_DEPTH : MOTE_MAX_NESTING);
     }
     node->inner[pin] = new_flow(&network->compiler->heap, node->point);
-    follow_flow(network, node->inner[pin], node->flows[pin], depth);
+    schedule_flow(network, node->inner[pin], node->flows[pin], depth);
 }
 
-static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth depth) {
+// Gives a point to `node` and to each action after it, and schedules the flows inside them.
+static void schedule_flow(Network *network, Flow *flow, GraphNode *node, FlowDepth depth) {
     Heap *heap = &network->compiler->heap;
     for (; node; node = node->flows[0]) {
         SyntaxKind kind = node->kind->syntax;
@@ -59,21 +66,22 @@ static void follow_flow(Network *network, Flow *flow, GraphNode *node, Depth dep
         if (kind == SYNTAX_VARIABLE || kind == SYNTAX_ASSIGN || kind == SYNTAX_FOR_IN) {
             *mote_map_entry(heap, &network->assigned, node->name, strcspn(node->name, ".")) = node;
         }
-        // A loop's passes come at the end of its `first`, whose variables they see.
+        // The iterations of a loop start at the end of its `first` flow, whose variables they see.
         if (kind == SYNTAX_FOR) {
             check_loop_header(network, node, "first");
             check_loop_header(network, node, "step");
-            follow_inner_flow(network, node, pin, depth);
+            schedule_inner_flow(network, node, pin, depth);
             node->point = add_point(heap, node->inner[pin++], NULL);
         }
         mote_push(heap, &network->actions, node);
         for (; node->kind->flows[pin]; pin++) {
-            follow_inner_flow(network, node, pin, depth);
+            schedule_inner_flow(network, node, pin, depth);
         }
     }
 }
 
-// Every action has one before it, so going back from one that the start does not reach must end in a cycle.
+// Checks that the start reaches every action. Every action has a predecessor, so following the predecessors of an
+// unreached one must end in a cycle.
 static bool check_reached(const Network *network) {
     for (uint32_t i = 0; i < network->nodes.count; i++) {
         const GraphNode *node = network->nodes.items[i];
@@ -91,10 +99,11 @@ static bool check_reached(const Network *network) {
 
 // Values
 
-// Adds the values that `user` needs, depth first. The stack has room for every node.
-static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
+// Appends the values that `user` needs to network->values in postorder. `stack` must have capacity for every node.
+static void sort_topologically(Network *network, GraphNode **stack, GraphNode *user) {
+    assert(user->visit == VISIT_NEW);
     Heap *heap = &network->compiler->heap;
-    user->visit = VISIT_BEGUN;
+    user->visit = VISIT_ON_STACK;
     stack[0] = user;
     for (uint32_t depth = 1; depth > 0;) {
         GraphNode *node = stack[depth - 1];
@@ -108,18 +117,19 @@ static void order_inputs(Network *network, GraphNode **stack, GraphNode *user) {
         }
         const InputPin *input = node->inputs.items[node->inputs_visited++];
         GraphNode *from = input->from;
-        if (from && from->visit == VISIT_BEGUN) {
+        if (from && from->visit == VISIT_ON_STACK) {
             mote_error_at(network->compiler, input->location,
                           "the link from '%s' closes a cycle; no value can depend on itself", from->id);
-        } else if (from && from->visit == VISIT_NONE && from->kind->role == ROLE_VALUE) {
-            from->visit = VISIT_BEGUN;
+        } else if (from && from->visit == VISIT_NEW && from->kind->role == ROLE_VALUE) {
+            from->visit = VISIT_ON_STACK;
             stack[depth++] = from;
         }
     }
 }
 
-// The latest step that is, or comes before, each of the two whenever that runs.
+// Returns the latest point that dominates both, which means that it is reached before or at each of them on every path.
 static SchedulePoint *common_dominator(SchedulePoint *a, SchedulePoint *b) {
+    assert(a && b);
     while (a->flow != b->flow) {
         if (a->flow->depth > b->flow->depth) {
             a = a->flow->parent;
@@ -130,7 +140,7 @@ static SchedulePoint *common_dominator(SchedulePoint *a, SchedulePoint *b) {
     return a->position < b->position ? a : b;
 }
 
-// The node that declares what `name` means at a step, or NULL.
+// Returns the node that declares the variable which `name` refers to at a point, or NULL.
 static const GraphNode *declarer_at(const SchedulePoint *point, const char *name) {
     for (; point; point = point->flow->parent) {
         const GraphNode *node = mote_find_name(&point->flow->variables, name);
@@ -156,8 +166,8 @@ static void check_variable(const Network *network, const SchedulePoint *point, c
     }
 }
 
-// All that use `user` have been through here, so its own point is final.
-static void place_inputs(const Network *network, const GraphNode *user) {
+// Moves each input of `user` up to a point that dominates `user`. All users of `user` must have been scheduled already.
+static void schedule_inputs(const Network *network, const GraphNode *user) {
     for (uint32_t i = 0; user->point && i < user->inputs.count; i++) {
         const InputPin *input = user->inputs.items[i];
         GraphNode *from = input->from;
@@ -173,12 +183,12 @@ static void place_inputs(const Network *network, const GraphNode *user) {
 static void order_values(Network *network) {
     GraphNode **stack = mote_new_array(&network->compiler->heap, network->nodes.count, sizeof(void *));
     for (uint32_t i = 0; i < network->actions.count; i++) {
-        order_inputs(network, stack, network->actions.items[i]);
+        sort_topologically(network, stack, network->actions.items[i]);
     }
     for (uint32_t i = 0; i < network->nodes.count; i++) {
         GraphNode *node = network->nodes.items[i];
-        if (node->visit == VISIT_NONE) {
-            order_inputs(network, stack, node);
+        if (node->visit == VISIT_NEW) {
+            sort_topologically(network, stack, node);
         }
         if (node->kind->role == ROLE_VALUE && !node->is_linked_from) {
             mote_warning_at(network->compiler, mote_at_pin(&network->compiler->heap, node->location, "out"),
@@ -189,20 +199,20 @@ static void order_values(Network *network) {
 
 bool mote_schedule_network(Network *network) {
     Compiler *compiler = network->compiler;
-    uint32_t known_errors = compiler->error_count;
+    uint32_t earlier_errors = compiler->error_count;
     network->flow = new_flow(&compiler->heap, NULL);
-    follow_flow(network, network->flow, network->root, (Depth){1, 0});
+    schedule_flow(network, network->flow, network->root, (FlowDepth){1, 0});
     if (check_reached(network)) {
         order_values(network);
     }
-    if (compiler->error_count > known_errors) {
+    if (compiler->error_count > earlier_errors) {
         return false;
     }
     for (uint32_t i = 0; i < network->actions.count; i++) {
-        place_inputs(network, network->actions.items[i]);
+        schedule_inputs(network, network->actions.items[i]);
     }
     for (uint32_t i = network->values.count; i-- > 0;) {
-        place_inputs(network, network->values.items[i]);
+        schedule_inputs(network, network->values.items[i]);
     }
-    return compiler->error_count == known_errors;
+    return compiler->error_count == earlier_errors;
 }

@@ -1,26 +1,28 @@
-// The values that pins and declarations hold.
+// Reads the literals and names that pins and declarations hold.
 #include <stdlib.h>
 
 #include "compiler/node_graph/read.h"
 #include "opcodes/dialect_c.h"
 
-static Syntax *refused(Compiler *compiler, const Json *json) {
+static Syntax *error_syntax(Compiler *compiler, const Json *json) {
     return mote_new_syntax(compiler, SYNTAX_ERROR, mote_json_location(json));
 }
 
-static bool is_spelled_whole(const Json *json) { return json->kind == JSON_KIND_NUMBER && !strpbrk(json->text, ".eE"); }
+static bool is_spelled_as_int(const Json *json) {
+    return json->kind == JSON_KIND_NUMBER && !strpbrk(json->text, ".eE");
+}
 
-// Some writers of JSON spell every number with a point.
+// Accepts a fraction of zeros, because some JSON writers spell every number with a point.
 static uint32_t read_int(Compiler *compiler, const Json *json) {
     char *rest = NULL;
-    long long whole = strtoll(json->text, &rest, 10);
+    long long integer = strtoll(json->text, &rest, 10);
     if (rest[strspn(rest, ".0")] != '\0') {
         mote_error_at(compiler, mote_json_location(json), "an int is written in plain digits, and has no fraction");
-    } else if (whole < INT32_MIN || whole > INT32_MAX) {
+    } else if (integer < INT32_MIN || integer > INT32_MAX) {
         mote_error_at(compiler, mote_json_location(json),
                       "this number is past the limit of an int, 2147483647; a float needs a point, or its type");
     }
-    return (uint32_t)whole;
+    return (uint32_t)integer;
 }
 
 static uint32_t read_float(Compiler *compiler, const Json *json) {
@@ -33,7 +35,7 @@ static uint32_t read_float(Compiler *compiler, const Json *json) {
 
 static Syntax *read_scalar(Compiler *compiler, const Json *json, MoteScalar scalar) {
     if (!mote_json_is(compiler, json, scalar == MOTE_BOOL ? JSON_KIND_BOOL : JSON_KIND_NUMBER)) {
-        return refused(compiler, json);
+        return error_syntax(compiler, json);
     }
     Syntax *literal = mote_new_syntax(compiler, SYNTAX_LITERAL, mote_json_location(json));
     literal->type = (MoteType){scalar, 1};
@@ -45,10 +47,10 @@ static Syntax *read_scalar(Compiler *compiler, const Json *json, MoteScalar scal
     return literal;
 }
 
-// Of width 0 for an array that is no vector or matrix.
+// Returns the type that a literal's spelling implies. Its width is 0 for an array that is not a vector or a matrix.
 static MoteType spelled_type(const Json *json) {
     if (json->kind != JSON_KIND_ARRAY) {
-        MoteScalar number = is_spelled_whole(json) ? MOTE_INT : MOTE_FLOAT;
+        MoteScalar number = is_spelled_as_int(json) ? MOTE_INT : MOTE_FLOAT;
         return (MoteType){json->kind == JSON_KIND_BOOL ? MOTE_BOOL : number, 1};
     }
     uint32_t count = json->items.count;
@@ -57,7 +59,7 @@ static MoteType spelled_type(const Json *json) {
     }
     MoteType type = {MOTE_INT, count};
     for (uint32_t i = 0; i < count; i++) {
-        type.scalar = is_spelled_whole(json->items.items[i]) ? type.scalar : MOTE_FLOAT;
+        type.scalar = is_spelled_as_int(json->items.items[i]) ? type.scalar : MOTE_FLOAT;
     }
     return type;
 }
@@ -70,12 +72,12 @@ Syntax *mote_read_literal(Compiler *compiler, const Json *json, MoteType type) {
     if (type.width == 0) {
         mote_error_at(compiler, mote_json_location(json), "a vector has 2 to 4 numbers and a matrix 16, not %u",
                       json->items.count);
-        return refused(compiler, json);
+        return error_syntax(compiler, json);
     }
     if (json->kind != JSON_KIND_ARRAY || json->items.count != type.width) {
         mote_error_at(compiler, mote_json_location(json), "%s takes an array of %u numbers", mote_type_name(type),
                       type.width);
-        return refused(compiler, json);
+        return error_syntax(compiler, json);
     }
     Syntax *vector = mote_new_syntax(compiler, SYNTAX_CONSTRUCT, mote_json_location(json));
     vector->type = type;
@@ -94,11 +96,11 @@ Syntax *mote_read_pin_value(Compiler *compiler, Json *json) {
     if (json->kind != JSON_KIND_OBJECT) {
         return mote_read_literal(compiler, json, (MoteType){0});
     }
-    Members members = mote_open_members(compiler, json);
+    MemberReader members = mote_open_members(compiler, json);
     MoteType type = mote_get_type(&members, NEED_REQUIRED);
     const Json *value = mote_get_member(&members, "value", NEED_REQUIRED);
     mote_close_members(&members);
-    return value ? mote_read_literal(compiler, value, type) : refused(compiler, json);
+    return value ? mote_read_literal(compiler, value, type) : error_syntax(compiler, json);
 }
 
 Syntax *mote_read_value(Compiler *compiler, Json *json) {

@@ -1,4 +1,4 @@
-// What the parts of the graph writer share. Syntax becomes a tree of JSON, which is printed as it is or as a picture.
+// The graph writer turns syntax into a tree of JSON, which is then printed as JSON or as a Graphviz picture.
 #ifndef MOTE_COMPILER_NODE_GRAPH_WRITE_H
 #define MOTE_COMPILER_NODE_GRAPH_WRITE_H
 
@@ -7,19 +7,20 @@
 
 // write_nodes.c
 
-// The graph of a block.
+// Returns the graph of a block.
 Json *mote_write_body(Compiler *compiler, const Syntax *block);
-// What a declaration holds for an expression: a literal, a name or a graph.
+// Returns the form of an expression in a declaration: a literal, a name or a graph.
 Json *mote_write_value(Compiler *compiler, const Syntax *expression);
 
 // write_literals.c
 
-// NULL unless the expression is just numbers. It reads back the same however another program respells them.
+// Returns the expression as a literal, or NULL unless it consists only of constants. The literal keeps its value and
+// type even if another program respells its numbers.
 Json *mote_write_literal(Heap *heap, const Syntax *expression);
 
 // write_dot.c
 
-// In Graphviz's language. The document is a valid one.
+// Prints a document in Graphviz's DOT language. The document must be valid.
 void mote_print_dot(Heap *heap, MoteText *text, const Json *document);
 
 #endif

@@ -1,20 +1,20 @@
-// An effect's declarations as a graph document.
+// Writes an effect's declarations as a graph document.
 #include "compiler/node_graph/node_graph.h"
 #include "compiler/node_graph/write.h"
 
 typedef struct DocumentWriter {
     Compiler *compiler;
     Heap *heap;
-    const char *source_folder; // As seen from the document's.
+    const char *source_folder; // The source's folder, relative to the document's folder.
 } DocumentWriter;
 
 // Files
 
-// The path, from the document's folder, of what `file` calls `name`.
-static const char *moved_path(const DocumentWriter *writer, const SourceFile *file, const char *name) {
-    const char *moved = file->importer ? moved_path(writer, file->importer, file->imported_as)
-                                       : mote_format(writer->heap, "%s/", writer->source_folder);
-    return mote_resolve_path(writer->compiler, &(SourceFile){.path = moved}, name);
+// Returns the path, relative to the document's folder, of the file that `file` refers to as `name`.
+static const char *rebased_path(const DocumentWriter *writer, const SourceFile *file, const char *name) {
+    const char *base = file->importer ? rebased_path(writer, file->importer, file->imported_as)
+                                      : mote_format(writer->heap, "%s/", writer->source_folder);
+    return mote_resolve_path(writer->compiler, &(SourceFile){.path = base}, name);
 }
 
 static bool is_path_setting(const char *name) {
@@ -22,26 +22,28 @@ static bool is_path_setting(const char *name) {
     return setting && setting->kind == MOTE_SETTING_PATH;
 }
 
-static void move_file(const DocumentWriter *writer, const SourceFile *file, Json *name) {
+static void rebase_file(const DocumentWriter *writer, const SourceFile *file, Json *name) {
     if (name && name->kind == JSON_KIND_STRING && !mote_streq(writer->source_folder, ".")) {
-        name->text = moved_path(writer, file, name->text);
+        name->text = rebased_path(writer, file, name->text);
         name->size = (uint32_t)strlen(name->text);
     }
 }
 
+// Rejects overlong forms and surrogates too, as JSON parsers do.
 static bool is_utf8(const char *text) {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_code[] = {0, 0x80, 0x800, 0x10000};
     for (const uint8_t *byte = (const uint8_t *)text; *byte;) {
         uint32_t lead = *byte++;
-        uint32_t more = (uint32_t)(lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-        uint32_t code = lead & 0x7fU >> more;
-        for (uint32_t i = 0; i < more; i++) {
+        uint32_t continuations = (uint32_t)(lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+        uint32_t code = lead & 0x7fU >> continuations;
+        for (uint32_t i = 0; i < continuations; i++) {
             if ((*byte & 0xc0U) != 0x80U) {
                 return false;
             }
             code = code << 6U | (*byte++ & 0x3fU);
         }
-        if ((lead & 0xc0U) == 0x80U || code < least[more] || code > 0x10ffff || code >> 11U == 0xd800U >> 11U) {
+        if ((lead & 0xc0U) == 0x80U || code < min_code[continuations] || code > 0x10ffff ||
+            code >> 11U == 0xd800U >> 11U) {
             return false;
         }
     }
@@ -49,7 +51,7 @@ static bool is_utf8(const char *text) {
 }
 
 static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool is_path) {
-    const char *text = is_path ? moved_path(writer, string->location.file, string->text) : string->text;
+    const char *text = is_path ? rebased_path(writer, string->location.file, string->text) : string->text;
     if (!is_utf8(text)) {
         mote_error_at(writer->compiler, string->location, "JSON cannot hold this, which is not UTF-8");
     }
@@ -168,15 +170,15 @@ static Json *write_document(const DocumentWriter *writer, List declarations) {
     return document;
 }
 
-// A document that was read is printed as it is, but for the paths in it.
-static Json *move_document(const DocumentWriter *writer, const SourceFile *file) {
+// Returns the document that `file` was read from, with only its paths changed.
+static Json *rebase_document(const DocumentWriter *writer, const SourceFile *file) {
     List declarations = mote_json_items(file->document, "declarations");
     for (uint32_t i = 0; i < declarations.count; i++) {
-        move_file(writer, file, mote_json_member(declarations.items[i], "file"));
+        rebase_file(writer, file, mote_json_member(declarations.items[i], "file"));
         List settings = mote_json_items(declarations.items[i], "settings");
         for (uint32_t j = 0; j < settings.count; j++) {
             Json *setting = settings.items[j];
-            move_file(writer, file, setting->key && is_path_setting(setting->key) ? setting : NULL);
+            rebase_file(writer, file, setting->key && is_path_setting(setting->key) ? setting : NULL);
         }
     }
     return file->document;
@@ -195,10 +197,10 @@ bool mote_print_graph(Compiler *compiler, const SourceFile *file, List declarati
                       MoteText *text) {
     DocumentWriter writer = {compiler, &compiler->heap,
                              desc->source_folder && *desc->source_folder ? desc->source_folder : "."};
-    bool takes_imports_in = !desc->keep_imports && is_all_language(declarations);
+    bool inlines_imports = !desc->keep_imports && is_all_language(declarations);
     const Json *document = file->document
-                               ? move_document(&writer, file)
-                               : write_document(&writer, takes_imports_in ? declarations : file->declarations);
+                               ? rebase_document(&writer, file)
+                               : write_document(&writer, inlines_imports ? declarations : file->declarations);
     if (compiler->error_count > 0) {
         return false;
     }

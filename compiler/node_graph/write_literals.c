@@ -1,9 +1,9 @@
-// Numbers and vectors of numbers, as the values that pins hold.
+// Writes constant numbers and vectors as the literals that pins hold.
 #include "compiler/node_graph/write.h"
 #include "opcodes/dialect_c.h"
 
 typedef struct Literal {
-    MoteType type; // Of width 0 if the expression is none.
+    MoteType type; // Its width is 0 if the expression is not a literal.
     uint32_t words[MATRIX_WIDTH];
 } Literal;
 

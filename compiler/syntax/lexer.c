@@ -1,5 +1,8 @@
-// Source text as tokens.
+// A hand-written lexer that takes the longest match. The source is followed by a zero byte, so it is safe to look one
+// byte past any byte that is not zero.
 #include "compiler/syntax/lexer.h"
+
+#include <assert.h>
 
 #include "opcodes/dialect_c.h"
 #include "vm/limits.h"
@@ -9,8 +12,8 @@
 static bool at_end(const Lexer *lexer) { return lexer->at.offset >= lexer->at.file->size; }
 static bool continues_word(char letter) { return mote_starts_word(letter) || mote_is_digit(letter); }
 
-// The size of the first of `choices`, which end with NULL, that `text` begins with; 0 if none.
-static uint32_t match(const char *text, const char *const *choices) {
+// Returns the length of the first of `choices` that `text` begins with, or 0. The list ends with NULL.
+static uint32_t match_prefix(const char *text, const char *const *choices) {
     for (; *choices; choices++) {
         if (**choices == *text && strncmp(text, *choices, strlen(*choices)) == 0) {
             return (uint32_t)strlen(*choices);
@@ -20,6 +23,7 @@ static uint32_t match(const char *text, const char *const *choices) {
 }
 
 static void skip_byte(Lexer *lexer) {
+    assert(!at_end(lexer));
     const char *text = mote_text_at(lexer->at);
     lexer->at.line += text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
     lexer->at.offset++;
@@ -46,8 +50,8 @@ static void skip_block_comment(Lexer *lexer) {
     mote_fatal_at(lexer->compiler, start, "this comment never ends; close it with '*/'");
 }
 
-static void skip_blanks(Lexer *lexer) {
-    // No-break, narrow no-break, figure, zero-width and ideographic spaces, and a stray byte-order mark.
+static void skip_trivia(Lexer *lexer) {
+    // These are the no-break, narrow no-break, figure, zero-width and ideographic spaces, and a stray byte-order mark.
     static const char *const wide_spaces[] = {
         "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x87", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf", NULL};
     while (!at_end(lexer)) {
@@ -58,15 +62,15 @@ static void skip_blanks(Lexer *lexer) {
             skip_line_comment(lexer);
         } else if (text[0] == '/' && text[1] == '*') {
             skip_block_comment(lexer);
-        } else if (match(text, wide_spaces) > 0) {
-            lexer->at.offset += match(text, wide_spaces);
+        } else if (match_prefix(text, wide_spaces) > 0) {
+            lexer->at.offset += match_prefix(text, wide_spaces);
         } else {
             return;
         }
     }
 }
 
-// Each of these reads one kind of token at `text`, and gives the place after it.
+// Each function below scans from `text`, and returns the position after what it has read.
 
 static const char *skip_digits(const char *text) { return text + strspn(text, "0123456789"); }
 
@@ -77,17 +81,17 @@ static const char *skip_word(const char *text) {
     return text;
 }
 
-// 2^31 is let through, for the parser to see whether a minus comes before it.
+// It accepts 2^31, which is valid after a minus. The parser checks for the minus.
 static const char *read_int(Lexer *lexer, Token *token, const char *text, uint32_t base) {
-    uint64_t largest = base == 16 ? UINT32_MAX : 1U << 31U;
+    uint64_t max = base == 16 ? UINT32_MAX : 1U << 31U;
     uint64_t value = 0;
     const char *end = base == 16 ? text + strspn(text, "0123456789abcdefABCDEF") : skip_digits(text);
-    for (; text < end && value <= largest; text++) {
+    for (; text < end && value <= max; text++) {
         value = value * base + (uint64_t)(mote_is_digit(*text) ? *text - '0' : (*text | ' ') - 'a' + 10);
     }
-    token->kind = value > largest ? TOKEN_BAD : TOKEN_INT;
+    token->kind = value > max ? TOKEN_BAD : TOKEN_INT;
     token->bits = (uint32_t)value;
-    if (value > largest) {
+    if (value > max) {
         mote_error_at(lexer->compiler, token->location,
                       "this number is past the limit of an int, 2147483647; a float needs a point");
     }
@@ -130,6 +134,7 @@ static const char *read_number(Lexer *lexer, Token *token, const char *text) {
 
 // Only a quote or a backslash is escaped, so a Windows path can be pasted in.
 static const char *read_string(Lexer *lexer, Token *token, const char *text) {
+    assert(*text == '"');
     const char *end = text + 1;
     while (*end != '"' && (unsigned char)*end >= ' ') {
         end += end[0] == '\\' && (end[1] == '"' || end[1] == '\\') ? 2 : 1;
@@ -148,7 +153,8 @@ static const char *read_string(Lexer *lexer, Token *token, const char *text) {
     return end + 1;
 }
 
-static const char *read_stray(Lexer *lexer, const Token *token, const char *text) {
+// Reports a character that begins no token, with a hint for those that word processors insert.
+static const char *read_invalid(Lexer *lexer, const Token *token, const char *text) {
     static const char *const quotes[] = {"\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x9e", "\xe2\x80\x98",
                                          "\xe2\x80\x99", "\xc2\xab",     "\xc2\xbb",     NULL};
     static const char *const dashes[] = {"\xe2\x88\x92", "\xe2\x80\x93", "\xe2\x80\x94", NULL};
@@ -157,9 +163,9 @@ static const char *read_stray(Lexer *lexer, const Token *token, const char *text
     while ((unsigned char)*text >= 0x80 && (unsigned char)*end >= 0x80) {
         end++;
     }
-    if (match(text, quotes) > 0) {
+    if (match_prefix(text, quotes) > 0) {
         mote_error_at(compiler, token->location, "this is a typographic quote; a string needs straight ones: \"");
-    } else if (match(text, dashes) > 0) {
+    } else if (match_prefix(text, dashes) > 0) {
         mote_error_at(compiler, token->location, "this is a typographic dash; a minus is written '-'");
     } else if ((unsigned char)*text >= 0x80) {
         mote_error_at(compiler, token->location,
@@ -175,8 +181,8 @@ static const char *read_stray(Lexer *lexer, const Token *token, const char *text
 }
 
 static const char *read_token(Lexer *lexer, Token *token, const char *text) {
-    static const char *const long_marks[] = {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
-                                             "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", NULL};
+    static const char *const long_punctuators[] = {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+                                                   "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", NULL};
     if (mote_starts_word(*text)) {
         token->kind = TOKEN_WORD;
         return skip_word(text);
@@ -188,15 +194,15 @@ static const char *read_token(Lexer *lexer, Token *token, const char *text) {
         return read_string(lexer, token, text);
     }
     if (*text && strchr("(){}[],;:.?=<>+-*/%&|^!~", *text)) {
-        uint32_t size = match(text, long_marks);
+        uint32_t size = match_prefix(text, long_punctuators);
         token->kind = TOKEN_PUNCTUATOR;
         return text + (size > 0 ? size : 1);
     }
-    return read_stray(lexer, token, text);
+    return read_invalid(lexer, token, text);
 }
 
 Token mote_next_token(Lexer *lexer) {
-    skip_blanks(lexer);
+    skip_trivia(lexer);
     Token token = {.kind = TOKEN_BAD, .location = lexer->at, .starts_line = lexer->at.line != lexer->last_line};
     lexer->last_line = lexer->at.line;
     if (at_end(lexer)) {

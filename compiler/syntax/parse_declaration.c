@@ -1,4 +1,6 @@
-// The grammar of declarations.
+// Parses declarations. Their keywords, and the levels at which they can stand, come from vm/declarations.def.
+#include <assert.h>
+
 #include "compiler/modules/stock.h"
 #include "compiler/syntax/parser.h"
 
@@ -104,11 +106,12 @@ static void report_unknown_keyword(Parser *parser, const char *what, MoteLevel l
                       suggestion.name, suggestion.nearest);
         parser->panicking = true;
     }
-    mote_expected(parser, what);
+    mote_report_expected(parser, what);
 }
 
 // heading = keyword word? settings
 static Syntax *parse_heading(Parser *parser, const MoteDeclaration *row) {
+    assert(mote_peek(parser, row->keyword));
     Syntax *syntax = mote_start_syntax(parser, mote_syntax_kind(row));
     syntax->variant = row->variant;
     syntax->name = row->keyword;
@@ -136,7 +139,7 @@ static Syntax *parse_repeat(Parser *parser, const MoteDeclaration *row) {
         mote_add_syntax(parser, &repeat->items, parse_stage(parser, row));
     }
     if (!mote_accept(parser, "}")) {
-        mote_expected(parser, "a 'stage', which is all that a 'repeat' holds, or '}'");
+        mote_report_expected(parser, "a 'stage', which is all that a 'repeat' holds, or '}'");
     }
     return repeat;
 }
@@ -188,7 +191,7 @@ static Syntax *parse_table(Parser *parser, const MoteDeclaration *row) {
 static Syntax *parse_import(Parser *parser) {
     Syntax *import = mote_start_syntax(parser, SYNTAX_IMPORT);
     if (parser->token.kind != TOKEN_STRING) {
-        mote_expected(parser, "a file's name in quotes");
+        mote_report_expected(parser, "a file's name in quotes");
         return import;
     }
     import->text = parser->token.text;
@@ -227,8 +230,9 @@ static Syntax *parse_declaration(Parser *parser) {
     return NULL;
 }
 
-// Skips to the next line that begins with a word at its very start, which is most likely a declaration.
-static void find_next_declaration(Parser *parser) {
+// Recovers from an error by skipping to the next word in the first column, which most likely opens a declaration.
+static void synchronize_declaration(Parser *parser) {
+    assert(parser->panicking);
     do {
         mote_advance(parser);
         const char *text = mote_text_at(parser->token.location);
@@ -241,7 +245,7 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) 
     Parser parser = {.compiler = compiler,
                      .lexer = {.compiler = compiler, .at = {.file = file, .line = 1}},
                      .in_assembly = file->form == MOTE_SOURCE_ASSEMBLY};
-    bool whole = true;
+    bool succeeded = true;
     mote_advance(&parser);
     mote_advance(&parser);
     while (parser.token.kind != TOKEN_END) {
@@ -250,13 +254,13 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) 
         }
         Syntax *declaration = parse_declaration(&parser);
         if (parser.panicking) {
-            whole = false;
-            find_next_declaration(&parser);
+            succeeded = false;
+            synchronize_declaration(&parser);
         } else {
             mote_add_syntax(&parser, declarations, declaration);
         }
     }
-    return whole;
+    return succeeded;
 }
 
 List mote_parse_stock(Compiler *compiler) {

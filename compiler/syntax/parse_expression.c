@@ -1,11 +1,11 @@
-// The grammar of expressions.
+// Parses expressions, with precedence climbing for the binary operators.
 #include "compiler/syntax/parser.h"
 
 static Syntax *parse_unary(Parser *parser);
 
-// In assembly a line's end is the instruction's, outside brackets.
-static bool line_goes_on(const Parser *parser) {
-    return !parser->in_assembly || !parser->token.starts_line || parser->open_brackets > 0;
+// Returns whether the expression can continue. In assembly, a new line outside parentheses ends the instruction.
+static bool line_continues(const Parser *parser) {
+    return !parser->in_assembly || !parser->token.starts_line || parser->open_parentheses > 0;
 }
 
 static Syntax *parse_nested(Parser *parser, Syntax *(*rule)(Parser *)) {
@@ -46,8 +46,9 @@ static Syntax *parse_literal(Parser *parser, MoteScalar scalar, uint32_t bits) {
     return literal;
 }
 
-// bracketed = "(" expression ")" | "(" type ")" unary
-static Syntax *parse_bracketed(Parser *parser) {
+// parenthesized = "(" expression ")" | "(" type ")" unary
+// The opening parenthesis has been consumed.
+static Syntax *parse_parenthesized(Parser *parser) {
     if (mote_peek_type(parser) && mote_token_is(&parser->next, ")")) {
         Syntax *cast = mote_start_syntax(parser, SYNTAX_CONSTRUCT);
         cast->type = mote_parse_type(parser);
@@ -60,7 +61,7 @@ static Syntax *parse_bracketed(Parser *parser) {
     return inner;
 }
 
-// primary = number | string | "true" | "false" | bracketed | type arguments | dotted-name arguments?
+// primary = number | string | "true" | "false" | parenthesized | type arguments | dotted-name arguments?
 static Syntax *parse_primary(Parser *parser) {
     TokenKind kind = parser->panicking ? TOKEN_BAD : parser->token.kind;
     if (kind == TOKEN_INT || kind == TOKEN_FLOAT) {
@@ -70,7 +71,7 @@ static Syntax *parse_primary(Parser *parser) {
         return parse_literal(parser, MOTE_BOOL, mote_peek(parser, "true") ? UINT32_MAX : 0);
     }
     if (mote_accept(parser, "(")) {
-        return parse_nested(parser, parse_bracketed);
+        return parse_nested(parser, parse_parenthesized);
     }
     Syntax *syntax = mote_start_syntax(parser, SYNTAX_ERROR);
     if (kind == TOKEN_STRING) {
@@ -83,10 +84,10 @@ static Syntax *parse_primary(Parser *parser) {
         syntax->arguments = mote_parse_arguments(parser);
     } else if (kind == TOKEN_WORD) {
         mote_parse_dotted_name(parser, syntax);
-        syntax->kind = line_goes_on(parser) && mote_peek(parser, "(") ? SYNTAX_CALL : SYNTAX_NAME;
+        syntax->kind = line_continues(parser) && mote_peek(parser, "(") ? SYNTAX_CALL : SYNTAX_NAME;
         syntax->arguments = syntax->kind == SYNTAX_CALL ? mote_parse_arguments(parser) : syntax->arguments;
     } else {
-        mote_expected(parser, "a value");
+        mote_report_expected(parser, "a value");
     }
     return syntax;
 }
@@ -125,12 +126,12 @@ static Syntax *parse_unary(Parser *parser) {
     return unary;
 }
 
-// 0 for a token that is no binary operator.
+// Returns the precedence of the current token, from 1 for the loosest, or 0 if it is not a binary operator.
 static uint32_t precedence(const Parser *parser) {
     static const char *const levels[][5] = {
         {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="},
         {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
-    for (uint32_t level = 0; line_goes_on(parser) && level < sizeof levels / sizeof *levels; level++) {
+    for (uint32_t level = 0; line_continues(parser) && level < sizeof levels / sizeof *levels; level++) {
         if (mote_peek_any(parser, levels[level])) {
             return level + 1;
         }
@@ -138,10 +139,11 @@ static uint32_t precedence(const Parser *parser) {
     return 0;
 }
 
-// binary = unary (operator unary)*, of the operators that bind tighter than `above`
-static Syntax *parse_binary(Parser *parser, uint32_t above) {
+// binary = unary (operator unary)*
+// It consumes only operators whose precedence is above `min_precedence`, so all of them associate to the left.
+static Syntax *parse_binary(Parser *parser, uint32_t min_precedence) {
     Syntax *left = parse_unary(parser);
-    for (uint32_t level = precedence(parser); level > above; level = precedence(parser)) {
+    for (uint32_t level = precedence(parser); level > min_precedence; level = precedence(parser)) {
         Syntax *binary = mote_start_syntax(parser, SYNTAX_BINARY);
         binary->op_token = parser->token.text;
         mote_advance(parser);
@@ -155,7 +157,7 @@ static Syntax *parse_binary(Parser *parser, uint32_t above) {
 // expression = binary ("?" expression ":" expression)?
 Syntax *mote_parse_expression(Parser *parser) {
     Syntax *condition = parse_binary(parser, 0);
-    if (!line_goes_on(parser) || !mote_accept(parser, "?")) {
+    if (!line_continues(parser) || !mote_accept(parser, "?")) {
         return condition;
     }
     Syntax *conditional = mote_new_syntax(parser->compiler, SYNTAX_CONDITIONAL, parser->previous.location);

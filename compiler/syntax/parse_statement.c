@@ -1,14 +1,16 @@
-// The grammar of bodies: statements in the language, and instructions in assembly.
+// Parses bodies: statements in the language, and instructions in assembly.
+#include <assert.h>
+
 #include "compiler/syntax/parser.h"
 
 static void parse_statement(Parser *parser, List *block);
 
-static bool sees_declaration(const Parser *parser) {
+static bool at_declaration(const Parser *parser) {
     return (mote_peek_type(parser) && !mote_token_is(&parser->next, "(")) ||
            (mote_peek(parser, "const") && parser->next.kind == TOKEN_WORD);
 }
 
-// The first name has been read.
+// Parses the rest of a declaration, whose type and first name are already in `variable`.
 static void parse_declarators(Parser *parser, List *block, Syntax *variable) {
     variable->value = mote_accept(parser, "=") ? mote_parse_expression(parser) : NULL;
     mote_add_syntax(parser, block, variable);
@@ -28,18 +30,18 @@ static Syntax *parse_typed_name(Parser *parser) {
     return variable;
 }
 
-static bool sees_step(const Parser *parser) { return mote_peek(parser, "++") || mote_peek(parser, "--"); }
+static bool at_increment(const Parser *parser) { return mote_peek(parser, "++") || mote_peek(parser, "--"); }
 
-static bool sees_assignment(const Parser *parser) {
+static bool at_assignment(const Parser *parser) {
     static const char *const operators[] = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", NULL};
-    return mote_peek_any(parser, operators) || sees_step(parser);
+    return mote_peek_any(parser, operators) || at_increment(parser);
 }
 
-// Takes the mark of an assignment. `++` and `--` come with their 1.
+// Consumes an assignment operator. For `++` and `--` it also sets the value, which is 1.
 static Syntax *start_assignment(Parser *parser) {
     Syntax *assignment = mote_start_syntax(parser, SYNTAX_ASSIGN);
     assignment->op_token = mote_copy(&parser->compiler->heap, parser->token.text, strlen(parser->token.text) - 1);
-    if (sees_step(parser)) {
+    if (at_increment(parser)) {
         assignment->value = mote_start_syntax(parser, SYNTAX_LITERAL);
         assignment->value->type = (MoteType){MOTE_INT, 1};
         assignment->value->bits = 1;
@@ -48,14 +50,14 @@ static Syntax *start_assignment(Parser *parser) {
     return assignment;
 }
 
-// action = target assign-mark expression | target ("++" | "--") | ("++" | "--") target | call ("as" word)?
-static Syntax *parse_action(Parser *parser) {
-    Syntax *assignment = sees_step(parser) ? start_assignment(parser) : NULL;
+// simple = target assign-operator expression | target ("++" | "--") | ("++" | "--") target | call ("as" word)?
+static Syntax *parse_simple_statement(Parser *parser) {
+    Syntax *assignment = at_increment(parser) ? start_assignment(parser) : NULL;
     if (parser->token.kind == TOKEN_WORD && parser->next.kind == TOKEN_WORD && !parser->next.starts_line) {
-        mote_expected(parser, "a statement, or a type such as float3,");
+        mote_report_expected(parser, "a statement, or a type such as float3,");
     }
     Syntax *target = mote_parse_expression(parser);
-    if (!assignment && sees_assignment(parser)) {
+    if (!assignment && at_assignment(parser)) {
         assignment = start_assignment(parser);
     }
     if (assignment) {
@@ -64,7 +66,7 @@ static Syntax *parse_action(Parser *parser) {
         return assignment;
     }
     if (target->kind != SYNTAX_CALL) {
-        mote_expected(parser, "'=' or '('");
+        mote_report_expected(parser, "'=' or '('");
     } else if (mote_accept(parser, "as")) {
         Syntax alias = {.name = ""};
         mote_parse_word(parser, &alias);
@@ -73,14 +75,14 @@ static Syntax *parse_action(Parser *parser) {
     return target;
 }
 
-static void parse_actions(Parser *parser, List *block, const char *closer) {
+static void parse_simple_statements(Parser *parser, List *block, const char *closer) {
     while (mote_list_continues(parser, block->count, closer)) {
-        mote_add_syntax(parser, block, parse_action(parser));
+        mote_add_syntax(parser, block, parse_simple_statement(parser));
     }
 }
 
-// What an `if` or a `for` governs is always a block, so that its variables have a scope.
-static Syntax *parse_governed(Parser *parser) {
+// Parses the body of an `if` or a `for`. It is always wrapped in a block, so that its variables have a scope.
+static Syntax *parse_substatement(Parser *parser) {
     if (mote_peek(parser, "{")) {
         return mote_parse_block(parser);
     }
@@ -99,12 +101,12 @@ static void parse_if(Parser *parser, Syntax *branch) {
         mote_expect(parser, "(");
         branch->condition = mote_parse_expression(parser);
         mote_expect(parser, ")");
-        branch->then_branch = parse_governed(parser);
+        branch->then_branch = parse_substatement(parser);
         if (!mote_accept(parser, "else")) {
             return;
         }
         if (!mote_peek(parser, "if")) {
-            branch->else_branch = parse_governed(parser);
+            branch->else_branch = parse_substatement(parser);
             return;
         }
         if (length == MOTE_MAX_DEPTH) {
@@ -115,10 +117,11 @@ static void parse_if(Parser *parser, Syntax *branch) {
     }
 }
 
-// for = "for" "(" ("int" word "in" expression | (declaration | actions) ";" expression? ";" actions) ")" statement
+// for = "for" "(" ("int" word "in" expression | (declaration | simples) ";" expression? ";" simples) ")" statement
+// simples = (simple ",")* simple?
 static void parse_for(Parser *parser, Syntax *loop) {
     mote_expect(parser, "(");
-    Syntax *variable = sees_declaration(parser) ? parse_typed_name(parser) : NULL;
+    Syntax *variable = at_declaration(parser) ? parse_typed_name(parser) : NULL;
     if (variable && mote_accept(parser, "in")) {
         *loop = (Syntax){
             .kind = SYNTAX_FOR_IN, .location = variable->location, .type = variable->type, .name = variable->name};
@@ -130,39 +133,40 @@ static void parse_for(Parser *parser, Syntax *loop) {
             parse_declarators(parser, &loop->init->items, variable);
             mote_expect(parser, ";");
         } else {
-            parse_actions(parser, &loop->init->items, ";");
+            parse_simple_statements(parser, &loop->init->items, ";");
         }
         loop->condition = mote_peek(parser, ";") ? NULL : mote_parse_expression(parser);
         mote_expect(parser, ";");
         loop->increment = mote_start_syntax(parser, SYNTAX_BLOCK);
-        parse_actions(parser, &loop->increment->items, ")");
+        parse_simple_statements(parser, &loop->increment->items, ")");
     }
-    loop->body = parse_governed(parser);
+    loop->body = parse_substatement(parser);
 }
 
-// The statement that the token opens; SYNTAX_ERROR if it has no word of its own.
-static SyntaxKind opened_statement(const Parser *parser) {
+// Returns the kind of statement that the current token is the keyword of, or SYNTAX_ERROR. `kill`, `finish`, `emit` and
+// `send` are not reserved, so the next token decides whether they are keywords.
+static SyntaxKind keyword_statement_kind(const Parser *parser) {
     static const struct {
         const char *word;
         SyntaxKind kind;
-    } openers[] = {
+    } keywords[] = {
         {"if", SYNTAX_IF},         {"for", SYNTAX_FOR},   {"break", SYNTAX_BREAK},   {"continue", SYNTAX_CONTINUE},
         {"return", SYNTAX_RETURN}, {"kill", SYNTAX_KILL}, {"finish", SYNTAX_FINISH}, {"emit", SYNTAX_EMIT},
         {"send", SYNTAX_SEND}};
-    for (size_t i = 0; i < sizeof openers / sizeof *openers; i++) {
-        SyntaxKind kind = openers[i].kind;
-        bool is_a_name = ((kind == SYNTAX_KILL || kind == SYNTAX_FINISH) && !mote_token_is(&parser->next, ";")) ||
-                         ((kind == SYNTAX_EMIT || kind == SYNTAX_SEND) && parser->next.kind != TOKEN_WORD);
-        if (mote_peek(parser, openers[i].word) && !is_a_name) {
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
+        SyntaxKind kind = keywords[i].kind;
+        bool is_name = ((kind == SYNTAX_KILL || kind == SYNTAX_FINISH) && !mote_token_is(&parser->next, ";")) ||
+                       ((kind == SYNTAX_EMIT || kind == SYNTAX_SEND) && parser->next.kind != TOKEN_WORD);
+        if (mote_peek(parser, keywords[i].word) && !is_name) {
             return kind;
         }
     }
     return SYNTAX_ERROR;
 }
 
-// opened = if | for | ("break" | "continue" | "kill" | "finish" | "return" expression?) ";"
-//        | ("emit" | "send") word arguments? ";"
-static Syntax *parse_opened(Parser *parser, SyntaxKind kind) {
+// keyword-statement = if | for | ("break" | "continue" | "kill" | "finish" | "return" expression?) ";"
+//                   | ("emit" | "send") word arguments? ";"
+static Syntax *parse_keyword_statement(Parser *parser, SyntaxKind kind) {
     Syntax *statement = mote_start_syntax(parser, kind);
     mote_advance(parser);
     switch (kind) {
@@ -180,22 +184,22 @@ static Syntax *parse_opened(Parser *parser, SyntaxKind kind) {
     return statement;
 }
 
-// statement = block | opened | (declaration | action)? ";"
+// statement = block | keyword-statement | (declaration | simple)? ";"
 // declaration = "const"? type dotted-name ("=" expression)? ("," dotted-name ("=" expression)?)*
-static void parse_plain_statement(Parser *parser, List *block) {
-    SyntaxKind kind = opened_statement(parser);
+static void parse_language_statement(Parser *parser, List *block) {
+    SyntaxKind kind = keyword_statement_kind(parser);
     if (kind != SYNTAX_ERROR) {
-        mote_add_syntax(parser, block, parse_opened(parser, kind));
+        mote_add_syntax(parser, block, parse_keyword_statement(parser, kind));
     } else if (mote_peek(parser, "{")) {
         mote_add_syntax(parser, block, mote_parse_block(parser));
     } else if (mote_peek(parser, "while") && mote_token_is(&parser->next, "(")) {
         mote_error_at(parser->compiler, parser->token.location, "there is no 'while'; write 'for (; test;)'");
         parser->panicking = true;
     } else {
-        if (sees_declaration(parser)) {
+        if (at_declaration(parser)) {
             parse_declarators(parser, block, parse_typed_name(parser));
         } else if (!mote_peek(parser, ";")) {
-            mote_add_syntax(parser, block, parse_action(parser));
+            mote_add_syntax(parser, block, parse_simple_statement(parser));
         }
         mote_expect(parser, ";");
     }
@@ -215,7 +219,7 @@ static void parse_assembly_line(Parser *parser, List *block) {
         mote_add_syntax(parser, block, setup);
         return;
     }
-    if (sees_declaration(parser)) {
+    if (at_declaration(parser)) {
         parse_declarators(parser, block, parse_typed_name(parser));
     } else if (parser->token.kind == TOKEN_WORD) {
         Syntax *instruction = mote_start_syntax(parser, SYNTAX_INSTRUCTION);
@@ -224,27 +228,30 @@ static void parse_assembly_line(Parser *parser, List *block) {
         mote_advance(parser);
         for (bool more = !ends_instruction(parser); more; more = mote_accept(parser, ",")) {
             mote_add_syntax(parser, &instruction->arguments,
-                            sees_declaration(parser) ? parse_typed_name(parser) : mote_parse_expression(parser));
+                            at_declaration(parser) ? parse_typed_name(parser) : mote_parse_expression(parser));
         }
         mote_add_syntax(parser, block, instruction);
     } else if (!mote_peek(parser, ";")) {
-        mote_expected(parser, "an operator or a declaration");
+        mote_report_expected(parser, "an operator or a declaration");
     }
     if (!ends_instruction(parser)) {
-        mote_expected(parser, "',' or the end of the line");
+        mote_report_expected(parser, "',' or the end of the line");
     }
     mote_accept(parser, ";");
 }
 
-// Skips what is left of a statement: to its semicolon or the end of its block, or to the end of its line in assembly.
-static void synchronize(Parser *parser, SourceLocation start) {
+// Recovers from an error by skipping the rest of the statement: to its semicolon, the end of its block, or a new line.
+// The skipped words are recorded, so that later uses of them are not reported as unknown.
+static void synchronize_statement(Parser *parser, SourceLocation start) {
+    assert(parser->panicking);
     Compiler *compiler = parser->compiler;
     bool in_header = strncmp(mote_text_at(start), "for", 3) == 0;
     uint32_t braces = 0;
     parser->panicking = false;
     while (parser->token.kind != TOKEN_END && (braces > 0 || !mote_peek(parser, "}"))) {
         bool has_moved = parser->token.location.offset > start.offset;
-        if (braces == 0 && has_moved && parser->token.starts_line && (parser->in_assembly || !parser->open_brackets)) {
+        if (braces == 0 && has_moved && parser->token.starts_line &&
+            (parser->in_assembly || !parser->open_parentheses)) {
             return;
         }
         if (parser->token.kind == TOKEN_WORD) {
@@ -252,7 +259,7 @@ static void synchronize(Parser *parser, SourceLocation start) {
         }
         braces += mote_peek(parser, "{");
         braces -= mote_peek(parser, "}");
-        bool ends = mote_peek(parser, "}") || (mote_peek(parser, ";") && !(in_header && parser->open_brackets > 0));
+        bool ends = mote_peek(parser, "}") || (mote_peek(parser, ";") && !(in_header && parser->open_parentheses > 0));
         mote_advance(parser);
         if (braces == 0 && ends && !mote_peek(parser, "else")) {
             return;
@@ -260,15 +267,15 @@ static void synchronize(Parser *parser, SourceLocation start) {
     }
 }
 
-// Of a statement that does not parse, only its declarations are kept.
+// If a statement does not parse, only the variables that it declares are kept, so that their uses give no more errors.
 static void parse_statement(Parser *parser, List *block) {
     uint32_t first = block->count;
     SourceLocation start = parser->token.location;
-    parser->open_brackets = 0;
+    parser->open_parentheses = 0;
     if (parser->in_assembly) {
         parse_assembly_line(parser, block);
     } else {
-        parse_plain_statement(parser, block);
+        parse_language_statement(parser, block);
     }
     if (!parser->panicking || parser->token.kind == TOKEN_END) {
         return;
@@ -279,7 +286,7 @@ static void parse_statement(Parser *parser, List *block) {
         statement->kind = declares ? SYNTAX_VARIABLE : SYNTAX_ERROR;
         statement->value = NULL;
     }
-    synchronize(parser, start);
+    synchronize_statement(parser, start);
 }
 
 // block = "{" statement* "}"

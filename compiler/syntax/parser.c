@@ -1,4 +1,4 @@
-// The parser's view of the tokens, and the rules that all its parts use.
+// Token matching, error reporting, and the grammar rules that all parts of the parser use.
 #include "compiler/syntax/parser.h"
 
 #include <assert.h>
@@ -21,8 +21,8 @@ void mote_add_syntax(Parser *parser, List *list, Syntax *syntax) { mote_push(&pa
 // Tokens
 
 void mote_advance(Parser *parser) {
-    parser->open_brackets += mote_token_is(&parser->token, "(");
-    parser->open_brackets -= parser->open_brackets > 0 && mote_token_is(&parser->token, ")");
+    parser->open_parentheses += mote_token_is(&parser->token, "(");
+    parser->open_parentheses -= parser->open_parentheses > 0 && mote_token_is(&parser->token, ")");
     parser->previous = parser->token;
     parser->token = parser->next;
     parser->origin = parser->lexer.origin;
@@ -74,14 +74,14 @@ const char *mote_comma_hint(const Syntax *call) {
     return "";
 }
 
-void mote_expected(Parser *parser, const char *what) {
+void mote_report_expected(Parser *parser, const char *what) {
     const Token *token = &parser->token;
     bool is_reported = parser->panicking || token->kind == TOKEN_BAD;
     parser->panicking = true;
     if (is_reported) {
         return;
     }
-    // What is missing at the end of a line is shown there.
+    // A token that is missing at the end of a line is reported there, and not at the start of the next line.
     SourceLocation location = token->location;
     if (token->starts_line && (what[0] == '\'' || token->kind == TOKEN_END) && parser->previous.location.file) {
         location = (SourceLocation){
@@ -96,7 +96,7 @@ void mote_expected(Parser *parser, const char *what) {
 
 void mote_expect(Parser *parser, const char *text) {
     if (!mote_accept(parser, text)) {
-        mote_expected(parser, mote_format(&parser->compiler->heap, "'%s'", text));
+        mote_report_expected(parser, mote_format(&parser->compiler->heap, "'%s'", text));
     }
 }
 
@@ -135,7 +135,7 @@ bool mote_peek_type(const Parser *parser) {
 
 MoteType mote_parse_type(Parser *parser) {
     if (!mote_peek_type(parser)) {
-        mote_expected(parser, "a type, such as float or float3,");
+        mote_report_expected(parser, "a type, such as float or float3,");
         return (MoteType){MOTE_FLOAT, 1};
     }
     mote_advance(parser);
@@ -149,7 +149,7 @@ bool mote_is_reserved(const char *word) {
 
 void mote_parse_word(Parser *parser, Syntax *named) {
     if (parser->panicking || parser->token.kind != TOKEN_WORD || mote_is_reserved(parser->token.text)) {
-        mote_expected(parser, "a name");
+        mote_report_expected(parser, "a name");
         return;
     }
     named->name = parser->token.text;
@@ -162,7 +162,7 @@ void mote_parse_dotted_name(Parser *parser, Syntax *named) {
     mote_parse_word(parser, named);
     while (mote_accept(parser, ".")) {
         if (parser->token.kind != TOKEN_WORD) {
-            mote_expected(parser, "a name");
+            mote_report_expected(parser, "a name");
             return;
         }
         named->name = mote_join(&parser->compiler->heap, named->name, parser->token.text);

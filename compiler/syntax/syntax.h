@@ -65,11 +65,11 @@ typedef enum SyntaxKind {
     SYNTAX_LISTENER = FIRST_DECLARATION + MOTE_DECLARATION_LISTENER,     // on name(arguments)
 } SyntaxKind;
 
-// The type of an expression's output pin: stated by a graph and checked by lowering, or else noted by lowering.
+// The type of an expression's output pin. Either a graph declares it and lowering checks it, or lowering records it.
 typedef struct PinType {
-    MoteType type; // Of width 0 until it is known.
+    MoteType type; // Its width is 0 until it is known.
     bool is_declared;
-    bool varies; // From one use of a module to another.
+    bool varies; // The type differs between the uses of a module.
 } PinType;
 
 typedef struct Syntax Syntax;
@@ -86,7 +86,7 @@ struct Syntax {
     };
     SourceLocation location;
     MoteType type;
-    PinType *pin;
+    PinType *pin; // It is NULL unless a graph declares the type, or the compiler records types.
     union {
         const char *name, *text, *op_token; // It is "" for a kind that uses none of them.
     };
@@ -112,18 +112,20 @@ Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation loca
 // Returns the kind of syntax that a row of vm/declarations.def is parsed into.
 static inline SyntaxKind mote_syntax_kind(const MoteDeclaration *row) { return FIRST_DECLARATION + row->kind; }
 
-// The type that a word names. Its width is 0 if the word names none.
+// Returns the type that a word names, or a type of width 0.
 MoteType mote_type_named(const char *word);
-// Whether no name may begin with this word.
+// Returns whether no name may begin with this word.
 bool mote_is_reserved(const char *word);
 
-// Adds a file's declarations to the list. It goes on past a statement that does not parse, but fails on a declaration.
+// Appends a file's declarations to the list. Returns false if a declaration does not parse. A statement that does not
+// parse is reported but is no failure, so that lowering can find more errors.
 bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations);
 
-// The declarations of the stock modules.
+// Returns the declarations of the stock modules.
 List mote_parse_stock(Compiler *compiler);
 
-// What to add to a message about the number of a call's arguments: a hint if one holds a decimal comma, else "".
+// Returns a hint to append to a message about a call's argument count if a comma looks like a decimal comma, or else
+// "".
 const char *mote_comma_hint(const Syntax *call);
 
 #endif

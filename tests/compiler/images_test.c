@@ -72,7 +72,7 @@ static double expected_value(Format format, bool srgb, int texel, int channel) {
         return format >= JPEG ? 1 : value; // Alpha is linear, and those formats have none.
     }
     if (format == HDR) {
-        return level(texel, channel) / 16.0; // So is all of this one.
+        return level(texel, channel) / 16.0; // All channels of an HDR image are linear.
     }
     double decoded = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
     return srgb ? decoded : value;

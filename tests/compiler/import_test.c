@@ -51,7 +51,7 @@ static double value_at(const MoteTable *table, uint32_t slot, uint32_t row) {
     return table->layout.scalars[slot] == MOTE_INT ? (double)value.whole : (double)value.number;
 }
 
-// Its size, and each column with its rows: "1x1x1 float2 uv 0,1 2,3".
+// Describes a table as its size and each column with its rows: "1x1x1 float2 uv 0,1 2,3".
 static Text describe(File file) {
     MoteEffect *effect = import(file);
     const MoteTable *table = mote_effect_table(effect, 0);
@@ -59,7 +59,7 @@ static Text describe(File file) {
     text_print(&text, "%ux%ux%u", table->size[0], table->size[1], table->size[2]);
     for (uint32_t i = 0; i < table->layout.variable_count; i++) {
         const MoteVariable *column = &table->layout.variables[i];
-        // Of a mesh, the first corner's normal and uv stand for all.
+        // For a mesh, only the normal and uv of the first corner are described.
         if (table->kind == MOTE_TABLE_MESH && !strstr("Position0 Position1 Position2 Normal0 UV0", column->name)) {
             continue;
         }
@@ -80,7 +80,7 @@ static void assert_holds(File file, const char *expected) {
     text_release(&text);
 }
 
-// Sound files
+// Valid files
 
 #define ONE "\0\0\x80\x3f"
 #define TWO "\0\0\0\x40"
@@ -184,7 +184,7 @@ static Text dressed(const char *plain, Dress dress) {
     return text;
 }
 
-START_TEST(marks_line_ends_and_spaces_change_nothing) {
+START_TEST(byte_order_marks_line_ends_and_spaces_change_nothing) {
     for (int i = 0; i < COUNT(DRESSES); i++) {
         File file = SOUND[_i].file;
         Text text = dressed(file.bytes, DRESSES[i]);
@@ -277,7 +277,7 @@ static const struct {
      "the vertex index 1, but there are 1"},
 };
 
-// Whether it compiles. If not, the one message must name the file and the cause.
+// Returns whether the effect compiles. If it does not, its only message must name the file and the cause.
 static bool try_import(File file, const char *cause) {
     Text text = {0};
     Diagnostics *said = compile_diagnostics(source_with(&text, &file, ""));
@@ -293,7 +293,7 @@ static bool try_import(File file, const char *cause) {
 START_TEST(a_broken_file_is_named_with_the_cause) { ck_assert(!try_import(BROKEN[_i].file, BROKEN[_i].cause)); }
 END_TEST
 
-// Text that is cut within its last number, or an .obj that is cut anywhere, can still be sound.
+// Text that is cut within its last number, or an .obj that is cut anywhere, can still be valid.
 START_TEST(a_file_that_is_cut_or_altered_anywhere_is_read_or_refused) {
     File file = SOUND[_i].file;
     size_t size = file.size;
@@ -323,7 +323,7 @@ static const struct {
 } OUTLINES[] = {
     {4, {{0, 0}, {2, 1}, {4, 0}, {2, 4}}, 6},                                 // A dart.
     {8, {{0, 0}, {3, 0}, {3, 3}, {2, 3}, {2, 1}, {1, 1}, {1, 3}, {0, 3}}, 7}, // A U.
-    {8, {{0, 0}, {1, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 1}, {1, 2}, {0, 2}}, 3}, // An L, with idle corners.
+    {8, {{0, 0}, {1, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 1}, {1, 2}, {0, 2}}, 3}, // An L, with redundant corners.
     {10, {{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0}, {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}}, 8}, // A frame, slit open.
 };
 
@@ -454,7 +454,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_file_gives_its_columns_and_survives_disassembly, 0, COUNT(SOUND));
-    tcase_add_loop_test(tests, marks_line_ends_and_spaces_change_nothing, 0, TEXT_COUNT);
+    tcase_add_loop_test(tests, byte_order_marks_line_ends_and_spaces_change_nothing, 0, TEXT_COUNT);
     tcase_add_test(tests, numbers_are_the_nearest_floats);
     tcase_add_loop_test(tests, a_broken_file_is_named_with_the_cause, 0, COUNT(BROKEN));
     tcase_add_loop_test(tests, a_file_that_is_cut_or_altered_anywhere_is_read_or_refused, 0, COUNT(SOUND));

@@ -17,7 +17,7 @@ static void assert_refused(MoteCompileDesc source) {
     free(said);
 }
 
-// System.X after one step.
+// Returns System.X after one step.
 static double result_of(MoteCompileDesc source) {
     Play play = play_begin(source, configuration_fastest());
     play_steps(&play, 1, 1);
@@ -285,14 +285,14 @@ static const char WORK[] = "user int births = 10; user int passes = 0; user int 
 
 typedef struct Load {
     const char *parameter;
-    double most; // That stays within the limit,
-    double more; // and that passes it.
+    double within; // The largest value that stays within the limit.
+    double beyond; // A value that passes the limit.
     MoteWorldDesc world;
 } Load;
 
 static const Load LOADS[] = {
     {"passes", 1 << 20, (1 << 20) + 1, {0}},
-    {"passes", 0, -1, {0}}, // Without end.
+    {"passes", 0, -1, {0}}, // A count of -1 makes the loop endless.
     {"iterations", 65536, 65537, {0}},
     {"iterations", 1, 2000000000, {0}},
     {"passes", 100, 101, {.loop_pass_limit = 1000}},
@@ -305,10 +305,10 @@ static void overload_one_instance(Play *play, void *context) {
     load.world.backend = play->backend;
     play->world = mote_world_create(&load.world, NULL);
     play_add_instance(play, 0);
-    play_set(play, load.parameter, load.most);
+    play_set(play, load.parameter, load.within);
     MoteInstance modest = play->instance;
     play_add_instance(play, 0);
-    play_set(play, load.parameter, load.more);
+    play_set(play, load.parameter, load.beyond);
     play_steps(play, 1, 1);
 
     MoteError reason = {0};
@@ -319,7 +319,7 @@ static void overload_one_instance(Play *play, void *context) {
 
     play->instance = modest;
     ck_assert_msg(!mote_instance_fault(play->world, modest, &reason), "%s, on %s", reason.message, play->name);
-    ck_assert_double_eq(play_read(play, "E", "Runs").at[9], load.most == 65536 ? 65536 : 1);
+    ck_assert_double_eq(play_read(play, "E", "Runs").at[9], load.within == 65536 ? 65536 : 1);
 }
 
 START_TEST(an_instance_that_passes_a_limit_faults_alone) {

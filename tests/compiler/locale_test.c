@@ -1,5 +1,4 @@
-// A host's locale changes nothing that Mote reads or writes. Turkish has a decimal comma, and its capital of i is not
-// I.
+// A host's locale changes nothing that Mote reads or writes. Turkish has a decimal comma and a dotless i.
 #define _POSIX_C_SOURCE 200809L
 
 #include <locale.h>
@@ -12,7 +11,7 @@
 
 #define FROZEN(name) MOTE_SOURCE_DIR "/tests/compatibility/0.1/" name
 
-// Between them they have every source form, assets in text, and the stock modules.
+// Together these effects have every source form, assets in text, and the stock modules.
 static const char *const SOURCES[] = {
     FROZEN("language.mote"), FROZEN("stages.mote"),     FROZEN("drawing.mote"),
     FROZEN("stock.mote"),    FROZEN("operators.mtasm"),

@@ -1,4 +1,4 @@
-// Source as editors save it, and the places that messages give.
+// Source in the encodings that editors save, and the locations that messages give.
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,7 +81,7 @@ START_TEST(any_way_of_saving_gives_the_same_hash) {
 }
 END_TEST
 
-START_TEST(any_way_of_saving_gives_the_same_place) {
+START_TEST(any_way_of_saving_gives_the_same_location) {
     Text saved = save("system_update {\n/* é */ int System.X = missing;\n}\n", SAVINGS[_i]);
     MoteCompileDesc source = {.path = "ü.mote", .source = saved.data, .source_size = saved.size};
     Diagnostics *said = compile_diagnostics(source);
@@ -114,7 +114,7 @@ END_TEST
 
 typedef struct Slip {
     const char *source;
-    const char *word; // In the first message.
+    const char *word; // A word that the first message must contain.
 } Slip;
 
 static const Slip SLIPS[] = {
@@ -127,7 +127,7 @@ static const Slip SLIPS[] = {
     {"const float A = 1;\xff", "UTF-8"},
 };
 
-START_TEST(slips_of_the_keyboard_are_named) {
+START_TEST(typing_mistakes_are_named) {
     Diagnostics *said = compile_diagnostics(source_text(SLIPS[_i].source));
     ck_assert(!said->compiled);
     ck_assert_msg(strstr(said->items[0].message, SLIPS[_i].word) != NULL, "%s", said->items[0].text);
@@ -158,8 +158,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_may_have_control_characters_in_its_name);
     tcase_add_loop_test(tests, any_way_of_saving_gives_the_same_hash, 0, sizeof SAVINGS / sizeof SAVINGS[0]);
-    tcase_add_loop_test(tests, any_way_of_saving_gives_the_same_place, 0, sizeof SAVINGS / sizeof SAVINGS[0]);
+    tcase_add_loop_test(tests, any_way_of_saving_gives_the_same_location, 0, sizeof SAVINGS / sizeof SAVINGS[0]);
     tcase_add_test(tests, a_message_shows_the_line_with_a_caret_under_the_fault);
-    tcase_add_loop_test(tests, slips_of_the_keyboard_are_named, 0, sizeof SLIPS / sizeof SLIPS[0]);
+    tcase_add_loop_test(tests, typing_mistakes_are_named, 0, sizeof SLIPS / sizeof SLIPS[0]);
     tcase_add_loop_test(tests, a_source_cut_at_any_byte_compiles_or_gets_a_message, 0, 3);
 }

@@ -12,22 +12,22 @@ typedef enum MoteSourceForm {
 
 typedef enum MoteSeverity { MOTE_SEVERITY_ERROR, MOTE_SEVERITY_WARNING } MoteSeverity;
 
-// Its strings last for the call that reports it.
+// An error or a warning. Its strings are valid only during the call that reports it.
 typedef struct MoteDiagnostic {
     MoteSeverity severity;
     const char *file;
-    uint32_t line;   // From 1.
-    uint32_t column; // From 1, in characters.
+    uint32_t line;   // It counts from 1.
+    uint32_t column; // It counts characters, from 1.
     const char *message;
-    const char *text; // For a terminal: "file:line:column: error: message", the source line, and a caret.
+    const char *text; // The text for a terminal: "file:line:column: error: message", the source line, and a caret.
 
-    // In a node graph, for an editor to point at. NULL where they do not apply.
+    // These members locate the diagnostic in a node graph, for an editor. They are NULL where they do not apply.
     const char *graph; // The JSON Pointer of the object that has the "nodes".
-    const char *node;  // Its id.
+    const char *node;  // The id of the node.
     const char *pin;
 } MoteDiagnostic;
 
-// How the compiler reaches imports and assets. It touches no file by any other way.
+// The callbacks through which the compiler reads imports and assets. It touches no file in any other way.
 typedef struct MoteFiles {
     // `path` is already joined to the folder of the file that names it. The contents must last until `close`, which
     // comes before the next `open`. To refuse, return false with the reason in `error`.
@@ -36,26 +36,28 @@ typedef struct MoteFiles {
     void *context;
 } MoteFiles;
 
-// Zero means default.
+// A member that is zero has its default.
 typedef struct MoteCompileDesc {
-    const char *path;   // Names the source in messages, and is where its imports and assets are relative to.
-    const void *source; // By default, read from `path`.
+    const char *path;   // It names the source in messages. Imports and assets are relative to it.
+    const void *source; // By default the source is read from `path`.
     size_t source_size;
     MoteSourceForm form;
-    MoteFiles files; // By default, the file system.
+    MoteFiles files; // By default files come from the file system.
 
-    // Called for each error and warning, in the order of the source, before mote_compile returns.
+    // It is called for each error and warning, in source order, before mote_compile returns.
     void (*report)(void *context, const MoteDiagnostic *diagnostic);
     void *report_context;
 
-    bool skip_optimizer;        // Changes no result: it is for checking the compiler.
-    bool keep_position_and_age; // Stores them even where the effect has no need of them, so that they can be read.
+    bool skip_optimizer; // It changes no result, and is for checking the compiler.
+    // It stores both attributes even if the effect does not need them, so that the host can read them.
+    bool keep_position_and_age;
     MoteAllocator allocator;
-    uint64_t reserved[8]; // Room for later members: leave it zero.
+    uint64_t reserved[8]; // It is reserved for later members, and must be zero.
 } MoteCompileDesc;
 
-// The same input gives the same bytes. If the source is at fault the status is MOTE_ERROR_SOURCE, and the message is
-// the first error's. A graph can also give MOTE_ERROR_VERSION, or MOTE_ERROR_UNSUPPORTED in a build without Jansson.
+// Compiles an effect. The same input always gives the same bytes. If the source has an error, the status is
+// MOTE_ERROR_SOURCE and the message is that of the first error. A graph can also give MOTE_ERROR_VERSION, or
+// MOTE_ERROR_UNSUPPORTED in a build without Jansson.
 MOTE_API bool mote_compile(const MoteCompileDesc *desc, MoteBytes *mtfx, MoteError *error);
 
 typedef enum MoteGraphFormat {
@@ -63,32 +65,32 @@ typedef enum MoteGraphFormat {
     MOTE_GRAPH_DOT,  // A picture, for Graphviz.
 } MoteGraphFormat;
 
-// Zero means default.
+// A member that is zero has its default.
 typedef struct MoteGraphDesc {
     MoteGraphFormat format;
-    // The path to the source's folder from the one that the graph will be in. It is put before the paths of imports and
-    // assets. By default they are one folder.
+    // The path from the graph's folder to the source's folder. It is put before the paths of imports and assets. By
+    // default the two folders are the same.
     const char *source_folder;
-    // By default the declarations of a file in the language are taken in where it is imported, provided that all the
+    // It keeps imports as imports. By default each is replaced by the declarations of its file, provided that all the
     // effect's files are in the language.
     bool keep_imports;
-    uint64_t reserved[8]; // Room for later members: leave it zero.
+    uint64_t reserved[8]; // It is reserved for later members, and must be zero.
 } MoteGraphDesc;
 
-// The node graph of an effect in the language, or of a graph, whose editor data is kept. It fails where mote_compile
-// does, and on assembly. `desc` may be NULL.
+// Writes the node graph of an effect in the language, or rewrites a graph and keeps its editor data. It fails where
+// mote_compile does, and on assembly. `desc` may be NULL.
 MOTE_API bool mote_write_graph(const MoteCompileDesc *source, const MoteGraphDesc *desc, MoteBytes *text,
                                MoteError *error);
 
 // An input or an output of a module, in the words of the language.
 typedef struct MoteModulePin {
-    const char *type; // "float3", "curve float", "mesh".
+    const char *type; // For example "float3", "curve float" or "mesh".
     const char *name;
-    const char *value;       // An input's default; NULL if it must be given, and for an output.
-    const char *description; // Empty where that of the module or its group covers it.
+    const char *value;       // An input's default. It is NULL for a required input and for an output.
+    const char *description; // It is empty if the description of the module or its group covers the pin.
 } MoteModulePin;
 
-// Descriptions are Markdown. All of it lasts for the call that it is passed to.
+// A stock module. Descriptions are Markdown. All pointers are valid only during the call to the visitor.
 typedef struct MoteModule {
     const char *name;
     const char *description;
@@ -106,7 +108,7 @@ typedef void MoteModuleVisitor(void *context, const MoteModule *module);
 MOTE_API bool mote_list_modules(const MoteAllocator *allocator, MoteModuleVisitor *visit, void *context,
                                 MoteError *error);
 
-// The manual's operator page, in Markdown, made from the operator table.
+// Writes the manual's operator page in Markdown, from the operator table.
 MOTE_API bool mote_operator_manual(const MoteAllocator *allocator, MoteBytes *text, MoteError *error);
 
 #endif

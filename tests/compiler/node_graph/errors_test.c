@@ -1,4 +1,4 @@
-// What is said of graphs that are at fault.
+// The messages for invalid graphs.
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,7 +39,7 @@ static const Fault FAULTS[] = {
     {{KILL("a") "," KILL("b"), "start>a a>b b>a"}, "node 'a', pin 'run': 'start' already leads here, and flows neither join nor form a cycle"},
     {{KILL("tail") ", {'id': 'a', 'kind': 'block'}", "a.body>a a>tail"}, "node 'a', pin 'run': the link from 'a' closes a cycle"},
 
-    // Loose inputs
+    // Unconnected inputs
     {{MASS, "start>m"}, "node 'm', pin 'value': this input is loose"},
     {{KILL("a"), ""}, "node 'a', pin 'run': this input is loose"},
     {VALUE("'kind': 'add', 'inputs': {'a': 1}"), "node 'n', pin 'b': this input is loose"},
@@ -139,7 +139,7 @@ static void describe(void *description, const MoteDiagnostic *said) {
                said->node ? said->node : "-", said->pin ? said->pin : "-");
 }
 
-START_TEST(an_editor_gets_the_place_as_data) {
+START_TEST(an_editor_gets_the_location_as_data) {
     Text text = effect_of("{'kind': 'user', 'name': 'u', 'type': 'int', 'value': true},",
                           (Body){MASS "," VECTOR, "start>m v>m.value"});
     Text description = {0};
@@ -234,7 +234,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_error_names_the_node_and_pin, 0, COUNT(FAULTS));
     tcase_add_loop_test(tests, what_does_nothing_gets_a_warning, 0, COUNT(WARNINGS));
-    tcase_add_test(tests, an_editor_gets_the_place_as_data);
+    tcase_add_test(tests, an_editor_gets_the_location_as_data);
     tcase_add_loop_test(tests, a_wrong_declaration_is_refused, 0, COUNT(DECLARATIONS));
     tcase_add_loop_test(tests, what_is_no_graph_is_refused, 0, COUNT(DOCUMENTS));
     tcase_add_test(tests, a_newer_version_is_refused_by_its_number);

@@ -18,7 +18,7 @@ typedef struct Body {
 
 // An emitter E with one particle, whose particle_update is the body. `declarations` come first, each with a comma.
 Text effect_of(const char *declarations, Body body);
-// The same in the language.
+// Builds the same effect in the language.
 Text twin_of(const char *declarations, const char *statements);
 
 MoteCompileDesc source_graph(const char *text);

@@ -1,4 +1,4 @@
-// What graphs that are written by hand mean: above all, when a value with several users is worked out.
+// The meaning of graphs that no source text corresponds to: above all, when a value with several users is evaluated.
 #include <math.h>
 #include <string.h>
 
@@ -22,12 +22,12 @@
 typedef struct Case {
     Body body;
     const char *twin;
-    float velocity[3]; // After one step. NAN where it is random.
+    float velocity[3]; // The velocity after one step, or NAN where it is random.
 } Case;
 
 // clang-format off
 static const Case CASES[] = {
-    // One draw feeds two actions, and two draws are two.
+    // One random node feeds two actions the same number, and two nodes give two numbers.
     {{RANDOM("r") "," SET("x", X) "," SET("y", Y), "start>x x>y r>x.value r>y.value"},
      "float r = random(); " X " = r; " Y " = r;",
      {NAN, NAN, 0}},
@@ -55,21 +55,21 @@ static const Case CASES[] = {
       "start>if if.then>x if.else>y if>z m>x.value m>y.value m>z.value"},
      "float m = Particles.Mass + 4; if (false) " X " = m; else " Y " = m; " Z " = m;",
      {0, 5, 5}},
-    // Shared by a loop's test and body, it is new in each pass.
+    // A value that a loop's test and body share is evaluated again in each iteration.
     {{LOOP "," ADD("x", X), "start>loop loop.body>x i>x.value" LOOP_LINKS},
      "for (int i = 0; i < 3; i++) " X " += i;",
      {3, 0, 0}},
-    // Shared by the body and what follows the loop, it is worked out before the loop.
+    // A value that the body shares with what follows the loop is evaluated before the loop.
     {{LOOP ", {'id': 'm', 'kind': 'get', 'name': 'Particles.Mass'}," ADD("grow", "Particles.Mass") ","
       SET("x", X) ", {'id': 'y', 'kind': 'set', 'name': '" Y "', 'inputs': {'value': 'Particles.Mass'}}",
       "start>loop loop.body>grow loop>x x>y m>grow.value m>x.value" LOOP_LINKS},
      "float m = Particles.Mass; for (int i = 0; i < 3; i++) Particles.Mass += m; " X " = m; " Y " = Particles.Mass;",
      {1, 4, 0}},
-    // Shared within the body, a draw is new in each pass.
+    // A random value that is shared within the body is drawn again in each iteration.
     {{LOOP "," RANDOM("r") "," ADD("x", X) "," ADD("y", Y), "start>loop loop.body>x x>y r>x.value r>y.value" LOOP_LINKS},
      "for (int i = 0; i < 3; i++) { float r = random(); " X " += r; " Y " += r; }",
      {NAN, NAN, 0}},
-    // Shared by the body and the step, it is there even after a `continue`.
+    // A value that the body and the `step` flow share is available even after a `continue`.
     {{"{'id': 'loop', 'kind': 'loop'}, {'id': 'more', 'kind': 'less', 'inputs': {'a': '" X "', 'b': 5}},"
       "{'id': 'two', 'kind': 'add', 'inputs': {'a': 'Particles.Mass', 'b': 1}}, {'id': 'on', 'kind': 'continue'},"
       ADD("x", X) "," ADD("y", Y),
@@ -107,7 +107,7 @@ static void take_a_step(Play *play, void *velocity) {
     memcpy(velocity, play_read(play, "E", "Velocity").at, 3 * sizeof(double));
 }
 
-START_TEST(a_graph_does_what_its_twin_does) {
+START_TEST(a_graph_does_what_its_equivalent_source_does) {
     Text graph = effect_of("", CASES[_i].body);
     Text twin = twin_of("", CASES[_i].twin);
     double found[3];
@@ -173,7 +173,7 @@ START_TEST(the_hand_written_fountain_is_the_fountain) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_graph_does_what_its_twin_does, 0, COUNT(CASES));
+    tcase_add_loop_test(tests, a_graph_does_what_its_equivalent_source_does, 0, COUNT(CASES));
     tcase_add_test(tests, one_get_can_hand_a_curve_to_two_modules);
     tcase_add_test(tests, a_declaration_can_hold_a_graph_with_shared_values);
     tcase_add_test(tests, the_hand_written_fountain_is_the_fountain);

@@ -26,7 +26,7 @@ static const char SOURCE[] = "system_update {\n"
                              "    System.Y += System.X * a;\n"
                              "}\n";
 
-// The place of the id in a link from a value, chosen at random.
+// Returns the position of the id in a randomly chosen link from a value.
 static const char *some_source(const char *text, Dice *dice) {
     const char *chosen = NULL;
     int count = 0;

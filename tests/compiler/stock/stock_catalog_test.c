@@ -1,4 +1,4 @@
-// Every stock module, as mote_list_modules describes it, works alone and with any of its inputs left to chance.
+// Every stock module, as mote_list_modules describes it, works alone and with any of its inputs random.
 #include <math.h>
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
 
-// Named as the types of the inputs that take them.
+// Each declaration is named after the type of the inputs that take it.
 static const char RESOURCES[] =
     "curve float curve_float = {0: 1, 1: 2}; curve float4 curve_float4 = {0: 1, 1: 2};"
     "field a_field(size: int3(1, 2, 1)) { float Value = {-1, 1}; }"

@@ -290,7 +290,7 @@ START_TEST(nothing_leaves_a_vessel_that_is_smaller_than_a_step) {
 }
 END_TEST
 
-// The forces here are none that the collider knows of.
+// The collider does not know about the forces in this effect.
 static void check_pressed(Play *play, int hertz) {
     play_seconds(play, hertz, 4);
     for (int step = 0; step < 3; step++) {

@@ -9,7 +9,7 @@
 
 enum { PARTICLES = 20000, MEASURES = 3 };
 
-// What a shape makes of one particle.
+// The measurements of one particle against a shape.
 typedef struct Measures {
     int count;
     double even[MEASURES]; // The first `count` are spread evenly from 0 to 1, if the particles are over the shape.
@@ -85,7 +85,7 @@ static Measures cylinder_surface(const double *p) {
     return measures;
 }
 
-// Radii 2 and 1.5. At a depth d, the room at an angle a around the tube goes as 2 + d cos a.
+// The radii are 2 and 1.5. At a depth d, the volume at an angle a around the tube is proportional to 2 + d cos a.
 static Measures torus(const double *p) {
     double r = hypot(p[0], p[2]);
     double depth = hypot(r - 2, p[1]);
