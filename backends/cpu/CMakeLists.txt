@@ -1,5 +1,5 @@
 # The SIMD interpreter.
-option(MOTE_FUSION "Compile all of the interpreter's arithmetic superinstructions. OFF builds faster and runs slower" ON)
+option(MOTE_FUSION "Compile all arithmetic superinstructions. OFF builds faster and runs slower" ON)
 
 mote_add_folder(mote ir interpreter kernels schedule)
 

@@ -58,7 +58,7 @@ static bool is_sequence(MoteSuperinstruction fused) {
     return fused.shape == MOTE_SHAPE_SEQUENCE && fused.ops[0] != MOTE_FUSED_NONE;
 }
 
-// Returns the number of operations in a sequence that has room for one more, and 0 for anything else.
+// Returns the number of operations in a sequence that can take one more, and 0 for anything else.
 static uint32_t open_length(const MoteIrNode *node) {
     return is_sequence(fused_as(node)) && node->source_count <= MOTE_MAX_FUSED_OPS ? node->source_count - 1 : 0;
 }

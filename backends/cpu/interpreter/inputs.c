@@ -162,12 +162,10 @@ static void fill_cells(const MoteMachine *machine, uint32_t *to, uint32_t axis) 
 }
 
 uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *scratch) {
-    if (binding->storage == MOTE_STORAGE_INSTANCE) {
-        fill_instance_values(machine, scratch, binding->slot);
-        return scratch;
-    }
-    if (binding->storage == MOTE_STORAGE_SOURCE) {
-        fill_sources(machine, scratch, binding->slot);
+    if (binding->storage != MOTE_STORAGE_ENGINE) {
+        assert(binding->storage == MOTE_STORAGE_INSTANCE || binding->storage == MOTE_STORAGE_SOURCE);
+        (binding->storage == MOTE_STORAGE_INSTANCE ? fill_instance_values : fill_sources)(machine, scratch,
+                                                                                          binding->slot);
         return scratch;
     }
     switch (binding->slot) {

@@ -30,13 +30,13 @@ static MoteFault check_segment(MoteMachine *machine, const MoteBlockSegment *seg
                             ? segment->count
                             : machine->kernels->count_flags(machine->masks->groups, MOTE_BLOCK_GROUPS);
     uint64_t uncharged = elements * (passes->shared - passes->shared_charged);
-    uint32_t most = 0;
+    uint32_t max_own = 0;
     for (size_t lane = segment->lane, end = lane + segment->count; lane < end; lane++) {
-        most = passes->own[lane] > most ? passes->own[lane] : most;
+        max_own = passes->own[lane] > max_own ? passes->own[lane] : max_own;
         uncharged += passes->own[lane] - passes->own_charged[lane];
         passes->own_charged[lane] = passes->own[lane];
     }
-    if (most + passes->shared > MOTE_MAX_LOOP_PASSES) {
+    if (max_own + passes->shared > MOTE_MAX_LOOP_PASSES) {
         return MOTE_FAULT_LOOP;
     }
     return charge(segment->range, uncharged) ? MOTE_FAULT_NONE : MOTE_FAULT_BUDGET;

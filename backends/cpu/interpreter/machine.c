@@ -5,8 +5,8 @@
 #include "backends/cpu/interpreter/machine.h"
 
 static size_t scratch_words(const MoteCpuPlan *plan) {
-    // A ramp may write one vector past the last register. The room for that also serves as register 0 in a plan that
-    // has no registers.
+    // A ramp may write one vector past the last register. The space for that is also register 0 in a plan that has
+    // no registers.
     return ((size_t)plan->uniform_count + 1) * MOTE_GROUP_LANES +
            (size_t)(plan->register_count - plan->uniform_count) * plan->lanes;
 }

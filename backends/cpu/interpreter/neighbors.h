@@ -23,10 +23,10 @@ static inline size_t mote_bins_in_line(const MoteDenseDirectory *directory) {
 
 // Returns the number of bins in the box, or 0 if they do not fit in the directory of a range with that capacity.
 static inline size_t mote_bins_in_box(const MoteDenseDirectory *directory, uint32_t capacity) {
-    uint64_t most = 2 * (uint64_t)capacity - sizeof *directory / sizeof(uint32_t) - 2;
+    uint64_t limit = 2 * (uint64_t)capacity - sizeof *directory / sizeof(uint32_t) - 2;
     uint64_t layer = (uint64_t)mote_bins_in_line(directory) * (uint64_t)directory->sizes[1];
-    return layer <= most && layer * (uint64_t)directory->sizes[2] <= most ? (size_t)layer * (size_t)directory->sizes[2]
-                                                                          : 0;
+    uint64_t bins = layer <= limit ? layer * (uint64_t)directory->sizes[2] : UINT64_MAX;
+    return bins <= limit ? (size_t)bins : 0;
 }
 
 #define MOTE_DENSE_MARK UINT32_MAX

@@ -6,7 +6,6 @@
 
 typedef struct Lowering {
     MoteIr *ir;
-    uint32_t first_local; // The program's locals are consecutive values from this one.
     // A hash table of the bound values. Each bucket holds a value, whose `mark` links to the next; 0 ends the list.
     uint32_t *buckets;
     uint32_t bucket_count; // A power of two.
@@ -60,7 +59,7 @@ static uint32_t value_of(Lowering *lowering, MoteOperand operand) {
     const MoteIr *ir = lowering->ir;
     uint32_t offset = mote_operand_offset(operand);
     switch (mote_operand_space(operand)) {
-    case MOTE_SPACE_LOCAL: return lowering->first_local + offset;
+    case MOTE_SPACE_LOCAL: return 1 + offset; // The locals follow the placeholder.
     case MOTE_SPACE_CONSTANT: return bound_value(lowering, MOTE_STORAGE_CONSTANT, ir->effect->constants[offset]);
     case MOTE_SPACE_ENGINE: return engine_value(lowering, offset);
     case MOTE_SPACE_ELEMENT: return element_value(lowering, offset);
@@ -153,8 +152,7 @@ void mote_ir_lower(MoteIr *ir) {
     const MoteProgram *program = is_setup ? &ir->stage->setup : &ir->stage->body;
     ir->nodes = mote_ir_allocate(ir, program->instruction_count, &ir->node_capacity, sizeof *ir->nodes);
     ir->values = mote_ir_allocate(ir, program->local_count + 64, &ir->value_capacity, sizeof *ir->values);
-    Lowering lowering = {ir, .first_local = 1,
-                         .bucket_count = 1U << (31 - __builtin_clz(program->instruction_count + 64))};
+    Lowering lowering = {ir, .bucket_count = 1U << (31 - __builtin_clz(program->instruction_count + 64))};
     lowering.buckets = mote_allocate(ir->allocator, lowering.bucket_count, sizeof *lowering.buckets);
     ir->failed |= !lowering.buckets;
     if (!ir->failed) {

@@ -6,7 +6,7 @@
 
 #include "backends/cpu/ir/ir.h"
 
-// Allocates room for `count` nodes or values, and for those that the passes are likely to add.
+// Allocates an array for `count` nodes or values, and for those that the passes are likely to add.
 void *mote_ir_allocate(MoteIr *ir, uint32_t count, uint32_t *capacity, size_t size);
 // Adds a local, and may move `values`. Returns the placeholder if there is no memory.
 uint32_t mote_ir_add_value(MoteIr *ir, bool varying);

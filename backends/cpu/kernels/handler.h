@@ -44,14 +44,15 @@ LANE_FN uint32_t flags_at(const uint16_t *groups, size_t lane) {
 // Returns a bit for each lane group that has an active lane. Late in a loop there are few such groups, and a branch for
 // each group would often be mispredicted.
 LANE_FN uint32_t active_groups(const MoteLaneMask *mask) {
-    uint32_t remaining = 0;
+    uint32_t groups = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < MOTE_BLOCK_LANES / 64; i++) {
+        // The sum sets the top bit of each 16-bit group that is not zero, and the product gathers those four bits.
         uint64_t low_bits = 0x7fff7fff7fff7fffU;
         uint64_t top_bits = (((mask->words[i] & low_bits) + low_bits) | mask->words[i]) & ~low_bits;
-        remaining |= (uint32_t)((top_bits >> 15U) * 0x1000200040008000U >> 60U) << 4 * i;
+        groups |= (uint32_t)((top_bits >> 15U) * 0x1000200040008000U >> 60U) << 4 * i;
     }
-    return remaining;
+    return groups;
 }
 
 #define EACH_ACTIVE_GROUP(first, mask)                                                                                 \

@@ -138,23 +138,23 @@ static void fetch_linked(const Tile *tile, const PackRange *range) {
 // Gives the tile whole lane groups of a range that has tombstones.
 static void span_tombstones(Tile *tile) {
     uint32_t end = tile->range->first + tile->range->count;
-    uint32_t most = (end < tile->task.end ? end : tile->task.end) - tile->first;
-    for (tile->records = tile->count = 0; tile->records < most && tile->count < tile->task.lanes;
+    uint32_t limit = (end < tile->task.end ? end : tile->task.end) - tile->first;
+    for (tile->records = tile->count = 0; tile->records < limit && tile->count < tile->task.lanes;
          tile->count += MOTE_GROUP_LANES) {
         tile->records += mote_particles_in_group(tile->tombstones[tile->count / MOTE_GROUP_LANES]);
     }
-    tile->records = tile->records < most ? tile->records : most;
+    tile->records = tile->records < limit ? tile->records : limit;
 }
 
 // Gives the tile a part of one range, or as many whole ranges as fit. Returns the last range.
 static const PackRange *span_ranges(Tile *tile) {
     const PackRange *last = tile->range;
-    uint32_t most = max_records(tile);
+    uint32_t limit = max_records(tile);
     uint32_t count = last->count - tile->skipped;
-    while (count < most && count + last[1].count <= most && !mote_tombstones_in(tile->task.packing, last + 1)) {
+    while (count < limit && count + last[1].count <= limit && !mote_tombstones_in(tile->task.packing, last + 1)) {
         count += (++last)->count;
     }
-    tile->records = tile->count = count < most ? count : most;
+    tile->records = tile->count = count < limit ? count : limit;
     return last;
 }
 

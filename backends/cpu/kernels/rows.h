@@ -4,6 +4,7 @@
 
 #define ALL_LANES ((uint32_t)((1U << (unsigned)LANE_COUNT) - 1))
 
+// A lane that is inactive or outside the table loads row 0, and its word is then cleared.
 LANE_FN void read_varying(const MoteCpuInstruction *ip, const MoteMachine *machine) {
     const uint16_t *mask = mote_machine_mask(machine, ip->level)->groups;
     const MoteColumnRead *reads = machine->reads + ip->first_read;

@@ -8,9 +8,8 @@
 
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
-    // The length of a block when the plan is bound by memory.
-    PREFETCHING_LANES = 128,
-    LIGHT_WORK = 2, // A plan is bound by memory up to this cost for each varying binding.
+    PREFETCHING_LANES = 128,                // The length of a block if the plan is bound by memory.
+    LIGHT_WORK = 2,                         // A plan is bound by memory up to this cost for each varying binding.
 };
 
 typedef struct TaskRun {
@@ -20,8 +19,7 @@ typedef struct TaskRun {
     uint32_t max_small_rows;         // A range that has no more elements to run than this may share a block.
     uint32_t removed;                // The elements removed so far from the current range.
     MoteCompactionState *compaction; // The state of the current range, or NULL if it has none.
-    // Rows have been flagged that must be removed after this run.
-    bool flagged;
+    bool flagged;                    // It has flagged rows that must be removed after this run.
 } TaskRun;
 
 // Masks
@@ -147,6 +145,7 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
     block->in_cell_order = cell_order && range->count >= cell_order->min_rows;
     uint32_t newborn = first_mixed_index(run, range, end);
     bool spawning = run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
+    // A task that ends inside a lane group must not write the rest of that group, which is another task's.
     bool owns_groups = index % MOTE_GROUP_LANES == 0 && (end % MOTE_GROUP_LANES == 0 || end == range->count);
     block->unit_lanes = owns_groups && !spawning && !block->in_cell_order ? MOTE_GROUP_LANES : 1;
     run->compaction = spawning ? NULL : mote_compaction_state(run->task->tombstones, range->start);

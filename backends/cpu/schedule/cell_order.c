@@ -75,9 +75,8 @@ bool mote_cell_order_reserve(MoteCellOrder *order, MoteCpu *cpu, const MoteDispa
     return true;
 }
 
-__attribute__((always_inline)) static inline void copy_part(const MoteCellOrder *order, const MoteDispatch *dispatch,
-                                                            const MoteStageData *data, uint32_t part, uint32_t parts,
-                                                            bool gathers) {
+static inline void copy_part(const MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
+                             uint32_t part, uint32_t parts, bool gathers) {
     enum { ROWS_AHEAD = 16 };
     const MoteGatheredRecords records = gathers ? order->before : order->after;
     uint32_t *columns[MOTE_MAX_GATHERED_WORDS];

@@ -68,10 +68,17 @@ static bool plan_tasks(StageRun *run) {
     const MoteDispatch *dispatch = run->dispatch;
     const MoteCpuPlan *plan = &run->task.plans[MOTE_IR_SINGLE];
     uint64_t total = 0;
+    bool writes_row_zero = false;
     for (uint32_t i = 0; cpu->thread_count > 1 && !dispatch->profile && i < dispatch->range_count; i++) {
-        total += dispatch->ranges[i].count - mote_range_first(&dispatch->ranges[i], dispatch->stage);
+        uint32_t first = mote_range_first(&dispatch->ranges[i], dispatch->stage);
+        total += dispatch->ranges[i].count - first;
+        writes_row_zero |= dispatch->ranges[i].start + first == 0;
     }
-    uint32_t threads = mote_cpu_threads_for(cpu, total * plan->cost, cpu->tuning.work_per_thread);
+    // A lane that reads nothing loads row 0 and discards it. particle_spawn has no read copy, so if it reads its own
+    // emitter, that load would race with the birth of a particle in row 0.
+    bool would_race =
+        writes_row_zero && dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN && dispatch->stage->usage.reads_itself;
+    uint32_t threads = mote_cpu_threads_for(cpu, would_race ? 0 : total * plan->cost, cpu->tuning.work_per_thread);
     bool split = false;
     run->task_count = 1;
     if (threads > 1) {

@@ -12,10 +12,10 @@ enum { TILE_BYTES = 64 * 1024 };
 typedef struct PackRun {
     const MoteCpu *cpu;
     const MotePacking *packing;
-    size_t columns;
-    uint32_t lanes;
+    size_t columns; // The number of columns in a tile: one for each part, and one for each word of a record.
+    uint32_t lanes; // The length of a tile.
     uint32_t task_count;
-    bool reorders;
+    bool reorders; // The draw order is not the row order, so the records are moved in a second pass.
 } PackRun;
 
 // These give the size of one task's part of the scratch memory. A cache line separates the tasks' pointers, and a

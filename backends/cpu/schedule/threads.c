@@ -17,7 +17,7 @@ struct MoteThreads {
     Mutex mutex;
     Condition work_ready;
     Condition work_done;
-    bool closing;
+    atomic_bool closing;
 
     // `job` and `argument` do not change while any job is unfinished.
     void (*job)(void *argument, uint32_t index);
@@ -52,7 +52,7 @@ static void claim_jobs(MoteThreads *threads) {
 // Waits until `counter` is zero if `zero` is set, and until it is not zero otherwise. Returns false if the pool is
 // closing.
 static bool wait_for(MoteThreads *threads, atomic_uint *counter, bool zero, Condition *change) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && !threads->closing; i++) {
         if ((atomic_load(counter) == 0) == zero) {
             return true;
         }
@@ -104,7 +104,6 @@ MoteThreads *mote_threads_create(uint32_t count, const MoteAllocator *allocator,
     for (; threads->count < count; threads->count++) {
         threads->all[threads->count] = (Thread){.run = run_worker, .context = threads};
         if (!thread_start(&threads->all[threads->count])) {
-
             mote_fail(error, MOTE_ERROR_LIMIT, "%u threads were asked for, and the system's limit was reached at %u",
                       count + 1, threads->count + 1);
             mote_threads_destroy(threads, allocator);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tests/backends/cpu/rig.h"
+#include "tests/support/play.h"
 #include "tests/support/suite.h"
 
 // The stage has enough work for any number of threads, and everything that threads could race on.
@@ -62,6 +63,22 @@ START_TEST(particles_that_search_their_own_emitter_keep_their_order) {
     ck_assert_uint_gt(rig_check(&rig, population, 1).killed, 0);
     rig_check(&rig, population, 7);
     rig_end(&rig);
+}
+END_TEST
+
+static void take_two_steps(Play *play, void *context) {
+    (void)context;
+    play_steps(play, 2, 1);
+}
+
+// Under ThreadSanitizer, this shows a race between a birth in row 0 and the lanes whose reads are outside the table.
+START_TEST(newborns_may_read_their_own_empty_emitter) {
+    play_on(configurations_on_processor(),
+            source_text("emitter A(capacity: 100) {\n"
+                        "    emitter_update { spawn(40); }\n"
+                        "    particle_spawn { Particles.Position = A[Engine.ExecIndex].Position + 1; }\n"
+                        "}"),
+            take_two_steps, NULL);
 }
 END_TEST
 
@@ -162,6 +179,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, threads_give_the_bits_of_the_reference, 0, 3 * POPULATION_COUNT);
     tcase_add_loop_test(tests, particles_that_search_their_own_emitter_keep_their_order, 0, 2);
     tcase_add_test(tests, the_hosts_jobs_are_used_only_for_enough_work);
+    tcase_add_test(tests, newborns_may_read_their_own_empty_emitter);
     tcase_add_test(tests, every_allocation_may_fail);
     tcase_add_test(tests, what_the_machine_cannot_do_is_refused);
 }
