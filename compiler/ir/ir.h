@@ -4,6 +4,8 @@
 #ifndef MOTE_COMPILER_IR_IR_H
 #define MOTE_COMPILER_IR_IR_H
 
+#include <assert.h>
+
 #include "compiler/base/compiler.h"
 #include "vm/effect.h"
 

@@ -1,88 +1,79 @@
 // The built-in functions: a row each, and for those that are no single operator, their definition.
 #include "compiler/lower/lower.h"
 
-typedef struct Call {
-    Lowering *lowering;
-    IrGraph *ir;
-    const Syntax *syntax;
-    const Value *arguments;
-} Call;
-
+// A function that is more than one operator.
 typedef struct Builtin {
     const char *name;
-    // A letter an argument. Of one width, that of the widest: `f` floats, `i` ints, `n` ints if all are and else
-    // floats. Of their own: `1`, `3` or `4` floats, `m` a matrix, `?` any numbers.
-    const char *takes;
-    Value (*define)(const Call *call);
-    MoteOp on_floats; // Where there is no definition.
-    MoteOp on_ints;
+    // A letter for each parameter. `f` is floats, `i` is ints, and `n` is ints if all arguments are and otherwise
+    // floats; these have the width of the widest argument. `1`, `3` and `4` are that many floats, `m` is a matrix,
+    // and `?` is any numbers.
+    const char *parameters;
+    Value (*define)(const BuiltinCall *call);
 } Builtin;
 
-static Value number(const Call *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
-static Value unary(const Call *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
-static Value binary(const Call *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
+static Value number(const BuiltinCall *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
+static Value unary(const BuiltinCall *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
+static Value binary(const BuiltinCall *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
 
-static Value length_of(const Call *call, Value vector) {
+static Value length_of(const BuiltinCall *call, Value vector) {
     return unary(call, MOTE_OP_sqrt, mote_scalar(mote_dot(call->ir, vector, vector)));
 }
 
-static Value define_clamp(const Call *call) {
-    const Value *is = call->arguments;
-    bool of_ints = is[0].type.scalar == MOTE_INT;
-    Value raised = binary(call, of_ints ? MOTE_OP_int_max : MOTE_OP_max, is[0], is[1]);
-    return binary(call, of_ints ? MOTE_OP_int_min : MOTE_OP_min, raised, is[2]);
+static Value define_clamp(const BuiltinCall *call) {
+    bool of_ints = call->args[0].type.scalar == MOTE_INT;
+    Value raised = binary(call, of_ints ? MOTE_OP_int_max : MOTE_OP_max, call->args[0], call->args[1]);
+    return binary(call, of_ints ? MOTE_OP_int_min : MOTE_OP_min, raised, call->args[2]);
 }
 
-static Value define_lerp(const Call *call) {
-    return mote_lerp(call->ir, call->arguments[0], call->arguments[1], call->arguments[2]);
+static Value define_lerp(const BuiltinCall *call) {
+    return mote_lerp(call->ir, call->args[0], call->args[1], call->args[2]);
 }
 
-static Value define_smoothstep(const Call *call) {
-    const Value *is = call->arguments;
-    Value along = binary(call, MOTE_OP_sub, is[2], is[0]);
-    Value span = binary(call, MOTE_OP_sub, is[1], is[0]);
+static Value define_smoothstep(const BuiltinCall *call) {
+    Value along = binary(call, MOTE_OP_sub, call->args[2], call->args[0]);
+    Value span = binary(call, MOTE_OP_sub, call->args[1], call->args[0]);
     Value t = unary(call, MOTE_OP_saturate, binary(call, MOTE_OP_div, along, span));
     Value ease = binary(call, MOTE_OP_sub, number(call, 3), binary(call, MOTE_OP_mul, number(call, 2), t));
     return binary(call, MOTE_OP_mul, binary(call, MOTE_OP_mul, t, t), ease);
 }
 
-static Value define_rsqrt(const Call *call) {
-    return binary(call, MOTE_OP_div, number(call, 1), unary(call, MOTE_OP_sqrt, call->arguments[0]));
+static Value define_rsqrt(const BuiltinCall *call) {
+    return binary(call, MOTE_OP_div, number(call, 1), unary(call, MOTE_OP_sqrt, call->args[0]));
 }
 
-static Value define_radians(const Call *call) {
-    return binary(call, MOTE_OP_mul, call->arguments[0], number(call, 0.017453292519943295F));
+static Value define_radians(const BuiltinCall *call) {
+    return binary(call, MOTE_OP_mul, call->args[0], number(call, 0.017453292519943295F));
 }
 
-static Value define_degrees(const Call *call) {
-    return binary(call, MOTE_OP_mul, call->arguments[0], number(call, 57.29577951308232F));
+static Value define_degrees(const BuiltinCall *call) {
+    return binary(call, MOTE_OP_mul, call->args[0], number(call, 57.29577951308232F));
 }
 
-static Value define_dot(const Call *call) {
-    return mote_scalar(mote_dot(call->ir, call->arguments[0], call->arguments[1]));
+static Value define_dot(const BuiltinCall *call) {
+    return mote_scalar(mote_dot(call->ir, call->args[0], call->args[1]));
 }
 
-static Value define_cross(const Call *call) { return mote_cross(call->ir, call->arguments[0], call->arguments[1]); }
-static Value define_length(const Call *call) { return length_of(call, call->arguments[0]); }
-static Value define_normalize(const Call *call) { return mote_normalize(call->ir, call->arguments[0]); }
-static Value define_transpose(const Call *call) { return mote_transpose(call->arguments[0]); }
-static Value define_rotate(const Call *call) { return mote_rotate(call->ir, call->arguments[0], call->arguments[1]); }
+static Value define_cross(const BuiltinCall *call) { return mote_cross(call->ir, call->args[0], call->args[1]); }
+static Value define_length(const BuiltinCall *call) { return length_of(call, call->args[0]); }
+static Value define_normalize(const BuiltinCall *call) { return mote_normalize(call->ir, call->args[0]); }
+static Value define_transpose(const BuiltinCall *call) { return mote_transpose(call->args[0]); }
+static Value define_rotate(const BuiltinCall *call) { return mote_rotate(call->ir, call->args[0], call->args[1]); }
 
-static Value define_distance(const Call *call) {
-    return length_of(call, binary(call, MOTE_OP_sub, call->arguments[0], call->arguments[1]));
+static Value define_distance(const BuiltinCall *call) {
+    return length_of(call, binary(call, MOTE_OP_sub, call->args[0], call->args[1]));
 }
 
-static Value define_reflect(const Call *call) {
+static Value define_reflect(const BuiltinCall *call) {
     Value twice = binary(call, MOTE_OP_mul, number(call, 2), define_dot(call));
-    return binary(call, MOTE_OP_sub, call->arguments[0], binary(call, MOTE_OP_mul, twice, call->arguments[1]));
+    return binary(call, MOTE_OP_sub, call->args[0], binary(call, MOTE_OP_mul, twice, call->args[1]));
 }
 
 // As in HLSL: a scalar scales, two vectors give their dot product, and a vector on the left is a row.
-static Value define_mul(const Call *call) {
+static Value define_mul(const BuiltinCall *call) {
     IrGraph *ir = call->ir;
     SourceLocation location = call->syntax->location;
-    Value a = call->arguments[0];
-    Value b = call->arguments[1];
+    Value a = call->args[0];
+    Value b = call->args[1];
     bool scales = a.type.width == 1 || b.type.width == 1;
     if (scales || (a.type.width < MATRIX_WIDTH && b.type.width < MATRIX_WIDTH)) {
         MoteType type = mote_common_type(ir, a.type, b.type, location);
@@ -99,24 +90,9 @@ static Value define_mul(const Call *call) {
     return mote_is_value(other) ? mote_transform(ir, matrix, other) : other;
 }
 
-static Node *of_point(const Call *call, MoteOp op) {
-    return mote_apply(call->ir, op, mote_pack(call->ir, call->arguments[0].parts, 3), NULL);
-}
-
-static Value define_noise(const Call *call) { return mote_scalar(of_point(call, MOTE_OP_noise)); }
-
-static Value define_curl_noise(const Call *call) {
-    Node *flow = of_point(call, MOTE_OP_curl_noise);
-    Value value = {.type = mote_floats(3)};
-    for (uint32_t i = 0; i < 3; i++) {
-        value.parts[i] = mote_extract(call->ir, flow, i);
-    }
-    return value;
-}
-
 // The axis may have any length.
-static Value define_quaternion(const Call *call) {
-    Value half = binary(call, MOTE_OP_mul, call->arguments[1], number(call, 0.5F));
+static Value define_quaternion(const BuiltinCall *call) {
+    Value half = binary(call, MOTE_OP_mul, call->args[1], number(call, 0.5F));
     Value axis = define_normalize(call);
     Value quaternion = binary(call, MOTE_OP_mul, axis, unary(call, MOTE_OP_sin, half));
     quaternion.parts[3] = unary(call, MOTE_OP_cos, half).parts[0];
@@ -124,99 +100,159 @@ static Value define_quaternion(const Call *call) {
     return quaternion;
 }
 
-static Value define_quaternion_mul(const Call *call) {
-    return mote_quaternion_mul(call->ir, call->arguments[0], call->arguments[1]);
+static Value define_quaternion_mul(const BuiltinCall *call) {
+    return mote_quaternion_mul(call->ir, call->args[0], call->args[1]);
 }
-
-static Value define_random_unit(const Call *call) { return mote_random_unit(call->lowering); }
-
-static Value define_random(const Call *call) {
-    return mote_random(call->lowering, call->arguments[0], call->arguments[1]);
-}
-
-static Value define_random_int(const Call *call) {
-    return mote_random_int(call->lowering, call->arguments[0], call->arguments[1]);
-}
-
-// clang-format off
-#define FLOATS(name, takes) {#name, takes, NULL, MOTE_OP_##name, 0}
-#define NUMBERS(name, takes) {#name, takes, NULL, MOTE_OP_##name, MOTE_OP_int_##name}
-#define DEFINED(name, takes) {#name, takes, define_##name, 0, 0}
 
 static const Builtin BUILTINS[] = {
-    NUMBERS(abs, "n"), NUMBERS(sign, "n"), NUMBERS(min, "nn"), NUMBERS(max, "nn"), DEFINED(clamp, "nnn"),
-    FLOATS(saturate, "f"), DEFINED(lerp, "fff"), FLOATS(step, "ff"), DEFINED(smoothstep, "fff"),
-    FLOATS(floor, "f"), FLOATS(ceil, "f"), FLOATS(round, "f"), FLOATS(trunc, "f"), FLOATS(frac, "f"), FLOATS(fmod, "ff"),
-    FLOATS(sqrt, "f"), DEFINED(rsqrt, "f"), FLOATS(pow, "ff"),
-    FLOATS(exp, "f"), FLOATS(exp2, "f"), FLOATS(log, "f"), FLOATS(log2, "f"),
-    FLOATS(sin, "f"), FLOATS(cos, "f"), FLOATS(tan, "f"), FLOATS(asin, "f"), FLOATS(acos, "f"), FLOATS(atan, "f"),
-    FLOATS(atan2, "ff"), DEFINED(radians, "f"), DEFINED(degrees, "f"),
-    DEFINED(dot, "nn"), DEFINED(cross, "33"), DEFINED(length, "f"), DEFINED(distance, "ff"), DEFINED(normalize, "f"),
-    DEFINED(reflect, "ff"), DEFINED(mul, "??"), DEFINED(transpose, "m"),
-    DEFINED(quaternion, "31"), DEFINED(quaternion_mul, "44"), DEFINED(rotate, "43"),
-    {"random", "", define_random_unit, 0, 0}, DEFINED(random, "ff"), DEFINED(random_int, "ii"),
-    {"hash", "i", NULL, 0, MOTE_OP_hash}, DEFINED(noise, "3"), DEFINED(curl_noise, "3"),
+    // clang-format off
+    {"clamp", "nnn", define_clamp}, {"lerp", "fff", define_lerp}, {"smoothstep", "fff", define_smoothstep},
+    {"rsqrt", "f", define_rsqrt}, {"radians", "f", define_radians}, {"degrees", "f", define_degrees},
+    {"dot", "nn", define_dot}, {"cross", "33", define_cross}, {"length", "f", define_length},
+    {"distance", "ff", define_distance}, {"normalize", "f", define_normalize}, {"reflect", "ff", define_reflect},
+    {"mul", "??", define_mul}, {"transpose", "m", define_transpose}, {"quaternion", "31", define_quaternion},
+    {"quaternion_mul", "44", define_quaternion_mul}, {"rotate", "43", define_rotate},
+    {"random", "", mote_random_unit}, {"random", "ff", mote_random}, {"random_int", "ii", mote_random_int},
+    // clang-format on
 };
-// clang-format on
 
-enum { BUILTIN_COUNT = sizeof BUILTINS / sizeof *BUILTINS };
+// The operators that are functions of the language.
+static const MoteOp FUNCTION_OPS[] = {
+#define MOTE_FUNCTION(number, ...) number,
+#include "opcodes/ops.def"
+};
 
-// `widest` is the common type of all arguments.
-static MoteType type_taken(char letter, MoteType own, MoteType widest) {
+enum { BUILTIN_COUNT = sizeof BUILTINS / sizeof *BUILTINS, FUNCTION_OP_COUNT = sizeof FUNCTION_OPS / sizeof(MoteOp) };
+
+// Arguments
+
+// Lowers the arguments of a call. If they must share a type, this returns that type.
+static MoteType lower_arguments(BuiltinCall *call, bool share_a_type) {
+    List arguments = call->syntax->arguments;
+    MoteType common = {0};
+    call->args = mote_new_array(call->ir->heap, arguments.count, sizeof *call->args);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const Syntax *argument = arguments.items[i];
+        call->args[i] = mote_lower_expression(call->lowering, argument);
+        SourceLocation location = mote_consumer_or(argument->location, argument->location);
+        MoteType type = call->args[i].type;
+        common = i > 0 && share_a_type ? mote_common_type(call->ir, common, type, location) : type;
+    }
+    return common;
+}
+
+static bool convert_argument(const BuiltinCall *call, uint32_t index, MoteType type) {
+    const Syntax *argument = call->syntax->arguments.items[index];
+    call->args[index] = mote_convert(call->ir, call->args[index], type, argument->location);
+    return mote_is_value(call->args[index]);
+}
+
+// Functions that are one operator
+
+static const char *function_name(MoteOp op) {
+    const char *name = mote_op_info(op)->name;
+    return strncmp(name, "int_", 4) == 0 ? name + 4 : name;
+}
+
+// Returns the overload that takes `scalar`, or else the first overload, or else MOTE_OP_COUNT.
+static MoteOp find_operator(const char *name, MoteScalar scalar) {
+    MoteOp found = MOTE_OP_COUNT;
+    for (uint32_t i = 0; i < FUNCTION_OP_COUNT; i++) {
+        MoteOp op = FUNCTION_OPS[i];
+        bool is_better = found == MOTE_OP_COUNT || (MoteScalar)mote_op_info(op)->signature.sources[0].kind == scalar;
+        found = is_better && mote_streq(function_name(op), name) ? op : found;
+    }
+    return found;
+}
+
+// `op` is any overload of the function. All overloads have the same number of sources.
+static Value call_operator(BuiltinCall *call, MoteOp op) {
+    uint32_t count = mote_op_info(op)->signature.sources[1].width > 0 ? 2 : 1;
+    if (!mote_check_arguments(call->lowering, call->syntax, count, count)) {
+        return MOTE_NO_VALUE;
+    }
+    MoteType common = lower_arguments(call, true);
+    op = find_operator(call->syntax->name, common.scalar);
+    const MoteSignature *signature = &mote_op_info(op)->signature;
+    MoteOperandRule source = signature->sources[0]; // A pure operator's sources have one type.
+    bool is_componentwise = source.width == 1 && signature->result.kind != MOTE_KIND_BOOL;
+    MoteType type = {(MoteScalar)source.kind, is_componentwise ? common.width : source.width};
+    if (!convert_argument(call, 0, type) || (count > 1 && !convert_argument(call, 1, type))) {
+        return MOTE_NO_VALUE;
+    }
+    if (source.width == 1) {
+        return binary(call, op, call->args[0], count > 1 ? call->args[1] : MOTE_NO_VALUE);
+    }
+    assert(count == 1);
+    Node *node = mote_apply(call->ir, op, mote_pack(call->ir, call->args[0].parts, source.width), NULL);
+    Value value = mote_splat(node, signature->result.width);
+    for (uint32_t i = 0; value.type.width > 1 && i < value.type.width; i++) {
+        value.parts[i] = mote_extract(call->ir, node, i);
+    }
+    return value;
+}
+
+// Functions with a definition
+
+// Returns the type that a letter of Builtin.parameters stands for, given the argument's type and the common type.
+static MoteType parameter_type(char letter, MoteType own, MoteType common) {
     switch (letter) {
-    case 'f': return mote_floats(widest.width);
-    case 'i': return mote_ints(widest.width);
-    case 'n': return widest.scalar == MOTE_INT ? widest : mote_floats(widest.width);
+    case 'f': return mote_floats(common.width);
+    case 'i': return mote_ints(common.width);
+    case 'n': return common.scalar == MOTE_INT ? common : mote_floats(common.width);
     case 'm': return mote_floats(MATRIX_WIDTH);
     case '?': return own.scalar == MOTE_INT ? own : mote_floats(own.width);
     default: return mote_floats((uint32_t)(letter - '0'));
     }
 }
 
-static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Syntax *syntax) {
-    IrGraph *ir = lowering->ir;
-    uint32_t count = (uint32_t)strlen(builtin->takes);
-    if (!mote_check_arguments(lowering, syntax, count, count)) {
+static Value call_definition(BuiltinCall *call, const Builtin *builtin) {
+    uint32_t count = (uint32_t)strlen(builtin->parameters);
+    if (!mote_check_arguments(call->lowering, call->syntax, count, count)) {
         return MOTE_NO_VALUE;
     }
-    Value *arguments = mote_new_array(lowering->heap, count, sizeof *arguments);
-    MoteType widest = {0};
+    MoteType common = lower_arguments(call, strpbrk(builtin->parameters, "fin") != NULL);
     for (uint32_t i = 0; i < count; i++) {
-        const Syntax *argument = syntax->arguments.items[i];
-        arguments[i] = mote_lower_expression(lowering, argument);
-        bool is_shared = i > 0 && strchr("fin", builtin->takes[i]);
-        widest = is_shared ? mote_common_type(ir, widest, arguments[i].type,
-                                              mote_consumer_or(argument->location, argument->location))
-                           : arguments[i].type;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        MoteType type = type_taken(builtin->takes[i], arguments[i].type, widest);
-        arguments[i] = mote_convert(ir, arguments[i], type, ((const Syntax *)syntax->arguments.items[i])->location);
-        if (!mote_is_value(arguments[i])) {
+        if (!convert_argument(call, i, parameter_type(builtin->parameters[i], call->args[i].type, common))) {
             return MOTE_NO_VALUE;
         }
     }
-    if (builtin->define) {
-        return builtin->define(&(Call){lowering, ir, syntax, arguments});
-    }
-    MoteOp op = arguments[0].type.scalar == MOTE_INT ? builtin->on_ints : builtin->on_floats;
-    return mote_each(ir, op, arguments[0], count > 1 ? arguments[1] : MOTE_NO_VALUE);
+    return builtin->define(call);
 }
 
-bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
-    const Builtin *found = NULL;
+// Either kind
+
+bool mote_call_builtin(Lowering *lowering, const Syntax *syntax, Value *result) {
+    BuiltinCall call = {lowering, lowering->ir, syntax, NULL};
+    const Builtin *found = NULL; // The overload with this many parameters, or else the last one.
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
-        bool fits = found && strlen(found->takes) == call->arguments.count;
-        found = !fits && mote_streq(BUILTINS[i].name, call->name) ? &BUILTINS[i] : found;
+        bool fits = found && strlen(found->parameters) == syntax->arguments.count;
+        found = !fits && mote_streq(BUILTINS[i].name, syntax->name) ? &BUILTINS[i] : found;
     }
-    if (found) {
-        *result = call_builtin(lowering, found, call);
+    MoteOp op = find_operator(syntax->name, MOTE_FLOAT);
+    if (!found && op == MOTE_OP_COUNT) {
+        return false;
     }
-    return found != NULL;
+    *result = found ? call_definition(&call, found) : call_operator(&call, op);
+    return true;
 }
 
 void mote_suggest_builtins(Suggestion *suggestion) {
+    // Of two names that are equally near, the first is suggested. These come first; a new function needs no entry.
+    static const char *const preferred[] = {
+        // clang-format off
+        "abs", "sign", "min", "max", "clamp", "saturate", "lerp", "step", "smoothstep", "floor", "ceil", "round", "trunc",
+        "frac", "fmod", "sqrt", "rsqrt", "pow", "exp", "exp2", "log", "log2", "sin", "cos", "tan", "asin", "acos", "atan",
+        "atan2", NULL,
+        // clang-format on
+    };
+    for (uint32_t i = 0; preferred[i]; i++) {
+        mote_suggest(suggestion, preferred[i]);
+    }
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
         mote_suggest(suggestion, BUILTINS[i].name);
+    }
+    for (uint32_t i = 0; i < FUNCTION_OP_COUNT; i++) {
+        mote_suggest(suggestion, function_name(FUNCTION_OPS[i]));
     }
 }

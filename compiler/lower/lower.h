@@ -215,12 +215,22 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
 // functions.c, random.c
 
 // Whether the name is one's. If so, `result` is its value.
-bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result);
+bool mote_call_builtin(Lowering *lowering, const Syntax *syntax, Value *result);
 void mote_suggest_builtins(Suggestion *suggestion);
 Node *mote_stage_random_key(Lowering *lowering);
-Value mote_random(Lowering *lowering, Value low, Value high);
-Value mote_random_int(Lowering *lowering, Value low, Value high);
-Value mote_random_unit(Lowering *lowering);
+
+// A call of a built-in function.
+typedef struct BuiltinCall {
+    Lowering *lowering;
+    IrGraph *ir;
+    const Syntax *syntax;
+    Value *args; // The arguments. A definition gets them converted to the types of its parameters.
+} BuiltinCall;
+
+// These define random(), random(low, high) and random_int(low, high).
+Value mote_random_unit(const BuiltinCall *call);
+Value mote_random(const BuiltinCall *call);
+Value mote_random_int(const BuiltinCall *call);
 
 // calls.c
 

@@ -48,7 +48,7 @@ static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
     return mote_each(ir, op, mote_scalar(lowering->random_key), numbers);
 }
 
-Value mote_random_unit(Lowering *lowering) { return draw(lowering, MOTE_OP_random, 1); }
+Value mote_random_unit(const BuiltinCall *call) { return draw(call->lowering, MOTE_OP_random, 1); }
 
 static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
     Node *rises = mote_apply(ir, MOTE_OP_lt, low, high);
@@ -56,9 +56,11 @@ static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
 }
 
 // A draw that rounds up to `high` gives `low`. With constant bounds, the largest draw tells whether any can.
-Value mote_random(Lowering *lowering, Value low, Value high) {
-    IrGraph *ir = lowering->ir;
-    Value value = mote_lerp(ir, low, high, draw(lowering, MOTE_OP_random, low.type.width));
+Value mote_random(const BuiltinCall *call) {
+    IrGraph *ir = call->ir;
+    Value low = call->args[0];
+    Value high = call->args[1];
+    Value value = mote_lerp(ir, low, high, draw(call->lowering, MOTE_OP_random, low.type.width));
     Value largest = mote_lerp(ir, low, high, mote_scalar(mote_float(ir, 0x1.fffffep-1F)));
     for (uint32_t i = 0; i < value.type.width; i++) {
         if (!mote_is_bits(reaches_bound(ir, largest.parts[i], low.parts[i], high.parts[i]), 0)) {
@@ -69,9 +71,9 @@ Value mote_random(Lowering *lowering, Value low, Value high) {
     return value;
 }
 
-Value mote_random_int(Lowering *lowering, Value low, Value high) {
-    IrGraph *ir = lowering->ir;
-    Value span = mote_each(ir, MOTE_OP_int_sub, mote_each(ir, MOTE_OP_int_max, high, low), low);
-    Value offset = mote_each(ir, MOTE_OP_mul_high, draw(lowering, MOTE_OP_mix, low.type.width), span);
-    return mote_each(ir, MOTE_OP_int_add, low, offset);
+Value mote_random_int(const BuiltinCall *call) {
+    Value low = call->args[0];
+    Value span = mote_each(call->ir, MOTE_OP_int_sub, mote_each(call->ir, MOTE_OP_int_max, call->args[1], low), low);
+    Value offset = mote_each(call->ir, MOTE_OP_mul_high, draw(call->lowering, MOTE_OP_mix, low.type.width), span);
+    return mote_each(call->ir, MOTE_OP_int_add, low, offset);
 }
