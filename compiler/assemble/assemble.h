@@ -13,12 +13,16 @@ typedef struct Assembler {
 
 void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer);
 
+static inline bool mote_declares_variable(const Syntax *syntax) {
+    return syntax->kind == SYNTAX_VARIABLE || syntax->kind == SYNTAX_CONSTANT;
+}
+
 // operands.c. These give no value after an error.
 
 // Slots to write, as inputs.
-Value mote_result_operand(Assembler *assembler, const Syntax *syntax);
+Value mote_result_operand(Lowering *lowering, const Syntax *syntax);
 // A value; or a column, curve or table, as inputs.
-Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperandKind kind);
+Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandRule rule);
 // Writes what it takes to work out these nodes, such as Engine.InverseDeltaTime, and gives their slots.
 void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands);
 

@@ -3,45 +3,46 @@
 #include "vm/assigned.h"
 
 // Which slots need a first value: the locals, and after them those of the space that the program must fill.
-typedef struct Survey {
+typedef struct InitAnalysis {
     MoteAssigned assigned;
     MoteSpace space;
     uint32_t local_count;
     uint32_t slot_count;
-    bool *wanting;
-} Survey;
+    bool *needs_init;
+} InitAnalysis;
 
-static uint32_t surveyed_slot(const Survey *survey, MoteOperand operand) {
+static uint32_t tracked_slot(const InitAnalysis *analysis, MoteOperand operand) {
     MoteSpace space = mote_operand_space(operand);
-    uint32_t slot = mote_operand_offset(operand) + (space == MOTE_SPACE_LOCAL ? 0 : survey->local_count);
-    return operand && (space == MOTE_SPACE_LOCAL || space == survey->space) && slot < survey->slot_count ? slot
-                                                                                                         : MOTE_NONE;
+    uint32_t slot = mote_operand_offset(operand) + (space == MOTE_SPACE_LOCAL ? 0 : analysis->local_count);
+    return operand && (space == MOTE_SPACE_LOCAL || space == analysis->space) && slot < analysis->slot_count
+               ? slot
+               : MOTE_NONE;
 }
 
-static void note_reads(Survey *survey, MoteOperand first, uint32_t width) {
+static void record_reads(InitAnalysis *analysis, MoteOperand first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
-        uint32_t slot = surveyed_slot(survey, first + i);
-        if (slot != MOTE_NONE && !survey->assigned.written[slot]) {
-            survey->wanting[slot] = true;
+        uint32_t slot = tracked_slot(analysis, first + i);
+        if (slot != MOTE_NONE && !analysis->assigned.written[slot]) {
+            analysis->needs_init[slot] = true;
         }
     }
 }
 
-static void note_instruction(Survey *survey, const MoteStage *stage, const MoteInstruction *instruction) {
+static void record_instruction(InitAnalysis *analysis, const MoteStage *stage, const MoteInstruction *instruction) {
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
-    note_reads(survey, instruction->sources[0], signature->sources[0].width);
-    note_reads(survey, instruction->sources[1], signature->sources[1].width);
-    note_reads(survey, instruction->result, signature->reads_result);
+    record_reads(analysis, instruction->sources[0], signature->sources[0].width);
+    record_reads(analysis, instruction->sources[1], signature->sources[1].width);
+    record_reads(analysis, instruction->result, signature->reads_result);
     if (signature->result.kind == MOTE_KIND_EVENT) {
         const MoteEventSite *site = &stage->events[mote_operand_offset(instruction->result)];
         for (uint32_t i = 0; i < site->payload_count; i++) {
-            note_reads(survey, site->payload[i], 1);
+            record_reads(analysis, site->payload[i], 1);
         }
     }
     for (uint32_t i = 0; i < signature->result.width; i++) {
-        uint32_t slot = surveyed_slot(survey, instruction->result + i);
+        uint32_t slot = tracked_slot(analysis, instruction->result + i);
         if (slot != MOTE_NONE) {
-            mote_assigned_write(&survey->assigned, slot);
+            mote_assigned_write(&analysis->assigned, slot);
         }
     }
 }
@@ -56,73 +57,74 @@ static void report_open_block(const CodeWriter *writer, const MoteMatcher *match
                   mote_op_info(program->instructions[at].op)->mnemonic);
 }
 
-static Survey survey_program(const CodeWriter *writer, MoteSpace space, uint32_t space_size) {
+static InitAnalysis analyze_program(const CodeWriter *writer, MoteSpace space, uint32_t space_size) {
     const MoteProgram *program = writer->program;
-    Survey survey = {
+    InitAnalysis analysis = {
         .space = space, .local_count = program->local_count, .slot_count = program->local_count + space_size};
-    survey.wanting = mote_new_array(writer->heap, survey.slot_count, sizeof *survey.wanting);
-    if (!mote_assigned_start(&survey.assigned, survey.slot_count, program, &writer->heap->arena)) {
+    analysis.needs_init = mote_new_array(writer->heap, analysis.slot_count, sizeof *analysis.needs_init);
+    if (!mote_assigned_start(&analysis.assigned, analysis.slot_count, program, &writer->heap->arena)) {
         longjmp(*writer->heap->escape, ESCAPE_MEMORY);
     }
     for (uint32_t i = 0; i < program->instruction_count; i++) {
-        note_instruction(&survey, writer->stage, &program->instructions[i]);
-        const char *reason = mote_assigned_follow(&survey.assigned, program->instructions[i].op);
+        record_instruction(&analysis, writer->stage, &program->instructions[i]);
+        const char *reason = mote_assigned_follow(&analysis.assigned, program->instructions[i].op);
         if (reason) {
             mote_error_at(writer->compiler, writer->locations[program->places[i]], "%s", reason);
         }
     }
-    if (survey.assigned.matcher.depth > 0) {
-        report_open_block(writer, &survey.assigned.matcher);
+    if (analysis.assigned.matcher.depth > 0) {
+        report_open_block(writer, &analysis.assigned.matcher);
     }
-    note_reads(&survey, mote_operand(space, 0), space_size);
-    return survey;
+    record_reads(&analysis, mote_operand(space, 0), space_size);
+    return analysis;
 }
 
 // First values
 
-// Writes the components of a variable that `wanted` marks, by slot.
-static void write_wanted(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *wanted,
-                         Value (*value_of)(Lowering *lowering, const Variable *variable)) {
+// Writes the components of a variable that `missing` marks, by slot.
+static void write_missing(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *missing,
+                          Value (*value_of)(Lowering *lowering, const Variable *variable)) {
     uint32_t width = variable->type.width;
-    if (!variable->is_stored || !memchr(wanted + variable->slot, true, width)) {
+    if (!variable->is_stored || !memchr(missing + variable->slot, true, width)) {
         return;
     }
     Value value = value_of(assembler->lowering, variable);
     MoteOperand operands[MATRIX_WIDTH] = {0};
     mote_materialize(assembler, value.parts, width, operands);
     for (uint32_t i = 0; i < width; i++) {
-        if (wanted[variable->slot + i]) {
+        if (missing[variable->slot + i]) {
             mote_write(assembler->writer, MOTE_OP_mov, mote_operand(space, variable->slot + i), operands[i], 0);
         }
     }
 }
 
-static void write_zeros(CodeWriter *writer, const Survey *survey) {
-    uint32_t count = survey->space == MOTE_SPACE_UNIFORM ? survey->slot_count : survey->local_count;
+static void write_zeros(CodeWriter *writer, const InitAnalysis *analysis) {
+    uint32_t count = analysis->space == MOTE_SPACE_UNIFORM ? analysis->slot_count : analysis->local_count;
     for (uint32_t slot = 0; slot < count; slot++) {
-        MoteOperand operand = slot < survey->local_count ? mote_operand(MOTE_SPACE_LOCAL, slot)
-                                                         : mote_operand(MOTE_SPACE_UNIFORM, slot - survey->local_count);
-        if (survey->wanting[slot]) {
+        MoteOperand operand = slot < analysis->local_count
+                                  ? mote_operand(MOTE_SPACE_LOCAL, slot)
+                                  : mote_operand(MOTE_SPACE_UNIFORM, slot - analysis->local_count);
+        if (analysis->needs_init[slot]) {
             MoteScalar scalar = mote_operand_scalar(writer->effect, writer->stage, writer->program, operand);
             mote_write(writer, MOTE_OP_mov, operand, mote_add_constant(writer, scalar, 0), 0);
         }
     }
 }
 
-static void write_first_values(Assembler *assembler, const Survey *survey) {
+static void write_initial_values(Assembler *assembler, const InitAnalysis *analysis) {
     Lowering *lowering = assembler->lowering;
-    const bool *wanting = survey->wanting + survey->local_count;
-    write_zeros(assembler->writer, survey);
-    for (uint32_t i = 0; survey->space == MOTE_SPACE_ELEMENT && i < lowering->stage->emitter->attributes.count; i++) {
+    const bool *needs_init = analysis->needs_init + analysis->local_count;
+    write_zeros(assembler->writer, analysis);
+    for (uint32_t i = 0; analysis->space == MOTE_SPACE_ELEMENT && i < lowering->stage->emitter->attributes.count; i++) {
         const Variable *attribute = lowering->stage->emitter->attributes.items[i];
         if (attribute != &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_ID]) {
-            write_wanted(assembler, attribute, MOTE_SPACE_ELEMENT, wanting, mote_birth_value);
+            write_missing(assembler, attribute, MOTE_SPACE_ELEMENT, needs_init, mote_birth_value);
         }
     }
-    for (uint32_t i = 0; survey->space == MOTE_SPACE_OUTPUT && i < lowering->stage->streams.all.count; i++) {
+    for (uint32_t i = 0; analysis->space == MOTE_SPACE_OUTPUT && i < lowering->stage->streams.all.count; i++) {
         const Variable *stream = lowering->stage->streams.all.items[i];
         if (!mote_stream_is_input(lowering, stream)) {
-            write_wanted(assembler, stream, MOTE_SPACE_OUTPUT, wanting, mote_stream_default);
+            write_missing(assembler, stream, MOTE_SPACE_OUTPUT, needs_init, mote_stream_default);
         }
     }
 }
@@ -149,7 +151,7 @@ static void write_copies(Assembler *assembler, CopyKind first) {
         const Variable *original = stage->emitter->attributes.items[i];
         for (uint32_t copy_kind = first; copy_kind < COPY_KIND_COUNT; copy_kind++) {
             if (original->copies[copy_kind]) {
-                write_wanted(assembler, original->copies[copy_kind], MOTE_SPACE_ELEMENT, unwritten, original_value);
+                write_missing(assembler, original->copies[copy_kind], MOTE_SPACE_ELEMENT, unwritten, original_value);
             }
         }
     }
@@ -164,7 +166,7 @@ static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t s
 }
 
 // Moves the instructions from `first` on to the front.
-static void bring_forward(const CodeWriter *writer, uint32_t first) {
+static void move_to_front(const CodeWriter *writer, uint32_t first) {
     MoteProgram *program = writer->program;
     if (first < program->instruction_count) {
         rotate(writer->heap, program->instructions, program->instruction_count, first, sizeof *program->instructions);
@@ -180,22 +182,22 @@ void mote_add_defaults(Assembler *assembler) {
     if (model->declared_more || model->needs_more) {
         return;
     }
-    Survey survey;
+    InitAnalysis analysis;
     if (writer->program == &stage->setup) {
-        survey = survey_program(writer, MOTE_SPACE_UNIFORM, stage->uniform_count);
+        analysis = analyze_program(writer, MOTE_SPACE_UNIFORM, stage->uniform_count);
     } else if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         write_copies(assembler, COPY_INITIAL);
-        survey = survey_program(writer, MOTE_SPACE_ELEMENT, model->effect->tables[stage->table].layout.slot_count);
+        analysis = analyze_program(writer, MOTE_SPACE_ELEMENT, model->effect->tables[stage->table].layout.slot_count);
     } else if (stage->kind == MOTE_STAGE_RENDER) {
-        survey =
-            survey_program(writer, MOTE_SPACE_OUTPUT, model->effect->renderers[stage->renderer].streams.slot_count);
+        analysis =
+            analyze_program(writer, MOTE_SPACE_OUTPUT, model->effect->renderers[stage->renderer].streams.slot_count);
     } else {
-        survey = survey_program(writer, MOTE_SPACE_NONE, 0);
+        analysis = analyze_program(writer, MOTE_SPACE_NONE, 0);
     }
     uint32_t first = writer->program->instruction_count;
     if (writer->program == &stage->body && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
         write_copies(assembler, COPY_PREVIOUS);
     }
-    write_first_values(assembler, &survey);
-    bring_forward(writer, first);
+    write_initial_values(assembler, &analysis);
+    move_to_front(writer, first);
 }

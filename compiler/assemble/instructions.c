@@ -18,7 +18,7 @@ static MoteOperandRule rule_of(MoteOp op, uint32_t role) {
 // The operator
 
 // The next from `op` on with this mnemonic, or MOTE_OP_COUNT.
-static MoteOp next_named(const char *mnemonic, MoteOp op) {
+static MoteOp next_overload(const char *mnemonic, MoteOp op) {
     while (op < MOTE_OP_COUNT && !mote_streq(mote_op_info(op)->mnemonic, mnemonic)) {
         op++;
     }
@@ -33,7 +33,7 @@ static void report_unknown_operator(Compiler *compiler, const Syntax *syntax) {
     mote_unknown_at(compiler, syntax->location, "operator", &suggestion);
 }
 
-static bool deal_operands(Compiler *compiler, const Syntax *syntax, Line *line) {
+static bool assign_roles(Compiler *compiler, const Syntax *syntax, Line *line) {
     uint32_t max = 0;
     for (uint32_t role = 0; role < ROLE_COUNT; role++) {
         if (rule_of(line->op, role).kind != MOTE_KIND_NONE) {
@@ -52,11 +52,11 @@ static bool deal_operands(Compiler *compiler, const Syntax *syntax, Line *line) 
 }
 
 // Of the operators with one mnemonic: the one with the result's type, and after that the sources' types.
-static MoteOp best_operator(const Line *line) {
+static MoteOp best_overload(const Line *line) {
     const char *mnemonic = mote_op_info(line->op)->mnemonic;
     MoteOp best = line->op;
     uint32_t best_score = 0;
-    for (MoteOp op = best; op < MOTE_OP_COUNT; op = next_named(mnemonic, op + 1)) {
+    for (MoteOp op = best; op < MOTE_OP_COUNT; op = next_overload(mnemonic, op + 1)) {
         bool fits[ROLE_COUNT];
         for (uint32_t role = 0; role < ROLE_COUNT; role++) {
             fits[role] =
@@ -80,22 +80,6 @@ static Value default_source(IrGraph *ir, MoteOperandRule rule) {
     return part_of_step;
 }
 
-static bool lower_operands(Assembler *assembler, Line *line) {
-    bool whole = true;
-    for (uint32_t role = 0; role < ROLE_COUNT; role++) {
-        MoteOperandRule rule = rule_of(line->op, role);
-        const Syntax *syntax = line->syntax[role];
-        if (syntax) {
-            line->values[role] = role == RESULT && rule.width > 0 ? mote_result_operand(assembler, syntax)
-                                                                  : mote_source_operand(assembler, syntax, rule.kind);
-            whole &= mote_is_value(line->values[role]);
-        } else if (rule.kind != MOTE_KIND_NONE) {
-            line->values[role] = default_source(assembler->lowering->ir, rule);
-        }
-    }
-    return whole;
-}
-
 // An operator on whole vectors is written once, and so is one with no result.
 static uint32_t component_count(const Line *line) {
     bool is_wide = rule_of(line->op, FIRST_SOURCE).width > 1 || rule_of(line->op, SECOND_SOURCE).width > 1;
@@ -103,7 +87,7 @@ static uint32_t component_count(const Line *line) {
 }
 
 // Gives each operand the type that the operator takes, as the language would.
-static bool fit_operand(Lowering *lowering, Line *line, uint32_t role) {
+static bool convert_operand(Lowering *lowering, Line *line, uint32_t role) {
     MoteOperandRule rule = rule_of(line->op, role);
     Value *value = &line->values[role];
     SourceLocation location = line->syntax[role] ? line->syntax[role]->location : line->location;
@@ -127,6 +111,27 @@ static bool fit_operand(Lowering *lowering, Line *line, uint32_t role) {
         return false;
     }
     return true;
+}
+
+// Lowers the operands, chooses the overload that fits them best, and converts them to its types.
+static bool lower_operands(Lowering *lowering, Line *line) {
+    bool valid = true;
+    for (uint32_t role = 0; role < ROLE_COUNT; role++) {
+        MoteOperandRule rule = rule_of(line->op, role);
+        const Syntax *syntax = line->syntax[role];
+        if (syntax) {
+            line->values[role] = role == RESULT && rule.width > 0 ? mote_result_operand(lowering, syntax)
+                                                                  : mote_source_operand(lowering, syntax, rule);
+            valid &= mote_is_value(line->values[role]);
+        } else if (rule.kind != MOTE_KIND_NONE) {
+            line->values[role] = default_source(lowering->ir, rule);
+        }
+    }
+    line->op = best_overload(line);
+    for (uint32_t role = 0; valid && role < ROLE_COUNT; role++) {
+        valid = convert_operand(lowering, line, role);
+    }
+    return valid;
 }
 
 // Writing
@@ -184,7 +189,7 @@ static void assemble_event(Assembler *assembler, const Line *line, const Syntax 
     }
     List values = mote_event_payload(lowering, target, recipient);
     const Syntax *count = line->syntax[FIRST_SOURCE];
-    Value births = count ? mote_source_operand(assembler, count, MOTE_KIND_INT) : MOTE_NO_VALUE;
+    Value births = count ? mote_source_operand(lowering, count, rule_of(line->op, FIRST_SOURCE)) : MOTE_NO_VALUE;
     births = mote_convert(lowering->ir, births, mote_ints(1), count ? count->location : line->location);
     mote_push(lowering->heap, &values, mote_is_value(births) ? births.parts[0] : NULL);
     MoteOperand *operands = mote_new_array(lowering->heap, values.count, sizeof *operands);
@@ -193,32 +198,19 @@ static void assemble_event(Assembler *assembler, const Line *line, const Syntax 
     mote_write(assembler->writer, line->op, site, operands[values.count - 1], 0);
 }
 
-static bool fit_line(Assembler *assembler, Line *line) {
-    if (!lower_operands(assembler, line)) {
-        return false;
-    }
-    line->op = best_operator(line);
-    for (uint32_t role = 0; role < ROLE_COUNT; role++) {
-        if (!fit_operand(assembler->lowering, line, role)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
     Lowering *lowering = assembler->lowering;
-    Line line = {.op = next_named(syntax->name, 0), .location = syntax->location};
+    Line line = {.op = next_overload(syntax->name, 0), .location = syntax->location};
     if (line.op == MOTE_OP_COUNT) {
         report_unknown_operator(lowering->compiler, syntax);
         return;
     }
     lowering->work = lowering->ir->node_count = 0; // Here the limit is on instructions alone.
-    bool is_whole =
-        deal_operands(lowering->compiler, syntax, &line) && mote_check_allowed(lowering, line.op, line.location);
-    if (is_whole && rule_of(line.op, RESULT).kind == MOTE_KIND_EVENT) {
+    bool is_valid =
+        assign_roles(lowering->compiler, syntax, &line) && mote_check_allowed(lowering, line.op, line.location);
+    if (is_valid && rule_of(line.op, RESULT).kind == MOTE_KIND_EVENT) {
         assemble_event(assembler, &line, syntax->arguments.items[0]);
-    } else if (is_whole && fit_line(assembler, &line)) {
+    } else if (is_valid && lower_operands(lowering, &line)) {
         write_components(assembler, &line);
     } else if (mote_op_info(line.op)->op_class == MOTE_CLASS_CONTROL) {
         mote_write(assembler->writer, line.op, 0, 0, 0); // So that its block is not reported as well.

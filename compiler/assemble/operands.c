@@ -4,8 +4,8 @@
 
 // An operand may declare what it names.
 static Syntax without_type(const Syntax *operand) {
-    bool declares = operand->kind == SYNTAX_VARIABLE || operand->kind == SYNTAX_CONSTANT;
-    return declares ? (Syntax){.kind = SYNTAX_NAME, .location = operand->location, .name = operand->name} : *operand;
+    Syntax name = {.kind = SYNTAX_NAME, .location = operand->location, .name = operand->name};
+    return mote_declares_variable(operand) ? name : *operand;
 }
 
 // Results
@@ -28,12 +28,12 @@ static uint32_t add_results(Lowering *lowering, const Syntax *syntax, Value *slo
     return target.type.width > 0 ? width : 0;
 }
 
-Value mote_result_operand(Assembler *assembler, const Syntax *syntax) {
+Value mote_result_operand(Lowering *lowering, const Syntax *syntax) {
     Value slots = MOTE_NO_VALUE;
     bool is_list = syntax->kind == SYNTAX_CONSTRUCT && syntax->arguments.count > 0;
     for (uint32_t i = 0; i < (is_list ? syntax->arguments.count : 1) && (i == 0 || mote_is_value(slots)); i++) {
         const Syntax *part = is_list ? syntax->arguments.items[i] : syntax;
-        slots.type.width = add_results(assembler->lowering, part, &slots, slots.type.width);
+        slots.type.width = add_results(lowering, part, &slots, slots.type.width);
     }
     return slots;
 }
@@ -43,9 +43,9 @@ Value mote_result_operand(Assembler *assembler, const Syntax *syntax) {
 static Value column_named(Lowering *lowering, const Syntax *name, Table *table, const char *rest) {
     Variable *column = mote_find_column(lowering, table, rest, name->location, &rest);
     if (column && column->builtin && column->builtin->id > MOTE_ATTRIBUTE_ID) {
-        mote_error_at(lowering->compiler, name->location, "'%s' is worked out, and is no column; write %s[index].%s",
-                      column->name, table->record->name, column->name);
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, name->location,
+                                   "'%s' is worked out, and is no column; write %s[index].%s", column->name,
+                                   table->record->name, column->name);
     }
     if (!column) {
         return MOTE_NO_VALUE;
@@ -71,7 +71,7 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
                                                                        : MOTE_NO_VALUE;
     }
     if (kind == MOTE_KIND_EMITTER || kind == MOTE_KIND_NEIGHBORS) {
-        table = mote_find_table(lowering->model, name,
+        table = mote_find_table(lowering->model, name, NULL,
                                 kind == MOTE_KIND_EMITTER ? MOTE_TABLE_EMITTER : MOTE_TABLE_NEIGHBORS);
         return table ? mote_inputs(lowering->ir, mote_ints(1), mote_operand(MOTE_SPACE_TABLE, table->index))
                      : MOTE_NO_VALUE;
@@ -80,9 +80,9 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
         mote_namespace_of(name->name) == NAMESPACE_NONE) {
         mote_report_unknown_name(lowering, name);
     }
-    mote_error_at(lowering->compiler, name->location, "expected %s",
-                  kind == MOTE_KIND_CURVE ? "a curve" : "a column, such as Sparks.Position or User.weights");
-    return MOTE_NO_VALUE;
+    return mote_report_invalid(lowering->compiler, name->location, "expected %s",
+                               kind == MOTE_KIND_CURVE ? "a curve"
+                                                       : "a column, such as Sparks.Position or User.weights");
 }
 
 static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOperandKind kind) {
@@ -114,17 +114,16 @@ static bool is_plain(const Syntax *syntax) {
            ((syntax->kind == SYNTAX_MEMBER || syntax->kind == SYNTAX_INDEX) && is_plain(syntax->object));
 }
 
-Value mote_source_operand(Assembler *assembler, const Syntax *syntax, MoteOperandKind kind) {
-    Lowering *lowering = assembler->lowering;
-    if (kind > MOTE_KIND_ANY) {
-        return reference_operand(lowering, syntax, kind);
+Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandRule rule) {
+    if (rule.width == 0) {
+        return reference_operand(lowering, syntax, rule.kind);
     }
     Syntax plain = without_type(syntax);
     Value value = mote_lower_expression(lowering, &plain);
     if (!is_plain(&plain) && !mote_is_constant_value(value)) {
-        mote_error_at(lowering->compiler, syntax->location,
-                      "an operand is a name, a swizzle or a constant; give this an instruction of its own");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(
+            lowering->compiler, syntax->location,
+            "an operand is a name, a swizzle or a constant; give this an instruction of its own");
     }
     return value;
 }

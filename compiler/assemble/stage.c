@@ -22,7 +22,7 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
         }
         return;
     }
-    Reference reference = mote_declare(lowering, declaration);
+    NameRef reference = mote_declare(lowering, declaration);
     Variable *variable = reference.variable;
     bool is_transient = reference.space == NAMESPACE_TRANSIENT;
     if (variable && variable->generation != lowering->generation &&
@@ -33,10 +33,6 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     }
 }
 
-static bool is_declaration(const Syntax *syntax) {
-    return syntax->kind == SYNTAX_VARIABLE || syntax->kind == SYNTAX_CONSTANT;
-}
-
 // Slots are numbered in the order of their declarations, which may stand in instructions.
 static void declare_all(Assembler *assembler, List lines) {
     Lowering *lowering = assembler->lowering;
@@ -44,12 +40,12 @@ static void declare_all(Assembler *assembler, List lines) {
     for (uint32_t i = 0; i < lines.count; i++) {
         const Syntax *line = lines.items[i];
         assembler->writer->location = line->location;
-        if (is_declaration(line)) {
+        if (mote_declares_variable(line)) {
             declare(assembler, line);
         }
         for (uint32_t j = 0; line->kind == SYNTAX_INSTRUCTION && j < line->arguments.count; j++) {
             const Syntax *operand = line->arguments.items[j];
-            if (is_declaration(operand)) {
+            if (mote_declares_variable(operand)) {
                 declare(assembler, operand);
             }
             reads_alive |= operand->kind == SYNTAX_NAME && (mote_streq(operand->name, "Particles.Alive") ||
@@ -103,9 +99,9 @@ static void assemble_line(Assembler *assembler, const Syntax *line) {
     set_place(assembler, line);
     if (line->kind == SYNTAX_INSTRUCTION) {
         mote_assemble_instruction(assembler, line);
-    } else if (is_declaration(line) && line->value && (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
-        Syntax name = {.kind = SYNTAX_NAME, .location = line->location, .name = line->name};
-        void *operands[] = {&name, line->value};
+    } else if (mote_declares_variable(line) && line->value &&
+               (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
+        void *operands[] = {(void *)line, line->value};
         Syntax move = {
             .kind = SYNTAX_INSTRUCTION, .location = line->location, .name = "mov", .arguments = {operands, 2}};
         mote_assemble_instruction(assembler, &move);
@@ -163,21 +159,11 @@ static void swap_locals(Stage *stage) {
     stage->setup_locals = locals;
 }
 
-static void start_streams(Lowering *lowering) {
-    List streams = lowering->stage->streams.all;
-    for (uint32_t i = 0; i < streams.count; i++) {
-        Variable *stream = streams.items[i];
-        MoteOperand first = mote_operand(MOTE_SPACE_OUTPUT, stream->slot);
-        mote_init_variable(lowering, stream, mote_inputs(lowering->ir, stream->type, first));
-    }
-}
-
 void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer) {
     Assembler assembler = {mote_begin_lowering(model, stage), writer};
     List lines = stage->syntax ? stage->syntax->body->items : (List){0};
     assembler.lowering->in_assembly = true;
     mote_begin_writing(writer, stage->record, stage->location);
-    start_streams(assembler.lowering);
 
     swap_locals(stage);
     assemble_lines(&assembler, setup_lines(model->compiler, lines, stage->table != NULL));

@@ -1,24 +1,24 @@
 // The pools of constants and places, made again in the one order that a file has them in.
 #include "compiler/codegen/writer.h"
 
-typedef struct Tidying {
+typedef struct PoolBuilder {
     CodeWriter writer; // Of the new pools.
     MoteEffect old;
     Map constants;
     Map places;
     uint32_t *place_numbers; // The new one of each old place, once it is met.
-} Tidying;
+} PoolBuilder;
 
 // An operand of several slots keeps them together.
-static void tidy_operand(Tidying *tidying, MoteOperand *operand, uint32_t width) {
+static void intern_operand(PoolBuilder *pools, MoteOperand *operand, uint32_t width) {
     if (mote_operand_space(*operand) != MOTE_SPACE_CONSTANT) {
         return;
     }
-    CodeWriter *writer = &tidying->writer;
+    CodeWriter *writer = &pools->writer;
     uint32_t first = mote_operand_offset(*operand);
-    uint32_t key[1 + MOTE_MAX_OPERAND_WIDTH] = {tidying->old.constant_scalars[first]};
-    memcpy(key + 1, tidying->old.constants + first, width * sizeof *key);
-    void **known = mote_map_entry(writer->heap, &tidying->constants, key, (1 + width) * sizeof *key);
+    uint32_t key[1 + MOTE_MAX_OPERAND_WIDTH] = {pools->old.constant_scalars[first]};
+    memcpy(key + 1, pools->old.constants + first, width * sizeof *key);
+    void **known = mote_map_entry(writer->heap, &pools->constants, key, (1 + width) * sizeof *key);
     if (!*known) {
         MoteOperand next = mote_operand(MOTE_SPACE_CONSTANT, writer->effect->constant_count);
         *known = mote_copy(writer->heap, &next, sizeof next);
@@ -29,14 +29,14 @@ static void tidy_operand(Tidying *tidying, MoteOperand *operand, uint32_t width)
     *operand = *(MoteOperand *)*known;
 }
 
-static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
-    Heap *heap = tidying->writer.heap;
-    MoteEffect *effect = tidying->writer.effect;
-    const MoteSourceLine *place = &tidying->old.places[index];
-    uint32_t *number = &tidying->place_numbers[index];
+static uint32_t intern_place(PoolBuilder *pools, uint32_t index) {
+    Heap *heap = pools->writer.heap;
+    MoteEffect *effect = pools->writer.effect;
+    const MoteSourceLine *place = &pools->old.places[index];
+    uint32_t *number = &pools->place_numbers[index];
     if (*number == 0 && (place->line > 0 || *place->module)) {
         const char *key = mote_format(heap, "%u %s %s", place->line, place->module, place->file);
-        void **known = mote_name_entry(heap, &tidying->places, key);
+        void **known = mote_name_entry(heap, &pools->places, key);
         if (!*known) {
             effect->places = mote_grow(heap, effect->places, effect->place_count, sizeof *effect->places);
             effect->places[effect->place_count] =
@@ -49,30 +49,30 @@ static uint32_t tidy_place(Tidying *tidying, uint32_t index) {
     return *number;
 }
 
-static void tidy_program(Tidying *tidying, MoteProgram *program) {
+static void intern_program(PoolBuilder *pools, MoteProgram *program) {
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         MoteInstruction *instruction = &program->instructions[i];
         const MoteOperandRule *rules = mote_op_info(instruction->op)->signature.sources;
-        tidy_operand(tidying, &instruction->sources[0], rules[0].width);
-        tidy_operand(tidying, &instruction->sources[1], rules[1].width);
-        program->places[i] = tidy_place(tidying, program->places[i]);
+        intern_operand(pools, &instruction->sources[0], rules[0].width);
+        intern_operand(pools, &instruction->sources[1], rules[1].width);
+        program->places[i] = intern_place(pools, program->places[i]);
     }
 }
 
 void mote_canonicalize_pools(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
-    Tidying tidying = {.old = *effect};
-    tidying.place_numbers = mote_new_array(writer->heap, effect->place_count, sizeof *tidying.place_numbers);
-    tidying.writer = mote_new_writer(writer->compiler, effect, writer->location);
+    PoolBuilder pools = {.old = *effect};
+    pools.place_numbers = mote_new_array(writer->heap, effect->place_count, sizeof *pools.place_numbers);
+    pools.writer = mote_new_writer(writer->compiler, effect, writer->location);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         MoteStage *stage = &effect->stages[i];
-        tidy_operand(&tidying, &stage->iterations, 1);
-        tidy_operand(&tidying, &stage->repeat_times, 1);
-        tidy_program(&tidying, &stage->setup);
-        tidy_program(&tidying, &stage->body);
+        intern_operand(&pools, &stage->iterations, 1);
+        intern_operand(&pools, &stage->repeat_times, 1);
+        intern_program(&pools, &stage->setup);
+        intern_program(&pools, &stage->body);
         for (uint32_t event = 0; event < stage->event_count; event++) {
             for (uint32_t slot = 0; slot < stage->events[event].payload_count; slot++) {
-                tidy_operand(&tidying, &stage->events[event].payload[slot], 1);
+                intern_operand(&pools, &stage->events[event].payload[slot], 1);
             }
         }
     }

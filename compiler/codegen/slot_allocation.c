@@ -8,13 +8,13 @@ typedef struct UsePosition {
     struct UsePosition *earlier;
 } UsePosition;
 
-typedef struct Walk {
+typedef struct SlotScan {
     Heap *heap;
     uint32_t position;
     const Node *loops[MOTE_MAX_DEPTH + 1]; // That are open, from the outermost.
     uint32_t loop_depth;
     uint32_t setup_end;
-} Walk;
+} SlotScan;
 
 // A search that goes on for longer refuses the hint, which costs one move. So the work is linear.
 enum { SEARCH_BUDGET = 64 };
@@ -61,31 +61,31 @@ SharedSlot *mote_slot_of(Heap *heap, Node *node) {
 
 // Positions
 
-static void number_phis(Walk *walk, const Node *owner, LiveRange *branch) {
+static void number_phis(SlotScan *scan, const Node *owner, LiveRange *branch) {
     for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
-        *range_of(walk->heap, owner->extra->phis.items[i]) = (LiveRange){.position = walk->position, .branch = branch};
+        *range_of(scan->heap, owner->extra->phis.items[i]) = (LiveRange){.position = scan->position, .branch = branch};
     }
 }
 
-static void number_region(Walk *walk, const Region *region, LiveRange *branch) {
+static void number_region(SlotScan *scan, const Region *region, LiveRange *branch) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        LiveRange *range = range_of(walk->heap, node);
+        LiveRange *range = range_of(scan->heap, node);
         if (node->key.kind == NODE_PHI) {
             continue;
         }
         range->branch = branch;
-        range->position = ++walk->position;
+        range->position = ++scan->position;
         if (node->key.kind == NODE_BRANCH) {
-            number_region(walk, node->extra->regions[0], range);
-            range->else_position = ++walk->position;
-            number_region(walk, node->extra->regions[1], branch);
-            range->position = ++walk->position;
-            number_phis(walk, node, branch);
+            number_region(scan, node->extra->regions[0], range);
+            range->else_position = ++scan->position;
+            number_region(scan, node->extra->regions[1], branch);
+            range->position = ++scan->position;
+            number_phis(scan, node, branch);
         } else if (node->key.kind == NODE_LOOP) {
-            number_phis(walk, node, branch);
-            number_region(walk, node->extra->regions[0], branch);
-            range->position = ++walk->position;
+            number_phis(scan, node, branch);
+            number_region(scan, node->extra->regions[0], branch);
+            range->position = ++scan->position;
         }
     }
 }
@@ -93,64 +93,64 @@ static void number_region(Walk *walk, const Region *region, LiveRange *branch) {
 // Uses
 
 // What a loop uses from outside it is needed until the loop ends.
-static void use(Walk *walk, Node *node) {
+static void use(SlotScan *scan, Node *node) {
     if (!node || mote_is_constant(node)) {
         return;
     }
     if (node->key.kind == NODE_EXTRACT || (node->key.kind == NODE_PACK && mote_pack_is_contiguous(node))) {
         for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-            use(walk, node->key.inputs[i]);
+            use(scan, node->key.inputs[i]);
         }
         return;
     }
     uint32_t depth = node->region->loop_depth;
-    uint32_t position = depth < walk->loop_depth ? walk->loops[depth]->range->position : walk->position;
-    LiveRange *range = range_of(walk->heap, node);
+    uint32_t position = depth < scan->loop_depth ? scan->loops[depth]->range->position : scan->position;
+    LiveRange *range = range_of(scan->heap, node);
     if (!range->last_use || range->last_use->number < position) {
-        range->last_use = mote_copy(walk->heap, &(UsePosition){position, range->last_use}, sizeof(UsePosition));
+        range->last_use = mote_copy(scan->heap, &(UsePosition){position, range->last_use}, sizeof(UsePosition));
     }
 }
 
-static void use_phis(Walk *walk, const Node *owner, uint32_t input) {
+static void use_phis(SlotScan *scan, const Node *owner, uint32_t input) {
     for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
-        use(walk, ((Node *)owner->extra->phis.items[i])->key.inputs[input]);
+        use(scan, ((Node *)owner->extra->phis.items[i])->key.inputs[input]);
     }
 }
 
-static void use_exits(Walk *walk, const Node *loop) {
+static void use_exits(SlotScan *scan, const Node *loop) {
     for (uint32_t i = 0; i < loop->extra->phis.count; i++) {
         Node *phi = loop->extra->phis.items[i];
-        use(walk, phi->partner && phi->partner->live ? phi : NULL);
+        use(scan, phi->partner && phi->partner->live ? phi : NULL);
     }
 }
 
-static void record_uses(Walk *walk, const Region *region) {
+static void record_uses(SlotScan *scan, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        walk->position += node->key.kind != NODE_PHI;
+        scan->position += node->key.kind != NODE_PHI;
         if (node->key.kind == NODE_PHI || node->key.kind == NODE_LOOP_EXIT) {
             continue;
         }
         for (uint32_t input = 0; input < MOTE_MAX_OPERAND_WIDTH; input++) {
-            use(walk, node->key.inputs[input]);
+            use(scan, node->key.inputs[input]);
         }
         for (uint32_t slot = 0; node->extra && slot < node->extra->payload.count; slot++) {
-            use(walk, node->extra->payload.items[slot]);
+            use(scan, node->extra->payload.items[slot]);
         }
         for (uint32_t side = 0; node->key.kind == NODE_BRANCH && side < 2; side++) {
-            record_uses(walk, node->extra->regions[side]);
-            walk->position++;
-            use_phis(walk, node, side);
+            record_uses(scan, node->extra->regions[side]);
+            scan->position++;
+            use_phis(scan, node, side);
         }
         if (node->key.kind == NODE_LOOP) {
-            use_phis(walk, node, 0);
-            walk->loops[walk->loop_depth++] = node;
-            record_uses(walk, node->extra->regions[0]);
-            walk->position++;
-            use_phis(walk, node, 1);
-            walk->loop_depth--;
+            use_phis(scan, node, 0);
+            scan->loops[scan->loop_depth++] = node;
+            record_uses(scan, node->extra->regions[0]);
+            scan->position++;
+            use_phis(scan, node, 1);
+            scan->loop_depth--;
         } else if (mote_is_op(node, MOTE_OP_while)) {
-            use_exits(walk, walk->loops[walk->loop_depth - 1]);
+            use_exits(scan, scan->loops[scan->loop_depth - 1]);
         }
     }
 }
@@ -161,7 +161,7 @@ static void record_uses(Walk *walk, const Region *region) {
 static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t *budget) {
     for (const UsePosition *use = earlier->last_use; use && use->number > writer->position; use = use->earlier) {
         const LiveRange *branch = writer->branch;
-        for (; branch && branch->position<use->number && * budget> 0; --*budget) {
+        for (; branch && *budget > 0 && branch->position < use->number; --*budget) {
             branch = branch->branch;
         }
         if (!branch || use->number <= branch->else_position || *budget == 0) {
@@ -188,85 +188,85 @@ static bool can_coalesce(const LiveRange *value, const SharedSlot *slot) {
 }
 
 // The last of a value's users has its way.
-static void add_hint(const Walk *walk, Node *node, SharedSlot *slot, uint32_t position) {
+static void add_hint(const SlotScan *scan, Node *node, SharedSlot *slot, uint32_t position) {
     NodeKind kind = node->key.kind;
     bool is_computed = kind == NODE_OPERATION || kind == NODE_SELECT || kind == NODE_PHI;
     if (is_computed && !node->range->hint &&
-        (node->range->position > walk->setup_end) == (position > walk->setup_end)) {
+        (node->range->position > scan->setup_end) == (position > scan->setup_end)) {
         node->range->hint = slot;
     }
 }
 
-static SharedSlot *assign_slot(const Walk *walk, Node *node) {
+static SharedSlot *assign_slot(const SlotScan *scan, Node *node) {
     LiveRange *range = node->range;
     if (range->hint && can_coalesce(range, range->hint)) {
         range->slot = range->hint;
     }
-    SharedSlot *slot = mote_slot_of(walk->heap, node);
+    SharedSlot *slot = mote_slot_of(scan->heap, node);
     range->next_occupant = slot->occupant;
     slot->occupant = range;
     slot->first->is_uniform |=
-        range->position <= walk->setup_end && range->last_use && range->last_use->number > walk->setup_end;
+        range->position <= scan->setup_end && range->last_use && range->last_use->number > scan->setup_end;
     return slot;
 }
 
-static void assign_phi_slots(const Walk *walk, const Node *owner) {
+static void assign_phi_slots(const SlotScan *scan, const Node *owner) {
     for (uint32_t i = 0; i < owner->extra->phis.count; i++) {
         Node *phi = owner->extra->phis.items[i];
-        SharedSlot *slot = owner->key.kind == NODE_LOOP ? mote_slot_of(walk->heap, phi) : assign_slot(walk, phi);
+        SharedSlot *slot = owner->key.kind == NODE_LOOP ? mote_slot_of(scan->heap, phi) : assign_slot(scan, phi);
         for (uint32_t input = owner->key.kind == NODE_LOOP; input < 2; input++) {
-            add_hint(walk, phi->key.inputs[input], slot, phi->range->position);
+            add_hint(scan, phi->key.inputs[input], slot, phi->range->position);
         }
     }
 }
 
-static void assign_value_slot(const Walk *walk, Node *node) {
+static void assign_value_slot(const SlotScan *scan, Node *node) {
     Node *const *inputs = node->key.inputs;
     if (mote_is_op(node, MOTE_OP_within) && inputs[1]->key.kind == NODE_LOOP_PHI) {
-        node->range->hint = mote_slot_of(walk->heap, inputs[1]);
+        node->range->hint = mote_slot_of(scan->heap, inputs[1]);
     }
-    SharedSlot *slot = assign_slot(walk, node);
+    SharedSlot *slot = assign_slot(scan, node);
     if (node->key.kind == NODE_SELECT) {
-        add_hint(walk, inputs[2], slot, node->range->position);
+        add_hint(scan, inputs[2], slot, node->range->position);
     }
     for (uint32_t i = 0; node->key.kind == NODE_PACK && i < mote_node_width(node); i++) {
-        add_hint(walk, inputs[i], slot + i, node->range->position);
+        add_hint(scan, inputs[i], slot + i, node->range->position);
     }
 }
 
-static void assign_region_slots(const Walk *walk, const Region *region) {
+static void assign_region_slots(const SlotScan *scan, const Region *region) {
     for (uint32_t i = region ? region->nodes.count : 0; i-- > 0;) {
         Node *node = region->nodes.items[i];
         NodeKind kind = node->key.kind;
         if (kind == NODE_BRANCH || kind == NODE_LOOP) {
-            assign_phi_slots(walk, node);
-            assign_region_slots(walk, node->extra->regions[1]);
-            assign_region_slots(walk, node->extra->regions[0]);
+            assign_phi_slots(scan, node);
+            assign_region_slots(scan, node->extra->regions[1]);
+            assign_region_slots(scan, node->extra->regions[0]);
         } else if (kind == NODE_SELECT || kind == NODE_PACK ||
                    (kind == NODE_OPERATION && !mote_has_side_effect(node))) {
-            assign_value_slot(walk, node);
+            assign_value_slot(scan, node);
         }
     }
 }
 
 void mote_allocate_slots(IrGraph *ir) {
-    Walk *walk = mote_new(ir->heap, sizeof *walk);
-    walk->heap = ir->heap;
-    number_region(walk, &ir->setup, NULL);
-    walk->setup_end = walk->position;
-    number_region(walk, &ir->body, NULL);
+    SlotScan *scan = mote_new(ir->heap, sizeof *scan);
+    scan->heap = ir->heap;
+    number_region(scan, &ir->setup, NULL);
+    scan->setup_end = scan->position;
+    number_region(scan, &ir->body, NULL);
 
-    walk->position = 0;
-    record_uses(walk, &ir->setup);
-    record_uses(walk, &ir->body);
-    walk->position++;
-    use(walk, ir->counts[0]);
-    use(walk, ir->counts[1]);
+    scan->position = 0;
+    record_uses(scan, &ir->setup);
+    record_uses(scan, &ir->body);
+    scan->position++;
+    use(scan, ir->counts[0]);
+    use(scan, ir->counts[1]);
     for (uint32_t i = 0; i < ir->stores.count; i++) {
         const Store *store = ir->stores.items[i];
-        use(walk, store->value);
-        add_hint(walk, store->value, mote_slot_of(ir->heap, store->slot), walk->position);
+        use(scan, store->value);
+        add_hint(scan, store->value, mote_slot_of(ir->heap, store->slot), scan->position);
     }
-    assign_region_slots(walk, &ir->body);
-    assign_region_slots(walk, &ir->setup);
+    assign_region_slots(scan, &ir->body);
+    assign_region_slots(scan, &ir->setup);
 }

@@ -6,8 +6,6 @@
 // Constants, phis and dead nodes become no instructions, so this leaves room for them.
 enum { MAX_NODES = 2 * MOTE_MAX_INSTRUCTIONS + 4096 };
 
-#define THE_NAN 0x7fc00000U
-
 IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, SourceLocation location) {
     IrGraph *ir = mote_new(&compiler->pass_heap, sizeof *ir);
     *ir = (IrGraph){
@@ -27,7 +25,7 @@ Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region) {
     return node;
 }
 
-static Node *add_node(IrGraph *ir, NodeKey key, Region *region) {
+Node *mote_add_node(IrGraph *ir, NodeKey key, Region *region) {
     Node *node = mote_new_node(ir, key, region);
     mote_push(ir->heap, &region->nodes, node);
     return node;
@@ -35,7 +33,7 @@ static Node *add_node(IrGraph *ir, NodeKey key, Region *region) {
 
 // Leaves
 
-static bool varies(const IrGraph *ir, MoteOperand operand) {
+static bool varies_by_element(const IrGraph *ir, MoteOperand operand) {
     MoteStageKind kind = ir->stage->kind;
     uint32_t slot = mote_operand_offset(operand);
     switch (mote_operand_space(operand)) {
@@ -51,15 +49,16 @@ static bool varies(const IrGraph *ir, MoteOperand operand) {
 }
 
 // There is one of each, in any mode, and it is in no region's list.
-static Node *leaf(IrGraph *ir, NodeKey key, Region *region) {
+Node *mote_leaf(IrGraph *ir, NodeKey key) {
+    Region *region = key.kind == NODE_INPUT && varies_by_element(ir, key.word) ? &ir->body : &ir->setup;
     void **interned = mote_map_entry(ir->heap, &ir->interned, &key, sizeof key);
     *interned = *interned ? *interned : mote_new_node(ir, key, region);
     return *interned;
 }
 
 Node *mote_constant(IrGraph *ir, MoteScalar scalar, uint32_t bits) {
-    bits = scalar == MOTE_FLOAT && isnan(float_of(bits)) ? THE_NAN : bits;
-    return leaf(ir, (NodeKey){.kind = NODE_CONSTANT, .scalar = scalar, .word = bits}, &ir->setup);
+    bits = scalar == MOTE_FLOAT ? mote_canonical_float(bits) : bits;
+    return mote_leaf(ir, (NodeKey){.kind = NODE_CONSTANT, .scalar = scalar, .word = bits});
 }
 
 Node *mote_float(IrGraph *ir, float value) { return mote_constant(ir, MOTE_FLOAT, bits_of(value)); }
@@ -67,8 +66,7 @@ Node *mote_int(IrGraph *ir, int32_t value) { return mote_constant(ir, MOTE_INT, 
 Node *mote_bool(IrGraph *ir, bool value) { return mote_constant(ir, MOTE_BOOL, value ? UINT32_MAX : 0); }
 
 Node *mote_input(IrGraph *ir, MoteScalar scalar, MoteOperand operand) {
-    return leaf(ir, (NodeKey){.kind = NODE_INPUT, .scalar = scalar, .word = operand},
-                varies(ir, operand) ? &ir->body : &ir->setup);
+    return mote_leaf(ir, (NodeKey){.kind = NODE_INPUT, .scalar = scalar, .word = operand});
 }
 
 // Values
@@ -103,7 +101,7 @@ static Node *fold(IrGraph *ir, const NodeKey *key) {
 }
 
 // Whether a setup could compute it, if its inputs were there.
-static bool suits_setup(const IrGraph *ir, const NodeKey *key) {
+static bool can_run_in_setup(const IrGraph *ir, const NodeKey *key) {
     if (mote_stage_runs_on_host(ir->stage)) {
         return false;
     }
@@ -117,8 +115,8 @@ static bool suits_setup(const IrGraph *ir, const NodeKey *key) {
 
 // The setup if it can; else outside each loop that none of its inputs are in. No value has an effect, so it does no
 // harm to compute one that a branch would have skipped.
-static Region *best_region(IrGraph *ir, const NodeKey *key) {
-    uint32_t depth = suits_setup(ir, key) ? 0 : 1;
+static Region *hoisted_region(IrGraph *ir, const NodeKey *key) {
+    uint32_t depth = can_run_in_setup(ir, key) ? 0 : 1;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH && key->inputs[i]; i++) {
         depth = key->inputs[i]->region->depth > depth ? key->inputs[i]->region->depth : depth;
     }
@@ -139,11 +137,11 @@ Node *mote_build_node(IrGraph *ir, NodeKey key) {
         return simpler;
     }
     if (!ir->optimizes) {
-        return add_node(ir, key, ir->region);
+        return mote_add_node(ir, key, ir->region);
     }
     void **interned = mote_map_entry(ir->heap, &ir->interned, &key, sizeof key);
     if (!*interned || ((Node *)*interned)->region->closed) {
-        *interned = add_node(ir, key, best_region(ir, &key));
+        *interned = mote_add_node(ir, key, hoisted_region(ir, &key));
     }
     return *interned;
 }
@@ -160,9 +158,7 @@ Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
 
 Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count) {
     NodeKey key = {.kind = NODE_PACK, .scalar = parts[0]->key.scalar};
-    for (uint32_t i = 0; i < count; i++) {
-        key.inputs[i] = parts[i];
-    }
+    memcpy(key.inputs, parts, count * sizeof(Node *));
     return mote_build_node(ir, key);
 }
 
@@ -179,7 +175,7 @@ Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table
 
 Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b) {
     MoteScalar scalar = op == MOTE_OP_mov ? a->key.scalar : MOTE_INT;
-    Node *node = add_node(ir, (NodeKey){NODE_OPERATION, op, scalar, reference, {a, b}}, ir->region);
+    Node *node = mote_add_node(ir, (NodeKey){NODE_OPERATION, op, scalar, reference, {a, b}}, ir->region);
     if (op == MOTE_OP_emit || op == MOTE_OP_send) {
         node->extra = mote_new(ir->heap, sizeof *node->extra);
     }

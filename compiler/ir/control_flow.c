@@ -27,7 +27,7 @@ static Region *open_region(IrGraph *ir, Node *owner) {
     return region;
 }
 
-static Node *begin(IrGraph *ir, NodeKind kind, Node *test) {
+static Node *begin_construct(IrGraph *ir, NodeKind kind, Node *test) {
     Node *owner = mote_new_node(ir, (NodeKey){.kind = kind, .inputs = {test}}, ir->region);
     owner->extra = mote_new(ir->heap, sizeof *owner->extra);
     for (uint32_t side = 0; side < (kind == NODE_BRANCH ? 2U : 1U); side++) {
@@ -37,13 +37,10 @@ static Node *begin(IrGraph *ir, NodeKind kind, Node *test) {
     return owner;
 }
 
-// The changes of a branch are kept with its first side.
-static List *changes_of(const Node *owner) { return &owner->extra->regions[0]->changes; }
-
 static Change *record_change(IrGraph *ir, const Node *owner, SsaVariable *variable) {
     Change change = {variable, owner, variable->change, variable->value, {variable->value, variable->value}};
     Change *kept = mote_copy(ir->heap, &change, sizeof change);
-    mote_push(ir->heap, changes_of(owner), kept);
+    mote_push(ir->heap, &owner->extra->changes, kept);
     return kept;
 }
 
@@ -83,10 +80,10 @@ void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value) {
 
 // Branches
 
-void mote_begin_if(IrGraph *ir, Node *test) { begin(ir, NODE_BRANCH, test); }
+void mote_begin_if(IrGraph *ir, Node *test) { begin_construct(ir, NODE_BRANCH, test); }
 
 static void leave_side(IrGraph *ir, uint32_t side) {
-    const List *changes = changes_of(ir->region->owner);
+    const List *changes = &ir->region->owner->extra->changes;
     for (uint32_t i = 0; i < changes->count; i++) {
         Change *change = changes->items[i];
         change->after[side] = change->variable->value;
@@ -107,25 +104,21 @@ static bool is_cheap(const Node *node) {
 }
 
 static bool is_worth_speculating(Region *const sides[2]) {
-    if (sides[0]->nodes.count + sides[1]->nodes.count > MAX_TO_SPECULATE) {
-        return false;
-    }
+    bool is_worth_it = sides[0]->nodes.count + sides[1]->nodes.count <= MAX_TO_SPECULATE;
     for (uint32_t side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < sides[side]->nodes.count; i++) {
-            if (!is_cheap(sides[side]->nodes.items[i])) {
-                return false;
-            }
+        for (uint32_t i = 0; is_worth_it && i < sides[side]->nodes.count; i++) {
+            is_worth_it = is_cheap(sides[side]->nodes.items[i]);
         }
     }
-    return true;
+    return is_worth_it;
 }
 
 // An emitter that has a `spawn` must finish before its instance can, even if that `spawn` never runs.
-static bool asks_for_births(const Region *region) {
+static bool requests_births(const Region *region) {
     for (uint32_t i = 0; region && i < region->nodes.count; i++) {
         const Node *node = region->nodes.items[i];
         if (mote_is_op(node, MOTE_OP_spawn) || mote_is_op(node, MOTE_OP_spawn_rate) ||
-            (node->extra && (asks_for_births(node->extra->regions[0]) || asks_for_births(node->extra->regions[1])))) {
+            (node->extra && (requests_births(node->extra->regions[0]) || requests_births(node->extra->regions[1])))) {
             return true;
         }
     }
@@ -133,7 +126,7 @@ static bool asks_for_births(const Region *region) {
 }
 
 // Moves a side's nodes out in front of its branch.
-static void dissolve(IrGraph *ir, Region *side) {
+static void move_before_branch(IrGraph *ir, Region *side) {
     for (uint32_t i = 0; i < side->nodes.count; i++) {
         Node *node = side->nodes.items[i];
         node->region = side->parent;
@@ -146,13 +139,13 @@ static void dissolve(IrGraph *ir, Region *side) {
 static bool fold_branch(IrGraph *ir, Node *branch) {
     Region *const *sides = branch->extra->regions;
     const Node *test = branch->key.inputs[0];
-    if (mote_is_constant(test) && !asks_for_births(sides[mote_is_true(test)])) {
-        dissolve(ir, sides[!mote_is_true(test)]);
+    if (mote_is_constant(test) && !requests_births(sides[mote_is_true(test)])) {
+        move_before_branch(ir, sides[!mote_is_true(test)]);
         return false;
     }
     if (ir->optimizes && is_worth_speculating(sides)) {
-        dissolve(ir, sides[0]);
-        dissolve(ir, sides[1]);
+        move_before_branch(ir, sides[0]);
+        move_before_branch(ir, sides[1]);
     }
     return sides[0]->nodes.count + sides[1]->nodes.count > 0;
 }
@@ -176,16 +169,16 @@ void mote_end_if(IrGraph *ir) {
     if (stays) {
         mote_push(ir->heap, &ir->region->nodes, branch);
     }
-    const List *changes = changes_of(branch);
+    const List *changes = &branch->extra->changes;
     for (uint32_t i = 0; i < changes->count; i++) {
         const Change *change = changes->items[i];
         Node *value = NULL;
         if (stays && needs_phi(ir, branch, change)) {
             NodeKey key = {NODE_PHI, 0, change->before->key.scalar, 0, {change->after[0], change->after[1]}};
-            value = mote_new_node(ir, key, ir->region);
+            value = mote_add_node(ir, key, ir->region);
             value->partner = branch;
             mote_push(ir->heap, &branch->extra->phis, value);
-            mote_push(ir->heap, &ir->region->nodes, value);
+
         } else {
             value = mote_select(ir, branch->key.inputs[0], change->after[0], change->after[1]);
         }
@@ -196,7 +189,7 @@ void mote_end_if(IrGraph *ir) {
 
 // Loops
 
-void mote_begin_loop(IrGraph *ir) { begin(ir, NODE_LOOP, NULL); }
+void mote_begin_loop(IrGraph *ir) { begin_construct(ir, NODE_LOOP, NULL); }
 
 void mote_end_loop(IrGraph *ir) {
     Region *inside = ir->region;
@@ -204,8 +197,8 @@ void mote_end_loop(IrGraph *ir) {
     inside->closed = true;
     ir->region = inside->parent;
     mote_push(ir->heap, &ir->region->nodes, loop);
-    for (uint32_t i = 0; i < inside->changes.count; i++) {
-        const Change *change = inside->changes.items[i];
+    for (uint32_t i = 0; i < loop->extra->changes.count; i++) {
+        const Change *change = loop->extra->changes.items[i];
         SsaVariable *variable = change->variable;
         Node *phi = change->after[0];
         phi->key.inputs[1] = variable->value;
@@ -214,8 +207,7 @@ void mote_end_loop(IrGraph *ir) {
         variable->loop_depth = ir->region->loop_depth;
         if (phi->key.inputs[1] != phi) {
             NodeKey key = {.kind = NODE_LOOP_EXIT, .scalar = phi->key.scalar, .inputs = {phi}};
-            phi->partner = mote_new_node(ir, key, ir->region);
-            mote_push(ir->heap, &ir->region->nodes, phi->partner);
+            phi->partner = mote_add_node(ir, key, ir->region);
             mote_write_ssa(ir, variable, phi->partner);
         }
     }

@@ -40,6 +40,7 @@ typedef struct NodeKey {
 typedef struct NodeExtra {
     Region *regions[2]; // Of a branch; a loop has one.
     List phis;          // A branch's phis, or a loop's loop phis.
+    List changes;       // What a branch or loop does to the SSA variables of outer regions.
     List payload;       // Of `emit` and `send`.
 } NodeExtra;
 
@@ -65,7 +66,6 @@ struct Region {
     uint32_t depth;
     uint32_t loop_depth;
     bool closed;
-    List changes; // To the SSA variables of outer regions.
 };
 
 typedef struct Store {
@@ -116,6 +116,10 @@ void mote_store(IrGraph *ir, MoteOperand operand, Node *value);
 Node *mote_build_node(IrGraph *ir, NodeKey key);
 // A node that is not in its region's list yet.
 Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region);
+// Makes a node at the end of a region, as it is.
+Node *mote_add_node(IrGraph *ir, NodeKey key, Region *region);
+// Returns the graph's one node for a constant or an input. It is in no region's list.
+Node *mote_leaf(IrGraph *ir, NodeKey key);
 // A simpler node with the same bits, or NULL.
 Node *mote_simplify(IrGraph *ir, const NodeKey *key);
 

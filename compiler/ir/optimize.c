@@ -6,34 +6,34 @@
 
 // Pruning
 
-static void mark(IrGraph *ir, List *pending, Node *node) {
+static void mark(IrGraph *ir, List *worklist, Node *node) {
     if (node && !node->live) {
         node->live = true;
-        mote_push(ir->heap, pending, node);
+        mote_push(ir->heap, worklist, node);
     }
 }
 
-static void mark_effects(IrGraph *ir, List *pending, const Region *region) {
+static void mark_effects(IrGraph *ir, List *worklist, const Region *region) {
     for (uint32_t i = 0; region && i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
         if (mote_has_side_effect(node)) {
-            mark(ir, pending, node);
+            mark(ir, worklist, node);
         }
         for (uint32_t side = 0; node->extra && side < 2; side++) {
-            mark_effects(ir, pending, node->extra->regions[side]);
+            mark_effects(ir, worklist, node->extra->regions[side]);
         }
     }
 }
 
-static void mark_needs(IrGraph *ir, List *pending, const Node *node) {
+static void mark_dependencies(IrGraph *ir, List *worklist, const Node *node) {
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-        mark(ir, pending, node->key.inputs[i]);
+        mark(ir, worklist, node->key.inputs[i]);
     }
     for (uint32_t i = 0; node->extra && i < node->extra->payload.count; i++) {
-        mark(ir, pending, node->extra->payload.items[i]);
+        mark(ir, worklist, node->extra->payload.items[i]);
     }
-    mark(ir, pending, node->region->owner);
-    mark(ir, pending, node->key.kind == NODE_PHI ? node->partner : NULL);
+    mark(ir, worklist, node->region->owner);
+    mark(ir, worklist, node->key.kind == NODE_PHI ? node->partner : NULL);
 }
 
 static void sweep(List *nodes) {
@@ -53,15 +53,15 @@ static void sweep(List *nodes) {
 }
 
 void mote_remove_dead_nodes(IrGraph *ir) {
-    List pending = {0};
-    mark_effects(ir, &pending, &ir->body);
-    mark(ir, &pending, ir->counts[0]);
-    mark(ir, &pending, ir->counts[1]);
+    List worklist = {0};
+    mark_effects(ir, &worklist, &ir->body);
+    mark(ir, &worklist, ir->counts[0]);
+    mark(ir, &worklist, ir->counts[1]);
     for (uint32_t i = 0; i < ir->stores.count; i++) {
-        mark(ir, &pending, ((Store *)ir->stores.items[i])->value);
+        mark(ir, &worklist, ((Store *)ir->stores.items[i])->value);
     }
-    for (uint32_t i = 0; i < pending.count; i++) {
-        mark_needs(ir, &pending, pending.items[i]);
+    for (uint32_t i = 0; i < worklist.count; i++) {
+        mark_dependencies(ir, &worklist, worklist.items[i]);
     }
     sweep(&ir->setup.nodes);
     sweep(&ir->body.nodes);
@@ -72,11 +72,8 @@ void mote_remove_dead_nodes(IrGraph *ir) {
 static void copy_region(IrGraph *ir, const Region *region);
 
 static Node *copy_of(IrGraph *ir, Node *node) {
-    if (node && node->key.kind == NODE_CONSTANT) {
-        return mote_constant(ir, node->key.scalar, node->key.word);
-    }
-    if (node && node->key.kind == NODE_INPUT) {
-        return mote_input(ir, node->key.scalar, node->key.word);
+    if (node && (node->key.kind == NODE_CONSTANT || node->key.kind == NODE_INPUT)) {
+        return mote_leaf(ir, node->key);
     }
     return node ? node->copy : NULL;
 }
@@ -165,15 +162,15 @@ static void copy_region(IrGraph *ir, const Region *region) {
 }
 
 IrGraph *mote_optimize(IrGraph *ir) {
-    IrGraph *better = mote_new_ir(ir->compiler, ir->effect, ir->stage, ir->location);
-    better->optimizes = true;
-    copy_region(better, &ir->setup);
-    copy_region(better, &ir->body);
+    IrGraph *rebuilt = mote_new_ir(ir->compiler, ir->effect, ir->stage, ir->location);
+    rebuilt->optimizes = true;
+    copy_region(rebuilt, &ir->setup);
+    copy_region(rebuilt, &ir->body);
     for (uint32_t i = 0; i < ir->stores.count; i++) {
         const Store *store = ir->stores.items[i];
-        mote_store(better, store->slot->key.word, copy_of(better, store->value));
+        mote_store(rebuilt, store->slot->key.word, copy_of(rebuilt, store->value));
     }
-    better->counts[0] = copy_of(better, ir->counts[0]);
-    better->counts[1] = copy_of(better, ir->counts[1]);
-    return better;
+    rebuilt->counts[0] = copy_of(rebuilt, ir->counts[0]);
+    rebuilt->counts[1] = copy_of(rebuilt, ir->counts[1]);
+    return rebuilt;
 }

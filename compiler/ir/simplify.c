@@ -29,24 +29,24 @@ static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_fa
 
 static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->key.inputs[0] == b; }
 
-// `and` or `or`, where `deciding` is the value that settles it alone.
-static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool deciding) {
+// `and` or `or`, where `absorbing` is the value that settles it alone.
+static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool absorbing) {
     if (mote_is_constant(a) || mote_is_constant(b)) {
         Node *constant = mote_is_constant(a) ? a : b;
-        return mote_is_true(constant) == deciding ? constant : (constant == a ? b : a);
+        return mote_is_true(constant) == absorbing ? constant : (constant == a ? b : a);
     }
     if (is_opposite(a, b) || is_opposite(b, a)) {
-        return mote_bool(ir, deciding);
+        return mote_bool(ir, absorbing);
     }
     return a == b ? a : NULL;
 }
 
-// The other operand, if one is the operator's neutral value.
-static Node *without_neutral(Node *a, Node *b, uint32_t neutral, bool commutes) {
-    if (mote_is_bits(b, neutral)) {
+// The other operand, if one is the operator's identity value.
+static Node *drop_identity(Node *a, Node *b, uint32_t identity, bool commutes) {
+    if (mote_is_bits(b, identity)) {
         return a;
     }
-    return commutes && mote_is_bits(a, neutral) ? b : NULL;
+    return commutes && mote_is_bits(a, identity) ? b : NULL;
 }
 
 // A power of two has an exact inverse, unless that is denormal.
@@ -58,21 +58,20 @@ static Node *simplify_division(IrGraph *ir, Node *a, const Node *b) {
 
 static Node *simplify_arithmetic(IrGraph *ir, MoteOp op, Node *a, Node *b) {
     switch (op) {
-    case MOTE_OP_add: return without_neutral(a, b, bits_of(-0.0F), true);
-    case MOTE_OP_mul: return without_neutral(a, b, bits_of(1), true);
+    case MOTE_OP_add: return drop_identity(a, b, bits_of(-0.0F), true);
+    case MOTE_OP_mul: return drop_identity(a, b, bits_of(1), true);
     case MOTE_OP_div: return simplify_division(ir, a, b);
     case MOTE_OP_pow:
-        return mote_is_bits(b, bits_of(2)) ? mote_apply(ir, MOTE_OP_mul, a, a)
-                                           : without_neutral(a, b, bits_of(1), false);
+        return mote_is_bits(b, bits_of(2)) ? mote_apply(ir, MOTE_OP_mul, a, a) : drop_identity(a, b, bits_of(1), false);
     case MOTE_OP_int_add:
     case MOTE_OP_int_or:
-    case MOTE_OP_int_xor: return without_neutral(a, b, 0, true);
+    case MOTE_OP_int_xor: return drop_identity(a, b, 0, true);
     case MOTE_OP_sub:
     case MOTE_OP_int_sub:
     case MOTE_OP_shl:
-    case MOTE_OP_shr: return without_neutral(a, b, 0, false);
-    case MOTE_OP_int_mul: return without_neutral(a, b, 1, true);
-    case MOTE_OP_int_div: return without_neutral(a, b, 1, false);
+    case MOTE_OP_shr: return drop_identity(a, b, 0, false);
+    case MOTE_OP_int_mul: return drop_identity(a, b, 1, true);
+    case MOTE_OP_int_div: return drop_identity(a, b, 1, false);
     case MOTE_OP_neg:
     case MOTE_OP_int_neg: return mote_is_op(a, op) ? a->key.inputs[0] : NULL;
     default: return NULL;

@@ -3,14 +3,6 @@
 
 #define NO_TARGET ((Target){.part_count = 0})
 
-static Target whole_target(Lowering *lowering, SsaVariable *ssa, MoteType type) {
-    Target target = {.type = type, .part_count = type.width};
-    for (uint32_t i = 0; i < type.width; i++) {
-        target.parts[i] = (TargetPart){&ssa[i], mote_bool(lowering->ir, true), i};
-    }
-    return target;
-}
-
 static bool repeats_a_component(Lowering *lowering, const uint32_t *order, uint32_t width, SourceLocation location) {
     uint32_t seen = 0;
     for (uint32_t i = 0; i < width; i++) {
@@ -25,17 +17,22 @@ static bool repeats_a_component(Lowering *lowering, const uint32_t *order, uint3
 
 static Target swizzle_target(Lowering *lowering, Target whole, const char *swizzles, SourceLocation location) {
     uint32_t order[MATRIX_WIDTH] = {0};
-    Target target = {
-        .type = {whole.type.scalar, mote_swizzle_order(lowering->compiler, whole.type, swizzles, location, order)}};
-    if (repeats_a_component(lowering, order, target.type.width, location)) {
-        return NO_TARGET;
-    }
+    uint32_t width = mote_swizzle_order(lowering->compiler, whole.type, swizzles, location, order);
+    Target target = {.type = {whole.type.scalar, repeats_a_component(lowering, order, width, location) ? 0 : width}};
     for (uint32_t component = 0; component < target.type.width; component++) {
         for (uint32_t i = 0; i < whole.part_count; i++) {
             if (whole.parts[i].component == order[component]) {
                 target.parts[target.part_count++] = (TargetPart){whole.parts[i].ssa, whole.parts[i].when, component};
             }
         }
+    }
+    return target;
+}
+
+static Target variable_target(Lowering *lowering, SsaVariable *ssa, MoteType type) {
+    Target target = {.type = type, .part_count = type.width};
+    for (uint32_t i = 0; i < type.width; i++) {
+        target.parts[i] = (TargetPart){&ssa[i], mote_bool(lowering->ir, true), i};
     }
     return target;
 }
@@ -47,20 +44,20 @@ static Target index_target(Lowering *lowering, const Syntax *syntax) {
     uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     Target target = {.type = {whole.type.scalar, stride}};
     for (uint32_t i = 0; stride > 0 && i < whole.part_count; i++) {
-        TargetPart share = whole.parts[i];
-        Node *is_it =
-            mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, share.component / stride));
-        Node *when = mote_apply(ir, MOTE_OP_and, share.when, is_it);
+        TargetPart part = whole.parts[i];
+        Node *is_selected =
+            mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, part.component / stride));
+        Node *when = mote_apply(ir, MOTE_OP_and, part.when, is_selected);
         if (!mote_is_bits(when, 0)) {
-            target.parts[target.part_count++] = (TargetPart){share.ssa, when, share.component % stride};
+            target.parts[target.part_count++] = (TargetPart){part.ssa, when, part.component % stride};
         }
     }
     return target;
 }
 
-static Target reference_target(Lowering *lowering, Reference reference, SourceLocation location) {
+static Target reference_target(Lowering *lowering, NameRef reference, SourceLocation location) {
     SsaVariable *ssa = mote_writable_ssa(lowering, reference, location);
-    return ssa ? swizzle_target(lowering, whole_target(lowering, ssa, reference.variable->type), reference.rest,
+    return ssa ? swizzle_target(lowering, variable_target(lowering, ssa, reference.variable->type), reference.rest,
                                 location)
                : NO_TARGET;
 }
@@ -82,7 +79,7 @@ static Target name_target(Lowering *lowering, const Syntax *name) {
     }
     Lookup lookup = mote_lookup_plain(lowering, name);
     if (lookup.binding && !lookup.binding->write_error) {
-        Target whole = whole_target(lowering, lookup.binding->ssa, lookup.binding->type);
+        Target whole = variable_target(lowering, lookup.binding->ssa, lookup.binding->type);
         return swizzle_target(lowering, whole, lookup.rest, name->location);
     }
     if (lookup.symbol && mote_over_grid(lowering) && lookup.symbol->table == lowering->stage->table && *lookup.rest) {
@@ -115,9 +112,9 @@ static Value read_target(Lowering *lowering, const Target *target) {
     IrGraph *ir = lowering->ir;
     Value value = mote_zero(ir, target->type);
     for (uint32_t i = 0; i < target->part_count; i++) {
-        TargetPart share = target->parts[i];
-        Node **part = &value.parts[share.component];
-        *part = mote_select(ir, share.when, mote_read_ssa(ir, share.ssa), *part);
+        TargetPart part = target->parts[i];
+        Node **component = &value.parts[part.component];
+        *component = mote_select(ir, part.when, mote_read_ssa(ir, part.ssa), *component);
     }
     return value;
 }
@@ -126,9 +123,9 @@ static void write_target(Lowering *lowering, const Target *target, Value value, 
     IrGraph *ir = lowering->ir;
     value = mote_convert(ir, value, target->type, location);
     for (uint32_t i = 0; mote_is_value(value) && i < target->part_count; i++) {
-        TargetPart share = target->parts[i];
-        Node *old = mote_read_ssa(ir, share.ssa);
-        mote_write_ssa(ir, share.ssa, mote_select(ir, share.when, value.parts[share.component], old));
+        TargetPart part = target->parts[i];
+        Node *old = mote_read_ssa(ir, part.ssa);
+        mote_write_ssa(ir, part.ssa, mote_select(ir, part.when, value.parts[part.component], old));
     }
 }
 
@@ -210,7 +207,7 @@ void mote_lower_declaration(Lowering *lowering, const Syntax *declaration) {
             declaration->kind == SYNTAX_CONSTANT ? "it is const" : NULL;
         return;
     }
-    Reference reference = mote_declare(lowering, declaration);
+    NameRef reference = mote_declare(lowering, declaration);
     if (initial) {
         Target target = reference_target(lowering, reference, declaration->location);
         write_target(lowering, &target, mote_lower_expression(lowering, initial), initial->location);

@@ -16,7 +16,7 @@ static Variable *find_original(const Lowering *lowering, Emitter *emitter, const
     return builtin && (!declared || lowering->frame->is_stock) ? &emitter->builtins[builtin->id] : declared;
 }
 
-Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *name) {
+Variable *mote_find_attribute(Lowering *lowering, Emitter *emitter, const char *name) {
     for (uint32_t copy_kind = 0; copy_kind < COPY_KIND_COUNT; copy_kind++) {
         const char *rest = mote_strip_prefix(name, mote_copy_prefix(copy_kind));
         Variable *original = rest ? find_original(lowering, emitter, rest) : NULL;
@@ -27,7 +27,7 @@ Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *nam
                              .location = original->location,
                              .original = original};
             original->copies[copy_kind] = mote_copy(heap, &copy, sizeof copy);
-            mote_push(heap, &((Emitter *)emitter)->attributes, original->copies[copy_kind]);
+            mote_push(heap, &emitter->attributes, original->copies[copy_kind]);
         }
         if (rest) {
             return original ? original->copies[copy_kind] : NULL;
@@ -79,30 +79,27 @@ static Value default_value(Lowering *lowering, const Variable *attribute) {
 }
 
 Value mote_birth_value(Lowering *lowering, const Variable *attribute) {
-    bool is_placed = is_builtin(attribute, MOTE_ATTRIBUTE_POSITION) && !lowering->stage->emitter->record->local_space;
-    return is_placed ? mote_owner_pose(lowering).position : default_value(lowering, attribute);
+    bool starts_at_owner =
+        is_builtin(attribute, MOTE_ATTRIBUTE_POSITION) && !lowering->stage->emitter->record->local_space;
+    return starts_at_owner ? mote_owner_pose(lowering).position : default_value(lowering, attribute);
 }
 
 // This particle
 
 SsaVariable *mote_attribute_ssa(Lowering *lowering, Variable *attribute) {
     if (attribute->generation != lowering->generation) {
-        bool is_unborn = mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly &&
-                         !is_builtin(attribute, MOTE_ATTRIBUTE_ID);
+        bool is_newborn = mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly &&
+                          !is_builtin(attribute, MOTE_ATTRIBUTE_ID);
         MoteOperand first = mote_operand(MOTE_SPACE_ELEMENT, attribute->slot);
         mote_init_variable(lowering, attribute,
-                           attribute->is_stored && !is_unborn ? mote_inputs(lowering->ir, attribute->type, first)
-                                                              : default_value(lowering, attribute));
+                           attribute->is_stored && !is_newborn ? mote_inputs(lowering->ir, attribute->type, first)
+                                                               : default_value(lowering, attribute));
     }
     return attribute->ssa;
 }
 
 Value mote_read_builtin(Lowering *lowering, MoteAttributeId id) {
     return mote_read_attribute(lowering, &lowering->stage->emitter->builtins[id]);
-}
-
-static Value normalized_age(IrGraph *ir, Value age, Value lifetime) {
-    return mote_each(ir, MOTE_OP_saturate, mote_each(ir, MOTE_OP_div, age, lifetime), MOTE_NO_VALUE);
 }
 
 Node *mote_has_expired(Lowering *lowering) {
@@ -114,22 +111,13 @@ Node *mote_has_expired(Lowering *lowering) {
     return mote_apply(lowering->ir, MOTE_OP_ge, age.parts[0], lifetime.parts[0]);
 }
 
-Value mote_read_attribute(Lowering *lowering, Variable *attribute) {
-    IrGraph *ir = lowering->ir;
-    if (is_builtin(attribute, MOTE_ATTRIBUTE_NORMALIZED_AGE)) {
-        Value age = mote_read_builtin(lowering, MOTE_ATTRIBUTE_AGE);
-        return normalized_age(ir, age, mote_read_builtin(lowering, MOTE_ATTRIBUTE_LIFETIME));
-    }
-    if (is_builtin(attribute, MOTE_ATTRIBUTE_ALIVE)) {
-        Node *killed = mote_read_ssa(ir, &lowering->killed);
-        Node *dead = mote_apply(ir, MOTE_OP_or, killed, mote_has_expired(lowering));
-        return mote_scalar(mote_apply(ir, MOTE_OP_not, dead, NULL));
-    }
-    mote_use_attribute(lowering, lowering->stage->emitter, attribute, false);
-    return mote_read_vector(lowering, mote_attribute_ssa(lowering, attribute), attribute->type);
+static Node *is_alive(Lowering *lowering) {
+    Node *killed = mote_read_ssa(lowering->ir, &lowering->killed);
+    Node *dead = mote_apply(lowering->ir, MOTE_OP_or, killed, mote_has_expired(lowering));
+    return mote_apply(lowering->ir, MOTE_OP_not, dead, NULL);
 }
 
-// Other particles
+// Any particle
 
 static Node *is_inside(Lowering *lowering, const Emitter *emitter, Node *index) {
     IrGraph *ir = lowering->ir;
@@ -139,19 +127,27 @@ static Node *is_inside(Lowering *lowering, const Emitter *emitter, Node *index) 
 }
 
 Value mote_read_particle(Lowering *lowering, Emitter *emitter, Variable *attribute, Node *index) {
+    assert(index || emitter == lowering->stage->emitter);
     IrGraph *ir = lowering->ir;
     if (is_builtin(attribute, MOTE_ATTRIBUTE_NORMALIZED_AGE)) {
         Value age = mote_read_particle(lowering, emitter, &emitter->builtins[MOTE_ATTRIBUTE_AGE], index);
         Value lifetime = mote_read_particle(lowering, emitter, &emitter->builtins[MOTE_ATTRIBUTE_LIFETIME], index);
-        return normalized_age(ir, age, lifetime);
+        return mote_each(ir, MOTE_OP_saturate, mote_each(ir, MOTE_OP_div, age, lifetime), MOTE_NO_VALUE);
     }
     if (is_builtin(attribute, MOTE_ATTRIBUTE_ALIVE)) {
-        return mote_scalar(is_inside(lowering, emitter, index));
+        return mote_scalar(index ? is_inside(lowering, emitter, index) : is_alive(lowering));
     }
     mote_use_attribute(lowering, emitter, attribute, false);
+    if (!index) {
+        return mote_read_vector(lowering, mote_attribute_ssa(lowering, attribute), attribute->type);
+    }
     if (attribute->is_stored) {
         return mote_read_row(lowering, emitter->table, attribute, index);
     }
     return mote_select_each(ir, is_inside(lowering, emitter, index), default_value(lowering, attribute),
                             mote_zero(ir, attribute->type));
+}
+
+Value mote_read_attribute(Lowering *lowering, Variable *attribute) {
+    return mote_read_particle(lowering, lowering->stage->emitter, attribute, NULL);
 }

@@ -51,12 +51,12 @@ static bool can_inline(Lowering *lowering, const Symbol *routine, SourceLocation
 }
 
 // What a caller gives for one input: a value, or a curve or table.
-typedef struct Given {
+typedef struct InputValue {
     Value value;
     Symbol *resource;
-} Given;
+} InputValue;
 
-static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *given) {
+static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue *values) {
     const Syntax *routine = symbol->syntax;
     IrGraph *ir = lowering->ir;
     Frame *caller = lowering->frame;
@@ -66,8 +66,8 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const Given *giv
     frame.result = mote_new_vector(lowering, ir->region, mote_zero(ir, routine->type));
     Scope outer = mote_open_scope(lowering);
     for (uint32_t i = 0; i < routine->inputs.count; i++) {
-        Binding *binding = mote_bind(lowering, routine->inputs.items[i], given[i].value);
-        binding->resource = given[i].resource;
+        Binding *binding = mote_bind(lowering, routine->inputs.items[i], values[i].value);
+        binding->resource = values[i].resource;
         if (routine->kind == SYNTAX_MODULE) {
             binding->write_error = "an input is read-only; copy it into a variable";
             mote_push(lowering->heap, &frame.inputs, binding);
@@ -90,9 +90,8 @@ static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Synta
     Lookup lookup = argument->kind == SYNTAX_NAME ? mote_lookup_plain(lowering, argument) : (Lookup){0};
     Symbol *symbol = lookup.symbol && !*lookup.rest ? lookup.symbol : NULL;
     if (input->kind == SYNTAX_TABLE_INPUT) {
-        const Table *table = symbol && symbol->table ? mote_table_of_kind(lowering->compiler, symbol->table,
-                                                                          input->table_kind, argument->location)
-                                                     : mote_find_table(lowering->model, argument, input->table_kind);
+        const Table *table =
+            mote_find_table(lowering->model, argument, symbol ? symbol->table : NULL, input->table_kind);
         return table ? table->symbol : NULL;
     }
     if (symbol && symbol->syntax->kind == SYNTAX_CURVE && mote_type_equal(symbol->syntax->type, input->type)) {
@@ -107,7 +106,7 @@ static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Synta
 }
 
 // A default sees none of the caller's variables.
-static bool give_input(Lowering *lowering, const Syntax *input, const Syntax *argument, Given *given) {
+static bool lower_input(Lowering *lowering, const Syntax *input, const Syntax *argument, InputValue *values) {
     Frame *caller = lowering->frame;
     Frame bare;
     if (!argument) {
@@ -116,12 +115,12 @@ static bool give_input(Lowering *lowering, const Syntax *input, const Syntax *ar
         argument = input->value;
     }
     if (input->kind == SYNTAX_VARIABLE) {
-        given->value = mote_lower_as(lowering, argument, input->type);
+        values->value = mote_lower_as(lowering, argument, input->type);
     } else {
-        given->resource = resource_for(lowering, input, argument);
+        values->resource = resource_for(lowering, input, argument);
     }
     lowering->frame = caller;
-    return input->kind == SYNTAX_VARIABLE || given->resource;
+    return input->kind == SYNTAX_VARIABLE || values->resource;
 }
 
 // Functions
@@ -137,24 +136,24 @@ Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *c
         return MOTE_NO_VALUE;
     }
     // Most calls have few arguments, and there can be a million calls.
-    Given few[2] = {0};
-    Given *given = inputs.count <= 2 ? few : mote_new_array(lowering->heap, inputs.count, sizeof *given);
-    bool whole = true;
+    InputValue few[2] = {0};
+    InputValue *values = inputs.count <= 2 ? few : mote_new_array(lowering->heap, inputs.count, sizeof *values);
+    bool valid = true;
     for (uint32_t i = 0; i < inputs.count; i++) {
         const Syntax *input = inputs.items[i];
         if (call) {
-            whole &=
-                give_input(lowering, input, i < call->arguments.count ? call->arguments.items[i] : NULL, &given[i]);
+            valid &=
+                lower_input(lowering, input, i < call->arguments.count ? call->arguments.items[i] : NULL, &values[i]);
         } else {
-            given[i].value = mote_inputs(lowering->ir, input->type, mote_operand(MOTE_SPACE_LOCAL, i * MATRIX_WIDTH));
-            whole &= input->kind == SYNTAX_VARIABLE;
+            values[i].value = mote_inputs(lowering->ir, input->type, mote_operand(MOTE_SPACE_LOCAL, i * MATRIX_WIDTH));
+            valid &= input->kind == SYNTAX_VARIABLE;
         }
     }
     if (!mote_always_returns(syntax->body)) {
         mote_error_at(lowering->compiler, syntax->location, "'%s' can reach its end without a 'return'", syntax->name);
     }
-    return whole && can_inline(lowering, function, call ? call->location : syntax->location)
-               ? inline_routine(lowering, function, given)
+    return valid && can_inline(lowering, function, call ? call->location : syntax->location)
+               ? inline_routine(lowering, function, values)
                : MOTE_NO_VALUE;
 }
 
@@ -230,7 +229,7 @@ static const char *path_of_use(Lowering *lowering, const Syntax *call) {
     return path;
 }
 
-static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *call, Given *given) {
+static bool lower_inputs(Lowering *lowering, const Syntax *module, const Syntax *call, InputValue *values) {
     List inputs = module->inputs;
     const char **names = mote_new_array(lowering->heap, inputs.count + 1, sizeof *names);
     for (uint32_t i = 0; i < inputs.count; i++) {
@@ -239,16 +238,16 @@ static bool give_inputs(Lowering *lowering, const Syntax *module, const Syntax *
     uint32_t known_count = lowering->compiler->diagnostics.count;
     mote_check_argument_names(lowering->compiler, call, names);
     bool is_misspelled = lowering->compiler->diagnostics.count > known_count;
-    bool whole = true;
+    bool valid = true;
     for (uint32_t i = 0; i < inputs.count; i++) {
         const Syntax *input = inputs.items[i];
         const Syntax *argument = input->value || is_misspelled
                                      ? mote_find_argument(call, input->name)
                                      : mote_require_argument(lowering->compiler, call, input->name);
-        whole &= argument || input->value ? give_input(lowering, input, argument, &given[i])
+        valid &= argument || input->value ? lower_input(lowering, input, argument, &values[i])
                                           : input->kind == SYNTAX_VARIABLE;
     }
-    return whole;
+    return valid;
 }
 
 static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) {
@@ -259,11 +258,11 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
         return;
     }
     // The arguments draw their random numbers as part of the use, so that other uses do not shift them.
-    Given *given = mote_new_array(lowering->heap, module->syntax->inputs.count, sizeof *given);
+    InputValue *values = mote_new_array(lowering->heap, module->syntax->inputs.count, sizeof *values);
     caller->pending_callee = &use;
-    bool whole = give_inputs(lowering, module->syntax, call, given);
+    bool valid = lower_inputs(lowering, module->syntax, call, values);
     caller->pending_callee = NULL;
-    if (!whole || !can_inline(lowering, module, call->location)) {
+    if (!valid || !can_inline(lowering, module, call->location)) {
         return;
     }
     bool enters_stock = module->syntax->location.file->is_stock && !lowering->frame->is_stock;
@@ -273,7 +272,7 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
         compiler->stock_module = module->syntax->name;
     }
     lowering->use = &use;
-    inline_routine(lowering, module, given);
+    inline_routine(lowering, module, values);
     lowering->use = caller;
     compiler->stock_module = enters_stock ? NULL : compiler->stock_module;
 }

@@ -25,20 +25,19 @@ Value mote_lower_constant(Model *model, const Syntax *expression, const MoteType
     Value value = type ? mote_lower_as(lowering, expression, *type) : mote_lower_expression(lowering, expression);
     lowering->frame = requester;
     if (!mote_is_constant_value(value)) {
-        mote_error_at(model->compiler, expression->location,
-                      "this must be constant: known while compiling, with no loop");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(model->compiler, expression->location,
+                                   "this must be constant: known while compiling, with no loop");
     }
     return value;
 }
 
-Constant mote_evaluate_constant(Model *model, const Syntax *expression, const MoteType *type) {
+MoteType mote_evaluate_constant(Model *model, const Syntax *expression, const MoteType *type, uint32_t *words,
+                                size_t stride) {
     Value value = mote_lower_constant(model, expression, type);
-    Constant constant = {.type = value.type};
     for (uint32_t i = 0; i < value.type.width; i++) {
-        constant.words[i] = value.parts[i]->key.word;
+        words[i * stride] = value.parts[i]->key.word;
     }
-    return constant;
+    return value.type;
 }
 
 void mote_check_function(Model *model, Symbol *function) {

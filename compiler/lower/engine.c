@@ -8,6 +8,8 @@ Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot) {
 
 // The owner
 
+// Returns an Engine value as the element sees it. A newborn sees the owner's pose at its moment of birth, which lies
+// between the poses of the previous step and this one.
 static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngineSlot next) {
     Value to = mote_engine_input(lowering, next);
     if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN) {
@@ -19,22 +21,10 @@ static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngi
                                         : mote_lerp(lowering->ir, from, to, fraction);
 }
 
-static Value owner_position(Lowering *lowering) {
-    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_ENGINE_POSITION);
-}
-
-static Value owner_rotation(Lowering *lowering) {
-    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_ROTATION, MOTE_ENGINE_ROTATION);
-}
-
-static Value owner_scale(Lowering *lowering) {
-    return between_poses(lowering, MOTE_ENGINE_PREVIOUS_SCALE, MOTE_ENGINE_SCALE);
-}
-
 Pose mote_owner_pose(Lowering *lowering) {
-    Pose pose = {.position = owner_position(lowering)};
-    pose.rotation = owner_rotation(lowering);
-    pose.scale = owner_scale(lowering);
+    Pose pose = {.position = between_poses(lowering, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_ENGINE_POSITION)};
+    pose.rotation = between_poses(lowering, MOTE_ENGINE_PREVIOUS_ROTATION, MOTE_ENGINE_ROTATION);
+    pose.scale = between_poses(lowering, MOTE_ENGINE_PREVIOUS_SCALE, MOTE_ENGINE_SCALE);
     return pose;
 }
 
@@ -53,16 +43,17 @@ static Value identity(IrGraph *ir) {
 }
 
 // Where the owner turns one of the axes, times a factor.
-static Value turned_axis(IrGraph *ir, const Pose *pose, uint32_t axis, Node *factor) {
-    Value turned = mote_rotate(ir, pose->rotation, mote_slice(identity(ir), axis * ROW_WIDTH, 3));
-    return mote_each(ir, MOTE_OP_mul, turned, mote_scalar(factor));
+static Value rotated_axis(IrGraph *ir, const Pose *pose, uint32_t axis, Node *factor) {
+    Value rotated = mote_rotate(ir, pose->rotation, mote_slice(identity(ir), axis * ROW_WIDTH, 3));
+    return mote_each(ir, MOTE_OP_mul, rotated, mote_scalar(factor));
 }
 
 static Value local_to_world(Lowering *lowering) {
     Pose pose = mote_owner_pose(lowering);
     Value matrix = identity(lowering->ir);
     for (uint32_t column = 0; column < ROW_WIDTH; column++) {
-        Value entries = column < 3 ? turned_axis(lowering->ir, &pose, column, pose.scale.parts[column]) : pose.position;
+        Value entries =
+            column < 3 ? rotated_axis(lowering->ir, &pose, column, pose.scale.parts[column]) : pose.position;
         for (uint32_t row = 0; row < 3; row++) {
             matrix.parts[row * ROW_WIDTH + column] = entries.parts[row];
         }
@@ -76,7 +67,7 @@ static Value world_to_local(Lowering *lowering) {
     Pose pose = mote_owner_pose(lowering);
     Value matrix = identity(ir);
     for (uint32_t row = 0; row < 3; row++) {
-        Value entries = turned_axis(ir, &pose, row, inverse(ir, pose.scale.parts[row]));
+        Value entries = rotated_axis(ir, &pose, row, inverse(ir, pose.scale.parts[row]));
         entries.parts[3] = mote_apply(ir, MOTE_OP_sub, mote_float(ir, 0), mote_dot(ir, entries, pose.position));
         for (uint32_t column = 0; column < ROW_WIDTH; column++) {
             matrix.parts[row * ROW_WIDTH + column] = entries.parts[column];
@@ -119,22 +110,23 @@ static Value cell_uv(Lowering *lowering) {
 typedef struct EngineName {
     const char *name;
     MoteEngineSlot slot;                 // It can be read where this can.
-    Value (*derive)(Lowering *lowering); // NULL for the slot's own value.
+    Value (*derive)(Lowering *lowering); // The function that computes the value, or NULL.
+    MoteEngineSlot previous;             // If not 0, the value is interpolated from this slot to `slot`.
 } EngineName;
 
 // These hide the player's values of the same name.
 static const EngineName DERIVED[] = {
-    {"InverseDeltaTime", MOTE_ENGINE_DELTA_TIME, inverse_delta_time},
-    {"Cell", MOTE_ENGINE_CELL, cell},
-    {"CellUV", MOTE_ENGINE_CELL, cell_uv},
-    {"Owner.Position", MOTE_ENGINE_POSITION, owner_position},
-    {"Owner.Rotation", MOTE_ENGINE_POSITION, owner_rotation},
-    {"Owner.Scale", MOTE_ENGINE_POSITION, owner_scale},
-    {"Owner.LocalToWorld", MOTE_ENGINE_POSITION, local_to_world},
-    {"Owner.WorldToLocal", MOTE_ENGINE_POSITION, world_to_local},
-    {"Emitter.SimulationToWorld", MOTE_ENGINE_EMITTER_PARTICLES, simulation_to_world},
-    {"Emitter.WorldToSimulation", MOTE_ENGINE_EMITTER_PARTICLES, world_to_simulation},
-    {"Emitter.LocalSpace", MOTE_ENGINE_EMITTER_PARTICLES, local_space},
+    {"InverseDeltaTime", MOTE_ENGINE_DELTA_TIME, .derive = inverse_delta_time},
+    {"Cell", MOTE_ENGINE_CELL, .derive = cell},
+    {"CellUV", MOTE_ENGINE_CELL, .derive = cell_uv},
+    {"Owner.Position", MOTE_ENGINE_POSITION, .previous = MOTE_ENGINE_PREVIOUS_POSITION},
+    {"Owner.Rotation", MOTE_ENGINE_ROTATION, .previous = MOTE_ENGINE_PREVIOUS_ROTATION},
+    {"Owner.Scale", MOTE_ENGINE_SCALE, .previous = MOTE_ENGINE_PREVIOUS_SCALE},
+    {"Owner.LocalToWorld", MOTE_ENGINE_POSITION, .derive = local_to_world},
+    {"Owner.WorldToLocal", MOTE_ENGINE_POSITION, .derive = world_to_local},
+    {"Emitter.SimulationToWorld", MOTE_ENGINE_EMITTER_PARTICLES, .derive = simulation_to_world},
+    {"Emitter.WorldToSimulation", MOTE_ENGINE_EMITTER_PARTICLES, .derive = world_to_simulation},
+    {"Emitter.LocalSpace", MOTE_ENGINE_EMITTER_PARTICLES, .derive = local_space},
 };
 
 enum { DERIVED_COUNT = sizeof DERIVED / sizeof *DERIVED };
@@ -145,7 +137,7 @@ static EngineName engine_name(uint32_t index) {
         return DERIVED[index];
     }
     const MoteVariable *variable = &mote_engine_value(index - DERIVED_COUNT)->variable;
-    return (EngineName){variable->name, variable->slot, NULL};
+    return (EngineName){variable->name, variable->slot, NULL, 0};
 }
 
 static Value read_name(Lowering *lowering, EngineName name, SourceLocation location) {
@@ -158,10 +150,12 @@ static Value read_name(Lowering *lowering, EngineName name, SourceLocation locat
     }
     refusal = counts_runs && lowering->in_count ? "has no value before the stage begins" : refusal;
     if (refusal) {
-        mote_error_at(lowering->compiler, location, "'Engine.%s' %s", name.name, refusal);
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, location, "'Engine.%s' %s", name.name, refusal);
     }
-    return name.derive ? name.derive(lowering) : mote_engine_input(lowering, name.slot);
+    if (name.derive) {
+        return name.derive(lowering);
+    }
+    return name.previous ? between_poses(lowering, name.previous, name.slot) : mote_engine_input(lowering, name.slot);
 }
 
 Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation location) {

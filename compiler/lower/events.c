@@ -39,13 +39,12 @@ static const Variable *find_origin(Lowering *lowering, Emitter *emitter, const c
     return origin;
 }
 
-Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name) {
-    VariableSet *source = &((Emitter *)emitter)->source;
-    Variable *variable = mote_find_variable(source, name);
+Variable *mote_find_source(Lowering *lowering, Emitter *emitter, const char *name) {
+    Variable *variable = mote_find_variable(&emitter->source, name);
     const Variable *origin = variable ? NULL : find_origin(lowering, emitter, name);
     if (origin) {
         lowering->model->needs_more = true;
-        return mote_add_variable(lowering->model, source, name, origin->type, origin->location);
+        return mote_add_variable(lowering->model, &emitter->source, name, origin->type, origin->location);
     }
     return variable;
 }
@@ -65,7 +64,7 @@ void mote_suggest_source(const Lowering *lowering, Suggestion *suggestion) {
 
 // Events
 
-static void note_parent(Lowering *lowering, Emitter *child) {
+static void add_parent(Lowering *lowering, Emitter *child) {
     for (uint32_t i = 0; i < child->parents.count; i++) {
         if (child->parents.items[i] == lowering->stage->emitter) {
             return;
@@ -80,13 +79,12 @@ Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named) {
     Syntax name = {.kind = SYNTAX_NAME, .location = named->location, .name = named->name};
     const char *rest = NULL;
     Table *table = mote_table_named(lowering, &name, &rest);
-    table = table && !*rest ? mote_table_of_kind(lowering->compiler, table, kind, named->location)
-                            : mote_find_table(lowering->model, &name, kind);
+    table = mote_find_table(lowering->model, &name, table && !*rest ? table : NULL, kind);
     if (!table || !mote_check_allowed(lowering, op, named->location)) {
         return NULL;
     }
     if (op == MOTE_OP_emit) {
-        note_parent(lowering, table->emitter);
+        add_parent(lowering, table->emitter);
     }
     return table;
 }
@@ -104,8 +102,8 @@ static Value parent_value(Lowering *lowering, const Table *child, const Variable
     if (!attribute || !mote_type_equal(attribute->type, wanted->type)) {
         return MOTE_NO_VALUE;
     }
-    bool is_unborn = attribute->original && mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN;
-    return mote_read_attribute(lowering, is_unborn ? attribute->original : attribute);
+    bool has_no_copy_yet = attribute->original && mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN;
+    return mote_read_attribute(lowering, has_no_copy_yet ? attribute->original : attribute);
 }
 
 List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) {
@@ -156,8 +154,8 @@ void mote_lower_event(Lowering *lowering, const Syntax *statement) {
         given.arguments.count = 0;
     }
     List payload = mote_event_payload(lowering, target, &given);
-    mote_append_op(lowering->ir, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL)->extra->payload =
-        payload;
+    Node *site = mote_append_op(lowering->ir, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL);
+    site->extra->payload = payload;
 }
 
 // Births

@@ -26,7 +26,7 @@ Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name) {
 }
 
 // The namespace that has a name which was written without it, or NULL.
-static const char *forgotten_namespace(Lowering *lowering, const char *word) {
+static const char *omitted_namespace(Lowering *lowering, const char *word) {
     Emitter *emitter = lowering->stage->emitter;
     if (mote_find_variable(&lowering->model->user, word)) {
         return "User";
@@ -45,7 +45,7 @@ static const char *forgotten_namespace(Lowering *lowering, const char *word) {
 void mote_report_unknown_name(Lowering *lowering, const Syntax *name) {
     size_t size = strcspn(name->name, ".");
     Suggestion suggestion = {.name = mote_copy(lowering->heap, name->name, size)};
-    const char *space = forgotten_namespace(lowering, suggestion.name);
+    const char *space = omitted_namespace(lowering, suggestion.name);
     if (space) {
         suggestion.nearest = mote_join(lowering->heap, space, suggestion.name);
     }
@@ -62,11 +62,11 @@ static Value lower_symbol(Lowering *lowering, const Syntax *name, Symbol *symbol
         return mote_table_property(lowering, symbol->table, name, rest);
     }
     if (declaration->kind != SYNTAX_CONSTANT) {
-        mote_error_at(lowering->compiler, name->location, "'%s' is a %s; call it, as in %s(...)", declaration->name,
-                      declaration->kind == SYNTAX_CURVE ? "curve" : "function", name->name);
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, name->location, "'%s' is a %s; call it, as in %s(...)",
+                                   declaration->name, declaration->kind == SYNTAX_CURVE ? "curve" : "function",
+                                   name->name);
     }
-    if (!mote_resolve_constant(lowering->model, symbol, name->location)) {
+    if (!mote_resolve_symbol(lowering->model, symbol, name->location)) {
         return MOTE_NO_VALUE;
     }
     Value value = {.type = declaration->type};
@@ -83,7 +83,7 @@ static Value lower_name(Lowering *lowering, const Syntax *name) {
         return mote_read_engine(lowering, engine, name->location);
     }
     if (space != NAMESPACE_NONE && space != NAMESPACE_INPUT) {
-        Reference reference = mote_resolve_name(lowering, name, false);
+        NameRef reference = mote_resolve_name(lowering, name, false);
         return reference.variable && reference.variable->array
                    ? mote_table_property(lowering, reference.variable->array, name, reference.rest)
                    : mote_read_reference(lowering, reference, name->location);
@@ -126,8 +126,8 @@ static Value index_value(Lowering *lowering, const Syntax *syntax) {
     uint32_t stride = mote_index_stride(lowering, whole.type, index, syntax->index->location);
     Value picked = mote_zero(ir, (MoteType){whole.type.scalar, stride});
     for (uint32_t first = 0; stride > 0 && first < whole.type.width; first += stride) {
-        Node *is_it = mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, first / stride));
-        picked = mote_select_each(ir, is_it, mote_slice(whole, first, stride), picked);
+        Node *is_selected = mote_apply(ir, MOTE_OP_int_eq, index.parts[0], mote_constant(ir, MOTE_INT, first / stride));
+        picked = mote_select_each(ir, is_selected, mote_slice(whole, first, stride), picked);
     }
     return picked;
 }
@@ -151,24 +151,24 @@ static Value lower_selection(Lowering *lowering, const Syntax *syntax, const cha
 static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
     Value result = {.type = syntax->type};
     uint32_t count = 0;
-    bool whole = true;
+    bool valid = true;
     for (uint32_t i = 0; i < syntax->arguments.count; i++) {
         Value argument = mote_lower_expression(lowering, syntax->arguments.items[i]);
-        whole &= mote_is_value(argument);
+        valid &= mote_is_value(argument);
         for (uint32_t part = 0; part < argument.type.width; part++, count++) {
             if (count < result.type.width) {
                 result.parts[count] = mote_cast(lowering->ir, argument.parts[part], result.type.scalar);
             }
         }
     }
-    if (whole && count != result.type.width && count != 1) {
-        mote_error_at(lowering->compiler, mote_miscounted_pin(lowering, syntax, count < result.type.width),
-                      "%s takes %u %s, not %u%s", mote_type_name(result.type), result.type.width,
-                      result.type.width > 1 ? "numbers or just one" : "number", count, mote_comma_hint(syntax));
-        whole = false;
-    }
-    if (!whole) {
+    if (!valid) {
         return MOTE_NO_VALUE;
+    }
+    if (count != result.type.width && count != 1) {
+        return mote_report_invalid(lowering->compiler, mote_miscounted_pin(lowering, syntax, count < result.type.width),
+                                   "%s takes %u %s, not %u%s", mote_type_name(result.type), result.type.width,
+                                   result.type.width > 1 ? "numbers or just one" : "number", count,
+                                   mote_comma_hint(syntax));
     }
     return count == 1 ? mote_splat(result.parts[0], result.type.width) : result;
 }
@@ -199,10 +199,9 @@ static Value lower_kind(Lowering *lowering, const Syntax *syntax) {
     case SYNTAX_BLOCK: return lower_block_value(lowering, syntax);
     case SYNTAX_ERROR: return MOTE_NO_VALUE;
     default:
-        mote_error_at(lowering->compiler, syntax->location, "expected a value%s",
-                      syntax->kind == SYNTAX_STRING ? "; only a setting takes a string"
-                                                    : ", with no name or type before it");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, syntax->location, "expected a value%s",
+                                   syntax->kind == SYNTAX_STRING ? "; only a setting takes a string"
+                                                                 : ", with no name or type before it");
     }
 }
 

@@ -6,30 +6,28 @@ typedef struct Builtin {
     const char *name;
     // A letter for each parameter. `f` is floats, `i` is ints, and `n` is ints if all arguments are and otherwise
     // floats; these have the width of the widest argument. `1`, `3` and `4` are that many floats, `m` is a matrix,
-    // and `?` is any numbers.
+    // and `?` is any numbers. `o` is what the operator of that name takes.
     const char *parameters;
-    Value (*define)(const BuiltinCall *call);
+    Value (*define)(const Call *call);
 } Builtin;
 
-static Value number(const BuiltinCall *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
-static Value unary(const BuiltinCall *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
-static Value binary(const BuiltinCall *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
+static Value number(const Call *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
+static Value unary(const Call *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
+static Value binary(const Call *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
 
-static Value length_of(const BuiltinCall *call, Value vector) {
+static Value length_of(const Call *call, Value vector) {
     return unary(call, MOTE_OP_sqrt, mote_scalar(mote_dot(call->ir, vector, vector)));
 }
 
-static Value define_clamp(const BuiltinCall *call) {
+static Value define_clamp(const Call *call) {
     bool of_ints = call->args[0].type.scalar == MOTE_INT;
     Value raised = binary(call, of_ints ? MOTE_OP_int_max : MOTE_OP_max, call->args[0], call->args[1]);
     return binary(call, of_ints ? MOTE_OP_int_min : MOTE_OP_min, raised, call->args[2]);
 }
 
-static Value define_lerp(const BuiltinCall *call) {
-    return mote_lerp(call->ir, call->args[0], call->args[1], call->args[2]);
-}
+static Value define_lerp(const Call *call) { return mote_lerp(call->ir, call->args[0], call->args[1], call->args[2]); }
 
-static Value define_smoothstep(const BuiltinCall *call) {
+static Value define_smoothstep(const Call *call) {
     Value along = binary(call, MOTE_OP_sub, call->args[2], call->args[0]);
     Value span = binary(call, MOTE_OP_sub, call->args[1], call->args[0]);
     Value t = unary(call, MOTE_OP_saturate, binary(call, MOTE_OP_div, along, span));
@@ -37,39 +35,37 @@ static Value define_smoothstep(const BuiltinCall *call) {
     return binary(call, MOTE_OP_mul, binary(call, MOTE_OP_mul, t, t), ease);
 }
 
-static Value define_rsqrt(const BuiltinCall *call) {
+static Value define_rsqrt(const Call *call) {
     return binary(call, MOTE_OP_div, number(call, 1), unary(call, MOTE_OP_sqrt, call->args[0]));
 }
 
-static Value define_radians(const BuiltinCall *call) {
+static Value define_radians(const Call *call) {
     return binary(call, MOTE_OP_mul, call->args[0], number(call, 0.017453292519943295F));
 }
 
-static Value define_degrees(const BuiltinCall *call) {
+static Value define_degrees(const Call *call) {
     return binary(call, MOTE_OP_mul, call->args[0], number(call, 57.29577951308232F));
 }
 
-static Value define_dot(const BuiltinCall *call) {
-    return mote_scalar(mote_dot(call->ir, call->args[0], call->args[1]));
-}
+static Value define_dot(const Call *call) { return mote_scalar(mote_dot(call->ir, call->args[0], call->args[1])); }
 
-static Value define_cross(const BuiltinCall *call) { return mote_cross(call->ir, call->args[0], call->args[1]); }
-static Value define_length(const BuiltinCall *call) { return length_of(call, call->args[0]); }
-static Value define_normalize(const BuiltinCall *call) { return mote_normalize(call->ir, call->args[0]); }
-static Value define_transpose(const BuiltinCall *call) { return mote_transpose(call->args[0]); }
-static Value define_rotate(const BuiltinCall *call) { return mote_rotate(call->ir, call->args[0], call->args[1]); }
+static Value define_cross(const Call *call) { return mote_cross(call->ir, call->args[0], call->args[1]); }
+static Value define_length(const Call *call) { return length_of(call, call->args[0]); }
+static Value define_normalize(const Call *call) { return mote_normalize(call->ir, call->args[0]); }
+static Value define_transpose(const Call *call) { return mote_transpose(call->args[0]); }
+static Value define_rotate(const Call *call) { return mote_rotate(call->ir, call->args[0], call->args[1]); }
 
-static Value define_distance(const BuiltinCall *call) {
+static Value define_distance(const Call *call) {
     return length_of(call, binary(call, MOTE_OP_sub, call->args[0], call->args[1]));
 }
 
-static Value define_reflect(const BuiltinCall *call) {
+static Value define_reflect(const Call *call) {
     Value twice = binary(call, MOTE_OP_mul, number(call, 2), define_dot(call));
     return binary(call, MOTE_OP_sub, call->args[0], binary(call, MOTE_OP_mul, twice, call->args[1]));
 }
 
 // As in HLSL: a scalar scales, two vectors give their dot product, and a vector on the left is a row.
-static Value define_mul(const BuiltinCall *call) {
+static Value define_mul(const Call *call) {
     IrGraph *ir = call->ir;
     SourceLocation location = call->syntax->location;
     Value a = call->args[0];
@@ -91,7 +87,7 @@ static Value define_mul(const BuiltinCall *call) {
 }
 
 // The axis may have any length.
-static Value define_quaternion(const BuiltinCall *call) {
+static Value define_quaternion(const Call *call) {
     Value half = binary(call, MOTE_OP_mul, call->args[1], number(call, 0.5F));
     Value axis = define_normalize(call);
     Value quaternion = binary(call, MOTE_OP_mul, axis, unary(call, MOTE_OP_sin, half));
@@ -100,7 +96,7 @@ static Value define_quaternion(const BuiltinCall *call) {
     return quaternion;
 }
 
-static Value define_quaternion_mul(const BuiltinCall *call) {
+static Value define_quaternion_mul(const Call *call) {
     return mote_quaternion_mul(call->ir, call->args[0], call->args[1]);
 }
 
@@ -124,29 +120,6 @@ static const MoteOp FUNCTION_OPS[] = {
 
 enum { BUILTIN_COUNT = sizeof BUILTINS / sizeof *BUILTINS, FUNCTION_OP_COUNT = sizeof FUNCTION_OPS / sizeof(MoteOp) };
 
-// Arguments
-
-// Lowers the arguments of a call. If they must share a type, this returns that type.
-static MoteType lower_arguments(BuiltinCall *call, bool share_a_type) {
-    List arguments = call->syntax->arguments;
-    MoteType common = {0};
-    call->args = mote_new_array(call->ir->heap, arguments.count, sizeof *call->args);
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        const Syntax *argument = arguments.items[i];
-        call->args[i] = mote_lower_expression(call->lowering, argument);
-        SourceLocation location = mote_consumer_or(argument->location, argument->location);
-        MoteType type = call->args[i].type;
-        common = i > 0 && share_a_type ? mote_common_type(call->ir, common, type, location) : type;
-    }
-    return common;
-}
-
-static bool convert_argument(const BuiltinCall *call, uint32_t index, MoteType type) {
-    const Syntax *argument = call->syntax->arguments.items[index];
-    call->args[index] = mote_convert(call->ir, call->args[index], type, argument->location);
-    return mote_is_value(call->args[index]);
-}
-
 // Functions that are one operator
 
 static const char *function_name(MoteOp op) {
@@ -165,26 +138,22 @@ static MoteOp find_operator(const char *name, MoteScalar scalar) {
     return found;
 }
 
-// `op` is any overload of the function. All overloads have the same number of sources.
-static Value call_operator(BuiltinCall *call, MoteOp op) {
-    uint32_t count = mote_op_info(op)->signature.sources[1].width > 0 ? 2 : 1;
-    if (!mote_check_arguments(call->lowering, call->syntax, count, count)) {
-        return MOTE_NO_VALUE;
-    }
-    MoteType common = lower_arguments(call, true);
-    op = find_operator(call->syntax->name, common.scalar);
+// Returns the type of an operator's sources, for arguments of `width` components. There are no vectors of bools.
+static MoteType source_type(MoteOp op, uint32_t width) {
     const MoteSignature *signature = &mote_op_info(op)->signature;
-    MoteOperandRule source = signature->sources[0]; // A pure operator's sources have one type.
-    bool is_componentwise = source.width == 1 && signature->result.kind != MOTE_KIND_BOOL;
-    MoteType type = {(MoteScalar)source.kind, is_componentwise ? common.width : source.width};
-    if (!convert_argument(call, 0, type) || (count > 1 && !convert_argument(call, 1, type))) {
-        return MOTE_NO_VALUE;
+    MoteOperandRule rule = signature->sources[0];
+    assert(signature->sources[1].width == 0 || (signature->sources[1].kind == rule.kind && rule.width == 1));
+    bool is_componentwise = rule.width == 1 && signature->result.kind != MOTE_KIND_BOOL;
+    return (MoteType){(MoteScalar)rule.kind, is_componentwise ? width : rule.width};
+}
+
+static Value define_operator(const Call *call) {
+    MoteOp op = find_operator(call->syntax->name, call->args[0].type.scalar);
+    const MoteSignature *signature = &mote_op_info(op)->signature;
+    if (signature->sources[0].width == 1) {
+        return binary(call, op, call->args[0], signature->sources[1].width > 0 ? call->args[1] : MOTE_NO_VALUE);
     }
-    if (source.width == 1) {
-        return binary(call, op, call->args[0], count > 1 ? call->args[1] : MOTE_NO_VALUE);
-    }
-    assert(count == 1);
-    Node *node = mote_apply(call->ir, op, mote_pack(call->ir, call->args[0].parts, source.width), NULL);
+    Node *node = mote_apply(call->ir, op, mote_pack(call->ir, call->args[0].parts, call->args[0].type.width), NULL);
     Value value = mote_splat(node, signature->result.width);
     for (uint32_t i = 0; value.type.width > 1 && i < value.type.width; i++) {
         value.parts[i] = mote_extract(call->ir, node, i);
@@ -192,11 +161,12 @@ static Value call_operator(BuiltinCall *call, MoteOp op) {
     return value;
 }
 
-// Functions with a definition
+// Calls
 
 // Returns the type that a letter of Builtin.parameters stands for, given the argument's type and the common type.
-static MoteType parameter_type(char letter, MoteType own, MoteType common) {
+static MoteType parameter_type(const char *name, char letter, MoteType own, MoteType common) {
     switch (letter) {
+    case 'o': return source_type(find_operator(name, common.scalar), common.width);
     case 'f': return mote_floats(common.width);
     case 'i': return mote_ints(common.width);
     case 'n': return common.scalar == MOTE_INT ? common : mote_floats(common.width);
@@ -206,35 +176,41 @@ static MoteType parameter_type(char letter, MoteType own, MoteType common) {
     }
 }
 
-static Value call_definition(BuiltinCall *call, const Builtin *builtin) {
+static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Syntax *call) {
     uint32_t count = (uint32_t)strlen(builtin->parameters);
-    if (!mote_check_arguments(call->lowering, call->syntax, count, count)) {
+    if (!mote_check_arguments(lowering, call, count, count)) {
         return MOTE_NO_VALUE;
     }
-    MoteType common = lower_arguments(call, strpbrk(builtin->parameters, "fin") != NULL);
+    Value *args = mote_new_array(lowering->heap, count, sizeof *args);
+    MoteType common = {0};
     for (uint32_t i = 0; i < count; i++) {
-        if (!convert_argument(call, i, parameter_type(builtin->parameters[i], call->args[i].type, common))) {
+        const Syntax *argument = call->arguments.items[i];
+        SourceLocation location = mote_consumer_or(argument->location, argument->location);
+        args[i] = mote_lower_expression(lowering, argument);
+        bool is_shared = i > 0 && strchr("fino", builtin->parameters[i]);
+        common = is_shared ? mote_common_type(lowering->ir, common, args[i].type, location) : args[i].type;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        MoteType type = parameter_type(call->name, builtin->parameters[i], args[i].type, common);
+        args[i] = mote_convert(lowering->ir, args[i], type, ((const Syntax *)call->arguments.items[i])->location);
+        if (!mote_is_value(args[i])) {
             return MOTE_NO_VALUE;
         }
     }
-    return builtin->define(call);
+    return builtin->define(&(Call){lowering, lowering->ir, call, args});
 }
 
-// Either kind
-
-bool mote_call_builtin(Lowering *lowering, const Syntax *syntax, Value *result) {
-    BuiltinCall call = {lowering, lowering->ir, syntax, NULL};
-    const Builtin *found = NULL; // The overload with this many parameters, or else the last one.
+bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
+    static const Builtin operators[] = {{"", "o", define_operator}, {"", "oo", define_operator}};
+    MoteOp op = find_operator(call->name, MOTE_FLOAT);
+    const Builtin *found = op == MOTE_OP_COUNT ? NULL : &operators[mote_op_info(op)->signature.sources[1].width];
+    // The overload with this many parameters is chosen, or else the last one.
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
-        bool fits = found && strlen(found->parameters) == syntax->arguments.count;
-        found = !fits && mote_streq(BUILTINS[i].name, syntax->name) ? &BUILTINS[i] : found;
+        bool fits = found && strlen(found->parameters) == call->arguments.count;
+        found = !fits && mote_streq(BUILTINS[i].name, call->name) ? &BUILTINS[i] : found;
     }
-    MoteOp op = find_operator(syntax->name, MOTE_FLOAT);
-    if (!found && op == MOTE_OP_COUNT) {
-        return false;
-    }
-    *result = found ? call_definition(&call, found) : call_operator(&call, op);
-    return true;
+    *result = found ? call_builtin(lowering, found, call) : MOTE_NO_VALUE;
+    return found != NULL;
 }
 
 void mote_suggest_builtins(Suggestion *suggestion) {

@@ -24,6 +24,8 @@ typedef struct Loop {
     struct Loop *outer;    // In the same frame.
     SsaVariable continues; // False after `break` or `return`.
     bool returns;
+    SsaVariable pass;
+    Node *outer_key;
 } Loop;
 
 // A body being lowered: of the stage, a module or a function.
@@ -101,7 +103,7 @@ bool mote_stream_is_input(const Lowering *lowering, const Variable *stream);
 // Lowers an expression that must fold to a constant, and converts it to `type` unless that is NULL.
 Value mote_lower_constant(Model *model, const Syntax *expression, const MoteType *type);
 // The model's ConstantEvaluator.
-Constant mote_evaluate_constant(Model *model, const Syntax *expression, const MoteType *type);
+ConstantEvaluator mote_evaluate_constant;
 // Finds the errors of a function that no stage calls.
 void mote_check_function(Model *model, Symbol *function);
 
@@ -136,33 +138,31 @@ void mote_suggest_in_scope(const Lowering *lowering, Suggestion *suggestion);
 // namespaces.c
 
 // A name in a namespace, resolved. After an error it has no variable.
-typedef struct Reference {
+typedef struct NameRef {
     Namespace space;
     Variable *variable;
     const char *rest; // The swizzles after it.
-} Reference;
+} NameRef;
 
 // Any namespace but Engine and Input.
-Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing);
+NameRef mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing);
 // `channel` is what follows the name of the grid that the stage runs over.
-Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel);
-Reference mote_declare(Lowering *lowering, const Syntax *declaration);
-Value mote_read_reference(Lowering *lowering, Reference reference, SourceLocation location);
+NameRef mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel);
+NameRef mote_declare(Lowering *lowering, const Syntax *declaration);
+Value mote_read_reference(Lowering *lowering, NameRef reference, SourceLocation location);
 // NULL, after an error, if it cannot be written here.
-SsaVariable *mote_writable_ssa(Lowering *lowering, Reference reference, SourceLocation location);
+SsaVariable *mote_writable_ssa(Lowering *lowering, NameRef reference, SourceLocation location);
 // Gives a variable its value for this run of the stage.
 void mote_init_variable(Lowering *lowering, Variable *variable, Value value);
 
 // The variable that the most leading words of `name` spell, and in `rest` the words after them.
-typedef Variable *VariableFinder(Lowering *lowering, void *owner, const char *name);
-Variable *mote_find_longest(Lowering *lowering, VariableFinder *find, void *owner, const char *name, const char **rest);
-Variable *mote_find_in_set(Lowering *lowering, void *names, const char *name);
+Variable *mote_find_longest(Lowering *lowering, const VariableSet *names, const char *name, const char **rest);
 // The part of a name that was meant as one, without what look like swizzles.
 const char *mote_without_swizzles(Lowering *lowering, const char *name);
 
 // attributes.c
 
-Variable *mote_find_attribute(Lowering *lowering, void *emitter, const char *name);
+Variable *mote_find_attribute(Lowering *lowering, Emitter *emitter, const char *name);
 void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, const char *name,
                                    SourceLocation location);
 // Notes that the effect names it, and stores it if it is written or has no one value.
@@ -215,22 +215,22 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
 // functions.c, random.c
 
 // Whether the name is one's. If so, `result` is its value.
-bool mote_call_builtin(Lowering *lowering, const Syntax *syntax, Value *result);
+bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result);
 void mote_suggest_builtins(Suggestion *suggestion);
 Node *mote_stage_random_key(Lowering *lowering);
 
 // A call of a built-in function.
-typedef struct BuiltinCall {
+typedef struct Call {
     Lowering *lowering;
     IrGraph *ir;
     const Syntax *syntax;
-    Value *args; // The arguments. A definition gets them converted to the types of its parameters.
-} BuiltinCall;
+    const Value *args; // The arguments, converted to the types of the parameters.
+} Call;
 
 // These define random(), random(low, high) and random_int(low, high).
-Value mote_random_unit(const BuiltinCall *call);
-Value mote_random(const BuiltinCall *call);
-Value mote_random_int(const BuiltinCall *call);
+Value mote_random_unit(const Call *call);
+Value mote_random(const Call *call);
+Value mote_random_int(const Call *call);
 
 // calls.c
 
@@ -285,7 +285,7 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 // events.c
 
 // A VariableFinder for the Source namespace.
-Variable *mote_find_source(Lowering *lowering, void *emitter, const char *name);
+Variable *mote_find_source(Lowering *lowering, Emitter *emitter, const char *name);
 void mote_suggest_source(const Lowering *lowering, Suggestion *suggestion);
 // Reports an operator that cannot stand in this stage.
 bool mote_check_allowed(Lowering *lowering, MoteOp op, SourceLocation location);

@@ -8,13 +8,13 @@ static Value read_column(Lowering *lowering, const Table *mesh, uint32_t column,
 }
 
 // A triangle, and how far toward its second and third corners.
-typedef struct Spot {
+typedef struct SurfacePoint {
     Node *row;
     Node *weights[2];
-} Spot;
+} SurfacePoint;
 
 // u.x picks a row, and u.y chooses between that and its alias. What is left of u.y, and u.z, pick the place.
-static Spot find_spot(Lowering *lowering, const Table *mesh, Value u) {
+static SurfacePoint pick_point(Lowering *lowering, const Table *mesh, Value u) {
     IrGraph *ir = lowering->ir;
     Node *one = mote_float(ir, 1);
     u = mote_each(ir, MOTE_OP_saturate, u, MOTE_NO_VALUE);
@@ -31,20 +31,20 @@ static Spot find_spot(Lowering *lowering, const Table *mesh, Value u) {
     Node *left = mote_apply(ir, MOTE_OP_saturate, mote_apply(ir, MOTE_OP_div, beyond, span), NULL);
 
     Node *reach = mote_apply(ir, MOTE_OP_sqrt, left, NULL);
-    Spot spot = {.row = mote_select(ir, keeps, row, alias)};
-    spot.weights[1] = mote_apply(ir, MOTE_OP_mul, reach, u.parts[2]);
-    spot.weights[0] = mote_apply(ir, MOTE_OP_sub, reach, spot.weights[1]);
-    return spot;
+    SurfacePoint point = {.row = mote_select(ir, keeps, row, alias)};
+    point.weights[1] = mote_apply(ir, MOTE_OP_mul, reach, u.parts[2]);
+    point.weights[0] = mote_apply(ir, MOTE_OP_sub, reach, point.weights[1]);
+    return point;
 }
 
 // By differences, so that what the corners agree in comes out exactly.
-static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn first, Spot spot) {
+static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn first, SurfacePoint point) {
     IrGraph *ir = lowering->ir;
-    Value origin = read_column(lowering, mesh, first, spot.row);
+    Value origin = read_column(lowering, mesh, first, point.row);
     Value value = origin;
     for (uint32_t i = 0; i < 2; i++) {
-        Value edge = mote_each(ir, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, spot.row), origin);
-        value = mote_each(ir, MOTE_OP_add, value, mote_each(ir, MOTE_OP_mul, edge, mote_scalar(spot.weights[i])));
+        Value edge = mote_each(ir, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, point.row), origin);
+        value = mote_each(ir, MOTE_OP_add, value, mote_each(ir, MOTE_OP_mul, edge, mote_scalar(point.weights[i])));
     }
     return value;
 }
@@ -64,7 +64,7 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
         if (!mote_is_value(u)) {
             return u;
         }
-        Value value = interpolate(lowering, mesh, methods[i].first, find_spot(lowering, mesh, u));
+        Value value = interpolate(lowering, mesh, methods[i].first, pick_point(lowering, mesh, u));
         return methods[i].first == MOTE_MESH_NORMAL ? mote_normalize(lowering->ir, value) : value;
     }
     mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);

@@ -2,12 +2,12 @@
 #include "compiler/lower/lower.h"
 
 // A name as its namespace keeps it.
-typedef struct Path {
+typedef struct QualifiedName {
     Namespace space;
     const char *name;
     const char *written; // What the source has after the namespace.
     VariableSet *names;  // Where a declaration goes. NULL, after an error, if the namespace is not here.
-} Path;
+} QualifiedName;
 
 // Paths
 
@@ -43,7 +43,7 @@ static VariableSet *names_of(Lowering *lowering, Namespace space, const char **o
 }
 
 // A name whose first word is no namespace is of the stage's grid.
-static Path path_of(Lowering *lowering, const Syntax *syntax) {
+static QualifiedName path_of(Lowering *lowering, const Syntax *syntax) {
     Namespace space = mote_namespace_of(syntax->name);
     const char *dot = strchr(syntax->name, '.');
     int word_size = dot ? (int)(dot - syntax->name) : (int)strlen(syntax->name);
@@ -52,9 +52,9 @@ static Path path_of(Lowering *lowering, const Syntax *syntax) {
                       dot ? "a function or a constant sees only its arguments, constants and assets, and not '%.*s'"
                           : "'%.*s' is a namespace; a dot and a name must follow it",
                       word_size, syntax->name);
-        return (Path){.space = space};
+        return (QualifiedName){.space = space};
     }
-    Path path = {space == NAMESPACE_NONE ? NAMESPACE_CELL : space, dot + 1, dot + 1, NULL};
+    QualifiedName path = {space == NAMESPACE_NONE ? NAMESPACE_CELL : space, dot + 1, dot + 1, NULL};
     const char *use_path = lowering->use->path;
     const char *own = space <= NAMESPACE_STACK_CONTEXT && *use_path ? mote_strip_prefix(path.name, "Module") : NULL;
     if (own || space == NAMESPACE_OUTPUT) {
@@ -73,20 +73,22 @@ static Path path_of(Lowering *lowering, const Syntax *syntax) {
 
 // Finding
 
-Variable *mote_find_in_set(Lowering *lowering, void *names, const char *name) {
-    (void)lowering;
-    return mote_find_variable(names, name);
+static Variable *find_exact(Lowering *lowering, const VariableSet *names, const char *name) {
+    if (!names->emitter) {
+        return mote_find_variable(names, name);
+    }
+    return names == &names->emitter->declared_source ? mote_find_source(lowering, names->emitter, name)
+                                                     : mote_find_attribute(lowering, names->emitter, name);
 }
 
-Variable *mote_find_longest(Lowering *lowering, VariableFinder *find, void *owner, const char *name,
-                            const char **rest) {
-    Variable *variable = find(lowering, owner, name);
+Variable *mote_find_longest(Lowering *lowering, const VariableSet *names, const char *name, const char **rest) {
+    Variable *variable = find_exact(lowering, names, name);
     *rest = "";
     char *part = variable ? NULL : mote_copy(lowering->heap, name, strlen(name));
     for (char *dot = NULL; !variable && (dot = strrchr(part, '.')) != NULL;) {
         *dot = '\0';
         *rest = name + (dot - part) + 1;
-        variable = find(lowering, owner, part);
+        variable = find_exact(lowering, names, part);
     }
     return variable;
 }
@@ -99,16 +101,7 @@ const char *mote_without_swizzles(Lowering *lowering, const char *name) {
     return part;
 }
 
-static Variable *find_path(Lowering *lowering, const Path *path, const char **rest) {
-    Emitter *emitter = lowering->stage->emitter;
-    switch (path->space) {
-    case NAMESPACE_PARTICLES: return mote_find_longest(lowering, mote_find_attribute, emitter, path->name, rest);
-    case NAMESPACE_SOURCE: return mote_find_longest(lowering, mote_find_source, emitter, path->name, rest);
-    default: return mote_find_longest(lowering, mote_find_in_set, path->names, path->name, rest);
-    }
-}
-
-static void report_unknown(Lowering *lowering, const Path *path, const Syntax *syntax) {
+static void report_unknown(Lowering *lowering, const QualifiedName *path, const Syntax *syntax) {
     SourceLocation location = syntax->location;
     size_t word_size = (size_t)(path->written - syntax->name);
     if (strncmp(location.file->text + location.offset, syntax->name, word_size) == 0) {
@@ -137,16 +130,15 @@ static void report_unknown(Lowering *lowering, const Path *path, const Syntax *s
     mote_unknown_at(lowering->compiler, location, what, &suggestion);
 }
 
-Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) {
-    Path path = path_of(lowering, name);
-    Reference reference = {path.space, NULL, ""};
+NameRef mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) {
+    QualifiedName path = path_of(lowering, name);
+    NameRef reference = {path.space, NULL, ""};
     if (!path.names) {
         return reference;
     }
-    reference.variable = find_path(lowering, &path, &reference.rest);
+    reference.variable = mote_find_longest(lowering, path.names, path.name, &reference.rest);
     if (!reference.variable && path.space == NAMESPACE_TRANSIENT && !lowering->in_assembly) {
-        reference.variable =
-            mote_find_longest(lowering, mote_find_in_set, &lowering->model->transients, path.name, &reference.rest);
+        reference.variable = mote_find_longest(lowering, &lowering->model->transients, path.name, &reference.rest);
         if (reference.variable && !writing && reference.variable->generation != lowering->generation) {
             mote_warning_at(lowering->compiler, name->location,
                             "'Transient.%s' is declared in another stage, and starts at zero again in this one",
@@ -163,7 +155,7 @@ Reference mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing
     return reference;
 }
 
-Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel) {
+NameRef mote_resolve_channel(Lowering *lowering, const Syntax *name, const char *channel) {
     Syntax own = {.kind = SYNTAX_NAME, .location = name->location};
     own.name = mote_join(lowering->heap, lowering->stage->table->record->name, channel);
     return mote_resolve_name(lowering, &own, false);
@@ -172,7 +164,8 @@ Reference mote_resolve_channel(Lowering *lowering, const Syntax *name, const cha
 // Declaring
 
 // Whether the name may be declared anew, where `known` is what it refers to now.
-static bool can_declare(Lowering *lowering, const Path *path, const Syntax *declaration, const Variable *known) {
+static bool can_declare(Lowering *lowering, const QualifiedName *path, const Syntax *declaration,
+                        const Variable *known) {
     const char *refusal = NULL;
     const char *unhidden = mote_strip_prefix(path->name, "Builtin");
     bool is_reserved = mote_strip_prefix(path->name, "Initial") || mote_strip_prefix(path->name, "Previous") ||
@@ -198,7 +191,7 @@ static bool can_declare(Lowering *lowering, const Path *path, const Syntax *decl
     return !refusal;
 }
 
-static Variable *add_declared(Lowering *lowering, const Path *path, const Syntax *declaration) {
+static Variable *add_declared(Lowering *lowering, const QualifiedName *path, const Syntax *declaration) {
     Model *model = lowering->model;
     Variable *variable = mote_add_variable(model, path->names, path->name, declaration->type, declaration->location);
     model->declared_more = true;
@@ -213,12 +206,12 @@ static Variable *add_declared(Lowering *lowering, const Path *path, const Syntax
     return variable;
 }
 
-static Variable *find_declared(Lowering *lowering, const Path *path, const char *name) {
+static Variable *find_declared(Lowering *lowering, const QualifiedName *path, const char *name) {
     return path->space == NAMESPACE_PARTICLES ? mote_find_attribute(lowering, lowering->stage->emitter, name)
                                               : mote_find_variable(path->names, name);
 }
 
-static bool is_a_component(Lowering *lowering, const Path *path, const Syntax *declaration) {
+static bool is_a_component(Lowering *lowering, const QualifiedName *path, const Syntax *declaration) {
     const char *dot = strrchr(path->name, '.');
     const Variable *whole =
         dot ? find_declared(lowering, path, mote_copy(lowering->heap, path->name, (size_t)(dot - path->name))) : NULL;
@@ -230,28 +223,25 @@ static bool is_a_component(Lowering *lowering, const Path *path, const Syntax *d
     return false;
 }
 
-Reference mote_declare(Lowering *lowering, const Syntax *declaration) {
+NameRef mote_declare(Lowering *lowering, const Syntax *declaration) {
     const Table *table = lowering->stage->table;
     bool is_channel = mote_over_grid(lowering) && mote_strip_prefix(declaration->name, table->record->name);
     if (mote_namespace_of(declaration->name) == NAMESPACE_NONE && !is_channel) {
         mote_report_unknown_name(lowering, declaration);
         mote_error_at(lowering->compiler, declaration->location, "a name with a dot must begin with a namespace");
-        return (Reference){NAMESPACE_NONE, NULL, ""};
+        return (NameRef){NAMESPACE_NONE, NULL, ""};
     }
-    Path path = path_of(lowering, declaration);
-    Reference reference = {path.space, NULL, ""};
+    QualifiedName path = path_of(lowering, declaration);
+    NameRef reference = {path.space, NULL, ""};
     if (!path.names || is_a_component(lowering, &path, declaration)) {
         return reference;
     }
     Variable *known = find_declared(lowering, &path, path.name);
-    if (known && mote_type_equal(known->type, declaration->type)) {
-        reference.variable = known;
-    } else if (can_declare(lowering, &path, declaration, known)) {
-        reference.variable = add_declared(lowering, &path, declaration);
-    }
-    if (!reference.variable) {
+    bool is_new = !known || !mote_type_equal(known->type, declaration->type);
+    if (is_new && !can_declare(lowering, &path, declaration, known)) {
         return reference;
     }
+    reference.variable = is_new ? add_declared(lowering, &path, declaration) : known;
     if (path.space == NAMESPACE_PARTICLES) {
         mote_use_attribute(lowering, lowering->stage->emitter, reference.variable, false);
     } else if (path.space == NAMESPACE_SOURCE) {
@@ -269,7 +259,7 @@ void mote_init_variable(Lowering *lowering, Variable *variable, Value value) {
     variable->generation = lowering->generation;
 }
 
-static SsaVariable *ssa_of(Lowering *lowering, Reference reference) {
+static SsaVariable *ssa_of(Lowering *lowering, NameRef reference) {
     static const MoteSpace spaces[NAMESPACE_NONE] = {
         [NAMESPACE_EMITTER] = MOTE_SPACE_EMITTER, [NAMESPACE_SYSTEM] = MOTE_SPACE_SYSTEM,
         [NAMESPACE_USER] = MOTE_SPACE_USER,       [NAMESPACE_SOURCE] = MOTE_SPACE_SOURCE,
@@ -277,7 +267,8 @@ static SsaVariable *ssa_of(Lowering *lowering, Reference reference) {
     };
     Variable *variable = reference.variable;
     if (variable->generation != lowering->generation) {
-        MoteSpace space = spaces[reference.space];
+        bool is_output = reference.space == NAMESPACE_RENDER && lowering->in_assembly;
+        MoteSpace space = is_output ? MOTE_SPACE_OUTPUT : spaces[reference.space];
         Value value = space == MOTE_SPACE_NONE
                           ? mote_zero(lowering->ir, variable->type)
                           : mote_inputs(lowering->ir, variable->type, mote_operand(space, variable->slot));
@@ -288,23 +279,22 @@ static SsaVariable *ssa_of(Lowering *lowering, Reference reference) {
     return variable->ssa;
 }
 
-static bool is_own_output(const Lowering *lowering, Reference reference) {
+static bool is_own_output(const Lowering *lowering, NameRef reference) {
     return reference.space == NAMESPACE_OUTPUT && mote_streq(reference.variable->owner, lowering->use->path);
 }
 
-Value mote_read_reference(Lowering *lowering, Reference reference, SourceLocation location) {
+Value mote_read_reference(Lowering *lowering, NameRef reference, SourceLocation location) {
     Variable *variable = reference.variable;
     if (!variable) {
         return MOTE_NO_VALUE;
     }
     if (is_own_output(lowering, reference)) {
-        mote_error_at(lowering->compiler, location,
-                      "a module cannot read its own output; keep the value in a variable");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, location,
+                                   "a module cannot read its own output; keep the value in a variable");
     }
     if (variable->original && mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly) {
-        mote_error_at(lowering->compiler, location, "Initial and Previous values cannot be read in particle_spawn");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, location,
+                                   "Initial and Previous values cannot be read in particle_spawn");
     }
     Value value = reference.space == NAMESPACE_PARTICLES
                       ? mote_read_attribute(lowering, variable)
@@ -324,7 +314,7 @@ static const char *attribute_refusal(const Lowering *lowering, const Variable *a
     return NULL;
 }
 
-static const char *write_refusal(const Lowering *lowering, Reference reference) {
+static const char *write_refusal(const Lowering *lowering, NameRef reference) {
     switch (reference.space) {
     case NAMESPACE_PARTICLES: return attribute_refusal(lowering, reference.variable);
     case NAMESPACE_SYSTEM: return lowering->stage->emitter ? "only system_spawn and system_update can" : NULL;
@@ -336,7 +326,7 @@ static const char *write_refusal(const Lowering *lowering, Reference reference) 
     }
 }
 
-SsaVariable *mote_writable_ssa(Lowering *lowering, Reference reference, SourceLocation location) {
+SsaVariable *mote_writable_ssa(Lowering *lowering, NameRef reference, SourceLocation location) {
     if (!reference.variable) {
         return NULL;
     }

@@ -4,7 +4,7 @@
 #define NO_OP MOTE_OP_COUNT
 
 typedef struct Operator {
-    const char *mark;
+    const char *token;
     MoteOp by_scalar[3]; // For floats, ints and bools.
 } Operator;
 
@@ -40,7 +40,7 @@ static const Operator BINARY[] = {
 static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
                         const Syntax *culprit) {
     SourceLocation location = mote_consumer_or(culprit->location, syntax->location);
-    while (known->mark && !mote_streq(known->mark, syntax->op_token)) {
+    while (known->token && !mote_streq(known->token, syntax->op_token)) {
         known++;
     }
     MoteOp op = known->by_scalar[type.scalar];
@@ -136,7 +136,7 @@ Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
 }
 
 // SSA variables of the region around the open branch, which this side sets to `value`.
-static SsaVariable *hand_out(Lowering *lowering, Value value) {
+static SsaVariable *export_from_side(Lowering *lowering, Value value) {
     IrGraph *ir = lowering->ir;
     SsaVariable *ssa = mote_new_vector(lowering, ir->region->parent, mote_zero(ir, value.type));
     mote_write_vector(lowering, ssa, value);
@@ -148,7 +148,7 @@ Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax) {
     Node *test = mote_lower_condition(lowering, syntax->condition);
     mote_begin_if(ir, test);
     Value first = mote_lower_expression(lowering, syntax->then_branch);
-    SsaVariable *ssa = hand_out(lowering, first);
+    SsaVariable *ssa = export_from_side(lowering, first);
     mote_begin_else(ir);
     Value second = mote_lower_expression(lowering, syntax->else_branch);
     MoteType type = mote_common_type(ir, first.type, second.type,
@@ -160,7 +160,7 @@ Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax) {
         return mote_read_vector(lowering, ssa, type);
     }
     // It is too late to convert the first value on its own side.
-    SsaVariable *second_ssa = hand_out(lowering, second);
+    SsaVariable *second_ssa = export_from_side(lowering, second);
     mote_end_if(ir);
     first = mote_convert(ir, mote_read_vector(lowering, ssa, first.type), type, syntax->location);
     return mote_select_each(ir, test, first, mote_read_vector(lowering, second_ssa, type));

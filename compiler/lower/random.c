@@ -48,7 +48,7 @@ static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
     return mote_each(ir, op, mote_scalar(lowering->random_key), numbers);
 }
 
-Value mote_random_unit(const BuiltinCall *call) { return draw(call->lowering, MOTE_OP_random, 1); }
+Value mote_random_unit(const Call *call) { return draw(call->lowering, MOTE_OP_random, 1); }
 
 static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
     Node *rises = mote_apply(ir, MOTE_OP_lt, low, high);
@@ -56,7 +56,7 @@ static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
 }
 
 // A draw that rounds up to `high` gives `low`. With constant bounds, the largest draw tells whether any can.
-Value mote_random(const BuiltinCall *call) {
+Value mote_random(const Call *call) {
     IrGraph *ir = call->ir;
     Value low = call->args[0];
     Value high = call->args[1];
@@ -71,7 +71,7 @@ Value mote_random(const BuiltinCall *call) {
     return value;
 }
 
-Value mote_random_int(const BuiltinCall *call) {
+Value mote_random_int(const Call *call) {
     Value low = call->args[0];
     Value span = mote_each(call->ir, MOTE_OP_int_sub, mote_each(call->ir, MOTE_OP_int_max, call->args[1], low), low);
     Value offset = mote_each(call->ir, MOTE_OP_mul_high, draw(call->lowering, MOTE_OP_mix, low.type.width), span);

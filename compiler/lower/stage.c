@@ -28,18 +28,15 @@ Lowering *mote_begin_lowering(Model *model, Stage *stage) {
 
 static Node *lower_count(Lowering *lowering, const Syntax *owner, const char *name) {
     IrGraph *ir = lowering->ir;
-    int32_t default_count = (int32_t)mote_find_setting(name)->default_value;
+
     const Syntax *syntax = mote_find_argument(owner, name);
     Value count = syntax ? mote_lower_as(lowering, syntax, mote_ints(1)) : MOTE_NO_VALUE;
-    if (!mote_is_value(count)) {
-        return mote_int(ir, default_count);
+    if (mote_is_value(count) && count.parts[0]->region != &ir->setup) {
+        count = mote_report_invalid(lowering->compiler, syntax->location,
+                                    "'%s' must follow from User, System, Emitter and Engine values alone, with no loop",
+                                    name);
     }
-    if (count.parts[0]->region != &ir->setup) {
-        mote_error_at(lowering->compiler, syntax->location,
-                      "'%s' must follow from User, System, Emitter and Engine values alone, with no loop", name);
-        return mote_int(ir, default_count);
-    }
-    return count.parts[0];
+    return mote_is_value(count) ? count.parts[0] : mote_int(ir, (int32_t)mote_find_setting(name)->default_value);
 }
 
 void mote_lower_counts(Lowering *lowering) {
@@ -84,19 +81,19 @@ bool mote_stream_is_input(const Lowering *lowering, const Variable *stream) {
     return renderer->kind == MOTE_RENDER_RIBBONS && mote_streq(stream->name, "U");
 }
 
-static void start_streams(Lowering *lowering) {
+static void init_streams(Lowering *lowering) {
     List streams = lowering->stage->streams.all;
     for (uint32_t i = 0; i < streams.count; i++) {
         Variable *stream = streams.items[i];
+        MoteOperand first = mote_operand(MOTE_SPACE_OUTPUT, stream->slot);
         mote_init_variable(lowering, stream,
-                           mote_stream_is_input(lowering, stream)
-                               ? mote_inputs(lowering->ir, stream->type, mote_operand(MOTE_SPACE_OUTPUT, stream->slot))
-                               : mote_stream_default(lowering, stream));
+                           mote_stream_is_input(lowering, stream) ? mote_inputs(lowering->ir, stream->type, first)
+                                                                  : mote_stream_default(lowering, stream));
     }
 }
 
 // A newborn gets both of its copies, and a step renews just the Previous one.
-static void take_copies(Lowering *lowering, CopyKind first) {
+static void update_copies(Lowering *lowering, CopyKind first) {
     List attributes = lowering->stage->emitter->attributes;
     for (uint32_t i = 0; i < attributes.count; i++) {
         Variable *original = attributes.items[i];
@@ -114,7 +111,7 @@ static void take_copies(Lowering *lowering, CopyKind first) {
     }
 }
 
-static void age(Lowering *lowering) {
+static void advance_age(Lowering *lowering) {
     Variable *age = &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_AGE];
     if (age->is_stored) {
         Value before = mote_read_attribute(lowering, age);
@@ -129,38 +126,35 @@ static void begin_stage(Lowering *lowering) {
         Variable *position = &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_POSITION];
         mote_init_variable(lowering, position, mote_birth_value(lowering, position));
     } else if (mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_UPDATE) {
-        take_copies(lowering, COPY_PREVIOUS);
-        age(lowering);
+        update_copies(lowering, COPY_PREVIOUS);
+        advance_age(lowering);
     } else if (mote_stage_kind(lowering) == MOTE_STAGE_RENDER) {
-        start_streams(lowering);
+        init_streams(lowering);
     }
 }
 
 // After the statements
 
-static void store_variable(Lowering *lowering, const Variable *variable, MoteSpace space) {
-    for (uint32_t i = 0; variable->generation == lowering->generation && i < variable->type.width; i++) {
-        mote_store(lowering->ir, mote_operand(space, variable->slot + i), variable->ssa[i].value);
-    }
-}
-
+// Stores the variables that the stage has touched. Only attributes and render streams can lack storage.
 static void store_all(Lowering *lowering, List variables, MoteSpace space) {
     for (uint32_t i = 0; i < variables.count; i++) {
         const Variable *variable = variables.items[i];
-        if (variable->is_stored || space != MOTE_SPACE_OUTPUT) {
-            store_variable(lowering, variable, space);
+        bool is_due =
+            variable->generation == lowering->generation && (variable->is_stored || !mote_over_particles(lowering));
+        for (uint32_t part = 0; is_due && part < variable->type.width; part++) {
+            mote_store(lowering->ir, mote_operand(space, variable->slot + part), variable->ssa[part].value);
         }
     }
 }
 
-static void remove_the_dead(Lowering *lowering) {
+static void kill_if_dead(Lowering *lowering) {
     IrGraph *ir = lowering->ir;
     Node *dead = lowering->killed.value;
     // Whoever was within its lifetime after particle_update still is, unless a stage changes that.
-    bool lifetime_stands =
+    bool lifetime_is_unchanged =
         mote_stage_kind(lowering) == MOTE_STAGE_SIMULATION &&
         lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_LIFETIME].generation != lowering->generation;
-    if (!lifetime_stands) {
+    if (!lifetime_is_unchanged) {
         dead = mote_apply(ir, MOTE_OP_or, dead, mote_has_expired(lowering));
     }
     if (!mote_is_bits(dead, 0)) {
@@ -171,19 +165,14 @@ static void remove_the_dead(Lowering *lowering) {
 static void end_particle_stage(Lowering *lowering) {
     bool is_birth = mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN;
     if (is_birth) {
-        take_copies(lowering, COPY_INITIAL);
+        update_copies(lowering, COPY_INITIAL);
     }
-    remove_the_dead(lowering);
+    kill_if_dead(lowering);
     List attributes = lowering->stage->emitter->attributes;
-    for (uint32_t i = 0; i < attributes.count; i++) {
-        Variable *attribute = attributes.items[i];
-        if (attribute->is_stored && is_birth) {
-            mote_attribute_ssa(lowering, attribute);
-        }
-        if (attribute->is_stored) {
-            store_variable(lowering, attribute, MOTE_SPACE_ELEMENT);
-        }
+    for (uint32_t i = 0; is_birth && i < attributes.count; i++) {
+        mote_attribute_ssa(lowering, attributes.items[i]); // A newborn stores even the attributes that it never named.
     }
+    store_all(lowering, attributes, MOTE_SPACE_ELEMENT);
 }
 
 static void end_stage(Lowering *lowering) {

@@ -56,44 +56,39 @@ static void lower_if(Lowering *lowering, const Syntax *branch) {
 
 // Loops
 
-typedef struct OpenLoop {
-    Loop loop;
-    SsaVariable pass;
-    Node *outer_key;
-} OpenLoop;
-
-static void begin_loop(Lowering *lowering, OpenLoop *open) {
+static void begin_loop(Lowering *lowering, Loop *loop) {
     IrGraph *ir = lowering->ir;
-    *open = (OpenLoop){.loop = {lowering->frame->loop, mote_new_ssa(ir->region, mote_bool(ir, true)), false},
-                       .pass = mote_new_ssa(ir->region, mote_int(ir, 0)),
-                       .outer_key = lowering->random_key};
-    lowering->frame->loop = &open->loop;
+    *loop = (Loop){.outer = lowering->frame->loop,
+                   .continues = mote_new_ssa(ir->region, mote_bool(ir, true)),
+                   .pass = mote_new_ssa(ir->region, mote_int(ir, 0)),
+                   .outer_key = lowering->random_key};
+    lowering->frame->loop = loop;
     mote_begin_loop(ir);
-    lowering->random_key = mote_apply(ir, MOTE_OP_mix, open->outer_key, mote_read_ssa(ir, &open->pass));
+    lowering->random_key = mote_apply(ir, MOTE_OP_mix, loop->outer_key, mote_read_ssa(ir, &loop->pass));
 }
 
-static void lower_passes(Lowering *lowering, OpenLoop *open, const Syntax *syntax, Node *test) {
+static void lower_passes(Lowering *lowering, Loop *loop, const Syntax *syntax, Node *test) {
     IrGraph *ir = lowering->ir;
     Frame *frame = lowering->frame;
     mote_append_op(ir, MOTE_OP_while, 0, test, NULL);
-    Node *continues = mote_read_ssa(ir, &open->loop.continues);
+    Node *continues = mote_read_ssa(ir, &loop->continues);
     set_flag(lowering, &frame->reachable, true);
     mote_lower_block(lowering, syntax->body);
 
     // A `continue` ends here. If nothing broke, `continues` is still what the `while` found true.
-    Node *still_continues = mote_read_ssa(ir, &open->loop.continues);
+    Node *still_continues = mote_read_ssa(ir, &loop->continues);
     mote_write_ssa(ir, &frame->reachable, still_continues == continues ? mote_bool(ir, true) : still_continues);
     if (syntax->kind == SYNTAX_FOR) {
         lower_statements(lowering, syntax->increment->items);
     }
     mote_set_place(lowering, syntax->location);
-    Node *pass = mote_read_ssa(ir, &open->pass);
-    mote_write_ssa(ir, &open->pass, mote_apply(ir, MOTE_OP_int_add, pass, mote_int(ir, 1)));
+    Node *pass = mote_read_ssa(ir, &loop->pass);
+    mote_write_ssa(ir, &loop->pass, mote_apply(ir, MOTE_OP_int_add, pass, mote_int(ir, 1)));
     mote_end_loop(ir);
 
-    frame->loop = open->loop.outer;
-    lowering->random_key = open->outer_key;
-    Node *returned = open->loop.returns ? mote_read_ssa(ir, &frame->returned) : mote_bool(ir, false);
+    frame->loop = loop->outer;
+    lowering->random_key = loop->outer_key;
+    Node *returned = loop->returns ? mote_read_ssa(ir, &frame->returned) : mote_bool(ir, false);
     mote_write_ssa(ir, &frame->reachable, mote_apply(ir, MOTE_OP_not, returned, NULL));
 }
 
@@ -101,9 +96,9 @@ static void lower_for(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
     Scope outer = mote_open_scope(lowering);
     lower_statements(lowering, syntax->init->items);
-    OpenLoop open;
-    begin_loop(lowering, &open);
-    SsaVariable test = mote_new_ssa(ir->region, mote_read_ssa(ir, &open.loop.continues));
+    Loop loop;
+    begin_loop(lowering, &loop);
+    SsaVariable test = mote_new_ssa(ir->region, mote_read_ssa(ir, &loop.continues));
     Scope around_pass = mote_open_scope(lowering);
     if (syntax->condition || syntax->items.count > 0) {
         mote_begin_if(ir, test.value);
@@ -114,7 +109,7 @@ static void lower_for(Lowering *lowering, const Syntax *syntax) {
                        syntax->condition ? mote_lower_condition(lowering, syntax->condition) : mote_bool(ir, true));
         mote_end_if(ir);
     }
-    lower_passes(lowering, &open, syntax, test.value);
+    lower_passes(lowering, &loop, syntax, test.value);
     mote_close_scope(lowering, around_pass);
     mote_close_scope(lowering, outer);
 }
@@ -141,8 +136,8 @@ static void lower_for_in(Lowering *lowering, const Syntax *syntax) {
     const Table *table = visited_table(lowering, syntax);
     Node *query = table ? mote_neighbor_query(lowering, syntax->query) : NULL;
     SsaVariable latest = mote_new_ssa(ir->region, mote_int(ir, -1));
-    OpenLoop open;
-    begin_loop(lowering, &open);
+    Loop loop;
+    begin_loop(lowering, &loop);
     Node *index = mote_read_ssa(ir, &latest);
     if (query) {
         index = mote_append_op(ir, MOTE_OP_within, mote_operand(MOTE_SPACE_TABLE, table->index), query, index);
@@ -151,7 +146,7 @@ static void lower_for_in(Lowering *lowering, const Syntax *syntax) {
     Node *found = mote_apply(ir, MOTE_OP_int_ge, index, mote_int(ir, 0));
     Scope outer = mote_open_scope(lowering);
     mote_bind(lowering, syntax, mote_type_equal(syntax->type, mote_ints(1)) ? mote_scalar(index) : MOTE_NO_VALUE);
-    lower_passes(lowering, &open, syntax, mote_apply(ir, MOTE_OP_and, mote_read_ssa(ir, &open.loop.continues), found));
+    lower_passes(lowering, &loop, syntax, mote_apply(ir, MOTE_OP_and, mote_read_ssa(ir, &loop.continues), found));
     mote_close_scope(lowering, outer);
 }
 

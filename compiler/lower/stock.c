@@ -34,7 +34,7 @@ static Value is_called_later(Lowering *lowering, const Syntax *module) {
 
 // as_stage_began(Particles.X): X before this run of the stage, as other particles see it. It needs no stored copy.
 static Value as_stage_began(Lowering *lowering, const Syntax *name) {
-    Reference reference = mote_resolve_name(lowering, name, false);
+    NameRef reference = mote_resolve_name(lowering, name, false);
     Value now = mote_read_reference(lowering, reference, name->location);
     if (!mote_is_value(now) || !reference.variable->is_stored ||
         mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN) {

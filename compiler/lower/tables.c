@@ -8,8 +8,7 @@ enum { MAX_CORNERS = 8 };
 Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest) {
     const char *parameter = lowering->frame->is_pure ? NULL : mote_strip_prefix(name->name, "User");
     if (parameter) {
-        const Variable *variable =
-            mote_find_longest(lowering, mote_find_in_set, &lowering->model->user, parameter, rest);
+        const Variable *variable = mote_find_longest(lowering, &lowering->model->user, parameter, rest);
         return variable ? variable->array : NULL;
     }
     Lookup lookup = mote_lookup_plain(lowering, name);
@@ -29,15 +28,13 @@ bool mote_table_is_readable(Lowering *lowering, Table *table, SourceLocation loc
                       lowering->stage->record->name, table->record->name);
         return false;
     }
-    return mote_resolve_table(lowering->model, table, location);
+    return mote_resolve_symbol(lowering->model, table->symbol, location);
 }
 
 Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, SourceLocation location,
                            const char **rest) {
     MoteTableKind kind = table->record->kind;
-    bool is_emitter = kind == MOTE_TABLE_EMITTER;
-    Variable *column = is_emitter ? mote_find_longest(lowering, mote_find_attribute, table->emitter, name, rest)
-                                  : mote_find_longest(lowering, mote_find_in_set, &table->columns, name, rest);
+    Variable *column = mote_find_longest(lowering, &table->columns, name, rest);
     if (column) {
         return column;
     }
@@ -51,7 +48,7 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
     if (!*name) {
         mote_error_at(lowering->compiler, location, "a dot and a name must follow, to say what to read of '%s'",
                       table->record->name);
-    } else if (is_emitter) {
+    } else if (kind == MOTE_TABLE_EMITTER) {
         mote_report_unknown_attribute(lowering, table->emitter, name, location);
     } else {
         mote_suggest_variables(&suggestion, &table->columns);
@@ -95,11 +92,6 @@ Value mote_table_size(Lowering *lowering, const Table *table) {
     return size;
 }
 
-static Node *clamp_coordinate(IrGraph *ir, Node *coordinate, Node *size) {
-    Node *last = mote_apply(ir, MOTE_OP_int_sub, size, mote_int(ir, 1));
-    return mote_apply(ir, MOTE_OP_int_min, mote_apply(ir, MOTE_OP_int_max, coordinate, mote_int(ir, 0)), last);
-}
-
 Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge edge) {
     IrGraph *ir = lowering->ir;
     Value size = mote_table_size(lowering, table);
@@ -109,9 +101,12 @@ Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge
         Node *coordinate = cell.parts[axis];
         bool is_own =
             table == lowering->stage->table && coordinate == mote_engine_input(lowering, MOTE_ENGINE_CELL).parts[axis];
-        if (!is_own) {
-            coordinate = edge == MOTE_EDGE_WRAP ? mote_apply(ir, MOTE_OP_int_wrap, coordinate, size.parts[axis])
-                                                : clamp_coordinate(ir, coordinate, size.parts[axis]);
+        if (!is_own && edge == MOTE_EDGE_WRAP) {
+            coordinate = mote_apply(ir, MOTE_OP_int_wrap, coordinate, size.parts[axis]);
+        } else if (!is_own) {
+            Node *last = mote_apply(ir, MOTE_OP_int_sub, size.parts[axis], mote_int(ir, 1));
+            coordinate = mote_apply(ir, MOTE_OP_int_max, coordinate, mote_int(ir, 0));
+            coordinate = mote_apply(ir, MOTE_OP_int_min, coordinate, last);
         }
         if (!is_own && edge == MOTE_EDGE_ZERO) {
             inside = mote_apply(ir, MOTE_OP_and, inside, mote_apply(ir, MOTE_OP_int_eq, coordinate, cell.parts[axis]));
@@ -126,12 +121,12 @@ Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge
 
 Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, const char *property) {
     const MoteTable *record = table->record;
-    if (record->kind != MOTE_TABLE_EMITTER && !mote_resolve_table(lowering->model, table, name->location)) {
+    if (record->kind != MOTE_TABLE_EMITTER && !mote_resolve_symbol(lowering->model, table->symbol, name->location)) {
         return MOTE_NO_VALUE;
     }
     const char *rest = NULL;
-    bool is_channel = mote_table_is_grid(record) &&
-                      mote_find_longest(lowering, mote_find_in_set, &table->columns, property, &rest) != NULL;
+    bool is_channel =
+        mote_table_is_grid(record) && mote_find_longest(lowering, &table->columns, property, &rest) != NULL;
     bool has_count = mote_table_is(record, MOTE_TRAIT_COUNTED);
     const char *swizzles = mote_streq(property, "Size") ? "" : mote_strip_prefix(property, "Size");
     if (table == lowering->stage->table && mote_table_is_grid(record) && (is_channel || (!swizzles && *property))) {
@@ -211,8 +206,7 @@ static Value lower_sample(Lowering *lowering, Table *table, const Syntax *call, 
     Value uv = mote_only_argument(lowering, call, mote_floats(table->record->dimensions));
     const Variable *column = mote_find_column(lowering, table, *member, location, member);
     if (column && column->type.scalar == MOTE_BOOL) {
-        mote_error_at(lowering->compiler, location, "there is nothing between two bools; read a [cell]");
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(lowering->compiler, location, "there is nothing between two bools; read a [cell]");
     }
     return column && mote_is_value(uv) ? sample(lowering, table, column, uv) : MOTE_NO_VALUE;
 }

@@ -1,6 +1,14 @@
 // Building values, converting them, and picking their components.
 #include "compiler/lower/value.h"
 
+Value mote_report_invalid(Compiler *compiler, SourceLocation location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    mote_error_at(compiler, location, "%s", mote_format_list(&compiler->pass_heap, format, arguments));
+    va_end(arguments);
+    return MOTE_NO_VALUE;
+}
+
 Value mote_splat(Node *node, uint32_t width) {
     Value value = {.type = {node->key.scalar, width}};
     for (uint32_t i = 0; i < width; i++) {
@@ -21,9 +29,7 @@ Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first) {
 
 Value mote_slice(Value value, uint32_t first, uint32_t width) {
     Value slice = {.type = {value.type.scalar, width}};
-    for (uint32_t i = 0; i < width; i++) {
-        slice.parts[i] = value.parts[first + i];
-    }
+    memcpy(slice.parts, value.parts + first, width * sizeof(Node *));
     return slice;
 }
 
@@ -93,9 +99,9 @@ Value mote_convert(IrGraph *ir, Value value, MoteType type, SourceLocation locat
         return MOTE_NO_VALUE;
     }
     if (!converts(value.type, type)) {
-        mote_error_at(ir->compiler, mote_consumer_or(location, location), "expected %s, but this is %s%s",
-                      mote_type_name(type), mote_type_name(value.type), conversion_advice(ir->heap, value.type, type));
-        return MOTE_NO_VALUE;
+        return mote_report_invalid(ir->compiler, mote_consumer_or(location, location), "expected %s, but this is %s%s",
+                                   mote_type_name(type), mote_type_name(value.type),
+                                   conversion_advice(ir->heap, value.type, type));
     }
     for (uint32_t i = 0; i < value.type.width; i++) {
         value.parts[i] = mote_cast(ir, value.parts[i], type.scalar);

@@ -13,6 +13,9 @@ typedef struct Value {
 // What an expression gives once its error is reported. Whatever takes it gives it again, in silence.
 #define MOTE_NO_VALUE ((Value){.type.width = 0})
 
+// Reports an error, and returns MOTE_NO_VALUE.
+MOTE_PRINTF(3) Value mote_report_invalid(Compiler *compiler, SourceLocation location, const char *format, ...);
+
 static inline bool mote_is_value(Value value) { return value.type.width > 0; }
 static inline MoteType mote_floats(uint32_t width) { return (MoteType){MOTE_FLOAT, width}; }
 static inline MoteType mote_ints(uint32_t width) { return (MoteType){MOTE_INT, width}; }

@@ -2,7 +2,7 @@
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 
-static void report_twice(Compiler *compiler, const Syntax *again, SourceLocation first) {
+static void report_redeclared(Compiler *compiler, const Syntax *again, SourceLocation first) {
     mote_error_at(compiler, again->location, "'%s' is already declared, at %s:%u", again->name, first.file->path,
                   first.line);
 }
@@ -25,7 +25,7 @@ static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) 
     bool is_module = syntax->kind == SYNTAX_MODULE;
     void **entry = mote_name_entry(heap, is_module ? &globals->modules : &globals->symbols, syntax->name);
     if (*entry) {
-        report_twice(model->compiler, syntax, ((Symbol *)*entry)->syntax->location);
+        report_redeclared(model->compiler, syntax, ((Symbol *)*entry)->syntax->location);
         return NULL;
     }
     if (!is_module && !mote_name_is_free(model->compiler, syntax)) {
@@ -36,27 +36,24 @@ static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) 
     return symbol;
 }
 
-// Constants
-
-bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride) {
-    Constant constant = model->evaluate(model, expression, &type);
-    for (uint32_t i = 0; i < constant.type.width; i++) {
-        words[i * stride] = constant.words[i];
-    }
-    return constant.type.width > 0;
+static bool resolve_constant(Model *model, Symbol *constant) {
+    const Syntax *syntax = constant->syntax;
+    constant->words = mote_new_array(&model->compiler->heap, syntax->type.width, sizeof *constant->words);
+    return model->evaluate(model, syntax->value, &syntax->type, constant->words, 1).width > 0;
 }
 
-bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester) {
-    const Syntax *syntax = constant->syntax;
-    if (constant->progress == PROGRESS_BEGUN) {
-        mote_error_at(model->compiler, requester, "the constant '%s' depends on itself", syntax->name);
-    } else if (constant->progress == PROGRESS_NONE) {
-        constant->progress = PROGRESS_BEGUN;
-        constant->words = mote_new_array(&model->compiler->heap, syntax->type.width, sizeof *constant->words);
-        bool resolved = mote_constant_words(model, syntax->value, syntax->type, constant->words, 1);
-        constant->progress = resolved ? PROGRESS_DONE : PROGRESS_FAILED;
+bool mote_resolve_symbol(Model *model, Symbol *symbol, SourceLocation requester) {
+    assert(symbol->table || symbol->syntax->kind == SYNTAX_CONSTANT);
+    if (symbol->progress == PROGRESS_BEGUN) {
+        mote_error_at(model->compiler, requester,
+                      symbol->table ? "the settings of '%s' depend on itself" : "the constant '%s' depends on itself",
+                      symbol->syntax->name);
+    } else if (symbol->progress == PROGRESS_NONE) {
+        symbol->progress = PROGRESS_BEGUN;
+        bool resolved = symbol->table ? mote_resolve_table(model, symbol->table) : resolve_constant(model, symbol);
+        symbol->progress = resolved ? PROGRESS_DONE : PROGRESS_FAILED;
     }
-    return constant->progress == PROGRESS_DONE;
+    return symbol->progress == PROGRESS_DONE;
 }
 
 // Tables
@@ -65,6 +62,7 @@ static Emitter *add_emitter(Model *model, Table *table) {
     Heap *heap = &model->compiler->heap;
     Emitter *emitter = mote_new(heap, sizeof *emitter);
     emitter->table = table;
+    table->columns.emitter = emitter->declared_source.emitter = emitter;
     emitter->record = &model->effect->emitters[model->effect->emitter_count];
     emitter->record->table = table->index;
     table->record->emitter = model->effect->emitter_count++;
@@ -98,7 +96,7 @@ static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
 static void add_parameter(Model *model, Syntax *syntax, List *values) {
     const Variable *known = mote_find_variable(&model->user, syntax->name);
     if (known) {
-        report_twice(model->compiler, syntax, known->location);
+        report_redeclared(model->compiler, syntax, known->location);
         return;
     }
     Variable *variable = mote_add_variable(model, &model->user, syntax->name, syntax->type, syntax->location);
@@ -112,7 +110,7 @@ static void add_parameter(Model *model, Syntax *syntax, List *values) {
 static void resolve_default(Model *model, const Syntax *syntax) {
     const Variable *variable = mote_find_variable(&model->user, syntax->name);
     if (syntax->value && !variable->array && mote_type_equal(variable->type, syntax->type)) {
-        mote_constant_words(model, syntax->value, syntax->type, model->effect->user_defaults + variable->slot, 1);
+        model->evaluate(model, syntax->value, &syntax->type, model->effect->user_defaults + variable->slot, 1);
     }
 }
 
@@ -122,10 +120,8 @@ static void add_curve(Model *model, Symbol *symbol) {
     MoteEffect *effect = model->effect;
     const Syntax *syntax = symbol->syntax;
     check_count(model->compiler, syntax, effect->curve_count + 1, "curves");
-    const Symbol *last = effect->curve_count > 0
-                             ? mote_find_name(&model->own.symbols, effect->curves[effect->curve_count - 1].name)
-                             : NULL;
-    symbol->curve = last ? last->curve + last->syntax->type.width : 0;
+    symbol->curve = model->curve_column_count;
+    model->curve_column_count += syntax->type.width;
     effect->curves[effect->curve_count++] = (MoteCurve){.name = syntax->name, .width = syntax->type.width};
 }
 
@@ -146,11 +142,11 @@ static void resolve_curve(Model *model, MoteCurve *curve) {
                           "a key has the form 'time: value', and numbers have no decimal comma");
             return;
         }
-        if (mote_constant_words(model, key->time, (MoteType){MOTE_FLOAT, 1}, &times[i], 1) &&
+        if (model->evaluate(model, key->time, &(MoteType){MOTE_FLOAT, 1}, &times[i], 1).width > 0 &&
             (!isfinite(float_of(times[i])) || (i > 0 && float_of(times[i]) < float_of(times[i - 1])))) {
             mote_error_at(compiler, key->location, "the times of a curve must be finite, and in rising order");
         }
-        mote_constant_words(model, key->value, syntax->type, &values[i], keys.count);
+        model->evaluate(model, key->value, &syntax->type, &values[i], keys.count);
     }
     curve->key_count = keys.count;
     curve->times = mote_copy(&compiler->heap, times, keys.count * sizeof *times);
@@ -188,18 +184,18 @@ const Globals *mote_stock(Model *model) {
 void mote_declare_effect(Model *model, List declarations) {
     Heap *heap = &model->compiler->heap;
     MoteEffect *effect = model->effect;
-    size_t most = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
-    effect->tables = mote_new_array(heap, most, sizeof *effect->tables);
-    effect->channels = mote_new_array(heap, most, sizeof(MoteChannel *));
-    effect->emitters = mote_new_array(heap, most, sizeof *effect->emitters);
-    effect->curves = mote_new_array(heap, most, sizeof *effect->curves);
+    size_t capacity = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
+    effect->tables = mote_new_array(heap, capacity, sizeof *effect->tables);
+    effect->channels = mote_new_array(heap, capacity, sizeof(MoteChannel *));
+    effect->emitters = mote_new_array(heap, capacity, sizeof *effect->emitters);
+    effect->curves = mote_new_array(heap, capacity, sizeof *effect->curves);
     add_names(model, declarations);
 
     effect->user_defaults = mote_new_array(heap, effect->user.slot_count, sizeof *effect->user_defaults);
     for (uint32_t i = 0; i < model->own.all.count; i++) {
         Symbol *symbol = model->own.all.items[i];
         if (symbol->syntax->kind == SYNTAX_CONSTANT) {
-            mote_resolve_constant(model, symbol, symbol->syntax->location);
+            mote_resolve_symbol(model, symbol, symbol->syntax->location);
         }
     }
     for (uint32_t i = 0; i < declarations.count; i++) {
@@ -213,7 +209,7 @@ void mote_declare_effect(Model *model, List declarations) {
     }
     for (uint32_t i = 0; i < model->tables.count; i++) {
         Table *table = model->tables.items[i];
-        mote_resolve_table(model, table, table->symbol->syntax->location);
+        mote_resolve_symbol(model, table->symbol, table->symbol->syntax->location);
     }
     mote_declare_stages(model, declarations);
 }

@@ -13,7 +13,8 @@ static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, cons
         mote_fatal_at(model->compiler, stage->location, "more stages than the limit of %d, at four or more an emitter",
                       MOTE_MAX_DECLARATIONS);
     }
-    stage->table = kind > MOTE_STAGE_EMITTER_UPDATE ? emitter->table : NULL;
+
+    stage->table = kind > MOTE_STAGE_EMITTER_UPDATE ? emitter->table : NULL; // The earlier kinds run on the host.
     stage->record = &effect->stages[effect->stage_count++];
     *stage->record =
         (MoteStage){.kind = kind,
@@ -131,7 +132,7 @@ static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
 
     MoteEmitter *record = emitter->record;
     Syntax name = {.kind = SYNTAX_NAME, .location = syntax->location, .name = syntax->name};
-    const Table *event = mote_find_table(model, &name, MOTE_TABLE_EVENT);
+    const Table *event = mote_find_table(model, &name, NULL, MOTE_TABLE_EVENT);
     MoteListener listener = {.table = event ? event->index : MOTE_NONE};
     mote_resolve_settings(model, syntax, MOTE_HOLDER(LISTENER, LISTENER, &listener));
     if (event) {
@@ -141,7 +142,7 @@ static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
     }
 }
 
-static int compare_places(const void *first, const void *second) {
+static int compare_locations(const void *first, const void *second) {
     const Stage *a = *(const Stage *const *)first;
     const Stage *b = *(const Stage *const *)second;
     if (a->location.file == b->location.file && a->location.offset != b->location.offset) {
@@ -150,8 +151,8 @@ static int compare_places(const void *first, const void *second) {
     return a->record < b->record ? -1 : 1;
 }
 
-static void sort_by_place(List stages, uint32_t first) {
-    qsort(stages.items + first, stages.count - first, sizeof *stages.items, compare_places);
+static void sort_by_location(List stages, uint32_t first) {
+    qsort(stages.items + first, stages.count - first, sizeof *stages.items, compare_locations);
 }
 
 static void add_emitter_stages(Model *model, Emitter *emitter) {
@@ -176,10 +177,10 @@ static void add_emitter_stages(Model *model, Emitter *emitter) {
             add_render(model, emitter, item);
         }
     }
-    sort_by_place(model->stages, emitter->record->first_stage);
+    sort_by_location(model->stages, emitter->record->first_stage);
 }
 
-static size_t most_stages(const Model *model) {
+static size_t stage_capacity(const Model *model) {
     size_t count = MOTE_STAGE_SYSTEM_UPDATE + 1;
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         List items = ((Emitter *)model->emitters.items[i])->table->symbol->syntax->items;
@@ -193,11 +194,11 @@ static size_t most_stages(const Model *model) {
 
 void mote_declare_stages(Model *model, List declarations) {
     Heap *heap = &model->compiler->heap;
-    model->effect->stages = mote_new_array(heap, most_stages(model), sizeof(MoteStage));
-    model->effect->renderers = mote_new_array(heap, most_stages(model), sizeof(MoteRenderer));
+    model->effect->stages = mote_new_array(heap, stage_capacity(model), sizeof(MoteStage));
+    model->effect->renderers = mote_new_array(heap, stage_capacity(model), sizeof(MoteRenderer));
     add_fixed_stage(model, MOTE_STAGE_SYSTEM_SPAWN, NULL, declarations, model->start);
     add_fixed_stage(model, MOTE_STAGE_SYSTEM_UPDATE, NULL, declarations, model->start);
-    sort_by_place(model->stages, 0);
+    sort_by_location(model->stages, 0);
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         add_emitter_stages(model, model->emitters.items[i]);
     }

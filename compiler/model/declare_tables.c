@@ -74,7 +74,7 @@ static bool fill_rows(Model *model, Table *table, const Syntax *const *lists) {
         const Variable *column = table->columns.all.items[i];
         for (uint32_t row = 0; row < record->capacity; row++) {
             uint32_t *first = data + (size_t)column->slot * record->capacity + row;
-            mote_constant_words(model, lists[i]->items.items[row], column->type, first, record->capacity);
+            model->evaluate(model, lists[i]->items.items[row], &column->type, first, record->capacity);
         }
     }
     record->data = data;
@@ -90,7 +90,7 @@ static bool resolve_array(Model *model, Table *table) {
 }
 
 // Resolves an asset whose rows are in the source, as the disassembler writes them.
-static bool resolve_written_asset(Model *model, Table *table) {
+static bool resolve_inline_asset(Model *model, Table *table) {
     MoteTable *record = table->record;
     const Syntax *syntax = table->symbol->syntax;
     const Syntax **lists = mote_new_array(&model->compiler->heap, syntax->items.count, sizeof(void *));
@@ -110,7 +110,7 @@ static bool resolve_written_asset(Model *model, Table *table) {
     return fits_kind && (!mote_table_is_lattice(record) || record->capacity > 0) && fill_rows(model, table, lists);
 }
 
-static void take_columns(Model *model, Table *table) {
+static void add_layout_columns(Model *model, Table *table) {
     const MoteLayout *layout = &table->record->layout;
     table->columns = (VariableSet){0};
     for (uint32_t i = 0; i < layout->variable_count; i++) {
@@ -120,11 +120,14 @@ static void take_columns(Model *model, Table *table) {
 }
 
 // A mesh that is written out may leave out any column.
-static bool complete_written_mesh(Model *model, Table *table) {
+static bool complete_inline_mesh(Model *model, Table *table) {
     const MoteTable written = *table->record;
     Import import = {.compiler = model->compiler, .table = table->record, .path = written.name};
     uint32_t *data = mote_allocate_asset(&import, 1, written.size, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
-    for (uint32_t i = 0; data && i < table->columns.all.count; i++) {
+    if (!data) {
+        return false;
+    }
+    for (uint32_t i = 0; i < table->columns.all.count; i++) {
         const Variable *given = table->columns.all.items[i];
         const MoteVariable *column = mote_layout_find(&table->record->layout, given->name);
         if (!column || !mote_type_equal(column->type, given->type)) {
@@ -135,11 +138,9 @@ static bool complete_written_mesh(Model *model, Table *table) {
         size_t rows = written.capacity;
         memcpy(data + column->slot * rows, written.data + given->slot * rows, column->type.width * rows * sizeof *data);
     }
-    if (data) {
-        mote_mesh_complete(data, written.capacity, written.capacity);
-        take_columns(model, table);
-    }
-    return data != NULL;
+    mote_mesh_complete(data, written.capacity, written.capacity);
+    add_layout_columns(model, table);
+    return true;
 }
 
 static bool resolve_imported_asset(Model *model, Table *table) {
@@ -151,12 +152,12 @@ static bool resolve_imported_asset(Model *model, Table *table) {
         return false;
     }
     model->effect->channels[table->index] = import.channels;
-    take_columns(model, table);
+    add_layout_columns(model, table);
     return true;
 }
 
 // A binary file can give a NaN any sign and payload, and so can arithmetic on a mesh.
-static void unify_nans(const MoteTable *table) {
+static void canonicalize_nans(const MoteTable *table) {
     for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
         for (uint32_t row = 0; table->layout.scalars[slot] == MOTE_FLOAT && row < table->capacity; row++) {
             uint32_t *word = (uint32_t *)&table->data[(size_t)slot * table->capacity + row];
@@ -166,17 +167,17 @@ static void unify_nans(const MoteTable *table) {
 }
 
 static bool resolve_asset(Model *model, Table *table) {
-    bool is_written = table->symbol->syntax->items.count > 0;
-    bool resolved = is_written ? resolve_written_asset(model, table) &&
-                                     (table->record->kind != MOTE_TABLE_MESH || complete_written_mesh(model, table))
-                               : resolve_imported_asset(model, table);
+    bool is_inline = table->symbol->syntax->items.count > 0;
+    bool resolved = is_inline ? resolve_inline_asset(model, table) &&
+                                    (table->record->kind != MOTE_TABLE_MESH || complete_inline_mesh(model, table))
+                              : resolve_imported_asset(model, table);
     if (resolved && !mote_table_is(table->record, MOTE_TRAIT_IMAGE)) { // No image holds a NaN.
-        unify_nans(table->record);
+        canonicalize_nans(table->record);
     }
     return resolved;
 }
 
-static bool resolve_by_kind(Model *model, Table *table) {
+bool mote_resolve_table(Model *model, Table *table) {
     MoteTable *record = table->record;
     if (record->kind == MOTE_TABLE_EMITTER) {
         mote_resolve_settings(model, table->symbol->syntax, mote_table_holder(model->effect, record, NULL));
@@ -186,15 +187,4 @@ static bool resolve_by_kind(Model *model, Table *table) {
         return resolve_array(model, table);
     }
     return mote_table_is_asset(record) ? resolve_asset(model, table) : resolve_plain_table(model, table);
-}
-
-bool mote_resolve_table(Model *model, Table *table, SourceLocation requester) {
-    Symbol *symbol = table->symbol;
-    if (symbol->progress == PROGRESS_BEGUN) {
-        mote_error_at(model->compiler, requester, "the settings of '%s' depend on itself", table->record->name);
-    } else if (symbol->progress == PROGRESS_NONE) {
-        symbol->progress = PROGRESS_BEGUN;
-        symbol->progress = resolve_by_kind(model, table) ? PROGRESS_DONE : PROGRESS_FAILED;
-    }
-    return symbol->progress == PROGRESS_DONE;
 }

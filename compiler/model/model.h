@@ -41,6 +41,7 @@ struct Variable {
 typedef struct VariableSet {
     Map by_name;
     List all;
+    Emitter *emitter; // Set if these are its attributes or its Source names, which have members that nobody declared.
 } VariableSet;
 
 typedef enum Progress { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE, PROGRESS_FAILED } Progress;
@@ -103,15 +104,13 @@ typedef struct Stage {
 
 typedef struct Model Model;
 
-// The value of a constant expression. After an error its type has width 0.
-typedef struct Constant {
-    MoteType type;
-    uint32_t words[MATRIX_WIDTH];
-} Constant;
-
-// Evaluates an expression, and converts it to `type` unless that is NULL. Constants and settings can use the whole
-// language, so lowering evaluates them. The driver supplies this function, and the model knows nothing of lowering.
-typedef Constant ConstantEvaluator(Model *model, const Syntax *expression, const MoteType *type);
+// Evaluates a constant expression, converts it to `type` unless that is NULL, and stores its components `stride` words
+// apart. Returns the value's type. After an error, the type has width 0 and the words are unchanged.
+//
+// Constants and settings can use the whole language, so lowering evaluates them. The driver supplies this function, and
+// the model knows nothing of lowering.
+typedef MoteType ConstantEvaluator(Model *model, const Syntax *expression, const MoteType *type, uint32_t *words,
+                                   size_t stride);
 
 struct Model {
     Compiler *compiler;
@@ -120,6 +119,7 @@ struct Model {
     SourceLocation start; // Of the main file.
     Globals own;
     Globals stock;
+    uint32_t curve_column_count; // The number of components of the curves so far.
     VariableSet user;
     VariableSet system;
     VariableSet transients; // Of any stage.
@@ -146,15 +146,11 @@ void mote_declare_effect(Model *model, List declarations);
 // Parsed when it is first asked for, since that takes longer than compiling a small effect.
 const Globals *mote_stock(Model *model);
 void mote_declare_stages(Model *model, List declarations);
-// Works out a table's settings, if that is not done yet. Fails if they are at fault.
-bool mote_resolve_table(Model *model, Table *table, SourceLocation requester);
-
-// Constants
-
-// Evaluates a constant declaration, unless that is done. `requester` is where a circular definition is reported.
-bool mote_resolve_constant(Model *model, Symbol *constant, SourceLocation requester);
-// Evaluates an expression into `type.width` words, `stride` apart. After an error the words are unchanged.
-bool mote_constant_words(Model *model, const Syntax *expression, MoteType type, uint32_t *words, size_t stride);
+// Evaluates a constant, or the settings and contents of a table, unless that is done. Returns false if the declaration
+// has an error. `requester` is where a circular definition is reported.
+bool mote_resolve_symbol(Model *model, Symbol *symbol, SourceLocation requester);
+// The part of mote_resolve_symbol that is for tables. It runs once for each.
+bool mote_resolve_table(Model *model, Table *table);
 
 // Named arguments and settings
 
@@ -167,10 +163,9 @@ const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, con
 // Checks the settings of a declaration against vm/declarations.def, and stores their values in the holder's records. A
 // setting that is missing or wrong gets its default. Operands are left to lowering.
 void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder holder);
-// Returns `table` if it can serve as one of `kind`, or reports an error and returns NULL.
-Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location);
-// Returns the table of that kind that the expression names, or reports an error and returns NULL.
-Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind);
+// Returns the table that `value` names if it can serve as one of `kind`, or reports an error and returns NULL. `table`
+// is what the name means in the caller's scope, or NULL to look the name up among the effect's declarations.
+Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTableKind kind);
 
 // Names and layouts
 

@@ -61,35 +61,30 @@ const Syntax *mote_require_argument(Compiler *compiler, const Syntax *owner, con
     return value;
 }
 
-Table *mote_table_of_kind(Compiler *compiler, Table *table, MoteTableKind kind, SourceLocation location) {
-    if (mote_table_serves_as(table->record, kind)) {
-        return table;
-    }
-    mote_error_at(compiler, location, "'%s' is declared with '%s', and this needs one declared with '%s'",
-                  table->record->name, mote_keyword(MOTE_DECLARATION_TABLE, table->record->kind),
-                  mote_keyword(MOTE_DECLARATION_TABLE, kind));
-    return NULL;
-}
-
-Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind) {
+Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTableKind kind) {
     const char *word = mote_keyword(MOTE_DECLARATION_TABLE, kind);
     if (value->kind != SYNTAX_NAME) {
         mote_error_at(model->compiler, value->location, "this must be a name that was declared with '%s'", word);
         return NULL;
     }
-    const Symbol *symbol = mote_find_name(&model->own.symbols, value->name);
-    if (symbol && symbol->table) {
-        return mote_table_of_kind(model->compiler, symbol->table, kind, value->location);
-    }
-    Suggestion suggestion = {.name = value->name};
-    for (uint32_t i = 0; i < model->tables.count; i++) {
-        const Table *table = model->tables.items[i];
-        if (mote_table_serves_as(table->record, kind)) {
-            mote_suggest(&suggestion, table->record->name);
+    const Symbol *symbol = table ? table->symbol : mote_find_name(&model->own.symbols, value->name);
+    table = symbol ? symbol->table : NULL;
+    if (!table) {
+        Suggestion suggestion = {.name = value->name};
+        for (uint32_t i = 0; i < model->tables.count; i++) {
+            const MoteTable *known = &model->effect->tables[i];
+            if (mote_table_serves_as(known, kind)) {
+                mote_suggest(&suggestion, known->name);
+            }
         }
+        mote_unknown_at(model->compiler, value->location, word, &suggestion);
+    } else if (!mote_table_serves_as(table->record, kind)) {
+        mote_error_at(model->compiler, value->location,
+                      "'%s' is declared with '%s', and this needs one declared with '%s'", table->record->name,
+                      mote_keyword(MOTE_DECLARATION_TABLE, table->record->kind), word);
+        return NULL;
     }
-    mote_unknown_at(model->compiler, value->location, word, &suggestion);
-    return NULL;
+    return table;
 }
 
 // Settings
@@ -97,19 +92,20 @@ Table *mote_find_table(Model *model, const Syntax *value, MoteTableKind kind) {
 // After an error, the table's capacity stays 0.
 static void evaluate_size(Model *model, const Syntax *syntax, MoteTable *table, uint32_t *size) {
     uint32_t max_dimensions = mote_table_kind(table->kind)->most_dimensions;
-    Constant value = model->evaluate(model, syntax, NULL);
-    if (value.type.width == 0) {
+    uint32_t words[MATRIX_WIDTH] = {0};
+    MoteType type = model->evaluate(model, syntax, NULL, words, 1);
+    if (type.width == 0) {
         return;
     }
-    if (value.type.scalar != MOTE_INT || value.type.width < 2 || value.type.width > max_dimensions) {
+    if (type.scalar != MOTE_INT || type.width < 2 || type.width > max_dimensions) {
         mote_error_at(model->compiler, syntax->location, "this size must be an int2%s",
                       max_dimensions > 2 ? " or int3" : "");
         return;
     }
-    table->dimensions = value.type.width;
+    table->dimensions = type.width;
     uint64_t cells = 1;
     for (uint32_t axis = 0; axis < table->dimensions; axis++) {
-        size[axis] = value.words[axis];
+        size[axis] = words[axis];
         cells *= size[axis];
         if (cells == 0 || cells > MOTE_MAX_ROWS) {
             mote_error_at(model->compiler, syntax->location,
@@ -143,14 +139,14 @@ static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteS
         return *word != MOTE_NONE;
     case MOTE_SETTING_TABLE:
     case MOTE_SETTING_EMITTER: {
-        const Table *table = mote_find_table(model, syntax, setting->table_kind);
+        const Table *table = mote_find_table(model, syntax, NULL, setting->table_kind);
         if (table) {
             *word = setting->kind == MOTE_SETTING_TABLE ? table->index : table->record->emitter;
         }
         return true;
     }
     case MOTE_SETTING_SIZE: evaluate_size(model, syntax, holder->records[MOTE_RECORD_TABLE], word); return true;
-    default: mote_constant_words(model, syntax, (MoteType){setting->scalar, mote_setting_width(setting)}, word, 1);
+    default: model->evaluate(model, syntax, &(MoteType){setting->scalar, mote_setting_width(setting)}, word, 1);
     }
     *word = setting->kind == MOTE_SETTING_FLAG ? *word != 0 : *word;
     if (setting->kind == MOTE_SETTING_COUNT && *word > setting->limit) {
@@ -163,7 +159,8 @@ static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteS
 
 void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder holder) {
     Compiler *compiler = model->compiler;
-    List settings = {0};
+    List settings = {0}; // Those that every variant takes come first, as messages list them.
+
     for (uint32_t pass = 0; pass < 2; pass++) {
         for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
             if (mote_holder_takes(&holder, setting) && pass == !(setting->flags & MOTE_SETTING_IS_COMMON)) {
