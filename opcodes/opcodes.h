@@ -1,4 +1,4 @@
-// The operators as data: their numbers and signatures, and the evaluation of a pure one on plain words.
+// The operators as data: their numbers and signatures, and the evaluation of a pure operator on plain words.
 #ifndef MOTE_OPCODES_OPCODES_H
 #define MOTE_OPCODES_OPCODES_H
 
@@ -16,7 +16,7 @@ typedef enum MoteOperandKind {
     MOTE_KIND_FLOAT,
     MOTE_KIND_INT,
     MOTE_KIND_BOOL,
-    MOTE_KIND_NONE,
+    MOTE_KIND_NONE,   // There is no such operand.
     MOTE_KIND_ANY,    // A value of any type, the same for all such operands and columns of the instruction.
     MOTE_KIND_COLUMN, // A column of a table.
     MOTE_KIND_CURVE,  // One component of a curve.
@@ -27,13 +27,13 @@ typedef enum MoteOperandKind {
 
 typedef struct MoteOperandRule {
     MoteOperandKind kind;
-    uint32_t width; // Consecutive slots of a value; 0 for what is no value.
+    uint32_t width; // The number of consecutive slots of a value, or 0 if the operand is not a value.
 } MoteOperandRule;
 
 typedef struct MoteSignature {
     MoteOperandRule result;
     MoteOperandRule sources[2];
-    bool reads_result;
+    bool reads_result; // The old value of the result is an input too.
     uint32_t optional; // How many trailing sources assembly may leave out.
 } MoteSignature;
 
@@ -64,6 +64,7 @@ enum {
     MOTE_COST_COSTLY = 8,
 };
 
+// A row of ops.def.
 typedef struct MoteOpInfo {
     const char *name;
     const char *mnemonic;
@@ -76,12 +77,12 @@ typedef struct MoteOpInfo {
 
 enum { MOTE_MAX_OPERAND_WIDTH = 4 };
 
-// `op` is below MOTE_OP_COUNT.
+// `op` must be below MOTE_OP_COUNT.
 const MoteOpInfo *mote_op_info(MoteOp op);
 
 static inline bool mote_op_is_pure(MoteOp op) { return mote_op_info(op)->op_class == MOTE_CLASS_PURE; }
 
-// `op` is pure. The result may overlap the sources.
+// Evaluates an operator, which must be pure. The result may overlap the sources.
 void mote_op_evaluate(MoteOp op, uint32_t *result, const uint32_t *a, const uint32_t *b);
 
 #endif

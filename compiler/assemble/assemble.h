@@ -1,5 +1,6 @@
-// The assembler. Names mean what they do in the language, so lowering resolves them; but here a variable is its slots,
-// and each line becomes its instructions at once.
+// The assembler. Names mean what they do in the language, so lowering resolves and type-checks the operands. But here a
+// variable stands for its slots: its SSA variables hold input nodes and never change. Each line is written as
+// instructions at once, with no optimization and no slot allocation.
 #ifndef MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
 #define MOTE_COMPILER_ASSEMBLE_ASSEMBLE_H
 
@@ -11,19 +12,21 @@ typedef struct Assembler {
     CodeWriter *writer;
 } Assembler;
 
+// Writes both programs of a stage. Like lowering, it runs once in each pass.
 void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer);
 
 static inline bool mote_declares_variable(const Syntax *syntax) {
     return syntax->kind == SYNTAX_VARIABLE || syntax->kind == SYNTAX_CONSTANT;
 }
 
-// operands.c. These give no value after an error.
+// operands.c
 
-// Slots to write, as inputs.
+// Returns the slots to write as input nodes, or no value after an error.
 Value mote_result_operand(Lowering *lowering, const Syntax *syntax);
-// A value; or a column, curve or table, as inputs.
+// Returns a value, or no value after an error. A column, curve or table is returned as input nodes.
 Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandRule rule);
-// Writes what it takes to work out these nodes, such as Engine.InverseDeltaTime, and gives their slots.
+// Writes the instructions that compute these nodes, such as Engine.InverseDeltaTime, and gives their operands. A NULL
+// node gives the operand 0.
 void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands);
 
 // instructions.c
@@ -32,8 +35,8 @@ void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax);
 
 // defaults.c
 
-// Adds what the language would have done unasked: first values, and the Initial and Previous copies. It leaves out
-// whatever the program does itself, so a disassembly gains nothing.
+// Adds to the current program what the language does implicitly: initial values, and the Initial and Previous copies.
+// It leaves out whatever the program does itself, so a disassembly assembles to the same instructions.
 void mote_add_defaults(Assembler *assembler);
 
 #endif

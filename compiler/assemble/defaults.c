@@ -1,16 +1,18 @@
-// What a program in assembly may leave unsaid.
+// The implicit parts of a program in assembly. Definite-assignment analysis (vm/assigned.h) finds the slots that may be
+// read before they are written, or left unwritten at the end, and a prologue gives those their initial values.
 #include "compiler/assemble/assemble.h"
 #include "vm/assigned.h"
 
-// Which slots need a first value: the locals, and after them those of the space that the program must fill.
+// Finds the slots that need an initial value. The locals are numbered first, and then the slots of `space`.
 typedef struct InitAnalysis {
     MoteAssigned assigned;
-    MoteSpace space;
+    MoteSpace space; // The space that the program must fill, or MOTE_SPACE_NONE.
     uint32_t local_count;
     uint32_t slot_count;
     bool *needs_init;
 } InitAnalysis;
 
+// Returns the analysis's number for an operand, or MOTE_NONE if the operand is not tracked.
 static uint32_t tracked_slot(const InitAnalysis *analysis, MoteOperand operand) {
     MoteSpace space = mote_operand_space(operand);
     uint32_t slot = mote_operand_offset(operand) + (space == MOTE_SPACE_LOCAL ? 0 : analysis->local_count);
@@ -57,6 +59,7 @@ static void report_open_block(const CodeWriter *writer, const MoteMatcher *match
                   mote_op_info(program->instructions[at].op)->mnemonic);
 }
 
+// Analyses the current program, and reports blocks that do not match. The end counts as a read of all of `space`.
 static InitAnalysis analyze_program(const CodeWriter *writer, MoteSpace space, uint32_t space_size) {
     const MoteProgram *program = writer->program;
     InitAnalysis analysis = {
@@ -79,9 +82,9 @@ static InitAnalysis analyze_program(const CodeWriter *writer, MoteSpace space, u
     return analysis;
 }
 
-// First values
+// Initial values
 
-// Writes the components of a variable that `missing` marks, by slot.
+// Writes the components of a stored variable whose slots are marked in `missing`.
 static void write_missing(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *missing,
                           Value (*value_of)(Lowering *lowering, const Variable *variable)) {
     uint32_t width = variable->type.width;
@@ -135,6 +138,7 @@ static Value original_value(Lowering *lowering, const Variable *copy) {
     return mote_read_attribute(lowering, copy->original);
 }
 
+// Writes those slots of the copies from `first` on that no instruction of the body writes.
 static void write_copies(Assembler *assembler, CopyKind first) {
     const Stage *stage = assembler->lowering->stage;
     const MoteProgram *body = &stage->record->body;
@@ -157,7 +161,7 @@ static void write_copies(Assembler *assembler, CopyKind first) {
     }
 }
 
-// The whole
+// The program
 
 static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t size) {
     const char *before = mote_copy(heap, items, first * size);
@@ -167,6 +171,7 @@ static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t s
 
 // Moves the instructions from `first` on to the front.
 static void move_to_front(const CodeWriter *writer, uint32_t first) {
+    assert(first <= writer->program->instruction_count);
     MoteProgram *program = writer->program;
     if (first < program->instruction_count) {
         rotate(writer->heap, program->instructions, program->instruction_count, first, sizeof *program->instructions);
@@ -178,7 +183,7 @@ void mote_add_defaults(Assembler *assembler) {
     CodeWriter *writer = assembler->writer;
     const Model *model = assembler->lowering->model;
     const MoteStage *stage = writer->stage;
-    // Slots are not given to what this pass has learned of, and another pass follows.
+    // What this pass has learned has no slots yet, and another pass follows.
     if (model->declared_more || model->needs_more) {
         return;
     }

@@ -1,12 +1,14 @@
-// One line of assembly: choosing its operator, and writing it once for each component.
+// Assembles one line: it resolves the mnemonic's overloads by the types of the operands, and writes the operator once
+// for each component.
 #include "compiler/assemble/assemble.h"
 
+// The roles of an instruction's operands.
 enum { RESULT, FIRST_SOURCE, SECOND_SOURCE, ROLE_COUNT };
 
 typedef struct Line {
     MoteOp op;
     SourceLocation location;
-    const Syntax *syntax[ROLE_COUNT]; // NULL for what is left out.
+    const Syntax *syntax[ROLE_COUNT]; // An operand that is absent is NULL.
     Value values[ROLE_COUNT];
 } Line;
 
@@ -17,7 +19,7 @@ static MoteOperandRule rule_of(MoteOp op, uint32_t role) {
 
 // The operator
 
-// The next from `op` on with this mnemonic, or MOTE_OP_COUNT.
+// Returns the first operator from `op` on with this mnemonic, or MOTE_OP_COUNT.
 static MoteOp next_overload(const char *mnemonic, MoteOp op) {
     while (op < MOTE_OP_COUNT && !mote_streq(mote_op_info(op)->mnemonic, mnemonic)) {
         op++;
@@ -33,6 +35,7 @@ static void report_unknown_operator(Compiler *compiler, const Syntax *syntax) {
     mote_unknown_at(compiler, syntax->location, "operator", &suggestion);
 }
 
+// Gives each operand its role, and checks their number.
 static bool assign_roles(Compiler *compiler, const Syntax *syntax, Line *line) {
     uint32_t max = 0;
     for (uint32_t role = 0; role < ROLE_COUNT; role++) {
@@ -51,7 +54,7 @@ static bool assign_roles(Compiler *compiler, const Syntax *syntax, Line *line) {
     return true;
 }
 
-// Of the operators with one mnemonic: the one with the result's type, and after that the sources' types.
+// Chooses among the operators with the line's mnemonic. The result's type counts more than the types of the sources.
 static MoteOp best_overload(const Line *line) {
     const char *mnemonic = mote_op_info(line->op)->mnemonic;
     MoteOp best = line->op;
@@ -71,6 +74,8 @@ static MoteOp best_overload(const Line *line) {
 
 // The operands
 
+// Returns the value of an omitted source: true for a condition, 0 for a fraction of the step, and (0, 1) for a range of
+// it.
 static Value default_source(IrGraph *ir, MoteOperandRule rule) {
     if (rule.kind == MOTE_KIND_BOOL) {
         return mote_scalar(mote_bool(ir, true));
@@ -80,13 +85,13 @@ static Value default_source(IrGraph *ir, MoteOperandRule rule) {
     return part_of_step;
 }
 
-// An operator on whole vectors is written once, and so is one with no result.
+// Returns how often the operator is written. That is once if it takes whole vectors or has no result.
 static uint32_t component_count(const Line *line) {
     bool is_wide = rule_of(line->op, FIRST_SOURCE).width > 1 || rule_of(line->op, SECOND_SOURCE).width > 1;
     return is_wide || !line->syntax[RESULT] ? 1 : line->values[RESULT].type.width;
 }
 
-// Gives each operand the type that the operator takes, as the language would.
+// Converts a source implicitly, as the language would. A result, a column or a curve must have the right type already.
 static bool convert_operand(Lowering *lowering, Line *line, uint32_t role) {
     MoteOperandRule rule = rule_of(line->op, role);
     Value *value = &line->values[role];
@@ -136,7 +141,9 @@ static bool lower_operands(Lowering *lowering, Line *line) {
 
 // Writing
 
+// `nodes` and `operands` hold the three roles of the first component, then those of the second, and so on.
 static void write_components(Assembler *assembler, const Line *line) {
+    assert(component_count(line) <= MATRIX_WIDTH);
     CodeWriter *writer = assembler->writer;
     Node *nodes[ROLE_COUNT * MATRIX_WIDTH] = {0};
     MoteOperand operands[ROLE_COUNT * MATRIX_WIDTH] = {0};
@@ -148,6 +155,7 @@ static void write_components(Assembler *assembler, const Line *line) {
                            : value->parts[i / ROLE_COUNT];
     }
     mote_materialize(assembler, nodes, size, operands);
+    // A source that an earlier component's result would overwrite is saved first.
     for (uint32_t i = 0; i < size; i++) {
         for (uint32_t result = 0; i % ROLE_COUNT != RESULT && result + ROLE_COUNT <= i; result += ROLE_COUNT) {
             if (nodes[i] && operands[i] == operands[result]) {
@@ -156,7 +164,7 @@ static void write_components(Assembler *assembler, const Line *line) {
         }
     }
 
-    // A wide result whose slots are not in a row is made in locals that are.
+    // A wide result whose slots are not consecutive is computed in new locals, and then moved.
     const Value *result = &line->values[RESULT];
     bool is_scattered = false;
     for (uint32_t i = 1; rule_of(line->op, RESULT).width > 1 && i < result->type.width; i++) {
@@ -170,6 +178,7 @@ static void write_components(Assembler *assembler, const Line *line) {
         mote_write(writer, MOTE_OP_mov, result->parts[i]->key.word, operands[RESULT] + i, 0);
     }
 
+    // If the program reads Particles.Alive, a local records whether it has killed the particle.
     const Node *killed = assembler->lowering->killed.value;
     if (line->op == MOTE_OP_kill && !mote_is_constant(killed)) {
         mote_write(writer, MOTE_OP_or, killed->key.word, killed->key.word, operands[FIRST_SOURCE]);
@@ -213,6 +222,6 @@ void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
     } else if (is_valid && lower_operands(lowering, &line)) {
         write_components(assembler, &line);
     } else if (mote_op_info(line.op)->op_class == MOTE_CLASS_CONTROL) {
-        mote_write(assembler->writer, line.op, 0, 0, 0); // So that its block is not reported as well.
+        mote_write(assembler->writer, line.op, 0, 0, 0); // This keeps the blocks matched, so no second error follows.
     }
 }

@@ -1,8 +1,8 @@
-// The operands of an instruction.
+// The operands of a line of assembly. Lowering turns each one into nodes, which are mostly plain inputs and constants.
 #include "compiler/assemble/assemble.h"
 #include "compiler/codegen/flatten.h"
 
-// An operand may declare what it names.
+// An operand may declare what it names. This returns such an operand as a plain name.
 static Syntax without_type(const Syntax *operand) {
     Syntax name = {.kind = SYNTAX_NAME, .location = operand->location, .name = operand->name};
     return mote_declares_variable(operand) ? name : *operand;
@@ -10,7 +10,7 @@ static Syntax without_type(const Syntax *operand) {
 
 // Results
 
-// Gives the width so far, or 0 after an error.
+// Appends the slots that `syntax` names to the `width` that `slots` has. Returns the new width, or 0 after an error.
 static uint32_t add_results(Lowering *lowering, const Syntax *syntax, Value *slots, uint32_t width) {
     Syntax name = without_type(syntax);
     Target target = mote_lower_target(lowering, &name);
@@ -85,6 +85,7 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
                                                        : "a column, such as Sparks.Position or User.weights");
 }
 
+// Lowers a column, curve or table, with any swizzles and constant indices.
 static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOperandKind kind) {
     if (syntax->kind == SYNTAX_MEMBER) {
         Value whole = reference_operand(lowering, syntax->object, kind);
@@ -102,7 +103,7 @@ static Value reference_operand(Lowering *lowering, const Syntax *syntax, MoteOpe
 
 // Values
 
-// Names, components and constructors.
+// Whether the operand is made of names, components and constructors, with no call.
 static bool is_plain(const Syntax *syntax) {
     for (uint32_t i = 0; syntax->kind == SYNTAX_CONSTRUCT && i < syntax->arguments.count; i++) {
         const Syntax *part = syntax->arguments.items[i];
@@ -128,6 +129,7 @@ Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandR
     return value;
 }
 
+// Writes the nodes of a list that are live or that a live one needs, and empties the list.
 static void write_live_nodes(Assembler *assembler, List *nodes) {
     for (uint32_t i = nodes->count; i-- > 0;) {
         const Node *node = nodes->items[i];

@@ -1,4 +1,4 @@
-// A stage in assembly: its two programs, their declarations, and where their lines came from.
+// Assembles a stage: the declarations and lines of its setup, and then those of its body.
 #include <stdlib.h>
 
 #include "compiler/assemble/assemble.h"
@@ -33,7 +33,7 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     }
 }
 
-// Slots are numbered in the order of their declarations, which may stand in instructions.
+// Declares the variables of a program, including those that operands declare. Slots are numbered in that order.
 static void declare_all(Assembler *assembler, List lines) {
     Lowering *lowering = assembler->lowering;
     bool reads_alive = false;
@@ -60,7 +60,9 @@ static void declare_all(Assembler *assembler, List lines) {
 
 // Lines
 
-// origin = (file ":" line)? ("(" module ")")?
+// Parses the `//@` comment with which a disassembly keeps an instruction's source line:
+//
+//   origin = (file ":" line)? ("(" module ")")?
 static bool parse_origin(Heap *heap, const char *origin, MoteSourceLine *place) {
     origin += *origin == ' ';
     char *text = mote_copy(heap, origin, strlen(origin));
@@ -95,6 +97,7 @@ static void set_place(Assembler *assembler, const Syntax *line) {
     assembler->writer->location = line->location;
 }
 
+// A declaration with a value is also a `mov`, unless it is a plain constant.
 static void assemble_line(Assembler *assembler, const Syntax *line) {
     set_place(assembler, line);
     if (line->kind == SYNTAX_INSTRUCTION) {
@@ -121,6 +124,7 @@ static void assemble_lines(Assembler *assembler, List lines) {
 
 // The two programs
 
+// Returns the lines of the stage's `setup` block, and reports any block that is not allowed.
 static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
     List found = {0};
     for (uint32_t i = 0; i < lines.count; i++) {
@@ -136,6 +140,7 @@ static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
     return found;
 }
 
+// Computes the stage's counts at the end of the setup. The runtime cannot read a local, so those move to uniforms.
 static void assemble_counts(Assembler *assembler) {
     CodeWriter *writer = assembler->writer;
     MoteOperand counts[2] = {0};
@@ -152,7 +157,7 @@ static void assemble_counts(Assembler *assembler) {
     writer->stage->repeat_times = counts[1];
 }
 
-// The setup has locals of its own.
+// The setup and the body each have their own Local namespace.
 static void swap_locals(Stage *stage) {
     VariableSet locals = stage->locals;
     stage->locals = stage->setup_locals;

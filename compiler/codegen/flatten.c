@@ -1,4 +1,8 @@
-// Each node becomes its instructions, in the slot that it was given.
+// Instruction emission and translation out of SSA form. Each node writes the slot that slot allocation chose for it.
+//
+// A phi becomes a move at the end of each side of its branch, and a loop phi a move before the loop and one at the end
+// of each pass. The moves of one such edge form a parallel move, as do the stage's final stores. A move whose two ends
+// were coalesced is left out.
 #include "compiler/codegen/flatten.h"
 
 #include "compiler/codegen/slot_allocation.h"
@@ -36,6 +40,7 @@ static Move move_of(CodeWriter *writer, MoteOperand to, Node *value) {
 
 // Values
 
+// A select is a `mov` and a `mov_if`. The result may share its slot with any of the inputs.
 static void write_select(CodeWriter *writer, Node *node) {
     MoteOperand result = mote_operand_of(writer, node);
     MoteOperand test = mote_operand_of(writer, node->key.inputs[0]);
@@ -68,6 +73,7 @@ static MoteOperand write_event_site(CodeWriter *writer, const Node *node) {
     return mote_add_event(writer, mote_operand_offset(node->key.word), operands, payload.count);
 }
 
+// An operator that reads its result, as `within` does, takes the starting value from its second input.
 static void write_operation(CodeWriter *writer, Node *node) {
     const MoteSignature *signature = &mote_op_info(node->key.op)->signature;
     MoteOperand a = mote_operand_of(writer, node->key.inputs[0]);
@@ -91,7 +97,7 @@ static void write_operation(CodeWriter *writer, Node *node) {
 
 static void write_region(CodeWriter *writer, const Region *region);
 
-// Gives each phi or loop phi one of its inputs.
+// Writes the parallel move that gives each phi of a branch or loop its input number `input`.
 static void write_phi_moves(CodeWriter *writer, const Node *owner, uint32_t input) {
     List phis = owner->extra->phis;
     Move *moves = mote_new_array(writer->heap, phis.count, sizeof *moves);
@@ -111,6 +117,7 @@ static void write_branch(CodeWriter *writer, const Node *branch) {
     mote_write(writer, MOTE_OP_else, 0, 0, 0);
     write_region(writer, branch->extra->regions[1]);
     write_phi_moves(writer, branch, 1);
+    // An empty second side needs no `else`.
     if (writer->program->instruction_count == middle + 1) {
         writer->program->instructions[middle].op = MOTE_OP_end;
     } else {
@@ -147,6 +154,7 @@ static void write_region(CodeWriter *writer, const Region *region) {
 
 void mote_flatten(CodeWriter *writer, IrGraph *ir) {
     MoteStage *stage = writer->stage;
+    assert(stage == ir->stage);
     mote_allocate_slots(ir);
     writer->program = &stage->setup;
     write_region(writer, &ir->setup);

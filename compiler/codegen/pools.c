@@ -1,21 +1,22 @@
-// The pools of constants and places, made again in the one order that a file has them in.
+// Rebuilds the pools of constants and source lines in canonical form: each entry once, in the order of first use.
 #include "compiler/codegen/writer.h"
 
 typedef struct PoolBuilder {
-    CodeWriter writer; // Of the new pools.
-    MoteEffect old;
-    Map constants;
-    Map places;
-    uint32_t *place_numbers; // The new one of each old place, once it is met.
+    CodeWriter writer;       // The writer of the new pools.
+    MoteEffect old;          // The effect with its old pools.
+    Map constants;           // From a scalar type and its words to the new MoteOperand.
+    Map places;              // From the text of a source line to its new index.
+    uint32_t *place_numbers; // The new index of each old source line, or 0 until it is first used.
 } PoolBuilder;
 
-// An operand of several slots keeps them together.
+// Points a constant operand into the new pool. The slots of a wide operand stay consecutive.
 static void intern_operand(PoolBuilder *pools, MoteOperand *operand, uint32_t width) {
     if (mote_operand_space(*operand) != MOTE_SPACE_CONSTANT) {
         return;
     }
     CodeWriter *writer = &pools->writer;
     uint32_t first = mote_operand_offset(*operand);
+    assert(width <= MOTE_MAX_OPERAND_WIDTH && first + width <= pools->old.constant_count);
     uint32_t key[1 + MOTE_MAX_OPERAND_WIDTH] = {pools->old.constant_scalars[first]};
     memcpy(key + 1, pools->old.constants + first, width * sizeof *key);
     void **known = mote_map_entry(writer->heap, &pools->constants, key, (1 + width) * sizeof *key);
@@ -29,7 +30,9 @@ static void intern_operand(PoolBuilder *pools, MoteOperand *operand, uint32_t wi
     *operand = *(MoteOperand *)*known;
 }
 
+// Returns the new index of a source line. Index 0 stands for an unknown line.
 static uint32_t intern_place(PoolBuilder *pools, uint32_t index) {
+    assert(index < pools->old.place_count);
     Heap *heap = pools->writer.heap;
     MoteEffect *effect = pools->writer.effect;
     const MoteSourceLine *place = &pools->old.places[index];

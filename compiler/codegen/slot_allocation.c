@@ -1,6 +1,6 @@
-// Slot allocation makes three walks over the IR. The first numbers the positions, the second records where each value
-// is used, and the third goes backwards and gives each value the slot that its hint names, if their live ranges allow
-// it.
+// Slot allocation makes three passes over the IR. The first numbers the positions, and the second records where each
+// value is used. The third goes backwards, so that a value's users have their slots before it does, and gives each
+// value the slot of its hint if their live ranges allow it.
 #include "compiler/codegen/slot_allocation.h"
 
 typedef struct UsePosition {
@@ -11,12 +11,13 @@ typedef struct UsePosition {
 typedef struct SlotScan {
     Heap *heap;
     uint32_t position;
-    const Node *loops[MOTE_MAX_DEPTH + 1]; // That are open, from the outermost.
+    const Node *loops[MOTE_MAX_DEPTH + 1]; // The open loops, from the outermost.
     uint32_t loop_depth;
-    uint32_t setup_end;
+    uint32_t setup_end; // The last position of the setup.
 } SlotScan;
 
-// A search that goes on for longer refuses the hint, which costs one move. So the work is linear.
+// An interference test that takes more steps than this refuses the hint, which costs one move. This keeps the work
+// linear.
 enum { SEARCH_BUDGET = 64 };
 
 static LiveRange *range_of(Heap *heap, Node *node) {
@@ -67,6 +68,8 @@ static void number_phis(SlotScan *scan, const Node *owner, LiveRange *branch) {
     }
 }
 
+// `branch` is the innermost branch that has the region on its first side. A phi has the position of its branch's end,
+// and a loop phi that of its loop's start.
 static void number_region(SlotScan *scan, const Region *region, LiveRange *branch) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
@@ -92,7 +95,7 @@ static void number_region(SlotScan *scan, const Region *region, LiveRange *branc
 
 // Uses
 
-// What a loop uses from outside it is needed until the loop ends.
+// Records a use at the current position. A value that a loop uses from outside stays live until that loop ends.
 static void use(SlotScan *scan, Node *node) {
     if (!node || mote_is_constant(node)) {
         return;
@@ -117,6 +120,7 @@ static void use_phis(SlotScan *scan, const Node *owner, uint32_t input) {
     }
 }
 
+// A loop phi that is read after its loop is used at the `while`, where the loop is left.
 static void use_exits(SlotScan *scan, const Node *loop) {
     for (uint32_t i = 0; i < loop->extra->phis.count; i++) {
         Node *phi = loop->extra->phis.items[i];
@@ -124,6 +128,7 @@ static void use_exits(SlotScan *scan, const Node *loop) {
     }
 }
 
+// This must advance the position exactly as number_region does.
 static void record_uses(SlotScan *scan, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
@@ -150,6 +155,7 @@ static void record_uses(SlotScan *scan, const Region *region) {
             use_phis(scan, node, 1);
             scan->loop_depth--;
         } else if (mote_is_op(node, MOTE_OP_while)) {
+            assert(scan->loop_depth > 0);
             use_exits(scan, scan->loops[scan->loop_depth - 1]);
         }
     }
@@ -157,7 +163,8 @@ static void record_uses(SlotScan *scan, const Region *region) {
 
 // Hints
 
-// Whether a value can be used once `writer` is written: later, and not on the other side of a branch.
+// Whether `earlier` may still be used after `writer` is written. A use on the second side of a branch does not count if
+// `writer` is on the first.
 static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t *budget) {
     for (const UsePosition *use = earlier->last_use; use && use->number > writer->position; use = use->earlier) {
         const LiveRange *branch = writer->branch;
@@ -172,6 +179,7 @@ static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t
     return false;
 }
 
+// Whether the value interferes neither with the slot's initial value nor with its occupants, which are all later.
 static bool can_coalesce(const LiveRange *value, const SharedSlot *slot) {
     uint32_t budget = SEARCH_BUDGET;
     const LiveRange *initial_value = slot->initial_value ? slot->initial_value->range : NULL;
@@ -187,7 +195,7 @@ static bool can_coalesce(const LiveRange *value, const SharedSlot *slot) {
     return true;
 }
 
-// The last of a value's users has its way.
+// Gives a computed value a hint, unless a later user has already given one. No hint leads from the setup into the body.
 static void add_hint(const SlotScan *scan, Node *node, SharedSlot *slot, uint32_t position) {
     NodeKind kind = node->key.kind;
     bool is_computed = kind == NODE_OPERATION || kind == NODE_SELECT || kind == NODE_PHI;
@@ -197,6 +205,7 @@ static void add_hint(const SlotScan *scan, Node *node, SharedSlot *slot, uint32_
     }
 }
 
+// Gives the node the slot of its hint if possible, and otherwise one of its own.
 static SharedSlot *assign_slot(const SlotScan *scan, Node *node) {
     LiveRange *range = node->range;
     if (range->hint && can_coalesce(range, range->hint)) {
@@ -258,6 +267,7 @@ void mote_allocate_slots(IrGraph *ir) {
 
     scan->position = 0;
     record_uses(scan, &ir->setup);
+    assert(scan->position == scan->setup_end && scan->loop_depth == 0);
     record_uses(scan, &ir->body);
     scan->position++;
     use(scan, ir->counts[0]);

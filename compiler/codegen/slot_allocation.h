@@ -1,5 +1,17 @@
-// Slot allocation with coalescing. A value that would only be moved to a slot, such as that of the attribute that it is
-// stored in, is computed in that slot, unless the slot still holds a live value. Any other value gets a new local.
+// Slot allocation by linear scan with coalescing.
+//
+// Locals are not scarce, since each back end allocates its own registers, so nothing is ever spilled and any value can
+// have a new local. The aim is to avoid moves. A value that would only be moved to some slot is computed in that slot
+// instead, unless the slot still holds a live value:
+//
+//   add t, Position.x, dx
+//   mov Position.x, t           becomes       add Position.x, Position.x, dx
+//
+// The slot that a value would be moved to is its hint. Hints come from stores, phis, selects and packs. A value's live
+// range runs from its position to its last use, except that a use on the second side of a branch does not keep a value
+// live on the first.
+//
+// The invariant is that the occupants of one slot are never live at the same time.
 #ifndef MOTE_COMPILER_CODEGEN_SLOT_ALLOCATION_H
 #define MOTE_COMPILER_CODEGEN_SLOT_ALLOCATION_H
 
@@ -7,7 +19,7 @@
 
 // One slot, which values with disjoint live ranges can share. The slots of a wide value form an array.
 typedef struct SharedSlot {
-    struct SharedSlot *first; // The start of the array. Only there are `operand`, `type` and `is_uniform` set.
+    struct SharedSlot *first; // The start of the array. Only that slot has `operand`, `type` and `is_uniform`.
     MoteOperand operand;      // It is 0 until the code generator first needs it.
     MoteType type;
     bool is_uniform; // The setup writes it, and the body or a count reads it.

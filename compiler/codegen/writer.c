@@ -1,6 +1,7 @@
-// Instructions, slots and event sites, appended one by one.
+// Appends to the programs and pools of an effect, and enforces the limits on their sizes.
 #include "compiler/codegen/writer.h"
 
+// Returns the index of the current source line, reusing the last entry if that is the same.
 static uint32_t add_place(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
     MoteSourceLine place = writer->place ? *writer->place : (MoteSourceLine){"", "", 0};
@@ -42,6 +43,7 @@ void mote_begin_writing(CodeWriter *writer, MoteStage *stage, SourceLocation loc
 }
 
 void mote_write(CodeWriter *writer, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b) {
+    assert(op < MOTE_OP_COUNT);
     MoteProgram *program = writer->program;
     uint32_t count = program->instruction_count;
     if (writer->stage->setup.instruction_count + writer->stage->body.instruction_count == MOTE_MAX_INSTRUCTIONS) {
@@ -61,6 +63,7 @@ static void add_scalar(CodeWriter *writer, uint8_t **scalars, uint32_t *count, M
 }
 
 MoteOperand mote_new_slots(CodeWriter *writer, MoteSpace space, MoteType type) {
+    assert(space == MOTE_SPACE_LOCAL || space == MOTE_SPACE_UNIFORM);
     bool is_local = space == MOTE_SPACE_LOCAL;
     uint8_t **scalars = is_local ? &writer->program->local_scalars : &writer->stage->uniform_scalars;
     uint32_t *count = is_local ? &writer->program->local_count : &writer->stage->uniform_count;
@@ -102,6 +105,7 @@ MoteOperand mote_write_copy(CodeWriter *writer, MoteScalar scalar, MoteOperand s
 }
 
 void mote_write_moves(CodeWriter *writer, Move *moves, uint32_t count) {
+    // A source that an earlier move would overwrite is first saved in a new local.
     Map overwritten = {0};
     for (uint32_t i = 0; i < count; i++) {
         Move *move = &moves[i];

@@ -1,4 +1,5 @@
-// Writing the programs of an effect, for the flattener and the assembler alike.
+// The writer appends instructions, slots, constants and event sites to an effect. Flattening and the assembler share
+// it.
 #ifndef MOTE_COMPILER_CODEGEN_WRITER_H
 #define MOTE_COMPILER_CODEGEN_WRITER_H
 
@@ -8,24 +9,26 @@ typedef struct CodeWriter {
     Compiler *compiler;
     Heap *heap;
     MoteEffect *effect;
-    SourceLocation *locations; // Beside effect->places, until the pools are tidied.
+    SourceLocation *locations; // The location of each entry of effect->places, until the pools are canonicalized.
     MoteStage *stage;
-    MoteProgram *program;        // Where new instructions go,
-    const MoteSourceLine *place; // and what they come from.
-    SourceLocation location;
+    MoteProgram *program;        // The setup or the body, whichever receives new instructions.
+    const MoteSourceLine *place; // The source line of new instructions, or NULL.
+    SourceLocation location;     // Where an error about new instructions is reported.
 } CodeWriter;
 
-// Empties the effect's pools of constants and places.
+// Returns a writer, and empties the effect's pools of constants and source lines.
 CodeWriter mote_new_writer(Compiler *compiler, MoteEffect *effect, SourceLocation start);
-// Empties the stage's programs.
+// Empties the stage's programs, and starts on its setup.
 void mote_begin_writing(CodeWriter *writer, MoteStage *stage, SourceLocation location);
 
 void mote_write(CodeWriter *writer, MoteOp op, MoteOperand result, MoteOperand a, MoteOperand b);
-// Locals of the program, or uniforms of the stage.
+// Adds consecutive locals to the program, or uniforms to the stage, and returns the first.
 MoteOperand mote_new_slots(CodeWriter *writer, MoteSpace space, MoteType type);
+// Always adds a new constant, so that consecutive calls give consecutive slots.
 MoteOperand mote_add_constant(CodeWriter *writer, MoteScalar scalar, uint32_t bits);
+// Adds an event site, which keeps the `payload` array.
 MoteOperand mote_add_event(CodeWriter *writer, uint32_t table, MoteOperand *payload, uint32_t payload_count);
-// A new local with the same value.
+// Copies a slot into a new local, and returns that local.
 MoteOperand mote_write_copy(CodeWriter *writer, MoteScalar scalar, MoteOperand source);
 
 typedef struct Move {
@@ -34,11 +37,12 @@ typedef struct Move {
     MoteScalar scalar;
 } Move;
 
-// As if all at once. No two go to the same slot.
+// Writes a parallel move: every source is read before any destination is written. No two moves may have the same
+// destination. The array is modified.
 void mote_write_moves(CodeWriter *writer, Move *moves, uint32_t count);
 
-// Leaves one of each constant and place, in the order of their first use. So the bytes of a file do not depend on the
-// order in which its stages were written.
+// Leaves one of each constant and source line, in the order of their first use. The bytes of a file then do not depend
+// on the order in which its stages were written. The effect must have passed the verifier.
 void mote_canonicalize_pools(CodeWriter *writer);
 
 #endif

@@ -1,9 +1,17 @@
-// The node constructors, which fold constants, share equal nodes, and hoist work out of loops and into the setup.
+// The node constructors, which are also the optimizer. Each new value goes through these steps:
+//
+// 1. Constant folding evaluates a pure operator on constants, with the same body that the back ends run.
+// 2. Algebraic simplification (simplify.c) applies identities that hold to the bit.
+// 3. Hash consing returns an earlier node with the same key, if that node's region is still open. This is common
+// subexpression elimination.
+// 4. Hoisting moves the node out of the loops that it is invariant in, or into the setup if all elements share it.
+//
+// Steps 3 and 4, and most of step 2, apply only while `optimizes` is set.
 #include "compiler/ir/ir.h"
 
 #include "opcodes/dialect_c.h"
 
-// Constants, phis and dead nodes become no instructions, so this leaves room for them.
+// Constants, phis and dead nodes become no instructions, so a graph may have more nodes than a stage has instructions.
 enum { MAX_NODES = 2 * MOTE_MAX_INSTRUCTIONS + 4096 };
 
 IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, SourceLocation location) {
@@ -16,6 +24,7 @@ IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteSta
 }
 
 Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region) {
+    assert(!region->closed);
     if (++ir->node_count > MAX_NODES) {
         mote_fatal_at(ir->compiler, ir->location, "the stage has more operators than the limit of %d, once inlined",
                       MOTE_MAX_INSTRUCTIONS);
@@ -33,6 +42,7 @@ Node *mote_add_node(IrGraph *ir, NodeKey key, Region *region) {
 
 // Leaves
 
+// Whether the operand can differ between the elements of one instance. Each newborn has its own DeltaTime.
 static bool varies_by_element(const IrGraph *ir, MoteOperand operand) {
     MoteStageKind kind = ir->stage->kind;
     uint32_t slot = mote_operand_offset(operand);
@@ -48,8 +58,8 @@ static bool varies_by_element(const IrGraph *ir, MoteOperand operand) {
     }
 }
 
-// There is one of each, in any mode, and it is in no region's list.
 Node *mote_leaf(IrGraph *ir, NodeKey key) {
+    assert(key.kind == NODE_CONSTANT || key.kind == NODE_INPUT);
     Region *region = key.kind == NODE_INPUT && varies_by_element(ir, key.word) ? &ir->body : &ir->setup;
     void **interned = mote_map_entry(ir->heap, &ir->interned, &key, sizeof key);
     *interned = *interned ? *interned : mote_new_node(ir, key, region);
@@ -71,7 +81,7 @@ Node *mote_input(IrGraph *ir, MoteScalar scalar, MoteOperand operand) {
 
 // Values
 
-// False if the node, or a part of the pack, is not constant.
+// Copies the bits of a constant, or of a pack of constants, and returns false for any other node. NULL counts as 0.
 static bool constant_words(const Node *node, uint32_t *words) {
     if (!node || node->key.kind != NODE_PACK) {
         words[0] = node ? node->key.word : 0;
@@ -85,6 +95,7 @@ static bool constant_words(const Node *node, uint32_t *words) {
     return true;
 }
 
+// Returns the constant that `key` evaluates to, or NULL. A wide result is folded at its extracts, one scalar at a time.
 static Node *fold(IrGraph *ir, const NodeKey *key) {
     const NodeKey *operation = key->kind == NODE_EXTRACT ? &key->inputs[0]->key : key;
     uint32_t a[MOTE_MAX_OPERAND_WIDTH] = {0};
@@ -100,7 +111,7 @@ static Node *fold(IrGraph *ir, const NodeKey *key) {
     return mote_constant(ir, key->scalar, result[operation == key ? 0 : key->word]);
 }
 
-// Whether a setup could compute it, if its inputs were there.
+// Whether the setup could compute the node if it had the inputs. The setup reads no table except assets.
 static bool can_run_in_setup(const IrGraph *ir, const NodeKey *key) {
     if (mote_stage_runs_on_host(ir->stage)) {
         return false;
@@ -113,8 +124,8 @@ static bool can_run_in_setup(const IrGraph *ir, const NodeKey *key) {
     return mote_operand_space(key->word) != MOTE_SPACE_TABLE;
 }
 
-// The setup if it can; else outside each loop that none of its inputs are in. No value has an effect, so it does no
-// harm to compute one that a branch would have skipped.
+// Returns the region for a new value: the setup if possible, or else outside every loop that holds none of its inputs.
+// A value has no side effect and cannot trap, so it is safe to compute one that a branch would have skipped.
 static Region *hoisted_region(IrGraph *ir, const NodeKey *key) {
     uint32_t depth = can_run_in_setup(ir, key) ? 0 : 1;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH && key->inputs[i]; i++) {
@@ -147,22 +158,27 @@ Node *mote_build_node(IrGraph *ir, NodeKey key) {
 }
 
 Node *mote_apply(IrGraph *ir, MoteOp op, Node *a, Node *b) {
+    assert(mote_op_is_pure(op));
+    assert(a && (b != NULL) == (mote_op_info(op)->signature.sources[1].width > 0));
     return mote_build_node(
         ir, (NodeKey){NODE_OPERATION, op, (MoteScalar)mote_op_info(op)->signature.result.kind, 0, {a, b}});
 }
 
 Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
+    assert(test->key.scalar == MOTE_BOOL);
     return mote_build_node(
         ir, (NodeKey){.kind = NODE_SELECT, .scalar = if_true->key.scalar, .inputs = {test, if_true, if_false}});
 }
 
 Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count) {
+    assert(count > 0 && count <= MOTE_MAX_OPERAND_WIDTH);
     NodeKey key = {.kind = NODE_PACK, .scalar = parts[0]->key.scalar};
     memcpy(key.inputs, parts, count * sizeof(Node *));
     return mote_build_node(ir, key);
 }
 
 Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index) {
+    assert(wide->key.kind == NODE_OPERATION && index < mote_op_info(wide->key.op)->signature.result.width);
     return mote_build_node(
         ir, (NodeKey){.kind = NODE_EXTRACT, .scalar = wide->key.scalar, .word = index, .inputs = {wide}});
 }
@@ -174,6 +190,7 @@ Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table
 // Effects
 
 Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b) {
+    assert(!mote_op_is_pure(op));
     MoteScalar scalar = op == MOTE_OP_mov ? a->key.scalar : MOTE_INT;
     Node *node = mote_add_node(ir, (NodeKey){NODE_OPERATION, op, scalar, reference, {a, b}}, ir->region);
     if (op == MOTE_OP_emit || op == MOTE_OP_send) {

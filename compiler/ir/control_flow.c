@@ -1,16 +1,24 @@
-// Branches and loops: what is written to SSA variables inside them becomes phis and loop phis.
+// SSA construction for structured control flow, in one pass, and if-conversion.
+//
+// A branch logs the first write to each SSA variable from outside it as a Change. At the end of each side the log saves
+// the variable's value and restores the earlier one, and at the end of the branch each entry becomes a phi or a select.
+//
+// A loop gives a variable a loop phi when it first reads or writes that variable. The phi's second input is filled in
+// at the end of the loop.
+//
+// If-conversion removes a branch whose sides are short and cheap: both sides run, and selects choose the results.
 #include "compiler/ir/ir.h"
 
 // What a branch or a loop did to an SSA variable from outside it.
 typedef struct Change {
     SsaVariable *variable;
-    const Node *owner;
+    const Node *owner;    // The branch or loop.
     struct Change *outer; // The SSA variable's change in the branch or loop around this one.
-    Node *before;
-    Node *after[2]; // In a branch: at the end of each side. In a loop: the loop phi.
+    Node *before;         // The variable's value on entry.
+    Node *after[2];       // In a branch, the value at the end of each side. In a loop, after[0] is the loop phi.
 } Change;
 
-// A branch with no more plain operators than this is cheaper as selects.
+// A branch with at most this many cheap nodes is converted to selects.
 enum { MAX_TO_SPECULATE = 8 };
 
 static Region *open_region(IrGraph *ir, Node *owner) {
@@ -27,6 +35,7 @@ static Region *open_region(IrGraph *ir, Node *owner) {
     return region;
 }
 
+// Makes a branch or a loop, and enters its first region.
 static Node *begin_construct(IrGraph *ir, NodeKind kind, Node *test) {
     Node *owner = mote_new_node(ir, (NodeKey){.kind = kind, .inputs = {test}}, ir->region);
     owner->extra = mote_new(ir->heap, sizeof *owner->extra);
@@ -46,7 +55,7 @@ static Change *record_change(IrGraph *ir, const Node *owner, SsaVariable *variab
 
 // SSA variables
 
-// An SSA variable gets its loop phi when a loop first touches it, as if the loop had begun with it.
+// Gives the variable a phi in each open loop that has none for it yet, from the outermost inwards.
 static void add_loop_phis(IrGraph *ir, SsaVariable *variable, Region *region) {
     if (region->loop_depth <= variable->loop_depth) {
         return;
@@ -62,6 +71,7 @@ static void add_loop_phis(IrGraph *ir, SsaVariable *variable, Region *region) {
 }
 
 Node *mote_read_ssa(IrGraph *ir, SsaVariable *variable) {
+    assert(variable->value);
     add_loop_phis(ir, variable, ir->region);
     return variable->value;
 }
@@ -82,7 +92,9 @@ void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value) {
 
 void mote_begin_if(IrGraph *ir, Node *test) { begin_construct(ir, NODE_BRANCH, test); }
 
+// Saves what this side has written, and restores the values from before the branch.
 static void leave_side(IrGraph *ir, uint32_t side) {
+    assert(ir->region->owner->key.kind == NODE_BRANCH && ir->region == ir->region->owner->extra->regions[side]);
     const List *changes = &ir->region->owner->extra->changes;
     for (uint32_t i = 0; i < changes->count; i++) {
         Change *change = changes->items[i];
@@ -113,7 +125,8 @@ static bool is_worth_speculating(Region *const sides[2]) {
     return is_worth_it;
 }
 
-// An emitter that has a `spawn` must finish before its instance can, even if that `spawn` never runs.
+// Whether the region has a `spawn` or `spawn_rate`. An emitter that has one must finish before its instance can, even
+// if it never runs, so it may not be folded away.
 static bool requests_births(const Region *region) {
     for (uint32_t i = 0; region && i < region->nodes.count; i++) {
         const Node *node = region->nodes.items[i];
@@ -125,7 +138,7 @@ static bool requests_births(const Region *region) {
     return false;
 }
 
-// Moves a side's nodes out in front of its branch.
+// Moves a side's nodes into the parent region, ahead of the branch.
 static void move_before_branch(IrGraph *ir, Region *side) {
     for (uint32_t i = 0; i < side->nodes.count; i++) {
         Node *node = side->nodes.items[i];
@@ -135,7 +148,7 @@ static void move_before_branch(IrGraph *ir, Region *side) {
     side->nodes.count = 0;
 }
 
-// Whether the branch must stay one.
+// Folds a branch on a constant, or if-converts a cheap one. Returns whether the branch is still needed.
 static bool fold_branch(IrGraph *ir, Node *branch) {
     Region *const *sides = branch->extra->regions;
     const Node *test = branch->key.inputs[0];
@@ -150,7 +163,9 @@ static bool fold_branch(IrGraph *ir, Node *branch) {
     return sides[0]->nodes.count + sides[1]->nodes.count > 0;
 }
 
-// Whether the branch itself must choose. A constant bool folds into logic, which lowering can reason about.
+// Whether a change needs a phi rather than a select. It does if a side computes the value. When optimizing, a phi is
+// also chosen for numbers under a test that varies. Bools stay selects, which simplify into logic that lowering can
+// reason about.
 static bool needs_phi(const IrGraph *ir, const Node *branch, const Change *change) {
     Region *const *sides = branch->extra->regions;
     return change->after[0]->region == sides[0] || change->after[1]->region == sides[1] ||
@@ -194,6 +209,7 @@ void mote_begin_loop(IrGraph *ir) { begin_construct(ir, NODE_LOOP, NULL); }
 void mote_end_loop(IrGraph *ir) {
     Region *inside = ir->region;
     Node *loop = inside->owner;
+    assert(loop->key.kind == NODE_LOOP);
     inside->closed = true;
     ir->region = inside->parent;
     mote_push(ir->heap, &ir->region->nodes, loop);

@@ -1,6 +1,27 @@
-// The IR of one stage: a dataflow graph in SSA form, with structured control flow. Every node is one scalar, is
-// computed once, and lies in a region: a side of a branch, the inside of a loop, the body, or the setup around the
-// body.
+// The IR of one stage: a dataflow graph in static single assignment (SSA) form, with structured control flow.
+//
+// A node is a value that is computed once and never changes. Nearly every node is one scalar, so a float3 sum is three
+// nodes. Each node lies in a region, and the regions form a tree: the setup, which runs once for each instance, holds
+// the body, which runs for each element; a branch node owns two regions, and a loop node owns one. There are no jumps.
+//
+// Lowering never makes phis itself. It reads and writes an SsaVariable between mote_begin_if and mote_end_if, or
+// between mote_begin_loop and mote_end_loop, and the phis follow from that (control_flow.c):
+//
+//   x = a;                        1  lt a, b
+//   if (a < b) {                  2  branch 1, whose first region holds:
+//       x = sin(a);               3      sin a
+//   }                             4  phi 3, a
+//   Particles.Size = x;              store 4
+//
+// Optimization happens in the node constructors (builder.c): constant folding, algebraic simplification, hash consing
+// and loop-invariant hoisting. Lowering builds the graph with little more than folding, and mote_optimize then builds
+// it again with everything turned on.
+//
+// Invariants:
+// - A node's inputs come before it, in its own region or one around it. Only phis and loop exits read from inside a
+//   branch or a loop.
+// - Constants, inputs and loop phis are in no region's list of nodes.
+// - An input is a slot's value at the start of the stage, because all stores take effect together at the end.
 #ifndef MOTE_COMPILER_IR_IR_H
 #define MOTE_COMPILER_IR_IR_H
 
@@ -14,62 +35,66 @@ typedef struct Region Region;
 typedef struct SsaVariable SsaVariable;
 
 typedef enum NodeKind {
-    NODE_CONSTANT,  // `word` is its bits.
-    NODE_INPUT,     // `word` is an operand, and this is its value as the stage began.
-    NODE_OPERATION, // `op` of the inputs. `word` is the operand that is no value, if it has one.
+    NODE_CONSTANT,  // A constant, whose bits are in `word`.
+    NODE_INPUT,     // The value of the operand `word` at the start of the stage.
+    NODE_OPERATION, // `op` applied to the inputs. `word` is its table, column or curve, if it has one.
     NODE_SELECT,    // The second input where the first is true, else the third.
-    NODE_PACK,      // The inputs, in consecutive slots.
-    NODE_EXTRACT,   // Slot `word` of the input, which is wide.
-    NODE_BRANCH,    // Runs one of its two regions, by the input.
+    NODE_PACK,      // The inputs in consecutive slots, for an operator with a wide source.
+    NODE_EXTRACT,   // Component `word` of the input, which is a wide result.
+    NODE_BRANCH,    // It runs its first region where the input is true, and its second elsewhere.
     NODE_PHI,       // After a branch: the first input if its first region ran, else the second.
-    NODE_LOOP,      // Repeats its region until the `while` in that fails.
-    NODE_LOOP_PHI,  // In a loop: the first input on the first pass, and then the second of the pass before.
-    NODE_LOOP_EXIT, // After a loop: the input, a loop phi, as the `while` left it.
+    NODE_LOOP,      // It repeats its region until the `while` in that region fails.
+    NODE_LOOP_PHI,  // In a loop: the first input on the first pass, then the previous pass's second input.
+    NODE_LOOP_EXIT, // After a loop: the value of the input, a loop phi, when the `while` failed.
 } NodeKind;
 
-// What a node computes. Two that agree in this are the same value.
+// What a node computes. Pure nodes with equal keys have the same value. Keys are hashed as bytes, so unused members
+// must be zero.
 typedef struct NodeKey {
     NodeKind kind;
     MoteOp op;
     MoteScalar scalar;
     uint32_t word;
-    Node *inputs[MOTE_MAX_OPERAND_WIDTH];
+    Node *inputs[MOTE_MAX_OPERAND_WIDTH]; // The unused ones are NULL, and come last.
 } NodeKey;
 
-// What only some nodes have.
+// The members that only branches, loops, `emit` and `send` have.
 typedef struct NodeExtra {
-    Region *regions[2]; // Of a branch; a loop has one.
+    Region *regions[2]; // The two sides of a branch, or the inside of a loop and NULL.
     List phis;          // A branch's phis, or a loop's loop phis.
     List changes;       // What a branch or loop does to the SSA variables of outer regions.
-    List payload;       // Of `emit` and `send`.
+    List payload;       // The nodes that an `emit` or a `send` passes on.
 } NodeExtra;
 
 struct Node {
     NodeKey key;
     Region *region;
-    const MoteSourceLine *place; // NULL for nowhere.
+    const MoteSourceLine *place; // The source line that it came from, or NULL.
     NodeExtra *extra;
-    Node *partner; // A phi's branch; a loop phi's exit.
-    bool live;
+    Node *partner; // A phi's branch, or a loop phi's exit. A phi whose loop never changes it has none.
+    bool live;     // Dead-code elimination has found that the node is needed.
 
-    // For the pass that is working on the graph.
+    // Scratch space for the pass that is working on the graph.
     union {
-        Node *copy;
+        Node *copy; // The node's counterpart in the graph that mote_optimize builds.
         struct LiveRange *range;
     };
 };
 
 struct Region {
     Region *parent;
-    Node *owner; // The branch or loop. It joins the parent's nodes when it closes, after all that was hoisted.
-    List nodes;
-    uint32_t depth;
-    uint32_t loop_depth;
-    bool closed;
+    // The branch or loop, or NULL for the setup and the body. The owner joins its parent's nodes only when it ends, so
+    // that it comes after everything that was hoisted out of it.
+    Node *owner;
+    List nodes;          // The nodes, in the order in which they run.
+    uint32_t depth;      // 0 for the setup, 1 for the body, and one more inside each branch or loop.
+    uint32_t loop_depth; // The number of loops around its nodes.
+    bool closed;         // It has ended, so new nodes cannot use its nodes.
 };
 
+// A write to an attribute or another variable at the end of the stage.
 typedef struct Store {
-    Node *slot; // An input.
+    Node *slot; // The input node that names the destination.
     Node *value;
 } Store;
 
@@ -81,13 +106,13 @@ typedef struct IrGraph {
     bool optimizes; // New nodes are shared, simplified and hoisted. Constants are folded in any case.
     Region setup;
     Region body;
-    Region *region; // Where new nodes go,
-    const MoteSourceLine *place;
-    SourceLocation location; // and what they come from.
-    Map interned;            // Nodes, by key.
+    Region *region;              // The open region, which receives new nodes.
+    const MoteSourceLine *place; // The source line of new nodes, or NULL.
+    SourceLocation location;     // Where an exceeded limit is reported.
+    Map interned;                // The hash-consing table, from NodeKey to Node.
     uint32_t node_count;
 
-    List stores;     // Made all at once, at the end.
+    List stores;     // The stores, which take effect together at the end.
     Node *counts[2]; // A simulation stage's iterations and repeats: values of the setup, or NULL.
 } IrGraph;
 
@@ -101,26 +126,29 @@ Node *mote_int(IrGraph *ir, int32_t value);
 Node *mote_bool(IrGraph *ir, bool value);
 Node *mote_input(IrGraph *ir, MoteScalar scalar, MoteOperand operand);
 
-// A pure operator. `b` is NULL if it takes one source, and a wide source is a pack.
+// Applies a pure operator. `b` is NULL if the operator has one source, and a wide source is a pack.
 Node *mote_apply(IrGraph *ir, MoteOp op, Node *a, Node *b);
+// Returns `if_true` where `test` is true, and `if_false` elsewhere.
 Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false);
 Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count);
 Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index);
-// `curve`, `read`, `find` or `nearest`.
+// Applies `curve`, `read`, `find` or `nearest`, which have no side effect and can be shared.
 Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key);
-// Any other operator: it stays where it is, and is never shared. It may be a `mov`, to take a copy just here.
+// Appends an operator that is never moved or shared: an effect, a `while`, a `within`, or a `mov` that must copy a
+// value at this point. `reference` is the table or column that it names, or 0.
 Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b);
+// Stores a value at the end of the stage, unless the slot already holds it.
 void mote_store(IrGraph *ir, MoteOperand operand, Node *value);
 
-// Any value, folded and placed as well as the graph's mode allows.
+// Returns a node for a value with no side effect, folded, shared and hoisted as far as the graph's mode allows.
 Node *mote_build_node(IrGraph *ir, NodeKey key);
-// A node that is not in its region's list yet.
+// Makes a node, and leaves it out of its region's list.
 Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region);
-// Makes a node at the end of a region, as it is.
+// Makes a node at the end of a region, with no folding or sharing.
 Node *mote_add_node(IrGraph *ir, NodeKey key, Region *region);
 // Returns the graph's one node for a constant or an input. It is in no region's list.
 Node *mote_leaf(IrGraph *ir, NodeKey key);
-// A simpler node with the same bits, or NULL.
+// Returns a simpler node that gives the same bits as `key`, or NULL.
 Node *mote_simplify(IrGraph *ir, const NodeKey *key);
 
 static inline bool mote_is_constant(const Node *node) { return node->key.kind == NODE_CONSTANT; }
@@ -131,17 +159,17 @@ static inline bool mote_is_true(const Node *node) { return mote_is_bits(node, UI
 static inline bool mote_is_op(const Node *node, MoteOp op) {
     return node->key.kind == NODE_OPERATION && node->key.op == op;
 }
-// Whether it must run even if nothing reads it. Loops must, since their passes count toward a limit.
+// Whether the node must run even if nothing reads it. Loops must, since their passes count toward a limit.
 bool mote_has_side_effect(const Node *node);
 
 // Control flow
 
-// Holds one scalar of a variable. Phis and loop phis come from what is written to SSA variables in branches and loops.
+// One scalar of a variable while the graph is being built. It maps the variable to its current node.
 struct SsaVariable {
     Node *value;
-    const Region *scope; // It is not used after this closes.
-    uint32_t loop_depth; // `value` is right inside this many of the open loops.
-    struct Change *change;
+    const Region *scope;   // The variable is not used after this region closes.
+    uint32_t loop_depth;   // The number of open loops, from the outermost, that have a phi for it or hold its scope.
+    struct Change *change; // Its record in the innermost open branch that has written it, or NULL.
 };
 
 static inline SsaVariable mote_new_ssa(const Region *scope, Node *value) {
@@ -151,18 +179,19 @@ Node *mote_read_ssa(IrGraph *ir, SsaVariable *variable);
 void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value);
 
 void mote_begin_if(IrGraph *ir, Node *test);
-void mote_begin_else(IrGraph *ir); // Optional.
+void mote_begin_else(IrGraph *ir); // A branch may leave this out.
 void mote_end_if(IrGraph *ir);
 
-// A loop has one `while`, in no branch, and writes no SSA variable before it that is read after the loop.
+// A loop must have exactly one `while`, outside all branches. An SSA variable that is read after the loop must not be
+// written before that `while`.
 void mote_begin_loop(IrGraph *ir);
 void mote_end_loop(IrGraph *ir);
 
 // Passes
 
-// Marks the nodes that a store, a count or an effect depends on, and drops the others.
+// Dead-code elimination: keeps only the nodes that a store, a count or a side effect depends on.
 void mote_remove_dead_nodes(IrGraph *ir);
-// The same computation, built again with all that the node constructors know.
+// Returns a new graph that computes the same, built with all optimizations. `ir` must have no dead nodes.
 IrGraph *mote_optimize(IrGraph *ir);
 
 #endif

@@ -1,10 +1,11 @@
-// The passes over a whole graph: pruning, and building it again.
+// The passes over a whole graph: dead-code elimination by mark and sweep, and optimization by rebuilding.
 //
-// Lowering cannot know, inside a loop, which SSA variables the loop will leave alone. Afterwards that is plain, so the
-// second building sees through their loop phis, and the constructors can fold and hoist what depends on them.
+// While lowering is inside a loop, it cannot know which SSA variables the loop leaves unchanged, so each one gets a
+// loop phi. Rebuilding replays the finished graph through the node constructors, and replaces such phis by their
+// initial values. The constructors can then fold and hoist what depends on them.
 #include "compiler/ir/ir.h"
 
-// Pruning
+// Dead-code elimination
 
 static void mark(IrGraph *ir, List *worklist, Node *node) {
     if (node && !node->live) {
@@ -25,6 +26,7 @@ static void mark_effects(IrGraph *ir, List *worklist, const Region *region) {
     }
 }
 
+// Marks what a live node needs: its inputs, and the branch or loop that decides whether it runs.
 static void mark_dependencies(IrGraph *ir, List *worklist, const Node *node) {
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
         mark(ir, worklist, node->key.inputs[i]);
@@ -53,6 +55,7 @@ static void sweep(List *nodes) {
 }
 
 void mote_remove_dead_nodes(IrGraph *ir) {
+    assert(ir->region == &ir->body);
     List worklist = {0};
     mark_effects(ir, &worklist, &ir->body);
     mark(ir, &worklist, ir->counts[0]);
@@ -67,10 +70,11 @@ void mote_remove_dead_nodes(IrGraph *ir) {
     sweep(&ir->body.nodes);
 }
 
-// Building again
+// Rebuilding
 
 static void copy_region(IrGraph *ir, const Region *region);
 
+// Returns a node's counterpart in the new graph `ir`. Any node but a leaf must have been copied already.
 static Node *copy_of(IrGraph *ir, Node *node) {
     if (node && (node->key.kind == NODE_CONSTANT || node->key.kind == NODE_INPUT)) {
         return mote_leaf(ir, node->key);
@@ -78,6 +82,7 @@ static Node *copy_of(IrGraph *ir, Node *node) {
     return node ? node->copy : NULL;
 }
 
+// Each phi is replayed as an SSA variable, so that the new graph decides again between a phi and a select.
 static void copy_branch(IrGraph *ir, const Node *branch) {
     const List *phis = &branch->extra->phis;
     SsaVariable *variables = mote_new_array(ir->heap, phis->count, sizeof *variables);
@@ -129,6 +134,7 @@ static void copy_loop(IrGraph *ir, const Node *loop) {
     }
 }
 
+// Returns NULL for a `kill` that can never happen.
 static Node *copy_value(IrGraph *ir, const Node *node) {
     NodeKey key = node->key;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
@@ -162,6 +168,7 @@ static void copy_region(IrGraph *ir, const Region *region) {
 }
 
 IrGraph *mote_optimize(IrGraph *ir) {
+    assert(!ir->optimizes && ir->region == &ir->body);
     IrGraph *rebuilt = mote_new_ir(ir->compiler, ir->effect, ir->stage, ir->location);
     rebuilt->optimizes = true;
     copy_region(rebuilt, &ir->setup);

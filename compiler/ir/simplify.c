@@ -1,9 +1,11 @@
-// Identities that hold to the bit. `x + 0` and `x * 0` are not among them: think of -0, infinity and NaN.
+// Algebraic simplification, with only the identities that hold to the bit. On floats, `x + 0` and `x * 0` are not among
+// them, because of -0, infinity and NaN.
 #include "compiler/ir/ir.h"
 #include "opcodes/dialect_c.h"
 
 static Node *negate(IrGraph *ir, Node *test) { return mote_apply(ir, MOTE_OP_not, test, NULL); }
 
+// A select between bools becomes logic, in which a constant can cancel more.
 static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
     if (mote_is_constant(test) || if_true == if_false) {
         return mote_is_true(test) ? if_true : if_false;
@@ -29,7 +31,7 @@ static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_fa
 
 static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->key.inputs[0] == b; }
 
-// `and` or `or`, where `absorbing` is the value that settles it alone.
+// Simplifies `and` or `or`. `absorbing` is the value that decides the result alone: false for `and`, true for `or`.
 static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool absorbing) {
     if (mote_is_constant(a) || mote_is_constant(b)) {
         Node *constant = mote_is_constant(a) ? a : b;
@@ -41,7 +43,7 @@ static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool absorbing) {
     return a == b ? a : NULL;
 }
 
-// The other operand, if one is the operator's identity value.
+// If one operand is the operator's identity element, returns the other one. Otherwise it returns NULL.
 static Node *drop_identity(Node *a, Node *b, uint32_t identity, bool commutes) {
     if (mote_is_bits(b, identity)) {
         return a;
@@ -49,7 +51,7 @@ static Node *drop_identity(Node *a, Node *b, uint32_t identity, bool commutes) {
     return commutes && mote_is_bits(a, identity) ? b : NULL;
 }
 
-// A power of two has an exact inverse, unless that is denormal.
+// Division by a power of two is multiplication by its inverse, which is exact unless either is denormal.
 static Node *simplify_division(IrGraph *ir, Node *a, const Node *b) {
     float divisor = float_of(b->key.word);
     bool is_power = mote_is_constant(b) && (b->key.word & 0x7fffffU) == 0 && isnormal(divisor) && isnormal(1 / divisor);
@@ -78,7 +80,7 @@ static Node *simplify_arithmetic(IrGraph *ir, MoteOp op, Node *a, Node *b) {
     }
 }
 
-// Logic is simplified in any mode, since lowering asks whether a jump has surely happened.
+// Logic is simplified in any mode, since lowering tests its flags for constants to learn whether code is reachable.
 Node *mote_simplify(IrGraph *ir, const NodeKey *key) {
     Node *a = key->inputs[0];
     Node *b = key->inputs[1];

@@ -1,4 +1,6 @@
-// Assignments and declarations: what their left side names, and writing to it.
+// Assignments and declarations. The left side is lowered to a Target, which lists the SSA variables that it may write.
+// An index that is not constant becomes a select on every component, since the IR has no addressing. `+=` on a cell of
+// a grid is a scatter instead.
 #include "compiler/lower/lower.h"
 
 #define NO_TARGET ((Target){.part_count = 0})
@@ -15,6 +17,7 @@ static bool repeats_a_component(Lowering *lowering, const uint32_t *order, uint3
     return false;
 }
 
+// Narrows a target to the components that the swizzles pick.
 static Target swizzle_target(Lowering *lowering, Target whole, const char *swizzles, SourceLocation location) {
     uint32_t order[MATRIX_WIDTH] = {0};
     uint32_t width = mote_swizzle_order(lowering->compiler, whole.type, swizzles, location, order);
@@ -62,6 +65,7 @@ static Target reference_target(Lowering *lowering, NameRef reference, SourceLoca
                : NO_TARGET;
 }
 
+// Returns why a top-level name cannot be assigned.
 static const char *symbol_refusal(const Symbol *symbol) {
     if (!symbol->table) {
         return "it is not a variable";
@@ -131,7 +135,7 @@ static void write_target(Lowering *lowering, const Target *target, Value value, 
 
 // Scatter
 
-// The grid of `Grid[cell].Channel += ...`, or NULL if the assignment has another form.
+// Returns the grid of `Grid[cell].Channel += ...` or `-= ...`, or NULL if the assignment has another form.
 static Table *scattered_grid(Lowering *lowering, const Syntax *assignment) {
     const Syntax *target = assignment->target;
     if ((!mote_streq(assignment->op_token, "+") && !mote_streq(assignment->op_token, "-")) ||
@@ -186,7 +190,7 @@ void mote_lower_assignment(Lowering *lowering, const Syntax *assignment) {
     Target target = mote_lower_target(lowering, assignment->target);
     Value value = mote_lower_expression(lowering, assignment->value);
     if (*assignment->op_token && target.type.width > 0) {
-        // A module may write its output, but not read it, which lowering it as a value reports.
+        // A module may write its output but not read it. Lowering the target as an expression reports that.
         bool is_output = mote_namespace_of(assignment->target->name) == NAMESPACE_OUTPUT;
         Value old = is_output ? mote_lower_expression(lowering, assignment->target) : read_target(lowering, &target);
         value = mote_apply_binary(lowering, assignment, old, value);

@@ -1,4 +1,7 @@
 // Particle attributes: the built-in ones, their Initial and Previous copies, and which of them need storage.
+//
+// An attribute is stored only if it can differ between particles. Any other reads as its default, which is a constant.
+// NormalizedAge and Alive are always computed.
 #include "compiler/lower/lower.h"
 #include "opcodes/dialect_c.h"
 
@@ -8,7 +11,8 @@ static bool is_builtin(const Variable *attribute, MoteAttributeId id) {
 
 // Finding
 
-// What an effect declares never hides a built-in attribute from the stock modules.
+// Finds an attribute that is not a copy. A declaration hides a built-in attribute from the effect's own code, but never
+// from the stock modules.
 static Variable *find_original(const Lowering *lowering, Emitter *emitter, const char *name) {
     const char *unhidden = mote_strip_prefix(name, "Builtin");
     const MoteAttribute *builtin = mote_builtin_attribute(unhidden ? unhidden : name);
@@ -69,7 +73,7 @@ void mote_use_attribute(Lowering *lowering, const Emitter *emitter, Variable *at
     attribute->is_named = true;
 }
 
-// Of an attribute that is the same for all newborns.
+// Returns the value that an attribute has until it is written.
 static Value default_value(Lowering *lowering, const Variable *attribute) {
     Value value = mote_zero(lowering->ir, attribute->type);
     for (uint32_t i = 0; attribute->builtin && i < value.type.width; i++) {
@@ -87,6 +91,7 @@ Value mote_birth_value(Lowering *lowering, const Variable *attribute) {
 // This particle
 
 SsaVariable *mote_attribute_ssa(Lowering *lowering, Variable *attribute) {
+    assert(mote_over_particles(lowering));
     if (attribute->generation != lowering->generation) {
         bool is_newborn = mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN && !lowering->in_assembly &&
                           !is_builtin(attribute, MOTE_ATTRIBUTE_ID);
@@ -103,6 +108,7 @@ Value mote_read_builtin(Lowering *lowering, MoteAttributeId id) {
 }
 
 Node *mote_has_expired(Lowering *lowering) {
+    assert(mote_over_particles(lowering));
     if (!lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_LIFETIME].is_stored) {
         return mote_bool(lowering->ir, false);
     }
@@ -119,6 +125,7 @@ static Node *is_alive(Lowering *lowering) {
 
 // Any particle
 
+// Returns whether `index` is that of one of the emitter's particles.
 static Node *is_inside(Lowering *lowering, const Emitter *emitter, Node *index) {
     IrGraph *ir = lowering->ir;
     Node *not_before = mote_apply(ir, MOTE_OP_int_ge, index, mote_int(ir, 0));

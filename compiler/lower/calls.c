@@ -1,4 +1,8 @@
-// Calls: of curves, and of functions and modules, which are inlined.
+// Calls of curves, functions and modules.
+//
+// The bytecode has no calls, so a function or module is inlined: its body is lowered again at each call, in a new
+// Frame, with its inputs bound to the arguments. Recursion is an error. Each call of a module is also a ModuleUse,
+// whose path of aliases names its Local and Output variables and seeds its random numbers.
 #include "compiler/lower/lower.h"
 #include "compiler/modules/stock.h"
 
@@ -50,13 +54,15 @@ static bool can_inline(Lowering *lowering, const Symbol *routine, SourceLocation
     return true;
 }
 
-// What a caller gives for one input: a value, or a curve or table.
+// What a caller passes for one input: a value, or else a curve or table.
 typedef struct InputValue {
     Value value;
     Symbol *resource;
 } InputValue;
 
+// Lowers the body of a function or module, with one entry of `values` for each input, and returns its result.
 static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue *values) {
+    assert(symbol->progress != PROGRESS_BEGUN && lowering->call_depth < MOTE_MAX_NESTING);
     const Syntax *routine = symbol->syntax;
     IrGraph *ir = lowering->ir;
     Frame *caller = lowering->frame;
@@ -86,6 +92,7 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue
 
 // Inputs
 
+// Returns the curve or table that an argument names, or NULL after an error.
 static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Syntax *argument) {
     Lookup lookup = argument->kind == SYNTAX_NAME ? mote_lookup_plain(lowering, argument) : (Lookup){0};
     Symbol *symbol = lookup.symbol && !*lookup.rest ? lookup.symbol : NULL;
@@ -105,7 +112,8 @@ static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Synta
     return NULL;
 }
 
-// A default sees none of the caller's variables.
+// Lowers an argument, or the input's default if `argument` is NULL. A default sees none of the caller's variables.
+// Returns false if a curve or table is missing, since the body cannot be lowered without it.
 static bool lower_input(Lowering *lowering, const Syntax *input, const Syntax *argument, InputValue *values) {
     Frame *caller = lowering->frame;
     Frame bare;
@@ -135,7 +143,7 @@ Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *c
     if (call && !mote_check_arguments(lowering, call, min, inputs.count)) {
         return MOTE_NO_VALUE;
     }
-    // Most calls have few arguments, and there can be a million calls.
+    // There can be a million calls, and most have few arguments, so those avoid the heap.
     InputValue few[2] = {0};
     InputValue *values = inputs.count <= 2 ? few : mote_new_array(lowering->heap, inputs.count, sizeof *values);
     bool valid = true;
@@ -207,7 +215,8 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call) {
 
 // Modules
 
-// The path of this use, or NULL after an error.
+// Returns the path of aliases for a module use, or NULL after an error. Without `as`, the uses of a module are called
+// Name, Name001, Name002 and so on.
 static const char *path_of_use(Lowering *lowering, const Syntax *call) {
     const char *alias = call->alias;
     if (!alias) {
@@ -229,6 +238,7 @@ static const char *path_of_use(Lowering *lowering, const Syntax *call) {
     return path;
 }
 
+// Lowers the named arguments of a module. A missing input is not reported if some name was misspelled.
 static bool lower_inputs(Lowering *lowering, const Syntax *module, const Syntax *call, InputValue *values) {
     List inputs = module->inputs;
     const char **names = mote_new_array(lowering->heap, inputs.count + 1, sizeof *names);

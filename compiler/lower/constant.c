@@ -1,7 +1,9 @@
-// Lowering outside any stage: constants, and functions that nothing calls.
+// Lowering outside any stage, for constant expressions and for functions that nothing calls. An expression is constant
+// if lowering folds it to constants, so there is no separate evaluator.
 #include "compiler/lower/lower.h"
 
-// One serves a whole pass, since an array can have a million constants. It is of a stage that could read anything.
+// Returns the context for constants. One context serves a whole pass, since an array can have a million constants. It
+// poses as a simulation stage, which may read any table.
 static Lowering *begin_constant_lowering(Model *model, SourceLocation location) {
     Heap *heap = &model->compiler->pass_heap;
     if (!model->constant_lowering) {

@@ -1,4 +1,4 @@
-// The Engine namespace: the values that the player supplies, and those that follow from them.
+// The Engine namespace: the values that the runtime supplies, and those that lowering derives from them.
 #include "compiler/lower/lower.h"
 #include "vm/link.h"
 
@@ -8,8 +8,8 @@ Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot) {
 
 // The owner
 
-// Returns an Engine value as the element sees it. A newborn sees the owner's pose at its moment of birth, which lies
-// between the poses of the previous step and this one.
+// Returns a part of the owner's pose. A newborn sees the pose at its time of birth, between the previous step and this
+// one.
 static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngineSlot next) {
     Value to = mote_engine_input(lowering, next);
     if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN) {
@@ -28,6 +28,7 @@ Pose mote_owner_pose(Lowering *lowering) {
     return pose;
 }
 
+// Returns 1 / value, or 0 for 0.
 static Node *inverse(IrGraph *ir, Node *value) {
     Node *is_zero = mote_apply(ir, MOTE_OP_eq, value, mote_float(ir, 0));
     Node *quotient = mote_apply(ir, MOTE_OP_div, mote_float(ir, 1), value);
@@ -42,7 +43,7 @@ static Value identity(IrGraph *ir) {
     return matrix;
 }
 
-// Where the owner turns one of the axes, times a factor.
+// Returns a unit axis, rotated by the pose and multiplied by `factor`.
 static Value rotated_axis(IrGraph *ir, const Pose *pose, uint32_t axis, Node *factor) {
     Value rotated = mote_rotate(ir, pose->rotation, mote_slice(identity(ir), axis * ROW_WIDTH, 3));
     return mote_each(ir, MOTE_OP_mul, rotated, mote_scalar(factor));
@@ -61,7 +62,7 @@ static Value local_to_world(Lowering *lowering) {
     return matrix;
 }
 
-// An axis that is scaled to nothing stays nothing.
+// An axis with a scale of 0 maps to 0.
 static Value world_to_local(Lowering *lowering) {
     IrGraph *ir = lowering->ir;
     Pose pose = mote_owner_pose(lowering);
@@ -109,12 +110,12 @@ static Value cell_uv(Lowering *lowering) {
 
 typedef struct EngineName {
     const char *name;
-    MoteEngineSlot slot;                 // It can be read where this can.
+    MoteEngineSlot slot;                 // The name can be read in the stages that can read this slot.
     Value (*derive)(Lowering *lowering); // The function that computes the value, or NULL.
     MoteEngineSlot previous;             // If not 0, the value is interpolated from this slot to `slot`.
 } EngineName;
 
-// These hide the player's values of the same name.
+// The derived values. Each hides any value of vm/engine.def with the same name.
 static const EngineName DERIVED[] = {
     {"InverseDeltaTime", MOTE_ENGINE_DELTA_TIME, .derive = inverse_delta_time},
     {"Cell", MOTE_ENGINE_CELL, .derive = cell},
@@ -131,7 +132,7 @@ static const EngineName DERIVED[] = {
 
 enum { DERIVED_COUNT = sizeof DERIVED / sizeof *DERIVED };
 
-// Indices go up to DERIVED_COUNT + MOTE_ENGINE_COUNT, and a vector comes once for each of its slots.
+// Enumerates the names, for indices below DERIVED_COUNT + MOTE_ENGINE_COUNT. A vector appears once for each slot.
 static EngineName engine_name(uint32_t index) {
     if (index < DERIVED_COUNT) {
         return DERIVED[index];
@@ -144,7 +145,7 @@ static Value read_name(Lowering *lowering, EngineName name, SourceLocation locat
     bool counts_runs = name.slot >= MOTE_ENGINE_ITERATION && name.slot <= MOTE_ENGINE_PASSES;
     const char *refusal = mote_engine_misplaced(name.slot, mote_stage_kind(lowering), mote_over_particles(lowering));
     if (refusal && (counts_runs || name.slot == MOTE_ENGINE_EXEC_INDEX)) {
-        // Any other stage runs once, and one on the host has one element.
+        // A stage without iterations runs once, and a stage on the host has one element.
         return mote_scalar(
             mote_int(lowering->ir, name.slot == MOTE_ENGINE_ITERATIONS || name.slot == MOTE_ENGINE_PASSES));
     }

@@ -1,4 +1,7 @@
-// Births and events: `spawn`, `emit` and `send`, and the Source namespace at the other end.
+// Births and events: `spawn`, `emit` and `send`, and the Source namespace of the emitter that receives them.
+//
+// The receiver decides the payload of an `emit`: it is whichever Source names the receiver's particle_spawn reads. The
+// sender learns of those names in a later lowering pass.
 #include "compiler/lower/lower.h"
 #include "vm/link.h"
 
@@ -23,7 +26,8 @@ static const Table *listened_event(const Lowering *lowering, const Emitter *emit
     return lowering->model->tables.items[emitter->record->listeners[listener].table];
 }
 
-// What gives a Source name its type: a declaration, a parent, a record, or else an attribute that no parent has.
+// Returns the variable that gives a Source name its type. In order of preference, that is a declaration, a field of an
+// event, a parent's attribute, or an attribute of any emitter.
 static const Variable *find_origin(Lowering *lowering, Emitter *emitter, const char *name) {
     const Variable *origin = mote_find_variable(&emitter->declared_source, name);
     for (uint32_t i = 0; !origin && i < emitter->record->listener_count; i++) {
@@ -89,7 +93,8 @@ Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named) {
     return table;
 }
 
-// The child names it, so the parent's own declarations count even if a stock module emits.
+// Returns this particle's value for one of the child's Source names, or no value if it has none. The child chose the
+// name, so the parent's declared attributes count even when a stock module emits.
 static Value parent_value(Lowering *lowering, const Table *child, const Variable *wanted, SourceLocation location) {
     bool is_stock = lowering->frame->is_stock;
     lowering->frame->is_stock = false;
@@ -129,7 +134,7 @@ List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) 
     return payload;
 }
 
-// 0 after an error.
+// Lowers a number of births. It gives 0 after an error.
 static Node *lower_count(Lowering *lowering, const Syntax *syntax) {
     Value count = mote_lower_expression(lowering, syntax);
     if (mote_type_equal(count.type, mote_floats(1))) {

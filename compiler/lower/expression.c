@@ -1,4 +1,5 @@
-// Expressions: names, components and constructors here, and the other kinds in files of their own.
+// Lowers expressions by recursive descent over their syntax. Names, components and constructors are here; operators,
+// calls and tables have their own files.
 #include "compiler/lower/lower.h"
 
 // Names
@@ -25,7 +26,7 @@ Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name) {
     return (Lookup){NULL, NULL, ""};
 }
 
-// The namespace that has a name which was written without it, or NULL.
+// Returns the namespace that has a variable called `word`, or NULL.
 static const char *omitted_namespace(Lowering *lowering, const char *word) {
     Emitter *emitter = lowering->stage->emitter;
     if (mote_find_variable(&lowering->model->user, word)) {
@@ -119,6 +120,7 @@ uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, Sourc
     return stride;
 }
 
+// Indexes a vector or a matrix by a chain of selects. An index that is out of range gives zero.
 static Value index_value(Lowering *lowering, const Syntax *syntax) {
     IrGraph *ir = lowering->ir;
     Value whole = mote_lower_expression(lowering, syntax->object);
@@ -132,7 +134,7 @@ static Value index_value(Lowering *lowering, const Syntax *syntax) {
     return picked;
 }
 
-// An index or a call, and the member after it. Of a table only that column is read.
+// Lowers an expression together with the member after it, so that only that column of a table is read.
 static Value lower_selection(Lowering *lowering, const Syntax *syntax, const char *member, SourceLocation location) {
     const char *rest = "";
     if (syntax->kind == SYNTAX_INDEX) {
@@ -175,6 +177,7 @@ static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
 
 // Any expression
 
+// Lowers a node graph's expression that begins with shared values.
 static Value lower_block_value(Lowering *lowering, const Syntax *block) {
     Scope outer = mote_open_scope(lowering);
     for (uint32_t i = 0; i < block->items.count; i++) {

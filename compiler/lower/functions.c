@@ -1,4 +1,6 @@
-// The built-in functions: a row each, and for those that are no single operator, their definition.
+// The built-in functions. One that is a single operator comes from a MOTE_FUNCTION row of opcodes/ops.def, and needs
+// nothing here. Any other has a row in BUILTINS and a definition, which expands it into operators. The order of those
+// operators decides the bits of its result.
 #include "compiler/lower/lower.h"
 
 // A function that is more than one operator.
@@ -86,7 +88,7 @@ static Value define_mul(const Call *call) {
     return mote_is_value(other) ? mote_transform(ir, matrix, other) : other;
 }
 
-// The axis may have any length.
+// Returns the rotation about an axis by an angle. The axis may have any length.
 static Value define_quaternion(const Call *call) {
     Value half = binary(call, MOTE_OP_mul, call->args[1], number(call, 0.5F));
     Value axis = define_normalize(call);

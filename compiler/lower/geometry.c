@@ -14,6 +14,7 @@ Value mote_lerp(IrGraph *ir, Value a, Value b, Value t) {
 }
 
 Node *mote_dot(IrGraph *ir, Value a, Value b) {
+    assert(a.type.width > 0 && b.type.width >= a.type.width);
     bool of_ints = a.type.scalar == MOTE_INT;
     Node *sum = NULL;
     for (uint32_t i = 0; i < a.type.width; i++) {
@@ -33,7 +34,7 @@ Value mote_cross(IrGraph *ir, Value a, Value b) {
     return cross;
 }
 
-// Dividing by infinity gives the zero vector its zero, with one select for all components.
+// The zero vector is divided by infinity, so that it stays zero with one select for all components.
 Value mote_normalize(IrGraph *ir, Value vector) {
     Node *length = mote_apply(ir, MOTE_OP_sqrt, mote_dot(ir, vector, vector), NULL);
     Node *is_zero = mote_apply(ir, MOTE_OP_eq, length, mote_float(ir, 0));
@@ -41,14 +42,14 @@ Value mote_normalize(IrGraph *ir, Value vector) {
     return mote_each(ir, MOTE_OP_div, vector, mote_scalar(divisor));
 }
 
-// v + w t + cross(q, t), where t = 2 cross(q, v)
+// The result is v + w t + cross(q, t), where t = 2 cross(q, v).
 Value mote_rotate(IrGraph *ir, Value quaternion, Value vector) {
     Value t = scale(ir, mote_cross(ir, quaternion, vector), mote_float(ir, 2));
     Value along = add(ir, vector, scale(ir, t, quaternion.parts[W]));
     return add(ir, along, mote_cross(ir, quaternion, t));
 }
 
-// Rotates by b, and then by a.
+// The product rotates by `b`, and then by `a`.
 Value mote_quaternion_mul(IrGraph *ir, Value a, Value b) {
     Value a_axis = mote_slice(a, 0, 3);
     Value b_axis = mote_slice(b, 0, 3);
@@ -61,12 +62,14 @@ Value mote_quaternion_mul(IrGraph *ir, Value a, Value b) {
     return product;
 }
 
+// Returns sin(share * angle) / sin(angle).
 static Node *sine_ratio(IrGraph *ir, Node *share, Node *angle) {
     Node *part = mote_apply(ir, MOTE_OP_sin, mote_apply(ir, MOTE_OP_mul, share, angle), NULL);
     return mote_apply(ir, MOTE_OP_div, part, mote_apply(ir, MOTE_OP_sin, angle, NULL));
 }
 
-// The short way round. Between near rotations the sines lose their digits, and a straight line is as good.
+// Spherical interpolation along the shorter arc. Between close rotations the sines lose precision, so it is linear
+// there.
 Value mote_slerp(IrGraph *ir, Value a, Value b, Node *t) {
     Node *cosine = mote_dot(ir, a, b);
     Node *is_far_side = mote_apply(ir, MOTE_OP_lt, cosine, mote_float(ir, 0));
@@ -88,6 +91,7 @@ Value mote_transpose(Value matrix) {
 }
 
 Value mote_transform(IrGraph *ir, Value matrix, Value right) {
+    assert(matrix.type.width == MATRIX_WIDTH && right.type.width % ROW_WIDTH == 0);
     uint32_t column_count = right.type.width / ROW_WIDTH;
     Value columns = column_count > 1 ? mote_transpose(right) : right;
     Value product = {.type = right.type};

@@ -1,5 +1,5 @@
-// The methods of a mesh, which turn three random numbers into a place on its surface. There is no search and no loop,
-// so calls with the same numbers share all their work.
+// The methods of a mesh, which turn three random numbers into a uniformly distributed point on its surface. Walker's
+// alias method picks the triangle with no search and no loop, so calls with the same numbers share all their work.
 #include "vm/mesh.h"
 #include "compiler/lower/lower.h"
 
@@ -7,13 +7,13 @@ static Value read_column(Lowering *lowering, const Table *mesh, uint32_t column,
     return mote_read_row(lowering, mesh, mesh->columns.all.items[column], row);
 }
 
-// A triangle, and how far toward its second and third corners.
+// A triangle, and the barycentric weights of its second and third corners.
 typedef struct SurfacePoint {
     Node *row;
     Node *weights[2];
 } SurfacePoint;
 
-// u.x picks a row, and u.y chooses between that and its alias. What is left of u.y, and u.z, pick the place.
+// u.x picks a row, and u.y chooses between that row and its alias. The remainder of u.y, and u.z, pick the point.
 static SurfacePoint pick_point(Lowering *lowering, const Table *mesh, Value u) {
     IrGraph *ir = lowering->ir;
     Node *one = mote_float(ir, 1);
@@ -37,7 +37,7 @@ static SurfacePoint pick_point(Lowering *lowering, const Table *mesh, Value u) {
     return point;
 }
 
-// By differences, so that what the corners agree in comes out exactly.
+// Interpolates by differences, so that a value that all three corners share comes out exactly.
 static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn first, SurfacePoint point) {
     IrGraph *ir = lowering->ir;
     Value origin = read_column(lowering, mesh, first, point.row);
@@ -50,6 +50,7 @@ static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn f
 }
 
 Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method) {
+    assert(mesh->record->kind == MOTE_TABLE_MESH);
     static const struct {
         const char *name;
         MoteMeshColumn first;

@@ -1,16 +1,20 @@
 // The namespaces: what a dotted name refers to, and where it may be declared, read and written.
+//
+// A variable's name may itself have dots, so `Particles.A.B.x` is resolved by longest match, and the remaining words
+// are swizzles. A variable gets its SSA variables when a stage first uses it.
 #include "compiler/lower/lower.h"
 
-// A name as its namespace keeps it.
+// A name split into its namespace and its key in that namespace.
 typedef struct QualifiedName {
     Namespace space;
-    const char *name;
+    const char *name;    // The key, which includes the path of the module use where that applies.
     const char *written; // What the source has after the namespace.
-    VariableSet *names;  // Where a declaration goes. NULL, after an error, if the namespace is not here.
+    VariableSet *names;  // The namespace's variables. It is NULL, after an error, if this stage has none.
 } QualifiedName;
 
-// Paths
+// Qualified names
 
+// Returns the namespace that StackContext stands for in this stage.
 static Namespace stack_context(const Lowering *lowering) {
     if (lowering->stage->table) {
         return mote_over_particles(lowering) ? NAMESPACE_PARTICLES : NAMESPACE_CELL;
@@ -18,7 +22,8 @@ static Namespace stack_context(const Lowering *lowering) {
     return lowering->stage->emitter ? NAMESPACE_EMITTER : NAMESPACE_SYSTEM;
 }
 
-// NULL if the stage has no such namespace; then `only` says which have.
+// Returns the variables of a namespace. If the stage has no such namespace, it returns NULL and `only` says which
+// stages do.
 static VariableSet *names_of(Lowering *lowering, Namespace space, const char **only) {
     Stage *stage = lowering->stage;
     switch (space) {
@@ -42,7 +47,7 @@ static VariableSet *names_of(Lowering *lowering, Namespace space, const char **o
     }
 }
 
-// A name whose first word is no namespace is of the stage's grid.
+// Splits a dotted name. A first word that is not a namespace must be the name of the stage's grid.
 static QualifiedName path_of(Lowering *lowering, const Syntax *syntax) {
     Namespace space = mote_namespace_of(syntax->name);
     const char *dot = strchr(syntax->name, '.');
@@ -73,6 +78,7 @@ static QualifiedName path_of(Lowering *lowering, const Syntax *syntax) {
 
 // Finding
 
+// Attributes and Source have names that no statement declares, so each has its own search.
 static Variable *find_exact(Lowering *lowering, const VariableSet *names, const char *name) {
     if (!names->emitter) {
         return mote_find_variable(names, name);
@@ -103,6 +109,7 @@ const char *mote_without_swizzles(Lowering *lowering, const char *name) {
 
 static void report_unknown(Lowering *lowering, const QualifiedName *path, const Syntax *syntax) {
     SourceLocation location = syntax->location;
+    // The caret goes after the namespace, if the source spells the name out here.
     size_t word_size = (size_t)(path->written - syntax->name);
     if (strncmp(location.file->text + location.offset, syntax->name, word_size) == 0) {
         location.offset += (uint32_t)word_size;
@@ -163,7 +170,7 @@ NameRef mote_resolve_channel(Lowering *lowering, const Syntax *name, const char 
 
 // Declaring
 
-// Whether the name may be declared anew, where `known` is what it refers to now.
+// Whether the name may be declared as a new variable. `known` is what it refers to so far, or NULL.
 static bool can_declare(Lowering *lowering, const QualifiedName *path, const Syntax *declaration,
                         const Variable *known) {
     const char *refusal = NULL;
@@ -211,6 +218,7 @@ static Variable *find_declared(Lowering *lowering, const QualifiedName *path, co
                                               : mote_find_variable(path->names, name);
 }
 
+// Reports a declaration such as `float Particles.Position.x`.
 static bool is_a_component(Lowering *lowering, const QualifiedName *path, const Syntax *declaration) {
     const char *dot = strrchr(path->name, '.');
     const Variable *whole =
@@ -259,7 +267,9 @@ void mote_init_variable(Lowering *lowering, Variable *variable, Value value) {
     variable->generation = lowering->generation;
 }
 
+// Returns the SSA variables of anything but an attribute. On first use they hold its slots, or zero if it has none.
 static SsaVariable *ssa_of(Lowering *lowering, NameRef reference) {
+    assert(reference.space < NAMESPACE_NONE && reference.space != NAMESPACE_PARTICLES);
     static const MoteSpace spaces[NAMESPACE_NONE] = {
         [NAMESPACE_EMITTER] = MOTE_SPACE_EMITTER, [NAMESPACE_SYSTEM] = MOTE_SPACE_SYSTEM,
         [NAMESPACE_USER] = MOTE_SPACE_USER,       [NAMESPACE_SOURCE] = MOTE_SPACE_SOURCE,
@@ -302,6 +312,7 @@ Value mote_read_reference(Lowering *lowering, NameRef reference, SourceLocation 
     return mote_swizzle(lowering->ir, value, reference.rest, location);
 }
 
+// Returns why an attribute cannot be written here, or NULL. Assembly may also write Age and the copies.
 static const char *attribute_refusal(const Lowering *lowering, const Variable *attribute) {
     MoteAttributeId first_fixed = lowering->in_assembly ? MOTE_ATTRIBUTE_ID : MOTE_ATTRIBUTE_AGE;
     if (mote_stage_kind(lowering) == MOTE_STAGE_RENDER) {
@@ -314,6 +325,7 @@ static const char *attribute_refusal(const Lowering *lowering, const Variable *a
     return NULL;
 }
 
+// Returns why a variable cannot be written here, or NULL.
 static const char *write_refusal(const Lowering *lowering, NameRef reference) {
     switch (reference.space) {
     case NAMESPACE_PARTICLES: return attribute_refusal(lowering, reference.variable);

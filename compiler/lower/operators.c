@@ -1,11 +1,12 @@
-// The operators of expressions.
+// The unary, binary and conditional operators of expressions. A table maps each token to an operator for each scalar
+// type.
 #include "compiler/lower/lower.h"
 
 #define NO_OP MOTE_OP_COUNT
 
 typedef struct Operator {
     const char *token;
-    MoteOp by_scalar[3]; // For floats, ints and bools.
+    MoteOp by_scalar[3]; // The operators for floats, ints and bools.
 } Operator;
 
 static const Operator UNARY[] = {
@@ -26,7 +27,7 @@ static const Operator BINARY[] = {
     {"<=", {MOTE_OP_le, MOTE_OP_int_le, NO_OP}},
     {">", {MOTE_OP_gt, MOTE_OP_int_gt, NO_OP}},
     {">=", {MOTE_OP_ge, MOTE_OP_int_ge, NO_OP}},
-    {"==", {MOTE_OP_eq, MOTE_OP_int_eq, MOTE_OP_xor}}, // Of bools, it is negated below.
+    {"==", {MOTE_OP_eq, MOTE_OP_int_eq, MOTE_OP_xor}}, // mote_apply_binary negates the `xor`.
     {"!=", {MOTE_OP_ne, MOTE_OP_int_ne, MOTE_OP_xor}},
     {"&", {NO_OP, MOTE_OP_int_and, MOTE_OP_and}},
     {"|", {NO_OP, MOTE_OP_int_or, MOTE_OP_or}},
@@ -36,7 +37,7 @@ static const Operator BINARY[] = {
     {NULL, {NO_OP, NO_OP, NO_OP}},
 };
 
-// NO_OP after an error. `culprit` is the operand that brought the type.
+// Returns the operator for a token and a type, or NO_OP after an error. `culprit` is the operand that gave the type.
 static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
                         const Syntax *culprit) {
     SourceLocation location = mote_consumer_or(culprit->location, syntax->location);
@@ -101,7 +102,7 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
     return is_negated ? mote_each(ir, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
 }
 
-// `&&` and `||` are branches, since the right side may call a function with a loop.
+// `&&` and `||` short-circuit by a branch, since the right side may call a function with a loop.
 static Value lower_logic(Lowering *lowering, const Syntax *syntax, Value left) {
     IrGraph *ir = lowering->ir;
     left = mote_convert(ir, left, (MoteType){MOTE_BOOL, 1}, syntax->left->location);
@@ -115,7 +116,7 @@ static Value lower_logic(Lowering *lowering, const Syntax *syntax, Value left) {
     return mote_scalar(result.value);
 }
 
-// A long sum leans to the left, and is no nesting, so this walks down it without recursion.
+// A long sum is a deep tree on its left side, but must not count as nesting, so that side is walked without recursion.
 Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
     List spine = {0};
     const Syntax *lowest = syntax;
@@ -135,7 +136,7 @@ Value mote_lower_binary(Lowering *lowering, const Syntax *syntax) {
     return value;
 }
 
-// SSA variables of the region around the open branch, which this side sets to `value`.
+// Returns new SSA variables of the region around the open branch, which this side sets to `value`.
 static SsaVariable *export_from_side(Lowering *lowering, Value value) {
     IrGraph *ir = lowering->ir;
     SsaVariable *ssa = mote_new_vector(lowering, ir->region->parent, mote_zero(ir, value.type));
@@ -159,7 +160,7 @@ Value mote_lower_conditional(Lowering *lowering, const Syntax *syntax) {
         mote_end_if(ir);
         return mote_read_vector(lowering, ssa, type);
     }
-    // It is too late to convert the first value on its own side.
+    // The first side has ended, so its value is converted after the branch.
     SsaVariable *second_ssa = export_from_side(lowering, second);
     mote_end_if(ir);
     first = mote_convert(ir, mote_read_vector(lowering, ssa, first.type), type, syntax->location);

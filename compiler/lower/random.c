@@ -1,10 +1,11 @@
-// Random numbers. A key is mixed from all that tells one run of an element from another, and each call draws from it
-// by a number that is made from names alone. No state passes from call to call.
+// Counter-based random numbers. A stage's key is a hash of everything that tells one run of an element from another.
+// Each call draws from the key with a counter that depends only on names and on the call's order within its module use.
+// No state passes from call to call, so adding a module changes no other module's numbers.
 #include <xxhash.h>
 
 #include "compiler/lower/lower.h"
 
-// Of the emitter, the stage, a path of module aliases, and a number within that.
+// Returns a constant hash of the emitter, the stage, a path of module aliases, and a number.
 static Node *salt(Lowering *lowering, const char *path, uint32_t number) {
     const Stage *stage = lowering->stage;
     const char *text =
@@ -17,7 +18,7 @@ static Node *mix_in(Lowering *lowering, Node *key, MoteEngineSlot slot) {
     return mote_apply(lowering->ir, MOTE_OP_mix, key, mote_engine_input(lowering, slot).parts[0]);
 }
 
-// The element comes last, so that the setup can do the rest.
+// The element is mixed in last, so that the setup can compute the rest.
 Node *mote_stage_random_key(Lowering *lowering) {
     IrGraph *ir = lowering->ir;
     Node *key = mix_in(lowering, salt(lowering, "", 0), MOTE_ENGINE_SEED);
@@ -30,14 +31,15 @@ Node *mote_stage_random_key(Lowering *lowering) {
     if (!lowering->stage->table) {
         return key;
     }
-    // Unhashed, the elements of two keys would be one sequence, shifted.
+    // The element is hashed first. Otherwise two keys would give their elements the same sequence, only shifted.
     Value element = mote_over_particles(lowering) ? mote_read_builtin(lowering, MOTE_ATTRIBUTE_ID)
                                                   : mote_engine_input(lowering, MOTE_ENGINE_EXEC_INDEX);
     return mote_apply(ir, MOTE_OP_mix, key, mote_apply(ir, MOTE_OP_hash, element.parts[0], NULL));
 }
 
-// `op` is `random`, or `mix` for 32 bits.
+// Draws `width` numbers. `op` is `random` for floats, or `mix` for 32 random bits.
 static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
+    assert(op == MOTE_OP_random || op == MOTE_OP_mix);
     IrGraph *ir = lowering->ir;
     ModuleUse *use = lowering->use->pending_callee ? lowering->use->pending_callee : lowering->use;
     uint32_t first = salt(lowering, use->path, ++use->draw_count)->key.word;
@@ -55,7 +57,8 @@ static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
     return mote_apply(ir, MOTE_OP_and, rises, mote_apply(ir, MOTE_OP_ge, value, high));
 }
 
-// A draw that rounds up to `high` gives `low`. With constant bounds, the largest draw tells whether any can.
+// A draw that rounds up to `high` gives `low` instead. With constant bounds, the largest draw shows whether that can
+// happen.
 Value mote_random(const Call *call) {
     IrGraph *ir = call->ir;
     Value low = call->args[0];

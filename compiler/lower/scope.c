@@ -1,11 +1,12 @@
-// Blocks and their variables, and the bookkeeping that every part of lowering does.
+// Lexical scopes, and the limits on lowering's work. One hash map holds the innermost binding of each name. A binding
+// remembers the one that it shadows, and closing its scope restores that one.
 #include "compiler/lower/lower.h"
 
 enum {
-    MAX_DEPTH = 8 * MOTE_MAX_NESTING,            // Expressions and statements inside one another, calls included.
-    MAX_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Those lowered, since what folds away takes time too.
-    MAX_WORK = 3 * MAX_STAGE_WORK,               // In one pass over the effect.
-    MAX_BYTES = 1 << 30, // Likewise. Calls with wide arguments take them, though all folds away.
+    MAX_DEPTH = 8 * MOTE_MAX_NESTING,            // The nesting of expressions and statements, through calls.
+    MAX_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Expressions and statements in a stage, even if they fold away.
+    MAX_WORK = 3 * MAX_STAGE_WORK,               // Expressions and statements in one pass over the effect.
+    MAX_BYTES = 1 << 30, // The memory of one pass. Calls with wide arguments use it even if they fold away.
 };
 
 void mote_enter(Lowering *lowering, SourceLocation location) {
@@ -63,6 +64,7 @@ Scope mote_open_scope(Lowering *lowering) {
 }
 
 void mote_close_scope(Lowering *lowering, Scope outer) {
+    assert(outer.first <= lowering->innermost.first && lowering->innermost.first <= lowering->scope.count);
     while (lowering->scope.count > lowering->innermost.first) {
         const Binding *binding = lowering->scope.items[--lowering->scope.count];
         *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding->shadowed;
@@ -82,7 +84,8 @@ Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value) {
     *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding;
     mote_push(lowering->heap, &lowering->scope, binding);
 
-    // After a jump, the statements of a block lie in several branches. So the SSA variables belong to the block itself.
+    // After a jump, the statements of a block lie in several branches, so the SSA variables belong to the block's
+    // region.
     binding->ssa = mote_new_vector(lowering, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
     mote_write_vector(lowering, binding->ssa, value);
     return binding;

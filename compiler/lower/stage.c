@@ -1,4 +1,5 @@
-// A whole stage: what comes before its statements and after them.
+// Lowers a whole stage: an implicit prologue, the stage's statements, and an implicit epilogue. The prologue ages
+// particles and sets initial values. The epilogue kills expired particles and stores the variables.
 #include "compiler/lower/lower.h"
 
 Lowering *mote_begin_lowering(Model *model, Stage *stage) {
@@ -19,13 +20,15 @@ Lowering *mote_begin_lowering(Model *model, Stage *stage) {
                                  .region = &ir->body,
                                  .alias_counts = stage->emitter ? &stage->emitter->alias_counts : &model->alias_counts};
     mote_begin_frame(lowering, mote_new(heap, sizeof(Frame)), NULL);
-    // Until the stage has its own key: nothing that is drawn from this one is constant, or the same for all elements.
+    // This placeholder serves until the stage has its key. It keeps a random number from passing for a constant or a
+    // count.
     lowering->random_key = mote_input(ir, MOTE_INT, mote_operand(MOTE_SPACE_LOCAL, MOTE_MAX_LOCALS));
     return lowering;
 }
 
 // Counts
 
+// Lowers the setting `iterations` or `times`. It gives the setting's default if that is absent or wrong.
 static Node *lower_count(Lowering *lowering, const Syntax *owner, const char *name) {
     IrGraph *ir = lowering->ir;
 
@@ -52,7 +55,7 @@ void mote_lower_counts(Lowering *lowering) {
     ir->optimizes = lowering->in_count = false;
 }
 
-// Before the statements
+// The prologue
 
 Value mote_stream_default(Lowering *lowering, const Variable *stream) {
     IrGraph *ir = lowering->ir;
@@ -92,7 +95,7 @@ static void init_streams(Lowering *lowering) {
     }
 }
 
-// A newborn gets both of its copies, and a step renews just the Previous one.
+// Sets the stored copies from `first` on. A newborn gets both of its copies, and a step renews only the Previous one.
 static void update_copies(Lowering *lowering, CopyKind first) {
     List attributes = lowering->stage->emitter->attributes;
     for (uint32_t i = 0; i < attributes.count; i++) {
@@ -133,7 +136,7 @@ static void begin_stage(Lowering *lowering) {
     }
 }
 
-// After the statements
+// The epilogue
 
 // Stores the variables that the stage has touched. Only attributes and render streams can lack storage.
 static void store_all(Lowering *lowering, List variables, MoteSpace space) {
@@ -150,7 +153,7 @@ static void store_all(Lowering *lowering, List variables, MoteSpace space) {
 static void kill_if_dead(Lowering *lowering) {
     IrGraph *ir = lowering->ir;
     Node *dead = lowering->killed.value;
-    // Whoever was within its lifetime after particle_update still is, unless a stage changes that.
+    // A particle that outlived particle_update cannot expire in a simulation stage that does not touch its lifetime.
     bool lifetime_is_unchanged =
         mote_stage_kind(lowering) == MOTE_STAGE_SIMULATION &&
         lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_LIFETIME].generation != lowering->generation;
@@ -194,10 +197,12 @@ static void end_stage(Lowering *lowering) {
 IrGraph *mote_lower_stage(Model *model, Stage *stage) {
     Lowering *lowering = mote_begin_lowering(model, stage);
     mote_lower_counts(lowering);
+    assert(!lowering->ir->optimizes);
     begin_stage(lowering);
     if (stage->syntax) {
         mote_lower_block(lowering, stage->syntax->body);
     }
     end_stage(lowering);
+    assert(lowering->ir->region == &lowering->ir->body && lowering->scope.count == 0 && lowering->call_depth == 0);
     return lowering->ir;
 }

@@ -1,7 +1,8 @@
 // Statements and their control flow.
 //
-// A graph has no jumps. `break`, `continue` and `return` clear the frame's `reachable` SSA variable, and whatever
-// follows them stands in a branch on it.
+// The IR has no jumps, so they are replaced by flags. `break`, `continue` and `return` clear the frame's `reachable`
+// flag, and the statements after them are guarded by a branch on it. `break` and `return` also clear the loop's
+// `continues` flag, which its `while` tests. The flags are SSA variables, so they fold away in code with no jumps.
 #include "compiler/lower/lower.h"
 
 static void set_flag(Lowering *lowering, SsaVariable *flag, bool value) {
@@ -10,7 +11,7 @@ static void set_flag(Lowering *lowering, SsaVariable *flag, bool value) {
 
 static void lower_statement(Lowering *lowering, const Syntax *statement);
 
-// The branches follow one another, so that a long run of early returns does not nest.
+// The guards follow one another instead of nesting, so that a long run of early returns stays within the depth limit.
 static void lower_statements(Lowering *lowering, List statements) {
     IrGraph *ir = lowering->ir;
     SsaVariable *reachable = &lowering->frame->reachable;
@@ -38,8 +39,8 @@ void mote_lower_block(Lowering *lowering, const Syntax *block) {
 }
 
 static void lower_if(Lowering *lowering, const Syntax *branch) {
-    // Most of a stock module is for options that a use leaves off. That has no errors to find, so it is passed over,
-    // and whatever it declares or needs to store is not there.
+    // Most of a stock module serves options that a use leaves off. Stock code has no errors to find, so a side that
+    // cannot run is skipped, and nothing that it declares or would store exists.
     Node *test = mote_lower_condition(lowering, branch->condition);
     bool is_known = lowering->frame->is_stock && mote_is_constant(test);
     mote_begin_if(lowering->ir, test);
@@ -56,6 +57,7 @@ static void lower_if(Lowering *lowering, const Syntax *branch) {
 
 // Loops
 
+// Opens a loop. The number of the pass is mixed into the random key, so that each pass draws new numbers.
 static void begin_loop(Lowering *lowering, Loop *loop) {
     IrGraph *ir = lowering->ir;
     *loop = (Loop){.outer = lowering->frame->loop,
@@ -67,7 +69,9 @@ static void begin_loop(Lowering *lowering, Loop *loop) {
     lowering->random_key = mote_apply(ir, MOTE_OP_mix, loop->outer_key, mote_read_ssa(ir, &loop->pass));
 }
 
+// Lowers the `while` on `test`, the body and the increment, and closes the loop.
 static void lower_passes(Lowering *lowering, Loop *loop, const Syntax *syntax, Node *test) {
+    assert(lowering->frame->loop == loop);
     IrGraph *ir = lowering->ir;
     Frame *frame = lowering->frame;
     mote_append_op(ir, MOTE_OP_while, 0, test, NULL);
@@ -75,7 +79,8 @@ static void lower_passes(Lowering *lowering, Loop *loop, const Syntax *syntax, N
     set_flag(lowering, &frame->reachable, true);
     mote_lower_block(lowering, syntax->body);
 
-    // A `continue` ends here. If nothing broke, `continues` is still what the `while` found true.
+    // A `continue` lands here. If the body has no `break` or `return`, `continues` is still what the `while` found
+    // true.
     Node *still_continues = mote_read_ssa(ir, &loop->continues);
     mote_write_ssa(ir, &frame->reachable, still_continues == continues ? mote_bool(ir, true) : still_continues);
     if (syntax->kind == SYNTAX_FOR) {
@@ -114,7 +119,7 @@ static void lower_for(Lowering *lowering, const Syntax *syntax) {
     mote_close_scope(lowering, outer);
 }
 
-// The neighbours that a loop visits, or NULL after an error.
+// Returns the neighbour table that a `for ... in` visits, or NULL after an error.
 static Table *visited_table(Lowering *lowering, const Syntax *syntax) {
     const Syntax *call = syntax->query;
     const char *method = "";
@@ -183,7 +188,7 @@ static void lower_return(Lowering *lowering, const Syntax *jump) {
     set_flag(lowering, &frame->reachable, false);
 }
 
-// Whether a `break` leaves the loop that `statement` is in.
+// Whether `statement` has a `break` that leaves the loop around it.
 static bool can_break(const Syntax *statement) {
     if (!statement || statement->kind == SYNTAX_BREAK) {
         return statement != NULL;

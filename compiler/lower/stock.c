@@ -1,10 +1,11 @@
-// What the stock modules can ask about the stage that uses them. An effect's own code sees none of this.
+// The intrinsics with which the stock modules ask about the stage that uses them. An effect's own code cannot call
+// them.
 #include "compiler/lower/lower.h"
 
-// Of one stock module in one stage.
+// The uses of one stock module in one stage.
 typedef struct UseCount {
-    uint32_t total;  // As the passes so far have found it.
-    uint32_t so_far; // In this run of the stage.
+    uint32_t total;  // The most uses that any pass has found.
+    uint32_t so_far; // The uses up to this point. It is valid only for the Lowering of `generation`.
     uint32_t generation;
 } UseCount;
 
@@ -26,13 +27,13 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
     }
 }
 
-// is_called_later(Module): whether the stage has a use of it below this place.
+// is_called_later(Module) is whether the stage uses that module below this point.
 static Value is_called_later(Lowering *lowering, const Syntax *module) {
     const UseCount *count = use_count(lowering, module->name);
     return mote_scalar(mote_bool(lowering->ir, count->so_far < count->total));
 }
 
-// as_stage_began(Particles.X): X before this run of the stage, as other particles see it. It needs no stored copy.
+// as_stage_began(Particles.X) is X before this run of the stage, as other particles see it. It needs no stored copy.
 static Value as_stage_began(Lowering *lowering, const Syntax *name) {
     NameRef reference = mote_resolve_name(lowering, name, false);
     Value now = mote_read_reference(lowering, reference, name->location);
@@ -43,7 +44,7 @@ static Value as_stage_began(Lowering *lowering, const Syntax *name) {
     return mote_inputs(lowering->ir, now.type, mote_operand(MOTE_SPACE_ELEMENT, reference.variable->slot));
 }
 
-// indexes_own(near): whether those neighbours are of the emitter that the stage is in.
+// indexes_own(near) is whether that neighbour table indexes the stage's own emitter.
 static Value indexes_own(Lowering *lowering, const Syntax *name) {
     const char *rest = NULL;
     const Table *table = mote_table_named(lowering, name, &rest);

@@ -1,4 +1,5 @@
-// Reading tables: other particles, neighbours, grids, arrays and assets.
+// Reading tables: other particles, neighbours, grids, arrays and assets. Every read becomes `read` operators on a row
+// number, so edge handling and interpolation are ordinary arithmetic in the IR.
 #include "compiler/lower/lower.h"
 
 enum { MAX_CORNERS = 8 };
@@ -82,7 +83,7 @@ Node *mote_row_count(Lowering *lowering, const Table *table) {
     return table_info(lowering, table, MOTE_INFO_ROWS, 1).parts[0];
 }
 
-// The host may give an asset another size.
+// A grid's size is a constant, but the host may give an asset another size.
 Value mote_table_size(Lowering *lowering, const Table *table) {
     const MoteTable *record = table->record;
     Value size = table_info(lowering, table, MOTE_INFO_SIZE_X, record->dimensions);
@@ -99,6 +100,7 @@ Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge
     Node *inside = mote_bool(ir, true);
     for (uint32_t axis = cell.type.width; axis-- > 0;) {
         Node *coordinate = cell.parts[axis];
+        // The stage's own coordinate is always inside the grid.
         bool is_own =
             table == lowering->stage->table && coordinate == mote_engine_input(lowering, MOTE_ENGINE_CELL).parts[axis];
         if (!is_own && edge == MOTE_EDGE_WRAP) {
@@ -172,8 +174,9 @@ Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, 
 
 // Methods
 
-// Linear between cell centres: along x first, then y, then z.
+// Interpolates linearly between cell centres: along x first, then y, then z.
 static Value sample(Lowering *lowering, const Table *table, const Variable *column, Value uv) {
+    assert(1U << uv.type.width <= MAX_CORNERS);
     IrGraph *ir = lowering->ir;
     Value size = mote_each(ir, MOTE_OP_to_float, mote_table_size(lowering, table), MOTE_NO_VALUE);
     Value place = mote_each(ir, MOTE_OP_sub, mote_each(ir, MOTE_OP_mul, uv, size), mote_scalar(mote_float(ir, 0.5F)));
@@ -201,6 +204,7 @@ static Value sample(Lowering *lowering, const Table *table, const Variable *colu
     return corners[0];
 }
 
+// On return, `member` holds the swizzles that follow the column's name.
 static Value lower_sample(Lowering *lowering, Table *table, const Syntax *call, const char **member,
                           SourceLocation location) {
     Value uv = mote_only_argument(lowering, call, mote_floats(table->record->dimensions));
@@ -221,6 +225,7 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call) {
     return mote_is_value(query) && mote_is_value(radius) ? mote_pack(lowering->ir, query.parts, 4) : NULL;
 }
 
+// Applies `find` or `nearest`. `key` is NULL after an error.
 static Value search(Lowering *lowering, const Table *table, MoteOp op, Node *key) {
     MoteOperand operand = mote_operand(MOTE_SPACE_TABLE, table->index);
     return key ? mote_scalar(mote_table_op(lowering->ir, op, MOTE_INT, operand, key)) : MOTE_NO_VALUE;

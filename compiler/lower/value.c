@@ -10,6 +10,7 @@ Value mote_report_invalid(Compiler *compiler, SourceLocation location, const cha
 }
 
 Value mote_splat(Node *node, uint32_t width) {
+    assert(width <= MATRIX_WIDTH);
     Value value = {.type = {node->key.scalar, width}};
     for (uint32_t i = 0; i < width; i++) {
         value.parts[i] = node;
@@ -20,6 +21,7 @@ Value mote_splat(Node *node, uint32_t width) {
 Value mote_zero(IrGraph *ir, MoteType type) { return mote_splat(mote_constant(ir, type.scalar, 0), type.width); }
 
 Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first) {
+    assert(type.width <= MATRIX_WIDTH);
     Value value = {.type = type};
     for (uint32_t i = 0; i < type.width; i++) {
         value.parts[i] = mote_input(ir, type.scalar, first + i);
@@ -28,6 +30,7 @@ Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first) {
 }
 
 Value mote_slice(Value value, uint32_t first, uint32_t width) {
+    assert(first + width <= value.type.width);
     Value slice = {.type = {value.type.scalar, width}};
     memcpy(slice.parts, value.parts + first, width * sizeof(Node *));
     return slice;
@@ -45,6 +48,7 @@ bool mote_is_constant_value(Value value) {
 static Node *part_of(const Value *value, uint32_t index) { return value->parts[value->type.width > 1 ? index : 0]; }
 
 Value mote_each(IrGraph *ir, MoteOp op, Value a, Value b) {
+    assert(a.type.width == b.type.width || a.type.width <= 1 || b.type.width <= 1);
     Value result = {.type = {(MoteScalar)mote_op_info(op)->signature.result.kind,
                              a.type.width > b.type.width ? a.type.width : b.type.width}};
     for (uint32_t i = 0; i < result.type.width; i++) {
@@ -124,7 +128,7 @@ MoteType mote_common_type(IrGraph *ir, MoteType a, MoteType b, SourceLocation lo
 
 // Swizzles
 
-// The letters that all of the word's are from, or NULL.
+// Returns "xyzw" or "rgba" if the word is a swizzle of a vector of `width` components, or else NULL.
 static const char *alphabet_of(const char *word, size_t size, uint32_t width) {
     const char *alphabet = strchr("xyzw", *word) ? "xyzw" : "rgba";
     if (size == 0 || size > ROW_WIDTH || width > ROW_WIDTH) {

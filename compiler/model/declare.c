@@ -1,4 +1,5 @@
-// The top-level names of an effect, its parameters and its curves.
+// Enters the top-level names of an effect, and resolves its constants, parameters and curves. All names are entered
+// before anything is evaluated, so a declaration may use one that comes later.
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
 
@@ -19,7 +20,7 @@ static Symbol *new_symbol(Model *model, const Syntax *syntax) {
     return symbol;
 }
 
-// NULL if the name is taken.
+// Returns NULL, after an error, if the name is taken.
 static Symbol *add_symbol(Model *model, Globals *globals, const Syntax *syntax) {
     Heap *heap = &model->compiler->heap;
     bool is_module = syntax->kind == SYNTAX_MODULE;
@@ -93,6 +94,7 @@ static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
 
 // Parameters
 
+// An array becomes a table. Any other parameter joins `values`, to get slots in the User layout.
 static void add_parameter(Model *model, Syntax *syntax, List *values) {
     const Variable *known = mote_find_variable(&model->user, syntax->name);
     if (known) {
@@ -107,6 +109,7 @@ static void add_parameter(Model *model, Syntax *syntax, List *values) {
     }
 }
 
+// The tests on the variable matter only if the name was declared twice.
 static void resolve_default(Model *model, const Syntax *syntax) {
     const Variable *variable = mote_find_variable(&model->user, syntax->name);
     if (syntax->value && !variable->array && mote_type_equal(variable->type, syntax->type)) {
@@ -153,7 +156,7 @@ static void resolve_curve(Model *model, MoteCurve *curve) {
     curve->values = mote_copy(&compiler->heap, values, (size_t)keys.count * curve->width * sizeof *values);
 }
 
-// The whole
+// The effect
 
 static void add_names(Model *model, List declarations) {
     List user_values = {0};

@@ -1,8 +1,10 @@
-// The stages of an effect, in the order in which they are stored, with their renderers and listeners.
+// Creates the stages of an effect, with their renderers and listeners. effect->stages gets them in the order that
+// vm/effect.h prescribes, and model->stages in the order of the source.
 #include <stdlib.h>
 
 #include "compiler/model/model.h"
 
+// `syntax` is NULL for a stage that the effect leaves out, which then gets the location `otherwise`.
 static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, const Syntax *syntax,
                         SourceLocation otherwise) {
     Heap *heap = &model->compiler->heap;
@@ -25,6 +27,7 @@ static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, cons
     return stage;
 }
 
+// Adds a stage that always exists, with the body from `items` if one is there.
 static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, List items, SourceLocation otherwise) {
     const Syntax *found = NULL;
     for (uint32_t i = 0; i < items.count; i++) {
@@ -108,7 +111,8 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
     }
     emitter->is_sorted_by_age |= renderer->sort == MOTE_SORT_AGE;
 
-    // The streams of its kind come first. The others that start as attributes can be used, but are not packed.
+    // The streams of the renderer's kind come first. Other streams that start as attributes can be used, but are not
+    // stored unless the stage declares them.
     const MoteVariable *stream = NULL;
     for (uint32_t i = 0; (stream = mote_builtin_stream(renderer->kind, i)) != NULL; i++) {
         mote_add_variable(model, &stage->streams, stream->name, stream->type, syntax->location)->is_stored = true;
@@ -151,6 +155,7 @@ static int compare_locations(const void *first, const void *second) {
     return a->record < b->record ? -1 : 1;
 }
 
+// Sorts the stages from `first` on into source order.
 static void sort_by_location(List stages, uint32_t first) {
     qsort(stages.items + first, stages.count - first, sizeof *stages.items, compare_locations);
 }
@@ -180,6 +185,7 @@ static void add_emitter_stages(Model *model, Emitter *emitter) {
     sort_by_location(model->stages, emitter->record->first_stage);
 }
 
+// Returns an upper bound on the number of stages. Records are pointed to, so their array cannot grow.
 static size_t stage_capacity(const Model *model) {
     size_t count = MOTE_STAGE_SYSTEM_UPDATE + 1;
     for (uint32_t i = 0; i < model->emitters.count; i++) {

@@ -1,4 +1,5 @@
-// The settings and the contents of tables: emitters, grids, events, neighbours, arrays and assets.
+// Resolves the settings and the contents of tables: emitters, grids, events, neighbours, arrays and assets. An asset is
+// either imported from a file or inline, with its rows in the source.
 #include "compiler/import/import.h"
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
@@ -35,7 +36,7 @@ static bool resolve_neighbors(Model *model, Table *table) {
     return table->emitter != NULL;
 }
 
-// Resolves a table that is no emitter and no asset.
+// Resolves a table that is neither an emitter nor an asset.
 static bool resolve_plain_table(Model *model, Table *table) {
     const Syntax *syntax = table->symbol->syntax;
     MoteTable *record = table->record;
@@ -55,7 +56,7 @@ static bool resolve_plain_table(Model *model, Table *table) {
 
 // Assets
 
-// `lists` has one for each column, or NULL for no rows.
+// Evaluates the rows of an array or an inline asset. `lists` has a list of values, or NULL, for each column.
 static bool fill_rows(Model *model, Table *table, const Syntax *const *lists) {
     MoteTable *record = table->record;
     mote_pack_layout(model, &record->layout, table->columns.all);
@@ -110,6 +111,7 @@ static bool resolve_inline_asset(Model *model, Table *table) {
     return fits_kind && (!mote_table_is_lattice(record) || record->capacity > 0) && fill_rows(model, table, lists);
 }
 
+// Replaces the table's columns by those of its record's layout.
 static void add_layout_columns(Model *model, Table *table) {
     const MoteLayout *layout = &table->record->layout;
     table->columns = (VariableSet){0};
@@ -119,7 +121,7 @@ static void add_layout_columns(Model *model, Table *table) {
     }
 }
 
-// A mesh that is written out may leave out any column.
+// An inline mesh may leave out any column. This moves it into the full layout, and computes what is missing.
 static bool complete_inline_mesh(Model *model, Table *table) {
     const MoteTable written = *table->record;
     Import import = {.compiler = model->compiler, .table = table->record, .path = written.name};
@@ -156,7 +158,7 @@ static bool resolve_imported_asset(Model *model, Table *table) {
     return true;
 }
 
-// A binary file can give a NaN any sign and payload, and so can arithmetic on a mesh.
+// A binary file can give a NaN any sign and payload, and so can arithmetic on a mesh. The effect stores only one NaN.
 static void canonicalize_nans(const MoteTable *table) {
     for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
         for (uint32_t row = 0; table->layout.scalars[slot] == MOTE_FLOAT && row < table->capacity; row++) {
@@ -178,6 +180,7 @@ static bool resolve_asset(Model *model, Table *table) {
 }
 
 bool mote_resolve_table(Model *model, Table *table) {
+    assert(table->symbol->progress == PROGRESS_BEGUN);
     MoteTable *record = table->record;
     if (record->kind == MOTE_TABLE_EMITTER) {
         mote_resolve_settings(model, table->symbol->syntax, mote_table_holder(model->effect, record, NULL));

@@ -1,4 +1,4 @@
-// Storage: which variables get slots, and in what order.
+// Storage layout: which variables get slots, and in what order. It runs before each lowering pass.
 #include <stdlib.h>
 
 #include "compiler/model/model.h"
@@ -28,7 +28,8 @@ static int compare_names(const void *a, const void *b) {
     return strcmp((*(const Variable *const *)a)->name, (*(const Variable *const *)b)->name);
 }
 
-// The order of the source then changes no hash, and assembly need not repeat it.
+// Packs variables in the order of their names, so that the order of the source changes no hash and assembly need not
+// repeat it. The list is sorted in place.
 static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
     if (variables.count > 1) {
         qsort(variables.items, variables.count, sizeof *variables.items, compare_names);
@@ -38,7 +39,7 @@ static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
 
 // Attributes
 
-// A built-in attribute that the effect has hidden goes by another name, and so do its copies.
+// Names the copies after their originals. A built-in attribute that a declaration hides gets the prefix `Builtin.`.
 static void name_attributes(Model *model, Emitter *emitter) {
 
     Heap *heap = &model->compiler->heap;
@@ -55,7 +56,7 @@ static void name_attributes(Model *model, Emitter *emitter) {
     }
 }
 
-// Whether an attribute that is not stored has one value, and the host may ask for it.
+// Whether an attribute without storage is listed with its constant value, so that the host can still read it.
 static bool is_fixed(const Emitter *emitter, const Variable *attribute) {
     if (!attribute->builtin) {
         return attribute->is_named;
@@ -94,7 +95,7 @@ static void lay_out_attributes(Model *model, Emitter *emitter) {
     table->fixed_values = values;
 }
 
-// The whole
+// The effect
 
 static void lay_out_streams(Model *model, const Stage *stage) {
     List packed = {0};
@@ -107,6 +108,7 @@ static void lay_out_streams(Model *model, const Stage *stage) {
     mote_pack_layout(model, &model->effect->renderers[stage->record->renderer].streams, packed);
 }
 
+// Lays out the tables that are not emitters, and numbers the slots of all tables as effect->columns.
 static void list_columns(Model *model) {
     MoteEffect *effect = model->effect;
     effect->columns = NULL;

@@ -1,7 +1,15 @@
-// What an effect declares, and what lowering has learned about it so far.
+// The model: the symbol tables of an effect, and what lowering has learned about it so far.
 //
-// A declaration holds before the place where it is written, and whether an attribute is stored depends on every stage.
-// So all stages are lowered again until a pass learns nothing, and only that pass's graphs and messages count.
+// The model is filled in two ways. mote_declare_effect enters the top-level declarations once: constants, parameters,
+// curves, tables and stages. Constants and settings may refer to one another in any order, so each is evaluated on
+// demand, and its Progress detects cycles.
+//
+// The rest is found only by lowering. A statement such as `float Particles.Heat;` declares a name for the whole effect,
+// even for the lines above it, and an attribute gets storage only if some stage needs it stored. So the driver iterates
+// to a fixed point: it lays out what is known, lowers every stage, and repeats while a pass sets `declared_more` or
+// `needs_more`. Only the last pass's IR and messages count, and earlier passes may see slots that are out of date.
+//
+// A member named `record` points to the part of the MoteEffect that its owner fills in.
 #ifndef MOTE_COMPILER_MODEL_MODEL_H
 #define MOTE_COMPILER_MODEL_MODEL_H
 
@@ -22,40 +30,43 @@ struct Variable {
     const char *name;
     MoteType type;
     SourceLocation location;
-    uint32_t slot;
-    Table *array;      // Of a User array.
-    const char *owner; // Of an Output: the path of the module use.
+    uint32_t slot;     // Its first slot in its layout, as of the latest mote_lay_out.
+    Table *array;      // For a User array, the table that holds it.
+    const char *owner; // For an Output, the path of the module use that declares it.
 
-    // Of an attribute.
-    bool is_named;
-    bool is_stored;
-    const MoteAttribute *builtin;
-    Variable *copies[COPY_KIND_COUNT];
-    Variable *original; // Of a copy.
+    // These members are for attributes. Render streams have `is_stored` and `builtin` too.
+    bool is_named;                     // Some stage refers to it.
+    bool is_stored;                    // It has slots. An attribute without slots always has its default value.
+    const MoteAttribute *builtin;      // The built-in attribute that it is or starts as, or NULL.
+    Variable *copies[COPY_KIND_COUNT]; // Its Initial and Previous copies, each NULL until it is named.
+    Variable *original;                // For a copy, the attribute that it is a copy of.
 
-    // Its value in the stage being lowered, if that is number `generation`.
+    // Its components in the stage being lowered. They are valid only if `generation` is that of the Lowering.
     SsaVariable *ssa;
     uint32_t generation;
 };
 
+// The variables of one namespace, by name and in the order of declaration.
 typedef struct VariableSet {
     Map by_name;
     List all;
-    Emitter *emitter; // Set if these are its attributes or its Source names, which have members that nobody declared.
+    Emitter *emitter; // For attributes and Source, which have undeclared names too, their emitter.
 } VariableSet;
 
+// How far the resolution of a declaration has come. Meeting one that has only begun means a cycle.
 typedef enum Progress { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE, PROGRESS_FAILED } Progress;
 
 // A top-level name.
 typedef struct Symbol {
     const Syntax *syntax;
-    Progress progress; // Of working out a constant's value or a table's settings, or of inlining a routine.
-    uint32_t *words;   // Of a constant.
-    uint32_t curve;    // Its first entry of effect->curve_columns.
+    Progress progress; // For a function or a module, PROGRESS_BEGUN means that it is being inlined.
+    uint32_t *words;   // The value of a constant.
+    uint32_t curve;    // For a curve, its first entry in effect->curve_columns.
     Table *table;
 } Symbol;
 
-// The effect has one, and the stock modules another. Modules are called where nothing else can be, so they stand apart.
+// The top-level names of the effect, or those of the stock modules. Modules have a name space of their own, since they
+// are called only as statements.
 typedef struct Globals {
     Map symbols;
     List all;
@@ -66,40 +77,40 @@ typedef struct Globals {
 struct Table {
     Symbol *symbol;
     MoteTable *record;
-    uint32_t index;
-    uint32_t first_column; // In effect->columns.
-    VariableSet columns;   // Of an emitter: the attributes that the effect declares, which hide built-in ones.
-    Emitter *emitter;      // Itself, or the one that neighbours index.
+    uint32_t index;        // Its index in effect->tables.
+    uint32_t first_column; // The index of its first slot in effect->columns.
+    VariableSet columns;   // For an emitter, only the declared attributes, which hide built-in ones.
+    Emitter *emitter;      // The emitter that it is, or that it indexes as neighbours, or NULL.
 };
 
 struct Emitter {
     Table *table;
     MoteEmitter *record;
     Variable builtins[MOTE_ATTRIBUTE_COUNT];
-    List attributes; // All of them: built-in, declared, and copies.
-    VariableSet values;
-    VariableSet declared_source;
-    VariableSet source; // What particle_spawn reads, in the order of its slots.
-    List parents;       // The emitters that emit into it.
-    bool is_indexed;
-    bool is_sorted_by_age;
-    Map alias_counts;
+    List attributes;             // All its attributes: built-in ones, declared ones, and copies.
+    VariableSet values;          // The Emitter namespace.
+    VariableSet declared_source; // The Source names that are declared with a type.
+    VariableSet source;          // What particle_spawn reads, in the order of its slots.
+    List parents;                // The emitters that emit into it.
+    bool is_indexed;             // A neighbour table indexes it, so its position must be stored.
+    bool is_sorted_by_age;       // A renderer sorts it by age, so its age must be stored.
+    Map alias_counts;            // How often its stages have used each module in this pass, to number the aliases.
 };
 
 typedef struct Stage {
-    const Syntax *syntax; // NULL if the effect leaves it out.
-    const Syntax *repeat; // If it opens one.
+    const Syntax *syntax; // It is NULL if the effect leaves the stage out.
+    const Syntax *repeat; // The `repeat` that the stage opens, or NULL.
     MoteStage *record;
     SourceLocation location;
-    Emitter *emitter;
-    Table *table;
+    Emitter *emitter; // It is NULL for a system stage.
+    Table *table;     // The table that it runs over, or NULL if it runs on the host.
     VariableSet transients;
-    VariableSet locals; // These two, under the path of their module use.
-    VariableSet outputs;
-    VariableSet streams;
-    Map stock_uses;           // How often it uses each stock module.
-    VariableSet setup_locals; // Of assembly.
-    IrGraph *ir;              // NULL in assembly.
+    VariableSet locals;       // The Local namespace. Each name is prefixed with the path of its module use.
+    VariableSet outputs;      // The Output namespace. Each name is prefixed with the path of its module use.
+    VariableSet streams;      // The Render namespace.
+    Map stock_uses;           // How often the stage uses each stock module.
+    VariableSet setup_locals; // In assembly, the Local namespace of the setup.
+    IrGraph *ir;              // It is NULL for a stage in assembly.
 } Stage;
 
 typedef struct Model Model;
@@ -116,17 +127,17 @@ struct Model {
     Compiler *compiler;
     ConstantEvaluator *evaluate;
     MoteEffect *effect;
-    SourceLocation start; // Of the main file.
+    SourceLocation start; // The start of the main file.
     Globals own;
     Globals stock;
     uint32_t curve_column_count; // The number of components of the curves so far.
     VariableSet user;
     VariableSet system;
-    VariableSet transients; // Of any stage.
+    VariableSet transients; // The Transient names of all stages together.
     List tables;
     List emitters;
-    List stages; // In the order of the source, in which module uses get their aliases.
-    Map alias_counts;
+    List stages;      // The stages in source order, which is the order in which module uses get their aliases.
+    Map alias_counts; // As in Emitter, for the system stages.
 
     uint32_t stock_use_count; // The sum, over all stages, of the uses of stock modules that are known.
 
@@ -134,22 +145,24 @@ struct Model {
     bool declared_more;                 // The pass has found a new declaration.
     bool needs_more;                    // The pass has found a new need.
     struct Lowering *constant_lowering; // The context in which `evaluate` works, made on first use.
-    uint32_t generation;
-    uint32_t depth; // Of the recursion of lowering.
-    uint64_t work;
+    uint32_t generation;                // The number of Lowering contexts made so far.
+    uint32_t depth;                     // The depth of lowering's recursion.
+    uint64_t work;                      // The number of expressions and statements lowered.
 };
 
 // Declarations
 
-// Fills in the effect, but for its programs and the layouts that depend on those.
+// Fills in the effect, except for its programs and the layouts that depend on them.
 void mote_declare_effect(Model *model, List declarations);
-// Parsed when it is first asked for, since that takes longer than compiling a small effect.
+// Returns the names of the stock modules. They are parsed on first use, which takes longer than compiling a small
+// effect.
 const Globals *mote_stock(Model *model);
+// The part of mote_declare_effect that is for stages, renderers and listeners. The tables must be resolved.
 void mote_declare_stages(Model *model, List declarations);
 // Evaluates a constant, or the settings and contents of a table, unless that is done. Returns false if the declaration
 // has an error. `requester` is where a circular definition is reported.
 bool mote_resolve_symbol(Model *model, Symbol *symbol, SourceLocation requester);
-// The part of mote_resolve_symbol that is for tables. It runs once for each.
+// The part of mote_resolve_symbol that is for tables. Nothing else may call it.
 bool mote_resolve_table(Model *model, Table *table);
 
 // Named arguments and settings
@@ -174,7 +187,7 @@ typedef enum Namespace {
     NAMESPACE_EMITTER,
     NAMESPACE_SYSTEM,
     NAMESPACE_TRANSIENT,
-    NAMESPACE_STACK_CONTEXT, // The last that `Module` can follow.
+    NAMESPACE_STACK_CONTEXT, // A name may continue with `Module.` in this namespace and those above.
     NAMESPACE_USER,
     NAMESPACE_ENGINE,
     NAMESPACE_LOCAL,
@@ -192,17 +205,19 @@ const char *mote_namespace_word(Namespace space);
 // Checks that a declaration does not take the name of a namespace.
 bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
 
+// Adds a variable with a copy of `name`. It lasts for the whole compilation.
 Variable *mote_add_variable(Model *model, VariableSet *names, const char *name, MoteType type, SourceLocation location);
 static inline Variable *mote_find_variable(const VariableSet *names, const char *name) {
     return mote_find_name(&names->by_name, name);
 }
 void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names);
-// Gives the variables their slots, in this order.
+// Gives the variables consecutive slots in the order of the list, and describes them in `layout`.
 void mote_pack_layout(Model *model, MoteLayout *layout, List variables);
 
-// Gives slots to what is known so far.
+// Gives slots to all the variables that are known so far.
 void mote_lay_out(Model *model);
-// What a pass needed may have come from names that it misread, before it saw their declarations.
+// Forgets which attributes and Source names are needed. A pass that met a new declaration may have misread a name
+// before it saw that declaration.
 void mote_reset_needs(Model *model);
 
 #endif

@@ -5,7 +5,10 @@ static const char *const WORDS[NAMESPACE_CELL] = {"Particles",    "Emitter", "Sy
                                                   "StackContext", "User",    "Engine", "Local",
                                                   "Input",        "Output",  "Render", "Source"};
 
-const char *mote_namespace_word(Namespace space) { return WORDS[space]; }
+const char *mote_namespace_word(Namespace space) {
+    assert(space < NAMESPACE_CELL);
+    return WORDS[space];
+}
 
 Namespace mote_namespace_of(const char *name) {
     size_t size = strcspn(name, ".");

@@ -1,8 +1,9 @@
 // Named arguments, and the settings of declarations, which are evaluated as their rows in vm/declarations.def say.
 #include "compiler/model/model.h"
 
-// "a, b or c"
+// Returns the choices in the form "a, b or c".
 static const char *list_choices(Heap *heap, const char *const *choices) {
+    assert(choices[0]);
     const char *text = choices[0];
     for (uint32_t i = 1; choices[i]; i++) {
         text = mote_format(heap, "%s%s%s", text, choices[i + 1] ? ", " : " or ", choices[i]);
@@ -10,7 +11,8 @@ static const char *list_choices(Heap *heap, const char *const *choices) {
     return text;
 }
 
-// The index of `name` among the choices, which end with NULL; or MOTE_NONE, and an error.
+// Returns the index of the syntax's name among the choices, which end with NULL, or reports an error and returns
+// MOTE_NONE.
 static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what, const char *const *choices) {
     Suggestion suggestion = {.name = named->name};
     for (uint32_t i = 0; choices[i]; i++) {
@@ -89,7 +91,7 @@ Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTabl
 
 // Settings
 
-// After an error, the table's capacity stays 0.
+// Evaluates the size of a lattice, and sets its dimensions and capacity. After an error, the capacity stays 0.
 static void evaluate_size(Model *model, const Syntax *syntax, MoteTable *table, uint32_t *size) {
     uint32_t max_dimensions = mote_table_kind(table->kind)->most_dimensions;
     uint32_t words[MATRIX_WIDTH] = {0};
