@@ -7,11 +7,6 @@
 #include "compiler/codegen/writer.h"
 #include "compiler/lower/lower.h"
 
-typedef struct Assembler {
-    Lowering *lowering;
-    CodeWriter *writer;
-} Assembler;
-
 // Writes both programs of a stage. Like lowering, it runs once in each pass.
 void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer);
 
@@ -27,16 +22,17 @@ Value mote_result_operand(Lowering *lowering, const Syntax *syntax);
 Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandRule rule);
 // Writes the instructions that compute these nodes, such as Engine.InverseDeltaTime, and gives their operands. A NULL
 // node gives the operand 0.
-void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands);
+void mote_materialize(Lowering *lowering, CodeWriter *writer, Node *const *nodes, uint32_t count,
+                      MoteOperand *operands);
 
 // instructions.c
 
-void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax);
+void mote_assemble_instruction(Lowering *lowering, CodeWriter *writer, const Syntax *syntax);
 
 // defaults.c
 
 // Adds to the current program what the language does implicitly: initial values, and the Initial and Previous copies.
 // It leaves out whatever the program does itself, so a disassembly assembles to the same instructions.
-void mote_add_defaults(Assembler *assembler);
+void mote_add_defaults(Lowering *lowering, CodeWriter *writer);
 
 #endif

@@ -85,18 +85,18 @@ static InitAnalysis analyze_program(const CodeWriter *writer, MoteSpace space, u
 // Initial values
 
 // Writes the components of a stored variable whose slots are marked in `missing`.
-static void write_missing(Assembler *assembler, const Variable *variable, MoteSpace space, const bool *missing,
-                          Value (*value_of)(Lowering *lowering, const Variable *variable)) {
+static void write_missing(Lowering *lowering, CodeWriter *writer, const Variable *variable, MoteSpace space,
+                          const bool *missing, Value (*value_of)(Lowering *lowering, const Variable *variable)) {
     uint32_t width = variable->type.width;
     if (!variable->is_stored || !memchr(missing + variable->slot, true, width)) {
         return;
     }
-    Value value = value_of(assembler->lowering, variable);
+    Value value = value_of(lowering, variable);
     MoteOperand operands[MATRIX_WIDTH] = {0};
-    mote_materialize(assembler, value.parts, width, operands);
+    mote_materialize(lowering, writer, value.parts, width, operands);
     for (uint32_t i = 0; i < width; i++) {
         if (missing[variable->slot + i]) {
-            mote_write(assembler->writer, MOTE_OP_mov, mote_operand(space, variable->slot + i), operands[i], 0);
+            mote_write(writer, MOTE_OP_mov, mote_operand(space, variable->slot + i), operands[i], 0);
         }
     }
 }
@@ -114,20 +114,19 @@ static void write_zeros(CodeWriter *writer, const InitAnalysis *analysis) {
     }
 }
 
-static void write_initial_values(Assembler *assembler, const InitAnalysis *analysis) {
-    Lowering *lowering = assembler->lowering;
+static void write_initial_values(Lowering *lowering, CodeWriter *writer, const InitAnalysis *analysis) {
     const bool *needs_init = analysis->needs_init + analysis->local_count;
-    write_zeros(assembler->writer, analysis);
+    write_zeros(writer, analysis);
     for (uint32_t i = 0; analysis->space == MOTE_SPACE_ELEMENT && i < lowering->stage->emitter->attributes.count; i++) {
         const Variable *attribute = lowering->stage->emitter->attributes.items[i];
         if (attribute != &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_ID]) {
-            write_missing(assembler, attribute, MOTE_SPACE_ELEMENT, needs_init, mote_birth_value);
+            write_missing(lowering, writer, attribute, MOTE_SPACE_ELEMENT, needs_init, mote_birth_value);
         }
     }
     for (uint32_t i = 0; analysis->space == MOTE_SPACE_OUTPUT && i < lowering->stage->streams.all.count; i++) {
         const Variable *stream = lowering->stage->streams.all.items[i];
         if (!mote_stream_is_input(lowering, stream)) {
-            write_missing(assembler, stream, MOTE_SPACE_OUTPUT, needs_init, mote_stream_default);
+            write_missing(lowering, writer, stream, MOTE_SPACE_OUTPUT, needs_init, mote_stream_default);
         }
     }
 }
@@ -139,11 +138,11 @@ static Value original_value(Lowering *lowering, const Variable *copy) {
 }
 
 // Writes those slots of the copies from `first` on that no instruction of the body writes.
-static void write_copies(Assembler *assembler, CopyKind first) {
-    const Stage *stage = assembler->lowering->stage;
+static void write_copies(Lowering *lowering, CodeWriter *writer, CopyKind first) {
+    const Stage *stage = lowering->stage;
     const MoteProgram *body = &stage->record->body;
     uint32_t slot_count = stage->table->record->layout.slot_count;
-    bool *unwritten = memset(mote_new_array(assembler->writer->heap, slot_count, sizeof(bool)), true, slot_count);
+    bool *unwritten = memset(mote_new_array(writer->heap, slot_count, sizeof(bool)), true, slot_count);
     for (uint32_t i = 0; i < body->instruction_count; i++) {
         MoteOperand result = body->instructions[i].result;
         uint32_t width = mote_op_info(body->instructions[i].op)->signature.result.width;
@@ -155,7 +154,8 @@ static void write_copies(Assembler *assembler, CopyKind first) {
         const Variable *original = stage->emitter->attributes.items[i];
         for (uint32_t copy_kind = first; copy_kind < COPY_KIND_COUNT; copy_kind++) {
             if (original->copies[copy_kind]) {
-                write_missing(assembler, original->copies[copy_kind], MOTE_SPACE_ELEMENT, unwritten, original_value);
+                write_missing(lowering, writer, original->copies[copy_kind], MOTE_SPACE_ELEMENT, unwritten,
+                              original_value);
             }
         }
     }
@@ -179,9 +179,8 @@ static void move_to_front(const CodeWriter *writer, uint32_t first) {
     }
 }
 
-void mote_add_defaults(Assembler *assembler) {
-    CodeWriter *writer = assembler->writer;
-    const Model *model = assembler->lowering->model;
+void mote_add_defaults(Lowering *lowering, CodeWriter *writer) {
+    const Model *model = lowering->model;
     const MoteStage *stage = writer->stage;
     // What this pass has learned has no slots yet, and another pass follows.
     if (model->declared_more || model->needs_more) {
@@ -191,7 +190,7 @@ void mote_add_defaults(Assembler *assembler) {
     if (writer->program == &stage->setup) {
         analysis = analyze_program(writer, MOTE_SPACE_UNIFORM, stage->uniform_count);
     } else if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
-        write_copies(assembler, COPY_INITIAL);
+        write_copies(lowering, writer, COPY_INITIAL);
         analysis = analyze_program(writer, MOTE_SPACE_ELEMENT, model->effect->tables[stage->table].layout.slot_count);
     } else if (stage->kind == MOTE_STAGE_RENDER) {
         analysis =
@@ -201,8 +200,8 @@ void mote_add_defaults(Assembler *assembler) {
     }
     uint32_t first = writer->program->instruction_count;
     if (writer->program == &stage->body && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
-        write_copies(assembler, COPY_PREVIOUS);
+        write_copies(lowering, writer, COPY_PREVIOUS);
     }
-    write_initial_values(assembler, &analysis);
+    write_initial_values(lowering, writer, &analysis);
     move_to_front(writer, first);
 }

@@ -142,19 +142,17 @@ static bool lower_operands(Lowering *lowering, Line *line) {
 // Writing
 
 // `nodes` and `operands` hold the three roles of the first component, then those of the second, and so on.
-static void write_components(Assembler *assembler, const Line *line) {
+static void write_components(Lowering *lowering, CodeWriter *writer, const Line *line) {
     assert(component_count(line) <= MATRIX_WIDTH);
-    CodeWriter *writer = assembler->writer;
     Node *nodes[ROLE_COUNT * MATRIX_WIDTH] = {0};
     MoteOperand operands[ROLE_COUNT * MATRIX_WIDTH] = {0};
     uint32_t size = ROLE_COUNT * component_count(line);
     for (uint32_t i = 0; i < size; i++) {
         const Value *value = &line->values[i % ROLE_COUNT];
         bool is_wide = i != RESULT && rule_of(line->op, i % ROLE_COUNT).width > 1;
-        nodes[i] = is_wide ? mote_pack(assembler->lowering->ir, value->parts, value->type.width)
-                           : value->parts[i / ROLE_COUNT];
+        nodes[i] = is_wide ? mote_pack(lowering->ir, value->parts, value->type.width) : value->parts[i / ROLE_COUNT];
     }
-    mote_materialize(assembler, nodes, size, operands);
+    mote_materialize(lowering, writer, nodes, size, operands);
     // A source that an earlier component's result would overwrite is saved first.
     for (uint32_t i = 0; i < size; i++) {
         for (uint32_t result = 0; i % ROLE_COUNT != RESULT && result + ROLE_COUNT <= i; result += ROLE_COUNT) {
@@ -179,15 +177,14 @@ static void write_components(Assembler *assembler, const Line *line) {
     }
 
     // If the program reads Particles.Alive, a local records whether it has killed the particle.
-    const Node *killed = assembler->lowering->killed.value;
+    const Node *killed = lowering->killed.value;
     if (line->op == MOTE_OP_kill && !mote_is_constant(killed)) {
         mote_write(writer, MOTE_OP_or, killed->key.word, killed->key.word, operands[FIRST_SOURCE]);
     }
 }
 
 // recipient = name ("(" name ":" operand ("," name ":" operand)* ")")?
-static void assemble_event(Assembler *assembler, const Line *line, const Syntax *recipient) {
-    Lowering *lowering = assembler->lowering;
+static void assemble_event(Lowering *lowering, CodeWriter *writer, const Line *line, const Syntax *recipient) {
     if (recipient->kind != SYNTAX_NAME && recipient->kind != SYNTAX_CALL) {
         mote_error_at(lowering->compiler, recipient->location, "expected the name of an emitter or an event");
         return;
@@ -202,13 +199,12 @@ static void assemble_event(Assembler *assembler, const Line *line, const Syntax 
     births = mote_convert(lowering->ir, births, mote_ints(1), count ? count->location : line->location);
     mote_push(lowering->heap, &values, mote_is_value(births) ? births.parts[0] : NULL);
     MoteOperand *operands = mote_new_array(lowering->heap, values.count, sizeof *operands);
-    mote_materialize(assembler, (Node *const *)values.items, values.count, operands);
-    MoteOperand site = mote_add_event(assembler->writer, target->index, operands, values.count - 1);
-    mote_write(assembler->writer, line->op, site, operands[values.count - 1], 0);
+    mote_materialize(lowering, writer, (Node *const *)values.items, values.count, operands);
+    MoteOperand site = mote_add_event(writer, target->index, operands, values.count - 1);
+    mote_write(writer, line->op, site, operands[values.count - 1], 0);
 }
 
-void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
-    Lowering *lowering = assembler->lowering;
+void mote_assemble_instruction(Lowering *lowering, CodeWriter *writer, const Syntax *syntax) {
     Line line = {.op = next_overload(syntax->name, 0), .location = syntax->location};
     if (line.op == MOTE_OP_COUNT) {
         report_unknown_operator(lowering->compiler, syntax);
@@ -218,10 +214,10 @@ void mote_assemble_instruction(Assembler *assembler, const Syntax *syntax) {
     bool is_valid =
         assign_roles(lowering->compiler, syntax, &line) && mote_check_allowed(lowering, line.op, line.location);
     if (is_valid && rule_of(line.op, RESULT).kind == MOTE_KIND_EVENT) {
-        assemble_event(assembler, &line, syntax->arguments.items[0]);
+        assemble_event(lowering, writer, &line, syntax->arguments.items[0]);
     } else if (is_valid && lower_operands(lowering, &line)) {
-        write_components(assembler, &line);
+        write_components(lowering, writer, &line);
     } else if (mote_op_info(line.op)->op_class == MOTE_CLASS_CONTROL) {
-        mote_write(assembler->writer, line.op, 0, 0, 0); // This keeps the blocks matched, so no second error follows.
+        mote_write(writer, line.op, 0, 0, 0); // This keeps the blocks matched, so no second error follows.
     }
 }

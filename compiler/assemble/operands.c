@@ -42,13 +42,13 @@ Value mote_result_operand(Lowering *lowering, const Syntax *syntax) {
 
 static Value column_named(Lowering *lowering, const Syntax *name, Table *table, const char *rest) {
     Variable *column = mote_find_column(lowering, table, rest, name->location, &rest);
-    if (column && column->builtin && column->builtin->id > MOTE_ATTRIBUTE_ID) {
+    if (!column) {
+        return MOTE_NO_VALUE;
+    }
+    if (column->builtin && column->builtin->id > MOTE_ATTRIBUTE_ID) {
         return mote_report_invalid(lowering->compiler, name->location,
                                    "'%s' is worked out, and is no column; write %s[index].%s", column->name,
                                    table->record->name, column->name);
-    }
-    if (!column) {
-        return MOTE_NO_VALUE;
     }
     if (table->record->kind == MOTE_TABLE_EMITTER) {
         mote_use_attribute(lowering, table->emitter, column, true);
@@ -130,12 +130,11 @@ Value mote_source_operand(Lowering *lowering, const Syntax *syntax, MoteOperandR
 }
 
 // Writes the nodes of a list that are live or that a live one needs, and empties the list.
-static void write_live_nodes(Assembler *assembler, List *nodes) {
+static void write_live_nodes(Lowering *lowering, CodeWriter *writer, List *nodes) {
     for (uint32_t i = nodes->count; i-- > 0;) {
         const Node *node = nodes->items[i];
         if (node->extra) {
-            mote_error_at(assembler->lowering->compiler, assembler->writer->location,
-                          "an operand cannot branch or loop");
+            mote_error_at(lowering->compiler, writer->location, "an operand cannot branch or loop");
             nodes->count = 0;
             return;
         }
@@ -145,22 +144,23 @@ static void write_live_nodes(Assembler *assembler, List *nodes) {
     }
     for (uint32_t i = 0; i < nodes->count; i++) {
         if (((Node *)nodes->items[i])->live) {
-            mote_flatten_node(assembler->writer, nodes->items[i]);
+            mote_flatten_node(writer, nodes->items[i]);
         }
     }
     nodes->count = 0;
 }
 
-void mote_materialize(Assembler *assembler, Node *const *nodes, uint32_t count, MoteOperand *operands) {
-    IrGraph *ir = assembler->lowering->ir;
+void mote_materialize(Lowering *lowering, CodeWriter *writer, Node *const *nodes, uint32_t count,
+                      MoteOperand *operands) {
+    IrGraph *ir = lowering->ir;
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[i]) {
             nodes[i]->live = true;
         }
     }
-    write_live_nodes(assembler, &ir->setup.nodes);
-    write_live_nodes(assembler, &ir->body.nodes);
+    write_live_nodes(lowering, writer, &ir->setup.nodes);
+    write_live_nodes(lowering, writer, &ir->body.nodes);
     for (uint32_t i = 0; i < count; i++) {
-        operands[i] = mote_operand_of(assembler->writer, nodes[i]);
+        operands[i] = mote_operand_of(writer, nodes[i]);
     }
 }

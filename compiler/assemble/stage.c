@@ -5,12 +5,11 @@
 
 // Declarations
 
-static Value new_variable(Assembler *assembler, MoteSpace space, MoteType type) {
-    return mote_inputs(assembler->lowering->ir, type, mote_new_slots(assembler->writer, space, type));
+static Value new_variable(Lowering *lowering, CodeWriter *writer, MoteSpace space, MoteType type) {
+    return mote_inputs(lowering->ir, type, mote_new_slots(writer, space, type));
 }
 
-static void declare(Assembler *assembler, const Syntax *declaration) {
-    Lowering *lowering = assembler->lowering;
+static void declare(Lowering *lowering, CodeWriter *writer, const Syntax *declaration) {
     if (!strchr(declaration->name, '.')) {
         if (declaration->kind == SYNTAX_CONSTANT) {
             Value value =
@@ -18,7 +17,7 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
             value = mote_convert(lowering->ir, value, declaration->type, declaration->location);
             mote_bind(lowering, declaration, value)->write_error = "it is const";
         } else {
-            mote_bind(lowering, declaration, new_variable(assembler, MOTE_SPACE_LOCAL, declaration->type));
+            mote_bind(lowering, declaration, new_variable(lowering, writer, MOTE_SPACE_LOCAL, declaration->type));
         }
         return;
     }
@@ -27,26 +26,26 @@ static void declare(Assembler *assembler, const Syntax *declaration) {
     bool is_transient = reference.space == NAMESPACE_TRANSIENT;
     if (variable && variable->generation != lowering->generation &&
         (is_transient || reference.space == NAMESPACE_LOCAL)) {
-        bool is_uniform = is_transient && assembler->writer->program == &lowering->stage->record->setup;
-        mote_init_variable(lowering, variable,
-                           new_variable(assembler, is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, variable->type));
+        bool is_uniform = is_transient && writer->program == &lowering->stage->record->setup;
+        mote_init_variable(
+            lowering, variable,
+            new_variable(lowering, writer, is_uniform ? MOTE_SPACE_UNIFORM : MOTE_SPACE_LOCAL, variable->type));
     }
 }
 
 // Declares the variables of a program, including those that operands declare. Slots are numbered in that order.
-static void declare_all(Assembler *assembler, List lines) {
-    Lowering *lowering = assembler->lowering;
+static void declare_all(Lowering *lowering, CodeWriter *writer, List lines) {
     bool reads_alive = false;
     for (uint32_t i = 0; i < lines.count; i++) {
         const Syntax *line = lines.items[i];
-        assembler->writer->location = line->location;
+        writer->location = line->location;
         if (mote_declares_variable(line)) {
-            declare(assembler, line);
+            declare(lowering, writer, line);
         }
         for (uint32_t j = 0; line->kind == SYNTAX_INSTRUCTION && j < line->arguments.count; j++) {
             const Syntax *operand = line->arguments.items[j];
             if (mote_declares_variable(operand)) {
-                declare(assembler, operand);
+                declare(lowering, writer, operand);
             }
             reads_alive |= operand->kind == SYNTAX_NAME && (mote_streq(operand->name, "Particles.Alive") ||
                                                             mote_streq(operand->name, "StackContext.Alive"));
@@ -54,7 +53,7 @@ static void declare_all(Assembler *assembler, List lines) {
     }
     if (reads_alive && mote_over_particles(lowering) &&
         !mote_find_variable(&lowering->stage->table->columns, "Alive")) {
-        lowering->killed.value = new_variable(assembler, MOTE_SPACE_LOCAL, (MoteType){MOTE_BOOL, 1}).parts[0];
+        lowering->killed.value = new_variable(lowering, writer, MOTE_SPACE_LOCAL, (MoteType){MOTE_BOOL, 1}).parts[0];
     }
 }
 
@@ -85,41 +84,40 @@ static bool parse_origin(Heap *heap, const char *origin, MoteSourceLine *place) 
     return !*end && (!colon || place->line > 0) && (!bracket || mote_is_name(place->module));
 }
 
-static void set_place(Assembler *assembler, const Syntax *line) {
-    Lowering *lowering = assembler->lowering;
+static void set_place(Lowering *lowering, CodeWriter *writer, const Syntax *line) {
     MoteSourceLine *place = mote_new(lowering->heap, sizeof *place);
     mote_set_place(lowering, line->location);
     bool has_origin = line->kind == SYNTAX_INSTRUCTION && line->origin;
     if (!has_origin || !parse_origin(lowering->heap, line->origin, place)) {
         *place = *lowering->ir->place;
     }
-    assembler->writer->place = place;
-    assembler->writer->location = line->location;
+    writer->place = place;
+    writer->location = line->location;
 }
 
 // A declaration with a value is also a `mov`, unless it is a plain constant.
-static void assemble_line(Assembler *assembler, const Syntax *line) {
-    set_place(assembler, line);
+static void assemble_line(Lowering *lowering, CodeWriter *writer, const Syntax *line) {
+    set_place(lowering, writer, line);
     if (line->kind == SYNTAX_INSTRUCTION) {
-        mote_assemble_instruction(assembler, line);
+        mote_assemble_instruction(lowering, writer, line);
     } else if (mote_declares_variable(line) && line->value &&
                (line->kind == SYNTAX_VARIABLE || strchr(line->name, '.'))) {
         void *operands[] = {(void *)line, line->value};
         Syntax move = {
             .kind = SYNTAX_INSTRUCTION, .location = line->location, .name = "mov", .arguments = {operands, 2}};
-        mote_assemble_instruction(assembler, &move);
+        mote_assemble_instruction(lowering, writer, &move);
     }
 }
 
-static void assemble_lines(Assembler *assembler, List lines) {
-    Scope outer = mote_open_scope(assembler->lowering);
-    declare_all(assembler, lines);
+static void assemble_lines(Lowering *lowering, CodeWriter *writer, List lines) {
+    Scope outer = mote_open_scope(lowering);
+    declare_all(lowering, writer, lines);
     for (uint32_t i = 0; i < lines.count; i++) {
-        assemble_line(assembler, lines.items[i]);
+        assemble_line(lowering, writer, lines.items[i]);
     }
-    mote_close_scope(assembler->lowering, outer);
-    assembler->writer->place = NULL;
-    assembler->writer->location = assembler->lowering->stage->location;
+    mote_close_scope(lowering, outer);
+    writer->place = NULL;
+    writer->location = lowering->stage->location;
 }
 
 // The two programs
@@ -141,11 +139,10 @@ static List setup_lines(Compiler *compiler, List lines, bool is_allowed) {
 }
 
 // Computes the stage's counts at the end of the setup. The runtime cannot read a local, so those move to uniforms.
-static void assemble_counts(Assembler *assembler) {
-    CodeWriter *writer = assembler->writer;
+static void assemble_counts(Lowering *lowering, CodeWriter *writer) {
     MoteOperand counts[2] = {0};
-    mote_lower_counts(assembler->lowering);
-    mote_materialize(assembler, assembler->lowering->ir->counts, 2, counts);
+    mote_lower_counts(lowering);
+    mote_materialize(lowering, writer, lowering->ir->counts, 2, counts);
     for (uint32_t i = 0; i < 2; i++) {
         if (mote_operand_space(counts[i]) == MOTE_SPACE_LOCAL) {
             MoteOperand local = counts[i];
@@ -165,18 +162,18 @@ static void swap_locals(Stage *stage) {
 }
 
 void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer) {
-    Assembler assembler = {mote_begin_lowering(model, stage), writer};
+    Lowering *lowering = mote_begin_lowering(model, stage);
     List lines = stage->syntax ? stage->syntax->body->items : (List){0};
-    assembler.lowering->in_assembly = true;
+    lowering->in_assembly = true;
     mote_begin_writing(writer, stage->record, stage->location);
 
     swap_locals(stage);
-    assemble_lines(&assembler, setup_lines(model->compiler, lines, stage->table != NULL));
+    assemble_lines(lowering, writer, setup_lines(model->compiler, lines, stage->table != NULL));
     swap_locals(stage);
-    assemble_counts(&assembler);
-    mote_add_defaults(&assembler);
+    assemble_counts(lowering, writer);
+    mote_add_defaults(lowering, writer);
 
     writer->program = &stage->record->body;
-    assemble_lines(&assembler, lines);
-    mote_add_defaults(&assembler);
+    assemble_lines(lowering, writer, lines);
+    mote_add_defaults(lowering, writer);
 }

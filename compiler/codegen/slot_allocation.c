@@ -259,8 +259,7 @@ static void assign_region_slots(const SlotScan *scan, const Region *region) {
 }
 
 void mote_allocate_slots(IrGraph *ir) {
-    SlotScan *scan = mote_new(ir->heap, sizeof *scan);
-    scan->heap = ir->heap;
+    SlotScan *scan = &(SlotScan){.heap = ir->heap};
     number_region(scan, &ir->setup, NULL);
     scan->setup_end = scan->position;
     number_region(scan, &ir->body, NULL);

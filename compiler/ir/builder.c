@@ -183,10 +183,6 @@ Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index) {
         ir, (NodeKey){.kind = NODE_EXTRACT, .scalar = wide->key.scalar, .word = index, .inputs = {wide}});
 }
 
-Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key) {
-    return mote_build_node(ir, (NodeKey){NODE_OPERATION, op, scalar, table, {key}});
-}
-
 // Effects
 
 Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b) {

@@ -132,8 +132,6 @@ Node *mote_apply(IrGraph *ir, MoteOp op, Node *a, Node *b);
 Node *mote_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false);
 Node *mote_pack(IrGraph *ir, Node *const *parts, uint32_t count);
 Node *mote_extract(IrGraph *ir, Node *wide, uint32_t index);
-// Applies `curve`, `read`, `find` or `nearest`, which have no side effect and can be shared.
-Node *mote_table_op(IrGraph *ir, MoteOp op, MoteScalar scalar, MoteOperand table, Node *key);
 // Appends an operator that is never moved or shared: an effect, a `while`, a `within`, or a `mov` that must copy a
 // value at this point. `reference` is the table or column that it names, or 0.
 Node *mote_append_op(IrGraph *ir, MoteOp op, MoteOperand reference, Node *a, Node *b);

@@ -167,12 +167,9 @@ Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *c
 
 static Value call_curve(Lowering *lowering, const Symbol *curve, const Syntax *call) {
     Value time = mote_only_argument(lowering, call, mote_floats(1));
-    Value value = {.type = mote_is_value(time) ? mote_floats(curve->syntax->type.width) : time.type};
-    for (uint32_t i = 0; i < value.type.width; i++) {
-        MoteOperand column = mote_operand(MOTE_SPACE_CURVE, curve->curve + i);
-        value.parts[i] = mote_table_op(lowering->ir, MOTE_OP_curve, MOTE_FLOAT, column, time.parts[0]);
-    }
-    return value;
+    MoteType type = mote_floats(mote_is_value(time) ? curve->syntax->type.width : 0);
+    return mote_read_each(lowering->ir, MOTE_OP_curve, type, mote_operand(MOTE_SPACE_CURVE, curve->curve),
+                          time.parts[0]);
 }
 
 static Symbol *find_module(const Lowering *lowering, const char *name) {

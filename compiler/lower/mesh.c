@@ -51,23 +51,18 @@ static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn f
 
 Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method) {
     assert(mesh->record->kind == MOTE_TABLE_MESH);
-    static const struct {
-        const char *name;
-        MoteMeshColumn first;
-    } methods[] = {{"point", MOTE_MESH_POSITION}, {"normal", MOTE_MESH_NORMAL}, {"uv", MOTE_MESH_UV}};
+    static const char *const names[] = {"point", "normal", "uv", NULL};
+    static const MoteMeshColumn columns[] = {MOTE_MESH_POSITION, MOTE_MESH_NORMAL, MOTE_MESH_UV};
     Suggestion suggestion = {.name = method};
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
-        mote_suggest(&suggestion, methods[i].name);
-        if (!mote_streq(method, methods[i].name)) {
-            continue;
-        }
-        Value u = mote_only_argument(lowering, call, mote_floats(3));
-        if (!mote_is_value(u)) {
-            return u;
-        }
-        Value value = interpolate(lowering, mesh, methods[i].first, pick_point(lowering, mesh, u));
-        return methods[i].first == MOTE_MESH_NORMAL ? mote_normalize(lowering->ir, value) : value;
+    uint32_t index = mote_find_word(names, &suggestion);
+    if (index == MOTE_NONE) {
+        mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
+        return MOTE_NO_VALUE;
     }
-    mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
-    return MOTE_NO_VALUE;
+    Value u = mote_only_argument(lowering, call, mote_floats(3));
+    if (!mote_is_value(u)) {
+        return u;
+    }
+    Value value = interpolate(lowering, mesh, columns[index], pick_point(lowering, mesh, u));
+    return columns[index] == MOTE_MESH_NORMAL ? mote_normalize(lowering->ir, value) : value;
 }

@@ -66,12 +66,7 @@ MoteOperand mote_column_operand(const Table *table, const Variable *column) {
 }
 
 Value mote_read_row(Lowering *lowering, const Table *table, const Variable *column, Node *row) {
-    Value value = {.type = column->type};
-    for (uint32_t i = 0; i < value.type.width; i++) {
-        MoteOperand operand = mote_column_operand(table, column) + i;
-        value.parts[i] = mote_table_op(lowering->ir, MOTE_OP_read, value.type.scalar, operand, row);
-    }
-    return value;
+    return mote_read_each(lowering->ir, MOTE_OP_read, column->type, mote_column_operand(table, column), row);
 }
 
 static Value table_info(Lowering *lowering, const Table *table, MoteTableInfo first, uint32_t width) {
@@ -228,7 +223,7 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call) {
 // Applies `find` or `nearest`. `key` is NULL after an error.
 static Value search(Lowering *lowering, const Table *table, MoteOp op, Node *key) {
     MoteOperand operand = mote_operand(MOTE_SPACE_TABLE, table->index);
-    return key ? mote_scalar(mote_table_op(lowering->ir, op, MOTE_INT, operand, key)) : MOTE_NO_VALUE;
+    return key ? mote_read_each(lowering->ir, op, mote_ints(1), operand, key) : MOTE_NO_VALUE;
 }
 
 Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, const char *method, const char *member,

@@ -29,6 +29,14 @@ Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first) {
     return value;
 }
 
+Value mote_read_each(IrGraph *ir, MoteOp op, MoteType type, MoteOperand first, Node *key) {
+    Value value = {.type = type};
+    for (uint32_t i = 0; i < type.width; i++) {
+        value.parts[i] = mote_build_node(ir, (NodeKey){NODE_OPERATION, op, type.scalar, first + i, {key}});
+    }
+    return value;
+}
+
 Value mote_slice(Value value, uint32_t first, uint32_t width) {
     assert(first + width <= value.type.width);
     Value slice = {.type = {value.type.scalar, width}};

@@ -28,6 +28,8 @@ static inline Value mote_scalar(Node *node) { return mote_splat(node, 1); }
 Value mote_zero(IrGraph *ir, MoteType type);
 // Returns the value that the slots from `first` on hold at the start of the stage.
 Value mote_inputs(IrGraph *ir, MoteType type, MoteOperand first);
+// Applies `curve`, `read`, `find` or `nearest` to `key`, once for each column, curve or table from `first` on.
+Value mote_read_each(IrGraph *ir, MoteOp op, MoteType type, MoteOperand first, Node *key);
 Value mote_slice(Value value, uint32_t first, uint32_t width);
 bool mote_is_constant_value(Value value);
 

@@ -86,15 +86,12 @@ static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
 
 static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) {
     Suggestion suggestion = {.name = syntax->name};
-    for (uint32_t kind = 0; mote_renderer_words()[kind]; kind++) {
-        if (mote_streq(syntax->name, mote_renderer_words()[kind])) {
-            return kind;
-        }
-        mote_suggest(&suggestion, mote_renderer_words()[kind]);
+    uint32_t kind = mote_find_word(mote_renderer_words(), &suggestion);
+    if (kind == MOTE_NONE) {
+        suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
+        mote_unknown_at(compiler, syntax->location, "kind of render", &suggestion);
     }
-    suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
-    mote_unknown_at(compiler, syntax->location, "kind of render", &suggestion);
-    return MOTE_RENDER_SPRITES;
+    return kind == MOTE_NONE ? MOTE_RENDER_SPRITES : kind;
 }
 
 static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {

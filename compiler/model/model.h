@@ -65,7 +65,7 @@ typedef struct Symbol {
     Table *table;
 } Symbol;
 
-// The top-level names of the effect, or those of the stock modules. Modules have a name space of their own, since they
+// The top-level names of the effect, or those of the stock modules. Modules are kept apart, since they
 // are called only as statements.
 typedef struct Globals {
     Map symbols;
@@ -202,6 +202,9 @@ typedef enum Namespace {
 // Returns the namespace that the first word of a dotted name is, or NAMESPACE_NONE.
 Namespace mote_namespace_of(const char *name);
 const char *mote_namespace_word(Namespace space);
+// Returns the index of suggestion->name among the words, which end with NULL. Otherwise it returns MOTE_NONE, and has
+// offered every word to the suggestion.
+uint32_t mote_find_word(const char *const *words, Suggestion *suggestion);
 // Checks that a declaration does not take the name of a namespace.
 bool mote_name_is_free(Compiler *compiler, const Syntax *declaration);
 

@@ -43,3 +43,13 @@ void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names) {
         mote_suggest(suggestion, ((const Variable *)names->all.items[i])->name);
     }
 }
+
+uint32_t mote_find_word(const char *const *words, Suggestion *suggestion) {
+    for (uint32_t i = 0; words[i]; i++) {
+        if (mote_streq(suggestion->name, words[i])) {
+            return i;
+        }
+        mote_suggest(suggestion, words[i]);
+    }
+    return MOTE_NONE;
+}

@@ -15,20 +15,15 @@ static const char *list_choices(Heap *heap, const char *const *choices) {
 // MOTE_NONE.
 static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what, const char *const *choices) {
     Suggestion suggestion = {.name = named->name};
-    for (uint32_t i = 0; choices[i]; i++) {
-        if (mote_streq(named->name, choices[i])) {
-            return i;
-        }
-        mote_suggest(&suggestion, choices[i]);
-    }
-    if (suggestion.nearest) {
+    uint32_t index = mote_find_word(choices, &suggestion);
+    if (index == MOTE_NONE && suggestion.nearest) {
         mote_unknown_at(compiler, named->location, what, &suggestion);
-    } else {
+    } else if (index == MOTE_NONE) {
         mote_error_at(compiler, named->location, "unknown %s '%s'; %s%s", what, named->name,
                       choices[0] ? "it can be " : "there are none here",
                       choices[0] ? list_choices(&compiler->heap, choices) : "");
     }
-    return MOTE_NONE;
+    return index;
 }
 
 void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const char *const *known) {
