@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "mote/compiler.h"
-#include "opcodes/opcodes.h"
 #include "vm/effect.h"
 #include "vm/text.h"
 

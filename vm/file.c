@@ -139,13 +139,6 @@ static void serialize_emitter(MoteArchive *archive, MoteEmitter *emitter) {
     serialize_word(archive, &emitter->render_count);
 }
 
-static void serialize_renderer(MoteArchive *archive, MoteRenderer *renderer) {
-    renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
-    serialize_word(archive, &renderer->table);
-    serialize_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
-    serialize_layout(archive, &renderer->streams);
-}
-
 static void serialize_emitters(MoteArchive *archive, MoteEffect *effect) {
     effect->emitters = mote_archive_array(archive, effect->emitters, &effect->emitter_count, sizeof *effect->emitters);
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
@@ -154,7 +147,11 @@ static void serialize_emitters(MoteArchive *archive, MoteEffect *effect) {
     effect->renderers =
         mote_archive_array(archive, effect->renderers, &effect->renderer_count, sizeof *effect->renderers);
     for (uint32_t i = 0; i < effect->renderer_count; i++) {
-        serialize_renderer(archive, &effect->renderers[i]);
+        MoteRenderer *renderer = &effect->renderers[i];
+        renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
+        serialize_word(archive, &renderer->table);
+        serialize_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
+        serialize_layout(archive, &renderer->streams);
     }
 }
 

@@ -138,13 +138,11 @@ bool mote_end_mesh(const Faces *faces) {
     }
     uint32_t *data =
         mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
-    if (!data) {
-        return false;
-    }
-    for (size_t row = 0; row < rows; row++) {
+    for (size_t row = 0; data && row < rows; row++) {
         for (size_t slot = 0; slot < sizeof(MoteTriangle) / sizeof *data; slot++) {
             memcpy(&data[slot * rows + row], (const char *)&faces->triangles[row] + slot * sizeof *data, sizeof *data);
         }
     }
-    return mote_mesh_complete(data, rows, rows) > 0 || mote_import_error(faces->import, "its faces have no area");
+    return data &&
+           (mote_mesh_complete(data, rows, rows) > 0 || mote_import_error(faces->import, "its faces have no area"));
 }

@@ -175,11 +175,10 @@ static bool read_text_number(RecordReader *reader, const NumberType *type, doubl
     if (word.size == 0) {
         return fail_as_short(reader);
     }
-    if (!mote_scan_number(scanner, word, number)) {
-        return false;
-    }
-    return !mote_is_integer(type) || (*number >= type->min && *number <= type->max && *number == floor(*number)) ||
-           mote_scan_error(scanner, "'%s' does not fit the type %s", mote_show_word(scanner, word), type->names[0]);
+    bool is_number = mote_scan_number(scanner, word, number);
+    bool fits = !mote_is_integer(type) || (*number >= type->min && *number <= type->max && *number == floor(*number));
+    return is_number && (fits || mote_scan_error(scanner, "'%s' does not fit the type %s",
+                                                 mote_show_word(scanner, word), type->names[0]));
 }
 
 static bool read_number(RecordReader *reader, const NumberType *type, double *number) {

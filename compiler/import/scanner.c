@@ -158,12 +158,8 @@ bool mote_scan_finite(const Scanner *scanner, Word word, float *number) {
 
 bool mote_scan_count(const Scanner *scanner, Word word, uint32_t *count) {
     double value = 0;
-    if (!mote_scan_number(scanner, word, &value)) {
-        return false;
-    }
-    if (!(value >= 0 && value <= UINT32_MAX) || value != floor(value)) {
-        return mote_scan_error(scanner, "'%s' is not a count", mote_show_word(scanner, word));
-    }
-    *count = (uint32_t)value;
-    return true;
+    bool is_number = mote_scan_number(scanner, word, &value);
+    bool is_count = value >= 0 && value <= UINT32_MAX && value == floor(value);
+    *count = is_count ? (uint32_t)value : 0;
+    return is_number && (is_count || mote_scan_error(scanner, "'%s' is not a count", mote_show_word(scanner, word)));
 }

@@ -29,16 +29,12 @@ static Syntax *indexed(const Network *network, Syntax *object, Syntax *index) {
 
 // Inputs
 
-// Returns whether the node reads an input, or a plain name that the graph never writes. Such a name has the same value
-// wherever it is read. It must not be copied to a variable, because it may name a curve or a table.
-static bool is_invariant_name(const Network *network, const GraphNode *node) {
-    const char *input = mote_strip_prefix(node->name, "Input");
-    return node->kind->syntax == SYNTAX_NAME &&
-           (input || (!strchr(node->name, '.') && !mote_find_name(&network->assigned, node->name)));
-}
-
+// Returns whether the value needs a variable. An input, or a plain name that the graph never writes, has the same value
+// wherever it is read. Such a name must not be copied to a variable, because it may name a curve or a table.
 static bool is_shared(const Network *network, const GraphNode *node) {
-    return node->user_count > 1 && !is_invariant_name(network, node);
+    bool is_unwritten = !strchr(node->name, '.') && !mote_find_name(&network->assigned, node->name);
+    bool is_invariant = node->kind->syntax == SYNTAX_NAME && (is_unwritten || mote_strip_prefix(node->name, "Input"));
+    return node->user_count > 1 && !is_invariant;
 }
 
 static const char *shared_name(const Network *network, const GraphNode *node) {

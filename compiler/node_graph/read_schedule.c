@@ -16,9 +16,7 @@ typedef struct FlowDepth {
 } FlowDepth;
 
 static Flow *new_flow(Heap *heap, SchedulePoint *parent) {
-    Flow *flow = mote_new(heap, sizeof *flow);
-    *flow = (Flow){.parent = parent, .depth = parent ? parent->flow->depth + 1 : 0};
-    return flow;
+    return mote_copy(heap, &(Flow){.parent = parent, .depth = parent ? parent->flow->depth + 1 : 0}, sizeof(Flow));
 }
 
 static SchedulePoint *add_point(Heap *heap, Flow *flow, GraphNode *action) {

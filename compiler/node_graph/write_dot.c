@@ -44,21 +44,17 @@ static void print_value(const DotWriter *writer, const Json *value) {
     }
 }
 
-static void print_member(const DotWriter *writer, const Json *owner, const char *key, const char *before) {
-    const Json *member = mote_json_member(owner, key);
-    if (member && !member->is_ignored) {
-        mote_text_print(writer->text, "%s", before);
-        print_value(writer, member);
-    }
-}
-
 // Prints the label of a node or a declaration, without its closing quote.
 static void print_title(const DotWriter *writer, const Json *json) {
     static const char *const parts[][2] = {{"kind", "label=\""}, {"name", " "},      {"draws", " "},    {"file", " "},
                                            {"member", " ."},     {"operator", ", "}, {"alias", " as "}, {"of", " of "},
                                            {"type", " : "},      {"value", " = "}};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        print_member(writer, json, parts[i][0], parts[i][1]);
+        const Json *member = mote_json_member(json, parts[i][0]);
+        if (member && !member->is_ignored) {
+            mote_text_print(writer->text, "%s", parts[i][1]);
+            print_value(writer, member);
+        }
     }
 }
 
