@@ -183,7 +183,9 @@ static void write_components(Lowering *lowering, CodeWriter *writer, const Line 
     }
 }
 
-// recipient = name ("(" name ":" operand ("," name ":" operand)* ")")?
+// Assembles `emit` or `send`, whose first operand has this form:
+//
+//   recipient = name ("(" name ":" operand ("," name ":" operand)* ")")?
 static void assemble_event(Lowering *lowering, CodeWriter *writer, const Line *line, const Syntax *recipient) {
     if (recipient->kind != SYNTAX_NAME && recipient->kind != SYNTAX_CALL) {
         mote_error_at(lowering->compiler, recipient->location, "expected the name of an emitter or an event");
@@ -210,7 +212,7 @@ void mote_assemble_instruction(Lowering *lowering, CodeWriter *writer, const Syn
         report_unknown_operator(lowering->compiler, syntax);
         return;
     }
-    lowering->work = lowering->ir->node_count = 0; // Here the limit is on instructions alone.
+    lowering->work = lowering->ir->node_count = 0; // In assembly, only instructions count toward the limit.
     bool is_valid =
         assign_roles(lowering->compiler, syntax, &line) && mote_check_allowed(lowering, line.op, line.location);
     if (is_valid && rule_of(line.op, RESULT).kind == MOTE_KIND_EVENT) {

@@ -203,6 +203,7 @@ static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Synt
 }
 
 bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
+    // These stand for any operator with one source, and for any with two.
     static const Builtin operators[] = {{"", "o", define_operator}, {"", "oo", define_operator}};
     MoteOp op = find_operator(call->name, MOTE_FLOAT);
     const Builtin *found = op == MOTE_OP_COUNT ? NULL : &operators[mote_op_info(op)->signature.sources[1].width];

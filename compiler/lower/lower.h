@@ -84,7 +84,7 @@ void mote_suggest_in_scope(const Lowering *lowering, Suggestion *suggestion);
 typedef struct NameRef {
     Namespace space;
     Variable *variable;
-    const char *rest; // The swizzles after it.
+    const char *rest; // The swizzles after the variable's name.
 } NameRef;
 
 // Resolves a name in any namespace except Engine and Input.

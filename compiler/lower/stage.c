@@ -48,7 +48,7 @@ void mote_lower_counts(Lowering *lowering) {
     if (stage->record->kind != MOTE_STAGE_SIMULATION || !stage->syntax) {
         return;
     }
-    // Only the setup can give a count, so these are hoisted in any mode.
+    // Only the setup can give a count, so counts are hoisted in any mode.
     ir->optimizes = lowering->in_count = true;
     ir->counts[0] = lower_count(lowering, stage->syntax, "iterations");
     ir->counts[1] = stage->repeat ? lower_count(lowering, stage->repeat, "times") : NULL;

@@ -152,7 +152,7 @@ Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, 
     if (!mote_table_is_readable(lowering, table, location)) {
         return MOTE_NO_VALUE;
     }
-    // A stock module reads particles through their neighbours, so that it need not be given both.
+    // A stock module indexes a neighbour table to read its particles, so that it needs no input for the emitter.
     table = lowering->frame->is_stock && table->emitter ? table->emitter->table : table;
     const MoteTable *record = table->record;
     Value at = mote_lower_as(lowering, index, mote_ints(record->dimensions));

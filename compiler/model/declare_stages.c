@@ -64,7 +64,7 @@ static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *synta
     if (grid && grid->symbol->progress == PROGRESS_DONE) {
         stage->table = grid;
     } else if (mote_find_argument(syntax, "over")) {
-        stage->syntax = NULL; // Its body would only give errors that follow from this one.
+        stage->syntax = NULL; // Without its grid, the body would only give follow-on errors.
     }
     record->table = stage->table->index;
     return stage;
