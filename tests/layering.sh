@@ -1,82 +1,93 @@
 #!/usr/bin/env bash
-# Fails on any #include that runs against the layering:
-#
-#     opcodes <- vm <- compiler
-#                vm <- backends <- runtime      and cli on the public headers of all of them
+# Fails on any #include that layers.txt does not allow, and on any cycle of includes between modules. A module is a
+# header together with the source file of the same name.
 set -euo pipefail
 
-# A layer, and the headers that it may include, as patterns over paths from the root. The first layer to fit counts.
-RULES=(
-    'opcodes/          opcodes/'
-    'vm/               opcodes/|vm/|xxhash'
-    'compiler/         opcodes/|vm/|compiler/|xxhash|stb|jansson'
-    'backends/opencl/  opcodes/|vm/|backends/|xxhash|CL/'
-    'backends/         opcodes/|vm/|backends/([^/]*$|include/|cpu/|reference/)|xxhash'
-    'runtime/gl/       vm/|runtime/(gl/|include/|pose.h)|epoxy/'
-    'runtime/          opcodes/|vm/|backends/([^/]*$|include/|cpu/|reference/)|runtime/|xxhash'
-    'cli/view/         cli/|.*/include/mote/|SDL|epoxy/|stb|webp/'
-    'cli/              cli/|.*/include/mote/'
-    'examples/         examples/|.*/include/mote/'
-)
+FOLDERS=(common opcodes vm compiler backends runtime cli examples)
 LIBRARIES='^(xxh|stb|jansson|CL/|OpenCL/|check\.h|SDL|epoxy/|webp/)'
+root=$(cd "$(dirname "$0")/.." && pwd)
 
-# resolve FILE NAME: prints the path from the root that an include means, or nothing for the system's headers.
-resolve() {
-    local candidate
-    for candidate in "${1%/*}/$2" "$2" */include/"$2" */*/include/"$2"; do
-        if [[ -f $candidate ]]; then
-            [[ $candidate != *./* ]] || candidate=$(realpath --relative-to=. "$candidate")
-            echo "$candidate"
-            return
+# allowed["FOLDER OTHER"] is set where files in FOLDER may include those in OTHER, which is a folder or a <library>.
+declare -A allowed reachable
+while read -r folder uses; do
+    reachable[$folder]=$folder
+    for used in $uses; do
+        if [[ $used == '<'* ]]; then
+            allowed["$folder $used"]=1
+        else
+            reachable[$folder]+=" ${reachable[$used]:?"$folder uses $used, which is on no earlier line of layers.txt"}"
         fi
     done
-    [[ ! $2 =~ $LIBRARIES ]] || echo "${2/#xxh_/xxhash_}"
+    reachable[$folder]=$(tr ' ' '\n' <<<"${reachable[$folder]}" | sort -u | tr '\n' ' ')
+    for used in ${reachable[$folder]}; do
+        allowed["$folder $used"]=1
+    done
+done < <(grep -vE '^(#|$)' "$root/tests/layers.txt")
+
+# includes: prints "FILE LINE HEADER" for each include under the current folder, but for those of the system's headers.
+# HEADER is a path from the root, or a <library>.
+includes() {
+    local public=(*/include */*/include) file line name candidate
+    grep -rnE '^\s*#\s*include\s*["<]' "${FOLDERS[@]}" | sed -E 's/^([^:]*):([0-9]*):[^"<]*["<]([^">]*).*/\1 \2 \3/' |
+        while read -r file line name; do
+            for candidate in "${file%/*}/$name" "$name" "${public[@]/%//$name}"; do
+                if [[ -f $candidate ]]; then
+                    [[ $candidate != *./* ]] || candidate=$(realpath --relative-to=. "$candidate")
+                    echo "$file $line $candidate"
+                    continue 2
+                fi
+            done
+            [[ ! $name =~ $LIBRARIES ]] || echo "$file $line <${BASH_REMATCH[1]}>"
+        done
 }
 
 # violations ROOT: prints one line for each.
 violations() (
     cd "$1"
-    grep -rnE '^\s*#\s*include\s*["<]' opcodes vm compiler backends runtime cli examples |
-        sed -E 's/^([^:]*):([0-9]*):[^"<]*["<]([^">]*).*/\1 \2 \3/' |
-        while read -r file line name; do
-            header=$(resolve "$file" "$name")
-            for rule in "${RULES[@]}"; do
-                if [[ $file == "${rule%% *}"* ]]; then
-                    [[ -z $header || $header =~ ^(${rule##* }) ]] || echo "$file:$line: ${rule%% *} may not include $header"
-                    break
-                fi
-            done
-        done
+    includes >"$scratch/includes"
+    while read -r file line header; do
+        [[ $header == '<'* ]] && used=$header || used=${header%/*}
+        [[ -n ${allowed["${file%/*} $used"]-} ]] || echo "$file:$line: ${file%/*} may not include $header"
+    done <"$scratch/includes"
+    sed -E 's/\.[a-z]+ [0-9]+ / /; s/\.[a-z]+$//' "$scratch/includes" | { tsort >/dev/null || true; } 2>&1
 )
 
-root=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 found=$(violations "$root")
 if [[ -n $found ]]; then
     echo "$found"
     exit 1
 fi
 
-# Each way of breaking a rule must be caught.
-planted=$(mktemp -d)
-trap 'rm -rf "$planted"' EXIT
-(cd "$root" && find opcodes vm compiler backends runtime cli examples -name '*.h') | while read -r header; do
-    mkdir -p "$planted/${header%/*}"
-    : >"$planted/$header"
-done
-mkdir -p "$planted/examples"
+# Each way of breaking a rule must be caught. The violations are planted in a copy of the tree with empty headers.
+planted=$scratch/tree
+mkdir -p "$planted/examples/embed"
+(cd "$root" && find "${FOLDERS[@]}" -name '*.h' -exec cp --parents --attributes-only -t "$planted" {} +)
 while read -r file include; do
+    mkdir -p "$planted/${file%/*}"
     echo "$include" >"$planted/$file"
     [[ $(violations "$planted") == "$file:1: "* ]] || { echo "not caught: $include in $file" && exit 1; }
     rm "$planted/$file"
 done <<'END'
-opcodes/planted.c            #include "vm/effect.h"
-vm/planted.c                 #include "mote/world.h"
-vm/planted.c                 # include "../backends/host.h"
-compiler/planted.c           #include <mote/backend.h>
-backends/cpu/planted.c       #include <CL/cl.h>
-backends/opencl/planted.c    #include "mote/compiler.h"
-runtime/planted.c            #include "mote/opencl.h"
-runtime/planted.c            #include "cli/report.h"
-cli/planted.c                #include "vm/effect.h"
-examples/planted.c           #include "vm/memory.h"
+opcodes/planted.c                  #include "vm/effect.h"
+vm/planted.c                       #include "mote/world.h"
+vm/planted.c                       # include "../backends/host/host.h"
+compiler/planted.c                 #include <mote/backend.h>
+compiler/model/planted.c           #include "compiler/lower/lower.h"
+backends/cpu/planted.c             #include <CL/cl.h>
+backends/cpu/ir/planted.c          #include "backends/cpu/interpreter/plan.h"
+backends/opencl/planted.c          #include "mote/compiler.h"
+backends/unlisted/planted.c        #include "vm/effect.h"
+runtime/planted.c                  #include "mote/opencl.h"
+runtime/planted.c                  #include "cli/support/report.h"
+runtime/storage/planted.c          #include "runtime/world/world.h"
+runtime/storage/planted.c          #include "backends/host/host.h"
+cli/planted.c                      #include "vm/effect.h"
+cli/support/planted.c              #include "cli/commands/commands.h"
+examples/embed/planted.c           #include "vm/memory.h"
 END
+
+echo '#include "vm/text.h"' >"$planted/vm/memory.c"
+echo '#include "vm/memory.h"' >"$planted/vm/text.c"
+[[ $(violations "$planted") == *vm/memory* ]] || { echo "not caught: a cycle between two modules" && exit 1; }
