@@ -42,7 +42,7 @@ LANE_FN uint64_t scatter_fixed(float value) {
 }
 
 // Returns a cell's word with its scatter sum added. The sum of an int is its low half.
-LANE_FN uint32_t scatter_settle(uint32_t cell, uint32_t low, uint32_t high, bool is_float) {
+LANE_FN uint32_t scatter_resolve(uint32_t cell, uint32_t low, uint32_t high, bool is_float) {
     if (!is_float || (low | high) == 0) {
         return cell + low;
     }
@@ -125,7 +125,7 @@ LANE_FN uint64_t neighbor_directory(NeighborTable table) {
     return NEIGHBOR_DIRECTORY * table.stride + 2 * (uint64_t)table.start;
 }
 
-LANE_FN uint32_t neighbor_home(NeighborTable table, NeighborCell cell) {
+LANE_FN uint32_t neighbor_hash(NeighborTable table, NeighborCell cell) {
     uint32_t key = (uint32_t)cell.x * 0x9e3779b1U + (uint32_t)cell.y * 0x85ebca77U + (uint32_t)cell.z * 0xc2b2ae3dU;
     key = (key ^ (key >> 15U)) * 0x2c1b3c6dU;
     return (uint32_t)(((uint64_t)key * (uint64_t)(2 * table.count)) >> 32U);
@@ -138,7 +138,7 @@ LANE_FN uint32_t neighbor_next_slot(NeighborTable table, uint32_t slot) {
 // Returns the first row of a cell, or MOTE_NOT_FOUND if it is empty.
 LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
     GLOBAL const uint32_t *directory = table.words + neighbor_directory(table);
-    uint32_t slot = neighbor_home(table, cell);
+    uint32_t slot = neighbor_hash(table, cell);
     while (directory[slot] != 0 && !neighbor_same(neighbor_cell(table, directory[slot] - 1), cell)) {
         slot = neighbor_next_slot(table, slot);
     }

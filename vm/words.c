@@ -5,13 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "vm/declarations.h"
-
 enum { MAX_STREAMS = 7 };
-
-const char *mote_word(MoteWords words, uint32_t index) {
-    return words == MOTE_WORDS_RENDERER ? mote_renderer_words()[index] : NULL;
-}
 
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
     assert(kind <= MOTE_RENDER_RIBBONS);

@@ -6,10 +6,6 @@
 
 #define MOTE_BUILTIN_PREFIX "Builtin."
 
-// Returns the word of a MoteRendererKind.
-typedef enum MoteWords { MOTE_WORDS_RENDERER } MoteWords;
-const char *mote_word(MoteWords words, uint32_t index);
-
 // Returns one of the streams that every renderer of a kind begins with, or NULL past the last. Its slot is not set.
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
 

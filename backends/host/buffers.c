@@ -133,7 +133,7 @@ bool mote_host_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns
     uint32_t *high = mote_host_column(sums, 1);
     for (const MoteRange *range = ranges; range < ranges + range_count; range++) {
         for (uint32_t row = range->start; row < range->start + range->count; row++) {
-            cell[row] = scatter_settle(cell[row], low[row], high[row], is_float);
+            cell[row] = scatter_resolve(cell[row], low[row], high[row], is_float);
             low[row] = 0;
             high[row] = 0;
         }

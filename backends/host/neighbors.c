@@ -97,7 +97,7 @@ static void fill_directory(NeighborTable table, uint32_t *directory) {
     for (uint32_t row = 0; row < table.count; row++) {
         NeighborCell cell = neighbor_cell(table, row);
         if (row == 0 || !neighbor_same(cell, neighbor_cell(table, row - 1))) {
-            uint32_t slot = neighbor_home(table, cell);
+            uint32_t slot = neighbor_hash(table, cell);
             while (directory[slot] != 0) {
                 slot = neighbor_next_slot(table, slot);
             }

@@ -43,7 +43,7 @@ static const char INTRODUCTION[] =
     "}\n"
     "```\n"
     "\n"
-    "An input takes any expression, such as `random(1, 2)` or `Fade(Particles.NormalizedAge)`. It is worked out each "
+    "An input takes any expression, such as `random(1, 2)` or `Fade(Particles.NormalizedAge)`. It is evaluated each "
     "time\n"
     "the module runs, so for a random value that a particle keeps, set an attribute in `particle_spawn` and pass "
     "that.\n"

@@ -47,7 +47,7 @@ static Value column_named(Lowering *lowering, const Syntax *name, Table *table, 
     }
     if (column->builtin && column->builtin->id > MOTE_ATTRIBUTE_ID) {
         return mote_report_invalid(lowering->compiler, name->location,
-                                   "'%s' is worked out, and is no column; write %s[index].%s", column->name,
+                                   "'%s' is computed, and is not a column; write %s[index].%s", column->name,
                                    table->record->name, column->name);
     }
     if (table->record->kind == MOTE_TABLE_EMITTER) {

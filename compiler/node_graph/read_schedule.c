@@ -160,7 +160,7 @@ static void check_variable(const Network *network, const SchedulePoint *point, c
                       input->from->id, declarer->id);
     } else if (!declarer) {
         mote_error_at(network->compiler, input->location,
-                      "the variable of '%s' does not exist yet, or any more, when this is worked out", input->from->id);
+                      "the variable of '%s' does not exist yet, or any more, when this is evaluated", input->from->id);
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/storage/heap.h"
 #include "runtime/streams/stream_names.h"
+#include "vm/declarations.h"
 #include "vm/words.h"
 
 #define SAME(a, b) ((int)(a) == (int)(b))
@@ -26,7 +27,7 @@ static const uint32_t FORMAT_SIZES[] = {[MOTE_FORMAT_FLOAT] = 4,
                                         [MOTE_FORMAT_SNORM8] = 1,
                                         [MOTE_FORMAT_INT] = 4};
 
-typedef struct Planner {
+typedef struct PackPlanner {
     MotePackPlan *plan;
     const MoteEffect *effect;
     const MoteStage *stage;
@@ -34,12 +35,12 @@ typedef struct Planner {
     const MoteRecordLayout *layout;
     const MoteAllocator *allocator;
     uint32_t end; // The end of the last field, in bytes.
-} Planner;
+} PackPlanner;
 
 // Sources
 
 // Replaces a forwarded output with its original, and records in the plan what must run before the source can be read.
-static PackSource resolve_source(const Planner *planner, PackSource source) {
+static PackSource resolve_source(const PackPlanner *planner, PackSource source) {
     MoteOperand original = source.from == PACK_FROM_SCRATCH ? planner->stage->forwards[source.index - PACK_STREAMS] : 0;
     uint32_t offset = mote_operand_offset(original);
     if (mote_operand_space(original) == MOTE_SPACE_CONSTANT) {
@@ -57,25 +58,25 @@ static PackSource resolve_source(const Planner *planner, PackSource source) {
 }
 
 // An attribute that is not stored is the same for all particles, so it makes no difference to their order.
-static PackSource key_source(const Planner *planner, MoteAttributeId id) {
+static PackSource key_source(const PackPlanner *planner, MoteAttributeId id) {
     const MoteAttribute *attribute = mote_attribute(id);
     const MoteVariable *stored = mote_layout_find_builtin(&planner->effect->tables[planner->stage->table].layout,
                                                           attribute->name, attribute->type);
     return stored ? (PackSource){PACK_FROM_ELEMENT, stored->slot} : (PackSource){PACK_FROM_CONSTANT, 0};
 }
 
-static uint32_t stream_column(const Planner *planner, const char *builtin) {
+static uint32_t stream_column(const PackPlanner *planner, const char *builtin) {
     return PACK_STREAMS + mote_layout_find(&planner->renderer->streams, builtin)->slot;
 }
 
 // Fields. Their parts begin at PACK_INPUTS, and move down once the number of inputs is known.
 
-static const char *field_name(const Planner *planner, uint32_t field) {
+static const char *field_name(const PackPlanner *planner, uint32_t field) {
     return planner->layout->field_count > 0 ? planner->layout->fields[field].stream
                                             : planner->renderer->streams.variables[field].name;
 }
 
-static bool place_field(Planner *planner, MoteField *field, uint32_t width, MoteError *error) {
+static bool place_field(PackPlanner *planner, MoteField *field, uint32_t width, MoteError *error) {
     uint32_t size = FORMAT_SIZES[field->format];
     uint32_t stride = planner->layout->stride;
     uint32_t limit = stride > 0 ? stride : MOTE_MAX_RECORD_SIZE;
@@ -96,7 +97,7 @@ static bool place_field(Planner *planner, MoteField *field, uint32_t width, Mote
 }
 
 // This is an insertion sort by offset, which moves nothing when the fields come in order, as most do.
-static bool insert_part(const Planner *planner, PackPart part, MoteError *error) {
+static bool insert_part(const PackPlanner *planner, PackPart part, MoteError *error) {
     PackPart *parts = planner->plan->parts + PACK_INPUTS;
     uint32_t count = planner->plan->rules.part_count++;
     uint32_t at = count;
@@ -114,7 +115,8 @@ static bool insert_part(const Planner *planner, PackPart part, MoteError *error)
     return true;
 }
 
-static bool add_field(Planner *planner, uint32_t number, MoteField field, const MoteStream *stream, MoteError *error) {
+static bool add_field(PackPlanner *planner, uint32_t number, MoteField field, const MoteStream *stream,
+                      MoteError *error) {
     MotePackPlan *plan = planner->plan;
     size_t max_parts = (size_t)PACK_INPUTS + plan->rules.part_count + stream->type.width;
     if (!mote_reserve(planner->allocator, &plan->parts, max_parts, sizeof *plan->parts)) {
@@ -131,7 +133,7 @@ static bool add_field(Planner *planner, uint32_t number, MoteField field, const 
     return added;
 }
 
-static bool add_layout_field(Planner *planner, uint32_t number, MoteError *error) {
+static bool add_layout_field(PackPlanner *planner, uint32_t number, MoteError *error) {
     MoteField field = planner->layout->fields[number];
     MoteStream stream;
     if (!field.stream) {
@@ -143,7 +145,7 @@ static bool add_layout_field(Planner *planner, uint32_t number, MoteError *error
     }
     if (!mote_stream_find(planner->renderer, field.stream, &stream)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'render %s' of %s has no stream '%s'",
-                         mote_word(MOTE_WORDS_RENDERER, planner->renderer->kind),
+                         mote_renderer_words()[planner->renderer->kind],
                          planner->effect->tables[planner->stage->table].name, field.stream);
     }
     if (stream.is_per_vertex && planner->layout->form != MOTE_FORM_EXPANDED) {
@@ -152,7 +154,7 @@ static bool add_layout_field(Planner *planner, uint32_t number, MoteError *error
     return add_field(planner, number, field, &stream, error);
 }
 
-static bool add_fields(Planner *planner, MoteError *error) {
+static bool add_fields(PackPlanner *planner, MoteError *error) {
     const MoteLayout *streams = &planner->renderer->streams;
     bool added = true;
     for (uint32_t i = 0; added && i < planner->layout->field_count; i++) {
@@ -168,18 +170,18 @@ static bool add_fields(Planner *planner, MoteError *error) {
 
 // The inputs of derived streams
 
-static void add_inputs(const Planner *planner, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
+static void add_inputs(const PackPlanner *planner, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
         planner->plan->parts[planner->plan->rules.input_count++] =
             (PackPart){.source = resolve_source(planner, (PackSource){from, first + i}), .offset = place + i};
     }
 }
 
-static void add_stream_inputs(const Planner *planner, uint32_t place, const char *builtin, uint32_t width) {
+static void add_stream_inputs(const PackPlanner *planner, uint32_t place, const char *builtin, uint32_t width) {
     add_inputs(planner, place, PACK_FROM_SCRATCH, stream_column(planner, builtin), width);
 }
 
-static void add_axes_inputs(const Planner *planner) {
+static void add_axes_inputs(const PackPlanner *planner) {
     const MoteRenderer *renderer = planner->renderer;
     add_stream_inputs(planner, PACK_POSITION, "Position", 3);
     if (renderer->kind == MOTE_RENDER_MESHES) {
@@ -199,7 +201,7 @@ static void add_axes_inputs(const Planner *planner) {
     }
 }
 
-static void add_all_inputs(const Planner *planner) {
+static void add_all_inputs(const PackPlanner *planner) {
     MoteRendererKind kind = planner->renderer->kind;
     uint32_t needs = planner->plan->rules.needs;
     if (needs & PACK_NEED_AXES) {
@@ -238,7 +240,7 @@ static void mark_repeats(PackPart *parts, uint32_t count) {
 }
 
 // Lengthens the record by a copy of its parts for each corner after the first.
-static bool add_corners(const Planner *planner, MoteError *error) {
+static bool add_corners(const PackPlanner *planner, MoteError *error) {
     MotePackPlan *plan = planner->plan;
     PackRules *rules = &plan->rules;
     uint32_t count = rules->part_count;
@@ -263,7 +265,7 @@ static bool add_corners(const Planner *planner, MoteError *error) {
 // The whole plan
 
 // Finds the sources that sorting and ribbons need.
-static void find_keys(const Planner *planner) {
+static void find_keys(const PackPlanner *planner) {
     PackRules *rules = &planner->plan->rules;
     if (rules->sort == PACK_BY_AGE) {
         rules->age = key_source(planner, MOTE_ATTRIBUTE_AGE);
@@ -299,7 +301,7 @@ bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const Mo
     static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;
-    Planner planner = {plan, effect, stage, renderer, layout, allocator, 0};
+    PackPlanner planner = {plan, effect, stage, renderer, layout, allocator, 0};
     *plan = (MotePackPlan){.rules = {.kind = renderer->kind,
                                      .facing = renderer->facing,
                                      .sort = renderer->sort,

@@ -73,3 +73,8 @@ bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *eff
     return run_late_passes(&variants[MOTE_IR_SINGLE], select, context) &&
            run_late_passes(&variants[MOTE_IR_MIXED], select, context);
 }
+
+void mote_ir_release(MoteIr *ir) {
+    mote_release(ir->allocator, ir->nodes);
+    mote_release(ir->allocator, ir->values);
+}

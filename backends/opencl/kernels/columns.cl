@@ -24,7 +24,7 @@ kernel void resolve_sums(global const Segment *segments, uint segment_count, glo
     global uint *low = sums + sums_offset + row;
     global uint *high = low + sums_stride;
     for (uint i = 0; i < strip.count; i++) {
-        cell[i] = scatter_settle(cell[i], low[i], high[i], is_float != 0);
+        cell[i] = scatter_resolve(cell[i], low[i], high[i], is_float != 0);
         low[i] = 0;
         high[i] = 0;
     }

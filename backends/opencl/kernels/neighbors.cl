@@ -111,7 +111,7 @@ kernel void fill_neighbors(global const Segment *segments, uint segment_count, g
         rows[NEIGHBOR_INDEX * table_stride + row] = index;
         rows[NEIGHBOR_RANK * table_stride + index] = row;
         if (row == 0 || !neighbor_same(cell_of(keys[row - 1]), cell)) {
-            uint slot = neighbor_home(view, cell);
+            uint slot = neighbor_hash(view, cell);
             while (atomic_cmpxchg(table + neighbor_directory(view) + slot, 0U, row + 1) != 0) {
                 slot = neighbor_next_slot(view, slot);
             }

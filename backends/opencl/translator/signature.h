@@ -5,25 +5,10 @@
 #ifndef MOTE_BACKENDS_OPENCL_TRANSLATOR_SIGNATURE_H
 #define MOTE_BACKENDS_OPENCL_TRANSLATOR_SIGNATURE_H
 
-#include "vm/effect.h"
+#include "backends/opencl/translator/binding.h"
 
 // A device need not accept more than 1024 bytes of arguments, so bindings past this many share one overflow buffer.
 enum { MOTE_CL_MAX_OWN_BUFFERS = 64 };
-
-typedef enum MoteClBindingKind {
-    MOTE_CL_BIND_ELEMENTS,
-    MOTE_CL_BIND_READ_COPY,
-    MOTE_CL_BIND_OUTPUTS,
-    MOTE_CL_BIND_SOURCES,
-    MOTE_CL_BIND_TABLE,
-    MOTE_CL_BIND_SUMS,
-} MoteClBindingKind;
-
-// A view of columns that a kernel uses. A binding's index in the signature is also that of its PlanView.
-typedef struct MoteClBinding {
-    MoteClBindingKind kind;
-    uint32_t table; // The table of a MOTE_CL_BIND_TABLE or MOTE_CL_BIND_SUMS. Otherwise MOTE_NONE.
-} MoteClBinding;
 
 typedef struct MoteClKernelSignature {
     char name[96];

@@ -2,7 +2,7 @@
 #ifndef MOTE_BACKENDS_OPENCL_TRANSLATOR_SPELLING_H
 #define MOTE_BACKENDS_OPENCL_TRANSLATOR_SPELLING_H
 
-#include "backends/opencl/translator/signature.h"
+#include "backends/opencl/translator/binding.h"
 
 // Strings are returned by value, so that one call can take several. Such a string is valid until the statement ends.
 typedef struct MoteClSafeName {

@@ -7,6 +7,7 @@
 
 #include "backends/opencl/translator/body.h"
 #include "backends/opencl/translator/library.h"
+#include "backends/opencl/translator/signature.h"
 #include "vm/float_mode.h"
 
 // For each slot of the element and of its Source, whether the body reads or writes it.

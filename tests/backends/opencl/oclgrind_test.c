@@ -85,11 +85,11 @@ END_TEST
 
 static uint64_t pack_lively(const MoteEffect *effect, MoteBackend *backend, uint64_t seed) {
     Play play = {.world = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL), .effect = effect};
-    Troupe troupe = {.dice = {seed}, .most_rate = 3000};
+    LivelyWorld lively = {.dice = {seed}, .max_rate = 3000};
     uint64_t hash = 0;
     for (int step = 0; step < 3; step++) {
-        troupe_step(&troupe, &play);
-        hash ^= pack_at_random(&play, &troupe.dice);
+        lively_step(&lively, &play);
+        hash ^= pack_at_random(&play, &lively.dice);
     }
     play_end(&play);
     return hash;

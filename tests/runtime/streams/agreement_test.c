@@ -8,7 +8,7 @@ enum { MAX_STEPS = 40 };
 typedef struct Trial {
     int steps;
     int first_packed;
-    double most_rate;
+    double max_rate;
     uint64_t hashes[MAX_STEPS]; // The reference's.
 } Trial;
 
@@ -19,21 +19,21 @@ static void expect_hash(Trial *trial, const Play *play, int step, uint64_t hash)
 
 static void pack_while_playing(Play *play, void *context) {
     Trial *trial = context;
-    Troupe troupe = {.dice = {7}, .most_rate = trial->most_rate};
+    LivelyWorld lively = {.dice = {7}, .max_rate = trial->max_rate};
     Dice dice = {(uint64_t)trial->steps};
     for (int step = 0; step < trial->steps; step++) {
-        troupe_step(&troupe, play);
+        lively_step(&lively, play);
         expect_hash(trial, play, step, step >= trial->first_packed ? pack_at_random(play, &dice) : 0);
     }
 }
 
 START_TEST(small_instances_pack_the_same_everywhere) {
-    play_everywhere(lively_source(), pack_while_playing, &(Trial){.steps = MAX_STEPS, .most_rate = 2500});
+    play_everywhere(lively_source(), pack_while_playing, &(Trial){.steps = MAX_STEPS, .max_rate = 2500});
 }
 END_TEST
 
 START_TEST(records_that_threads_share_pack_the_same) {
-    Trial trial = {.steps = 9, .first_packed = 6, .most_rate = 600000};
+    Trial trial = {.steps = 9, .first_packed = 6, .max_rate = 600000};
     play_on(configurations_main(), lively_source(), pack_while_playing, &trial);
 }
 END_TEST

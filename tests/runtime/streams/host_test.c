@@ -212,11 +212,11 @@ END_TEST
 START_TEST(packing_changes_no_state_and_a_snapshot_packs_the_same) {
     Play plays[2] = {play_begin(lively_source(), configuration_fastest()),
                      play_begin(lively_source(), configuration_fastest())};
-    Troupe troupes[2] = {{.most_rate = 3000}, {.most_rate = 3000}};
+    LivelyWorld worlds[2] = {{.max_rate = 3000}, {.max_rate = 3000}};
     uint64_t bytes = 0;
     for (uint64_t step = 0; step < 20; step++) {
-        troupe_step(&troupes[0], &plays[0]);
-        troupe_step(&troupes[1], &plays[1]);
+        lively_step(&worlds[0], &plays[0]);
+        lively_step(&worlds[1], &plays[1]);
         bytes = pack_at_random(&plays[0], &(Dice){step});
         ck_assert(world_hash(plays[0].world) == world_hash(plays[1].world));
         ck_assert_uint_eq(mote_world_memory(plays[0].world), mote_world_memory(plays[1].world));

@@ -99,13 +99,13 @@ void assert_floats(int line, Output output, size_t record, const double *expecte
 
 // The lively effect
 
-void troupe_step(Troupe *troupe, Play *play) {
-    Dice *dice = &troupe->dice;
+void lively_step(LivelyWorld *lively, Play *play) {
+    Dice *dice = &lively->dice;
     for (int i = 0; i < 2; i++) {
-        MoteInstance *member = &DICE_PICK(dice, troupe->members);
+        MoteInstance *member = &DICE_PICK(dice, lively->members);
         if (!mote_instance_is_valid(play->world, *member)) {
             play_add_instance(play, dice_bits(dice));
-            play_set(play, "rate", troupe->most_rate * pow(dice_between(dice, 0, 1), 3));
+            play_set(play, "rate", lively->max_rate * pow(dice_between(dice, 0, 1), 3));
             *member = play->instance;
         } else if (dice_one_in(dice, 2)) {
             mote_instance_destroy(play->world, *member);

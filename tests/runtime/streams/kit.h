@@ -42,13 +42,13 @@ uint32_t output_index(Output output, size_t number);
 void assert_floats(int line, Output output, size_t record, const double *expected, size_t count);
 
 // Steps a world of the lively effect once, while instances come, go and move.
-typedef struct Troupe {
+typedef struct LivelyWorld {
     Dice dice;
     MoteInstance members[9];
-    double most_rate;
-} Troupe;
+    double max_rate;
+} LivelyWorld;
 
-void troupe_step(Troupe *troupe, Play *play);
+void lively_step(LivelyWorld *lively, Play *play);
 
 // Packs every renderer of the lively effect in layouts chosen by the dice, and returns a hash of all the bytes.
 uint64_t pack_at_random(Play *play, Dice *dice);

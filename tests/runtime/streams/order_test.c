@@ -44,10 +44,10 @@ static void add_instance(Model *model, Play *play, const MoteRenderer *renderer)
     }
 }
 
-static void draw_model(Model *model, Play *play, const Troupe *troupe, const MoteRenderer *renderer) {
+static void draw_model(Model *model, Play *play, const LivelyWorld *lively, const MoteRenderer *renderer) {
     model->count = 0;
-    for (size_t i = 0; i < COUNT(troupe->members); i++) {
-        play->instance = troupe->members[i];
+    for (size_t i = 0; i < COUNT(lively->members); i++) {
+        play->instance = lively->members[i];
         if (mote_instance_is_valid(play->world, play->instance)) {
             add_instance(model, play, renderer);
         }
@@ -85,11 +85,11 @@ static void check_ribbons(const Model *model, Play *play, const char *material) 
 static void check_order(Play *play, void *material) {
     static Model model;
     const MoteRenderer *renderer = mote_effect_renderer(play->effect, pack_desc(play, material).renderer);
-    Troupe troupe = {.dice = {11}, .members = {play->instance}, .most_rate = 9000};
+    LivelyWorld lively = {.dice = {11}, .members = {play->instance}, .max_rate = 9000};
     size_t most = 0;
     for (int step = 0; step < 30; step++) {
-        troupe_step(&troupe, play);
-        draw_model(&model, play, &troupe, renderer);
+        lively_step(&lively, play);
+        draw_model(&model, play, &lively, renderer);
         Output output = pack_floats(play, material, MOTE_FORM_INSTANCED, "Instance.Index ID");
         ck_assert_uint_eq(output.packed.record_count, model.count);
         for (size_t i = 0; i < model.count; i++) {

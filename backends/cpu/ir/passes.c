@@ -9,11 +9,6 @@ void *mote_ir_allocate(MoteIr *ir, uint32_t count, uint32_t *capacity, size_t si
     return items;
 }
 
-void mote_ir_release(MoteIr *ir) {
-    mote_release(ir->allocator, ir->nodes);
-    mote_release(ir->allocator, ir->values);
-}
-
 static bool grow(MoteIr *ir, void *pointer, uint32_t *capacity, size_t size) {
     uint32_t wanted = *capacity + *capacity / 2 + 1;
     ir->failed |= !mote_reserve(ir->allocator, pointer, wanted, size);
