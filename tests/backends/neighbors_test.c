@@ -1,4 +1,4 @@
-// Neighbour queries against brute force, on clouds of points that are drawn to be awkward.
+// Compares neighbour queries with brute force, on random point clouds that are full of edge cases.
 #include <math.h>
 #include <stdlib.h>
 
@@ -38,7 +38,7 @@ typedef struct Cloud {
     int32_t answers[QUERIES][3]; // Count, order and nearest.
 } Cloud;
 
-// Drawing
+// Generating clouds
 
 static float draw_coordinate(Dice *dice, int style, float middle, bool has_odd) {
     static const float odd[] = {NAN,   INFINITY,      -INFINITY, 3e38f, -3e38f, 1e20f,

@@ -235,7 +235,7 @@ static Text write_effect(int seed) {
     return writer.text;
 }
 
-// Instances of several sizes share the pools, so that ranges start and end inside vectors.
+// Instances of several sizes share the pools, so that ranges start and end inside lane groups.
 static void play_instances(Play *play, void *context) {
     Dice dice = {*(const uint64_t *)context};
     for (uint32_t i = 0; i < 3; i++) {

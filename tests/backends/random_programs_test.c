@@ -63,7 +63,7 @@ typedef struct Node {
     Kind kind;
     int32_t number;
     const struct Node *parts[3];
-    const struct Node *next; // In a list of statements.
+    const struct Node *next; // The next statement in a list.
 } Node;
 
 // Each body may call those before it. The last two are used by particle_update and by a stage.
@@ -74,11 +74,11 @@ typedef struct Program {
     Node nodes[MAX_NODES];
     int node_count;
     const Node *bodies[BODIES];
-    int body;  // The body that is being drawn.
+    int body;  // The body that is being generated.
     int loops; // The number of open loops in that body.
 } Program;
 
-// Drawing
+// Generating
 
 static Node *add_node(Program *program, Kind kind, int32_t number) {
     ck_assert_int_lt(program->node_count, MAX_NODES);

@@ -1,4 +1,4 @@
-// replay [--opencl] [--no-graphs]: plays what hashes.txt in this folder lists, and fails where a hash has changed.
+// replay [--opencl] [--no-graphs] plays what hashes.txt in the working directory lists, and fails if a hash differs.
 // It needs no test library, so that it builds for any platform that Mote does.
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #include "mote/mote.h"
 #include "mote/opencl.h"
 
-enum { MOST_BACKENDS = 16, LARGEST_FILE = 1 << 20 };
+enum { MAX_BACKENDS = 16, MAX_FILE_SIZE = 1 << 20 };
 
 // A line of hashes.txt: what `mote run EFFECT [--load-state SNAPSHOT] --hash` printed.
 typedef struct Fixture {
@@ -19,13 +19,13 @@ typedef struct Fixture {
 } Fixture;
 
 typedef struct Replay {
-    MoteBackend *backends[MOST_BACKENDS];
+    MoteBackend *backends[MAX_BACKENDS];
     int backend_count;
     int passed;
     int failed;
     int skipped;
     MoteError error;
-    char file[LARGEST_FILE];
+    char file[MAX_FILE_SIZE];
 } Replay;
 
 static void add_backend(Replay *replay, MoteBackend *backend) {
@@ -48,7 +48,7 @@ static void add_processor_backends(Replay *replay) {
     }
 }
 
-// Returns its size. One that cannot be read is empty, which no loader accepts.
+// Reads a file into `replay->file` and returns its size. An unreadable file counts as empty, which no loader accepts.
 static size_t read_file(Replay *replay, const char *path) {
     FILE *file = fopen(path, "rb");
     size_t size = file ? fread(replay->file, 1, sizeof replay->file, file) : 0;

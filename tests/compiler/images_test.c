@@ -1,4 +1,4 @@
-// Textures from PNG, JPEG, TGA and HDR files, whole and broken.
+// Tests textures from PNG, JPEG, TGA and HDR files, both intact and truncated.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static int level(int texel, int channel) {
     return (const int[]){x * 17, y * 30, 128, 255 - 8 * (x + y)}[channel];
 }
 
-static void keep_bytes(void *context, void *bytes, int size) { text_add(context, bytes, (size_t)size); }
+static void append_bytes(void *context, void *bytes, int size) { text_add(context, bytes, (size_t)size); }
 
 static Text write_image(Format format) {
     uint8_t bytes[4 * TEXELS];
@@ -33,10 +33,10 @@ static Text write_image(Format format) {
     }
     Text file = {0};
     switch (format) {
-    case PNG: stbi_write_png_to_func(keep_bytes, &file, WIDTH, HEIGHT, 4, bytes, 0); break;
-    case TGA: stbi_write_tga_to_func(keep_bytes, &file, WIDTH, HEIGHT, 4, bytes); break;
-    case JPEG: stbi_write_jpg_to_func(keep_bytes, &file, WIDTH, HEIGHT, 4, bytes, 100); break;
-    default: stbi_write_hdr_to_func(keep_bytes, &file, WIDTH, HEIGHT, 4, floats);
+    case PNG: stbi_write_png_to_func(append_bytes, &file, WIDTH, HEIGHT, 4, bytes, 0); break;
+    case TGA: stbi_write_tga_to_func(append_bytes, &file, WIDTH, HEIGHT, 4, bytes); break;
+    case JPEG: stbi_write_jpg_to_func(append_bytes, &file, WIDTH, HEIGHT, 4, bytes, 100); break;
+    default: stbi_write_hdr_to_func(append_bytes, &file, WIDTH, HEIGHT, 4, floats);
     }
     return file;
 }
@@ -69,7 +69,7 @@ static MoteCompileDesc source_with_image(Text *text, Format format, const char *
 static double expected_value(Format format, bool srgb, int texel, int channel) {
     double value = level(texel, channel) / 255.0;
     if (channel == 3) {
-        return format >= JPEG ? 1 : value; // Alpha is linear, and those formats have none.
+        return format >= JPEG ? 1 : value; // Alpha is linear, and JPEG and HDR have none.
     }
     if (format == HDR) {
         return level(texel, channel) / 16.0; // All channels of an HDR image are linear.
@@ -101,11 +101,11 @@ START_TEST(an_image_that_is_cut_short_names_its_file_and_line) {
     Text text = {0};
     MoteCompileDesc source = source_with_image(&text, (Format)_i, "", &file);
     for (file.size -= 20; file.size > 0; file.size = file.size * 7 / 8) {
-        Diagnostics *said = compile_diagnostics(source);
-        ck_assert_msg(!said->compiled, "the first %zu bytes of %s pass for an image", file.size, NAMES[_i]);
-        ck_assert_uint_eq(said->items[0].line, 2);
-        ck_assert_ptr_nonnull(strstr(said->items[0].message, NAMES[_i]));
-        free(said);
+        Diagnostics *diagnostics = compile_diagnostics(source);
+        ck_assert_msg(!diagnostics->compiled, "the first %zu bytes of %s pass for an image", file.size, NAMES[_i]);
+        ck_assert_uint_eq(diagnostics->items[0].line, 2);
+        ck_assert_ptr_nonnull(strstr(diagnostics->items[0].message, NAMES[_i]));
+        free(diagnostics);
     }
     text_release(&text);
     text_release(&file);

@@ -1,4 +1,4 @@
-// Fields, meshes and point clouds from artists' files: with the quirks of real ones, and broken.
+// Tests importing fields, meshes and point clouds, from files with the quirks of real exporters and from broken files.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,8 +90,8 @@ static void assert_holds(File file, const char *expected) {
 static const struct {
     File file;
     const char *holds;
-} SOUND[] = {
-    // Text comes first.
+} VALID[] = {
+    // The first TEXT_COUNT files are text, and the rest are binary.
     {{"field", "a.fga", BYTES("2.0, 1,2,\n-1,-1,-1,1,1,1,\n1,2,3,4,\n5,6, -.7e+2,.8e-001,9.,1E-05,+11,12,\n")},
      "2x1x2 float3 Value 1,2,3 4,5,6 -70,0.08,9 1e-05,11,12"},
     {{"field", "a.fga", BYTES("1,1,1,0,0,0,1,1,1,0.5,0.25,-0")}, "1x1x1 float3 Value 0.5,0.25,-0"},
@@ -128,7 +128,7 @@ static const struct {
 #define TEXT_COUNT 8
     {{"field", "a.vf", BYTES("VF_F\1\0\3\0\1\0" ONE TWO MINUS_HALF)}, "1x3x1 float Value 1 2 -0.5"},
     {{"field", "a.VF", BYTES("VF_V\1\0\1\0\2\0" ONE TWO MINUS_HALF TWO TWO ONE)}, "1x1x2 float3 Value 1,2,-0.5 2,2,1"},
-    // The first bytes of its data are those of a line's end.
+    // This file's binary data begins with bytes that look like a line ending.
     {{"points",
       "r\xc3\xb6"
       "bot.pCache",
@@ -147,50 +147,50 @@ static const struct {
 };
 
 START_TEST(a_file_gives_its_columns_and_survives_disassembly) {
-    File file = SOUND[_i].file;
-    assert_holds(file, SOUND[_i].holds);
+    File file = VALID[_i].file;
+    assert_holds(file, VALID[_i].holds);
     Text text = {0};
     assert_survives_disassembly(source_with(&text, &file, ""));
     text_release(&text);
 }
 END_TEST
 
-// A way to save the same text.
-typedef struct Dress {
+// A way to encode the same text: its byte order mark, spaces, line endings and character width.
+typedef struct TextEncoding {
     const char *mark;
     const char *space;
     const char *line_end;
     bool is_wide;
-} Dress;
+} TextEncoding;
 
-static const Dress DRESSES[] = {
+static const TextEncoding ENCODINGS[] = {
     {"\xef\xbb\xbf", " ", "\r\n", false}, {"", "\t \t", "\n", false},      {"", " ", "\r", false},
     {"\n\n", "\xc2\xa0", "\n", false},    {"", " ", "\n \t\n\n  ", false}, {"\xff\xfe", " ", "\r\n", true},
 };
 
-static Text dressed(const char *plain, Dress dress) {
+static Text encode_text(const char *plain, TextEncoding encoding) {
     Text text = {0};
-    text_print(&text, "%s", dress.mark);
+    text_print(&text, "%s", encoding.mark);
     for (const char *at = plain; *at; at++) {
         const char letter[] = {*at, '\0'};
-        const char *piece = *at == ' ' ? dress.space : letter;
+        const char *piece = *at == ' ' ? encoding.space : letter;
         if (*at == '\n') {
-            piece = at[-1] == '\\' ? "\n" : dress.line_end;
+            piece = at[-1] == '\\' ? "\n" : encoding.line_end;
         }
         for (; *piece; piece++) {
-            text_add(&text, (const char[]){*piece, '\0'}, dress.is_wide ? 2 : 1);
+            text_add(&text, (const char[]){*piece, '\0'}, encoding.is_wide ? 2 : 1);
         }
     }
     return text;
 }
 
 START_TEST(byte_order_marks_line_ends_and_spaces_change_nothing) {
-    for (int i = 0; i < COUNT(DRESSES); i++) {
-        File file = SOUND[_i].file;
-        Text text = dressed(file.bytes, DRESSES[i]);
+    for (int i = 0; i < COUNT(ENCODINGS); i++) {
+        File file = VALID[_i].file;
+        Text text = encode_text(file.bytes, ENCODINGS[i]);
         file.bytes = text.data;
         file.size = text.size;
-        assert_holds(file, SOUND[_i].holds);
+        assert_holds(file, VALID[_i].holds);
         text_release(&text);
     }
 }
@@ -280,12 +280,13 @@ static const struct {
 // Returns whether the effect compiles. If it does not, its only message must name the file and the cause.
 static bool try_import(File file, const char *cause) {
     Text text = {0};
-    Diagnostics *said = compile_diagnostics(source_with(&text, &file, ""));
-    bool compiled = said->compiled;
-    ck_assert_int_eq(said->count, !compiled);
-    ck_assert_msg(compiled || (strstr(said->items[0].message, file.name) && strstr(said->items[0].message, cause)),
-                  "'%s' lacks '%s'", said->items[0].message, cause);
-    free(said);
+    Diagnostics *diagnostics = compile_diagnostics(source_with(&text, &file, ""));
+    bool compiled = diagnostics->compiled;
+    ck_assert_int_eq(diagnostics->count, !compiled);
+    ck_assert_msg(
+        compiled || (strstr(diagnostics->items[0].message, file.name) && strstr(diagnostics->items[0].message, cause)),
+        "'%s' lacks '%s'", diagnostics->items[0].message, cause);
+    free(diagnostics);
     text_release(&text);
     return compiled;
 }
@@ -295,7 +296,7 @@ END_TEST
 
 // Text that is cut within its last number, or an .obj that is cut anywhere, can still be valid.
 START_TEST(a_file_that_is_cut_or_altered_anywhere_is_read_or_refused) {
-    File file = SOUND[_i].file;
+    File file = VALID[_i].file;
     size_t size = file.size;
     char *bytes = memcpy(malloc(size), file.bytes, size);
     file.bytes = bytes;
@@ -307,7 +308,7 @@ START_TEST(a_file_that_is_cut_or_altered_anywhere_is_read_or_refused) {
     for (size_t at = 0; at < size; at++) {
         bytes[at] = "\0\n -./9\\\xff"[dice_below(&dice, 9)];
         try_import(file, "cannot read");
-        bytes[at] = SOUND[_i].file.bytes[at];
+        bytes[at] = VALID[_i].file.bytes[at];
     }
     free(bytes);
 }
@@ -327,7 +328,7 @@ static const struct {
     {10, {{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0}, {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}}, 8}, // A frame, slit open.
 };
 
-// Triangles that stray outside, or overlap, would add up to more.
+// Returns the total area of a mesh. Triangles that overlap or leave the outline make it too large.
 static double area_of_triangles(const Text *obj) {
     MoteEffect *effect = import((File){"mesh", "a.obj", obj->data, obj->size});
     const MoteTable *mesh = mote_effect_table(effect, 0);
@@ -366,7 +367,7 @@ END_TEST
 
 enum { SAMPLES = 40000, STRIPS = 40 };
 
-// Strip i lies at z = i, and has the area of `width(i)`, which is 0 for every fifth.
+// Strip i is a triangle at z = i, and this function returns its area. Every fifth strip has an area of 0.
 static double width(int strip, bool is_replaced) { return pow((strip + is_replaced) % 5, is_replaced ? 3 : 1); }
 
 static void check_strips(Play *play, bool is_replaced) {
@@ -412,7 +413,7 @@ static void sample_strips(Play *play, void *context) {
     check_strips(play, false);
 }
 
-START_TEST(a_mesh_is_sampled_by_area_and_so_is_one_that_the_host_puts_in) {
+START_TEST(imported_and_host_supplied_meshes_are_sampled_by_area) {
     Text obj = {0};
     text_print(&obj, "vt 0 0\nvt 1 0\n");
     for (int i = 0; i < STRIPS; i++) {
@@ -441,7 +442,7 @@ static void check_samples(Play *play, void *context) {
 }
 
 START_TEST(a_field_runs_along_x_first_and_is_linear_between_cell_centres) {
-    File file = SOUND[0].file;
+    File file = VALID[0].file;
     Text text = {0};
     play_on(configurations_main(),
             source_with(&text, &file,
@@ -453,12 +454,12 @@ START_TEST(a_field_runs_along_x_first_and_is_linear_between_cell_centres) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_file_gives_its_columns_and_survives_disassembly, 0, COUNT(SOUND));
+    tcase_add_loop_test(tests, a_file_gives_its_columns_and_survives_disassembly, 0, COUNT(VALID));
     tcase_add_loop_test(tests, byte_order_marks_line_ends_and_spaces_change_nothing, 0, TEXT_COUNT);
     tcase_add_test(tests, numbers_are_the_nearest_floats);
     tcase_add_loop_test(tests, a_broken_file_is_named_with_the_cause, 0, COUNT(BROKEN));
-    tcase_add_loop_test(tests, a_file_that_is_cut_or_altered_anywhere_is_read_or_refused, 0, COUNT(SOUND));
+    tcase_add_loop_test(tests, a_file_that_is_cut_or_altered_anywhere_is_read_or_refused, 0, COUNT(VALID));
     tcase_add_loop_test(tests, a_concave_face_is_covered_just_once_from_any_corner_in_any_plane, 0, COUNT(OUTLINES));
-    tcase_add_test(tests, a_mesh_is_sampled_by_area_and_so_is_one_that_the_host_puts_in);
+    tcase_add_test(tests, imported_and_host_supplied_meshes_are_sampled_by_area);
     tcase_add_test(tests, a_field_runs_along_x_first_and_is_linear_between_cell_centres);
 }

@@ -1,4 +1,4 @@
-// Both sides of each limit of the language. tests/effects/faults/ has more of those that hold at run time.
+// Tests both sides of each limit of the language. tests/effects/faults/ has more tests of the run-time limits.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +10,12 @@
 enum { NESTING = 256, OPERATORS = 1 << 20 };
 
 static void assert_refused(MoteCompileDesc source) {
-    Diagnostics *said = compile_diagnostics(source);
-    ck_assert(!said->compiled);
-    ck_assert_msg(strstr(said->items[0].message, "limit") != NULL, "the message is \"%s\"", said->items[0].message);
-    ck_assert_uint_gt(said->items[0].line, 0);
-    free(said);
+    Diagnostics *diagnostics = compile_diagnostics(source);
+    ck_assert(!diagnostics->compiled);
+    ck_assert_msg(strstr(diagnostics->items[0].message, "limit") != NULL, "the message is \"%s\"",
+                  diagnostics->items[0].message);
+    ck_assert_uint_gt(diagnostics->items[0].line, 0);
+    free(diagnostics);
 }
 
 // Returns System.X after one step.
@@ -31,7 +32,7 @@ static double result_of(MoteCompileDesc source) {
 // `open` and `close` are repeated around `middle`. Each source leaves 1 in System.X.
 typedef struct Nest {
     const char *before, *open, *middle, *close, *after;
-    size_t given; // Levels that the rest of the source adds.
+    size_t extra_levels; // The levels of nesting that the rest of the source adds.
 } Nest;
 
 static const Nest NESTS[] = {
@@ -55,7 +56,7 @@ static Text write_nest(Nest nest, size_t depth) {
 }
 
 START_TEST(brackets_and_blocks_nest_256_deep) {
-    Text texts[] = {write_nest(NESTS[_i], NESTING - NESTS[_i].given), write_nest(NESTS[_i], NESTING + 1),
+    Text texts[] = {write_nest(NESTS[_i], NESTING - NESTS[_i].extra_levels), write_nest(NESTS[_i], NESTING + 1),
                     write_nest(NESTS[_i], 100000)};
     ck_assert_double_eq(result_of(source_text(texts[0].data)), 1);
     assert_refused(source_text(texts[1].data));
@@ -66,7 +67,7 @@ START_TEST(brackets_and_blocks_nest_256_deep) {
 }
 END_TEST
 
-// These nest with no bracket. The compiler may take them or name a limit, but its stack must hold.
+// These sources nest without brackets. The compiler may accept them or name a limit, but must not overflow its stack.
 static const Nest CHAINS[] = {
     {"system_update { int System.X = ", "- ", "Engine.Step", "", "; }", 0},
     {"system_update { int System.X = ", "", "Engine.Step", " * Engine.Step", "; }", 0},
@@ -83,27 +84,27 @@ START_TEST(long_chains_compile_or_name_a_limit) {
     ck_assert_double_eq(result_of(source_text(text.data)), 1);
     text_release(&text);
     text = write_nest(CHAINS[_i], 100000);
-    Diagnostics *said = compile_diagnostics(source_text(text.data));
-    if (said->compiled) {
+    Diagnostics *diagnostics = compile_diagnostics(source_text(text.data));
+    if (diagnostics->compiled) {
         ck_assert_double_eq(result_of(source_text(text.data)), 1);
     } else {
-        ck_assert_ptr_nonnull(strstr(said->items[0].message, "limit"));
+        ck_assert_ptr_nonnull(strstr(diagnostics->items[0].message, "limit"));
     }
-    free(said);
+    free(diagnostics);
     text_release(&text);
 }
 END_TEST
 
-// Each level is made of the one below. # stands for its number, and @ for that of the one below.
-typedef struct Ladder {
+// A source in which each level calls the one below. # stands for a level's number, and @ for that of the one below.
+typedef struct CallChain {
     const char *first, *level, *use;
-} Ladder;
+} CallChain;
 
-static Text write_ladder(Ladder ladder, int levels) {
+static Text write_call_chain(CallChain chain, int levels) {
     Text text = {0};
-    text_print(&text, "%s\n", ladder.first);
+    text_print(&text, "%s\n", chain.first);
     for (int level = 2; level <= levels + 1; level++) {
-        for (const char *at = level <= levels ? ladder.level : ladder.use; *at != '\0'; at++) {
+        for (const char *at = level <= levels ? chain.level : chain.use; *at != '\0'; at++) {
             if (*at == '#' || *at == '@') {
                 text_print(&text, "%d", *at == '#' ? level : level - 1);
             } else {
@@ -114,15 +115,15 @@ static Text write_ladder(Ladder ladder, int levels) {
     return text;
 }
 
-static const Ladder CALLS[] = {
+static const CallChain CALLS[] = {
     {"int f1(int x) { return x; }", "int f#(int x) { return f@(x) + 1; }\n",
      "system_update { int System.X = f@(Engine.Step); }"},
     {"module M1() { int System.X; System.X++; }", "module M#() { M@(); System.X++; }\n", "system_update { M@(); }"},
 };
 
 START_TEST(calls_nest_256_deep) {
-    Text texts[] = {write_ladder(CALLS[_i], NESTING), write_ladder(CALLS[_i], NESTING + 1),
-                    write_ladder(CALLS[_i], 20000)};
+    Text texts[] = {write_call_chain(CALLS[_i], NESTING), write_call_chain(CALLS[_i], NESTING + 1),
+                    write_call_chain(CALLS[_i], 20000)};
     ck_assert_double_eq(result_of(source_text(texts[0].data)), NESTING);
     assert_refused(source_text(texts[1].data));
     assert_refused(source_text(texts[2].data));
@@ -132,7 +133,7 @@ START_TEST(calls_nest_256_deep) {
 }
 END_TEST
 
-// The file "n.mote" imports "n + 1.mote", but for the last, which imports `back` if that is not 0.
+// Each file "n.mote" imports the file with the next number. The last file imports number `back`, unless that is 0.
 typedef struct Imports {
     long last;
     long back;
@@ -172,7 +173,7 @@ END_TEST
 
 // Size
 
-static const Ladder DOUBLINGS[] = {
+static const CallChain DOUBLINGS[] = {
     {"int f1(int x) { return x * 3; }", "int f#(int x) { return f@(f@(x)); }\n",
      "system_update { int System.X = f@(Engine.Step); }"},
     {"int f1(int x) { return x; }", "int f#(int x) { return f@(f@(x)); }\n", "const int X = f@(1);"},
@@ -194,7 +195,7 @@ static void release_within(void *context, void *memory, size_t size) {
 
 START_TEST(code_that_doubles_sixty_times_is_refused_within_two_gibibytes) {
     size_t left = (size_t)2 << 30U;
-    Text text = write_ladder(DOUBLINGS[_i], 61);
+    Text text = write_call_chain(DOUBLINGS[_i], 61);
     MoteCompileDesc source = source_text(text.data);
     source.allocator = (MoteAllocator){allocate_within, release_within, &left};
     assert_refused(source);
@@ -207,8 +208,8 @@ START_TEST(inlining_may_fill_a_stage_but_not_two) {
     for (int level = 2; level <= 21; level++) {
         expected *= expected;
     }
-    Text one = write_ladder(DOUBLINGS[0], 21);
-    Text two = write_ladder(DOUBLINGS[0], 22);
+    Text one = write_call_chain(DOUBLINGS[0], 21);
+    Text two = write_call_chain(DOUBLINGS[0], 22);
     ck_assert_double_eq(result_of(source_text(one.data)), (int32_t)expected);
     assert_refused(source_text(two.data));
     text_release(&one);
@@ -306,7 +307,7 @@ static void overload_one_instance(Play *play, void *context) {
     play->world = mote_world_create(&load.world, NULL);
     play_add_instance(play, 0);
     play_set(play, load.parameter, load.within);
-    MoteInstance modest = play->instance;
+    MoteInstance within_limit = play->instance;
     play_add_instance(play, 0);
     play_set(play, load.parameter, load.beyond);
     play_steps(play, 1, 1);
@@ -317,8 +318,8 @@ static void overload_one_instance(Play *play, void *context) {
     ck_assert(mote_instance_status(play->world, play->instance).stopped);
     ck_assert_uint_eq(play_counts(play, "E").rows, 0);
 
-    play->instance = modest;
-    ck_assert_msg(!mote_instance_fault(play->world, modest, &reason), "%s, on %s", reason.message, play->name);
+    play->instance = within_limit;
+    ck_assert_msg(!mote_instance_fault(play->world, within_limit, &reason), "%s, on %s", reason.message, play->name);
     ck_assert_double_eq(play_read(play, "E", "Runs").at[9], load.within == 65536 ? 65536 : 1);
 }
 

@@ -1,4 +1,4 @@
-// The manual is true where a machine can tell: its effects compile, and its links lead somewhere.
+// Tests that the effects in the manual compile, and that its links lead to files that exist.
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static bool open_stand_in(void *context, const char *path, const void **contents
     return false;
 }
 
-// Gives how many there are.
+// Compiles each code block of a page that opens with `fence`, and returns the number of such blocks.
 static int compile_snippets(const char *path, const char *fence, MoteSourceForm form) {
     Text page = text_read_file(path);
     int count = 0;
@@ -42,13 +42,13 @@ static int compile_snippets(const char *path, const char *fence, MoteSourceForm 
         start += strlen(fence);
         const char *end = strstr(start, "```");
         ck_assert_ptr_nonnull(end);
-        Diagnostics *said = compile_diagnostics((MoteCompileDesc){.path = "snippet",
-                                                                  .source = start,
-                                                                  .source_size = (size_t)(end - start),
-                                                                  .form = form,
-                                                                  .files.open = open_stand_in});
-        ck_assert_msg(said->compiled && said->count == 0, "in %s: %s", path, said->items[0].text);
-        free(said);
+        Diagnostics *diagnostics = compile_diagnostics((MoteCompileDesc){.path = "snippet",
+                                                                         .source = start,
+                                                                         .source_size = (size_t)(end - start),
+                                                                         .form = form,
+                                                                         .files.open = open_stand_in});
+        ck_assert_msg(diagnostics->compiled && diagnostics->count == 0, "in %s: %s", path, diagnostics->items[0].text);
+        free(diagnostics);
     }
     text_release(&page);
     return count;

@@ -1,4 +1,4 @@
-// The examples: each gives one hash everywhere, and the simulations among them obey their physics.
+// Tests that each example gives one hash everywhere, and that the simulations among them obey their physics.
 #include <math.h>
 
 #include "tests/support/play.h"
@@ -28,9 +28,9 @@ typedef struct Example {
     const char *path;
     int steps;
     float seconds;
-    const char *parameter; // Turned down to `value`, so that the reference is done soon.
+    const char *parameter; // A parameter to lower to `value`, so that the reference finishes soon.
     double value;
-    const char *emitter; // Has particles at the end.
+    const char *emitter; // An emitter that must have particles at the end.
 } Example;
 
 static const Example EXAMPLES[] = {
@@ -214,7 +214,7 @@ START_TEST(a_million_points_find_the_nearest_of_ten_thousand) {
 }
 END_TEST
 
-// The mean cosine between the headings of birds that can see each other.
+// Returns the mean cosine between the headings of birds that can see each other.
 static double agreement(Play *play) {
     Values positions = play_read(play, "Birds", "Position");
     Values velocities = play_read(play, "Birds", "Velocity");
@@ -247,7 +247,7 @@ END_TEST
 
 // Cloth
 
-// The root mean square by which the threads of the hanging sheet are stretched, as a part of their length.
+// Returns the root mean square of the strain in the threads of the hanging sheet.
 static double stretch_after(int rounds) {
     enum { SIDE = 33 };
     Play play = begin(EXAMPLE("cloth.mote"));
@@ -255,8 +255,8 @@ static double stretch_after(int rounds) {
     play_set_all(&play, "wind", (double[]){0, 0, 0}, 3);
     play_steps(&play, 60, FRAME);
     Values knots = play_read(&play, "Knots", "Position");
-    ck_assert_double_lt(mean(knots, 1), -0.5); // It has swung down,
-    ck_assert_double_eq(length(knots.at), 0);  // but for the pegs.
+    ck_assert_double_lt(mean(knots, 1), -0.5); // The sheet has swung down.
+    ck_assert_double_eq(length(knots.at), 0);  // Its pinned corner has not moved.
     double sum = 0;
     for (size_t i = SIDE; i < knots.rows; i++) {
         sum += pow(distance(knots.at + 3 * i, knots.at + 3 * (i - SIDE)) / 0.05 - 1, 2);
@@ -279,7 +279,7 @@ END_TEST
 START_TEST(water_in_the_air_gains_momentum_from_gravity_alone) {
     Play play = begin(EXAMPLE("dam_break.mote"));
     play_steps(&play, 15, FRAME);
-    play_set(&play, "gravity", -20); // Lifts all of it off the floor, still churning.
+    play_set(&play, "gravity", -20); // This lifts all the water off the floor while it churns.
     play_steps(&play, 15, FRAME);
     double before = mean(play_read(&play, "Drops", "Velocity"), 1);
     play_set(&play, "gravity", 6);
@@ -295,7 +295,7 @@ START_TEST(water_runs_across_the_tank_and_keeps_its_volume) {
     play_steps(&play, 150, FRAME);
     Values positions = play_read(&play, "Drops", "Position");
     ck_assert_double_eq_tol(mean(positions, 0), 1, 0.25);
-    // 0.6 by 1 metre makes a layer 0.3 deep, whose lowest drops have their middles on the floor.
+    // A column of 0.6 by 1 metre spreads into a layer 0.3 deep, whose lowest drops have their centres on the floor.
     ck_assert_double_eq_tol(mean(positions, 1), 0.15 - 0.0125, 0.015);
     ck_assert_double_eq_tol(mean(play_read(&play, "Drops", "Density"), 0), 1, 0.02);
     play_end(&play);
@@ -337,7 +337,7 @@ START_TEST(coral_grows_by_just_the_food_that_it_eats) {
 }
 END_TEST
 
-// The root mean square of what flows out of each cell of the box.
+// Returns the root mean square of the net flow out of each cell.
 static double divergence(Play *play) {
     enum { WIDTH = 48 };
     Values flow = play_read(play, "Air", "Flow");

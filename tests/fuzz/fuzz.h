@@ -10,27 +10,27 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-// Takes a sample of good input, and returns whether it wants more.
+// Receives a sample of valid input, and returns whether it wants more.
 typedef bool SampleTaker(void *context, Bytes sample);
 
 typedef struct Target {
     const char *name;
-    bool (*run)(Bytes input);                          // Returns whether Mote accepted it.
-    void (*samples)(SampleTaker *take, void *context); // NULL if all are in inputs/.
+    bool (*run)(Bytes input);                          // Returns whether Mote accepted the input.
+    void (*samples)(SampleTaker *take, void *context); // NULL if all samples are in inputs/.
 } Target;
 
 // targets.c
 
-// NULL past the last.
+// Returns NULL if `index` is past the last target.
 const Target *fuzz_target(uint32_t index);
 
 // harness.c
 
-// Aborts with the message unless the promise holds.
+// Aborts with the message unless `holds` is true.
 __attribute__((format(printf, 2, 3))) void promise(bool holds, const char *format, ...);
-// A call failed: it must say why, with a status that bad input can have.
+// Checks the error of a failed call: it must have a message, and a status that bad input can cause.
 void promise_refusal(const MoteError *error);
-// Refuses to hold more than a few dozen megabytes at once, which also keeps compiling short.
+// Returns an allocator that holds at most a few dozen megabytes at once, which also keeps compiling short.
 MoteAllocator small_allocator(void);
 // The caller frees `data`.
 Bytes read_whole(const char *path);
@@ -42,16 +42,16 @@ typedef struct Sandbox {
 } Sandbox;
 
 Sandbox sandbox_open(bool on_reference);
-// Takes a few steps, and reads, packs, saves and restores every instance. False if that ran out of work or memory.
+// Takes a few steps, and reads, packs, saves and restores the instances. Returns false if work or memory runs out.
 bool sandbox_play(Sandbox *sandbox, uint64_t *hash);
 void sandbox_close(Sandbox *sandbox);
 
-// Disassembles and translates it, and plays it on the reference and the interpreter, which must agree.
+// Disassembles and translates the effect, and plays it on the reference and the interpreter, which must agree.
 void exercise(const MoteEffect *effect);
 
 // sources.c
 
-// A description whose files are a fixed few in memory. `asset` stands for each that is neither source nor an image.
+// Describes a source whose files all come from memory. If `asset` is not NULL, every file but a .png has its contents.
 MoteCompileDesc sealed_source(Bytes text, MoteSourceForm form, const Bytes *asset);
 bool run_language(Bytes input);
 bool run_assembly(Bytes input);

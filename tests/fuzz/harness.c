@@ -1,4 +1,4 @@
-// What the targets share: small budgets of memory and work, and putting an effect through its paces.
+// The code that the targets share: small budgets of memory and work, and running an effect through the whole API.
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,13 +12,13 @@
 #include "vm/memory.h"
 
 enum {
-    MOST_MEMORY = 48 << 20,
+    MAX_MEMORY = 48 << 20,
     WORLD_MEMORY = 2 << 20,
     LOOP_PASSES = 2000,
-    MOST_WORK = 100000,  // Instructions times elements,
-    WORK_OF_A_RUN = 500, // and this much for each run besides.
+    MAX_WORK = 100000,  // The budget of a sandbox, in instructions times elements.
+    WORK_PER_RUN = 500, // The fixed cost of each call that runs a stage.
     PACKED_BYTES = 1 << 16,
-    MOST_INSTANCES = 8,
+    MAX_INSTANCES = 8,
 };
 
 void promise(bool holds, const char *format, ...) {
@@ -54,7 +54,7 @@ static size_t memory_held;
 
 static void *allocate(void *context, size_t size, size_t alignment) {
     (void)context;
-    void *memory = size <= MOST_MEMORY - memory_held ? aligned_alloc(alignment, size) : NULL;
+    void *memory = size <= MAX_MEMORY - memory_held ? aligned_alloc(alignment, size) : NULL;
     memory_held += memory ? size : 0;
     return memory;
 }
@@ -76,8 +76,8 @@ static struct {
 } meter;
 
 static bool charge(uint64_t work, MoteError *error) {
-    meter.work += WORK_OF_A_RUN + work;
-    return meter.work <= MOST_WORK || mote_fail(error, MOTE_ERROR_LIMIT, "the sandbox has done enough");
+    meter.work += WORK_PER_RUN + work;
+    return meter.work <= MAX_WORK || mote_fail(error, MOTE_ERROR_LIMIT, "the sandbox has done enough");
 }
 
 static bool run_metered(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data,
@@ -131,27 +131,27 @@ static void send_a_record_of_each_event(MoteWorld *world, MoteInstance instance)
     }
 }
 
-// Any of these may be refused, for want of room.
-static void look_at(MoteWorld *world, MoteInstance instance) {
-    static char room[PACKED_BYTES];
+// Reads and packs an instance. Any of these calls may fail because the buffer is too small.
+static void read_and_pack(MoteWorld *world, MoteInstance instance) {
+    static char buffer[PACKED_BYTES];
     const MoteEffect *effect = mote_instance_effect(world, instance);
     mote_instance_fault(world, instance, &(MoteError){0});
     mote_instance_bounds(world, instance, &(MoteBounds){0}, NULL);
     for (uint32_t table = 0; table < mote_effect_table_count(effect); table++) {
         const MoteLayout *layout = &mote_effect_table(effect, table)->layout;
         const char *name = layout->variable_count > 0 ? layout->variables[layout->variable_count - 1].name : "Alive";
-        mote_instance_read(world, instance, table, name, room, sizeof room, NULL);
-        mote_instance_read(world, instance, table, "NormalizedAge", room, sizeof room, NULL);
+        mote_instance_read(world, instance, table, name, buffer, sizeof buffer, NULL);
+        mote_instance_read(world, instance, table, "NormalizedAge", buffer, sizeof buffer, NULL);
     }
     for (uint32_t renderer = 0; renderer < mote_effect_renderer_count(effect); renderer++) {
         MoteField corner = {"Vertex.Position", MOTE_FORMAT_FLOAT, 0};
         MoteRecordLayout expanded = {.fields = &corner, .field_count = 1, .form = MOTE_FORM_EXPANDED};
-        mote_instance_pack(world, instance, renderer, NULL, room, sizeof room, NULL);
-        mote_instance_pack(world, instance, renderer, &expanded, room, sizeof room, NULL);
+        mote_instance_pack(world, instance, renderer, NULL, buffer, sizeof buffer, NULL);
+        mote_instance_pack(world, instance, renderer, &expanded, buffer, sizeof buffer, NULL);
     }
 }
 
-// False if memory ran out.
+// Returns false if memory runs out.
 static bool save_and_restore(MoteWorld *world, uint64_t hash) {
     size_t size = mote_world_snapshot_size(world);
     void *snapshot = malloc(size);
@@ -169,9 +169,9 @@ static bool save_and_restore(MoteWorld *world, uint64_t hash) {
 bool sandbox_play(Sandbox *sandbox, uint64_t *hash) {
     static const float steps[] = {0.001f, 0.01f, 0.2f};
     MoteWorld *world = sandbox->world;
-    MoteInstance instances[MOST_INSTANCES] = {0};
-    size_t count = mote_world_list_instances(world, NULL, instances, MOST_INSTANCES);
-    count = count < MOST_INSTANCES ? count : MOST_INSTANCES;
+    MoteInstance instances[MAX_INSTANCES] = {0};
+    size_t count = mote_world_list_instances(world, NULL, instances, MAX_INSTANCES);
+    count = count < MAX_INSTANCES ? count : MAX_INSTANCES;
     for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
         MoteError error = {0};
         if (!mote_world_step(world, steps[step], &error)) {
@@ -189,7 +189,7 @@ bool sandbox_play(Sandbox *sandbox, uint64_t *hash) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        look_at(world, instances[i]);
+        read_and_pack(world, instances[i]);
     }
     return save_and_restore(world, *hash);
 }

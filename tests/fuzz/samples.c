@@ -1,4 +1,4 @@
-// Good input to start from: the examples and the files of tests/effects, in each form.
+// Builds the seed corpus from the examples and the tests' effect files, in each form.
 #define _POSIX_C_SOURCE 200809L
 #include <glob.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 typedef enum Form { FORM_LANGUAGE, FORM_GRAPH, FORM_MTFX, FORM_ASSEMBLY } Form;
 
-// Empty if it does not compile.
+// Returns no bytes if the source does not compile.
 static MoteBytes convert(const MoteCompileDesc *source, Form form) {
     MoteBytes bytes = {0};
     if (form == FORM_GRAPH) {

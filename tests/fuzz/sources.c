@@ -20,10 +20,11 @@ static bool open_sealed(void *asset, const char *path, const void **contents, si
     return true;
 }
 
-static void check_diagnostic(void *context, const MoteDiagnostic *said) {
+static void check_diagnostic(void *context, const MoteDiagnostic *diagnostic) {
     (void)context;
-    promise(said->line > 0 && said->column > 0 && said->message[0] != '\0' && strstr(said->text, said->message),
-            "a diagnostic with no place or message: %s", said->text);
+    promise(diagnostic->line > 0 && diagnostic->column > 0 && diagnostic->message[0] != '\0' &&
+                strstr(diagnostic->text, diagnostic->message),
+            "a diagnostic with no place or message: %s", diagnostic->text);
 }
 
 MoteCompileDesc sealed_source(Bytes text, MoteSourceForm form, const Bytes *asset) {
@@ -36,7 +37,7 @@ MoteCompileDesc sealed_source(Bytes text, MoteSourceForm form, const Bytes *asse
                              .allocator = small_allocator()};
 }
 
-// NULL if it is refused. What compiles must load.
+// Returns NULL if the source is refused. A source that compiles must also load.
 static MoteEffect *build(const MoteCompileDesc *source, MoteError *error) {
     MoteBytes mtfx = {0};
     if (!mote_compile(source, &mtfx, error)) {
@@ -49,7 +50,7 @@ static MoteEffect *build(const MoteCompileDesc *source, MoteError *error) {
     return effect;
 }
 
-// Releases the text, which is the effect in another form.
+// Checks that `text`, which is the effect in another form, compiles to the same code. Releases `text`.
 static void promise_same_code(const MoteEffect *effect, MoteBytes *text, MoteSourceForm form, const char *noun) {
     MoteCompileDesc source = sealed_source((Bytes){text->data, text->size}, form, NULL);
     MoteError error = {0};
@@ -93,7 +94,7 @@ bool run_graph(Bytes input) { return run_source(input, MOTE_SOURCE_GRAPH, NULL);
 
 // Importers
 
-// The asset is called A, and `value` is what a few particles read of it.
+// Declares the input as the asset A, and plays a few particles that evaluate the expression `value`.
 static bool run_asset(Bytes input, const char *kind, const char *extension, const char *value) {
     char text[256];
     int size = snprintf(text, sizeof text,

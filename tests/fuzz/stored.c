@@ -1,4 +1,4 @@
-// The targets of stored data. Sizes and checksums are repaired first, so that it is the checks behind them that count.
+// The targets for .mtfx files and snapshots. Sizes and checksums are repaired first, so that the deeper checks run.
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -9,7 +9,7 @@
 // Both formats begin with a magic number, a version, their size, and the checksum of the rest.
 enum { SIZE_AT = 8, CHECKSUM_AT = 16, HEADER_SIZE = 24 };
 
-// A snapshot holds this in place of its effect's code hash, so that it outlasts changes to the compiler.
+// A saved input has this in place of its effect's code hash, so that it stays valid when the compiler changes.
 static const char ANY_CODE[] = "CODEHASH";
 
 static void replace_all(char *bytes, size_t size, const void *old, const void *new) {
@@ -20,7 +20,7 @@ static void replace_all(char *bytes, size_t size, const void *old, const void *n
     }
 }
 
-// A copy of just that size, for the caller to free. `effect` is that of a snapshot, or else NULL.
+// Returns a repaired copy of exactly the input's size, which the caller frees. `effect` is a snapshot's, or else NULL.
 static char *repair(Bytes input, const MoteEffect *effect) {
     char *bytes = malloc(input.size + (input.size == 0));
     if (!bytes || input.size == 0) {
@@ -55,7 +55,7 @@ bool run_mtfx(Bytes input) {
 
 // Snapshots
 
-// It has every kind of state, and is kept until the program ends.
+// Returns an effect that has every kind of state. It is kept until the program ends.
 static const MoteEffect *busy_effect(void) {
     static MoteEffect *effect;
     if (!effect) {
@@ -71,7 +71,7 @@ static const MoteEffect *busy_effect(void) {
     return effect;
 }
 
-// False if the snapshot is refused. `hash` stays 0 if playing on took too much.
+// Returns false if the snapshot is refused. `hash` is 0 if playing on runs out of work or memory.
 static bool restore_and_play(const char *bytes, size_t size, bool on_reference, uint64_t *hash) {
     Sandbox sandbox = sandbox_open(on_reference);
     MoteWorld *world = sandbox.world;
@@ -103,8 +103,8 @@ bool run_snapshot(Bytes input) {
     return restored;
 }
 
-// Of an instance at an even age, and of the world at an odd one.
-static size_t save_at_age(int age, char *bytes, size_t room) {
+// Takes `age` steps, and then saves one instance if `age` is even, or the world if it is odd.
+static size_t save_at_age(int age, char *bytes, size_t capacity) {
     static const float numbers[8] = {1, 0, 0, 1};
     const MoteEffect *effect = busy_effect();
     Sandbox sandbox = sandbox_open(true);
@@ -123,8 +123,8 @@ static size_t save_at_age(int age, char *bytes, size_t room) {
                                     NULL);
         }
     }
-    size_t size =
-        age % 2 == 0 ? mote_instance_save(world, kept, bytes, room, NULL) : mote_world_save(world, bytes, room, NULL);
+    size_t size = age % 2 == 0 ? mote_instance_save(world, kept, bytes, capacity, NULL)
+                               : mote_world_save(world, bytes, capacity, NULL);
     replace_all(bytes, size, &effect->code_hash, ANY_CODE);
     sandbox_close(&sandbox);
     return size;

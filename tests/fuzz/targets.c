@@ -1,4 +1,4 @@
-// The list of targets: one for each parser that Mote has of its own.
+// Lists the fuzz targets. There is one for each of Mote's own parsers.
 #include "tests/fuzz/fuzz.h"
 
 const Target *fuzz_target(uint32_t index) {

@@ -1,4 +1,4 @@
-// The frozen effects leave no released operator out, so none can change its bits unseen.
+// Tests that the effects in tests/compatibility/ use every released operator, so that none can change its bits unseen.
 //
 // An operator that was appended since the last release is in no frozen effect yet. scripts/freeze sets MOTE_FREEZING,
 // which makes the test require those too.
@@ -18,7 +18,7 @@ static void mark_operators(const char *path, bool *used) {
     ck_assert_msg(effect != NULL, "%s: %s", path, error.message);
     for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
         for (uint32_t i = 0; stage->kind != MOTE_STAGE_RENDER && i < stage->body.instruction_count; i++) {
-            // A back end's own kernels must get each operator, but for those that only the host runs.
+            // An operator counts only in a stage that the back end's own kernels run, unless it is for the host alone.
             MoteOp op = stage->body.instructions[i].op;
             used[op] |= !mote_stage_runs_on_host(stage) || mote_op_info(op)->stages == MOTE_STAGES_EMITTER_UPDATE;
         }

@@ -1,4 +1,4 @@
-// Holds the arithmetic operators to their definitions, with double precision and plain arithmetic as the judges.
+// Tests the arithmetic operators against their definitions, computed in double precision or with plain C arithmetic.
 //
 // With MOTE_THOROUGH set, the sweeps take a few minutes and print the figures of docs/functions.md.
 #include <float.h>
@@ -87,7 +87,7 @@ static void check_choices(float a, float b) {
     expect_word(MOTE_OP_sign, bits_of(a), 0, (a > 0) - (a < 0));
 }
 
-START_TEST(choices_between_floats_pass_over_nan) { for_float_pairs(check_choices); }
+START_TEST(choices_between_floats_ignore_nan) { for_float_pairs(check_choices); }
 END_TEST
 
 static void check_rounding(float a, float b) {
@@ -179,7 +179,7 @@ END_TEST
 
 // Elementary functions
 
-// The error in units of the spacing of floats at `exact`. Infinity counts as the next float after the largest.
+// Returns the error in units of the spacing of floats at `exact`. Infinity counts as the next float after the largest.
 static double ulp_error(float result, double exact) {
     if (same(result, (float)exact) && !isfinite(result)) {
         return 0;
@@ -191,16 +191,16 @@ static double ulp_error(float result, double exact) {
     return fabs((isinf(result) ? copysign(0x1p128, result) : result) - exact) / fmin(spacing, 0x1p104);
 }
 
-typedef struct Promise {
+typedef struct ErrorBound {
     MoteOp op;
     double (*exact)(double);
-    float range;  // The largest magnitude that it covers.
-    bool in_ulps; // Otherwise the limit is on the plain difference.
+    float range;  // The largest magnitude of input that the bound covers.
+    bool in_ulps; // Whether `limit` is in ulps. Otherwise it bounds the absolute error.
     double limit;
-} Promise;
+} ErrorBound;
 
 // clang-format off
-static const Promise PROMISES[] = {
+static const ErrorBound ERROR_BOUNDS[] = {
     {MOTE_OP_exp,  exp,  FLT_MAX, true,  1.1},
     {MOTE_OP_exp2, exp2, FLT_MAX, true,  1.3},
     {MOTE_OP_log,  log,  FLT_MAX, true,  1.0},
@@ -216,43 +216,43 @@ static const Promise PROMISES[] = {
 };
 // clang-format on
 
-// The larger of `worst` and the errors at `size` and its negative.
-static double check_promise(const Promise *promise, float size, double worst) {
+// Checks the errors at `size` and `-size`, and returns the largest of those two and `worst`.
+static double check_bound(const ErrorBound *bound, float size, double worst) {
     for (int side = 0; side < 2; side++) {
         float x = side ? -size : size;
-        float result = on_floats(promise->op, x, 0);
-        double exact = promise->exact(x);
-        double error = promise->in_ulps ? ulp_error(result, exact) : fabs(result - exact);
-        REQUIRE(error <= promise->limit, "%s(%a) is %a, off by %g", name_of(promise->op), x, result, error);
+        float result = on_floats(bound->op, x, 0);
+        double exact = bound->exact(x);
+        double error = bound->in_ulps ? ulp_error(result, exact) : fabs(result - exact);
+        REQUIRE(error <= bound->limit, "%s(%a) is %a, off by %g", name_of(bound->op), x, result, error);
         REQUIRE(fabs(result - exact) <= 1e-6 || ulp_error(result, exact) <= 4,
-                "%s(%a) is %a, beyond what the language allows", name_of(promise->op), x, result);
+                "%s(%a) is %a, beyond what the language allows", name_of(bound->op), x, result);
         worst = error > worst ? error : worst;
     }
     return worst;
 }
 
 START_TEST(functions_keep_their_stated_accuracy) {
-    const Promise *promise = &PROMISES[_i];
+    const ErrorBound *bound = &ERROR_BOUNDS[_i];
     uint32_t busy_stride = thorough() ? 1 : 4001;
     uint32_t other_stride = thorough() ? 251 : 100003;
     double worst = 0;
-    for (uint32_t bits = 0; bits <= bits_of(promise->range);) {
+    for (uint32_t bits = 0; bits <= bits_of(bound->range);) {
         float x = float_of(bits);
-        worst = check_promise(promise, x, worst);
+        worst = check_bound(bound, x, worst);
         bits += x >= 0x1p-4F && x < 256 ? busy_stride : other_stride;
     }
 
     // Beside a multiple of pi / 2, a reduced angle has the fewest good bits.
-    for (int quarters = 1; quarters < 70000 && quarters * PI / 2 < promise->range; quarters += 1 + quarters / 1000) {
-        worst = check_promise(promise, (float)(quarters * PI / 2), worst);
+    for (int quarters = 1; quarters < 70000 && quarters * PI / 2 < bound->range; quarters += 1 + quarters / 1000) {
+        worst = check_bound(bound, (float)(quarters * PI / 2), worst);
     }
     if (thorough()) {
-        printf("%s to %g: %.3g%s\n", name_of(promise->op), promise->range, worst, promise->in_ulps ? " ulp" : "");
+        printf("%s to %g: %.3g%s\n", name_of(bound->op), bound->range, worst, bound->in_ulps ? " ulp" : "");
     }
 }
 END_TEST
 
-// Where C's result is zero, infinite or NaN, ours must be the very same, sign and all.
+// Where C's result is zero, infinite or NaN, the operator's must be the same, including the sign of a zero or infinity.
 static double check_against(MoteOp op, float a, float b, double exact, double limit) {
     if (exact == 0 || !isfinite(exact)) {
         expect_float(op, a, b, (float)exact);
@@ -265,11 +265,11 @@ static double check_against(MoteOp op, float a, float b, double exact, double li
 }
 
 START_TEST(functions_follow_c_at_the_edges) {
-    const Promise *promise = &PROMISES[_i];
+    const ErrorBound *bound = &ERROR_BOUNDS[_i];
     for (int i = 0; i < EDGE_FLOAT_COUNT; i++) {
         float x = edge_float(i);
-        if (!isfinite(x) || (promise->in_ulps && fabsf(x) <= promise->range)) {
-            check_against(promise->op, x, 0, promise->exact(x), promise->limit);
+        if (!isfinite(x) || (bound->in_ulps && fabsf(x) <= bound->range)) {
+            check_against(bound->op, x, 0, bound->exact(x), bound->limit);
         }
     }
 }
@@ -371,7 +371,7 @@ START_TEST(sine_and_cosine_never_pass_one) {
 }
 END_TEST
 
-// Compares the results with a plain NaN and with `nan` as word `place` of the sources: three of a, then one of b.
+// Checks that `nan` gives the same result as a plain NaN in source word `place`. Words 0 to 2 are a, and word 3 is b.
 static void check_nan_is_one_value(MoteOp op, int place, uint32_t nan, float others) {
     uint32_t sources[4] = {bits_of(others), bits_of(others), bits_of(others), bits_of(others)};
     uint32_t expected[MOTE_MAX_OPERAND_WIDTH];
@@ -402,9 +402,9 @@ START_TEST(no_result_shows_the_bits_of_a_nan) {
 }
 END_TEST
 
-// The bits themselves
+// Exact bits of the approximations
 
-// A digest of the results of `op` on fixed inputs, some of any size and some of everyday size.
+// Returns a digest of the results of `op` on fixed inputs, some of any size and some of everyday size.
 static uint32_t digest_of(MoteOp op) {
     MoteOperandRule rule = mote_op_info(op)->signature.result;
     uint64_t seed = 12;
@@ -426,7 +426,7 @@ static uint32_t digest_of(MoteOp op) {
 }
 
 START_TEST(approximations_keep_their_bits) {
-    // Effects depend on these. An improved function is a new operator, with a new row here.
+    // Released effects depend on these bits. An improved function is a new operator, with a new row here.
     static const struct {
         MoteOp op;
         uint32_t digest;
@@ -447,14 +447,14 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, float_arithmetic_is_correctly_rounded);
-    tcase_add_test(tests, choices_between_floats_pass_over_nan);
+    tcase_add_test(tests, choices_between_floats_ignore_nan);
     tcase_add_test(tests, rounding_follows_c_and_stays_in_range);
     tcase_add_test(tests, float_comparisons_follow_c);
     tcase_add_test(tests, ints_give_the_low_bits_of_the_true_result);
     tcase_add_test(tests, logic_follows_its_truth_tables);
     tcase_add_test(tests, fmod_is_exact);
-    tcase_add_loop_test(tests, functions_keep_their_stated_accuracy, 0, COUNT(PROMISES));
-    tcase_add_loop_test(tests, functions_follow_c_at_the_edges, 0, COUNT(PROMISES));
+    tcase_add_loop_test(tests, functions_keep_their_stated_accuracy, 0, COUNT(ERROR_BOUNDS));
+    tcase_add_loop_test(tests, functions_follow_c_at_the_edges, 0, COUNT(ERROR_BOUNDS));
     tcase_add_test(tests, pow_and_atan2_follow_c_at_the_edges);
     tcase_add_test(tests, pow_and_atan2_keep_their_stated_accuracy);
     tcase_add_test(tests, everyday_values_are_exact);

@@ -1,4 +1,4 @@
-// The statistics of the operators for random numbers and noise.
+// Tests the statistics of the operators for random numbers and noise.
 #include <math.h>
 #include <stdlib.h>
 
@@ -61,7 +61,8 @@ START_TEST(neighboring_draws_fill_the_unit_cube_evenly) {
     for (uint32_t point = 0; point < CELLS * EACH; point++) {
         int cell = 0;
         for (uint32_t axis = 0; axis < 3; axis++) {
-            // Three draws of one key; the same draw of three keys; a long run of draws of one key.
+            // By `_i`, a point is three draws of one key, the same draw of three keys, or part of one key's long
+            // sequence.
             uint32_t keys[] = {point, 3 * point + axis, 7};
             uint32_t numbers[] = {axis, 0, 3 * point + axis};
             float value = float_of(on_words(MOTE_OP_random, keys[_i], numbers[_i]));
@@ -94,7 +95,7 @@ typedef struct Point {
     float at[3];
 } Point;
 
-// The value of noise is the first component.
+// Evaluates `op` at a point. The result of `noise` is the first component.
 static Point field_at(MoteOp op, Point point) {
     uint32_t source[3];
     uint32_t result[3] = {0};
@@ -164,7 +165,7 @@ START_TEST(noise_is_bounded_everywhere_and_zero_where_the_point_is_not_finite) {
 }
 END_TEST
 
-START_TEST(noise_is_as_lively_at_whole_coordinates_as_elsewhere) {
+START_TEST(noise_varies_as_much_at_whole_coordinates_as_elsewhere) {
     double squares = 0;
     for (int i = 0; i < 8000; i++) {
         int layer = i / 400;
@@ -175,7 +176,7 @@ START_TEST(noise_is_as_lively_at_whole_coordinates_as_elsewhere) {
 }
 END_TEST
 
-// The mean square of the change in noise over `distance`.
+// Returns the mean square of the change in noise over `distance`.
 static double noise_change(Point direction, double distance) {
     enum { POINTS = 15000 };
     uint64_t seed = 8;
@@ -196,7 +197,7 @@ START_TEST(noise_changes_as_fast_in_every_direction) {
 }
 END_TEST
 
-START_TEST(noise_forgets_itself_over_longer_distances) {
+START_TEST(noise_is_uncorrelated_over_longer_distances) {
     // Unrelated values differ by twice their variance. A multiple of three along an axis moves the lattice onto itself.
     static const double distances[] = {1.5, 3, 3 * 256, 3 * 4096};
     for (int i = 0; i < COUNT(distances); i++) {
@@ -274,9 +275,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_extreme_draws_are_zero_and_just_below_one);
     tcase_add_test(tests, noise_is_centered_and_fills_its_range);
     tcase_add_test(tests, noise_is_bounded_everywhere_and_zero_where_the_point_is_not_finite);
-    tcase_add_test(tests, noise_is_as_lively_at_whole_coordinates_as_elsewhere);
+    tcase_add_test(tests, noise_varies_as_much_at_whole_coordinates_as_elsewhere);
     tcase_add_test(tests, noise_changes_as_fast_in_every_direction);
-    tcase_add_test(tests, noise_forgets_itself_over_longer_distances);
+    tcase_add_test(tests, noise_is_uncorrelated_over_longer_distances);
     tcase_add_loop_test(tests, noise_and_its_curl_have_no_steps_or_creases, 0, 2);
     tcase_add_test(tests, curl_noise_has_no_divergence);
     tcase_add_test(tests, curl_noise_has_unit_speed_and_no_drift);

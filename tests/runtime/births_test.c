@@ -1,4 +1,4 @@
-// Births and deaths at any frame rate: the faults that are common in particle systems.
+// Tests births and deaths at any frame rate, against the bugs that are common in particle systems.
 #include <math.h>
 
 #include "tests/support/play.h"
@@ -55,7 +55,7 @@ static void measure_gaps(Play *play, void *context) {
 START_TEST(a_fast_emitter_leaves_even_gaps) { play_at(FRAME_RATES[_i], STREAM, measure_gaps); }
 END_TEST
 
-static void take_a_long_step(Play *play, void *context) {
+static void run_a_long_step(Play *play, void *context) {
     (void)context;
     play_set(play, "rate", 1000);
     play_steps(play, 1, 30);
@@ -67,10 +67,10 @@ static void take_a_long_step(Play *play, void *context) {
     ck_assert_uint_eq(play_counts(play, "E").dropped, 27000);
 }
 
-START_TEST(a_long_step_leaves_no_backlog) { play_at(0, STREAM, take_a_long_step); }
+START_TEST(a_long_step_leaves_no_backlog) { play_at(0, STREAM, run_a_long_step); }
 END_TEST
 
-static void take_empty_steps(Play *play, void *context) {
+static void run_empty_steps(Play *play, void *context) {
     (void)context;
     static const float refused[] = {-0.01f, INFINITY, NAN};
     for (int step = 0; step < 30; step++) {
@@ -86,18 +86,18 @@ static void take_empty_steps(Play *play, void *context) {
 }
 
 START_TEST(a_step_of_no_time_changes_nothing) {
-    play_on(configurations_main(), source_file(EXAMPLE("fireworks.mote")), take_empty_steps, NULL);
+    play_on(configurations_main(), source_file(EXAMPLE("fireworks.mote")), run_empty_steps, NULL);
 }
 END_TEST
 
-// The effect tells each particle's lifetime from its ID, so the list of the living can be kept here too.
+// The effect derives each particle's lifetime from its ID, so this function can predict which particles are alive.
 static void follow_survivors(Play *play, void *context) {
     (void)context;
     enum { BIRTHS = 1501, STEPS = 24 };
     for (int step = 1; step <= STEPS; step++) {
         play_steps(play, 1, 1);
         if (step % 12 > 2) {
-            continue; // Reading may compact a pool, so most steps go unwatched.
+            continue; // Reading may compact a pool, so most steps are not checked.
         }
         Values ids = play_read(play, "E", "ID");
         Values tags = play_read(play, "E", "Tag");
@@ -126,7 +126,7 @@ START_TEST(survivors_keep_their_order) {
 }
 END_TEST
 
-// A pool that is kept full, while particles die all over it, must give each freed place to a birth.
+// When particles die all over a full pool, each freed row must go to a birth.
 static void keep_the_pool_full(Play *play, void *context) {
     (void)context;
     for (uint64_t step = 1; step <= 20; step++) {
@@ -192,7 +192,7 @@ START_TEST(each_death_gives_one_child_at_its_place) {
 }
 END_TEST
 
-// Were the work to follow what is asked for rather than the capacity, this would never end.
+// This would never end if the work grew with the number of births requested, and not with the capacity.
 static void flood(Play *play, void *context) {
     (void)context;
     play_steps(play, 10, 1);

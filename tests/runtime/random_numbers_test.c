@@ -1,4 +1,4 @@
-// What a random number depends on, and what it does not.
+// Tests what a random number depends on, and what it does not.
 #include <math.h>
 
 #include "tests/support/play.h"
@@ -27,7 +27,7 @@ static void collect(Collection *collection, Play *play, const char *table, const
     }
 }
 
-// Of numbers that are uniform from 0 to 1, with those of `b` taken `shift` particles on.
+// Returns the correlation of two series that are uniform from 0 to 1, with `b` shifted by `shift` elements.
 static double correlation(Series a, Series b, size_t shift) {
     double sum = 0;
     for (size_t i = 0; i < COUNT; i++) {
@@ -36,8 +36,8 @@ static double correlation(Series a, Series b, size_t shift) {
     return sum / COUNT * 12;
 }
 
-// Pearson's statistic over 16 equal bins: 15 on average.
-static double unevenness(Series series) {
+// Returns Pearson's chi-squared statistic over 16 equal bins, which is 15 on average for uniform numbers.
+static double chi_squared(Series series) {
     double bins[16] = {0};
     for (size_t i = 0; i < COUNT; i++) {
         bins[(int)(series.at[i * series.stride] * 16)]++;
@@ -98,7 +98,7 @@ static void correlate_all(Play *play, void *context) {
         }
     }
     for (int a = 0; a < all.count; a++) {
-        ck_assert_msg(unevenness(all.items[a]) < 50, "%s is not uniform", all.items[a].name);
+        ck_assert_msg(chi_squared(all.items[a]) < 50, "%s is not uniform", all.items[a].name);
         for (int b = 0; b < all.count; b++) {
             // Chance gives 1/64 or so. The shift finds keys that only add the particle's ID to something else.
             double worst = fmax(a != b ? fabs(correlation(all.items[a], all.items[b], 0)) : 0,
@@ -126,7 +126,7 @@ START_TEST(system_and_emitter_draws_are_uncorrelated_between_seeds) {
     }
     Series system = {"System", &draws[0][0], 2};
     Series emitter = {"Emitter", &draws[0][0] + 1, 2};
-    ck_assert_double_lt(fmax(unevenness(system), unevenness(emitter)), 50);
+    ck_assert_double_lt(fmax(chi_squared(system), chi_squared(emitter)), 50);
     ck_assert_double_lt(fabs(correlation(system, emitter, 0)), 5.0 / 64);
     ck_assert_double_lt(fabs(correlation(system, system, 1)), 5.0 / 64);
     ck_assert_double_lt(fabs(correlation(emitter, emitter, 1)), 5.0 / 64);
@@ -168,7 +168,7 @@ START_TEST(draws_stay_below_their_upper_bound) {
 }
 END_TEST
 
-// What surrounds an emitter, and a use of a module in it.
+// The code around an emitter, and around a use of a module in it.
 typedef struct Setting {
     const char *before_emitter;
     const char *spawning;
@@ -185,7 +185,7 @@ static const Setting SETTINGS[] = {
     {"", "spawn_rate(64);", "", 256},
 };
 
-// The last particle's draws: at its birth, and in step 2.
+// Stores two random numbers of the last particle in `draws`: the one from its birth, and the one from the last step.
 static void draw_in(Setting setting, double draws[2]) {
     Text text = {0};
     text_print(&text,

@@ -1,4 +1,4 @@
-// Compiling in tests.
+// Implements the helpers that compile effects in tests.
 #include "tests/support/compile.h"
 
 #include <check.h>

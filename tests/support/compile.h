@@ -1,4 +1,4 @@
-// Compiling in tests.
+// Helpers that compile effects in tests.
 #ifndef MOTE_TESTS_SUPPORT_COMPILE_H
 #define MOTE_TESTS_SUPPORT_COMPILE_H
 
@@ -7,11 +7,11 @@
 
 #define EXAMPLE(name) MOTE_SOURCE_DIR "/examples/" name
 
-// Descriptions that keep Position and Age readable. A file's extension gives its form.
+// These describe a source, and keep Position and Age readable. A file's extension gives its form.
 MoteCompileDesc source_text(const char *text);
 MoteCompileDesc source_file(const char *path);
 
-// These fail the test, with the compiler's message, if the source is at fault.
+// These fail the test, with the compiler's message, if the source has an error.
 MoteBytes compile_bytes(MoteCompileDesc source);
 MoteEffect *compile_effect(MoteCompileDesc source);
 
@@ -32,10 +32,10 @@ enum { MAX_DIAGNOSTICS = 64 };
 typedef struct Diagnostics {
     bool compiled;
     int count;
-    Diagnostic items[MAX_DIAGNOSTICS]; // The first ones.
+    Diagnostic items[MAX_DIAGNOSTICS]; // Any further diagnostics are dropped.
 } Diagnostics;
 
-// What the compiler says of a source that may be at fault. The caller frees the result.
+// Compiles a source that may have errors, and returns its diagnostics. The caller frees the result.
 Diagnostics *compile_diagnostics(MoteCompileDesc source);
 
 #endif

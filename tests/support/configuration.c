@@ -1,4 +1,4 @@
-// The one list of ways to run an effect.
+// Lists the configurations that tests run effects in, and creates their back ends.
 #define _POSIX_C_SOURCE 200809L
 #include "tests/support/configuration.h"
 
@@ -58,8 +58,8 @@ Configurations configurations_main(void) {
 Configuration configuration_fastest(void) { return (Configuration){.kind = BACKEND_CPU}; }
 
 // Nearly all of a test's time on PoCL goes into compiling, so this avoids two kinds of repeated work. PoCL would
-// compile each kernel again for each work-group size; only tests/backends/opencl/ lets it. It also unloads its built-in
-// library, which takes a second to load, with its last context; so one back end is kept alive as long as the process.
+// compile each kernel again for each work-group size, which is turned off here. It also unloads its built-in library,
+// which takes a second to load, with its last context, so one back end is kept alive as long as the process.
 static MoteBackend *create_opencl(MoteError *error) {
     static const MoteOpenclDesc desc = {.cache_folder = MOTE_KERNEL_CACHE};
     static MoteBackend *kept_alive;

@@ -1,4 +1,4 @@
-// The one list of ways to run an effect, all of which must give the same bits.
+// A configuration is one way to run an effect. All configurations must give the same bits.
 #ifndef MOTE_TESTS_SUPPORT_CONFIGURATION_H
 #define MOTE_TESTS_SUPPORT_CONFIGURATION_H
 
@@ -41,10 +41,10 @@ typedef struct Configurations {
 Configurations configurations_all(void);
 // Lists the same configurations without OpenCL, whose kernels take seconds to build.
 Configurations configurations_on_processor(void);
-// One of each kind of back end, for work too heavy to repeat for all. The CPU has 7 threads, and comes twice: with the
+// Lists each kind of back end, for work too heavy to repeat for all. The CPU has 7 threads, and comes twice: with the
 // default thresholds and with low ones.
 Configurations configurations_main(void);
-// For tests of what an effect does rather than of who runs it.
+// Returns the default CPU back end, for tests that do not compare back ends.
 Configuration configuration_fastest(void);
 
 // Gives a new CPU back end those thresholds.

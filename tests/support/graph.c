@@ -1,4 +1,4 @@
-// Node graphs in tests.
+// Implements the helpers that convert effects to node graphs and compare the results.
 #include "tests/support/graph.h"
 
 #include <check.h>
@@ -21,7 +21,7 @@ MoteCompileDesc with_graph(MoteCompileDesc source, const char *text) {
     return source;
 }
 
-static Text listing_without_places(const MoteEffect *effect) {
+static Text listing_without_locations(const MoteEffect *effect) {
     MoteBytes assembly = {0};
     ck_assert(mote_effect_disassemble(effect, &assembly, NULL));
     Text listing = {0};
@@ -35,8 +35,8 @@ static Text listing_without_places(const MoteEffect *effect) {
 }
 
 static void fail_with_difference(const char *path, const MoteEffect *effect, const MoteEffect *other) {
-    Text first = listing_without_places(effect);
-    Text second = listing_without_places(other);
+    Text first = listing_without_locations(effect);
+    Text second = listing_without_locations(other);
     ck_assert(first.data != NULL && second.data != NULL);
     size_t same = 0;
     while (same < first.size && first.data[same] == second.data[same]) {

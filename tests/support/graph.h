@@ -1,12 +1,12 @@
-// Node graphs in tests.
+// Helpers that convert effects to node graphs and compare the results.
 #ifndef MOTE_TESTS_SUPPORT_GRAPH_H
 #define MOTE_TESTS_SUPPORT_GRAPH_H
 
 #include "tests/support/compile.h"
 
-// Fails the test, with the compiler's message, if the source is at fault. `desc` may be NULL.
+// Fails the test, with the compiler's message, if the source has an error. `desc` may be NULL.
 MoteBytes write_graph(MoteCompileDesc source, const MoteGraphDesc *desc);
-// `source`, with the text of a graph in its place.
+// Returns `source` with its text replaced by that of a graph.
 MoteCompileDesc with_graph(MoteCompileDesc source, const char *text);
 
 // Fails the test unless both compile to the same bytes, apart from the names of files and the numbers of lines.

@@ -1,4 +1,4 @@
-// What the tests of pure operators share: calling one, and the inputs to call it on.
+// Helpers that evaluate a pure operator, and the inputs that the tests of operators share.
 #ifndef MOTE_TESTS_SUPPORT_OPERATORS_H
 #define MOTE_TESTS_SUPPORT_OPERATORS_H
 

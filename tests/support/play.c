@@ -1,4 +1,4 @@
-// Playing an effect in tests.
+// Implements the helpers that play an effect in tests.
 #include "tests/support/play.h"
 
 #include <check.h>
@@ -8,7 +8,7 @@
 
 #include "tests/support/text.h"
 
-// Memory that lasts as long as the play.
+// A block of memory that play_end frees.
 struct Reading {
     struct Reading *next;
     double values[];
@@ -54,7 +54,7 @@ void play_end(Play *play) {
 }
 
 void play_on(Configurations configurations, MoteCompileDesc source, Scenario *scenario, void *context) {
-    MoteEffect *effects[2] = {NULL, NULL}; // Optimised, and not.
+    MoteEffect *effects[2] = {NULL, NULL}; // The optimised effect and the unoptimised one.
     uint64_t first_hash = 0;
     for (int i = 0; i < configurations.count; i++) {
         source.skip_optimizer = configurations.items[i].skip_optimizer;

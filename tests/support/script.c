@@ -1,4 +1,4 @@
-// The comments of an effect file, read as a script.
+// Interprets the comments of an effect file as a script of actions and expectations.
 #include "tests/support/script.h"
 
 #include <check.h>
@@ -17,7 +17,7 @@ typedef struct Reader {
     uint32_t line;
     char code[MAX_LINE];    // The line, up to its comment.
     const char *at;         // What is left of the comment.
-    char emitter[MAX_WORD]; // The last one that was opened.
+    char emitter[MAX_WORD]; // The emitter that was declared most recently.
 } Reader;
 
 typedef struct Numbers {
@@ -27,7 +27,8 @@ typedef struct Numbers {
     bool repeats;
 } Numbers;
 
-__attribute__((format(printf, 3, 4))) static void complain(Script *script, uint32_t line, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void report_failure(Script *script, uint32_t line, const char *format,
+                                                                 ...) {
     fprintf(stderr, "%s:%u: ", script->path, line);
     va_list arguments;
     va_start(arguments, format);
@@ -56,7 +57,7 @@ static bool read_line(Reader *reader) {
     return true;
 }
 
-static bool take(Reader *reader, const char *words) {
+static bool consume(Reader *reader, const char *words) {
     if (strncmp(reader->at, words, strlen(words)) != 0) {
         return false;
     }
@@ -65,22 +66,22 @@ static bool take(Reader *reader, const char *words) {
     return true;
 }
 
-// Takes the next word, or as much of it as comes before a dot if `stops` has one.
-static void take_word(Reader *reader, const char *stops, char word[MAX_WORD]) {
+// Consumes the text up to the next character in `stops`, and then skips any such characters.
+static void consume_word(Reader *reader, const char *stops, char word[MAX_WORD]) {
     size_t length = strcspn(reader->at, stops);
     snprintf(word, MAX_WORD, "%.*s", (int)length, reader->at);
     reader->at += length + strspn(reader->at + length, stops);
 }
 
-static Numbers take_numbers(Reader *reader) {
+static Numbers consume_numbers(Reader *reader) {
     Numbers numbers = {0};
     for (reader->at += strspn(reader->at, " ="); *reader->at != '\0'; reader->at += strspn(reader->at, " ,|")) {
-        if (take(reader, "...")) {
+        if (consume(reader, "...")) {
             numbers.repeats = true;
             continue;
         }
         char *end = NULL;
-        numbers.roughly[numbers.count] = take(reader, "~");
+        numbers.roughly[numbers.count] = consume(reader, "~");
         numbers.at[numbers.count++] = strtod(reader->at, &end);
         if (end == reader->at || numbers.count == MAX_NUMBERS) {
             ck_abort_msg("%s:%u: cannot read '%s'", reader->script->path, reader->line, reader->at);
@@ -95,34 +96,35 @@ static Numbers take_numbers(Reader *reader) {
 void script_check_diagnostics(Script *script, const Diagnostics *diagnostics) {
     bool expected[MAX_DIAGNOSTICS] = {0};
     for (Reader reader = {.script = script, .next_line = script->text}; read_line(&reader);) {
-        bool is_error = take(&reader, "expect error");
-        if (!is_error && !take(&reader, "expect warning")) {
+        bool is_error = consume(&reader, "expect error");
+        if (!is_error && !consume(&reader, "expect warning")) {
             continue;
         }
         bool found = false;
         for (int i = 0; i < diagnostics->count; i++) {
-            const Diagnostic *said = &diagnostics->items[i];
-            if (said->line == reader.line && strcmp(said->file, script->path) == 0 &&
-                (said->severity == MOTE_SEVERITY_ERROR) == is_error && strstr(said->message, reader.at) != NULL) {
+            const Diagnostic *diagnostic = &diagnostics->items[i];
+            if (diagnostic->line == reader.line && strcmp(diagnostic->file, script->path) == 0 &&
+                (diagnostic->severity == MOTE_SEVERITY_ERROR) == is_error &&
+                strstr(diagnostic->message, reader.at) != NULL) {
                 expected[i] = found = true;
             }
         }
         script->expectations++;
         if (!found || (is_error && diagnostics->compiled)) {
-            complain(script, reader.line, "no %s says \"%s\"", is_error ? "error" : "warning", reader.at);
+            report_failure(script, reader.line, "no %s says \"%s\"", is_error ? "error" : "warning", reader.at);
         }
     }
     for (int i = 0; i < diagnostics->count; i++) {
         if (!expected[i]) {
-            complain(script, diagnostics->items[i].line, "not expected: %s", diagnostics->items[i].text);
+            report_failure(script, diagnostics->items[i].line, "not expected: %s", diagnostics->items[i].text);
         }
     }
 }
 
-// What the host does
+// Actions
 
-static MotePose take_pose(Reader *reader) {
-    Numbers numbers = take_numbers(reader);
+static MotePose consume_pose(Reader *reader) {
+    Numbers numbers = consume_numbers(reader);
     MotePose pose = {0};
     for (int i = 0; i < 3; i++) {
         pose.position[i] = (float)numbers.at[i];
@@ -135,19 +137,19 @@ static MotePose take_pose(Reader *reader) {
     return pose;
 }
 
-static void act(Reader *reader, Play *play) {
+static void run_action(Reader *reader, Play *play) {
     char verb[MAX_WORD];
-    take_word(reader, " ", verb);
+    consume_word(reader, " ", verb);
     if (strcmp(verb, "move") == 0 || strcmp(verb, "teleport") == 0) {
-        MotePose pose = take_pose(reader);
+        MotePose pose = consume_pose(reader);
         (verb[0] == 'm' ? mote_instance_set_pose : mote_instance_teleport)(play->world, play->instance, &pose);
         return;
     }
     char name[MAX_WORD] = "";
     if (isalpha((unsigned char)*reader->at)) {
-        take_word(reader, " ", name);
+        consume_word(reader, " ", name);
     }
-    Numbers numbers = take_numbers(reader);
+    Numbers numbers = consume_numbers(reader);
     if (strcmp(verb, "steps") == 0) {
         play_steps(play, (int)numbers.at[0], (float)numbers.at[1]);
     } else if (strcmp(verb, "seed") == 0) {
@@ -163,11 +165,11 @@ static void act(Reader *reader, Play *play) {
         mote_instance_set_lod_distance(play->world, play->instance, (float)numbers.at[1]);
         mote_instance_set_spawn_scale(play->world, play->instance, (float)numbers.at[2]);
     } else {
-        complain(reader->script, reader->line, "'%s' is nothing that a script can do", verb);
+        report_failure(reader->script, reader->line, "'%s' is nothing that a script can do", verb);
     }
 }
 
-// What it expects
+// Expectations
 
 static bool matches(double found, double expected, bool roughly, bool is_float) {
     if (roughly) {
@@ -178,24 +180,24 @@ static bool matches(double found, double expected, bool roughly, bool is_float) 
 }
 
 static void expect_values(Reader *reader, const Play *play, Values found, bool is_float) {
-    Numbers expected = take_numbers(reader);
+    Numbers expected = consume_numbers(reader);
     size_t count = found.rows * found.width;
     if (expected.repeats ? count < expected.count || expected.count < found.width : count != expected.count) {
-        complain(reader->script, reader->line, "%zu rows of %zu on %s", found.rows, found.width, play->name);
+        report_failure(reader->script, reader->line, "%zu rows of %zu on %s", found.rows, found.width, play->name);
         return;
     }
     for (size_t i = 0; i < count; i++) {
         size_t k = i < expected.count ? i : expected.count - found.width + i % found.width;
         if (!matches(found.at[i], expected.at[k], expected.roughly[k], is_float)) {
-            complain(reader->script, reader->line, "row %zu, component %zu is %.10g, not %.10g, on %s", i / found.width,
-                     i % found.width, found.at[i], expected.at[k], play->name);
+            report_failure(reader->script, reader->line, "row %zu, component %zu is %.10g, not %.10g, on %s",
+                           i / found.width, i % found.width, found.at[i], expected.at[k], play->name);
             return;
         }
     }
 }
 
 // Reads "Table.Attribute" from the comment, or else from before the line's last assignment.
-static void take_attribute(Reader *reader, char table[MAX_WORD], char attribute[MAX_WORD]) {
+static void consume_attribute(Reader *reader, char table[MAX_WORD], char attribute[MAX_WORD]) {
     const char *comment = reader->at;
     if (*comment == '=') {
         for (const char *found = reader->code; (found = strstr(found, "= ")) != NULL; found++) {
@@ -206,8 +208,8 @@ static void take_attribute(Reader *reader, char table[MAX_WORD], char attribute[
             reader->at = strchr(" +-*/", found[-1]) != NULL ? start : reader->at;
         }
     }
-    take_word(reader, ".", table);
-    take_word(reader, " ", attribute);
+    consume_word(reader, ".", table);
+    consume_word(reader, " ", attribute);
     reader->at = *comment == '=' ? comment : reader->at;
     if (strcmp(table, "Particles") == 0) {
         memcpy(table, reader->emitter, MAX_WORD);
@@ -217,49 +219,50 @@ static void take_attribute(Reader *reader, char table[MAX_WORD], char attribute[
 static void expect_attribute(Reader *reader, Play *play) {
     char table[MAX_WORD];
     char attribute[MAX_WORD];
-    take_attribute(reader, table, attribute);
+    consume_attribute(reader, table, attribute);
     MoteType type;
     if (mote_table_find_attribute(play_table(play, table), attribute, &type)) {
         expect_values(reader, play, play_read(play, table, attribute), type.scalar == MOTE_FLOAT);
     } else {
-        complain(reader->script, reader->line, "%s has no '%s' on %s", table, attribute, play->name);
+        report_failure(reader->script, reader->line, "%s has no '%s' on %s", table, attribute, play->name);
     }
 }
 
 static void expect_storage(Reader *reader, const Play *play, bool stored) {
     char table[MAX_WORD];
     char attribute[MAX_WORD];
-    take_attribute(reader, table, attribute);
+    consume_attribute(reader, table, attribute);
     if ((mote_layout_find(&play_table(play, table)->layout, attribute) != NULL) != stored) {
-        complain(reader->script, reader->line, "%s is %sstored on %s", attribute, stored ? "not " : "", play->name);
+        report_failure(reader->script, reader->line, "%s is %sstored on %s", attribute, stored ? "not " : "",
+                       play->name);
     }
 }
 
 static void expect_fault(Reader *reader, const Play *play) {
     MoteError reason = {0};
     if (!mote_instance_fault(play->world, play->instance, &reason) || strstr(reason.message, reader->at) == NULL) {
-        complain(reader->script, reader->line, "the fault is \"%s\" on %s", reason.message, play->name);
+        report_failure(reader->script, reader->line, "the fault is \"%s\" on %s", reason.message, play->name);
     }
 }
 
 static void expect(Reader *reader, Play *play) {
     char name[MAX_WORD];
-    if (take(reader, "counts ")) {
-        take_word(reader, " ", name);
+    if (consume(reader, "counts ")) {
+        consume_word(reader, " ", name);
         MoteCounts counts = play_counts(play, name);
         double found[] = {counts.rows, (double)counts.born, (double)counts.dropped};
         expect_values(reader, play, (Values){found, 1, 3}, false);
-    } else if (take(reader, "records ")) {
-        take_word(reader, " ", name);
+    } else if (consume(reader, "records ")) {
+        consume_word(reader, " ", name);
         expect_values(reader, play, play_poll(play, name), true);
-    } else if (take(reader, "finished ")) {
+    } else if (consume(reader, "finished ")) {
         double found = (double)mote_instance_status(play->world, play->instance).finished_step;
         expect_values(reader, play, (Values){&found, 1, 1}, false);
-    } else if (take(reader, "stored ")) {
+    } else if (consume(reader, "stored ")) {
         expect_storage(reader, play, true);
-    } else if (take(reader, "unstored ")) {
+    } else if (consume(reader, "unstored ")) {
         expect_storage(reader, play, false);
-    } else if (!take(reader, "warning")) {
+    } else if (!consume(reader, "warning")) {
         expect_attribute(reader, play);
     }
 }
@@ -267,22 +270,22 @@ static void expect(Reader *reader, Play *play) {
 void script_run(Play *play, void *script) {
     Reader reader = {.script = script, .next_line = ((Script *)script)->text};
     if (reader.script->failures > 0) {
-        return; // The next back end would only say the same.
+        return; // An earlier configuration has failed, and this one would only repeat its messages.
     }
     bool may_be_faulted = false;
     while (read_line(&reader)) {
-        if (take(&reader, "> ")) {
-            act(&reader, play);
-        } else if (take(&reader, "expect fault")) {
+        if (consume(&reader, "> ")) {
+            run_action(&reader, play);
+        } else if (consume(&reader, "expect fault")) {
             expect_fault(&reader, play);
             may_be_faulted = true;
-        } else if (take(&reader, "expect ")) {
+        } else if (consume(&reader, "expect ")) {
             expect(&reader, play);
             reader.script->expectations++;
         }
     }
     MoteError reason;
     if (!may_be_faulted && mote_instance_fault(play->world, play->instance, &reason)) {
-        complain(script, reader.line, "%s, on %s", reason.message, play->name);
+        report_failure(script, reader.line, "%s, on %s", reason.message, play->name);
     }
 }

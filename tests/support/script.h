@@ -1,4 +1,4 @@
-// The comments of an effect file, read as a script. tests/effects/README.md describes them.
+// Runs the comments of an effect file as a script. tests/effects/README.md describes them.
 #ifndef MOTE_TESTS_SUPPORT_SCRIPT_H
 #define MOTE_TESTS_SUPPORT_SCRIPT_H
 
@@ -7,11 +7,11 @@
 typedef struct Script {
     const char *path;
     const char *text;
-    int expectations; // Checked so far.
-    int failures;     // Each is printed, so that one run shows all.
+    int expectations; // The number of expectations checked so far.
+    int failures;     // The number of failures. Each is printed, so that one run shows them all.
 } Script;
 
-// Holds what the compiler said against what the script expects of it.
+// Checks that the compiler gave exactly the errors and warnings that the script expects.
 void script_check_diagnostics(Script *script, const Diagnostics *diagnostics);
 
 // A Scenario whose context is a Script.

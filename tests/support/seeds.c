@@ -1,4 +1,4 @@
-// Tests of sources that are drawn at random.
+// Chooses the seeds and configurations for tests of randomly generated sources.
 #include "tests/support/seeds.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// Tests of sources that are drawn at random, one for each seed.
+// Support for tests that generate one random source for each seed.
 //
 // MOTE_TEST_SEEDS=100-999 tries those seeds instead of the usual few. With a single seed, its source is printed.
 // With MOTE_TEST_BACKEND=opencl, every seed runs on OpenCL.

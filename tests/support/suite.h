@@ -1,4 +1,4 @@
-// What every test program shares: each defines its suite, and tests/support/main.c runs it.
+// Each test program defines add_tests, and tests/support/main.c runs the tests that it adds.
 #ifndef MOTE_TESTS_SUPPORT_SUITE_H
 #define MOTE_TESTS_SUPPORT_SUITE_H
 

@@ -1,4 +1,4 @@
-// Growing text, for sources that tests write and files that they read.
+// A growable string, for sources that tests write and files that they read.
 #include "tests/support/text.h"
 
 #include <check.h>

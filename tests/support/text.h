@@ -1,10 +1,10 @@
-// Growing text, for sources that tests write and files that they read.
+// A growable string, for sources that tests write and files that they read.
 #ifndef MOTE_TESTS_SUPPORT_TEXT_H
 #define MOTE_TESTS_SUPPORT_TEXT_H
 
 #include <stddef.h>
 
-// Starts as all zeros. Once anything is added, `data` ends in a zero byte that `size` leaves out.
+// Initialise a Text to all zeros. Once anything is added, `data` ends in a zero byte that `size` leaves out.
 typedef struct Text {
     char *data;
     size_t size;

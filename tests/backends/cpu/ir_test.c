@@ -1,4 +1,4 @@
-// What the IR's passes produce, as the printer shows it, and that the validator catches each broken rule.
+// Tests the output of the IR's passes, as the printer shows it, and that the validator catches each broken rule.
 #include <stdio.h>
 
 #include "backends/cpu/ir/ir.h"
@@ -103,7 +103,7 @@ static Built build_stencil(void) {
     return build(rig);
 }
 
-START_TEST(a_read_beside_the_own_cell_becomes_a_stencil) {
+START_TEST(a_read_of_an_adjacent_cell_becomes_a_stencil) {
     Built built = build_stencil();
     char expected[256];
     snprintf(expected, sizeof expected,
@@ -171,7 +171,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, copies_and_dead_code_are_removed_and_instance_values_are_invariant);
     tcase_add_test(tests, a_write_under_divergent_control_flow_is_blended);
-    tcase_add_test(tests, a_read_beside_the_own_cell_becomes_a_stencil);
+    tcase_add_test(tests, a_read_of_an_adjacent_cell_becomes_a_stencil);
     tcase_add_test(tests, the_validator_names_each_broken_rule);
     tcase_add_test(tests, the_validator_checks_stencils);
 }

@@ -125,7 +125,7 @@ START_TEST(a_squared_length_rounds_as_its_operators_do) {
 }
 END_TEST
 
-START_TEST(a_quotient_is_not_taken_before_its_divisor_is_ready) {
+START_TEST(a_division_is_not_fused_before_its_divisor_is_ready) {
     Rig rig = rig_begin(OVER_PARTICLES);
     MoteOperand x = combine_with_slot(&rig, rig_slot(&rig, 0), 1, 0);
     rig_add(&rig, MOTE_OP_sin, rig_slot(&rig, 2), x, 0);
@@ -222,7 +222,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_operator_gives_the_bits_of_its_scalar_body, 0, MOTE_OP_COUNT);
     tcase_add_loop_test(tests, every_superinstruction_rounds_as_its_operators_do, 0, OPERATION_WAYS);
     tcase_add_loop_test(tests, a_squared_length_rounds_as_its_operators_do, 0, 2);
-    tcase_add_test(tests, a_quotient_is_not_taken_before_its_divisor_is_ready);
+    tcase_add_test(tests, a_division_is_not_fused_before_its_divisor_is_ready);
     tcase_add_loop_test(tests, a_comparison_decides_the_same_inside_a_select_or_a_branch, 0, MOTE_OP_COUNT);
     tcase_add_loop_test(tests, survivors_keep_their_order_however_many_die, AT_BIRTH, OVER_PARTICLES + 1);
 }

@@ -86,12 +86,12 @@ END_TEST
 
 START_TEST(an_instance_that_faults_between_iterations_leaves_the_others_intact) {
     Play play = play_begin(source_text(TEXT), configuration_fastest());
-    MoteInstance doomed = play.instance;
+    MoteInstance faulting = play.instance;
     play_set(&play, "rounds", 4);
     play_set(&play, "endless_round", _i);
     play_add_instance(&play, 0);
     play_rounds(&play, (int[INSTANCES]){4, 3, 4});
-    ck_assert(mote_instance_status(play.world, doomed).faulted);
+    ck_assert(mote_instance_status(play.world, faulting).faulted);
     play_end(&play);
 }
 END_TEST

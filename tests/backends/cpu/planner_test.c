@@ -1,4 +1,4 @@
-// The planner's promises about speed, checked on the plans themselves, and the limits on loop passes.
+// Tests the planner's optimisations on the plans themselves, and the limits on loop passes.
 #include "backends/cpu/kernels/kernels.h"
 #include "tests/backends/cpu/rig.h"
 #include "tests/support/suite.h"
@@ -127,7 +127,7 @@ START_TEST(a_loop_over_all_particles_reads_each_once_for_the_block) {
 }
 END_TEST
 
-START_TEST(what_is_varying_is_followed_around_a_loop_any_number_of_times) {
+START_TEST(varying_values_propagate_through_any_number_of_loop_passes) {
     enum { STAGES = 40 };
     Rig rig = rig_begin(OVER_PARTICLES);
     MoteOperand last = 0;
@@ -146,9 +146,9 @@ START_TEST(what_is_varying_is_followed_around_a_loop_any_number_of_times) {
 }
 END_TEST
 
-START_TEST(an_element_may_make_just_the_limit_of_passes) {
+START_TEST(the_pass_limit_of_an_element_is_exact) {
     Rig rig = rig_begin(OVER_PARTICLES);
-    // All elements make most of the passes together, and the first element makes the most of the rest.
+    // All elements run the first loop together. In the second loop, the first element makes the most passes.
     end_for(&rig, begin_for(&rig, rig_int(&rig, MOTE_MAX_LOOP_PASSES - 10)));
     MoteOperand index = mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_EXEC_INDEX);
     end_for(&rig, begin_for(&rig, rig_value(&rig, MOTE_INT, MOTE_OP_int_sub, rig_int(&rig, 10 + (uint32_t)_i), index)));
@@ -159,7 +159,7 @@ START_TEST(an_element_may_make_just_the_limit_of_passes) {
 }
 END_TEST
 
-START_TEST(a_range_may_make_just_its_budget_of_passes) {
+START_TEST(the_pass_budget_of_a_range_is_exact) {
     Rig rig = rig_begin(OVER_PARTICLES);
     end_for(&rig, begin_for(&rig, mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_EXEC_INDEX)));
     rig_link(&rig);
@@ -213,9 +213,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, registers_are_reused);
     tcase_add_test(tests, thousands_of_live_values_get_shorter_blocks);
     tcase_add_test(tests, a_loop_over_all_particles_reads_each_once_for_the_block);
-    tcase_add_test(tests, what_is_varying_is_followed_around_a_loop_any_number_of_times);
-    tcase_add_loop_test(tests, an_element_may_make_just_the_limit_of_passes, 0, 2);
-    tcase_add_loop_test(tests, a_range_may_make_just_its_budget_of_passes, 0, 2);
+    tcase_add_test(tests, varying_values_propagate_through_any_number_of_loop_passes);
+    tcase_add_loop_test(tests, the_pass_limit_of_an_element_is_exact, 0, 2);
+    tcase_add_loop_test(tests, the_pass_budget_of_a_range_is_exact, 0, 2);
     tcase_add_loop_test(tests, an_endless_loop_faults_its_instance_alone, 0, 2);
     tcase_add_test(tests, a_branch_that_no_lane_takes_is_not_run);
 }

@@ -1,4 +1,4 @@
-// Reads at an offset from a cell's own need no index, and find the cell that the edge rule names.
+// A stencil is a read at a fixed offset from the current cell. It needs no index, and it obeys the grid's edge rule.
 #include <stdio.h>
 #include <string.h>
 
@@ -81,7 +81,7 @@ START_TEST(a_stencil_reads_the_cell_that_the_edge_rule_names) {
 }
 END_TEST
 
-static void take_steps(Play *play, void *context) {
+static void run_two_steps(Play *play, void *context) {
     (void)context;
     play_steps(play, 2, 1);
 }
@@ -105,7 +105,7 @@ START_TEST(an_index_that_only_looks_like_a_stencil_is_computed) {
         "        G.Heat = sum * 0.1 + G[last].Heat;\n"
         "    }\n"
         "}\n";
-    play_on(configurations_on_processor(), source_text(text), take_steps, NULL);
+    play_on(configurations_on_processor(), source_text(text), run_two_steps, NULL);
 }
 END_TEST
 
@@ -125,7 +125,7 @@ START_TEST(a_stencil_serves_the_few_cells_that_are_left_in_a_loop) {
                                "        G.Heat = sum * 0.1;\n"
                                "    }\n"
                                "}\n";
-    play_on(configurations_on_processor(), source_text(text), take_steps, NULL);
+    play_on(configurations_on_processor(), source_text(text), run_two_steps, NULL);
 }
 END_TEST
 

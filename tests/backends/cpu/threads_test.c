@@ -1,4 +1,4 @@
-// The back end's own threads, the host's jobs and the host's allocator.
+// Tests the CPU back end with its own threads, with the host's job system and with the host's allocator.
 #include <fenv.h>
 #include <stdlib.h>
 
@@ -66,7 +66,7 @@ START_TEST(particles_that_search_their_own_emitter_keep_their_order) {
 }
 END_TEST
 
-static void take_two_steps(Play *play, void *context) {
+static void run_two_steps(Play *play, void *context) {
     (void)context;
     play_steps(play, 2, 1);
 }
@@ -78,7 +78,7 @@ START_TEST(newborns_may_read_their_own_empty_emitter) {
                         "    emitter_update { spawn(40); }\n"
                         "    particle_spawn { Particles.Position = A[Engine.ExecIndex].Position + 1; }\n"
                         "}"),
-            take_two_steps, NULL);
+            run_two_steps, NULL);
 }
 END_TEST
 
@@ -160,7 +160,7 @@ START_TEST(every_allocation_may_fail) {
 }
 END_TEST
 
-static MoteStatus refusal(MoteCpuDesc desc) {
+static MoteStatus creation_error(MoteCpuDesc desc) {
     MoteError error = {MOTE_OK, ""};
     ck_assert_ptr_null(mote_backend_create_cpu(&desc, &error));
     return error.status;
@@ -168,9 +168,9 @@ static MoteStatus refusal(MoteCpuDesc desc) {
 
 START_TEST(what_the_machine_cannot_do_is_refused) {
     MoteIsa foreign = mote_isa_is_supported(MOTE_ISA_NEON) ? MOTE_ISA_SSE2 : MOTE_ISA_NEON;
-    ck_assert_int_eq(refusal((MoteCpuDesc){.isa = foreign}), MOTE_ERROR_UNSUPPORTED);
-    ck_assert_int_eq(refusal((MoteCpuDesc){.isa = MOTE_ISA_NEON + 1}), MOTE_ERROR_ARGUMENT);
-    ck_assert_int_eq(refusal((MoteCpuDesc){.thread_count = 1025}), MOTE_ERROR_LIMIT);
+    ck_assert_int_eq(creation_error((MoteCpuDesc){.isa = foreign}), MOTE_ERROR_UNSUPPORTED);
+    ck_assert_int_eq(creation_error((MoteCpuDesc){.isa = MOTE_ISA_NEON + 1}), MOTE_ERROR_ARGUMENT);
+    ck_assert_int_eq(creation_error((MoteCpuDesc){.thread_count = 1025}), MOTE_ERROR_LIMIT);
     ck_assert(mote_isa_is_supported(MOTE_ISA_SCALAR) && mote_isa_is_supported(MOTE_ISA_BEST));
 }
 END_TEST

@@ -99,17 +99,19 @@ static void assert_all(Paths paths, bool taken) {
     ck_assert_int_eq(paths.packs_in_parallel, taken);
 }
 
-START_TEST(a_small_effect_takes_no_such_path_by_default) {
+START_TEST(a_small_effect_takes_no_large_effect_path_by_default) {
     Paths paths = paths_taken(THRESHOLDS_DEFAULT, _i == 0 ? 6 : 50);
     assert_all(paths, false);
     ck_assert(!paths.packs_past_the_cache);
 }
 END_TEST
 
-START_TEST(fifty_particles_take_them_under_low_thresholds) { assert_all(paths_taken(THRESHOLDS_LOW, 50), true); }
+START_TEST(fifty_particles_take_the_large_effect_paths_under_low_thresholds) {
+    assert_all(paths_taken(THRESHOLDS_LOW, 50), true);
+}
 END_TEST
 
-START_TEST(less_than_one_lane_group_takes_them_all_under_the_lowest) {
+START_TEST(six_particles_take_every_path_under_the_lowest_thresholds) {
     Paths paths = paths_taken(THRESHOLDS_LOWEST, 6);
     assert_all(paths, true);
     ck_assert(paths.packs_past_the_cache);
@@ -117,7 +119,7 @@ START_TEST(less_than_one_lane_group_takes_them_all_under_the_lowest) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_small_effect_takes_no_such_path_by_default, 0, 2);
-    tcase_add_test(tests, fifty_particles_take_them_under_low_thresholds);
-    tcase_add_test(tests, less_than_one_lane_group_takes_them_all_under_the_lowest);
+    tcase_add_loop_test(tests, a_small_effect_takes_no_large_effect_path_by_default, 0, 2);
+    tcase_add_test(tests, fifty_particles_take_the_large_effect_paths_under_low_thresholds);
+    tcase_add_test(tests, six_particles_take_every_path_under_the_lowest_thresholds);
 }

@@ -1,5 +1,5 @@
-// Choosing a device, its self-test, and failures of the driver. Each test is a process of its own, so it can choose the
-// drivers before OpenCL starts.
+// Tests the choice of a device, its self-test, and failures of the driver. Each test is a process of its own, so it can
+// choose the drivers before OpenCL starts.
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
-// A sample of the work on Oclgrind, a simulated device that reports data races and invalid accesses. It stands in for
-// the strictness of a GPU. Each test is a process of its own, so it can choose the driver before OpenCL starts.
+// Runs a few operations and effects on Oclgrind, a simulated device that reports data races and invalid accesses. It
+// stands in for the strictness of a GPU. Each test is a process of its own, so it can choose the driver before OpenCL
+// starts.
 #define _POSIX_C_SOURCE 200809L
 #include <stdio.h>
 #include <stdlib.h>

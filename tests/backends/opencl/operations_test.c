@@ -1,4 +1,4 @@
-// The OpenCL back end's operations over columns, at the edges of a strip, a work-group and a chunk.
+// Tests the OpenCL back end's operations over columns, at the boundaries of a strip, a work-group and a chunk.
 #include "tests/backends/opencl/operations.h"
 #include "tests/support/configuration.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,4 @@
-// Effects on an OpenCL device, at sizes and in shapes that the small test effects do not reach.
+// Tests effects on an OpenCL device, at sizes and in shapes that the small test effects do not reach.
 #include <stdlib.h>
 
 #include "tests/backends/opencl/scenes.h"
@@ -10,7 +10,7 @@ static MoteBackend *device;
 static void set_up(void) { device = open_device((MoteOpenclDesc){0}); }
 static void tear_down(void) { mote_backend_destroy(device); }
 
-START_TEST(survivors_keep_their_order_across_strips_groups_and_chunks) {
+START_TEST(survivors_keep_their_order_across_strips_work_groups_and_chunks) {
     static const uint32_t counts[] = {1, 16, 17, 255, 256, 257, 1025, 65536, 65537};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         scene_check((Scene){.source = DYING_EFFECT, .count = counts[i], .instances = 2}, device);
@@ -135,7 +135,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, survivors_keep_their_order_across_strips_groups_and_chunks);
+    tcase_add_test(tests, survivors_keep_their_order_across_strips_work_groups_and_chunks);
     tcase_add_test(tests, more_than_a_million_particles_match_the_reference);
     tcase_add_test(tests, neighbors_grids_and_events_match_the_reference);
     tcase_add_loop_test(tests, launches_and_read_backs_do_not_grow_with_instances, 0, 3);

@@ -1,4 +1,4 @@
-// The text that the translator writes. None of this needs a device.
+// Tests the OpenCL C that the translator writes. None of these tests needs a device.
 #include <stdlib.h>
 #include <string.h>
 

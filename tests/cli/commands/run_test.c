@@ -1,4 +1,4 @@
-// Tests of each flag of mote run, on effects whose results can be computed by hand.
+// Tests of each flag of mote run, on effects whose results are easy to predict.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

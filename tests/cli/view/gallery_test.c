@@ -19,7 +19,7 @@ START_TEST(every_example_draws_something) {
 }
 END_TEST
 
-// Steps this long reach the events and collisions of each. The simulations are in tests/effects/examples_test.c.
+// Steps this long reach each effect's events and collisions. tests/effects/examples_test.c covers the simulations.
 START_TEST(the_gallery_has_the_bits_of_the_reference) {
     output_of(
         shell("cd examples; for effect in campfire explosion festival jellyfish lightning portal rain sword dissolve "

@@ -1,4 +1,4 @@
-// mote graph, and its output in the hands of other programs: jq, Graphviz and a validator of JSON Schema.
+// Tests mote graph, and that other programs accept its output: jq, Graphviz and a JSON Schema validator.
 #include "tests/cli/commands/shell.h"
 
 #define EVERYTHING "'" MOTE_SOURCE_DIR "/tests/compiler/node_graph/everything.mote'"
@@ -32,7 +32,7 @@ START_TEST(encodings_change_nothing) {
 }
 END_TEST
 
-START_TEST(paths_hold_from_where_the_graph_is_saved) {
+START_TEST(paths_are_relative_to_where_the_graph_is_saved) {
     output_of(shell("mkdir -p src/lib out/deep; cp examples/checker.png src/lib"));
     write_file("src/lib/look.mote", "texture T(file: \"checker.png\");");
     write_file("src/e.mote", "import \"lib/look.mote\"; system_spawn { float4 System.C = T.sample(0.3); }");
@@ -108,7 +108,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, every_command_takes_a_graph);
     tcase_add_test(tests, another_program_may_respell_and_reorder_it);
     tcase_add_test(tests, encodings_change_nothing);
-    tcase_add_test(tests, paths_hold_from_where_the_graph_is_saved);
+    tcase_add_test(tests, paths_are_relative_to_where_the_graph_is_saved);
     tcase_add_test(tests, source_can_import_a_graph_or_assembly_and_keeps_the_import);
     tcase_add_test(tests, names_stay_inert_in_json_and_graphviz);
     tcase_add_test(tests, the_picture_has_every_node_and_link);

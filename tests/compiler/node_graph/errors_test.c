@@ -1,17 +1,18 @@
-// The messages for invalid graphs.
+// Tests the messages for invalid graphs.
 #include <stdlib.h>
 #include <string.h>
 
 #include "tests/compiler/node_graph/kit.h"
 #include "tests/support/suite.h"
 
-static void assert_says(const char *text, MoteSeverity severity, const char *words) {
-    Diagnostics *said = compile_diagnostics(source_graph(text));
-    ck_assert_msg(said->count > 0, "nothing was said, instead of: %s", words);
-    ck_assert_msg(strstr(said->items[0].message, words) != NULL, "%s\ninstead of: %s", said->items[0].text, words);
-    ck_assert_int_eq(said->items[0].severity, severity);
-    ck_assert(said->compiled == (severity == MOTE_SEVERITY_WARNING));
-    free(said);
+static void assert_diagnostic(const char *text, MoteSeverity severity, const char *words) {
+    Diagnostics *reported = compile_diagnostics(source_graph(text));
+    ck_assert_msg(reported->count > 0, "nothing was said, instead of: %s", words);
+    ck_assert_msg(strstr(reported->items[0].message, words) != NULL, "%s\ninstead of: %s", reported->items[0].text,
+                  words);
+    ck_assert_int_eq(reported->items[0].severity, severity);
+    ck_assert(reported->compiled == (severity == MOTE_SEVERITY_WARNING));
+    free(reported);
 }
 
 // Nodes and links
@@ -24,13 +25,13 @@ static void assert_says(const char *text, MoteSeverity severity, const char *wor
 #define VALUE(rest)                                                                                                    \
     { MASS ", {'id': 'n', " rest "}", "start>m n>m.value" }
 
-typedef struct Fault {
+typedef struct BadGraph {
     Body body;
     const char *words;
-} Fault;
+} BadGraph;
 
 // clang-format off
-static const Fault FAULTS[] = {
+static const BadGraph ERRORS[] = {
     // Cycles
     {{MASS ", {'id': 'p', 'kind': 'negate'}, {'id': 'q', 'kind': 'negate'}", "start>m p>m.value q>p.a p>q.a"},
      "node 'q', pin 'a': the link from 'p' closes a cycle"},
@@ -114,29 +115,30 @@ static const Fault FAULTS[] = {
     {VALUE("'kind': 'value', 'value': [1, [2]]"), "expected a number, but this is an array"},
 };
 
-static const Fault WARNINGS[] = {
+static const BadGraph WARNINGS[] = {
     {{ONE, ""}, "node 'one', pin 'out': nothing uses this value"},
     {{"{'id': 'a', 'kind': 'kill', 'x': 5}", "start>a"}, "node 'a': \"x\" means nothing here; an editor's data belongs in \"editor\""},
     {{"{'id': 'a', 'kind': 'loop', 'imputs': {}}, {'id': 'b', 'kind': 'break'}", "start>a a.body>b"}, "did you mean \"inputs\"?"},
 };
 // clang-format on
 
-static void check_fault(Fault fault, MoteSeverity severity) {
+static void check_bad_graph(BadGraph bad_graph, MoteSeverity severity) {
     Text text =
-        effect_of("{'kind': 'module', 'name': 'M', 'inputs': [{'name': 'amount', 'type': 'float'}]},", fault.body);
-    assert_says(text.data, severity, fault.words);
+        effect_of("{'kind': 'module', 'name': 'M', 'inputs': [{'name': 'amount', 'type': 'float'}]},", bad_graph.body);
+    assert_diagnostic(text.data, severity, bad_graph.words);
     text_release(&text);
 }
 
-START_TEST(an_error_names_the_node_and_pin) { check_fault(FAULTS[_i], MOTE_SEVERITY_ERROR); }
+START_TEST(an_error_names_the_node_and_pin) { check_bad_graph(ERRORS[_i], MOTE_SEVERITY_ERROR); }
 END_TEST
 
-START_TEST(what_does_nothing_gets_a_warning) { check_fault(WARNINGS[_i], MOTE_SEVERITY_WARNING); }
+START_TEST(unused_values_and_members_get_a_warning) { check_bad_graph(WARNINGS[_i], MOTE_SEVERITY_WARNING); }
 END_TEST
 
-static void describe(void *description, const MoteDiagnostic *said) {
-    text_print(description, "%u:%u %s %s %s;", said->line, said->column, said->graph ? said->graph : "-",
-               said->node ? said->node : "-", said->pin ? said->pin : "-");
+static void describe(void *description, const MoteDiagnostic *reported) {
+    text_print(description, "%u:%u %s %s %s;", reported->line, reported->column,
+               reported->graph ? reported->graph : "-", reported->node ? reported->node : "-",
+               reported->pin ? reported->pin : "-");
 }
 
 START_TEST(an_editor_gets_the_location_as_data) {
@@ -178,7 +180,7 @@ static const char *const DECLARATIONS[][2] = {
 
 START_TEST(a_wrong_declaration_is_refused) {
     Text text = document_of(DECLARATIONS[_i][0]);
-    assert_says(text.data, MOTE_SEVERITY_ERROR, DECLARATIONS[_i][1]);
+    assert_diagnostic(text.data, MOTE_SEVERITY_ERROR, DECLARATIONS[_i][1]);
     text_release(&text);
 }
 END_TEST
@@ -199,9 +201,9 @@ static const char *const DOCUMENTS[][2] = {
     {"{'a': 'caf\xe9 noir'}", "save it as UTF-8"},
 };
 
-START_TEST(what_is_no_graph_is_refused) {
+START_TEST(a_document_that_is_not_a_graph_is_refused) {
     Text text = quoted(DOCUMENTS[_i][0]);
-    assert_says(text.data, MOTE_SEVERITY_ERROR, DOCUMENTS[_i][1]);
+    assert_diagnostic(text.data, MOTE_SEVERITY_ERROR, DOCUMENTS[_i][1]);
     text_release(&text);
 }
 END_TEST
@@ -232,11 +234,11 @@ START_TEST(a_graph_that_is_cut_anywhere_is_refused) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, an_error_names_the_node_and_pin, 0, COUNT(FAULTS));
-    tcase_add_loop_test(tests, what_does_nothing_gets_a_warning, 0, COUNT(WARNINGS));
+    tcase_add_loop_test(tests, an_error_names_the_node_and_pin, 0, COUNT(ERRORS));
+    tcase_add_loop_test(tests, unused_values_and_members_get_a_warning, 0, COUNT(WARNINGS));
     tcase_add_test(tests, an_editor_gets_the_location_as_data);
     tcase_add_loop_test(tests, a_wrong_declaration_is_refused, 0, COUNT(DECLARATIONS));
-    tcase_add_loop_test(tests, what_is_no_graph_is_refused, 0, COUNT(DOCUMENTS));
+    tcase_add_loop_test(tests, a_document_that_is_not_a_graph_is_refused, 0, COUNT(DOCUMENTS));
     tcase_add_test(tests, a_newer_version_is_refused_by_its_number);
     tcase_add_test(tests, a_graph_that_is_cut_anywhere_is_refused);
 }

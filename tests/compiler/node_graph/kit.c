@@ -1,4 +1,4 @@
-// Graphs that are short to write in C.
+// Builds graph documents from the shorthand that kit.h describes.
 #include "tests/compiler/node_graph/kit.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// Graphs that are short to write in C. In all text here, ' stands for ".
+// A shorthand for writing node graphs in C strings. In all text here, ' stands for ".
 #ifndef MOTE_TESTS_COMPILER_NODE_GRAPH_KIT_H
 #define MOTE_TESTS_COMPILER_NODE_GRAPH_KIT_H
 
@@ -16,7 +16,7 @@ typedef struct Body {
     const char *links;
 } Body;
 
-// An emitter E with one particle, whose particle_update is the body. `declarations` come first, each with a comma.
+// Builds an emitter E with one particle, whose particle_update is `body`. Each of the `declarations` ends in a comma.
 Text effect_of(const char *declarations, Body body);
 // Builds the same effect in the language.
 Text twin_of(const char *declarations, const char *statements);

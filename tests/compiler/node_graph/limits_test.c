@@ -1,4 +1,4 @@
-// Graphs that are deep, long or huge: they run, or are refused by a limit.
+// Tests that deep, long and huge graphs either run or are refused with the name of a limit.
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,8 +7,8 @@
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 
-// Node n0 is `first`, and each of the `length` after it is `node`, linked as `links` says: there, < stands for the
-// number before and # for its own. The last is followed by `last_links`.
+// A chain of nodes: n0 is `first`, n1 and onward are copies of `node`, and `last` ends it. `links` is repeated for each
+// copy, with # for that copy and < for the node before it. In `last_links`, # stands for the final copy.
 typedef struct Chain {
     const char *first, *node, *links;
     const char *last, *last_links;
@@ -67,7 +67,7 @@ START_TEST(sharing_does_not_multiply_the_work) {
 }
 END_TEST
 
-START_TEST(long_sums_and_flows_are_no_nesting) {
+START_TEST(long_sums_and_flows_do_not_count_as_nesting) {
     Chain sum = {GET_MASS, "'kind': 'add', 'inputs': {'b': 1}", "<>#.a ", SET_MASS, "start>last #>last.value"};
     assert_mass(write_chain(sum, 20000), 20001);
     assert_mass(write_chain((Chain){GROW, GROW, "<># ", GROW, "start>n0 #>last"}, 20000), 20003);
@@ -170,7 +170,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, sharing_does_not_multiply_the_work);
-    tcase_add_test(tests, long_sums_and_flows_are_no_nesting);
+    tcase_add_test(tests, long_sums_and_flows_do_not_count_as_nesting);
     tcase_add_test(tests, a_chain_of_values_has_a_limit);
     tcase_add_test(tests, flows_nest_256_deep);
     tcase_add_test(tests, a_chain_of_elses_has_its_own_limit);

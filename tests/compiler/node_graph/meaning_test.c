@@ -1,4 +1,4 @@
-// The meaning of graphs that no source text corresponds to: above all, when a value with several users is evaluated.
+// Tests that a graph does what the equivalent source does, above all in when a value with several users is evaluated.
 #include <math.h>
 #include <string.h>
 
@@ -37,7 +37,7 @@ static const Case CASES[] = {
     {{RANDOM("r") "," RANDOM("s") ", {'id': 'd', 'kind': 'subtract'}," SET("x", X), "start>x s>d.b r>d.a d>x.value"},
      X " = random() - random();",
      {NAN, 0, 0}},
-    // Shared values that are due at once come in the order of their pins, and before those that are not shared.
+    // Shared values that one action needs are evaluated in the order of their pins, before the unshared values.
     {{RANDOM("s") "," RANDOM("r") "," RANDOM("t") ", {'id': 'v', 'kind': 'make', 'type': 'float3'},"
       SET("x", "Particles.Velocity") "," ADD("y", Y) "," ADD("z", Z),
       "start>x x>y y>z s>v.c r>v.b t>v.a v>x.value s>y.value r>z.value"},
@@ -87,7 +87,7 @@ static const Case CASES[] = {
       "start.next>x.run c.out>x.value"},
      X " = 7;",
      {7, 0, 0}},
-    // A point makes a float, and so does a type.
+    // A decimal point makes a literal a float, and so does an explicit type.
     {{"{'id': 'a', 'kind': 'divide', 'inputs': {'a': 'Engine.Step', 'b': 2}},"
       "{'id': 'b', 'kind': 'divide', 'inputs': {'a': 'Engine.Step', 'b': 2.0}},"
       "{'id': 'c', 'kind': 'divide', 'inputs': {'a': 'Engine.Step', 'b': {'type': 'float', 'value': 4}}},"
@@ -95,14 +95,14 @@ static const Case CASES[] = {
       "start>x x>y y>z a>x.value b>y.value c>z.value"},
      X " = Engine.Step / 2; " Y " = Engine.Step / 2.0; " Z " = Engine.Step / 4.0;",
      {0, 0.5f, 0.25f}},
-    // Just above the middle of two floats. Rounded to a double first, it would fall to the lower one.
+    // This literal is just above the midpoint of two floats. Rounding it to a double first would give the lower one.
     {{"{'id': 'x', 'kind': 'set', 'name': '" X "', 'inputs': {'value': 1.00000005960464477539062500001}}", "start>x"},
      X " = 1.0000001;",
      {1.0000001f, 0, 0}},
 };
 // clang-format on
 
-static void take_a_step(Play *play, void *velocity) {
+static void step_and_read_velocity(Play *play, void *velocity) {
     play_steps(play, 1, 1);
     memcpy(velocity, play_read(play, "E", "Velocity").at, 3 * sizeof(double));
 }
@@ -112,8 +112,8 @@ START_TEST(a_graph_does_what_its_equivalent_source_does) {
     Text twin = twin_of("", CASES[_i].twin);
     double found[3];
     double of_twin[3];
-    play_on(configurations_on_processor(), source_graph(graph.data), take_a_step, found);
-    play_on((Configurations){.count = 1}, source_text(twin.data), take_a_step, of_twin);
+    play_on(configurations_on_processor(), source_graph(graph.data), step_and_read_velocity, found);
+    play_on((Configurations){.count = 1}, source_text(twin.data), step_and_read_velocity, of_twin);
     for (int axis = 0; axis < 3; axis++) {
         float expected = CASES[_i].velocity[axis];
         ck_assert_double_eq(found[axis], of_twin[axis]);
@@ -137,7 +137,7 @@ START_TEST(one_get_can_hand_a_curve_to_two_modules) {
                "{'id': 'm', 'kind': 'module', 'name': 'M'}, {'id': 'n', 'kind': 'module', 'name': 'M', 'alias': 'N'}",
                "start>m m>n.run c>m.c c>n.c q>n.run"});
     double velocity[3];
-    play_on((Configurations){.count = 1}, source_graph(graph.data), take_a_step, velocity);
+    play_on((Configurations){.count = 1}, source_graph(graph.data), step_and_read_velocity, velocity);
     ck_assert_double_eq(velocity[0], 4 + 2);
     text_release(&graph);
 }
@@ -163,7 +163,7 @@ static void play_a_while(Play *play, void *hash) {
     *(uint64_t *)hash = play_hash(play);
 }
 
-START_TEST(the_hand_written_fountain_is_the_fountain) {
+START_TEST(the_fountain_graph_matches_the_fountain_source) {
     uint64_t hashes[2];
     play_on(configurations_main(), source_file(EXAMPLE("fountain.json")), play_a_while, &hashes[0]);
     play_on((Configurations){.count = 1}, source_file(EXAMPLE("fountain.mote")), play_a_while, &hashes[1]);
@@ -176,5 +176,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_graph_does_what_its_equivalent_source_does, 0, COUNT(CASES));
     tcase_add_test(tests, one_get_can_hand_a_curve_to_two_modules);
     tcase_add_test(tests, a_declaration_can_hold_a_graph_with_shared_values);
-    tcase_add_test(tests, the_hand_written_fountain_is_the_fountain);
+    tcase_add_test(tests, the_fountain_graph_matches_the_fountain_source);
 }

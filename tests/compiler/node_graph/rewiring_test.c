@@ -1,5 +1,5 @@
-// A graph whose links are moved at random, as in an editor: values come to be shared across branches and loops, or to
-// form cycles. Either it compiles, and the optimiser changes no result, or the error names a node.
+// Moves a graph's links at random, as a user of an editor might. Values then become shared across branches and loops,
+// or form cycles. Either the graph compiles and the optimiser changes no result, or the error names a node.
 #include <string.h>
 
 #include "mote/world.h"
@@ -10,7 +10,7 @@
 
 enum { MOVES = 40 };
 
-// Its numbers are all ints, so that most moves fit.
+// All numbers in this source are ints, so that most moved links still have the right type.
 static const char SOURCE[] = "system_update {\n"
                              "    int System.X; int System.Y; int System.Passes;\n"
                              "    int a = Engine.Step + random_int(0, 9);\n"
@@ -48,7 +48,7 @@ static Text move_a_link(const char *text, Dice *dice) {
     return moved;
 }
 
-// A loop that no longer ends faults early.
+// The limit on loop passes is low, so that a loop that has become endless faults soon.
 static uint64_t hash_after_steps(MoteCompileDesc source, bool skip_optimizer) {
     source.skip_optimizer = skip_optimizer;
     MoteEffect *effect = compile_effect(source);

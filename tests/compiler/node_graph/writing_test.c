@@ -1,4 +1,4 @@
-// What mote_write_graph writes.
+// Tests the output of mote_write_graph.
 #define _POSIX_C_SOURCE 200809L
 #include <glob.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 #define EVERYTHING MOTE_SOURCE_DIR "/tests/compiler/node_graph/everything.mote"
 
-static void assert_holds(const char *text, const char *part) {
+static void assert_contains(const char *text, const char *part) {
     Text wanted = quoted(part);
     ck_assert_msg(strstr(text, wanted.data) != NULL, "no %s in:\n%.1500s", wanted.data, text);
     text_release(&wanted);
@@ -36,7 +36,7 @@ START_TEST(an_example_and_its_graph_give_one_hash) {
 }
 END_TEST
 
-// The effect with everything in it is held against the schema by command_test.c.
+// command_test.c validates the graph of everything.mote against the schema.
 START_TEST(every_kind_of_node_is_documented_and_tried) {
     Text manual = text_read_file(MOTE_SOURCE_DIR "/docs/graphs.md");
     Text schema = text_read_file(MOTE_SOURCE_DIR "/docs/graph.schema.json");
@@ -47,10 +47,10 @@ START_TEST(every_kind_of_node_is_documented_and_tried) {
         text_print(&words[0], "`%s`", kind->name);
         text_print(&words[1], "'%s'", kind->name);
         text_print(&words[2], "'kind': '%s'", kind->name);
-        assert_holds(manual.data, words[0].data);
-        assert_holds(schema.data, words[1].data);
-        if (kind->syntax != SYNTAX_LITERAL) { // Those are written into the pins that take them.
-            assert_holds(graph.data, words[2].data);
+        assert_contains(manual.data, words[0].data);
+        assert_contains(schema.data, words[1].data);
+        if (kind->syntax != SYNTAX_LITERAL) { // Literals are written into the pins that use them.
+            assert_contains(graph.data, words[2].data);
         }
         for (int j = 0; j < COUNT(words); j++) {
             text_release(&words[j]);
@@ -65,10 +65,10 @@ END_TEST
 START_TEST(a_variable_is_linked_to_its_users_and_pins_have_types) {
     Text text = twin_of("", "float3 p = Particles.Position; Particles.Velocity = p * p.x;");
     MoteBytes graph = write_graph(source_text(text.data), NULL);
-    assert_holds(graph.data, "{'id': 'get1', 'kind': 'get', 'name': 'Particles.Position', 'type': 'float3'}");
-    assert_holds(graph.data, "{'id': 'swizzle1', 'kind': 'swizzle', 'member': 'x', 'type': 'float'}");
-    assert_holds(graph.data, "{'from': 'declare1.out', 'to': 'multiply1.a'}");
-    assert_holds(graph.data, "{'from': 'declare1.out', 'to': 'swizzle1.value'}");
+    assert_contains(graph.data, "{'id': 'get1', 'kind': 'get', 'name': 'Particles.Position', 'type': 'float3'}");
+    assert_contains(graph.data, "{'id': 'swizzle1', 'kind': 'swizzle', 'member': 'x', 'type': 'float'}");
+    assert_contains(graph.data, "{'from': 'declare1.out', 'to': 'multiply1.a'}");
+    assert_contains(graph.data, "{'from': 'declare1.out', 'to': 'swizzle1.value'}");
     mote_bytes_release(&graph);
     text_release(&text);
 }
@@ -79,7 +79,7 @@ START_TEST(a_pin_whose_type_depends_on_the_use_states_none) {
                                          "emitter A { particle_update { int Particles.X; Double(); } }"
                                          "emitter B { particle_update { float2 Particles.X; Double(); } }");
     MoteBytes graph = write_graph(source, NULL);
-    assert_holds(graph.data, "{'id': 'get1', 'kind': 'get', 'name': 'Particles.X'}");
+    assert_contains(graph.data, "{'id': 'get1', 'kind': 'get', 'name': 'Particles.X'}");
     assert_survives_graph(source);
     mote_bytes_release(&graph);
 }
@@ -98,7 +98,7 @@ START_TEST(editor_data_is_kept_to_the_digit_and_changes_nothing) {
     MoteBytes again = write_graph(source_graph(text.data), NULL);
     const char *kept[] = {data, "'editor': 1", "'editor': 2", "'editor': 3, 'bend': 4"};
     for (int i = 0; i < COUNT(kept); i++) {
-        assert_holds(again.data, kept[i]);
+        assert_contains(again.data, kept[i]);
     }
     assert_same_program(source_graph(again.data), source_text("system_spawn { int System.X; }"));
     mote_bytes_release(&again);

@@ -30,7 +30,7 @@ static void add_argument(Text *text, const MoteModulePin *input) {
     }
 }
 
-// It reads each output, as the type that is listed.
+// Returns a call of the module, followed by a read of each output as its listed type.
 static Text call_of(const MoteModule *module, bool gives_all) {
     Text call = {0};
     text_print(&call, "%s(", module->name);
@@ -46,7 +46,7 @@ static Text call_of(const MoteModule *module, bool gives_all) {
     return call;
 }
 
-// Half of the newborn have no time left in their first step.
+// Plays the module in an emitter. Half of the particles are born at the very end of a step, with no time left in it.
 static void try_module(const MoteModule *module, bool gives_all, const char *space) {
     Text call = call_of(module, gives_all);
     bool in_emitter = strcmp(module->group, "Emitter") == 0;

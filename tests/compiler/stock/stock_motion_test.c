@@ -1,4 +1,4 @@
-// What the stock modules promise at any frame rate. Their single steps are checked in tests/effects/stock_*/.
+// Tests that the stock modules work at any frame rate. The folders tests/effects/stock_*/ check their single steps.
 #include <float.h>
 #include <math.h>
 
@@ -13,7 +13,7 @@ typedef void Check(Play *play, int hertz);
 
 typedef struct Trial {
     Check *check;
-    const int *rates; // Ends with 0.
+    const int *rates; // The frame rates, ending with 0.
 } Trial;
 
 static void run_trial(Play *play, void *context) {
@@ -120,7 +120,7 @@ static void check_springs(Play *play, int hertz) {
     ck_assert_double_eq_tol(play_read(play, "E", "Position").at[6], 0, 1e-3);
 }
 
-// The first swings once a second, the second is far too stiff for the step, and the third is damped.
+// The first spring swings once a second, the second is far too stiff for the step, and the third is damped.
 START_TEST(a_spring_gains_no_energy_however_stiff) {
     try_at(
         (const int[]){10, 60, 0},
@@ -133,7 +133,7 @@ END_TEST
 
 // Collisions
 
-// The signed distances of a ball of radius 1, or of a slab 0.1 thick under y = 0, in a cube of side 4.
+// Declares the signed distance field of a ball of radius 1, or of a slab 0.1 thick under y = 0, in a cube of side 4.
 static void add_field(Text *text, bool is_ball) {
     int across = is_ball ? 16 : 2;
     int up = is_ball ? 16 : 200;
@@ -170,7 +170,7 @@ START_TEST(particles_settle_on_a_distance_field_from_inside_and_out) {
 }
 END_TEST
 
-// The top of each is at y = 0, at least near the axis.
+// The top of each collider is at y = 0, at least near the Y axis.
 static const char *const FLOORS[] = {
     "CollidePlane(point: 0, normal: float3(0, 1, 0),",
     "CollideBox(center: float3(0, -0.05, 0), size: float3(4, 0.1, 4),",
@@ -259,8 +259,8 @@ START_TEST(friction_slows_a_particle_on_a_slope_or_holds_it) {
 }
 END_TEST
 
-// Each holds particles where its measure of `p` is at most 1.
-static const char *const VESSELS[][2] = {
+// Each row has colliders that enclose the particles, and an expression of the position `p` that is at most 1 inside.
+static const char *const CONTAINERS[][2] = {
     {"CollideSphere(inside: true, bounce: 1, friction: 0.01);", "length(p)"},
     {"CollideBox(size: 2, inside: true, bounce: 1, friction: 0.01);", "max(abs(p.x), max(abs(p.y), abs(p.z)))"},
     {"CollidePlane(point: -1, bounce: 1); CollidePlane(point: 1, normal: float3(0, -1, 0), bounce: 1);", "abs(p.y)"},
@@ -277,14 +277,14 @@ static void check_held(Play *play, int hertz) {
     }
 }
 
-START_TEST(nothing_leaves_a_vessel_that_is_smaller_than_a_step) {
+START_TEST(nothing_leaves_a_container_that_is_smaller_than_a_step) {
     Text text = {0};
     text_print(&text,
                "emitter E { emitter_update { SpawnBurst(count: 200); }"
                "    particle_spawn { SphereLocation(); AddVelocityInCone(speed: random(0, 100), angle: 4); }"
                "    particle_update { Gravity(); SolveForcesAndVelocity(); %s"
                "        float3 p = Particles.Position; float Particles.Reach = max(Particles.Reach, %s); } }",
-               VESSELS[_i][0], VESSELS[_i][1]);
+               CONTAINERS[_i][0], CONTAINERS[_i][1]);
     try_at((const int[]){30, 0}, text.data, check_held);
     text_release(&text);
 }
@@ -321,6 +321,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bouncing_particles_come_to_rest_and_do_not_jitter, 0, COUNT(FLOORS));
     tcase_add_test(tests, a_bounce_keeps_just_its_share_of_the_energy);
     tcase_add_test(tests, friction_slows_a_particle_on_a_slope_or_holds_it);
-    tcase_add_loop_test(tests, nothing_leaves_a_vessel_that_is_smaller_than_a_step, 0, COUNT(VESSELS));
+    tcase_add_loop_test(tests, nothing_leaves_a_container_that_is_smaller_than_a_step, 0, COUNT(CONTAINERS));
     tcase_add_test(tests, a_particle_rests_under_a_force_written_by_hand);
 }

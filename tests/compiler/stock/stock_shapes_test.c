@@ -1,4 +1,4 @@
-// The stock modules that draw at random: each spreads its particles evenly over its shape, and puts none outside.
+// Tests that each stock module that picks random points spreads them evenly over its shape, and puts none outside.
 #include <math.h>
 
 #include "tests/support/play.h"
@@ -12,15 +12,15 @@ enum { PARTICLES = 20000, MEASURES = 3 };
 // The measurements of one particle against a shape.
 typedef struct Measures {
     int count;
-    double even[MEASURES]; // The first `count` are spread evenly from 0 to 1, if the particles are over the shape.
-    double off;            // How far it is from a surface that it must be on.
-    double normal[3];      // What its normal must be, of any length; zero if it has none.
+    double even[MEASURES]; // The first `count` are uniform from 0 to 1 if the shape is covered evenly.
+    double off;            // The distance from the surface that the particle must be on.
+    double normal[3];      // The expected normal, of any length, or zero if the shape has none.
 } Measures;
 
 static double length(const double *v) { return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
 static double bearing(double x, double z) { return atan2(z, x) / (2 * PI) + 0.5; }
 
-// Radius 2. An eighth of the particles lie within half of it.
+// The ball has radius 2, so an eighth of the particles lie within radius 1.
 static Measures ball(const double *p) {
     double r = length(p);
     return (Measures){3, {bearing(p[0], p[2]), (1 + p[1] / r) / 2, pow(r / 2, 3)}, 0, {p[0], p[1], p[2]}};
@@ -33,10 +33,10 @@ static Measures sphere(const double *p) {
     return measures;
 }
 
-// 1 x 2 x 4, around (5, 0, 0).
+// The box is 1 x 2 x 4, centred on (5, 0, 0).
 static Measures box(const double *p) { return (Measures){.count = 3, {p[0] - 4.5, p[1] / 2 + 0.5, p[2] / 4 + 0.5}}; }
 
-// The faces, laid end to end by their shares of the area: 8, 8, 4, 4, 2 and 2 in 28.
+// The first measure lays the faces end to end by their shares of the area: 8, 8, 4, 4, 2 and 2 in 28.
 static Measures box_surface(const double *p) {
     static const double areas[] = {8, 4, 2};
     static const double before[] = {0, 16, 24};
@@ -54,12 +54,12 @@ static Measures box_surface(const double *p) {
     return measures;
 }
 
-// Radii 1 and 2, around -Z.
+// The disc has inner radius 1 and outer radius 2, and its axis is -Z.
 static Measures disc(const double *p) {
     return (Measures){2, {bearing(p[0], p[1]), (p[0] * p[0] + p[1] * p[1] - 1) / 3}, p[2], {p[0], p[1], 0}};
 }
 
-// Radius 2 at a height of 4, along -Y.
+// The cone has radius 2 at a height of 4, along -Y.
 static Measures cone(const double *p) {
     double r = hypot(p[0], p[2]);
     return (Measures){3, {bearing(p[0], p[2]), pow(-p[1] / 4, 3), pow(2 * r / p[1], 2)}, 0, {p[0], r / 2, p[2]}};
@@ -73,7 +73,7 @@ static Measures cone_surface(const double *p) {
     return measures;
 }
 
-// Radius 2 and height 4, along X.
+// The cylinder has radius 2 and height 4, along X.
 static Measures cylinder(const double *p) {
     return (Measures){3, {bearing(p[1], p[2]), p[0] / 4 + 0.5, (p[1] * p[1] + p[2] * p[2]) / 4}, 0, {0, p[1], p[2]}};
 }
@@ -105,7 +105,7 @@ static Measures torus_surface(const double *p) {
 
 static Measures line(const double *p) { return (Measures){.count = 1, {p[0] / 2}, p[1] - 2 * p[0]}; }
 
-// The two triangles below, times 2: their areas are 1/2 and 9/2, and they stand at z = 0 and z = 2.
+// The mesh is Pair in ASSETS, scaled by 2. Its triangles then lie at z = 0 and z = 2, with areas in the ratio 1 to 9.
 static Measures triangles(const double *p) {
     bool is_large = p[2] > 1;
     double reach = (p[0] + p[1]) / (is_large ? 6 : 2);
@@ -113,15 +113,15 @@ static Measures triangles(const double *p) {
     return (Measures){2, {share, p[0] / (p[0] + p[1])}, p[2] - (is_large ? 2 : 0), {0, 0, is_large ? -1 : 1}};
 }
 
-// A 2 x 2 picture, 2 metres across. Alpha is 1 at the top left, 1/4 at the bottom right, and otherwise 0.
+// The mask is 2 x 2 texels and 2 metres across. Alpha is 1 at the top left, 1/4 at the bottom right, and otherwise 0.
 static Measures picture(const double *p) {
     return (Measures){.count = 2, {p[0] < 0 ? 0.8 * (p[0] + 1) : 0.8 + 0.2 * p[0], p[0] < 0 ? p[1] : p[1] + 1}, p[2]};
 }
 
-// Points at x = 0 to 3, which the test spreads out by a draw of its own.
+// The points are at x = 0 to 3. The effect sets y at random, so that x + y is uniform.
 static Measures cloud(const double *p) { return (Measures){.count = 1, {(p[0] + p[1]) / 4}, p[0] - round(p[0])}; }
 
-// A speed of 2, within a radian of +Z.
+// The velocity has length 2, and is within one radian of +Z.
 static Measures launch(const double *v) {
     return (Measures){.count = 2, {bearing(v[0], v[1]), (1 - v[2] / 2) / (1 - cos(1))}, length(v) - 2};
 }

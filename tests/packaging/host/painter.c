@@ -1,4 +1,4 @@
-// A host of mote-gl. It has no OpenGL context, so it is refused a film.
+// A minimal host of mote-gl. It has no OpenGL context, so creating a film must fail.
 #include <mote/gl.h>
 
 int main(void) {

@@ -1,4 +1,4 @@
-// The host stays in charge: of the back end, of threads, and of the floating-point mode.
+// Tests that the host keeps control of the back end, of threads, and of the floating-point mode.
 #include <fenv.h>
 #include <pthread.h>
 
@@ -8,31 +8,31 @@
 
 // Calls into the back end
 
-typedef struct Tally {
-    MoteBackendFunctions functions; // First, so that the back end's pointer to them leads here.
+typedef struct CallCounts {
+    MoteBackendFunctions functions; // This member is first, so that `counts_of` can cast its address.
     const MoteBackendFunctions *real;
     int runs;
     int copies;
     int builds;
-} Tally;
+} CallCounts;
 
-static Tally *tally_of(const MoteBackend *backend) { return (Tally *)backend->functions; }
+static CallCounts *counts_of(const MoteBackend *backend) { return (CallCounts *)backend->functions; }
 
 static bool count_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
-    tally_of(backend)->runs++;
-    return tally_of(backend)->real->run(backend, dispatch, data, error);
+    counts_of(backend)->runs++;
+    return counts_of(backend)->real->run(backend, dispatch, data, error);
 }
 
 static bool count_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves, uint32_t count,
                        MoteError *error) {
-    tally_of(backend)->copies += (int)to.count;
-    return tally_of(backend)->real->copy(backend, to, from, moves, count, error);
+    counts_of(backend)->copies += (int)to.count;
+    return counts_of(backend)->real->copy(backend, to, from, moves, count, error);
 }
 
 static bool count_build(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
                         const MoteRange *ranges, uint32_t count, MoteError *error) {
-    tally_of(backend)->builds++;
-    return tally_of(backend)->real->build_neighbors(backend, table, positions, cell_size, ranges, count, error);
+    counts_of(backend)->builds++;
+    return counts_of(backend)->real->build_neighbors(backend, table, positions, cell_size, ranges, count, error);
 }
 
 START_TEST(a_step_copies_and_rebuilds_only_what_it_must_for_any_number_of_instances) {
@@ -48,14 +48,14 @@ START_TEST(a_step_copies_and_rebuilds_only_what_it_must_for_any_number_of_instan
         play_add_instance(&play, seed);
     }
     play_steps(&play, 1, FRAME);
-    Tally tally = {.functions = *play.backend->functions, .real = play.backend->functions};
-    tally.functions.run = count_run;
-    tally.functions.copy = count_copy;
-    tally.functions.build_neighbors = count_build;
-    play.backend->functions = &tally.functions;
+    CallCounts counts = {.functions = *play.backend->functions, .real = play.backend->functions};
+    counts.functions.run = count_run;
+    counts.functions.copy = count_copy;
+    counts.functions.build_neighbors = count_build;
+    play.backend->functions = &counts.functions;
     play_steps(&play, 1, FRAME);
-    ck_assert_msg(tally.runs == 4 && tally.copies == 3 && tally.builds == 1, "%d runs, %d columns copied, %d builds",
-                  tally.runs, tally.copies, tally.builds);
+    ck_assert_msg(counts.runs == 4 && counts.copies == 3 && counts.builds == 1, "%d runs, %d columns copied, %d builds",
+                  counts.runs, counts.copies, counts.builds);
     play_end(&play);
 }
 
@@ -64,7 +64,7 @@ START_TEST(a_step_copies_and_rebuilds_only_what_it_must_for_any_number_of_instan
 typedef struct Game {
     const MoteEffect *effect;
     MoteWorldDesc desc;
-    uint64_t hash; // 0 after a failure.
+    uint64_t hash; // The final hash, or 0 after a failure.
 } Game;
 
 static void *play_game(void *argument) {
@@ -130,8 +130,8 @@ static void set_hostile_mode(void) {
     mote_float_mode_leave(mode);
 }
 
-// It does no arithmetic of its own.
-static uint64_t use_all_that_computes(const MoteEffect *effect, MoteBounds *bounds) {
+// Calls the parts of the API that compute with floats. It does no arithmetic itself, since the mode may trap.
+static uint64_t run_floating_point_calls(const MoteEffect *effect, MoteBounds *bounds) {
     static const MoteInstanceDesc desc = {.warm_up = 0.1f, .fixed_step = 0.007f, .pose.velocity = {1e-40f}};
     static const MotePose pose = {.position = {0.1f, 1e-39f, 3}, .rotation = {0.6f, 0, 0, 0.8f}};
     MoteWorld *world = mote_world_create(&(MoteWorldDesc){.thread_count = 2}, NULL);
@@ -160,11 +160,11 @@ static uint64_t use_all_that_computes(const MoteEffect *effect, MoteBounds *boun
 START_TEST(the_hosts_floating_point_mode_neither_changes_results_nor_is_changed) {
     MoteEffect *effect = compile_effect(busy_source());
     MoteBounds bounds[2];
-    uint64_t expected = use_all_that_computes(effect, &bounds[0]);
+    uint64_t expected = run_floating_point_calls(effect, &bounds[0]);
     set_hostile_mode();
     MoteFloatMode before = mote_float_mode_enter();
     mote_float_mode_leave(before);
-    uint64_t hash = use_all_that_computes(effect, &bounds[1]);
+    uint64_t hash = run_floating_point_calls(effect, &bounds[1]);
     MoteFloatMode after = mote_float_mode_enter();
     ck_assert(expected != 0 && hash == expected);
     ck_assert_mem_eq(&bounds[0], &bounds[1], sizeof *bounds);

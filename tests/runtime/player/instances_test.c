@@ -1,4 +1,4 @@
-// Handles, clocks, poses and notices.
+// Tests the handles, clocks, poses and notices of instances.
 #include <math.h>
 
 #include "tests/runtime/player/kit.h"
@@ -70,13 +70,13 @@ START_TEST(a_stale_handle_is_harmless) {
 START_TEST(removing_an_effect_destroys_just_its_instances) {
     Play play = begin(STREAM);
     MoteEffect *other = compile_effect(busy_source());
-    MoteInstance guest = mote_instance_create(play.world, other, NULL, NULL);
+    MoteInstance other_instance = mote_instance_create(play.world, other, NULL, NULL);
     play_steps(&play, 10, FRAME);
     uint64_t hash = play_hash(&play);
     size_t memory = mote_world_memory(play.world);
     mote_world_remove_effect(play.world, other);
     mote_effect_destroy(other);
-    ck_assert(!mote_instance_is_valid(play.world, guest));
+    ck_assert(!mote_instance_is_valid(play.world, other_instance));
     ck_assert_uint_lt(mote_world_memory(play.world), memory);
     ck_assert_uint_eq(play_hash(&play), hash);
     play_steps(&play, 1, FRAME);
@@ -376,7 +376,7 @@ START_TEST(records_wait_through_a_warm_up_and_none_leave_it) {
     play_end(&play);
 }
 
-// Company
+// Independence of instances
 
 START_TEST(an_instance_is_the_same_alone_as_among_ten_thousand) {
     enum { OTHERS = 10000, STEPS = 16 };

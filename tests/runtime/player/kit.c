@@ -1,4 +1,4 @@
-// What the tests of the player share.
+// Implements the helpers that the tests of the player share.
 #include "tests/runtime/player/kit.h"
 
 #include <xxhash.h>
@@ -57,7 +57,7 @@ void meddle(MoteWorld *world, MoteInstance instance, Dice *dice) {
     }
 }
 
-static void listen(Crowd *crowd, MoteWorld *world) {
+static void poll_notices(Crowd *crowd, MoteWorld *world) {
     for (MoteNotice notice; mote_world_poll(world, &notice);) {
         uint64_t facts[] = {notice.kind, notice.instance.index, notice.instance.generation, notice.step};
         crowd->heard = XXH3_64bits_withSeed(facts, sizeof facts, crowd->heard);
@@ -86,7 +86,7 @@ bool crowd_play_frame(Crowd *crowd, MoteWorld *world, const MoteEffect *effect, 
     if (!mote_world_step(world, FRAME, error)) {
         return false;
     }
-    listen(crowd, world);
+    poll_notices(crowd, world);
     for (int i = 0; i < 2; i++) {
         meddle(world, DICE_PICK(dice, crowd->members), dice);
     }

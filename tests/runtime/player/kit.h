@@ -1,4 +1,4 @@
-// What the tests of the player share.
+// The helpers that the tests of the player share.
 #ifndef MOTE_TESTS_RUNTIME_PLAYER_KIT_H
 #define MOTE_TESTS_RUNTIME_PLAYER_KIT_H
 
@@ -20,12 +20,12 @@
         ck_assert_msg(error.status == (expected_status) && strstr(error.message, words), "%s", error.message);         \
     } while (0)
 
-// An effect with every kind of state: events on their way, records, a grid, neighbours, an array and a texture.
+// Describes an effect with every kind of state: pending events, records, a grid, neighbours, an array and a texture.
 MoteCompileDesc busy_source(void);
 // Does one of the things that a host does to an instance of the busy effect, chosen at random.
 void meddle(MoteWorld *world, MoteInstance instance, Dice *dice);
 
-// Instances that come and go. It is plain data, so a copy of it rewinds the host as a snapshot rewinds the world.
+// The state of a host that creates and destroys instances at random. It is plain data, so a copy is a snapshot of it.
 typedef struct Crowd {
     Dice dice;
     MoteInstance members[12];

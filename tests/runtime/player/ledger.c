@@ -1,4 +1,4 @@
-// An allocator that keeps accounts, and can be made to fail.
+// An allocator that counts calls and bytes, and can be made to fail.
 #include "tests/runtime/player/ledger.h"
 
 #include <stdlib.h>

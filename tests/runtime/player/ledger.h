@@ -1,4 +1,4 @@
-// An allocator that keeps accounts, and can be made to fail. One thread uses it at a time.
+// An allocator that counts calls and bytes, and can be made to fail. Only one thread may use it at a time.
 #ifndef MOTE_TESTS_RUNTIME_PLAYER_LEDGER_H
 #define MOTE_TESTS_RUNTIME_PLAYER_LEDGER_H
 
@@ -12,7 +12,7 @@ typedef struct Ledger {
     size_t peak;
 } Ledger;
 
-// Its memory comes filled with a pattern, so that nothing can rely on zeros.
+// The allocator fills new memory with a pattern, so that nothing can rely on zeros.
 MoteAllocator ledger_allocator(Ledger *ledger);
 
 static inline bool ledger_has_failed(const Ledger *ledger) {

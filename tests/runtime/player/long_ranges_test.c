@@ -11,7 +11,7 @@ static const char *const EFFECT = "user float rate = 4000; user int burst = 0; u
                                   "    stage Rest(iterations: User.rounds) { }"
                                   "}";
 
-enum { MEMBERS = 4, DEEDS = 9 };
+enum { MEMBERS = 4, ACTIONS = 9 };
 
 typedef struct Host {
     Play *play;
@@ -25,10 +25,10 @@ static void step_with(Play *play, const char *parameter, double value) {
     play_set(play, parameter, 0);
 }
 
-static bool do_deed(const Host *host, int deed, MoteError *error) {
+static bool do_action(const Host *host, int action, MoteError *error) {
     Play *play = host->play;
     MoteWorld *world = play->world;
-    switch (deed) {
+    switch (action) {
     case 0: return mote_world_trim(world, error);
     case 1: step_with(play, "rounds", 65537); break;
     case 2: return mote_instance_restore(world, play->instance, host->of_instance.bytes, host->of_instance.size, error);
@@ -42,7 +42,7 @@ static bool do_deed(const Host *host, int deed, MoteError *error) {
     return true;
 }
 
-static void do_each_deed(Play *play, void *context) {
+static void do_each_action(Play *play, void *context) {
     Dice dice = {*(const uint64_t *)context};
     Host host = {.play = play};
     for (uint32_t i = 0; i < MEMBERS; i++) {
@@ -55,10 +55,10 @@ static void do_each_deed(Play *play, void *context) {
     play_steps(play, 5, FRAME);
     MoteError error = {0};
     assert_done(mote_world_restore(play->world, of_world.bytes, of_world.size, &error));
-    for (int turn = 0, first = dice_below(&dice, DEEDS); turn < DEEDS; turn++) {
+    for (int done = 0, first = dice_below(&dice, ACTIONS); done < ACTIONS; done++) {
         play->instance = DICE_PICK(&dice, host.members);
         play_steps(play, 4 + dice_below(&dice, 3), FRAME);
-        assert_done(do_deed(&host, (first + turn) % DEEDS, &error));
+        assert_done(do_action(&host, (first + done) % ACTIONS, &error));
     }
     play_steps(play, 3, FRAME);
     free(of_world.bytes);
@@ -67,7 +67,7 @@ static void do_each_deed(Play *play, void *context) {
 
 START_TEST(whatever_the_host_does_long_ranges_end_alike_everywhere) {
     uint64_t seed = (uint64_t)_i;
-    play_on(configurations_main(), source_text(EFFECT), do_each_deed, &seed);
+    play_on(configurations_main(), source_text(EFFECT), do_each_action, &seed);
 }
 
 void add_tests(TCase *tests) {

@@ -1,4 +1,4 @@
-// The host stays in charge of memory: its allocator, its limits, and a world that does not grow without cause.
+// Tests that a world uses the host's allocator, obeys its memory limit, and does not grow without cause.
 #include "tests/runtime/player/kit.h"
 #include "tests/runtime/player/ledger.h"
 
@@ -12,9 +12,9 @@ static MoteWorld *create_world(Ledger *ledger, size_t memory_limit) {
 
 // Failing allocations
 
-enum { ACTS = 11, TURNS = 20, STEPPING = 3 };
+enum { ACTIONS = 11, REPEATS = 20, STEPPING = 3 };
 
-typedef struct Life {
+typedef struct Session {
     Ledger ledger;
     MoteBytes mtfx;
     Snapshot world_snapshot;
@@ -22,97 +22,99 @@ typedef struct Life {
     MoteEffect *effects[2];
     MoteBackend *backend;
     MoteWorld *world;
-    MoteInstance instances[TURNS];
+    MoteInstance instances[REPEATS];
     // The allocator's calls after each action, in a run in which nothing fails.
-    size_t calls_after[ACTS * TURNS];
+    size_t calls_after[ACTIONS * REPEATS];
     MoteError error;
-} Life;
+} Session;
 
-static bool begin_life(Life *life, bool on_reference) {
-    MoteAllocator allocator = ledger_allocator(&life->ledger);
+static bool begin_session(Session *session, bool on_reference) {
+    MoteAllocator allocator = ledger_allocator(&session->ledger);
     for (int i = 0; i < 2; i++) {
-        life->effects[i] = mote_effect_load(life->mtfx.data, life->mtfx.size, &allocator, &life->error);
-        if (!life->effects[i]) {
+        session->effects[i] = mote_effect_load(session->mtfx.data, session->mtfx.size, &allocator, &session->error);
+        if (!session->effects[i]) {
             return false;
         }
     }
-    life->backend = on_reference ? mote_backend_create_reference(&allocator, &life->error) : NULL;
-    MoteWorldDesc desc = {.backend = life->backend, .thread_count = 2, .allocator = allocator};
-    life->world = on_reference && !life->backend ? NULL : mote_world_create(&desc, &life->error);
-    return life->world != NULL;
+    session->backend = on_reference ? mote_backend_create_reference(&allocator, &session->error) : NULL;
+    MoteWorldDesc desc = {.backend = session->backend, .thread_count = 2, .allocator = allocator};
+    session->world = on_reference && !session->backend ? NULL : mote_world_create(&desc, &session->error);
+    return session->world != NULL;
 }
 
-static bool act(Life *life, int number, int turn) {
+static bool do_action(Session *session, int number, int repeat) {
     static const float values[300];
-    MoteWorld *world = life->world;
-    MoteInstance *instance = &life->instances[turn];
-    MoteError *error = &life->error;
-    Snapshot of_world = life->world_snapshot;
-    Snapshot of_instance = life->instance_snapshot;
+    MoteWorld *world = session->world;
+    MoteInstance *instance = &session->instances[repeat];
+    MoteError *error = &session->error;
+    Snapshot of_world = session->world_snapshot;
+    Snapshot of_instance = session->instance_snapshot;
     switch (number) {
-    case 0: return (*instance = mote_instance_create(world, life->effects[0], NULL, error)).generation != 0;
-    case 1: return mote_instance_set_named(world, *instance, "starts", MOTE_FLOAT, values, 15 * (size_t)turn, error);
+    case 0: return (*instance = mote_instance_create(world, session->effects[0], NULL, error)).generation != 0;
+    case 1: return mote_instance_set_named(world, *instance, "starts", MOTE_FLOAT, values, 15 * (size_t)repeat, error);
     case 2:
-        return mote_instance_send(world, *instance, mote_effect_find_table(life->effects[0], "Kick"), values, 4, error);
-    case STEPPING: return turn >= 6 || mote_world_step(world, 4 * FRAME, error);
+        return mote_instance_send(world, *instance, mote_effect_find_table(session->effects[0], "Kick"), values, 4,
+                                  error);
+    case STEPPING: return repeat >= 6 || mote_world_step(world, 4 * FRAME, error);
     case 4: return mote_instance_bounds(world, *instance, &(MoteBounds){0}, error);
     case 5: return mote_instance_restore(world, *instance, of_instance.bytes, of_instance.size, error);
-    case 6: return turn > 0 || mote_world_reload(world, life->effects[0], life->effects[1], error);
+    case 6: return repeat > 0 || mote_world_reload(world, session->effects[0], session->effects[1], error);
     case 7: return mote_instance_restart(world, *instance, error);
-    case 8: return turn > 0 || mote_world_restore(world, of_world.bytes, of_world.size, error);
-    case 9: return turn > 0 || mote_world_trim(world, error);
-    default: return turn > 0 || mote_world_shift_origin(world, values, error);
+    case 8: return repeat > 0 || mote_world_restore(world, of_world.bytes, of_world.size, error);
+    case 9: return repeat > 0 || mote_world_trim(world, error);
+    default: return repeat > 0 || mote_world_shift_origin(world, values, error);
     }
 }
 
 // Any call that fails, except a step, must leave the world as it was. After any failure, the world must go on stepping.
-static bool live(Life *life) {
-    for (int i = 0; i < ACTS * TURNS; i++) {
-        uint64_t before = life->calls_after[i] >= life->ledger.failing_call ? world_hash(life->world) : 0;
-        bool done = act(life, i / TURNS, i % TURNS);
-        life->calls_after[i] = life->ledger.calls;
+static bool run_session(Session *session) {
+    for (int i = 0; i < ACTIONS * REPEATS; i++) {
+        uint64_t before = session->calls_after[i] >= session->ledger.failing_call ? world_hash(session->world) : 0;
+        bool done = do_action(session, i / REPEATS, i % REPEATS);
+        session->calls_after[i] = session->ledger.calls;
         if (!done) {
-            ck_assert_msg(i / TURNS == STEPPING || world_hash(life->world) == before, "act %d changed the world",
-                          i / TURNS);
-            world_steps(life->world, 1);
+            ck_assert_msg(i / REPEATS == STEPPING || world_hash(session->world) == before, "act %d changed the world",
+                          i / REPEATS);
+            world_steps(session->world, 1);
             return false;
         }
     }
     return true;
 }
 
-static void end_life(Life *life) {
-    mote_world_destroy(life->world);
-    mote_backend_destroy(life->backend);
-    mote_effect_destroy(life->effects[0]);
-    mote_effect_destroy(life->effects[1]);
-    ck_assert_uint_eq(life->ledger.bytes, 0);
+static void end_session(Session *session) {
+    mote_world_destroy(session->world);
+    mote_backend_destroy(session->backend);
+    mote_effect_destroy(session->effects[0]);
+    mote_effect_destroy(session->effects[1]);
+    ck_assert_uint_eq(session->ledger.bytes, 0);
 }
 
 START_TEST(each_allocation_fails_in_turn_with_an_error_and_no_leak) {
-    Play donor = play_begin(busy_source(), configuration_fastest());
+    Play original = play_begin(busy_source(), configuration_fastest());
     for (uint32_t seed = 1; seed < 60; seed++) {
-        play_add_instance(&donor, seed);
-        play_set(&donor, "rate", 600);
-        play_set(&donor, "passes", seed == 1); // Searching crowded neighbours would be most of this test's time.
+        play_add_instance(&original, seed);
+        play_set(&original, "rate", 600);
+        play_set(&original, "passes", seed == 1); // Searching crowded neighbours would be most of this test's time.
     }
-    play_steps(&donor, 20, FRAME);
-    Life start = {.mtfx = compile_bytes(busy_source()),
-                  .world_snapshot = save_world(donor.world),
-                  .instance_snapshot = save_instance(donor.world, donor.instance)};
-    play_end(&donor);
+    play_steps(&original, 20, FRAME);
+    Session start = {.mtfx = compile_bytes(busy_source()),
+                     .world_snapshot = save_world(original.world),
+                     .instance_snapshot = save_instance(original.world, original.instance)};
+    play_end(&original);
 
-    Life whole = start;
-    ck_assert_msg(begin_life(&whole, _i) && live(&whole), "%s", whole.error.message);
-    end_life(&whole);
+    Session whole = start;
+    ck_assert_msg(begin_session(&whole, _i) && run_session(&whole), "%s", whole.error.message);
+    end_session(&whole);
     ck_assert_uint_gt(whole.ledger.calls, 100);
     memcpy(start.calls_after, whole.calls_after, sizeof start.calls_after);
     for (size_t call = 1; call <= whole.ledger.calls; call++) {
-        Life life = start;
-        life.ledger.failing_call = call;
-        bool lived = begin_life(&life, _i) && live(&life);
-        ck_assert_msg(!lived && life.error.status == MOTE_ERROR_MEMORY, "call %zu: %s", call, life.error.message);
-        end_life(&life);
+        Session session = start;
+        session.ledger.failing_call = call;
+        bool succeeded = begin_session(&session, _i) && run_session(&session);
+        ck_assert_msg(!succeeded && session.error.status == MOTE_ERROR_MEMORY, "call %zu: %s", call,
+                      session.error.message);
+        end_session(&session);
     }
     mote_bytes_release(&start.mtfx);
     free(start.world_snapshot.bytes);
@@ -167,7 +169,7 @@ START_TEST(a_million_steps_hold_memory_flat) {
     mote_effect_destroy(effect);
 }
 
-START_TEST(capacity_is_a_limit_and_no_reservation) {
+START_TEST(capacity_is_a_limit_and_not_a_reservation) {
     Play play = play_begin(source_text("emitter E(capacity: 67108864) { emitter_update { spawn(1000); }"
                                        "particle_spawn { Particles.Color = random(float4(0), float4(1)); } }"),
                            configuration_fastest());
@@ -184,17 +186,17 @@ START_TEST(capacity_is_a_limit_and_no_reservation) {
 START_TEST(trimming_gives_memory_back_and_changes_no_result) {
     Configurations all = configurations_main();
     for (int i = 0; i < all.count; i++) {
-        Play steady = play_begin(busy_source(), configuration_fastest());
-        Play play = play_begin_effect(steady.effect, all.items[i]);
+        Play control = play_begin(busy_source(), configuration_fastest());
+        Play play = play_begin_effect(control.effect, all.items[i]);
         Crowd crowds[2] = {{.dice = {6}}, {.dice = {6}}};
         for (int frame = 0; frame < 60; frame++) {
-            ck_assert(crowd_play_frame(&crowds[0], steady.world, steady.effect, NULL));
+            ck_assert(crowd_play_frame(&crowds[0], control.world, control.effect, NULL));
             ck_assert(crowd_play_frame(&crowds[1], play.world, play.effect, NULL) && mote_world_trim(play.world, NULL));
-            ck_assert_msg(world_hash(play.world) == world_hash(steady.world), "%s, frame %d", play.name, frame);
+            ck_assert_msg(world_hash(play.world) == world_hash(control.world), "%s, frame %d", play.name, frame);
         }
-        ck_assert_uint_lt(mote_world_memory(play.world), mote_world_memory(steady.world));
+        ck_assert_uint_lt(mote_world_memory(play.world), mote_world_memory(control.world));
         play_end(&play);
-        play_end(&steady);
+        play_end(&control);
     }
 }
 
@@ -221,10 +223,10 @@ START_TEST(the_instance_that_passes_the_memory_limit_faults_alone) {
     MoteError error;
     assert_refused(!mote_instance_fault(world, instances[4], &error), MOTE_ERROR_LIMIT, "memory limit of 1048576");
 
-    MoteEffect *vast = compile_effect(source_text("grid G(size: int2(1024, 1024)) { float V; }"));
-    assert_refused(mote_instance_create(world, vast, NULL, &error).generation, MOTE_ERROR_LIMIT, "memory limit");
+    MoteEffect *oversized = compile_effect(source_text("grid G(size: int2(1024, 1024)) { float V; }"));
+    assert_refused(mote_instance_create(world, oversized, NULL, &error).generation, MOTE_ERROR_LIMIT, "memory limit");
     mote_world_destroy(world);
-    mote_effect_destroy(vast);
+    mote_effect_destroy(oversized);
     mote_effect_destroy(effect);
 }
 
@@ -254,7 +256,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_allocation_fails_in_turn_with_an_error_and_no_leak, 0, 2);
     tcase_add_loop_test(tests, in_steady_state_a_step_allocates_nothing, 0, 4);
     tcase_add_test(tests, a_million_steps_hold_memory_flat);
-    tcase_add_test(tests, capacity_is_a_limit_and_no_reservation);
+    tcase_add_test(tests, capacity_is_a_limit_and_not_a_reservation);
     tcase_add_test(tests, trimming_gives_memory_back_and_changes_no_result);
     tcase_add_test(tests, the_instance_that_passes_the_memory_limit_faults_alone);
     tcase_add_loop_test(tests, the_hosts_limits_fault_at_the_same_step_on_every_back_end, 0, 2);

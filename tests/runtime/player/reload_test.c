@@ -1,4 +1,4 @@
-// Swapping an effect under running instances.
+// Tests replacing an effect while its instances run.
 #include "tests/runtime/player/kit.h"
 
 // The play keeps owning the old effect, so the caller destroys the new one after play_end.
@@ -14,18 +14,18 @@ static MoteEffect *reload(Play *play, MoteCompileDesc source) {
 START_TEST(reloading_the_same_code_changes_nothing) {
     Configurations all = configurations_main();
     for (int i = 0; i < all.count; i++) {
-        Play steady = play_begin(busy_source(), configuration_fastest());
-        Play play = play_begin_effect(steady.effect, all.items[i]);
+        Play control = play_begin(busy_source(), configuration_fastest());
+        Play play = play_begin_effect(control.effect, all.items[i]);
         Crowd crowds[2] = {{.dice = {4}}, {.dice = {4}}};
         MoteEffect *replacement = NULL;
         for (int frame = 0; frame < 120; frame++) {
             replacement = frame == 80 ? reload(&play, busy_source()) : replacement;
-            ck_assert(crowd_play_frame(&crowds[0], steady.world, steady.effect, NULL));
+            ck_assert(crowd_play_frame(&crowds[0], control.world, control.effect, NULL));
             ck_assert(crowd_play_frame(&crowds[1], play.world, play.effect, NULL));
-            ck_assert_msg(world_hash(play.world) == world_hash(steady.world), "%s, frame %d", play.name, frame);
+            ck_assert_msg(world_hash(play.world) == world_hash(control.world), "%s, frame %d", play.name, frame);
         }
         play_end(&play);
-        play_end(&steady);
+        play_end(&control);
         mote_effect_destroy(replacement);
     }
 }

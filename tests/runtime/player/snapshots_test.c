@@ -1,4 +1,4 @@
-// Saving and restoring instances and worlds.
+// Tests saving and restoring instances and worlds.
 #include <math.h>
 #include <xxhash.h>
 
@@ -12,7 +12,7 @@ static void play_frames(Play *play, Crowd *crowd, int frames) {
     }
 }
 
-// An instance with events and records waiting, and with assets of its own.
+// Starts an instance that has pending events and records, and assets of its own.
 static Play begin_busy(Configuration configuration) {
     Play play = play_begin(busy_source(), configuration);
     play_set_all(&play, "starts", (const double[]){1, 2, 3, 4, 5, 6, 7, 8, 9}, 9);
@@ -24,7 +24,7 @@ static Play begin_busy(Configuration configuration) {
     return play;
 }
 
-START_TEST(an_instance_goes_on_alike_from_any_back_end_on_any_other) {
+START_TEST(an_instance_saved_on_one_back_end_resumes_alike_on_any_other) {
     Configurations all = configurations_main();
     Play first = begin_busy(all.items[0]);
     Snapshot expected = save_instance(first.world, first.instance);
@@ -34,7 +34,7 @@ START_TEST(an_instance_goes_on_alike_from_any_back_end_on_any_other) {
         Snapshot saved = save_instance(play.world, play.instance);
         ck_assert_uint_eq(saved.size, expected.size);
         ck_assert_mem_eq(saved.bytes, expected.bytes, saved.size);
-        // Into itself, which has run on, and into a new instance.
+        // The snapshot is restored first into the same instance, which has run on, and then into a new one.
         for (int target = 0; target < 2; target++) {
             MoteError error = {0};
             play_steps(&play, 7, FRAME);
@@ -52,30 +52,30 @@ START_TEST(an_instance_goes_on_alike_from_any_back_end_on_any_other) {
 
 START_TEST(a_world_is_handed_from_back_end_to_back_end) {
     Configurations all = configurations_main();
-    Play steady = play_begin(busy_source(), all.items[0]);
+    Play control = play_begin(busy_source(), all.items[0]);
     Crowd crowd = {.dice = {5}};
-    Crowd relay = crowd;
-    Snapshot snapshot = save_world(steady.world);
-    for (int leg = 0; leg < 2 * all.count; leg++) {
-        Play play = play_begin_effect(steady.effect, all.items[leg % all.count]);
+    Crowd restored_crowd = crowd;
+    Snapshot snapshot = save_world(control.world);
+    for (int handover = 0; handover < 2 * all.count; handover++) {
+        Play play = play_begin_effect(control.effect, all.items[handover % all.count]);
         MoteError error = {0};
         assert_done(mote_world_restore(play.world, snapshot.bytes, snapshot.size, &error));
-        play_frames(&play, &relay, 25);
-        play_frames(&steady, &crowd, 25);
-        ck_assert_msg(world_hash(play.world) == world_hash(steady.world) && relay.heard == crowd.heard, "%s",
+        play_frames(&play, &restored_crowd, 25);
+        play_frames(&control, &crowd, 25);
+        ck_assert_msg(world_hash(play.world) == world_hash(control.world) && restored_crowd.heard == crowd.heard, "%s",
                       play.name);
         free(snapshot.bytes);
         snapshot = save_world(play.world);
         play_end(&play);
     }
     free(snapshot.bytes);
-    play_end(&steady);
+    play_end(&control);
 }
 
 START_TEST(rolling_back_eight_steps_at_every_step_changes_nothing) {
     enum { DEPTH = 8, FRAMES = 200 };
-    Play steady = play_begin(busy_source(), configuration_fastest());
-    Play rolling = play_begin_effect(steady.effect, configuration_fastest());
+    Play control = play_begin(busy_source(), configuration_fastest());
+    Play rolling = play_begin_effect(control.effect, configuration_fastest());
     Crowd crowd = {.dice = {(uint64_t)_i}};
     Crowd replayed = crowd;
     Snapshot snapshots[DEPTH] = {0};
@@ -83,7 +83,7 @@ START_TEST(rolling_back_eight_steps_at_every_step_changes_nothing) {
     for (int frame = 0; frame < FRAMES; frame++) {
         Snapshot *oldest = &snapshots[frame % DEPTH];
         if (oldest->bytes) {
-            // A wrong guess at the future, with other instances in it, is thrown away too.
+            // The rollback also discards a mispredicted future, which has other instances in it.
             Crowd guess = replayed;
             guess.dice.state++;
             play_frames(&rolling, &guess, 2);
@@ -96,15 +96,15 @@ START_TEST(rolling_back_eight_steps_at_every_step_changes_nothing) {
         *oldest = save_world(rolling.world);
         crowds[frame % DEPTH] = replayed;
         play_frames(&rolling, &replayed, 1);
-        play_frames(&steady, &crowd, 1);
-        ck_assert_uint_eq(world_hash(rolling.world), world_hash(steady.world));
+        play_frames(&control, &crowd, 1);
+        ck_assert_uint_eq(world_hash(rolling.world), world_hash(control.world));
         ck_assert_mem_eq(&replayed, &crowd, sizeof crowd);
     }
     for (int i = 0; i < DEPTH; i++) {
         free(snapshots[i].bytes);
     }
     play_end(&rolling);
-    play_end(&steady);
+    play_end(&control);
 }
 
 START_TEST(two_loads_of_one_effect_keep_their_own_instances) {
@@ -139,7 +139,7 @@ START_TEST(a_fault_is_saved_and_a_restore_undoes_it) {
     play_end(&play);
 }
 
-START_TEST(a_hash_knows_one_nan_and_no_places) {
+START_TEST(a_hash_ignores_nan_payloads_and_source_locations) {
     const char *const texts[] = {"user float x = 0; emitter E { emitter_update { spawn(40); }"
                                  "particle_spawn { float Particles.X = User.x; } }",
                                  "\n\nuser float x = 0; emitter E {\n emitter_update { spawn(40); }\n"
@@ -170,7 +170,7 @@ static Snapshot save(Play *play, int whole) {
     return whole ? save_world(play->world) : save_instance(play->world, play->instance);
 }
 
-// From a block of just that size, so that a sanitizer sees any read past it.
+// Restores from a heap block of exactly `size` bytes, so that a sanitizer sees any read past its end.
 static bool restore(Play *play, int whole, const char *bytes, size_t size, MoteError *error) {
     char *copy = malloc(size + !size);
     memcpy(copy, bytes, size);
@@ -180,7 +180,7 @@ static bool restore(Play *play, int whole, const char *bytes, size_t size, MoteE
     return restored;
 }
 
-static void reseal(char *bytes, size_t size) {
+static void repair_header(char *bytes, size_t size) {
     size_t start = offsetof(MoteSnapshotHeader, subject);
     const uint64_t members[] = {size, XXH3_64bits(bytes + start, size - start)};
     memcpy(bytes + offsetof(MoteSnapshotHeader, size), members, sizeof members);
@@ -199,7 +199,7 @@ START_TEST(a_snapshot_that_is_cut_or_changed_anywhere_is_refused) {
         snapshot.bytes[at] ^= 0x10;
     }
     for (size_t size = sizeof(MoteSnapshotHeader); size < snapshot.size; size++) {
-        reseal(snapshot.bytes, size);
+        repair_header(snapshot.bytes, size);
         assert_refused(restore(&play, _i, snapshot.bytes, size, &error), MOTE_ERROR_FORMAT, "damaged");
     }
     ck_assert_uint_eq(world_hash(play.world), before);
@@ -217,7 +217,7 @@ START_TEST(a_wrong_word_under_a_right_checksum_is_refused_or_harmless) {
         for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
             memcpy(changed, snapshot.bytes, snapshot.size);
             memcpy(changed + at, &words[i], sizeof *words);
-            reseal(changed, snapshot.size);
+            repair_header(changed, snapshot.size);
             uint64_t before = world_hash(play.world);
             if (restore(&play, _i, changed, snapshot.size, NULL)) {
                 play_steps(&play, 1, FRAME);
@@ -254,12 +254,12 @@ START_TEST(a_snapshot_of_something_else_is_refused_by_name) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, an_instance_goes_on_alike_from_any_back_end_on_any_other);
+    tcase_add_test(tests, an_instance_saved_on_one_back_end_resumes_alike_on_any_other);
     tcase_add_test(tests, a_world_is_handed_from_back_end_to_back_end);
     tcase_add_loop_test(tests, rolling_back_eight_steps_at_every_step_changes_nothing, 0, 3);
     tcase_add_test(tests, two_loads_of_one_effect_keep_their_own_instances);
     tcase_add_test(tests, a_fault_is_saved_and_a_restore_undoes_it);
-    tcase_add_test(tests, a_hash_knows_one_nan_and_no_places);
+    tcase_add_test(tests, a_hash_ignores_nan_payloads_and_source_locations);
     tcase_add_loop_test(tests, a_snapshot_that_is_cut_or_changed_anywhere_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_wrong_word_under_a_right_checksum_is_refused_or_harmless, 0, 2);
     tcase_add_loop_test(tests, a_snapshot_of_something_else_is_refused_by_name, 0, 2);

@@ -1,4 +1,4 @@
-// What goes into an instance and what comes out: parameters, assets, attributes, bounds, the origin and the profile.
+// Tests the inputs and outputs of an instance: parameters, assets, attributes, bounds, the origin and the profile.
 #include <math.h>
 #include <stdio.h>
 
@@ -166,7 +166,7 @@ START_TEST(attributes_are_read_whether_or_not_they_are_stored) {
                       read_attributes);
 }
 
-// Bounds. Two particles stand at x = 1 and 2, and a third nowhere. The owner is at y = 10, turned a quarter about z.
+// Bounds. The particles are at x = 1, 2 and infinity. The owner is at y = 10, with a quarter turn about z.
 
 typedef struct Box {
     const char *settings;

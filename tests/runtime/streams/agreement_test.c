@@ -9,7 +9,7 @@ typedef struct Trial {
     int steps;
     int first_packed;
     double max_rate;
-    uint64_t hashes[MAX_STEPS]; // The reference's.
+    uint64_t hashes[MAX_STEPS]; // The hash after each step, from the reference.
 } Trial;
 
 static void expect_hash(Trial *trial, const Play *play, int step, uint64_t hash) {
@@ -79,8 +79,8 @@ START_TEST(tombstones_are_never_packed) {
 }
 END_TEST
 
-// However many threads share a plain packing, and wherever they cut it, it is its instances one after another.
-START_TEST(a_crowd_packs_as_its_members_do_one_by_one) {
+// An unsorted packing is the records of its instances one after another, however threads split the work.
+START_TEST(a_batch_packs_as_its_instances_do_one_by_one) {
     enum { MEMBERS = 400 };
     Play play = play_begin(lively_source(), (Configuration){.kind = BACKEND_CPU, .thread_count = 7});
     MoteInstance members[MEMBERS] = {play.instance};
@@ -111,5 +111,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, small_instances_pack_the_same_everywhere);
     tcase_add_test(tests, records_that_threads_share_pack_the_same);
     tcase_add_test(tests, tombstones_are_never_packed);
-    tcase_add_test(tests, a_crowd_packs_as_its_members_do_one_by_one);
+    tcase_add_test(tests, a_batch_packs_as_its_instances_do_one_by_one);
 }

@@ -1,4 +1,4 @@
-// Packing into a buffer on the OpenCL device.
+// Tests packing into a buffer on the OpenCL device.
 #include "backends/opencl/device/api.h"
 #include "mote/opencl.h"
 #include "tests/runtime/streams/kit.h"
@@ -70,7 +70,7 @@ START_TEST(the_hosts_buffers_get_the_references_bytes_with_no_read_back) {
 }
 END_TEST
 
-START_TEST(a_buffer_that_will_not_do_is_refused) {
+START_TEST(an_unsuitable_buffer_is_refused) {
     Device device = device_begin();
     MoteWorld *world = device.play.world;
     MotePackDesc desc = pack_desc(&device.play, "plain");
@@ -119,6 +119,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_hosts_buffers_get_the_references_bytes_with_no_read_back);
-    tcase_add_test(tests, a_buffer_that_will_not_do_is_refused);
+    tcase_add_test(tests, an_unsuitable_buffer_is_refused);
     tcase_add_test(tests, launches_do_not_grow_with_instances);
 }

@@ -1,4 +1,4 @@
-// Derived streams and the expanded form, against figures that were computed independently.
+// Tests derived streams and the expanded form against figures that were computed independently.
 #include "tests/runtime/streams/kit.h"
 
 #define AXES "Transform.X Transform.Y Transform.Z"
@@ -112,7 +112,7 @@ static void mesh_vertices(Play *play, void *context) {
     (void)context;
     PLACE(play, "positions", 10, 20, 30, 0, 0, 0);
     PLACE(play, "sizes", 1, 2, 2, 1, 1, 1);
-    PLACE(play, "turns", 2, 2, 2, 2, 0, 0, 0, 0); // X to Y, Y to Z and Z to X; and none.
+    PLACE(play, "turns", 2, 2, 2, 2, 0, 0, 0, 0); // The first turns X to Y, Y to Z and Z to X. The second is no turn.
     play_steps(play, 1, FRAME);
     Output output = pack_floats(play, "wedge", MOTE_FORM_EXPANDED, "Vertex.Position Vertex.Normal Vertex.UV");
     assert_record(output, 0, 10, 20, 30, 1, 0, 0, 0, 1);
@@ -142,7 +142,7 @@ static void meshes_of_different_sizes(Play *play, void *context) {
     assert_record(output, 16, 1, 0, 7, 1);
 }
 
-// A component of the cross product of a triangle's sides, from the first three floats of its vertices.
+// Returns a component of the cross product of a triangle's sides. A vertex's position is its first three floats.
 static double twice_area(Output output, size_t triangle, size_t axis) {
     double sides[2][2];
     for (size_t side = 0; side < 2; side++) {
@@ -200,7 +200,7 @@ static void ribbon_vertices(Play *play, void *context) {
 
 // Both forms
 
-// What a vertex shader makes of each instanced record must be the expanded vertices, custom streams and all.
+// Expanding each instanced record as a vertex shader would must give the expanded vertices, including custom streams.
 static void forms_agree(Play *play, void *context) {
     (void)context;
     play_steps(play, 8, FRAME);

@@ -1,4 +1,4 @@
-// What packing promises the host: its buffers, its state, its memory, and what a render program sees.
+// Tests how packing treats the host's buffers, the world's state and memory, and what a render program sees.
 #include "tests/runtime/player/ledger.h"
 #include "tests/runtime/streams/kit.h"
 
@@ -145,18 +145,19 @@ START_TEST(no_particle_is_drawn_at_its_default_size_or_colour) {
 }
 END_TEST
 
-static const char NOSY[] = "user int passes = 3;\n"
-                           "neighbors Near(of: A, cell: 1);\n"
-                           "emitter A {\n"
-                           "    emitter_update { spawn(4 + Engine.Seed); finish; }\n"
-                           "    particle_spawn { Particles.Position = float3(Engine.ExecIndex, Engine.Seed, 0); }\n"
-                           "    render sprites {\n"
-                           "        float2 Render.Next = A[Engine.ExecIndex + 1].Position.xy;\n"
-                           "        int Render.Crowd = 0;\n"
-                           "        for (int j in Near.within(Particles.Position, 1.5)) Render.Crowd++;\n"
-                           "        for (int i = 0; i < User.passes; i++) Render.Frame += 1;\n"
-                           "    }\n"
-                           "}\n";
+static const char READS_OTHERS[] =
+    "user int passes = 3;\n"
+    "neighbors Near(of: A, cell: 1);\n"
+    "emitter A {\n"
+    "    emitter_update { spawn(4 + Engine.Seed); finish; }\n"
+    "    particle_spawn { Particles.Position = float3(Engine.ExecIndex, Engine.Seed, 0); }\n"
+    "    render sprites {\n"
+    "        float2 Render.Next = A[Engine.ExecIndex + 1].Position.xy;\n"
+    "        int Render.Crowd = 0;\n"
+    "        for (int j in Near.within(Particles.Position, 1.5)) Render.Crowd++;\n"
+    "        for (int i = 0; i < User.passes; i++) Render.Frame += 1;\n"
+    "    }\n"
+    "}\n";
 
 static void check_reading_others(Play *play, void *context) {
     (void)context;
@@ -179,11 +180,11 @@ static void check_reading_others(Play *play, void *context) {
 }
 
 START_TEST(programs_read_others_and_an_endless_one_fails_only_the_call) {
-    play_on(configurations_main(), source_text(NOSY), check_reading_others, NULL);
+    play_on(configurations_main(), source_text(READS_OTHERS), check_reading_others, NULL);
 }
 END_TEST
 
-// An output that is first a copy, and then read or changed, is not a mere copy.
+// An output that starts as a copy, and is then read or changed, must not be treated as a plain copy.
 START_TEST(assembly_may_read_and_change_its_outputs) {
     MoteCompileDesc source = source_text("emitter A {\n"
                                          "    emitter_update { spawn 1, 0.0 }\n"
@@ -231,7 +232,7 @@ START_TEST(packing_changes_no_state_and_a_snapshot_packs_the_same) {
 }
 END_TEST
 
-START_TEST(any_allocation_may_fail_and_then_none_is_needed) {
+START_TEST(any_allocation_may_fail_and_packing_again_allocates_nothing) {
     static unsigned char bytes[2][1 << 16];
     MoteEffect *effect = compile_effect(lively_source());
     MotePackDesc desc = {effect, 4, &(MoteRecordLayout){.form = MOTE_FORM_EXPANDED},
@@ -269,5 +270,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, programs_read_others_and_an_endless_one_fails_only_the_call);
     tcase_add_test(tests, assembly_may_read_and_change_its_outputs);
     tcase_add_test(tests, packing_changes_no_state_and_a_snapshot_packs_the_same);
-    tcase_add_test(tests, any_allocation_may_fail_and_then_none_is_needed);
+    tcase_add_test(tests, any_allocation_may_fail_and_packing_again_allocates_nothing);
 }

@@ -1,4 +1,4 @@
-// What the tests of render streams share.
+// Implements the helpers that the tests of render streams share.
 #include "tests/runtime/streams/kit.h"
 
 #include <stdio.h>
@@ -130,7 +130,7 @@ static const char *random_stream(Dice *dice, const MoteRenderer *renderer, MoteF
     return name;
 }
 
-// With gaps, and with the fields in no order.
+// Returns a random layout, which may have gaps and whose fields are shuffled.
 static MoteRecordLayout random_layout(Dice *dice, const MoteRenderer *renderer, MoteField *fields) {
     static const uint32_t sizes[] = {4, 2, 1, 1, 4};
     MoteRecordLayout layout = {fields, (uint32_t)dice_below(dice, 8), .form = dice_one_in(dice, 3)};

@@ -1,4 +1,4 @@
-// What the tests of render streams share.
+// The helpers that the tests of render streams share.
 #ifndef MOTE_TESTS_RUNTIME_STREAMS_KIT_H
 #define MOTE_TESTS_RUNTIME_STREAMS_KIT_H
 
@@ -18,7 +18,7 @@ MoteCompileDesc lively_source(void);
 // Describes a packing of all instances, through the renderer that has this material.
 MotePackDesc pack_desc(const Play *play, const char *material);
 
-// What was packed. Its memory lasts until the next call of the two functions below.
+// The result of a packing. Its memory is valid until the next call of pack_bytes or pack_floats.
 typedef struct Output {
     MotePacked packed;
     const unsigned char *records;
@@ -27,7 +27,7 @@ typedef struct Output {
 
 // Packs into buffers of just the right size at odd addresses, and fails the test if a byte around them changes.
 Output pack_bytes(Play *play, MotePackDesc desc);
-// `streams` are names with spaces between them, which become floats one after another.
+// Packs the streams, whose names are separated by spaces, as consecutive floats.
 Output pack_floats(Play *play, const char *material, MoteForm form, const char *streams);
 
 uint32_t output_word(Output output, size_t record, size_t word);

@@ -1,4 +1,4 @@
-// Layouts and formats: which bytes a record has.
+// Tests the bytes of a record in each layout and format.
 #include <float.h>
 
 #include "tests/runtime/streams/kit.h"
@@ -86,7 +86,7 @@ static double half_value(uint32_t bits) {
     return bits < 0x400 ? ldexp(bits, -24) : ldexp(0x400 + bits % 0x400, (int)(bits / 0x400) - 25);
 }
 
-// Just below, on and just above the middle between each two halves, with both signs.
+// Checks the values just below, at and just above the midpoint of each two adjacent half floats, with both signs.
 static void check_halves(Play *play, void *context) {
     (void)context;
     double *numbers = calloc(3UL * SAMPLES, sizeof *numbers);
@@ -139,7 +139,7 @@ static void check_extremes(Play *play, void *context) {
     (void)context;
     double positions[3 * COUNT(rows)] = {0};
     for (size_t i = 0; i < COUNT(rows); i++) {
-        positions[3 * i] = -rows[i].value; // Axis is the opposite of an aim, so the program itself makes these.
+        positions[3 * i] = -rows[i].value; // The effect negates each aim to get Axis, so it computes these values.
     }
     play_set_all(play, "positions", positions, COUNT(positions));
     play_set_all(play, "aims", positions, COUNT(positions));

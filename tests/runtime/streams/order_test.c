@@ -1,10 +1,10 @@
-// The order of drawing, and ribbons, against a model that sorts the attributes with qsort.
+// Tests the order of drawing, and ribbons, against a model that sorts the attributes with qsort.
 #include "tests/runtime/streams/kit.h"
 
 enum { MAX_POINTS = 20000 };
 
 typedef struct Point {
-    double keys[4]; // What is sorted by, NaN last; then the instance, the ribbon and the index.
+    double keys[4]; // The sort key (NaN is last), the instance, the ribbon and the particle's index.
     double id;
     double age;
     double depth;
@@ -71,8 +71,8 @@ static void check_ribbons(const Model *model, Play *play, const char *material) 
             bool joined = i + 1 < end;
             assert_record(output, 2 * i, i > head ? (double)(i - head) / (double)(end - 1 - head) : 0, joined);
             uint32_t touched = 0; // A bit for each vertex from this point's first on.
-            for (size_t turn = 0; turn < 6; turn++) {
-                size_t ahead = output_index(output, 6 * i + turn) - 2 * i;
+            for (size_t corner = 0; corner < 6; corner++) {
+                size_t ahead = output_index(output, 6 * i + corner) - 2 * i;
                 touched |= 1U << (ahead < 4 ? ahead : 4);
             }
             if (touched != (joined ? 0xfU : 1)) {
@@ -86,7 +86,7 @@ static void check_order(Play *play, void *material) {
     static Model model;
     const MoteRenderer *renderer = mote_effect_renderer(play->effect, pack_desc(play, material).renderer);
     LivelyWorld lively = {.dice = {11}, .members = {play->instance}, .max_rate = 9000};
-    size_t most = 0;
+    size_t max_count = 0;
     for (int step = 0; step < 30; step++) {
         lively_step(&lively, play);
         draw_model(&model, play, &lively, renderer);
@@ -98,9 +98,9 @@ static void check_order(Play *play, void *material) {
         if (renderer->kind == MOTE_RENDER_RIBBONS) {
             check_ribbons(&model, play, material);
         }
-        most = model.count > most ? model.count : most;
+        max_count = model.count > max_count ? model.count : max_count;
     }
-    ck_assert_uint_gt(most, 1000);
+    ck_assert_uint_gt(max_count, 1000);
 }
 
 START_TEST(order_and_ribbons_hold_as_particles_and_instances_come_and_go) {
@@ -130,8 +130,8 @@ START_TEST(depth_runs_from_far_to_near_with_ties_by_index_and_nan_last) {
 }
 END_TEST
 
-// A later call may ask for an earlier moment, so the oldest need not have the lowest index.
-START_TEST(age_is_not_index) {
+// A later `spawn` may give an earlier time of birth, so the oldest particle need not have the lowest index.
+START_TEST(sorting_by_age_differs_from_index_order) {
     Play play = play_begin(source_text("emitter A { emitter_update { spawn(1, 0.5); spawn(2, 0.25); spawn(1, 0.75); }"
                                        "render sprites(sort: age) { int Render.ID = Particles.ID; } }"),
                            configuration_fastest());
@@ -172,6 +172,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, order_and_ribbons_hold_as_particles_and_instances_come_and_go, 0, 5);
     tcase_add_test(tests, depth_runs_from_far_to_near_with_ties_by_index_and_nan_last);
-    tcase_add_test(tests, age_is_not_index);
+    tcase_add_test(tests, sorting_by_age_differs_from_index_order);
     tcase_add_test(tests, instances_come_by_handle_or_as_they_are_listed);
 }
