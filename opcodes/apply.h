@@ -1,4 +1,5 @@
-// How a pure operator of each signature is called on words. `r`, `a` and `b` are arrays of Li.
+// How a pure operator of each signature is called on words. The result `r` and the sources `a` and `b` are arrays of
+// Li. A signature's name is its result and then its sources, where F is a float, F3 a float3, I an int and B a bool.
 #ifndef MOTE_OPCODES_APPLY_H
 #define MOTE_OPCODES_APPLY_H
 

@@ -180,7 +180,8 @@ LANE_FN Lf lane_pow_edges(Lf a, Lf b, Lf power) {
 }
 
 LANE_FN Lf op_pow(Lf a, Lf b) {
-    // By 2^32 even the neighbours of 1 have reached zero or infinity, and the products below cannot overflow.
+    // The exponent is clamped so that the products below cannot overflow. No result changes, because even the floats
+    // next to 1 give zero or infinity when raised to the power 2^32.
     Lf y = lane_limit(b, 0x1p32F);
     Lf y_head = lane_head(y);
     LaneSum logarithm = lane_wide_log2(op_abs(a));
@@ -189,7 +190,7 @@ LANE_FN Lf op_pow(Lf a, Lf b) {
         power = lane_pow_edges(a, b, power);
     }
 
-    // These two are a and a * a to the bit, so a compiler may write them that way.
+    // pow(a, 1) and pow(a, 2) have exactly the bits of a and a * a, so the effect compiler may simplify them.
     Li square = lane_equal(b, lane_float(2.0F));
     Lf product = a * lane_pick(square, a, lane_float(1.0F));
     return lane_pick(square | lane_equal(b, lane_float(1.0F)), product, power);
@@ -213,7 +214,7 @@ LANE_FN Lf op_fmod(Lf a, Lf b) {
     Lf divisor = lane_pick(divides, op_abs(b), lane_float(1.0F));
 
     // Long division in base 4096: at most 23 passes up and as many down, and none for a quotient below 4096. A lane
-    // that is waiting for its neighbours takes the same remainder again, which changes nothing.
+    // that is waiting for other lanes takes the same remainder again, which changes nothing.
     Lf multiple = divisor;
     for (Li grow = lane_at_most(multiple * 0x1p12F, rest); lane_any(grow);
          grow = lane_at_most(multiple * 0x1p12F, rest)) {

@@ -1,4 +1,4 @@
-// The lane primitives for NEON on 64-bit ARM. That of 32-bit ARM flushes denormals, so it cannot give Mote's bits.
+// The lane primitives for NEON on 64-bit ARM. On 32-bit ARM, NEON flushes denormals, which changes results.
 #ifndef MOTE_OPCODES_LANES_NEON_H
 #define MOTE_OPCODES_LANES_NEON_H
 

@@ -1,4 +1,5 @@
-// The lane primitives over one plain C value: the target of the reference back end and the constant folder.
+// The lane primitives over one plain C value. The reference back end, the constant folder, the interpreter's scalar
+// kernels and the OpenCL kernels all use them.
 //
 // Every target supplies these names. Lf is a float. Li is an unsigned 32-bit word, so that it wraps, and holds
 // an int in two's complement or a bool as all ones or all zeros. Both take C's infix operators, also with a scalar

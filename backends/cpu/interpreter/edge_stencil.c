@@ -34,6 +34,7 @@ static inline uint32_t coordinate_from(const Stencil *stencil, uint32_t axis, ui
     }
 }
 
+// Returns the run that begins at `lane`, and advances the stencil's `cell` past it.
 static inline CellRun next_run(Stencil *stencil, uint32_t lane) {
     uint32_t *cell = stencil->cell;
     const uint32_t *size = stencil->size;
@@ -51,6 +52,8 @@ static inline CellRun next_run(Stencil *stencil, uint32_t lane) {
     return run;
 }
 
+// Copies a run as one shifted span of the grid, and then corrects the cells from x = `low` up to `high` in each line,
+// which read past the end of their line.
 static void copy_run(const Stencil *stencil, CellRun run, uint32_t *to, const uint32_t *cells) {
     int64_t width = stencil->size[0];
     int64_t offset = stencil->offsets[0];

@@ -44,7 +44,8 @@ static void absorb(MoteIr *ir, MoteIrNode *node, uint32_t at) {
 
 // Arithmetic
 
-// Returns what a sum, difference or product has become. It is all zeros for any other node, and for NULL.
+// Returns the superinstruction that was selected for a sum, difference or product. The result is all zeros if none was,
+// and for any other node or NULL.
 static MoteSuperinstruction fused_as(const MoteIrNode *node) {
     bool is_arithmetic = node && (node->op == MOTE_IR_add || node->op == MOTE_IR_sub || node->op == MOTE_IR_mul);
     return (MoteSuperinstruction){.selection = is_arithmetic ? node->selection : 0};
@@ -192,6 +193,7 @@ static void fuse_quotient_or_root(MoteIr *ir, const MoteHandlerTable *handlers, 
 // Absorbs the comparison that computes the node's condition, which is its first source.
 static void fuse_comparison(MoteIr *ir, const MoteHandlerTable *handlers, MoteIrNode *node) {
     const MoteIrNode *comparison = absorbable_source(ir, node, 0);
+    // The opcode of `mov` is 0, and entry 0 of the table is the test of a plain bool.
     if (comparison && comparison->op != MOTE_IR_mov && handlers->tests[comparison->op]) {
         node->selection = comparison->op;
         absorb(ir, node, 0);

@@ -82,6 +82,7 @@ static void fill_instance_values(const MoteMachine *machine, uint32_t *to, uint3
     }
 }
 
+// An old particle has its instance's DeltaTime. A newborn has its own, in the last column.
 static void fill_delta_times(const MoteMachine *machine, uint32_t *to) {
     const uint32_t *times = mote_host_column(machine->elements, machine->elements.count - 1);
     fill_instance_values(machine, to, MOTE_ENGINE_DELTA_TIME);
@@ -134,7 +135,7 @@ void mote_machine_find_box(MoteMachine *machine) {
     uint32_t last[3];
     find_cell(size, segment->index, box.first);
     find_cell(size, segment->index + segment->count - 1, last);
-    bool wraps = false; // The block wraps around on this axis, since its ends differ on a later axis.
+    bool wraps = false; // The block's ends differ on a later axis, so it may cover all of this one.
 #pragma GCC unroll 3
     for (int axis = 2; axis >= 0; axis--) {
         box.low[axis] = wraps ? 0 : box.first[axis];

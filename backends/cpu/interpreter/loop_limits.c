@@ -23,6 +23,7 @@ static bool charge(MoteRange *range, uint64_t passes) {
     return left == UINT64_MAX;
 }
 
+// Charges a segment's new passes to its range's budget. Returns the fault if a limit is exceeded.
 static MoteFault check_segment(MoteMachine *machine, const MoteBlockSegment *segment) {
     MoteLoopCounters *passes = &machine->passes;
     // Tombstones make no passes. They occur only in a block of one segment, where the mask leaves them out.

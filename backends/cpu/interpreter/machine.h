@@ -89,7 +89,8 @@ typedef struct MoteSimdKernels {
     // These copy between a register and the lane groups of a column that begin at `rows`.
     void (*fetch_groups)(uint32_t *to, const uint32_t *column, const uint32_t *rows, uint32_t groups);
     void (*store_groups)(uint32_t *column, const uint32_t *from, const uint32_t *rows, uint32_t groups);
-    // Moves the rows that are not flagged as killed, in order, to `shift` rows before `row`. Returns how many are.
+    // Compacts `groups` lane groups of rows from `row` on. The survivors move, in order, to `shift` rows before `row`.
+    // Returns the number of rows that are flagged in `killed`.
     uint32_t (*compact)(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups);
     uint32_t (*count_flags)(const uint16_t *flags, uint32_t groups);
     // Builds a range's neighbour table with a MoteDenseDirectory. Returns false if the directory does not fit.
@@ -105,8 +106,8 @@ struct MoteMachine {
     const MoteSimdKernels *kernels;
 
     const MoteDispatch *dispatch;
-    const MoteStageData *data;       // This is valid only in `run`.
-    const MoteSpawnSink *sink;       // This is valid only in `run_on_host`.
+    const MoteStageData *data;       // Valid only in `run`. Host plans read only assets, so they never need it.
+    const MoteSpawnSink *sink;       // Valid only in `run_on_host`.
     MoteColumns elements;            // The stage's elements, or on the host the instance words.
     const MoteCellOrder *cell_order; // NULL if no range runs in cell order.
     bool prefetches;                 // The dispatch covers more memory than a core's caches hold.
@@ -119,8 +120,8 @@ struct MoteMachine {
     MoteMatchLists *matches;            // MOTE_MATCH_SETS sets, allocated with the first plan that has a `within`.
     const MoteMatchLists *last_matches; // The set of the block's latest `within`, or NULL.
 
-    MoteLaneMask flags; // The result of the latest test, in the block's `lanes`.
-    bool has_killed;
+    MoteLaneMask flags;  // The result of the latest test, in the block's `lanes`.
+    bool has_killed;     // Some lane of `killed` may be set.
     MoteLaneMask killed; // The scheduler removes these lanes' elements, and clears the mask.
     MoteLaneBlock block;
     MoteNewbornInputs newborns;
@@ -144,12 +145,13 @@ uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *bi
 // Fills in the `box` of a block that has one segment.
 void mote_machine_find_box(MoteMachine *machine);
 
+// Zeroes the loop counters, at the start of a block.
 void mote_machine_reset_passes(MoteMachine *machine);
 // Charges the loop passes so far to their ranges. It faults the ranges that made too many, and clears their lanes in
 // the masks up to `level`. Returns false if no lane is left.
 bool mote_machine_check_passes(MoteMachine *machine, uint32_t level);
 
-// Goes on to the following instruction. A handler returns its result, so that it becomes a tail call.
+// Goes on to the following instruction. Handlers write `return mote_run_next(...)`, so that it is a tail call.
 static inline const MoteCpuInstruction *mote_run_next(const MoteCpuInstruction *ip, MoteMachine *machine) {
     return ip->next[machine->prefetches](ip + 1, machine);
 }

@@ -154,7 +154,7 @@ typedef struct MoteCpuPlan {
     uint32_t levels;   // The number of levels of lane masks.
     uint32_t cost;     // The time for one element, roughly, in additions. It only guides scheduling.
     uint32_t searches; // The number of `within` instructions.
-    bool loops;
+    bool loops;        // The program has a `loop`, so its passes are counted.
     bool has_stencils;
 } MoteCpuPlan;
 
@@ -163,7 +163,7 @@ typedef struct MoteCpuPlan {
 bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
                    const MoteHandlerTable *handlers, MoteArena *arena);
 
-// The two parts of planning that have files of their own follow.
+// Parts of planning, in fuse.c and registers.c
 
 // Selects superinstructions. This is a MoteIrSelect, whose context is the MoteHandlerTable.
 void mote_cpu_fuse(MoteIr *ir, const void *handlers);

@@ -1,5 +1,5 @@
-// The passes that remove moves and dead code. They matter because a move over a block of lanes costs as much as three
-// additions.
+// The passes that remove moves and dead code. They matter because a move over a block of lanes costs as much as a
+// superinstruction of three additions.
 //
 // The IR is not in SSA form, so each pass must prove that no write comes between a value's definition and its use. They
 // do so in linear time, with the `last_write` of values and the `mark` of values and nodes.

@@ -41,6 +41,7 @@ static bool has_terms(const IndexPattern *pattern) {
     return (pattern->terms[0].scale | pattern->terms[1].scale | pattern->terms[2].scale) != 0;
 }
 
+// Whether the pattern is a plain sum of terms, which is never -1 and can be scaled or added to.
 static bool is_sum(const IndexPattern *pattern) {
     bool plain = has_terms(pattern) && !pattern->is_test;
     for (int axis = 0; axis < AXES; axis++) {
@@ -91,6 +92,7 @@ static IndexPattern shifted(StencilFinder *finder, const MoteIrNode *node, Index
     return pattern;
 }
 
+// Changes a lone coordinate's limit from `from` to `to`, if `bound` is the constant that the new limit requires.
 static IndexPattern limited(const StencilFinder *finder, IndexPattern pattern, Limit from, Limit to, uint32_t bound) {
     int axis = lone_axis(&pattern, from);
     if (axis == AXES || !is_constant(finder, bound, to == FLOORED ? 0 : finder->size[axis] - (to == CLAMPED))) {
@@ -111,6 +113,7 @@ static IndexPattern scaled(IndexPattern pattern, const MoteIrValue *factor) {
     return is_sum(&pattern) && factor->storage == MOTE_STORAGE_CONSTANT ? pattern : (IndexPattern){0};
 }
 
+// Combines the terms of two patterns, which must be on different axes.
 static IndexPattern joined(IndexPattern a, const IndexPattern *b) {
     for (int axis = 0; axis < AXES; axis++) {
         if (a.terms[axis].scale != 0 && b->terms[axis].scale != 0) {

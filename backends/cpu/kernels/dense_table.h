@@ -5,6 +5,7 @@
 enum { AXES = 3 };
 
 LANE_FN Lf load_floats(const uint32_t *words) { return lane_from_bits(lane_load(words)); }
+// Returns a bool that is true in the first `count` lanes.
 LANE_FN Li first_lanes(size_t count) { return lane_int_less(lane_numbers(), lane_int((uint32_t)count)); }
 LANE_FN Li lane_is_finite(Lf a) { return lane_less(op_abs(a), lane_infinity()); }
 

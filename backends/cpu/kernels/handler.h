@@ -31,7 +31,7 @@ LANE_FN uint32_t *result_of(const MoteCpuInstruction *ip, const MoteMachine *mac
     return machine->registers[ip->results[number]];
 }
 
-// Loops over the first lanes of the block's vectors. If the result is uniform, there is only one vector.
+// Loops over the block's vectors, with `lane` at the start of each. If the result is uniform, there is only one vector.
 #define EACH_VECTOR(lane)                                                                                              \
     for (size_t lane = 0, last = (machine->block.lanes - 1) & (size_t)(ptrdiff_t)ip->index_mask; lane <= last;         \
          lane += LANE_COUNT)
@@ -55,6 +55,7 @@ LANE_FN uint32_t active_groups(const MoteLaneMask *mask) {
     return groups;
 }
 
+// These two macros loop over the lane groups that have an active lane, and over all the vectors of those groups.
 #define EACH_ACTIVE_GROUP(first, mask)                                                                                 \
     for (size_t remaining = active_groups(mask), first = 0;                                                            \
          remaining != 0 && (first = (size_t)__builtin_ctzll(remaining) * MOTE_GROUP_LANES, true);                      \

@@ -75,7 +75,8 @@ LANE_FN Search begin_search(NeighborTable table, const MoteDenseDirectory *direc
     return search;
 }
 
-// Computes a vector of rows. It may read into the next column, which a neighbour table always has.
+// Returns the squared distances from the query's centre to a vector of rows. The loads may run into the next column,
+// which a neighbour table always has.
 LANE_FN Lf distances_squared(const Search *search, size_t row) {
     Lf3 offset = {load_floats(search->sorted + row) - search->center.x,
                   load_floats(search->sorted + search->stride + row) - search->center.y,
@@ -122,6 +123,8 @@ LANE_FN NeighborTable table_for(const MoteCpuInstruction *ip, const MoteMachine 
                            machine->dispatch->effect->tables[ip->table].cell_size};
 }
 
+// Makes one lane's list of matches, and records its query. The lanes' lists are `spacing` words apart. The sources of
+// `within` are the query (0 to 3), the previous answer (4), and the table's first row and row count (5 and 6).
 LANE_FN void list_lane(MoteMatchLists *matches, const MoteCpuInstruction *ip, const MoteMachine *machine,
                        const Queries *queries, size_t lane, size_t spacing) {
     size_t k = lane % LANE_COUNT;
@@ -241,7 +244,8 @@ HANDLER(run_within) {
     return mote_run_next(ip, machine);
 }
 
-// Each lane keeps its own best candidate. Ties go to the lower particle index.
+// Answers one `nearest` query in a dense table. Each SIMD lane keeps the best of the rows that it has tested, and the
+// lanes are compared at the end. Ties go to the lower particle index.
 LANE_FN uint32_t nearest_dense(const Search *search) {
     Lf least = search->radius_squared;
     Li best = lane_int(INT32_MAX);

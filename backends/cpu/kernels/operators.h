@@ -5,8 +5,9 @@
 // A light operator on scalars gets an unrolled loop for each common combination of varying and uniform sources.
 #define IS_LIGHT(signature, cost) (LANE_COUNT > 1 && (cost) <= MOTE_COST_LIGHT && !__builtin_strchr(#signature, '3'))
 
-// A signature's name is its result, an underscore and its sources, where a `3` marks a float3. Only an operator with
-// one source has a wide one, so in any other the second word is the second source. The compiler drops unused loads.
+// A signature's name is its result, an underscore and its sources, where a `3` marks a float3. The handler loads three
+// words, and the compiler drops the unused loads. The words are either one float3 or up to two scalars, so a signature
+// that has a float3 source must have no other source.
 #define MOTE_PURE(number, name, mnemonic, signature, cost, meaning)                                                    \
     TEMPLATE void apply_##name(uint32_t *const *to, size_t lane, Li a, Li b, Li c) {                                   \
         Li words[] = {a, b, c};                                                                                        \

@@ -65,7 +65,7 @@ static void broadcast_groups(uint32_t *to, const uint32_t *words, const uint32_t
     }
 }
 
-// It may copy past `count`, to the end of a vector.
+// Copies whole vectors, so it may read and write past `count`.
 LANE_FN void copy_lanes(uint32_t *to, const uint32_t *from, size_t count) {
     for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
         lane_store(to + lane, lane_load(from + lane));

@@ -3,6 +3,7 @@
 #ifndef MOTE_BACKENDS_CPU_KERNELS_STENCILS_H
 #define MOTE_BACKENDS_CPU_KERNELS_STENCILS_H
 
+// Returns the stencil's offset along an axis.
 LANE_FN int64_t offset_along(const MoteCpuInstruction *ip, const MoteMachine *machine, int axis) {
     return (int32_t)mote_source_word(ip, machine, axis, 0);
 }

@@ -34,7 +34,7 @@ TEMPLATE void write_quads(Cursor *to, const uint32_t *const *words, size_t lane)
     }
 }
 
-// It transposes four records at a time, with their first four words in the low halves of the vectors.
+// The square is transposed four records at a time, with their first four words in the low halves of the vectors.
 TEMPLATE void write_octets(Cursor *to, const uint32_t *const *words, size_t lane) {
     Octet halves[2][QUAD];
 #pragma GCC unroll 4

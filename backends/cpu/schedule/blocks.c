@@ -19,7 +19,7 @@ typedef struct TaskRun {
     uint32_t max_small_rows;         // A range that has no more elements to run than this may share a block.
     uint32_t removed;                // The elements removed so far from the current range.
     MoteCompactionState *compaction; // The state of the current range, or NULL if it has none.
-    bool flagged;                    // It has flagged rows that must be removed after this run.
+    bool flagged;                    // The task has flagged rows that must be removed after this run.
 } TaskRun;
 
 // Masks
@@ -86,6 +86,8 @@ static void mask_tombstones(TaskRun *run, const MoteBlockSegment *segment) {
     }
 }
 
+// Compacts or flags each segment that has a killed lane. After a removal from an earlier block of the same range, the
+// block's rows must move back even if none was killed.
 static void remove_killed(TaskRun *run) {
     MoteMachine *machine = run->machine;
     const MoteLaneBlock *block = &machine->block;
@@ -256,7 +258,8 @@ static uint64_t find_unused_columns(const TaskRun *run) {
     return unused;
 }
 
-// Small ranges are compacted at once, so without this every death would wait for these columns.
+// Prefetches the columns that only a removal touches. Small ranges are compacted at once, so every killed element would
+// otherwise cause a cache miss in each of those columns.
 static void prefetch_unused_columns(const MoteMachine *machine, uint64_t unused) {
     for (; unused != 0; unused &= unused - 1) {
         const uint32_t *column = mote_host_column(machine->elements, (uint32_t)__builtin_ctzll(unused));

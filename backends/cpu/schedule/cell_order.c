@@ -108,7 +108,7 @@ void mote_cell_order_copy(const MoteCellOrder *order, const MoteDispatch *dispat
             : copy_part(order, dispatch, data, part, parts, false);
 }
 
-// This is a counting sort by descending number of passes.
+// Orders the lanes with a counting sort, by descending number of loop passes in the last run.
 void mote_cell_order_assign_lanes(const MoteCellOrder *order, MoteLaneBlock *block) {
     assert(block->in_cell_order && block->segment_count == 1);
     const MoteBlockSegment segment = block->segments[0];

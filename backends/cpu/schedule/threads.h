@@ -18,7 +18,8 @@ void mote_threads_destroy(MoteThreads *threads, const MoteAllocator *allocator);
 // to wake: it runs any job that nobody has claimed by the time that it is free.
 void mote_threads_run(void *context, void (*job)(void *argument, uint32_t index), void *argument, uint32_t count);
 
-// Runs `job` with each index below `count`, in Mote's floating-point mode. A single job runs on the calling thread.
+// Runs `job` with each index below `count`, in Mote's floating-point mode. A single job runs directly on the calling
+// thread, which must already be in that mode.
 void mote_run_jobs(const MoteJobs *jobs, void (*job)(void *argument, uint32_t index), void *argument, uint32_t count);
 
 #endif

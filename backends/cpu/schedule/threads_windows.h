@@ -47,7 +47,7 @@ static inline void thread_join(Thread *thread) {
 
 static inline void thread_yield(void) { SwitchToThread(); }
 
-// It counts only the process's own processor group, which has at most 64 cores.
+// Counts only the cores of the process's own processor group, which has at most 64.
 static inline uint32_t usable_core_count(void) {
     DWORD_PTR allowed = 0;
     DWORD_PTR present = 0;

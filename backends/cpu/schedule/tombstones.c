@@ -103,6 +103,8 @@ static bool plan_sweep(const MoteCpu *cpu, MoteCompactionState *state, uint32_t 
     return state->tombstones <= tolerated * RUNS_PER_SWEEP && (steps_until_full > 0 || state->swept_groups > 0);
 }
 
+// Prepares a long range for a run. If the range has tombstones or may get some, this opens its state, adds the
+// tombstones to its counts, and decides whether they outlast the run.
 static void open_state(const MoteCpu *cpu, MoteTombstones *tombstones, const MoteStage *stage, MoteRange *range) {
     MoteCompactionState *state = &tombstones->states[range->start >> tombstones->shift];
     assert(state->rows == 0 || state->start == range->start);
