@@ -103,7 +103,8 @@ typedef struct MoteDispatch {
     double *profile;
 } MoteDispatch;
 
-// Where the newborns of a particle_spawn stage come from.
+// Where the newborns of a particle_spawn stage come from. A run of births (MoteBirths) is the consecutive newborns of
+// one spawn request, record or event.
 typedef struct MoteSpawnInputs {
     // The runs of births of all ranges. A range's first run has `first` 0, and each run covers at least one newborn.
     const MoteBirths *births;

@@ -79,11 +79,11 @@ typedef struct PackSource {
 // One component of a record, or one input of pack_derive.
 typedef struct PackPart {
     PackSource source;
-    uint32_t offset;               // A byte offset in the record, or for an input one of the PACK_INPUTS.
+    uint32_t offset;               // A byte offset in the record, or an input's index below PACK_INPUTS.
     uint32_t scalar;               // PACK_OF_...
     uint32_t format;               // PACK_AS_...
     uint32_t field;                // The index of its field in the host's layout, for messages.
-    uint32_t repeats_first_corner; // The whole word that holds it is the same as in the first corner.
+    uint32_t repeats_first_corner; // The word that holds this part is the same as in the first corner.
 } PackPart;
 
 // One instance's particles, of which there is at least one.

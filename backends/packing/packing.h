@@ -26,8 +26,8 @@ struct MotePacking {
     MoteColumns elements; // The emitter's columns.
     MoteColumns scratch;  // The columns that `arrange` fills in, followed by the render stage's outputs.
     MoteColumns mesh;     // The triangles of the mesh, if the rules have one.
-    // Particles are drawn range by range in row order, and every source is a constant, a column or a derived value.
-    // A back end then needs nothing that `arrange` computes, and may skip that work.
+    // This is set if particles are drawn range by range in row order, and every source is a constant, a column or a
+    // derived value. A back end then needs nothing that `arrange` computes, and may skip that work.
     bool is_sequential;
     // The tombstones in `elements` (see vm/backend_extensions.h), or NULL. Only a sequential packing has any. Its rows
     // are then numbered as in the tombstones, and the scratch has rows for them, but the ranges do not count them.

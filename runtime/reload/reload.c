@@ -30,7 +30,7 @@ static bool copy_instances(const MoteReload *reload) {
     return true;
 }
 
-// A parameter that still has its old default takes the new one, so that editing a default shows.
+// A parameter that still has its old default takes the new one, so that an edit to a default takes effect.
 static void copy_parameter(const MoteReload *reload, const MoteVariable *to) {
     const MoteEffect *old = reload->old->effect;
     const MoteVariable *from = mote_find_variable(&old->user, to->name, to->type);

@@ -57,6 +57,7 @@ static ColumnSource find_source(const MoteTable *old, const char *name, MoteType
     return (ColumnSource){MOTE_NONE, has_default ? bits_of(builtin->at_birth[component]) : 0};
 }
 
+// Returns a source for each data column of the new table, or NULL if there is no memory. `from` may be NULL.
 static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const MoteStore *from) {
     ColumnSource *sources = mote_arena_allocate(&reload->arena, to->pool.data_columns, sizeof *sources);
     const MoteLayout *layout = &to->table->layout;
@@ -83,6 +84,7 @@ static bool keeps_asset(const MoteStore *to, const MoteStore *from, const Column
     return keeps;
 }
 
+// Returns the number of rows that an instance needs in its own span of the new table.
 static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const MoteStore *from,
                           const ColumnSource *sources, uint32_t instance) {
     if (mote_table_is_asset(to->table)) {
@@ -94,7 +96,7 @@ static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const M
     return from ? mote_min(from->pool.rows[instance], to->table->capacity) : 0;
 }
 
-// If a smaller capacity cannot hold all particles, the youngest are kept.
+// Fills in an instance's rows of a new table. If a smaller capacity cannot hold all particles, the youngest are kept.
 static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore *from, const ColumnSource *sources,
                       uint32_t instance) {
     const MotePool *pool = &reload->new->stores[table].pool;
@@ -152,6 +154,8 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
 
 // Counts and FIFOs
 
+// Copies an instance's pending FIFO items, up to the new capacity. `fields` gives the old slot for each new one.
+// Records that do not fit are counted as dropped; an emitter's events stay counted in `pending_births`.
 static bool migrate_pending(const MoteReload *reload, MoteStore *to, const MoteStore *from, const uint32_t *fields,
                             uint32_t instance) {
     uint32_t header = mote_item_header_words(to);

@@ -15,7 +15,7 @@ typedef struct MoteReload {
 uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from);
 // Returns the old store with the name and kind of a new table, or NULL. A grid must also have the same size.
 const MoteStore *mote_reload_find_old_store(const MoteReload *reload, const MoteTable *table);
-// The old batch must be mapped. The caller unmaps both batches afterwards.
+// Migrates every table. The old batch must be mapped. The caller unmaps both batches afterwards.
 bool mote_reload_tables(MoteReload *reload);
 
 #endif

@@ -118,6 +118,7 @@ static bool events_are_valid(const char *items, const MoteStore *store, const Mo
     return births <= saved->pending_births && saved->pending_births <= INT64_MAX;
 }
 
+// Checks one table of an instance, and adds the memory that it needs to `demand`.
 static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool faulted, MoteTableDemand *demand) {
     const MoteTable *table = store->table;
     MoteSavedTable saved;

@@ -6,7 +6,8 @@
 //   instance            MoteSavedInstance, the slots of MoteSnapshotLayout, the remainders, and for each table with
 //                       MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by column, and its pending FIFO items
 //
-// A hash covers all of this but the header and each MoteEffectKey, so it does not depend on how code was optimised.
+// A state hash covers the same bytes, except for the header and each MoteEffectKey. Those hold code hashes, and leaving
+// them out makes the state hash independent of how the code was optimised.
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 

@@ -40,7 +40,8 @@ static inline void copy_column(char *to, const char *from, size_t size, Rule rul
     }
 }
 
-// Small ranges follow each other in more columns than the hardware prefetcher can track.
+// Prefetches the rows of the instances that come next, because a table of small ranges is read in more columns at once
+// than the hardware prefetcher can track.
 static inline void prefetch_later_ranges(const uint32_t *words) {
     enum { LINE = 64, AHEAD = 8 * LINE };
     mote_prefetch(words, AHEAD);

@@ -29,7 +29,8 @@ static void load_rows(MoteSnapshotReader *reader, MoteStore *store, MoteMapping 
     }
     store->pool.rows[instance] = rows;
     uint32_t start = store->pool.starts[instance];
-    // A mapping for one instance was opened before its start was known.
+    // When one instance is restored, its mapping has exactly its rows, and was opened before its start was known. A
+    // world's mapping has that size only if it already starts here.
     if (mapping->region.row_count == rows) {
         mote_mapping_move(mapping, start);
     }

@@ -139,7 +139,8 @@ static void exchange_records(MoteStep *step, uint32_t instance) {
     }
 }
 
-// Records that the host sent before the first step stay pending through the warm-up, and keep the instance unfinished.
+// An instance is finished when no emitter is alive and no record is pending. Records that the host sent before the
+// first step stay pending through the warm-up.
 static bool is_finished(const MoteBatch *batch, uint32_t instance) {
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         if (mote_emitter_is_alive(mote_emitter_store(batch, i), instance)) {
@@ -154,6 +155,7 @@ static bool is_finished(const MoteBatch *batch, uint32_t instance) {
     return true;
 }
 
+// Records that the instance has finished, notifies the host, and frees its emitters' empty spans.
 static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
     batch->states[instance].clock.finished_step = batch->states[instance].clock.step;
     mote_notices_flag(world, batch, instance)->finished_step = batch->states[instance].clock.step;
@@ -162,7 +164,7 @@ static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance)
     }
 }
 
-// Returns whether the instance is due another step.
+// Ends the instance's step, and returns whether it is due another.
 static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
     assert(batch->states[instance].stepping && !batch->states[instance].faulted);
     MoteInstanceState *state = &batch->states[instance];

@@ -38,6 +38,8 @@ typedef struct Spawner {
 
 // Runs of births
 
+// Appends a run: the births of one spawn request, record or event (see MoteBirths). The run keeps the count that was
+// asked for, even if fewer fit.
 static void add_run(Spawner *spawner, MoteBirths run, struct MoteBirthSource parent) {
     assert(spawner->run_count < spawner->work->births_capacity && spawner->newborn < spawner->capacity);
     run.first = spawner->newborn;
@@ -51,6 +53,7 @@ static void add_run(Spawner *spawner, MoteBirths run, struct MoteBirthSource par
 
 static bool has_capacity(const Spawner *spawner) { return spawner->newborn < spawner->capacity; }
 
+// Returns a run whose births all happen at the same fraction of the step.
 static MoteBirths burst_at(uint32_t count, float fraction) {
     return (MoteBirths){0, count, MOTE_NO_SOURCE, fraction, 0, fraction};
 }

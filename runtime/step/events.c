@@ -142,7 +142,8 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     uint32_t *words = mote_fifo_push(&to->fifos, fifo);
     if (mote_store_is_emitter(to)) {
         words[MOTE_EVENT_BIRTHS] = fired->births;
-        // A later emitter gives these births at the end of this step, and any other at the start of the next.
+        // An emitter that comes after the sender has yet to run, so its particles are born at the end of this step
+        // (fraction 1). In any other emitter, they are born at the start of the next step (fraction 0).
         words[MOTE_EVENT_FRACTION] = bits_of(to->table->emitter > stage->emitter ? 1.0f : 0.0f);
     }
     fired->item = fifo->last;

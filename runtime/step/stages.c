@@ -77,7 +77,7 @@ static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     return writes;
 }
 
-// Takes the counts that births and deaths have left in the ranges, and invalidates neighbour tables where needed.
+// Copies each range's count after births and deaths back to the pool, and invalidates neighbour tables where needed.
 static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     const MoteStage *stage = dispatch->stage;
     const MoteStore *store = &batch->stores[stage->table];
@@ -188,6 +188,8 @@ static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand c
     }
 }
 
+// Sets Engine.Iterations for each active instance. It is 0 if the instance has made all its passes, or has already run
+// a `once` stage. An instance faults if its passes together would have too many iterations.
 static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     MoteBatch *batch = step->batch;
     uint32_t *iterations = mote_words(batch, MOTE_ENGINE_ITERATIONS);
@@ -241,7 +243,8 @@ static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass
     }
 }
 
-// Returns the largest number of passes that any instance makes.
+// Sets Engine.Passes for the `repeat` that begins at the stage, or to 1 if there is none. Returns the largest number of
+// passes that any instance makes.
 static uint32_t count_passes(MoteStep *step, const MoteStage *stage) {
     set_all(step, MOTE_ENGINE_PASS, 0);
     if (stage->repeat_stages == 0) {

@@ -12,7 +12,7 @@
 typedef struct MoteStep {
     MoteWorld *world;
     MoteBatch *batch;
-    MoteRange *active;          // The instances that take the step, by rising index, as ranges for host programs.
+    MoteRange *active;          // The instances that take the step, by rising index, as ranges for `run_on_host`.
     uint32_t count;             // The number of active instances.
     bool has_first_steps;       // At least one active instance is in its first step.
     bool needs_pruning;         // At least one active instance has faulted.
@@ -20,7 +20,7 @@ typedef struct MoteStep {
 
     MoteError error;       // The error of the last call that failed.
     MoteError *host_error; // Receives the first error that is not a limit. It may be NULL.
-    bool failed;           // There was such an error.
+    bool failed;           // An error that is not a limit has occurred.
 } MoteStep;
 
 // Returns the index of active instance i. When all instances are active, that is i, and no load is needed.

@@ -1,7 +1,7 @@
 // Creates, grows and destroys batches.
 #include "runtime/storage/batch.h"
 
-// What follows from the effect
+// The layout, which depends only on the effect
 
 static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
     words[MOTE_ENGINE_SPAWN_COUNT_SCALE] = bits_of(1.0f);
@@ -17,7 +17,8 @@ static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
     }
 }
 
-// The other Engine values follow from the clock and the counts, or last only while a stage runs.
+// Whether snapshots hold an Engine slot. The slots that are left out follow from the clock and the counts, or last only
+// while a stage runs.
 static bool is_saved(uint32_t engine_slot) {
     return engine_slot == MOTE_ENGINE_DELTA_TIME ||
            (engine_slot >= MOTE_ENGINE_SEED && engine_slot <= MOTE_ENGINE_SPAWN_COUNT_SCALE) ||
@@ -50,7 +51,7 @@ static bool init_snapshot_layout(MoteSnapshotLayout *saved, const MoteEffect *ef
     return true;
 }
 
-// Returns false if the arena fails.
+// Allocates and fills in everything that does not grow with the instances. Returns false if the arena fails.
 static bool lay_out(MoteBatch *batch) {
     const MoteEffect *effect = batch->effect;
     MoteArena *arena = &batch->arena;

@@ -55,7 +55,7 @@ typedef struct MoteInstanceState {
     bool paused;
     bool faulted;
     bool moving;         // Its poses at the start and at the end of the next step may differ.
-    bool has_new_tables; // One of its MoteTableStates `is_new`.
+    bool has_new_tables; // At least one of its MoteTableStates has `is_new` set.
 
     // The remaining members matter only while the world steps.
     uint64_t passes_left; // The loop passes that it may still make in this step.
@@ -66,12 +66,12 @@ typedef struct MoteInstanceState {
 } MoteInstanceState;
 _Static_assert(sizeof(MoteInstanceState) == MOTE_ALIGNMENT, "an instance's state must fill one cache line");
 
-// What few steps need of an instance.
+// The rarely used part of an instance's state. It is kept apart so that MoteInstanceState fits in a cache line.
 typedef struct MoteColdState {
     MoteStepSettings settings;
     MoteFaultCause cause;
     uint32_t fault_stage; // The index of the stage in which it faulted.
-    // When it takes several steps in one step of the world, this is the pose at the end of the last.
+    // When the instance takes several steps in one step of the world, this is its pose at the end of the last of them.
     uint32_t target_pose[MOTE_POSE_WORDS];
 } MoteColdState;
 
@@ -89,12 +89,12 @@ typedef struct MoteTableDemand {
     uint32_t rows; // The rows of the last instance that was checked.
 } MoteTableDemand;
 
-// What snapshots need of a batch. It is allocated with the batch, so that a rollback allocates nothing.
+// What snapshots need of a batch. It is allocated with the batch, so that saving and restoring need not allocate it.
 typedef struct MoteSnapshotLayout {
     uint32_t *slots;  // The instance slots that are saved.
     uint8_t *scalars; // The type of each saved slot.
     uint32_t slot_count;
-    MoteEffectKey key; // It is valid after mote_world_update_effect_keys.
+    MoteEffectKey key; // The key is valid only after mote_world_update_effect_keys.
 
     // The remaining members are the scratch of a restore.
     uint32_t instance_demand; // The number of this batch's instances in the snapshot.
@@ -135,7 +135,8 @@ void mote_batch_destroy(MoteBatch *batch);
 // Gives the batch capacity for `count` instances. This may move every array that has an entry for each instance.
 bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error);
 
-// Opens `mappings` for reading one instance's rows, or everyone's for MOTE_NONE. Unmap them after a failure too.
+// Opens `mappings` for reading one instance's rows, or all rows if `instance` is MOTE_NONE. The caller must call
+// mote_batch_unmap after a failure too.
 bool mote_batch_map(MoteBatch *batch, uint32_t instance, MoteError *error);
 void mote_batch_unmap(MoteBatch *batch);
 
@@ -176,7 +177,8 @@ static inline MoteStore *mote_emitter_store(const MoteBatch *batch, uint32_t emi
     return &batch->stores[batch->effect->emitters[emitter].table];
 }
 
-// `position` counts from the emitter's first stage, so it can be MOTE_PARTICLE_SPAWN, for example.
+// Returns one of an emitter's stages. `position` counts from the emitter's first stage, so it can be
+// MOTE_PARTICLE_SPAWN, for example.
 static inline const MoteStage *mote_emitter_stage(const MoteEffect *effect, uint32_t emitter, uint32_t position) {
     return &effect->stages[effect->emitters[emitter].first_stage + position];
 }

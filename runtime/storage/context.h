@@ -10,17 +10,17 @@ typedef struct MoteInstanceScratch {
     MoteRange *ranges;     // The ranges of the current dispatch.
     MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
     MoteGrowth *growths;
-    MoteMove *moves; // This array has at least one entry more.
+    MoteMove *moves; // This array has one extra entry, for moving a pool's shared rows.
 } MoteInstanceScratch;
 
 // Scratch memory that grows with the work of a step. mote_world_trim releases it.
 typedef struct MoteWorkScratch {
     MoteBirths *births;
-    struct MoteBirthSource *parents; // See step/births.c.
+    struct MoteBirthSource *parents; // The Source values of runs of births (see step/births.c).
     size_t births_capacity;          // The capacity of both `births` and `parents`.
-    struct MoteFiredEvent *fired;    // See step/events.c.
+    struct MoteFiredEvent *fired;    // The events of the current dispatch (see step/events.c).
     uint32_t *words;                 // The host's side of columns that go to or come from the back end.
-    MoteBuffer *transfer;            // The back end's side of those columns.
+    MoteBuffer *transfer;            // The back end's buffer for the columns that go through `words`.
     uint64_t transfer_words;
 } MoteWorkScratch;
 
@@ -33,7 +33,8 @@ typedef struct MoteContext {
     MoteWorkScratch work;
 } MoteContext;
 
-// Makes `work.transfer` and `work.words` large enough for that many columns and rows, and gives a view of the former.
+// Makes `work.transfer` and `work.words` large enough for that many columns and rows, and sets `view` to the columns in
+// `work.transfer`.
 bool mote_context_reserve_transfer(MoteContext *context, uint32_t columns, uint32_t rows, MoteColumns *view,
                                    MoteError *error);
 // Releases the work scratch.

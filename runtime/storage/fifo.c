@@ -1,7 +1,7 @@
 // Grows and releases the block that a set of FIFOs shares.
 #include "runtime/storage/fifo.h"
 
-// This many items keep the random peaks of a small effect from growing the block again.
+// A block has at least this many items, so that the random peaks of a small effect do not make it grow again.
 enum { MIN_ITEMS = 32 };
 
 bool mote_fifo_set_grow(MoteFifoSet *set, MoteHeap *heap, uint64_t capacity, MoteError *error) {

@@ -46,8 +46,8 @@ void mote_heap_destroy_buffer(MoteHeap *heap, MoteBackend *backend, MoteBuffer *
 // the same cache sets.
 static inline uint64_t mote_stride_for(uint64_t rows) { return mote_align_rows(rows) | MOTE_ROW_ALIGNMENT; }
 
-// Prefetches for loops that do so much with each item that the processor does not run ahead by itself. The address need
-// not be valid.
+// Prefetches the cache line `bytes_ahead` past `here`. It is for loops that do so much with each item that the
+// processor does not run ahead by itself. The address need not be valid.
 static inline void mote_prefetch(const void *here, size_t bytes_ahead) {
     __builtin_prefetch((const void *)((uintptr_t)here + bytes_ahead)); // NOLINT(performance-no-int-to-ptr)
 }

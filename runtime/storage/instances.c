@@ -1,6 +1,8 @@
 // Adds, removes and changes single instances of a batch.
 #include "runtime/storage/instances.h"
 
+// Appends instances with the initial words. Slots from `uniform_slot` on are left alone, here and in mote_batch_remove,
+// because each stage's setup writes its uniforms before they are read.
 static inline void add_instances(MoteBatch *batch, uint32_t count) {
     assert(count <= batch->capacity - batch->count);
     const MoteEffect *effect = batch->effect;
@@ -30,6 +32,7 @@ uint32_t mote_batch_add(MoteBatch *batch) {
     return batch->count - 1;
 }
 
+// Frees an instance's rows and FIFO items in one table. The running totals, `born` and `dropped`, are kept.
 static void clear_table(MoteBatch *batch, MoteStore *store, uint32_t instance) {
     MoteTableState *state = &store->states[instance];
     MoteTableState cleared = {.dropped = state->dropped};

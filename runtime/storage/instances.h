@@ -17,14 +17,16 @@ void mote_batch_clear_instance(MoteBatch *batch, uint32_t instance);
 bool mote_batch_reserve_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
 // Gives the instance all cells of every grid and target, set to zero.
 bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
+// Marks the instance as stopped, and finishes all its emitters.
 void mote_batch_stop(MoteBatch *batch, uint32_t instance);
+// Sets the size and row count that programs see of an asset. The caller places and fills in the rows.
 void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]);
 
 // An instance has two poses: where its owner is at the start of the next step, and where at the end.
 
 // Sets the start pose to the end pose.
 void mote_batch_end_motion(MoteBatch *batch, uint32_t instance);
-// Whether the two poses differ.
+// Whether the start pose and the end pose differ.
 bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance);
 // Sets the end pose to the target pose, if the instance has one.
 void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance);

@@ -124,7 +124,7 @@ void mote_pool_free_span(MotePool *pool, uint32_t index);
 void mote_pool_place(MotePool *pool, uint32_t instance, uint32_t rows);
 // Frees an instance's span, if it has one, and points the instance at the shared rows.
 void mote_pool_evict(MotePool *pool, uint32_t instance);
-// Forgets every span. The caller resets `span_of`.
+// Discards every span, free or not, and keeps the buffer. The caller resets `span_of`.
 void mote_pool_clear(MotePool *pool);
 
 #endif

@@ -183,7 +183,8 @@ static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, ui
         total += capacity - mote_pool_capacity(pool, growths[i].instance);
         largest = mote_max(largest, capacity);
     }
-    // This early test saves a walk over the spans for each of many instances that meet the memory limit together.
+    // This test comes before largest_capacity, which walks all spans, so that failing stays cheap when many instances
+    // reach the memory limit in one step.
     if (choose_stride(pool, total, largest) == 0) {
         return fail_to_fit(pool, total, error);
     }

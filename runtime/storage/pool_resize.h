@@ -19,9 +19,9 @@ bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_c
 // Moves instances to larger spans, with their rows. After a failure, some of them may have grown.
 bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error);
 
-// Repacks a pool whose free spans have long gone unused, because small ranges run fastest side by side. The wait
-// doubles each time, so the cost does not recur. Call it once a step, for a pool with a scratch column that is not in
-// use.
+// Repacks a pool that has had many free spans for many steps in a row, because small ranges run fastest side by side.
+// The wait doubles each time, so repacks become ever rarer. Call it once a step, for a pool with a scratch column
+// that is not in use.
 bool mote_pool_defragment(MotePool *pool, MoteError *error);
 
 // Shrinks each span to its rows, and the buffer to the spans. If there is no memory to move them, nothing changes.

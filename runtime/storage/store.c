@@ -63,6 +63,7 @@ static void add_sums(MoteStore *stores, const MoteEffect *effect, const MoteStag
     }
 }
 
+// Widens the stage scratch of the stage's table to fit, and marks the emitters that the stage emits into.
 static void add_stage(MoteStore *stores, const MoteStage *stage) {
     if (stage->table != MOTE_NONE && stage->kind != MOTE_STAGE_RENDER) {
         MoteStore *store = &stores[stage->table];
@@ -88,7 +89,8 @@ static bool add_listeners(MoteStore *stores, const MoteEmitter *emitter, MoteAre
     return source_slots != NULL;
 }
 
-// The passes add columns in the order in which they lie in a pool.
+// The order of these loops matters, because each appends its columns to the pools: first the data, then the scatter
+// sums, the stage scratch and the neighbour tables.
 bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena) {
     for (uint32_t i = 0; i < effect->table_count; i++) {
         init_store(&stores[i], effect, &effect->tables[i], context);

@@ -18,7 +18,7 @@
 // One instance's state of an emitter.
 typedef struct MoteEmitterState {
     MoteFifo requests;       // This step's spawn requests, in MoteBatch.spawn_requests.
-    bool finished;           // Its spawn requests are ignored.
+    bool finished;           // The emitter has ended, so its spawn requests are ignored.
     bool finishing;          // It ran `finish`, and is finished once this step's emitter_update has ended.
     uint64_t pending_births; // The births that its events ask for, including events that were counted and not kept.
     uint64_t born;           // The number of particles born so far, which also gives the next ID.

@@ -57,7 +57,8 @@ static PackSource resolve_source(const PackPlanner *planner, PackSource source) 
     return source;
 }
 
-// An attribute that is not stored is the same for all particles, so it makes no difference to their order.
+// Returns the source of a sort key. An attribute that is not stored is the same for all particles, so it makes no
+// difference to their order.
 static PackSource key_source(const PackPlanner *planner, MoteAttributeId id) {
     const MoteAttribute *attribute = mote_attribute(id);
     const MoteVariable *stored = mote_layout_find_builtin(&planner->effect->tables[planner->stage->table].layout,

@@ -7,7 +7,7 @@
 
 // A plan depends only on a renderer and a layout, and not on the instances.
 typedef struct MotePackPlan {
-    PackRules rules;    // All but the view, `first_vertex`, and the rules that depend on the instances.
+    PackRules rules;    // The plan leaves out the view, `first_vertex`, and what depends on the instances.
     PackPart *parts;    // A growable array, which the caller lends and takes back, also after a failure.
     bool runs_stage;    // Some part needs an output that the render program computes.
     bool needs_arrange; // Some part needs what the back end's `arrange` computes.

@@ -17,7 +17,7 @@ typedef struct MotePackRequest {
     MotePacking packing;
     uint64_t particle_count;
     uint32_t first_row; // The first row of the pool that any range covers.
-    // The row after the last that any range owns.
+    // The row after the end of the last span that is packed.
     uint32_t end_row;
     uint32_t max_triangles; // The largest number of triangles in any instance's mesh.
 } MotePackRequest;

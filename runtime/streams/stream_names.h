@@ -9,7 +9,7 @@ enum { MOTE_MAX_STREAM_WIDTH = 16 };
 
 typedef struct MoteStream {
     MoteType type;
-    // A render output's source is the scratch, even if it is forwarded.
+    // The source of each component. For a render output it is a scratch column, even if the output is forwarded.
     PackSource sources[MOTE_MAX_STREAM_WIDTH];
     uint32_t needs; // The PACK_NEED_ flags of what must be derived for it.
     bool is_per_vertex;

@@ -59,5 +59,5 @@ bool mote_world_set_camera(MoteWorld *world, const MoteCamera *camera) {
 }
 
 void mote_world_set_blend(MoteWorld *world, float blend) {
-    world->blend = blend; // It is saturated where Mote's floating-point mode is set.
+    world->blend = blend; // Packing clamps the value, once Mote's floating-point mode is set.
 }

@@ -34,6 +34,8 @@ static void shift_pending(const MoteBatch *batch, const MoteStore *store, const 
     }
 }
 
+// Shifts an emitter's particles and pending events, or an event table's pending records. Emitters in local space and
+// all other tables are left alone.
 static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3], MoteError *error) {
     static const char *const names[] = {"Position", "Initial.Position", "Previous.Position"};
     const MoteStore *store = &batch->stores[table];

@@ -11,6 +11,7 @@ void mote_world_set_profiling(MoteWorld *world, bool on) {
 
 // Reporting
 
+// Adds each instruction's seconds to the entry of its source line in `places`, and returns their total.
 static double add_program(const MoteProgram *program, const double *seconds, double *places) {
     double total = 0;
     for (uint32_t i = 0; i < program->instruction_count; i++) {
@@ -22,7 +23,8 @@ static double add_program(const MoteProgram *program, const double *seconds, dou
 }
 
 // Fills in `places` for a stage. Instructions on several threads can add up to more than the time that passed, and are
-// then scaled down to it. Otherwise, the time that is left over goes to entry 0, which is no line.
+// then scaled down to it. Otherwise, the time that is left over goes to entry 0, which stands for work that belongs to
+// no line.
 static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) {
     const MoteStageProfile *measured = &batch->profile->stages[stage->index];
     double *places = batch->profile->places;

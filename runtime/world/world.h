@@ -26,7 +26,7 @@ typedef struct MoteRecordSet {
 typedef struct MotePackScratch {
     PackPart *parts;
     PackRange *ranges;
-    uint64_t *chosen;   // A bit for each handle slot. All are clear between calls.
+    uint64_t *chosen;   // A bit for each handle slot that is being packed. All are clear between calls.
     MoteBuffer *buffer; // The memory of MotePacking.scratch.
     uint64_t buffer_words;
 } MotePackScratch;
@@ -44,7 +44,7 @@ struct MoteWorld {
     size_t record_words;
 
     PackView view;
-    float blend; // What the host set, which is not saturated yet.
+    float blend; // The value from mote_world_set_blend, not yet clamped.
     MotePackScratch pack_scratch;
 };
 

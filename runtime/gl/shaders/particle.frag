@@ -1,4 +1,4 @@
-// Colours a fragment of a sprite, mesh or ribbon, and gives it with premultiplied alpha.
+// Colours a fragment of a sprite, mesh or ribbon, and outputs it with premultiplied alpha.
 
 uniform sampler2D image;
 uniform vec2 tiles; // The flipbook's columns and rows.

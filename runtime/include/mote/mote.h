@@ -1,4 +1,4 @@
-// All of the player library. A game that plays compiled effects needs no other header.
+// Includes all headers of the player library. A game that plays compiled effects needs no other header.
 #ifndef MOTE_MOTE_H
 #define MOTE_MOTE_H
 

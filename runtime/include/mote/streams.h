@@ -11,9 +11,9 @@
 
 typedef struct MoteCamera {
     float position[3];
-    float forward[3];  // Of any length. All zeros means -Z.
+    float forward[3];  // It may have any length. All zeros means -Z.
     float up[3];       // It need not be at right angles to `forward`. All zeros means +Y.
-    bool orthographic; // Sprites and ribbons turn against `forward`, and not toward `position`.
+    bool orthographic; // Sprites and ribbons face in the direction opposite to `forward`, instead of toward `position`.
     uint64_t reserved[2];
 } MoteCamera;
 
@@ -54,8 +54,8 @@ typedef enum MoteFormat {
 //   Vertex.Position    float3     In world space.
 //   Vertex.Normal      float3
 //   Vertex.UV          float2     Over the whole sprite; the mesh's own; or U, and 0 or 1 across a ribbon.
-//   Vertex.FrameUV     float2     The same within the tile of Flipbook.Frame,
-//   Vertex.NextUV      float2     and within that of Flipbook.Next.
+//   Vertex.FrameUV     float2     Vertex.UV within the tile of Flipbook.Frame.
+//   Vertex.NextUV      float2     Vertex.UV within the tile of Flipbook.Next.
 typedef struct MoteField {
     const char *stream;
     MoteFormat format;
@@ -98,8 +98,8 @@ typedef struct MoteMeshVertex {
     float uv[2];
 } MoteMeshVertex;
 
-// The effect's own mesh for a renderer of meshes, or the unit cube if it names none: three vertices a triangle. Returns
-// how many there are, and writes them if `capacity` is at least that.
+// Gives the effect's own mesh for a renderer of meshes, or the unit cube if it names none, as three vertices for each
+// triangle. Returns the number of vertices, and writes them if `capacity` is at least that.
 MOTE_API size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshVertex *vertices,
                                    size_t capacity);
 

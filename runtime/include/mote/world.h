@@ -34,21 +34,21 @@ typedef struct MoteWorldDesc {
 } MoteWorldDesc;
 
 MOTE_API MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error);
-// Destroys its instances too. `world` may be NULL.
+// Destroys the world and its instances. `world` may be NULL.
 MOTE_API void mote_world_destroy(MoteWorld *world);
 
 // Advances every instance that is not paused. A step of 0 seconds changes nothing, and a negative or non-finite one is
 // refused. Once the pools have grown to the work, a step allocates nothing.
 //
 // An instance that passes a limit faults alone, and the step still succeeds. If the allocator or the device fails, the
-// instances that were caught by it fault, the others finish their step, and the result is false.
+// instances that are affected fault, the others finish their step, and the result is false.
 MOTE_API bool mote_world_step(MoteWorld *world, float seconds, MoteError *error);
 
 // Returns when a device has done all that it was given. Only timing needs this: whatever reads state waits by itself.
 MOTE_API bool mote_world_wait(MoteWorld *world, MoteError *error);
 
 // Makes `origin` the new (0, 0, 0), by subtracting it from every owner's position, and in emitters with `space: world`
-// from Position, Initial.Position, Previous.Position and the Position of events on their way.
+// from Position, Initial.Position, Previous.Position and the Position of pending events.
 MOTE_API bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error);
 
 // Returns the bytes that the world holds, on the host and on a device. Effects and the back end's scratch are not
@@ -176,8 +176,8 @@ MOTE_API bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32
 // Later releases may add kinds.
 typedef enum MoteNoticeKind {
     MOTE_NOTICE_RECORDS,  // The effect sent records.
-    MOTE_NOTICE_FINISHED, // It became finished: once, unless a record wakes it or it is restarted.
-    MOTE_NOTICE_FAULTED,  // It was emptied and stopped; mote_instance_fault says why.
+    MOTE_NOTICE_FINISHED, // The instance finished. This comes once, unless a record wakes it or it restarts.
+    MOTE_NOTICE_FAULTED,  // The instance was emptied and stopped; mote_instance_fault says why.
 } MoteNoticeKind;
 
 typedef struct MoteNotice {
@@ -187,7 +187,7 @@ typedef struct MoteNotice {
 
     uint32_t table; // The event that the records belong to.
     uint32_t record_count;
-    // They are in event order, and last until the world next steps, reloads or is restored.
+    // The records are in event order, and last until the world next steps, reloads or is restored.
     const void *records;
 
     uint64_t reserved[2];
@@ -276,7 +276,7 @@ MOTE_API bool mote_world_restore(MoteWorld *world, const void *bytes, size_t siz
 
 // Profiling
 
-// Its strings belong to the effect.
+// The time spent on one line of source in one stage. The strings belong to the effect.
 typedef struct MoteProfileEntry {
     const char *emitter; // Empty for a system stage.
     const char *stage;
