@@ -64,6 +64,7 @@ static CodeWriter lower_effect(Model *model) {
     }
 }
 
+// Lowers each function that no stage has called, only to report its errors.
 static void check_unused_functions(Model *model) {
     model->work = 0;
     for (uint32_t i = model->own.all.count; i-- > 0;) {
@@ -74,6 +75,7 @@ static void check_unused_functions(Model *model) {
     }
 }
 
+// Optimizes the IR of each stage and writes its instructions. A stage in assembly has no IR, and is already written.
 static void flatten_stages(Model *model, CodeWriter *writer) {
     for (uint32_t i = 0; i < model->stages.count; i++) {
         Stage *stage = model->stages.items[i];
@@ -91,8 +93,8 @@ static void flatten_stages(Model *model, CodeWriter *writer) {
     }
 }
 
-// Runs the loader's verifier, and reports its failure at the source line. It is the only check of some rules in
-// assembly.
+// Runs the loader's verifier, and reports its failure at the source line. For assembly, some rules are checked nowhere
+// else.
 static bool verify(Model *model, const CodeWriter *writer) {
     MoteVerifyError failure;
     model->effect->column_count = 0;

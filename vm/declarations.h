@@ -129,7 +129,7 @@ typedef struct MoteSetting {
     const char *name;
     uint32_t holders; // MoteHolderClass flags.
     MoteRecordKind record;
-    size_t offset, size; // The place of the member in its record, in bytes.
+    size_t offset, size; // The offset and size of the member in its record, in bytes.
     double default_value;
     uint32_t format;
     uint32_t flags;

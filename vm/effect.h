@@ -105,6 +105,7 @@ typedef enum MoteTableTrait {
     MOTE_TRAIT_SAVED = 1 << 8,     // It is part of the state, so it has a place in snapshots and hashes.
 } MoteTableTrait;
 
+// A row of vm/tables.def, which describes the members.
 typedef struct MoteTableKindInfo {
     const char *word;
     uint32_t most_dimensions;
@@ -112,6 +113,7 @@ typedef struct MoteTableKindInfo {
     uint32_t traits;
 } MoteTableKindInfo;
 
+// This enum exists only to count the rows of vm/tables.def.
 enum {
 #define MOTE_TABLE(kind, ...) MOTE_ROW_OF_##kind,
 #include "vm/tables.def"
@@ -191,7 +193,7 @@ typedef enum MoteStageKind {
     MOTE_STAGE_SYSTEM_SPAWN,
     MOTE_STAGE_SYSTEM_UPDATE,
     MOTE_STAGE_EMITTER_SPAWN,
-    // This and the kinds above run on the host. It is the only kind that can request births.
+    // emitter_update and the kinds before it run on the host. Only emitter_update can request births.
     MOTE_STAGE_EMITTER_UPDATE,
     MOTE_STAGE_PARTICLE_SPAWN, // It writes every slot except ID on every path, and before reading that slot.
     MOTE_STAGE_PARTICLE_UPDATE,
@@ -206,8 +208,8 @@ typedef struct MoteIndexList {
 
 // What a program reads and writes. The loader derives it, so that the runtime prepares only what is needed.
 typedef struct MoteUsage {
-    // The instance slots that it reads, including the first row and the row count of each table that it reads or
-    // scatters into.
+    // The instance slots that the program reads, including the first row and the row count of each table that it reads
+    // or scatters into.
     MoteIndexList inputs;
     MoteIndexList tables;    // The tables that `read`, `find`, `within` or `nearest` look into.
     MoteIndexList scattered; // The entries of effect->columns that it scatters into.
@@ -324,7 +326,7 @@ struct MoteEffect {
     uint32_t *constants;
     uint8_t *constant_scalars;
     uint32_t constant_count;
-    MoteLayout user; // The parameters that are no arrays.
+    MoteLayout user; // The parameters other than arrays.
     uint32_t *user_defaults;
     MoteLayout system;
     MoteTable *tables;
@@ -367,10 +369,12 @@ struct MoteEffect {
 static inline bool mote_type_equal(MoteType a, MoteType b) { return a.scalar == b.scalar && a.width == b.width; }
 static inline bool mote_stage_runs_on_host(const MoteStage *stage) { return stage->kind <= MOTE_STAGE_EMITTER_UPDATE; }
 
+// Whether `result` is a render stream that merely copies another slot. See MoteStage.forwards.
 static inline bool mote_stage_forwards(const MoteStage *stage, MoteOperand result) {
     return mote_operand_space(result) == MOTE_SPACE_OUTPUT && stage->forwards[mote_operand_offset(result)] != 0;
 }
 
+// These two return the instance slot of a fact about a table, and that of the table's first row.
 static inline uint32_t mote_info_slot(const MoteEffect *effect, uint32_t table, MoteTableInfo info) {
     return effect->table_slot + table * MOTE_INFO_COUNT + info;
 }

@@ -67,7 +67,8 @@ static void serialize_setting(MoteArchive *archive, const MoteHolder *holder, co
     mote_setting_set(holder, setting, value);
 }
 
-// A setting of format 1 is stored in every record of its kind. A later one is stored only where it is taken.
+// A setting of format 1 is stored in every record of its kind, even if that declaration has no such setting. A setting
+// of a later format is stored only for the declarations that have it.
 static void serialize_settings(MoteArchive *archive, MoteHolder holder) {
     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
         if (setting->format == 1 ? holder.records[setting->record] != NULL : mote_holder_takes(&holder, setting)) {

@@ -14,7 +14,7 @@ typedef struct MoteVerifyError {
 // Returns false if the effect is not valid, or if there is no memory. Only in the first case is a reason set.
 bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *error);
 
-// The steps of linking, in order.
+// The phases of linking, in order.
 
 // Verifies everything except the programs. Returns what is wrong, or NULL.
 const char *mote_verify_declarations(const MoteEffect *effect);

@@ -20,8 +20,8 @@ typedef enum MoteMeshColumn {
 const MoteVariable *mote_mesh_columns(void);
 bool mote_is_mesh_layout(const MoteLayout *layout);
 
-// Builds the alias table, and replaces each zero normal with the normal of its face. Slot s of row r is at s * stride +
-// r. Returns the area of the whole mesh.
+// Builds the alias table, and replaces each zero normal with the normal of its face. Returns the area of the whole
+// mesh. Slot s of row r is at `data[s * stride + r]`.
 double mote_mesh_complete(uint32_t *data, uint32_t rows, size_t stride);
 
 #endif

@@ -30,7 +30,7 @@ static inline MoteMatcher mote_matcher(MoteNesting *first, size_t stride) {
     return (MoteMatcher){.first = first, .stride = stride, .scope = MOTE_NONE, .loop = MOTE_NONE};
 }
 
-// Takes the next instruction. Returns why it cannot stand here, or NULL; matching can go on in either case.
+// Matches the next instruction. Returns why its operator cannot stand here, or NULL; matching can go on in either case.
 const char *mote_match_next(MoteMatcher *matcher, MoteOp op);
 
 // Matches a verified program, and returns a result for each instruction. Returns NULL if there is no memory.

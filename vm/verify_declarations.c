@@ -166,7 +166,8 @@ static const char *verify_simulation(const MoteEffect *effect, uint32_t emitter_
     return NULL;
 }
 
-// `stage` and `renderer` hold the indices at which this emitter's must begin, and are advanced past them.
+// `stage` and `renderer` hold the indices at which this emitter's stages and renderers must begin, and are advanced
+// past those.
 static const char *verify_emitter(const MoteEffect *effect, uint32_t index, uint32_t *stage, uint32_t *renderer) {
     const MoteEmitter *emitter = &effect->emitters[index];
     if (!layout_is_valid(&emitter->values, NULL, 0) || !layout_is_valid(&emitter->source, NULL, 0)) {

@@ -20,7 +20,7 @@ typedef struct MoteAttribute {
     const char *name;
     MoteType type;
     bool always_known; // If it is not stored, it has the value `at_birth`, whether or not the effect names it.
-    float at_birth[4];
+    float at_birth[4]; // The value of each component until it is written.
 } MoteAttribute;
 
 const MoteAttribute *mote_attribute(MoteAttributeId id);

@@ -101,6 +101,7 @@ static void write_missing(Lowering *lowering, CodeWriter *writer, const Variable
     }
 }
 
+// Zeroes the locals, and in a setup the uniforms, that need an initial value.
 static void write_zeros(CodeWriter *writer, const InitAnalysis *analysis) {
     uint32_t count = analysis->space == MOTE_SPACE_UNIFORM ? analysis->slot_count : analysis->local_count;
     for (uint32_t slot = 0; slot < count; slot++) {
@@ -137,7 +138,7 @@ static Value original_value(Lowering *lowering, const Variable *copy) {
     return mote_read_attribute(lowering, copy->original);
 }
 
-// Writes those slots of the copies from `first` on that no instruction of the body writes.
+// Copies each attribute to its stored copies of the kinds from `first` on, except for slots that the body writes.
 static void write_copies(Lowering *lowering, CodeWriter *writer, CopyKind first) {
     const Stage *stage = lowering->stage;
     const MoteProgram *body = &stage->record->body;
@@ -163,6 +164,7 @@ static void write_copies(Lowering *lowering, CodeWriter *writer, CopyKind first)
 
 // The program
 
+// Rotates an array to the left, so that item `first` comes to the front.
 static void rotate(Heap *heap, void *items, size_t count, size_t first, size_t size) {
     const char *before = mote_copy(heap, items, first * size);
     memmove(items, (char *)items + first * size, (count - first) * size);
@@ -182,7 +184,7 @@ static void move_to_front(const CodeWriter *writer, uint32_t first) {
 void mote_add_defaults(Lowering *lowering, CodeWriter *writer) {
     const Model *model = lowering->model;
     const MoteStage *stage = writer->stage;
-    // What this pass has learned has no slots yet, and another pass follows.
+    // Variables that this pass has found have no slots yet. Another pass follows, and adds the defaults.
     if (model->declared_more || model->needs_more) {
         return;
     }

@@ -74,8 +74,7 @@ static MoteOp best_overload(const Line *line) {
 
 // The operands
 
-// Returns the value of an omitted source: true for a condition, 0 for a fraction of the step, and (0, 1) for a range of
-// it.
+// Returns the default of a source: true for a condition, 0 for a time in the step, and (0, 1) for a part of the step.
 static Value default_source(IrGraph *ir, MoteOperandRule rule) {
     if (rule.kind == MOTE_KIND_BOOL) {
         return mote_scalar(mote_bool(ir, true));

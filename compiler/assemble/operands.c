@@ -10,7 +10,8 @@ static Syntax without_type(const Syntax *operand) {
 
 // Results
 
-// Appends the slots that `syntax` names to the `width` that `slots` has. Returns the new width, or 0 after an error.
+// Appends the slots that `syntax` names to the first `width` parts of `slots`. Returns the new width, or 0 after an
+// error.
 static uint32_t add_results(Lowering *lowering, const Syntax *syntax, Value *slots, uint32_t width) {
     Syntax name = without_type(syntax);
     Target target = mote_lower_target(lowering, &name);

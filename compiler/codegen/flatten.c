@@ -22,7 +22,7 @@ MoteOperand mote_operand_of(CodeWriter *writer, Node *node) {
     if (node->key.kind == NODE_PACK && mote_pack_is_contiguous(node)) {
         MoteOperand first = mote_operand_of(writer, inputs[0]);
         for (uint32_t i = 1; i < mote_node_width(node); i++) {
-            mote_operand_of(writer, inputs[i]); // This adds a constant to the pool, right after the last.
+            mote_operand_of(writer, inputs[i]); // This gives a pack's constants consecutive slots in the pool.
         }
         return first;
     }

@@ -3,6 +3,7 @@
 // value the slot of its hint if their live ranges allow it.
 #include "compiler/codegen/slot_allocation.h"
 
+// One entry in the list of the positions at which a value is used.
 typedef struct UsePosition {
     uint32_t number;
     struct UsePosition *earlier;
@@ -16,8 +17,8 @@ typedef struct SlotScan {
     uint32_t setup_end; // The last position of the setup.
 } SlotScan;
 
-// An interference test that takes more steps than this refuses the hint, which costs one move. This keeps the work
-// linear.
+// An interference test visits at most this many uses, branches and occupants, which keeps allocation linear. A test
+// that runs out refuses the hint, at the cost of one move.
 enum { SEARCH_BUDGET = 64 };
 
 static LiveRange *range_of(Heap *heap, Node *node) {
@@ -163,8 +164,8 @@ static void record_uses(SlotScan *scan, const Region *region) {
 
 // Hints
 
-// Whether `earlier` may still be used after `writer` is written. A use on the second side of a branch does not count if
-// `writer` is on the first.
+// Whether the value `earlier` may still be used after the value `writer` is written. A use on the second side of a
+// branch does not count if `writer` is on the first. It also returns true when the budget runs out.
 static bool outlives(const LiveRange *earlier, const LiveRange *writer, uint32_t *budget) {
     for (const UsePosition *use = earlier->last_use; use && use->number > writer->position; use = use->earlier) {
         const LiveRange *branch = writer->branch;

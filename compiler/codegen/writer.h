@@ -1,5 +1,4 @@
-// The writer appends instructions, slots, constants and event sites to an effect. Flattening and the assembler share
-// it.
+// Appends instructions, slots, constants and event sites to an effect, for both flattening and the assembler.
 #ifndef MOTE_COMPILER_CODEGEN_WRITER_H
 #define MOTE_COMPILER_CODEGEN_WRITER_H
 

@@ -1,4 +1,4 @@
-// The node constructors, which are also the optimizer. Each new value goes through these steps:
+// The node constructors, which are also the optimizer. They apply these optimizations to each new value:
 //
 // 1. Constant folding evaluates a pure operator on constants, with the same body that the back ends run.
 // 2. Algebraic simplification (simplify.c) applies identities that hold to the bit.
@@ -6,7 +6,7 @@
 // subexpression elimination.
 // 4. Hoisting moves the node out of the loops that it is invariant in, or into the setup if all elements share it.
 //
-// Steps 3 and 4, and most of step 2, apply only while `optimizes` is set.
+// Hash consing, hoisting and most simplifications apply only while `optimizes` is set.
 #include "compiler/ir/ir.h"
 
 #include "opcodes/dialect_c.h"

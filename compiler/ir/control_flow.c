@@ -125,8 +125,8 @@ static bool is_worth_speculating(Region *const sides[2]) {
     return is_worth_it;
 }
 
-// Whether the region has a `spawn` or `spawn_rate`. An emitter that has one must finish before its instance can, even
-// if it never runs, so it may not be folded away.
+// Whether the region has a `spawn` or `spawn_rate`. An instance cannot finish until every emitter with such an
+// instruction has, even if the instruction never runs, so folding must not remove one.
 static bool requests_births(const Region *region) {
     for (uint32_t i = 0; region && i < region->nodes.count; i++) {
         const Node *node = region->nodes.items[i];

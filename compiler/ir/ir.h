@@ -71,7 +71,7 @@ struct Node {
     Region *region;
     const MoteSourceLine *place; // The source line that it came from, or NULL.
     NodeExtra *extra;
-    Node *partner; // A phi's branch, or a loop phi's exit. A phi whose loop never changes it has none.
+    Node *partner; // A phi's branch, or a loop phi's exit. An unchanging loop phi has none.
     bool live;     // Dead-code elimination has found that the node is needed.
 
     // Scratch space for the pass that is working on the graph.

@@ -217,7 +217,8 @@ bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {
 }
 
 void mote_suggest_builtins(Suggestion *suggestion) {
-    // Of two names that are equally near, the first is suggested. These come first; a new function needs no entry.
+    // Of two names that are equally near, the first is suggested, so these common ones are offered first. A new
+    // function needs no entry here.
     static const char *const preferred[] = {
         // clang-format off
         "abs", "sign", "min", "max", "clamp", "saturate", "lerp", "step", "smoothstep", "floor", "ceil", "round", "trunc",

@@ -168,8 +168,8 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
 
 // calls.c
 
-// Returns where to report a wrong number of arguments. In a node graph that is the first missing pin or the last extra
-// one.
+// Returns where to report a wrong number of arguments. In a node graph that is the first missing pin if the call
+// `lacks` arguments, and otherwise the last extra pin.
 SourceLocation mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks);
 // Checks that a call has from `min` to `max` arguments.
 bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t min, uint32_t max);
@@ -206,6 +206,7 @@ Value mote_random_int(const Call *call);
 
 // stock.c
 
+// Counts one use of a stock module in this stage, for is_called_later.
 void mote_count_stock_use(Lowering *lowering, const char *module);
 // Returns whether the call is of an intrinsic of the stock modules. If so, `result` is its value.
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result);

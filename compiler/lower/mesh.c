@@ -13,7 +13,7 @@ typedef struct SurfacePoint {
     Node *weights[2];
 } SurfacePoint;
 
-// u.x picks a row, and u.y chooses between that row and its alias. The remainder of u.y, and u.z, pick the point.
+// u.x picks a row, and u.y chooses between that row and its alias. Then u.z and the unused part of u.y pick the point.
 static SurfacePoint pick_point(Lowering *lowering, const Table *mesh, Value u) {
     IrGraph *ir = lowering->ir;
     Node *one = mote_float(ir, 1);

@@ -52,13 +52,14 @@ static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
 
 Value mote_random_unit(const Call *call) { return draw(call->lowering, MOTE_OP_random, 1); }
 
+// Returns whether `value` has reached the excluded upper bound of a range that is not empty.
 static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
     Node *rises = mote_apply(ir, MOTE_OP_lt, low, high);
     return mote_apply(ir, MOTE_OP_and, rises, mote_apply(ir, MOTE_OP_ge, value, high));
 }
 
-// A draw that rounds up to `high` gives `low` instead. With constant bounds, the largest draw shows whether that can
-// happen.
+// A draw that rounds up to `high` gives `low` instead. If the bounds are constants and even the largest draw stays
+// below `high`, that test is left out.
 Value mote_random(const Call *call) {
     IrGraph *ir = call->ir;
     Value low = call->args[0];

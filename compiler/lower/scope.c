@@ -84,8 +84,8 @@ Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value) {
     *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding;
     mote_push(lowering->heap, &lowering->scope, binding);
 
-    // After a jump, the statements of a block lie in several branches, so the SSA variables belong to the block's
-    // region.
+    // The statements after a jump lie in guard branches, which close before the block does. The SSA variables must
+    // outlast those, so they belong to the block's region.
     binding->ssa = mote_new_vector(lowering, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
     mote_write_vector(lowering, binding->ssa, value);
     return binding;

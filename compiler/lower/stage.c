@@ -20,8 +20,8 @@ Lowering *mote_begin_lowering(Model *model, Stage *stage) {
                                  .region = &ir->body,
                                  .alias_counts = stage->emitter ? &stage->emitter->alias_counts : &model->alias_counts};
     mote_begin_frame(lowering, mote_new(heap, sizeof(Frame)), NULL);
-    // This placeholder serves until the stage has its key. It keeps a random number from passing for a constant or a
-    // count.
+    // This placeholder serves until begin_stage sets the key. It varies by element, so a random number is rejected in a
+    // constant or a count.
     lowering->random_key = mote_input(ir, MOTE_INT, mote_operand(MOTE_SPACE_LOCAL, MOTE_MAX_LOCALS));
     return lowering;
 }
@@ -95,7 +95,7 @@ static void init_streams(Lowering *lowering) {
     }
 }
 
-// Sets the stored copies from `first` on. A newborn gets both of its copies, and a step renews only the Previous one.
+// Sets the stored copies of the kinds from `first` on. particle_spawn sets both, and particle_update only Previous.
 static void update_copies(Lowering *lowering, CopyKind first) {
     List attributes = lowering->stage->emitter->attributes;
     for (uint32_t i = 0; i < attributes.count; i++) {

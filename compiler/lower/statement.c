@@ -79,8 +79,8 @@ static void lower_passes(Lowering *lowering, Loop *loop, const Syntax *syntax, N
     set_flag(lowering, &frame->reachable, true);
     mote_lower_block(lowering, syntax->body);
 
-    // A `continue` lands here. If the body has no `break` or `return`, `continues` is still what the `while` found
-    // true.
+    // A `continue` lands here. If the body has no `break` or `return`, `continues` is unchanged since the `while`, and
+    // so is known to be true.
     Node *still_continues = mote_read_ssa(ir, &loop->continues);
     mote_write_ssa(ir, &frame->reachable, still_continues == continues ? mote_bool(ir, true) : still_continues);
     if (syntax->kind == SYNTAX_FOR) {

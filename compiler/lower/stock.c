@@ -27,7 +27,8 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
     }
 }
 
-// is_called_later(Module) is whether the stage uses that module below this point.
+// is_called_later(Module) is whether the stage uses that module below this point. An earlier pass has counted the
+// stage's uses, and a pass that finds more of them is repeated.
 static Value is_called_later(Lowering *lowering, const Syntax *module) {
     const UseCount *count = use_count(lowering, module->name);
     return mote_scalar(mote_bool(lowering->ir, count->so_far < count->total));

@@ -109,7 +109,8 @@ static void add_parameter(Model *model, Syntax *syntax, List *values) {
     }
 }
 
-// The tests on the variable matter only if the name was declared twice.
+// Evaluates a parameter's default. If the name was declared twice, the variable is that of the first declaration, and
+// may be an array or of another type.
 static void resolve_default(Model *model, const Syntax *syntax) {
     const Variable *variable = mote_find_variable(&model->user, syntax->name);
     if (syntax->value && !variable->array && mote_type_equal(variable->type, syntax->type)) {

@@ -57,7 +57,8 @@ static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *synta
     Stage *stage = add_stage(model, MOTE_STAGE_SIMULATION, emitter, syntax, syntax->location);
     MoteStage *record = stage->record;
     emitter->record->simulation_count++;
-    // Every stage holds the settings of a `repeat`. They have their defaults unless the stage opens one.
+    // Every simulation stage stores the settings of a `repeat`. They get their defaults here, and add_repeat sets those
+    // of the stage that opens one.
     mote_resolve_settings(model, &(Syntax){0}, MOTE_HOLDER(REPEAT, STAGE, record));
     mote_resolve_settings(model, syntax, MOTE_HOLDER(STAGE, STAGE, record));
     Table *grid = record->table != MOTE_NONE ? model->tables.items[record->table] : NULL;
@@ -71,7 +72,7 @@ static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *synta
 }
 
 static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
-    MoteStage unused = {0}; // It holds the settings of an empty `repeat`, which are still checked.
+    MoteStage unused = {0}; // It receives the settings of an empty `repeat`, which are still checked.
     MoteStage *first = &unused;
     for (uint32_t i = 0; i < repeat->items.count; i++) {
         Stage *stage = add_simulation(model, emitter, repeat->items.items[i]);

@@ -154,8 +154,8 @@ struct Model {
 
 // Fills in the effect, except for its programs and the layouts that depend on them.
 void mote_declare_effect(Model *model, List declarations);
-// Returns the names of the stock modules. They are parsed on first use, which takes longer than compiling a small
-// effect.
+// Returns the names of the stock modules. They are parsed only on first use, because parsing them takes longer than
+// compiling a small effect.
 const Globals *mote_stock(Model *model);
 // The part of mote_declare_effect that is for stages, renderers and listeners. The tables must be resolved.
 void mote_declare_stages(Model *model, List declarations);
@@ -187,7 +187,7 @@ typedef enum Namespace {
     NAMESPACE_EMITTER,
     NAMESPACE_SYSTEM,
     NAMESPACE_TRANSIENT,
-    NAMESPACE_STACK_CONTEXT, // A name may continue with `Module.` in this namespace and those above.
+    NAMESPACE_STACK_CONTEXT, // The last namespace in which a name may continue with `Module.`.
     NAMESPACE_USER,
     NAMESPACE_ENGINE,
     NAMESPACE_LOCAL,

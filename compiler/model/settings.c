@@ -156,7 +156,7 @@ static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteS
 
 void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder holder) {
     Compiler *compiler = model->compiler;
-    List settings = {0}; // Those that every variant takes come first, as messages list them.
+    List settings = {0}; // The settings marked as common come first, in the order that messages use.
 
     for (uint32_t pass = 0; pass < 2; pass++) {
         for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
@@ -170,7 +170,7 @@ void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder h
         names[i] = ((const MoteSetting *)settings.items[i])->name;
     }
     mote_check_argument_names(compiler, declaration, names);
-    // A location gets only one error, so of several missing settings the last is the one reported.
+    // A location gets only one error, so this order reports the last of several missing settings.
     for (uint32_t i = settings.count; i-- > 0;) {
         const MoteSetting *setting = settings.items[i];
 

@@ -1,5 +1,5 @@
 // Reads JSON. Jansson parses and validates the text, but records no locations. Its tree is therefore copied into a Json
-// tree while a cursor walks through the text in step with the copy.
+// tree while a cursor follows the copy through the text, to give each value its location.
 #include <assert.h>
 #include <jansson.h>
 
@@ -7,7 +7,7 @@
 #include "vm/limits.h"
 #include "vm/words.h"
 
-enum { MAX_DOCUMENT_SIZE = 1 << 27 }; // Parsing takes ten times the memory, and more.
+enum { MAX_DOCUMENT_SIZE = 1 << 27 }; // Parsing needs over ten times the size of the text in memory.
 
 typedef struct JsonCursor {
     Compiler *compiler;

@@ -89,7 +89,8 @@ static List arguments_of(const Network *network, const GraphNode *node) {
 
 // Values
 
-// An index or a call is always wrapped in a member, even an empty one, so that a later swizzle is not mistaken for it.
+// An index or a call is always wrapped in a member, even an empty one, so that a later swizzle node is not mistaken for
+// the name of a column.
 static Syntax *value_syntax(const Network *network, const GraphNode *node) {
     Syntax *syntax = new_named(network, node->kind->syntax, node->location, node->name);
     switch (syntax->kind) {

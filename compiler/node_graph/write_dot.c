@@ -3,7 +3,7 @@
 // Text from the document goes only into quoted labels, through print_escaped. The ids in the picture are numbers.
 #include "compiler/node_graph/write.h"
 
-enum { MAX_LABEL_SIZE = 80 }; // The limit in bytes, and in items. Graphviz rejects very long strings.
+enum { MAX_LABEL_SIZE = 80 }; // The most bytes or items shown. Graphviz rejects very long strings.
 
 typedef struct DotWriter {
     Heap *heap;

@@ -96,7 +96,7 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
 static void report_unknown_keyword(Parser *parser, const char *what, MoteLevel level) {
     Suggestion suggestion = {.name = parser->token.text};
     for (const MoteDeclaration *row = mote_declarations(); parser->token.kind == TOKEN_WORD && row->keyword; row++) {
-        // A keyword of two letters is near to too many words.
+        // A keyword of two letters, such as `on`, would be suggested for too many short words.
         if ((row->levels & level) && !(row->parts & MOTE_PART_NO_KEYWORD) && strlen(row->keyword) > 2) {
             mote_suggest(&suggestion, row->keyword);
         }

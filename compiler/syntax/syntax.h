@@ -46,7 +46,7 @@ typedef enum SyntaxKind {
     SYNTAX_INSTRUCTION, // name arguments; `origin` is the text of the `//@` comment above it
     SYNTAX_SETUP,       // setup { items }
 
-    // The inputs of a module that are not plain variables.
+    // The inputs of a function or module that are not plain variables.
     SYNTAX_CURVE_INPUT, // curve type name = value
     SYNTAX_TABLE_INPUT, // table_kind name = value
 
@@ -124,8 +124,7 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations);
 // Returns the declarations of the stock modules.
 List mote_parse_stock(Compiler *compiler);
 
-// Returns a hint to append to a message about a call's argument count if a comma looks like a decimal comma, or else
-// "".
+// Returns a hint for a message about a call's argument count. It is empty unless a comma looks like a decimal comma.
 const char *mote_comma_hint(const Syntax *call);
 
 #endif
