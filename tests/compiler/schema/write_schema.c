@@ -279,7 +279,8 @@ int main(int count, char **arguments) {
         (writes ? write_file(arguments[3], schema) : read_file(arguments[3], text) && strcmp(text, schema.data) == 0);
     if (!succeeded) {
         fprintf(stderr, "%s %s\n", arguments[3],
-                writes ? "cannot be written" : "is out of date; run: cmake --build BUILD_FOLDER --target schema");
+                writes ? "cannot be written"
+                       : "is out of date; run: cmake --build BUILD_FOLDER --target reference-docs");
     }
     mote_bytes_release(&schema);
     return !succeeded;
