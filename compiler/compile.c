@@ -106,8 +106,8 @@ static bool verify(Model *model, const CodeWriter *writer) {
     }
     const MoteProgram *program = failure.program;
     uint32_t count = program ? program->instruction_count : 0;
-    uint32_t place = count > 0 ? program->places[failure.instruction < count ? failure.instruction : count - 1] : 0;
-    mote_error_at(model->compiler, writer->locations[place], "%s", failure.reason);
+    uint32_t origin = count > 0 ? program->origins[failure.instruction < count ? failure.instruction : count - 1] : 0;
+    mote_error_at(model->compiler, writer->locations[origin], "%s", failure.reason);
     return false;
 }
 

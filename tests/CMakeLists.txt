@@ -27,12 +27,24 @@ target_compile_definitions(mote-test-support PUBLIC MOTE_SOURCE_DIR="${PROJECT_S
 target_link_libraries(mote-test-support PUBLIC mote-compiler-internals mote-opencl-internals
     mote-internals PkgConfig::CHECK m)
 
+# These programs take minutes under a sanitizer, so only .ci/run --full runs them there.
+set(heavy_tests limits_test opencl_oclgrind_test player_soak_test view_gallery_test)
+
+# Check runs each test in a process of its own, and each process takes a second to start PoCL. The tests of these
+# programs change nothing in their process, so they share one.
+set(sharing_tests "^(births|cpu_kernels|examples|neighbors|random_.*|stock_.*|player_(reload|values)|streams_.*|opencl_scenes)_test$")
+
 # mote_add_test(NAME SOURCES LIBRARY...): a program that is one test.
 function(mote_add_test name sources)
     add_executable(${name} ${sources})
     mote_configure_target(${name})
     target_link_libraries(${name} PRIVATE ${ARGN})
     add_test(NAME ${name} COMMAND ${name})
+    if(name IN_LIST heavy_tests)
+        set_tests_properties(${name} PROPERTIES LABELS heavy COST 1) # A cost starts it before the others.
+    elseif(name MATCHES ${sharing_tests})
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT CK_FORK=no TIMEOUT 1200)
+    endif()
 endfunction()
 
 # mote_add_folder_tests(PREFIX LIBRARY...): a test for each *_test.c in the current folder.

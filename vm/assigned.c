@@ -38,7 +38,7 @@ static void close_block(MoteAssigned *assigned, MoteOpenBlock block) {
     assigned->trail_count = kept;
 }
 
-const char *mote_assigned_follow(MoteAssigned *assigned, MoteOp op) {
+const char *mote_assigned_advance(MoteAssigned *assigned, MoteOp op) {
     uint32_t depth = assigned->matcher.depth;
     const char *refusal = mote_match_next(&assigned->matcher, op);
     if (assigned->matcher.depth > depth) {

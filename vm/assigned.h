@@ -28,6 +28,6 @@ typedef struct MoteAssigned {
 bool mote_assigned_start(MoteAssigned *assigned, size_t slot_count, const MoteProgram *program, MoteArena *arena);
 void mote_assigned_write(MoteAssigned *assigned, uint32_t slot);
 // Advances past an instruction, after its writes are recorded. Returns why its operator cannot stand here, or NULL.
-const char *mote_assigned_follow(MoteAssigned *assigned, MoteOp op);
+const char *mote_assigned_advance(MoteAssigned *assigned, MoteOp op);
 
 #endif

@@ -8,7 +8,7 @@
 // handle all settings in one loop, with a case for each kind of value and none for any setting:
 //
 //     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
-//         if (mote_holder_takes(&holder, setting)) {
+//         if (mote_holder_has(&holder, setting)) {
 //             MoteSettingValue value = mote_setting_get(&holder, setting);
 #ifndef MOTE_VM_DECLARATIONS_H
 #define MOTE_VM_DECLARATIONS_H
@@ -164,7 +164,7 @@ const MoteSetting *mote_find_setting(const char *name);
 MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImportSettings *import);
 
 // Returns whether the declaration has this setting, and the holder has the record that stores it.
-static inline bool mote_holder_takes(const MoteHolder *holder, const MoteSetting *setting) {
+static inline bool mote_holder_has(const MoteHolder *holder, const MoteSetting *setting) {
     return (holder->classes & setting->holders) && holder->records[setting->record];
 }
 static inline bool mote_setting_is_text(const MoteSetting *setting) {

@@ -3,9 +3,9 @@
 #include "vm/disassemble.h"
 
 #include "opcodes/dialect_c.h"
+#include "vm/builtins.h"
 #include "vm/declarations.h"
 #include "vm/float_mode.h"
-#include "vm/words.h"
 
 static void open_block(MoteListing *listing) {
     mote_text_print(&listing->text, " {");
@@ -130,7 +130,7 @@ static void list_heading(MoteListing *listing, const char *keyword, const char *
     mote_text_print(&listing->text, "%s%s", *name ? " " : "", name);
     uint32_t count = 0;
     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
-        if (mote_holder_takes(&holder, setting) &&
+        if (mote_holder_has(&holder, setting) &&
             is_listed(listing->effect, setting, mote_setting_get(&holder, setting))) {
             mote_text_print(&listing->text, "%s%s: ", count++ > 0 ? ", " : "(", setting->name);
             list_setting(listing, &holder, setting);

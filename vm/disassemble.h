@@ -11,7 +11,7 @@ typedef struct MoteListing {
     const MoteStage *stage;
     const MoteProgram *program;
     uint32_t indent;
-    uint32_t place; // The source line of the last instruction listed, as an index into effect->places, or MOTE_NONE.
+    uint32_t origin; // The source line of the last instruction listed, as an index into effect->origins, or MOTE_NONE.
 } MoteListing;
 
 // Starts a new line with `text`, at the current indent.

@@ -172,18 +172,18 @@ static void declare_up_to(MoteListing *listing, MoteOperand *next, MoteOperand e
     }
 }
 
-static void list_place(MoteListing *listing, uint32_t index) {
-    const MoteSourceLine *place = &listing->effect->places[index];
-    if (index != listing->place) {
+static void list_origin(MoteListing *listing, uint32_t index) {
+    const MoteSourceLine *origin = &listing->effect->origins[index];
+    if (index != listing->origin) {
         mote_list_line(listing, "//@");
-        if (place->line > 0) {
-            mote_text_print(&listing->text, " %s:%u", place->file, place->line);
+        if (origin->line > 0) {
+            mote_text_print(&listing->text, " %s:%u", origin->file, origin->line);
         }
-        if (place->module[0]) {
-            mote_text_print(&listing->text, " (%s)", place->module);
+        if (origin->module[0]) {
+            mote_text_print(&listing->text, " (%s)", origin->module);
         }
     }
-    listing->place = index;
+    listing->origin = index;
 }
 
 // `next` is the first undeclared operand in the space of the result, or NULL if that space needs no declarations.
@@ -214,12 +214,12 @@ void mote_list_program(MoteListing *listing, const MoteProgram *program) {
     MoteOperand local = mote_operand(MOTE_SPACE_LOCAL, 0);
     MoteOperand uniform = mote_operand(MOTE_SPACE_UNIFORM, 0);
     listing->program = program;
-    listing->place = MOTE_NONE;
+    listing->origin = MOTE_NONE;
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         const MoteInstruction *instruction = &program->instructions[i];
         MoteOp op = instruction->op;
         MoteSpace space = mote_operand_space(instruction->result);
-        list_place(listing, program->places[i]);
+        list_origin(listing, program->origins[i]);
         listing->indent -= op == MOTE_OP_else || op == MOTE_OP_end;
         list_instruction(listing, instruction,
                          space == MOTE_SPACE_LOCAL ? &local : (space == MOTE_SPACE_UNIFORM ? &uniform : NULL));

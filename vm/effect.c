@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 static const MoteEngineValue ENGINE_VALUES[] = {
 #define MOTE_ENGINE(id, name, scalar, width, scope, stages)                                                            \

@@ -108,7 +108,7 @@ typedef enum MoteTableTrait {
 // A row of vm/tables.def, which describes the members.
 typedef struct MoteTableKindInfo {
     const char *word;
-    uint32_t most_dimensions;
+    uint32_t max_dimensions;
     const char *only_column;
     uint32_t traits;
 } MoteTableKindInfo;
@@ -137,7 +137,7 @@ static inline bool mote_table_is(const MoteTable *table, uint32_t traits) {
 static inline bool mote_table_is_asset(const MoteTable *table) { return mote_table_is(table, MOTE_TRAIT_ASSET); }
 static inline bool mote_table_is_grid(const MoteTable *table) { return mote_table_is(table, MOTE_TRAIT_CELLS); }
 static inline bool mote_table_is_lattice(const MoteTable *table) {
-    return mote_table_kind(table->kind)->most_dimensions > 1;
+    return mote_table_kind(table->kind)->max_dimensions > 1;
 }
 
 // The facts that each instance keeps about each table. Only grids and assets have a size.
@@ -169,7 +169,7 @@ typedef struct MoteSourceLine {
 // back end that keeps them in memory does its own register allocation.
 typedef struct MoteProgram {
     MoteInstruction *instructions;
-    uint32_t *places; // For each instruction, an index into effect->places.
+    uint32_t *origins; // For each instruction, an index into effect->origins.
     uint32_t instruction_count;
     uint32_t local_count;
     uint8_t *local_scalars;
@@ -342,8 +342,8 @@ struct MoteEffect {
     uint32_t renderer_count;
     MoteStage *stages; // system_spawn, system_update, and then those of each emitter.
     uint32_t stage_count;
-    MoteSourceLine *places; // The first entry stands for an unknown line.
-    uint32_t place_count;
+    MoteSourceLine *origins; // The first entry stands for an unknown line.
+    uint32_t origin_count;
 
     // The remaining members are derived.
     uint64_t code_hash; // A hash of all that can change a result, so not of file names, lines or module paths.

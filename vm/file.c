@@ -71,7 +71,7 @@ static void serialize_setting(MoteArchive *archive, const MoteHolder *holder, co
 // of a later format is stored only for the declarations that have it.
 static void serialize_settings(MoteArchive *archive, MoteHolder holder) {
     for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
-        if (setting->format == 1 ? holder.records[setting->record] != NULL : mote_holder_takes(&holder, setting)) {
+        if (setting->format == 1 ? holder.records[setting->record] != NULL : mote_holder_has(&holder, setting)) {
             serialize_setting(archive, &holder, setting);
         }
     }
@@ -168,8 +168,8 @@ static void serialize_program(MoteArchive *archive, MoteProgram *program) {
         serialize_word(archive, &instruction->result);
     }
     if (!archive->output && !archive->failed) {
-        program->places = mote_arena_allocate(archive->arena, program->instruction_count, sizeof *program->places);
-        archive->failed = !program->places && !mote_fail_memory(archive->error);
+        program->origins = mote_arena_allocate(archive->arena, program->instruction_count, sizeof *program->origins);
+        archive->failed = !program->origins && !mote_fail_memory(archive->error);
     }
 }
 
@@ -201,16 +201,16 @@ static void serialize_stages(MoteArchive *archive, MoteEffect *effect) {
 
 static void serialize_program_places(MoteArchive *archive, const MoteEffect *effect, MoteProgram *program) {
     for (uint32_t i = 0; i < program->instruction_count; i++) {
-        program->places[i] = mote_archive_choice(archive, program->places[i], effect->place_count, "source place");
+        program->origins[i] = mote_archive_choice(archive, program->origins[i], effect->origin_count, "source place");
     }
 }
 
 static void serialize_places(MoteArchive *archive, MoteEffect *effect) {
-    effect->places = mote_archive_array(archive, effect->places, &effect->place_count, sizeof *effect->places);
-    for (uint32_t i = 0; i < effect->place_count; i++) {
-        effect->places[i].file = mote_archive_string(archive, effect->places[i].file);
-        effect->places[i].module = mote_archive_string(archive, effect->places[i].module);
-        serialize_word(archive, &effect->places[i].line);
+    effect->origins = mote_archive_array(archive, effect->origins, &effect->origin_count, sizeof *effect->origins);
+    for (uint32_t i = 0; i < effect->origin_count; i++) {
+        effect->origins[i].file = mote_archive_string(archive, effect->origins[i].file);
+        effect->origins[i].module = mote_archive_string(archive, effect->origins[i].module);
+        serialize_word(archive, &effect->origins[i].line);
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         serialize_program_places(archive, effect, &effect->stages[i].setup);

@@ -82,12 +82,12 @@ static void lay_out_instance(MoteEffect *effect) {
 
 // A file may have no source lines, but every instruction refers to one, so this adds the unknown line.
 static bool ensure_source_lines(MoteEffect *effect) {
-    if (effect->place_count == 0) {
-        effect->places = mote_arena_allocate(&effect->arena, 1, sizeof *effect->places);
-        if (!effect->places) {
+    if (effect->origin_count == 0) {
+        effect->origins = mote_arena_allocate(&effect->arena, 1, sizeof *effect->origins);
+        if (!effect->origins) {
             return false;
         }
-        effect->places[effect->place_count++] = (MoteSourceLine){"", "", 0};
+        effect->origins[effect->origin_count++] = (MoteSourceLine){"", "", 0};
     }
     return true;
 }

@@ -25,7 +25,7 @@ bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *sc
 bool mote_find_usage(MoteEffect *effect, MoteStage *stage);
 
 // These return why an operator or an Engine slot cannot be used in the body of such a stage, or NULL if it can.
-const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles);
-const char *mote_engine_misplaced(uint32_t slot, MoteStageKind kind, bool over_particles);
+const char *mote_op_stage_error(MoteOp op, MoteStageKind kind, bool over_particles);
+const char *mote_engine_stage_error(uint32_t slot, MoteStageKind kind, bool over_particles);
 
 #endif

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vm/builtins.h"
 #include "vm/memory.h"
-#include "vm/words.h"
 
 char *mote_text_extend(MoteText *text, size_t size) {
     MoteBytes *bytes = &text->bytes;

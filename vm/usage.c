@@ -6,14 +6,14 @@
 
 #include "vm/link.h"
 
-typedef struct Analysis {
+typedef struct UsageAnalysis {
     MoteEffect *effect;
     const MoteStage *stage;
     MoteUsage *usage; // Its lists grow outside the arena until the program has been walked.
     bool failed;
-} Analysis;
+} UsageAnalysis;
 
-static void add(Analysis *analysis, MoteIndexList *list, uint32_t item) {
+static void add(UsageAnalysis *analysis, MoteIndexList *list, uint32_t item) {
     if (mote_reserve(&analysis->effect->arena.allocator, &list->items, (size_t)list->count + 1, sizeof *list->items)) {
         list->items[list->count++] = item;
     } else {
@@ -28,7 +28,7 @@ static int compare_items(const void *a, const void *b) {
 }
 
 // Sorts the list, removes its duplicates, and moves it into the arena.
-static void finish_list(Analysis *analysis, MoteIndexList *list) {
+static void finish_list(UsageAnalysis *analysis, MoteIndexList *list) {
     uint32_t *items = list->items;
     if (!items) {
         return;
@@ -46,18 +46,18 @@ static void finish_list(Analysis *analysis, MoteIndexList *list) {
     mote_release(&analysis->effect->arena.allocator, items);
 }
 
-static void use_table(Analysis *analysis, uint32_t table) {
+static void use_table(UsageAnalysis *analysis, uint32_t table) {
     add(analysis, &analysis->usage->inputs, mote_start_slot(analysis->effect, table));
     add(analysis, &analysis->usage->inputs, mote_info_slot(analysis->effect, table, MOTE_INFO_ROWS));
 }
 
-static void use_lookup(Analysis *analysis, uint32_t table) {
+static void use_lookup(UsageAnalysis *analysis, uint32_t table) {
     use_table(analysis, table);
     add(analysis, &analysis->usage->tables, table);
     analysis->usage->reads_itself |= table == analysis->stage->table;
 }
 
-static void use_source(Analysis *analysis, MoteOperand operand) {
+static void use_source(UsageAnalysis *analysis, MoteOperand operand) {
     uint32_t offset = mote_operand_offset(operand);
     uint32_t slot = mote_instance_slot(analysis->effect, analysis->stage, operand);
     if (slot != MOTE_NONE) {
@@ -76,7 +76,7 @@ static void use_source(Analysis *analysis, MoteOperand operand) {
     }
 }
 
-static void use_result(Analysis *analysis, MoteOperand operand) {
+static void use_result(UsageAnalysis *analysis, MoteOperand operand) {
     uint32_t offset = mote_operand_offset(operand);
     if (mote_operand_space(operand) == MOTE_SPACE_ELEMENT) {
         add(analysis, &analysis->usage->written, offset);
@@ -92,14 +92,14 @@ static void use_result(Analysis *analysis, MoteOperand operand) {
 }
 
 // Visits each slot of an operand. An operand that is not a value has width 0, and is visited once.
-static void for_each_slot(Analysis *analysis, MoteOperand operand, MoteOperandRule rule,
-                          void (*visit)(Analysis *, MoteOperand)) {
+static void for_each_slot(UsageAnalysis *analysis, MoteOperand operand, MoteOperandRule rule,
+                          void (*visit)(UsageAnalysis *, MoteOperand)) {
     for (uint32_t i = 0; i == 0 || i < rule.width; i++) {
         visit(analysis, operand + i);
     }
 }
 
-static void use_instruction(Analysis *analysis, const MoteInstruction *instruction, uint32_t index) {
+static void use_instruction(UsageAnalysis *analysis, const MoteInstruction *instruction, uint32_t index) {
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
     for_each_slot(analysis, instruction->sources[0], signature->sources[0], use_source);
     for_each_slot(analysis, instruction->sources[1], signature->sources[1], use_source);
@@ -116,7 +116,7 @@ static void use_instruction(Analysis *analysis, const MoteInstruction *instructi
 }
 
 static bool analyze_program(MoteEffect *effect, const MoteStage *stage, const MoteProgram *program, MoteUsage *usage) {
-    Analysis analysis = {effect, stage, usage, false};
+    UsageAnalysis analysis = {effect, stage, usage, false};
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         use_instruction(&analysis, &program->instructions[i], i);
     }
@@ -143,7 +143,7 @@ static bool analyze_program(MoteEffect *effect, const MoteStage *stage, const Mo
 // an output that no instruction has named yet.
 enum { NOT_FORWARDED = 1 };
 
-static void forbid_forwarding(Analysis *analysis, MoteOperand operand) {
+static void forbid_forwarding(UsageAnalysis *analysis, MoteOperand operand) {
     if (mote_operand_space(operand) == MOTE_SPACE_OUTPUT) {
         analysis->stage->forwards[mote_operand_offset(operand)] = NOT_FORWARDED;
     }
@@ -155,7 +155,7 @@ static bool find_forwards(MoteEffect *effect, MoteStage *stage) {
     if (!stage->forwards) {
         return false;
     }
-    Analysis analysis = {.effect = effect, .stage = stage};
+    UsageAnalysis analysis = {.effect = effect, .stage = stage};
     uint32_t depth = 0;
     for (uint32_t i = 0; i < stage->body.instruction_count; i++) {
         const MoteInstruction *instruction = &stage->body.instructions[i];

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "opcodes/dialect_c.h"
+#include "vm/builtins.h"
 #include "vm/link.h"
 #include "vm/mesh.h"
-#include "vm/words.h"
 
 static bool is_table(const MoteEffect *effect, uint32_t index, MoteTableKind kind) {
     return index < effect->table_count && effect->tables[index].kind == kind;
@@ -37,7 +37,7 @@ static bool layout_is_valid(const MoteLayout *layout, const uint32_t *words, uin
 static bool size_is_valid(const MoteTable *table) {
     bool is_lattice = mote_table_is_lattice(table);
     if (table->dimensions < (is_lattice ? 2U : 1U) ||
-        table->dimensions > mote_table_kind(table->kind)->most_dimensions) {
+        table->dimensions > mote_table_kind(table->kind)->max_dimensions) {
         return false;
     }
     if (!is_lattice && !mote_table_is_asset(table)) {

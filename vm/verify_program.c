@@ -20,7 +20,7 @@ typedef struct Verifier {
     MoteOperandKind any; // The type that MOTE_KIND_ANY has taken in this instruction.
 } Verifier;
 
-const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles) {
+const char *mote_op_stage_error(MoteOp op, MoteStageKind kind, bool over_particles) {
     switch (mote_op_info(op)->stages) {
     case MOTE_STAGES_EMITTER_UPDATE:
         return kind == MOTE_STAGE_EMITTER_UPDATE ? NULL : "can only stand in emitter_update";
@@ -34,8 +34,9 @@ const char *mote_op_misplaced(MoteOp op, MoteStageKind kind, bool over_particles
     }
 }
 
-const char *mote_engine_misplaced(uint32_t slot, MoteStageKind kind, bool over_particles) {
-    switch (mote_engine_value(slot)->stages) {
+const char *mote_engine_stage_error(uint32_t slot, MoteStageKind kind, bool over_particles) {
+    const MoteEngineValue *value = mote_engine_value(slot);
+    switch (value->stages) {
     case MOTE_READ_IN_PARTICLE_SPAWN:
         return kind == MOTE_STAGE_PARTICLE_SPAWN ? NULL : "can only be read in particle_spawn";
     case MOTE_READ_IN_GRID:
@@ -45,7 +46,7 @@ const char *mote_engine_misplaced(uint32_t slot, MoteStageKind kind, bool over_p
     case MOTE_READ_IN_RENDER: return kind == MOTE_STAGE_RENDER ? NULL : "can only be read in render";
     case MOTE_READ_IN_ANY: break;
     }
-    switch (mote_engine_value(slot)->scope) {
+    switch (value->scope) {
     case MOTE_SCOPE_ELEMENT: return kind > MOTE_STAGE_EMITTER_UPDATE ? NULL : "needs a particle or a cell";
     case MOTE_SCOPE_EMITTER: return kind > MOTE_STAGE_SYSTEM_UPDATE ? NULL : "can only be read inside an emitter";
     default: return NULL;
@@ -115,7 +116,7 @@ static const char *verify_read(Verifier *verifier, MoteOperand operand, MoteOper
         return "a source is no value that can be read here";
     }
     if (space == MOTE_SPACE_ENGINE &&
-        (mote_engine_misplaced(offset, verifier->stage->kind, verifier->over_particles) ||
+        (mote_engine_stage_error(offset, verifier->stage->kind, verifier->over_particles) ||
          (verifier->in_setup && mote_engine_value(offset)->scope == MOTE_SCOPE_ELEMENT))) {
         return "this Engine value cannot be read here";
     }
@@ -243,7 +244,7 @@ static const char *verify_instruction(Verifier *verifier, const MoteInstruction 
     MoteOp op = instruction->op;
     const MoteOpInfo *info = mote_op_info(op);
     const MoteSignature *signature = &info->signature;
-    if (mote_op_misplaced(op, verifier->stage->kind, verifier->over_particles)) {
+    if (mote_op_stage_error(op, verifier->stage->kind, verifier->over_particles)) {
         return "this operator cannot stand in this stage";
     }
     if (verifier->in_setup && info->stages != MOTE_STAGES_ANYWHERE) {
@@ -258,7 +259,7 @@ static const char *verify_instruction(Verifier *verifier, const MoteInstruction 
         reason = verify_operand(verifier, op, instruction->result, signature->result, verify_read);
     }
     reason = reason ? reason : verify_operand(verifier, op, instruction->result, signature->result, verify_write);
-    return reason ? reason : mote_assigned_follow(&verifier->assigned, op);
+    return reason ? reason : mote_assigned_advance(&verifier->assigned, op);
 }
 
 // Verifies a count of iterations or repeats. It is read after the setup has ended, so it cannot be a local.

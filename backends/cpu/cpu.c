@@ -77,9 +77,9 @@ static void destroy(MoteBackend *backend) {
     MoteAllocator allocator = cpu->host.allocator;
     mote_threads_destroy(cpu->threads, &allocator);
     for (uint32_t i = 0; cpu->machines && i < cpu->thread_count; i++) {
-        mote_machine_finish(&cpu->machines[i], &allocator);
+        mote_machine_release(&cpu->machines[i], &allocator);
     }
-    mote_host_finish(&cpu->host);
+    mote_host_deinit(&cpu->host);
     mote_release(&allocator, cpu->machines);
     mote_release(&allocator, cpu->boundaries);
     mote_release(&allocator, cpu->killed_rows);
@@ -168,7 +168,7 @@ MoteBackend *mote_backend_create_cpu(const MoteCpuDesc *desc, MoteError *error) 
         mote_fail_memory(error);
         return NULL;
     }
-    mote_host_start(&cpu->host, &FUNCTIONS, &allocator);
+    mote_host_init(&cpu->host, &FUNCTIONS, &allocator);
     if (!start(cpu, &settings, error)) {
         destroy(&cpu->host.base);
         return NULL;

@@ -7,13 +7,13 @@
 
 #include "opcodes/lookup.h"
 
-void mote_host_start(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator) {
+void mote_host_init(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator) {
     host->base.functions = functions;
     host->base.host = &host->base;
     host->allocator = mote_allocator_or_default(allocator);
 }
 
-void mote_host_finish(MoteHostBackend *host) {
+void mote_host_deinit(MoteHostBackend *host) {
     mote_release(&host->allocator, host->selected);
     mote_release(&host->allocator, host->sort_items);
 }

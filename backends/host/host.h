@@ -15,9 +15,9 @@ typedef struct MoteHostBackend {
 } MoteHostBackend;
 
 // Initializes a zeroed back end, and makes it its own `host`. `allocator` may be NULL.
-void mote_host_start(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator);
+void mote_host_init(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator);
 // Releases the scratch memory of a MoteHostBackend, but not the struct itself.
-void mote_host_finish(MoteHostBackend *host);
+void mote_host_deinit(MoteHostBackend *host);
 
 // Returns the address of row 0 of a column, which is aligned to MOTE_ALIGNMENT.
 static inline uint32_t *mote_host_column(MoteColumns columns, uint32_t column) {

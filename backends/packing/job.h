@@ -31,9 +31,9 @@ enum {
     PACK_ROTATION = 9,      // A sprite's Rotation, or a mesh's Orientation.
     PACK_FRAME = 13,
     PACK_U = 14,
-    PACK_BEFORE = 15,      // The position of a ribbon's previous point.
-    PACK_AFTER = 18,       // The position of a ribbon's next point.
-    PACK_MESH_VERTEX = 21, // Position, normal and UV.
+    PACK_PREVIOUS_POSITION = 15, // The position of a ribbon's previous point.
+    PACK_NEXT_POSITION = 18,     // The position of a ribbon's next point.
+    PACK_MESH_VERTEX = 21,       // Position, normal and UV.
     PACK_INPUTS = 29,
 
     PACK_AXES = 29,
@@ -167,7 +167,7 @@ LANE_FN uint32_t pack_load(const PackJob *job, PackSource source, uint32_t row) 
 }
 
 // Reads one of the scratch columns that `arrange` fills in.
-LANE_FN uint32_t pack_link(const PackJob *job, uint32_t link, uint32_t row) {
+LANE_FN uint32_t pack_scratch_at(const PackJob *job, uint32_t link, uint32_t row) {
     return pack_column(job->scratch, link)[row];
 }
 
@@ -210,7 +210,7 @@ LANE_FN uint32_t pack_mesh_word(const PackJob *job, uint32_t row, uint32_t verte
     if (!job->rules->has_mesh) {
         return bits_of(pack_cube_value(vertex, index));
     }
-    GLOBAL const PackRange *range = &job->ranges[pack_link(job, PACK_RANGE, row)];
+    GLOBAL const PackRange *range = &job->ranges[pack_scratch_at(job, PACK_RANGE, row)];
     uint32_t column = job->rules->mesh_columns[vertex % 3 * PACK_MESH_FLOATS + index];
     return vertex / 3 < range->mesh_rows ? pack_column(job->mesh, column)[range->mesh_start + vertex / 3] : 0;
 }
@@ -219,10 +219,11 @@ LANE_FN uint32_t pack_mesh_word(const PackJob *job, uint32_t row, uint32_t verte
 LANE_FN uint32_t pack_fetch(const PackJob *job, PackSource source, uint32_t row, uint32_t vertex) {
     switch (source.from) {
     case PACK_FROM_PREVIOUS:
-        return pack_load(job, job->rules->position[source.index], pack_link(job, PACK_PREVIOUS, row));
-    case PACK_FROM_NEXT: return pack_load(job, job->rules->position[source.index], pack_link(job, PACK_NEXT, row));
-    case PACK_FROM_JOINED: return bits_of(pack_link(job, PACK_NEXT, row) != row ? 1.0F : 0.0F);
-    case PACK_FROM_HANDLE: return job->ranges[pack_link(job, PACK_RANGE, row)].handle;
+        return pack_load(job, job->rules->position[source.index], pack_scratch_at(job, PACK_PREVIOUS, row));
+    case PACK_FROM_NEXT:
+        return pack_load(job, job->rules->position[source.index], pack_scratch_at(job, PACK_NEXT, row));
+    case PACK_FROM_JOINED: return bits_of(pack_scratch_at(job, PACK_NEXT, row) != row ? 1.0F : 0.0F);
+    case PACK_FROM_HANDLE: return job->ranges[pack_scratch_at(job, PACK_RANGE, row)].handle;
     case PACK_FROM_MESH: return pack_mesh_word(job, row, vertex, source.index);
     default: return pack_load(job, source, row);
     }
@@ -247,7 +248,7 @@ LANE_FN uint32_t pack_descending_key(float value) {
 // All points of a ribbon get the key of its first point, so a stable sort keeps them together.
 LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
     GLOBAL const PackRules *rules = job->rules;
-    uint32_t head = rules->kind == PACK_RIBBONS ? pack_link(job, PACK_HEAD, row) : row;
+    uint32_t head = rules->kind == PACK_RIBBONS ? pack_scratch_at(job, PACK_HEAD, row) : row;
     if (rules->sort == PACK_BY_AGE) {
         return pack_descending_key(float_of(pack_load(job, rules->age, head)));
     }
@@ -281,8 +282,8 @@ LANE_FN bool pack_is_drawn(const PackJob *job, uint32_t draw_index) {
     if (job->rules->kind != PACK_RIBBONS) {
         return true;
     }
-    uint32_t row = pack_link(job, PACK_ORDER, draw_index);
-    return pack_link(job, PACK_NEXT, row) != row;
+    uint32_t row = pack_scratch_at(job, PACK_ORDER, draw_index);
+    return pack_scratch_at(job, PACK_NEXT, row) != row;
 }
 
 LANE_FN uint32_t pack_first_vertex(GLOBAL const PackRules *rules, uint32_t draw_index) {

@@ -119,7 +119,9 @@ LANE_FN PackAxes pack_mesh_axes(const Lf *values) {
 }
 
 LANE_FN PackAxes pack_ribbon_axes(GLOBAL const PackRules *rules, const Lf *values) {
-    Lf3 tangent = pack_direction(pack_difference(pack_get(values, PACK_AFTER), pack_get(values, PACK_BEFORE))).unit;
+    Lf3 tangent =
+        pack_direction(pack_difference(pack_get(values, PACK_NEXT_POSITION), pack_get(values, PACK_PREVIOUS_POSITION)))
+            .unit;
     Lf3 side = pack_side(&rules->view, pack_get(values, PACK_POSITION), tangent).unit;
     PackAxes axes = {pack_scaled(side, values[PACK_SIZE]), tangent, pack_cross(side, tangent)};
     return axes;

@@ -14,7 +14,7 @@ typedef struct PackRecord {
 // Finds the particle of the record with that number, and computes its derived values.
 LANE_FN void pack_record_begin(const PackJob *job, PackRecord *record, uint32_t number) {
     GLOBAL const PackRules *rules = job->rules;
-    record->row = pack_link(job, PACK_ORDER, number / rules->records_per_particle);
+    record->row = pack_scratch_at(job, PACK_ORDER, number / rules->records_per_particle);
     record->vertex = number % rules->records_per_particle;
     record->part = rules->input_count;
     if (rules->needs != 0) {

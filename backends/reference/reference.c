@@ -175,7 +175,7 @@ static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *er
 static void destroy(MoteBackend *backend) {
     Reference *reference = (Reference *)backend;
     MoteAllocator allocator = reference->host.allocator;
-    mote_host_finish(&reference->host);
+    mote_host_deinit(&reference->host);
     mote_release(&allocator, reference->locals);
     mote_release(&allocator, reference->killed);
     mote_release(&allocator, reference);
@@ -209,7 +209,7 @@ MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteE
         mote_fail_memory(error);
         return NULL;
     }
-    mote_host_start(&reference->host, &FUNCTIONS, &chosen);
+    mote_host_init(&reference->host, &FUNCTIONS, &chosen);
     snprintf(reference->host.base.name, sizeof reference->host.base.name, "reference");
     return &reference->host.base;
 }

@@ -55,7 +55,7 @@ static void report_open_block(const CodeWriter *writer, const MoteMatcher *match
     while (matcher->first[matcher->scope].op == MOTE_OP_else && matcher->first[at].partner != matcher->scope) {
         at--; // An open `else` is reported at its `if`.
     }
-    mote_error_at(writer->compiler, writer->locations[program->places[at]], "this '%s' has no 'end'",
+    mote_error_at(writer->compiler, writer->locations[program->origins[at]], "this '%s' has no 'end'",
                   mote_op_info(program->instructions[at].op)->mnemonic);
 }
 
@@ -70,9 +70,9 @@ static InitAnalysis analyze_program(const CodeWriter *writer, MoteSpace space, u
     }
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         record_instruction(&analysis, writer->stage, &program->instructions[i]);
-        const char *reason = mote_assigned_follow(&analysis.assigned, program->instructions[i].op);
+        const char *reason = mote_assigned_advance(&analysis.assigned, program->instructions[i].op);
         if (reason) {
-            mote_error_at(writer->compiler, writer->locations[program->places[i]], "%s", reason);
+            mote_error_at(writer->compiler, writer->locations[program->origins[i]], "%s", reason);
         }
     }
     if (analysis.assigned.matcher.depth > 0) {
@@ -177,7 +177,7 @@ static void move_to_front(const CodeWriter *writer, uint32_t first) {
     MoteProgram *program = writer->program;
     if (first < program->instruction_count) {
         rotate(writer->heap, program->instructions, program->instruction_count, first, sizeof *program->instructions);
-        rotate(writer->heap, program->places, program->instruction_count, first, sizeof *program->places);
+        rotate(writer->heap, program->origins, program->instruction_count, first, sizeof *program->origins);
     }
 }
 

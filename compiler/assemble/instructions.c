@@ -32,7 +32,7 @@ static void report_unknown_operator(Compiler *compiler, const Syntax *syntax) {
     for (MoteOp op = 0; op < MOTE_OP_COUNT; op++) {
         mote_suggest(&suggestion, mote_op_info(op)->mnemonic);
     }
-    mote_unknown_at(compiler, syntax->location, "operator", &suggestion);
+    mote_unknown_name(compiler, syntax->location, "operator", &suggestion);
 }
 
 // Gives each operand its role, and checks their number.

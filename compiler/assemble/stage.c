@@ -62,42 +62,42 @@ static void declare_all(Lowering *lowering, CodeWriter *writer, List lines) {
 // Parses the `//@` comment with which a disassembly keeps an instruction's source line:
 //
 //   origin = (file ":" line)? ("(" module ")")?
-static bool parse_origin(Heap *heap, const char *origin, MoteSourceLine *place) {
-    origin += *origin == ' ';
-    char *text = mote_copy(heap, origin, strlen(origin));
+static bool parse_origin(Heap *heap, const char *comment, MoteSourceLine *origin) {
+    comment += *comment == ' ';
+    char *text = mote_copy(heap, comment, strlen(comment));
     size_t size = strlen(text);
     char *bracket = size > 0 && text[size - 1] == ')' ? strrchr(text, '(') : NULL;
-    *place = (MoteSourceLine){"", "", 0};
+    *origin = (MoteSourceLine){"", "", 0};
     if (bracket) {
         text[size - 1] = '\0';
         bracket[bracket > text && bracket[-1] == ' ' ? -1 : 0] = '\0';
-        place->module = bracket + 1;
+        origin->module = bracket + 1;
     }
     char *colon = strrchr(text, ':');
     char *end = text;
     if (colon) {
         unsigned long long line = strtoull(colon + 1, &end, 10);
         *colon = '\0';
-        place->file = text;
-        place->line = line <= UINT32_MAX ? (uint32_t)line : 0;
+        origin->file = text;
+        origin->line = line <= UINT32_MAX ? (uint32_t)line : 0;
     }
-    return !*end && (!colon || place->line > 0) && (!bracket || mote_is_name(place->module));
+    return !*end && (!colon || origin->line > 0) && (!bracket || mote_is_name(origin->module));
 }
 
-static void set_place(Lowering *lowering, CodeWriter *writer, const Syntax *line) {
-    MoteSourceLine *place = mote_new(lowering->heap, sizeof *place);
-    mote_set_place(lowering, line->location);
+static void set_origin(Lowering *lowering, CodeWriter *writer, const Syntax *line) {
+    MoteSourceLine *origin = mote_new(lowering->heap, sizeof *origin);
+    mote_set_origin(lowering, line->location);
     bool has_origin = line->kind == SYNTAX_INSTRUCTION && line->origin;
-    if (!has_origin || !parse_origin(lowering->heap, line->origin, place)) {
-        *place = *lowering->ir->place;
+    if (!has_origin || !parse_origin(lowering->heap, line->origin, origin)) {
+        *origin = *lowering->ir->origin;
     }
-    writer->place = place;
+    writer->origin = origin;
     writer->location = line->location;
 }
 
 // A declaration with a value is also a `mov`, unless it is a plain constant.
 static void assemble_line(Lowering *lowering, CodeWriter *writer, const Syntax *line) {
-    set_place(lowering, writer, line);
+    set_origin(lowering, writer, line);
     if (line->kind == SYNTAX_INSTRUCTION) {
         mote_assemble_instruction(lowering, writer, line);
     } else if (mote_declares_variable(line) && line->value &&
@@ -116,7 +116,7 @@ static void assemble_lines(Lowering *lowering, CodeWriter *writer, List lines) {
         assemble_line(lowering, writer, lines.items[i]);
     }
     mote_close_scope(lowering, outer);
-    writer->place = NULL;
+    writer->origin = NULL;
     writer->location = lowering->stage->location;
 }
 

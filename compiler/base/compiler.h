@@ -85,7 +85,7 @@ void mote_suggest(Suggestion *suggestion, const char *known);
 // Reports "unknown <what> '<name>'; did you mean ...?".
 void mote_report_unknown(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 // Reports like mote_report_unknown, unless a statement that did not parse may have declared the name.
-void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
+void mote_unknown_name(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion);
 
 // Pins
 

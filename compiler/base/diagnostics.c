@@ -85,11 +85,13 @@ void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *form
 void mote_suggest(Suggestion *suggestion, const char *known) {
     size_t size = strlen(suggestion->name);
     size_t distance = mote_edit_distance(suggestion->name, known);
+    if (distance == SIZE_MAX) {
+        return;
+    }
     bool is_substring =
         mote_min_size(size, strlen(known)) > 2 && (strstr(known, suggestion->name) || strstr(suggestion->name, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;
-    if (distance != SIZE_MAX && (is_near || is_substring) &&
-        (!suggestion->nearest || distance < suggestion->distance)) {
+    if ((is_near || is_substring) && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = known;
         suggestion->distance = distance;
     }
@@ -104,7 +106,7 @@ void mote_report_unknown(Compiler *compiler, SourceLocation location, const char
     }
 }
 
-void mote_unknown_at(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
+void mote_unknown_name(Compiler *compiler, SourceLocation location, const char *what, const Suggestion *suggestion) {
     const char *dot = strrchr(suggestion->name, '.');
     if (!mote_find_name(&compiler->skipped_words, dot ? dot + 1 : suggestion->name)) {
         mote_report_unknown(compiler, location, what, suggestion);

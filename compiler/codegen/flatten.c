@@ -105,7 +105,7 @@ static void write_phi_moves(CodeWriter *writer, const Node *owner, uint32_t inpu
         Node *phi = phis.items[i];
         moves[i] = move_of(writer, mote_operand_of(writer, phi), phi->key.inputs[input]);
     }
-    writer->place = owner->place;
+    writer->origin = owner->origin;
     mote_write_moves(writer, moves, phis.count);
 }
 
@@ -147,7 +147,7 @@ void mote_flatten_node(CodeWriter *writer, Node *node) {
 static void write_region(CodeWriter *writer, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        writer->place = node->place;
+        writer->origin = node->origin;
         mote_flatten_node(writer, node);
     }
 }
@@ -168,6 +168,6 @@ void mote_flatten(CodeWriter *writer, IrGraph *ir) {
         const Store *store = ir->stores.items[i];
         moves[i] = move_of(writer, store->slot->key.word, store->value);
     }
-    writer->place = NULL;
+    writer->origin = NULL;
     mote_write_moves(writer, moves, ir->stores.count);
 }

@@ -2,11 +2,11 @@
 #include "compiler/codegen/writer.h"
 
 typedef struct PoolBuilder {
-    CodeWriter writer;       // The writer of the new pools.
-    MoteEffect old;          // The effect with its old pools.
-    Map constants;           // From a scalar type and its words to the new MoteOperand.
-    Map places;              // From the text of a source line to its new index.
-    uint32_t *place_numbers; // The new index of each old source line, or 0 until it is first used.
+    CodeWriter writer;        // The writer of the new pools.
+    MoteEffect old;           // The effect with its old pools.
+    Map constants;            // From a scalar type and its words to the new MoteOperand.
+    Map origins;              // From the text of a source line to its new index.
+    uint32_t *origin_numbers; // The new index of each old source line, or 0 until it is first used.
 } PoolBuilder;
 
 // Points a constant operand into the new pool. The slots of a wide operand stay consecutive.
@@ -31,20 +31,20 @@ static void intern_operand(PoolBuilder *pools, MoteOperand *operand, uint32_t wi
 }
 
 // Returns the new index of a source line. Index 0 stands for an unknown line.
-static uint32_t intern_place(PoolBuilder *pools, uint32_t index) {
-    assert(index < pools->old.place_count);
+static uint32_t intern_origin(PoolBuilder *pools, uint32_t index) {
+    assert(index < pools->old.origin_count);
     Heap *heap = pools->writer.heap;
     MoteEffect *effect = pools->writer.effect;
-    const MoteSourceLine *place = &pools->old.places[index];
-    uint32_t *number = &pools->place_numbers[index];
-    if (*number == 0 && (place->line > 0 || *place->module)) {
-        const char *key = mote_format(heap, "%u %s %s", place->line, place->module, place->file);
-        void **known = mote_name_entry(heap, &pools->places, key);
+    const MoteSourceLine *origin = &pools->old.origins[index];
+    uint32_t *number = &pools->origin_numbers[index];
+    if (*number == 0 && (origin->line > 0 || *origin->module)) {
+        const char *key = mote_format(heap, "%u %s %s", origin->line, origin->module, origin->file);
+        void **known = mote_name_entry(heap, &pools->origins, key);
         if (!*known) {
-            effect->places = mote_grow(heap, effect->places, effect->place_count, sizeof *effect->places);
-            effect->places[effect->place_count] =
-                (MoteSourceLine){mote_storable_name(heap, place->file), place->module, place->line};
-            *number = effect->place_count++;
+            effect->origins = mote_grow(heap, effect->origins, effect->origin_count, sizeof *effect->origins);
+            effect->origins[effect->origin_count] =
+                (MoteSourceLine){mote_storable_name(heap, origin->file), origin->module, origin->line};
+            *number = effect->origin_count++;
             *known = number;
         }
         *number = *(uint32_t *)*known;
@@ -58,14 +58,14 @@ static void intern_program(PoolBuilder *pools, MoteProgram *program) {
         const MoteOperandRule *rules = mote_op_info(instruction->op)->signature.sources;
         intern_operand(pools, &instruction->sources[0], rules[0].width);
         intern_operand(pools, &instruction->sources[1], rules[1].width);
-        program->places[i] = intern_place(pools, program->places[i]);
+        program->origins[i] = intern_origin(pools, program->origins[i]);
     }
 }
 
 void mote_canonicalize_pools(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
     PoolBuilder pools = {.old = *effect};
-    pools.place_numbers = mote_new_array(writer->heap, effect->place_count, sizeof *pools.place_numbers);
+    pools.origin_numbers = mote_new_array(writer->heap, effect->origin_count, sizeof *pools.origin_numbers);
     pools.writer = mote_new_writer(writer->compiler, effect, writer->location);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         MoteStage *stage = &effect->stages[i];

@@ -2,32 +2,32 @@
 #include "compiler/codegen/writer.h"
 
 // Returns the index of the current source line, reusing the last entry if that is the same.
-static uint32_t add_place(CodeWriter *writer) {
+static uint32_t add_origin(CodeWriter *writer) {
     MoteEffect *effect = writer->effect;
-    MoteSourceLine place = writer->place ? *writer->place : (MoteSourceLine){"", "", 0};
-    uint32_t count = effect->place_count;
+    MoteSourceLine origin = writer->origin ? *writer->origin : (MoteSourceLine){"", "", 0};
+    uint32_t count = effect->origin_count;
     if (count > 0) {
-        const MoteSourceLine *last = &effect->places[count - 1];
+        const MoteSourceLine *last = &effect->origins[count - 1];
         const SourceLocation *location = &writer->locations[count - 1];
-        if (last->line == place.line && last->file == place.file && last->module == place.module &&
+        if (last->line == origin.line && last->file == origin.file && last->module == origin.module &&
             location->file == writer->location.file && location->offset == writer->location.offset) {
             return count - 1;
         }
     }
-    effect->places = mote_grow(writer->heap, effect->places, count, sizeof *effect->places);
+    effect->origins = mote_grow(writer->heap, effect->origins, count, sizeof *effect->origins);
     writer->locations = mote_grow(writer->heap, writer->locations, count, sizeof *writer->locations);
-    effect->places[count] = place;
+    effect->origins[count] = origin;
     writer->locations[count] = writer->location;
-    return effect->place_count++;
+    return effect->origin_count++;
 }
 
 CodeWriter mote_new_writer(Compiler *compiler, MoteEffect *effect, SourceLocation start) {
     CodeWriter writer = {.compiler = compiler, .heap = &compiler->pass_heap, .effect = effect, .location = start};
     effect->constants = NULL;
     effect->constant_scalars = NULL;
-    effect->places = NULL;
-    effect->constant_count = effect->place_count = 0;
-    add_place(&writer);
+    effect->origins = NULL;
+    effect->constant_count = effect->origin_count = 0;
+    add_origin(&writer);
     return writer;
 }
 
@@ -38,7 +38,7 @@ void mote_begin_writing(CodeWriter *writer, MoteStage *stage, SourceLocation loc
     stage->uniform_count = stage->event_count = 0;
     writer->stage = stage;
     writer->program = &stage->setup;
-    writer->place = NULL;
+    writer->origin = NULL;
     writer->location = location;
 }
 
@@ -51,9 +51,9 @@ void mote_write(CodeWriter *writer, MoteOp op, MoteOperand result, MoteOperand a
                       "the stage has more operators than the limit of %d, once inlined", MOTE_MAX_INSTRUCTIONS);
     }
     program->instructions = mote_grow(writer->heap, program->instructions, count, sizeof *program->instructions);
-    program->places = mote_grow(writer->heap, program->places, count, sizeof *program->places);
+    program->origins = mote_grow(writer->heap, program->origins, count, sizeof *program->origins);
     program->instructions[count] = (MoteInstruction){op, result, {a, b}};
-    program->places[count] = add_place(writer);
+    program->origins[count] = add_origin(writer);
     program->instruction_count++;
 }
 

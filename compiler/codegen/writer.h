@@ -8,11 +8,11 @@ typedef struct CodeWriter {
     Compiler *compiler;
     Heap *heap;
     MoteEffect *effect;
-    SourceLocation *locations; // The location of each entry of effect->places, until the pools are canonicalized.
+    SourceLocation *locations; // The location of each entry of effect->origins, until the pools are canonicalized.
     MoteStage *stage;
-    MoteProgram *program;        // The setup or the body, whichever receives new instructions.
-    const MoteSourceLine *place; // The source line of new instructions, or NULL.
-    SourceLocation location;     // Where an error about new instructions is reported.
+    MoteProgram *program;         // The setup or the body, whichever receives new instructions.
+    const MoteSourceLine *origin; // The source line of new instructions, or NULL.
+    SourceLocation location;      // Where an error about new instructions is reported.
 } CodeWriter;
 
 // Returns a writer, and empties the effect's pools of constants and source lines.

@@ -5,7 +5,7 @@
 
 #include "compiler/syntax/syntax.h"
 #include "opcodes/dialect_c.h"
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 enum { MAX_PROPERTIES = 1024, MAX_NAME_SIZE = 256 };
 

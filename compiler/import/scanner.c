@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "vm/builtins.h"
 #include "vm/text.h"
-#include "vm/words.h"
 
 Scanner mote_begin_scanning(const Import *import) {
     const char *text = import->bytes;

@@ -30,7 +30,7 @@ Node *mote_new_node(IrGraph *ir, NodeKey key, Region *region) {
                       MOTE_MAX_INSTRUCTIONS);
     }
     Node *node = mote_new(ir->heap, sizeof *node);
-    *node = (Node){.key = key, .region = region, .place = ir->place};
+    *node = (Node){.key = key, .region = region, .origin = ir->origin};
     return node;
 }
 

@@ -69,7 +69,7 @@ typedef struct NodeExtra {
 struct Node {
     NodeKey key;
     Region *region;
-    const MoteSourceLine *place; // The source line that it came from, or NULL.
+    const MoteSourceLine *origin; // The source line that it came from, or NULL.
     NodeExtra *extra;
     Node *partner; // A phi's branch, or a loop phi's exit. An unchanging loop phi has none.
     bool live;     // Dead-code elimination has found that the node is needed.
@@ -106,10 +106,10 @@ typedef struct IrGraph {
     bool optimizes; // New nodes are shared, simplified and hoisted. Constants are folded in any case.
     Region setup;
     Region body;
-    Region *region;              // The open region, which receives new nodes.
-    const MoteSourceLine *place; // The source line of new nodes, or NULL.
-    SourceLocation location;     // Where an exceeded limit is reported.
-    Map interned;                // The hash-consing table, from NodeKey to Node.
+    Region *region;               // The open region, which receives new nodes.
+    const MoteSourceLine *origin; // The source line of new nodes, or NULL.
+    SourceLocation location;      // Where an exceeded limit is reported.
+    Map interned;                 // The hash-consing table, from NodeKey to Node.
     uint32_t node_count;
 
     List stores;     // The stores, which take effect together at the end.

@@ -100,7 +100,7 @@ static void copy_branch(IrGraph *ir, const Node *branch) {
             mote_write_ssa(ir, &variables[i], copy_of(ir, ((Node *)phis->items[i])->key.inputs[side]));
         }
     }
-    ir->place = branch->place;
+    ir->origin = branch->origin;
     mote_end_if(ir);
     for (uint32_t i = 0; i < phis->count; i++) {
         ((Node *)phis->items[i])->copy = variables[i].value;
@@ -124,7 +124,7 @@ static void copy_loop(IrGraph *ir, const Node *loop) {
             mote_write_ssa(ir, &variables[i], copy_of(ir, phi->key.inputs[1]));
         }
     }
-    ir->place = loop->place;
+    ir->origin = loop->origin;
     mote_end_loop(ir);
     for (uint32_t i = 0; i < phis->count; i++) {
         const Node *phi = phis->items[i];
@@ -156,7 +156,7 @@ static Node *copy_value(IrGraph *ir, const Node *node) {
 static void copy_region(IrGraph *ir, const Region *region) {
     for (uint32_t i = 0; i < region->nodes.count; i++) {
         Node *node = region->nodes.items[i];
-        ir->place = node->place;
+        ir->origin = node->origin;
         if (node->key.kind == NODE_BRANCH) {
             copy_branch(ir, node);
         } else if (node->key.kind == NODE_LOOP) {

@@ -81,7 +81,7 @@ static Target name_target(Lowering *lowering, const Syntax *name) {
     if (space != NAMESPACE_NONE && space != NAMESPACE_INPUT && space != NAMESPACE_ENGINE) {
         return reference_target(lowering, mote_resolve_name(lowering, name, true), name->location);
     }
-    Lookup lookup = mote_lookup_plain(lowering, name);
+    Lookup lookup = mote_lookup_unqualified(lowering, name);
     if (lookup.binding && !lookup.binding->write_error) {
         Target whole = variable_target(lowering, lookup.binding->ssa, lookup.binding->type);
         return swizzle_target(lowering, whole, lookup.rest, name->location);
@@ -170,7 +170,8 @@ static void scatter(Lowering *lowering, Table *grid, const Syntax *assignment) {
         return;
     }
     if (mote_streq(assignment->op_token, "-")) {
-        amount = mote_each(ir, channel->type.scalar == MOTE_INT ? MOTE_OP_int_neg : MOTE_OP_neg, amount, MOTE_NO_VALUE);
+        amount =
+            mote_vec_op(ir, channel->type.scalar == MOTE_INT ? MOTE_OP_int_neg : MOTE_OP_neg, amount, MOTE_NO_VALUE);
     }
     Node *row =
         mote_cell_row(lowering, grid, cell, grid->record->edge == MOTE_EDGE_WRAP ? MOTE_EDGE_WRAP : MOTE_EDGE_ZERO);

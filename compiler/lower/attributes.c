@@ -54,7 +54,7 @@ void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, c
         }
     }
     if (suggestion.nearest || lowering->compiler->skipped_words.count > 0) {
-        mote_unknown_at(lowering->compiler, location, "attribute", &suggestion);
+        mote_unknown_name(lowering->compiler, location, "attribute", &suggestion);
     } else {
         mote_error_at(lowering->compiler, location,
                       "unknown attribute '%s'; declare it with its type, as in 'float Particles.%s;'", suggestion.name,
@@ -139,7 +139,7 @@ Value mote_read_particle(Lowering *lowering, Emitter *emitter, Variable *attribu
     if (is_builtin(attribute, MOTE_ATTRIBUTE_NORMALIZED_AGE)) {
         Value age = mote_read_particle(lowering, emitter, &emitter->builtins[MOTE_ATTRIBUTE_AGE], index);
         Value lifetime = mote_read_particle(lowering, emitter, &emitter->builtins[MOTE_ATTRIBUTE_LIFETIME], index);
-        return mote_each(ir, MOTE_OP_saturate, mote_each(ir, MOTE_OP_div, age, lifetime), MOTE_NO_VALUE);
+        return mote_vec_op(ir, MOTE_OP_saturate, mote_vec_op(ir, MOTE_OP_div, age, lifetime), MOTE_NO_VALUE);
     }
     if (is_builtin(attribute, MOTE_ATTRIBUTE_ALIVE)) {
         return mote_scalar(index ? is_inside(lowering, emitter, index) : is_alive(lowering));

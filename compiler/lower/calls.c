@@ -6,7 +6,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/modules/stock.h"
 
-SourceLocation mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks) {
+SourceLocation mote_argument_count_location(Lowering *lowering, const Syntax *call, bool lacks) {
     Heap *heap = &lowering->compiler->heap;
     return call->location.node
                ? mote_at_pin(heap, call->location, mote_lettered_pin(heap, call->arguments.count - !lacks))
@@ -17,7 +17,7 @@ bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t min, 
     uint32_t count = call->arguments.count;
     if (count < min || count > max) {
         const char *range = min < max ? mote_format(lowering->heap, "%u to ", min) : "";
-        mote_error_at(lowering->compiler, mote_miscounted_pin(lowering, call, count < min),
+        mote_error_at(lowering->compiler, mote_argument_count_location(lowering, call, count < min),
                       "'%s' takes %s%u argument%s, not %u%s", call->name, range, max, max == 1 ? "" : "s", count,
                       count > max ? mote_comma_hint(call) : "");
         return false;
@@ -66,7 +66,7 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue
     const Syntax *routine = symbol->syntax;
     IrGraph *ir = lowering->ir;
     Frame *caller = lowering->frame;
-    const MoteSourceLine *place = ir->place;
+    const MoteSourceLine *origin = ir->origin;
     Frame frame;
     mote_begin_frame(lowering, &frame, routine);
     frame.result = mote_new_vector(lowering, ir->region, mote_zero(ir, routine->type));
@@ -86,7 +86,7 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue
     symbol->progress = PROGRESS_DONE;
     mote_close_scope(lowering, outer);
     lowering->frame = caller;
-    ir->place = place;
+    ir->origin = origin;
     return mote_read_vector(lowering, frame.result, routine->type);
 }
 
@@ -94,7 +94,7 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue
 
 // Returns the curve or table that an argument names, or NULL after an error.
 static Symbol *resource_for(Lowering *lowering, const Syntax *input, const Syntax *argument) {
-    Lookup lookup = argument->kind == SYNTAX_NAME ? mote_lookup_plain(lowering, argument) : (Lookup){0};
+    Lookup lookup = argument->kind == SYNTAX_NAME ? mote_lookup_unqualified(lowering, argument) : (Lookup){0};
     Symbol *symbol = lookup.symbol && !*lookup.rest ? lookup.symbol : NULL;
     if (input->kind == SYNTAX_TABLE_INPUT) {
         const Table *table =
@@ -175,12 +175,12 @@ static Value call_curve(Lowering *lowering, const Symbol *curve, const Syntax *c
 static Symbol *find_module(const Lowering *lowering, const char *name) {
     Symbol *module = mote_find_name(&mote_globals(lowering)->modules, name);
     return module || !mote_module_is_public(name) ? module
-                                                  : mote_find_name(&mote_stock(lowering->model)->modules, name);
+                                                  : mote_find_name(&mote_stock_globals(lowering->model)->modules, name);
 }
 
 // A variable cannot be called, so it hides no function: `float length = length(v);` is fine.
 static Symbol *find_callable(Lowering *lowering, const Syntax *call) {
-    Lookup lookup = mote_lookup_plain(lowering, call);
+    Lookup lookup = mote_lookup_unqualified(lowering, call);
     Symbol *symbol = lookup.binding ? mote_find_name(&mote_globals(lowering)->symbols, call->name) : lookup.symbol;
     SyntaxKind kind = symbol && !*lookup.rest ? symbol->syntax->kind : SYNTAX_ERROR;
     return kind == SYNTAX_CURVE || kind == SYNTAX_FUNCTION ? symbol : NULL;
@@ -205,7 +205,7 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call) {
         Suggestion suggestion = {.name = call->name};
         mote_suggest_builtins(&suggestion);
         mote_suggest_in_scope(lowering, &suggestion);
-        mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
+        mote_unknown_name(lowering->compiler, call->location, "function", &suggestion);
     }
     return MOTE_NO_VALUE;
 }
@@ -285,7 +285,7 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
 }
 
 static void report_unknown_module(Lowering *lowering, const Syntax *call) {
-    const List lists[] = {mote_globals(lowering)->all_modules, mote_stock(lowering->model)->all_modules};
+    const List lists[] = {mote_globals(lowering)->all_modules, mote_stock_globals(lowering->model)->all_modules};
     Suggestion suggestion = {.name = call->name};
     for (uint32_t list = 0; list < 2; list++) {
         for (uint32_t i = 0; i < lists[list].count; i++) {
@@ -297,7 +297,7 @@ static void report_unknown_module(Lowering *lowering, const Syntax *call) {
     }
     mote_suggest(&suggestion, "spawn");
     mote_suggest(&suggestion, "spawn_rate");
-    mote_unknown_at(lowering->compiler, call->location, "module", &suggestion);
+    mote_unknown_name(lowering->compiler, call->location, "module", &suggestion);
 }
 
 void mote_lower_call_statement(Lowering *lowering, const Syntax *call) {

@@ -46,7 +46,7 @@ static Value identity(IrGraph *ir) {
 // Returns a unit axis, rotated by the pose and multiplied by `factor`.
 static Value rotated_axis(IrGraph *ir, const Pose *pose, uint32_t axis, Node *factor) {
     Value rotated = mote_rotate(ir, pose->rotation, mote_slice(identity(ir), axis * ROW_WIDTH, 3));
-    return mote_each(ir, MOTE_OP_mul, rotated, mote_scalar(factor));
+    return mote_vec_op(ir, MOTE_OP_mul, rotated, mote_scalar(factor));
 }
 
 static Value local_to_world(Lowering *lowering) {
@@ -100,10 +100,10 @@ static Value cell(Lowering *lowering) {
 
 static Value cell_uv(Lowering *lowering) {
     IrGraph *ir = lowering->ir;
-    Value corner = mote_each(ir, MOTE_OP_to_float, cell(lowering), MOTE_NO_VALUE);
-    Value centre = mote_each(ir, MOTE_OP_add, corner, mote_scalar(mote_float(ir, 0.5F)));
-    Value size = mote_each(ir, MOTE_OP_to_float, mote_table_size(lowering, lowering->stage->table), MOTE_NO_VALUE);
-    return mote_each(ir, MOTE_OP_div, centre, size);
+    Value corner = mote_vec_op(ir, MOTE_OP_to_float, cell(lowering), MOTE_NO_VALUE);
+    Value centre = mote_vec_op(ir, MOTE_OP_add, corner, mote_scalar(mote_float(ir, 0.5F)));
+    Value size = mote_vec_op(ir, MOTE_OP_to_float, mote_table_size(lowering, lowering->stage->table), MOTE_NO_VALUE);
+    return mote_vec_op(ir, MOTE_OP_div, centre, size);
 }
 
 // Names
@@ -143,7 +143,7 @@ static EngineName engine_name(uint32_t index) {
 
 static Value read_name(Lowering *lowering, EngineName name, SourceLocation location) {
     bool counts_runs = name.slot >= MOTE_ENGINE_ITERATION && name.slot <= MOTE_ENGINE_PASSES;
-    const char *refusal = mote_engine_misplaced(name.slot, mote_stage_kind(lowering), mote_over_particles(lowering));
+    const char *refusal = mote_engine_stage_error(name.slot, mote_stage_kind(lowering), mote_over_particles(lowering));
     if (refusal && (counts_runs || name.slot == MOTE_ENGINE_EXEC_INDEX)) {
         // A stage without iterations runs once, and a stage on the host has one element.
         return mote_scalar(
@@ -171,6 +171,6 @@ Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation loca
     for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
         mote_suggest(&suggestion, engine_name(i).name);
     }
-    mote_unknown_at(lowering->compiler, location, "Engine value", &suggestion);
+    mote_unknown_name(lowering->compiler, location, "Engine value", &suggestion);
     return MOTE_NO_VALUE;
 }

@@ -8,7 +8,7 @@
 bool mote_check_allowed(Lowering *lowering, MoteOp op, SourceLocation location) {
     const char *refusal = lowering->frame->is_pure
                               ? "cannot stand in a function, which only gives a value; make it a module"
-                              : mote_op_misplaced(op, mote_stage_kind(lowering), mote_over_particles(lowering));
+                              : mote_op_stage_error(op, mote_stage_kind(lowering), mote_over_particles(lowering));
     if (!refusal && (op == MOTE_OP_emit || op == MOTE_OP_send) && lowering->ir->region->loop_depth > 0) {
         refusal = "may not stand inside a 'for'";
     }

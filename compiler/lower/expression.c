@@ -4,7 +4,7 @@
 
 // Names
 
-Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name) {
+Lookup mote_lookup_unqualified(Lowering *lowering, const Syntax *name) {
     const char *input = mote_strip_prefix(name->name, "Input");
     if (!input) {
         return mote_lookup(lowering, name->name);
@@ -19,7 +19,7 @@ Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name) {
         mote_suggest(&suggestion, binding->name);
     }
     if (lowering->frame->routine && !lowering->frame->is_pure) {
-        mote_unknown_at(lowering->compiler, name->location, "input", &suggestion);
+        mote_unknown_name(lowering->compiler, name->location, "input", &suggestion);
     } else {
         mote_error_at(lowering->compiler, name->location, "'Input' is only there in a module");
     }
@@ -54,7 +54,7 @@ void mote_report_unknown_name(Lowering *lowering, const Syntax *name) {
     for (uint32_t i = 0; name->name[size] && i < NAMESPACE_CELL; i++) {
         mote_suggest(&suggestion, mote_namespace_word(i));
     }
-    mote_unknown_at(lowering->compiler, name->location, "name", &suggestion);
+    mote_unknown_name(lowering->compiler, name->location, "name", &suggestion);
 }
 
 static Value lower_symbol(Lowering *lowering, const Syntax *name, Symbol *symbol, const char *rest) {
@@ -89,7 +89,7 @@ static Value lower_name(Lowering *lowering, const Syntax *name) {
                    ? mote_table_property(lowering, reference.variable->array, name, reference.rest)
                    : mote_read_reference(lowering, reference, name->location);
     }
-    Lookup lookup = mote_lookup_plain(lowering, name);
+    Lookup lookup = mote_lookup_unqualified(lowering, name);
     if (lookup.binding) {
         Value value = mote_read_vector(lowering, lookup.binding->ssa, lookup.binding->type);
         return mote_swizzle(lowering->ir, value, lookup.rest, name->location);
@@ -167,10 +167,10 @@ static Value lower_constructor(Lowering *lowering, const Syntax *syntax) {
         return MOTE_NO_VALUE;
     }
     if (count != result.type.width && count != 1) {
-        return mote_report_invalid(lowering->compiler, mote_miscounted_pin(lowering, syntax, count < result.type.width),
-                                   "%s takes %u %s, not %u%s", mote_type_name(result.type), result.type.width,
-                                   result.type.width > 1 ? "numbers or just one" : "number", count,
-                                   mote_comma_hint(syntax));
+        return mote_report_invalid(
+            lowering->compiler, mote_argument_count_location(lowering, syntax, count < result.type.width),
+            "%s takes %u %s, not %u%s", mote_type_name(result.type), result.type.width,
+            result.type.width > 1 ? "numbers or just one" : "number", count, mote_comma_hint(syntax));
     }
     return count == 1 ? mote_splat(result.parts[0], result.type.width) : result;
 }
@@ -223,9 +223,9 @@ Value mote_check_pin(Lowering *lowering, const Syntax *syntax, Value value) {
 }
 
 Value mote_lower_expression(Lowering *lowering, const Syntax *syntax) {
-    mote_enter(lowering, syntax->location);
+    mote_enter_syntax(lowering, syntax->location);
     Value value = lower_kind(lowering, syntax);
-    mote_leave(lowering);
+    mote_leave_syntax(lowering);
     return mote_check_pin(lowering, syntax, value);
 }
 

@@ -10,26 +10,28 @@ typedef struct Builtin {
     // floats; these have the width of the widest argument. `1`, `3` and `4` are that many floats, `m` is a matrix,
     // and `?` is any numbers. `o` is what the operator of that name takes.
     const char *parameters;
-    Value (*define)(const Call *call);
+    Value (*define)(const BuiltinCall *call);
 } Builtin;
 
-static Value number(const Call *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
-static Value unary(const Call *call, MoteOp op, Value a) { return mote_each(call->ir, op, a, MOTE_NO_VALUE); }
-static Value binary(const Call *call, MoteOp op, Value a, Value b) { return mote_each(call->ir, op, a, b); }
+static Value number(const BuiltinCall *call, float value) { return mote_scalar(mote_float(call->ir, value)); }
+static Value unary(const BuiltinCall *call, MoteOp op, Value a) { return mote_vec_op(call->ir, op, a, MOTE_NO_VALUE); }
+static Value binary(const BuiltinCall *call, MoteOp op, Value a, Value b) { return mote_vec_op(call->ir, op, a, b); }
 
-static Value length_of(const Call *call, Value vector) {
+static Value length_of(const BuiltinCall *call, Value vector) {
     return unary(call, MOTE_OP_sqrt, mote_scalar(mote_dot(call->ir, vector, vector)));
 }
 
-static Value define_clamp(const Call *call) {
+static Value define_clamp(const BuiltinCall *call) {
     bool of_ints = call->args[0].type.scalar == MOTE_INT;
     Value raised = binary(call, of_ints ? MOTE_OP_int_max : MOTE_OP_max, call->args[0], call->args[1]);
     return binary(call, of_ints ? MOTE_OP_int_min : MOTE_OP_min, raised, call->args[2]);
 }
 
-static Value define_lerp(const Call *call) { return mote_lerp(call->ir, call->args[0], call->args[1], call->args[2]); }
+static Value define_lerp(const BuiltinCall *call) {
+    return mote_lerp(call->ir, call->args[0], call->args[1], call->args[2]);
+}
 
-static Value define_smoothstep(const Call *call) {
+static Value define_smoothstep(const BuiltinCall *call) {
     Value along = binary(call, MOTE_OP_sub, call->args[2], call->args[0]);
     Value span = binary(call, MOTE_OP_sub, call->args[1], call->args[0]);
     Value t = unary(call, MOTE_OP_saturate, binary(call, MOTE_OP_div, along, span));
@@ -37,37 +39,39 @@ static Value define_smoothstep(const Call *call) {
     return binary(call, MOTE_OP_mul, binary(call, MOTE_OP_mul, t, t), ease);
 }
 
-static Value define_rsqrt(const Call *call) {
+static Value define_rsqrt(const BuiltinCall *call) {
     return binary(call, MOTE_OP_div, number(call, 1), unary(call, MOTE_OP_sqrt, call->args[0]));
 }
 
-static Value define_radians(const Call *call) {
+static Value define_radians(const BuiltinCall *call) {
     return binary(call, MOTE_OP_mul, call->args[0], number(call, 0.017453292519943295F));
 }
 
-static Value define_degrees(const Call *call) {
+static Value define_degrees(const BuiltinCall *call) {
     return binary(call, MOTE_OP_mul, call->args[0], number(call, 57.29577951308232F));
 }
 
-static Value define_dot(const Call *call) { return mote_scalar(mote_dot(call->ir, call->args[0], call->args[1])); }
+static Value define_dot(const BuiltinCall *call) {
+    return mote_scalar(mote_dot(call->ir, call->args[0], call->args[1]));
+}
 
-static Value define_cross(const Call *call) { return mote_cross(call->ir, call->args[0], call->args[1]); }
-static Value define_length(const Call *call) { return length_of(call, call->args[0]); }
-static Value define_normalize(const Call *call) { return mote_normalize(call->ir, call->args[0]); }
-static Value define_transpose(const Call *call) { return mote_transpose(call->args[0]); }
-static Value define_rotate(const Call *call) { return mote_rotate(call->ir, call->args[0], call->args[1]); }
+static Value define_cross(const BuiltinCall *call) { return mote_cross(call->ir, call->args[0], call->args[1]); }
+static Value define_length(const BuiltinCall *call) { return length_of(call, call->args[0]); }
+static Value define_normalize(const BuiltinCall *call) { return mote_normalize(call->ir, call->args[0]); }
+static Value define_transpose(const BuiltinCall *call) { return mote_transpose(call->args[0]); }
+static Value define_rotate(const BuiltinCall *call) { return mote_rotate(call->ir, call->args[0], call->args[1]); }
 
-static Value define_distance(const Call *call) {
+static Value define_distance(const BuiltinCall *call) {
     return length_of(call, binary(call, MOTE_OP_sub, call->args[0], call->args[1]));
 }
 
-static Value define_reflect(const Call *call) {
+static Value define_reflect(const BuiltinCall *call) {
     Value twice = binary(call, MOTE_OP_mul, number(call, 2), define_dot(call));
     return binary(call, MOTE_OP_sub, call->args[0], binary(call, MOTE_OP_mul, twice, call->args[1]));
 }
 
 // As in HLSL: a scalar scales, two vectors give their dot product, and a vector on the left is a row.
-static Value define_mul(const Call *call) {
+static Value define_mul(const BuiltinCall *call) {
     IrGraph *ir = call->ir;
     SourceLocation location = call->syntax->location;
     Value a = call->args[0];
@@ -89,7 +93,7 @@ static Value define_mul(const Call *call) {
 }
 
 // Returns the rotation about an axis by an angle. The axis may have any length.
-static Value define_quaternion(const Call *call) {
+static Value define_quaternion(const BuiltinCall *call) {
     Value half = binary(call, MOTE_OP_mul, call->args[1], number(call, 0.5F));
     Value axis = define_normalize(call);
     Value quaternion = binary(call, MOTE_OP_mul, axis, unary(call, MOTE_OP_sin, half));
@@ -98,7 +102,7 @@ static Value define_quaternion(const Call *call) {
     return quaternion;
 }
 
-static Value define_quaternion_mul(const Call *call) {
+static Value define_quaternion_mul(const BuiltinCall *call) {
     return mote_quaternion_mul(call->ir, call->args[0], call->args[1]);
 }
 
@@ -126,7 +130,7 @@ enum { BUILTIN_COUNT = sizeof BUILTINS / sizeof *BUILTINS, FUNCTION_OP_COUNT = s
 
 static const char *function_name(MoteOp op) {
     const char *name = mote_op_info(op)->name;
-    return strncmp(name, "int_", 4) == 0 ? name + 4 : name;
+    return name[0] == 'i' && strncmp(name, "int_", 4) == 0 ? name + 4 : name;
 }
 
 // Returns the overload that takes `scalar`, or else the first overload, or else MOTE_OP_COUNT.
@@ -134,8 +138,11 @@ static MoteOp find_operator(const char *name, MoteScalar scalar) {
     MoteOp found = MOTE_OP_COUNT;
     for (uint32_t i = 0; i < FUNCTION_OP_COUNT; i++) {
         MoteOp op = FUNCTION_OPS[i];
-        bool is_better = found == MOTE_OP_COUNT || (MoteScalar)mote_op_info(op)->signature.sources[0].kind == scalar;
-        found = is_better && mote_streq(function_name(op), name) ? op : found;
+        const char *own = function_name(op);
+        if (own[0] == name[0] && mote_streq(own, name) &&
+            (found == MOTE_OP_COUNT || (MoteScalar)mote_op_info(op)->signature.sources[0].kind == scalar)) {
+            found = op;
+        }
     }
     return found;
 }
@@ -149,7 +156,7 @@ static MoteType source_type(MoteOp op, uint32_t width) {
     return (MoteType){(MoteScalar)rule.kind, is_componentwise ? width : rule.width};
 }
 
-static Value define_operator(const Call *call) {
+static Value define_operator(const BuiltinCall *call) {
     MoteOp op = find_operator(call->syntax->name, call->args[0].type.scalar);
     const MoteSignature *signature = &mote_op_info(op)->signature;
     if (signature->sources[0].width == 1) {
@@ -199,7 +206,7 @@ static Value call_builtin(Lowering *lowering, const Builtin *builtin, const Synt
             return MOTE_NO_VALUE;
         }
     }
-    return builtin->define(&(Call){lowering, lowering->ir, call, args});
+    return builtin->define(&(BuiltinCall){lowering, lowering->ir, call, args});
 }
 
 bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result) {

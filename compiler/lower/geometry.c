@@ -5,12 +5,12 @@
 
 enum { X, Y, Z, W };
 
-static Value add(IrGraph *ir, Value a, Value b) { return mote_each(ir, MOTE_OP_add, a, b); }
-static Value subtract(IrGraph *ir, Value a, Value b) { return mote_each(ir, MOTE_OP_sub, a, b); }
-static Value scale(IrGraph *ir, Value a, Node *factor) { return mote_each(ir, MOTE_OP_mul, a, mote_scalar(factor)); }
+static Value add(IrGraph *ir, Value a, Value b) { return mote_vec_op(ir, MOTE_OP_add, a, b); }
+static Value subtract(IrGraph *ir, Value a, Value b) { return mote_vec_op(ir, MOTE_OP_sub, a, b); }
+static Value scale(IrGraph *ir, Value a, Node *factor) { return mote_vec_op(ir, MOTE_OP_mul, a, mote_scalar(factor)); }
 
 Value mote_lerp(IrGraph *ir, Value a, Value b, Value t) {
-    return add(ir, a, mote_each(ir, MOTE_OP_mul, subtract(ir, b, a), t));
+    return add(ir, a, mote_vec_op(ir, MOTE_OP_mul, subtract(ir, b, a), t));
 }
 
 Node *mote_dot(IrGraph *ir, Value a, Value b) {
@@ -39,7 +39,7 @@ Value mote_normalize(IrGraph *ir, Value vector) {
     Node *length = mote_apply(ir, MOTE_OP_sqrt, mote_dot(ir, vector, vector), NULL);
     Node *is_zero = mote_apply(ir, MOTE_OP_eq, length, mote_float(ir, 0));
     Node *divisor = mote_select(ir, is_zero, mote_float(ir, INFINITY), length);
-    return mote_each(ir, MOTE_OP_div, vector, mote_scalar(divisor));
+    return mote_vec_op(ir, MOTE_OP_div, vector, mote_scalar(divisor));
 }
 
 // The result is v + w t + cross(q, t), where t = 2 cross(q, v).
@@ -73,7 +73,7 @@ static Node *sine_ratio(IrGraph *ir, Node *share, Node *angle) {
 Value mote_slerp(IrGraph *ir, Value a, Value b, Node *t) {
     Node *cosine = mote_dot(ir, a, b);
     Node *is_far_side = mote_apply(ir, MOTE_OP_lt, cosine, mote_float(ir, 0));
-    a = mote_select_each(ir, is_far_side, mote_each(ir, MOTE_OP_neg, a, MOTE_NO_VALUE), a);
+    a = mote_select_each(ir, is_far_side, mote_vec_op(ir, MOTE_OP_neg, a, MOTE_NO_VALUE), a);
     cosine = mote_apply(ir, MOTE_OP_abs, cosine, NULL);
     Node *angle = mote_apply(ir, MOTE_OP_acos, cosine, NULL);
     Value from = scale(ir, a, sine_ratio(ir, mote_apply(ir, MOTE_OP_sub, mote_float(ir, 1), t), angle));

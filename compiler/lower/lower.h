@@ -50,10 +50,10 @@ void mote_check_function(Model *model, Symbol *function);
 // scope.c
 
 // These bracket each expression and statement, to count work and depth against their limits.
-void mote_enter(Lowering *lowering, SourceLocation location);
-static inline void mote_leave(Lowering *lowering) { lowering->model->depth--; }
+void mote_enter_syntax(Lowering *lowering, SourceLocation location);
+static inline void mote_leave_syntax(Lowering *lowering) { lowering->model->depth--; }
 // Sets the source line of the nodes that follow.
-void mote_set_place(Lowering *lowering, SourceLocation location);
+void mote_set_origin(Lowering *lowering, SourceLocation location);
 
 // Opens a scope, and returns the outer one for mote_close_scope.
 Scope mote_open_scope(Lowering *lowering);
@@ -151,7 +151,7 @@ Value mote_lower_as(Lowering *lowering, const Syntax *syntax, MoteType type);
 // Lowers a bool. It gives the constant false after an error.
 Node *mote_lower_condition(Lowering *lowering, const Syntax *syntax);
 // Works like mote_lookup, but also takes `Input.name`. It reports only an unknown input.
-Lookup mote_lookup_plain(Lowering *lowering, const Syntax *name);
+Lookup mote_lookup_unqualified(Lowering *lowering, const Syntax *name);
 void mote_report_unknown_name(Lowering *lowering, const Syntax *name);
 // Returns how many components an index into this type picks, or 0 after an error.
 uint32_t mote_index_stride(Lowering *lowering, MoteType type, Value index, SourceLocation location);
@@ -170,7 +170,7 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
 
 // Returns where to report a wrong number of arguments. In a node graph that is the first missing pin if the call
 // `lacks` arguments, and otherwise the last extra pin.
-SourceLocation mote_miscounted_pin(Lowering *lowering, const Syntax *call, bool lacks);
+SourceLocation mote_argument_count_location(Lowering *lowering, const Syntax *call, bool lacks);
 // Checks that a call has from `min` to `max` arguments.
 bool mote_check_arguments(Lowering *lowering, const Syntax *call, uint32_t min, uint32_t max);
 // Checks that a call has one argument, and lowers it as `type`.
@@ -185,12 +185,12 @@ void mote_begin_frame(Lowering *lowering, Frame *frame, const Syntax *routine);
 // functions.c
 
 // A call of a built-in function.
-typedef struct Call {
+typedef struct BuiltinCall {
     Lowering *lowering;
     IrGraph *ir;
     const Syntax *syntax;
     const Value *args; // The arguments, converted to the types of the parameters.
-} Call;
+} BuiltinCall;
 
 // Returns whether the call is of a built-in function. If so, `result` is its value.
 bool mote_call_builtin(Lowering *lowering, const Syntax *call, Value *result);
@@ -200,9 +200,9 @@ void mote_suggest_builtins(Suggestion *suggestion);
 
 Node *mote_stage_random_key(Lowering *lowering);
 // These define random(), random(low, high) and random_int(low, high).
-Value mote_random_unit(const Call *call);
-Value mote_random(const Call *call);
-Value mote_random_int(const Call *call);
+Value mote_random_unit(const BuiltinCall *call);
+Value mote_random(const BuiltinCall *call);
+Value mote_random_int(const BuiltinCall *call);
 
 // stock.c
 

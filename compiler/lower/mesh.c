@@ -17,7 +17,7 @@ typedef struct SurfacePoint {
 static SurfacePoint pick_point(Lowering *lowering, const Table *mesh, Value u) {
     IrGraph *ir = lowering->ir;
     Node *one = mote_float(ir, 1);
-    u = mote_each(ir, MOTE_OP_saturate, u, MOTE_NO_VALUE);
+    u = mote_vec_op(ir, MOTE_OP_saturate, u, MOTE_NO_VALUE);
     Node *count = mote_row_count(lowering, mesh);
     Node *last = mote_apply(ir, MOTE_OP_int_sub, count, mote_int(ir, 1));
     Node *scaled = mote_apply(ir, MOTE_OP_mul, u.parts[0], mote_apply(ir, MOTE_OP_to_float, count, NULL));
@@ -43,8 +43,8 @@ static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn f
     Value origin = read_column(lowering, mesh, first, point.row);
     Value value = origin;
     for (uint32_t i = 0; i < 2; i++) {
-        Value edge = mote_each(ir, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, point.row), origin);
-        value = mote_each(ir, MOTE_OP_add, value, mote_each(ir, MOTE_OP_mul, edge, mote_scalar(point.weights[i])));
+        Value edge = mote_vec_op(ir, MOTE_OP_sub, read_column(lowering, mesh, first + 1 + i, point.row), origin);
+        value = mote_vec_op(ir, MOTE_OP_add, value, mote_vec_op(ir, MOTE_OP_mul, edge, mote_scalar(point.weights[i])));
     }
     return value;
 }
@@ -56,7 +56,7 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
     Suggestion suggestion = {.name = method};
     uint32_t index = mote_find_word(names, &suggestion);
     if (index == MOTE_NONE) {
-        mote_unknown_at(lowering->compiler, call->location, "function", &suggestion);
+        mote_unknown_name(lowering->compiler, call->location, "function", &suggestion);
         return MOTE_NO_VALUE;
     }
     Value u = mote_only_argument(lowering, call, mote_floats(3));

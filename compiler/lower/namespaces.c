@@ -48,7 +48,7 @@ static VariableSet *names_of(Lowering *lowering, Namespace space, const char **o
 }
 
 // Splits a dotted name. A first word that is not a namespace must be the name of the stage's grid.
-static QualifiedName path_of(Lowering *lowering, const Syntax *syntax) {
+static QualifiedName qualify_name(Lowering *lowering, const Syntax *syntax) {
     Namespace space = mote_namespace_of(syntax->name);
     const char *dot = strchr(syntax->name, '.');
     int word_size = dot ? (int)(dot - syntax->name) : (int)strlen(syntax->name);
@@ -134,11 +134,11 @@ static void report_unknown(Lowering *lowering, const QualifiedName *path, const 
     const char *what = path->space == NAMESPACE_CELL
                            ? "channel"
                            : mote_format(lowering->heap, "%s name", mote_namespace_word(path->space));
-    mote_unknown_at(lowering->compiler, location, what, &suggestion);
+    mote_unknown_name(lowering->compiler, location, what, &suggestion);
 }
 
 NameRef mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) {
-    QualifiedName path = path_of(lowering, name);
+    QualifiedName path = qualify_name(lowering, name);
     NameRef reference = {path.space, NULL, ""};
     if (!path.names) {
         return reference;
@@ -239,7 +239,7 @@ NameRef mote_declare(Lowering *lowering, const Syntax *declaration) {
         mote_error_at(lowering->compiler, declaration->location, "a name with a dot must begin with a namespace");
         return (NameRef){NAMESPACE_NONE, NULL, ""};
     }
-    QualifiedName path = path_of(lowering, declaration);
+    QualifiedName path = qualify_name(lowering, declaration);
     NameRef reference = {path.space, NULL, ""};
     if (!path.names || is_a_component(lowering, &path, declaration)) {
         return reference;

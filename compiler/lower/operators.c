@@ -37,10 +37,11 @@ static const Operator BINARY[] = {
     {NULL, {NO_OP, NO_OP, NO_OP}},
 };
 
-// Returns the operator for a token and a type, or NO_OP after an error. `culprit` is the operand that gave the type.
+// Returns the operator for a token and a type, or NO_OP after an error. `type_source` is the operand that gave the
+// type.
 static MoteOp choose_op(Lowering *lowering, const Operator *known, const Syntax *syntax, MoteType type,
-                        const Syntax *culprit) {
-    SourceLocation location = mote_consumer_or(culprit->location, syntax->location);
+                        const Syntax *type_source) {
+    SourceLocation location = mote_consumer_or(type_source->location, syntax->location);
     while (known->token && !mote_streq(known->token, syntax->op_token)) {
         known++;
     }
@@ -64,14 +65,14 @@ Value mote_lower_unary(Lowering *lowering, const Syntax *syntax) {
     if (op == NO_OP) {
         return MOTE_NO_VALUE;
     }
-    return op == MOTE_OP_mov ? value : mote_each(lowering->ir, op, value, MOTE_NO_VALUE);
+    return op == MOTE_OP_mov ? value : mote_vec_op(lowering->ir, op, value, MOTE_NO_VALUE);
 }
 
 static void warn_of_remainder(Lowering *lowering, const Syntax *syntax, Value a, Value b) {
     if (!mote_is_constant_value(a) || !mote_is_constant_value(b) || syntax->location.file->is_stock) {
         return;
     }
-    Value remainder = mote_each(lowering->ir, MOTE_OP_int_mod, a, b);
+    Value remainder = mote_vec_op(lowering->ir, MOTE_OP_int_mod, a, b);
     for (uint32_t i = 0; i < remainder.type.width; i++) {
         if (!mote_is_bits(remainder.parts[i], 0)) {
             int32_t dividend = (int32_t)a.parts[i]->key.word;
@@ -97,9 +98,9 @@ Value mote_apply_binary(Lowering *lowering, const Syntax *syntax, Value a, Value
     if (op == MOTE_OP_int_div) {
         warn_of_remainder(lowering, syntax, a, b);
     }
-    Value result = mote_each(ir, op, a, b);
+    Value result = mote_vec_op(ir, op, a, b);
     bool is_negated = op == MOTE_OP_xor && mote_streq(syntax->op_token, "==");
-    return is_negated ? mote_each(ir, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
+    return is_negated ? mote_vec_op(ir, MOTE_OP_not, result, MOTE_NO_VALUE) : result;
 }
 
 // `&&` and `||` short-circuit by a branch, since the right side may call a function with a loop.

@@ -47,10 +47,10 @@ static Value draw(Lowering *lowering, MoteOp op, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
         numbers.parts[i] = mote_constant(ir, MOTE_INT, first + i);
     }
-    return mote_each(ir, op, mote_scalar(lowering->random_key), numbers);
+    return mote_vec_op(ir, op, mote_scalar(lowering->random_key), numbers);
 }
 
-Value mote_random_unit(const Call *call) { return draw(call->lowering, MOTE_OP_random, 1); }
+Value mote_random_unit(const BuiltinCall *call) { return draw(call->lowering, MOTE_OP_random, 1); }
 
 // Returns whether `value` has reached the excluded upper bound of a range that is not empty.
 static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
@@ -60,7 +60,7 @@ static Node *reaches_bound(IrGraph *ir, Node *value, Node *low, Node *high) {
 
 // A draw that rounds up to `high` gives `low` instead. If the bounds are constants and even the largest draw stays
 // below `high`, that test is left out.
-Value mote_random(const Call *call) {
+Value mote_random(const BuiltinCall *call) {
     IrGraph *ir = call->ir;
     Value low = call->args[0];
     Value high = call->args[1];
@@ -75,9 +75,10 @@ Value mote_random(const Call *call) {
     return value;
 }
 
-Value mote_random_int(const Call *call) {
+Value mote_random_int(const BuiltinCall *call) {
     Value low = call->args[0];
-    Value span = mote_each(call->ir, MOTE_OP_int_sub, mote_each(call->ir, MOTE_OP_int_max, call->args[1], low), low);
-    Value offset = mote_each(call->ir, MOTE_OP_mul_high, draw(call->lowering, MOTE_OP_mix, low.type.width), span);
-    return mote_each(call->ir, MOTE_OP_int_add, low, offset);
+    Value span =
+        mote_vec_op(call->ir, MOTE_OP_int_sub, mote_vec_op(call->ir, MOTE_OP_int_max, call->args[1], low), low);
+    Value offset = mote_vec_op(call->ir, MOTE_OP_mul_high, draw(call->lowering, MOTE_OP_mix, low.type.width), span);
+    return mote_vec_op(call->ir, MOTE_OP_int_add, low, offset);
 }

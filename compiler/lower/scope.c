@@ -3,16 +3,16 @@
 #include "compiler/lower/lower.h"
 
 enum {
-    MAX_DEPTH = 8 * MOTE_MAX_NESTING,            // The nesting of expressions and statements, through calls.
+    MAX_LOWERING_DEPTH = 8 * MOTE_MAX_NESTING,   // The nesting of expressions and statements, through calls.
     MAX_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Expressions and statements in a stage, even if they fold away.
     MAX_WORK = 3 * MAX_STAGE_WORK,               // Expressions and statements in one pass over the effect.
     MAX_BYTES = 1 << 30, // The memory of one pass. Calls with wide arguments use it even if they fold away.
 };
 
-void mote_enter(Lowering *lowering, SourceLocation location) {
-    if (++lowering->model->depth > MAX_DEPTH) {
+void mote_enter_syntax(Lowering *lowering, SourceLocation location) {
+    if (++lowering->model->depth > MAX_LOWERING_DEPTH) {
         mote_fatal_at(lowering->compiler, location, "this is nested deeper than the limit of %d, once inlined",
-                      MAX_DEPTH);
+                      MAX_LOWERING_DEPTH);
     }
     if (++lowering->work > MAX_STAGE_WORK || ++lowering->model->work > MAX_WORK ||
         lowering->heap->arena.total > MAX_BYTES) {
@@ -21,12 +21,12 @@ void mote_enter(Lowering *lowering, SourceLocation location) {
     }
 }
 
-void mote_set_place(Lowering *lowering, SourceLocation location) {
+void mote_set_origin(Lowering *lowering, SourceLocation location) {
     IrGraph *ir = lowering->ir;
-    MoteSourceLine place = {location.file->name, lowering->use->path, location.line};
-    const MoteSourceLine *last = ir->place;
-    if (!last || last->line != place.line || last->file != place.file || last->module != place.module) {
-        ir->place = mote_copy(lowering->heap, &place, sizeof place);
+    MoteSourceLine origin = {location.file->name, lowering->use->path, location.line};
+    const MoteSourceLine *last = ir->origin;
+    if (!last || last->line != origin.line || last->file != origin.file || last->module != origin.module) {
+        ir->origin = mote_copy(lowering->heap, &origin, sizeof origin);
     }
     ir->location = location;
 }

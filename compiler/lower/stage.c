@@ -69,12 +69,13 @@ Value mote_stream_default(Lowering *lowering, const Variable *stream) {
     Pose pose = mote_owner_pose(lowering);
     switch (stream->builtin->id) {
     case MOTE_ATTRIBUTE_POSITION:
-        value = mote_rotate(ir, pose.rotation, mote_each(ir, MOTE_OP_mul, value, pose.scale));
-        return mote_each(ir, MOTE_OP_add, value, pose.position);
-    case MOTE_ATTRIBUTE_VELOCITY: return mote_rotate(ir, pose.rotation, mote_each(ir, MOTE_OP_mul, value, pose.scale));
+        value = mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
+        return mote_vec_op(ir, MOTE_OP_add, value, pose.position);
+    case MOTE_ATTRIBUTE_VELOCITY:
+        return mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
     case MOTE_ATTRIBUTE_AXIS: return mote_rotate(ir, pose.rotation, value);
     case MOTE_ATTRIBUTE_ORIENTATION: return mote_quaternion_mul(ir, pose.rotation, value);
-    case MOTE_ATTRIBUTE_SCALE: return mote_each(ir, MOTE_OP_mul, value, pose.scale);
+    case MOTE_ATTRIBUTE_SCALE: return mote_vec_op(ir, MOTE_OP_mul, value, pose.scale);
     default: return value;
     }
 }
@@ -119,7 +120,7 @@ static void advance_age(Lowering *lowering) {
     if (age->is_stored) {
         Value before = mote_read_attribute(lowering, age);
         Value step = mote_engine_input(lowering, MOTE_ENGINE_DELTA_TIME);
-        mote_write_vector(lowering, age->ssa, mote_each(lowering->ir, MOTE_OP_add, before, step));
+        mote_write_vector(lowering, age->ssa, mote_vec_op(lowering->ir, MOTE_OP_add, before, step));
     }
 }
 
@@ -142,9 +143,9 @@ static void begin_stage(Lowering *lowering) {
 static void store_all(Lowering *lowering, List variables, MoteSpace space) {
     for (uint32_t i = 0; i < variables.count; i++) {
         const Variable *variable = variables.items[i];
-        bool is_due =
+        bool needs_store =
             variable->generation == lowering->generation && (variable->is_stored || !mote_over_particles(lowering));
-        for (uint32_t part = 0; is_due && part < variable->type.width; part++) {
+        for (uint32_t part = 0; needs_store && part < variable->type.width; part++) {
             mote_store(lowering->ir, mote_operand(space, variable->slot + part), variable->ssa[part].value);
         }
     }
@@ -180,7 +181,7 @@ static void end_particle_stage(Lowering *lowering) {
 
 static void end_stage(Lowering *lowering) {
     const Stage *stage = lowering->stage;
-    lowering->ir->place = NULL;
+    lowering->ir->origin = NULL;
     if (mote_stage_kind(lowering) == MOTE_STAGE_RENDER) {
         store_all(lowering, stage->streams.all, MOTE_SPACE_OUTPUT);
     } else if (mote_over_particles(lowering)) {

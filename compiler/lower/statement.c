@@ -51,7 +51,7 @@ static void lower_if(Lowering *lowering, const Syntax *branch) {
         mote_begin_else(lowering->ir);
         lower_statement(lowering, branch->else_branch);
     }
-    mote_set_place(lowering, branch->location);
+    mote_set_origin(lowering, branch->location);
     mote_end_if(lowering->ir);
 }
 
@@ -86,7 +86,7 @@ static void lower_passes(Lowering *lowering, Loop *loop, const Syntax *syntax, N
     if (syntax->kind == SYNTAX_FOR) {
         lower_statements(lowering, syntax->increment->items);
     }
-    mote_set_place(lowering, syntax->location);
+    mote_set_origin(lowering, syntax->location);
     Node *pass = mote_read_ssa(ir, &loop->pass);
     mote_write_ssa(ir, &loop->pass, mote_apply(ir, MOTE_OP_int_add, pass, mote_int(ir, 1)));
     mote_end_loop(ir);
@@ -225,8 +225,8 @@ bool mote_always_returns(const Syntax *statement) {
 // Any statement
 
 static void lower_statement(Lowering *lowering, const Syntax *statement) {
-    mote_enter(lowering, statement->location);
-    mote_set_place(lowering, statement->location);
+    mote_enter_syntax(lowering, statement->location);
+    mote_set_origin(lowering, statement->location);
     switch (statement->kind) {
     case SYNTAX_BLOCK: mote_lower_block(lowering, statement); break;
     case SYNTAX_VARIABLE:
@@ -254,5 +254,5 @@ static void lower_statement(Lowering *lowering, const Syntax *statement) {
         break;
     default: break;
     }
-    mote_leave(lowering);
+    mote_leave_syntax(lowering);
 }

@@ -12,7 +12,7 @@ Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **res
         const Variable *variable = mote_find_longest(lowering, &lowering->model->user, parameter, rest);
         return variable ? variable->array : NULL;
     }
-    Lookup lookup = mote_lookup_plain(lowering, name);
+    Lookup lookup = mote_lookup_unqualified(lowering, name);
     *rest = lookup.rest;
     return lookup.symbol ? lookup.symbol->table : NULL;
 }
@@ -53,8 +53,8 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
         mote_report_unknown_attribute(lowering, table->emitter, name, location);
     } else {
         mote_suggest_variables(&suggestion, &table->columns);
-        mote_unknown_at(lowering->compiler, location, mote_table_is_grid(table->record) ? "channel" : "property",
-                        &suggestion);
+        mote_unknown_name(lowering->compiler, location, mote_table_is_grid(table->record) ? "channel" : "property",
+                          &suggestion);
     }
     return NULL;
 }
@@ -173,12 +173,13 @@ Value mote_table_element(Lowering *lowering, Table *table, const Syntax *index, 
 static Value sample(Lowering *lowering, const Table *table, const Variable *column, Value uv) {
     assert(1U << uv.type.width <= MAX_CORNERS);
     IrGraph *ir = lowering->ir;
-    Value size = mote_each(ir, MOTE_OP_to_float, mote_table_size(lowering, table), MOTE_NO_VALUE);
-    Value place = mote_each(ir, MOTE_OP_sub, mote_each(ir, MOTE_OP_mul, uv, size), mote_scalar(mote_float(ir, 0.5F)));
-    Value below = mote_each(ir, MOTE_OP_floor, place, MOTE_NO_VALUE);
-    Value share = mote_each(ir, MOTE_OP_saturate, mote_each(ir, MOTE_OP_sub, place, below), MOTE_NO_VALUE);
-    Value low = mote_each(ir, MOTE_OP_to_int, below, MOTE_NO_VALUE);
-    Value high = mote_each(ir, MOTE_OP_int_add, low, mote_scalar(mote_int(ir, 1)));
+    Value size = mote_vec_op(ir, MOTE_OP_to_float, mote_table_size(lowering, table), MOTE_NO_VALUE);
+    Value coordinate =
+        mote_vec_op(ir, MOTE_OP_sub, mote_vec_op(ir, MOTE_OP_mul, uv, size), mote_scalar(mote_float(ir, 0.5F)));
+    Value below = mote_vec_op(ir, MOTE_OP_floor, coordinate, MOTE_NO_VALUE);
+    Value share = mote_vec_op(ir, MOTE_OP_saturate, mote_vec_op(ir, MOTE_OP_sub, coordinate, below), MOTE_NO_VALUE);
+    Value low = mote_vec_op(ir, MOTE_OP_to_int, below, MOTE_NO_VALUE);
+    Value high = mote_vec_op(ir, MOTE_OP_int_add, low, mote_scalar(mote_int(ir, 1)));
 
     Value corners[MAX_CORNERS] = {0};
     uint32_t count = 1U << uv.type.width;
@@ -243,8 +244,8 @@ Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, co
         mote_error_at(lowering->compiler, call->location, "'within' is for a loop: for (int j in %s(p, radius))",
                       call->name);
     } else if (!known || !mote_streq(method, known)) {
-        mote_unknown_at(lowering->compiler, call->location, "function",
-                        &(Suggestion){.name = method, .nearest = known});
+        mote_unknown_name(lowering->compiler, call->location, "function",
+                          &(Suggestion){.name = method, .nearest = known});
     } else if (record->kind == MOTE_TABLE_EMITTER) {
         value = search(lowering, table, MOTE_OP_find, mote_only_argument(lowering, call, mote_ints(1)).parts[0]);
     } else if (record->kind == MOTE_TABLE_NEIGHBORS) {

@@ -55,7 +55,7 @@ bool mote_is_constant_value(Value value) {
 
 static Node *part_of(const Value *value, uint32_t index) { return value->parts[value->type.width > 1 ? index : 0]; }
 
-Value mote_each(IrGraph *ir, MoteOp op, Value a, Value b) {
+Value mote_vec_op(IrGraph *ir, MoteOp op, Value a, Value b) {
     assert(a.type.width == b.type.width || a.type.width <= 1 || b.type.width <= 1);
     Value result = {.type = {(MoteScalar)mote_op_info(op)->signature.result.kind,
                              a.type.width > b.type.width ? a.type.width : b.type.width}};

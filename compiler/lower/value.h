@@ -35,7 +35,7 @@ bool mote_is_constant_value(Value value);
 
 // Applies a pure operator to each component. A scalar operand is broadcast, and `b` is MOTE_NO_VALUE if the operator
 // has one source.
-Value mote_each(IrGraph *ir, MoteOp op, Value a, Value b);
+Value mote_vec_op(IrGraph *ir, MoteOp op, Value a, Value b);
 Value mote_select_each(IrGraph *ir, Node *test, Value if_true, Value if_false);
 Value mote_lerp(IrGraph *ir, Value a, Value b, Value t);
 

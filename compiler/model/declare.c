@@ -177,7 +177,7 @@ static void add_names(Model *model, List declarations) {
     mote_pack_layout(model, &model->effect->user, user_values);
 }
 
-const Globals *mote_stock(Model *model) {
+const Globals *mote_stock_globals(Model *model) {
     List declarations = model->stock.all_modules.count == 0 ? mote_parse_stock(model->compiler) : (List){0};
     for (uint32_t i = 0; i < declarations.count; i++) {
         add_symbol(model, &model->stock, declarations.items[i]);

@@ -90,7 +90,7 @@ static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) 
     uint32_t kind = mote_find_word(mote_renderer_words(), &suggestion);
     if (kind == MOTE_NONE) {
         suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
-        mote_unknown_at(compiler, syntax->location, "kind of render", &suggestion);
+        mote_unknown_name(compiler, syntax->location, "kind of render", &suggestion);
     }
     return kind == MOTE_NONE ? MOTE_RENDER_SPRITES : kind;
 }

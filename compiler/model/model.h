@@ -15,7 +15,7 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/syntax/syntax.h"
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 typedef struct Variable Variable;
 typedef struct Table Table;
@@ -156,7 +156,7 @@ struct Model {
 void mote_declare_effect(Model *model, List declarations);
 // Returns the names of the stock modules. They are parsed only on first use, because parsing them takes longer than
 // compiling a small effect.
-const Globals *mote_stock(Model *model);
+const Globals *mote_stock_globals(Model *model);
 // The part of mote_declare_effect that is for stages, renderers and listeners. The tables must be resolved.
 void mote_declare_stages(Model *model, List declarations);
 // Evaluates a constant, or the settings and contents of a table, unless that is done. Returns false if the declaration

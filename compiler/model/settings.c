@@ -17,7 +17,7 @@ static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what
     Suggestion suggestion = {.name = named->name};
     uint32_t index = mote_find_word(choices, &suggestion);
     if (index == MOTE_NONE && suggestion.nearest) {
-        mote_unknown_at(compiler, named->location, what, &suggestion);
+        mote_unknown_name(compiler, named->location, what, &suggestion);
     } else if (index == MOTE_NONE) {
         mote_error_at(compiler, named->location, "unknown %s '%s'; %s%s", what, named->name,
                       choices[0] ? "it can be " : "there are none here",
@@ -74,7 +74,7 @@ Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTabl
                 mote_suggest(&suggestion, known->name);
             }
         }
-        mote_unknown_at(model->compiler, value->location, word, &suggestion);
+        mote_unknown_name(model->compiler, value->location, word, &suggestion);
     } else if (!mote_table_serves_as(table->record, kind)) {
         mote_error_at(model->compiler, value->location,
                       "'%s' is declared with '%s', and this needs one declared with '%s'", table->record->name,
@@ -88,7 +88,7 @@ Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTabl
 
 // Evaluates the size of a lattice, and sets its dimensions and capacity. After an error, the capacity stays 0.
 static void evaluate_size(Model *model, const Syntax *syntax, MoteTable *table, uint32_t *size) {
-    uint32_t max_dimensions = mote_table_kind(table->kind)->most_dimensions;
+    uint32_t max_dimensions = mote_table_kind(table->kind)->max_dimensions;
     uint32_t words[MATRIX_WIDTH] = {0};
     MoteType type = model->evaluate(model, syntax, NULL, words, 1);
     if (type.width == 0) {
@@ -160,7 +160,7 @@ void mote_resolve_settings(Model *model, const Syntax *declaration, MoteHolder h
 
     for (uint32_t pass = 0; pass < 2; pass++) {
         for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
-            if (mote_holder_takes(&holder, setting) && pass == !(setting->flags & MOTE_SETTING_IS_COMMON)) {
+            if (mote_holder_has(&holder, setting) && pass == !(setting->flags & MOTE_SETTING_IS_COMMON)) {
                 mote_push(&compiler->pass_heap, &settings, (void *)setting);
             }
         }

@@ -4,8 +4,8 @@
 #include <jansson.h>
 
 #include "compiler/node_graph/json.h"
+#include "vm/builtins.h"
 #include "vm/limits.h"
-#include "vm/words.h"
 
 enum { MAX_DOCUMENT_SIZE = 1 << 27 }; // Parsing needs over ten times the size of the text in memory.
 

@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "compiler/node_graph/read.h"
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 SourceLocation mote_json_location(const Json *json) {
     SourceLocation location = json->location;

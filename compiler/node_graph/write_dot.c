@@ -100,12 +100,13 @@ static const Json *node_at(const Map *nodes_by_id, const char *end, const char *
 }
 
 // `first` is the number that the first node of the graph has in the picture.
-static void draw_link(const DotWriter *writer, const Json *link, const Map *nodes_by_id, uint32_t first) {
+static void draw_link(const DotWriter *writer, const Json *link, const Map *nodes_by_id, const GraphNodeRole *roles,
+                      uint32_t first) {
     const char *output = NULL;
     const char *input = NULL;
     const Json *from = node_at(nodes_by_id, mote_json_string(link, "from"), &output);
     const Json *to = node_at(nodes_by_id, mote_json_string(link, "to"), &input);
-    bool is_flow = output ? !mote_streq(output, "out") : role_of(from) != ROLE_VALUE;
+    bool is_flow = output ? !mote_streq(output, "out") : roles[from->index] != ROLE_VALUE;
     bool is_next = is_flow && (!output || mote_streq(output, "next"));
     mote_text_print(
         writer->text, "  n%u -> n%u [%slabel=\" ", first + from->index, first + to->index,
@@ -119,15 +120,17 @@ static void draw_graph(DotWriter *writer, const Json *graph) {
     List links = mote_json_items(graph, "links");
     Map nodes_by_id = {0};
     Map linked_pins = {0};
+    GraphNodeRole *roles = mote_new_array(writer->heap, nodes.count, sizeof *roles);
     for (uint32_t i = 0; i < links.count; i++) {
         *mote_name_entry(writer->heap, &linked_pins, mote_json_string(links.items[i], "to")) = writer;
     }
     for (uint32_t i = 0; i < nodes.count; i++) {
         *mote_name_entry(writer->heap, &nodes_by_id, mote_json_string(nodes.items[i], "id")) = nodes.items[i];
+        roles[i] = role_of(nodes.items[i]);
         draw_node(writer, nodes.items[i], &linked_pins);
     }
     for (uint32_t i = 0; i < links.count; i++) {
-        draw_link(writer, links.items[i], &nodes_by_id, writer->count - nodes.count + 1);
+        draw_link(writer, links.items[i], &nodes_by_id, roles, writer->count - nodes.count + 1);
     }
 }
 

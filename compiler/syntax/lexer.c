@@ -5,9 +5,9 @@
 #include <assert.h>
 
 #include "opcodes/dialect_c.h"
+#include "vm/builtins.h"
 #include "vm/limits.h"
 #include "vm/text.h"
-#include "vm/words.h"
 
 static bool at_end(const Lexer *lexer) { return lexer->at.offset >= lexer->at.file->size; }
 static bool continues_word(char letter) { return mote_starts_word(letter) || mote_is_digit(letter); }

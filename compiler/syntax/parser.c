@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 Syntax *mote_new_syntax(Compiler *compiler, SyntaxKind kind, SourceLocation location) {
     Syntax *syntax = mote_new(&compiler->heap, sizeof *syntax);

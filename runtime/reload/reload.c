@@ -10,7 +10,8 @@
 // Instance words
 
 static void copy_slot(const MoteReload *reload, uint32_t to, uint32_t from) {
-    memcpy(mote_words(reload->new, to), mote_words(reload->old, from), reload->old->count * sizeof(uint32_t));
+    memcpy(mote_batch_column(reload->new, to), mote_batch_column(reload->old, from),
+           reload->old->count * sizeof(uint32_t));
 }
 
 static bool copy_instances(const MoteReload *reload) {
@@ -37,11 +38,11 @@ static void copy_parameter(const MoteReload *reload, const MoteVariable *to) {
     for (uint32_t instance = 0; from && instance < reload->old->count; instance++) {
         bool is_default = true;
         for (uint32_t slot = from->slot; slot < from->slot + from->type.width; slot++) {
-            is_default &= mote_words(reload->old, old->user_slot + slot)[instance] == old->user_defaults[slot];
+            is_default &= mote_batch_column(reload->old, old->user_slot + slot)[instance] == old->user_defaults[slot];
         }
         for (uint32_t c = 0; !is_default && c < to->type.width; c++) {
-            mote_words(reload->new, reload->new->effect->user_slot + to->slot + c)[instance] =
-                mote_words(reload->old, old->user_slot + from->slot + c)[instance];
+            mote_batch_column(reload->new, reload->new->effect->user_slot + to->slot + c)[instance] =
+                mote_batch_column(reload->old, old->user_slot + from->slot + c)[instance];
         }
     }
 }
@@ -154,5 +155,5 @@ bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEff
     MoteFloatMode mode = mote_float_mode_enter();
     bool reloaded = reload_batch(world, link, replacement, error);
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_leave_call(mode, reloaded);
+    return mote_restore_float_mode(mode, reloaded);
 }

@@ -2,7 +2,7 @@
 #include "runtime/reload/tables.h"
 
 #include "runtime/storage/instances.h"
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from) {
     uint32_t *slots = mote_arena_allocate(&reload->arena, to->slot_count, sizeof *slots);
@@ -144,7 +144,7 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
             mote_batch_set_asset_size(reload->new, instance, table, size);
         }
         if (rows > 0) {
-            mote_pool_place(pool, instance, rows);
+            mote_pool_assign(pool, instance, rows);
             pool->rows[instance] = rows;
             fill_rows(reload, table, from, sources, instance);
         }
@@ -180,7 +180,7 @@ static bool migrate_pending(const MoteReload *reload, MoteStore *to, const MoteS
 static void mark_new(MoteBatch *batch, MoteStore *store) {
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         if (mote_store_is_emitter(store)) {
-            store->states[instance].emitter.finished = mote_words(batch, MOTE_ENGINE_STOPPED)[instance];
+            store->states[instance].emitter.finished = mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance];
         }
         store->states[instance].is_new = batch->states[instance].clock.step > 0;
         batch->states[instance].has_new_tables |= store->states[instance].is_new;

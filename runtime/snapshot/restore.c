@@ -23,7 +23,7 @@ static void load_state_slots(MoteSnapshotReader *reader, const MoteBatch *batch,
 static void load_rows(MoteSnapshotReader *reader, MoteStore *store, MoteMapping *mapping, uint32_t instance,
                       uint32_t rows) {
     const MoteLayout *layout = &store->table->layout;
-    mote_pool_place(&store->pool, instance, rows);
+    mote_pool_assign(&store->pool, instance, rows);
     if (rows == 0) {
         return;
     }
@@ -135,7 +135,7 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
         load_instance(&reader, batch, handle->instance);
     }
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return mote_leave_call(mode, close_mappings(batch, ready, error));
+    return mote_restore_float_mode(mode, close_mappings(batch, ready, error));
 }
 
 // A world
@@ -204,5 +204,5 @@ bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteEr
         restored = close_mappings(batch, restored, error);
     }
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_leave_call(mode, restored);
+    return mote_restore_float_mode(mode, restored);
 }

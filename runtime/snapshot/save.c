@@ -187,7 +187,7 @@ static bool put_state(Writer *writer, MoteWorld *world, const MoteHandleSlot *ha
         put_handles(writer, world);
     }
     handle ? mote_batch_unmap(handle->batch) : mote_world_unmap(world);
-    return mote_leave_call(mode, mapped);
+    return mote_restore_float_mode(mode, mapped);
 }
 
 static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t *hash, MoteError *error) {

@@ -54,7 +54,7 @@ static void interpolate_pose(MoteBatch *batch, uint32_t instance) {
     float to[MOTE_POSE_WORDS];
     float dot = 0;
     for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        from[i] = float_of(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]);
+        from[i] = float_of(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]);
         to[i] = float_of(batch->cold[instance].target_pose[i]);
         dot += i - ROTATION < 4 ? from[i] * to[i] : 0;
     }
@@ -111,7 +111,7 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
     state->clock.time += seconds;
     state->passes_left = batch->context->loop_pass_limit;
     state->stepping = true;
-    mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
+    mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
     mote_batch_publish_clock(batch, instance);
     if (batch->reads_counts) {
         mote_batch_publish_counts(batch, instance);
@@ -132,7 +132,7 @@ static void exchange_records(MoteStep *step, uint32_t instance) {
         }
         MoteTableState *state = &store->states[instance];
         if (state->outgoing.count > 0 && !mote_notices_add_records(step->world, batch, instance, table, &step->error)) {
-            mote_step_fail(step, instance, &batch->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
+            mote_step_fault_on_error(step, instance, &batch->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
         }
         mote_fifo_clear(&store->fifos, &state->outgoing);
         mote_fifo_clear(&store->fifos, &state->pending);
@@ -160,7 +160,7 @@ static void mark_finished(MoteWorld *world, MoteBatch *batch, uint32_t instance)
     batch->states[instance].clock.finished_step = batch->states[instance].clock.step;
     mote_notices_flag(world, batch, instance)->finished_step = batch->states[instance].clock.step;
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
-        mote_pool_evict(&mote_emitter_store(batch, i)->pool, instance);
+        mote_pool_unassign(&mote_emitter_store(batch, i)->pool, instance);
     }
 }
 
@@ -271,5 +271,5 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
 
 bool mote_world_step(MoteWorld *world, float seconds, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_leave_call(mode, step_world(world, seconds, error));
+    return mote_restore_float_mode(mode, step_world(world, seconds, error));
 }

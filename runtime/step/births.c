@@ -29,7 +29,7 @@ typedef struct Spawner {
     uint32_t parent_count;
     uint32_t growth_count;
     // The number of moves that shift survivors down after `replace_oldest` has removed particles.
-    uint32_t eviction_count;
+    uint32_t shift_count;
 
     // These are the current instance's births so far, and the most that it can have.
     uint32_t newborn;
@@ -71,7 +71,7 @@ static MoteFifo records_for(const Spawner *spawner, uint32_t listener, uint32_t 
     const MoteBatch *batch = spawner->step->batch;
     MoteListener on = spawner->emitter->listeners[listener];
     bool ignores_records =
-        on.births == 0 || mote_words(batch, MOTE_ENGINE_STOPPED)[instance] || batch->states[instance].warming_up;
+        on.births == 0 || mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] || batch->states[instance].warming_up;
     return ignores_records ? (MoteFifo){0} : batch->stores[on.table].states[instance].pending;
 }
 
@@ -122,8 +122,8 @@ static void add_range(Spawner *spawner, uint32_t instance, uint32_t first_run) {
     uint32_t kept = mote_min(rows, store->table->capacity - spawner->newborn);
     if (kept < rows) {
         uint32_t start = store->pool.starts[instance];
-        scratch->moves[spawner->eviction_count] = (MoteMove){start, start + rows - kept, kept};
-        spawner->eviction_count += kept > 0;
+        scratch->moves[spawner->shift_count] = (MoteMove){start, start + rows - kept, kept};
+        spawner->shift_count += kept > 0;
         store->pool.rows[instance] = store->old_counts[instance] = kept;
         mote_invalidate_neighbors(spawner->step->batch, store, instance);
     }
@@ -158,7 +158,7 @@ static void plan_births(Spawner *spawner, uint32_t instance) {
     spawner->newborn = 0;
     spawner->capacity = store->table->capacity - (spawner->emitter->replace_oldest ? 0 : store->pool.rows[instance]);
     if (!reserve_runs(spawner, mote_min64(runs, spawner->capacity))) {
-        mote_step_fail(spawner->step, instance, spawner->stage);
+        mote_step_fault_on_error(spawner->step, instance, spawner->stage);
         return;
     }
     uint32_t first_run = spawner->run_count;
@@ -190,7 +190,7 @@ static bool grow(const Spawner *spawner) {
     for (const MoteGrowth *growth = growths; growth < growths + spawner->growth_count; growth++) {
         if (growth->rows > mote_pool_capacity(pool, growth->instance) &&
             !(try_alone && mote_pool_grow(pool, growth, 1, &step->error))) {
-            mote_step_fail(step, growth->instance, spawner->stage);
+            mote_step_fault_on_error(step, growth->instance, spawner->stage);
         }
     }
     return step->error.status != MOTE_ERROR_DEVICE;
@@ -211,8 +211,8 @@ static bool upload_sources(const Spawner *spawner, MoteColumns *sources) {
     for (uint32_t row = 0; row < spawner->parent_count; row++) {
         struct MoteBirthSource parent = context->work.parents[row];
         for (uint32_t slot = 0; slot < slots; slot++) {
-            uint32_t place = parent.slots ? parent.slots[slot] : slot;
-            words[slot * sources->stride + row] = place == MOTE_NONE ? 0 : parent.words[place];
+            uint32_t from_slot = parent.slots ? parent.slots[slot] : slot;
+            words[slot * sources->stride + row] = from_slot == MOTE_NONE ? 0 : parent.words[from_slot];
         }
     }
     return context->backend->functions->write(context->backend, *sources, 0, spawner->parent_count, words,
@@ -246,7 +246,7 @@ void mote_step_spawn(MoteStep *step, uint32_t emitter) {
                        .store = store};
     if (!mote_pool_defragment(&store->pool, &step->error)) {
         MoteDispatch all = mote_dispatch_for(batch, spawner.stage, step->active, step->count);
-        mote_step_fail_all(step, &all);
+        mote_step_fault_all_on_error(step, &all);
         mote_step_prune(step);
     }
     for (uint32_t i = 0; i < step->count; i++) {
@@ -257,7 +257,7 @@ void mote_step_spawn(MoteStep *step, uint32_t emitter) {
         }
     }
     MoteColumns sources = {0};
-    bool ready = mote_pool_move(&store->pool, spawner.scratch->moves, spawner.eviction_count, &step->error) &&
+    bool ready = mote_pool_move(&store->pool, spawner.scratch->moves, spawner.shift_count, &step->error) &&
                  grow(&spawner) && upload_sources(&spawner, &sources);
 
     MoteDispatch dispatch = mote_dispatch_for(batch, spawner.stage, spawner.scratch->ranges, finish_ranges(&spawner));
@@ -266,7 +266,7 @@ void mote_step_spawn(MoteStep *step, uint32_t emitter) {
     if (ready) {
         mote_step_run(step, &dispatch, &data);
     } else {
-        mote_step_fail_all(step, &dispatch);
+        mote_step_fault_all_on_error(step, &dispatch);
     }
     mote_step_prune(step);
 }

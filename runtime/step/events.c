@@ -136,7 +136,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
         return false;
     }
     if (!mote_fifo_reserve(&to->fifos, &delivery->context->heap, 1, &step->error)) {
-        mote_step_fail(step, instance, stage);
+        mote_step_fault_on_error(step, instance, stage);
         return false;
     }
     uint32_t *words = mote_fifo_push(&to->fifos, fifo);

@@ -24,7 +24,7 @@ static void add_request(const Collector *collector, uint32_t instance, MoteBirth
     }
     if (collector->store->requested[instance] < collector->store->table->capacity) {
         if (!mote_fifo_reserve(&batch->spawn_requests, &batch->context->heap, 1, &step->error)) {
-            mote_step_fail(step, instance, collector->stage);
+            mote_step_fault_on_error(step, instance, collector->stage);
             state->emitter.finished = true;
             return;
         }
@@ -70,7 +70,7 @@ static void collect(void *context, uint32_t instruction, uint32_t count, const u
     const MoteBatch *batch = collector->step->batch;
     MoteOp op = collector->stage->body.instructions[instruction].op;
     if (op == MOTE_OP_spawn_rate) {
-        const uint32_t *seconds = mote_words(batch, MOTE_ENGINE_DELTA_TIME);
+        const uint32_t *seconds = mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME);
         double *remainders = batch->remainders + collector->store->emitter.first_rate +
                              mote_index_list_find(collector->stage->usage.rates, instruction);
         size_t pitch = batch->rate_count;

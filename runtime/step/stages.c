@@ -38,7 +38,7 @@ void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ra
     if (mote_dispatch_on_host(step->batch, &dispatch, sink, &step->error)) {
         store_loop_budgets(step, &dispatch);
     } else {
-        mote_step_fail_all(step, &dispatch);
+        mote_step_fault_all_on_error(step, &dispatch);
     }
     mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
     mote_step_prune(step);
@@ -111,7 +111,7 @@ void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStage
         resolve_sums(step, dispatch)) {
         update_row_counts(step->batch, dispatch);
     } else {
-        mote_step_fail_all(step, dispatch);
+        mote_step_fault_all_on_error(step, dispatch);
     }
     mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
     mote_step_prune(step);
@@ -161,7 +161,7 @@ void mote_step_update_particles(MoteStep *step, uint32_t emitter) {
 // and in Engine.Iterations.
 
 static void set_all(const MoteStep *step, uint32_t slot, uint32_t word) {
-    uint32_t *words = mote_words(step->batch, slot);
+    uint32_t *words = mote_batch_column(step->batch, slot);
     for (uint32_t i = 0; i < step->count; i++) {
         words[mote_step_instance(step, i)] = word;
     }
@@ -176,15 +176,15 @@ static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand c
     if (mote_operand_space(count) == MOTE_SPACE_UNIFORM && step->count > 0) {
         MoteDispatch setup = mote_dispatch_for(batch, stage, step->active, step->count);
         if (!mote_dispatch_on_host(batch, &setup, NULL, &step->error)) {
-            mote_step_fail_all(step, &setup);
+            mote_step_fault_all_on_error(step, &setup);
         }
     }
     uint32_t slot = mote_instance_slot(batch->effect, stage, count);
     for (uint32_t i = 0; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
         uint32_t word = slot == MOTE_NONE ? batch->effect->constants[mote_operand_offset(count)]
-                                          : mote_words(batch, slot)[instance];
-        mote_words(batch, into)[instance] = word > INT32_MAX ? 0 : word;
+                                          : mote_batch_column(batch, slot)[instance];
+        mote_batch_column(batch, into)[instance] = word > INT32_MAX ? 0 : word;
     }
 }
 
@@ -192,8 +192,8 @@ static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand c
 // a `once` stage. An instance faults if its passes together would have too many iterations.
 static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     MoteBatch *batch = step->batch;
-    uint32_t *iterations = mote_words(batch, MOTE_ENGINE_ITERATIONS);
-    const uint32_t *passes = mote_words(batch, MOTE_ENGINE_PASSES);
+    uint32_t *iterations = mote_batch_column(batch, MOTE_ENGINE_ITERATIONS);
+    const uint32_t *passes = mote_batch_column(batch, MOTE_ENGINE_PASSES);
     const MoteTableState *states = batch->stores[stage->table].states;
     evaluate_count(step, stage, stage->iterations, MOTE_ENGINE_ITERATIONS);
     for (uint32_t i = 0; i < step->count; i++) {
@@ -216,7 +216,7 @@ static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass
     MoteRange *ranges = batch->context->scratch.ranges;
     const MotePool *pool = &batch->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
-    const uint32_t *iterations = mote_words(batch, MOTE_ENGINE_ITERATIONS);
+    const uint32_t *iterations = mote_batch_column(batch, MOTE_ENGINE_ITERATIONS);
     bool can_ping_pong = batch->context->backend->functions->extensions.supports_ping_pong &&
                          stage->usage.read_copy.count > 0 && mote_table_is_grid(&batch->effect->tables[stage->table]);
     MotePingPong phase = MOTE_PING_PONG_NONE;
@@ -227,7 +227,7 @@ static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass
             uint32_t instance = ranges[i].instance;
             if (iteration < iterations[instance] && !batch->states[instance].faulted && ranges[i].count > 0) {
                 all_continue &= iteration + 1 < iterations[instance];
-                mote_words(batch, MOTE_ENGINE_ITERATION)[instance] = iteration;
+                mote_batch_column(batch, MOTE_ENGINE_ITERATION)[instance] = iteration;
                 ranges[i].old_count = ranges[i].count;
                 ranges[kept++] = ranges[i];
             }
@@ -256,7 +256,7 @@ static uint32_t count_passes(MoteStep *step, const MoteStage *stage) {
     uint32_t max_passes = 0;
     for (uint32_t i = 0; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
-        uint32_t passes = mote_words(step->batch, MOTE_ENGINE_PASSES)[instance];
+        uint32_t passes = mote_batch_column(step->batch, MOTE_ENGINE_PASSES)[instance];
         if (passes > MOTE_MAX_ITERATIONS) {
             mote_step_fault(step, instance, stage, MOTE_CAUSE_ITERATION_LIMIT);
         } else {

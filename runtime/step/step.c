@@ -22,7 +22,7 @@ static void report_error(MoteStep *step) {
     step->failed = true;
 }
 
-void mote_step_fail(MoteStep *step, uint32_t instance, const MoteStage *stage) {
+void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage *stage) {
     MoteFaultCause cause = MOTE_CAUSE_MEMORY_LIMIT;
     if (step->error.status != MOTE_ERROR_LIMIT) {
         report_error(step);
@@ -31,9 +31,9 @@ void mote_step_fail(MoteStep *step, uint32_t instance, const MoteStage *stage) {
     mote_step_fault(step, instance, stage, cause);
 }
 
-void mote_step_fail_all(MoteStep *step, const MoteDispatch *dispatch) {
+void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch) {
     for (uint32_t i = 0; i < dispatch->range_count; i++) {
-        mote_step_fail(step, dispatch->ranges[i].instance, dispatch->stage);
+        mote_step_fault_on_error(step, dispatch->ranges[i].instance, dispatch->stage);
     }
 }
 

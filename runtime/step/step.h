@@ -32,9 +32,9 @@ static inline uint32_t mote_step_instance(const MoteStep *step, uint32_t i) {
 // Marks an instance as faulted. It stays active, with its rows, until the next mote_step_prune.
 void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, MoteFaultCause cause);
 // Faults an instance because of `step->error`, which also goes to the host unless it is a limit.
-void mote_step_fail(MoteStep *step, uint32_t instance, const MoteStage *stage);
-// Calls mote_step_fail for every instance of the dispatch.
-void mote_step_fail_all(MoteStep *step, const MoteDispatch *dispatch);
+void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage *stage);
+// Calls mote_step_fault_on_error for every instance of the dispatch.
+void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch);
 // Clears and stops the instances that have faulted, and removes them from `active`.
 void mote_step_prune(MoteStep *step);
 // Gives back the memory that faulted instances had, so that other effects can use it.

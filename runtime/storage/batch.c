@@ -183,14 +183,14 @@ bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
         return mote_heap_fail(heap, error);
     }
     for (uint32_t slot = 0; batch->count > 0 && slot < effect->instance_slot_count; slot++) {
-        memcpy(words + (size_t)slot * capacity, mote_words(batch, slot), batch->count * sizeof *words);
+        memcpy(words + (size_t)slot * capacity, mote_batch_column(batch, slot), batch->count * sizeof *words);
     }
     mote_release(&heap->allocator, batch->words);
     batch->words = words;
     batch->capacity = capacity;
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        batch->stores[i].pool.starts = mote_words(batch, mote_start_slot(effect, i));
-        batch->stores[i].pool.rows = mote_words(batch, mote_info_slot(effect, i, MOTE_INFO_ROWS));
+        batch->stores[i].pool.starts = mote_batch_column(batch, mote_start_slot(effect, i));
+        batch->stores[i].pool.rows = mote_batch_column(batch, mote_info_slot(effect, i, MOTE_INFO_ROWS));
     }
     return true;
 }

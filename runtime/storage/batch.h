@@ -141,7 +141,7 @@ bool mote_batch_map(MoteBatch *batch, uint32_t instance, MoteError *error);
 void mote_batch_unmap(MoteBatch *batch);
 
 // Returns the column of an instance slot, which has a word for each instance.
-static inline uint32_t *mote_words(const MoteBatch *batch, uint32_t slot) {
+static inline uint32_t *mote_batch_column(const MoteBatch *batch, uint32_t slot) {
     assert(slot < batch->effect->instance_slot_count);
     return batch->words + (size_t)slot * batch->capacity;
 }
@@ -151,21 +151,21 @@ static inline void mote_get_words(const MoteBatch *batch, uint32_t instance, uin
                                   uint32_t *to) {
     assert(instance < batch->count);
     for (uint32_t i = 0; i < count; i++) {
-        to[i] = mote_words(batch, slot + i)[instance];
+        to[i] = mote_batch_column(batch, slot + i)[instance];
     }
 }
 static inline void mote_set_words(MoteBatch *batch, uint32_t instance, uint32_t slot, uint32_t count,
                                   const void *from) {
     assert(instance < batch->count);
     for (uint32_t i = 0; i < count; i++) {
-        mote_words(batch, slot + i)[instance] = mote_word_from_host(from, i, MOTE_INT);
+        mote_batch_column(batch, slot + i)[instance] = mote_word_from_host(from, i, MOTE_INT);
     }
 }
 
 // Converts the variable that begins at an instance slot for the host.
 static inline void mote_value_to_host(void *to, const MoteBatch *batch, uint32_t instance, uint32_t slot,
                                       MoteType type) {
-    mote_rows_to_host(to, mote_words(batch, slot) + instance, batch->capacity, 0, 1, type);
+    mote_rows_to_host(to, mote_batch_column(batch, slot) + instance, batch->capacity, 0, 1, type);
 }
 
 static inline double *mote_remainders(const MoteBatch *batch, uint32_t instance) {

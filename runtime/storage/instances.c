@@ -45,7 +45,7 @@ static void clear_table(MoteBatch *batch, MoteStore *store, uint32_t instance) {
     }
     mote_fifo_clear(&store->fifos, &state->pending);
     *state = cleared;
-    mote_pool_evict(&store->pool, instance);
+    mote_pool_unassign(&store->pool, instance);
     store->pool.rows[instance] = 0;
 }
 
@@ -88,7 +88,7 @@ void mote_batch_clear_instance(MoteBatch *batch, uint32_t instance) {
         }
     }
     for (uint32_t slot = effect->system_slot; slot < effect->table_slot; slot++) {
-        mote_words(batch, slot)[instance] = 0;
+        mote_batch_column(batch, slot)[instance] = 0;
     }
     memset(mote_remainders(batch, instance), 0, batch->rate_count * sizeof(double));
 }
@@ -107,7 +107,7 @@ bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *erro
     for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
         if (mote_table_is_grid(store->table)) {
             uint32_t cells = store->table->capacity;
-            mote_pool_place(&store->pool, instance, cells);
+            mote_pool_assign(&store->pool, instance, cells);
             store->pool.rows[instance] = cells;
             if (!mote_pool_move(&store->pool, &(MoteMove){store->pool.starts[instance], MOTE_NONE, cells}, 1, error)) {
                 return false;
@@ -118,7 +118,7 @@ bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *erro
 }
 
 void mote_batch_stop(MoteBatch *batch, uint32_t instance) {
-    mote_words(batch, MOTE_ENGINE_STOPPED)[instance] = UINT32_MAX;
+    mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] = UINT32_MAX;
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         mote_emitter_store(batch, i)->states[instance].emitter.finished = true;
     }
@@ -126,8 +126,8 @@ void mote_batch_stop(MoteBatch *batch, uint32_t instance) {
 
 void mote_batch_end_motion(MoteBatch *batch, uint32_t instance) {
     for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance] =
-            mote_words(batch, MOTE_ENGINE_POSITION + i)[instance];
+        mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance] =
+            mote_batch_column(batch, MOTE_ENGINE_POSITION + i)[instance];
     }
     batch->states[instance].moving = false;
 }
@@ -135,8 +135,8 @@ void mote_batch_end_motion(MoteBatch *batch, uint32_t instance) {
 bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance) {
     bool moving = false;
     for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        moving |= float_of(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]) !=
-                  float_of(mote_words(batch, MOTE_ENGINE_POSITION + i)[instance]);
+        moving |= float_of(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]) !=
+                  float_of(mote_batch_column(batch, MOTE_ENGINE_POSITION + i)[instance]);
     }
     return moving;
 }
@@ -161,11 +161,11 @@ void mote_batch_publish_counts(MoteBatch *batch, uint32_t instance) {
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         const MoteStore *store = mote_emitter_store(batch, i);
         uint32_t slot = batch->effect->emitters[i].engine_slot;
-        mote_words(batch, slot)[instance] = store->pool.rows[instance];
-        mote_words(batch, slot + 1)[instance] = (uint32_t)store->states[instance].emitter.born & MOTE_ID_MASK;
+        mote_batch_column(batch, slot)[instance] = store->pool.rows[instance];
+        mote_batch_column(batch, slot + 1)[instance] = (uint32_t)store->states[instance].emitter.born & MOTE_ID_MASK;
         particles += store->pool.rows[instance];
         alive += mote_emitter_is_alive(store, instance);
     }
-    mote_words(batch, MOTE_ENGINE_SYSTEM_PARTICLES)[instance] = (uint32_t)mote_min64(particles, INT32_MAX);
-    mote_words(batch, MOTE_ENGINE_EMITTERS_ALIVE)[instance] = alive;
+    mote_batch_column(batch, MOTE_ENGINE_SYSTEM_PARTICLES)[instance] = (uint32_t)mote_min64(particles, INT32_MAX);
+    mote_batch_column(batch, MOTE_ENGINE_EMITTERS_ALIVE)[instance] = alive;
 }

@@ -33,8 +33,8 @@ void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance);
 
 // Copies the instance's clock to the Engine values that programs read.
 static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {
-    mote_words(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].clock.time);
-    mote_words(batch, MOTE_ENGINE_STEP)[instance] = (uint32_t)batch->states[instance].clock.step;
+    mote_batch_column(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].clock.time);
+    mote_batch_column(batch, MOTE_ENGINE_STEP)[instance] = (uint32_t)batch->states[instance].clock.step;
 }
 
 // Updates the Engine values that count particles and emitters. They are not saved, so a render program needs this too.

@@ -72,7 +72,7 @@ void mote_pool_free_span(MotePool *pool, uint32_t index) {
     pool->used -= span->capacity;
 }
 
-void mote_pool_evict(MotePool *pool, uint32_t instance) {
+void mote_pool_unassign(MotePool *pool, uint32_t instance) {
     if (pool->span_of[instance] != MOTE_NONE) {
         mote_pool_free_span(pool, pool->span_of[instance]);
         pool->span_of[instance] = MOTE_NONE;
@@ -80,12 +80,12 @@ void mote_pool_evict(MotePool *pool, uint32_t instance) {
     }
 }
 
-void mote_pool_place(MotePool *pool, uint32_t instance, uint32_t rows) {
+void mote_pool_assign(MotePool *pool, uint32_t instance, uint32_t rows) {
     assert(rows <= pool->max_rows);
     if (rows == 0) {
-        mote_pool_evict(pool, instance);
+        mote_pool_unassign(pool, instance);
     } else if (rows > mote_pool_capacity(pool, instance)) {
-        mote_pool_evict(pool, instance);
+        mote_pool_unassign(pool, instance);
         mote_pool_allocate_span(pool, instance, mote_pool_capacity_for(pool, rows));
     }
 }

@@ -121,9 +121,9 @@ void mote_pool_free_span(MotePool *pool, uint32_t index);
 
 // Gives an instance capacity for `rows`, whose contents are then undefined, or evicts it if `rows` is 0. The caller
 // must have called mote_pool_reserve or mote_pool_reserve_all.
-void mote_pool_place(MotePool *pool, uint32_t instance, uint32_t rows);
+void mote_pool_assign(MotePool *pool, uint32_t instance, uint32_t rows);
 // Frees an instance's span, if it has one, and points the instance at the shared rows.
-void mote_pool_evict(MotePool *pool, uint32_t instance);
+void mote_pool_unassign(MotePool *pool, uint32_t instance);
 // Discards every span, free or not, and keeps the buffer. The caller resets `span_of`.
 void mote_pool_clear(MotePool *pool);
 

@@ -232,7 +232,7 @@ bool mote_pool_trim(MotePool *pool, MoteError *error) {
     for (uint32_t at = 0; at < pool->span_count; at++) {
         MoteSpan *span = &pool->spans[at];
         if (span->instance != MOTE_NONE && pool->rows[span->instance] == 0) {
-            mote_pool_evict(pool, span->instance);
+            mote_pool_unassign(pool, span->instance);
         } else if (span->instance != MOTE_NONE) {
             span->capacity = mote_pool_capacity_for(pool, pool->rows[span->instance]);
         }

@@ -10,7 +10,7 @@ typedef struct MoteGrowth {
     uint32_t rows; // The number of rows that it is about to hold.
 } MoteGrowth;
 
-// Makes sure that mote_pool_place can give `instance` that many rows. A failure loses nothing.
+// Makes sure that mote_pool_assign can give `instance` that many rows. A failure loses nothing.
 bool mote_pool_reserve(MotePool *pool, uint32_t instance, uint32_t rows, MoteError *error);
 // Makes sure that, once the pool is cleared, `span_count` spans whose capacities add up to `total_capacity` can be
 // placed.

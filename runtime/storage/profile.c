@@ -7,8 +7,8 @@ MoteProfile *mote_profile_create(const MoteEffect *effect, const MoteAllocator *
     MoteArena arena = {.allocator = *allocator};
     MoteProfile *profile = mote_arena_allocate(&arena, 1, sizeof *profile);
     MoteStageProfile *stages = mote_arena_allocate(&arena, effect->stage_count, sizeof *stages);
-    double *places = mote_arena_allocate(&arena, effect->place_count, sizeof *places);
-    bool allocated = profile && stages && places;
+    double *origins = mote_arena_allocate(&arena, effect->origin_count, sizeof *origins);
+    bool allocated = profile && stages && origins;
     for (uint32_t i = 0; allocated && i < effect->stage_count; i++) {
         size_t count = (size_t)effect->stages[i].setup.instruction_count + effect->stages[i].body.instruction_count;
         stages[i].instructions = mote_arena_allocate(&arena, count, sizeof(double));
@@ -18,7 +18,7 @@ MoteProfile *mote_profile_create(const MoteEffect *effect, const MoteAllocator *
         mote_arena_release(&arena);
         return NULL;
     }
-    *profile = (MoteProfile){.arena = arena, .stages = stages, .places = places};
+    *profile = (MoteProfile){.arena = arena, .stages = stages, .origins = origins};
     return profile;
 }
 

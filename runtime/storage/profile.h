@@ -13,7 +13,7 @@ typedef struct MoteProfile {
     MoteArena arena;
     int64_t last; // The clock's last reading, in nanoseconds.
     MoteStageProfile *stages;
-    double *places; // Scratch for reporting one stage: the seconds of each source line, or -1 if the stage lacks it.
+    double *origins; // Scratch for reporting one stage: the seconds of each source line, or -1 if the stage lacks it.
 } MoteProfile;
 
 // Returns NULL if there is no memory, and the effect then goes unprofiled.

@@ -125,5 +125,5 @@ bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *b
     for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
         found = add_emitter(world, handle, i, &pose, bounds, error);
     }
-    return mote_leave_call(mode, found);
+    return mote_restore_float_mode(mode, found);
 }

@@ -7,8 +7,8 @@
 
 #include "runtime/storage/heap.h"
 #include "runtime/streams/stream_names.h"
+#include "vm/builtins.h"
 #include "vm/declarations.h"
-#include "vm/words.h"
 
 #define SAME(a, b) ((int)(a) == (int)(b))
 _Static_assert(SAME(PACK_MESHES, MOTE_RENDER_MESHES) && SAME(PACK_RIBBONS, MOTE_RENDER_RIBBONS) &&
@@ -171,15 +171,15 @@ static bool add_fields(PackPlanner *planner, MoteError *error) {
 
 // The inputs of derived streams
 
-static void add_inputs(const PackPlanner *planner, uint32_t place, uint32_t from, uint32_t first, uint32_t width) {
+static void add_inputs(const PackPlanner *planner, uint32_t offset, uint32_t from, uint32_t first, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
         planner->plan->parts[planner->plan->rules.input_count++] =
-            (PackPart){.source = resolve_source(planner, (PackSource){from, first + i}), .offset = place + i};
+            (PackPart){.source = resolve_source(planner, (PackSource){from, first + i}), .offset = offset + i};
     }
 }
 
-static void add_stream_inputs(const PackPlanner *planner, uint32_t place, const char *builtin, uint32_t width) {
-    add_inputs(planner, place, PACK_FROM_SCRATCH, stream_column(planner, builtin), width);
+static void add_stream_inputs(const PackPlanner *planner, uint32_t offset, const char *builtin, uint32_t width) {
+    add_inputs(planner, offset, PACK_FROM_SCRATCH, stream_column(planner, builtin), width);
 }
 
 static void add_axes_inputs(const PackPlanner *planner) {
@@ -190,8 +190,8 @@ static void add_axes_inputs(const PackPlanner *planner) {
         add_stream_inputs(planner, PACK_ROTATION, "Orientation", 4);
     } else if (renderer->kind == MOTE_RENDER_RIBBONS) {
         add_stream_inputs(planner, PACK_SIZE, "Size", 1);
-        add_inputs(planner, PACK_BEFORE, PACK_FROM_PREVIOUS, 0, 3);
-        add_inputs(planner, PACK_AFTER, PACK_FROM_NEXT, 0, 3);
+        add_inputs(planner, PACK_PREVIOUS_POSITION, PACK_FROM_PREVIOUS, 0, 3);
+        add_inputs(planner, PACK_NEXT_POSITION, PACK_FROM_NEXT, 0, 3);
     } else {
         add_stream_inputs(planner, PACK_SIZE, "Size", 2);
         add_stream_inputs(planner, PACK_ROTATION, "Rotation", 1);

@@ -96,7 +96,7 @@ static void publish_view(const MoteWorld *world, MoteBatch *batch, uint32_t inst
     float blend = batch->states[instance].clock.fixed_step > 0
                       ? mote_instance_status(world, (MoteInstance){index, world->handles.slots[index].generation}).blend
                       : mote_saturate(world->blend);
-    mote_words(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
+    mote_batch_column(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
 }
 
 static bool run_stage(const MotePackRequest *request, MoteError *error) {
@@ -162,7 +162,7 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, M
         request.packing.rules.sort = PACK_UNSORTED;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_leave_call(mode, packed->record_count == 0 || write_records(&request, error));
+    return mote_restore_float_mode(mode, packed->record_count == 0 || write_records(&request, error));
 }
 
 bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {

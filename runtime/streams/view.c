@@ -55,7 +55,7 @@ bool mote_world_set_camera(MoteWorld *world, const MoteCamera *camera) {
     if (is_valid) {
         world->view = view_of(camera);
     }
-    return mote_leave_call(mode, is_valid);
+    return mote_restore_float_mode(mode, is_valid);
 }
 
 void mote_world_set_blend(MoteWorld *world, float blend) {

@@ -4,7 +4,7 @@
 
 #include "mote/world.h"
 #include "runtime/storage/batch.h"
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 // Component c of row r is `words[c * stride + r * pitch]`. A view may point into itself, so it must not be moved.
 typedef struct MoteAttributeView {

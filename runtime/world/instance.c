@@ -89,7 +89,7 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
     const MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
     batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
     batch->cold[instance].settings = settings;
-    mote_words(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
+    mote_batch_column(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
     set_pose(handle, &desc->pose, true);
     return (MoteInstance){index, handle->generation};
 }
@@ -154,8 +154,8 @@ static bool restart(MoteBatch *batch, uint32_t instance, MoteError *error) {
     MoteInstanceClock clock = {.time_scale = state->clock.time_scale, .fixed_step = state->clock.fixed_step};
     *state = (MoteInstanceState){.clock = clock, .handle = state->handle, .paused = state->paused};
     batch->cold[instance] = (MoteColdState){.settings = batch->cold[instance].settings};
-    mote_words(batch, MOTE_ENGINE_STOPPED)[instance] = 0;
-    mote_words(batch, MOTE_ENGINE_DELTA_TIME)[instance] = 0;
+    mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] = 0;
+    mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance] = 0;
     mote_batch_publish_clock(batch, instance);
     mote_batch_end_motion(batch, instance);
     return mote_batch_clear_grids(batch, instance, error);
@@ -165,12 +165,12 @@ bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *e
     MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
     if (!handle || !mote_batch_reserve_grids(handle->batch, handle->instance, error)) {
-        return mote_leave_call(mode, false);
+        return mote_restore_float_mode(mode, false);
     }
     mote_discard_notices(handle);
     bool restarted = restart(handle->batch, handle->instance, error);
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return mote_leave_call(mode, restarted);
+    return mote_restore_float_mode(mode, restarted);
 }
 
 void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused) {
@@ -192,7 +192,7 @@ bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float
 static void set_word(MoteWorld *world, MoteInstance instance, uint32_t slot, uint32_t word) {
     const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     if (handle) {
-        mote_words(handle->batch, slot)[handle->instance] = word;
+        mote_batch_column(handle->batch, slot)[handle->instance] = word;
     }
 }
 

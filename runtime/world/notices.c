@@ -103,7 +103,7 @@ bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32_t table,
         }
     }
     state->dropped += count - kept;
-    if (kept > 0 && store->has_listeners && !mote_words(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance]) {
+    if (kept > 0 && store->has_listeners && !mote_batch_column(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance]) {
         owner->clock.finished_step = handle->finished_step = 0;
     }
     return true;

@@ -55,8 +55,8 @@ static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3],
 
 static void shift_owners(MoteBatch *batch, const float origin[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        shift_words(mote_words(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
-        shift_words(mote_words(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
+        shift_words(mote_batch_column(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
+        shift_words(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
     }
 }
 
@@ -73,5 +73,5 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
         }
     }
     mote_world_unmap(world);
-    return mote_leave_call(mode, shifted);
+    return mote_restore_float_mode(mode, shifted);
 }

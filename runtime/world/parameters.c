@@ -47,12 +47,12 @@ static bool replace_asset(const MoteHandleSlot *handle, uint32_t table, const ui
     MoteFloatMode mode = mote_float_mode_enter();
     bool replaced = mote_pool_reserve(&store->pool, handle->instance, count, error);
     if (replaced) {
-        mote_pool_place(&store->pool, handle->instance, count);
+        mote_pool_assign(&store->pool, handle->instance, count);
         mote_batch_set_asset_size(handle->batch, handle->instance, table, is_default ? store->table->size : size);
         replaced = is_default || write_rows(store, handle->instance, rows, error);
     }
     assert(mote_pool_capacity(&store->pool, handle->instance) >= count || !replaced);
-    return mote_leave_call(mode, replaced);
+    return mote_restore_float_mode(mode, replaced);
 }
 
 static bool is_imported(const MoteStore *store) { return mote_table_is(store->table, MOTE_TRAIT_IMPORTED); }
@@ -114,7 +114,7 @@ bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32
     }
     uint32_t slot = effect->user_slot + found->slot;
     for (uint32_t i = 0; i < count; i++) {
-        mote_words(handle->batch, slot + i)[handle->instance] = mote_word_from_host(components, i, scalar);
+        mote_batch_column(handle->batch, slot + i)[handle->instance] = mote_word_from_host(components, i, scalar);
     }
     return true;
 }

@@ -11,32 +11,32 @@ void mote_world_set_profiling(MoteWorld *world, bool on) {
 
 // Reporting
 
-// Adds each instruction's seconds to the entry of its source line in `places`, and returns their total.
-static double add_program(const MoteProgram *program, const double *seconds, double *places) {
+// Adds each instruction's seconds to the entry of its source line in `origins`, and returns their total.
+static double add_program(const MoteProgram *program, const double *seconds, double *origins) {
     double total = 0;
     for (uint32_t i = 0; i < program->instruction_count; i++) {
-        double *place = &places[program->places ? program->places[i] : 0];
-        *place = (*place < 0 ? 0 : *place) + seconds[i];
+        double *origin = &origins[program->origins ? program->origins[i] : 0];
+        *origin = (*origin < 0 ? 0 : *origin) + seconds[i];
         total += seconds[i];
     }
     return total;
 }
 
-// Fills in `places` for a stage. Instructions on several threads can add up to more than the time that passed, and are
+// Fills in `origins` for a stage. Instructions on several threads can add up to more than the time that passed, and are
 // then scaled down to it. Otherwise, the time that is left over goes to entry 0, which stands for work that belongs to
 // no line.
 static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) {
     const MoteStageProfile *measured = &batch->profile->stages[stage->index];
-    double *places = batch->profile->places;
-    for (uint32_t i = 0; i < batch->effect->place_count; i++) {
-        places[i] = i == 0 ? 0 : -1;
+    double *origins = batch->profile->origins;
+    for (uint32_t i = 0; i < batch->effect->origin_count; i++) {
+        origins[i] = i == 0 ? 0 : -1;
     }
-    double total = add_program(&stage->setup, measured->instructions, places) +
-                   add_program(&stage->body, measured->instructions + stage->setup.instruction_count, places);
-    for (uint32_t i = 0; total > measured->seconds && i < batch->effect->place_count; i++) {
-        places[i] *= places[i] > 0 ? measured->seconds / total : 1;
+    double total = add_program(&stage->setup, measured->instructions, origins) +
+                   add_program(&stage->body, measured->instructions + stage->setup.instruction_count, origins);
+    for (uint32_t i = 0; total > measured->seconds && i < batch->effect->origin_count; i++) {
+        origins[i] *= origins[i] > 0 ? measured->seconds / total : 1;
     }
-    places[0] += total < measured->seconds ? measured->seconds - total : 0;
+    origins[0] += total < measured->seconds ? measured->seconds - total : 0;
 }
 
 size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteProfileEntry *entries, size_t capacity) {
@@ -49,12 +49,12 @@ size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteP
     for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
         const char *emitter = stage->emitter == MOTE_NONE ? "" : mote_emitter_store(batch, stage->emitter)->table->name;
         attribute_to_places(batch, stage);
-        for (uint32_t i = 0; i < effect->place_count; i++) {
-            const MoteSourceLine *place = &effect->places[i];
-            double seconds = batch->profile->places[i];
+        for (uint32_t i = 0; i < effect->origin_count; i++) {
+            const MoteSourceLine *origin = &effect->origins[i];
+            double seconds = batch->profile->origins[i];
             if (seconds >= 0 && count++ < capacity) {
                 entries[count - 1] =
-                    (MoteProfileEntry){emitter, stage->name, place->module, place->file, place->line, seconds, {0}};
+                    (MoteProfileEntry){emitter, stage->name, origin->module, origin->file, origin->line, seconds, {0}};
             }
         }
     }

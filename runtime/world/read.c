@@ -12,11 +12,12 @@ MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance ins
                                  .finished_step = state->clock.finished_step,
                                  .time = state->clock.time,
                                  .blend = 1,
-                                 .stopped = mote_words(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance] != 0,
+                                 .stopped =
+                                     mote_batch_column(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance] != 0,
                                  .paused = state->paused,
                                  .finished = state->clock.finished_step > 0,
                                  .faulted = state->faulted,
-                                 .seed = mote_words(handle->batch, MOTE_ENGINE_SEED)[handle->instance]};
+                                 .seed = mote_batch_column(handle->batch, MOTE_ENGINE_SEED)[handle->instance]};
     if (bits_of(state->clock.fixed_step) != 0) {
         MoteFloatMode mode = mote_float_mode_enter();
         // `volatile` keeps the compiler from moving the division past the change of mode.
@@ -97,5 +98,5 @@ bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table,
         return fail_too_small(name, store->table->name, needed, size, error);
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_leave_call(mode, mote_attribute_read(store, handle->instance, name, type, values, error));
+    return mote_restore_float_mode(mode, mote_attribute_read(store, handle->instance, name, type, values, error));
 }

@@ -73,7 +73,7 @@ void mote_world_destroy(MoteWorld *world) {
 
 bool mote_world_wait(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_leave_call(mode, world->context.backend->functions->wait(world->context.backend, error));
+    return mote_restore_float_mode(mode, world->context.backend->functions->wait(world->context.backend, error));
 }
 
 size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.used; }
@@ -90,7 +90,7 @@ bool mote_world_trim(MoteWorld *world, MoteError *error) {
         }
     }
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_leave_call(mode, trimmed);
+    return mote_restore_float_mode(mode, trimmed);
 }
 
 bool mote_world_map(MoteWorld *world, MoteError *error) {
@@ -131,7 +131,7 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
 
 bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_leave_call(mode, mote_world_require_batch(world, effect, error) != NULL);
+    return mote_restore_float_mode(mode, mote_world_require_batch(world, effect, error) != NULL);
 }
 
 void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {

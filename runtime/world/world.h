@@ -50,7 +50,7 @@ struct MoteWorld {
 
 // A public function that computes with floats, or calls the back end, begins with mote_float_mode_enter. It ends with
 // this, which restores the host's mode and returns `result`.
-static inline bool mote_leave_call(MoteFloatMode mode, bool result) {
+static inline bool mote_restore_float_mode(MoteFloatMode mode, bool result) {
     mote_float_mode_leave(mode);
     return result;
 }

@@ -46,13 +46,13 @@ static void absorb(MoteIr *ir, MoteIrNode *node, uint32_t at) {
 
 // Returns the superinstruction that was selected for a sum, difference or product. The result is all zeros if none was,
 // and for any other node or NULL.
-static MoteSuperinstruction fused_as(const MoteIrNode *node) {
+static MoteSuperinstruction superinstruction_of(const MoteIrNode *node) {
     bool is_arithmetic = node && (node->op == MOTE_IR_add || node->op == MOTE_IR_sub || node->op == MOTE_IR_mul);
     return (MoteSuperinstruction){.selection = is_arithmetic ? node->selection : 0};
 }
 
 static bool is_fused_as(const MoteIrNode *node, MoteSuperinstruction fused) {
-    return fused_as(node).selection == fused.selection;
+    return superinstruction_of(node).selection == fused.selection;
 }
 
 static bool is_sequence(MoteSuperinstruction fused) {
@@ -60,8 +60,9 @@ static bool is_sequence(MoteSuperinstruction fused) {
 }
 
 // Returns the number of operations in a sequence that can take one more, and 0 for anything else.
-static uint32_t open_length(const MoteIrNode *node) {
-    return is_sequence(fused_as(node)) && node->source_count <= MOTE_MAX_FUSED_OPS ? node->source_count - 1 : 0;
+static uint32_t extendable_length(const MoteIrNode *node) {
+    return is_sequence(superinstruction_of(node)) && node->source_count <= MOTE_MAX_FUSED_OPS ? node->source_count - 1
+                                                                                              : 0;
 }
 
 // Returns the operation that `node` applies to its source `side`.
@@ -111,8 +112,8 @@ static bool fuse_squared_length(MoteIr *ir, const MoteHandlerTable *handlers, Mo
 // Joins two single operations. Of two trees that mirror each other, only one has a handler.
 static bool fuse_tree(MoteIr *ir, const MoteHandlerTable *handlers, MoteIrNode *node,
                       const MoteIrNode *const sources[2]) {
-    uint8_t left = fused_as(sources[0]).ops[0];
-    uint8_t right = fused_as(sources[1]).ops[0];
+    uint8_t left = superinstruction_of(sources[0]).ops[0];
+    uint8_t right = superinstruction_of(sources[1]).ops[0];
     uint8_t join = fused_op(ir, node, 0);
     return try_fuse(ir, handlers, node, (MoteSuperinstruction){{MOTE_SHAPE_TREE, {left, right, join}}}, 0, 2) ||
            (node->op != MOTE_IR_sub &&
@@ -122,13 +123,13 @@ static bool fuse_tree(MoteIr *ir, const MoteHandlerTable *handlers, MoteIrNode *
 // Fuses a sum, difference or product. If both sources are sequences and no tree fits, it extends the shorter one.
 static void fuse_arithmetic(MoteIr *ir, const MoteHandlerTable *handlers, MoteIrNode *node) {
     const MoteIrNode *sources[] = {absorbable_source(ir, node, 0), absorbable_source(ir, node, 1)};
-    uint32_t lengths[] = {open_length(sources[0]), open_length(sources[1])};
+    uint32_t lengths[] = {extendable_length(sources[0]), extendable_length(sources[1])};
     if (fuse_squared_length(ir, handlers, node, sources) ||
         (lengths[0] == 1 && lengths[1] == 1 && fuse_tree(ir, handlers, node, sources))) {
         return;
     }
     uint32_t side = lengths[0] == 0 || (lengths[1] > 0 && lengths[1] < lengths[0]);
-    MoteSuperinstruction extended = fused_as(sources[side]);
+    MoteSuperinstruction extended = superinstruction_of(sources[side]);
     extended.ops[lengths[side]] = fused_op(ir, node, side);
     if (lengths[side] > 0 && try_fuse(ir, handlers, node, extended, side, 1)) {
         return;
@@ -147,7 +148,8 @@ static void fuse_arithmetic(MoteIr *ir, const MoteHandlerTable *handlers, MoteIr
 // Returns `sequence` followed by `node`, a `div` or `sqrt` whose source `side` it computes. If `sequence` is no
 // sequence, the result has no operations, and therefore no handler.
 static MoteSuperinstruction followed_by(const MoteIrNode *sequence, const MoteIrNode *node, uint32_t side) {
-    MoteSuperinstruction fused = is_sequence(fused_as(sequence)) ? fused_as(sequence) : fused_as(NULL);
+    MoteSuperinstruction fused =
+        is_sequence(superinstruction_of(sequence)) ? superinstruction_of(sequence) : superinstruction_of(NULL);
     fused.shape = node->op == MOTE_IR_sqrt ? MOTE_SHAPE_ROOT : side == 0 ? MOTE_SHAPE_DIVIDEND : MOTE_SHAPE_DIVISOR;
     return fused;
 }
@@ -180,8 +182,8 @@ static bool hoist_into_sequence(MoteIr *ir, const MoteHandlerTable *handlers, ui
 static void fuse_quotient_or_root(MoteIr *ir, const MoteHandlerTable *handlers, uint32_t at) {
     MoteIrNode *node = &ir->nodes[at];
     bool divides = node->op == MOTE_IR_div;
-    uint32_t side =
-        divides && open_length(absorbable_source(ir, node, 1)) > open_length(absorbable_source(ir, node, 0));
+    uint32_t side = divides && extendable_length(absorbable_source(ir, node, 1)) >
+                                   extendable_length(absorbable_source(ir, node, 0));
     if (!try_fuse(ir, handlers, node, followed_by(absorbable_source(ir, node, side), node, side), side, 1) &&
         !hoist_into_sequence(ir, handlers, at, 0) && divides) {
         hoist_into_sequence(ir, handlers, at, 1);
@@ -203,7 +205,7 @@ static void fuse_comparison(MoteIr *ir, const MoteHandlerTable *handlers, MoteIr
 // Matches a `mov_if` that is `if (test) x += y` or `x -= y`. Every sum in a divergent loop has this form.
 static bool fuse_conditional_sum(MoteIr *ir, MoteIrNode *node) {
     const MoteIrNode *sum = absorbable_source(ir, node, 1);
-    uint8_t op = open_length(sum) == 1 ? fused_as(sum).ops[0] : MOTE_FUSED_NONE;
+    uint8_t op = extendable_length(sum) == 1 ? superinstruction_of(sum).ops[0] : MOTE_FUSED_NONE;
     if ((op != MOTE_FUSED_ADD && op != MOTE_FUSED_ADD_UNIFORM && op != MOTE_FUSED_SUB) ||
         sum->sources[0] != node->sources[2]) {
         return false;

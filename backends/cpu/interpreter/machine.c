@@ -20,7 +20,7 @@ bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const M
             mote_reserve(allocator, &machine->matches, MOTE_MATCH_SETS, sizeof *machine->matches));
 }
 
-void mote_machine_finish(MoteMachine *machine, const MoteAllocator *allocator) {
+void mote_machine_release(MoteMachine *machine, const MoteAllocator *allocator) {
     mote_release(allocator, machine->registers);
     mote_release(allocator, machine->reads);
     mote_release(allocator, machine->scratch);

@@ -131,7 +131,7 @@ struct MoteMachine {
 // Allocates what the machine needs to run `plan`. Returns false if there is no memory.
 bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator);
 // Releases that memory, but not the machine itself.
-void mote_machine_finish(MoteMachine *machine, const MoteAllocator *allocator);
+void mote_machine_release(MoteMachine *machine, const MoteAllocator *allocator);
 
 // Runs `plan` over the machine's block, in the lanes of the mask of level 0.
 void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan);

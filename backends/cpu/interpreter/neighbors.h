@@ -30,7 +30,7 @@ static inline size_t mote_bins_in_box(const MoteDenseDirectory *directory, uint3
 }
 
 #define MOTE_DENSE_MARK UINT32_MAX
-#define MOTE_DENSE_REACH 0x1p22F // Cells of a dense box are nearer than this to 0, so floats hold them exactly.
+#define MOTE_DENSE_LIMIT 0x1p22F // Cells of a dense box are nearer than this to 0, so floats hold them exactly.
 
 // Returns NULL if the table is empty or has a hash table.
 static inline const MoteDenseDirectory *mote_dense_directory(NeighborTable table) {

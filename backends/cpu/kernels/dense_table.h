@@ -9,10 +9,10 @@ LANE_FN Lf load_floats(const uint32_t *words) { return lane_from_bits(lane_load(
 LANE_FN Li first_lanes(size_t count) { return lane_int_less(lane_numbers(), lane_int((uint32_t)count)); }
 LANE_FN Li lane_is_finite(Lf a) { return lane_less(op_abs(a), lane_infinity()); }
 
-// Returns the cell of each position, clamped to within MOTE_DENSE_REACH of 0.
+// Returns the cell of each position, clamped to within MOTE_DENSE_LIMIT of 0.
 LANE_FN Li cell_of(Lf position, float cell_size) {
     return lane_truncate(
-        op_max(op_min(lane_floor(position / cell_size), lane_float(MOTE_DENSE_REACH)), lane_float(-MOTE_DENSE_REACH)));
+        op_max(op_min(lane_floor(position / cell_size), lane_float(MOTE_DENSE_LIMIT)), lane_float(-MOTE_DENSE_LIMIT)));
 }
 
 // Finds the extent of the cells along one axis. Returns false if a position is not finite or is too far out.
@@ -37,7 +37,7 @@ LANE_FN bool measure_axis(const uint32_t *positions, size_t count, float cell_si
         highest = ends[1][lane] > highest ? ends[1][lane] : highest;
     }
     *size = highest - *lowest + 1;
-    return !lane_any(~finite) && (float)*lowest > -MOTE_DENSE_REACH && (float)highest < MOTE_DENSE_REACH;
+    return !lane_any(~finite) && (float)*lowest > -MOTE_DENSE_LIMIT && (float)highest < MOTE_DENSE_LIMIT;
 }
 
 // On entry, the NEIGHBOR_RANK column holds each particle's cell. The counts are offset by two, so that placing the

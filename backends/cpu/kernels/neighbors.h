@@ -33,7 +33,7 @@ LANE_FN void load_queries(Queries *queries, const MoteCpuInstruction *ip, const 
 }
 
 // One lane's query of a dense table: the lines of cells to look at.
-typedef struct Search {
+typedef struct DenseSearch {
     Lf3 center;
     Lf radius_squared;
     const uint32_t *sorted; // The range's part of the NEIGHBOR_X column.
@@ -43,19 +43,20 @@ typedef struct Search {
     size_t spans[AXES];     // The size of that box in bins. It is 0 along z if there is nothing to find.
     size_t line_size;
     size_t layer_size;
-} Search;
+} DenseSearch;
 
-LANE_FN Search begin_search(NeighborTable table, const MoteDenseDirectory *directory, const Queries *queries,
-                            size_t k) {
+LANE_FN DenseSearch begin_search(NeighborTable table, const MoteDenseDirectory *directory, const Queries *queries,
+                                 size_t k) {
     Lf radius = lane_float(float_of(queries->words[AXES][k]));
-    Search search = {.center = {lane_float(float_of(queries->words[0][k])), lane_float(float_of(queries->words[1][k])),
-                                lane_float(float_of(queries->words[2][k]))},
-                     .radius_squared = radius * radius,
-                     .sorted = table.words + NEIGHBOR_X * table.stride + table.start,
-                     .stride = table.stride,
-                     .start = table.start,
-                     .line_size = mote_bins_in_line(directory),
-                     .layer_size = mote_bins_in_line(directory) * (size_t)directory->sizes[1]};
+    DenseSearch search = {.center = {lane_float(float_of(queries->words[0][k])),
+                                     lane_float(float_of(queries->words[1][k])),
+                                     lane_float(float_of(queries->words[2][k]))},
+                          .radius_squared = radius * radius,
+                          .sorted = table.words + NEIGHBOR_X * table.stride + table.start,
+                          .stride = table.stride,
+                          .start = table.start,
+                          .line_size = mote_bins_in_line(directory),
+                          .layer_size = mote_bins_in_line(directory) * (size_t)directory->sizes[1]};
     bool any = (queries->valid >> k) & 1U;
     size_t first = 0;
 #pragma GCC unroll 3
@@ -77,20 +78,20 @@ LANE_FN Search begin_search(NeighborTable table, const MoteDenseDirectory *direc
 
 // Returns the squared distances from the query's centre to a vector of rows. The loads may run into the next column,
 // which a neighbour table always has.
-LANE_FN Lf distances_squared(const Search *search, size_t row) {
+LANE_FN Lf distances_squared(const DenseSearch *search, size_t row) {
     Lf3 offset = {load_floats(search->sorted + row) - search->center.x,
                   load_floats(search->sorted + search->stride + row) - search->center.y,
                   load_floats(search->sorted + 2 * search->stride + row) - search->center.z};
     return offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
 }
 
-LANE_FN Li indices_at(const Search *search, size_t row) {
+LANE_FN Li indices_at(const DenseSearch *search, size_t row) {
     return lane_load(search->sorted + (NEIGHBOR_INDEX - NEIGHBOR_X) * search->stride + row);
 }
 
 // Does what mote_list_matches does, in a dense table and from `first_row` on. It may list up to one vector more than
 // `capacity`.
-LANE_FN void list_dense(const Search *search, size_t first_row, uint32_t *list, size_t capacity) {
+LANE_FN void list_dense(const DenseSearch *search, size_t first_row, uint32_t *list, size_t capacity) {
     size_t count = 0;
     for (size_t z = 0; z < search->spans[2]; z++) {
         const uint32_t *line = search->starts + z * search->layer_size;
@@ -140,7 +141,7 @@ LANE_FN void list_lane(MoteMatchLists *matches, const MoteCpuInstruction *ip, co
     }
     matches->cursors[lane] = (uint32_t)(lane * spacing);
     if (directory) {
-        Search search = begin_search(table, directory, queries, k);
+        DenseSearch search = begin_search(table, directory, queries, k);
         size_t first_row = previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0;
         list_dense(&search, first_row, list, spacing - MOTE_GROUP_LANES);
     } else {
@@ -235,9 +236,9 @@ HANDLER(run_within) {
     EACH_ACTIVE_VECTOR(lane, active) {
         Li rows = lane_load(matches->rows + lane);
         Li ended = lane_int_equal(rows, lane_int(MOTE_NOT_FOUND));
-        uint32_t places[LANE_COUNT];
-        lane_store(places, rows & ~ended);
-        Li answers = lane_gather(indices, places) | ended;
+        uint32_t safe_rows[LANE_COUNT];
+        lane_store(safe_rows, rows & ~ended);
+        Li answers = lane_gather(indices, safe_rows) | ended;
         lane_store(matches->answers + lane, answers);
         lane_store(to + lane, answers);
     }
@@ -246,7 +247,7 @@ HANDLER(run_within) {
 
 // Answers one `nearest` query in a dense table. Each SIMD lane keeps the best of the rows that it has tested, and the
 // lanes are compared at the end. Ties go to the lower particle index.
-LANE_FN uint32_t nearest_dense(const Search *search) {
+LANE_FN uint32_t nearest_dense(const DenseSearch *search) {
     Lf least = search->radius_squared;
     Li best = lane_int(INT32_MAX);
     for (size_t z = 0; z < search->spans[2]; z++) {
@@ -289,7 +290,7 @@ HANDLER(run_nearest) {
             const MoteDenseDirectory *directory = mote_dense_directory(table);
             uint32_t *result = result_of(ip, machine, 0) + lane + k;
             if (directory) {
-                Search search = begin_search(table, directory, &queries, k);
+                DenseSearch search = begin_search(table, directory, &queries, k);
                 *result = nearest_dense(&search);
             } else {
                 *result = op_nearest(table, float_of(queries.words[0][k]), float_of(queries.words[1][k]),

@@ -10,7 +10,7 @@
 #include "backends/cpu/kernels/write_records.h"
 #include "backends/packing/lanes.h"
 
-typedef struct Tile {
+typedef struct PackTile {
     PackJob job;
     MotePackTask task;
     const uint32_t **words;     // The column of each word of a record.
@@ -22,10 +22,10 @@ typedef struct Tile {
     // If records are whole particles, the next tile begins in `range`, after `skipped` of its rows.
     const PackRange *range;
     uint32_t skipped;
-} Tile;
+} PackTile;
 
 // Returns a scratch column. The columns of the parts come first, and then those of the words.
-LANE_FN uint32_t *tile_scratch(const Tile *tile, size_t column) {
+LANE_FN uint32_t *tile_scratch(const PackTile *tile, size_t column) {
     return tile->task.scratch + column * mote_tile_stride(tile->task.lanes);
 }
 
@@ -45,7 +45,7 @@ TEMPLATE Li part_bits(PackPart part, Li source) {
 
 // Fills in what is the same in every tile. Each word's scratch column then holds the bits of its constant parts, and
 // keeps them for the whole task.
-static void fill_constants(const Tile *tile) {
+static void fill_constants(const PackTile *tile) {
     const PackJob *job = &tile->job;
     for (uint32_t i = 0; i < job->rules->part_count; i++) {
         tile->task.columns[i] = tile_scratch(tile, i);
@@ -77,7 +77,7 @@ LANE_FN void gather_all(uint32_t *to, const uint32_t *column, const uint32_t *ro
     }
 }
 
-LANE_FN uint32_t max_records(const Tile *tile) {
+LANE_FN uint32_t max_records(const PackTile *tile) {
     return tile->task.end - tile->first < tile->task.lanes ? tile->task.end - tile->first : tile->task.lanes;
 }
 
@@ -93,7 +93,7 @@ TEMPLATE void fetch_each(const PackJob *job, PackSource source, uint32_t *restri
 }
 
 // Fetches a part lane by lane, with a specialised loop for each common source.
-__attribute__((flatten)) static void fetch_part(const Tile *tile, uint32_t part, const uint32_t *rows,
+__attribute__((flatten)) static void fetch_part(const PackTile *tile, uint32_t part, const uint32_t *rows,
                                                 const uint32_t *vertices) {
     const PackJob job = tile->job;
     PackSource source = job.parts[part].source;
@@ -120,7 +120,7 @@ __attribute__((flatten)) static void fetch_part(const Tile *tile, uint32_t part,
 }
 
 // Fetches the parts whose sources are not plain columns, such as a ribbon point's neighbours.
-static void fetch_linked(const Tile *tile, const PackRange *range) {
+static void fetch_linked(const PackTile *tile, const PackRange *range) {
     uint32_t rows[MOTE_MAX_TILE_LANES + MOTE_GROUP_LANES];
     for (uint32_t lane = 0; lane < tile->count; range++) {
         uint32_t skipped = tile->first + lane - range->first;
@@ -136,7 +136,7 @@ static void fetch_linked(const Tile *tile, const PackRange *range) {
 }
 
 // Gives the tile whole lane groups of a range that has tombstones.
-static void span_tombstones(Tile *tile) {
+static void span_tombstones(PackTile *tile) {
     uint32_t end = tile->range->first + tile->range->count;
     uint32_t limit = (end < tile->task.end ? end : tile->task.end) - tile->first;
     for (tile->records = tile->count = 0; tile->records < limit && tile->count < tile->task.lanes;
@@ -147,7 +147,7 @@ static void span_tombstones(Tile *tile) {
 }
 
 // Gives the tile a part of one range, or as many whole ranges as fit. Returns the last range.
-static const PackRange *span_ranges(Tile *tile) {
+static const PackRange *span_ranges(PackTile *tile) {
     const PackRange *last = tile->range;
     uint32_t limit = max_records(tile);
     uint32_t count = last->count - tile->skipped;
@@ -160,7 +160,7 @@ static const PackRange *span_ranges(Tile *tile) {
 
 // Finds the columns of the next tile of particles. Those of one range are used in place, and those of several are
 // copied.
-static void load_particles(Tile *tile) {
+static void load_particles(PackTile *tile) {
     const PackRange *first = tile->range;
     const PackRange *last = first;
     uint32_t skipped = tile->skipped;
@@ -194,7 +194,7 @@ static void load_particles(Tile *tile) {
     }
 }
 
-static void load_mesh_vertices(Tile *tile) {
+static void load_mesh_vertices(PackTile *tile) {
     const PackJob *job = &tile->job;
     uint32_t rows[MOTE_MAX_TILE_LANES];
     uint32_t vertices[MOTE_MAX_TILE_LANES];
@@ -214,7 +214,7 @@ static void load_mesh_vertices(Tile *tile) {
     }
 }
 
-__attribute__((flatten)) static void derive_parts(const Tile *tile) {
+__attribute__((flatten)) static void derive_parts(const PackTile *tile) {
     const PackRules rules = *tile->job.rules;
     const PackPart *parts = tile->job.parts;
     Lf values[PACK_VALUES] = {0};
@@ -269,7 +269,7 @@ __attribute__((flatten)) static void join_any_part(PackPart part, uint32_t *to, 
 }
 
 // Each word is assembled in the scratch column of its first part that varies.
-static void make_words(const Tile *tile) {
+static void make_words(const PackTile *tile) {
     const PackJob *job = &tile->job;
     uint32_t corner_words = job->rules->record_words / job->rules->corners;
     const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
@@ -299,7 +299,7 @@ static void make_words(const Tile *tile) {
 
 // Tombstones are written too, and then overwritten by the next record. A tile that ends a task or a range has no next
 // record, so it goes through the staging buffer.
-static void write_tile(const Tile *tile) {
+static void write_tile(const PackTile *tile) {
     size_t width = tile->job.rules->record_words;
     unsigned char *records = tile->task.records + tile->first * width * sizeof(uint32_t);
     size_t size = tile->records * width * sizeof(uint32_t);
@@ -315,7 +315,8 @@ static void write_tile(const Tile *tile) {
 
 static void pack(const MotePackTask *task) {
     const PackRules *rules = &task->packing->rules;
-    Tile tile = {.job = mote_host_pack_job(task->packing), .task = *task, .words = task->columns + rules->part_count};
+    PackTile tile = {
+        .job = mote_host_pack_job(task->packing), .task = *task, .words = task->columns + rules->part_count};
     if (rules->records_per_particle == 1) {
         tile.range = tile.job.ranges + pack_range_at(&tile.job, task->first);
         tile.skipped =

@@ -6,13 +6,13 @@
 #define MOTE_BACKENDS_CPU_KERNELS_WRITE_RECORDS_H
 
 // The position of the next record. It does not advance past a tombstone, so the next record overwrites that one.
-typedef struct Cursor {
+typedef struct RecordCursor {
     unsigned char *at;
     size_t pitch;
     size_t live; // A bit for each coming lane, set unless it is a tombstone.
-} Cursor;
+} RecordCursor;
 
-TEMPLATE void *next_record(Cursor *cursor) {
+TEMPLATE void *next_record(RecordCursor *cursor) {
     unsigned char *record = cursor->at;
     cursor->at += cursor->pitch * (cursor->live & 1U);
     cursor->live >>= 1U;
@@ -21,7 +21,7 @@ TEMPLATE void *next_record(Cursor *cursor) {
 
 // These two functions write one square each.
 
-TEMPLATE void write_quads(Cursor *to, const uint32_t *const *words, size_t lane) {
+TEMPLATE void write_quads(RecordCursor *to, const uint32_t *const *words, size_t lane) {
     Quad quads[QUAD];
 #pragma GCC unroll 4
     for (size_t i = 0; i < QUAD; i++) {
@@ -35,7 +35,7 @@ TEMPLATE void write_quads(Cursor *to, const uint32_t *const *words, size_t lane)
 }
 
 // The square is transposed four records at a time, with their first four words in the low halves of the vectors.
-TEMPLATE void write_octets(Cursor *to, const uint32_t *const *words, size_t lane) {
+TEMPLATE void write_octets(RecordCursor *to, const uint32_t *const *words, size_t lane) {
     Octet halves[2][QUAD];
 #pragma GCC unroll 4
     for (size_t i = 0; i < QUAD; i++) {
@@ -64,7 +64,7 @@ TEMPLATE void write_squares(unsigned char *restrict records, const uint32_t *con
         unsigned char *first = tombstones ? end : records + lane * pitch;
         for (size_t done = 0; done < width; done += side) {
             size_t word = done < width - side ? done : width - side;
-            Cursor to = {first + word * sizeof(uint32_t), pitch, tombstones ? ~flags_at(tombstones, lane) : ~0U};
+            RecordCursor to = {first + word * sizeof(uint32_t), pitch, tombstones ? ~flags_at(tombstones, lane) : ~0U};
             if (side == OCTET) {
                 write_octets(&to, words + word, lane);
             } else {
@@ -78,7 +78,7 @@ TEMPLATE void write_squares(unsigned char *restrict records, const uint32_t *con
 TEMPLATE void write_any_size(unsigned char *records, const uint32_t *const *words, size_t width, size_t count,
                              const uint16_t *tombstones) {
     if (width < QUAD || count < QUAD) {
-        Cursor to = {records, width * sizeof(uint32_t), 0};
+        RecordCursor to = {records, width * sizeof(uint32_t), 0};
         for (size_t lane = 0; lane < count; lane++) {
             to.live = tombstones ? ~flags_at(tombstones, lane) : ~0U;
             unsigned char *record = next_record(&to);

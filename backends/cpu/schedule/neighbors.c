@@ -17,7 +17,7 @@ static bool measure_box(MoteDenseDirectory *box, const uint32_t *const *cells, u
             lowest = cell < lowest ? cell : lowest;
             highest = cell > highest ? cell : highest;
         }
-        if ((float)lowest <= -MOTE_DENSE_REACH || (float)highest >= MOTE_DENSE_REACH) {
+        if ((float)lowest <= -MOTE_DENSE_LIMIT || (float)highest >= MOTE_DENSE_LIMIT) {
             return false;
         }
         box->lowest[axis] = lowest;

@@ -79,8 +79,9 @@ static void reorder_records(void *argument, uint32_t index) {
     for (uint32_t first = task_start(run, index), end = task_start(run, index + 1); first < end; first += CHUNK) {
         uint32_t count = end - first < CHUNK ? end - first : CHUNK;
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t row = pack_link(&job, PACK_ORDER, first + i);
-            const PackRange *range = &job.ranges[job.rules->range_count > 1 ? pack_link(&job, PACK_RANGE, row) : 0];
+            uint32_t row = pack_scratch_at(&job, PACK_ORDER, first + i);
+            const PackRange *range =
+                &job.ranges[job.rules->range_count > 1 ? pack_scratch_at(&job, PACK_RANGE, row) : 0];
             from[i] = run->cpu->unordered + (range->first + (row - range->start)) * size;
             __builtin_prefetch(from[i]);
         }

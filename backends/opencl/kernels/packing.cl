@@ -44,8 +44,8 @@ kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *
     uint count = strip_rows(first, rules->particle_count);
     ulong2 sorted[STRIP_ROWS];
     for (uint i = 0; i < count; i++) {
-        uint row = pack_link(&job, PACK_ORDER, first + i);
-        ulong value = by_ribbon ? upsample(pack_link(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
+        uint row = pack_scratch_at(&job, PACK_ORDER, first + i);
+        ulong value = by_ribbon ? upsample(pack_scratch_at(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
                                 : pack_sort_key(&job, row);
         insert_key(sorted, i, (ulong2)(value, upsample(first + i, row)));
     }

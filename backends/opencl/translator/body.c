@@ -335,13 +335,13 @@ static void write_instruction(BodyWriter *body, const MoteInstruction *instructi
     end_statement(body, instruction);
 }
 
-static void write_source_line(BodyWriter *body, const MoteSourceLine *place) {
+static void write_source_line(BodyWriter *body, const MoteSourceLine *origin) {
     mote_text_print(body->text, "\n");
-    if (place->line == 0) {
+    if (origin->line == 0) {
         mote_text_print(new_line(body), "// Added by the compiler\n");
     } else {
-        mote_text_print(new_line(body), "// %s:%u%s%s\n", mote_cl_spell_comment(place->file).text, place->line,
-                        *place->module ? " in " : "", mote_cl_spell_comment(place->module).text);
+        mote_text_print(new_line(body), "// %s:%u%s%s\n", mote_cl_spell_comment(origin->file).text, origin->line,
+                        *origin->module ? " in " : "", mote_cl_spell_comment(origin->module).text);
     }
 }
 
@@ -366,13 +366,13 @@ bool mote_cl_translate_body(const MoteClTranslation *translation) {
                             value(&body, mote_operand(MOTE_SPACE_LOCAL, i)).text);
         }
     }
-    uint32_t place = MOTE_NONE;
+    uint32_t origin = MOTE_NONE;
     for (; body.at < program->instruction_count; body.at++) {
         const MoteInstruction *instruction = &program->instructions[body.at];
         bool closes = instruction->op == MOTE_OP_else || instruction->op == MOTE_OP_end;
-        if (program->places[body.at] != place && !closes) {
-            place = program->places[body.at];
-            write_source_line(&body, &body.effect->places[place]);
+        if (program->origins[body.at] != origin && !closes) {
+            origin = program->origins[body.at];
+            write_source_line(&body, &body.effect->origins[origin]);
         }
         write_instruction(&body, instruction);
     }

@@ -11,11 +11,39 @@ static MoteOperand source_for(MoteOperandRule rule, uint32_t number, bool unifor
     return rule.width == 0 ? 0 : mote_operand(uniform ? MOTE_SPACE_USER : MOTE_SPACE_ELEMENT, slot);
 }
 
+// Returns the pure operator with this index, counting only those that give a bool if `predicates` is set. Past the last
+// one it returns MOTE_OP_COUNT.
+static MoteOp pure_operator(int index, bool predicates) {
+    MoteOp op = 0;
+    for (; op < MOTE_OP_COUNT; op++) {
+        bool counts = mote_op_is_pure(op) && (!predicates || mote_op_info(op)->signature.result.kind == MOTE_KIND_BOOL);
+        if (counts && index-- == 0) {
+            break;
+        }
+    }
+    return op;
+}
+
+static int count_pure_operators(bool predicates) {
+    int count = 0;
+    while (pure_operator(count, predicates) != MOTE_OP_COUNT) {
+        count++;
+    }
+    return count;
+}
+
+START_TEST(no_released_pure_operator_is_left_out) {
+    ck_assert_int_ge(count_pure_operators(false), 71);
+    ck_assert_int_ge(count_pure_operators(true), 16);
+}
+END_TEST
+
 START_TEST(an_operator_gives_the_bits_of_its_scalar_body) {
-    const MoteSignature *signature = &mote_op_info((MoteOp)_i)->signature;
-    for (uint32_t uniforms = 0; mote_op_is_pure((MoteOp)_i) && uniforms < 4; uniforms++) {
+    MoteOp op = pure_operator(_i, false);
+    const MoteSignature *signature = &mote_op_info(op)->signature;
+    for (uint32_t uniforms = 0; uniforms < 4; uniforms++) {
         Rig rig = rig_begin(OVER_PARTICLES);
-        rig_add(&rig, (MoteOp)_i, rig_slot(&rig, first_slot(signature->result.kind)),
+        rig_add(&rig, op, rig_slot(&rig, first_slot(signature->result.kind)),
                 source_for(signature->sources[0], 0, uniforms & 1U),
                 source_for(signature->sources[1], 1, uniforms & 2U));
         rig_link(&rig);
@@ -137,11 +165,8 @@ START_TEST(a_division_is_not_fused_before_its_divisor_is_ready) {
 END_TEST
 
 START_TEST(a_comparison_decides_the_same_inside_a_select_or_a_branch) {
-    MoteOp op = (MoteOp)_i;
+    MoteOp op = pure_operator(_i, true);
     const MoteSignature *signature = &mote_op_info(op)->signature;
-    if (!mote_op_is_pure(op) || signature->result.kind != MOTE_KIND_BOOL) {
-        return;
-    }
     Rig rig = rig_begin(OVER_PARTICLES);
     for (uint32_t uniforms = 0; uniforms < 3; uniforms++) {
         MoteOperand a = source_for(signature->sources[0], 0, uniforms & 1U);
@@ -219,10 +244,12 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, searches_find_what_the_reference_finds, 0, 8);
-    tcase_add_loop_test(tests, an_operator_gives_the_bits_of_its_scalar_body, 0, MOTE_OP_COUNT);
+    tcase_add_loop_test(tests, an_operator_gives_the_bits_of_its_scalar_body, 0, count_pure_operators(false));
+    tcase_add_test(tests, no_released_pure_operator_is_left_out);
     tcase_add_loop_test(tests, every_superinstruction_rounds_as_its_operators_do, 0, OPERATION_WAYS);
     tcase_add_loop_test(tests, a_squared_length_rounds_as_its_operators_do, 0, 2);
     tcase_add_test(tests, a_division_is_not_fused_before_its_divisor_is_ready);
-    tcase_add_loop_test(tests, a_comparison_decides_the_same_inside_a_select_or_a_branch, 0, MOTE_OP_COUNT);
+    tcase_add_loop_test(tests, a_comparison_decides_the_same_inside_a_select_or_a_branch, 0,
+                        count_pure_operators(true));
     tcase_add_loop_test(tests, survivors_keep_their_order_however_many_die, AT_BIRTH, OVER_PARTICLES + 1);
 }

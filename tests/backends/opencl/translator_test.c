@@ -115,8 +115,8 @@ static MoteBytes translate_named(const char *name) {
         source_text("user float u = 1; grid G(size: int2(2)) { float v; } event Hit { float f; }\n"
                     "module M() { float Particles.p = User.u; G[int2(0)].v += G[int2(1)].v; send Hit(f: 1); }\n"
                     "emitter E { emitter_update { spawn(1); } stage S { M(); } }\n"));
-    for (uint32_t i = 1; i < effect->place_count; i++) {
-        effect->places[i].file = effect->places[i].module = name;
+    for (uint32_t i = 1; i < effect->origin_count; i++) {
+        effect->origins[i].file = effect->origins[i].module = name;
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         effect->stages[i].name = name;

@@ -6,7 +6,7 @@ target_link_libraries(mote-test-images PUBLIC mote-test-shell PRIVATE PkgConfig:
 
 foreach(name drawing output play gallery library)
     mote_add_test(view_${name}_test ${name}_test.c mote-test-images)
-    set_tests_properties(view_${name}_test PROPERTIES LABELS opengl)
+    set_property(TEST view_${name}_test APPEND PROPERTY LABELS opengl)
 endforeach()
 target_sources(view_library_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/runtime/player/ledger.c)
 target_link_libraries(view_library_test PRIVATE mote-gl PkgConfig::EPOXY PkgConfig::SDL2)

@@ -149,3 +149,11 @@ int count_notices(Play *play, MoteNoticeKind kind) {
     }
     return count;
 }
+
+MoteWorld *world_with_ledger(Ledger *ledger, size_t memory_limit) {
+    MoteError error = {0};
+    MoteWorldDesc desc = {.thread_count = 1, .allocator = ledger_allocator(ledger), .memory_limit = memory_limit};
+    MoteWorld *world = mote_world_create(&desc, &error);
+    assert_done(world);
+    return world;
+}

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/runtime/player/ledger.h"
 #include "tests/support/dice.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
@@ -53,5 +54,8 @@ Snapshot save_world(MoteWorld *world);
 void play_anew(Play *play, MoteInstanceDesc desc);
 // Takes all notices of the last step, and counts those of one kind that are about the play's instance.
 int count_notices(Play *play, MoteNoticeKind kind);
+
+// Creates a single-threaded world that allocates from `ledger`.
+MoteWorld *world_with_ledger(Ledger *ledger, size_t memory_limit);
 
 #endif

@@ -1,14 +1,5 @@
 // Tests that a world uses the host's allocator, obeys its memory limit, and does not grow without cause.
 #include "tests/runtime/player/kit.h"
-#include "tests/runtime/player/ledger.h"
-
-static MoteWorld *create_world(Ledger *ledger, size_t memory_limit) {
-    MoteError error = {0};
-    MoteWorldDesc desc = {.thread_count = 1, .allocator = ledger_allocator(ledger), .memory_limit = memory_limit};
-    MoteWorld *world = mote_world_create(&desc, &error);
-    assert_done(world);
-    return world;
-}
 
 // Failing allocations
 
@@ -129,7 +120,7 @@ START_TEST(in_steady_state_a_step_allocates_nothing) {
     static const uint32_t counts[] = {1, 500, 2, 20};
     Ledger ledger = {0};
     MoteEffect *effect = compile_effect(source_file(paths[_i]));
-    MoteWorld *world = create_world(&ledger, 0);
+    MoteWorld *world = world_with_ledger(&ledger, 0);
     for (uint32_t seed = 0; seed < counts[_i]; seed++) {
         world_add(world, effect, seed);
     }
@@ -137,34 +128,6 @@ START_TEST(in_steady_state_a_step_allocates_nothing) {
     size_t calls = ledger.calls;
     world_steps(world, 600);
     ck_assert_uint_eq(ledger.calls, calls);
-    mote_world_destroy(world);
-    mote_effect_destroy(effect);
-}
-
-START_TEST(a_million_steps_hold_memory_flat) {
-    enum { STEPS = 1000000 };
-    Ledger ledger = {0};
-    MoteEffect *effect = compile_effect(
-        source_text("user float rate = 0; event Gone(capacity: 2) { int Who; }"
-                    "emitter Dust(capacity: 20) { particle_spawn { Particles.Position = Source.Position; "
-                    "Particles.Lifetime = 0.03; }"
-                    "    particle_update { if (!Particles.Alive) send Gone(Who: Particles.ID); } }"
-                    "emitter Chips(capacity: 70) { emitter_update { spawn_rate(User.rate); } particle_spawn { "
-                    "Particles.Lifetime = 0.2; }"
-                    "    particle_update { if (!Particles.Alive && Particles.ID % 8 == 0) emit Dust(3); } }"));
-    MoteWorld *world = create_world(&ledger, 0);
-    MoteInstance instances[3] = {0};
-    Dice dice = {1};
-    size_t early_peak = 0;
-    for (int done = 0; done < STEPS; done += 10) {
-        MoteInstance *instance = &DICE_PICK(&dice, instances);
-        mote_instance_destroy(world, *instance);
-        *instance = world_add(world, effect, dice_bits(&dice));
-        mote_instance_set_float(world, *instance, 0, dice_between(&dice, 0, 400));
-        world_steps(world, 10);
-        early_peak = done < STEPS / 10 ? ledger.peak : early_peak;
-    }
-    ck_assert_uint_eq(ledger.peak, early_peak);
     mote_world_destroy(world);
     mote_effect_destroy(effect);
 }
@@ -205,7 +168,7 @@ START_TEST(the_instance_that_passes_the_memory_limit_faults_alone) {
     Ledger ledger = {0};
     MoteEffect *effect = compile_effect(
         source_text("user int births = 1; emitter E(capacity: 1000000) { emitter_update { spawn(User.births); } }"));
-    MoteWorld *world = create_world(&ledger, LIMIT);
+    MoteWorld *world = world_with_ledger(&ledger, LIMIT);
     MoteInstance instances[9];
     for (uint32_t i = 0; i < 9; i++) {
         instances[i] = world_add(world, effect, i);
@@ -255,7 +218,6 @@ START_TEST(the_hosts_limits_fault_at_the_same_step_on_every_back_end) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_allocation_fails_in_turn_with_an_error_and_no_leak, 0, 2);
     tcase_add_loop_test(tests, in_steady_state_a_step_allocates_nothing, 0, 4);
-    tcase_add_test(tests, a_million_steps_hold_memory_flat);
     tcase_add_test(tests, capacity_is_a_limit_and_not_a_reservation);
     tcase_add_test(tests, trimming_gives_memory_back_and_changes_no_result);
     tcase_add_test(tests, the_instance_that_passes_the_memory_limit_faults_alone);

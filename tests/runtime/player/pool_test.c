@@ -65,7 +65,7 @@ static void churn(Fixture *fixture, Dice *dice) {
     uint32_t count = 0;
     for (uint32_t instance = 0; instance < INSTANCES; instance++) {
         if (dice_one_in(dice, 12)) {
-            mote_pool_evict(&fixture->pool, instance);
+            mote_pool_unassign(&fixture->pool, instance);
             fixture->rows[instance] = 0;
         }
         uint32_t gain = dice_one_in(dice, 3) ? (uint32_t)dice_below(dice, instance % 8 == 0 ? 400 : 20) : 0;

@@ -64,7 +64,7 @@ START_TEST(each_broken_rule_of_a_pool_is_found) {
     expect(world, &pool->rows[1], 17, "more rows");
     expect(world, &pool->max_rows, 4, "more rows");
     uint32_t rows = pool->rows[1];
-    mote_pool_evict(pool, 1);
+    mote_pool_unassign(pool, 1);
     pool->rows[1] = 0;
     expect(world, &pool->rows[1], rows, "outside the shared rows");
     expect(world, &pool->starts[1], 16, "outside the shared rows");

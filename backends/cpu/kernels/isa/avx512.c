@@ -1,6 +1,8 @@
-// The kernels for AVX-512.
+// The kernels for AVX-512. The guard is for tools that read every file, on any processor.
+#ifdef __x86_64__
 #include "opcodes/lanes_avx512.h"
 
 #include "backends/cpu/kernels/all.h"
 
 const MoteSimdKernels *mote_cpu_kernels_avx512(void) { return &KERNELS; }
+#endif

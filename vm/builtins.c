@@ -1,5 +1,5 @@
 // The tables of built-in attributes and render streams.
-#include "vm/words.h"
+#include "vm/builtins.h"
 
 #include <assert.h>
 #include <math.h>

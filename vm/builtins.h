@@ -1,6 +1,6 @@
 // The built-in attributes and render streams, and the form of a name, on which the compiler and the player must agree.
-#ifndef MOTE_VM_WORDS_H
-#define MOTE_VM_WORDS_H
+#ifndef MOTE_VM_BUILTINS_H
+#define MOTE_VM_BUILTINS_H
 
 #include "mote/effect.h"
 
