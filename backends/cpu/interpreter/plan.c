@@ -72,9 +72,11 @@ static uint32_t level_of(const Planner *planner, const MoteIrNode *node) {
     return node->nesting.scope == MOTE_NONE ? 0 : planner->levels[node->nesting.scope];
 }
 
+// Up to MOTE_COST_COSTLY, an instruction's arithmetic hides behind its loads and stores, so it counts as one addition.
+// Counting more would deny short blocks to a large stage with a few curves, which then runs a tenth slower.
 static uint64_t cost_of(const MoteIrNode *node) {
-    uint64_t cost = node->selection != 0 ? 1 : mote_ir_op_info(node->op)->cost;
-    return node->op == MOTE_IR_read ? cost * node->result_count : cost;
+    uint64_t cost = mote_ir_op_info(node->op)->cost;
+    return node->op == MOTE_IR_read ? cost * node->result_count : cost > MOTE_COST_COSTLY ? cost : 1;
 }
 
 // Numbers the instructions and the mask levels, and estimates the plan's cost. Returns the number of columns read.
