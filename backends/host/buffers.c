@@ -7,18 +7,7 @@
 
 #include "opcodes/lookup.h"
 
-void mote_host_init(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator) {
-    host->base.functions = functions;
-    host->base.host = &host->base;
-    host->allocator = mote_allocator_or_default(allocator);
-}
-
-void mote_host_deinit(MoteHostBackend *host) {
-    mote_release(&host->allocator, host->selected);
-    mote_release(&host->allocator, host->sort_items);
-}
-
-MoteBuffer *mote_host_create_buffer(MoteBackend *backend, uint64_t words, MoteError *error) {
+static MoteBuffer *create_buffer(MoteBackend *backend, uint64_t words, MoteError *error) {
     MoteHostBackend *host = (MoteHostBackend *)backend;
     assert(words > 0);
     void *block = words == (size_t)words ? mote_allocate_raw(&host->allocator, (size_t)words, sizeof(uint32_t)) : NULL;
@@ -28,17 +17,17 @@ MoteBuffer *mote_host_create_buffer(MoteBackend *backend, uint64_t words, MoteEr
     return block;
 }
 
-void mote_host_destroy_buffer(MoteBackend *backend, MoteBuffer *buffer) {
+static void destroy_buffer(MoteBackend *backend, MoteBuffer *buffer) {
     mote_release(&((MoteHostBackend *)backend)->allocator, buffer);
 }
 
-uint32_t *mote_host_map(MoteBackend *backend, MoteBuffer *buffer) {
+static uint32_t *map(MoteBackend *backend, MoteBuffer *buffer) {
     (void)backend;
     return (uint32_t *)(void *)buffer;
 }
 
-MoteBuffer *mote_host_grow_in_place(MoteBackend *backend, MoteColumns columns, uint64_t stride, uint32_t kept,
-                                    uint32_t rows) {
+static MoteBuffer *grow_in_place(MoteBackend *backend, MoteColumns columns, uint64_t stride, uint32_t kept,
+                                 uint32_t rows) {
     const MoteHostBackend *host = (MoteHostBackend *)backend;
     assert(columns.offset == 0 && stride >= columns.stride && kept <= columns.count && rows <= columns.stride);
     uint32_t *words = mote_enlarge(&host->allocator, columns.buffer, (size_t)stride, columns.count * sizeof *words);
@@ -49,8 +38,8 @@ MoteBuffer *mote_host_grow_in_place(MoteBackend *backend, MoteColumns columns, u
     return (MoteBuffer *)words;
 }
 
-bool mote_host_write(MoteBackend *backend, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
-                     size_t stride, MoteError *error) {
+static bool write_rows(MoteBackend *backend, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
+                       size_t stride, MoteError *error) {
     (void)backend;
     (void)error;
     assert(count == 0 || to.count == 0 || (uint64_t)start + count <= to.stride);
@@ -60,8 +49,8 @@ bool mote_host_write(MoteBackend *backend, MoteColumns to, uint32_t start, uint3
     return true;
 }
 
-bool mote_host_read(MoteBackend *backend, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
-                    size_t stride, MoteError *error) {
+static bool read_rows(MoteBackend *backend, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                      size_t stride, MoteError *error) {
     (void)backend;
     (void)error;
     assert(count == 0 || from.count == 0 || (uint64_t)start + count <= from.stride);
@@ -71,8 +60,8 @@ bool mote_host_read(MoteBackend *backend, MoteColumns from, uint32_t start, uint
     return true;
 }
 
-bool mote_host_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves, uint32_t move_count,
-                    MoteError *error) {
+static bool copy_rows(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves,
+                      uint32_t move_count, MoteError *error) {
     (void)backend;
     (void)error;
     for (uint32_t c = 0; c < to.count; c++) {
@@ -101,8 +90,8 @@ static uint32_t count_positive(const uint32_t *words, uint32_t count) {
     return positive;
 }
 
-bool mote_host_select(MoteBackend *backend, MoteColumns column, const MoteRange *ranges, uint32_t range_count,
-                      const MoteSelected **selected, size_t *selected_count, MoteError *error) {
+static bool select_rows(MoteBackend *backend, MoteColumns column, const MoteRange *ranges, uint32_t range_count,
+                        const MoteSelected **selected, size_t *selected_count, MoteError *error) {
     MoteHostBackend *host = (MoteHostBackend *)backend;
     const uint32_t *words = mote_host_column(column, 0);
     size_t total = 0;
@@ -123,8 +112,8 @@ bool mote_host_select(MoteBackend *backend, MoteColumns column, const MoteRange 
     return true;
 }
 
-bool mote_host_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
-                            const MoteRange *ranges, uint32_t range_count, MoteError *error) {
+static bool resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
+                         const MoteRange *ranges, uint32_t range_count, MoteError *error) {
     (void)backend;
     (void)error;
     assert(cells.count == 1 && sums.count == 2);
@@ -141,8 +130,30 @@ bool mote_host_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns
     return true;
 }
 
-bool mote_host_wait(MoteBackend *backend, MoteError *error) {
+static bool wait_for_nothing(MoteBackend *backend, MoteError *error) {
     (void)backend;
     (void)error;
     return true;
+}
+
+void mote_host_init(MoteHostBackend *host, const MoteBackendFunctions *functions, const MoteAllocator *allocator) {
+    host->functions = *functions;
+    host->functions.create_buffer = create_buffer;
+    host->functions.destroy_buffer = destroy_buffer;
+    host->functions.map = map;
+    host->functions.grow_in_place = grow_in_place;
+    host->functions.write = write_rows;
+    host->functions.read = read_rows;
+    host->functions.copy = copy_rows;
+    host->functions.select = select_rows;
+    host->functions.resolve_sums = resolve_sums;
+    host->functions.wait = wait_for_nothing;
+    host->base.functions = &host->functions;
+    host->base.host = &host->base;
+    host->allocator = mote_allocator_or_default(allocator);
+}
+
+void mote_host_deinit(MoteHostBackend *host) {
+    mote_release(&host->allocator, host->selected);
+    mote_release(&host->allocator, host->sort_items);
 }

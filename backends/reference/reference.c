@@ -185,21 +185,11 @@ static const MoteBackendFunctions FUNCTIONS = {
     .destroy = destroy,
     .prepare = prepare,
     .release_prepared = release_prepared,
-    .create_buffer = mote_host_create_buffer,
-    .destroy_buffer = mote_host_destroy_buffer,
-    .map = mote_host_map,
-    .grow_in_place = mote_host_grow_in_place,
-    .write = mote_host_write,
-    .read = mote_host_read,
-    .copy = mote_host_copy,
     .run = run,
     .run_on_host = run_on_host,
-    .select = mote_host_select,
-    .resolve_sums = mote_host_resolve_sums,
     .build_neighbors = mote_host_build_neighbors,
     .arrange = mote_host_arrange,
     .pack = pack,
-    .wait = mote_host_wait,
 };
 
 MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteError *error) {
