@@ -101,6 +101,12 @@ void mote_release(const MoteAllocator *allocator, void *block) {
     }
 }
 
+void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        mote_release(allocator, blocks[i]);
+    }
+}
+
 bool mote_reserve(const MoteAllocator *allocator, void *pointer, size_t count, size_t size) {
     void *block = NULL;
     memcpy(&block, pointer, sizeof block);

@@ -20,6 +20,10 @@ void *mote_allocate_raw(const MoteAllocator *allocator, size_t count, size_t siz
 void *mote_enlarge(const MoteAllocator *allocator, void *block, size_t count, size_t size);
 // `block` may be NULL.
 void mote_release(const MoteAllocator *allocator, void *block);
+// Releases each block of a list. Any of them may be NULL, and none may hold `allocator`.
+void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count);
+#define MOTE_RELEASE_ALL(allocator, ...)                                                                               \
+    mote_release_all(allocator, (void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
 // Returns the capacity of `block` in bytes, or 0 for NULL.
 size_t mote_block_size(const void *block);
 

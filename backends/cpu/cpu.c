@@ -80,14 +80,8 @@ static void destroy(MoteBackend *backend) {
         mote_machine_release(&cpu->machines[i], &allocator);
     }
     mote_host_deinit(&cpu->host);
-    mote_release(&allocator, cpu->machines);
-    mote_release(&allocator, cpu->boundaries);
-    mote_release(&allocator, cpu->killed_rows);
-    mote_release(&allocator, cpu->gathered);
-    mote_release(&allocator, cpu->tile_columns);
-    mote_release(&allocator, cpu->tile_scratch);
-    mote_release(&allocator, cpu->unordered);
-    mote_release(&allocator, cpu);
+    MOTE_RELEASE_ALL(&allocator, cpu->machines, cpu->boundaries, cpu->killed_rows, cpu->gathered, cpu->tile_columns,
+                     cpu->tile_scratch, cpu->unordered, cpu);
 }
 
 static const MoteBackendFunctions FUNCTIONS = {

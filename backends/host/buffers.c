@@ -153,7 +153,4 @@ void mote_host_init(MoteHostBackend *host, const MoteBackendFunctions *functions
     host->allocator = mote_allocator_or_default(allocator);
 }
 
-void mote_host_deinit(MoteHostBackend *host) {
-    mote_release(&host->allocator, host->selected);
-    mote_release(&host->allocator, host->sort_items);
-}
+void mote_host_deinit(MoteHostBackend *host) { MOTE_RELEASE_ALL(&host->allocator, host->selected, host->sort_items); }

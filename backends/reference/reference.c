@@ -176,9 +176,7 @@ static void destroy(MoteBackend *backend) {
     Reference *reference = (Reference *)backend;
     MoteAllocator allocator = reference->host.allocator;
     mote_host_deinit(&reference->host);
-    mote_release(&allocator, reference->locals);
-    mote_release(&allocator, reference->killed);
-    mote_release(&allocator, reference);
+    MOTE_RELEASE_ALL(&allocator, reference->locals, reference->killed, reference);
 }
 
 static const MoteBackendFunctions FUNCTIONS = {

@@ -68,9 +68,7 @@ void mote_gl_painter_destroy(MoteGlPainter *painter) {
     glDeleteBuffers(1, &painter->records);
     glDeleteBuffers(1, &painter->indices);
     MoteAllocator allocator = painter->allocator;
-    mote_release(&allocator, painter->passes);
-    mote_release(&allocator, painter->scratch);
-    mote_release(&allocator, painter);
+    MOTE_RELEASE_ALL(&allocator, painter->passes, painter->scratch, painter);
 }
 
 static bool reserve_scratch(MoteGlPainter *painter, size_t floats, MoteError *error) {

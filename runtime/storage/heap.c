@@ -38,12 +38,6 @@ bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t
     return mote_reserve_ahead(&heap->allocator, pointer, count, size) || mote_heap_fail(heap, error);
 }
 
-void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        mote_release(allocator, blocks[i]);
-    }
-}
-
 MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64_t words, MoteError *error) {
     if (words > mote_heap_words_left(heap)) {
         mote_heap_fail_limit(heap, error);

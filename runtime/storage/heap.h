@@ -29,11 +29,6 @@ bool mote_heap_fail_limit(const MoteHeap *heap, MoteError *error);
 bool mote_heap_reserve(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
 bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error);
 
-// Releases each block of a list. Any of them may be NULL.
-void mote_release_all(const MoteAllocator *allocator, void *const *blocks, size_t count);
-#define MOTE_RELEASE_ALL(allocator, ...)                                                                               \
-    mote_release_all(allocator, (void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
-
 static inline uint64_t mote_heap_words_left(const MoteHeap *heap) {
     return (heap->limit - heap->used) / sizeof(uint32_t);
 }

@@ -39,9 +39,7 @@ static void destroy(MoteBackend *backend) {
     release_utilities(opencl, &opencl->packing_program, MOTE_CL_LIST_PARTICLES, MOTE_CL_UTILITY_COUNT);
     mote_cl_queue_close(&opencl->queue);
     mote_backend_destroy(backend->host);
-    mote_release(&allocator, opencl->outcomes);
-    mote_release(&allocator, opencl->selected);
-    mote_release(&allocator, opencl);
+    MOTE_RELEASE_ALL(&allocator, opencl->outcomes, opencl->selected, opencl);
 }
 
 static MoteBuffer *create_buffer(MoteBackend *backend, uint64_t words, MoteError *error) {
