@@ -17,6 +17,11 @@ bool mote_fail(MoteError *error, MoteStatus status, const char *format, ...) {
 
 bool mote_fail_memory(MoteError *error) { return mote_fail(error, MOTE_ERROR_MEMORY, "out of memory"); }
 
+void *mote_fail_memory_null(MoteError *error) {
+    mote_fail_memory(error);
+    return NULL;
+}
+
 bool mote_check_reserved(const uint64_t *reserved, size_t size, const char *type, MoteError *error) {
     for (size_t i = 0; i < size / sizeof *reserved; i++) {
         if (reserved[i] != 0) {

@@ -129,8 +129,7 @@ MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator
     MoteArena arena = {.allocator = mote_allocator_or_default(allocator)};
     MoteEffect *effect = mote_arena_allocate(&arena, 1, sizeof *effect);
     if (!effect) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     effect->arena = arena;
     MoteVerifyError failure;

@@ -65,8 +65,7 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     }
     if (!done) {
         mote_arena_release(&arena);
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     *prepared = (MotePrepared){arena, plans, passes, effect->stage_count};
     return prepared;
@@ -149,8 +148,7 @@ MoteBackend *mote_backend_create_cpu(const MoteCpuDesc *desc, MoteError *error) 
     }
     MoteCpu *cpu = mote_allocate(&allocator, 1, sizeof *cpu);
     if (!cpu) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     mote_host_init(&cpu->host, &FUNCTIONS, &allocator);
     if (!start(cpu, &settings, error)) {

@@ -11,10 +11,7 @@ static MoteBuffer *create_buffer(MoteBackend *backend, uint64_t words, MoteError
     MoteHostBackend *host = (MoteHostBackend *)backend;
     assert(words > 0);
     void *block = words == (size_t)words ? mote_allocate_raw(&host->allocator, (size_t)words, sizeof(uint32_t)) : NULL;
-    if (!block) {
-        mote_fail_memory(error);
-    }
-    return block;
+    return block ? block : mote_fail_memory_null(error);
 }
 
 static void destroy_buffer(MoteBackend *backend, MoteBuffer *buffer) {

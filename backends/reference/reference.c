@@ -48,8 +48,7 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     MoteNesting **nesting = mote_arena_allocate(&arena, effect->stage_count, sizeof(MoteNesting *));
     if (!prepared || !nesting || !prepare_stages(reference, effect, &arena, nesting)) {
         mote_arena_release(&arena);
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     *prepared = (MotePrepared){arena, nesting};
     return prepared;
@@ -194,8 +193,7 @@ MoteBackend *mote_backend_create_reference(const MoteAllocator *allocator, MoteE
     MoteAllocator chosen = mote_allocator_or_default(allocator);
     Reference *reference = mote_allocate(&chosen, 1, sizeof *reference);
     if (!reference) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     mote_host_init(&reference->host, &FUNCTIONS, &chosen);
     snprintf(reference->host.base.name, sizeof reference->host.base.name, "reference");

@@ -68,8 +68,7 @@ static char *read_stream(MoteArena *arena, FILE *stream, size_t *size, MoteError
     for (size_t capacity = FIRST_READ_SIZE; capacity <= MAX_FILE_SIZE; capacity *= 2) {
         char *larger = mote_arena_allocate(arena, capacity, 1);
         if (!larger) {
-            mote_fail_memory(error);
-            return NULL;
+            return mote_fail_memory_null(error);
         }
         bytes = bytes ? memcpy(larger, bytes, *size) : larger;
         *size += fread(bytes + *size, 1, capacity - *size, stream);

@@ -106,8 +106,7 @@ MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
     MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
     MoteGlFilm *film = mote_allocate(&allocator, 1, sizeof *film);
     if (!film) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     film->allocator = allocator;
     if (!create_surfaces(film, desc, error) || !create_programs(film, error)) {

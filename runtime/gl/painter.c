@@ -47,8 +47,7 @@ MoteGlPainter *mote_gl_painter_create(const MoteEffect *effect, const MoteGlPain
     settings.allocator = mote_allocator_or_default(&settings.allocator);
     MoteGlPainter *painter = mote_allocate(&settings.allocator, 1, sizeof *painter);
     if (!painter) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     *painter = (MoteGlPainter){.allocator = settings.allocator, .effect = effect};
     if (!open_passes(painter, settings, error) || !mote_gl_end("loading an effect", error)) {

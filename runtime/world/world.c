@@ -13,8 +13,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
     MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
     MoteWorld *world = mote_allocate(&allocator, 1, sizeof *world);
     if (!world) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     mote_heap_init(&world->context.heap, &allocator, desc->memory_limit);
     world->context.loop_pass_limit = desc->loop_pass_limit > 0 ? desc->loop_pass_limit : UINT64_MAX;

@@ -124,8 +124,7 @@ MoteClBackend *mote_opencl_open(cl_device_id device, const MoteOpenclDesc *desc,
     MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
     MoteClBackend *opencl = mote_allocate(&allocator, 1, sizeof *opencl);
     if (!opencl) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     opencl->base.functions = &FUNCTIONS;
     opencl->launch_work = desc->launch_work ? desc->launch_work : DEFAULT_LAUNCH_WORK;

@@ -23,8 +23,7 @@ static MoteClSharedProgram *find_or_build(MoteClBackend *opencl, MoteBytes sourc
     }
     MoteClSharedProgram *program = mote_allocate(&opencl->queue.allocator, 1, sizeof *program);
     if (!program) {
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     *program = (MoteClSharedProgram){.next = opencl->programs, .key = key};
     program->handle = mote_cl_program_build(&opencl->builder, &opencl->queue, source, opencl->builder.options, error);
@@ -119,8 +118,7 @@ MotePrepared *mote_opencl_prepare(MoteBackend *backend, const MoteEffect *effect
     MoteClStageKernel *stages = mote_arena_allocate(&arena, effect->stage_count, sizeof *stages);
     if (!prepared || !stages) {
         mote_arena_release(&arena);
-        mote_fail_memory(error);
-        return NULL;
+        return mote_fail_memory_null(error);
     }
     *prepared = (MotePrepared){.arena = arena, .stages = stages, .stage_count = effect->stage_count};
     if (!create_kernels(opencl, effect, prepared, error) || !upload_curves(opencl, effect, prepared, error)) {

@@ -105,8 +105,7 @@ void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *er
             return NULL;
         }
         if (!mote_reserve(&queue->allocator, &queue->staging, wanted, sizeof(uint32_t))) {
-            mote_fail_memory(error);
-            return NULL;
+            return mote_fail_memory_null(error);
         }
     }
     queue->staging_used += words;
