@@ -195,17 +195,16 @@ static void list_instruction(MoteListing *listing, const MoteInstruction *instru
         declare_up_to(listing, next, instruction->result + (width > 1 ? width : 0));
     }
     mote_list_line(listing, info->mnemonic);
-    const char *separator = " ";
-    if (signature->result.kind != MOTE_KIND_NONE) {
+    bool has_result = signature->result.kind != MOTE_KIND_NONE;
+    if (has_result) {
         mote_text_print(&listing->text, " ");
         if (next && *next == instruction->result) {
             mote_text_print(&listing->text, "%s ", scalar_name(listing, (*next)++));
         }
         list_by_rule(listing, instruction->result, signature->result);
-        separator = ", ";
     }
     for (uint32_t i = 0; i < 2 && signature->sources[i].kind != MOTE_KIND_NONE; i++) {
-        mote_text_print(&listing->text, "%s", i == 0 ? separator : ", ");
+        mote_text_print(&listing->text, "%s", i > 0 || has_result ? ", " : " ");
         list_by_rule(listing, instruction->sources[i], signature->sources[i]);
     }
 }

@@ -56,9 +56,8 @@ static bool count_differs(const SimulationPair *pair, const char *table, const c
     }
     print_heading(pair);
     printf("%s, the count of %s\n", table, what);
-    for (int side = 0; side < 2; side++) {
-        print_side(pair, side, format_short("%" PRIu64, side == 0 ? first : second).text);
-    }
+    print_side(pair, 0, format_short("%" PRIu64, first).text);
+    print_side(pair, 1, format_short("%" PRIu64, second).text);
     return true;
 }
 
@@ -180,16 +179,12 @@ static bool record_differs(const SimulationPair *pair, const MoteNotice notices[
     return false;
 }
 
-static bool same_sender(const MoteNotice *a, const MoteNotice *b) {
-    return a->instance.index == b->instance.index && a->table == b->table;
-}
-
 // Returns the notice that `simulation` has for the instance and event of `key`, or a notice with no records. The search
 // begins at index `start`, because both sides usually have their notices in the same order.
 static MoteNotice find_notice(const Simulation *simulation, const MoteNotice *key, size_t start) {
     for (size_t i = 0; i < simulation->record_count; i++) {
         const MoteNotice *notice = &simulation->records[(start + i) % simulation->record_count];
-        if (same_sender(notice, key)) {
+        if (notice->instance.index == key->instance.index && notice->table == key->table) {
             return *notice;
         }
     }

@@ -87,14 +87,10 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
         }
         return false;
     }
-    *(file->options.graph ? &file->graph : &file->mtfx) =
-        (FileContents){copy_prefix(result.data, result.size), result.size};
+    FileContents *output = file->options.graph ? &file->graph : &file->mtfx;
+    *output = (FileContents){copy_prefix(result.data, result.size), result.size};
     mote_bytes_release(&result);
     return true;
-}
-
-static bool looks_compiled(FileContents contents) {
-    return contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0;
 }
 
 // Fills in `mtfx` or `graph`.
@@ -105,7 +101,8 @@ static bool read_or_compile(EffectFile *file) {
         report_error(file, "cannot read '%s': %s", file->path, error.message);
         return false;
     }
-    if (looks_compiled(contents) || has_extension(file->path, ".mtfx")) {
+    bool has_magic = contents.size >= 4 && memcmp(contents.data, "MTFX", 4) == 0;
+    if (has_magic || has_extension(file->path, ".mtfx")) {
         file->mtfx = contents;
         if (file->options.graph) {
             report_error(file, "'%s' is compiled, and only a .mote or .json has a graph", file->path);

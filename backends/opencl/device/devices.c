@@ -47,10 +47,8 @@ static MoteDevice describe(cl_device_id id) {
     if (clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL) == CL_SUCCESS) {
         clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name - 1, platform_name, NULL);
     }
-    MoteDevice device = {.kind = type & CL_DEVICE_TYPE_CPU ? MOTE_DEVICE_CPU : MOTE_DEVICE_ACCELERATOR};
-    if (type & CL_DEVICE_TYPE_GPU) {
-        device.kind = MOTE_DEVICE_GPU;
-    }
+    MoteDeviceKind unless_gpu = type & CL_DEVICE_TYPE_CPU ? MOTE_DEVICE_CPU : MOTE_DEVICE_ACCELERATOR;
+    MoteDevice device = {.kind = type & CL_DEVICE_TYPE_GPU ? MOTE_DEVICE_GPU : unless_gpu};
     snprintf(device.name, sizeof device.name, "%.127s", name);
     snprintf(device.driver, sizeof device.driver, "%.95s %.95s", platform_name, version);
     return device;
@@ -176,9 +174,9 @@ static MoteBackend *create_on_best(const DeviceList *list, const MoteOpenclDesc 
     for (MoteDeviceKind kind = MOTE_DEVICE_GPU; kind <= MOTE_DEVICE_CPU; kind++) {
         for (uint32_t i = 0; i < list->count && first.status != MOTE_ERROR_MEMORY; i++) {
             MoteDevice device = describe(list->ids[i]);
-            MoteBackend *backend = device.kind == kind && device_matches(desc->device, i, device.name)
-                                       ? create_on(list->ids[i], device, desc, first.status == MOTE_OK ? &first : NULL)
-                                       : NULL;
+            bool wanted = device.kind == kind && device_matches(desc->device, i, device.name);
+            MoteError *failure = first.status == MOTE_OK ? &first : NULL;
+            MoteBackend *backend = wanted ? create_on(list->ids[i], device, desc, failure) : NULL;
             if (backend) {
                 return backend;
             }

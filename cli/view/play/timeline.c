@@ -48,9 +48,8 @@ static void save_checkpoint(Timeline *timeline, bool is_edit) {
 
 static void restore_checkpoint(Timeline *timeline, const Checkpoint *checkpoint) {
     MoteError error;
-    require(
-        mote_world_restore(timeline->simulation->world, checkpoint->snapshot.data, checkpoint->snapshot.size, &error),
-        &error);
+    FileContents snapshot = checkpoint->snapshot;
+    require(mote_world_restore(timeline->simulation->world, snapshot.data, snapshot.size, &error), &error);
     timeline->simulation->step = checkpoint->step;
 }
 

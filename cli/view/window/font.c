@@ -2,7 +2,6 @@
 #include "cli/view/window/font.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stb_easy_font.h>
 #include <stb_truetype.h>
 #include <stdlib.h>
