@@ -47,7 +47,6 @@ static void add_fixed_stage(Model *model, MoteStageKind kind, Emitter *emitter, 
 // Simulation stages
 
 static Stage *add_simulation(Model *model, Emitter *emitter, const Syntax *syntax) {
-
     const MoteStage *earlier = &model->effect->stages[emitter->record->first_stage + MOTE_FIXED_STAGES];
     for (uint32_t i = 0; i < emitter->record->simulation_count; i++) {
         if (mote_streq(earlier[i].name, syntax->name)) {
@@ -131,7 +130,6 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
 // Emitters
 
 static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
-
     MoteEmitter *record = emitter->record;
     Syntax name = {.kind = SYNTAX_NAME, .location = syntax->location, .name = syntax->name};
     const Table *event = mote_find_table(model, &name, NULL, MOTE_TABLE_EVENT);

@@ -41,7 +41,6 @@ static void pack_by_name(Model *model, MoteLayout *layout, List variables) {
 
 // Names the copies after their originals. A built-in attribute that a declaration hides gets the prefix `Builtin.`.
 static void name_attributes(Model *model, Emitter *emitter) {
-
     Heap *heap = &model->compiler->heap;
     for (uint32_t i = 0; i < emitter->attributes.count; i++) {
         Variable *attribute = emitter->attributes.items[i];
