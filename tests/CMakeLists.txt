@@ -27,8 +27,9 @@ target_compile_definitions(mote-test-support PUBLIC MOTE_SOURCE_DIR="${PROJECT_S
 target_link_libraries(mote-test-support PUBLIC mote-compiler-internals mote-opencl-internals
     mote-internals PkgConfig::CHECK m)
 
-# These programs take minutes under a sanitizer, so only .ci/run --full runs them there.
-set(heavy_tests limits_test opencl_oclgrind_test player_soak_test view_gallery_test)
+# These programs are the slowest under a sanitizer, so only .ci/run --full runs them there.
+set(heavy_tests command_devices_test limits_test opencl_oclgrind_test player_soak_test stock_motion_test
+    view_drawing_test view_gallery_test)
 
 # Check runs each test in a process of its own, and each process takes a second to start PoCL. The tests of these
 # programs change nothing in their process, so they share one.
@@ -42,7 +43,8 @@ function(mote_add_test name sources)
     add_test(NAME ${name} COMMAND ${name})
     if(name IN_LIST heavy_tests)
         set_tests_properties(${name} PROPERTIES LABELS heavy COST 1) # A cost starts it before the others.
-    elseif(name MATCHES ${sharing_tests})
+    endif()
+    if(name MATCHES ${sharing_tests})
         set_tests_properties(${name} PROPERTIES ENVIRONMENT CK_FORK=no TIMEOUT 1200)
     endif()
 endfunction()
