@@ -1,4 +1,6 @@
 // The kernels for SSE2. The guard is for tools that read every file, on any processor.
+#include "backends/cpu/kernels/kernels.h"
+
 #ifdef __x86_64__
 #include "opcodes/lanes_sse2.h"
 
