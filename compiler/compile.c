@@ -111,6 +111,22 @@ static bool verify(Model *model, const CodeWriter *writer) {
     return false;
 }
 
+// Source and graphs are compiled to the latest version, and assembly to the one that it states, or else to the first.
+// An effect has the latest version of its main file and of any file that gives it stages.
+static uint32_t choose_version(const SourceFile *main, List declarations) {
+    uint32_t version = MOTE_FIRST_VERSION;
+    for (uint32_t i = 0; i <= declarations.count; i++) {
+        const Syntax *syntax = i < declarations.count ? declarations.items[i] : NULL;
+        const SourceFile *file = syntax ? syntax->location.file : main;
+        uint32_t needed = file->form == MOTE_SOURCE_ASSEMBLY ? file->version : MOTE_LATEST_VERSION;
+        if (!syntax || syntax->kind == SYNTAX_STAGE ||
+            (syntax->kind == SYNTAX_TABLE && syntax->table_kind == MOTE_TABLE_EMITTER)) {
+            version = needed > version ? needed : version;
+        }
+    }
+    return version;
+}
+
 // Returns whether the effect is ready to be written.
 static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     Compiler *compiler = model->compiler;
@@ -118,6 +134,7 @@ static bool build_effect(Model *model, SourceFile *file, List *declarations) {
     if (!mote_parse_with_imports(compiler, file, declarations)) {
         return false;
     }
+    model->effect->version = choose_version(file, *declarations);
     mote_declare_effect(model, *declarations);
     CodeWriter writer = lower_effect(model);
     check_unused_functions(model);

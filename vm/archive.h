@@ -14,8 +14,7 @@ typedef struct MoteArchive {
     size_t left;      // The number of unread bytes at `input`.
     MoteArena *arena; // The memory for what is read, and for scratch.
     MoteError *error;
-    uint32_t format;        // The version of the file format that is being read or written.
-    uint32_t needed_format; // When writing, a later version that some value has turned out to need, or 0.
+    uint32_t format; // The version of the file format that is being read or written.
     bool failed;
 } MoteArchive;
 

@@ -255,6 +255,9 @@ bool mote_effect_disassemble(const MoteEffect *effect, MoteBytes *text, MoteErro
     MoteListing listing = {.text.bytes.allocator = effect->arena.allocator, .effect = effect};
     mote_text_print(&listing.text, "// Mote assembly. A comment that begins with @ says where the instructions below "
                                    "it came from.");
+    if (effect->version > MOTE_FIRST_VERSION) {
+        mote_text_print(&listing.text, "\nversion %u;", effect->version);
+    }
     list_parameters(&listing);
     for (uint32_t i = 0; i < effect->curve_count; i++) {
         list_curve(&listing, &effect->curves[i]);

@@ -289,6 +289,9 @@ typedef struct MoteEmitter {
     uint32_t id_slot;
     // MOTE_NONE if no position is stored. One is always stored if a neighbour table indexes the emitter.
     uint32_t position_slot;
+    // The slot of the attribute that holds Engine.Owner.Teleports as it was at each particle's birth, or MOTE_NONE. A
+    // ribbon does not join particles that differ in it.
+    uint32_t teleports_slot;
     uint32_t engine_slot; // The instance slot of its first Engine value with MOTE_SCOPE_EMITTER.
     uint32_t values_slot; // The instance slot of the first of its `values`.
 } MoteEmitter;
@@ -322,7 +325,12 @@ typedef struct MoteChannel {
     uint8_t *indices;
 } MoteChannel;
 
+// The versions of the .mtfx format. A version also fixes the rules of a step, so that a file keeps the bits of its
+// state.
+enum { MOTE_FIRST_VERSION = 1, MOTE_LATEST_VERSION = 2 };
+
 struct MoteEffect {
+    uint32_t version;
     uint32_t *constants;
     uint8_t *constant_scalars;
     uint32_t constant_count;

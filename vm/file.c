@@ -49,11 +49,8 @@ static void serialize_setting(MoteArchive *archive, const MoteHolder *holder, co
                       (setting->kind == MOTE_SETTING_COUNT && setting->format > 1);
     if (setting->format > archive->format) {
         // This format does not store the setting, so it can hold only the default.
-        if (!archive->output) {
-            value = mote_setting_default(setting);
-        } else if (!mote_setting_is_default(setting, value)) {
-            archive->needed_format = setting->format;
-        }
+        assert(!archive->output || mote_setting_is_default(setting, value));
+        value = mote_setting_default(setting);
     } else if (mote_setting_is_text(setting)) {
         value.text = mote_archive_string(archive, value.text);
     } else if (is_bounded) {
@@ -244,13 +241,10 @@ static bool read_header(MoteArchive *file) {
     file->format = mote_archive_word(file, 0);
     uint64_t stated_size = mote_archive_long(file, 0);
     uint64_t checksum = mote_archive_long(file, 0);
-    uint32_t latest = 1;
-    for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
-        latest = setting->format > latest ? setting->format : latest;
-    }
-    if (file->format == 0 || file->format > latest) {
-        return mote_fail(file->error, file->format > latest ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
-                         "the effect has format version %u, and this Mote reads version %u", file->format, latest);
+    if (file->format < MOTE_FIRST_VERSION || file->format > MOTE_LATEST_VERSION) {
+        return mote_fail(file->error, file->format > MOTE_LATEST_VERSION ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
+                         "the effect has format version %u, and this Mote reads up to version %d", file->format,
+                         MOTE_LATEST_VERSION);
     }
     if (stated_size != size) {
         return mote_fail(file->error, MOTE_ERROR_FORMAT, "the effect %s: it has %zu bytes, and its header says %llu",
@@ -265,6 +259,7 @@ bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteEr
     if (!read_header(&file)) {
         return false;
     }
+    effect->version = file.format;
     uint32_t next = 0;
     while (file.left > 0 && !file.failed) {
         const uint8_t *tag = file.input;
@@ -304,12 +299,11 @@ static void patch_long(MoteText *text, size_t at, uint64_t value) {
     }
 }
 
-// Writes the effect in `format`, and starts again in a later format if a setting needs that.
-static bool write_format(MoteEffect *effect, uint32_t format, MoteBytes *bytes, MoteError *error) {
+bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
     MoteText text = {.bytes.allocator = effect->arena.allocator};
-    MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error, .format = format};
+    MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error, .format = effect->version};
     mote_text_add(&text, "MTFX", TAG_SIZE);
-    mote_archive_word(&file, format);
+    mote_archive_word(&file, effect->version);
     mote_archive_long(&file, 0);
     mote_archive_long(&file, 0);
     for (uint32_t i = 0; i < SECTION_COUNT; i++) {
@@ -319,17 +313,13 @@ static bool write_format(MoteEffect *effect, uint32_t format, MoteBytes *bytes, 
         SECTIONS[i].serialize(&file, effect);
         patch_long(&text, start + TAG_SIZE, text.bytes.size - start - SECTION_HEADER_SIZE);
     }
-    if (file.failed || file.needed_format > format) {
+    if (file.failed) {
         mote_bytes_release(&text.bytes);
-        return !file.failed && write_format(effect, file.needed_format, bytes, error);
+        return false;
     }
     if (!text.failed) {
         patch_long(&text, SIZE_AT, text.bytes.size);
         patch_long(&text, CHECKSUM_AT, XXH3_64bits(text.bytes.data + HEADER_SIZE, text.bytes.size - HEADER_SIZE));
     }
     return mote_text_finish(&text, bytes, error);
-}
-
-bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
-    return write_format(effect, 1, bytes, error);
 }

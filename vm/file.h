@@ -8,8 +8,8 @@
 // mote_effect_link has verified them.
 bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteError *error);
 
-// Writes the oldest version of the format that can hold the effect. It changes nothing of the effect, but takes scratch
-// memory from its arena.
+// Writes the effect in the format of its version. It changes nothing of the effect, but takes scratch memory from its
+// arena.
 bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error);
 
 #endif

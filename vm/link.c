@@ -1,6 +1,7 @@
 // Loads an effect: reads the file, verifies it, and computes the derived members.
 #include "vm/link.h"
 
+#include "vm/builtins.h"
 #include "vm/error.h"
 #include "vm/file.h"
 
@@ -66,6 +67,10 @@ static void lay_out_instance(MoteEffect *effect) {
         const MoteVariable *position = mote_layout_find_builtin(attributes, "Position", (MoteType){MOTE_FLOAT, 3});
         emitter->id_slot = mote_layout_find_builtin(attributes, "ID", (MoteType){MOTE_INT, 1})->slot;
         emitter->position_slot = position ? position->slot : MOTE_NONE;
+        const MoteVariable *teleports =
+            effect->version > 1 ? mote_layout_find(attributes, MOTE_BUILTIN_PREFIX "Teleports") : NULL;
+        bool counts_teleports = teleports && mote_type_equal(teleports->type, (MoteType){MOTE_INT, 1});
+        emitter->teleports_slot = counts_teleports ? teleports->slot : MOTE_NONE;
         emitter->engine_slot = next;
         emitter->values_slot = next + EMITTER_ENGINE_SLOTS;
         next = emitter->values_slot + emitter->values.slot_count;

@@ -120,6 +120,9 @@ static const char *verify_read(Verifier *verifier, MoteOperand operand, MoteOper
          (verifier->in_setup && mote_engine_value(offset)->scope == MOTE_SCOPE_ELEMENT))) {
         return "this Engine value cannot be read here";
     }
+    if (space == MOTE_SPACE_ENGINE && offset >= MOTE_ENGINE_TELEPORTED && verifier->effect->version < 2) {
+        return "this Engine value needs version 2";
+    }
     if (space == MOTE_SPACE_TABLE_INFO) {
         const MoteTable *table = &verifier->effect->tables[offset / MOTE_INFO_COUNT];
         uint32_t info = offset % MOTE_INFO_COUNT;

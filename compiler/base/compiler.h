@@ -16,6 +16,7 @@ typedef struct SourceFile {
     uint32_t size;
     uint32_t order; // The number of files that were read before this one.
     MoteSourceForm form;
+    uint32_t version; // The format version that a file of assembly states, or 0.
     bool is_stock;
 
     // These members are for writing the file as a node graph.

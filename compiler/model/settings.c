@@ -118,6 +118,11 @@ static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteS
                              MoteSettingValue *value) {
     Compiler *compiler = model->compiler;
     uint32_t *word = value->words;
+    if (setting->format > model->effect->version) {
+        mote_error_at(compiler, syntax->location, "'%s' needs 'version %u;' in this file", setting->name,
+                      setting->format);
+        return false;
+    }
     if (mote_setting_is_text(setting)) {
         if (syntax->kind != SYNTAX_STRING) {
             mote_error_at(compiler, syntax->location, "this must be a string, in double quotes");

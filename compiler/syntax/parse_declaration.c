@@ -240,8 +240,31 @@ static void synchronize_declaration(Parser *parser) {
     } while (parser->panicking && parser->token.kind != TOKEN_END);
 }
 
-// file = (declaration | ";")*
-bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) {
+// version = "version" int ";"
+static void parse_version(Parser *parser, SourceFile *file) {
+    Token number = parser->token;
+    if (number.kind != TOKEN_INT) {
+        mote_report_expected(parser, "the number of a version");
+        return;
+    }
+    if (number.bits > MOTE_LATEST_VERSION) {
+        parser->compiler->failure = MOTE_ERROR_VERSION;
+        mote_fatal_at(parser->compiler, number.location,
+                      "the assembly has version %u, and this Mote reads up to version %d", number.bits,
+                      MOTE_LATEST_VERSION);
+    }
+    if (number.bits < MOTE_FIRST_VERSION) {
+        mote_error_at(parser->compiler, number.location, "there is no version 0");
+    } else if (file->version != 0) {
+        mote_error_at(parser->compiler, number.location, "the version is stated twice");
+    }
+    file->version = number.bits;
+    mote_advance(parser);
+    mote_expect(parser, ";");
+}
+
+// file = (declaration | version | ";")*, where only assembly has a version
+bool mote_parse(Compiler *compiler, SourceFile *file, List *declarations) {
     Parser parser = {.compiler = compiler,
                      .lexer = {.compiler = compiler, .at = {.file = file, .line = 1}},
                      .in_assembly = file->form == MOTE_SOURCE_ASSEMBLY};
@@ -252,11 +275,16 @@ bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations) 
         if (mote_accept(&parser, ";")) {
             continue;
         }
-        Syntax *declaration = parse_declaration(&parser);
+        Syntax *declaration = NULL;
+        if (parser.in_assembly && mote_accept(&parser, "version")) {
+            parse_version(&parser, file);
+        } else {
+            declaration = parse_declaration(&parser);
+        }
         if (parser.panicking) {
             succeeded = false;
             synchronize_declaration(&parser);
-        } else {
+        } else if (declaration) {
             mote_add_syntax(&parser, declarations, declaration);
         }
     }

@@ -119,7 +119,7 @@ bool mote_is_reserved(const char *word);
 
 // Appends a file's declarations to the list. Returns false if a declaration does not parse. A statement that does not
 // parse is reported but is no failure, so that lowering can find more errors.
-bool mote_parse(Compiler *compiler, const SourceFile *file, List *declarations);
+bool mote_parse(Compiler *compiler, SourceFile *file, List *declarations);
 
 // Returns the declarations of the stock modules.
 List mote_parse_stock(Compiler *compiler);
