@@ -14,7 +14,8 @@
 // - The caller may reuse the memory that its arguments point to as soon as a call returns.
 // - One operation covers all instances, so its launches and read-backs must not grow with the number of instances.
 // - No operation allocates once the back end's scratch memory has grown to fit the work.
-// - An operation that fails sets `error`, and returns false or NULL.
+// - An operation that fails sets `error`, and returns false or NULL. The rows that it was to write are then undefined.
+// - A queued operation may fail after its call has returned. The call that learns of it fails, and adds to `losses`.
 //
 // backends/reference/ is the simplest complete implementation.
 #ifndef MOTE_VM_BACKEND_H
@@ -230,6 +231,7 @@ struct MoteBackend {
     char name[160];      // A description for people, such as "cpu (avx2, 4 threads)".
     uint64_t launches;   // The number of kernels started on a device so far.
     uint64_t read_backs; // The number of waits for a device's data so far.
+    uint64_t losses;     // The number of times that queued work has failed, after which any buffer may be wrong.
 };
 
 #endif

@@ -5,7 +5,7 @@
 #include "runtime/reload/tables.h"
 #include "runtime/step/dispatch.h"
 #include "runtime/storage/instances.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 
 // Instance words
 
@@ -155,5 +155,5 @@ bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEff
     MoteFloatMode mode = mote_float_mode_enter();
     bool reloaded = reload_batch(world, link, replacement, error);
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_restore_float_mode(mode, reloaded);
+    return mote_world_leave(world, mode, reloaded, error);
 }

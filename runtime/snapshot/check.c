@@ -153,7 +153,8 @@ static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
         return false;
     }
     if (!clock_is_valid(saved.clock) || !settings_are_valid(saved.settings) || saved.paused > 1 ||
-        saved.cause >= MOTE_CAUSE_COUNT || saved.fault_stage >= effect->stage_count) {
+        saved.cause >= MOTE_CAUSE_COUNT ||
+        (saved.fault_stage >= effect->stage_count && saved.fault_stage != MOTE_NONE)) {
         return fail_damaged(reader, "an instance has a clock or a status that none can have");
     }
     mote_snapshot_skip(reader, word_bytes);

@@ -5,6 +5,7 @@
 // a device can fail.
 #include "runtime/snapshot/check.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 
 // Loading
@@ -83,7 +84,8 @@ static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t
     MoteInstanceState *state = &batch->states[instance];
     *state = (MoteInstanceState){saved.clock, state->handle, saved.paused, .faulted = saved.cause != MOTE_CAUSE_NONE,
                                  .moving = true};
-    batch->cold[instance] = (MoteColdState){saved.settings, (MoteFaultCause)saved.cause, saved.fault_stage, {0}};
+    batch->cold[instance] = (MoteColdState){
+        .settings = saved.settings, .cause = (MoteFaultCause)saved.cause, .fault_stage = saved.fault_stage};
     load_state_slots(reader, batch, instance);
     mote_batch_publish_clock(batch, instance);
     size_t remainder_bytes = batch->rate_count * sizeof(double);
@@ -97,13 +99,14 @@ static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t
     }
 }
 
-// Unmaps all tables, after flushing them if they were `loaded`. Returns whether they were loaded and flushed.
+// Unmaps all tables, after flushing them if they were `loaded`. Returns false if a flush failed.
 static bool close_mappings(MoteBatch *batch, bool loaded, MoteError *error) {
+    bool flushed = true;
     for (uint32_t i = 0; loaded && i < batch->effect->table_count; i++) {
-        loaded = mote_mapping_flush(&batch->mappings[i], error);
+        flushed &= mote_mapping_flush(&batch->mappings[i], error);
     }
     mote_batch_unmap(batch);
-    return loaded;
+    return flushed;
 }
 
 // One instance
@@ -135,7 +138,7 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
         load_instance(&reader, batch, handle->instance);
     }
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return mote_restore_float_mode(mode, close_mappings(batch, ready, error));
+    return mote_world_leave(world, mode, close_mappings(batch, ready, error) && ready, error);
 }
 
 // A world
@@ -200,9 +203,10 @@ bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteEr
     if (restored) {
         load_world(&reader, world, handle_count);
     }
+    bool flushed = true;
     for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        restored = close_mappings(batch, restored, error);
+        flushed &= close_mappings(batch, restored, error);
     }
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_restore_float_mode(mode, restored);
+    return mote_world_leave(world, mode, restored && flushed, error);
 }

@@ -4,7 +4,7 @@
 // host's.
 #include "runtime/snapshot/format.h"
 #include "runtime/snapshot/loops.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 
 // Bytes are hashed in chunks of about this size, while they are still in the nearest cache.
 enum { CHUNK_BYTES = 8192 };
@@ -187,7 +187,7 @@ static bool put_state(Writer *writer, MoteWorld *world, const MoteHandleSlot *ha
         put_handles(writer, world);
     }
     handle ? mote_batch_unmap(handle->batch) : mote_world_unmap(world);
-    return mote_restore_float_mode(mode, mapped);
+    return mote_world_leave(world, mode, mapped, error);
 }
 
 static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t *hash, MoteError *error) {

@@ -12,6 +12,7 @@
 #include "runtime/step/spawn_requests.h"
 #include "runtime/step/stages.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 
 // Clocks
@@ -271,5 +272,7 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
 
 bool mote_world_step(MoteWorld *world, float seconds, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_restore_float_mode(mode, step_world(world, seconds, error));
+    bool stepped = mote_world_leave(world, mode, step_world(world, seconds, error), error);
+    mote_world_announce_lost(world);
+    return stepped;
 }

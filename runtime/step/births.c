@@ -8,6 +8,7 @@
 
 #include "runtime/step/stages.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/losses.h"
 
 // The location of the Source values for one run of births.
 struct MoteBirthSource {
@@ -177,8 +178,8 @@ static void plan_births(Spawner *spawner, uint32_t instance) {
 
 // All instances
 
-// Grows the spans. At the memory limit each instance tries again alone, so that only those that do not fit fault.
-// Returns false if the device failed.
+// Grows the spans. At the limit of the world's or a device's memory each instance tries again alone, so that only those
+// that do not fit fault. Returns false if rows were lost.
 static bool grow(const Spawner *spawner) {
     MoteStep *step = spawner->step;
     MotePool *pool = &spawner->store->pool;
@@ -186,14 +187,15 @@ static bool grow(const Spawner *spawner) {
     if (spawner->growth_count == 0 || mote_pool_grow(pool, growths, spawner->growth_count, &step->error)) {
         return true;
     }
-    bool try_alone = step->error.status == MOTE_ERROR_LIMIT;
-    for (const MoteGrowth *growth = growths; growth < growths + spawner->growth_count; growth++) {
-        if (growth->rows > mote_pool_capacity(pool, growth->instance) &&
-            !(try_alone && mote_pool_grow(pool, growth, 1, &step->error))) {
-            mote_step_fault_on_error(step, growth->instance, spawner->stage);
+    bool try_alone = step->error.status == MOTE_ERROR_LIMIT ||
+                     (step->error.status == MOTE_ERROR_DEVICE && spawner->growth_count > 1);
+    for (uint32_t i = 0; i < spawner->growth_count && !mote_world_has_losses(step->world); i++) {
+        if (growths[i].rows > mote_pool_capacity(pool, growths[i].instance) &&
+            !(try_alone && mote_pool_grow(pool, &growths[i], 1, &step->error))) {
+            mote_step_fault_on_error(step, growths[i].instance, spawner->stage);
         }
     }
-    return step->error.status != MOTE_ERROR_DEVICE;
+    return !mote_world_has_losses(step->world);
 }
 
 // Writes the Source values to the back end, with a row for each parent.

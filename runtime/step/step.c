@@ -2,6 +2,7 @@
 #include "runtime/step/step.h"
 
 #include "runtime/storage/instances.h"
+#include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 
 void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, MoteFaultCause cause) {
@@ -38,6 +39,10 @@ void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch) 
 }
 
 void mote_step_prune(MoteStep *step) {
+    if (mote_world_has_losses(step->world)) {
+        mote_world_fault_lost(step->world, step->failed ? NULL : step->host_error);
+        step->failed = step->needs_pruning = true;
+    }
     if (!step->needs_pruning) {
         return;
     }

@@ -35,7 +35,7 @@ void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, 
 void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage *stage);
 // Calls mote_step_fault_on_error for every instance of the dispatch.
 void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch);
-// Clears and stops the instances that have faulted, and removes them from `active`.
+// Clears and stops the instances that have faulted or lost rows, and removes them from `active`.
 void mote_step_prune(MoteStep *step);
 // Gives back the memory that faulted instances had, so that other effects can use it.
 void mote_step_trim_after_faults(MoteStep *step);

@@ -70,9 +70,12 @@ _Static_assert(sizeof(MoteInstanceState) == MOTE_ALIGNMENT, "an instance's state
 typedef struct MoteColdState {
     MoteStepSettings settings;
     MoteFaultCause cause;
-    uint32_t fault_stage; // The index of the stage in which it faulted.
+    uint32_t fault_stage; // The index of the stage in which it faulted, or MOTE_NONE if it is no stage of this effect.
     // When the instance takes several steps in one step of the world, this is its pose at the end of the last of them.
     uint32_t target_pose[MOTE_POSE_WORDS];
+    bool owes_notice; // It faulted while it took no step, and the host has not been told.
+    const char
+        *former_stage; // The full name of the stage in which it faulted, if a reload has removed that. Else NULL.
 } MoteColdState;
 
 // Identifies a batch in a snapshot of a world, which stores this struct as it is.

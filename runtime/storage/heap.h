@@ -15,7 +15,8 @@ typedef struct MoteHeap {
     MoteAllocator uncounted;
     size_t used;
     size_t limit;
-    bool refused; // The last allocation failed because of the limit.
+    bool refused;       // The last allocation failed because of the limit.
+    bool has_lost_rows; // A span of some pool is marked as lost.
 } MoteHeap;
 
 // A `limit` of 0 means none.

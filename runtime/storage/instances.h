@@ -13,7 +13,7 @@ void mote_batch_reset(MoteBatch *batch, uint32_t count);
 
 // Removes all that the effect has made: particles, cells, events, remainders, and System and Emitter values.
 void mote_batch_clear_instance(MoteBatch *batch, uint32_t instance);
-// Reserves the spans that mote_batch_clear_grids needs. A failure loses nothing.
+// Reserves the spans that mote_batch_clear_grids needs.
 bool mote_batch_reserve_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
 // Gives the instance all cells of every grid and target, set to zero.
 bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *error);

@@ -47,10 +47,14 @@ void mote_mapping_move(MoteMapping *mapping, uint32_t first_row) {
 bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error) {
     const MotePool *pool = mapping->pool;
     MoteRegion region = mapping->region;
-    return is_empty(region) || !is_on_device(pool) ||
-           pool->backend->functions->write(pool->backend,
-                                           mote_pool_columns(pool, region.first_column, region.column_count),
-                                           region.first_row, region.row_count, mapping->words, mapping->stride, error);
+    if (!is_empty(region) && is_on_device(pool) &&
+        !pool->backend->functions->write(pool->backend,
+                                         mote_pool_columns(pool, region.first_column, region.column_count),
+                                         region.first_row, region.row_count, mapping->words, mapping->stride, error)) {
+        mote_pool_lose_rows(pool, region.first_row, region.first_row + region.row_count);
+        return false;
+    }
+    return true;
 }
 
 bool mote_mapping_commit(MoteMapping *mapping, MoteError *error) {

@@ -27,7 +27,7 @@ bool mote_map_for_read(MoteMapping *mapping, const MotePool *pool, MoteRegion re
 bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error);
 // Moves a mapping from mote_map_for_write to the same number of rows at `first_row`.
 void mote_mapping_move(MoteMapping *mapping, uint32_t first_row);
-// Writes the mapped rows to the device, if there is one.
+// Writes the mapped rows to the device, if there is one. If that fails, their spans are lost.
 bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error);
 // Flushes the mapping, and unmaps it even if that fails.
 bool mote_mapping_commit(MoteMapping *mapping, MoteError *error);

@@ -55,6 +55,7 @@ void mote_pool_allocate_span(MotePool *pool, uint32_t instance, uint32_t capacit
         pool->end += capacity;
     }
     pool->spans[index].instance = instance;
+    pool->spans[index].is_lost = false;
     pool->used += capacity;
     pool->span_of[instance] = index;
     pool->starts[instance] = pool->spans[index].start;
@@ -78,6 +79,14 @@ void mote_pool_unassign(MotePool *pool, uint32_t instance) {
         pool->span_of[instance] = MOTE_NONE;
         pool->starts[instance] = 0;
     }
+}
+
+void mote_pool_lose_rows(const MotePool *pool, uint32_t first, uint32_t end) {
+    for (uint32_t i = 0; i < pool->span_count; i++) {
+        MoteSpan *span = &pool->spans[i];
+        span->is_lost |= span->start < end && first < span->start + span->capacity;
+    }
+    pool->heap->has_lost_rows = true;
 }
 
 void mote_pool_assign(MotePool *pool, uint32_t instance, uint32_t rows) {

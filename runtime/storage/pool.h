@@ -25,6 +25,7 @@ typedef struct MoteSpan {
     uint32_t capacity;
     uint32_t instance;  // The owner's instance index, or MOTE_NONE while the span is free.
     uint32_t next_free; // One more than the index of the next free span of the same class, or 0.
+    bool is_lost;       // A device failed to write its rows, so its owner must fault (see world/losses.h).
 } MoteSpan;
 
 typedef struct MotePool {
@@ -124,6 +125,9 @@ void mote_pool_free_span(MotePool *pool, uint32_t index);
 void mote_pool_assign(MotePool *pool, uint32_t instance, uint32_t rows);
 // Frees an instance's span, if it has one, and points the instance at the shared rows.
 void mote_pool_unassign(MotePool *pool, uint32_t instance);
+// Marks the spans that have any of the rows from `first` up to `end` as lost. Their owners must give them up before any
+// span moves.
+void mote_pool_lose_rows(const MotePool *pool, uint32_t first, uint32_t end);
 // Discards every span, free or not, and keeps the buffer. The caller resets `span_of`.
 void mote_pool_clear(MotePool *pool);
 

@@ -1,7 +1,8 @@
 // Grows, repacks and shrinks pools.
 //
 // A repack lays all spans out again without gaps, in the order of their instances. It works in place if the buffer
-// would keep some slack and has a scratch column to copy through; otherwise it copies to a new buffer.
+// would keep some slack and has a scratch column to copy through; otherwise it copies to a new buffer. The spans change
+// only after their rows have been copied, so a new buffer that a device cannot provide loses nothing.
 #include "runtime/storage/pool_resize.h"
 
 enum { MAX_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };
@@ -34,21 +35,14 @@ void mote_pool_destroy(MotePool *pool) {
     mote_release(&pool->heap->allocator, pool->span_of);
 }
 
-// Gives `pool` new buffers, or none for a stride of 0. On success the caller must destroy the old buffers, and on
-// failure the pool is unchanged.
+// Gives a copy of a pool buffers of its own, or none for a stride of 0. The caller destroys them after a failure too.
 static bool create_buffers(MotePool *pool, uint32_t stride, MoteError *error) {
     uint64_t words = (uint64_t)stride * pool->column_count;
     MoteBackend *host = pool->backend->host;
-    MotePool old = *pool;
     pool->stride = stride;
     pool->buffer = words > 0 ? mote_heap_create_buffer(pool->heap, pool->backend, words, error) : NULL;
     pool->mirror = pool->buffer && pool->mirrored ? host->functions->create_buffer(host, words, error) : NULL;
-    if (words > 0 && (!pool->buffer || (pool->mirrored && !pool->mirror))) {
-        destroy_buffers(pool);
-        *pool = old;
-        return false;
-    }
-    return true;
+    return words == 0 || (pool->buffer && (pool->mirror || !pool->mirrored));
 }
 
 // Growing in place halves a large pool's peak memory, and avoids the page faults of a new buffer.
@@ -81,7 +75,17 @@ static bool copy_data(const MotePool *to, const MotePool *from, const MoteMove *
 }
 
 bool mote_pool_move(MotePool *pool, const MoteMove *moves, uint32_t count, MoteError *error) {
-    return copy_data(pool, pool, moves, count, error);
+    if (copy_data(pool, pool, moves, count, error)) {
+        return true;
+    }
+    uint32_t first = UINT32_MAX;
+    uint32_t end = 0;
+    for (const MoteMove *move = moves; move < moves + count; move++) {
+        first = mote_min(first, move->to);
+        end = mote_max(end, move->to + move->count);
+    }
+    mote_pool_lose_rows(pool, first, end);
+    return false;
 }
 
 static bool can_move_in_place(const MotePool *pool) {
@@ -107,40 +111,106 @@ static bool move_in_place(const MotePool *pool, const MoteMove *moves, uint32_t 
 
 // Repacking
 
-// Lays the owned spans out again without gaps, at their present capacities. It writes the moves that this needs to
-// `*pool->moves`, and returns their number. In place, leading spans that stay where they are need no move.
-static uint32_t lay_out_spans(MotePool *pool, bool in_place) {
-    MoteMove *moves = *pool->moves;
-    uint32_t move_count = 0;
-    if (!in_place && pool->end > 0 && pool->shared_rows > 0) {
-        moves[move_count++] = (MoteMove){0, 0, pool->shared_rows};
-    }
-    uint32_t instance_end = 0;
-    for (uint32_t at = 0; at < pool->span_count; at++) {
-        const MoteSpan *span = &pool->spans[at];
-        if (span->instance != MOTE_NONE) {
-            // `span_of` holds the capacity until the span is reallocated.
-            pool->span_of[span->instance] = span->capacity;
-            instance_end = mote_max(instance_end, span->instance + 1);
-        }
-    }
-    mote_pool_clear(pool);
-    for (uint32_t instance = 0; instance < instance_end; instance++) {
-        if (pool->span_of[instance] == MOTE_NONE) {
-            continue;
-        }
-        if (pool->rows[instance] > 0 && (!in_place || move_count > 0 || pool->starts[instance] != pool->end)) {
-            moves[move_count++] = (MoteMove){pool->end, pool->starts[instance], pool->rows[instance]};
-        }
-        mote_pool_allocate_span(pool, instance, pool->span_of[instance]);
-    }
-    return move_count;
+// The capacities that a repack gives the instances. All zeros keeps the present ones.
+typedef struct Repacking {
+    const MoteGrowth *growths;
+    uint32_t growth_count;
+    bool shrinks; // Each instance gets just the capacity that its rows need.
+} Repacking;
+
+static uint32_t tight_capacity(const MotePool *pool, uint32_t instance) {
+    bool has_rows = pool->span_of[instance] != MOTE_NONE && pool->rows[instance] > 0;
+    return has_rows ? mote_pool_capacity_for(pool, pool->rows[instance]) : 0;
 }
 
-// Lays the spans out in the pool's new buffers, copies their rows, and destroys the old buffers.
-static bool relocate(MotePool *pool, const MotePool *old, MoteError *error) {
-    bool copied = copy_data(pool, old, *pool->moves, lay_out_spans(pool, false), error);
-    destroy_buffers(old);
+// Writes the new capacity of instance i to `count` in entry i + 1 of `*pool->moves`. Returns the number of instances up
+// to the last one that has or gets a span.
+static uint32_t list_capacities(const MotePool *pool, Repacking repacking) {
+    MoteMove *entries = *pool->moves + 1;
+    uint32_t instance_end = 0;
+    for (uint32_t i = 0; i < pool->span_count; i++) {
+        instance_end =
+            pool->spans[i].instance == MOTE_NONE ? instance_end : mote_max(instance_end, pool->spans[i].instance + 1);
+    }
+    for (uint32_t i = 0; i < repacking.growth_count; i++) {
+        instance_end = mote_max(instance_end, repacking.growths[i].instance + 1);
+    }
+    for (uint32_t instance = 0; instance < instance_end; instance++) {
+        entries[instance].count = (repacking.shrinks ? tight_capacity : mote_pool_capacity)(pool, instance);
+    }
+    for (uint32_t i = 0; i < repacking.growth_count; i++) {
+        entries[repacking.growths[i].instance].count = grown_capacity(pool, repacking.growths[i]);
+    }
+    return instance_end;
+}
+
+// Writes the moves of a repack to `*pool->moves`, and returns their number. In place, leading spans that stay where
+// they are need no move. No move overwrites a capacity that is still to be read.
+static uint32_t list_moves(const MotePool *pool, Repacking repacking, bool in_place) {
+    MoteMove *moves = *pool->moves;
+    uint32_t instance_end = list_capacities(pool, repacking);
+    uint32_t count = 0;
+    if (!in_place && pool->end > 0 && pool->shared_rows > 0) {
+        moves[count++] = (MoteMove){0, 0, pool->shared_rows};
+    }
+    for (uint32_t instance = 0, start = mote_pool_shared_capacity(pool); instance < instance_end; instance++) {
+        uint32_t capacity = moves[instance + 1].count;
+        if (capacity > 0 && pool->rows[instance] > 0 && (!in_place || count > 0 || pool->starts[instance] != start)) {
+            moves[count++] = (MoteMove){start, pool->starts[instance], pool->rows[instance]};
+        }
+        start += capacity;
+    }
+    return count;
+}
+
+// Replaces the spans with those that the moves of list_moves lead to.
+static void lay_out_spans(MotePool *pool, Repacking repacking) {
+    const MoteMove *entries = *pool->moves + 1;
+    uint32_t instance_end = list_capacities(pool, repacking);
+    mote_pool_clear(pool);
+    for (uint32_t instance = 0; instance < instance_end; instance++) {
+        pool->span_of[instance] = MOTE_NONE;
+        pool->starts[instance] = 0;
+        if (entries[instance].count > 0) {
+            mote_pool_allocate_span(pool, instance, entries[instance].count);
+        }
+    }
+}
+
+static bool repack_in_place(MotePool *pool, Repacking repacking, MoteError *error) {
+    if (!move_in_place(pool, *pool->moves, list_moves(pool, repacking, true), error)) {
+        mote_pool_lose_rows(pool, 0, pool->end);
+        pool->version++;
+        return false;
+    }
+    lay_out_spans(pool, repacking);
+    return true;
+}
+
+// Copies the rows to new buffers, and waits for the copy. Nothing else is queued meanwhile, so if the device reports a
+// failure late, no other buffer is in doubt.
+static bool copy_and_wait(const MotePool *to, const MotePool *from, Repacking repacking, MoteError *error) {
+    MoteBackend *backend = to->backend;
+    if (!backend->functions->wait(backend, error)) {
+        return false;
+    }
+    uint64_t losses = backend->losses;
+    bool copied = copy_data(to, from, *from->moves, list_moves(from, repacking, false), error);
+    copied = backend->functions->wait(backend, copied ? error : NULL) && copied;
+    backend->losses = losses;
+    return copied;
+}
+
+// Repacks the pool into new buffers. On failure the pool is unchanged.
+static bool relocate(MotePool *pool, uint32_t stride, Repacking repacking, MoteError *error) {
+    MotePool moved = *pool;
+    bool copied = create_buffers(&moved, stride, error) && copy_and_wait(&moved, pool, repacking, error);
+    mote_pool_compact(pool); // The tombstones refer to the old buffer.
+    destroy_buffers(copied ? pool : &moved);
+    if (copied) {
+        *pool = moved;
+        lay_out_spans(pool, repacking);
+    }
     return copied;
 }
 
@@ -192,19 +262,9 @@ static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, ui
     if (stride > pool->stride && can_move_in_place(pool)) {
         try_to_grow_in_place(pool, stride);
     }
-    bool in_place = stride == pool->stride && can_move_in_place(pool);
-    MotePool old = *pool;
-    if (!in_place && !create_buffers(pool, stride, error)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t span_index = pool->span_of[growths[i].instance];
-        uint32_t capacity = grown_capacity(pool, growths[i]);
-        span_index = span_index == MOTE_NONE ? pool->span_count++ : span_index;
-        pool->spans[span_index] = (MoteSpan){
-            .start = pool->starts[growths[i].instance], .capacity = capacity, .instance = growths[i].instance};
-    }
-    return in_place ? move_in_place(pool, *pool->moves, lay_out_spans(pool, true), error) : relocate(pool, &old, error);
+    Repacking repacking = {growths, count, false};
+    return stride == pool->stride && can_move_in_place(pool) ? repack_in_place(pool, repacking, error)
+                                                             : relocate(pool, stride, repacking, error);
 }
 
 bool mote_pool_defragment(MotePool *pool, MoteError *error) {
@@ -215,29 +275,16 @@ bool mote_pool_defragment(MotePool *pool, MoteError *error) {
         return true;
     }
     pool->defragment_count += pool->defragment_count < MAX_DOUBLINGS;
-    return move_in_place(pool, *pool->moves, lay_out_spans(pool, true), error);
+    return repack_in_place(pool, (Repacking){0}, error);
 }
 
 bool mote_pool_trim(MotePool *pool, MoteError *error) {
     uint64_t total = mote_pool_shared_capacity(pool);
     for (uint32_t i = 0; i < pool->span_count; i++) {
-        uint32_t rows = pool->spans[i].instance == MOTE_NONE ? 0 : pool->rows[pool->spans[i].instance];
-        total += rows > 0 ? mote_pool_capacity_for(pool, rows) : 0;
+        total += pool->spans[i].instance == MOTE_NONE ? 0 : tight_capacity(pool, pool->spans[i].instance);
     }
     uint64_t stride = total > 0 ? mote_stride_for(total) : 0;
-    MotePool old = *pool;
-    if (stride >= pool->stride || !create_buffers(pool, (uint32_t)stride, error)) {
-        return stride >= pool->stride;
-    }
-    for (uint32_t at = 0; at < pool->span_count; at++) {
-        MoteSpan *span = &pool->spans[at];
-        if (span->instance != MOTE_NONE && pool->rows[span->instance] == 0) {
-            mote_pool_unassign(pool, span->instance);
-        } else if (span->instance != MOTE_NONE) {
-            span->capacity = mote_pool_capacity_for(pool, pool->rows[span->instance]);
-        }
-    }
-    return relocate(pool, &old, error);
+    return stride >= pool->stride || relocate(pool, (uint32_t)stride, (Repacking){.shrinks = true}, error);
 }
 
 // Placing and growing
@@ -259,6 +306,7 @@ bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_c
 }
 
 bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error) {
+    assert(!pool->heap->has_lost_rows);
     if (!reserve_spans(pool, (size_t)pool->span_count + count, error)) {
         return false;
     }

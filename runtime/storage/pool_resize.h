@@ -1,4 +1,5 @@
 // The operations that allocate a pool's buffers or move its rows. Any of them may change where every span starts.
+// If a device fails while rows move within a buffer, their spans are lost (see mote_pool_lose_rows).
 #ifndef MOTE_RUNTIME_STORAGE_POOL_RESIZE_H
 #define MOTE_RUNTIME_STORAGE_POOL_RESIZE_H
 
@@ -10,7 +11,7 @@ typedef struct MoteGrowth {
     uint32_t rows; // The number of rows that it is about to hold.
 } MoteGrowth;
 
-// Makes sure that mote_pool_assign can give `instance` that many rows. A failure loses nothing.
+// Makes sure that mote_pool_assign can give `instance` that many rows.
 bool mote_pool_reserve(MotePool *pool, uint32_t instance, uint32_t rows, MoteError *error);
 // Makes sure that, once the pool is cleared, `span_count` spans whose capacities add up to `total_capacity` can be
 // placed.

@@ -5,7 +5,7 @@
 #include "runtime/pose.h"
 #include "runtime/streams/packer.h"
 #include "runtime/world/attributes.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 #include "vm/mesh.h"
 
 static void add_sphere(MoteBounds *bounds, const float centre[3], float radius) {
@@ -125,5 +125,5 @@ bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *b
     for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
         found = add_emitter(world, handle, i, &pose, bounds, error);
     }
-    return mote_restore_float_mode(mode, found);
+    return mote_world_leave(world, mode, found, error);
 }

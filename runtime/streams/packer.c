@@ -4,6 +4,7 @@
 #include "runtime/step/dispatch.h"
 #include "runtime/storage/instances.h"
 #include "runtime/streams/pack_request.h"
+#include "runtime/world/losses.h"
 #include "vm/mesh.h"
 
 // Binding the inputs and outputs
@@ -162,7 +163,7 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, M
         request.packing.rules.sort = PACK_UNSORTED;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_restore_float_mode(mode, packed->record_count == 0 || write_records(&request, error));
+    return mote_world_leave(world, mode, packed->record_count == 0 || write_records(&request, error), error);
 }
 
 bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {

@@ -1,8 +1,16 @@
 // Explains to the host why an instance faulted.
+#include "runtime/world/fault_reason.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "runtime/world/world.h"
+
+void mote_stage_full_name(const MoteEffect *effect, const MoteStage *stage, char name[MOTE_STAGE_NAME_SIZE]) {
+    snprintf(name, MOTE_STAGE_NAME_SIZE, "%.300s.%.300s",
+             stage->emitter == MOTE_NONE ? "System" : effect->tables[effect->emitters[stage->emitter].table].name,
+             stage->name);
+}
 
 // Writes the end of the message, and returns the status that goes with it.
 static MoteStatus describe_cause(const MoteContext *context, MoteFaultCause cause, char *text, size_t size) {
@@ -37,11 +45,14 @@ bool mote_instance_fault(const MoteWorld *world, MoteInstance instance, MoteErro
         return false;
     }
     const MoteBatch *batch = handle->batch;
-    const MoteStage *stage = &batch->effect->stages[batch->cold[handle->instance].fault_stage];
+    const MoteColdState *cold = &batch->cold[handle->instance];
+    char stage[MOTE_STAGE_NAME_SIZE] = "the instance";
+    if (cold->fault_stage != MOTE_NONE) {
+        mote_stage_full_name(batch->effect, &batch->effect->stages[cold->fault_stage], stage);
+    }
     char cause[160];
-    MoteStatus status = describe_cause(batch->context, batch->cold[handle->instance].cause, cause, sizeof cause);
-    mote_fail(reason, status, "%.300s.%.300s faulted in step %" PRIu64 ": %s",
-              stage->emitter == MOTE_NONE ? "System" : mote_emitter_store(batch, stage->emitter)->table->name,
-              stage->name, batch->states[handle->instance].clock.step, cause);
+    MoteStatus status = describe_cause(batch->context, cold->cause, cause, sizeof cause);
+    mote_fail(reason, status, "%s faulted in step %" PRIu64 ": %s", cold->former_stage ? cold->former_stage : stage,
+              batch->states[handle->instance].clock.step, cause);
     return true;
 }

@@ -1,6 +1,6 @@
 // Creates and destroys instances, and applies what the host sets between steps.
 #include "runtime/storage/instances.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 
 enum { DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
 
@@ -99,7 +99,7 @@ MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, co
     static const MoteInstanceDesc defaults;
     MoteFloatMode mode = mote_float_mode_enter();
     MoteInstance instance = create(world, effect, desc ? desc : &defaults, error);
-    mote_float_mode_leave(mode);
+    mote_world_leave(world, mode, true, NULL);
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
     return instance;
 }
@@ -165,12 +165,12 @@ bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *e
     MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     MoteFloatMode mode = mote_float_mode_enter();
     if (!handle || !mote_batch_reserve_grids(handle->batch, handle->instance, error)) {
-        return mote_restore_float_mode(mode, false);
+        return mote_world_leave(world, mode, false, error);
     }
     mote_discard_notices(handle);
     bool restarted = restart(handle->batch, handle->instance, error);
     assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
-    return mote_restore_float_mode(mode, restarted);
+    return mote_world_leave(world, mode, restarted, error);
 }
 
 void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused) {

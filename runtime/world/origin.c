@@ -1,6 +1,6 @@
 // Moves the world's origin, by subtracting a vector from every position that is in world space.
 #include "runtime/storage/instances.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 
 static const MoteType POINT = {MOTE_FLOAT, 3};
 
@@ -66,12 +66,13 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
                    mote_fail(error, MOTE_ERROR_ARGUMENT, "the new origin must be finite");
     // Everything is mapped before anything moves, so that running out of memory changes nothing.
     shifted = shifted && mote_world_map(world, error);
+    bool flushed = true;
     for (MoteBatch *batch = world->batches; shifted && batch; batch = batch->next) {
         shift_owners(batch, origin);
-        for (uint32_t table = 0; shifted && table < batch->effect->table_count; table++) {
-            shifted = shift_table(batch, table, origin, error);
+        for (uint32_t table = 0; table < batch->effect->table_count; table++) {
+            flushed &= shift_table(batch, table, origin, error);
         }
     }
     mote_world_unmap(world);
-    return mote_restore_float_mode(mode, shifted);
+    return mote_world_leave(world, mode, shifted && flushed, error);
 }

@@ -1,6 +1,6 @@
 // Sets and gets the values that the host supplies: parameters, arrays and replacement assets.
 #include "runtime/storage/instances.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 #include "vm/mesh.h"
 
 // Assets
@@ -39,8 +39,8 @@ static bool write_rows(const MoteStore *store, uint32_t instance, const void *ro
 }
 
 // Data that equals the effect's default goes back to the shared rows, so that equal states have equal hashes.
-static bool replace_asset(const MoteHandleSlot *handle, uint32_t table, const uint32_t size[3], const void *rows,
-                          MoteError *error) {
+static bool replace_asset(MoteWorld *world, const MoteHandleSlot *handle, uint32_t table, const uint32_t size[3],
+                          const void *rows, MoteError *error) {
     MoteStore *store = &handle->batch->stores[table];
     bool is_default = !size || equals_default(store->table, size, rows);
     uint32_t count = is_default ? 0 : size[0] * size[1] * size[2];
@@ -52,7 +52,7 @@ static bool replace_asset(const MoteHandleSlot *handle, uint32_t table, const ui
         replaced = is_default || write_rows(store, handle->instance, rows, error);
     }
     assert(mote_pool_capacity(&store->pool, handle->instance) >= count || !replaced);
-    return mote_restore_float_mode(mode, replaced);
+    return mote_world_leave(world, mode, replaced, error);
 }
 
 static bool is_imported(const MoteStore *store) { return mote_table_is(store->table, MOTE_TRAIT_IMPORTED); }
@@ -68,7 +68,7 @@ bool mote_instance_set_asset(MoteWorld *world, MoteInstance instance, uint32_t t
     if (size && size[0] > 0 && !rows) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the rows for '%s' are NULL", store->table->name);
     }
-    return replace_asset(handle, table, size, rows, error);
+    return replace_asset(world, handle, table, size, rows, error);
 }
 
 // Parameters
@@ -110,7 +110,7 @@ bool mote_instance_set_parameter(MoteWorld *world, MoteInstance instance, uint32
     }
     if (found->is_array) {
         const uint32_t size[3] = {(uint32_t)(count / found->type.width), 1, 1};
-        return replace_asset(handle, found->slot, size, components, error);
+        return replace_asset(world, handle, found->slot, size, components, error);
     }
     uint32_t slot = effect->user_slot + found->slot;
     for (uint32_t i = 0; i < count; i++) {

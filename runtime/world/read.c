@@ -1,6 +1,6 @@
 // What the host can read of an instance between steps.
 #include "runtime/world/attributes.h"
-#include "runtime/world/world.h"
+#include "runtime/world/losses.h"
 
 MoteInstanceStatus mote_instance_status(const MoteWorld *world, MoteInstance instance) {
     const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
@@ -98,5 +98,6 @@ bool mote_instance_read(MoteWorld *world, MoteInstance instance, uint32_t table,
         return fail_too_small(name, store->table->name, needed, size, error);
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_restore_float_mode(mode, mote_attribute_read(store, handle->instance, name, type, values, error));
+    return mote_world_leave(world, mode, mote_attribute_read(store, handle->instance, name, type, values, error),
+                            error);
 }

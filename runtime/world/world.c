@@ -1,6 +1,8 @@
 // Creates, trims and destroys worlds, and adds and removes their effects.
 #include "runtime/world/world.h"
 
+#include "runtime/world/losses.h"
+
 MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
     desc = desc ? desc : &(MoteWorldDesc){0};
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteWorldDesc", error)) {
@@ -24,6 +26,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         mote_release(&allocator, world);
         return NULL;
     }
+    world->losses_seen = world->context.backend->losses;
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
     // This is the view of a MoteCamera that is all zeros.
     world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
@@ -72,7 +75,7 @@ void mote_world_destroy(MoteWorld *world) {
 
 bool mote_world_wait(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_restore_float_mode(mode, world->context.backend->functions->wait(world->context.backend, error));
+    return mote_world_leave(world, mode, world->context.backend->functions->wait(world->context.backend, error), error);
 }
 
 size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.used; }
@@ -89,7 +92,7 @@ bool mote_world_trim(MoteWorld *world, MoteError *error) {
         }
     }
     assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_restore_float_mode(mode, trimmed);
+    return mote_world_leave(world, mode, trimmed, error);
 }
 
 bool mote_world_map(MoteWorld *world, MoteError *error) {
@@ -130,7 +133,7 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
 
 bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_restore_float_mode(mode, mote_world_require_batch(world, effect, error) != NULL);
+    return mote_world_leave(world, mode, mote_world_require_batch(world, effect, error) != NULL, error);
 }
 
 void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {

@@ -43,6 +43,9 @@ struct MoteWorld {
     uint32_t *records;       // The words of all records, as the host sees them.
     size_t record_words;
 
+    uint64_t losses_seen; // MoteBackend.losses, as far as it has led to faults (see world/losses.h).
+    bool owes_notices;    // Some instance may have `owes_notice` set.
+
     PackView view;
     float blend; // The value from mote_world_set_blend, not yet clamped.
     MotePackScratch pack_scratch;

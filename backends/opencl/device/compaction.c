@@ -83,7 +83,8 @@ static bool fetch_selected(const MoteClSegments *segments, MoteColumns column, u
     mote_cl_pass_scratch(&launch, MOTE_CL_SCRATCH_PREFIX_SUMS);
     mote_cl_pass_scratch(&launch, MOTE_CL_SCRATCH_LIST);
     return mote_cl_segments_launch(segments, &launch, 1, error) &&
-           mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_LIST, 0, words, opencl->selected, error);
+           mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_LIST, 0, words * sizeof(uint32_t),
+                                      opencl->selected, error);
 }
 
 bool mote_opencl_select(MoteBackend *backend, MoteColumns column, const MoteRange *ranges, uint32_t range_count,
@@ -94,9 +95,9 @@ bool mote_opencl_select(MoteBackend *backend, MoteColumns column, const MoteRang
     if (!mote_cl_segments_of_ranges(opencl, ranges, range_count, false, &segments, error)) {
         return false;
     }
-    if (segments.strips > 0 &&
-        (!mask_and_scan(&segments, column, NULL, error) ||
-         !mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_PREFIX_SUMS, segments.strips, 1, &count, error))) {
+    if (segments.strips > 0 && (!mask_and_scan(&segments, column, NULL, error) ||
+                                !mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_PREFIX_SUMS,
+                                                            segments.strips, sizeof count, &count, error))) {
         return false;
     }
     if (count > 0 && !fetch_selected(&segments, column, count, error)) {

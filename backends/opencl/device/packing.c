@@ -123,13 +123,7 @@ static bool write_indices(MoteClBackend *opencl, const MotePacking *packing, Mot
 }
 
 static bool read_back_target(MoteClQueue *queue, MotePackTarget target, MoteClScratch scratch, MoteError *error) {
-    if (!target.memory) {
-        return true;
-    }
-    queue->counters->read_backs++;
-    return mote_cl_check(clEnqueueReadBuffer(queue->commands, queue->scratch[scratch], CL_TRUE, 0, target.size,
-                                             target.memory, 0, NULL, NULL),
-                         "clEnqueueReadBuffer", error);
+    return !target.memory || mote_cl_queue_read_scratch(queue, scratch, 0, target.size, target.memory, error);
 }
 
 bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {

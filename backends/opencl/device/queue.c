@@ -39,34 +39,107 @@ bool mote_cl_queue_open(MoteClQueue *queue, MoteError *error) {
     return mote_cl_check(status, "clCreateCommandQueue", error) && read_limits(queue, error);
 }
 
+// OpenCL keeps a released buffer until the commands that use it are done.
+static void release_scratch(MoteClQueue *queue, MoteClScratch scratch) {
+    if (queue->scratch[scratch]) {
+        clReleaseMemObject(queue->scratch[scratch]);
+    }
+    queue->scratch[scratch] = NULL;
+    queue->scratch_words[scratch] = 0;
+}
+
+static void release_all_scratch(MoteClQueue *queue) {
+    for (MoteClScratch scratch = 0; scratch < MOTE_CL_SCRATCH_COUNT; scratch++) {
+        release_scratch(queue, scratch);
+    }
+}
+
 void mote_cl_queue_close(MoteClQueue *queue) {
     if (queue->commands) {
         clReleaseCommandQueue(queue->commands);
     }
-    for (size_t i = 0; i < MOTE_CL_SCRATCH_COUNT; i++) {
-        if (queue->scratch[i]) {
-            clReleaseMemObject(queue->scratch[i]);
-        }
-    }
+    release_all_scratch(queue);
     if (queue->context) {
         clReleaseContext(queue->context);
     }
     mote_release(&queue->allocator, queue->staging);
 }
 
+// Waiting and failures. A failure ends its operation and releases the scratch buffers, since it may be one of those
+// that the device cannot hold.
+
+// Waits for all pending commands, and returns whether they succeeded.
+static bool check_pending(MoteClQueue *queue, MoteError *error) {
+    bool succeeded = mote_cl_check(clFinish(queue->commands), "clFinish", error);
+    for (cl_event *event = queue->pending; event < queue->pending + queue->pending_count; event++) {
+        cl_int status = CL_COMPLETE;
+        succeeded =
+            succeeded &&
+            mote_cl_check(clGetEventInfo(*event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+                          "clGetEventInfo", error) &&
+            (status >= CL_COMPLETE || mote_cl_check(status, "a queued command", error));
+        clReleaseEvent(*event);
+    }
+    queue->pending_count = 0;
+    return succeeded;
+}
+
+static bool fail_with_loss(MoteClQueue *queue) {
+    queue->counters->losses++;
+    release_all_scratch(queue);
+    return false;
+}
+
+// Waits without resetting the staging area, which may hold an upload that is not queued yet.
+static bool finish_pending(MoteClQueue *queue, MoteError *error) {
+    return check_pending(queue, error) || fail_with_loss(queue);
+}
+
 bool mote_cl_queue_flush(MoteClQueue *queue, MoteError *error) {
-    return mote_cl_check(clFlush(queue->commands), "clFlush", error);
+    return mote_cl_check(clFlush(queue->commands), "clFlush", error) || fail_with_loss(queue);
 }
 
 bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error) {
-    if (!mote_cl_check(clFinish(queue->commands), "clFinish", error)) {
+    if (!finish_pending(queue, error)) {
         return false;
     }
     queue->staging_used = 0;
     return true;
 }
 
+// Returns where an enqueue is to put its event.
+static cl_event *next_event(MoteClQueue *queue) {
+    assert(queue->pending_count < MOTE_CL_MAX_PENDING);
+    queue->pending[queue->pending_count] = NULL;
+    return &queue->pending[queue->pending_count];
+}
+
+// Takes the result of an enqueue. After a refusal it waits, because earlier commands may still point to the caller's
+// memory, and because the refusal may be the first sign that one of them has failed.
+static bool check_enqueued(MoteClQueue *queue, cl_int status, const char *call, MoteError *error) {
+    if (!mote_cl_check(status, call, error)) {
+        finish_pending(queue, NULL);
+        release_all_scratch(queue);
+        return false;
+    }
+    queue->pending_count += queue->pending[queue->pending_count] != NULL;
+    return queue->pending_count < MOTE_CL_MAX_PENDING || finish_pending(queue, error);
+}
+
+#define ENQUEUE(call, queue, error, ...)                                                                               \
+    check_enqueued(queue, call((queue)->commands, __VA_ARGS__, 0, NULL, next_event(queue)), #call, error)
+
 // Buffers
+
+// Many drivers find a buffer's memory only at its first use. Using it alone on an idle device makes a failure show now,
+// when it can have harmed nothing else.
+static bool make_resident(MoteClQueue *queue, cl_mem buffer, uint64_t words, MoteError *error) {
+    static const uint32_t zero = 0;
+    size_t last = (size_t)(words - 1) * sizeof zero;
+    return finish_pending(queue, error) &&
+           ENQUEUE(clEnqueueFillBuffer, queue, error, buffer, &zero, sizeof zero, last, sizeof zero) &&
+           check_pending(queue, error);
+}
 
 cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *contents, MoteError *error) {
     assert(words > 0);
@@ -78,17 +151,21 @@ cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *con
     cl_int status = CL_SUCCESS;
     cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
     cl_mem buffer = clCreateBuffer(queue->context, flags, (size_t)words * sizeof(uint32_t), contents, &status);
-    return mote_cl_check(status, "clCreateBuffer", error) ? buffer : NULL;
+    if (!mote_cl_check(status, "clCreateBuffer", error)) {
+        return NULL;
+    }
+    if (!contents && !make_resident(queue, buffer, words, error)) {
+        clReleaseMemObject(buffer);
+        return NULL;
+    }
+    return buffer;
 }
 
 bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t words, MoteError *error) {
     if (words <= queue->scratch_words[scratch]) {
         return true;
     }
-    // OpenCL keeps a released buffer until the commands that use it are done.
-    if (queue->scratch[scratch]) {
-        clReleaseMemObject(queue->scratch[scratch]);
-    }
+    release_scratch(queue, scratch);
     uint64_t with_margin = words + words / 4 + 1024;
     uint64_t size = with_margin <= queue->max_buffer_words ? with_margin : words;
     queue->scratch[scratch] = mote_cl_queue_create_buffer(queue, size, NULL, error);
@@ -114,21 +191,18 @@ void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *er
 
 static bool enqueue_write(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t count, const void *words,
                           MoteError *error) {
-    return mote_cl_check(clEnqueueWriteBuffer(queue->commands, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
-                                              count * sizeof(uint32_t), words, 0, NULL, NULL),
-                         "clEnqueueWriteBuffer", error);
+    return ENQUEUE(clEnqueueWriteBuffer, queue, error, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
+                   count * sizeof(uint32_t), words);
 }
 
-static bool enqueue_read(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t count, void *words,
+static bool enqueue_read(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t size, void *bytes,
                          MoteError *error) {
-    return mote_cl_check(clEnqueueReadBuffer(queue->commands, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
-                                             count * sizeof(uint32_t), words, 0, NULL, NULL),
-                         "clEnqueueReadBuffer", error);
+    return ENQUEUE(clEnqueueReadBuffer, queue, error, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t), size, bytes);
 }
 
-// Waits even after a failure, because the commands that were queued still point to the caller's memory.
-static bool finish_transfer(MoteClQueue *queue, bool queued, MoteError *error) {
-    return mote_cl_queue_wait(queue, queued ? error : NULL) && queued;
+bool mote_cl_queue_copy(MoteClQueue *queue, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset, size_t size,
+                        MoteError *error) {
+    return ENQUEUE(clEnqueueCopyBuffer, queue, error, from, to, from_offset, to_offset, size);
 }
 
 bool mote_cl_queue_upload(MoteClQueue *queue, MoteClScratch scratch, const void *staged, size_t words,
@@ -147,7 +221,7 @@ bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uin
         queued = enqueue_write(queue, mote_cl_buffer_of(to), to.offset + c * to.stride + start, count,
                                words + c * stride, error);
     }
-    return finish_transfer(queue, queued, error);
+    return queued && mote_cl_queue_wait(queue, error);
 }
 
 bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
@@ -157,18 +231,18 @@ bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, ui
     }
     bool queued = true;
     for (uint32_t c = 0; queued && c < from.count; c++) {
-        queued = enqueue_read(queue, mote_cl_buffer_of(from), from.offset + c * from.stride + start, count,
-                              words + c * stride, error);
+        queued = enqueue_read(queue, mote_cl_buffer_of(from), from.offset + c * from.stride + start,
+                              count * sizeof *words, words + c * stride, error);
     }
     queue->counters->read_backs++;
-    return finish_transfer(queue, queued, error);
+    return queued && mote_cl_queue_wait(queue, error);
 }
 
-bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t count, void *words,
+bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t size, void *bytes,
                                 MoteError *error) {
-    assert(first + count <= queue->scratch_words[scratch]);
+    assert(first + mote_cl_divide_up(size, sizeof(uint32_t)) <= queue->scratch_words[scratch]);
     queue->counters->read_backs++;
-    return finish_transfer(queue, enqueue_read(queue, queue->scratch[scratch], first, count, words, error), error);
+    return enqueue_read(queue, queue->scratch[scratch], first, size, bytes, error) && mote_cl_queue_wait(queue, error);
 }
 
 // Kernels
@@ -226,7 +300,5 @@ bool mote_cl_launch(MoteClLaunch *launch, size_t groups, size_t group_size, size
     const size_t global[2] = {groups * group_size, layers};
     const size_t local[2] = {group_size, 1};
     launch->queue->counters->launches++;
-    return mote_cl_check(
-        clEnqueueNDRangeKernel(launch->queue->commands, launch->kernel->handle, 2, NULL, global, local, 0, NULL, NULL),
-        "clEnqueueNDRangeKernel", error);
+    return ENQUEUE(clEnqueueNDRangeKernel, launch->queue, error, launch->kernel->handle, 2, NULL, global, local);
 }

@@ -3,6 +3,9 @@
 // The queue runs commands in order, so an operation can reuse a scratch buffer while earlier commands on it are still
 // queued. Uploads do not block: their words wait in a staging area on the host, which is a bump allocator that is reset
 // whenever the host waits for the device.
+//
+// A driver may accept a command and fail it later, and may say so only in the command's event. So every command has an
+// event, which the next wait checks. Such a failure cannot be tied to a buffer, and counts in MoteBackend.losses.
 #ifndef MOTE_BACKENDS_OPENCL_DEVICE_QUEUE_H
 #define MOTE_BACKENDS_OPENCL_DEVICE_QUEUE_H
 
@@ -30,9 +33,12 @@ typedef enum MoteClScratch {
     MOTE_CL_SCRATCH_COUNT
 } MoteClScratch;
 
+// The host waits for the device when this many commands are unchecked.
+enum { MOTE_CL_MAX_PENDING = 1024 };
+
 typedef struct MoteClQueue {
     MoteAllocator allocator;
-    MoteBackend *counters; // The back end that counts the launches and read-backs.
+    MoteBackend *counters; // The back end that counts the launches, read-backs and losses.
     cl_device_id device;
     cl_context context;
     cl_command_queue commands;
@@ -46,6 +52,9 @@ typedef struct MoteClQueue {
 
     uint32_t *staging;   // The words of the uploads that the device may not have read yet.
     size_t staging_used; // In words.
+
+    cl_event pending[MOTE_CL_MAX_PENDING]; // The events of the commands since the last wait.
+    size_t pending_count;
 } MoteClQueue;
 
 // The caller sets `allocator`, `counters` and `device`, and zeroes the rest. It must close the queue even on failure.
@@ -60,7 +69,8 @@ bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error);
 
 static inline cl_mem mote_cl_buffer_of(MoteColumns columns) { return (cl_mem)(void *)columns.buffer; }
 
-// Creates a buffer, or returns NULL. Unless `contents` is NULL, the buffer is a read-only copy of it.
+// Creates a buffer, or returns NULL. Unless `contents` is NULL, the buffer is a read-only copy of it. Otherwise this
+// waits until the device has found the memory.
 cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *contents, MoteError *error);
 // Makes a scratch buffer hold at least this many words. If it grows, its contents are lost.
 bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t words, MoteError *error);
@@ -72,12 +82,17 @@ void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *er
 bool mote_cl_queue_upload(MoteClQueue *queue, MoteClScratch scratch, const void *staged, size_t words,
                           MoteError *error);
 
+// Queues a copy between buffers. The offsets and the size are in bytes.
+bool mote_cl_queue_copy(MoteClQueue *queue, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset, size_t size,
+                        MoteError *error);
+
 // The first two are `write` and `read` of MoteBackendFunctions. All three wait for the device.
 bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
                          size_t stride, MoteError *error);
 bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
                         size_t stride, MoteError *error);
-bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t count, void *words,
+// Reads `size` bytes, starting at word `first`.
+bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t size, void *bytes,
                                 MoteError *error);
 
 // Kernels

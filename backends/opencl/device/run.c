@@ -26,7 +26,7 @@ static bool reserve_overflow_buffer(const MoteClRun *run, MoteError *error) {
 // Copies the bindings that have no argument of their own into the overflow buffer, or with `back` out of it. Only
 // scatter sums change there, so only they are copied back.
 static bool copy_overflow_columns(const MoteClRun *run, bool back, MoteError *error) {
-    const MoteClQueue *queue = &run->opencl->queue;
+    MoteClQueue *queue = &run->opencl->queue;
     size_t at = 0;
     for (uint32_t i = MOTE_CL_MAX_OWN_BUFFERS; i < run->kernel->signature.binding_count; i++) {
         MoteColumns columns = mote_cl_bound_columns(run, i);
@@ -34,9 +34,7 @@ static bool copy_overflow_columns(const MoteClRun *run, bool back, MoteError *er
         const cl_mem buffers[2] = {mote_cl_buffer_of(columns), queue->scratch[MOTE_CL_SCRATCH_TEMPORARY]};
         const size_t offsets[2] = {(size_t)columns.offset * sizeof(uint32_t), at};
         if (size > 0 && (!back || run->kernel->signature.bindings[i].kind == MOTE_CL_BIND_SUMS) &&
-            !mote_cl_check(clEnqueueCopyBuffer(queue->commands, buffers[back], buffers[!back], offsets[back],
-                                               offsets[!back], size, 0, NULL, NULL),
-                           "clEnqueueCopyBuffer", error)) {
+            !mote_cl_queue_copy(queue, buffers[!back], offsets[!back], buffers[back], offsets[back], size, error)) {
             return false;
         }
         at += size;
@@ -81,8 +79,8 @@ static bool upload_pass_limits(MoteClQueue *queue, uint32_t passes, const MoteRa
 
 static bool read_outcomes(const MoteClRun *run, MoteError *error) {
     MoteClBackend *opencl = run->opencl;
-    return mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_OUTCOMES, 0, outcome_words(run), opencl->outcomes,
-                                      error);
+    return mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_OUTCOMES, 0,
+                                      outcome_words(run) * sizeof(uint32_t), opencl->outcomes, error);
 }
 
 // Updates a range's fault, budget and count from its outcome. Returns the number of elements that were killed.

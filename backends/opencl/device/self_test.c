@@ -67,7 +67,8 @@ bool mote_opencl_self_test(MoteClBackend *opencl, const char **reason, MoteError
     size_t group_size = launch.kernel->max_group_size;
     uint32_t results[ALL_RESULT_WORDS];
     if (!mote_cl_launch(&launch, (size_t)mote_cl_divide_up(SAMPLE_COUNT, group_size), group_size, 1, error) ||
-        !mote_cl_queue_read_scratch(queue, MOTE_CL_SCRATCH_LIST, 0, ALL_RESULT_WORDS, results, error)) {
+        !mote_cl_queue_read_scratch(queue, MOTE_CL_SCRATCH_LIST, 0, ALL_RESULT_WORDS * sizeof(uint32_t), results,
+                                    error)) {
         return false;
     }
     *reason = why_inexact(results);

@@ -41,7 +41,8 @@ MOTE_API void mote_world_destroy(MoteWorld *world);
 // refused. Once the pools have grown to the work, a step allocates nothing.
 //
 // An instance that passes a limit faults alone, and the step still succeeds. If the allocator or the device fails, the
-// instances that are affected fault, the others finish their step, and the result is false.
+// instances that are affected fault, the others finish their step, and the result is false. Any other call in which
+// a device loses an instance's data also faults that instance, whose notice then comes with the next step.
 MOTE_API bool mote_world_step(MoteWorld *world, float seconds, MoteError *error);
 
 // Returns when a device has done all that it was given. Only timing needs this: whatever reads state waits by itself.

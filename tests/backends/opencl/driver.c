@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "tests/backends/opencl/driver.h"
 
+#include <check.h>
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -28,6 +29,42 @@ static bool fails(const char *call, cl_int *status) {
 
 #define CALL_OR_FAIL(name, ...) (fails(#name, NULL) ? CL_OUT_OF_RESOURCES : REAL(name)(__VA_ARGS__))
 #define CREATE_OR_FAIL(name, ...) (fails(#name, status) ? NULL : REAL(name)(__VA_ARGS__, status))
+
+// Commands
+
+static cl_int late_status;       // The failure since the last clFinish, if there is one that was not reported at once.
+static bool launch_is_too_large; // An argument of the next launch is past `max_buffer_bytes`.
+
+static cl_mem large_buffers[16]; // The live buffers that are past `max_buffer_bytes`.
+static int large_count;
+
+static bool is_too_large(cl_mem buffer) {
+    bool found = false;
+    for (int i = 0; i < large_count; i++) {
+        found |= large_buffers[i] == buffer;
+    }
+    return found;
+}
+
+static cl_int report_failure(cl_command_queue queue, cl_int status, cl_event *event) {
+    if (driver.report == REPORT_AT_ONCE) {
+        return status;
+    }
+    late_status = status;
+    if (driver.report == REPORT_IN_EVENT && event != NULL) {
+        cl_context context = NULL;
+        clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+        *event = clCreateUserEvent(context, NULL);
+        clSetUserEventStatus(*event, status);
+    }
+    return CL_SUCCESS;
+}
+
+#define ENQUEUE_OR_FAIL(name, too_large, ...)                                                                          \
+    (late_status != CL_SUCCESS ? report_failure(queue, late_status, event)                                             \
+     : (too_large)             ? report_failure(queue, CL_MEM_OBJECT_ALLOCATION_FAILURE, event)                        \
+     : fails(#name, NULL)      ? report_failure(queue, CL_OUT_OF_RESOURCES, event)                                     \
+                               : REAL(name)(queue, __VA_ARGS__, wait_count, waits, event))
 
 static void *counted(void *object, int *count) {
     *count += object != NULL;
@@ -60,7 +97,12 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents, cl_int *status) {
-    return counted(CREATE_OR_FAIL(clCreateBuffer, context, flags, size, contents), &driver.buffers);
+    cl_mem buffer = counted(CREATE_OR_FAIL(clCreateBuffer, context, flags, size, contents), &driver.buffers);
+    if (buffer != NULL && driver.max_buffer_bytes > 0 && size > driver.max_buffer_bytes) {
+        ck_assert_int_lt(large_count, sizeof large_buffers / sizeof(cl_mem));
+        large_buffers[large_count++] = buffer;
+    }
+    return buffer;
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
@@ -103,6 +145,8 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    launch_is_too_large &= index > 0;
+    launch_is_too_large |= value != NULL && size == sizeof(cl_mem) && is_too_large(*(const cl_mem *)value);
     // All arguments of a launch share one error path, so it is enough to fail one of them.
     return index == 1 ? CALL_OR_FAIL(clSetKernelArg, kernel, index, size, value)
                       : REAL(clSetKernelArg)(kernel, index, size, value);
@@ -111,24 +155,39 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                               const size_t *global, const size_t *local, cl_uint wait_count, const cl_event *waits,
                               cl_event *event) {
-    return CALL_OR_FAIL(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local, wait_count, waits,
-                        event);
+    return ENQUEUE_OR_FAIL(clEnqueueNDRangeKernel, launch_is_too_large, kernel, dimensions, offset, global, local);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
                             const void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
-    return CALL_OR_FAIL(clEnqueueWriteBuffer, queue, buffer, blocks, offset, size, bytes, wait_count, waits, event);
+    return ENQUEUE_OR_FAIL(clEnqueueWriteBuffer, is_too_large(buffer), buffer, blocks, offset, size, bytes);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
                            void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
-    return CALL_OR_FAIL(clEnqueueReadBuffer, queue, buffer, blocks, offset, size, bytes, wait_count, waits, event);
+    return ENQUEUE_OR_FAIL(clEnqueueReadBuffer, is_too_large(buffer), buffer, blocks, offset, size, bytes);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+                           size_t offset, size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    return ENQUEUE_OR_FAIL(clEnqueueFillBuffer, !driver.defers_fills && is_too_large(buffer), buffer, pattern,
+                           pattern_size, offset, size);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+    cl_int status = REAL(clFinish)(queue);
+    status = driver.report == REPORT_AT_FINISH && late_status != CL_SUCCESS ? late_status : status;
+    late_status = CL_SUCCESS;
+    return status;
 }
 
 cl_int clFlush(cl_command_queue queue) { return CALL_OR_FAIL(clFlush, queue); }
 
 cl_int clReleaseMemObject(cl_mem buffer) {
     driver.buffers--;
+    for (int i = 0; i < large_count; i++) {
+        large_buffers[i] = large_buffers[i] == buffer ? large_buffers[--large_count] : large_buffers[i];
+    }
     return REAL(clReleaseMemObject)(buffer);
 }
 

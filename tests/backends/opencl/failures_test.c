@@ -1,0 +1,201 @@
+// When a device fails, each instance either faults or keeps the bits that it has on the reference.
+#include <stdlib.h>
+
+#include "mote/opencl.h"
+#include "tests/backends/opencl/driver.h"
+#include "tests/support/play.h"
+#include "tests/support/suite.h"
+
+static const char EFFECT[] = "user int births = 0; user float[] drift = { 1 };\n"
+                             "grid Heat(size: int2(2, 2)) { int Visits; }\n"
+                             "emitter E(capacity: 1000000) {\n"
+                             "    emitter_update { spawn(User.births); }\n"
+                             "    particle_spawn { Particles.Position = random(float3(0), float3(1)); }\n"
+                             "    particle_update {\n"
+                             "        Particles.Position.x += User.drift[0];\n"
+                             "        Heat[int2(Particles.ID & 1, 0)].Visits += 1;\n"
+                             "    }\n"
+                             "}\n";
+
+enum { MEMBERS = 4 };
+
+typedef struct Host {
+    MoteWorld *world;
+    MoteInstance members[MEMBERS];
+    int failed_calls;
+    bool was_told[MEMBERS]; // The member's MOTE_NOTICE_FAULTED has been polled.
+} Host;
+
+static MoteEffect *effect;
+static MoteBackend *device;
+static MoteBackend *reference;
+
+static void open_backends(void) {
+    effect = compile_effect(source_text(EFFECT));
+    device = configuration_create_backend((Configuration){.kind = BACKEND_OPENCL});
+    reference = configuration_create_backend((Configuration){0});
+    ck_assert(mote_opencl_build(device, effect, NULL));
+}
+
+static void close_backends(void) {
+    mote_backend_destroy(device);
+    mote_backend_destroy(reference);
+    mote_effect_destroy(effect);
+}
+
+static bool succeeds(Host *host, bool result) {
+    host->failed_calls += !result;
+    return result;
+}
+
+// Only one command fails in a run, so a second try succeeds.
+#define RETRY(host, call) ck_assert(succeeds(host, call) || (call))
+
+static bool add_member(Host *host, uint32_t member) {
+    host->members[member] = mote_instance_create(host->world, effect, &(MoteInstanceDesc){.seed = member}, NULL);
+    return mote_instance_is_valid(host->world, host->members[member]);
+}
+
+static Host host_begin(MoteBackend *backend) {
+    Host host = {.world = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL)};
+    for (uint32_t i = 0; i < MEMBERS; i++) {
+        RETRY(&host, add_member(&host, i));
+    }
+    return host;
+}
+
+static void step(Host *host, const int32_t births[MEMBERS]) {
+    for (int i = 0; i < MEMBERS; i++) {
+        mote_instance_set_named(host->world, host->members[i], "births", MOTE_INT, &births[i], 1, NULL);
+    }
+    MoteError error = {0};
+    ck_assert(succeeds(host, mote_world_step(host->world, 0.125F, &error)) || error.status == MOTE_ERROR_DEVICE);
+    for (MoteNotice notice; mote_world_poll(host->world, &notice);) {
+        host->was_told[notice.instance.index] |= notice.kind == MOTE_NOTICE_FAULTED;
+    }
+}
+
+static bool has_faulted(const Host *host, int member) {
+    return mote_instance_status(host->world, host->members[member]).faulted;
+}
+
+// Returns the number of members that have faulted.
+static int assert_right_or_faulted(const Host *host, const Host *control, long label) {
+    int faults = 0;
+    for (int i = 0; i < MEMBERS; i++) {
+        uint64_t found = 0;
+        uint64_t expected = 0;
+        MoteError reason;
+        ck_assert(mote_instance_hash(host->world, host->members[i], &found, NULL));
+        ck_assert(mote_instance_hash(control->world, control->members[i], &expected, NULL));
+        if (mote_instance_fault(host->world, host->members[i], &reason)) {
+            ck_assert_msg(host->was_told[i] && reason.status == MOTE_ERROR_DEVICE, "case %ld, member %d", label, i);
+            faults++;
+        } else {
+            ck_assert_msg(found == expected, "in case %ld, member %d has wrong bits and no fault", label, i);
+        }
+    }
+    return faults;
+}
+
+// Member 1 outgrows the device while member 0 plays on, member 2 grows a little and member 3 is paused.
+static Host outgrow(MoteBackend *backend) {
+    Host host = host_begin(backend);
+    step(&host, (const int32_t[]){10, 10, 10, 10});
+    mote_instance_set_paused(host.world, host.members[3], true);
+    step(&host, (const int32_t[]){1, 100000, 50, 0});
+    step(&host, (const int32_t[]){1, 0, 50, 0});
+    return host;
+}
+
+START_TEST(a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed_it) {
+    Host control = outgrow(reference);
+    for (int i = 0; i < 2 * REPORT_COUNT; i++) {
+        driver = (DriverShim){.max_buffer_bytes = 1 << 20, .report = (DriverReport)(i / 2), .defers_fills = i % 2};
+        Host host = outgrow(device);
+        ck_assert_int_eq(assert_right_or_faulted(&host, &control, i), 1);
+        ck_assert(has_faulted(&host, 1) && host.failed_calls == 1);
+        mote_world_destroy(host.world);
+    }
+    mote_world_destroy(control.world);
+}
+END_TEST
+
+// A shift that fails while it reads has moved nothing, and one that fails while it writes has moved the owners.
+static void shift_origin(Host *host) {
+    const float origin[3] = {1, 2, 3};
+    if (!succeeds(host, mote_world_shift_origin(host->world, origin, NULL)) &&
+        mote_instance_pose(host->world, host->members[0]).position[0] == 0) {
+        ck_assert(mote_world_shift_origin(host->world, origin, NULL));
+    }
+}
+
+// Makes every call that moves or writes rows. Pools grow into free rows and into new buffers, and are repacked in
+// place.
+static Host do_everything(MoteBackend *backend, const void *snapshot, size_t size) {
+    Host host = host_begin(backend);
+    step(&host, (const int32_t[]){200, 200, 200, 10});
+    mote_instance_set_paused(host.world, host.members[3], true);
+    RETRY(&host, mote_instance_restart(host.world, host.members[0], NULL));
+    host.was_told[0] = false;
+    step(&host, (const int32_t[]){100, 0, 0, 0});
+    step(&host, (const int32_t[]){0, 30, 0, 0});
+    RETRY(&host, mote_instance_set_named(host.world, host.members[1], "drift", MOTE_FLOAT, &(float){7}, 1, NULL));
+    // These two are not tried again, since that would hide what a failure has left.
+    succeeds(&host, mote_world_trim(host.world, NULL));
+    if (!succeeds(&host, mote_instance_restore(host.world, host.members[2], snapshot, size, NULL)) &&
+        !has_faulted(&host, 2)) {
+        ck_assert(mote_instance_restore(host.world, host.members[2], snapshot, size, NULL));
+    }
+    shift_origin(&host);
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    succeeds(&host, mote_world_wait(host.world, NULL));
+    driver.calls_until_failure = 0;
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    return host;
+}
+
+START_TEST(no_command_that_fails_leaves_wrong_bits) {
+    Host source = outgrow(reference);
+    size_t size = mote_instance_snapshot_size(source.world, source.members[2]);
+    void *snapshot = malloc(size);
+    ck_assert_uint_eq(mote_instance_save(source.world, source.members[2], snapshot, size, NULL), size);
+    Host control = do_everything(reference, snapshot, size);
+    int survivors = 0;
+    long call = 0;
+    do {
+        driver = (DriverShim){.calls_until_failure = ++call, .report = (DriverReport)_i};
+        Host host = do_everything(device, snapshot, size);
+        int faults = assert_right_or_faulted(&host, &control, call);
+        ck_assert_msg(faults == 0 || host.failed_calls > 0, "call %ld faults an instance, yet nothing failed", call);
+        survivors += faults > 0 ? MEMBERS - faults : 0;
+        mote_world_destroy(host.world);
+    } while (driver.failed_call != NULL);
+    ck_assert_int_gt(survivors, 0);
+    free(snapshot);
+    mote_world_destroy(source.world);
+    mote_world_destroy(control.world);
+}
+END_TEST
+
+START_TEST(a_late_failure_reaches_its_world_when_another_world_learns_of_it) {
+    Host host = host_begin(device);
+    Host other = host_begin(device);
+    step(&host, (const int32_t[]){10, 10, 10, 10});
+    driver = (DriverShim){.calls_until_failure = 1, .report = REPORT_AT_FINISH};
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    ck_assert_int_eq(host.failed_calls, 0);
+    ck_assert(!mote_world_wait(other.world, NULL));
+    uint64_t hash = 0;
+    ck_assert(!mote_world_hash(host.world, &hash, NULL) && has_faulted(&host, 0));
+    mote_world_destroy(host.world);
+    mote_world_destroy(other.world);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, open_backends, close_backends);
+    tcase_add_test(tests, a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed_it);
+    tcase_add_loop_test(tests, no_command_that_fails_leaves_wrong_bits, 0, REPORT_COUNT);
+    tcase_add_test(tests, a_late_failure_reaches_its_world_when_another_world_learns_of_it);
+}
