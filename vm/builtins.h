@@ -6,6 +6,10 @@
 
 #define MOTE_BUILTIN_PREFIX "Builtin."
 
+// The Source values that hold a parent's place in the world for SourceLocation, and whether there is one.
+#define MOTE_WORLD_POSITION MOTE_BUILTIN_PREFIX "WorldPosition"
+#define MOTE_HAS_WORLD_POSITION MOTE_BUILTIN_PREFIX "HasWorldPosition"
+
 // Returns one of the streams that every renderer of a kind begins with, or NULL past the last. Its slot is not set.
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
 

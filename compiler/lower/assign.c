@@ -131,6 +131,7 @@ static void write_target(Lowering *lowering, const Target *target, Value value, 
         Node *old = mote_read_ssa(ir, part.ssa);
         mote_write_ssa(ir, part.ssa, mote_select(ir, part.when, value.parts[part.component], old));
     }
+    mote_note_placement(lowering, target, location);
 }
 
 // Scatter

@@ -284,6 +284,35 @@ static void call_module(Lowering *lowering, Symbol *module, const Syntax *call) 
     compiler->stock_module = enters_stock ? NULL : compiler->stock_module;
 }
 
+// Returns the path of a use that the compiler has added. The prefix keeps it apart from the effect's own modules.
+static const char *implicit_path(Lowering *lowering, const char *module) {
+    return mote_join(lowering->heap, "Builtin", module);
+}
+
+void mote_inline_stock_module(Lowering *lowering, const char *module, const Value *inputs) {
+    Symbol *symbol = mote_find_name(&mote_stock_globals(lowering->model)->modules, module);
+    InputValue *values = mote_new_array(lowering->heap, symbol->syntax->inputs.count, sizeof *values);
+    for (uint32_t i = 0; i < symbol->syntax->inputs.count; i++) {
+        values[i].value = inputs[i];
+    }
+    ModuleUse *caller = lowering->use;
+    ModuleUse use = {
+        .path = implicit_path(lowering, module), .region = lowering->ir->region, .alias_counts = &(Map){0}};
+    SourceLocation location = lowering->ir->location;
+    if (can_inline(lowering, symbol, location)) {
+        lowering->use = &use;
+        inline_routine(lowering, symbol, values);
+        lowering->use = caller;
+    }
+    lowering->ir->location = location;
+}
+
+Value mote_stock_output(Lowering *lowering, const char *module, const char *name) {
+    const char *path = mote_join(lowering->heap, implicit_path(lowering, module), name);
+    NameRef output = {NAMESPACE_OUTPUT, mote_find_variable(&lowering->stage->outputs, path), ""};
+    return mote_read_reference(lowering, output, lowering->ir->location);
+}
+
 static void report_unknown_module(Lowering *lowering, const Syntax *call) {
     const List lists[] = {mote_globals(lowering)->all_modules, mote_stock_globals(lowering->model)->all_modules};
     Suggestion suggestion = {.name = call->name};

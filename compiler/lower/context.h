@@ -74,6 +74,9 @@ typedef struct Lowering {
 
     Node *random_key;   // The key that random numbers are drawn from here.
     SsaVariable killed; // It is true after `kill`.
+
+    List deferred_emits; // The events that wait for the end of the stage; see parent_place.c.
+    List placements;     // The assignments to a newborn's position; see source_spaces.c.
 } Lowering;
 
 static inline MoteStageKind mote_stage_kind(const Lowering *lowering) { return lowering->stage->record->kind; }

@@ -8,25 +8,31 @@ Value mote_engine_input(Lowering *lowering, MoteEngineSlot slot) {
 
 // The owner
 
-// Returns a part of the owner's pose. A newborn sees the pose at its time of birth, between the previous step and this
-// one.
-static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngineSlot next) {
+// Returns a part of the owner's pose at a fraction of the step, or at its end if `fraction` is NULL.
+static Value between_poses(Lowering *lowering, MoteEngineSlot previous, MoteEngineSlot next, Node *fraction) {
     Value to = mote_engine_input(lowering, next);
-    if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN) {
+    if (!fraction) {
         return to;
     }
     Value from = mote_engine_input(lowering, previous);
-    Value fraction = mote_engine_input(lowering, MOTE_ENGINE_SPAWN_FRACTION);
-    return next == MOTE_ENGINE_ROTATION ? mote_slerp(lowering->ir, from, to, fraction.parts[0])
-                                        : mote_lerp(lowering->ir, from, to, fraction);
+    return next == MOTE_ENGINE_ROTATION ? mote_slerp(lowering->ir, from, to, fraction)
+                                        : mote_lerp(lowering->ir, from, to, mote_scalar(fraction));
 }
 
-Pose mote_owner_pose(Lowering *lowering) {
-    Pose pose = {.position = between_poses(lowering, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_ENGINE_POSITION)};
-    pose.rotation = between_poses(lowering, MOTE_ENGINE_PREVIOUS_ROTATION, MOTE_ENGINE_ROTATION);
-    pose.scale = between_poses(lowering, MOTE_ENGINE_PREVIOUS_SCALE, MOTE_ENGINE_SCALE);
+// A newborn sees the pose at its time of birth, between the previous step and this one.
+static Node *present_fraction(Lowering *lowering) {
+    bool is_birth = mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN;
+    return is_birth ? mote_engine_input(lowering, MOTE_ENGINE_SPAWN_FRACTION).parts[0] : NULL;
+}
+
+Pose mote_owner_pose_at(Lowering *lowering, Node *fraction) {
+    Pose pose = {.position = between_poses(lowering, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_ENGINE_POSITION, fraction)};
+    pose.rotation = between_poses(lowering, MOTE_ENGINE_PREVIOUS_ROTATION, MOTE_ENGINE_ROTATION, fraction);
+    pose.scale = between_poses(lowering, MOTE_ENGINE_PREVIOUS_SCALE, MOTE_ENGINE_SCALE, fraction);
     return pose;
 }
+
+Pose mote_owner_pose(Lowering *lowering) { return mote_owner_pose_at(lowering, present_fraction(lowering)); }
 
 // Returns 1 / value, or 0 for 0.
 static Node *inverse(IrGraph *ir, Node *value) {
@@ -156,7 +162,8 @@ static Value read_name(Lowering *lowering, EngineName name, SourceLocation locat
     if (name.derive) {
         return name.derive(lowering);
     }
-    return name.previous ? between_poses(lowering, name.previous, name.slot) : mote_engine_input(lowering, name.slot);
+    return name.previous ? between_poses(lowering, name.previous, name.slot, present_fraction(lowering))
+                         : mote_engine_input(lowering, name.slot);
 }
 
 Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation location) {

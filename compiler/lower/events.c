@@ -111,7 +111,8 @@ static Value parent_value(Lowering *lowering, const Table *child, const Variable
     return mote_read_attribute(lowering, has_no_copy_yet ? attribute->original : attribute);
 }
 
-List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) {
+// Returns the payload of an event, without the parent's place.
+static List gather_payload(Lowering *lowering, Table *target, const Syntax *given) {
     List fields = target->record->kind == MOTE_TABLE_EMITTER ? target->emitter->source.all : target->columns.all;
     const char **names = mote_new_array(lowering->heap, fields.count + 1, sizeof *names);
     List payload = {0};
@@ -132,6 +133,17 @@ List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) 
     }
     mote_check_argument_names(lowering->compiler, given, names);
     return payload;
+}
+
+List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given) {
+    List payload = gather_payload(lowering, target, given);
+    mote_add_parent_place(lowering, target, given, payload);
+    return payload;
+}
+
+void mote_append_event(Lowering *lowering, MoteOp op, const Table *target, Node *count, List payload) {
+    Node *site = mote_append_op(lowering->ir, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL);
+    site->extra->payload = payload;
 }
 
 // Lowers a number of births. It gives 0 after an error.
@@ -158,9 +170,11 @@ void mote_lower_event(Lowering *lowering, const Syntax *statement) {
         count = given.arguments.count > 0 ? lower_count(lowering, given.arguments.items[0]) : mote_int(lowering->ir, 1);
         given.arguments.count = 0;
     }
-    List payload = mote_event_payload(lowering, target, &given);
-    Node *site = mote_append_op(lowering->ir, op, mote_operand(MOTE_SPACE_TABLE, target->index), count, NULL);
-    site->extra->payload = payload;
+    List payload = gather_payload(lowering, target, &given);
+    if (!mote_defer_emit(lowering, target, &given, count, payload)) {
+        mote_add_parent_place(lowering, target, &given, payload);
+        mote_append_event(lowering, op, target, count, payload);
+    }
 }
 
 // Births

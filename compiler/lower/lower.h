@@ -12,7 +12,7 @@
 //   3. Expressions     expression.c, operators.c
 //   4. Calls           calls.c, functions.c, random.c, stock.c
 //   5. Tables          tables.c, mesh.c
-//   6. Statements      statement.c, assign.c, events.c
+//   6. Statements      statement.c, assign.c, events.c, parent_place.c, source_spaces.c
 //
 // C leaves the order of a call's arguments open, and the order of nodes decides the bytes of a .mtfx. So no C call in
 // this folder has two arguments that make nodes, other than constants and inputs.
@@ -138,6 +138,8 @@ typedef struct Pose {
 
 // Returns the owner's pose. In particle_spawn it is interpolated to the particle's time of birth.
 Pose mote_owner_pose(Lowering *lowering);
+// Returns the owner's pose at a fraction of the step.
+Pose mote_owner_pose_at(Lowering *lowering, Node *fraction);
 
 // ---- 3. Expressions ----
 
@@ -179,6 +181,10 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call);
 // Inlines a function. If `call` is NULL the arguments are unknown values, which serves to check the function.
 Value mote_inline_function(Lowering *lowering, Symbol *function, const Syntax *call);
 void mote_lower_call_statement(Lowering *lowering, const Syntax *call);
+// Inlines a stock module on the compiler's own behalf, with a value for each of its inputs.
+void mote_inline_stock_module(Lowering *lowering, const char *module, const Value *inputs);
+// Returns an output of the latest such use of the module, or no value if it has none of that name.
+Value mote_stock_output(Lowering *lowering, const char *module, const char *name);
 // Initializes a frame, and makes it the current one. The caller restores lowering->frame.
 void mote_begin_frame(Lowering *lowering, Frame *frame, const Syntax *routine);
 
@@ -286,7 +292,24 @@ Table *mote_event_target(Lowering *lowering, MoteOp op, const Syntax *named);
 // Returns a node for each slot that the target takes. Values come from the named arguments of `given`, or else from
 // this particle's attributes for an emitter, or else are zero.
 List mote_event_payload(Lowering *lowering, Table *target, const Syntax *given);
+// Appends an `emit`, or a `send`, whose `count` is NULL.
+void mote_append_event(Lowering *lowering, MoteOp op, const Table *target, Node *count, List payload);
 void mote_lower_event(Lowering *lowering, const Syntax *statement);
 void mote_lower_spawn(Lowering *lowering, const Syntax *call);
+
+// parent_place.c
+
+// Puts this particle's present place in the payload of an event, if the target uses SourceLocation.
+void mote_add_parent_place(Lowering *lowering, const Table *child, const Syntax *given, List payload);
+// Returns whether the event must wait for the end of the stage to know that place. If so, it is kept until then.
+bool mote_defer_emit(Lowering *lowering, const Table *child, const Syntax *given, Node *count, List payload);
+void mote_send_deferred_emits(Lowering *lowering);
+
+// source_spaces.c
+
+// Remembers an assignment that has just been lowered, if it has placed a newborn.
+void mote_note_placement(Lowering *lowering, const Target *target, SourceLocation location);
+// Warns, at the end of a stage, if such an assignment has taken Source.Position from the other space unconverted.
+void mote_check_source_space(Lowering *lowering);
 
 #endif

@@ -203,6 +203,8 @@ IrGraph *mote_lower_stage(Model *model, Stage *stage) {
     if (stage->syntax) {
         mote_lower_block(lowering, stage->syntax->body);
     }
+    mote_send_deferred_emits(lowering);
+    mote_check_source_space(lowering);
     end_stage(lowering);
     assert(lowering->ir->region == &lowering->ir->body && lowering->scope.count == 0 && lowering->call_depth == 0);
     return lowering->ir;

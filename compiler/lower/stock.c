@@ -27,15 +27,31 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
     }
 }
 
+// is_called_in_simulation(Module) is whether a simulation stage over this emitter's particles uses that module.
+static Value is_called_in_simulation(Lowering *lowering, List arguments) {
+    const Syntax *module = arguments.items[0];
+    List stages = lowering->model->stages;
+    bool is_called = false;
+    for (uint32_t i = 0; !is_called && i < stages.count; i++) {
+        const Stage *stage = stages.items[i];
+        bool is_candidate = stage->table == lowering->stage->table && stage->record->kind == MOTE_STAGE_SIMULATION;
+        const UseCount *count = is_candidate ? mote_find_name(&stage->stock_uses, module->name) : NULL;
+        is_called = count && count->total > 0;
+    }
+    return mote_scalar(mote_bool(lowering->ir, is_called));
+}
+
 // is_called_later(Module) is whether the stage uses that module below this point. An earlier pass has counted the
 // stage's uses, and a pass that finds more of them is repeated.
-static Value is_called_later(Lowering *lowering, const Syntax *module) {
+static Value is_called_later(Lowering *lowering, List arguments) {
+    const Syntax *module = arguments.items[0];
     const UseCount *count = use_count(lowering, module->name);
     return mote_scalar(mote_bool(lowering->ir, count->so_far < count->total));
 }
 
 // as_stage_began(Particles.X) is X before this run of the stage, as other particles see it. It needs no stored copy.
-static Value as_stage_began(Lowering *lowering, const Syntax *name) {
+static Value as_stage_began(Lowering *lowering, List arguments) {
+    const Syntax *name = arguments.items[0];
     NameRef reference = mote_resolve_name(lowering, name, false);
     Value now = mote_read_reference(lowering, reference, name->location);
     if (!mote_is_value(now) || !reference.variable->is_stored ||
@@ -46,21 +62,38 @@ static Value as_stage_began(Lowering *lowering, const Syntax *name) {
 }
 
 // indexes_own(near) is whether that neighbour table indexes the stage's own emitter.
-static Value indexes_own(Lowering *lowering, const Syntax *name) {
+static Value indexes_own(Lowering *lowering, List arguments) {
+    const Syntax *name = arguments.items[0];
     const char *rest = NULL;
     const Table *table = mote_table_named(lowering, name, &rest);
     return mote_scalar(mote_bool(lowering->ir, table && table->emitter == lowering->stage->emitter));
 }
 
+// owner_to_world(point, fraction) takes a point out of the owner's space, as that is at a fraction of the step.
+static Value owner_to_world(Lowering *lowering, List arguments) {
+    IrGraph *ir = lowering->ir;
+    Value point = mote_lower_as(lowering, arguments.items[0], mote_floats(3));
+    Value fraction = mote_lower_as(lowering, arguments.items[1], mote_floats(1));
+    if (!mote_is_value(point) || !mote_is_value(fraction)) {
+        return MOTE_NO_VALUE;
+    }
+    Pose pose = mote_owner_pose_at(lowering, fraction.parts[0]);
+    Value offset = mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, point, pose.scale));
+    return mote_vec_op(ir, MOTE_OP_add, pose.position, offset);
+}
+
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result) {
     static const struct {
         const char *name;
-        Value (*lower)(Lowering *lowering, const Syntax *name);
-    } functions[] = {
-        {"is_called_later", is_called_later}, {"as_stage_began", as_stage_began}, {"indexes_own", indexes_own}};
+        Value (*lower)(Lowering *lowering, List arguments);
+    } functions[] = {{"is_called_later", is_called_later},
+                     {"as_stage_began", as_stage_began},
+                     {"indexes_own", indexes_own},
+                     {"is_called_in_simulation", is_called_in_simulation},
+                     {"owner_to_world", owner_to_world}};
     for (size_t i = 0; lowering->frame->is_stock && i < sizeof functions / sizeof *functions; i++) {
         if (mote_streq(call->name, functions[i].name)) {
-            *result = functions[i].lower(lowering, call->arguments.items[0]);
+            *result = functions[i].lower(lowering, call->arguments);
             return true;
         }
     }

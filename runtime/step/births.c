@@ -214,7 +214,8 @@ static bool upload_sources(const Spawner *spawner, MoteColumns *sources) {
         struct MoteBirthSource parent = context->work.parents[row];
         for (uint32_t slot = 0; slot < slots; slot++) {
             uint32_t from_slot = parent.slots ? parent.slots[slot] : slot;
-            words[slot * sources->stride + row] = from_slot == MOTE_NONE ? 0 : parent.words[from_slot];
+            uint32_t constant = from_slot == MOTE_ALWAYS_TRUE ? UINT32_MAX : 0;
+            words[slot * sources->stride + row] = from_slot < MOTE_ALWAYS_TRUE ? parent.words[from_slot] : constant;
         }
     }
     return context->backend->functions->write(context->backend, *sources, 0, spawner->parent_count, words,

@@ -31,10 +31,12 @@ bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance);
 // Sets the end pose to the target pose, if the instance has one.
 void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance);
 
-// Copies the instance's clock to the Engine values that programs read.
+// Copies the instance's clock and DeltaTime to the other Engine values that programs read.
 static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {
     mote_batch_column(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].clock.time);
     mote_batch_column(batch, MOTE_ENGINE_STEP)[instance] = (uint32_t)batch->states[instance].clock.step;
+    mote_batch_column(batch, MOTE_ENGINE_STEP_LENGTH)[instance] =
+        mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance];
 }
 
 // Updates the Engine values that count particles and emitters. They are not saved, so a render program needs this too.

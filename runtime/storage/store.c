@@ -2,6 +2,7 @@
 #include "runtime/storage/store.h"
 
 #include "opcodes/lookup.h"
+#include "vm/builtins.h"
 
 bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error) {
     uint64_t rows = 1;
@@ -77,12 +78,28 @@ static void add_stage(MoteStore *stores, const MoteStage *stage) {
     }
 }
 
-static bool add_listeners(MoteStore *stores, const MoteEmitter *emitter, MoteArena *arena) {
+// Gives SourceLocation the Position of a record as the place of its parent.
+static void match_place(const MoteLayout *source, const MoteLayout *record, uint32_t *slots) {
+    const MoteVariable *position = mote_find_variable(record, "Position", (MoteType){MOTE_FLOAT, 3});
+    const MoteVariable *place = position ? mote_find_variable(source, MOTE_WORLD_POSITION, position->type) : NULL;
+    const MoteVariable *has_place = mote_find_variable(source, MOTE_HAS_WORLD_POSITION, (MoteType){MOTE_BOOL, 1});
+    if (place && has_place) {
+        slots[has_place->slot] = MOTE_ALWAYS_TRUE;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            slots[place->slot + axis] = position->slot + axis;
+        }
+    }
+}
+
+static bool add_listeners(MoteStore *stores, const MoteEffect *effect, const MoteEmitter *emitter, MoteArena *arena) {
     size_t slots = emitter->source.slot_count;
     uint32_t *source_slots = mote_arena_allocate(arena, emitter->listener_count * slots, sizeof *source_slots);
     for (uint32_t i = 0; source_slots && i < emitter->listener_count; i++) {
         MoteStore *event = &stores[emitter->listeners[i].table];
         mote_match_slots(&emitter->source, &event->table->layout, source_slots + i * slots);
+        if (effect->version > 1) {
+            match_place(&emitter->source, &event->table->layout, source_slots + i * slots);
+        }
         event->has_listeners |= emitter->listeners[i].births > 0;
     }
     stores[emitter->table].emitter.source_slots = source_slots;
@@ -101,7 +118,7 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
         stores[emitter->table].emitter = (MoteEmitterStore){
             NULL, MOTE_NONE, first_rate, update->rates.count, update->spawns, emitter->listener_count > 0};
         first_rate += update->rates.count;
-        if (!add_listeners(stores, emitter, arena)) {
+        if (!add_listeners(stores, effect, emitter, arena)) {
             return false;
         }
     }

@@ -39,8 +39,11 @@ typedef struct MoteTableState {
 // An item in an emitter's FIFOs has these header words, and then the Source values.
 enum { MOTE_EVENT_BIRTHS, MOTE_EVENT_FRACTION, MOTE_EVENT_SOURCE };
 
+// In `source_slots`, a Source bool that is true for every record.
+#define MOTE_ALWAYS_TRUE (MOTE_NONE - 1)
+
 typedef struct MoteEmitterStore {
-    uint32_t *source_slots;   // For each listener and each Source slot, the slot of the record, or MOTE_NONE.
+    uint32_t *source_slots; // For each listener and Source slot, the slot of the record, MOTE_NONE or MOTE_ALWAYS_TRUE.
     uint32_t first_neighbors; // The first neighbour table that indexes this emitter, or MOTE_NONE.
     uint32_t first_rate;      // The index of its first `spawn_rate` among an instance's remainders.
     uint32_t rate_count;      // The number of its `spawn_rate` instructions.

@@ -50,12 +50,15 @@ static Text call_of(const MoteModule *module, bool gives_all) {
 static void try_module(const MoteModule *module, bool gives_all, const char *space) {
     Text call = call_of(module, gives_all);
     bool in_emitter = strcmp(module->group, "Emitter") == 0;
+    bool at_birth = strcmp(module->name, "SourceLocation") == 0;
     Text text = {0};
     text_print(&text,
                "%s emitter E(space: %s) { emitter_update { spawn(4); spawn(4, 1); %s }"
-               "    particle_spawn { Particles.Position = Particles.ID %% 3; Particles.Velocity = Particles.ID %% 2; }"
+               "    particle_spawn { Particles.Position = Particles.ID %% 3; Particles.Velocity = Particles.ID %% 2;"
+               "        %s }"
                "    particle_update { %s } }",
-               RESOURCES, space, in_emitter ? call.data : "", in_emitter ? "" : call.data);
+               RESOURCES, space, in_emitter ? call.data : "", at_birth ? call.data : "",
+               in_emitter || at_birth ? "" : call.data);
     Play play = play_begin(source_text(text.data), configuration_fastest());
     play_steps(&play, 3, 0.25F);
     ck_assert(!mote_instance_fault(play.world, play.instance, NULL));
