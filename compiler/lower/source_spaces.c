@@ -7,7 +7,7 @@
 
 enum {
     MARK_RAW = 1,      // It comes from the parent's position, unconverted.
-    MARK_ANCHORED = 2, // It comes from the owner's position, or from the place that SourceLocation gives.
+    MARK_ANCHORED = 2, // It comes from the owner's position, or may do so.
     MARK_CONVERTED = 4 // It comes from a raw value that was combined with an anchored one.
 };
 
@@ -44,30 +44,41 @@ static uint32_t marks_of_value(const Analysis *analysis, Value value) {
 
 // The analysis
 
-static void mark_point(Analysis *analysis, MoteOperand first, uint32_t marks) {
-    Value point = mote_inputs(analysis->lowering->ir, mote_floats(3), first);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        set_marks(analysis, point.parts[axis], marks);
+static void mark_slots(Analysis *analysis, MoteType type, MoteOperand first, uint32_t marks) {
+    Value value = mote_inputs(analysis->lowering->ir, type, first);
+    for (uint32_t part = 0; part < type.width; part++) {
+        set_marks(analysis, value.parts[part], marks);
+    }
+}
+
+static uint32_t marks_of_source(const char *name) {
+    static const char *const positions[] = {"Position", "Initial.Position", "Previous.Position", "Builtin.Position",
+                                            NULL};
+    const char *dot = strrchr(name, '.');
+    if (mote_word_index(positions, name) != MOTE_NONE) {
+        return MARK_RAW;
+    }
+    return mote_builtin_attribute(dot ? dot + 1 : name) ? 0 : MARK_ANCHORED;
+}
+
+// Another stage may have stored the owner's position or matrix in any variable of the effect's own that can hold one.
+static void mark_variables(Analysis *analysis, List variables, MoteSpace space) {
+    for (uint32_t i = 0; i < variables.count; i++) {
+        const Variable *variable = variables.items[i];
+        if (mote_type_equal(variable->type, mote_floats(3)) || variable->type.width == MATRIX_WIDTH) {
+            mark_slots(analysis, variable->type, mote_operand(space, variable->slot),
+                       space == MOTE_SPACE_SOURCE ? marks_of_source(variable->name) : MARK_ANCHORED);
+        }
     }
 }
 
 static void mark_inputs(Analysis *analysis) {
-    static const struct {
-        const char *name;
-        uint32_t marks;
-    } sources[] = {{"Position", MARK_RAW},
-                   {"Initial.Position", MARK_RAW},
-                   {"Previous.Position", MARK_RAW},
-                   {MOTE_BUILTIN_PREFIX "Position", MARK_RAW},
-                   {MOTE_WORLD_POSITION, MARK_ANCHORED}};
-    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
-        const Variable *field = mote_find_variable(&analysis->lowering->stage->emitter->source, sources[i].name);
-        if (field && mote_type_equal(field->type, mote_floats(3))) {
-            mark_point(analysis, mote_operand(MOTE_SPACE_SOURCE, field->slot), sources[i].marks);
-        }
-    }
-    mark_point(analysis, mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_POSITION), MARK_ANCHORED);
-    mark_point(analysis, mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_PREVIOUS_POSITION), MARK_ANCHORED);
+    const Emitter *emitter = analysis->lowering->stage->emitter;
+    mark_variables(analysis, emitter->source.all, MOTE_SPACE_SOURCE);
+    mark_variables(analysis, emitter->values.all, MOTE_SPACE_EMITTER);
+    mark_variables(analysis, analysis->lowering->model->system.all, MOTE_SPACE_SYSTEM);
+    mark_slots(analysis, mote_floats(3), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_POSITION), MARK_ANCHORED);
+    mark_slots(analysis, mote_floats(3), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_PREVIOUS_POSITION), MARK_ANCHORED);
 }
 
 static uint32_t derive_marks(const Analysis *analysis, const Node *node) {
