@@ -1,8 +1,10 @@
 // Fills in the caller's error.
 #include "vm/error.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool mote_fail(MoteError *error, MoteStatus status, const char *format, ...) {
     if (error) {
@@ -22,14 +24,11 @@ void *mote_fail_memory_null(MoteError *error) {
     return NULL;
 }
 
-bool mote_check_reserved(const uint64_t *reserved, size_t size, const char *type, MoteError *error) {
-    for (size_t i = 0; i < size / sizeof *reserved; i++) {
-        if (reserved[i] != 0) {
-            return mote_fail(
-                error, MOTE_ERROR_ARGUMENT,
-                "%s.reserved is not zero: the struct was not cleared, or is from a newer Mote than " MOTE_VERSION,
-                type);
-        }
-    }
-    return true;
+bool mote_check_reserved(const void *reserved, size_t size, const char *type, MoteError *error) {
+    static const uint64_t zeros[16];
+    assert(size <= sizeof zeros);
+    return memcmp(reserved, zeros, size) == 0 ||
+           mote_fail(error, MOTE_ERROR_ARGUMENT,
+                     "%s.reserved is not zero: the struct was not cleared, or is from a newer Mote than " MOTE_VERSION,
+                     type);
 }

@@ -12,6 +12,6 @@ bool mote_fail_memory(MoteError *error);
 void *mote_fail_memory_null(MoteError *error);
 
 // Fails unless the `size` bytes of a struct's `reserved` member are zero.
-bool mote_check_reserved(const uint64_t *reserved, size_t size, const char *type, MoteError *error);
+bool mote_check_reserved(const void *reserved, size_t size, const char *type, MoteError *error);
 
 #endif

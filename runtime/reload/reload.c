@@ -5,6 +5,7 @@
 #include "runtime/reload/tables.h"
 #include "runtime/step/dispatch.h"
 #include "runtime/storage/instances.h"
+#include "runtime/storage/motion.h"
 #include "runtime/world/losses.h"
 
 // Instance words
@@ -27,6 +28,9 @@ static bool copy_instances(const MoteReload *reload) {
     }
     for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
         copy_slot(reload, slot, slot);
+    }
+    for (uint32_t instance = 0; !reload->new->reads_jumps &&instance < old->count; instance++) {
+        mote_batch_forget_jumps(reload->new, instance);
     }
     return true;
 }

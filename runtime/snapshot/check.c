@@ -63,10 +63,10 @@ static bool check_header(MoteSnapshotReader *reader, const char *magic, uint64_t
         return mote_fail(reader->error, MOTE_ERROR_FORMAT, "this is a snapshot of %s",
                          of_world ? "a world, not of one instance" : "one instance, not of a world");
     }
-    if (header.version != MOTE_SNAPSHOT_VERSION) {
+    if (header.version < MOTE_FIRST_SNAPSHOT_VERSION || header.version > MOTE_LATEST_SNAPSHOT_VERSION) {
         return mote_fail(reader->error, header.version > 0 ? MOTE_ERROR_VERSION : MOTE_ERROR_FORMAT,
-                         "the snapshot has format version %u, and Mote " MOTE_VERSION " reads version %d",
-                         header.version, MOTE_SNAPSHOT_VERSION);
+                         "the snapshot has format version %u, and Mote " MOTE_VERSION " reads up to version %d",
+                         header.version, MOTE_LATEST_SNAPSHOT_VERSION);
     }
     if (header.size != reader->left) {
         return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is %s: it has %zu bytes, and should have %llu",
@@ -93,6 +93,12 @@ static bool clock_is_valid(MoteInstanceClock clock) {
 static bool settings_are_valid(MoteStepSettings saved) {
     return mote_is_finite_nonnegative(saved.warm_up_step) && (saved.warm_up_step > 0) == (saved.warm_up_steps > 0) &&
            saved.warm_up_steps <= MOTE_MAX_STEPS_AT_ONCE && saved.max_fixed_steps - 1 < MOTE_MAX_STEPS_AT_ONCE;
+}
+
+static bool flags_are_valid(const MoteSavedInstance *saved, const MoteBatch *batch) {
+    uint32_t possible = MOTE_SAVED_PAUSED | (batch->reads_jumps ? MOTE_SAVED_JUMPS : 0U) |
+                        (saved->clock.fixed_step > 0 ? MOTE_SAVED_TIMED_POSES : 0U);
+    return (saved->flags & ~possible) == 0;
 }
 
 static bool size_is_valid(const MoteTable *table, const MoteSavedTable *saved, bool faulted) {
@@ -147,12 +153,14 @@ static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool
 static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
     const MoteEffect *effect = batch->effect;
     MoteSavedInstance saved;
-    size_t word_bytes = batch->snapshot->slot_count * sizeof(uint32_t);
-    if (!read_bytes(reader, &saved, sizeof saved) ||
-        !require_bytes(reader, word_bytes + batch->rate_count * sizeof(double))) {
+    if (!read_bytes(reader, &saved, sizeof saved)) {
         return false;
     }
-    if (!clock_is_valid(saved.clock) || !settings_are_valid(saved.settings) || saved.paused > 1 ||
+    size_t word_bytes = mote_saved_optional_size(saved.flags) + batch->snapshot->slot_count * sizeof(uint32_t);
+    if (!require_bytes(reader, word_bytes + batch->rate_count * sizeof(double))) {
+        return false;
+    }
+    if (!clock_is_valid(saved.clock) || !settings_are_valid(saved.settings) || !flags_are_valid(&saved, batch) ||
         saved.cause >= MOTE_CAUSE_COUNT ||
         (saved.fault_stage >= effect->stage_count && saved.fault_stage != MOTE_NONE)) {
         return fail_damaged(reader, "an instance has a clock or a status that none can have");

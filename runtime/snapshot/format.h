@@ -3,11 +3,16 @@
 //   instance snapshot   MoteSnapshotHeader, instance
 //   world snapshot      MoteSnapshotHeader, and for each handle slot: MoteSavedHandle and, if it is in use,
 //                       MoteEffectKey, instance
-//   instance            MoteSavedInstance, the slots of MoteSnapshotLayout, the remainders, and for each table with
-//                       MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by column, and its pending FIFO items
+//   instance            MoteSavedInstance, the optional parts that its flags name, the slots of MoteSnapshotLayout,
+//                       the remainders, and for each table with MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by
+//                       column, and its pending FIFO items
+//
+// Version 2 added the optional parts. Each is left out while it has its default, and a snapshot with none of them is
+// written as version 1.
 //
 // A state hash covers the same bytes, except for the header and each MoteEffectKey. Those hold code hashes, and leaving
-// them out makes the state hash independent of how the code was optimised.
+// them out makes the state hash independent of how the code was optimised. It also leaves out the column of
+// MoteEmitter.teleports_slot until the owner's first jump, since that is all zeros until then.
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
@@ -20,7 +25,7 @@
 #define MOTE_INSTANCE_MAGIC "MTSI"
 #define MOTE_WORLD_MAGIC "MTSW"
 
-enum { MOTE_SNAPSHOT_VERSION = 1 };
+enum { MOTE_FIRST_SNAPSHOT_VERSION = 1, MOTE_LATEST_SNAPSHOT_VERSION = 2 };
 
 typedef struct MoteSnapshotHeader {
     char magic[4];
@@ -35,14 +40,33 @@ typedef struct MoteSavedHandle {
     uint32_t in_use;
 } MoteSavedHandle;
 
+// The flags of MoteSavedInstance. The optional parts follow it in this order.
+enum {
+    MOTE_SAVED_PAUSED = 1,
+    MOTE_SAVED_JUMPS = 2,       // A MoteSavedJumps follows.
+    MOTE_SAVED_TIMED_POSES = 4, // The words of MoteColdState.frame_pose follow.
+    MOTE_SAVED_OPTIONAL = MOTE_SAVED_JUMPS | MOTE_SAVED_TIMED_POSES,
+};
+
 typedef struct MoteSavedInstance {
     MoteInstanceClock clock;
     MoteStepSettings settings;
-    uint32_t paused;
+    uint32_t flags;
     uint32_t cause;
     uint32_t fault_stage;
 } MoteSavedInstance;
 _Static_assert(sizeof(MoteSavedInstance) == 64, "the size is part of the format");
+
+// The Engine slots from MOTE_ENGINE_TELEPORTED on.
+typedef struct MoteSavedJumps {
+    uint32_t teleported;
+    uint32_t teleports;
+} MoteSavedJumps;
+
+static inline size_t mote_saved_optional_size(uint32_t flags) {
+    return (flags & MOTE_SAVED_JUMPS ? sizeof(MoteSavedJumps) : 0) +
+           (flags & MOTE_SAVED_TIMED_POSES ? MOTE_POSE_WORDS * sizeof(uint32_t) : 0);
+}
 
 enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
 

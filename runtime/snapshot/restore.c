@@ -78,14 +78,34 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
     }
 }
 
+static void load_optional_parts(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance, uint32_t flags) {
+    if (batch->reads_jumps) {
+        MoteSavedJumps jumps = {0};
+        if (flags & MOTE_SAVED_JUMPS) {
+            memcpy(&jumps, mote_snapshot_skip(reader, sizeof jumps), sizeof jumps);
+        }
+        mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance] = jumps.teleported ? UINT32_MAX : 0;
+        mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance] = jumps.teleports;
+    }
+    if (flags & MOTE_SAVED_TIMED_POSES) {
+        MoteColdState *cold = &batch->cold[instance];
+        memcpy(cold->frame_pose, mote_snapshot_skip(reader, sizeof cold->frame_pose), sizeof cold->frame_pose);
+    }
+}
+
 static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance) {
     MoteSavedInstance saved;
     memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
     MoteInstanceState *state = &batch->states[instance];
-    *state = (MoteInstanceState){saved.clock, state->handle, saved.paused, .faulted = saved.cause != MOTE_CAUSE_NONE,
-                                 .moving = true};
+    *state = (MoteInstanceState){.clock = saved.clock,
+                                 .handle = state->handle,
+                                 .paused = saved.flags & MOTE_SAVED_PAUSED,
+                                 .faulted = saved.cause != MOTE_CAUSE_NONE,
+                                 .moving = true,
+                                 .times_poses = saved.flags & MOTE_SAVED_TIMED_POSES};
     batch->cold[instance] = (MoteColdState){
         .settings = saved.settings, .cause = (MoteFaultCause)saved.cause, .fault_stage = saved.fault_stage};
+    load_optional_parts(reader, batch, instance, saved.flags);
     load_state_slots(reader, batch, instance);
     mote_batch_publish_clock(batch, instance);
     size_t remainder_bytes = batch->rate_count * sizeof(double);

@@ -13,6 +13,7 @@ typedef struct Writer {
     XXH3_state_t hash;
     const MoteSnapshotLoops *loops;
     bool is_saving;               // Otherwise it only hashes.
+    uint32_t flags;               // The flags of all instances that have been written.
     char *unhashed;               // The first byte that has been written but not hashed.
     char *next;                   // Where the next byte goes.
     char buffer[2 * CHUNK_BYTES]; // The destination of bytes that are only hashed.
@@ -23,6 +24,7 @@ static void init_writer(Writer *writer, char *bytes) {
     XXH3_64bits_reset(&writer->hash);
     writer->loops = mote_snapshot_loops();
     writer->is_saving = bytes != NULL;
+    writer->flags = 0;
     writer->unhashed = writer->next = bytes ? bytes : writer->buffer;
 }
 
@@ -88,15 +90,51 @@ static uint32_t saved_rows(const MoteStore *store, uint32_t instance) {
     return is_shared || !mote_store_has_pool(store) ? 0 : store->pool.rows[instance];
 }
 
+static MoteSavedJumps saved_jumps(const MoteBatch *batch, uint32_t instance) {
+    return !batch->reads_jumps ? (MoteSavedJumps){0}
+                               : (MoteSavedJumps){mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance],
+                                                  mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance]};
+}
+
+static uint32_t saved_flags(const MoteBatch *batch, uint32_t instance) {
+    const MoteInstanceState *state = &batch->states[instance];
+    MoteSavedJumps jumps = saved_jumps(batch, instance);
+    return (state->paused ? MOTE_SAVED_PAUSED : 0U) | (jumps.teleported || jumps.teleports ? MOTE_SAVED_JUMPS : 0U) |
+           (state->times_poses ? MOTE_SAVED_TIMED_POSES : 0U);
+}
+
 static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {
-    size_t size =
-        sizeof(MoteSavedInstance) + batch->snapshot->slot_count * sizeof(uint32_t) + batch->rate_count * sizeof(double);
+    size_t size = sizeof(MoteSavedInstance) + mote_saved_optional_size(saved_flags(batch, instance)) +
+                  batch->snapshot->slot_count * sizeof(uint32_t) + batch->rate_count * sizeof(double);
     for (const MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
         size_t words = (size_t)saved_rows(store, instance) * store->table->layout.slot_count +
                        (size_t)store->states[instance].pending.count * store->fifos.width;
         size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedTable) + words * sizeof(uint32_t);
     }
     return size;
+}
+
+// Writes the columns from `first` up to `end` of an instance's rows.
+static void put_columns(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance, uint32_t first,
+                        uint32_t end) {
+    const MoteStore *store = &batch->stores[table];
+    const MoteMapping *mapping = &batch->mappings[table];
+    if (first < end) {
+        put_block(writer,
+                  (MoteTypedColumns){mote_mapping_at(mapping, first, store->pool.starts[instance]), mapping->stride,
+                                     store->pool.rows[instance], end - first, store->table->layout.scalars + first});
+    }
+}
+
+static void put_rows(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance) {
+    const MoteStore *store = &batch->stores[table];
+    uint32_t slots = store->table->layout.slot_count;
+    uint32_t omitted = slots;
+    if (!writer->is_saving && mote_store_is_emitter(store) && saved_jumps(batch, instance).teleports == 0) {
+        omitted = mote_min(batch->effect->emitters[store->table->emitter].teleports_slot, slots);
+    }
+    put_columns(writer, batch, table, instance, 0, omitted);
+    put_columns(writer, batch, table, instance, omitted + 1, slots);
 }
 
 static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance) {
@@ -117,11 +155,8 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
     }
     put(writer, &saved, sizeof saved);
 
-    const MoteLayout *layout = &store->table->layout;
-    if (rows > 0 && layout->slot_count > 0) {
-        const MoteMapping *mapping = &batch->mappings[table];
-        put_block(writer, (MoteTypedColumns){mote_mapping_at(mapping, 0, store->pool.starts[instance]), mapping->stride,
-                                             rows, layout->slot_count, layout->scalars});
+    if (rows > 0) {
+        put_rows(writer, batch, table, instance);
     }
     for (MoteFifo rest = state->pending; rest.count > 0;) {
         const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
@@ -137,8 +172,17 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
 static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instance) {
     const MoteInstanceState *state = &batch->states[instance];
     const MoteColdState *cold = &batch->cold[instance];
-    MoteSavedInstance saved = {state->clock, cold->settings, state->paused, cold->cause, cold->fault_stage};
+    MoteSavedInstance saved = {state->clock, cold->settings, saved_flags(batch, instance), cold->cause,
+                               cold->fault_stage};
     put(writer, &saved, sizeof saved);
+    writer->flags |= saved.flags;
+    if (saved.flags & MOTE_SAVED_JUMPS) {
+        MoteSavedJumps jumps = saved_jumps(batch, instance);
+        put(writer, &jumps, sizeof jumps);
+    }
+    for (uint32_t i = 0; saved.flags & MOTE_SAVED_TIMED_POSES && i < MOTE_POSE_WORDS; i++) {
+        put(writer, &(uint32_t){mote_canonical_float(cold->frame_pose[i])}, sizeof(uint32_t));
+    }
     put_state_slots(writer, batch, instance);
     for (uint32_t i = 0; i < batch->rate_count; i++) {
         put(writer, &mote_remainders(batch, instance)[i], sizeof(double));
@@ -199,8 +243,7 @@ static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t 
 }
 
 static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, size_t capacity, MoteError *error) {
-    MoteSnapshotHeader header = {.version = MOTE_SNAPSHOT_VERSION,
-                                 .size = measure(world, handle),
+    MoteSnapshotHeader header = {.size = measure(world, handle),
                                  .subject = handle ? handle->batch->effect->code_hash : world->handles.count};
     if (!bytes || capacity < header.size) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the snapshot takes %zu bytes, and there is room for %zu",
@@ -217,6 +260,7 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
     }
     memcpy(header.magic, handle ? MOTE_INSTANCE_MAGIC : MOTE_WORLD_MAGIC, sizeof header.magic);
     assert(writer.next == bytes + header.size);
+    header.version = writer.flags & MOTE_SAVED_OPTIONAL ? MOTE_LATEST_SNAPSHOT_VERSION : MOTE_FIRST_SNAPSHOT_VERSION;
     header.checksum = digest(&writer);
     memcpy(bytes, &header, sizeof header);
     return (size_t)header.size;

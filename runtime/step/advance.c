@@ -9,6 +9,7 @@
 //   emitter_update                   for every emitter, which gives its spawn requests
 //   then, emitter by emitter:        births (particle_spawn), particle_update and the simulation stages
 #include "runtime/step/births.h"
+#include "runtime/step/poses.h"
 #include "runtime/step/spawn_requests.h"
 #include "runtime/step/stages.h"
 #include "runtime/storage/instances.h"
@@ -39,57 +40,24 @@ static uint32_t count_due_steps(MoteBatch *batch, uint32_t instance, float secon
     return steps < limit ? (uint32_t)steps : limit;
 }
 
-static void normalize(float *quaternion) {
-    float length = sqrtf(quaternion[0] * quaternion[0] + quaternion[1] * quaternion[1] + quaternion[2] * quaternion[2] +
-                         quaternion[3] * quaternion[3]);
-    for (uint32_t i = 0; length > 0 && i < 4; i++) {
-        quaternion[i] /= length;
-    }
-}
-
-// Moves the end pose an equal part of the way to the target pose, so that births are spread evenly over all the steps
-// that are due. The rotation is a normalised linear interpolation along the shorter arc.
-static void interpolate_pose(MoteBatch *batch, uint32_t instance) {
-    enum { ROTATION = MOTE_ENGINE_ROTATION - MOTE_ENGINE_POSITION };
-    float from[MOTE_POSE_WORDS];
-    float to[MOTE_POSE_WORDS];
-    float dot = 0;
-    for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        from[i] = float_of(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]);
-        to[i] = float_of(batch->cold[instance].target_pose[i]);
-        dot += i - ROTATION < 4 ? from[i] * to[i] : 0;
-    }
-    bool rotates = false;
-    for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        float end = i - ROTATION < 4 && dot < 0 ? -to[i] : to[i];
-        rotates |= i - ROTATION < 4 && end != from[i];
-        to[i] = from[i] + (end - from[i]) / (float)(batch->states[instance].steps_due + 1);
-    }
-    if (rotates) {
-        normalize(to + ROTATION);
-    }
-    mote_set_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, to);
-    batch->states[instance].moving = true;
-}
-
 // Decides how many steps the instance takes in this step of the world, and returns whether it takes any.
 static bool schedule(MoteBatch *batch, uint32_t instance, float seconds) {
     MoteInstanceState *state = &batch->states[instance];
     if (state->paused || state->faulted || !(scale_time(state, seconds) > 0)) {
         if (state->moving) {
-            mote_batch_end_motion(batch, instance); // Otherwise it would leave a streak when it resumes.
+            mote_poses_skip_frame(batch, instance);
         }
         return false;
     }
+    double accumulator = state->clock.accumulator;
     uint32_t due = state->steps_due = count_due_steps(batch, instance, scale_time(state, seconds));
     if (state->clock.step == 0 && batch->cold[instance].settings.warm_up_steps > 0) {
         state->warming_up = true;
-        mote_batch_end_motion(batch, instance);
+        mote_batch_jump(batch, instance);
         return true;
     }
-    if (due > 1 && mote_batch_is_moving(batch, instance)) {
-        mote_get_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, batch->cold[instance].target_pose);
-        state->has_target = true;
+    if (due > 1 || state->times_poses) {
+        mote_poses_begin_frame(batch, instance, accumulator);
     }
     return due > 0;
 }
@@ -106,7 +74,10 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
         state->steps_due--;
     }
     if (state->has_target) {
-        (state->steps_due > 0 ? interpolate_pose : mote_batch_move_to_target)(batch, instance);
+        mote_poses_begin_step(batch, instance);
+    }
+    if (batch->reads_jumps && mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance]) {
+        mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance]++;
     }
     state->clock.step++;
     state->clock.time += seconds;
@@ -172,6 +143,12 @@ static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t insta
     state->stepping = false;
     if (state->moving) {
         mote_batch_end_motion(batch, instance);
+    }
+    if (state->has_target && state->steps_due == 0) {
+        mote_batch_move_to_target(batch, instance);
+    }
+    if (batch->reads_jumps) {
+        mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance] = 0;
     }
     for (uint32_t i = 0; state->has_new_tables && i < batch->effect->table_count; i++) {
         batch->stores[i].states[instance].is_new = false;

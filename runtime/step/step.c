@@ -2,6 +2,7 @@
 #include "runtime/step/step.h"
 
 #include "runtime/storage/instances.h"
+#include "runtime/storage/motion.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 

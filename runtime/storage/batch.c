@@ -17,8 +17,8 @@ static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
     }
 }
 
-// Whether snapshots hold an Engine slot. The slots that are left out follow from the clock and the counts, or last only
-// while a stage runs.
+// Whether snapshots hold an Engine slot. The slots that are left out follow from the clock and the counts, last only
+// while a stage runs, or are in MoteSavedJumps.
 static bool is_saved(uint32_t engine_slot) {
     return engine_slot == MOTE_ENGINE_DELTA_TIME ||
            (engine_slot >= MOTE_ENGINE_SEED && engine_slot <= MOTE_ENGINE_SPAWN_COUNT_SCALE) ||
@@ -71,6 +71,7 @@ static bool lay_out(MoteBatch *batch) {
         batch->rate_count += stage->usage.rates.count;
         batch->reads_counts |=
             mote_stage_reads_engine(stage, MOTE_ENGINE_SYSTEM_PARTICLES, MOTE_ENGINE_EMITTER_SPAWNED);
+        batch->reads_jumps |= mote_stage_reads_engine(stage, MOTE_ENGINE_TELEPORTED, MOTE_ENGINE_TELEPORTS);
     }
     batch->snapshot = mote_arena_allocate(arena, 1, sizeof *batch->snapshot);
     return batch->snapshot && init_snapshot_layout(batch->snapshot, effect, arena);

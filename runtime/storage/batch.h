@@ -63,6 +63,8 @@ typedef struct MoteInstanceState {
     bool stepping;        // It is one of the step's active instances.
     bool warming_up;
     bool has_target; // MoteColdState.target_pose is in use.
+
+    bool times_poses; // It has a fixed step and MOTE_POSES_TIMED. This setting is here because every step reads it.
 } MoteInstanceState;
 _Static_assert(sizeof(MoteInstanceState) == MOTE_ALIGNMENT, "an instance's state must fill one cache line");
 
@@ -71,8 +73,11 @@ typedef struct MoteColdState {
     MoteStepSettings settings;
     MoteFaultCause cause;
     uint32_t fault_stage; // The index of the stage in which it faulted, or MOTE_NONE if it is no stage of this effect.
-    // When the instance takes several steps in one step of the world, this is its pose at the end of the last of them.
+    // While fixed steps end at poses along the way, this is the pose that the host last set.
     uint32_t target_pose[MOTE_POSE_WORDS];
+    // With timed poses, these are the pose as the step of the world begins, and the seconds from there to the target.
+    uint32_t frame_pose[MOTE_POSE_WORDS];
+    double frame_seconds;
     bool owes_notice; // It faulted while it took no step, and the host has not been told.
     const char
         *former_stage; // The full name of the stage in which it faulted, if a reload has removed that. Else NULL.
@@ -120,6 +125,7 @@ typedef struct MoteBatch {
     uint32_t *initial_words;    // A new instance's value for each instance slot.
     uint32_t rate_count;        // The number of `spawn_rate` instructions in the effect.
     bool reads_counts;          // Some program reads a count of particles or emitters from Engine.
+    bool reads_jumps;           // Some program reads Engine.Owner.Teleported or Teleports. Otherwise both stay 0.
     bool has_events;            // The effect has an event table.
     MoteProfile *profile;       // NULL until profiling is switched on.
     MoteSnapshotLayout *snapshot;

@@ -124,31 +124,6 @@ void mote_batch_stop(MoteBatch *batch, uint32_t instance) {
     }
 }
 
-void mote_batch_end_motion(MoteBatch *batch, uint32_t instance) {
-    for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance] =
-            mote_batch_column(batch, MOTE_ENGINE_POSITION + i)[instance];
-    }
-    batch->states[instance].moving = false;
-}
-
-bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance) {
-    bool moving = false;
-    for (uint32_t i = 0; i < MOTE_POSE_WORDS; i++) {
-        moving |= float_of(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + i)[instance]) !=
-                  float_of(mote_batch_column(batch, MOTE_ENGINE_POSITION + i)[instance]);
-    }
-    return moving;
-}
-
-void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance) {
-    if (batch->states[instance].has_target) {
-        mote_set_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, batch->cold[instance].target_pose);
-        batch->states[instance].has_target = false;
-        batch->states[instance].moving = true;
-    }
-}
-
 void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]) {
     assert(mote_table_is_asset(batch->stores[table].table));
     mote_set_words(batch, instance, mote_info_slot(batch->effect, table, MOTE_INFO_SIZE_X), 3, size);

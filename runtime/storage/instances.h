@@ -22,15 +22,6 @@ void mote_batch_stop(MoteBatch *batch, uint32_t instance);
 // Sets the size and row count that programs see of an asset. The caller places and fills in the rows.
 void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]);
 
-// An instance has two poses: where its owner is at the start of the next step, and where at the end.
-
-// Sets the start pose to the end pose.
-void mote_batch_end_motion(MoteBatch *batch, uint32_t instance);
-// Whether the start pose and the end pose differ.
-bool mote_batch_is_moving(const MoteBatch *batch, uint32_t instance);
-// Sets the end pose to the target pose, if the instance has one.
-void mote_batch_move_to_target(MoteBatch *batch, uint32_t instance);
-
 // Copies the instance's clock and DeltaTime to the other Engine values that programs read.
 static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {
     mote_batch_column(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].clock.time);

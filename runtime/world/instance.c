@@ -1,5 +1,6 @@
 // Creates and destroys instances, and applies what the host sets between steps.
 #include "runtime/storage/instances.h"
+#include "runtime/storage/motion.h"
 #include "runtime/world/losses.h"
 
 enum { DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
@@ -14,22 +15,29 @@ static bool is_all_zero(const float *values, size_t count) {
     return bits == 0;
 }
 
-// Sets the end pose, and for a teleport the start pose too. `handle` may be NULL.
+// Sets the end pose. The owner jumps there if it teleports, or moves while it is suspended. `handle` may be NULL.
 static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool teleports) {
     static const MotePose identity = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
     if (!handle) {
         return;
     }
+    MoteBatch *batch = handle->batch;
+    uint32_t instance = handle->instance;
+    bool is_suspended = mote_is_suspended(&batch->states[instance]);
+    uint32_t before[MOTE_POSE_WORDS];
+    if (is_suspended) {
+        mote_get_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, before);
+    }
     pose = pose ? pose : &identity;
     const float *rotation = is_all_zero(pose->rotation, 4) ? identity.rotation : pose->rotation;
     const float *scale = is_all_zero(pose->scale, 3) ? identity.scale : pose->scale;
-    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_POSITION, 3, pose->position);
-    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_ROTATION, 4, rotation);
-    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_SCALE, 3, scale);
-    mote_set_words(handle->batch, handle->instance, MOTE_ENGINE_VELOCITY, 3, pose->velocity);
-    handle->batch->states[handle->instance].moving = true;
-    if (teleports) {
-        mote_batch_end_motion(handle->batch, handle->instance);
+    mote_set_words(batch, instance, MOTE_ENGINE_POSITION, 3, pose->position);
+    mote_set_words(batch, instance, MOTE_ENGINE_ROTATION, 4, rotation);
+    mote_set_words(batch, instance, MOTE_ENGINE_SCALE, 3, scale);
+    mote_set_words(batch, instance, MOTE_ENGINE_VELOCITY, 3, pose->velocity);
+    batch->states[instance].moving = true;
+    if (teleports || (is_suspended && !mote_batch_has_pose(batch, instance, before))) {
+        mote_batch_jump(batch, instance);
     }
 }
 
@@ -57,6 +65,10 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteStepSettings *settings, 
     if (desc->max_fixed_steps > MOTE_MAX_STEPS_AT_ONCE) {
         return mote_fail(error, MOTE_ERROR_LIMIT, "max_fixed_steps is %u; the limit is %d", desc->max_fixed_steps,
                          MOTE_MAX_STEPS_AT_ONCE);
+    }
+    if (desc->step_poses > MOTE_POSES_TIMED) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT,
+                         "step_poses is %u; it must be MOTE_POSES_SHARED or MOTE_POSES_TIMED", desc->step_poses);
     }
     *settings = (MoteStepSettings){0, 0, desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
     if (desc->warm_up > 0) {
@@ -88,6 +100,7 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
     }
     const MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
     batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
+    batch->states[instance].times_poses = desc->fixed_step > 0 && desc->step_poses == MOTE_POSES_TIMED;
     batch->cold[instance].settings = settings;
     mote_batch_column(batch, MOTE_ENGINE_SEED)[instance] = desc->seed;
     set_pose(handle, &desc->pose, true);
@@ -152,12 +165,14 @@ static bool restart(MoteBatch *batch, uint32_t instance, MoteError *error) {
     }
     MoteInstanceState *state = &batch->states[instance];
     MoteInstanceClock clock = {.time_scale = state->clock.time_scale, .fixed_step = state->clock.fixed_step};
-    *state = (MoteInstanceState){.clock = clock, .handle = state->handle, .paused = state->paused};
+    *state = (MoteInstanceState){
+        .clock = clock, .handle = state->handle, .paused = state->paused, .times_poses = state->times_poses};
     batch->cold[instance] = (MoteColdState){.settings = batch->cold[instance].settings};
     mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] = 0;
     mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance] = 0;
     mote_batch_publish_clock(batch, instance);
-    mote_batch_end_motion(batch, instance);
+    mote_batch_forget_jumps(batch, instance);
+    mote_batch_jump(batch, instance);
     return mote_batch_clear_grids(batch, instance, error);
 }
 

@@ -57,6 +57,9 @@ static void shift_owners(MoteBatch *batch, const float origin[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         shift_words(mote_batch_column(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
         shift_words(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
+        for (uint32_t instance = 0; instance < batch->count; instance++) {
+            shift_words(&batch->cold[instance].frame_pose[axis], 1, origin[axis]);
+        }
     }
 }
 

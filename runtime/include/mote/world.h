@@ -90,6 +90,15 @@ typedef struct MotePose {
     float velocity[3]; // Metres a second. The effect reads it; it moves nothing.
 } MotePose;
 
+// Which poses an instance's fixed steps get, since the host sets poses only for the steps of the world.
+typedef enum MoteStepPoses {
+    // The fixed steps in one step of the world share the way to the pose that was last set, and the last ends there.
+    MOTE_POSES_SHARED,
+    // Each fixed step ends where the owner was at its own time, between the poses of the steps of the world around it.
+    // A trail is then even at any frame rate.
+    MOTE_POSES_TIMED,
+} MoteStepPoses;
+
 typedef struct MoteInstanceDesc {
     uint32_t seed;
     MotePose pose; // Where the owner starts. The first mote_instance_set_pose moves it from here.
@@ -104,8 +113,9 @@ typedef struct MoteInstanceDesc {
     float fixed_step;
     // The most fixed steps in one step of the world; time beyond that is lost. By default 4, and at most 65,536.
     uint32_t max_fixed_steps;
+    uint32_t step_poses; // A MoteStepPoses. It has no effect without a fixed step.
 
-    uint64_t reserved[4];
+    uint32_t reserved[7];
 } MoteInstanceDesc;
 
 // Nothing runs until the next step, so parameters can be set first. On failure the handle is all zeros.
@@ -126,14 +136,17 @@ MOTE_API bool mote_instance_restart(MoteWorld *world, MoteInstance instance, Mot
 // Sets the seed of all random numbers from the next step on. After a restart, the instance plays the same as a new one
 // with that seed.
 MOTE_API void mote_instance_set_seed(MoteWorld *world, MoteInstance instance, uint32_t seed);
-// A paused instance takes no steps. Nothing is born along the path that its owner moves meanwhile.
+// A paused instance takes no steps. Nothing is born along the path that its owner moves meanwhile: a new pose that is
+// set during the pause is a teleport, whether or not the world steps before the pause ends.
 MOTE_API void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused);
-// Multiplies the seconds of each step; 1 to begin with. False if `scale` is negative or not finite.
+// Multiplies the seconds of each step; 1 to begin with, and 0 acts as a pause. False if `scale` is negative or not
+// finite.
 MOTE_API bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float scale);
 
 // Sets the pose at the end of the next step. Births are spread along the way there.
 MOTE_API void mote_instance_set_pose(MoteWorld *world, MoteInstance instance, const MotePose *pose);
-// Sets the pose at both ends of the next step, so that nothing is born on the way.
+// Sets the pose at both ends of the next step, so that nothing is born on the way. If this moves the owner, that step
+// has Engine.Owner.Teleported.
 MOTE_API void mote_instance_teleport(MoteWorld *world, MoteInstance instance, const MotePose *pose);
 // Returns the pose that was last set, with the defaults filled in.
 MOTE_API MotePose mote_instance_pose(const MoteWorld *world, MoteInstance instance);

@@ -112,6 +112,7 @@ START_TEST(wrong_descriptions_and_steps_are_refused) {
         {{.fixed_step = INFINITY}, MOTE_ERROR_ARGUMENT, "fixed_step"},
         {{.warm_up = 65537, .warm_up_step = 1}, MOTE_ERROR_LIMIT, "limit"},
         {{.max_fixed_steps = 65537}, MOTE_ERROR_LIMIT, "limit"},
+        {{.step_poses = 2}, MOTE_ERROR_ARGUMENT, "step_poses"},
         {{.reserved = {0, 0, 0, 1}}, MOTE_ERROR_ARGUMENT, "reserved"},
     };
     Play play = begin(STREAM);
