@@ -154,7 +154,8 @@ static SourceFile *read_source(Compiler *compiler, MoteError *error) {
     const char *path = desc->path ? desc->path : "effect";
     size_t size = desc->source_size;
     MoteError reason = {.message = "it has neither source nor a path"};
-    const void *bytes = desc->source || !desc->path ? desc->source : mote_read_file(compiler, path, &size, &reason);
+    const void *bytes =
+        desc->source || !desc->path ? desc->source : mote_read_file(compiler, &compiler->heap, path, &size, &reason);
     if (!bytes) {
         mote_fail(error, MOTE_ERROR_SOURCE, "cannot read '%s': %s", path, reason.message);
         return NULL;
@@ -186,9 +187,10 @@ static bool compile(Model *model, const MoteGraphDesc *graph, MoteText *text, Mo
 }
 
 static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
-    MoteArena arena = {.allocator = mote_allocator_or_default(&desc->allocator)};
     Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .records_types = graph != NULL};
-    compiler.heap = compiler.pass_heap = (Heap){arena, &compiler.escape};
+    compiler.budget = (Budget){.host = mote_allocator_or_default(&desc->allocator), .limit = desc->memory_limit};
+    MoteArena arena = {.allocator = mote_budget_allocator(&compiler.budget)};
+    compiler.heap = compiler.pass_heap = compiler.import_heap = (Heap){arena, &compiler.escape};
     MoteEffect effect = {.arena = arena};
     Model model = {.compiler = &compiler, .evaluate = mote_evaluate_constant, .effect = &effect};
     MoteText text = {.bytes.allocator = arena.allocator};
@@ -201,10 +203,16 @@ static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph
     MoteFloatMode mode = mote_float_mode_enter();
     bool compiled = compile(&model, graph, &text, bytes, error);
     mote_float_mode_leave(mode);
-    if (!compiled) {
+    if (compiled) {
+        bytes->allocator = compiler.budget.host; // The bytes outlive the budget.
+    } else {
         mote_bytes_release(&text.bytes);
     }
+    if (!compiled && compiler.budget.is_exceeded) {
+        mote_fail_budget(&compiler.budget, compiler.import_path, error);
+    }
     mote_arena_release(&effect.arena);
+    mote_arena_release(&compiler.import_heap.arena);
     mote_arena_release(&compiler.pass_heap.arena);
     mote_arena_release(&compiler.heap.arena);
     return compiled;

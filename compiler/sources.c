@@ -30,7 +30,7 @@ static void load_import(SourceLoader *loader, const Syntax *import, uint32_t dep
     }
     MoteError error;
     size_t size = 0;
-    const char *bytes = mote_read_file(compiler, path, &size, &error);
+    const char *bytes = mote_read_file(compiler, &compiler->heap, path, &size, &error);
     if (!bytes) {
         mote_error_at(compiler, import->location, "cannot import '%s': %s", path, error.message);
         loader->succeeded = false;

@@ -43,6 +43,7 @@ static void *storage_for(MoteArchive *archive, const void *items, size_t count, 
 // Returns the address of the next `size` bytes to write or to read, or NULL after a failure.
 static uint8_t *advance(MoteArchive *archive, size_t size) {
     if (archive->output) {
+        archive->written += size;
         return (uint8_t *)mote_text_extend(archive->output, size);
     }
     if (!has_input(archive, size, 1)) {

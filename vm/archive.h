@@ -12,6 +12,7 @@ typedef struct MoteArchive {
     MoteText *output; // It is NULL when reading.
     const uint8_t *input;
     size_t left;      // The number of unread bytes at `input`.
+    size_t written;   // The number of bytes that have been written, or would have been if `output` had not failed.
     MoteArena *arena; // The memory for what is read, and for scratch.
     MoteError *error;
     uint32_t format; // The version of the file format that is being read or written.

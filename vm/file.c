@@ -299,9 +299,20 @@ static void patch_long(MoteText *text, size_t at, uint64_t value) {
     }
 }
 
+// Returns the size of the file, by writing to a text that takes no bytes.
+static size_t measure_file(MoteEffect *effect) {
+    MoteArchive file = {.output = &(MoteText){.failed = true}, .arena = &effect->arena, .format = effect->version};
+    for (uint32_t i = 0; i < SECTION_COUNT; i++) {
+        SECTIONS[i].serialize(&file, effect);
+    }
+    return HEADER_SIZE + SECTION_COUNT * SECTION_HEADER_SIZE + file.written;
+}
+
 bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
     MoteText text = {.bytes.allocator = effect->arena.allocator};
     MoteArchive file = {.output = &text, .arena = &effect->arena, .error = error, .format = effect->version};
+    // A text that grew on demand would need over twice the memory.
+    text.failed = !mote_reserve(&text.bytes.allocator, &text.bytes.data, measure_file(effect) + 1, 1);
     mote_text_add(&text, "MTFX", TAG_SIZE);
     mote_archive_word(&file, effect->version);
     mote_archive_long(&file, 0);

@@ -123,7 +123,7 @@ static int run_bench(const Arguments *arguments) {
         .backend = backend_choice_parse(arguments),
         .warm_up_steps = (uint64_t)flag_integer(arguments, "--warm-up", 0, MAX_STEP, 0),
     };
-    bench.file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    bench.file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     scenario_bind(&bench.scenario, &bench.file);
 
     BenchReport report = {

@@ -46,7 +46,9 @@ static int build(const Arguments *arguments) {
     if (depfile && (strcmp(depfile, output) == 0 || is_same_file(depfile, output))) {
         fail_usage("-o and --depfile name the same file");
     }
-    EffectOptions options = {.skip_optimizer = flag_value(arguments, "--no-optimize") != NULL};
+    EffectOptions options = effect_options(arguments);
+    options.skip_optimizer = flag_value(arguments, "--no-optimize") != NULL;
+    options.skip_loading = true;
     EffectFile file = effect_file_open(arguments->files[0], options);
     effect_file_require_output(&file, output);
     if (depfile) {
@@ -72,6 +74,6 @@ const Command BUILD_COMMAND = {
     .details = "Imports and images are baked in. The same input gives the same bytes.",
     .example = "mote build examples/fountain.mote -o fountain.mtfx",
     .files = ONE_FILE,
-    .groups = {&GROUP},
+    .groups = {&GROUP, &COMPILER_FLAGS},
     .run = build,
 };

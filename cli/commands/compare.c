@@ -65,7 +65,7 @@ static int compare(const Arguments *arguments) {
     Scenario scenario = scenario_parse(arguments);
     BackendChoice choice = backend_choice_parse(arguments);
     choice.is_default |= choice.kind == BACKEND_REFERENCE; // The reference always takes part.
-    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    EffectFile file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     scenario_bind(&scenario, &file);
     SimulationSet set = begin_simulations(&scenario, file.effect, &choice);
 

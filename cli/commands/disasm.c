@@ -6,7 +6,7 @@
 #include "cli/support/report.h"
 
 static int disassemble(const Arguments *arguments) {
-    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    EffectFile file = effect_file_open(arguments->files[0], effect_options(arguments));
     MoteBytes text = {0};
     MoteError error;
     require(mote_effect_disassemble(file.effect, &text, &error), &error);
@@ -20,5 +20,6 @@ const Command DISASM_COMMAND = {
     .summary = "Print an effect as assembly that builds to the same program",
     .example = "mote disasm examples/fountain.mote",
     .files = ONE_FILE,
+    .groups = {&COMPILER_FLAGS},
     .run = disassemble,
 };

@@ -32,7 +32,9 @@ static int graph(const Arguments *arguments) {
     require_replaceable(output);
     char *folder = desc.format == MOTE_GRAPH_JSON ? relative_folder(input, output) : NULL;
     desc.source_folder = folder;
-    EffectFile file = effect_file_open(input, (EffectOptions){.graph = &desc});
+    EffectOptions options = effect_options(arguments);
+    options.graph = &desc;
+    EffectFile file = effect_file_open(input, options);
     effect_file_require_output(&file, output);
     replace_file(output, file.graph.data, file.graph.size);
     effect_file_close(&file);
@@ -56,6 +58,6 @@ const Command GRAPH_COMMAND = {
         "saved, and an editor's data is kept.",
     .example = "mote graph examples/fountain.mote -o fountain.json",
     .files = ONE_FILE,
-    .groups = {&GROUP},
+    .groups = {&GROUP, &COMPILER_FLAGS},
     .run = graph,
 };

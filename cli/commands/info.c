@@ -106,7 +106,7 @@ static void print_memory(const EffectFile *file) {
 }
 
 static int print_info(const Arguments *arguments) {
-    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    EffectFile file = effect_file_open(arguments->files[0], effect_options(arguments));
     for (uint32_t i = 0; i < mote_effect_parameter_count(file.effect); i++) {
         print_parameter(mote_effect_parameter(file.effect, i));
     }
@@ -121,5 +121,6 @@ const Command INFO_COMMAND = {
     .summary = "List an effect's parameters, stored attributes, render streams and memory",
     .example = "mote info examples/fireworks.mote",
     .files = ONE_FILE,
+    .groups = {&COMPILER_FLAGS},
     .run = print_info,
 };

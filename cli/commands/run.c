@@ -64,7 +64,9 @@ static EffectFile open_for_dump(const EffectFile *file, const RunOutput *output,
         !selection_needs_position_or_age(&output->selection, file->effect)) {
         return (EffectFile){0};
     }
-    return effect_file_open(file->path, (EffectOptions){.keep_position_and_age = true, .hide_warnings = true});
+    EffectOptions options = file->options;
+    options.keep_position_and_age = options.hide_warnings = true;
+    return effect_file_open(file->path, options);
 }
 
 static void bind_output(RunOutput *output, const MoteEffect *effect) {
@@ -184,7 +186,7 @@ static int run(const Arguments *arguments) {
     RunOutput output = parse_output(arguments);
     Scenario scenario = scenario_parse(arguments);
     BackendChoice backend = backend_choice_parse(arguments);
-    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    EffectFile file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     EffectFile extended = open_for_dump(&file, &output, &scenario);
     const MoteEffect *shown = extended.effect ? extended.effect : file.effect;
     scenario_bind(&scenario, &file);

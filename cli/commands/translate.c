@@ -7,7 +7,7 @@
 #include "mote/opencl.h"
 
 static int translate(const Arguments *arguments) {
-    EffectFile file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    EffectFile file = effect_file_open(arguments->files[0], effect_options(arguments));
     MoteBytes source = {0};
     MoteError error;
     require(mote_opencl_translate(file.effect, NULL, &source, &error), &error);
@@ -22,5 +22,6 @@ const Command TRANSLATE_COMMAND = {
     .details = "It needs no OpenCL device.",
     .example = "mote translate examples/fountain.mote",
     .files = ONE_FILE,
+    .groups = {&COMPILER_FLAGS},
     .run = translate,
 };

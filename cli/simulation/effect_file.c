@@ -11,6 +11,30 @@
 #include "cli/support/print.h"
 #include "cli/support/report.h"
 
+enum { MEBIBYTE = 1 << 20, MIN_COMPILER_MEMORY = 256 * MEBIBYTE };
+
+static const Flag FLAGS[] = {
+    {"--memory-limit", "MIB", "fail if compiling needs more MiB (default: 3/4 of what the system allows)", NULL},
+    {0},
+};
+const FlagGroup COMPILER_FLAGS = {"Compiling", FLAGS};
+
+size_t flag_memory_limit(const Arguments *arguments) {
+    int64_t mebibytes = flag_integer(arguments, "--memory-limit", 1, (int64_t)(SIZE_MAX / MEBIBYTE), 0);
+    // Without a limit, the system would kill the command on a runaway effect, with no message. A quarter of the memory
+    // is left for code, threads and scratch.
+    return mebibytes > 0 ? (size_t)mebibytes * MEBIBYTE : usable_memory() / 4 * 3;
+}
+
+EffectOptions effect_options(const Arguments *arguments) {
+    return (EffectOptions){.memory_limit = flag_memory_limit(arguments)};
+}
+
+EffectOptions effect_options_for_simulation(const Arguments *arguments) {
+    size_t limit = flag_memory_limit(arguments);
+    return (EffectOptions){.memory_limit = limit > MIN_COMPILER_MEMORY ? limit : MIN_COMPILER_MEMORY};
+}
+
 typedef struct SourceForm {
     const char *extension;
     MoteSourceForm form;
@@ -28,7 +52,15 @@ static const SourceForm *find_source_form(const char *path) {
 }
 
 static bool open_input(void *context, const char *path, const void **data, size_t *size, MoteError *error) {
-    string_list_append(context, path);
+    EffectFile *file = context;
+    string_list_append(&file->inputs, path);
+    size_t limit = file->options.memory_limit;
+    if (limit > 0 && file_size(path) > limit) {
+        error->status = MOTE_ERROR_LIMIT;
+        snprintf(error->message, sizeof error->message, "it is larger than the memory limit of %zu MiB",
+                 limit / MEBIBYTE);
+        return false;
+    }
     FileContents contents;
     bool opened = read_file(path, &contents, error);
     *data = contents.data;
@@ -72,24 +104,24 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
         .source = source.data,
         .source_size = source.size,
         .form = form,
-        .files = {open_input, close_input, &file->inputs},
+        .files = {open_input, close_input, file},
         .report = report_diagnostic,
         .report_context = file,
         .skip_optimizer = file->options.skip_optimizer,
         .keep_position_and_age = file->options.keep_position_and_age,
+        .memory_limit = file->options.memory_limit,
     };
-    MoteBytes result = {0};
+    MoteBytes *result = &file->compiled;
     MoteError error;
-    if (file->options.graph ? !mote_write_graph(&desc, file->options.graph, &result, &error)
-                            : !mote_compile(&desc, &result, &error)) {
+    if (file->options.graph ? !mote_write_graph(&desc, file->options.graph, result, &error)
+                            : !mote_compile(&desc, result, &error)) {
         if (!file->first_error) {
             report_error(file, "%s: %s", file->path, error.message);
         }
         return false;
     }
     FileContents *output = file->options.graph ? &file->graph : &file->mtfx;
-    *output = (FileContents){copy_prefix(result.data, result.size), result.size};
-    mote_bytes_release(&result);
+    *output = (FileContents){result->data, result->size};
     return true;
 }
 
@@ -129,7 +161,7 @@ bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions opti
     if (!read_or_compile(file)) {
         return false;
     }
-    if (file->options.graph) {
+    if (options.graph || (options.skip_loading && file->was_source)) {
         return true;
     }
     MoteError error;
@@ -151,8 +183,11 @@ EffectFile effect_file_open(const char *path, EffectOptions options) {
 
 void effect_file_close(EffectFile *file) {
     mote_effect_destroy(file->effect);
-    free(file->mtfx.data);
-    free(file->graph.data);
+    if (file->was_source) {
+        mote_bytes_release(&file->compiled);
+    } else {
+        free(file->mtfx.data);
+    }
     free(file->first_error);
     string_list_release(&file->inputs);
 }

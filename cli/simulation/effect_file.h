@@ -2,6 +2,7 @@
 #ifndef MOTE_CLI_SIMULATION_EFFECT_FILE_H
 #define MOTE_CLI_SIMULATION_EFFECT_FILE_H
 
+#include "cli/support/arguments.h"
 #include "cli/support/files.h"
 #include "cli/support/string_list.h"
 #include "mote/compiler.h"
@@ -10,9 +11,22 @@
 typedef struct EffectOptions {
     bool skip_optimizer;
     bool keep_position_and_age;
-    bool hide_warnings;         // An earlier compilation of the file has shown the warnings.
+    bool skip_loading;   // Source is compiled but not loaded, which would unpack its images. `effect` then stays NULL.
+    size_t memory_limit; // The most memory for compiling, or 0 for no limit.
+    bool hide_warnings;  // An earlier compilation of the file has shown the warnings.
     const MoteGraphDesc *graph; // If this is set, opening produces `graph` instead of an effect.
 } EffectOptions;
+
+// The flags of a subcommand that compiles but does not simulate.
+extern const FlagGroup COMPILER_FLAGS;
+
+// Returns --memory-limit in bytes, or its default.
+size_t flag_memory_limit(const Arguments *arguments);
+// Returns the options of a subcommand that has COMPILER_FLAGS.
+EffectOptions effect_options(const Arguments *arguments);
+// Returns the options of a subcommand that simulates. There --memory-limit is chosen for the world, and may be far less
+// than the compiler needs for an ordinary effect, so compiling gets at least a minimum.
+EffectOptions effect_options_for_simulation(const Arguments *arguments);
 
 typedef struct EffectFile {
     const char *path;
@@ -20,6 +34,7 @@ typedef struct EffectFile {
     MoteEffect *effect;
     FileContents mtfx;  // The compiled bytes of the effect.
     FileContents graph; // The node graph, if the options asked for one.
+    MoteBytes compiled; // The compiler's result, which `mtfx` or `graph` points to.
     bool was_source;    // The file was not a .mtfx, so it can be compiled again with other options.
     StringList inputs;  // The file's own path, and every file that it imports or bakes in.
     char *first_error;  // The first error that was printed, or NULL.

@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/simulation/effect_file.h"
 #include "cli/support/memory.h"
 #include "cli/support/name_matcher.h"
 #include "cli/support/numbers.h"
 #include "cli/support/print.h"
 #include "cli/support/report.h"
 
-enum { MAX_INSTANCES = 1 << 24, MEBIBYTE = 1 << 20 };
+enum { MAX_INSTANCES = 1 << 24 };
 
 static const Flag FLAGS[] = {
     {"--steps", "N", "how many steps to take (default: 60)", NULL},
@@ -95,13 +96,6 @@ static Assignments parse_each(const Arguments *arguments, const char *flag, Assi
     return all;
 }
 
-static size_t parse_memory_limit(const Arguments *arguments) {
-    int64_t mebibytes = flag_integer(arguments, "--memory-limit", 1, (int64_t)(SIZE_MAX / MEBIBYTE), 0);
-    // Without a limit, the system would kill the command on a runaway effect, with no message. A quarter of the memory
-    // is left for code, threads and scratch.
-    return mebibytes > 0 ? (size_t)mebibytes * MEBIBYTE : usable_memory() / 4 * 3;
-}
-
 static const char *parse_save_path(const Arguments *arguments) {
     const char *path = flag_value(arguments, "--save-state");
     if (path && strcmp(path, "-") == 0) {
@@ -123,7 +117,7 @@ Scenario scenario_parse(const Arguments *arguments) {
         .sends = parse_each(arguments, "--send", parse_send),
         .load_path = flag_value(arguments, "--load-state"),
         .save_path = parse_save_path(arguments),
-        .memory_limit = parse_memory_limit(arguments),
+        .memory_limit = flag_memory_limit(arguments),
         .loop_pass_limit = (uint64_t)flag_integer(arguments, "--loop-limit", 1, MAX_STEP, 0),
     };
 }

@@ -39,6 +39,11 @@ static const char *read_all(int file, FileContents *contents) {
     return NULL;
 }
 
+uint64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 bool read_file(const char *path, FileContents *contents, MoteError *error) {
     *contents = (FileContents){0};
     int file = open(path, O_RDONLY | O_NONBLOCK); // Without O_NONBLOCK, opening a pipe would wait for a writer.

@@ -11,6 +11,8 @@ typedef struct FileContents {
 
 // Reads a regular file. On failure, the error's message gives the reason without the path.
 bool read_file(const char *path, FileContents *contents, MoteError *error);
+// Returns the size of a file in bytes, or 0 if that cannot be found.
+uint64_t file_size(const char *path);
 
 // Fails if replace_file would lack the folder or the permission. Call this before long work whose result would be lost.
 void require_replaceable(const char *path);

@@ -6,6 +6,7 @@
 #ifndef MOTE_COMPILER_BASE_COMPILER_H
 #define MOTE_COMPILER_BASE_COMPILER_H
 
+#include "compiler/base/budget.h"
 #include "compiler/base/heap.h"
 #include "mote/compiler.h"
 
@@ -49,8 +50,11 @@ static inline const char *mote_text_at(SourceLocation location) { return locatio
 typedef struct Compiler {
     MoteCompileDesc desc;
     jmp_buf escape;
-    Heap heap;      // Memory that lasts for the whole compilation.
-    Heap pass_heap; // Memory that is released before each pass of lowering.
+    Budget budget;           // Every heap, and the result, take their memory through it.
+    Heap heap;               // Memory that lasts for the whole compilation.
+    Heap pass_heap;          // Memory that is released before each pass of lowering.
+    Heap import_heap;        // Memory that is released once an asset has been imported.
+    const char *import_path; // The file of the asset that is being imported, or NULL.
     uint32_t file_count;
     List diagnostics;
     uint32_t error_count; // It includes the errors that `diagnostics` leaves out as duplicates or as too many.
@@ -62,6 +66,13 @@ typedef struct Compiler {
     SourceLocation stock_call;
     const char *stock_module;
 } Compiler;
+
+// Ends the compilation unless `size` more bytes would stay within the memory limit. It allocates nothing.
+static inline void mote_require_memory(Compiler *compiler, uint64_t size) {
+    if (!mote_budget_allows(&compiler->budget, size)) {
+        longjmp(compiler->escape, ESCAPE_MEMORY);
+    }
+}
 
 // Diagnostics
 
@@ -108,9 +119,9 @@ const char *mote_storable_name(Heap *heap, const char *text);
 // Compares the extension in any case. `extension` must be in lower case, and include its dot.
 bool mote_has_extension(const char *path, const char *extension);
 
-// Reads a file through the host's callbacks or from disk, and appends a zero byte. On failure it returns NULL, with the
-// reason in `error`, which must not be NULL.
-const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error);
+// Reads a file through the host's callbacks or from disk into `heap`, and appends a zero byte. On failure it returns
+// NULL, with the reason in `error`, which must not be NULL.
+const char *mote_read_file(Compiler *compiler, Heap *heap, const char *path, size_t *size, MoteError *error);
 // Creates a source file from its contents, which are UTF-8, or UTF-16 with a byte-order mark.
 SourceFile *mote_add_source(Compiler *compiler, const char *path, const void *bytes, size_t size);
 

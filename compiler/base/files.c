@@ -61,11 +61,18 @@ const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const 
 
 // Reading
 
+// Returns a capacity that the whole stream will probably fit in, with a byte to spare. A pipe cannot tell its size.
+static size_t first_capacity(FILE *stream) {
+    long size = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : 0;
+    rewind(stream);
+    return size > 0 && size < MAX_FILE_SIZE ? (size_t)size + 1 : FIRST_READ_SIZE;
+}
+
 // read_stream and read_from_host allocate from the arena directly, because a longjmp would leave the file open.
 static char *read_stream(MoteArena *arena, FILE *stream, size_t *size, MoteError *error) {
     char *bytes = NULL;
     *size = 0;
-    for (size_t capacity = FIRST_READ_SIZE; capacity <= MAX_FILE_SIZE; capacity *= 2) {
+    for (size_t capacity = first_capacity(stream); capacity <= MAX_FILE_SIZE; capacity *= 2) {
         char *larger = mote_arena_allocate(arena, capacity, 1);
         if (!larger) {
             return mote_fail_memory_null(error);
@@ -102,8 +109,8 @@ static char *read_from_host(MoteArena *arena, const MoteFiles *files, const char
     return bytes;
 }
 
-const char *mote_read_file(Compiler *compiler, const char *path, size_t *size, MoteError *error) {
-    MoteArena *arena = &compiler->heap.arena;
+const char *mote_read_file(Compiler *compiler, Heap *heap, const char *path, size_t *size, MoteError *error) {
+    MoteArena *arena = &heap->arena;
     const char *bytes = NULL;
     mote_fail(error, MOTE_ERROR_SOURCE, "the host refused it");
     FILE *stream = compiler->desc.files.open ? NULL : fopen(path, "rb");

@@ -59,7 +59,8 @@ static PropertyGroup *group_named(Cloud *cloud, const char *name) {
             return &cloud->groups[i];
         }
     }
-    cloud->groups = mote_grow(&cloud->import->compiler->pass_heap, cloud->groups, cloud->count, sizeof *cloud->groups);
+    cloud->groups =
+        mote_grow(&cloud->import->compiler->import_heap, cloud->groups, cloud->count, sizeof *cloud->groups);
     cloud->groups[cloud->count] = (PropertyGroup){.name = name};
     return &cloud->groups[cloud->count++];
 }
@@ -113,7 +114,7 @@ static bool store_cloud(const Cloud *cloud) {
     if (cloud->count == 0) {
         return mote_import_error(cloud->import, "its points have no properties");
     }
-    MoteVariable *columns = mote_new_array(&cloud->import->compiler->pass_heap, cloud->count, sizeof *columns);
+    MoteVariable *columns = mote_new_array(&cloud->import->compiler->import_heap, cloud->count, sizeof *columns);
     for (uint32_t i = 0; i < cloud->count; i++) {
         columns[i] = (MoteVariable){cloud->groups[i].name, type_of(&cloud->groups[i]), 0};
     }

@@ -15,7 +15,7 @@ enum { MAX_WORK = 1 << 28 };
 
 Corner *mote_add_corner(Faces *faces) {
     if (faces->corner_count == faces->corner_capacity) {
-        faces->corners = mote_grow(&faces->import->compiler->pass_heap, faces->corners, faces->corner_capacity++,
+        faces->corners = mote_grow(&faces->import->compiler->import_heap, faces->corners, faces->corner_capacity++,
                                    sizeof *faces->corners);
     }
     Corner *corner = &faces->corners[faces->corner_count++];
@@ -87,7 +87,7 @@ static void clip_ear(Faces *faces, const Projection *projection, uint32_t tip) {
     corners[order[0]].next = order[2];
     corners[order[2]].previous = order[0];
 
-    Heap *heap = &faces->import->compiler->pass_heap;
+    Heap *heap = &faces->import->compiler->import_heap;
     faces->triangles = mote_grow(heap, faces->triangles, faces->triangle_count, sizeof *faces->triangles);
     MoteTriangle *triangle = &faces->triangles[faces->triangle_count++];
     for (uint32_t i = 0; i < 3; i++) {

@@ -81,20 +81,29 @@ static bool import_by_extension(const Import *import) {
         if (mote_has_extension(import->path, importers[i].extension)) {
             return importers[i].read(import);
         }
-        choices = mote_format(&import->compiler->pass_heap, "%s%s%s", choices, *choices ? " or " : "",
+        choices = mote_format(&import->compiler->import_heap, "%s%s%s", choices, *choices ? " or " : "",
                               importers[i].extension);
     }
     return mote_import_error(import, "'%s' takes a %s file", mote_keyword(MOTE_DECLARATION_TABLE, import->table->kind),
                              choices);
 }
 
-bool mote_import_asset(Import *import, SourceLocation location) {
+static bool read_and_import(Import *import) {
     MoteError error;
-    import->location = location;
-    import->path = mote_resolve_path(import->compiler, location.file, import->settings.file);
-    import->bytes = mote_read_file(import->compiler, import->path, &import->size, &error);
+    import->bytes =
+        mote_read_file(import->compiler, &import->compiler->import_heap, import->path, &import->size, &error);
     if (!import->bytes) {
         return mote_import_error(import, "%s", error.message);
     }
     return mote_table_is(import->table, MOTE_TRAIT_IMAGE) ? mote_import_image(import) : import_by_extension(import);
+}
+
+bool mote_import_asset(Import *import, SourceLocation location) {
+    Compiler *compiler = import->compiler;
+    import->location = location;
+    import->path = compiler->import_path = mote_resolve_path(compiler, location.file, import->settings.file);
+    bool imported = read_and_import(import);
+    compiler->import_path = NULL;
+    mote_arena_release(&compiler->import_heap.arena);
+    return imported;
 }

@@ -58,7 +58,7 @@ static bool read_entry(Obj *obj, ListKind kind) {
     }
     obj->has_colors |= kind == POSITIONS && count == COLORED_SIZE;
     obj->entries[kind] =
-        mote_grow(&scanner->import->compiler->pass_heap, obj->entries[kind], obj->counts[kind], sizeof entry);
+        mote_grow(&scanner->import->compiler->import_heap, obj->entries[kind], obj->counts[kind], sizeof entry);
     obj->entries[kind][obj->counts[kind]++] = entry;
     return true;
 }

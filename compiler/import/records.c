@@ -250,7 +250,7 @@ static bool read_set(RecordReader *reader) {
 
 bool mote_read_records(const Import *import, const char *magic, Map *sets) {
     RecordReader reader = {
-        .scanner = mote_begin_scanning(import), .heap = &import->compiler->pass_heap, .by_name = sets};
+        .scanner = mote_begin_scanning(import), .heap = &import->compiler->import_heap, .by_name = sets};
     bool succeeded = read_header(&reader, magic);
     for (uint32_t i = 0; succeeded && i < reader.sets.count; i++) {
         reader.set = reader.sets.items[i];

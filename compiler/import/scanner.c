@@ -22,7 +22,7 @@ Scanner mote_begin_scanning(const Import *import) {
 bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *cause = mote_format_list(&scanner->import->compiler->pass_heap, format, arguments);
+    const char *cause = mote_format_list(&scanner->import->compiler->import_heap, format, arguments);
     va_end(arguments);
     return mote_import_error(scanner->import, "line %u: %s", scanner->line, cause);
 }
@@ -82,7 +82,7 @@ Word mote_scan_any_word(Scanner *scanner) {
 const char *mote_show_word(const Scanner *scanner, Word word) {
     enum { MAX_SHOWN = 40 };
     size_t size = word.size < MAX_SHOWN ? word.size : MAX_SHOWN;
-    char *shown = mote_copy(&scanner->import->compiler->pass_heap, word.text, size);
+    char *shown = mote_copy(&scanner->import->compiler->import_heap, word.text, size);
     for (size_t i = 0; i < size; i++) {
         if (shown[i] < ' ' || shown[i] > '~') {
             shown[i] = '?';

@@ -42,7 +42,7 @@ void mote_begin_frame(Lowering *lowering, Frame *frame, const Syntax *routine) {
     lowering->frame = frame;
 }
 
-static bool can_inline(Lowering *lowering, const Symbol *routine, SourceLocation location) {
+static bool can_inline(Lowering *lowering, Symbol *routine, SourceLocation location) {
     if (routine->progress == PROGRESS_BEGUN) {
         mote_error_at(lowering->compiler, location, "'%s' calls itself, and there is no recursion; use a loop",
                       routine->syntax->name);
@@ -51,6 +51,7 @@ static bool can_inline(Lowering *lowering, const Symbol *routine, SourceLocation
     if (lowering->call_depth == MOTE_MAX_NESTING) {
         mote_fatal_at(lowering->compiler, location, "calls are nested deeper than the limit of %d", MOTE_MAX_NESTING);
     }
+    mote_check_call_fits(lowering, routine, location);
     return true;
 }
 
@@ -69,7 +70,8 @@ static Value inline_routine(Lowering *lowering, Symbol *symbol, const InputValue
     const MoteSourceLine *origin = ir->origin;
     Frame frame;
     mote_begin_frame(lowering, &frame, routine);
-    frame.result = mote_new_vector(lowering, ir->region, mote_zero(ir, routine->type));
+    SsaVariable result[MATRIX_WIDTH];
+    frame.result = mote_init_vector(result, ir->region, mote_zero(ir, routine->type));
     Scope outer = mote_open_scope(lowering);
     for (uint32_t i = 0; i < routine->inputs.count; i++) {
         Binding *binding = mote_bind(lowering, routine->inputs.items[i], values[i].value);

@@ -44,6 +44,7 @@ typedef struct Binding {
     struct Binding *shadowed; // The outer binding of the same name, or NULL.
     uint32_t number;          // Its index in Lowering.scope.
     MoteType type;
+    uint32_t ssa_capacity; // The length of `ssa`, which an earlier binding may have allocated.
     SsaVariable *ssa;
     Symbol *resource;        // For an input that is a curve or a table, that symbol.
     const char *write_error; // Why it cannot be assigned, or NULL if it can.
@@ -68,8 +69,9 @@ typedef struct Lowering {
     Frame *frame;
     uint32_t call_depth;
     ModuleUse *use;
-    Map bindings; // The innermost binding of each name.
-    List scope;   // The bindings of all open scopes, from the outermost.
+    Map bindings;                // The innermost binding of each name.
+    List scope;                  // The bindings of all open scopes, from the outermost.
+    uint32_t allocated_bindings; // The items of `scope` that exist. Those past its count wait to be reused.
     Scope innermost;
 
     Node *random_key;   // The key that random numbers are drawn from here.

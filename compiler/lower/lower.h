@@ -47,11 +47,16 @@ void mote_check_function(Model *model, Symbol *function);
 
 // ---- 2. Names ----
 
-// scope.c
+// limits.c
 
 // These bracket each expression and statement, to count work and depth against their limits.
 void mote_enter_syntax(Lowering *lowering, SourceLocation location);
 static inline void mote_leave_syntax(Lowering *lowering) { lowering->model->depth--; }
+// Ends the compilation if inlining a function or module is certain to pass a limit.
+void mote_check_call_fits(const Lowering *lowering, Symbol *routine, SourceLocation location);
+
+// scope.c
+
 // Sets the source line of the nodes that follow.
 void mote_set_origin(Lowering *lowering, SourceLocation location);
 
@@ -61,6 +66,7 @@ void mote_close_scope(Lowering *lowering, Scope outer);
 // Declares a variable in the innermost scope. It starts at zero if `value` is MOTE_NO_VALUE.
 Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value);
 // These work on an array of SSA variables, one for each component.
+SsaVariable *mote_init_vector(SsaVariable *ssa, const Region *scope, Value value);
 SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value);
 Value mote_read_vector(Lowering *lowering, SsaVariable *ssa, MoteType type);
 void mote_write_vector(Lowering *lowering, SsaVariable *ssa, Value value);

@@ -1,25 +1,7 @@
-// Lexical scopes, and the limits on lowering's work. One hash map holds the innermost binding of each name. A binding
-// remembers the one that it shadows, and closing its scope restores that one.
+// Lexical scopes. One hash map holds the innermost binding of each name. A binding remembers the one that it shadows,
+// and closing its scope restores that one. The memory of a closed scope's bindings is reused, so that inlining a
+// million calls needs no more of it than inlining one.
 #include "compiler/lower/lower.h"
-
-enum {
-    MAX_LOWERING_DEPTH = 8 * MOTE_MAX_NESTING,   // The nesting of expressions and statements, through calls.
-    MAX_STAGE_WORK = 10 * MOTE_MAX_INSTRUCTIONS, // Expressions and statements in a stage, even if they fold away.
-    MAX_WORK = 3 * MAX_STAGE_WORK,               // Expressions and statements in one pass over the effect.
-    MAX_BYTES = 1 << 30, // The memory of one pass. Calls with wide arguments use it even if they fold away.
-};
-
-void mote_enter_syntax(Lowering *lowering, SourceLocation location) {
-    if (++lowering->model->depth > MAX_LOWERING_DEPTH) {
-        mote_fatal_at(lowering->compiler, location, "this is nested deeper than the limit of %d, once inlined",
-                      MAX_LOWERING_DEPTH);
-    }
-    if (++lowering->work > MAX_STAGE_WORK || ++lowering->model->work > MAX_WORK ||
-        lowering->heap->arena.total > MAX_BYTES) {
-        mote_fatal_at(lowering->compiler, location,
-                      "there are more operators than the limit of %d a stage, once inlined", MOTE_MAX_INSTRUCTIONS);
-    }
-}
 
 void mote_set_origin(Lowering *lowering, SourceLocation location) {
     IrGraph *ir = lowering->ir;
@@ -33,12 +15,15 @@ void mote_set_origin(Lowering *lowering, SourceLocation location) {
 
 // SSA variables
 
-SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value) {
-    SsaVariable *ssa = mote_new_array(lowering->heap, value.type.width, sizeof *ssa);
+SsaVariable *mote_init_vector(SsaVariable *ssa, const Region *scope, Value value) {
     for (uint32_t i = 0; i < value.type.width; i++) {
         ssa[i] = mote_new_ssa(scope, value.parts[i]);
     }
     return ssa;
+}
+
+SsaVariable *mote_new_vector(Lowering *lowering, const Region *scope, Value value) {
+    return mote_init_vector(mote_new_array(lowering->heap, value.type.width, sizeof(SsaVariable)), scope, value);
 }
 
 Value mote_read_vector(Lowering *lowering, SsaVariable *ssa, MoteType type) {
@@ -72,21 +57,41 @@ void mote_close_scope(Lowering *lowering, Scope outer) {
     lowering->innermost = outer;
 }
 
+// Appends a binding with capacity for `width` SSA variables to the open scopes.
+static Binding *push_binding(Lowering *lowering, uint32_t width) {
+    if (lowering->scope.count < lowering->allocated_bindings) {
+        lowering->scope.count++;
+    } else {
+        mote_push(lowering->heap, &lowering->scope, mote_new(lowering->heap, sizeof(Binding)));
+        lowering->allocated_bindings++;
+    }
+    Binding *binding = lowering->scope.items[lowering->scope.count - 1];
+    if (binding->ssa_capacity < width) {
+        binding->ssa = mote_new_array(lowering->heap, width, sizeof *binding->ssa);
+        binding->ssa_capacity = width;
+    }
+    return binding;
+}
+
 Binding *mote_bind(Lowering *lowering, const Syntax *declaration, Value value) {
     Binding *shadowed = mote_find_name(&lowering->bindings, declaration->name);
     if (shadowed && shadowed->number >= lowering->innermost.first) {
         mote_error_at(lowering->compiler, declaration->location, "'%s' is already declared here", declaration->name);
     }
     mote_name_is_free(lowering->compiler, declaration);
-    Binding *binding = mote_new(lowering->heap, sizeof *binding);
-    *binding =
-        (Binding){declaration->name, lowering->frame, shadowed, lowering->scope.count, declaration->type, 0, 0, 0};
+    Binding *binding = push_binding(lowering, declaration->type.width);
+    *binding = (Binding){.name = declaration->name,
+                         .frame = lowering->frame,
+                         .shadowed = shadowed,
+                         .number = lowering->scope.count - 1,
+                         .type = declaration->type,
+                         .ssa_capacity = binding->ssa_capacity,
+                         .ssa = binding->ssa};
     *mote_name_entry(lowering->heap, &lowering->bindings, binding->name) = binding;
-    mote_push(lowering->heap, &lowering->scope, binding);
 
     // The statements after a jump lie in guard branches, which close before the block does. The SSA variables must
     // outlast those, so they belong to the block's region.
-    binding->ssa = mote_new_vector(lowering, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
+    mote_init_vector(binding->ssa, lowering->innermost.region, mote_zero(lowering->ir, binding->type));
     mote_write_vector(lowering, binding->ssa, value);
     return binding;
 }

@@ -59,9 +59,10 @@ typedef enum Progress { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE, PROGRESS_F
 // A top-level name.
 typedef struct Symbol {
     const Syntax *syntax;
-    Progress progress; // For a function or a module, PROGRESS_BEGUN means that it is being inlined.
-    uint32_t *words;   // The value of a constant.
-    uint32_t curve;    // For a curve, its first entry in effect->curve_columns.
+    Progress progress;   // For a function or a module, PROGRESS_BEGUN means that it is being inlined.
+    uint32_t least_work; // For a function or a module, a lower bound on the work of a call, or 0 until it is known.
+    uint32_t *words;     // The value of a constant.
+    uint32_t curve;      // For a curve, its first entry in effect->curve_columns.
     Table *table;
 } Symbol;
 

@@ -138,6 +138,17 @@ static void report_failure(JsonCursor *cursor, const json_error_t *failure) {
     }
 }
 
+// Jansson's allocator is global to the process, so its memory cannot be counted. This overestimates it instead, from
+// what a container, a member and a value cost. The text of a string is held up to four times while it is read.
+static uint64_t estimate_tree_size(const SourceFile *file) {
+    enum { PER_CONTAINER = 320, PER_ITEM = 112, PER_BYTE = 4 };
+    uint64_t size = (uint64_t)file->size * PER_BYTE;
+    for (const char *at = file->text; *at; at++) {
+        size += *at == '{' || *at == '[' ? PER_CONTAINER : *at == ':' || *at == ',' ? PER_ITEM : 0;
+    }
+    return size;
+}
+
 Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
     JsonCursor cursor = {.compiler = compiler, .at = {.file = file, .line = 1}};
     if (file->size > MAX_DOCUMENT_SIZE) {
@@ -149,10 +160,14 @@ Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
         skip_to(&cursor, size);
         mote_fatal_at(compiler, cursor.at, "a zero byte: a graph must be UTF-8 text, or UTF-16 with a byte-order mark");
     }
+    uint64_t tree_size = estimate_tree_size(file);
+    mote_require_memory(compiler, tree_size);
+    compiler->budget.used += tree_size;
     json_error_t failure;
     size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
     json_t *root = json_loadb(file->text, size, flags, &failure);
     Json *copy = root ? copy_and_release(&cursor, root) : NULL;
+    compiler->budget.used -= tree_size;
     if (!root) {
         report_failure(&cursor, &failure);
     }

@@ -182,22 +182,11 @@ static const CallChain DOUBLINGS[] = {
     {"module M1() { }", "module M#() { M@(); M@(); }\n", "system_update { M@(); }"},
 };
 
-static void *allocate_within(void *context, size_t size, size_t alignment) {
-    size_t *left = context;
-    *left -= size < *left ? size : *left;
-    return *left > 0 ? aligned_alloc(alignment, size) : NULL;
-}
-
-static void release_within(void *context, void *memory, size_t size) {
-    *(size_t *)context += size;
-    free(memory);
-}
-
-START_TEST(code_that_doubles_sixty_times_is_refused_within_two_gibibytes) {
-    size_t left = (size_t)2 << 30U;
+// If the memory limit ended the compilation instead, there would be no diagnostic.
+START_TEST(code_that_doubles_sixty_times_is_refused_within_a_mebibyte) {
     Text text = write_call_chain(DOUBLINGS[_i], 61);
     MoteCompileDesc source = source_text(text.data);
-    source.allocator = (MoteAllocator){allocate_within, release_within, &left};
+    source.memory_limit = 1 << 20;
     assert_refused(source);
     text_release(&text);
 }
@@ -334,7 +323,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, long_chains_compile_or_name_a_limit, 0, sizeof CHAINS / sizeof CHAINS[0]);
     tcase_add_loop_test(tests, calls_nest_256_deep, 0, sizeof CALLS / sizeof CALLS[0]);
     tcase_add_test(tests, imports_nest_256_deep_and_a_cycle_ends);
-    tcase_add_loop_test(tests, code_that_doubles_sixty_times_is_refused_within_two_gibibytes, 0,
+    tcase_add_loop_test(tests, code_that_doubles_sixty_times_is_refused_within_a_mebibyte, 0,
                         sizeof DOUBLINGS / sizeof DOUBLINGS[0]);
     tcase_add_test(tests, inlining_may_fill_a_stage_but_not_two);
     tcase_add_loop_test(tests, a_stage_holds_just_two_to_the_twenty_operators, 0, 2);

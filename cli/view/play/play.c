@@ -141,7 +141,7 @@ int run_play(const Arguments *arguments) {
     session->view = view_default();
     session->view.camera.pitch = DEFAULT_PITCH;
     view_parse(&session->view, arguments);
-    session->file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    session->file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     scenario_bind(&session->scenario, &session->file);
 
     viewer.display = display_open_window("Mote", session->view.size.width, session->view.size.height);

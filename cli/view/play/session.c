@@ -97,7 +97,7 @@ bool session_poll_files(Session *session) {
     EffectFile file;
     MoteError error;
     const char *reason = NULL;
-    bool opened = effect_file_try_open(&file, session->file.path, (EffectOptions){0});
+    bool opened = effect_file_try_open(&file, session->file.path, session->file.options);
     file_watcher_add(&session->watcher, &file.inputs);
     if (!opened) {
         reason = file.first_error;

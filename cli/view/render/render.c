@@ -136,7 +136,7 @@ int run_render(const Arguments *arguments) {
     RenderJob job = {.scenario = scenario_parse(arguments), .backend = backend_choice_parse(arguments)};
     job.plan = render_plan_parse(arguments, &job.scenario);
     parse_view(&job, arguments);
-    job.file = effect_file_open(arguments->files[0], (EffectOptions){0});
+    job.file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     scenario_bind(&job.scenario, &job.file);
     require_outputs(&job);
 

@@ -52,12 +52,15 @@ typedef struct MoteCompileDesc {
     // It stores both attributes even if the effect does not need them, so that the host can read them.
     bool keep_position_and_age;
     MoteAllocator allocator;
-    uint64_t reserved[8]; // It is reserved for later members, and must be zero.
+    // The most bytes that the compilation may hold at once, with the files that it reads, the decoding of images, and
+    // its result. By default there is no limit.
+    uint64_t memory_limit;
+    uint64_t reserved[7]; // It is reserved for later members, and must be zero.
 } MoteCompileDesc;
 
 // Compiles an effect. The same input always gives the same bytes. If the source has an error, the status is
 // MOTE_ERROR_SOURCE and the message is that of the first error. A graph can also give MOTE_ERROR_VERSION, or
-// MOTE_ERROR_UNSUPPORTED in a build without Jansson.
+// MOTE_ERROR_UNSUPPORTED in a build without Jansson. Passing `memory_limit` gives MOTE_ERROR_LIMIT, and no diagnostic.
 MOTE_API bool mote_compile(const MoteCompileDesc *desc, MoteBytes *mtfx, MoteError *error);
 
 typedef enum MoteGraphFormat {

@@ -247,6 +247,21 @@ START_TEST(the_limits_of_the_host_can_be_set) {
 }
 END_TEST
 
+// The module is inlined 2^17 times, which takes tens of MiB. A world of 1 MiB is enough to play the effect.
+START_TEST(the_memory_limit_bounds_compiling_with_a_minimum_for_simulations) {
+    output_of(shell("{ echo 'module M0() { } emitter E { particle_update { M16(); } }';"
+                    "  for i in {1..16}; do echo \"module M$i() { M$((i - 1))(); M$((i - 1))(); }\"; done; } >a.mote"));
+    static const char *const commands[] = {"build -o a.mtfx", "check", "disasm", "graph", "info", "translate"};
+    for (int i = 0; i < COUNT(commands); i++) {
+        expect_failed(shell("mote %s a.mote --memory-limit 4", commands[i]), 1, "more memory than the limit of 4 MiB");
+    }
+    output_of(shell("mote run a.mote --memory-limit 1"));
+    expect_failure(
+        "truncate -s 257M a.png; echo 'texture T(file: \"a.png\");' >b.mote; mote run b.mote --memory-limit 1", 1,
+        "it is larger than the memory limit of 256 MiB");
+}
+END_TEST
+
 // `script` gives the command a terminal. The run would never end, so progress shows on a machine of any speed.
 START_TEST(progress_shows_on_a_terminal) {
     const char *line = "script -qc 'echo $$ >pid; exec mote run examples/sparks.mote --steps 1e15' /dev/null >seen &"
@@ -281,5 +296,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_hash_does_not_depend_on_the_back_end_or_on_other_instances);
     tcase_add_test(tests, a_fault_exits_with_1_and_names_the_step_and_the_seed);
     tcase_add_test(tests, the_limits_of_the_host_can_be_set);
+    tcase_add_test(tests, the_memory_limit_bounds_compiling_with_a_minimum_for_simulations);
     tcase_add_test(tests, progress_shows_on_a_terminal);
 }
