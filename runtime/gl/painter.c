@@ -132,7 +132,7 @@ static bool draw_renderer(MoteGlPainter *painter, MoteWorld *world, uint32_t ren
         return pack_and_draw(painter, world, renderer, desc, error);
     }
     // Each instance has a target of its own.
-    bool drawn = reserve_scratch(painter, 4 * (size_t)image->capacity, error);
+    bool drawn = reserve_scratch(painter, mote_gl_upload_floats(image), error);
     for (uint32_t i = 0; drawn && i < desc->instance_count; i++) {
         MoteGlDrawDesc one = *desc;
         one.instances += i;

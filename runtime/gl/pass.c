@@ -14,10 +14,6 @@ static bool is_instanced(const MoteGlPass *pass, MoteRendererKind kind) {
     return pass->layout.form == MOTE_FORM_INSTANCED && pass->renderer->kind == kind;
 }
 
-static bool has_flipbook(const MoteRenderer *renderer) {
-    return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
-}
-
 // Ribbons are instanced by segment, so each field has an attribute for the record at either end.
 static uint32_t attributes_per_field(const MoteGlPass *pass) { return is_instanced(pass, MOTE_RENDER_RIBBONS) ? 2 : 1; }
 
@@ -48,7 +44,7 @@ static bool add_field(MoteGlPass *pass, const char *stream, MoteScalar scalar, u
 static void add_builtin_fields(MoteGlPass *pass) {
     MoteRendererKind kind = pass->renderer->kind;
     bool expanded = pass->layout.form == MOTE_FORM_EXPANDED;
-    bool animated = has_flipbook(pass->renderer) && kind != MOTE_RENDER_RIBBONS;
+    bool animated = mote_gl_has_flipbook(pass->renderer) && kind != MOTE_RENDER_RIBBONS;
     const struct {
         const char *stream;
         uint32_t width;
@@ -129,7 +125,7 @@ static void define_settings(MoteText *text, const MoteGlPass *pass, const char *
     mote_text_print(text, "#define ADDITIVE %d\n", renderer->blend == MOTE_BLEND_ADDITIVE);
     mote_text_print(text, "#define PREMULTIPLIED %d\n", renderer->blend == MOTE_BLEND_PREMULTIPLIED);
     mote_text_print(text, "#define TEXTURED %d\n", renderer->texture != MOTE_NONE);
-    mote_text_print(text, "#define FLIPBOOK %d\n", has_flipbook(renderer));
+    mote_text_print(text, "#define FLIPBOOK %d\n", mote_gl_has_flipbook(renderer));
     mote_text_print(text, "#define MATERIAL %d\n", material != NULL);
 }
 
@@ -141,8 +137,8 @@ static void declare_streams(MoteText *text, const char *direction, const MoteLay
          stream++) {
         bool is_float = stream->type.scalar == MOTE_FLOAT;
         if (material_reads(material, stream)) {
-            mote_text_print(text, "    %s%s %s;\n", is_float ? "" : "flat ", glsl_type(is_float, stream->type.width),
-                            glsl_name(stream->name, name));
+            mote_text_print(text, "    %s %s %s %s;\n", is_float ? "centroid" : "flat", direction,
+                            glsl_type(is_float, stream->type.width), glsl_name(stream->name, name));
         }
     }
     mote_text_print(text, "} Render;\n");
@@ -245,6 +241,7 @@ static void set_uniforms(const MoteGlPass *pass, const MoteGlDrawDesc *desc) {
     glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, desc->projection);
     glUniform1f(glGetUniformLocation(program, "viewport_height"), (float)viewport[3]);
     glUniform2f(glGetUniformLocation(program, "tiles"), (float)tiles[0], (float)tiles[1]);
+    glUniform1f(glGetUniformLocation(program, "mote_last_level"), (float)pass->last_level);
 }
 
 void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed) {

@@ -18,10 +18,15 @@ typedef struct MoteGlPass {
     GLuint program;
     GLuint vertex_array;
 
-    GLuint texture; // 0 if the renderer has no texture.
-    GLuint mesh;    // A buffer of MoteMeshVertex, or 0.
+    GLuint texture;   // 0 if the renderer has no texture.
+    GLint last_level; // The texture's last mip level.
+    GLuint mesh;      // A buffer of MoteMeshVertex, or 0.
     GLsizei mesh_vertex_count;
 } MoteGlPass;
+
+static inline bool mote_gl_has_flipbook(const MoteRenderer *renderer) {
+    return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
+}
 
 // `pass` must be zeroed, and must be closed after a failure too. It will read its records from the buffer `records`.
 // Its vertex array is left bound.

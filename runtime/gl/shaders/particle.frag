@@ -1,29 +1,67 @@
 // Colours a fragment of a sprite, mesh or ribbon, and outputs it with premultiplied alpha.
+//
+// A material is compiled after this text, in the same scope. The prefix `mote_` avoids clashes with a material's names.
 
 uniform sampler2D image;
 uniform vec2 tiles; // The flipbook's columns and rows.
+uniform float mote_last_level;
 uniform mat4 view;
 
+// With multisampling, a triangle may cover samples of a pixel but not its centre. A value at the centre is then
+// extrapolated, and for a triangle smaller than a pixel it lies far outside the range of the vertices' values. A value
+// at the centroid is always in that range, but centroids are unevenly spaced, and so of no use for derivatives.
 in vec2 uv;
-in vec3 normal;
-in vec4 color;
-in float coverage;
+centroid in vec2 mote_covered_uv;
+centroid in vec3 normal;
+centroid in vec4 color;
+centroid in float coverage;
 flat in vec3 frames;
+flat in int mote_is_mirrored;
 
 out vec4 result;
 
 vec4 material(vec4 color, vec2 uv);
 
-// Stays half a texel inside the tile, so that its neighbours do not bleed in.
-vec4 read_tile(float frame) {
+// A mirror reverses a triangle's winding, but does not change which side is its front. The macro serves materials too.
+bool mote_is_front() {
+    return gl_FrontFacing != bool(mote_is_mirrored);
+}
+#define gl_FrontFacing mote_is_front()
+
+// The centroid is used along an axis of the texture that spans fewer pixels than this. Otherwise the pixel's centre is
+// better, because it shows no seam between triangles, and keeps the light of a moving particle steady.
+const float MOTE_CENTROID_PIXELS = 2.5;
+
+vec2 mote_surface_uv() {
+    vec2 per_pixel = sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv));
+    return mix(uv, mote_covered_uv, greaterThan(per_pixel * MOTE_CENTROID_PIXELS, vec2(1)));
+}
+
+// Filters one mip level of a tile, from the texels that flipbook.h says it owns.
+vec4 mote_read_level(vec2 tile, vec2 at, float level) {
+    vec2 size = vec2(textureSize(image, 0) >> int(level));
+    // The halves keep the rounding of a quotient from moving it past a whole number.
+    vec2 first = ceil((tile * size - 0.5) / tiles);
+    vec2 count = floor(((tile + 1) * size + 0.5) / tiles) - first;
+    first = mix(first, floor((tile + 0.5) * size / tiles), lessThan(count, vec2(1)));
+    count = max(count, 1);
+    // The filter reaches half a texel, and a little more after rounding.
+    vec2 margin = min(vec2(0.5 + 1.0 / 256), 0.5 * count);
+    return textureLod(image, (first + clamp(at * count, margin, count - margin)) / size, level);
+}
+
+// Trilinear filtering is done here, because each level needs a margin of its own.
+vec4 mote_read_tile(float frame, vec2 at) {
     vec2 tile = vec2(int(frame) % int(tiles.x), int(frame) / int(tiles.x));
-    vec2 margin = min(0.5 * tiles / vec2(textureSize(image, 0)), 0.5);
-    return textureGrad(image, (tile + clamp(uv, margin, 1 - margin)) / tiles, dFdx(uv) / tiles, dFdy(uv) / tiles);
+    vec2 texels = vec2(textureSize(image, 0)) / tiles;
+    float footprint = max(length(dFdx(uv) * texels), length(dFdy(uv) * texels));
+    float level = min(log2(max(footprint, 1)), mote_last_level);
+    return mix(mote_read_level(tile, at, floor(level)), mote_read_level(tile, at, ceil(level)), fract(level));
 }
 
 // Stands in for a texture: a round dot, or a ribbon's band.
-vec4 soft_shape() {
-    vec2 place = 2 * uv - 1;
+vec4 mote_soft_shape(vec2 at) {
+    vec2 place = 2 * at - 1;
     float inside = 1 - (RIBBONS != 0 ? place.y * place.y : dot(place, place));
 #if OPAQUE
     if (RIBBONS == 0 && inside < 0) {
@@ -34,9 +72,10 @@ vec4 soft_shape() {
     return PREMULTIPLIED != 0 ? vec4(alpha) : vec4(1, 1, 1, alpha);
 }
 
-vec4 surface() {
+vec4 mote_surface(vec2 at) {
 #if TEXTURED
-    vec4 texel = FLIPBOOK != 0 ? mix(read_tile(frames.x), read_tile(frames.y), frames.z) : texture(image, uv);
+    vec4 texel = FLIPBOOK != 0 ? mix(mote_read_tile(frames.x, at), mote_read_tile(frames.y, at), frames.z)
+                               : textureGrad(image, at, dFdx(uv), dFdy(uv));
 #if !OPAQUE && !PREMULTIPLIED
     // Texels are premultiplied, so that transparent ones do not tint the filter.
     texel.rgb /= max(texel.a, 1e-4);
@@ -45,7 +84,7 @@ vec4 surface() {
 #elif MESHES
     return vec4(1);
 #else
-    return soft_shape();
+    return mote_soft_shape(at);
 #endif
 }
 
@@ -57,12 +96,13 @@ float light() {
 }
 
 void main() {
-    vec4 shade = surface() * color;
+    vec2 at = mote_surface_uv();
+    vec4 shade = mote_surface(at) * color;
 #if MESHES && !ADDITIVE
     shade.rgb *= light();
 #endif
 #if MATERIAL
-    shade = material(shade, uv);
+    shade = material(shade, at);
 #endif
     // One NaN or infinity would spread over the whole picture with the bloom.
     shade = clamp(mix(shade, vec4(0), isnan(shade)), vec4(0), vec4(1e4, 1e4, 1e4, ADDITIVE != 0 ? 1e4 : 1));

@@ -5,11 +5,14 @@ uniform mat4 view;
 uniform mat4 projection;
 uniform float viewport_height;
 
+// particle.frag says why some of these are interpolated at the centroid.
 out vec2 uv;
-out vec3 normal;
-out vec4 color;
-out float coverage;
+centroid out vec2 mote_covered_uv;
+centroid out vec3 normal;
+centroid out vec4 color;
+centroid out float coverage;
 flat out vec3 frames; // The flipbook's frame, the next frame, and the blend between them.
+flat out int mote_is_mirrored;
 
 #if MESHES && !EXPANDED
 layout(location = 0) in vec3 mesh_position;
@@ -35,6 +38,7 @@ void main() {
     coverage = 1;
     normal = vec3(0);
     color = in_Color;
+    bool is_mirrored = determinant(mat3(view)) * determinant(mat2(projection)) < 0;
 #if EXPANDED
     vec3 position = in_Vertex_Position;
     uv = in_Vertex_UV;
@@ -44,13 +48,17 @@ void main() {
 #elif MESHES
     vec3 x = in_Transform_X, y = in_Transform_Y, z = in_Transform_Z;
     vec3 position = in_Position + mat3(x, y, z) * mesh_position;
-    normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * mesh_normal);
+    // The cofactors are the inverse transpose times the determinant, and exist even for a flattened mesh.
+    mat3 cofactors = mat3(cross(y, z), cross(z, x), cross(x, y));
+    bool is_inside_out = dot(x, cofactors[0]) < 0;
+    normal = normalize(cofactors * (is_inside_out ? -mesh_normal : mesh_normal));
+    is_mirrored = is_mirrored != is_inside_out;
     uv = mesh_uv;
 #elif RIBBONS
     uv = vec2(in_U, gl_VertexID & 1);
     vec3 position = in_Position + widen(in_Transform_X, in_Position) * (uv.y - 0.5);
 #else
-    uv = vec2(gl_VertexID >> 1, gl_VertexID & 1);
+    uv = vec2(gl_VertexID & 1, 1 - (gl_VertexID >> 1)); // The corners come in the order of the expanded form.
     vec3 position = in_Position + widen(in_Transform_X, in_Position) * (uv.x - 0.5) +
                     widen(in_Transform_Y, in_Position) * (0.5 - uv.y);
 #endif
@@ -61,6 +69,8 @@ void main() {
     frames = vec3(0);
 #endif
     forward_streams();
+    mote_covered_uv = uv;
+    mote_is_mirrored = int(is_mirrored);
     gl_Position = projection * (view * vec4(position, 1));
 #if RIBBONS && !EXPANDED
     gl_Position = this_Ribbon_Joined > 0 ? gl_Position : vec4(2, 2, 2, 1);

@@ -4,7 +4,7 @@ add_library(mote-test-images STATIC image.c)
 mote_configure_target(mote-test-images)
 target_link_libraries(mote-test-images PUBLIC mote-test-shell PRIVATE PkgConfig::STB_WRITE PkgConfig::WEBP_READ)
 
-foreach(name drawing output play gallery library)
+foreach(name drawing minification output play gallery library)
     mote_add_test(view_${name}_test ${name}_test.c mote-test-images)
     set_property(TEST view_${name}_test APPEND PROPERTY LABELS opengl)
 endforeach()

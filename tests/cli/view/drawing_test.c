@@ -269,14 +269,6 @@ START_TEST(a_particle_has_its_own_size_and_colour_on_its_first_frame) {
 }
 END_TEST
 
-static double total_red(Image image) {
-    double sum = 0;
-    for (int i = 0; i < image.width * image.height; i++) {
-        sum += pixel_at(image, i % image.width, i / image.width).r;
-    }
-    return sum;
-}
-
 // A soft dot covers a third of its disc. This one is half a pixel across, and 8 times as bright as white.
 START_TEST(a_particle_smaller_than_a_pixel_keeps_its_light_wherever_it_falls) {
     char source[256];

@@ -113,6 +113,14 @@ LitRegion lit_region(Image image, int channel) {
     return region;
 }
 
+double total_red(Image image) {
+    double sum = 0;
+    for (int i = 0; i < image.width * image.height; i++) {
+        sum += pixel_at(image, i % image.width, i / image.width).r;
+    }
+    return sum;
+}
+
 int image_difference(Image a, Image b) {
     ck_assert(a.width == b.width && a.height == b.height);
     int largest = 0;

@@ -54,6 +54,8 @@ typedef struct LitRegion {
 enum { RED, GREEN, BLUE, ALPHA };
 
 LitRegion lit_region(Image image, int channel);
+// Returns the sum of all pixels' linear red.
+double total_red(Image image);
 // Returns the largest difference in any channel of any pixel. The images must have the same size.
 int image_difference(Image a, Image b);
 
