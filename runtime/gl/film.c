@@ -1,8 +1,11 @@
 // The film: an HDR framebuffer of half floats, and the bloom and tone mapping that turn it into a picture.
+#include "runtime/gl/film.h"
+
 #include <math.h>
 
 #include "mote/gl.h"
 #include "runtime/gl/program.h"
+#include "runtime/gl/state.h"
 #include "vm/error.h"
 #include "vm/memory.h"
 
@@ -10,6 +13,10 @@
 // the same size at any resolution, so the glow reaches about as far.
 enum { MAX_LEVELS = 12, MIN_LEVEL_HEIGHT = 8 };
 #define LEVEL_FALLOFF 0.85f
+
+// A film's framebuffer has its colour buffer attached a second time here, where nothing draws. No host has a reason to
+// do that, so it identifies a film without a global list of them.
+#define MARKER_ATTACHMENT GL_COLOR_ATTACHMENT7
 
 typedef struct Surface {
     GLuint texture;
@@ -20,6 +27,7 @@ typedef struct Surface {
 
 struct MoteGlFilm {
     MoteAllocator allocator;
+    MoteGlFeatures features;
     GLuint framebuffer; // It is multisampled, and is resolved into `scene`.
     GLuint color;
     GLuint depth;
@@ -60,10 +68,15 @@ static GLuint attach_storage(GLenum attachment, GLenum format, GLsizei samples, 
     return storage;
 }
 
+// A framebuffer is incomplete if OpenGL could not allocate one of its attachments.
+static bool is_complete(GLuint framebuffer) {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+}
+
 static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteError *error) {
     GLsizei width = (GLsizei)desc->width;
     GLsizei height = (GLsizei)desc->height;
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     film->scene = create_surface(width, height, GL_RGBA16F);
     film->picture = create_surface(width, height, GL_RGBA8);
     do {
@@ -79,9 +92,31 @@ static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteEr
     glBindFramebuffer(GL_FRAMEBUFFER, film->framebuffer);
     film->color = attach_storage(GL_COLOR_ATTACHMENT0, GL_RGBA16F, samples, &film->scene);
     film->depth = attach_storage(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples, &film->scene);
-    return mote_gl_end("making a film", error) &&
-           (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE ||
-            mote_fail(error, MOTE_ERROR_DEVICE, "OpenGL cannot draw a picture of %u x %u", desc->width, desc->height));
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, MARKER_ATTACHMENT, GL_RENDERBUFFER, film->color);
+
+    bool complete = is_complete(film->framebuffer) && is_complete(film->scene.framebuffer) &&
+                    is_complete(film->picture.framebuffer);
+    for (int i = 0; i < film->level_count; i++) {
+        complete = complete && is_complete(film->levels[i].framebuffer);
+    }
+    return complete || mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL has no room for a picture of %u x %u", desc->width,
+                                 desc->height);
+}
+
+static GLint describe_attachment(GLenum attachment, GLenum property) {
+    GLint value = 0;
+    glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, property, &value);
+    return value;
+}
+
+bool mote_gl_film_is_bound(void) {
+    GLint framebuffer = 0;
+    glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &framebuffer);
+    return framebuffer != 0 &&
+           describe_attachment(MARKER_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER &&
+           describe_attachment(GL_COLOR_ATTACHMENT0, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER &&
+           describe_attachment(MARKER_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME) ==
+               describe_attachment(GL_COLOR_ATTACHMENT0, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
 }
 
 static bool create_programs(MoteGlFilm *film, MoteError *error) {
@@ -93,7 +128,8 @@ static bool create_programs(MoteGlFilm *film, MoteError *error) {
 }
 
 MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
-    if (!mote_gl_begin(error)) {
+    if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteGlFilmDesc", error) ||
+        !mote_gl_check_context(error)) {
         return NULL;
     }
     GLint limit = 0;
@@ -109,7 +145,13 @@ MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
         return mote_fail_memory_null(error);
     }
     film->allocator = allocator;
-    if (!create_surfaces(film, desc, error) || !create_programs(film, error)) {
+    film->features = mote_gl_find_features();
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, film->features,
+                         MOTE_GL_STATE_OBJECTS | MOTE_GL_STATE_FRAMEBUFFERS | MOTE_GL_STATE_UNPACK);
+    bool has_surfaces = create_surfaces(film, desc, error);
+    mote_gl_state_restore(&host);
+    if (!has_surfaces || !create_programs(film, error)) {
         mote_gl_film_destroy(film);
         return NULL;
     }
@@ -135,18 +177,24 @@ void mote_gl_film_destroy(MoteGlFilm *film) {
     mote_release(&allocator, film);
 }
 
-void mote_gl_film_begin(MoteGlFilm *film) {
-    glBindFramebuffer(GL_FRAMEBUFFER, film->framebuffer);
-    glViewport(0, 0, film->scene.width, film->scene.height);
-    glDepthMask(GL_TRUE);
-    glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
-    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){1});
+static void bind_target(const MoteGlFilm *film, GLuint framebuffer, const Surface *like) {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    mote_gl_set_viewport(film->features, like->width, like->height);
 }
 
-static void draw_full_screen(const Surface *from, const Surface *to) {
+void mote_gl_film_begin(MoteGlFilm *film) {
+    bind_target(film, film->framebuffer, &film->scene);
+    glDrawBuffer(GL_COLOR_ATTACHMENT0); // The host may have changed it while the film was bound.
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, film->features, MOTE_GL_STATE_WRITES | MOTE_GL_STATE_TARGET);
+    glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
+    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){1});
+    mote_gl_state_restore(&host);
+}
+
+static void draw_full_screen(const MoteGlFilm *film, const Surface *from, const Surface *to) {
     glBindTexture(GL_TEXTURE_2D, from->texture);
-    glBindFramebuffer(GL_FRAMEBUFFER, to->framebuffer);
-    glViewport(0, 0, to->width, to->height);
+    bind_target(film, to->framebuffer, to);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
@@ -154,36 +202,35 @@ static void draw_full_screen(const Surface *from, const Surface *to) {
 static float render_bloom(const MoteGlFilm *film, float exposure) {
     glUseProgram(film->blur);
     glUniform1f(glGetUniformLocation(film->blur, "reach"), 1.25f);
+    glUniform1f(glGetUniformLocation(film->blur, "weight"), 1);
     for (int i = 0; i < film->level_count; i++) {
         glUniform1f(glGetUniformLocation(film->blur, "exposure"), i == 0 ? exposure : 0);
-        draw_full_screen(i == 0 ? &film->scene : &film->levels[i - 1], &film->levels[i]);
+        draw_full_screen(film, i == 0 ? &film->scene : &film->levels[i - 1], &film->levels[i]);
     }
     glUniform1f(glGetUniformLocation(film->blur, "exposure"), 0);
     glUniform1f(glGetUniformLocation(film->blur, "reach"), 1);
-    glEnable(GL_BLEND);
-    glBlendEquation(GL_FUNC_ADD);
-    glBlendColor(0, 0, 0, LEVEL_FALLOFF);
-    glBlendFunc(GL_CONSTANT_ALPHA, GL_ONE);
+    glUniform1f(glGetUniformLocation(film->blur, "weight"), LEVEL_FALLOFF);
+    glEnablei(GL_BLEND, 0); // The blur's alpha is 0, so blending adds it.
     float total = 1;
     for (int i = film->level_count - 1; i > 0; i--) {
-        draw_full_screen(&film->levels[i], &film->levels[i - 1]);
+        draw_full_screen(film, &film->levels[i], &film->levels[i - 1]);
         total = 1 + LEVEL_FALLOFF * total;
     }
-    glDisable(GL_BLEND);
+    glDisablei(GL_BLEND, 0);
     return total;
 }
 
+// Leaves `framebuffer` bound. It needs the state of MOTE_GL_STATE_DRAWING and MOTE_GL_STATE_TARGET.
 static void develop(const MoteGlFilm *film, const MoteGlLook *look, GLuint framebuffer, bool top_first) {
     const Surface *scene = &film->scene;
     glBindFramebuffer(GL_READ_FRAMEBUFFER, film->framebuffer);
+    glReadBuffer(GL_COLOR_ATTACHMENT0); // The host may have changed it while the film was bound.
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, scene->framebuffer);
     glBlitFramebuffer(0, 0, scene->width, scene->height, 0, 0, scene->width, scene->height, GL_COLOR_BUFFER_BIT,
                       GL_NEAREST);
-    glDisable(GL_BLEND);
+    glDisablei(GL_BLEND, 0);
     glDisable(GL_DEPTH_TEST);
-    glDisable(GL_CULL_FACE);
     glBindVertexArray(film->empty_vertex_array);
-    glActiveTexture(GL_TEXTURE0);
     float exposure = exp2f(look->exposure);
     float bloom = look->bloom > 0 ? look->bloom / render_bloom(film, exposure) : 0;
 
@@ -198,21 +245,34 @@ static void develop(const MoteGlFilm *film, const MoteGlLook *look, GLuint frame
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_2D, film->levels[0].texture);
     glActiveTexture(GL_TEXTURE0);
-    draw_full_screen(scene, &(Surface){.framebuffer = framebuffer, .width = scene->width, .height = scene->height});
+    draw_full_screen(film, scene,
+                     &(Surface){.framebuffer = framebuffer, .width = scene->width, .height = scene->height});
+}
+
+static bool check_look(const MoteGlLook *look, MoteError *error) {
+    return mote_check_reserved(look->reserved, sizeof look->reserved, "MoteGlLook", error);
 }
 
 void mote_gl_film_show(MoteGlFilm *film, const MoteGlLook *look, uint32_t framebuffer) {
+    if (!check_look(look, NULL)) {
+        return;
+    }
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, film->features, MOTE_GL_STATE_DRAWING | MOTE_GL_STATE_TARGET);
     develop(film, look, framebuffer, false);
+    mote_gl_state_restore(&host);
 }
 
 bool mote_gl_film_read(MoteGlFilm *film, const MoteGlLook *look, uint8_t *pixels, MoteError *error) {
-    if (!mote_gl_begin(error)) {
+    if (!check_look(look, error) || !mote_gl_check_context(error)) {
         return false;
     }
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, film->features,
+                         MOTE_GL_STATE_DRAWING | MOTE_GL_STATE_TARGET | MOTE_GL_STATE_FRAMEBUFFERS |
+                             MOTE_GL_STATE_PACK);
     develop(film, look, film->picture.framebuffer, true);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-    glPixelStorei(GL_PACK_ALIGNMENT, 4);
-    glPixelStorei(GL_PACK_ROW_LENGTH, 0);
     glReadPixels(0, 0, film->picture.width, film->picture.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    return mote_gl_end("reading a picture", error);
+    mote_gl_state_restore(&host);
+    return true;
 }

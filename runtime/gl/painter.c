@@ -1,11 +1,14 @@
 // The painter: packs each renderer's streams straight into an OpenGL buffer, and has its pass draw them.
 #include "runtime/gl/assets.h"
 #include "runtime/gl/dots.h"
+#include "runtime/gl/film.h"
+#include "runtime/gl/state.h"
 #include "vm/error.h"
 #include "vm/memory.h"
 
 struct MoteGlPainter {
     MoteAllocator allocator;
+    MoteGlFeatures features;
     const MoteEffect *effect;
     MoteGlPass *passes; // One for each renderer, or a single pass of dots if there is none.
     uint32_t pass_count;
@@ -22,7 +25,6 @@ static bool open_passes(MoteGlPainter *painter, MoteGlPainterDesc desc, MoteErro
     }
     glGenBuffers(1, &painter->records);
     glGenBuffers(1, &painter->indices);
-    glActiveTexture(GL_TEXTURE0);
     if (count == 0) {
         painter->pass_count = 1;
         desc = (MoteGlPainterDesc){.allocator = desc.allocator};
@@ -40,17 +42,22 @@ static bool open_passes(MoteGlPainter *painter, MoteGlPainterDesc desc, MoteErro
 }
 
 MoteGlPainter *mote_gl_painter_create(const MoteEffect *effect, const MoteGlPainterDesc *desc, MoteError *error) {
-    if (!mote_gl_begin(error)) {
+    MoteGlPainterDesc settings = desc ? *desc : (MoteGlPainterDesc){0};
+    if (!mote_check_reserved(settings.reserved, sizeof settings.reserved, "MoteGlPainterDesc", error) ||
+        !mote_gl_check_context(error)) {
         return NULL;
     }
-    MoteGlPainterDesc settings = desc ? *desc : (MoteGlPainterDesc){0};
     settings.allocator = mote_allocator_or_default(&settings.allocator);
     MoteGlPainter *painter = mote_allocate(&settings.allocator, 1, sizeof *painter);
     if (!painter) {
         return mote_fail_memory_null(error);
     }
-    *painter = (MoteGlPainter){.allocator = settings.allocator, .effect = effect};
-    if (!open_passes(painter, settings, error) || !mote_gl_end("loading an effect", error)) {
+    *painter = (MoteGlPainter){.allocator = settings.allocator, .features = mote_gl_find_features(), .effect = effect};
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, painter->features, MOTE_GL_STATE_OBJECTS | MOTE_GL_STATE_UNPACK);
+    bool opened = open_passes(painter, settings, error);
+    mote_gl_state_restore(&host);
+    if (!opened) {
         mote_gl_painter_destroy(painter);
         return NULL;
     }
@@ -133,6 +140,8 @@ static bool draw_renderer(MoteGlPainter *painter, MoteWorld *world, uint32_t ren
     }
     // Each instance has a target of its own.
     bool drawn = reserve_scratch(painter, mote_gl_upload_floats(image), error);
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, painter->features, MOTE_GL_STATE_UNPACK);
     for (uint32_t i = 0; drawn && i < desc->instance_count; i++) {
         MoteGlDrawDesc one = *desc;
         one.instances += i;
@@ -141,6 +150,7 @@ static bool draw_renderer(MoteGlPainter *painter, MoteWorld *world, uint32_t ren
                 (mote_gl_pass_load_target(pass, world, *one.instances, painter->scratch, error) &&
                  pack_and_draw(painter, world, renderer, &one, error));
     }
+    mote_gl_state_restore(&host);
     return drawn;
 }
 
@@ -192,29 +202,37 @@ static bool set_camera(MoteWorld *world, const MoteGlDrawDesc *desc, MoteError *
     return mote_world_set_camera(world, &camera) || mote_fail(error, MOTE_ERROR_ARGUMENT, "the view is not finite");
 }
 
+static bool draw_layers(MoteGlPainter *painter, MoteWorld *world, const MoteGlDrawDesc *desc, MoteError *error) {
+    GLenum status = glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
+    if (status != GL_FRAMEBUFFER_COMPLETE) {
+        return mote_fail(error, MOTE_ERROR_DEVICE, "the bound framebuffer has status 0x%04x, but must be complete",
+                         status);
+    }
+    // A framebuffer of the host's has the host's conventions, which the particles must share with the scene in it.
+    MoteGlSavedState host;
+    mote_gl_state_borrow(&host, painter->features,
+                         MOTE_GL_STATE_DRAWING | (mote_gl_film_is_bound() ? MOTE_GL_STATE_TARGET : 0));
+    glEnable(GL_DEPTH_TEST);
+    glEnablei(GL_BLEND, 0); // With premultiplied alpha, one function serves every blend mode.
+    bool drawn = true;
+    for (MoteGlLayer layer = MOTE_GL_LAYER_OPAQUE; drawn && layer <= MOTE_GL_LAYER_BLENDED; layer++) {
+        bool wanted = desc->layer == MOTE_GL_LAYER_ALL || desc->layer == layer;
+        drawn = !wanted || draw_layer(painter, world, layer, desc, error);
+    }
+    mote_gl_state_restore(&host);
+    return drawn;
+}
+
 bool mote_gl_paint(MoteGlPainter *painter, MoteWorld *world, const MoteGlDrawDesc *desc, MoteError *error) {
+    if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteGlDrawDesc", error)) {
+        return false;
+    }
     for (uint32_t i = 0; i < desc->instance_count; i++) {
         const MoteEffect *effect = mote_instance_effect(world, desc->instances[i]);
         if (effect && effect != painter->effect) {
             return mote_fail(error, MOTE_ERROR_ARGUMENT, "instance %u is not of the painter's effect", i);
         }
     }
-    if (!mote_gl_begin(error) || !set_camera(world, desc, error)) {
-        return false;
-    }
-    glActiveTexture(GL_TEXTURE0);
-    glDisable(GL_CULL_FACE);
-    glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_LEQUAL);
-    // With premultiplied alpha, one function serves every blend mode.
-    glEnable(GL_BLEND);
-    glBlendEquation(GL_FUNC_ADD);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    bool drawn = true;
-    for (MoteGlLayer layer = MOTE_GL_LAYER_OPAQUE; drawn && layer <= MOTE_GL_LAYER_BLENDED; layer++) {
-        bool wanted = desc->instance_count > 0 && (desc->layer == MOTE_GL_LAYER_ALL || desc->layer == layer);
-        drawn = !wanted || draw_layer(painter, world, layer, desc, error);
-    }
-    glDepthMask(GL_TRUE);
-    return drawn && mote_gl_end("drawing an effect", error);
+    return mote_gl_check_context(error) && set_camera(world, desc, error) &&
+           (desc->instance_count == 0 || draw_layers(painter, world, desc, error));
 }

@@ -1,11 +1,11 @@
-// Links shader programs, and checks the OpenGL context and its errors.
+// Compiles and links shader programs.
 #include "runtime/gl/program.h"
 
 #include <string.h>
 
 #include "vm/error.h"
 
-enum { LOG_SIZE = 900, MAX_STALE_ERRORS = 16 };
+enum { LOG_SIZE = 900 };
 
 static bool attach(GLuint program, GLenum stage, MoteGlSource source, char log[LOG_SIZE]) {
     const char *parts[] = {"#version 330 core\n", source.head ? source.head : "", (const char *)source.body,
@@ -40,27 +40,4 @@ GLuint mote_gl_link(const char *name, MoteGlSource vertex, MoteGlSource fragment
         return 0;
     }
     return program;
-}
-
-bool mote_gl_begin(MoteError *error) {
-    int version = epoxy_gl_version();
-    if (version == 0) {
-        return mote_fail(error, MOTE_ERROR_ARGUMENT, "no OpenGL context is current");
-    }
-    if (version < 33 || !epoxy_is_desktop_gl()) {
-        return mote_fail(error, MOTE_ERROR_UNSUPPORTED, "drawing needs OpenGL 3.3, but the context is %s",
-                         (const char *)glGetString(GL_VERSION));
-    }
-    for (int i = 0; i < MAX_STALE_ERRORS && glGetError() != GL_NO_ERROR; i++) {
-    }
-    return true;
-}
-
-bool mote_gl_end(const char *activity, MoteError *error) {
-    GLenum code = glGetError();
-    if (code == GL_OUT_OF_MEMORY) {
-        return mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL ran out of memory while %s", activity);
-    }
-    return code == GL_NO_ERROR ||
-           mote_fail(error, MOTE_ERROR_DEVICE, "OpenGL reported error 0x%04x while %s", code, activity);
 }

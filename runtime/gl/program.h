@@ -1,4 +1,4 @@
-// Shader programs, and the checks that every part of mote-gl makes of OpenGL.
+// Shader programs.
 #ifndef MOTE_RUNTIME_GL_PROGRAM_H
 #define MOTE_RUNTIME_GL_PROGRAM_H
 
@@ -24,10 +24,5 @@ GLuint mote_gl_link(const char *name, MoteGlSource vertex, MoteGlSource fragment
 static inline const void *mote_gl_offset(uintptr_t bytes) {
     return (const void *)bytes; // NOLINT(performance-no-int-to-ptr)
 }
-
-// Fails unless the context is new enough. It also clears earlier errors, which are the host's.
-bool mote_gl_begin(MoteError *error);
-// Fails if OpenGL has reported an error since mote_gl_begin.
-bool mote_gl_end(const char *activity, MoteError *error);
 
 #endif

@@ -3,6 +3,7 @@
 uniform sampler2D image;
 uniform float exposure; // 0, except when reading the scene, of which only the light beyond white is kept.
 uniform float reach; // The distance between taps, in texels.
+uniform float weight;
 
 in vec2 uv;
 out vec4 result;
@@ -19,5 +20,5 @@ vec3 tap(float x, float y) {
 void main() {
     vec3 corners = tap(-1, -1) + tap(1, -1) + tap(-1, 1) + tap(1, 1);
     vec3 sides = tap(-1, 0) + tap(1, 0) + tap(0, -1) + tap(0, 1);
-    result = vec4((corners + 2 * sides + 4 * tap(0, 0)) / 16, 0);
+    result = vec4(weight * (corners + 2 * sides + 4 * tap(0, 0)) / 16, 0);
 }

@@ -1,10 +1,5 @@
-// Tests of mote-gl as a host uses it: in the host's own OpenGL context, beside the host's state, and with the host's
-// allocator.
-#include <SDL.h>
-#include <epoxy/gl.h>
-#include <stdlib.h>
-
-#include "mote/gl.h"
+// Tests of mote-gl as a host uses it: in the host's own OpenGL context, and with the host's matrices and allocator.
+#include "tests/cli/view/gl_fixture.h"
 #include "tests/cli/view/image.h"
 #include "tests/runtime/player/ledger.h"
 #include "tests/support/compile.h"
@@ -15,63 +10,24 @@ static const char SOURCE[] = "target Screen(size: int2(2, 2)); emitter A { emitt
                              "render sprites(blend: additive, texture: Screen) { Render.Position.z = 0.75; }"
                              "render meshes(blend: opaque) { Render.Color.gb = 0; } }";
 
-typedef struct GlFixture {
-    SDL_Window *window;
-    SDL_GLContext context;
-    MoteEffect *effect;
-    MoteWorld *world;
-    MoteInstance instance;
-    MoteGlFilm *film;
-} GlFixture;
-
-static GlFixture fixture_begin(const char *source) {
-    GlFixture fixture = {.effect = compile_effect(source_text(source)), .world = mote_world_create(NULL, NULL)};
-    fixture.instance = mote_instance_create(fixture.world, fixture.effect, NULL, NULL);
-    ck_assert(mote_world_step(fixture.world, 0.25f, NULL));
-
-    ck_assert_msg(SDL_VideoInit("offscreen") == 0, "%s", SDL_GetError());
-    SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
-    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
-    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
-    fixture.window = SDL_CreateWindow("", 0, 0, 1, 1, SDL_WINDOW_OPENGL);
-    fixture.context = SDL_GL_CreateContext(fixture.window);
-    ck_assert_msg(fixture.context, "%s", SDL_GetError());
-    fixture.film = mote_gl_film_create(&(MoteGlFilmDesc){.width = 16, .height = 16}, NULL);
-    ck_assert_ptr_nonnull(fixture.film);
-    return fixture;
-}
-
-static void fixture_end(GlFixture *fixture) {
-    mote_gl_film_destroy(fixture->film);
-    SDL_GL_DeleteContext(fixture->context); // The window stays, since Mesa leaks when it is unloaded.
-    mote_world_destroy(fixture->world);
-    mote_effect_destroy(fixture->effect);
-}
-
-static MoteGlDrawDesc front_view(const GlFixture *fixture) {
-    return (MoteGlDrawDesc){
-        .view = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
-        .projection = {[0] = 1, [5] = 1, [10] = -1, [15] = 1},
-        .instances = &fixture->instance,
-        .instance_count = 1,
-    };
-}
-
-static Color paint_middle(const GlFixture *fixture, MoteGlPainter *painter, MoteGlDrawDesc desc) {
+static Image paint(const GlFixture *fixture, MoteGlPainter *painter, MoteGlDrawDesc desc) {
     MoteError error = {0};
     Image image = image_create(16, 16);
     mote_gl_film_begin(fixture->film);
     ck_assert_msg(mote_gl_paint(painter, fixture->world, &desc, &error) &&
                       mote_gl_film_read(fixture->film, &(MoteGlLook){.tone = MOTE_GL_TONE_CLIP}, image.pixels, &error),
                   "%s", error.message);
-    return color_at(image, 0, 0);
+    return image;
+}
+
+static Color paint_middle(const GlFixture *fixture, MoteGlPainter *painter, MoteGlDrawDesc desc) {
+    return color_at(paint(fixture, painter, desc), 0, 0);
 }
 
 START_TEST(the_layers_can_be_drawn_separately) {
     GlFixture fixture = fixture_begin(SOURCE);
     MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
     MoteGlDrawDesc desc = front_view(&fixture);
-    glEnable(GL_NONE); // Mote must not mistake the host's OpenGL error for its own.
     Color all = paint_middle(&fixture, painter, desc);
     ck_assert(all.r > 0.5 && all.g == 1);
     desc.layer = MOTE_GL_LAYER_OPAQUE;
@@ -156,6 +112,29 @@ START_TEST(limits_are_named) {
 }
 END_TEST
 
+static void expect_reserved_refused(const MoteError *error, const char *type) {
+    ck_assert_int_eq(error->status, MOTE_ERROR_ARGUMENT);
+    expect_contains(error->message, type);
+}
+
+START_TEST(reserved_fields_must_be_zero) {
+    GlFixture fixture = fixture_begin(SOURCE);
+    MoteError error;
+    ck_assert_ptr_null(mote_gl_film_create(&(MoteGlFilmDesc){.width = 1, .height = 1, .reserved[3] = 1}, &error));
+    expect_reserved_refused(&error, "MoteGlFilmDesc");
+    ck_assert_ptr_null(mote_gl_painter_create(fixture.effect, &(MoteGlPainterDesc){.reserved[3] = 1}, &error));
+    expect_reserved_refused(&error, "MoteGlPainterDesc");
+
+    MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
+    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.reserved[3] = 1}, &error));
+    expect_reserved_refused(&error, "MoteGlDrawDesc");
+    ck_assert(!mote_gl_film_read(fixture.film, &(MoteGlLook){.reserved[3] = 1}, image_create(16, 16).pixels, &error));
+    expect_reserved_refused(&error, "MoteGlLook");
+    mote_gl_painter_destroy(painter);
+    fixture_end(&fixture);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     image_add_fixture(tests);
     tcase_add_test(tests, the_layers_can_be_drawn_separately);
@@ -163,4 +142,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, stale_handles_draw_nothing_and_those_of_another_effect_are_refused, 0, 2);
     tcase_add_test(tests, any_allocation_may_fail_and_nothing_leaks);
     tcase_add_test(tests, limits_are_named);
+    tcase_add_test(tests, reserved_fields_must_be_zero);
 }

@@ -1,8 +1,15 @@
 // Drawing effects with OpenGL 3.3: a painter draws an effect, and a film turns its light into a picture.
 //
-// Every call needs the same core context to be current. Calls change the bound program, vertex array, buffers and
-// texture unit 0 and 1, and the state of blending, depth testing and culling. A film also changes the framebuffer and
-// the viewport. In structs that the host fills in, zero means default.
+// Every call needs the same context to be current. Calls work whatever state it is in, and leave that state as they
+// found it, with these exceptions:
+//
+// - mote_gl_film_begin and mote_gl_film_show bind a framebuffer, and set the viewport.
+// - mote_gl_paint draws into the bound framebuffer and viewport. In a framebuffer of the host's own, it also obeys the
+//   scissor and stencil tests, sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
+// - The host must end conditional rendering, which OpenGL cannot report, and before OpenGL 4.0 transform feedback too.
+//
+// No call reads OpenGL's error flags, so the host's errors stay pending. In structs that the host fills in, zero means
+// default, and a call fails unless `reserved` is zero.
 #ifndef MOTE_GL_H
 #define MOTE_GL_H
 
@@ -94,7 +101,8 @@ typedef struct MoteGlLook {
 // The next two functions give what was drawn as sRGB levels with straight alpha. Additive light counts as coverage, so
 // that a picture with no background keeps it.
 
-// Draws into the lower left corner of `framebuffer`, which is 0 for the window, and leaves that bound.
+// Draws into the lower left corner of `framebuffer`, which is 0 for the window, and leaves that bound. If the look's
+// `reserved` is not zero, it does nothing.
 MOTE_API void mote_gl_film_show(MoteGlFilm *film, const MoteGlLook *look, uint32_t framebuffer);
 // Writes width * height * 4 bytes of RGBA, the top row first.
 MOTE_API bool mote_gl_film_read(MoteGlFilm *film, const MoteGlLook *look, uint8_t *pixels, MoteError *error);
