@@ -188,6 +188,12 @@ void *mote_arena_allocate(MoteArena *arena, size_t count, size_t size) {
     return memory;
 }
 
+char *mote_arena_copy_string(MoteArena *arena, const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = mote_arena_allocate(arena, size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
 void mote_arena_release(MoteArena *arena) {
     // The arena may itself lie in one of its chunks.
     MoteArena old = *arena;

@@ -47,6 +47,8 @@ typedef struct MoteArena {
 
 // Returns zeroed memory that is aligned for any scalar, or NULL on failure.
 void *mote_arena_allocate(MoteArena *arena, size_t count, size_t size);
+// Returns a copy of `text` in the arena, or NULL on failure.
+char *mote_arena_copy_string(MoteArena *arena, const char *text);
 // Releases everything, and leaves the arena ready for use.
 void mote_arena_release(MoteArena *arena);
 

@@ -57,17 +57,18 @@ static bool has_only(const MoteLayout *layout, const char *name) {
     return layout->variable_count == 1 && strcmp(layout->variables->name, name) == 0;
 }
 
-static const char *verify_neighbors(const MoteEffect *effect, const MoteTable *table) {
+// `has_position` marks the emitters that have passed already, so that many tables do not search one long layout again.
+static const char *verify_neighbors(const MoteEffect *effect, const MoteTable *table, bool *has_position) {
     if (table->emitter >= effect->emitter_count || !(table->cell_size > 0 && table->cell_size <= FLT_MAX)) {
         return "a neighbour grid has no emitter or no cell size";
     }
     const MoteLayout *attributes = &effect->tables[effect->emitters[table->emitter].table].layout;
-    return mote_layout_find_builtin(attributes, "Position", (MoteType){MOTE_FLOAT, 3})
-               ? NULL
-               : "a neighbour grid indexes particles that store no position";
+    bool *known = &has_position[table->emitter];
+    *known = *known || mote_layout_find_builtin(attributes, "Position", (MoteType){MOTE_FLOAT, 3});
+    return *known ? NULL : "a neighbour grid indexes particles that store no position";
 }
 
-static const char *verify_table(const MoteEffect *effect, const MoteTable *table) {
+static const char *verify_table(const MoteEffect *effect, const MoteTable *table, bool *has_position) {
     const MoteLayout *layout = &table->layout;
     if (!mote_is_name(table->name) || !layout_is_valid(layout, table->data, table->data ? table->capacity : 0) ||
         !layout_is_valid(&table->fixed, table->fixed_values, 1)) {
@@ -88,7 +89,7 @@ static const char *verify_table(const MoteEffect *effect, const MoteTable *table
     case MOTE_TABLE_EMITTER:
         return mote_layout_find_builtin(layout, "ID", (MoteType){MOTE_INT, 1}) ? NULL : "an emitter stores no ID";
     case MOTE_TABLE_MESH: return mote_is_mesh_layout(layout) ? NULL : "a mesh must hold triangles";
-    case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table);
+    case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table, has_position);
     default: return NULL;
     }
 }
@@ -225,9 +226,10 @@ const char *mote_verify_declarations(const MoteEffect *effect) {
         !layout_is_valid(&effect->user, effect->user_defaults, 1) || !layout_is_valid(&effect->system, NULL, 0)) {
         return "a constant, User or System value is not valid, or is past the limit";
     }
+    bool has_position[MOTE_MAX_DECLARATIONS] = {0};
     const char *reason = verify_emitter_tables(effect);
     for (uint32_t i = 0; !reason && i < effect->table_count; i++) {
-        reason = verify_table(effect, &effect->tables[i]);
+        reason = verify_table(effect, &effect->tables[i], has_position);
     }
     for (uint32_t i = 0; !reason && i < effect->curve_count; i++) {
         reason = verify_curve(&effect->curves[i]);

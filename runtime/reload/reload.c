@@ -2,10 +2,12 @@
 //
 // It builds a new batch beside the old one, with the same instance indices, and migrates whatever matches by name and
 // type. The batches are swapped only when nothing can fail any more, so a failed reload changes nothing.
+#include "runtime/reload/records.h"
 #include "runtime/reload/tables.h"
 #include "runtime/step/dispatch.h"
 #include "runtime/storage/instances.h"
 #include "runtime/storage/motion.h"
+#include "runtime/world/fault_reason.h"
 #include "runtime/world/losses.h"
 
 // Instance words
@@ -13,6 +15,22 @@
 static void copy_slot(const MoteReload *reload, uint32_t to, uint32_t from) {
     memcpy(mote_batch_column(reload->new, to), mote_batch_column(reload->old, from),
            reload->old->count * sizeof(uint32_t));
+}
+
+// Points a fault at the same stage of the new effect. If there is none, the new batch keeps the old stage's name.
+static bool migrate_fault(const MoteReload *reload, MoteColdState *cold) {
+    char name[MOTE_STAGE_NAME_SIZE];
+    if (cold->fault_stage != MOTE_NONE) {
+        const MoteStage *stage = &reload->old->effect->stages[cold->fault_stage];
+        cold->fault_stage = mote_reload_match_stage(reload, stage);
+        mote_stage_full_name(reload->old->effect, stage, name);
+        cold->former_stage = cold->fault_stage == MOTE_NONE ? name : NULL;
+    }
+    if (!cold->former_stage) {
+        return true;
+    }
+    cold->former_stage = mote_arena_copy_string(&reload->new->arena, cold->former_stage);
+    return cold->former_stage || mote_heap_fail(&reload->new->context->heap, reload->error);
 }
 
 static bool copy_instances(const MoteReload *reload) {
@@ -24,7 +42,9 @@ static bool copy_instances(const MoteReload *reload) {
         mote_batch_add(reload->new);
         reload->new->states[instance] = old->states[instance];
         reload->new->cold[instance] = old->cold[instance];
-        reload->new->cold[instance].fault_stage = MOTE_STAGE_SYSTEM_SPAWN; // The stage that faulted is gone.
+        if (old->states[instance].faulted && !migrate_fault(reload, &reload->new->cold[instance])) {
+            return false;
+        }
     }
     for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
         copy_slot(reload, slot, slot);
@@ -36,9 +56,9 @@ static bool copy_instances(const MoteReload *reload) {
 }
 
 // A parameter that still has its old default takes the new one, so that an edit to a default takes effect.
-static void copy_parameter(const MoteReload *reload, const MoteVariable *to) {
+static void copy_parameter(const MoteReload *reload, const MoteVariable *to, MoteNameIndex old_parameters) {
     const MoteEffect *old = reload->old->effect;
-    const MoteVariable *from = mote_find_variable(&old->user, to->name, to->type);
+    const MoteVariable *from = mote_lookup_variable(old_parameters, to->name, to->type);
     for (uint32_t instance = 0; from && instance < reload->old->count; instance++) {
         bool is_default = true;
         for (uint32_t slot = from->slot; slot < from->slot + from->type.width; slot++) {
@@ -51,6 +71,15 @@ static void copy_parameter(const MoteReload *reload, const MoteVariable *to) {
     }
 }
 
+static bool copy_parameters(MoteReload *reload) {
+    const MoteLayout *parameters = &reload->new->effect->user;
+    MoteNameIndex old_parameters = mote_index_variables(&reload->old->effect->user, &reload->arena);
+    for (uint32_t i = 0; old_parameters.items && i < parameters->variable_count; i++) {
+        copy_parameter(reload, &parameters->variables[i], old_parameters);
+    }
+    return old_parameters.items || mote_fail_memory(reload->error);
+}
+
 // Runs a spawn stage of the new effect for the instances that are past their first step, so that new System or Emitter
 // values get their initial values. The values that migrate overwrite the rest afterwards.
 static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
@@ -60,7 +89,6 @@ static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         ranges[count] = (MoteRange){.instance = instance, .passes_left = batch->context->loop_pass_limit};
         count += batch->states[instance].clock.step > 0 && !batch->states[instance].faulted;
-        mote_batch_publish_counts(batch, instance);
     }
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
     if (count > 0 && !mote_dispatch_on_host(batch, &dispatch, NULL, reload->error)) {
@@ -95,7 +123,7 @@ static bool migrate_emitter(MoteReload *reload, uint32_t index) {
     static const MoteEmitter none;
     const MoteEffect *effect = reload->new->effect;
     const MoteEmitter *emitter = &effect->emitters[index];
-    const MoteStore *from = mote_reload_find_old_store(reload, &effect->tables[emitter->table]);
+    const MoteStore *from = reload->old_stores[emitter->table];
     const MoteEmitter *old = from ? &reload->old->effect->emitters[from->table->emitter] : &none;
     if (from) {
         copy_remainders(reload, &reload->new->stores[emitter->table], from);
@@ -109,15 +137,15 @@ static bool migrate_emitter(MoteReload *reload, uint32_t index) {
 static bool migrate(MoteReload *reload) {
     const MoteEffect *effect = reload->new->effect;
     const MoteEffect *old = reload->old->effect;
-    if (!copy_instances(reload) || !mote_batch_map(reload->old, MOTE_NONE, reload->error)) {
+    if (!mote_reload_match_tables(reload) || !copy_instances(reload) || !copy_parameters(reload) ||
+        !mote_batch_map(reload->old, MOTE_NONE, reload->error) || !mote_reload_tables(reload)) {
         return false;
     }
-    for (uint32_t i = 0; i < effect->user.variable_count; i++) {
-        copy_parameter(reload, &effect->user.variables[i]);
+    for (uint32_t instance = 0; instance < reload->new->count; instance++) {
+        mote_batch_publish_counts(reload->new, instance);
     }
-    bool migrated =
-        mote_reload_tables(reload) && migrate_values(reload, &effect->stages[MOTE_STAGE_SYSTEM_SPAWN], &effect->system,
-                                                     effect->system_slot, &old->system, old->system_slot);
+    bool migrated = migrate_values(reload, &effect->stages[MOTE_STAGE_SYSTEM_SPAWN], &effect->system,
+                                   effect->system_slot, &old->system, old->system_slot);
     for (uint32_t i = 0; migrated && i < effect->emitter_count; i++) {
         migrated = migrate_emitter(reload, i);
     }
@@ -130,15 +158,13 @@ static bool reload_batch(MoteWorld *world, MoteBatch **link, const MoteEffect *r
     if (!reload.new) {
         return false;
     }
-    bool migrated = migrate(&reload);
+    bool migrated = migrate(&reload) && mote_reload_records(&reload, world);
     mote_batch_unmap(reload.old);
     mote_batch_unmap(reload.new);
     mote_arena_release(&reload.arena);
     if (migrated) {
         for (uint32_t instance = 0; instance < reload.new->count; instance++) {
-            MoteHandleSlot *handle = &world->handles.slots[reload.new->states[instance].handle];
-            handle->batch = reload.new;
-            handle->record_sets = (MoteFifo){0}; // These notices refer to the old effect's tables.
+            world->handles.slots[reload.new->states[instance].handle].batch = reload.new;
         }
         reload.new->next = reload.old->next;
         *link = reload.new;

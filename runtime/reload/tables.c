@@ -4,28 +4,6 @@
 #include "runtime/storage/instances.h"
 #include "vm/builtins.h"
 
-uint32_t *mote_reload_match_slots(MoteReload *reload, const MoteLayout *to, const MoteLayout *from) {
-    uint32_t *slots = mote_arena_allocate(&reload->arena, to->slot_count, sizeof *slots);
-    if (!slots) {
-        mote_fail_memory(reload->error);
-        return NULL;
-    }
-    mote_match_slots(to, from, slots);
-    return slots;
-}
-
-const MoteStore *mote_reload_find_old_store(const MoteReload *reload, const MoteTable *table) {
-    const MoteBatch *batch = reload->old;
-    for (const MoteStore *old = batch->stores; old < batch->stores + batch->effect->table_count; old++) {
-        if (old->table->kind == table->kind && old->table->dimensions == table->dimensions &&
-            strcmp(old->table->name, table->name) == 0) {
-            bool fits = !mote_table_is_grid(table) || memcmp(old->table->size, table->size, sizeof table->size) == 0;
-            return fits ? old : NULL;
-        }
-    }
-    return NULL;
-}
-
 // Rows
 
 // Where a new column's rows come from: a column of the old table or, if `column` is MOTE_NONE, `word` for every row.
@@ -34,15 +12,22 @@ typedef struct ColumnSource {
     uint32_t word;
 } ColumnSource;
 
+// The variables of an old table.
+typedef struct OldTable {
+    const MoteTable *table;
+    MoteNameIndex stored;
+    MoteNameIndex fixed;
+} OldTable;
+
 // A new Initial.X or Previous.X begins as X, and a new built-in attribute with its value at birth.
-static ColumnSource find_source(const MoteTable *old, const char *name, MoteType type, uint32_t component) {
-    const MoteVariable *stored = mote_find_variable(&old->layout, name, type);
-    const MoteVariable *fixed = mote_find_variable(&old->fixed, name, type);
+static ColumnSource find_source(const OldTable *old, const char *name, MoteType type, uint32_t component) {
+    const MoteVariable *stored = mote_lookup_variable(old->stored, name, type);
+    const MoteVariable *fixed = mote_lookup_variable(old->fixed, name, type);
     if (stored || fixed) {
         return stored ? (ColumnSource){stored->slot + component, 0}
-                      : (ColumnSource){MOTE_NONE, old->fixed_values[fixed->slot + component]};
+                      : (ColumnSource){MOTE_NONE, old->table->fixed_values[fixed->slot + component]};
     }
-    if (old->kind != MOTE_TABLE_EMITTER) {
+    if (old->table->kind != MOTE_TABLE_EMITTER) {
         return (ColumnSource){MOTE_NONE, 0};
     }
     static const char *const prefixes[] = {"Initial.", "Previous.", MOTE_BUILTIN_PREFIX};
@@ -59,13 +44,21 @@ static ColumnSource find_source(const MoteTable *old, const char *name, MoteType
 
 // Returns a source for each data column of the new table, or NULL if there is no memory. `from` may be NULL.
 static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const MoteStore *from) {
+    OldTable old = {0};
+    if (from) {
+        old = (OldTable){from->table, mote_index_variables(&from->table->layout, &reload->arena),
+                         mote_index_variables(&from->table->fixed, &reload->arena)};
+        if (!old.stored.items || !old.fixed.items) {
+            return NULL;
+        }
+    }
     ColumnSource *sources = mote_arena_allocate(&reload->arena, to->pool.data_columns, sizeof *sources);
     const MoteLayout *layout = &to->table->layout;
     for (uint32_t column = 0; sources && column < to->pool.data_columns; column++) {
         sources[column] = (ColumnSource){MOTE_NONE, 0};
         if (from && column < layout->slot_count) {
             const MoteVariable *variable = mote_layout_variable_at(layout, column);
-            sources[column] = find_source(from->table, variable->name, variable->type, column - variable->slot);
+            sources[column] = find_source(&old, variable->name, variable->type, column - variable->slot);
         }
     }
     if (sources && from && mote_store_is_emitter(to)) {
@@ -208,7 +201,7 @@ bool mote_reload_tables(MoteReload *reload) {
     bool migrated = true;
     for (uint32_t table = 0; migrated && table < reload->new->effect->table_count; table++) {
         MoteStore *to = &reload->new->stores[table];
-        const MoteStore *from = mote_reload_find_old_store(reload, to->table);
+        const MoteStore *from = reload->old_stores[table];
         if (!from && mote_table_is(to->table, MOTE_TRAIT_SIMULATED)) {
             mark_new(reload->new, to);
         }

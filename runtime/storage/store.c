@@ -2,6 +2,7 @@
 #include "runtime/storage/store.h"
 
 #include "opcodes/lookup.h"
+#include "runtime/storage/name_index.h"
 #include "vm/builtins.h"
 
 bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error) {
@@ -25,15 +26,6 @@ bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteE
 const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type) {
     const MoteVariable *found = mote_layout_find(layout, name);
     return found && mote_type_equal(found->type, type) ? found : NULL;
-}
-
-void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots) {
-    for (const MoteVariable *variable = to->variables; variable < to->variables + to->variable_count; variable++) {
-        const MoteVariable *match = mote_find_variable(from, variable->name, variable->type);
-        for (uint32_t c = 0; c < variable->type.width; c++) {
-            slots[variable->slot + c] = match ? match->slot + c : MOTE_NONE;
-        }
-    }
 }
 
 // Sets the columns that follow from the table alone.
@@ -79,8 +71,8 @@ static void add_stage(MoteStore *stores, const MoteStage *stage) {
 }
 
 // Gives SourceLocation the Position of a record as the place of its parent.
-static void match_place(const MoteLayout *source, const MoteLayout *record, uint32_t *slots) {
-    const MoteVariable *position = mote_find_variable(record, "Position", (MoteType){MOTE_FLOAT, 3});
+static void match_place(const MoteLayout *source, MoteNameIndex record, uint32_t *slots) {
+    const MoteVariable *position = mote_lookup_variable(record, "Position", (MoteType){MOTE_FLOAT, 3});
     const MoteVariable *place = position ? mote_find_variable(source, MOTE_WORLD_POSITION, position->type) : NULL;
     const MoteVariable *has_place = mote_find_variable(source, MOTE_HAS_WORLD_POSITION, (MoteType){MOTE_BOOL, 1});
     if (place && has_place) {
@@ -91,19 +83,38 @@ static void match_place(const MoteLayout *source, const MoteLayout *record, uint
     }
 }
 
-static bool add_listeners(MoteStore *stores, const MoteEffect *effect, const MoteEmitter *emitter, MoteArena *arena) {
+// `fields` has an entry for each table, which is filled in when the first emitter listens to that event.
+static bool add_listeners(MoteStore *stores, const MoteEffect *effect, const MoteEmitter *emitter,
+                          MoteNameIndex *fields, MoteArena *arena, MoteArena *scratch) {
     size_t slots = emitter->source.slot_count;
     uint32_t *source_slots = mote_arena_allocate(arena, emitter->listener_count * slots, sizeof *source_slots);
     for (uint32_t i = 0; source_slots && i < emitter->listener_count; i++) {
-        MoteStore *event = &stores[emitter->listeners[i].table];
-        mote_match_slots(&emitter->source, &event->table->layout, source_slots + i * slots);
-        if (effect->version > 1) {
-            match_place(&emitter->source, &event->table->layout, source_slots + i * slots);
+        uint32_t event = emitter->listeners[i].table;
+        fields[event] =
+            fields[event].items ? fields[event] : mote_index_variables(&stores[event].table->layout, scratch);
+        if (!fields[event].items) {
+            return false;
         }
-        event->has_listeners |= emitter->listeners[i].births > 0;
+        mote_match_slots(&emitter->source, fields[event], source_slots + i * slots);
+        if (effect->version > 1) {
+            match_place(&emitter->source, fields[event], source_slots + i * slots);
+        }
+        stores[event].has_listeners |= emitter->listeners[i].births > 0;
     }
     stores[emitter->table].emitter.source_slots = source_slots;
     return source_slots != NULL;
+}
+
+static bool add_all_listeners(MoteStore *stores, const MoteEffect *effect, const MoteContext *context,
+                              MoteArena *arena) {
+    MoteArena scratch = {.allocator = context->heap.uncounted};
+    MoteNameIndex *fields = mote_arena_allocate(&scratch, effect->table_count, sizeof *fields);
+    bool added = fields != NULL;
+    for (uint32_t i = 0; added && i < effect->emitter_count; i++) {
+        added = add_listeners(stores, effect, &effect->emitters[i], fields, arena, &scratch);
+    }
+    mote_arena_release(&scratch);
+    return added;
 }
 
 // The order of these loops matters, because each appends its columns to the pools: first the data, then the scatter
@@ -118,9 +129,6 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
         stores[emitter->table].emitter = (MoteEmitterStore){
             NULL, MOTE_NONE, first_rate, update->rates.count, update->spawns, emitter->listener_count > 0};
         first_rate += update->rates.count;
-        if (!add_listeners(stores, effect, emitter, arena)) {
-            return false;
-        }
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         add_sums(stores, effect, &effect->stages[i]);
@@ -136,5 +144,5 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
             indexed->emitter.first_neighbors = i;
         }
     }
-    return true;
+    return add_all_listeners(stores, effect, context, arena);
 }

@@ -105,10 +105,8 @@ bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteE
 
 // Returns the variable that has this name and type, or NULL.
 const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type);
-// Writes, for each slot of `to`, the slot of `from` that has the same name and type, or MOTE_NONE.
-void mote_match_slots(const MoteLayout *to, const MoteLayout *from, uint32_t *slots);
 
-// Fills in a store for each table, with no instances and no buffers. Returns false if the arena fails.
+// Fills in a store for each table, with no instances and no buffers. Returns false if there is no memory.
 bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena);
 
 #endif

@@ -13,7 +13,7 @@ bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t
     const MoteStore *store = &batch->stores[table];
     const MoteLayout *layout = &store->table->layout;
     MoteFifo rest = store->states[instance].outgoing;
-    MoteRecordSet set = {batch->states[instance].clock.step, world->record_words, table, rest.count};
+    MoteRecordSet set = {batch->states[instance].clock.step, world->record_words, table, rest.count, NULL, NULL};
     size_t end = world->record_words + (size_t)rest.count * layout->slot_count;
     if (!mote_heap_reserve_ahead(&world->context.heap, &world->records, end, sizeof *world->records, error) ||
         !mote_fifo_reserve(&world->record_sets, &world->context.heap, 1, error)) {
@@ -54,6 +54,7 @@ void mote_notices_clear(MoteWorld *world) {
     }
     mote_fifo_set_reset(&world->record_sets);
     world->record_words = 0;
+    mote_arena_release(&world->reloaded_records);
 }
 
 bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
@@ -65,11 +66,12 @@ bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
     if (handle->record_sets.count > 0) {
         MoteRecordSet set;
         memcpy(&set, mote_fifo_next(&world->record_sets, &handle->record_sets), sizeof set);
-        notice->kind = MOTE_NOTICE_RECORDS;
+        notice->kind = set.table == MOTE_NONE ? MOTE_NOTICE_ORPHANED_RECORDS : MOTE_NOTICE_RECORDS;
         notice->step = set.step;
         notice->table = set.table;
         notice->record_count = set.count;
-        notice->records = world->records + set.first_word;
+        notice->records = set.table == MOTE_NONE ? NULL : set.sent ? set.reloaded : world->records + set.first_word;
+        notice->sent = set.sent;
     } else {
         uint64_t *step = handle->finished_step > 0 ? &handle->finished_step : &handle->faulted_step;
         notice->kind = handle->finished_step > 0 ? MOTE_NOTICE_FINISHED : MOTE_NOTICE_FAULTED;

@@ -27,6 +27,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         return NULL;
     }
     world->losses_seen = world->context.backend->losses;
+    world->reloaded_records.allocator = allocator;
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
     // This is the view of a MoteCamera that is all zeros.
     world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
@@ -66,6 +67,7 @@ void mote_world_destroy(MoteWorld *world) {
     MOTE_RELEASE_ALL(&world->context.heap.allocator, scratch->active, scratch->ranges, scratch->aux_ranges,
                      scratch->growths, scratch->moves, world->handles.slots, world->handles.in_use,
                      world->handles.flagged, world->records, world->record_sets.words);
+    mote_arena_release(&world->reloaded_records);
     assert(world->context.heap.used == 0);
     mote_backend_destroy(world->owns_backend ? world->context.backend : NULL);
     MoteAllocator allocator = world->context.heap.uncounted;

@@ -18,8 +18,11 @@
 typedef struct MoteRecordSet {
     uint64_t step;
     uint64_t first_word; // Where they begin in MoteWorld.records.
-    uint32_t table;
+    uint32_t table;      // MOTE_NONE if a reload has removed the event.
     uint32_t count;
+    // These two are NULL until a reload (see reload/records.c).
+    const MoteSentRecords *sent;
+    const uint32_t *reloaded; // The records in the present layout of `table`.
 } MoteRecordSet;
 
 // Scratch memory for packing render streams. It is not counted, so that drawing never makes an instance fault.
@@ -42,6 +45,7 @@ struct MoteWorld {
     MoteFifoSet record_sets; // Each item is a MoteRecordSet.
     uint32_t *records;       // The words of all records, as the host sees them.
     size_t record_words;
+    MoteArena reloaded_records; // What reloads have added to the record sets.
 
     uint64_t losses_seen; // MoteBackend.losses, as far as it has led to faults (see world/losses.h).
     bool owes_notices;    // Some instance may have `owes_notice` set.

@@ -65,10 +65,10 @@ MOTE_API bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, 
 // Destroys the effect's instances, and releases all that the world kept for it.
 MOTE_API void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect);
 
-// Makes the running instances of `effect` play `replacement`, which must not be in the world yet. Handles, clocks and
-// poses stay. So do particles, cells, parameters and other values wherever name and type still match. The rest start
-// afresh, and so does a parameter that still has its old default. Look indices up again afterwards. On failure nothing
-// changes, and `effect` plays on.
+// Makes the running instances of `effect` play `replacement`, which must not be in the world yet. Handles, clocks,
+// poses, faults and unpolled notices stay. So do particles, cells, parameters and other values wherever name and type
+// still match. The rest start afresh, and so does a parameter that still has its old default. Look indices up again
+// afterwards. On failure nothing changes, and `effect` plays on.
 MOTE_API bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEffect *replacement,
                                 MoteError *error);
 
@@ -192,7 +192,16 @@ typedef enum MoteNoticeKind {
     MOTE_NOTICE_RECORDS,  // The effect sent records.
     MOTE_NOTICE_FINISHED, // The instance finished. This comes once, unless a record wakes it or it restarts.
     MOTE_NOTICE_FAULTED,  // The instance was emptied and stopped; mote_instance_fault says why.
+    // The effect sent records, and a reload has since removed or renamed their event. They are only in `sent`.
+    MOTE_NOTICE_ORPHANED_RECORDS,
 } MoteNoticeKind;
+
+// Records as an effect sent them, before it was reloaded. Nothing here points into that effect.
+typedef struct MoteSentRecords {
+    const char *event;
+    MoteLayout layout;
+    const void *records;
+} MoteSentRecords;
 
 typedef struct MoteNotice {
     MoteNoticeKind kind;
@@ -204,7 +213,14 @@ typedef struct MoteNotice {
     // The records are in event order, and last until the world next steps, reloads or is restored.
     const void *records;
 
-    uint64_t reserved[2];
+    // This is NULL unless the effect has been reloaded since the step. `table` and `records` are then in the terms of
+    // the new effect, with zero in each field that had no match by name and type. This lasts as long as `records`.
+    union {
+        const MoteSentRecords *sent;
+        uint64_t sent_padding; // It keeps the size of the struct where a pointer has 32 bits.
+    };
+
+    uint64_t reserved[1];
 } MoteNotice;
 
 // Takes the next notice of the last step, or returns false when none is left. Notices come in the order of their

@@ -1,5 +1,8 @@
 // Tests replacing an effect while its instances run.
+#include <stdio.h>
+
 #include "tests/runtime/player/kit.h"
+#include "tests/support/text.h"
 
 // The play keeps owning the old effect, so the caller destroys the new one after play_end.
 static MoteEffect *reload(Play *play, MoteCompileDesc source) {
@@ -108,7 +111,126 @@ START_TEST(the_old_effect_plays_on_if_the_new_one_is_bad) {
     mote_effect_destroy(effect);
 }
 
+// Replaces an effect that the caller owns, and destroys it, as a host may.
+static void replace(MoteWorld *world, MoteEffect **effect, const char *text) {
+    MoteEffect *replacement = compile_effect(source_text(text));
+    MoteError error = {0};
+    assert_done(mote_world_reload(world, *effect, replacement, &error));
+    mote_effect_destroy(*effect);
+    *effect = replacement;
+}
+
+static MoteNotice expect_records(MoteWorld *world, MoteNoticeKind kind, uint32_t table, const char *event) {
+    MoteNotice notice;
+    ck_assert(mote_world_poll(world, &notice));
+    ck_assert(notice.kind == kind && notice.table == table && notice.step == 1 && notice.record_count == 2);
+    ck_assert_str_eq(notice.sent->event, event);
+    return notice;
+}
+
+#define assert_words(found, ...)                                                                                       \
+    ck_assert(memcmp(found, (const int32_t[]){__VA_ARGS__}, sizeof((int32_t[]){__VA_ARGS__})) == 0)
+
+START_TEST(unpolled_records_outlast_their_effect) {
+    MoteEffect *effect = compile_effect(
+        source_text("event Polled { int A; } event Same { int A; } event Changed { int A; int2 B; int Retyped; } event "
+                    "Gone { int Last; }"
+                    "emitter E { emitter_update { spawn(2); } particle_spawn { int n = Particles.ID; send Polled(A: n);"
+                    "    send Same(A: 10 + n); send Changed(A: 20 + n, B: int2(30, 40) + n, Retyped: 50 + n); send "
+                    "Gone(Last: 60 + n); } }"));
+    Ledger ledger = {0};
+    MoteWorld *world = world_with_ledger(&ledger, 0);
+    world_add(world, effect, 0);
+    world_steps(world, 1);
+    MoteNotice notice;
+    ck_assert(mote_world_poll(world, &notice) && notice.sent == NULL);
+    for (int i = 0; i < _i; i++) {
+        replace(world, &effect,
+                "event Gone { int Last; } event Changed { int Retyped; int2 B; int A; } event Same { int A; }");
+    }
+    replace(
+        world, &effect,
+        "event Renamed { int Last; } event Changed { int2 B; int New; float Retyped; int A; } event Polled { int A; }"
+        "event Same { int A; }");
+
+    notice = expect_records(world, MOTE_NOTICE_RECORDS, mote_effect_find_table(effect, "Same"), "Same");
+    assert_words(notice.records, 10, 11);
+    notice = expect_records(world, MOTE_NOTICE_RECORDS, mote_effect_find_table(effect, "Changed"), "Changed");
+    assert_words(notice.records, 30, 40, 0, 0, 20, 31, 41, 0, 0, 21);
+    assert_words(notice.sent->records, 20, 30, 40, 50, 21, 31, 41, 51);
+    const MoteVariable *retyped = mote_layout_find(&notice.sent->layout, "Retyped");
+    ck_assert(retyped->slot == 3 && retyped->type.scalar == MOTE_INT && notice.sent->layout.slot_count == 4);
+    notice = expect_records(world, MOTE_NOTICE_ORPHANED_RECORDS, MOTE_NONE, "Gone");
+    assert_words(notice.sent->records, 60, 61);
+    ck_assert(!mote_world_poll(world, &notice));
+    mote_world_destroy(world);
+    mote_effect_destroy(effect);
+    ck_assert_uint_eq(ledger.bytes, 0);
+}
+
+static void assert_fault_begins(const MoteWorld *world, MoteInstance instance, const char *words) {
+    MoteError reason;
+    ck_assert(mote_instance_fault(world, instance, &reason));
+    ck_assert_msg(strncmp(reason.message, words, strlen(words)) == 0, "%s", reason.message);
+}
+
+START_TEST(a_fault_keeps_its_stage_and_reason) {
+    static const char *const reason = "E.Relax faulted in step 1: it passed the limit of 65536 iterations";
+    MoteEffect *effect = compile_effect(source_text("emitter E { stage Relax(iterations: 65536 + Engine.Step) { } }"));
+    MoteWorld *world = mote_world_create(NULL, NULL);
+    MoteInstance instance = world_add(world, effect, 0);
+    world_steps(world, 1);
+    replace(world, &effect, "emitter First { stage Relax { } } emitter E { stage Before { } stage Relax { } }");
+    Snapshot moved = save_instance(world, instance);
+    ck_assert(mote_instance_restore(world, instance, moved.bytes, moved.size, NULL));
+    assert_fault_begins(world, instance, reason);
+    replace(world, &effect, "emitter E { stage Other { } }");
+    assert_fault_begins(world, instance, reason);
+    replace(world, &effect, "emitter Renamed { }");
+    assert_fault_begins(world, instance, reason);
+
+    Snapshot removed = save_instance(world, instance);
+    ck_assert(mote_instance_restore(world, instance, removed.bytes, removed.size, NULL));
+    assert_fault_begins(world, instance, "the instance faulted in step 1: it passed the limit of 65536 iterations");
+    free(moved.bytes);
+    free(removed.bytes);
+    mote_world_destroy(world);
+    mote_effect_destroy(effect);
+}
+
+// The names do not sort in the order of their numbers, and the two effects declare them in opposite orders.
+static Text many_attributes(int count, bool reversed) {
+    Text text = {0};
+    text_print(&text, "emitter E { emitter_update { spawn(1); } particle_spawn {");
+    for (int i = 0; i < count; i++) {
+        int number = reversed ? count - 1 - i : i;
+        text_print(&text, "int Particles.A%d = Engine.Step * %d;", number, number + 1);
+    }
+    text_print(&text, "} }");
+    return text;
+}
+
+START_TEST(each_of_many_attributes_finds_its_match) {
+    enum { COUNT = 300 };
+    Text texts[2] = {many_attributes(COUNT, false), many_attributes(COUNT + 5, true)};
+    Play play = play_begin(source_text(texts[0].data), configuration_fastest());
+    play_steps(&play, 1, 1);
+    MoteEffect *replacement = reload(&play, source_text(texts[1].data));
+    for (int i = 0; i < COUNT + 5; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "A%d", i);
+        ck_assert_double_eq(first_of(&play, "E", name), i < COUNT ? i + 1 : 0);
+    }
+    play_end(&play);
+    mote_effect_destroy(replacement);
+    text_release(&texts[0]);
+    text_release(&texts[1]);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, unpolled_records_outlast_their_effect, 0, 2);
+    tcase_add_test(tests, a_fault_keeps_its_stage_and_reason);
+    tcase_add_test(tests, each_of_many_attributes_finds_its_match);
     tcase_add_test(tests, reloading_the_same_code_changes_nothing);
     tcase_add_test(tests, what_matches_by_name_and_type_stays_and_the_rest_starts_afresh);
     tcase_add_loop_test(tests, the_old_effect_plays_on_if_the_new_one_is_bad, 0, 2);
