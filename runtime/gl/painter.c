@@ -208,10 +208,13 @@ static bool draw_layers(MoteGlPainter *painter, MoteWorld *world, const MoteGlDr
         return mote_fail(error, MOTE_ERROR_DEVICE, "the bound framebuffer has status 0x%04x, but must be complete",
                          status);
     }
+    bool is_film = mote_gl_film_is_bound();
+    if (is_film) {
+        glDrawBuffer(GL_COLOR_ATTACHMENT0); // The host may have changed it since the film was bound.
+    }
     // A framebuffer of the host's has the host's conventions, which the particles must share with the scene in it.
     MoteGlSavedState host;
-    mote_gl_state_borrow(&host, painter->features,
-                         MOTE_GL_STATE_DRAWING | (mote_gl_film_is_bound() ? MOTE_GL_STATE_TARGET : 0));
+    mote_gl_state_borrow(&host, painter->features, MOTE_GL_STATE_DRAWING | (is_film ? MOTE_GL_STATE_TARGET : 0));
     glEnable(GL_DEPTH_TEST);
     glEnablei(GL_BLEND, 0); // With premultiplied alpha, one function serves every blend mode.
     bool drawn = true;

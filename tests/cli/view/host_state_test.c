@@ -16,7 +16,7 @@ static const char SOURCE[] =
 
 static const MoteGlLook LOOK = {.bloom = 1};
 
-// A value that differs from OpenGL's default.
+// The value differs from OpenGL's default.
 typedef struct Setting {
     GLenum name;
     GLint value;
@@ -242,13 +242,16 @@ static void disturb_compatibility_state(void) {
     glPolygonStipple((const GLubyte[128]){0});
     glClampColor(GL_CLAMP_FRAGMENT_COLOR, GL_TRUE);
     glTexEnvf(GL_TEXTURE_FILTER_CONTROL, GL_TEXTURE_LOD_BIAS, 3);
-    glPixelTransferf(GL_RED_SCALE, 0.5f);
-    glPixelTransferf(GL_ALPHA_BIAS, 0.5f);
+    const GLenum transfers[] = {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE,
+                                GL_RED_BIAS,  GL_GREEN_BIAS,  GL_BLUE_BIAS,  GL_ALPHA_BIAS};
+    for (int i = 0; i < COUNT(transfers); i++) {
+        glPixelTransferf(transfers[i], 0.5f);
+    }
     glPixelTransferi(GL_MAP_COLOR, GL_TRUE);
 }
 
-// Makes every call of mote-gl, and checks the state after each. Returns the picture that it reads, and shows the same
-// in `framebuffer`.
+// Makes every call of mote-gl, and checks the state after each. It shows the picture in `framebuffer`, and returns it
+// at the top of a taller image, where bytes that are written past its end would show.
 static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint framebuffer) {
     MoteError error = {0};
     State state = get_state();
@@ -259,11 +262,14 @@ static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint fram
 
     mote_gl_film_begin(film);
     expect_state(&state, true);
+    glDrawBuffer(GL_NONE);
     MoteGlDrawDesc desc = front_view(fixture);
     ck_assert_msg(mote_gl_paint(painter, fixture->world, &desc, &error), "%s", error.message);
     expect_state(&state, false);
 
     glReadBuffer(GL_NONE);
+    glViewport(1, 2, 3, 4);
+    expect_state(&state, true);
     Image padded = image_create(SIDE, 8 * SIDE);
     ck_assert_msg(mote_gl_film_read(film, &LOOK, padded.pixels, &error), "%s", error.message);
     expect_state(&state, false);
