@@ -5,14 +5,23 @@
 #include "cli/commands/commands.h"
 #include "cli/simulation/backend_flags.h"
 #include "cli/simulation/difference.h"
+#include "cli/simulation/unread_run.h"
 #include "cli/support/print.h"
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 
-// One simulation for each back end that takes part. The reference comes first.
+// The unread runs of a back end. The first catches a difference that later deaths would erase. The second is never read
+// before its end, as in most hosts.
+static const uint64_t READ_INTERVALS[] = {13, UINT64_MAX};
+enum { RUNS_PER_BACKEND = sizeof READ_INTERVALS / sizeof *READ_INTERVALS };
+
+// One simulation for each back end that takes part, which is read after every step. The reference comes first. The
+// others also have unread runs.
 typedef struct SimulationSet {
     Simulation simulations[BACKEND_KIND_COUNT];
     int count;
+    UnreadRun unread[RUNS_PER_BACKEND * BACKEND_KIND_COUNT];
+    int unread_count;
 } SimulationSet;
 
 static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffect *effect,
@@ -33,12 +42,27 @@ static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffec
             fail("%s", error.message);
         }
     }
+    for (int i = 1; i < set.count; i++) {
+        for (int run = 0; run < RUNS_PER_BACKEND; run++) {
+            set.unread[set.unread_count++] =
+                (UnreadRun){simulation_begin_beside(&set.simulations[i]), READ_INTERVALS[run], 0};
+        }
+    }
     return set;
+}
+
+static void end_simulations(SimulationSet *set) {
+    for (int i = 0; i < set->unread_count; i++) {
+        simulation_end(&set->unread[i].simulation);
+    }
+    for (int i = 0; i < set->count; i++) {
+        simulation_end(&set->simulations[i]);
+    }
 }
 
 // Takes one step on every back end, and returns whether all agree with the reference. A fault ends the command only
 // after the comparison, since a fault on one side alone is a difference.
-static bool step_and_compare(SimulationSet *set, ProgressLine *progress) {
+static bool step_and_compare(SimulationSet *set, bool is_last, ProgressLine *progress) {
     for (int i = 0; i < set->count; i++) {
         simulation_step_unchecked(&set->simulations[i]);
     }
@@ -48,7 +72,14 @@ static bool step_and_compare(SimulationSet *set, ProgressLine *progress) {
             return false;
         }
     }
-    simulation_require_no_fault(&set->simulations[0]);
+    Simulation *reference = &set->simulations[0];
+    is_last |= mote_instance_is_valid(reference->world, reference->faulted);
+    for (int i = 0; i < set->unread_count; i++) {
+        if (!unread_run_step(&set->unread[i], reference, is_last)) {
+            return false;
+        }
+    }
+    simulation_require_no_fault(reference);
     return true;
 }
 
@@ -73,7 +104,7 @@ static int compare(const Arguments *arguments) {
     ProgressLine progress = progress_begin("comparing", scenario.steps);
     for (uint64_t done = 0; agree && done < scenario.steps; done++) {
         progress_update(&progress, done);
-        agree = step_and_compare(&set, &progress);
+        agree = step_and_compare(&set, done + 1 == scenario.steps, &progress);
     }
     progress_end(&progress);
     if (agree) {
@@ -81,9 +112,7 @@ static int compare(const Arguments *arguments) {
         simulation_save(&set.simulations[0]);
     }
 
-    for (int i = 0; i < set.count; i++) {
-        simulation_end(&set.simulations[i]);
-    }
+    end_simulations(&set);
     scenario_release(&scenario);
     effect_file_close(&file);
     return agree ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/support/print.h"
 
@@ -61,19 +62,22 @@ static bool count_differs(const SimulationPair *pair, const char *table, const c
     return true;
 }
 
+// Returns why the instance has faulted, or a message that says "none".
+static MoteError fault_of(const Simulation *simulation, MoteInstance instance) {
+    MoteError reason = {.message = "none"};
+    mote_instance_fault(simulation->world, instance, &reason);
+    return reason;
+}
+
 static bool fault_differs(const SimulationPair *pair) {
-    MoteError reasons[2];
-    bool faulted[2];
-    for (int side = 0; side < 2; side++) {
-        faulted[side] = mote_instance_fault(pair->sides[side]->world, pair->instance, &reasons[side]);
-    }
-    if (faulted[0] == faulted[1]) {
+    MoteError reasons[2] = {fault_of(pair->sides[0], pair->instance), fault_of(pair->sides[1], pair->instance)};
+    if (strcmp(reasons[0].message, reasons[1].message) == 0) {
         return false;
     }
     print_heading(pair);
     puts("a fault");
     for (int side = 0; side < 2; side++) {
-        print_side(pair, side, faulted[side] ? reasons[side].message : "none");
+        print_side(pair, side, reasons[side].message);
     }
     return true;
 }
@@ -221,4 +225,38 @@ bool print_first_difference(Simulation *expected, Simulation *actual) {
         }
     }
     return false;
+}
+
+// Comparing without printing
+
+static bool same_counts(const Simulation *expected, const Simulation *actual, MoteInstance instance) {
+    bool same = true;
+    for (uint32_t table = 0; same && table < mote_effect_table_count(expected->effect); table++) {
+        MoteCounts first = mote_instance_counts(expected->world, instance, table);
+        MoteCounts second = mote_instance_counts(actual->world, instance, table);
+        same = first.rows == second.rows && first.born == second.born && first.dropped == second.dropped;
+    }
+    return same;
+}
+
+static bool same_records(const MoteEffect *effect, const MoteNotice *first, const MoteNotice *second) {
+    size_t size =
+        (size_t)first->record_count * mote_effect_table(effect, first->table)->layout.slot_count * sizeof(uint32_t);
+    return first->instance.index == second->instance.index && first->table == second->table &&
+           first->record_count == second->record_count && memcmp(first->records, second->records, size) == 0;
+}
+
+bool simulations_agree(Simulation *expected, Simulation *actual, bool reads_state) {
+    bool agree = expected->record_count == actual->record_count;
+    for (size_t i = 0; agree && i < expected->record_count; i++) {
+        agree = same_records(expected->effect, &expected->records[i], &actual->records[i]);
+    }
+    for (uint32_t i = 0; agree && i < expected->scenario->instance_count; i++) {
+        MoteInstance instance = expected->instances[i];
+        agree = mote_instance_status(expected->world, instance).faulted ==
+                    mote_instance_status(actual->world, instance).faulted &&
+                same_counts(expected, actual, instance) &&
+                (!reads_state || simulation_hash(expected, instance) == simulation_hash(actual, instance));
+    }
+    return agree;
 }

@@ -8,4 +8,8 @@
 // both values. Both simulations must have the same scenario and effect, and be at the same step.
 bool print_first_difference(Simulation *expected, Simulation *actual);
 
+// Compares faults, counts and records, which a world gives without touching its rows. With `reads_state`, it also
+// compares the hashes. It prints nothing.
+bool simulations_agree(Simulation *expected, Simulation *actual, bool reads_state);
+
 #endif

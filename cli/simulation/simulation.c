@@ -120,9 +120,15 @@ Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, 
     return simulation;
 }
 
+Simulation simulation_begin_beside(const Simulation *other) {
+    Simulation simulation = simulation_begin(other->scenario, other->effect, other->backend);
+    simulation.borrows_backend = true;
+    return simulation;
+}
+
 void simulation_end(Simulation *simulation) {
     mote_world_destroy(simulation->world);
-    mote_backend_destroy(simulation->backend);
+    mote_backend_destroy(simulation->borrows_backend ? NULL : simulation->backend);
     free(simulation->instances);
     free(simulation->records);
 }

@@ -9,6 +9,7 @@ typedef struct Simulation {
     const Scenario *scenario;
     const MoteEffect *effect;
     MoteBackend *backend;
+    bool borrows_backend;
     MoteWorld *world;
     MoteInstance *instances; // The scenario's instances. Output describes the first one.
     uint64_t step;           // The number of the last step taken, counting the steps before a snapshot.
@@ -28,6 +29,8 @@ typedef struct Simulation {
 // `scenario` must be bound to `effect`, and both must outlive the simulation. The simulation takes ownership of
 // `backend`.
 Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend);
+// Begins the same scenario in a second world on the back end of `other`, which must outlive the result.
+Simulation simulation_begin_beside(const Simulation *other);
 void simulation_end(Simulation *simulation);
 
 // Goes back to before step 1. Parameters keep their current values.

@@ -78,11 +78,11 @@ static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const Mot
     const MoteRenderer *renderer = &handle->batch->effect->renderers[stage->renderer];
     bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
     uint32_t rows = handle->batch->stores[stage->table].pool.rows[handle->instance];
-    if (!mote_heap_reserve(&world->context.heap, &world->context.work.words, rows, 6 * sizeof(float), error)) {
-        return false;
+    if (!mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.spheres, rows, 6 * sizeof(float))) {
+        return mote_fail_memory(error);
     }
     // Each record is a centre and a size in three axes.
-    const float *record = (const float *)(const void *)world->context.work.words;
+    const float *record = world->pack_scratch.spheres;
     const MoteField fields[] = {{.stream = "Position"}, {is_mesh ? "Scale" : "Size", .offset = 3 * sizeof(float)}};
     MotePackDesc desc = {
         .effect = handle->batch->effect,
@@ -90,7 +90,7 @@ static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const Mot
         .layout = &(MoteRecordLayout){.fields = fields, .field_count = 2, .stride = 6 * sizeof(float)},
         .instances = &(MoteInstance){handle->batch->states[handle->instance].handle, handle->generation},
         .instance_count = 1,
-        .records = {.memory = world->context.work.words, .size = mote_block_size(world->context.work.words)}};
+        .records = {.memory = world->pack_scratch.spheres, .size = mote_block_size(world->pack_scratch.spheres)}};
     if (!mote_pack_streams(world, &desc, false, &(MotePacked){0}, error)) {
         return false;
     }

@@ -6,6 +6,7 @@
 #include "tests/support/seeds.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
+#include "tests/support/unread.h"
 
 // The context of the text that is being written.
 enum {
@@ -20,6 +21,8 @@ enum {
     STRAIGHT = 1 << 8, // In no loop, nor in a module that may be used in one.
     FUNCTION = 1 << 9, // In a function.
     OUTER = 1 << 10,   // In no loop over neighbours.
+    // In a stage over elements that may use their indices, which makes the CPU back end remove its tombstones.
+    INDEXED = 1 << 11,
 };
 
 // In a rule, $f $v $i and $b stand for a float, float3, int and bool; $s for statements; $l and $n for those of a loop,
@@ -46,7 +49,7 @@ static const Rule FLOATS[] = {
     {"pow($f, $f)", 0}, {"exp($f)", 0}, {"log2($f)", 0}, {"sin($f)", 0}, {"cos($f)", 0}, {"tan($f)", 0},
     {"asin($f)", 0}, {"atan2($f, $f)", 0}, {"noise($v)", 0}, {"dot($v, $v)", 0}, {"length($v)", 0}, {"$v.z", 0},
     {"float($i)", 0}, {"($b ? $f : $f)", 0}, {"($b ? $f : $f)", 0}, {"Shape($f)", 0}, {"helper($f, $i)", CALLER},
-    {"User.list[$i]", STAGE}, {"random($f, $f)", STAGE}, {"A[$i & 63].Value", ELEMENT}, {"B[$i].Mass", ELEMENT},
+    {"User.list[$i]", STAGE}, {"random($f, $f)", STAGE}, {"A[$i & 63].Value", INDEXED}, {"B[$i].Mass", ELEMENT},
     {"Field[int2($i, $i)].Value", ELEMENT}, {"Field.sample($v.xy).Value", ELEMENT},
 };
 static const Rule VECTOR_LEAVES[] = {
@@ -56,18 +59,18 @@ static const Rule VECTOR_LEAVES[] = {
 static const Rule VECTORS[] = {
     {"($v + $v)", 0}, {"($v * $f)", 0}, {"($v - $v * $v)", 0}, {"float3($f, $f, $f)", 0}, {"$v.yzy", 0},
     {"cross($v, $v)", 0}, {"normalize($v)", 0}, {"curl_noise($v)", 0}, {"($b ? $v : $v)", 0},
-    {"rotate(quaternion($v, $f), $v)", 0}, {"random(float3(-1), $v)", STAGE}, {"A[$i].Position", ELEMENT},
+    {"rotate(quaternion($v, $f), $v)", 0}, {"random(float3(-1), $v)", STAGE}, {"A[$i].Position", INDEXED},
 };
 static const Rule INT_LEAVES[] = {
     {"m", 0}, {"m", 0}, {"n", 0}, {"n", 0}, {"0", 0}, {"1", 0}, {"3", 0}, {"(-1)", 0}, {"2147483647", 0},
-    {"Engine.Step", STAGE}, {"User.count", STAGE}, {"Engine.ExecIndex", ELEMENT}, {"A.Count", ELEMENT},
+    {"Engine.Step", STAGE}, {"User.count", STAGE}, {"Engine.ExecIndex", INDEXED}, {"A.Count", ELEMENT},
     {"Particles.ID", PARTICLE}, {"Particles.Ribbon", PARTICLE}, {"Engine.Cell.y", CELL},
 };
 static const Rule INTS[] = {
     {"($i + $i)", 0}, {"($i - $i)", 0}, {"($i * $i)", 0}, {"($i / $i)", 0}, {"($i % $i)", 0}, {"($i & $i)", 0},
     {"($i ^ $i)", 0}, {"($i << $i)", 0}, {"($i >> $i)", 0}, {"min($i, $i)", 0}, {"hash($i)", 0}, {"int($f * 9)", 0},
-    {"sign($f)", 0}, {"($b ? $i : $i)", 0}, {"random_int($i, $i)", STAGE}, {"A.find($i)", ELEMENT},
-    {"Near.nearest($v, $f)", ELEMENT},
+    {"sign($f)", 0}, {"($b ? $i : $i)", 0}, {"random_int($i, $i)", STAGE}, {"A.find($i)", INDEXED},
+    {"Near.nearest($v, $f)", INDEXED},
 };
 static const Rule BOOL_LEAVES[] = {
     {"q", 0}, {"(x < y)", 0}, {"((m & 1) == 0)", 0}, {"(n % 3 == 1)", 0}, {"true", 0}, {"(User.count > 40)", STAGE},
@@ -88,9 +91,9 @@ static const Rule SIMPLE_STATEMENTS[] = {
     {"Particles.Mass = tame($f);", PARTICLE}, {"Particles.Ribbon += $i;", PARTICLE},
     {"if ($b && random() < 0.1) kill;", PARTICLE}, {"Field[int2($i, $i)].Value += tame($f);", PARTICLE},
     {"{ Part(given: $f) as Use$#; x = Output.Use$#.Result; }", GROWN | CALLER},
-    {"if ($b && random() < 0.2) emit B($i & 3);", PARTICLE | STRAIGHT},
-    {"if ($b && random() < 0.1) emit A(1);", PARTICLE | STRAIGHT},
-    {"if ($b) send Note(Real: $f, Whole: $i);", PARTICLE | STRAIGHT},
+    {"if ($b && random() < 0.2) emit B($i & 3);", PARTICLE | STRAIGHT | INDEXED},
+    {"if ($b && random() < 0.1) emit A(1);", PARTICLE | STRAIGHT | INDEXED},
+    {"if ($b) send Note(Real: $f, Whole: $i);", PARTICLE | STRAIGHT | INDEXED},
     {"spawn($i & 7, $f);", SPAWNING}, {"spawn_rate(40 * tame($f), $f, $f);", SPAWNING},
 };
 static const Rule STATEMENTS[] = {
@@ -98,7 +101,7 @@ static const Rule STATEMENTS[] = {
     {"for (int i$# = 0; i$# < ($i & 3); i$#++) {\nm += i$#;\n$l}", 0},
     {"for (int i$# = 0; i$# < 3; i$#++) {\nx += i$#;\n$l}", 0},
     {"for (float t$# = frac($f); t$# < 2; t$# += 0.75) {\n$l}", 0},
-    {"for (int j$# in Near.within($v, 0.4)) {\nn = n * 3 + j$#;\ny += A[j$#].Mass;\n$n}", ELEMENT | OUTER},
+    {"for (int j$# in Near.within($v, 0.4)) {\nn = n * 3 + j$#;\ny += A[j$#].Mass;\n$n}", INDEXED | OUTER},
     {"{\nfloat3 t$# = $v;\n$sp += tame3(t$#);\n}", 0},
 };
 // clang-format on
@@ -192,12 +195,16 @@ static void write_body(Writer *writer, const char *start, unsigned context, int 
 
 static void write_stage(Writer *writer, const char *heading, unsigned context, int blocks) {
     text_print(&writer->text, "%s", heading);
-    const char *start = (context & ELEMENT) != 0 ? "Engine.ExecIndex + Engine.Step" : "Engine.Seed + Engine.Step";
+    const char *start = (context & INDEXED) != 0    ? "Engine.ExecIndex + Engine.Step"
+                        : (context & PARTICLE) != 0 ? "Particles.ID + Engine.Step"
+                                                    : "Engine.Seed + Engine.Step";
     write_body(writer, start, context | STAGE | CALLER | STRAIGHT | OUTER, blocks, "StackContext.Trace +=");
 }
 
-static Text write_effect(int seed) {
-    const unsigned newborn = ELEMENT | PARTICLE;
+// With `is_large`, emitter A has enough particles for tombstones at any threshold. Only its last two stages then use
+// indices, in one step of four, so that tombstones last. It always has a loop, and it is drawn.
+static Text write_effect(int seed, bool is_large) {
+    const unsigned newborn = ELEMENT | PARTICLE | (is_large ? 0U : INDEXED);
     const unsigned grown = newborn | GROWN;
     Writer writer = {.dice = {(uint64_t)seed}};
     text_print(&writer.text,
@@ -217,16 +224,29 @@ static Text write_effect(int seed) {
                "float Output.Result = Particles.Module.Kept +");
     write_stage(&writer, "system_update {\nDeclare();\n", 0, 2);
 
-    text_print(&writer.text, "emitter A(capacity: %d, when_full: %s) {\n", 300 + dice_below(&writer.dice, 100),
+    text_print(&writer.text, "emitter A(capacity: %d, when_full: %s) {\n",
+               (is_large ? 750 : 300) + dice_below(&writer.dice, 100),
                dice_one_in(&writer.dice, 2) ? "drop_new" : "replace_oldest");
     write_stage(&writer, "emitter_update {\nDeclare(); spawn(User.count, 0.25);\n", SPAWNING, 2);
     write_stage(&writer,
                 "particle_spawn {\nDeclare(); Particles.Position += random(float3(-1), float3(1));\n"
                 "Particles.Lifetime = random(0.1, 2);\n",
                 newborn, 1);
-    write_stage(&writer, "particle_update {\n", grown, 4);
-    write_stage(&writer, "stage Others(iterations: 2) {\n", grown, 2);
-    write_stage(&writer, "stage Cells(over: Field) {\n", ELEMENT | CELL, 2);
+    if (is_large) {
+        write_stage(&writer, "particle_update {\nfor (int i = 0; i < Engine.Step % 7; i++) Particles.Mass += 0.5;\n",
+                    grown, 2);
+        write_stage(&writer, "stage Cull(iterations: 2) {\nif (random() < 0.01) kill;\n", grown, 1);
+        write_stage(&writer, "stage Others(iterations: Engine.Step % 4 / 3) {\n", grown | INDEXED, 1);
+        write_stage(&writer, "stage Cells(over: Field, iterations: Engine.Step % 4 / 3) {\n", ELEMENT | CELL | INDEXED,
+                    1);
+        text_print(&writer.text,
+                   "render sprites { for (int i = 0; i < User.count; i += 300) Render.Size += Particles.Trace; }\n"
+                   "render sprites(sort: age) { float Render.Place = Engine.ExecIndex; }\n");
+    } else {
+        write_stage(&writer, "particle_update {\n", grown, 4);
+        write_stage(&writer, "stage Others(iterations: 2) {\n", grown, 2);
+        write_stage(&writer, "stage Cells(over: Field) {\n", ELEMENT | CELL | INDEXED, 2);
+    }
     text_print(&writer.text,
                "}\nemitter B(capacity: 61, space: local) {\nemitter_spawn { Declare(); }\n"
                "particle_spawn { Declare(); Particles.Value = Source.Value; Particles.Lifetime = 0.3; }\n");
@@ -251,7 +271,7 @@ static void play_instances(Play *play, void *context) {
 }
 
 START_TEST(a_random_effect_gives_one_hash_everywhere) {
-    Text text = write_effect(_i);
+    Text text = write_effect(_i, false);
     Trial trial = trial_begin(_i, text.data);
     play_on(trial.configurations, trial.source, play_instances, &(uint64_t){(uint64_t)_i});
     assert_survives_disassembly(trial.source);
@@ -260,4 +280,28 @@ START_TEST(a_random_effect_gives_one_hash_everywhere) {
 }
 END_TEST
 
-void add_tests(TCase *tests) { add_seeded_test(tests, a_random_effect_gives_one_hash_everywhere, 24); }
+// The first instance begins large, and a small one joins it. Later the host destroys that one, and births fill the
+// first.
+static void host_a_large_instance(Play *play, int step) {
+    static const int counts[] = {650, 10, 10, 10, 10, 10, 10, 200, 0, 30};
+    const MoteInstance large = {0, 1};
+    if (step == 2 || step == 9) {
+        step == 2 ? play_add_instance(play, 1) : play_restart(play, 2);
+        play_set(play, "count", 12);
+        play->instance = step == 2 ? play->instance : large;
+    }
+    mote_instance_set_int(play->world, large, mote_effect_find_parameter(play->effect, "count"), counts[step - 1]);
+}
+
+START_TEST(a_random_effect_plays_alike_whether_or_not_it_is_read) {
+    Text text = write_effect(_i, true);
+    Trial trial = trial_begin(_i + 1, text.data); // The usual seeds build no kernels.
+    assert_reading_changes_nothing(trial.configurations, trial.source, 10, host_a_large_instance);
+    text_release(&text);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    add_seeded_test(tests, a_random_effect_gives_one_hash_everywhere, 24);
+    add_seeded_test(tests, a_random_effect_plays_alike_whether_or_not_it_is_read, 6);
+}

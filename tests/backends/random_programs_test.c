@@ -8,8 +8,10 @@
 #include "tests/support/seeds.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
+#include "tests/support/unread.h"
 
 enum { PARTICLES = 37, STEPS = 2, ITERATIONS = 2, KNOB = 5, ATTRIBUTES = 3, MAX_LOOPS = 3, MAX_NODES = 1 << 15 };
+enum { DEATH_PERIOD = 23 }; // Whatever the program, one particle in this many dies in each step.
 
 // Each body has its own variables below ATTRIBUTE, and functions see no others. The variables from ID on are read-only.
 enum {
@@ -71,6 +73,7 @@ enum { FUNCTIONS = 2, UPDATE = FUNCTIONS + 2, STAGE, BODIES };
 
 typedef struct Program {
     Dice dice;
+    bool has_indices; // It may use the indices of particles, which makes the CPU back end remove its tombstones.
     Node nodes[MAX_NODES];
     int node_count;
     const Node *bodies[BODIES];
@@ -99,14 +102,16 @@ static const Node *draw_leaf(Program *program) {
     case 0: return add_node(program, CONSTANT, DICE_PICK(&program->dice, constants));
     case 1:
     case 2: return add_node(program, VARIABLE, roll(program, A, COUNTER + program->loops - 1));
-    default:
-        return add_node(program, VARIABLE, in_function(program) ? roll(program, A, C) : roll(program, ATTRIBUTE, USER));
+    default: {
+        int name = in_function(program) ? roll(program, A, C) : roll(program, ATTRIBUTE, USER);
+        return add_node(program, VARIABLE, name == INDEX && !program->has_indices ? ID : name);
+    }
     }
 }
 
 static const Node *draw_value(Program *program, int depth) {
     Kind kind = (Kind)roll(program, OTHER, FLIP);
-    if (roll(program, 0, depth) == 0 || (kind == OTHER && in_function(program)) ||
+    if (roll(program, 0, depth) == 0 || (kind == OTHER && (in_function(program) || !program->has_indices)) ||
         (kind == CALL && program->body == 0)) {
         return draw_leaf(program);
     }
@@ -157,7 +162,7 @@ static Node *draw_exit(Program *program) {
     if (kind == KILL) { // Only the first few particles can be killed, so that some are left to compare.
         Node *rarely = add_node(program, IF, 0);
         Node *test = add_node(program, LESS, 0);
-        test->parts[0] = add_node(program, VARIABLE, INDEX);
+        test->parts[0] = add_node(program, VARIABLE, program->has_indices ? INDEX : ID);
         test->parts[1] = add_node(program, CONSTANT, PARTICLES / 8);
         *rarely = (Node){IF, 0, {test, node}, NULL};
         return rarely;
@@ -175,11 +180,12 @@ static const Node *draw_block(Program *program, int depth, bool may_leave) {
     return block;
 }
 
-static Program *draw_program(int seed) {
+static Program *draw_program(int seed, bool has_indices) {
     static const int depths[BODIES] = {2, 2, 2, 2, 4, 3};
     Program *program = calloc(1, sizeof *program);
     ck_assert_ptr_nonnull(program);
     program->dice.state = (uint64_t)seed;
+    program->has_indices = has_indices;
     for (; program->body < BODIES; program->body++) {
         program->bodies[program->body] = draw_block(program, depths[program->body], false);
     }
@@ -222,11 +228,13 @@ static Text print_program(const Program *program) {
         text_print(&text, "%s a + 3 * b;\n}\n", body < FUNCTIONS ? "return c +" : "Particles.X +=");
     }
     text_print(&text,
-               "user int knob = %d;\nemitter E {\nemitter_update { spawn(%d); }\n"
+               "user int knob = %d;\nemitter E {\nemitter_update { if (Engine.Step <= %d) spawn(%d); }\n"
                "particle_spawn { int Particles.X = Particles.ID; int Particles.Y = -3; int Particles.Z; }\n"
-               "particle_update { int Transient.Shared; M%d(given: Particles.ID); }\n"
+               "particle_update { int Transient.Shared; M%d(given: Particles.ID);\n"
+               "for (int i = 0; i < 9 * Engine.Step; i++) Particles.Z ^= i;\n"
+               "if ((Particles.ID + Engine.Step) %% %d == 0) kill; }\n"
                "stage S(iterations: %d) { int Transient.Shared; M%d(given: Particles.X); }\n}\n",
-               KNOB, PARTICLES, UPDATE, ITERATIONS, STAGE);
+               KNOB, STEPS, PARTICLES, UPDATE, DEATH_PERIOD, ITERATIONS, STAGE);
     return text;
 }
 
@@ -354,7 +362,10 @@ static void run_stage(const Program *program, Pool *pool, int body, int step) {
         values[STEP] = step;
         values[USER] = KNOB;
         call(&(Frame){program, &before, &particle, {0}, 0}, body, values[body == UPDATE ? ID : ATTRIBUTE], 2);
-        if (!particle.killed) {
+        for (int32_t pass = 0; body == UPDATE && pass < 9 * step; pass++) {
+            values[ATTRIBUTE + 2] ^= pass;
+        }
+        if (!particle.killed && (body != UPDATE || (values[ID] + step) % DEATH_PERIOD != 0)) {
             pool->at[pool->count++] = particle;
         }
     }
@@ -388,16 +399,22 @@ static void play_and_compare(Play *play, void *context) {
     }
 }
 
-START_TEST(a_random_program_gives_what_its_tree_does) {
-    Program *program = draw_program(_i);
+static void check_against_tree(int seed, bool has_indices) {
+    Program *program = draw_program(seed, has_indices);
     Text text = print_program(program);
     Pool expected = interpret(program);
     ck_assert_int_gt(expected.count, 0);
-    Trial trial = trial_begin(_i, text.data);
+    Trial trial = trial_begin(seed, text.data);
     play_on(trial.configurations, trial.source, play_and_compare, &expected);
+    if (!has_indices) {
+        assert_reading_changes_nothing(trial.configurations, trial.source, 5, NULL);
+    }
     text_release(&text);
     free(program);
 }
+
+// Kernels are built for seeds that are multiples of 8, so the few with no indices run only on the processor.
+START_TEST(a_random_program_gives_what_its_tree_does) { check_against_tree(_i, _i % 4 != 3); }
 END_TEST
 
 void add_tests(TCase *tests) { add_seeded_test(tests, a_random_program_gives_what_its_tree_does, 40); }

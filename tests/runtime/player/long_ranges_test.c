@@ -2,6 +2,7 @@
 // tests do all that a host can do to such ranges, with few reads in between, and every back end must end as the
 // reference does.
 #include "tests/runtime/player/kit.h"
+#include "tests/support/unread.h"
 
 static const char *const EFFECT = "user float rate = 4000; user int burst = 0; user int rounds = 0;"
                                   "emitter E(capacity: 5000, when_full: replace_oldest) {"
@@ -70,6 +71,13 @@ START_TEST(whatever_the_host_does_long_ranges_end_alike_everywhere) {
     play_on(configurations_main(), source_text(EFFECT), do_each_action, &seed);
 }
 
+static void raise_the_rate(Play *play, int step) { play_set(play, "rate", step < 6 ? 2000 : 100); }
+
+START_TEST(reading_changes_no_outcome_on_any_back_end) {
+    assert_reading_changes_nothing(configurations_main(), busy_source(), 10, raise_the_rate);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, reading_changes_no_outcome_on_any_back_end);
     tcase_add_loop_test(tests, whatever_the_host_does_long_ranges_end_alike_everywhere, 0, 4);
 }
