@@ -160,6 +160,9 @@ static void run_action(Reader *reader, Play *play) {
         play_send(play, name, numbers.at, numbers.count);
     } else if (strcmp(verb, "stop") == 0) {
         mote_instance_stop(play->world, play->instance);
+    } else if (strcmp(verb, "shift") == 0) {
+        float origin[] = {(float)numbers.at[0], (float)numbers.at[1], (float)numbers.at[2]};
+        ck_assert(mote_world_shift_origin(play->world, origin, NULL));
     } else if (strcmp(verb, "detail") == 0) {
         mote_instance_set_quality(play->world, play->instance, (int32_t)numbers.at[0]);
         mote_instance_set_lod_distance(play->world, play->instance, (float)numbers.at[1]);
