@@ -175,8 +175,8 @@ void check_compaction(MoteBackend *device, RangeShape shape) {
                   mote_cl_segments_of_ranges((MoteClBackend *)device, pair.ranges, pair.range_count, false, &segments,
                                              error) &&
                   mote_cl_count_survivors(&segments, error) &&
-                  mote_cl_queue_read_scratch(queue, MOTE_CL_SCRATCH_OUTCOMES, 0, outcome_at(pair.range_count), outcomes,
-                                             error));
+                  mote_cl_queue_read_scratch(queue, MOTE_CL_SCRATCH_OUTCOMES, 0,
+                                             outcome_at(pair.range_count) * sizeof *outcomes, outcomes, error));
         ck_assert(mote_cl_compact_survivors(&segments, pair.columns[DEVICE], remove_on_host(&pair, survivors), error));
         for (uint32_t range = 0; range < pair.range_count; range++) {
             ck_assert_uint_eq(outcomes[outcome_at(range) + OUTCOME_SURVIVORS], survivors[range]);
