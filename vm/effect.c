@@ -47,7 +47,8 @@ const MoteVariable *mote_layout_find_builtin(const MoteLayout *layout, const cha
     for (uint32_t i = 0; i < layout->variable_count; i++) {
         const MoteVariable *variable = &layout->variables[i];
         size_t skipped = strncmp(variable->name, MOTE_BUILTIN_PREFIX, prefix) == 0 ? prefix : 0;
-        if (strcmp(variable->name + skipped, name) == 0 && mote_type_equal(variable->type, type)) {
+        bool is_named = strcmp(variable->name + skipped, name) == 0 || strcmp(variable->name, name) == 0;
+        if (is_named && mote_type_equal(variable->type, type)) {
             return variable;
         }
     }

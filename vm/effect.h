@@ -225,6 +225,14 @@ typedef struct MoteUsage {
     bool reads_itself; // `read` or `find` looks into the table that it runs over.
 } MoteUsage;
 
+// The inputs that packing needs to trace through a render program.
+typedef enum MoteDependence {
+    MOTE_DEPENDS_ON_ROTATION = 1 << 0,      // Engine.Owner.Rotation.
+    MOTE_DEPENDS_ON_SCALE = 1 << 1,         // Engine.Owner.Scale.
+    MOTE_DEPENDS_ON_LARGEST_SCALE = 1 << 2, // Engine.Owner.LargestScale.
+    MOTE_DEPENDS_ON_FRAME = 1 << 3,         // Particles.Frame.
+} MoteDependence;
+
 typedef struct MoteStage {
     MoteStageKind kind;
     const char *name; // A simulation stage's own name, or the keyword of any other stage.
@@ -259,6 +267,7 @@ typedef struct MoteStage {
     // For each output of a render stage, the constant or element slot that the output merely copies, or 0. Exactly one
     // `mov` writes such an output and nothing reads it, so packing can read the original instead.
     MoteOperand *forwards;
+    uint8_t *dependences; // For each output of a render stage, the MoteDependence flags of what it is computed from.
 } MoteStage;
 
 // The effect

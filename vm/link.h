@@ -23,6 +23,8 @@ const char *mote_verify_declarations(const MoteEffect *effect);
 bool mote_verify_stage(const MoteEffect *effect, MoteStage *stage, MoteArena *scratch, MoteVerifyError *failure);
 // Derives the stage's MoteUsage and `forwards`. Returns false if there is no memory.
 bool mote_find_usage(MoteEffect *effect, MoteStage *stage);
+// Derives the `dependences` of a render stage. Returns false if there is no memory.
+bool mote_find_dependences(MoteEffect *effect, MoteStage *stage);
 
 // These return why an operator or an Engine slot cannot be used in the body of such a stage, or NULL if it can.
 const char *mote_op_stage_error(MoteOp op, MoteStageKind kind, bool over_particles);

@@ -190,5 +190,5 @@ bool mote_find_usage(MoteEffect *effect, MoteStage *stage) {
     }
     return analyze_program(effect, stage, &stage->setup, &stage->setup_usage) &&
            analyze_program(effect, stage, &stage->body, &stage->usage) &&
-           (stage->kind != MOTE_STAGE_RENDER || find_forwards(effect, stage));
+           (stage->kind != MOTE_STAGE_RENDER || (find_forwards(effect, stage) && mote_find_dependences(effect, stage)));
 }

@@ -1,9 +1,13 @@
-// Computes the draw order and the indices of a packing, in host memory.
+// Computes the draw order, the sides of ribbons and the indices of a packing, in host memory.
 #include "backends/host/packing.h"
 
 #include <assert.h>
 
+#include "opcodes/lanes_scalar.h"
+#include "opcodes/operators.h"
 #include "vm/error.h"
+
+#include "backends/packing/ribbons.h"
 
 static PackColumns host_columns(MoteColumns columns) {
     return (PackColumns){columns.buffer ? mote_host_column(columns, 0) : NULL, columns.stride};
@@ -56,9 +60,7 @@ static bool arrange_ribbons(MoteHostBackend *host, const PackJob *job, const Pac
         while (last + 1 < range->count && sorter.items[last + 1] >> 32U == sorter.items[head] >> 32U) {
             last++;
         }
-        for (uint32_t point = head; point <= last; point++) {
-            pack_link_point(job, range->first + point, range->first + head, range->first + last);
-        }
+        pack_link_run(job, range->first + head, range->first + last);
     }
     return true;
 }
@@ -80,7 +82,7 @@ bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteErr
     return true;
 }
 
-bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+static bool sort_particles(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules; // The compiler can see that no store changes this local copy.
@@ -99,6 +101,25 @@ bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, Mo
     return true;
 }
 
+__attribute__((flatten)) static void find_sides(const MotePacking *packing) {
+    const PackRules rules = packing->rules;
+    PackJob job = mote_host_pack_job(packing);
+    job.rules = &rules;
+    for (uint32_t draw_index = 0; draw_index < rules.particle_count; draw_index++) {
+        pack_find_sides(&job, draw_index);
+    }
+}
+
+bool mote_host_begin_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    if (!sort_particles(backend, packing, error)) {
+        return false;
+    }
+    if (pack_needs_sides(&packing->rules)) {
+        find_sides(packing);
+    }
+    return true;
+}
+
 // Every caller passes a constant `size`, so that each memcpy becomes one store.
 __attribute__((always_inline)) static inline void write_indices(const MotePacking *packing, size_t size) {
     const PackRules rules = packing->rules;
@@ -106,17 +127,22 @@ __attribute__((always_inline)) static inline void write_indices(const MotePackin
     assert(to);
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules;
-    size_t count = (size_t)rules.particle_count * pack_indices_per_particle(&rules);
-    for (size_t i = 0; rules.kind == PACK_MESHES && i < count; i++) {
-        uint32_t index = rules.first_vertex + (uint32_t)i;
-        memcpy(to + i * size, &index, size); // Mote runs on little-endian processors only.
+    for (uint32_t draw_index = 0; rules.kind == PACK_MESHES && draw_index < rules.particle_count; draw_index++) {
+        uint32_t first = pack_first_vertex(&rules, draw_index);
+        bool is_reversed = pack_is_reversed(&job, draw_index);
+        for (uint32_t k = 0; k < rules.records_per_particle; k++, to += size) {
+            uint32_t index = first + (is_reversed ? pack_reversed_place(k) : k);
+            memcpy(to, &index, size); // Mote runs on little-endian processors only.
+        }
     }
     for (uint32_t draw_index = 0; rules.kind != PACK_MESHES && draw_index < rules.particle_count; draw_index++) {
         // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
         uint32_t mask = pack_is_drawn(&job, draw_index) ? UINT32_MAX : 0;
+        bool is_reversed = pack_is_reversed(&job, draw_index);
 #pragma GCC unroll 6
         for (uint32_t k = 0; k < 6; k++, to += size) {
-            uint32_t index = pack_first_vertex(&rules, draw_index) + (pack_quad_corner(k) & mask);
+            uint32_t corner = pack_quad_corner(is_reversed ? pack_reversed_place(k) : k);
+            uint32_t index = pack_first_vertex(&rules, draw_index) + (corner & mask);
             memcpy(to, &index, size);
         }
     }

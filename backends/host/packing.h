@@ -10,8 +10,8 @@ PackJob mote_host_pack_job(const MotePacking *packing);
 
 // Implements the `arrange` of MoteBackendFunctions.
 bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
-// Sorts PACK_ORDER, if the rules ask for it. This is the first part of `pack`.
-bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+// Sorts PACK_ORDER and finds the sides of ribbons, if the rules ask for that. This is the first part of `pack`.
+bool mote_host_begin_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 // Writes the indices, if there is a target for them. This is the last part of `pack`.
 void mote_host_write_indices(const MotePacking *packing);
 

@@ -20,40 +20,63 @@ enum {
     PACK_HEAD,     // The row of the first point of the particle's ribbon.
     PACK_PREVIOUS, // The row of the ribbon's previous point. The first point has its own row here.
     PACK_NEXT,     // The row of the ribbon's next point. The last point has its own row here.
-    PACK_STREAMS
+    PACK_SIDE,     // Three columns that `pack` fills in: the vector across a ribbon of width 1 at this point.
+    PACK_STREAMS = PACK_SIDE + 3,
+    // This is 1 if the quad after a ribbon's point would face away. `pack` fills it in once sorting is done.
+    PACK_REVERSED = PACK_HEAD
 };
 
 // Indices into the array of floats that pack_derive works on. Its inputs come first, and its results follow.
 enum {
     PACK_POSITION = 0,
-    PACK_FACING_VECTOR = 3, // A sprite's Velocity or Axis.
-    PACK_SIZE = 6,          // Size, or a mesh's Scale.
-    PACK_ROTATION = 9,      // A sprite's Rotation, or a mesh's Orientation.
-    PACK_FRAME = 13,
-    PACK_U = 14,
-    PACK_PREVIOUS_POSITION = 15, // The position of a ribbon's previous point.
-    PACK_NEXT_POSITION = 18,     // The position of a ribbon's next point.
-    PACK_MESH_VERTEX = 21,       // Position, normal and UV.
-    PACK_INPUTS = 29,
+    PACK_DIRECTION = 3, // A sprite's Velocity, or a ribbon point's PACK_SIDE.
+    PACK_AXIS = 6,
+    PACK_SIZE = 9,      // Size, or a mesh's Scale.
+    PACK_ROTATION = 12, // A sprite's Rotation, or a mesh's Orientation.
+    PACK_FRAME = 16,
+    PACK_REWIND = 17, // The attribute Builtin.Rewind.
+    PACK_U = 18,
+    PACK_MESH_VERTEX = 19,       // Position, normal and UV.
+    PACK_PREVIOUS_POSITION = 19, // The position of a ribbon's previous point.
+    PACK_NEXT_POSITION = 22,     // The position of a ribbon's next point.
+    PACK_OWNER = 27,             // PackRange.owner.
+    PACK_LOCAL_AXIS = 34,        // The attribute Axis.
+    PACK_INPUTS = 37,
 
-    PACK_AXES = 29,
-    PACK_FLIPBOOK_FRAME = 38,
-    PACK_FLIPBOOK_NEXT = 39,
-    PACK_FLIPBOOK_BLEND = 40,
-    PACK_FLIPBOOK_WRAPPED = 41,
-    PACK_VERTEX_NORMAL = 42,
+    PACK_AXES = 37,
+    PACK_STRETCHED_AXIS = 46, // These three replace their streams under a stretched owner.
+    PACK_STRETCHED_SIZE = 49,
+    PACK_STRETCHED_ORIENTATION = 52,
+    PACK_FLIPBOOK_FRAME = 56,
+    PACK_FLIPBOOK_NEXT = 57,
+    PACK_FLIPBOOK_BLEND = 58,
+    PACK_FLIPBOOK_WRAPPED = 59,
+    PACK_VERTEX_NORMAL = 60,
 
     // Each corner of a record has its own copy of these, at intervals of PACK_CORNER_VALUES.
-    PACK_VERTEX_POSITION = 45,
-    PACK_VERTEX_UV = 48,
-    PACK_VERTEX_FRAME_UV = 50,
-    PACK_VERTEX_NEXT_UV = 52,
+    PACK_VERTEX_POSITION = 63,
+    PACK_VERTEX_UV = 66,
+    PACK_VERTEX_FRAME_UV = 68,
+    PACK_VERTEX_NEXT_UV = 70,
     PACK_CORNER_VALUES = 9,
-    PACK_VALUES = 81
+    PACK_VALUES = 99
 };
 
 // Flags for the groups of results that pack_derive must compute.
-enum { PACK_NEED_AXES = 1, PACK_NEED_FLIPBOOK = 2, PACK_NEED_VERTEX = 4, PACK_NEED_UV = 8 };
+enum {
+    PACK_NEED_AXES = 1,
+    PACK_NEED_FLIPBOOK = 2,
+    PACK_NEED_VERTEX = 4,
+    PACK_NEED_UV = 8,
+    PACK_NEED_STRETCHED_AXIS = 16,
+    PACK_NEED_FIT = 32 // The stretched size and orientation. It comes with PACK_NEED_AXES.
+};
+
+// Flags for the streams that the owner's stretch applies to. For a mesh, PACK_FOLLOW_WIDTH stands for all of Scale.
+enum { PACK_FOLLOW_WIDTH = 1, PACK_FOLLOW_HEIGHT = 2, PACK_FOLLOW_AXIS = 4 };
+
+// An owner has PACK_OWNER_FLOATS floats: its rotation, and then its scale.
+enum { PACK_OWNER_SCALE = 4, PACK_OWNER_FLOATS = 7 };
 
 // A mesh vertex has PACK_MESH_FLOATS floats: its position, its normal and its UV.
 enum { PACK_MESH_NORMAL = 3, PACK_MESH_UV = 6, PACK_MESH_FLOATS = 8, PACK_CUBE_TRIANGLES = 12 };
@@ -63,10 +86,12 @@ enum {
     PACK_FROM_CONSTANT, // The bits of a constant.
     PACK_FROM_ELEMENT,  // A column of the emitter.
     PACK_FROM_SCRATCH,  // A scratch column, from PACK_STREAMS on.
+    PACK_FROM_SIDE,     // One of the scratch columns of PACK_SIDE.
     PACK_FROM_PREVIOUS, // A component of the Position of a ribbon's previous point.
     PACK_FROM_NEXT,     // A component of the Position of a ribbon's next point.
     PACK_FROM_JOINED,   // No index. The value is 1.0 if the ribbon has a next point, or else 0.0.
     PACK_FROM_HANDLE,   // No index. The value is PackRange.handle.
+    PACK_FROM_OWNER,    // One of the PACK_OWNER_FLOATS.
     PACK_FROM_MESH,     // One of the PACK_MESH_FLOATS.
     PACK_FROM_DERIVED   // One of the PACK_VALUES.
 };
@@ -90,10 +115,11 @@ typedef struct PackPart {
 typedef struct PackRange {
     uint32_t start; // The first row.
     uint32_t count;
-    uint32_t first;      // The number of particles in all earlier ranges.
-    uint32_t handle;     // The instance's handle slot.
-    uint32_t mesh_start; // The first row of the instance's mesh.
-    uint32_t mesh_rows;  // The number of triangles in the instance's mesh.
+    uint32_t first;                    // The number of particles in all earlier ranges.
+    uint32_t handle;                   // The instance's handle slot.
+    uint32_t mesh_start;               // The first row of the instance's mesh.
+    uint32_t mesh_rows;                // The number of triangles in the instance's mesh.
+    uint32_t owner[PACK_OWNER_FLOATS]; // The bits of the owner's pose. They are set only if PackRules.follows is not 0.
 } PackRange;
 
 // The camera. `right`, `up` and `forward` are unit vectors at right angles to each other.
@@ -120,14 +146,17 @@ typedef struct PackRules {
     uint32_t records_per_particle;
     uint32_t record_words; // The size of a record, with all its corners.
     uint32_t needs;        // PACK_NEED_... flags.
+    uint32_t follows;      // PACK_FOLLOW_... flags.
     uint32_t input_count;  // This many parts are inputs of pack_derive. The rest make up a record, by rising offset.
     uint32_t part_count;
     uint32_t first_vertex; // The number that is added to every index.
 
-    // The sources for sorting and for linking ribbons. Each is a constant or a column.
+    // The sources for sorting, for ribbons and for winding. Each is a constant or a column.
     PackSource position[3];
+    PackSource size[3]; // A ribbon's width, or a mesh's Scale.
     PackSource age;
     PackSource ribbon;
+    PackSource teleports;
 
     uint32_t u_column; // The scratch column that receives each ribbon point's U.
     uint32_t has_mesh;
@@ -149,12 +178,22 @@ typedef struct PackJob {
     PackColumns mesh;
 } PackJob;
 
+// Whether the particles are sprites that lie fixed in their owner's space.
+LANE_FN bool pack_is_owned_decal(GLOBAL const PackRules *rules) {
+    return rules->kind == PACK_SPRITES && rules->facing == PACK_FACE_AXIS && (rules->follows & PACK_FOLLOW_AXIS);
+}
+
+// Whether `pack` must fill in PACK_SIDE.
+LANE_FN bool pack_needs_sides(GLOBAL const PackRules *rules) {
+    return rules->kind == PACK_RIBBONS && (rules->needs & PACK_NEED_AXES);
+}
+
 LANE_FN GLOBAL uint32_t *pack_column(PackColumns columns, uint32_t column) {
     return columns.words + column * columns.stride;
 }
 
 LANE_FN bool pack_is_column(PackSource source) {
-    return source.from == PACK_FROM_ELEMENT || source.from == PACK_FROM_SCRATCH;
+    return source.from == PACK_FROM_ELEMENT || source.from == PACK_FROM_SCRATCH || source.from == PACK_FROM_SIDE;
 }
 
 LANE_FN GLOBAL const uint32_t *pack_source_column(const PackJob *job, PackSource source) {
@@ -224,70 +263,10 @@ LANE_FN uint32_t pack_fetch(const PackJob *job, PackSource source, uint32_t row,
         return pack_load(job, job->rules->position[source.index], pack_scratch_at(job, PACK_NEXT, row));
     case PACK_FROM_JOINED: return bits_of(pack_scratch_at(job, PACK_NEXT, row) != row ? 1.0F : 0.0F);
     case PACK_FROM_HANDLE: return job->ranges[pack_scratch_at(job, PACK_RANGE, row)].handle;
+    case PACK_FROM_OWNER: return job->ranges[pack_scratch_at(job, PACK_RANGE, row)].owner[source.index];
     case PACK_FROM_MESH: return pack_mesh_word(job, row, vertex, source.index);
     default: return pack_load(job, source, row);
     }
-}
-
-// Sort keys. Particles are drawn by rising unsigned key.
-
-LANE_FN uint32_t pack_ribbon_key(const PackJob *job, uint32_t row) {
-    return pack_load(job, job->rules->ribbon, row) ^ 0x80000000U;
-}
-
-// Maps a float to a key that sorts the largest value first and NaN last. The two zeros get the same key.
-LANE_FN uint32_t pack_descending_key(float value) {
-    uint32_t magnitude = bits_of(value) & 0x7fffffffU;
-    if (magnitude > 0x7f800000U) {
-        return 0xffffffffU;
-    }
-    uint32_t positive = (bits_of(value) >> 31U) - 1U; // A mask, because a branch on the sign would be mispredicted.
-    return 0x80000000U + ((magnitude ^ positive) - positive);
-}
-
-// All points of a ribbon get the key of its first point, so a stable sort keeps them together.
-LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
-    GLOBAL const PackRules *rules = job->rules;
-    uint32_t head = rules->kind == PACK_RIBBONS ? pack_scratch_at(job, PACK_HEAD, row) : row;
-    if (rules->sort == PACK_BY_AGE) {
-        return pack_descending_key(float_of(pack_load(job, rules->age, head)));
-    }
-    float depth = 0.0F;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        float offset = float_of(pack_load(job, rules->position[axis], head)) - rules->view.position[axis];
-        depth += offset * rules->view.forward[axis];
-    }
-    return pack_descending_key(depth);
-}
-
-// Links a ribbon point to its neighbours and gives it its U. The ribbon covers the draw indices `head` to `last`.
-LANE_FN void pack_link_point(const PackJob *job, uint32_t draw_index, uint32_t head, uint32_t last) {
-    GLOBAL const uint32_t *order = pack_column(job->scratch, PACK_ORDER);
-    uint32_t row = order[draw_index];
-    pack_column(job->scratch, PACK_HEAD)[row] = order[head];
-    pack_column(job->scratch, PACK_PREVIOUS)[row] = order[draw_index > head ? draw_index - 1 : draw_index];
-    pack_column(job->scratch, PACK_NEXT)[row] = order[draw_index < last ? draw_index + 1 : draw_index];
-    float u = last > head ? (float)(int32_t)(draw_index - head) / (float)(int32_t)(last - head) : 0.0F;
-    pack_column(job->scratch, job->rules->u_column)[row] = bits_of(u);
-}
-
-// Indices
-
-LANE_FN uint32_t pack_indices_per_particle(GLOBAL const PackRules *rules) {
-    return rules->kind == PACK_MESHES ? rules->records_per_particle : 6;
-}
-
-// Returns false for the last point of a ribbon, which has no quad of its own.
-LANE_FN bool pack_is_drawn(const PackJob *job, uint32_t draw_index) {
-    if (job->rules->kind != PACK_RIBBONS) {
-        return true;
-    }
-    uint32_t row = pack_scratch_at(job, PACK_ORDER, draw_index);
-    return pack_scratch_at(job, PACK_NEXT, row) != row;
-}
-
-LANE_FN uint32_t pack_first_vertex(GLOBAL const PackRules *rules, uint32_t draw_index) {
-    return rules->first_vertex + draw_index * rules->corners * rules->records_per_particle;
 }
 
 #endif

@@ -2,14 +2,14 @@
 //
 // Packing has three phases: `arrange` computes the draw order, an optional `run` of the render stage writes streams
 // to the scratch columns, and `pack` sorts, derives values and converts them into records. job.h describes the work,
-// lanes.h has the arithmetic, and record.h packs one record at a time. Those three compile as OpenCL C too, so that
-// every back end produces the same bytes.
+// lanes.h leads to the arithmetic, and record.h packs one record at a time. The other files of this folder compile as
+// OpenCL C too, so that every back end produces the same bytes.
 #ifndef MOTE_BACKENDS_PACKING_PACKING_H
 #define MOTE_BACKENDS_PACKING_PACKING_H
 
 #include "vm/backend.h"
 
-#include "backends/packing/job.h"
+#include "backends/packing/order.h"
 
 // Where packed bytes go: either host memory of any alignment, or a device's buffer.
 typedef struct MotePackTarget {

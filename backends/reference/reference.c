@@ -154,7 +154,7 @@ static bool run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, cons
 }
 
 static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    if (!mote_host_sort_packing(backend, packing, error)) {
+    if (!mote_host_begin_packing(backend, packing, error)) {
         return false;
     }
     PackJob job = mote_host_pack_job(packing);

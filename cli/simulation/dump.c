@@ -106,6 +106,11 @@ static _Noreturn void fail_on_attribute(const MoteTable *table, const char *name
     fail("--dump: %s has no attribute '%s'; %s", table->name, name, name_matcher_advice(&matcher));
 }
 
+// The compiler adds these attributes for ribbons and flipbooks. A dump shows them only if it names them.
+static bool is_for_packing(const char *name) {
+    return strcmp(name, "Builtin.Teleports") == 0 || strcmp(name, "Builtin.Rewind") == 0;
+}
+
 void selection_bind(DumpSelection *selection, const MoteEffect *effect) {
     selection->table =
         effect_require_table(effect, selection->table_name, STATE_TABLES, "--dump", "emitter, grid or target");
@@ -113,7 +118,9 @@ void selection_bind(DumpSelection *selection, const MoteEffect *effect) {
     StringList *names = &selection->names;
     if (names->count == 0) {
         for (uint32_t i = 0; i < table->layout.variable_count; i++) {
-            string_list_append(names, table->layout.variables[i].name);
+            if (!is_for_packing(table->layout.variables[i].name)) {
+                string_list_append(names, table->layout.variables[i].name);
+            }
         }
     }
     selection->fields = allocate(names->count, sizeof(DumpField));

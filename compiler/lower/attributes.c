@@ -15,7 +15,8 @@ static bool is_builtin(const Variable *attribute, MoteAttributeId id) {
 // from the stock modules.
 static Variable *find_original(const Lowering *lowering, Emitter *emitter, const char *name) {
     const char *unhidden = mote_strip_prefix(name, "Builtin");
-    const MoteAttribute *builtin = mote_builtin_attribute(unhidden ? unhidden : name);
+    const MoteAttribute *builtin = mote_builtin_attribute(name);
+    builtin = !builtin && unhidden ? mote_builtin_attribute(unhidden) : builtin;
     Variable *declared = mote_find_variable(&emitter->table->columns, name);
     return builtin && (!declared || lowering->frame->is_stock) ? &emitter->builtins[builtin->id] : declared;
 }
@@ -83,6 +84,9 @@ static Value default_value(Lowering *lowering, const Variable *attribute) {
 }
 
 Value mote_birth_value(Lowering *lowering, const Variable *attribute) {
+    if (is_builtin(attribute, MOTE_ATTRIBUTE_TELEPORTS)) {
+        return mote_engine_input(lowering, MOTE_ENGINE_TELEPORTS);
+    }
     bool starts_at_owner =
         is_builtin(attribute, MOTE_ATTRIBUTE_POSITION) && !lowering->stage->emitter->record->local_space;
     return starts_at_owner ? mote_owner_pose(lowering).position : default_value(lowering, attribute);

@@ -57,6 +57,12 @@ void mote_lower_counts(Lowering *lowering) {
 
 // The prologue
 
+static MoteRendererKind renderer_kind(const Lowering *lowering) {
+    return lowering->model->effect->renderers[lowering->stage->record->renderer].kind;
+}
+
+// A render program applies the owner's rotation and largest scale. What remains of an uneven or negative scale cannot
+// be expressed in the streams, so packing applies it: see backends/packing/owner.h.
 Value mote_stream_default(Lowering *lowering, const Variable *stream) {
     IrGraph *ir = lowering->ir;
     if (!stream->builtin) {
@@ -67,6 +73,8 @@ Value mote_stream_default(Lowering *lowering, const Variable *stream) {
         return value;
     }
     Pose pose = mote_owner_pose(lowering);
+    bool has_largest = lowering->model->effect->version > MOTE_FIRST_VERSION;
+    Value largest = mote_engine_input(lowering, MOTE_ENGINE_LARGEST_SCALE);
     switch (stream->builtin->id) {
     case MOTE_ATTRIBUTE_POSITION:
         value = mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
@@ -75,14 +83,16 @@ Value mote_stream_default(Lowering *lowering, const Variable *stream) {
         return mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
     case MOTE_ATTRIBUTE_AXIS: return mote_rotate(ir, pose.rotation, value);
     case MOTE_ATTRIBUTE_ORIENTATION: return mote_quaternion_mul(ir, pose.rotation, value);
-    case MOTE_ATTRIBUTE_SCALE: return mote_vec_op(ir, MOTE_OP_mul, value, pose.scale);
+    case MOTE_ATTRIBUTE_SIZE: return has_largest ? mote_vec_op(ir, MOTE_OP_mul, value, largest) : value;
+    case MOTE_ATTRIBUTE_SCALE:
+        return mote_vec_op(ir, MOTE_OP_mul, value,
+                           has_largest && renderer_kind(lowering) == MOTE_RENDER_MESHES ? largest : pose.scale);
     default: return value;
     }
 }
 
 bool mote_stream_is_input(const Lowering *lowering, const Variable *stream) {
-    const MoteRenderer *renderer = &lowering->model->effect->renderers[lowering->stage->record->renderer];
-    return renderer->kind == MOTE_RENDER_RIBBONS && mote_streq(stream->name, "U");
+    return renderer_kind(lowering) == MOTE_RENDER_RIBBONS && mote_streq(stream->name, "U");
 }
 
 static void init_streams(Lowering *lowering) {
@@ -124,11 +134,16 @@ static void advance_age(Lowering *lowering) {
     }
 }
 
+static void init_at_birth(Lowering *lowering, MoteAttributeId id) {
+    Variable *attribute = &lowering->stage->emitter->builtins[id];
+    mote_init_variable(lowering, attribute, mote_birth_value(lowering, attribute));
+}
+
 static void begin_stage(Lowering *lowering) {
     lowering->random_key = mote_stage_random_key(lowering);
     if (mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_SPAWN) {
-        Variable *position = &lowering->stage->emitter->builtins[MOTE_ATTRIBUTE_POSITION];
-        mote_init_variable(lowering, position, mote_birth_value(lowering, position));
+        init_at_birth(lowering, MOTE_ATTRIBUTE_POSITION);
+        init_at_birth(lowering, MOTE_ATTRIBUTE_TELEPORTS);
     } else if (mote_stage_kind(lowering) == MOTE_STAGE_PARTICLE_UPDATE) {
         update_copies(lowering, COPY_PREVIOUS);
         advance_age(lowering);

@@ -107,6 +107,7 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
                       "a flipbook has from 1 frame to the limit of %d", MOTE_MAX_ROWS);
     }
     emitter->is_sorted_by_age |= renderer->sort == MOTE_SORT_AGE;
+    emitter->has_ribbons |= renderer->kind == MOTE_RENDER_RIBBONS;
 
     // The streams of the renderer's kind come first. Other streams that start as attributes can be used, but are not
     // stored unless the stage declares them.

@@ -71,6 +71,8 @@ static void lay_out_attributes(Model *model, Emitter *emitter) {
     builtins[MOTE_ATTRIBUTE_ID].is_stored = true;
     builtins[MOTE_ATTRIBUTE_POSITION].is_stored |= emitter->is_indexed || (keep && !emitter->record->local_space);
     builtins[MOTE_ATTRIBUTE_AGE].is_stored |= emitter->is_sorted_by_age || keep;
+    builtins[MOTE_ATTRIBUTE_TELEPORTS].is_stored |=
+        emitter->has_ribbons && !emitter->record->local_space && model->effect->version > MOTE_FIRST_VERSION;
     name_attributes(model, emitter);
 
     List stored = {0};

@@ -95,6 +95,7 @@ struct Emitter {
     List parents;                // The emitters that emit into it.
     bool is_indexed;             // A neighbour table indexes it, so its position must be stored.
     bool is_sorted_by_age;       // A renderer sorts it by age, so its age must be stored.
+    bool has_ribbons;            // A renderer joins its particles into ribbons.
     Map alias_counts;            // How often its stages have used each module in this pass, to number the aliases.
 };
 

@@ -73,6 +73,15 @@ static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
     return radius;
 }
 
+// Returns the largest that a particle of this Size or Scale can be, at any rotation and under any stretch of its owner.
+static float extent_of(MoteRendererKind kind, const float size[3]) {
+    if (kind == MOTE_RENDER_MESHES) {
+        return largest_of(size[0], size[1], size[2]);
+    }
+    // At a corner, a ribbon reaches as far as the diagonal of a square of its width.
+    return length_of(size[0], kind == MOTE_RENDER_RIBBONS ? largest_of(size[0], size[1], 0) : size[1], 0);
+}
+
 static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const MoteStage *stage, MoteBounds *bounds,
                        MoteError *error) {
     const MoteRenderer *renderer = &handle->batch->effect->renderers[stage->renderer];
@@ -91,12 +100,12 @@ static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const Mot
         .instances = &(MoteInstance){handle->batch->states[handle->instance].handle, handle->generation},
         .instance_count = 1,
         .records = {.memory = world->pack_scratch.spheres, .size = mote_block_size(world->pack_scratch.spheres)}};
-    if (!mote_pack_streams(world, &desc, false, &(MotePacked){0}, error)) {
+    if (!mote_pack_streams(world, &desc, true, &(MotePacked){0}, error)) {
         return false;
     }
     float reach = is_mesh ? mesh_radius(handle, renderer->mesh) : 0.5f;
     for (uint32_t row = 0; row < rows; row++, record += 6) {
-        add_sphere(bounds, record, reach * (is_mesh ? largest_of : length_of)(record[3], record[4], record[5]));
+        add_sphere(bounds, record, reach * extent_of(renderer->kind, record + 3));
     }
     return true;
 }

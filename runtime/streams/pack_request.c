@@ -1,9 +1,20 @@
 // Chooses the particles that a call packs, and measures their records.
 #include "runtime/streams/pack_request.h"
 
+#include "runtime/storage/instances.h"
+
 enum { BITS_PER_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
 
 // Choosing the particles
+
+// The tests are on bits, as in pack_owner, so the host's floating-point mode does not matter.
+static void add_owner(MotePackRequest *request, uint32_t instance, uint32_t owner[PACK_OWNER_FLOATS]) {
+    _Static_assert(MOTE_ENGINE_SCALE - MOTE_ENGINE_ROTATION == PACK_OWNER_SCALE, "the scale follows the rotation");
+    mote_get_words(request->batch, instance, MOTE_ENGINE_ROTATION, PACK_OWNER_FLOATS, owner);
+    const uint32_t *scale = owner + PACK_OWNER_SCALE;
+    request->owners.any_turned |= (owner[0] | owner[1] | owner[2]) << 1U != 0;
+    request->owners.any_stretched |= scale[0] != scale[1] || scale[0] != scale[2] || scale[0] >> 31U;
+}
 
 static void add_instance(MotePackRequest *request, uint32_t index) {
     uint32_t instance = request->world->handles.slots[index].instance;
@@ -18,6 +29,9 @@ static void add_instance(MotePackRequest *request, uint32_t index) {
                        .handle = index,
                        .mesh_start = mesh ? mesh->pool.starts[instance] : 0,
                        .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
+    if (request->reads_owners) {
+        add_owner(request, instance, range.owner);
+    }
     request->world->pack_scratch.ranges[request->packing.rules.range_count++] = range;
     request->particle_count += range.count;
     request->first_row = mote_min(request->first_row, range.start);
@@ -129,8 +143,8 @@ static const MoteStage *find_render_stage(const MoteEffect *effect, uint32_t ren
     return stage;
 }
 
-bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, MotePacked *packed,
-                               MoteError *error) {
+bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds,
+                               MotePacked *packed, MoteError *error) {
     static const MoteRecordLayout all_streams = {0};
     *packed = (MotePacked){0};
     if (!check_desc(desc, error)) {
@@ -147,15 +161,20 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
     if (request->batch && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
         request->mesh = &request->batch->stores[renderer->mesh];
     }
+    request->reads_owners = !is_for_bounds && desc->effect->emitters[request->stage->emitter].local_space;
+    if (!choose_particles(request, error)) {
+        return false;
+    }
     request->plan.parts = world->pack_scratch.parts;
-    bool planned = mote_pack_plan_build(&request->plan, desc->effect, request->stage, layout,
+    bool planned = mote_pack_plan_build(&request->plan, desc->effect, request->stage, layout, request->owners,
                                         &world->context.heap.uncounted, error);
     world->pack_scratch.parts = request->plan.parts;
+    request->plan.rules.range_count = request->packing.rules.range_count;
     request->packing.rules = request->plan.rules;
-    return planned && choose_particles(request, error) && count_output(request, packed, error);
+    return planned && count_output(request, packed, error);
 }
 
 bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
     MotePackRequest request;
-    return mote_pack_request_measure(&request, world, desc, packed ? packed : &(MotePacked){0}, error);
+    return mote_pack_request_measure(&request, world, desc, false, packed ? packed : &(MotePacked){0}, error);
 }

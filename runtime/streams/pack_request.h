@@ -12,6 +12,8 @@ typedef struct MotePackRequest {
     MoteBatch *batch;      // NULL if the effect is not in the world.
     const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
     bool is_expanded;
+    bool reads_owners; // The ranges get their owners' poses.
+    MotePackOwners owners;
 
     MotePackPlan plan;
     MotePacking packing;
@@ -24,7 +26,7 @@ typedef struct MotePackRequest {
 
 // Checks `desc`, builds the plan, and lists the ranges in the world's pack scratch. Of `packing`, it fills in only the
 // rules, without the view and the mesh.
-bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, MotePacked *packed,
-                               MoteError *error);
+bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds,
+                               MotePacked *packed, MoteError *error);
 
 #endif

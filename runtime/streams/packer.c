@@ -100,6 +100,14 @@ static void publish_view(const MoteWorld *world, MoteBatch *batch, uint32_t inst
     mote_batch_column(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
 }
 
+static void publish_largest_scale(MoteBatch *batch, uint32_t instance) {
+    float largest = 0;
+    for (uint32_t slot = MOTE_ENGINE_SCALE; slot <= MOTE_ENGINE_SCALE_LAST; slot++) {
+        largest = fmaxf(largest, fabsf(float_of(mote_batch_column(batch, slot)[instance])));
+    }
+    mote_batch_column(batch, MOTE_ENGINE_LARGEST_SCALE)[instance] = bits_of(largest);
+}
+
 static bool run_stage(const MotePackRequest *request, MoteError *error) {
     MoteWorld *world = request->world;
     MoteBatch *batch = request->batch;
@@ -107,6 +115,7 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
     MoteRange *ranges = world->context.scratch.ranges;
     uint32_t count = request->packing.rules.range_count;
     bool has_view = mote_stage_reads_engine(stage, MOTE_ENGINE_CAMERA_POSITION, MOTE_ENGINE_BLEND);
+    bool has_scale = mote_stage_reads_engine(stage, MOTE_ENGINE_LARGEST_SCALE, MOTE_ENGINE_LARGEST_SCALE);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t instance = world->handles.slots[world->pack_scratch.ranges[i].handle].instance;
         ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
@@ -117,6 +126,9 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
         }
         if (has_view) {
             publish_view(world, batch, instance);
+        }
+        if (has_scale) {
+            publish_largest_scale(batch, instance);
         }
     }
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
@@ -148,9 +160,10 @@ static bool write_records(MotePackRequest *request, MoteError *error) {
            backend->functions->pack(backend, packing, error);
 }
 
-bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, MotePacked *packed, MoteError *error) {
+bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds, MotePacked *packed,
+                       MoteError *error) {
     MotePackRequest request;
-    if (!mote_pack_request_measure(&request, world, desc, packed, error)) {
+    if (!mote_pack_request_measure(&request, world, desc, is_for_bounds, packed, error)) {
         return false;
     }
     bool wants_indices = desc->indices.memory || desc->indices.device_buffer;
@@ -159,7 +172,7 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, M
                              "indices", error)) {
         return false;
     }
-    if (!sorts) {
+    if (is_for_bounds) {
         request.packing.rules.sort = PACK_UNSORTED;
     }
     MoteFloatMode mode = mote_float_mode_enter();
@@ -167,7 +180,7 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool sorts, M
 }
 
 bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
-    return mote_pack_streams(world, desc, true, packed ? packed : &(MotePacked){0}, error);
+    return mote_pack_streams(world, desc, false, packed ? packed : &(MotePacked){0}, error);
 }
 
 size_t mote_instance_pack(MoteWorld *world, MoteInstance instance, uint32_t renderer, const MoteRecordLayout *layout,

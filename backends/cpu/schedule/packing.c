@@ -125,7 +125,7 @@ bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteErro
 
 bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     MoteCpu *cpu = (MoteCpu *)backend;
-    if (!mote_host_sort_packing(backend, packing, error)) {
+    if (!mote_host_begin_packing(backend, packing, error)) {
         return false;
     }
     PackRun run = plan_packing(cpu, packing);

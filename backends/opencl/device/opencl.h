@@ -29,6 +29,7 @@
     ROW(SORT_PARTICLE_STRIPS, sort_particle_strips) \
     ROW(STORE_ORDER, store_order) \
     ROW(LINK_RIBBONS, link_ribbons) \
+    ROW(FIND_SIDES, find_sides) \
     ROW(PACK_RECORDS, pack_records) \
     ROW(PACK_INDICES, pack_indices)
 // clang-format on

@@ -73,6 +73,11 @@ bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteE
              launch_with_keys(opencl, MOTE_CL_LINK_RIBBONS, packing, keys, error)));
 }
 
+static bool find_sides(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
+    MoteClLaunch launch = begin_job(opencl, MOTE_CL_FIND_SIDES, packing);
+    return launch_items(&launch, packing->rules.particle_count, error);
+}
+
 // Writing
 
 // Checks a device buffer that the host application supplied, since a kernel would write past the end of a small one.
@@ -132,6 +137,7 @@ bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteErro
     MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
     return check_target_buffer(queue, packing->records, error) && check_target_buffer(queue, packing->indices, error) &&
            (packing->rules.sort == PACK_UNSORTED || sort_particles(opencl, packing, false, &keys, error)) &&
+           (!pack_needs_sides(&packing->rules) || find_sides(opencl, packing, error)) &&
            write_records(opencl, packing, error) &&
            (packing->indices.size == 0 || write_indices(opencl, packing, error)) &&
            read_back_target(queue, packing->records, MOTE_CL_SCRATCH_LIST, error) &&

@@ -74,13 +74,27 @@ static uint lower_bound(global const ulong2 *keys, uint count, ulong value) {
 }
 
 // Links each point to the others of its ribbon. `keys` are sorted by ribbon, so the ends of a ribbon are found by
-// binary search.
+// binary search. Where a jump of the owner breaks a ribbon, the work-item of the first point links all its pieces.
 kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
     if (draw_index < rules->particle_count) {
-        pack_link_point(&job, draw_index, lower_bound(keys, draw_index, keys[draw_index].x),
-                        lower_bound(keys, rules->particle_count, keys[draw_index].x + 1) - 1);
+        uint head = lower_bound(keys, draw_index, keys[draw_index].x);
+        uint last = lower_bound(keys, rules->particle_count, keys[draw_index].x + 1) - 1;
+        if (!pack_spans_jump(&job, head, last)) {
+            pack_link_point(&job, draw_index, head, last);
+        } else if (draw_index == head) {
+            pack_link_run(&job, head, last);
+        }
+    }
+}
+
+// The work-item of each ribbon's first point walks the whole ribbon.
+kernel void find_sides(JOB_PARAMETERS) {
+    PackJob job = JOB;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        pack_find_sides(&job, draw_index);
     }
 }
 
@@ -106,6 +120,7 @@ kernel void pack_indices(JOB_PARAMETERS, global uint *indices, ulong indices_off
     uint draw_index = triangle / triangles;
     for (uint i = 0; draw_index < rules->particle_count && i < 3; i++) {
         uint k = triangle % triangles * 3 + i;
+        k = pack_is_reversed(&job, draw_index) ? pack_reversed_place(k) : k;
         uint vertex = rules->kind == PACK_MESHES ? k : pack_quad_corner(k);
         uint index = pack_first_vertex(rules, draw_index) + (pack_is_drawn(&job, draw_index) ? vertex : 0);
         if (are_short) {

@@ -42,8 +42,9 @@ typedef enum MoteFormat {
 //   Transform.Rows     12 floats  The same matrix as three rows of four.
 //   Transform.X .Y .Z  float3     One axis. A sprite is the square from -0.5 to 0.5 in X and Y, with Y up and its
 //                                 front toward Z. A ribbon's point is the line from -0.5 to 0.5 in X; Y is its tangent.
+//                                 At a corner, X is longer than the ribbon is wide.
 //   Flipbook.Frame     float      The whole part of Frame, wrapped to the flipbook.
-//   Flipbook.Next      float      The frame after that, wrapped.
+//   Flipbook.Next      float      The frame after that, wrapped to the flipbook or to SubUVAnimation's loop.
 //   Flipbook.Blend     float      The fraction of Frame.
 //   Flipbook.Wrapped   float      Flipbook.Frame + Flipbook.Blend.
 //   Ribbon.Joined      float      1 if the next particle continues this one's ribbon, else 0.
@@ -67,7 +68,7 @@ typedef enum MoteForm {
     MOTE_FORM_INSTANCED,
     // A record for each vertex, and a list of triangles whose fronts wind counter-clockwise. A sprite has 4 vertices
     // and 6 indices, and a mesh 3 of each per triangle. A ribbon's point has 2 and 6: the triangles that reach to the
-    // next point, which after a ribbon's last have no area.
+    // next point, which after a ribbon's last have no area. The indices reverse the triangles of a mirrored mesh.
     MOTE_FORM_EXPANDED,
 } MoteForm;
 

@@ -86,7 +86,7 @@ END_TEST
 
 static uint64_t pack_lively(const MoteEffect *effect, MoteBackend *backend, uint64_t seed) {
     Play play = {.world = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL), .effect = effect};
-    LivelyWorld lively = {.dice = {seed}, .max_rate = 3000};
+    LivelyWorld lively = {.dice = {seed}, .max_rate = 3000, .has_random_poses = true};
     uint64_t hash = 0;
     for (int step = 0; step < 3; step++) {
         lively_step(&lively, &play);

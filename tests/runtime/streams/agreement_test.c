@@ -19,7 +19,7 @@ static void expect_hash(Trial *trial, const Play *play, int step, uint64_t hash)
 
 static void pack_while_playing(Play *play, void *context) {
     Trial *trial = context;
-    LivelyWorld lively = {.dice = {7}, .max_rate = trial->max_rate};
+    LivelyWorld lively = {.dice = {7}, .max_rate = trial->max_rate, .has_random_poses = true};
     Dice dice = {(uint64_t)trial->steps};
     for (int step = 0; step < trial->steps; step++) {
         lively_step(&lively, play);
@@ -89,6 +89,8 @@ START_TEST(a_batch_packs_as_its_instances_do_one_by_one) {
         play_add_instance(&play, i);
         play_set(&play, "rate", 60 * (i % 40 == 0 ? 5000 + i : (uint32_t)dice_below(&dice, 70)));
         members[i] = play.instance;
+        MotePose pose = i % 3 == 0 ? random_pose(&dice) : (MotePose){0};
+        mote_instance_set_pose(play.world, play.instance, &pose);
     }
     play_steps(&play, 1, FRAME);
     Output all = pack_bytes(&play, pack_desc(&play, "plain"));

@@ -79,6 +79,45 @@ static void flipbook_frames(Play *play, void *context) {
     assert_record(output, 7, 0, 1, 0, 0);
 }
 
+static const char LOOPS[] = "user float rate = 6;\n"
+                            "user int frames = 6;\n"
+                            "emitter Flames {\n"
+                            "    emitter_update { spawn(6); finish; }\n"
+                            "    particle_spawn { Particles.Frame = Particles.ID; }\n"
+                            "    particle_update { SubUVAnimation(frames: User.frames, rate: User.rate); }\n"
+                            "    render sprites(material: \"plain\", flipbook: int2(4, 4)) { }\n"
+                            "    render meshes(material: \"shifted\", flipbook: int2(4, 4)) { Render.Frame += 8; }\n"
+                            "    render sprites(material: \"replaced\", flipbook: int2(4, 4)) { Render.Frame = 5.5; }\n"
+                            "}\n";
+
+static void looping_flipbooks(Play *play, void *context) {
+    (void)context;
+    static const struct { int frames, rate; } loops[] = {{6, 2}, {6, -2}, {3, 2}, {1, 2}, {8, -2}};
+    const char *streams = "Flipbook.Frame Flipbook.Next Flipbook.Blend";
+    for (size_t i = 0; i < COUNT(loops); i++) {
+        int frames = loops[i].frames;
+        play_restart(play, 0);
+        play_set(play, "frames", frames);
+        play_set(play, "rate", loops[i].rate);
+        play_steps(play, 1, 0.25f);
+        for (size_t first = 0; first < 6; first++) {
+            int frame = ((int)first + frames - (loops[i].rate < 0)) % frames;
+            int next = (frame + 1) % frames;
+            assert_record(pack_floats(play, "plain", MOTE_FORM_INSTANCED, streams), first, frame, next, 0.5);
+            assert_record(pack_floats(play, "shifted", MOTE_FORM_INSTANCED, streams), first, frame + 8, next + 8, 0.5);
+            assert_record(pack_floats(play, "replaced", MOTE_FORM_INSTANCED, streams), first, 5, 6, 0.5);
+        }
+    }
+    play_set(play, "rate", 0); // The first particle was on the last frame of its loop, and returns to frame 0.
+    play_steps(play, 1, 0.25f);
+    assert_record(pack_floats(play, "plain", MOTE_FORM_INSTANCED, streams), 0, 0, 1, 0);
+}
+
+START_TEST(a_loop_blends_from_its_last_frame_to_its_first) {
+    play_on(configurations_main(), source_text(LOOPS), looping_flipbooks, NULL);
+}
+END_TEST
+
 static void sprite_vertices(Play *play, void *context) {
     (void)context;
     PLACE(play, "positions", 0, 0, 0, 10, 20, 30);
@@ -142,18 +181,6 @@ static void meshes_of_different_sizes(Play *play, void *context) {
     assert_record(output, 16, 1, 0, 7, 1);
 }
 
-// Returns a component of the cross product of a triangle's sides. A vertex's position is its first three floats.
-static double twice_area(Output output, size_t triangle, size_t axis) {
-    double sides[2][2];
-    for (size_t side = 0; side < 2; side++) {
-        for (size_t i = 0; i < 2; i++) {
-            sides[side][i] = output_float(output, output_index(output, 3 * triangle + 1 + side), (axis + 1 + i) % 3) -
-                             output_float(output, output_index(output, 3 * triangle), (axis + 1 + i) % 3);
-        }
-    }
-    return sides[0][0] * sides[1][1] - sides[0][1] * sides[1][0];
-}
-
 static void the_cube(Play *play, void *context) {
     (void)context;
     play_steps(play, 1, FRAME);
@@ -161,11 +188,12 @@ static void the_cube(Play *play, void *context) {
     ck_assert_uint_eq(output.packed.index_count, 36);
     double areas[3][2] = {{0}};
     for (size_t vertex = 0; vertex < 36; vertex++) {
+        Vector twice_area = times(output_triangle_area(output, vertex / 3), 2);
+        ck_assert(length(minus(twice_area, output_vector(output, vertex, 3))) == 0);
         for (size_t axis = 0; axis < 3; axis++) {
             double normal = output_float(output, vertex, 3 + axis);
             double position = output_float(output, vertex, axis);
-            ck_assert(twice_area(output, vertex / 3, axis) == normal && fabs(position) == 0.5 &&
-                      normal * position >= 0);
+            ck_assert(fabs(position) == 0.5 && normal * position >= 0);
             areas[axis][normal > 0] += fabs(normal) / 6;
         }
     }
@@ -186,7 +214,8 @@ static void ribbon_vertices(Play *play, void *context) {
     Output output = pack_floats(play, "ribbons", MOTE_FORM_INSTANCED, "Index U Twice Ribbon.Joined " AXES);
     assert_record(output, 0, 1, 0, 0, 0, 0, 0, 0);
     assert_record(output, 1, 0, 0, 0, 1, 0, -2, 0, 1, 0, 0, 0, 0, 1);
-    assert_record(output, 2, 2, 0.5, 1, 1, 2 * ROOT_HALF, -2 * ROOT_HALF, 0, ROOT_HALF, ROOT_HALF, 0, 0, 0, 1);
+    // The corner is mitred, so its side spans the full width of both legs.
+    assert_record(output, 2, 2, 0.5, 1, 1, 2, -2, 0, ROOT_HALF, ROOT_HALF, 0, 0, 0, 1);
     assert_record(output, 3, 3, 1, 2, 0, 4, 0, 0, 0, 1, 0, 0, 0, 1);
 
     output = pack_floats(play, "ribbons", MOTE_FORM_EXPANDED, "Vertex.Position Vertex.UV");
@@ -195,7 +224,7 @@ static void ribbon_vertices(Play *play, void *context) {
     assert_record(output, 6, -1, 1, 0, 1, 0);
     assert_record(output, 7, 3, 1, 0, 1, 1);
     assert_indices(output, (uint32_t[]){0, 0, 0, 0, 0, 0, 2, 3, 4, 4, 3, 5, 4, 5, 6, 6, 5, 7, 6, 6, 6, 6, 6, 6}, 24);
-    ck_assert(twice_area(output, 2, 2) > 0 && twice_area(output, 3, 2) > 0);
+    ck_assert(output_triangle_area(output, 2).z > 0 && output_triangle_area(output, 3).z > 0);
 }
 
 // Both forms
@@ -239,5 +268,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, derived_streams_have_the_expected_values, 0, (int)COUNT(SCENARIOS));
+    tcase_add_test(tests, a_loop_blends_from_its_last_frame_to_its_first);
     tcase_add_test(tests, instanced_and_expanded_sprites_have_the_same_corners);
 }

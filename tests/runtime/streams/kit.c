@@ -97,6 +97,55 @@ void assert_floats(int line, Output output, size_t record, const double *expecte
     }
 }
 
+Vector output_vector(Output output, size_t record, size_t word) {
+    return (Vector){output_float(output, record, word), output_float(output, record, word + 1),
+                    output_float(output, record, word + 2)};
+}
+
+Vector output_triangle_area(Output output, size_t triangle) {
+    Vector corners[3];
+    for (size_t i = 0; i < 3; i++) {
+        corners[i] = output_vector(output, output_index(output, 3 * triangle + i), 0);
+    }
+    return times(cross(minus(corners[1], corners[0]), minus(corners[2], corners[0])), 0.5);
+}
+
+void assert_in_bounds(Play *play, Output vertices) {
+    MoteBounds bounds;
+    MoteError error;
+    assert_done(mote_instance_bounds(play->world, play->instance, &bounds, &error));
+    for (size_t i = 0; i < 3 * vertices.packed.record_count; i++) {
+        float value = output_float(vertices, i / 3, i % 3);
+        if (!(value >= bounds.min[i % 3] - 1e-4f && value <= bounds.max[i % 3] + 1e-4f)) {
+            ck_abort_msg("vertex %zu is outside the bounds on %s", i / 3, play->name);
+        }
+    }
+}
+
+MotePose random_pose(Dice *dice) {
+    MotePose pose = {0};
+    double square = 0;
+    bool is_turned = !dice_one_in(dice, 5);
+    for (size_t i = 0; i < 4; i++) {
+        pose.rotation[i] = is_turned || i == 3 ? dice_between(dice, -1, 1) : 0;
+        square += (double)pose.rotation[i] * pose.rotation[i];
+    }
+    for (size_t i = 0; i < 4; i++) {
+        pose.rotation[i] /= (float)sqrt(square);
+    }
+    bool is_even = dice_one_in(dice, 4);
+    bool has_mirrors = dice_one_in(dice, 2);
+    for (size_t i = 0; i < 3; i++) {
+        pose.position[i] = dice_between(dice, -3, 3);
+        pose.scale[i] = is_even && i > 0 ? fabsf(pose.scale[0]) : dice_between(dice, 0.2f, 4);
+        pose.scale[i] *= has_mirrors && dice_one_in(dice, 2) ? -1 : 1;
+    }
+    if (dice_one_in(dice, 6)) {
+        pose.scale[dice_below(dice, 3)] = 0;
+    }
+    return pose;
+}
+
 // The lively effect
 
 void lively_step(LivelyWorld *lively, Play *play) {
@@ -110,7 +159,9 @@ void lively_step(LivelyWorld *lively, Play *play) {
         } else if (dice_one_in(dice, 2)) {
             mote_instance_destroy(play->world, *member);
         } else {
-            mote_instance_set_pose(play->world, *member, &(MotePose){.position = {0, 0, (float)dice_below(dice, 3)}});
+            MotePose pose = lively->has_random_poses && dice_one_in(dice, 2) ? random_pose(dice) : (MotePose){0};
+            pose.position[2] = (float)dice_below(dice, 3);
+            mote_instance_set_pose(play->world, *member, &pose);
         }
     }
     play_steps(play, 1, FRAME);

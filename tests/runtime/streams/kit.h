@@ -6,6 +6,7 @@
 
 #include "mote/streams.h"
 #include "tests/runtime/player/kit.h"
+#include "tests/runtime/streams/vector.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 // Sets an array of the play's instance.
@@ -41,11 +42,20 @@ uint32_t output_index(Output output, size_t number);
                   sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
 void assert_floats(int line, Output output, size_t record, const double *expected, size_t count);
 
+Vector output_vector(Output output, size_t record, size_t word);
+// These two take vertices whose first three floats are Vertex.Position. The area points toward the triangle's front.
+Vector output_triangle_area(Output output, size_t triangle);
+void assert_in_bounds(Play *play, Output vertices);
+
+// Returns a pose that may be turned, and whose scale may be uneven, negative or zero along one axis.
+MotePose random_pose(Dice *dice);
+
 // Steps a world of the lively effect once, while instances come, go and move.
 typedef struct LivelyWorld {
     Dice dice;
     MoteInstance members[9];
     double max_rate;
+    bool has_random_poses; // Otherwise the owners only move along Z.
 } LivelyWorld;
 
 void lively_step(LivelyWorld *lively, Play *play);
