@@ -28,6 +28,19 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h)
 if(NOT XXHASH_INCLUDE_DIR)
     message(FATAL_ERROR "Mote needs xxhash.h (Debian: libxxhash-dev). Install it, or set XXHASH_INCLUDE_DIR")
 endif()
+# XXH3 gave other values before 0.8, so every checksum and hash would differ.
+include(CheckCSourceCompiles)
+unset(MOTE_HAS_XXHASH_0_8 CACHE) # The header or its folder may have changed.
+set(CMAKE_REQUIRED_QUIET ON)
+set(CMAKE_REQUIRED_INCLUDES ${XXHASH_INCLUDE_DIR})
+check_c_source_compiles("#include <xxhash.h>\nint main(void) { return sizeof(char[XXH_VERSION_NUMBER >= 800 ? 1 : -1]); }"
+    MOTE_HAS_XXHASH_0_8)
+unset(CMAKE_REQUIRED_INCLUDES)
+unset(CMAKE_REQUIRED_QUIET)
+if(NOT MOTE_HAS_XXHASH_0_8)
+    message(FATAL_ERROR "Mote needs xxHash 0.8 or later, and ${XXHASH_INCLUDE_DIR}/xxhash.h is not that. "
+        "Install a later one, or set XXHASH_INCLUDE_DIR")
+endif()
 
 add_library(mote)
 mote_configure_target(mote)

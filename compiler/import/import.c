@@ -13,6 +13,36 @@ bool mote_import_error(const Import *import, const char *format, ...) {
     return false;
 }
 
+typedef struct ImportWarning {
+    const char *format;
+    const char *text;
+} ImportWarning;
+
+void mote_import_warning(const Import *import, const char *format, ...) {
+    for (uint32_t i = 0; i < import->warnings->count; i++) {
+        if (((const ImportWarning *)import->warnings->items[i])->format == format) {
+            return;
+        }
+    }
+    Heap *heap = &import->compiler->import_heap;
+    va_list arguments;
+    va_start(arguments, format);
+    ImportWarning warning = {format, mote_format_list(heap, format, arguments)};
+    va_end(arguments);
+    mote_push(heap, import->warnings, mote_copy(heap, &warning, sizeof warning));
+}
+
+static void report_warnings(const Import *import) {
+    const char *text = "";
+    for (uint32_t i = 0; i < import->warnings->count; i++) {
+        const ImportWarning *warning = import->warnings->items[i];
+        text = mote_format(&import->compiler->import_heap, "%s%s%s", text, i > 0 ? "; also, " : "", warning->text);
+    }
+    if (*text) {
+        mote_warning_at(import->compiler, import->location, "in '%s': %s", import->path, text);
+    }
+}
+
 bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],
                           const MoteVariable *columns, uint32_t column_count) {
     assert(dimensions >= 1 && dimensions <= 3 && column_count > 0);
@@ -95,6 +125,10 @@ static bool read_and_import(Import *import) {
     if (!import->bytes) {
         return mote_import_error(import, "%s", error.message);
     }
+    static const char lfs_pointer[] = "version https://git-lfs";
+    if (strncmp(import->bytes, lfs_pointer, sizeof lfs_pointer - 1) == 0) {
+        return mote_import_error(import, "it is a Git LFS pointer; run 'git lfs pull' to fetch the file itself");
+    }
     return mote_table_is(import->table, MOTE_TRAIT_IMAGE) ? mote_import_image(import) : import_by_extension(import);
 }
 
@@ -102,7 +136,11 @@ bool mote_import_asset(Import *import, SourceLocation location) {
     Compiler *compiler = import->compiler;
     import->location = location;
     import->path = compiler->import_path = mote_resolve_path(compiler, location.file, import->settings.file);
+    import->warnings = mote_new(&compiler->import_heap, sizeof *import->warnings);
     bool imported = read_and_import(import);
+    if (imported) {
+        report_warnings(import);
+    }
     compiler->import_path = NULL;
     mote_arena_release(&compiler->import_heap.arena);
     return imported;

@@ -11,11 +11,13 @@ typedef struct Import {
     MoteTable *table;      // The caller sets its kind, and the importer its size, layout and data.
     MoteChannel *channels; // An 8-bit image sets these instead of the table's data.
     MoteImportSettings settings;
+    bool states_srgb; // The declaration has the setting `srgb`, which then overrides the file's own tags.
 
     const char *path;
     SourceLocation location; // The declaration that names the file.
     const char *bytes;       // The contents of the file, followed by a zero byte.
     size_t size;
+    List *warnings;
 } Import;
 
 // Reads the file that the settings name, relative to the file of `location`. A failure is reported there.
@@ -25,6 +27,9 @@ bool mote_import_asset(Import *import, SourceLocation location);
 
 // Reports "cannot read '<path>': <cause>", and returns false.
 MOTE_PRINTF(2) bool mote_import_error(const Import *import, const char *format, ...);
+// Warns of data that is left out or altered. Only the first warning with each `format` is kept. They are reported
+// together if the import succeeds, since a location has at most one warning.
+MOTE_PRINTF(2) void mote_import_warning(const Import *import, const char *format, ...);
 // Sets the table's size and copies its columns. `size` must be 1 on each axis past `dimensions`. It reports an error
 // and returns false if there are too many rows.
 bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint32_t size[3],

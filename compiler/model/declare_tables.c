@@ -149,6 +149,7 @@ static bool resolve_imported_asset(Model *model, Table *table) {
     Import import = {.compiler = model->compiler, .table = table->record};
     mote_resolve_settings(model, table->symbol->syntax,
                           mote_table_holder(model->effect, table->record, &import.settings));
+    import.states_srgb = mote_find_argument(table->symbol->syntax, "srgb") != NULL;
     const Syntax *file = mote_find_argument(table->symbol->syntax, "file");
     if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
         return false;
@@ -173,7 +174,7 @@ static bool resolve_asset(Model *model, Table *table) {
     bool resolved = is_inline ? resolve_inline_asset(model, table) &&
                                     (table->record->kind != MOTE_TABLE_MESH || complete_inline_mesh(model, table))
                               : resolve_imported_asset(model, table);
-    if (resolved && !mote_table_is(table->record, MOTE_TRAIT_IMAGE)) { // No image holds a NaN.
+    if (resolved && table->record->data) { // An 8-bit image has channels instead, which hold no NaN.
         canonicalize_nans(table->record);
     }
     return resolved;

@@ -1,4 +1,6 @@
 mote_add_folder_tests("" mote-test-support)
+
+# The tests of images write their files with the libraries that read them.
 target_link_libraries(images_test PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::STB>)
 
 # The system need not have this locale: the test makes its own from Debian's sources.
