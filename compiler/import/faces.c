@@ -5,7 +5,6 @@
 // is an ear, so it becomes a fan with no tests. A concave face takes up to cubic time, which MAX_WORK bounds.
 #include "compiler/import/faces.h"
 
-#include <assert.h>
 #include <math.h>
 
 #include "vm/mesh.h"
@@ -95,13 +94,21 @@ static void clip_ear(Faces *faces, const Projection *projection, uint32_t tip) {
         memcpy(triangle->positions[i], corner->position, sizeof corner->position);
         bool has_normal = isfinite(corner->normal[0] + corner->normal[1] + corner->normal[2]);
         memcpy(triangle->normals[i], has_normal ? corner->normal : (const float[3]){0}, sizeof corner->normal);
-        triangle->uvs[i][0] = corner->uv[0];
-        triangle->uvs[i][1] = 1 - corner->uv[1];
+        bool has_uv = isfinite(corner->uv[0]) && isfinite(corner->uv[1]);
+        if (!has_uv) {
+            mote_import_warning(faces->import, "texture coordinates that are not finite are read as zero");
+        }
+        triangle->uvs[i][0] = has_uv ? corner->uv[0] : 0;
+        triangle->uvs[i][1] = has_uv ? 1 - corner->uv[1] : 1;
     }
 }
 
 bool mote_end_face(Faces *faces) {
-    assert(faces->corner_count >= 3);
+    if (faces->corner_count < 3) {
+        mote_import_warning(faces->import, "faces with fewer than 3 corners are left out");
+        faces->corner_count = 0;
+        return true;
+    }
     Projection projection = project_face(faces);
     uint32_t count = faces->corner_count;
     faces->corner_count = 0;

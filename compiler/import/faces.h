@@ -27,7 +27,7 @@ typedef struct Faces {
 
 // Appends a zeroed corner to the current face. The pointer is valid until the next call.
 Corner *mote_add_corner(Faces *faces);
-// Triangulates the current face, which must have at least three corners. It fails if a limit is passed.
+// Triangulates the current face, or leaves it out if it is a point or a line. It fails if a limit is passed.
 bool mote_end_face(Faces *faces);
 // Stores the triangles in the table. It fails if they have no area.
 bool mote_end_mesh(const Faces *faces);

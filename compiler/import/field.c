@@ -14,19 +14,19 @@ static uint64_t count_numbers(const Import *import, const uint32_t size[3], uint
     return (uint64_t)cells * width;
 }
 
-// The file is text: the size in x, y and z, six numbers of bounds, and then a vector for each cell.
+// The file is text: the size in x, y and z, six numbers of bounds, which are not used, and then a vector for each cell.
 bool mote_import_fga(const Import *import) {
     enum { HEADER = 9 };
     Scanner scanner = mote_begin_scanning(import);
     scanner.separator = ',';
+    mote_trim_padding(&scanner);
     uint32_t size[3] = {0};
-    float number = 0;
     for (uint32_t i = 0; i < HEADER; i++) {
         Word word = mote_scan_any_word(&scanner);
         if (word.size == 0) {
             return mote_import_error(import, "it ends after %u of the %d numbers of its size and bounds", i, HEADER);
         }
-        if (!(i < 3 ? mote_scan_count(&scanner, word, &size[i]) : mote_scan_finite(&scanner, word, &number))) {
+        if (i < 3 && !mote_scan_count(&scanner, word, &size[i])) {
             return false;
         }
     }
@@ -46,6 +46,7 @@ bool mote_import_fga(const Import *import) {
     }
     uint32_t *data = mote_allocate_asset(import, 3, size, &(MoteVariable){"Value", {MOTE_FLOAT, 3}, 0}, 1);
     for (uint64_t i = 0; data && i < needed; i++) {
+        float number = 0;
         if (!mote_scan_finite(&scanner, mote_scan_any_word(&scanner), &number)) {
             return false;
         }
@@ -75,7 +76,7 @@ bool mote_import_vf(const Import *import) {
         return false;
     }
     size_t needed = HEADER + (size_t)count * sizeof(float);
-    if (import->size != needed) {
+    if (import->size < needed || !mote_is_padding(bytes + needed, import->size - needed, width * sizeof(float))) {
         return mote_import_error(import, "it is too %s: %u x %u x %u cells take %zu bytes, not %zu",
                                  import->size < needed ? "short" : "long", size[0], size[1], size[2], needed,
                                  import->size);

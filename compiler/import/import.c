@@ -85,6 +85,18 @@ uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian) {
     return number;
 }
 
+bool mote_is_padding(const char *bytes, size_t size, size_t record_size) {
+    size_t fillers = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '\0' || bytes[i] == '\x1a') {
+            fillers++;
+        } else if (!strchr(" \t\r\n", bytes[i])) {
+            return false;
+        }
+    }
+    return fillers == 0 || fillers < record_size;
+}
+
 double mote_decode_color(double level, bool srgb) {
     if (!srgb) {
         return level;

@@ -40,6 +40,9 @@ uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const u
 
 // Loads an unsigned number of up to 8 bytes from any address.
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);
+// Returns whether the bytes at the end of a binary file are padding: white space, and fewer zero bytes or DOS
+// end-of-file marks than would make one more record of `record_size` bytes.
+bool mote_is_padding(const char *bytes, size_t size, size_t record_size);
 // Returns the linear value of a colour level from 0 to 1.
 double mote_decode_color(double level, bool srgb);
 

@@ -1,264 +1,259 @@
-// Reads the headers and the records of .ply and .pcache files.
+// Reads the records of .ply and .pcache files.
+//
+// Text is read as a stream of words. If that does not match the header but a PLY file has one line for each record, it
+// is read line by line instead, so that a record with too few or too many words does not shift those after it.
 #include "compiler/import/records.h"
 
-#include <assert.h>
-
-#include "compiler/syntax/syntax.h"
 #include "opcodes/dialect_c.h"
-#include "vm/builtins.h"
 
-enum { MAX_PROPERTIES = 1024, MAX_NAME_SIZE = 256 };
-
-static const NumberType TYPES[] = {
-    {{"char", "int8"}, 1, INT8_MIN, INT8_MAX},
-    {{"uchar", "uint8"}, 1, 0, UINT8_MAX},
-    {{"short", "int16"}, 2, INT16_MIN, INT16_MAX},
-    {{"ushort", "uint16"}, 2, 0, UINT16_MAX},
-    {{"int", "int32"}, 4, INT32_MIN, INT32_MAX},
-    {{"uint", "uint32"}, 4, 0, UINT32_MAX},
-    {{"float", "float32"}, 4, 0, 0},
-    {{"double", "float64"}, 8, 0, 0},
-};
-
-typedef enum Encoding { ENCODING_UNKNOWN, ENCODING_TEXT, ENCODING_LITTLE_ENDIAN, ENCODING_BIG_ENDIAN } Encoding;
+typedef enum Outcome { OUTCOME_READ, OUTCOME_SHORT, OUTCOME_NO_NUMBER, OUTCOME_NO_LENGTH, OUTCOME_NO_TYPE } Outcome;
 
 typedef struct RecordReader {
     Scanner scanner;
-    Heap *heap;
     Encoding encoding;
-    List sets;      // The RecordSets, in the order of the file.
-    Map *by_name;   // The first RecordSet of each name.
-    RecordSet *set; // The set that is being declared or read.
+    bool by_lines;
+    Word word; // The last word that was read.
 } RecordReader;
 
-// The header
+// Values. Nothing here reports an error, since a failure may not matter.
 
-// Reads a name, and makes it a valid name of the language. Returns NULL after an error.
-static const char *read_name(RecordReader *reader) {
-    Word word = mote_scan_word(&reader->scanner);
-    if (word.size == 0 || word.size > MAX_NAME_SIZE) {
-        mote_scan_error(&reader->scanner, "a name is missing, or longer than the limit of %d", MAX_NAME_SIZE);
-        return NULL;
-    }
-    Heap *heap = &reader->scanner.import->compiler->heap;
-    char *name = mote_copy(heap, word.text, word.size);
-    for (size_t i = 0; i < word.size; i++) {
-        bool in_word = i > 0 && name[i - 1] != '.';
-        bool is_inner_dot = name[i] == '.' && mote_starts_word(name[i + 1]);
-        if (!mote_starts_word(name[i]) && !(in_word && (mote_is_digit(name[i]) || is_inner_dot))) {
-            name[i] = '_';
-        }
-    }
-    const char *first_word = mote_copy(heap, name, strcspn(name, "."));
-    return mote_is_reserved(first_word) ? mote_format(heap, "_%s", name) : name;
+static double value_of_half(uint64_t bits) {
+    int exponent = (int)(bits >> 10U & 31U);
+    double fraction = (double)(bits & 1023U);
+    double finite = exponent > 0 ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    double size = exponent < 31 ? finite : fraction > 0 ? NAN : INFINITY;
+    return bits >> 15U ? -size : size;
 }
 
-// Returns NULL after an error.
-static const NumberType *type_named(const RecordReader *reader, Word word) {
-    for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
-        if (mote_word_is(word, TYPES[i].names[0]) || mote_word_is(word, TYPES[i].names[1])) {
-            return &TYPES[i];
-        }
+static double value_of_bits(const NumberType *type, uint64_t bits) {
+    if (mote_is_integer(type)) {
+        uint64_t sign = type->min < 0 ? (uint64_t)-type->min : 0;
+        return bits & sign ? -(double)(2 * sign - bits) : (double)bits;
     }
-    mote_scan_error(&reader->scanner, "'%s' is not a type", mote_show_word(&reader->scanner, word));
-    return NULL;
+    if (type->size < sizeof(double)) {
+        return type->size == sizeof(float) ? float_of((uint32_t)bits) : value_of_half(bits);
+    }
+    double number = 0;
+    memcpy(&number, &bits, sizeof bits);
+    return number;
 }
 
-// "format" encoding version
-static bool read_format(RecordReader *reader) {
-    Word word = mote_scan_word(&reader->scanner);
-    if (mote_word_is(word, "ascii")) {
-        reader->encoding = ENCODING_TEXT;
-    } else if (mote_word_is(word, "binary") || mote_word_is(word, "binary_little_endian")) {
-        reader->encoding = ENCODING_LITTLE_ENDIAN;
-    } else if (mote_word_is(word, "binary_big_endian")) {
-        reader->encoding = ENCODING_BIG_ENDIAN;
-    } else {
-        return mote_scan_error(&reader->scanner, "'%s' is not a format", mote_show_word(&reader->scanner, word));
-    }
-    return true;
-}
-
-static void add_set(RecordReader *reader, const char *name) {
-    reader->set = mote_new(reader->heap, sizeof *reader->set);
-    reader->set->name = name;
-    mote_push(reader->heap, &reader->sets, reader->set);
-    void **entry = mote_name_entry(reader->heap, reader->by_name, name);
-    *entry = *entry ? *entry : reader->set;
-}
-
-// "property" (type | "list" type type) name
-static bool read_property(RecordReader *reader) {
-    Scanner *scanner = &reader->scanner;
-    if (!reader->set) {
-        return mote_scan_error(scanner, "a property comes before any element");
-    }
-    Property property = {0};
-    Word word = mote_scan_word(scanner);
-    if (mote_word_is(word, "list")) {
-        property.count_type = type_named(reader, mote_scan_word(scanner));
-        if (!property.count_type) {
-            return false;
-        }
-        word = mote_scan_word(scanner);
-    }
-    property.type = type_named(reader, word);
-    property.name = property.type ? read_name(reader) : NULL;
-    if (!property.name) {
-        return false;
-    }
-    void **entry = mote_name_entry(reader->heap, &reader->set->by_name, property.name);
-    if (*entry) {
-        return mote_scan_error(scanner, "there are two properties called '%s'", property.name);
-    }
-    if (reader->set->properties.count == MAX_PROPERTIES) {
-        return mote_scan_error(scanner, "there are more properties than the limit of %d", MAX_PROPERTIES);
-    }
-    *entry = mote_copy(reader->heap, &property, sizeof property);
-    mote_push(reader->heap, &reader->set->properties, *entry);
-    return true;
-}
-
-// "element" name count, or in a .pcache "elements" count
-static bool read_set_header(RecordReader *reader, bool is_named) {
-    const char *name = is_named ? read_name(reader) : "vertex";
-    if (name && is_named) {
-        add_set(reader, name);
-    }
-    return name && mote_scan_count(&reader->scanner, mote_scan_word(&reader->scanner), &reader->set->count);
-}
-
-static bool read_header(RecordReader *reader, const char *magic) {
-    Scanner *scanner = &reader->scanner;
-    if (!mote_word_is(mote_scan_any_word(scanner), magic)) {
-        return mote_import_error(scanner->import, "it does not begin with the word '%s'", magic);
-    }
-    bool is_ply = mote_streq(magic, "ply");
-    if (!is_ply) {
-        add_set(reader, "vertex");
-    }
-    bool has_count = false;
-    bool succeeded = true;
-    for (Word word = {0}; succeeded && !mote_word_is(word, "end_header"); mote_skip_line(scanner)) {
-        word = mote_scan_any_word(scanner);
-        if (word.size == 0) {
-            succeeded = mote_import_error(scanner->import, "it ends before its header does, with no 'end_header'");
-        } else if (mote_word_is(word, "format")) {
-            succeeded = read_format(reader);
-        } else if (mote_word_is(word, is_ply ? "element" : "elements")) {
-            succeeded = has_count = read_set_header(reader, is_ply);
-        } else if (mote_word_is(word, "property")) {
-            succeeded = read_property(reader);
-        } else if (!mote_word_is(word, "comment") && !mote_word_is(word, "obj_info") &&
-                   !mote_word_is(word, "end_header")) {
-            succeeded = mote_scan_error(scanner, "'%s' is no line of a header; is 'end_header' missing?",
-                                        mote_show_word(scanner, word));
-        }
-    }
-    if (succeeded && (reader->encoding == ENCODING_UNKNOWN || !has_count)) {
-        return mote_import_error(scanner->import, "its header does not give %s",
-                                 has_count ? "a format" : "a count of elements");
-    }
-    return succeeded;
-}
-
-// The records
-
-static bool fail_as_short(const RecordReader *reader) {
-    return mote_import_error(reader->scanner.import, "it is too short for the %u %s records that its header promises",
-                             reader->set->count, reader->set->name);
-}
-
-static bool read_text_number(RecordReader *reader, const NumberType *type, double *number) {
-    Scanner *scanner = &reader->scanner;
-    Word word = mote_scan_any_word(scanner);
-    if (word.size == 0) {
-        return fail_as_short(reader);
-    }
-    bool is_number = mote_scan_number(scanner, word, number);
-    bool fits = !mote_is_integer(type) || (*number >= type->min && *number <= type->max && *number == floor(*number));
-    return is_number && (fits || mote_scan_error(scanner, "'%s' does not fit the type %s",
-                                                 mote_show_word(scanner, word), type->names[0]));
-}
-
-static bool read_number(RecordReader *reader, const NumberType *type, double *number) {
+// Reads one value, or steps over it if `number` is NULL.
+static Outcome read_value(RecordReader *reader, const NumberType *type, double *number) {
     Scanner *scanner = &reader->scanner;
     if (reader->encoding == ENCODING_TEXT) {
-        return read_text_number(reader, type, number);
+        reader->word = reader->by_lines ? mote_scan_word(scanner) : mote_scan_any_word(scanner);
+        if (reader->word.size == 0) {
+            return OUTCOME_SHORT;
+        }
+        return !number || mote_word_to_number(reader->word, number) ? OUTCOME_READ : OUTCOME_NO_NUMBER;
     }
-    if ((size_t)(scanner->end - scanner->at) < type->size) {
-        return fail_as_short(reader);
+    if (type->size == 0 || type->size > (size_t)(scanner->end - scanner->at)) {
+        return type->size == 0 ? OUTCOME_NO_TYPE : OUTCOME_SHORT;
     }
-    uint64_t bits = mote_load_bytes(scanner->at, type->size, reader->encoding == ENCODING_BIG_ENDIAN);
+    if (number) {
+        *number =
+            value_of_bits(type, mote_load_bytes(scanner->at, type->size, reader->encoding == ENCODING_BIG_ENDIAN));
+    }
     scanner->at += type->size;
-    if (mote_is_integer(type)) {
-        *number = (double)bits > type->max ? (double)bits + 2 * type->min : (double)bits;
-    } else if (type->size == sizeof(float)) {
-        *number = float_of((uint32_t)bits);
-    } else {
-        memcpy(number, &bits, sizeof bits);
-    }
-    return true;
+    return OUTCOME_READ;
 }
 
-static bool read_list(RecordReader *reader, Property *list, uint32_t record) {
-    assert(list->count_type && record < reader->set->count);
+// A list that is missing at the end of a line is empty.
+static Outcome read_list(RecordReader *reader, Property *list, uint32_t record, bool keeps) {
     double length = 0;
-    if (!read_number(reader, list->count_type, &length)) {
-        return false;
+    Outcome outcome = read_value(reader, list->count_type, &length);
+    if (outcome != OUTCOME_READ && !(outcome == OUTCOME_SHORT && reader->by_lines)) {
+        return outcome;
     }
     if (!(length >= 0) || length != floor(length)) {
-        return mote_import_error(reader->scanner.import, "a list of '%s' has a length that is no count", list->name);
+        return OUTCOME_NO_LENGTH;
     }
-    uint32_t end = list->starts[record];
-    for (; end - list->starts[record] < length; end++) {
-        list->numbers = mote_grow(reader->heap, list->numbers, end, sizeof *list->numbers);
-        if (!read_number(reader, list->type, &list->numbers[end])) {
-            return false;
+    Heap *heap = &reader->scanner.import->compiler->import_heap;
+    uint32_t start = keeps ? list->starts[record] : 0;
+    uint32_t end = start;
+    for (outcome = OUTCOME_READ; outcome == OUTCOME_READ && end - start < length; end++) {
+        if (keeps) {
+            list->numbers = mote_grow(heap, list->numbers, end, sizeof *list->numbers);
         }
+        outcome = read_value(reader, list->type, keeps ? &list->numbers[end] : NULL);
     }
-    list->starts[record + 1] = end;
-    return true;
+    if (keeps) {
+        list->starts[record + 1] = end;
+    }
+    return outcome;
 }
 
-static bool read_set(RecordReader *reader) {
-    const RecordSet *set = reader->set;
-    List properties = set->properties;
-    // Each number takes at least a byte, so a wrong count is caught before memory is allocated for it.
-    if ((uint64_t)set->count * properties.count > (uint64_t)(reader->scanner.end - reader->scanner.at)) {
-        return fail_as_short(reader);
+static Outcome read_property(RecordReader *reader, Property *property, uint32_t record, bool keeps) {
+    return property->count_type ? read_list(reader, property, record, keeps)
+                                : read_value(reader, property->type, keeps ? &property->numbers[record] : NULL);
+}
+
+// Sets
+
+static uint32_t count_records(const RecordSet *set) { return set->properties.count > 0 ? set->count : 0; }
+
+// Returns the number of properties up to the last one that is used.
+static uint32_t count_needed(const RecordSet *set) {
+    uint32_t count = set->properties.count;
+    while (count > 0 && !((const Property *)set->properties.items[count - 1])->is_used) {
+        count--;
     }
-    for (uint32_t i = 0; i < properties.count; i++) {
-        Property *property = properties.items[i];
-        if (property->count_type) {
-            property->starts = mote_new_array(reader->heap, set->count + 1, sizeof *property->starts);
-        } else {
-            property->numbers = mote_new_array(reader->heap, set->count, sizeof *property->numbers);
-        }
-    }
-    for (uint32_t record = 0; properties.count > 0 && record < set->count; record++) {
-        for (uint32_t i = 0; i < properties.count; i++) {
-            Property *property = properties.items[i];
-            if (property->count_type ? !read_list(reader, property, record)
-                                     : !read_number(reader, property->type, &property->numbers[record])) {
-                return false;
+    return count;
+}
+
+// Steps over the sets from `first` on. Returns whether they are as the header describes them.
+static bool skip_sets(RecordReader *reader, List sets, uint32_t first) {
+    for (uint32_t at = first; at < sets.count; at++) {
+        const RecordSet *set = sets.items[at];
+        for (uint32_t record = 0; record < count_records(set); record++) {
+            for (uint32_t i = 0; i < set->properties.count; i++) {
+                if (read_property(reader, set->properties.items[i], record, false) != OUTCOME_READ) {
+                    return false;
+                }
             }
         }
     }
     return true;
 }
 
-bool mote_read_records(const Import *import, const char *magic, Map *sets) {
-    RecordReader reader = {
-        .scanner = mote_begin_scanning(import), .heap = &import->compiler->import_heap, .by_name = sets};
-    bool succeeded = read_header(&reader, magic);
-    for (uint32_t i = 0; succeeded && i < reader.sets.count; i++) {
-        reader.set = reader.sets.items[i];
-        succeeded = read_set(&reader);
+static bool fail_as_short(const RecordReader *reader, const RecordSet *set) {
+    return mote_import_error(reader->scanner.import, "it is too short for the %u %s records that its header promises",
+                             set->count, set->name);
+}
+
+static bool fail_to_read(const RecordReader *reader, const RecordSet *set, const Property *property, Outcome outcome) {
+    const Scanner *scanner = &reader->scanner;
+    const NumberType *type =
+        property->count_type && property->count_type->size == 0 ? property->count_type : property->type;
+    switch (outcome) {
+    case OUTCOME_NO_NUMBER: return mote_scan_number(scanner, reader->word, &(double){0});
+    case OUTCOME_NO_TYPE: return mote_import_error(scanner->import, "'%s' is not a type", type->names[0]);
+    case OUTCOME_NO_LENGTH:
+        return mote_import_error(scanner->import, "a list of '%s' has a length that is no count", property->name);
+    default: break;
     }
-    if (succeeded && mote_scan_any_word(&reader.scanner).size > 0) {
-        return mote_import_error(import, "it goes on after the %u %s records that its header promises",
-                                 reader.set->count, reader.set->name);
+    return reader->by_lines ? mote_scan_error(scanner, "it is too short for the property '%s'", property->name)
+                            : fail_as_short(reader, set);
+}
+
+// Each scalar takes at least a byte, so a wrong count is caught before memory is allocated for it.
+static bool allocate_values(const RecordReader *reader, const RecordSet *set) {
+    Heap *heap = &reader->scanner.import->compiler->import_heap;
+    uint64_t left = (uint64_t)(reader->scanner.end - reader->scanner.at);
+    for (uint32_t i = 0; i < set->properties.count; i++) {
+        Property *property = set->properties.items[i];
+        if (property->is_used && set->count > left) {
+            return fail_as_short(reader, set);
+        }
+        if (property->is_used && property->count_type) {
+            property->starts = mote_new_array(heap, (size_t)set->count + 1, sizeof *property->starts);
+        } else if (property->is_used) {
+            property->numbers = mote_new_array(heap, set->count, sizeof *property->numbers);
+            left -= set->count;
+        }
+    }
+    return true;
+}
+
+// On a line of its own, a record may go wrong after the `needed` properties.
+static bool read_record(RecordReader *reader, const RecordSet *set, uint32_t record, uint32_t needed) {
+    Scanner *scanner = &reader->scanner;
+    if (reader->by_lines) {
+        scanner->at = mote_scan_any_word(scanner).text;
+    }
+    Outcome outcome = OUTCOME_READ;
+    for (uint32_t i = 0; outcome == OUTCOME_READ && i < set->properties.count; i++) {
+        Property *property = set->properties.items[i];
+        outcome = read_property(reader, property, record, property->is_used);
+        if (outcome != OUTCOME_READ && (!reader->by_lines || i < needed)) {
+            return fail_to_read(reader, set, property, outcome);
+        }
+    }
+    if (reader->by_lines) {
+        if (needed > 0 && outcome == OUTCOME_READ && mote_scan_word(scanner).size > 0) {
+            mote_import_warning(scanner->import, "line %u has more values than the header declares for a %s",
+                                scanner->line, set->name);
+        } else if (needed > 0 && outcome == OUTCOME_SHORT) {
+            mote_import_warning(scanner->import, "line %u has fewer values than the header declares for a %s",
+                                scanner->line, set->name);
+        }
+        mote_skip_line(scanner);
+    }
+    return true;
+}
+
+static bool read_set(RecordReader *reader, const RecordSet *set) {
+    uint32_t needed = count_needed(set);
+    bool succeeded = allocate_values(reader, set);
+    for (uint32_t record = 0; succeeded && record < count_records(set); record++) {
+        succeeded = read_record(reader, set, record, needed);
     }
     return succeeded;
+}
+
+// The file
+
+// Returns whether what is left could not be one more record of `set`: it is padding, or text that is no number.
+static bool is_at_end(RecordReader reader, const RecordSet *set) {
+    Scanner *scanner = &reader.scanner;
+    if (reader.encoding == ENCODING_TEXT) {
+        return !mote_word_to_number(mote_scan_any_word(scanner), &(double){0});
+    }
+    size_t record_size = 0;
+    for (uint32_t i = 0; i < set->properties.count; i++) {
+        const Property *property = set->properties.items[i];
+        record_size += property->count_type ? property->count_type->size + property->type->size : property->type->size;
+    }
+    return mote_is_padding(scanner->at, (size_t)(scanner->end - scanner->at), record_size) ||
+           mote_scan_any_word(scanner).size == 0;
+}
+
+static bool matches_header(RecordReader reader, List sets, uint32_t first) {
+    return skip_sets(&reader, sets, first) && is_at_end(reader, sets.items[sets.count - 1]);
+}
+
+static bool has_line_per_record(Scanner scanner, List sets) {
+    int64_t surplus = 0;
+    for (; mote_scan_any_word(&scanner).size > 0; mote_skip_line(&scanner)) {
+        surplus++;
+    }
+    for (uint32_t i = 0; i < sets.count; i++) {
+        surplus -= count_records(sets.items[i]);
+    }
+    return surplus == 0;
+}
+
+bool mote_read_records(const RecordFile *file) {
+    RecordReader reader = {.scanner = file->scanner, .encoding = file->encoding};
+    List sets = file->sets;
+    if (file->encoding == ENCODING_TEXT) {
+        mote_trim_padding(&reader.scanner);
+        reader.scanner.comment = '#';
+        reader.by_lines = file->is_ply && !matches_header(reader, sets, 0) && has_line_per_record(reader.scanner, sets);
+    }
+    // Sets without records at the end of the file say nothing about the data before them.
+    while (sets.count > 1 && count_records(sets.items[sets.count - 1]) == 0) {
+        sets.count--;
+    }
+    uint32_t needed = sets.count;
+    while (needed > 0 && count_needed(sets.items[needed - 1]) == 0) {
+        needed--;
+    }
+    for (uint32_t i = 0; i < needed; i++) {
+        if (!read_set(&reader, sets.items[i])) {
+            return false;
+        }
+    }
+    if (reader.by_lines || matches_header(reader, sets, needed)) {
+        return true;
+    }
+    const RecordSet *last = sets.items[sets.count - 1];
+    if (needed == sets.count) {
+        return mote_import_error(file->scanner.import, "it goes on after the %u %s records that its header promises",
+                                 last->count, last->name);
+    }
+    // The fault may as well lie in the count of a set that is used.
+    mote_import_warning(file->scanner.import, "the records after those that are used do not match its header");
+    return true;
 }

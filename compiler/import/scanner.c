@@ -19,6 +19,12 @@ Scanner mote_begin_scanning(const Import *import) {
     return (Scanner){.import = import, .at = text + bom_size, .end = text + size, .line = 1};
 }
 
+void mote_trim_padding(Scanner *scanner) {
+    for (const char *at = scanner->end; at > scanner->at && strchr("\x1a \t\r\n", at[-1]); at--) {
+        scanner->end = at[-1] == '\0' || at[-1] == '\x1a' ? at - 1 : scanner->end;
+    }
+}
+
 bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -32,17 +38,27 @@ bool mote_scan_error(const Scanner *scanner, const char *format, ...) {
 static bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 static bool is_continuation(const char *at) { return at[0] == '\\' && is_line_end(at[1]); }
 
-// Returns the size in bytes of the space at `at`, which may be a no-break space, or 0 if there is none.
+// Returns the size in bytes of the space at `at`, or 0 if there is none. A no-break space is one, and so is the
+// byte-order mark that joining two files leaves in the middle.
 static size_t space_size(const Scanner *scanner, const char *at) {
     if (at[0] == '\xc2' && at[1] == '\xa0') {
         return 2;
     }
+    if (at[0] == '\xef' && at[1] == '\xbb' && at[2] == '\xbf') {
+        return 3;
+    }
     return *at == ' ' || *at == '\t' || *at == '\f' || (*at && *at == scanner->separator);
 }
 
-static bool ends_word(const Scanner *scanner, const char *at) {
+// Whether `at` begins the tail of 1.#INF, 1.#IND, 1.#QNAN or 1.#SNAN, as Microsoft's C library once printed them.
+static bool is_microsoft_tail(const char *at) {
+    return strncmp(at, "#INF", 4) == 0 || strncmp(at, "#IND", 4) == 0 || strncmp(at, "#QNAN", 5) == 0 ||
+           strncmp(at, "#SNAN", 5) == 0;
+}
+
+static bool ends_word(const Scanner *scanner, const char *start, const char *at) {
     return at == scanner->end || is_line_end(*at) || space_size(scanner, at) > 0 || is_continuation(at) ||
-           (*at && *at == scanner->comment);
+           (*at && *at == scanner->comment && !(at > start && at[-1] == '.' && is_microsoft_tail(at)));
 }
 
 void mote_skip_line(Scanner *scanner) {
@@ -64,7 +80,7 @@ Word mote_scan_word(Scanner *scanner) {
         }
     }
     const char *start = scanner->at;
-    while (!ends_word(scanner, scanner->at)) {
+    while (!ends_word(scanner, start, scanner->at)) {
         scanner->at++;
     }
     return (Word){start, (size_t)(scanner->at - start)};
@@ -118,9 +134,13 @@ bool mote_word_to_number(Word word, double *number) {
     size_t integers = accept_digits(&rest, &digits);
     size_t decimals = accept_either(&rest, '.', '.') ? accept_digits(&rest, &digits) : 0;
     if (integers + decimals == 0) {
-        bool is_nan = mote_word_is(rest, "nan") || mote_word_is(rest, "nan(ind)");
+        bool is_nan = mote_word_is(rest, "nan") || (rest.size > 4 && mote_equals_lower(rest.text, 4, "nan("));
         *number = is_nan ? NAN : sign * INFINITY;
         return is_nan || mote_word_is(rest, "inf") || mote_word_is(rest, "infinity");
+    }
+    if (rest.size > 0 && is_microsoft_tail(rest.text)) {
+        *number = strncmp(rest.text, "#INF", 4) == 0 ? sign * INFINITY : NAN;
+        return true;
     }
     bool has_exponent = accept_either(&rest, 'e', 'E');
     if (has_exponent) {

@@ -22,6 +22,9 @@ typedef struct Word {
 // Returns a scanner at the start of the file, after any byte-order mark. UTF-16 is decoded first.
 Scanner mote_begin_scanning(const Import *import);
 
+// Drops the zero bytes and DOS end-of-file marks that some tools leave after their text.
+void mote_trim_padding(Scanner *scanner);
+
 // Returns the next word of the current line. A backslash at the end of a line continues it.
 Word mote_scan_word(Scanner *scanner);
 // Returns the next word, skipping to later lines if necessary.
@@ -35,7 +38,7 @@ static inline bool mote_word_is(Word word, const char *text) { return mote_equal
 const char *mote_show_word(const Scanner *scanner, Word word);
 
 // Converts a word without reporting errors. Integers up to 2^53 are exact, and other numbers become the nearest float.
-// `nan` and `inf` are numbers too.
+// `nan` and `inf` are numbers too, also as Microsoft's C library prints them.
 bool mote_word_to_number(Word word, double *number);
 // These convert a word, and report an error if it is invalid.
 bool mote_scan_number(const Scanner *scanner, Word word, double *number);

@@ -1,10 +1,12 @@
-// Tests textures from PNG, JPEG, TGA and HDR files, both intact and truncated.
+// Tests textures from the formats that stb_image decodes, both intact and damaged, and the formats that are refused.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <stb_image.h>
 #include <stb_image_write.h>
 
+#include "tests/compiler/asset_kit.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
@@ -112,7 +114,83 @@ START_TEST(an_image_that_is_cut_short_names_its_file_and_line) {
 }
 END_TEST
 
+START_TEST(the_settings_of_a_host_that_uses_stb_image_change_nothing) {
+    Text file = write_image((Format)_i);
+    Text text = {0};
+    MoteCompileDesc source = source_with_image(&text, (Format)_i, "", &file);
+    MoteBytes before = compile_bytes(source);
+    stbi_set_flip_vertically_on_load(1);
+    stbi_set_flip_vertically_on_load_thread(1);
+    MoteBytes after = compile_bytes(source);
+    ck_assert(before.size == after.size && memcmp(before.data, after.data, before.size) == 0);
+    mote_bytes_release(&before);
+    mote_bytes_release(&after);
+    text_release(&text);
+    text_release(&file);
+}
+END_TEST
+
+// Each image has one column and two rows.
+static const struct {
+    File file;
+    const char *holds;
+} LESSER_FORMATS[] = {
+    {{"texture", "a.pgm", BYTES("P5 1 2 255 \xbc\0")}, "1x2x1 float4 Color 0.5029,0.5029,0.5029,1 0,0,0,1"},
+    {{"texture", "a.pgm", BYTES("P5 1 2 65535 \x80\0\xff\xff")}, "1x2x1 float4 Color 0.214,0.214,0.214,1 1,1,1,1"},
+    // Its height is -2, so its top row comes first.
+    {{"texture", "a.bmp",
+      BYTES("BM>\0\0\0\0\0\0\0\x36\0\0\0(\0\0\0\1\0\0\0\xfe\xff\xff\xff\1\0\x18\0"
+            "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+            "\0\0\xff\0"
+            "\xff\0\0\0")},
+     "1x2x1 float4 Color 1,0,0,1 0,0,1,1"},
+};
+
+START_TEST(grey_16_bit_and_top_down_images_are_read) {
+    assert_holds(LESSER_FORMATS[_i].file, LESSER_FORMATS[_i].holds);
+}
+END_TEST
+
+static const struct {
+    File file;
+    const char *cause;
+} REFUSED[] = {
+    {{"texture", "a.png", BYTES("II*\0\x08\0\0\0")}, "its format is TIFF"},
+    {{"texture", "a.dds", BYTES("DDS |\0\0\0")}, "its format is DDS"},
+    {{"texture", "a.ktx2", BYTES("\xabKTX 20\xbb\r\n\x1a\n")}, "its format is KTX2"},
+    {{"texture", "a.jpg",
+      BYTES("\0\0\0\x1c"
+            "ftypavif")},
+     "its format is AVIF"},
+    {{"texture", "a.jpg", BYTES("\x89PNG\r\n\x1a\n")}, "a damaged PNG image"},
+    {{"texture", "a.tga", BYTES("text")}, "a damaged TGA image"},
+    {{"texture", "a.png", BYTES("")}, "no PNG, JPEG, WebP, TGA, HDR or EXR image"},
+    {{"texture", "a.pgm", BYTES("P5 8193 8192 255 ")}, "its size is 8193 x 8192"},
+};
+
+START_TEST(the_format_of_a_refused_image_is_named) { ck_assert(!try_import(REFUSED[_i].file, REFUSED[_i].cause)); }
+END_TEST
+
+// The header promises 64 MiB of texels, and the compiled file needs 256 MiB. If they were decoded, the error would be
+// that the file is cut short.
+START_TEST(an_image_past_the_memory_limit_is_refused_before_it_is_decoded) {
+    File file = {"texture", "huge.pgm", BYTES("P5 8192 8192 255 ")};
+    Text text = {0};
+    MoteCompileDesc source = source_with(&text, &file, "");
+    source.memory_limit = 200 << 20;
+    MoteError error;
+    ck_assert(!mote_compile(&source, &(MoteBytes){0}, &error));
+    ck_assert_int_eq(error.status, MOTE_ERROR_LIMIT);
+    ck_assert_str_eq(error.message, "compiling needs more memory than the limit of 200 MiB, to import 'huge.pgm'");
+    text_release(&text);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_settings_of_a_host_that_uses_stb_image_change_nothing, 0, FORMATS);
+    tcase_add_loop_test(tests, grey_16_bit_and_top_down_images_are_read, 0, COUNT(LESSER_FORMATS));
+    tcase_add_loop_test(tests, the_format_of_a_refused_image_is_named, 0, COUNT(REFUSED));
+    tcase_add_test(tests, an_image_past_the_memory_limit_is_refused_before_it_is_decoded);
     tcase_add_loop_test(tests, a_texture_holds_the_linear_colours_of_its_file, 0, 2 * FORMATS);
     tcase_add_loop_test(tests, an_image_that_is_cut_short_names_its_file_and_line, 0, FORMATS);
 }

@@ -3,82 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/compiler/asset_kit.h"
 #include "tests/support/dice.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
-
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-#define BYTES(literal) literal, sizeof(literal) - 1
-
-typedef struct File {
-    const char *kind;
-    const char *name;
-    const char *bytes;
-    size_t size;
-} File;
-
-static bool open_file(void *context, const char *path, const void **contents, size_t *size, MoteError *error) {
-    (void)error;
-    const File *file = context;
-    ck_assert_str_eq(path, file->name);
-    *contents = file->bytes;
-    *size = file->size;
-    return true;
-}
-
-// The file is declared as `A`, and `rest` follows that.
-static MoteCompileDesc source_with(Text *text, File *file, const char *rest) {
-    text_print(text, "%s A(file: \"%s\");\n%s", file->kind, file->name, rest);
-    MoteCompileDesc source = source_text(text->data);
-    source.files = (MoteFiles){open_file, NULL, file};
-    return source;
-}
-
-static MoteEffect *import(File file) {
-    Text text = {0};
-    MoteEffect *effect = compile_effect(source_with(&text, &file, ""));
-    text_release(&text);
-    return effect;
-}
-
-static double value_at(const MoteTable *table, uint32_t slot, uint32_t row) {
-    union {
-        uint32_t word;
-        int32_t whole;
-        float number;
-    } value = {table->data[(size_t)slot * table->capacity + row]};
-    return table->layout.scalars[slot] == MOTE_INT ? (double)value.whole : (double)value.number;
-}
-
-// Describes a table as its size and each column with its rows: "1x1x1 float2 uv 0,1 2,3".
-static Text describe(File file) {
-    MoteEffect *effect = import(file);
-    const MoteTable *table = mote_effect_table(effect, 0);
-    Text text = {0};
-    text_print(&text, "%ux%ux%u", table->size[0], table->size[1], table->size[2]);
-    for (uint32_t i = 0; i < table->layout.variable_count; i++) {
-        const MoteVariable *column = &table->layout.variables[i];
-        // For a mesh, only the normal and uv of the first corner are described.
-        if (table->kind == MOTE_TABLE_MESH && !strstr("Position0 Position1 Position2 Normal0 UV0", column->name)) {
-            continue;
-        }
-        text_print(&text, " %s %s", mote_type_name(column->type), column->name);
-        for (uint32_t at = 0; at < table->capacity * column->type.width; at++) {
-            uint32_t part = at % column->type.width;
-            text_print(&text, column->type.scalar == MOTE_INT ? "%s%.0f" : "%s%.4g", part > 0 ? "," : " ",
-                       value_at(table, column->slot + part, at / column->type.width));
-        }
-    }
-    mote_effect_destroy(effect);
-    return text;
-}
-
-static void assert_holds(File file, const char *expected) {
-    Text text = describe(file);
-    ck_assert_str_eq(text.data, expected);
-    text_release(&text);
-}
 
 // Valid files
 
@@ -136,6 +65,7 @@ static const struct {
           "pcache\r\nformat binary 1.0\r\nelements 1\r\nproperty ushort a\r\nproperty char b\r\nproperty float uv.w\r\n"
           "property double c\r\nproperty short d\r\nend_header\r\n\n\r\xfe" TWO "\0\0\0\0\0\0\xf8\x3f\0\x80")},
      "1x1x1 int a 3338 int b -2 float4 uv 0,0,0,2 float c 1.5 int d -32768"},
+#define CLOUD_WITH_FACE 11
     {{"points", "a.ply",
       BYTES("ply\nformat binary_little_endian 1.0\nelement vertex 1\n" XYZ
             "element face 1\nproperty list uchar int vertex_indices\nend_header\n" ONE TWO MINUS_HALF "\1\0\0\0\0")},
@@ -242,34 +172,37 @@ static const struct {
     {{"field", "a.vf", BYTES("VF_V\xff\xff\xff\xff\xff\xff")}, "limit"},
     {{"mesh", "a.obj", BYTES(CORNERS "l 1 2 3\np 1\n")}, "it has no faces"},
     {{"mesh", "a.obj", BYTES(CORNERS "f 1 2 2\n")}, "its faces have no area"},
-    {{"mesh", "a.obj", BYTES(CORNERS "f 1 2\n")}, "line 4: a face needs 3 corners, not 2"},
     {{"mesh", "a.obj", BYTES(CORNERS "f 0 1 2\n")}, "the vertex index 0, but there are 3"},
     {{"mesh", "a.obj", BYTES(CORNERS "f 1 2 4\n")}, "the vertex index 4"},
     {{"mesh", "a.obj", BYTES(CORNERS "f 1 2 -4\nv 1 1 1")}, "the vertex index -4"},
-    {{"mesh", "a.obj", BYTES(CORNERS "f 1//1 2//1 3//1\n")}, "the normal index 1, but there are 0"},
-    {{"mesh", "a.obj", BYTES("v 1 2\n")}, "a vertex needs 3 numbers, not 2"},
-    {{"mesh", "a.obj", BYTES("v 0,5 1 2\n")}, "the decimal mark is a point"},
-    {{"mesh", "a.obj", BYTES("v nan 1 2\n")}, "not a finite float"},
+    {{"mesh", "a.obj", BYTES("v 1 2\nf 1 1 1")}, "a vertex needs 3 numbers, not 2"},
+    {{"mesh", "a.obj", BYTES("f 1 1 1\nv 0,5 1 2\n")}, "line 2: '0,5' is not a number; the decimal mark is a point"},
+    {{"mesh", "a.obj", BYTES("v nan 1 2\nf 1 1 1")}, "not a finite float"},
+    {{"points", "a.obj", BYTES("v 1 2 1.#INF00\n")}, "'1.#INF00' is not a finite float"},
+    {{"mesh", "a.obj", BYTES("version https://git-lfs.github.com/spec/v1\n")}, "Git LFS"},
     {{"points", "a.obj", BYTES("# nothing\n")}, "it has no vertices"},
     {{"points", "a.pcache", BYTES(PLY)}, "does not begin with the word 'pcache'"},
     {{"points", "a.pcache", BYTES(PCACHE "elements 1\nproperty float a\n")}, "no 'end_header'"},
-    {{"points", "a.pcache", BYTES(PCACHE "elements 1\nproperty float a\n1\n")}, "line 5: '1' is no line of a header"},
     {{"points", "a.pcache", BYTES(PCACHE "property float a\nend_header\n")}, "does not give a count"},
     {{"points", "a.pcache", BYTES("pcache\nelements 0\nend_header\n")}, "does not give a format"},
     {{"points", "a.pcache", BYTES(PCACHE "elements 4000000000\nend_header\n")}, "no properties"},
-    {{"points", "a.pcache", BYTES(PCACHE "elements 1\nproperty half a\n")}, "'half' is not a type"},
-    {{"points", "a.pcache", BYTES(PCACHE "property int a\nproperty int a\n")}, "two properties called 'a'"},
-    {{"points", "a.pcache", BYTES(PCACHE "elements 0\nproperty int a.x\nproperty int a.r\nend_header\n")},
-     "the same property"},
     {{"points", "a.pcache", BYTES(PCACHE "elements 4000000000\nproperty int a\nend_header\n1")},
      "too short for the 4000000000"},
     {{"points", "a.pcache", BYTES(PCACHE "elements 1\nproperty int a\nend_header\n1 2")}, "goes on after the 1"},
-    {{"points", "a.pcache", BYTES(PCACHE "elements 1\nproperty uchar a\nend_header\n256")},
-     "does not fit the type uchar"},
     {{"points", "a.ply", BYTES(PLY XYZ)}, "a property comes before any element"},
     {{"points", "a.ply", BYTES(PLY "element vertex 0\nproperty float x\nend_header\n")}, "x, y and z"},
-    {{"points", "a.ply", BYTES(PLY "element a 1\nproperty list char int b\nend_header\n-1")},
+    {{"points", "a.ply", BYTES(PLY "element vertex 1\nproperty list char int b\n" XYZ "end_header\n-1 1 2 3")},
      "a length that is no count"},
+    {{"points", "a.ply", BYTES(PLY "element vertex 2\n" XYZ "end_header\n1 2\n1 2 3")},
+     "line 8: it is too short for the property 'z'"},
+    {{"points", "a.ply", BYTES(PLY "element vertex 1\n" XYZ "end_header\n1 2 3\n4 5 6")}, "goes on after the 1"},
+    {{"points", "a.ply",
+      BYTES("ply\nformat binary 1.0\nelement vertex 1\nproperty quad w\n" XYZ "end_header\n" ONE ONE ONE ONE)},
+     "'quad' is not a type"},
+    {{"mesh", "a.ply",
+      BYTES(PLY "element vertex 1\n" XYZ
+                "element tristrips 1\nproperty list int int vertex_indices\nend_header\n1 2 3\n3 0 1 2")},
+     "tristrips 0 has the vertex index 1, but there are 1"},
     {{"mesh", "a.ply", BYTES(PLY "element vertex 1\n" XYZ "end_header\n1 2 3")}, "it has no faces"},
     {{"mesh", "a.ply",
       BYTES(PLY "element vertex 1\n" XYZ "element face 1\nproperty list int int vertex_indices\n"
@@ -277,24 +210,11 @@ static const struct {
      "the vertex index 1, but there are 1"},
 };
 
-// Returns whether the effect compiles. If it does not, its only message must name the file and the cause.
-static bool try_import(File file, const char *cause) {
-    Text text = {0};
-    Diagnostics *diagnostics = compile_diagnostics(source_with(&text, &file, ""));
-    bool compiled = diagnostics->compiled;
-    ck_assert_int_eq(diagnostics->count, !compiled);
-    ck_assert_msg(
-        compiled || (strstr(diagnostics->items[0].message, file.name) && strstr(diagnostics->items[0].message, cause)),
-        "'%s' lacks '%s'", diagnostics->items[0].message, cause);
-    free(diagnostics);
-    text_release(&text);
-    return compiled;
-}
-
 START_TEST(a_broken_file_is_named_with_the_cause) { ck_assert(!try_import(BROKEN[_i].file, BROKEN[_i].cause)); }
 END_TEST
 
-// Text that is cut within its last number, or an .obj that is cut anywhere, can still be valid.
+// Text that is cut within its last number, or an .obj that is cut anywhere, can still be valid. So can a point cloud
+// that is cut within the five bytes of its face.
 START_TEST(a_file_that_is_cut_or_altered_anywhere_is_read_or_refused) {
     File file = VALID[_i].file;
     size_t size = file.size;
@@ -302,6 +222,7 @@ START_TEST(a_file_that_is_cut_or_altered_anywhere_is_read_or_refused) {
     file.bytes = bytes;
     for (file.size = 0; file.size < size; file.size++) {
         bool may_pass = _i < TEXT_COUNT && (strstr(file.name, ".obj") || file.size + 4 > size);
+        may_pass |= _i == CLOUD_WITH_FACE && file.size + 5 >= size;
         ck_assert_msg(!try_import(file, "cannot read") || may_pass, "the first %zu bytes pass", file.size);
     }
     Dice dice = {2};

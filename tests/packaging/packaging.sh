@@ -42,7 +42,7 @@ expect_player() {
     [[ $("$1" "${2:-fireworks.mtfx}") == "$hash" ]] || fail "$1 does not print $hash"
     ldd "$1" | sed 's/=>.*//' >linked
     nm "$1" >>linked
-    ! grep -E 'lib(OpenCL|stb|jansson|epoxy|mote-)|mote_(compile$|opencl_|gl_)| cl[A-Z]' linked ||
+    ! grep -E 'lib(OpenCL|stb|webp|OpenEXR|jansson|epoxy|mote-)|mote_(compile$|opencl_|gl_)| cl[A-Z]' linked ||
         fail "$1 is more than a player"
 }
 
@@ -126,6 +126,22 @@ effects_are_rebuilt_when_an_import_changes() {
     [[ $(prefix/bin/mote run out/effects/drip.mtfx) == *'born 120,'* ]] || fail "the effect was not compiled again"
 }
 
+# A host's own stb_image must neither clash with the compiler's nor replace it.
+compiler_keeps_stb_to_itself() {
+    local library
+    for library in "$built"/compiler/libmote-compiler.*; do
+        nm --extern-only "$library" >symbols
+        ! grep stbi_ symbols || fail "$library exports or imports a symbol of stb"
+    done
+}
+
+old_xxhash_is_refused() {
+    mkdir old
+    echo '#define XXH_VERSION_NUMBER 704' >old/xxhash.h
+    ! cmake -S "$root" -B out -DXXHASH_INCLUDE_DIR="$scratch/old" >log 2>&1 || fail "xxHash 0.7 was accepted"
+    grep -q 'Mote needs xxHash 0.8' log
+}
+
 shared_libraries_export_only_public_symbols() {
     build "$root" shared -DBUILD_SHARED_LIBS=ON -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=None
     [[ ! -e shared/tests && ! -e shared/bench ]] || fail "BUILD_TESTING=OFF built tests"
@@ -161,6 +177,7 @@ git_url_builds_without_optional_dependencies() {
     expect_player out/embed out/effects/fireworks.mtfx
     grep -q 'Mote: without .*ocl-icd-opencl-dev' configure.log || fail "nothing was said of OpenCL"
     grep -q 'Mote: without .*libstb-dev' configure.log || fail "nothing was said of stb_image"
+    grep -q 'Mote: without .*libopenexr-dev' configure.log || fail "nothing was said of OpenEXR"
     grep -q 'Mote: without .*libjansson-dev' configure.log || fail "nothing was said of Jansson"
     grep -q 'Mote: without .*libepoxy-dev' configure.log || fail "nothing was said of libepoxy"
 

@@ -1,0 +1,78 @@
+// The names that tools give to the components of vectors in PLY files.
+#include "compiler/import/records.h"
+
+// Of the rows for one vector, the first that the file has wins.
+static const struct {
+    const char *name;
+    const char *components[MAX_COMPONENTS];
+} CONVENTIONS[] = {
+    {"position", {"x", "y", "z"}},
+    {"position", {"px", "py", "pz"}},
+    {"position", {"posx", "posy", "posz"}},
+    {"position", {"position.x", "position.y", "position.z"}},
+    {"normal", {"nx", "ny", "nz"}},
+    {"normal", {"normal_x", "normal_y", "normal_z"}},
+    {"normal", {"normalx", "normaly", "normalz"}},
+    {"normal", {"normal.x", "normal.y", "normal.z"}},
+    {"color", {"red", "green", "blue", "alpha"}},
+    {"color", {"diffuse_red", "diffuse_green", "diffuse_blue"}},
+    {"color", {"r", "g", "b", "a"}},
+    {"color", {"diffuse_r", "diffuse_g", "diffuse_b", "diffuse_a"}},
+    {"uv", {"s", "t"}},
+    {"uv", {"u", "v"}},
+    {"uv", {"texture_u", "texture_v"}},
+    {"uv", {"texture_s", "texture_t"}},
+    {"uv", {"tx", "ty"}},
+    {"uv", {"uv.x", "uv.y"}},
+    {"uv", {"texcoord.x", "texcoord.y"}},
+};
+
+static bool equals_in_any_case(const char *name, const char *lower) {
+    return mote_equals_lower(name, strlen(name), lower);
+}
+
+bool mote_is_named(const char *name, const char *const *names) {
+    while (*names && !equals_in_any_case(name, *names)) {
+        names++;
+    }
+    return *names != NULL;
+}
+
+typedef bool NameComparison(const char *name, const char *lower);
+
+static Property *find_scalar(const RecordSet *set, const char *name, NameComparison *equals) {
+    for (uint32_t i = 0; name && i < set->properties.count; i++) {
+        Property *property = set->properties.items[i];
+        if (!property->count_type && equals(property->name, name)) {
+            return property;
+        }
+    }
+    return NULL;
+}
+
+static PropertyGroup find_group(const RecordSet *set, const char *name, NameComparison *equals) {
+    for (size_t i = 0; i < sizeof CONVENTIONS / sizeof *CONVENTIONS; i++) {
+        PropertyGroup group = {.name = name};
+        for (uint32_t component = 0; mote_streq(CONVENTIONS[i].name, name) && component < MAX_COMPONENTS; component++) {
+            group.components[component] = find_scalar(set, CONVENTIONS[i].components[component], equals);
+        }
+        if (group.components[0] && group.components[1]) {
+            return group;
+        }
+    }
+    return (PropertyGroup){.name = name};
+}
+
+PropertyGroup mote_conventional_group(const RecordSet *set, const char *name) {
+    PropertyGroup exact = find_group(set, name, mote_streq);
+    return exact.components[0] ? exact : find_group(set, name, equals_in_any_case);
+}
+
+PropertyGroup mote_use_group(PropertyGroup group) {
+    for (uint32_t i = 0; i < MAX_COMPONENTS; i++) {
+        if (group.components[i]) {
+            group.components[i]->is_used = true;
+        }
+    }
+    return group;
+}

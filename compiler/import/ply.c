@@ -1,0 +1,235 @@
+// Imports .ply files: their vertices as a point cloud, or their faces and triangle strips as a mesh.
+#include <math.h>
+
+#include "compiler/import/faces.h"
+#include "compiler/import/records.h"
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// A set of faces or of strips, with the properties of it that are used. Those that it lacks are NULL.
+typedef struct Surface {
+    const RecordSet *set;
+    bool is_strips;
+    const Property *indices;
+    const Property *uvs;  // A list with the texture coordinates of each corner.
+    PropertyGroup normal; // The normal of a whole face.
+} Surface;
+
+typedef struct PlyMesh {
+    Faces faces;
+    const RecordSet *vertices;
+    PropertyGroup position;
+    PropertyGroup normal;
+    PropertyGroup uv;
+    List surfaces;
+    bool is_sound; // An earlier surface has given triangles, so a bad face of this one costs only a warning.
+
+    // Artec's scanners keep texture coordinates in a set of their own, which a twin of the set of faces indexes.
+    const RecordSet *texture_vertices;
+    PropertyGroup texture_uv;
+    const Property *texture_indices;
+} PlyMesh;
+
+// Finding the properties
+
+static const RecordSet *find_set(const RecordFile *file, const char *const *names) {
+    for (uint32_t i = 0; i < file->sets.count; i++) {
+        const RecordSet *set = file->sets.items[i];
+        if (mote_is_named(set->name, names)) {
+            return set;
+        }
+    }
+    return NULL;
+}
+
+// Returns the list with the earliest of `names` that the set has, and marks it as used.
+static const Property *use_list(const RecordSet *set, const char *const *names) {
+    for (; *names; names++) {
+        for (uint32_t i = 0; i < set->properties.count; i++) {
+            Property *property = set->properties.items[i];
+            if (property->count_type && mote_is_named(property->name, NAMES(*names))) {
+                property->is_used = true;
+                return property;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void add_surfaces(PlyMesh *mesh, const RecordFile *file, const char *const *names, bool is_strips) {
+    const Import *import = mesh->faces.import;
+    for (uint32_t i = 0; i < file->sets.count; i++) {
+        const RecordSet *set = file->sets.items[i];
+        if (set->count == 0 || !mote_is_named(set->name, names)) {
+            continue;
+        }
+        Surface surface = {.set = set, .is_strips = is_strips};
+        surface.indices = use_list(set, NAMES("vertex_indices", "vertex_index", "vertex_indexes", "vertex_ids",
+                                              "vertex_list", "vertices", "indices"));
+        if (!surface.indices) {
+            mote_import_warning(import, "its element '%s' is left out, since it has no list 'vertex_indices'",
+                                set->name);
+            continue;
+        }
+        surface.uvs = use_list(set, NAMES("texcoord", "texcoords", "uv", "uvs"));
+        if (!mesh->normal.components[0]) {
+            surface.normal = mote_use_group(mote_conventional_group(set, "normal"));
+        }
+        Heap *heap = &import->compiler->import_heap;
+        mote_push(heap, &mesh->surfaces, mote_copy(heap, &surface, sizeof surface));
+    }
+}
+
+static void find_texture_sets(PlyMesh *mesh, const RecordFile *file) {
+    const RecordSet *faces = find_set(file, NAMES("multi_texture_face"));
+    const Surface *first = mesh->surfaces.count > 0 ? mesh->surfaces.items[0] : NULL;
+    mesh->texture_vertices = find_set(file, NAMES("multi_texture_vertex"));
+    if (mesh->texture_vertices && faces && first && faces->count == first->set->count) {
+        mesh->texture_uv = mote_use_group(mote_conventional_group(mesh->texture_vertices, "uv"));
+        mesh->texture_indices = use_list(faces, NAMES("texture_vertex_indices"));
+    }
+}
+
+// Corners
+
+static uint32_t list_length(const Property *list, uint32_t record) {
+    return list ? list->starts[record + 1] - list->starts[record] : 0;
+}
+
+static double list_item(const Property *list, uint32_t record, uint32_t i) {
+    return list->numbers[list->starts[record] + i];
+}
+
+// Leaves `to` as it is where the group has no component.
+static void copy_components(float *to, uint32_t width, const PropertyGroup *group, size_t row) {
+    for (uint32_t i = 0; i < width; i++) {
+        to[i] = group->components[i] ? (float)group->components[i]->numbers[row] : to[i];
+    }
+}
+
+// Gives corner `i` of a record the texture coordinates that the record has for it, if it has any.
+static void set_corner_uv(const PlyMesh *mesh, const Surface *surface, uint32_t record, uint32_t i, float uv[2]) {
+    uint32_t corners = list_length(surface->indices, record);
+    uint32_t numbers = list_length(surface->uvs, record);
+    uint32_t twins = surface == mesh->surfaces.items[0] ? list_length(mesh->texture_indices, record) : 0;
+    double index = twins == corners ? list_item(mesh->texture_indices, record, i) : -1;
+    if (numbers == 2 * corners || numbers == 3 * corners) {
+        uint32_t first = (numbers == 2 * corners ? 2 : 3) * i;
+        uv[0] = (float)list_item(surface->uvs, record, first);
+        uv[1] = (float)list_item(surface->uvs, record, first + 1);
+    } else if (index >= 0 && index < mesh->texture_vertices->count) {
+        copy_components(uv, 2, &mesh->texture_uv, (size_t)index);
+    } else if (numbers > 0 || twins > 0) {
+        mote_import_warning(mesh->faces.import, "the texture coordinates of %s %u do not fit its %u corners",
+                            surface->set->name, record, corners);
+    }
+}
+
+// Adds corner `i` of a record to the current face. Returns why it cannot, or NULL.
+static const char *add_corner(PlyMesh *mesh, const Surface *surface, uint32_t record, uint32_t i) {
+    Heap *heap = &mesh->faces.import->compiler->import_heap;
+    double index = list_item(surface->indices, record, i);
+    if (!(index >= 0 && index < mesh->vertices->count) ||
+        (mote_is_integer(surface->indices->type) && index != floor(index))) {
+        return mote_format(heap, "%s %u has the vertex index %.0f, but there are %u, counted from 0",
+                           surface->set->name, record, index, mesh->vertices->count);
+    }
+    Corner *corner = mote_add_corner(&mesh->faces);
+    copy_components(corner->position, 3, &mesh->position, (size_t)index);
+    copy_components(corner->normal, 3, &mesh->normal, (size_t)index);
+    copy_components(corner->normal, 3, &surface->normal, record);
+    copy_components(corner->uv, 2, &mesh->uv, (size_t)index);
+    set_corner_uv(mesh, surface, record, i, corner->uv);
+    bool is_finite = isfinite(corner->position[0]) && isfinite(corner->position[1]) && isfinite(corner->position[2]);
+    return is_finite ? NULL : mote_format(heap, "vertex %.0f is not finite", index);
+}
+
+// Faces
+
+static bool end_face(PlyMesh *mesh, const char *flaw) {
+    if (!flaw) {
+        return mote_end_face(&mesh->faces);
+    }
+    mesh->faces.corner_count = 0;
+    mote_import_warning(mesh->faces.import, "a face is left out, since %s", flaw);
+    return mesh->is_sound || mote_import_error(mesh->faces.import, "%s", flaw);
+}
+
+static bool read_polygon(PlyMesh *mesh, const Surface *surface, uint32_t record) {
+    const char *flaw = NULL;
+    for (uint32_t i = 0; !flaw && i < list_length(surface->indices, record); i++) {
+        flaw = add_corner(mesh, surface, record, i);
+    }
+    return end_face(mesh, flaw);
+}
+
+// An index of -1, or the largest value of an unsigned type, starts a new strip. Every second triangle of a strip runs
+// the other way round, and one that repeats a vertex only joins two strips.
+static bool read_strips(PlyMesh *mesh, const Surface *surface, uint32_t record) {
+    const Property *indices = surface->indices;
+    for (uint32_t i = 0, length = 0; i < list_length(indices, record); i++) {
+        double index = list_item(indices, record, i);
+        length = index == -1 || (index == indices->type->max && index >= mesh->vertices->count) ? 0 : length + 1;
+        if (length < 3) {
+            continue;
+        }
+        const uint32_t order[] = {length % 2 ? i - 2 : i - 1, length % 2 ? i - 1 : i - 2, i};
+        double first = list_item(indices, record, order[0]);
+        double second = list_item(indices, record, order[1]);
+        if (first == second || first == index || second == index) {
+            continue;
+        }
+        const char *flaw = NULL;
+        for (size_t corner = 0; !flaw && corner < 3; corner++) {
+            flaw = add_corner(mesh, surface, record, order[corner]);
+        }
+        if (!end_face(mesh, flaw)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_mesh(const RecordFile *file, const RecordSet *vertices) {
+    PlyMesh mesh = {.faces.import = file->scanner.import,
+                    .vertices = vertices,
+                    .position = mote_use_group(mote_conventional_group(vertices, "position")),
+                    .normal = mote_use_group(mote_conventional_group(vertices, "normal")),
+                    .uv = mote_use_group(mote_conventional_group(vertices, "uv"))};
+    add_surfaces(&mesh, file, NAMES("face", "faces", "polygon", "polygons", "triangle", "triangles"), false);
+    add_surfaces(&mesh, file, NAMES("tristrips", "tristrip", "triangle_strips"), true);
+    find_texture_sets(&mesh, file);
+    bool succeeded = mote_read_records(file);
+    for (uint32_t i = 0; succeeded && i < mesh.surfaces.count; i++) {
+        const Surface *surface = mesh.surfaces.items[i];
+        mesh.is_sound = mesh.faces.triangle_count > 0;
+        for (uint32_t record = 0; succeeded && record < surface->set->count; record++) {
+            succeeded = surface->is_strips ? read_strips(&mesh, surface, record) : read_polygon(&mesh, surface, record);
+        }
+    }
+    return succeeded && mote_end_mesh(&mesh.faces);
+}
+
+bool mote_import_ply(const Import *import) {
+    RecordFile file;
+    if (!mote_read_record_header(&file, import, true)) {
+        return false;
+    }
+    const RecordSet *vertices = NULL;
+    for (uint32_t i = 0; i < file.sets.count; i++) {
+        const RecordSet *set = file.sets.items[i];
+        if (!mote_is_named(set->name, NAMES("vertex", "vertices", "point", "points")) ||
+            !mote_conventional_group(set, "position").components[0]) {
+            continue;
+        }
+        bool is_better = !vertices || (mote_streq(set->name, "vertex") && !mote_streq(vertices->name, "vertex"));
+        if (vertices) {
+            mote_import_warning(import, "it has several elements of vertices, and only one is read");
+        }
+        vertices = is_better ? set : vertices;
+    }
+    if (!vertices) {
+        return mote_import_error(import, "it has no element 'vertex' with the properties x, y and z");
+    }
+    return import->table->kind == MOTE_TABLE_MESH ? read_mesh(&file, vertices) : mote_read_cloud(&file, vertices);
+}

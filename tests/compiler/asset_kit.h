@@ -1,0 +1,31 @@
+// Helpers that import an asset from a file in memory.
+#ifndef MOTE_TESTS_COMPILER_ASSET_KIT_H
+#define MOTE_TESTS_COMPILER_ASSET_KIT_H
+
+#include "tests/support/compile.h"
+#include "tests/support/text.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+typedef struct File {
+    const char *kind; // The keyword that declares it.
+    const char *name;
+    const char *bytes;
+    size_t size;
+} File;
+
+// Describes a source that declares the file as `A`, and goes on with `rest`. `text` receives the source.
+MoteCompileDesc source_with(Text *text, File *file, const char *rest);
+MoteEffect *import(File file);
+double value_at(const MoteTable *table, uint32_t slot, uint32_t row);
+
+// Checks the table's size and each column with its rows, as in "2x1x1 float2 uv 0,1 2,3". Of a mesh, only the positions
+// and the first corner's normal and uv are described.
+void assert_holds(File file, const char *expected);
+// Checks that the file compiles with a warning that names it and contains `part`, or with none if `part` is NULL.
+void assert_warns(File file, const char *part);
+// Returns whether the file compiles. If it does not, its only message must name it and contain `cause`.
+bool try_import(File file, const char *cause);
+
+#endif
