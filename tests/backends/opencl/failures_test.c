@@ -121,6 +121,20 @@ START_TEST(a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed
 }
 END_TEST
 
+// An empty pool has no rows to copy, so nothing but the back end itself uses its buffer before particle_spawn does.
+START_TEST(the_first_buffer_of_a_pool_is_tried_before_it_is_shared) {
+    const int32_t births[MEMBERS] = {1, 100000, 50, 0};
+    Host control = host_begin(reference);
+    step(&control, births);
+    driver = (DriverShim){.max_buffer_bytes = 1 << 20, .report = REPORT_AT_FINISH};
+    Host host = host_begin(device);
+    step(&host, births);
+    ck_assert(assert_right_or_faulted(&host, &control, 0) == 1 && has_faulted(&host, 1));
+    mote_world_destroy(host.world);
+    mote_world_destroy(control.world);
+}
+END_TEST
+
 // A shift that fails while it reads has moved nothing, and one that fails while it writes has moved the owners.
 static void shift_origin(Host *host) {
     const float origin[3] = {1, 2, 3};
@@ -135,17 +149,18 @@ static void shift_origin(Host *host) {
 static Host do_everything(MoteBackend *backend, const void *snapshot, size_t size) {
     Host host = host_begin(backend);
     step(&host, (const int32_t[]){200, 200, 200, 10});
+    step(&host, (const int32_t[]){0, 0, 0, 10});
     mote_instance_set_paused(host.world, host.members[3], true);
     RETRY(&host, mote_instance_restart(host.world, host.members[0], NULL));
     host.was_told[0] = false;
-    step(&host, (const int32_t[]){100, 0, 0, 0});
+    step(&host, (const int32_t[]){70, 0, 0, 0});
     step(&host, (const int32_t[]){0, 30, 0, 0});
     RETRY(&host, mote_instance_set_named(host.world, host.members[1], "drift", MOTE_FLOAT, &(float){7}, 1, NULL));
     // These two are not tried again, since that would hide what a failure has left.
     succeeds(&host, mote_world_trim(host.world, NULL));
-    if (!succeeds(&host, mote_instance_restore(host.world, host.members[2], snapshot, size, NULL)) &&
-        !has_faulted(&host, 2)) {
-        ck_assert(mote_instance_restore(host.world, host.members[2], snapshot, size, NULL));
+    if (!succeeds(&host, mote_instance_restore(host.world, host.members[0], snapshot, size, NULL)) &&
+        !has_faulted(&host, 0)) {
+        ck_assert(mote_instance_restore(host.world, host.members[0], snapshot, size, NULL));
     }
     shift_origin(&host);
     step(&host, (const int32_t[]){0, 0, 0, 0});
@@ -196,6 +211,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_backends, close_backends);
     tcase_add_test(tests, a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed_it);
+    tcase_add_test(tests, the_first_buffer_of_a_pool_is_tried_before_it_is_shared);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_wrong_bits, 0, REPORT_COUNT);
     tcase_add_test(tests, a_late_failure_reaches_its_world_when_another_world_learns_of_it);
 }
