@@ -1,4 +1,6 @@
 // Tests of mote-gl as a host uses it: in the host's own OpenGL context, and with the host's matrices and allocator.
+#include <math.h>
+
 #include "tests/cli/view/gl_fixture.h"
 #include "tests/cli/view/image.h"
 #include "tests/runtime/player/ledger.h"
@@ -112,6 +114,33 @@ START_TEST(limits_are_named) {
 }
 END_TEST
 
+// A cube is turned by 45 degrees about Y, and its owner then doubles its width, which shears it. The normals of the two
+// faces in view are (-1, 0, 2) and (1, 0, 2), normalised. Mirroring the owner or the projection gives the same shape.
+START_TEST(a_sheared_or_mirrored_mesh_is_lit_by_its_true_normals_and_shows_its_front) {
+    GlFixture fixture =
+        fixture_begin("emitter A(space: local) { emitter_update { if (Engine.Step == 1) spawn(1); }"
+                      "particle_spawn { Particles.Orientation = quaternion(float3(0, 1, 0), radians(45)); }"
+                      "render meshes(blend: opaque, material: \"m\") { } }");
+    MoteGlMaterial material = {"m", "vec4 material(vec4 c, vec2 uv) { return gl_FrontFacing ? c : vec4(0); }"};
+    MoteGlPainter *painter = mote_gl_painter_create(
+        fixture.effect, &(MoteGlPainterDesc){&material, 1, .form = _i ? MOTE_FORM_EXPANDED : MOTE_FORM_INSTANCED},
+        NULL);
+    for (int mirrors = 0; mirrors < 4; mirrors++) {
+        mote_instance_set_pose(fixture.world, fixture.instance, &(MotePose){.scale = {mirrors & 1 ? -2 : 2, 1, 1}});
+        ck_assert(mote_world_step(fixture.world, 0.25f, NULL));
+        MoteGlDrawDesc desc = front_view(&fixture);
+        desc.projection[5] = mirrors & 2 ? -1 : 1;
+        Image image = paint(&fixture, painter, desc);
+        for (int side = -1; side <= 1; side += 2) {
+            double light = 0.2 + 0.75 * (-0.45 * side + 0.66 * 2) / sqrt(5); // The lamp is at (-0.45, 0.6, 0.66).
+            expect_color(color_at(image, 0.5 * side, 0), light, light, light);
+        }
+    }
+    mote_gl_painter_destroy(painter);
+    fixture_end(&fixture);
+}
+END_TEST
+
 static void expect_reserved_refused(const MoteError *error, const char *type) {
     ck_assert_int_eq(error->status, MOTE_ERROR_ARGUMENT);
     expect_contains(error->message, type);
@@ -142,5 +171,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, stale_handles_draw_nothing_and_those_of_another_effect_are_refused, 0, 2);
     tcase_add_test(tests, any_allocation_may_fail_and_nothing_leaks);
     tcase_add_test(tests, limits_are_named);
+    tcase_add_loop_test(tests, a_sheared_or_mirrored_mesh_is_lit_by_its_true_normals_and_shows_its_front, 0, 2);
     tcase_add_test(tests, reserved_fields_must_be_zero);
 }
