@@ -19,7 +19,9 @@ static CodeWriter run_pass(Model *model) {
     model->declared_more = model->needs_more = false;
     model->alias_counts = (Map){0};
     for (uint32_t i = 0; i < model->emitters.count; i++) {
-        ((Emitter *)model->emitters.items[i])->alias_counts = (Map){0};
+        Emitter *emitter = model->emitters.items[i];
+        emitter->alias_counts = (Map){0};
+        emitter->recalls = (List){0};
     }
     CodeWriter writer = mote_new_writer(compiler, model->effect, model->start);
     for (uint32_t i = 0; i < model->stages.count; i++) {
@@ -83,6 +85,7 @@ static void flatten_stages(Model *model, CodeWriter *writer) {
         if (!ir) {
             continue;
         }
+        mote_store_recalled_values(stage);
         mote_remove_dead_nodes(ir);
         if (!model->compiler->desc.skip_optimizer) {
             ir = mote_optimize(ir);

@@ -13,6 +13,7 @@ typedef struct ModuleUse {
     Map *alias_counts;                // How often it has called each module, to number their aliases.
     Map aliases;                      // The aliases that its calls have taken in this stage.
     uint32_t draw_count;              // The number of random draws so far.
+    uint32_t recall_count;            // The number of scalars that it has recalled so far.
     struct ModuleUse *pending_callee; // The use whose arguments are being lowered. Their draws count as its own.
 } ModuleUse;
 

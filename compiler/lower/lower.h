@@ -10,7 +10,7 @@
 //   1. Entry points    stage.c, constant.c
 //   2. Names           scope.c, namespaces.c, attributes.c, engine.c
 //   3. Expressions     expression.c, operators.c
-//   4. Calls           calls.c, functions.c, random.c, stock.c
+//   4. Calls           calls.c, functions.c, random.c, stock.c, recall.c
 //   5. Tables          tables.c, mesh.c
 //   6. Statements      statement.c, assign.c, events.c, parent_place.c, source_spaces.c
 //
@@ -222,6 +222,15 @@ Value mote_random_int(const BuiltinCall *call);
 void mote_count_stock_use(Lowering *lowering, const char *module);
 // Returns whether the call is of an intrinsic of the stock modules. If so, `result` is its value.
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result);
+
+// recall.c
+
+// Whether some component can change from step to step, and is the same for all particles.
+bool mote_can_recall(Lowering *lowering, Value value);
+// Returns the floats with each such component replaced by its value in the last step.
+Value mote_recall(Lowering *lowering, Value value);
+// If the stage is an emitter_update, makes it keep what its emitter recalls. Call it once, after the last pass.
+void mote_store_recalled_values(const Stage *stage);
 
 // ---- 5. Tables ----
 

@@ -27,18 +27,47 @@ void mote_count_stock_use(Lowering *lowering, const char *module) {
     }
 }
 
-// is_called_in_simulation(Module) is whether a simulation stage over this emitter's particles uses that module.
-static Value is_called_in_simulation(Lowering *lowering, List arguments) {
-    const Syntax *module = arguments.items[0];
+typedef bool StageFilter(const MoteStage *stage, const MoteStage *own);
+
+// Whether any stage over this emitter's particles that passes the filter uses the module.
+static Value is_called_in(Lowering *lowering, const Syntax *module, StageFilter *filter) {
     List stages = lowering->model->stages;
     bool is_called = false;
     for (uint32_t i = 0; !is_called && i < stages.count; i++) {
         const Stage *stage = stages.items[i];
-        bool is_candidate = stage->table == lowering->stage->table && stage->record->kind == MOTE_STAGE_SIMULATION;
+        bool is_candidate = stage->table == lowering->stage->table && filter(stage->record, lowering->stage->record);
         const UseCount *count = is_candidate ? mote_find_name(&stage->stock_uses, module->name) : NULL;
         is_called = count && count->total > 0;
     }
     return mote_scalar(mote_bool(lowering->ir, is_called));
+}
+
+static bool is_simulation(const MoteStage *stage, const MoteStage *own) {
+    (void)own;
+    return stage->kind == MOTE_STAGE_SIMULATION;
+}
+
+// An emitter's records are in the order in which its stages run.
+static bool runs_earlier(const MoteStage *stage, const MoteStage *own) {
+    return stage->kind != MOTE_STAGE_PARTICLE_SPAWN && stage < own;
+}
+
+// is_called_in_simulation(Module) is whether a simulation stage over this emitter's particles uses that module.
+static Value is_called_in_simulation(Lowering *lowering, List arguments) {
+    return is_called_in(lowering, arguments.items[0], is_simulation);
+}
+
+// is_called_in_earlier_stage(Module) is whether particle_update or a simulation stage uses it before this stage runs.
+static Value is_called_in_earlier_stage(Lowering *lowering, List arguments) {
+    return is_called_in(lowering, arguments.items[0], runs_earlier);
+}
+
+// is_stage(particle_update) is whether this is that fixed stage.
+static Value is_stage(Lowering *lowering, List arguments) {
+    const MoteStage *stage = lowering->stage->record;
+    const Syntax *name = arguments.items[0];
+    return mote_scalar(
+        mote_bool(lowering->ir, stage->kind != MOTE_STAGE_SIMULATION && mote_streq(stage->name, name->name)));
 }
 
 // is_called_later(Module) is whether the stage uses that module below this point. An earlier pass has counted the
@@ -82,6 +111,18 @@ static Value owner_to_world(Lowering *lowering, List arguments) {
     return mote_vec_op(ir, MOTE_OP_add, pose.position, offset);
 }
 
+// can_recall(value) is whether last_step knows the past of any component.
+static Value can_recall(Lowering *lowering, List arguments) {
+    Value value = mote_lower_expression(lowering, arguments.items[0]);
+    return mote_scalar(mote_bool(lowering->ir, mote_can_recall(lowering, value)));
+}
+
+// last_step(value) is what those floats were in the last step, or zero before the first. A component that is constant,
+// or that may differ between particles, is returned as it is.
+static Value last_step(Lowering *lowering, List arguments) {
+    return mote_recall(lowering, mote_lower_expression(lowering, arguments.items[0]));
+}
+
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result) {
     static const struct {
         const char *name;
@@ -90,6 +131,10 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
                      {"as_stage_began", as_stage_began},
                      {"indexes_own", indexes_own},
                      {"is_called_in_simulation", is_called_in_simulation},
+                     {"is_called_in_earlier_stage", is_called_in_earlier_stage},
+                     {"is_stage", is_stage},
+                     {"can_recall", can_recall},
+                     {"last_step", last_step},
                      {"owner_to_world", owner_to_world}};
     for (size_t i = 0; lowering->frame->is_stock && i < sizeof functions / sizeof *functions; i++) {
         if (mote_streq(call->name, functions[i].name)) {

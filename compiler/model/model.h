@@ -97,6 +97,7 @@ struct Emitter {
     bool is_sorted_by_age;       // A renderer sorts it by age, so its age must be stored.
     bool has_ribbons;            // A renderer joins its particles into ribbons.
     Map alias_counts;            // How often its stages have used each module in this pass, to number the aliases.
+    List recalls;                // The values of the last step that its stages have read in this pass.
 };
 
 typedef struct Stage {
