@@ -49,10 +49,21 @@ static Value interpolate(Lowering *lowering, const Table *mesh, MoteMeshColumn f
     return value;
 }
 
+// Returns the unit normal of a triangle's plane, on the side from which its corners run anticlockwise.
+static Value face_normal(Lowering *lowering, const Table *mesh, Node *row) {
+    IrGraph *ir = lowering->ir;
+    Value origin = read_column(lowering, mesh, MOTE_MESH_POSITION, row);
+    Value edges[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        edges[i] = mote_vec_op(ir, MOTE_OP_sub, read_column(lowering, mesh, MOTE_MESH_POSITION + 1 + i, row), origin);
+    }
+    return mote_normalize(ir, mote_cross(ir, edges[0], edges[1]));
+}
+
 Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method) {
     assert(mesh->record->kind == MOTE_TABLE_MESH);
-    static const char *const names[] = {"point", "normal", "uv", NULL};
-    static const MoteMeshColumn columns[] = {MOTE_MESH_POSITION, MOTE_MESH_NORMAL, MOTE_MESH_UV};
+    enum { POINT, NORMAL, UV };
+    static const char *const names[] = {"point", "normal", "uv", "face_normal", NULL};
     Suggestion suggestion = {.name = method};
     uint32_t index = mote_find_word(names, &suggestion);
     if (index == MOTE_NONE) {
@@ -63,6 +74,11 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
     if (!mote_is_value(u)) {
         return u;
     }
-    Value value = interpolate(lowering, mesh, columns[index], pick_point(lowering, mesh, u));
-    return columns[index] == MOTE_MESH_NORMAL ? mote_normalize(lowering->ir, value) : value;
+    SurfacePoint point = pick_point(lowering, mesh, u);
+    switch (index) {
+    case POINT: return interpolate(lowering, mesh, MOTE_MESH_POSITION, point);
+    case NORMAL: return mote_normalize(lowering->ir, interpolate(lowering, mesh, MOTE_MESH_NORMAL, point));
+    case UV: return interpolate(lowering, mesh, MOTE_MESH_UV, point);
+    default: return face_normal(lowering, mesh, point.row);
+    }
 }
