@@ -36,7 +36,7 @@ static uint32_t *locate(const MoteElement *element, MoteOperand operand) {
 
 static uint32_t engine_value(const MoteElement *element, uint32_t slot) {
     const MoteDispatch *dispatch = element->dispatch;
-    uint32_t spawn_index = element->index - element->births.first;
+    uint32_t spawn_index = birth_index(element->births, element->index);
     if (slot == MOTE_ENGINE_DELTA_TIME && element->newborn) {
         return mote_host_column(element->data->elements, element->data->elements.count - 1)[element->row];
     }
@@ -47,7 +47,8 @@ static uint32_t engine_value(const MoteElement *element, uint32_t slot) {
         return cell[slot - MOTE_ENGINE_CELL];
     }
     switch (slot) {
-    case MOTE_ENGINE_EXEC_INDEX: return element->index;
+    case MOTE_ENGINE_EXEC_INDEX:
+        return element->index + (dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? element->range->first_index : 0);
     case MOTE_ENGINE_SPAWN_INDEX: return spawn_index;
     case MOTE_ENGINE_SPAWN_COUNT: return element->births.asked;
     case MOTE_ENGINE_SPAWN_FRACTION: return bits_of(birth_fraction(element->births, spawn_index));

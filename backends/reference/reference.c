@@ -76,7 +76,7 @@ static void initialize_newborn(MoteElement *element, uint32_t *run) {
 
     float step_seconds =
         float_of(dispatch->instance_words[MOTE_ENGINE_DELTA_TIME * dispatch->instance_stride + range->instance]);
-    float fraction = birth_fraction(element->births, element->index - element->births.first);
+    float fraction = birth_fraction(element->births, birth_index(element->births, element->index));
     MoteColumns columns = element->data->elements;
     uint32_t id_slot = dispatch->effect->emitters[dispatch->stage->emitter].id_slot;
     mote_host_column(columns, id_slot)[element->row] = (range->first_id + element->index) & MOTE_ID_MASK;

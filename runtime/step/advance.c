@@ -194,8 +194,11 @@ static void run_round(MoteStep *step) {
         mote_step_update_emitter(step, i);
     }
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        mote_step_spawn(step, i);
+        bool has_surplus = mote_step_spawn(step, i);
         mote_step_update_particles(step, i);
+        if (has_surplus) {
+            mote_step_remove_surplus(step, i);
+        }
         mote_step_simulate(step, i);
     }
     for (uint32_t i = 0; batch->has_events && i < step->count; i++) {

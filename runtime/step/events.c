@@ -107,12 +107,26 @@ static bool find_fired(Delivery *delivery) {
 
 // Delivering the events
 
-// Counts an event, and returns the FIFO that takes it, or NULL if it is not kept. An emitter keeps no more events once
-// they ask for its whole capacity, which bounds the memory of a flood.
-static MoteFifo *choose_fifo(MoteBatch *batch, MoteStore *to, uint32_t instance, uint32_t births) {
+// Decides whether an emitter keeps one more event. The others are only counted, which bounds the memory of a flood.
+// Once the events ask for the whole capacity, a later one matters only if it can replace those births, or if it comes
+// at the end of the step and can find more particles expired.
+static bool admit_event(MoteStore *to, MoteTableState *state, bool ends_step) {
+    uint32_t capacity = to->table->capacity;
+    if (to->emitter.keeps_newest && capacity > 0) {
+        if (state->pending.count == capacity) {
+            mote_fifo_pop(&to->fifos, &state->pending);
+        }
+        return true;
+    }
+    return state->emitter.pending_births < capacity ||
+           (to->emitter.expires && ends_step && state->pending.count < 2 * capacity);
+}
+
+// Counts an event, and returns the FIFO that takes it, or NULL if it is not kept.
+static MoteFifo *choose_fifo(MoteBatch *batch, MoteStore *to, uint32_t instance, uint32_t births, bool ends_step) {
     MoteTableState *state = &to->states[instance];
     if (mote_store_is_emitter(to)) {
-        bool fits = state->emitter.pending_births < to->table->capacity;
+        bool fits = admit_event(to, state, ends_step);
         state->emitter.pending_births += births;
         return fits ? &state->pending : NULL;
     }
@@ -130,8 +144,11 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     const MoteStage *stage = delivery->dispatch->stage;
     MoteStore *to = &step->batch->stores[stage->events[fired->site].table];
     uint32_t instance = delivery->senders[fired->range].instance;
+    // An emitter that comes after the sender has yet to run, so its particles are born at the end of this step
+    // (fraction 1). In any other emitter, they are born at the start of the next step (fraction 0).
+    bool ends_step = mote_store_is_emitter(to) && to->table->emitter > stage->emitter;
     MoteFifo *fifo =
-        step->batch->states[instance].faulted ? NULL : choose_fifo(step->batch, to, instance, fired->births);
+        step->batch->states[instance].faulted ? NULL : choose_fifo(step->batch, to, instance, fired->births, ends_step);
     if (!fifo) {
         return false;
     }
@@ -142,9 +159,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     uint32_t *words = mote_fifo_push(&to->fifos, fifo);
     if (mote_store_is_emitter(to)) {
         words[MOTE_EVENT_BIRTHS] = fired->births;
-        // An emitter that comes after the sender has yet to run, so its particles are born at the end of this step
-        // (fraction 1). In any other emitter, they are born at the start of the next step (fraction 0).
-        words[MOTE_EVENT_FRACTION] = bits_of(to->table->emitter > stage->emitter ? 1.0f : 0.0f);
+        words[MOTE_EVENT_FRACTION] = bits_of(ends_step ? 1.0f : 0.0f);
     }
     fired->item = fifo->last;
     return stage->events[fired->site].payload_count > 0;

@@ -4,6 +4,7 @@
 // instance's FIFO until step/births.c grants them, later in the same step.
 #include "runtime/step/spawn_requests.h"
 
+#include "runtime/step/birth_queue.h"
 #include "runtime/step/stages.h"
 
 // The context of the MoteSpawnSink, for one emitter.
@@ -14,7 +15,19 @@ typedef struct Collector {
     bool any_finishing; // At least one instance has run `finish`.
 } Collector;
 
-// No more than `capacity` births can be granted in a step, so requests past that are counted and not kept.
+// Decides whether to keep one more request. The others are only counted, which bounds the memory of a flood. Once the
+// requests ask for the whole capacity, a later one matters only if it can replace those births or find them expired.
+static bool admit_request(MoteBatch *batch, const MoteStore *store, uint32_t instance) {
+    enum { EXTRA_REQUESTS = 4096 };
+    MoteFifo *requests = &store->states[instance].emitter.requests;
+    bool is_at_limit = requests->count >= store->table->capacity + EXTRA_REQUESTS;
+    if (is_at_limit && store->emitter.keeps_newest) {
+        mote_fifo_pop(&batch->spawn_requests, requests);
+    }
+    return store->requested[instance] < store->table->capacity || store->emitter.keeps_newest ||
+           (store->emitter.expires && !is_at_limit);
+}
+
 static void add_request(const Collector *collector, uint32_t instance, MoteBirths births) {
     MoteStep *step = collector->step;
     MoteBatch *batch = step->batch;
@@ -22,7 +35,7 @@ static void add_request(const Collector *collector, uint32_t instance, MoteBirth
     if (state->emitter.finished) {
         return;
     }
-    if (collector->store->requested[instance] < collector->store->table->capacity) {
+    if (admit_request(batch, collector->store, instance)) {
         if (!mote_fifo_reserve(&batch->spawn_requests, &batch->context->heap, 1, &step->error)) {
             mote_step_fault_on_error(step, instance, collector->stage);
             state->emitter.finished = true;
@@ -35,8 +48,7 @@ static void add_request(const Collector *collector, uint32_t instance, MoteBirth
 
 static void request_burst(const Collector *collector, uint32_t instance, uint32_t count, float fraction) {
     if ((int32_t)count > 0) {
-        float time = mote_saturate(fraction);
-        add_request(collector, instance, (MoteBirths){0, count, MOTE_NO_SOURCE, time, 0, time});
+        add_request(collector, instance, mote_burst_at(count, mote_saturate(fraction)));
     }
 }
 
@@ -60,7 +72,7 @@ static void request_rate(const Collector *collector, uint32_t instance, double *
     // A tiny rate can still take the remainder past 1, and its spacing must stay finite.
     double spacing = births_in_step > 1 ? 1 / births_in_step : 1;
     add_request(collector, instance,
-                (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to});
+                (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to, 0});
 }
 
 // This is the `request` of the MoteSpawnSink. The operator is `spawn_rate`, `spawn` or `finish`.

@@ -137,7 +137,7 @@ static uint32_t list_ranges(const MoteStep *step, const MotePool *pool, const ui
         uint32_t instance = span->instance;
         if (instance != MOTE_NONE && rows[instance] > 0 && (all_active || batch->states[instance].stepping)) {
             ranges[count++] = (MoteRange){
-                instance, span->start, span->capacity, rows[instance], old_counts[instance], 0, 0, 0, UINT64_MAX, 0};
+                instance, span->start, span->capacity, rows[instance], old_counts[instance], 0, 0, 0, UINT64_MAX, 0, 0};
         }
     }
     return count;

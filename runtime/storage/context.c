@@ -23,6 +23,7 @@ bool mote_context_reserve_transfer(MoteContext *context, uint32_t columns, uint3
 void mote_context_trim(MoteContext *context) {
     MoteWorkScratch *work = &context->work;
     mote_heap_destroy_buffer(&context->heap, context->backend, work->transfer, work->transfer_words);
-    MOTE_RELEASE_ALL(&context->heap.allocator, work->births, work->parents, work->fired, work->words);
+    MOTE_RELEASE_ALL(&context->heap.allocator, work->births, work->parents, work->full, work->vacancies, work->keys,
+                     work->fired, work->words);
     *work = (MoteWorkScratch){0};
 }

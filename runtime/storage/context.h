@@ -16,8 +16,11 @@ typedef struct MoteInstanceScratch {
 // Scratch memory that grows with the work of a step. mote_world_trim releases it.
 typedef struct MoteWorkScratch {
     MoteBirths *births;
-    struct MoteBirthSource *parents; // The Source values of runs of births (see step/births.c).
+    struct MoteBirthSource *parents; // The Source values of runs of births (see step/birth_queue.h).
     size_t births_capacity;          // The capacity of both `births` and `parents`.
+    struct MoteFullInstance *full;   // The instances whose births exceed their unused capacity (see step/vacancies.h).
+    uint64_t *vacancies;             // The room that their particles leave when they expire.
+    uint64_t *keys;                  // Scratch for sorting.
     struct MoteFiredEvent *fired;    // The events of the current dispatch (see step/events.c).
     uint32_t *words;                 // The host's side of columns that go to or come from the back end.
     MoteBuffer *transfer;            // The back end's buffer for the columns that go through `words`.

@@ -72,6 +72,13 @@ static inline void mote_fifo_clear(MoteFifoSet *set, MoteFifo *fifo) {
     }
 }
 
+// Frees the first item of a FIFO.
+static inline void mote_fifo_pop(MoteFifoSet *set, MoteFifo *fifo) {
+    MoteFifo first = {fifo->first, fifo->first, 1};
+    mote_fifo_next(set, fifo);
+    mote_fifo_clear(set, &first);
+}
+
 // Releases the block if no FIFO has an item in it.
 void mote_fifo_set_trim(MoteFifoSet *set, MoteHeap *heap);
 

@@ -21,11 +21,14 @@ uint32_t mote_size_class(uint32_t capacity) {
     return shift * CLASSES_PER_DOUBLING + (last_unit >> shift);
 }
 
-uint32_t mote_pool_round_to_class(const MotePool *pool, uint32_t rows) {
+uint32_t mote_round_to_class(uint32_t rows) {
     uint32_t last_unit = (mote_max(rows, 1) - 1) / MOTE_ROW_ALIGNMENT;
     uint32_t shift = class_shift(last_unit);
-    uint32_t capacity = (((last_unit >> shift) + 1) << shift) * MOTE_ROW_ALIGNMENT;
-    return mote_min(capacity, (uint32_t)mote_align_rows(pool->max_rows));
+    return (((last_unit >> shift) + 1) << shift) * MOTE_ROW_ALIGNMENT;
+}
+
+uint32_t mote_pool_round_to_class(const MotePool *pool, uint32_t rows) {
+    return mote_min(mote_round_to_class(rows), (uint32_t)mote_align_rows(pool->max_rows));
 }
 
 // Spans

@@ -35,7 +35,7 @@ typedef struct MotePool {
     bool mirrored;          // The back end's host has a copy of the rows, in `mirror`.
     uint32_t column_count;  // 0 for a table that has no pool.
     uint32_t data_columns;  // The number of leading columns that move with a span. The other columns are scratch.
-    uint32_t max_rows;      // The most rows that one instance can have.
+    uint32_t max_rows;      // The most rows that one instance can have, except for a while during births.
     uint32_t shared_rows;   // The number of leading rows that no instance owns. They hold an asset's default data.
     uint32_t *starts;       // Each instance's first row, in the instance words. The pool keeps these up to date.
     uint32_t *rows;         // Each instance's number of rows in use, in the instance words. The pool only reads these.
@@ -99,11 +99,14 @@ static inline uint32_t mote_pool_headroom(uint32_t rows) { return rows < 1024 ? 
 
 // Whether an instance needs a larger span to hold `rows` and their headroom.
 static inline bool mote_pool_must_grow(const MotePool *pool, uint32_t instance, uint32_t rows) {
-    return mote_min(rows + mote_pool_headroom(rows), pool->max_rows) > mote_pool_capacity(pool, instance);
+    return mote_min(rows + mote_pool_headroom(rows), mote_max(rows, pool->max_rows)) >
+           mote_pool_capacity(pool, instance);
 }
 
 // Returns the index of the free list for spans of this capacity.
 uint32_t mote_size_class(uint32_t capacity);
+// Rounds `rows` up to a size class.
+uint32_t mote_round_to_class(uint32_t rows);
 // Rounds `rows` up to a size class, or to the aligned `max_rows` if that is less.
 uint32_t mote_pool_round_to_class(const MotePool *pool, uint32_t rows);
 

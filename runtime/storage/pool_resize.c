@@ -9,6 +9,10 @@ enum { MAX_POOL_ROWS = INT32_MAX - 2 * MOTE_ROW_ALIGNMENT };
 
 // An instance that has outgrown one span is likely to go on growing, so it gets an eighth more.
 static uint32_t grown_capacity(const MotePool *pool, MoteGrowth growth) {
+    if (growth.rows > mote_align_rows(pool->max_rows)) {
+        // The eighth also takes it past the class of `max_rows`, whose spans may be cut short.
+        return mote_round_to_class(mote_min(growth.rows + growth.rows / 8, MOTE_MAX_ROWS));
+    }
     return pool->span_of[growth.instance] == MOTE_NONE ? mote_pool_capacity_for(pool, growth.rows)
                                                        : mote_pool_round_to_class(pool, growth.rows + growth.rows / 8);
 }

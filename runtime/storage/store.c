@@ -117,6 +117,24 @@ static bool add_all_listeners(MoteStore *stores, const MoteEffect *effect, const
     return added;
 }
 
+static MoteEmitterStore describe_emitter(const MoteEffect *effect, const MoteEmitter *emitter, uint32_t first_rate) {
+    const MoteStage *stages = &effect->stages[emitter->first_stage];
+    const MoteLayout *attributes = &effect->tables[emitter->table].layout;
+    const MoteVariable *age = mote_layout_find_builtin(attributes, "Age", (MoteType){MOTE_FLOAT, 1});
+    const MoteVariable *lifetime = mote_layout_find_builtin(attributes, "Lifetime", (MoteType){MOTE_FLOAT, 1});
+    return (MoteEmitterStore){
+        .first_neighbors = MOTE_NONE,
+        .first_rate = first_rate,
+        .rate_count = stages[MOTE_EMITTER_UPDATE].usage.rates.count,
+        .age_slot = age ? age->slot : MOTE_NONE,
+        .lifetime_slot = lifetime ? lifetime->slot : MOTE_NONE,
+        .expires = effect->version > 1 && age && lifetime && stages[MOTE_PARTICLE_UPDATE].usage.kills,
+        .keeps_newest = effect->version > 1 && emitter->replace_oldest,
+        .requests_births = stages[MOTE_EMITTER_UPDATE].usage.spawns,
+        .receives_events = emitter->listener_count > 0,
+    };
+}
+
 // The order of these loops matters, because each appends its columns to the pools: first the data, then the scatter
 // sums, the stage scratch and the neighbour tables.
 bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena) {
@@ -125,10 +143,8 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
     }
     uint32_t first_rate = 0;
     for (const MoteEmitter *emitter = effect->emitters; emitter < effect->emitters + effect->emitter_count; emitter++) {
-        const MoteUsage *update = &effect->stages[emitter->first_stage + MOTE_EMITTER_UPDATE].usage;
-        stores[emitter->table].emitter = (MoteEmitterStore){
-            NULL, MOTE_NONE, first_rate, update->rates.count, update->spawns, emitter->listener_count > 0};
-        first_rate += update->rates.count;
+        stores[emitter->table].emitter = describe_emitter(effect, emitter, first_rate);
+        first_rate += stores[emitter->table].emitter.rate_count;
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         add_sums(stores, effect, &effect->stages[i]);

@@ -47,8 +47,12 @@ typedef struct MoteEmitterStore {
     uint32_t first_neighbors; // The first neighbour table that indexes this emitter, or MOTE_NONE.
     uint32_t first_rate;      // The index of its first `spawn_rate` among an instance's remainders.
     uint32_t rate_count;      // The number of its `spawn_rate` instructions.
-    bool requests_births;     // Its emitter_update has a `spawn` or `spawn_rate`.
-    bool receives_events;     // Births can also come from an `emit` or from the host's records.
+    uint32_t age_slot;        // This slot and the next are valid only if the emitter `expires`.
+    uint32_t lifetime_slot;
+    bool expires;         // From version 2: its particles can die of age, which makes room for births.
+    bool keeps_newest;    // From version 2: it has `replace_oldest`.
+    bool requests_births; // Its emitter_update has a `spawn` or `spawn_rate`.
+    bool receives_events; // Births can also come from an `emit` or from the host's records.
 } MoteEmitterStore;
 
 typedef struct MoteNeighborStore {

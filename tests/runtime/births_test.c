@@ -1,5 +1,6 @@
 // Tests births and deaths at any frame rate, against the bugs that are common in particle systems.
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
@@ -55,19 +56,83 @@ static void measure_gaps(Play *play, void *context) {
 START_TEST(a_fast_emitter_leaves_even_gaps) { play_at(FRAME_RATES[_i], STREAM, measure_gaps); }
 END_TEST
 
+// Each birth finds room, but a step grants at most 16 times the capacity.
 static void run_a_long_step(Play *play, void *context) {
     (void)context;
     play_set(play, "rate", 1000);
     play_steps(play, 1, 30);
-    MoteCounts after_long = play_counts(play, "E");
-    ck_assert_uint_eq(after_long.born, 3000);
-    ck_assert_uint_eq(after_long.dropped, 27000);
+    MoteCounts counts = play_counts(play, "E");
+    ck_assert(counts.born == 30000 && counts.dropped == 0 && counts.rows >= 250 && counts.rows <= 251);
+    play_steps(play, 1, 100);
+    ck_assert_uint_eq(play_counts(play, "E").born, 30000 + 16 * 3000);
     play_steps(play, 1, 0.125f);
-    ck_assert_uint_eq(play_counts(play, "E").born, 3125);
-    ck_assert_uint_eq(play_counts(play, "E").dropped, 27000);
+    ck_assert_uint_eq(play_counts(play, "E").born, 30125 + 16 * 3000);
+    ck_assert_uint_eq(play_counts(play, "E").dropped, 100000 - 16 * 3000);
 }
 
 START_TEST(a_long_step_leaves_no_backlog) { play_at(0, STREAM, run_a_long_step); }
+END_TEST
+
+START_TEST(a_burst_finds_the_room_of_the_last_at_any_frame_rate) {
+    static const int frame_rates[] = {1, 7, 47, 60, 240};
+    const char *text = "module Pulse() { EmitterState(duration: 0.5, loops: 10); SpawnBurst(count: 100); }"
+                       "emitter Early(capacity: 100) {"
+                       "    emitter_update { Pulse(); } particle_spawn { Particles.Lifetime = 0.49; }"
+                       "}"
+                       "emitter Exact(capacity: 100) {"
+                       "    emitter_update { Pulse(); } particle_spawn { Particles.Lifetime = 0.5; }"
+                       "}"
+                       "emitter Late(capacity: 100) {"
+                       "    emitter_update { Pulse(); } particle_spawn { Particles.Lifetime = 0.501; }"
+                       "}";
+    Play play = play_begin(source_text(text), configuration_fastest());
+    play_steps(&play, 5 * frame_rates[_i], 1 / (float)frame_rates[_i]);
+    static const char *const names[] = {"Early", "Exact", "Late"};
+    for (int i = 0; i < 3; i++) {
+        ck_assert_uint_eq(play_counts(&play, names[i]).born, i < 2 ? 1000 : 500);
+        ck_assert_uint_eq(play_counts(&play, names[i]).dropped, i < 2 ? 0 : 500);
+    }
+    play_end(&play);
+}
+END_TEST
+
+// A model that goes through the births one by one. Time is counted in births, and lifetimes follow from the ID.
+enum { MODEL_CAPACITY = 40000, MODEL_STEP = 32768, MODEL_STEPS = 5 };
+
+static void follow_the_model(Play *play, void *context) {
+    (void)context;
+    enum { END = MODEL_STEP * MODEL_STEPS, LONGEST = 1 << 17 };
+    static int deaths[END + LONGEST + 2];
+    memset(deaths, 0, sizeof deaths);
+    MoteInstance first = play->instance;
+    play_add_instance(play, 1);
+    play_steps(play, MODEL_STEPS, 1);
+    uint32_t alive = 0;
+    uint64_t born = 0;
+    for (int now = 1; now <= END; now++) {
+        alive -= (uint32_t)deaths[now];
+        if (alive < MODEL_CAPACITY) {
+            deaths[now + 33001 + (int)(born++ % 1000) * 31]++;
+            alive++;
+        }
+    }
+    ck_assert_uint_lt(born, END);
+    for (int i = 0; i < 2; i++) {
+        MoteCounts counts = play_counts(play, "E");
+        ck_assert_uint_eq(counts.rows, alive);
+        ck_assert_uint_eq(counts.born, born);
+        ck_assert_uint_eq(counts.dropped, END - born);
+        play->instance = first;
+    }
+}
+
+START_TEST(a_full_stream_is_born_as_if_one_by_one) {
+    const char *text = "emitter E(capacity: 40000) {"
+                       "    emitter_update { spawn_rate(32768); }"
+                       "    particle_spawn { Particles.Lifetime = (33000.99 + Particles.ID % 1000 * 31) / 32768; }"
+                       "}";
+    play_at(0, text, follow_the_model);
+}
 END_TEST
 
 static void run_empty_steps(Play *play, void *context) {
@@ -230,6 +295,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, births_are_rate_times_time, 0, 3);
     tcase_add_loop_test(tests, a_fast_emitter_leaves_even_gaps, 0, 3);
     tcase_add_test(tests, a_long_step_leaves_no_backlog);
+    tcase_add_loop_test(tests, a_burst_finds_the_room_of_the_last_at_any_frame_rate, 0, 5);
+    tcase_add_test(tests, a_full_stream_is_born_as_if_one_by_one);
     tcase_add_test(tests, a_step_of_no_time_changes_nothing);
     tcase_add_test(tests, survivors_keep_their_order);
     tcase_add_test(tests, a_full_pool_counts_its_drops);

@@ -40,8 +40,8 @@ static void start_segment(MoteMachine *machine, const MoteBlockSegment *segment,
     for (const MoteBirths *run = find_births(runs, range->births_count, first); done < count; run++) {
         bool ends_early = run + 1 < runs + range->births_count && run[1].first - first < count;
         uint32_t end = ends_early ? run[1].first - first : count;
-        start_run(&machine->newborns, segment->lane + done, times + done, *run, first + done - run->first, end - done,
-                  step_time);
+        start_run(&machine->newborns, segment->lane + done, times + done, *run, birth_index(*run, first + done),
+                  end - done, step_time);
         done = end;
     }
     for (uint32_t id = range->first_id + first, *end = ids + count; ids < end; ids++, id++) {
@@ -114,7 +114,7 @@ static void fill_indices(const MoteMachine *machine, uint32_t *to) {
     bool spawning = machine->dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     for (uint32_t i = 0; i < machine->block.segment_count; i++) {
         const MoteBlockSegment *segment = &machine->block.segments[i];
-        uint32_t first = segment->index - (spawning ? segment->range->old_count : 0);
+        uint32_t first = segment->index - (spawning ? segment->range->old_count - segment->range->first_index : 0);
         machine->kernels->ramp(to + segment->lane, first, 1, segment->count);
     }
 }

@@ -67,6 +67,7 @@ static void write_ranges_and_tiles(const MoteClRun *run, const PlanHeader *heade
             .first_tile = tile,
             .old_count = range->old_count,
             .first_id = range->first_id,
+            .first_index = range->first_index,
             .first_births = range->first_births,
             .births_count = range->births_count,
             .has_budget = range->passes_left != UINT64_MAX,

@@ -25,6 +25,7 @@ typedef struct PlanRange {
     uint32_t first_tile; // The number of the range's first tile.
     uint32_t old_count;
     uint32_t first_id;
+    uint32_t first_index;
     uint32_t first_births;
     uint32_t births_count;
     uint32_t has_budget; // Whether the loop passes of the instance are limited.

@@ -88,14 +88,14 @@ static void write_birth(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     mote_text_print(translation->text,
                     "    const MoteBirths births = births_of(plan, tile, index);\n"
-                    "    const float fraction = birth_fraction(births, index - births.first);\n"
+                    "    const float fraction = birth_fraction(births, birth_index(births, index));\n"
                     "    const float delta_time = birth_delta_time(tile.range.delta_time, fraction);\n"
                     "    column_of(elements, %u)[row] = as_uint(delta_time);\n"
                     "    column_of(elements, %u)[row] = (tile.range.first_id + index) & MOTE_ID_MASK;\n",
                     translation->effect->tables[stage->table].layout.slot_count,
                     translation->effect->emitters[stage->emitter].id_slot);
     write_engine_value(translation, MOTE_ENGINE_DELTA_TIME, "delta_time");
-    write_engine_value(translation, MOTE_ENGINE_SPAWN_INDEX, "index - births.first");
+    write_engine_value(translation, MOTE_ENGINE_SPAWN_INDEX, "birth_index(births, index)");
     write_engine_value(translation, MOTE_ENGINE_SPAWN_COUNT, "births.asked");
     write_engine_value(translation, MOTE_ENGINE_SPAWN_FRACTION, "fraction");
 }
@@ -103,7 +103,8 @@ static void write_birth(const MoteClTranslation *translation) {
 static void write_element_engine_values(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     const MoteTable *table = &translation->effect->tables[stage->table];
-    write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX, "index");
+    write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX,
+                       stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? "tile.range.first_index + index" : "index");
     if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         write_birth(translation);
     } else if (has_own_delta_time(stage)) {

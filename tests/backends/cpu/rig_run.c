@@ -92,13 +92,14 @@ static void draw_births(State *state) {
     state->data.spawn.births = births;
     for (MoteRange *range = state->particles; range < state->particles + state->population.instances; range++) {
         uint32_t newborn = range->count - range->old_count;
+        range->first_index = below(state, 9);
         range->first_births = state->data.spawn.births_count;
         for (uint32_t first = 0; first < newborn && range->births_count < MAX_RUNS;
              first += 1 + below(state, newborn)) {
             uint32_t source = below(state, SOURCE_ROWS + 4);
             float fraction = dice_between(&state->dice, 0, 1);
-            *births++ =
-                (MoteBirths){first, newborn, source < SOURCE_ROWS ? source : MOTE_NO_SOURCE, fraction, 0.01F, 1};
+            *births++ = (MoteBirths){
+                first, newborn, source < SOURCE_ROWS ? source : MOTE_NO_SOURCE, fraction, 0.01F, 1, below(state, 9)};
             range->births_count++;
         }
         state->data.spawn.births_count += range->births_count;

@@ -1,0 +1,69 @@
+// The births that one instance asks of an emitter in a step, as a sequence of runs (see MoteBirths).
+//
+// The order is fixed: the spawn requests, then the host's records for each `on`, and then the `emit` events. It need
+// not be the order of time, but within a run the fractions never decrease.
+#ifndef MOTE_RUNTIME_STEP_BIRTH_QUEUE_H
+#define MOTE_RUNTIME_STEP_BIRTH_QUEUE_H
+
+#include "runtime/storage/batch.h"
+
+// The location of the Source values for one run of births. It is valid until an item is pushed to any FIFO.
+typedef struct MoteBirthSource {
+    const uint32_t *words; // NULL if the run has no parent.
+    const uint32_t *slots; // The listener's part of `source_slots`, or NULL if `words` are in the order of the slots.
+} MoteBirthSource;
+
+// A position in the sequence. It owns nothing, so a copy can be advanced separately.
+typedef struct MoteBirthQueue {
+    const MoteBatch *batch;
+    const MoteStore *store;
+    uint32_t instance;
+    uint32_t listeners_left; // The number of listeners whose records have not been begun.
+    MoteFifo requests;
+    MoteFifo records;
+    MoteFifo events;
+} MoteBirthQueue;
+
+// Returns the records that give births to a listener in this step.
+static inline MoteFifo mote_records_for(const MoteBatch *batch, MoteListener on, uint32_t instance) {
+    bool ignores_records =
+        on.births == 0 || mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] || batch->states[instance].warming_up;
+    return ignores_records ? (MoteFifo){0} : batch->stores[on.table].states[instance].pending;
+}
+
+// Does the work of mote_birth_queue_next once no spawn request is left.
+bool mote_birth_queue_next_with_parent(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source);
+
+// Advances past the next run and writes it, or returns false at the end.
+static inline bool mote_birth_queue_next(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source) {
+    if (queue->requests.count == 0) {
+        return queue->store->emitter.receives_events && mote_birth_queue_next_with_parent(queue, run, source);
+    }
+    memcpy(run, mote_fifo_next(&queue->batch->spawn_requests, &queue->requests), sizeof *run);
+    *source = (MoteBirthSource){0};
+    return true;
+}
+
+// Returns a run whose births all happen at the same fraction of the step.
+static inline MoteBirths mote_burst_at(uint32_t count, float fraction) {
+    return (MoteBirths){.asked = count, .source = MOTE_NO_SOURCE, .fraction = fraction, .latest = fraction};
+}
+
+// A moment is the bits of a fraction of the step. Fractions are never negative, so their bits have the same order.
+static inline uint32_t mote_birth_moment(MoteBirths run, uint32_t index) { return bits_of(birth_fraction(run, index)); }
+
+// Returns the number of the run's births that come before the moment.
+uint32_t mote_births_before(MoteBirths run, uint32_t moment);
+
+// The line between the births that `replace_oldest` keeps and those that newer ones of the same step would replace.
+typedef struct MoteBirthCut {
+    uint32_t moment; // The births before this moment are left out.
+    uint64_t ties;   // So are this many of those at the moment, from the front of the queue.
+} MoteBirthCut;
+
+// Returns the cut that keeps the `count` newest births of a queue, or all if it has fewer.
+MoteBirthCut mote_cut_to_newest(const MoteBirthQueue *queue, uint32_t count);
+// Returns the number of a run's first births that the cut leaves out. Call it for each run of the queue in turn.
+uint32_t mote_apply_cut(MoteBirthCut *cut, MoteBirths run);
+
+#endif

@@ -1,0 +1,188 @@
+// Predicts which particles expire in this step from their Age and Lifetime, and hands their room to births.
+//
+// An entry holds a vacancy's moment in its high word, so that entries sort by time. The low word is the number of
+// entries to step back towards the nearest one that is not taken, and is 0 while the entry itself is not. Those steps
+// are shortened as they are followed, as in a disjoint-set forest.
+#include "runtime/step/vacancies.h"
+
+#include "runtime/storage/sort.h"
+
+static uint64_t entry_of(uint32_t moment, uint32_t steps_back) { return (uint64_t)moment << 32U | steps_back; }
+static uint32_t moment_of(uint64_t entry) { return (uint32_t)(entry >> 32U); }
+static uint32_t steps_back_of(uint64_t entry) { return (uint32_t)entry; }
+
+// Reading lifetimes. They come in pieces that span instances, which bounds both the memory and the read-backs.
+
+enum { PIECE_ROWS = 1 << 16 };
+enum { AGE_COLUMN, LIFETIME_COLUMN, DELTA_TIME_COLUMN };
+
+typedef struct Reader {
+    MoteBatch *batch;
+    const MoteStore *store;
+    const MoteFullInstance *end;
+    bool are_newborn;
+    MoteError *error;
+
+    // The current piece is in MoteWorkScratch.words.
+    size_t stride;
+    uint32_t row_count;
+    uint32_t next_row;
+    size_t entry_count; // The number of entries of MoteWorkScratch.vacancies that are in use.
+} Reader;
+
+// Reads the piece that begins at the first row that `from` has not examined.
+static bool read_piece(Reader *reader, const MoteFullInstance *from) {
+    MoteContext *context = reader->batch->context;
+    MoteBackend *backend = context->backend;
+    const MotePool *pool = &reader->store->pool;
+    MoteMove *moves = context->scratch.moves;
+    uint32_t move_count = 0;
+    uint32_t rows = 0;
+    for (const MoteFullInstance *full = from; full < reader->end && rows < PIECE_ROWS; full++) {
+        uint32_t first = full->vacancies.examined_rows;
+        uint32_t count = mote_min(pool->rows[full->all.instance] - first, PIECE_ROWS - rows);
+        moves[move_count] = (MoteMove){rows, pool->starts[full->all.instance] + first, count};
+        move_count += count > 0;
+        rows += count;
+    }
+    const uint32_t slots[] = {[AGE_COLUMN] = reader->store->emitter.age_slot,
+                              [LIFETIME_COLUMN] = reader->store->emitter.lifetime_slot,
+                              [DELTA_TIME_COLUMN] = reader->store->table->layout.slot_count};
+    MoteColumns piece = {0};
+    bool read = mote_context_reserve_transfer(context, DELTA_TIME_COLUMN + (reader->are_newborn ? 1U : 0U), rows,
+                                              &piece, reader->error);
+    for (uint32_t c = 0; read && c < piece.count; c++) {
+        read = backend->functions->copy(backend, mote_columns_part(piece, c, 1), mote_pool_columns(pool, slots[c], 1),
+                                        moves, move_count, reader->error);
+    }
+    reader->stride = (size_t)piece.stride;
+    reader->row_count = rows;
+    reader->next_row = 0;
+    return read &&
+           backend->functions->read(backend, piece, 0, rows, context->work.words, reader->stride, reader->error);
+}
+
+// Returns the moment at which a particle expires, if it has `seconds` of the step to live through. Age is a sum of
+// rounded steps, so the lifetime is shortened a little: a birth that is due just as it ends then finds room.
+static uint32_t moment_of_expiry(float age, float lifetime, float seconds, float step_seconds) {
+    double until_expiry = (double)step_seconds - seconds + (lifetime * (1 - 0x1p-16) - age);
+    return bits_of(mote_saturate((float)(until_expiry / step_seconds)));
+}
+
+static bool append_entry(Reader *reader, uint64_t entry) {
+    MoteContext *context = reader->batch->context;
+    if (!mote_heap_reserve_ahead(&context->heap, &context->work.vacancies, reader->entry_count + 1, sizeof entry,
+                                 reader->error)) {
+        return false;
+    }
+    context->work.vacancies[reader->entry_count++] = entry;
+    return true;
+}
+
+// Examines the instance's rows in the current piece. The test for expiry is that of particle_update.
+static bool examine_piece(Reader *reader, MoteFullInstance *full, uint32_t count) {
+    MoteVacancies *vacancies = &full->vacancies;
+    float step_seconds = float_of(mote_batch_column(reader->batch, MOTE_ENGINE_DELTA_TIME)[full->all.instance]);
+    const uint32_t *words = reader->batch->context->work.words + reader->next_row;
+    for (uint32_t row = 0; row < count; row++) {
+        float age = float_of(words[AGE_COLUMN * reader->stride + row]);
+        float lifetime = float_of(words[LIFETIME_COLUMN * reader->stride + row]);
+        float seconds = reader->are_newborn ? float_of(words[DELTA_TIME_COLUMN * reader->stride + row]) : step_seconds;
+        if (age + seconds >= lifetime) {
+            if (!append_entry(reader, entry_of(moment_of_expiry(age, lifetime, seconds, step_seconds), 0))) {
+                return false;
+            }
+            vacancies->first_row = mote_min(vacancies->first_row, vacancies->examined_rows + row);
+            vacancies->found++;
+        }
+    }
+    vacancies->examined_rows += count;
+    reader->next_row += count;
+    return true;
+}
+
+// Gives the instance new entries after all others: the vacancies that it has left, and those of its new rows.
+static bool examine_instance(Reader *reader, MoteFullInstance *full) {
+    MoteContext *context = reader->batch->context;
+    MoteVacancies *vacancies = &full->vacancies;
+    size_t start = reader->entry_count;
+    bool examined = true;
+    for (uint32_t i = 0; examined && i < vacancies->count; i++) {
+        uint64_t entry = context->work.vacancies[vacancies->start + i];
+        examined = steps_back_of(entry) > 0 || append_entry(reader, entry);
+    }
+    vacancies->found = 0;
+    vacancies->first_row = MOTE_NONE;
+    for (uint32_t rows = reader->store->pool.rows[full->all.instance]; examined && vacancies->examined_rows < rows;) {
+        examined = (reader->next_row < reader->row_count || read_piece(reader, full)) &&
+                   examine_piece(reader, full,
+                                 mote_min(rows - vacancies->examined_rows, reader->row_count - reader->next_row));
+    }
+    vacancies->start = start;
+    vacancies->count = (uint32_t)(reader->entry_count - start);
+    vacancies->earliest = 0;
+    if (!examined || vacancies->count == 0) {
+        return examined;
+    }
+    if (!mote_heap_reserve_ahead(&context->heap, &context->work.keys, vacancies->count, sizeof(uint64_t),
+                                 reader->error)) {
+        return false;
+    }
+    mote_sort_keys(context->work.vacancies + start, vacancies->count, context->work.keys);
+    return true;
+}
+
+bool mote_find_vacancies(MoteBatch *batch, const MoteStore *store, MoteFullInstance *instances, uint32_t count,
+                         bool are_newborn, MoteError *error) {
+    assert(count > 0);
+    const MoteVacancies *last = &instances[count - 1].vacancies;
+    Reader reader = {batch, store, instances + count, are_newborn, error, .entry_count = last->start + last->count};
+    bool found = true;
+    for (uint32_t i = 0; found && i < count; i++) {
+        found = examine_instance(&reader, &instances[i]);
+    }
+    return found;
+}
+
+// Taking vacancies
+
+uint32_t mote_vacancies_until(const MoteWorkScratch *work, const MoteVacancies *vacancies, uint32_t moment) {
+    uint32_t low = 0;
+    uint32_t high = vacancies->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (moment_of(work->vacancies[vacancies->start + middle]) <= moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+bool mote_take_vacancy(const MoteWorkScratch *work, MoteVacancies *vacancies, uint32_t moment) {
+    for (uint32_t end = mote_vacancies_until(work, vacancies, moment); end > 0;) {
+        uint64_t *entry = &work->vacancies[vacancies->start + end - 1];
+        if (steps_back_of(*entry) == 0) {
+            *entry += 1;
+            return true;
+        }
+        if (steps_back_of(*entry) < end) {
+            *entry += steps_back_of(*(entry - steps_back_of(*entry)));
+        }
+        end -= steps_back_of(*entry);
+    }
+    bool has_spare = vacancies->spare > 0;
+    vacancies->spare -= has_spare;
+    return has_spare;
+}
+
+uint32_t mote_earliest_vacancy(const MoteWorkScratch *work, MoteVacancies *vacancies) {
+    for (; vacancies->earliest < vacancies->count; vacancies->earliest++) {
+        uint64_t entry = work->vacancies[vacancies->start + vacancies->earliest];
+        if (steps_back_of(entry) == 0) {
+            return moment_of(entry);
+        }
+    }
+    return UINT32_MAX;
+}
