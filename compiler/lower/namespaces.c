@@ -312,9 +312,11 @@ Value mote_read_reference(Lowering *lowering, NameRef reference, SourceLocation 
     return mote_swizzle(lowering->ir, value, reference.rest, location);
 }
 
-// Returns why an attribute cannot be written here, or NULL. Assembly may also write Age and the copies.
+// Returns why an attribute cannot be written here, or NULL. Assembly and the stock modules may also write Age and
+// the count of teleports, and assembly the copies.
 static const char *attribute_refusal(const Lowering *lowering, const Variable *attribute) {
-    MoteAttributeId first_fixed = lowering->in_assembly ? MOTE_ATTRIBUTE_ID : MOTE_ATTRIBUTE_AGE;
+    MoteAttributeId first_fixed =
+        lowering->in_assembly || lowering->frame->is_stock ? MOTE_ATTRIBUTE_ID : MOTE_ATTRIBUTE_AGE;
     if (mote_stage_kind(lowering) == MOTE_STAGE_RENDER) {
         return "render changes no state, and writes only Render values";
     }

@@ -90,6 +90,12 @@ static Value as_stage_began(Lowering *lowering, List arguments) {
     return mote_inputs(lowering->ir, now.type, mote_operand(MOTE_SPACE_ELEMENT, reference.variable->slot));
 }
 
+// is_stored(Particles.X) is whether that attribute has storage. Asking does not give it any.
+static Value is_stored(Lowering *lowering, List arguments) {
+    const Variable *attribute = mote_resolve_name(lowering, arguments.items[0], false).variable;
+    return mote_scalar(mote_bool(lowering->ir, attribute && attribute->is_stored));
+}
+
 // indexes_own(near) is whether that neighbour table indexes the stage's own emitter.
 static Value indexes_own(Lowering *lowering, List arguments) {
     const Syntax *name = arguments.items[0];
@@ -129,6 +135,7 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
         Value (*lower)(Lowering *lowering, List arguments);
     } functions[] = {{"is_called_later", is_called_later},
                      {"as_stage_began", as_stage_began},
+                     {"is_stored", is_stored},
                      {"indexes_own", indexes_own},
                      {"is_called_in_simulation", is_called_in_simulation},
                      {"is_called_in_earlier_stage", is_called_in_earlier_stage},
