@@ -21,6 +21,7 @@ typedef struct PlyMesh {
     PropertyGroup position;
     PropertyGroup normal;
     PropertyGroup uv;
+    const Property *uv_list; // The texture coordinates of a vertex, if they are a list.
     List surfaces;
     bool is_sound; // An earlier surface has given triangles, so a bad face of this one costs only a warning.
 
@@ -56,6 +57,19 @@ static const Property *use_list(const RecordSet *set, const char *const *names) 
     return NULL;
 }
 
+// Returns the list of texture coordinates, whose name may be any that holds "coord", and marks it as used.
+static const Property *use_uv_list(const RecordSet *set) {
+    const Property *list = use_list(set, NAMES("texcoord", "uv", "uvs", "st"));
+    for (uint32_t i = 0; !list && i < set->properties.count; i++) {
+        Property *property = set->properties.items[i];
+        if (property->count_type && (strstr(property->name, "coord") || strstr(property->name, "Coord"))) {
+            property->is_used = true;
+            list = property;
+        }
+    }
+    return list;
+}
+
 static void add_surfaces(PlyMesh *mesh, const RecordFile *file, const char *const *names, bool is_strips) {
     const Import *import = mesh->faces.import;
     for (uint32_t i = 0; i < file->sets.count; i++) {
@@ -71,7 +85,7 @@ static void add_surfaces(PlyMesh *mesh, const RecordFile *file, const char *cons
                                 set->name);
             continue;
         }
-        surface.uvs = use_list(set, NAMES("texcoord", "texcoords", "uv", "uvs"));
+        surface.uvs = use_uv_list(set);
         if (!mesh->normal.components[0]) {
             surface.normal = mote_use_group(mote_conventional_group(set, "normal"));
         }
@@ -139,6 +153,9 @@ static const char *add_corner(PlyMesh *mesh, const Surface *surface, uint32_t re
     copy_components(corner->normal, 3, &mesh->normal, (size_t)index);
     copy_components(corner->normal, 3, &surface->normal, record);
     copy_components(corner->uv, 2, &mesh->uv, (size_t)index);
+    for (uint32_t axis = 0; axis < 2 && axis < list_length(mesh->uv_list, (uint32_t)index); axis++) {
+        corner->uv[axis] = (float)list_item(mesh->uv_list, (uint32_t)index, axis);
+    }
     set_corner_uv(mesh, surface, record, i, corner->uv);
     bool is_finite = isfinite(corner->position[0]) && isfinite(corner->position[1]) && isfinite(corner->position[2]);
     return is_finite ? NULL : mote_format(heap, "vertex %.0f is not finite", index);
@@ -196,6 +213,7 @@ static bool read_mesh(const RecordFile *file, const RecordSet *vertices) {
                     .position = mote_use_group(mote_conventional_group(vertices, "position")),
                     .normal = mote_use_group(mote_conventional_group(vertices, "normal")),
                     .uv = mote_use_group(mote_conventional_group(vertices, "uv"))};
+    mesh.uv_list = mesh.uv.components[0] ? NULL : use_uv_list(vertices);
     add_surfaces(&mesh, file, NAMES("face", "faces", "polygon", "polygons", "triangle", "triangles"), false);
     add_surfaces(&mesh, file, NAMES("tristrips", "tristrip", "triangle_strips"), true);
     find_texture_sets(&mesh, file);
@@ -230,6 +248,9 @@ bool mote_import_ply(const Import *import) {
     }
     if (!vertices) {
         return mote_import_error(import, "it has no element 'vertex' with the properties x, y and z");
+    }
+    if (!mote_conventional_group(vertices, "position").components[2]) {
+        mote_import_warning(import, "its vertices have no z, which is read as zero");
     }
     return import->table->kind == MOTE_TABLE_MESH ? read_mesh(&file, vertices) : mote_read_cloud(&file, vertices);
 }

@@ -61,6 +61,11 @@ static const struct {
             "3 0 1 2\n0 0 0\n0 0.5 0.25\n3 1 0 0\n")},
      TRIANGLE_WITH("0,0,1", "0.5,0.75"),
      NULL},
+    {{"mesh", "a.ply",
+      BYTES(PLY "element vertex 3\n" XYZ "property list uchar float TexCoords0\nelement face 1\n" INDICES
+                "end_header\n0 0 0 2 1 0.25\n1 0 0 0\n0 1 0 0\n3 0 1 2\n")},
+     TRIANGLE_WITH("0,0,1", "1,0.75"),
+     NULL},
 
     // Strips keep their winding across a repeated vertex and after a restart, and add to faces.
     {{"mesh", "a.ply",
@@ -87,7 +92,7 @@ static const struct {
       BYTES("ply\rformat binary_big_endian 1.0\relement vertex 1\rproperty uchar x\rproperty char "
             "y\rend_header\r\n\xff")},
      "1x1x1 float3 position 10,-1,0",
-     NULL},
+     "have no z"},
     {{"mesh", "a.ply",
       BYTES(PLY "element Vertices 3\nproperty float X\nproperty float Y\nproperty float Z\nproperty float "
                 "normal_x\nproperty float normal_y\nproperty float normal_z\nproperty float texture_s\nproperty float "
