@@ -29,7 +29,7 @@ foreach(prefix WEBP_DECODER OPENEXR JANSSON)
     endif()
 endforeach()
 
-# stb_image is compiled in, so only its header is needed. It lets signed arithmetic wrap on damaged files.
+# stb_image is compiled in, so only its header is needed. Its signed arithmetic can overflow on a damaged file.
 target_include_directories(mote-compiler SYSTEM PRIVATE ${STB_INCLUDE_DIRS})
 set_source_files_properties(import/images/stb.c PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-unused-function")
 

@@ -8,7 +8,7 @@
 // This header has a part for each job, and a section for each file:
 //
 //   1. Entry points    stage.c, constant.c
-//   2. Names           scope.c, namespaces.c, attributes.c, engine.c
+//   2. Names           limits.c, scope.c, namespaces.c, attributes.c, engine.c
 //   3. Expressions     expression.c, operators.c
 //   4. Calls           calls.c, functions.c, random.c, stock.c, recall.c
 //   5. Tables          tables.c, mesh.c

@@ -87,7 +87,7 @@ static const char *choose_layer(const ExrReader *reader) {
 static bool match_colors(ExrReader *reader, const char *layer, const char letters[ALPHA]) {
     bool found = false;
     for (size_t i = 0; i < ALPHA; i++) {
-        reader->sources[i] = letters[i] ? find_channel(reader, layer, letters[i]) : -1;
+        reader->sources[i] = find_channel(reader, layer, letters[i]);
         found |= reader->sources[i] >= 0;
     }
     return found;

@@ -59,8 +59,7 @@ static int is_at_end(void *context) {
 
 static int clamp_size(size_t size) { return size < INT32_MAX ? (int)size : INT32_MAX; }
 
-// Some releases of stb_image return the 16-bit samples of a PGM or PPM file as they lie at its end, in big-endian
-// order.
+// Some releases of stb_image leave the 16-bit samples at the end of a PGM or PPM file in big-endian order.
 static void fix_byte_order(const Import *import, uint16_t *samples, size_t count) {
     size_t size = count * sizeof *samples;
     if (import->bytes[0] == 'P' && size < import->size &&
