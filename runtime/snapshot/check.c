@@ -116,7 +116,7 @@ static bool events_are_valid(const char *items, const MoteStore *store, const Mo
     for (size_t i = 0; mote_store_is_emitter(store) && i < saved->pending; i++) {
         uint32_t header[MOTE_EVENT_SOURCE];
         memcpy(header, items + i * store->fifos.width * sizeof *header, sizeof header);
-        if (header[MOTE_EVENT_BIRTHS] - 1 >= INT32_MAX || header[MOTE_EVENT_FRACTION] != 0) {
+        if (header[MOTE_EVENT_BIRTHS] - 1 >= INT32_MAX || header[MOTE_EVENT_FLAGS] > 1) {
             return false;
         }
         births += header[MOTE_EVENT_BIRTHS];

@@ -7,12 +7,13 @@
 //                       the remainders, and for each table with MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by
 //                       column, and its pending FIFO items
 //
-// Version 2 added the optional parts. Each is left out while it has its default, and a snapshot with none of them is
-// written as version 1.
+// Version 2 added the optional parts, each of which is left out while it has its default, and the mark of an event
+// whose parent has an unusual space. A snapshot with none of these is written as version 1.
 //
 // A state hash covers the same bytes, except for the header and each MoteEffectKey. Those hold code hashes, and leaving
 // them out makes the state hash independent of how the code was optimised. It also leaves out the column of
-// MoteEmitter.teleports_slot until the owner's first jump, since that is all zeros until then.
+// MoteEmitter.teleports_slot until the owner's first jump, since that is all zeros until then, and it takes every event
+// as unmarked, so that a version 1 effect keeps its hashes.
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
@@ -45,7 +46,6 @@ enum {
     MOTE_SAVED_PAUSED = 1,
     MOTE_SAVED_JUMPS = 2,       // A MoteSavedJumps follows.
     MOTE_SAVED_TIMED_POSES = 4, // The words of MoteColdState.frame_pose follow.
-    MOTE_SAVED_OPTIONAL = MOTE_SAVED_JUMPS | MOTE_SAVED_TIMED_POSES,
 };
 
 typedef struct MoteSavedInstance {
@@ -69,6 +69,15 @@ static inline size_t mote_saved_optional_size(uint32_t flags) {
 }
 
 enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
+
+// In place of its flags, an emitter's saved event has 1 if they differ from the usual ones, and otherwise 0. Those are
+// the flags of the emitter's parents if all of them have one space, and otherwise of the emitter itself.
+static inline uint32_t mote_usual_event_flags(const MoteEffect *effect, const MoteStore *store) {
+    const bool *has_parent = store->emitter.has_waiting_parent;
+    bool is_local =
+        has_parent[0] != has_parent[1] ? has_parent[1] : effect->emitters[store->table->emitter].local_space;
+    return is_local ? MOTE_EVENT_IS_LOCAL : 0U;
+}
 
 typedef struct MoteSavedTable {
     uint32_t flags;

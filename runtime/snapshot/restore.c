@@ -75,6 +75,10 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
         for (uint32_t word = 0; word < store->fifos.width; word++) {
             item[word] = mote_word_from_host(words, word, word < header ? MOTE_INT : fields->scalars[word - header]);
         }
+        if (mote_store_is_emitter(store)) {
+            uint32_t difference = item[MOTE_EVENT_FLAGS] ? MOTE_EVENT_IS_LOCAL : 0U;
+            item[MOTE_EVENT_FLAGS] = mote_usual_event_flags(batch->effect, store) ^ difference;
+        }
     }
 }
 

@@ -13,7 +13,7 @@ typedef struct Writer {
     XXH3_state_t hash;
     const MoteSnapshotLoops *loops;
     bool is_saving;               // Otherwise it only hashes.
-    uint32_t flags;               // The flags of all instances that have been written.
+    uint32_t version;             // The oldest version of the format that can hold what has been written.
     char *unhashed;               // The first byte that has been written but not hashed.
     char *next;                   // Where the next byte goes.
     char buffer[2 * CHUNK_BYTES]; // The destination of bytes that are only hashed.
@@ -24,7 +24,7 @@ static void init_writer(Writer *writer, char *bytes) {
     XXH3_64bits_reset(&writer->hash);
     writer->loops = mote_snapshot_loops();
     writer->is_saving = bytes != NULL;
-    writer->flags = 0;
+    writer->version = MOTE_FIRST_SNAPSHOT_VERSION;
     writer->unhashed = writer->next = bytes ? bytes : writer->buffer;
 }
 
@@ -137,6 +137,14 @@ static void put_rows(Writer *writer, const MoteBatch *batch, uint32_t table, uin
     put_columns(writer, batch, table, instance, omitted + 1, slots);
 }
 
+static void put_event_header(Writer *writer, const MoteBatch *batch, const MoteStore *store, const uint32_t *event) {
+    bool is_marked = writer->is_saving && event[MOTE_EVENT_FLAGS] != mote_usual_event_flags(batch->effect, store);
+    uint32_t header[MOTE_EVENT_SOURCE] = {
+        [MOTE_EVENT_BIRTHS] = event[MOTE_EVENT_BIRTHS], [MOTE_EVENT_FLAGS] = is_marked};
+    put(writer, header, sizeof header);
+    writer->version = is_marked ? MOTE_LATEST_SNAPSHOT_VERSION : writer->version;
+}
+
 static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance) {
     const MoteStore *store = &batch->stores[table];
     const MoteTableState *state = &store->states[instance];
@@ -162,7 +170,9 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
         const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
         const uint32_t *item = mote_fifo_next(&store->fifos, &rest);
         uint32_t header = mote_item_header_words(store);
-        put(writer, item, header * sizeof *item);
+        if (mote_store_is_emitter(store)) {
+            put_event_header(writer, batch, store, item);
+        }
         for (uint32_t slot = 0; slot < fields->slot_count; slot++) {
             put(writer, &(uint32_t){saved_word(item[header + slot], fields->scalars[slot])}, sizeof *item);
         }
@@ -175,7 +185,9 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
     MoteSavedInstance saved = {state->clock, cold->settings, saved_flags(batch, instance), cold->cause,
                                cold->fault_stage};
     put(writer, &saved, sizeof saved);
-    writer->flags |= saved.flags;
+    if (mote_saved_optional_size(saved.flags) > 0) {
+        writer->version = MOTE_LATEST_SNAPSHOT_VERSION;
+    }
     if (saved.flags & MOTE_SAVED_JUMPS) {
         MoteSavedJumps jumps = saved_jumps(batch, instance);
         put(writer, &jumps, sizeof jumps);
@@ -260,7 +272,7 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
     }
     memcpy(header.magic, handle ? MOTE_INSTANCE_MAGIC : MOTE_WORLD_MAGIC, sizeof header.magic);
     assert(writer.next == bytes + header.size);
-    header.version = writer.flags & MOTE_SAVED_OPTIONAL ? MOTE_LATEST_SNAPSHOT_VERSION : MOTE_FIRST_SNAPSHOT_VERSION;
+    header.version = writer.version;
     header.checksum = digest(&writer);
     memcpy(bytes, &header, sizeof header);
     return (size_t)header.size;

@@ -22,7 +22,7 @@ bool mote_birth_queue_next_with_parent(MoteBirthQueue *queue, MoteBirths *run, M
         return false;
     }
     const uint32_t *event = mote_fifo_next(&queue->store->fifos, &queue->events);
-    *run = mote_burst_at(event[MOTE_EVENT_BIRTHS], float_of(event[MOTE_EVENT_FRACTION]));
+    *run = mote_burst_at(event[MOTE_EVENT_BIRTHS], event[MOTE_EVENT_FLAGS] & MOTE_EVENT_ENDS_STEP ? 1.0f : 0.0f);
     *source = (MoteBirthSource){event + MOTE_EVENT_SOURCE, NULL};
     return true;
 }

@@ -2,9 +2,11 @@
 //
 // Events are ordered by instance, then by the row of the sender, and then by statement, so the order is the same on
 // every back end. Delivery has three passes, which keep the number of read-backs independent of the number of events:
-// `select` finds the rows that fired at each site; each event gets an item in its FIFO; and the payloads of the events
-// that were kept are gathered and read back together.
+// `select` finds the rows that fired at each site; each event gets an item in its FIFO, in that order; and the payloads
+// of the events that were kept are gathered and read back together. No pass visits an event once for each site.
 #include "runtime/step/events.h"
+
+#include "runtime/storage/sort.h"
 
 // An `emit` or `send` that one element has run.
 struct MoteFiredEvent {
@@ -12,10 +14,13 @@ struct MoteFiredEvent {
     uint32_t row;
     uint32_t site;
     uint32_t births;
-    uint32_t item; // The FIFO item that it was given, or MOTE_NONE until then.
+    uint32_t item; // The FIFO item that waits for its payload, or MOTE_NONE.
+    // Slot s of its payload is read back to word `first_word + s * stride` of MoteWorkScratch.words.
+    uint32_t first_word;
+    uint32_t stride;
 };
 
-// The delivery of one dispatch's events, which are listed in MoteWorkScratch.fired.
+// The delivery of one dispatch's events, which are listed in MoteWorkScratch.fired, site by site.
 typedef struct Delivery {
     MoteStep *step;
     MoteContext *context;
@@ -23,8 +28,18 @@ typedef struct Delivery {
     MoteColumns outbox;
     MoteRange *senders; // The rows that the stage ran on, widened to start at an aligned row.
     uint32_t sender_count;
-    size_t fired_count;
+    uint32_t fired_count;
+    const uint64_t *order; // The low words are the indices of the events in order. NULL if the list is in order.
 } Delivery;
+
+static struct MoteFiredEvent *event_in_order(const Delivery *delivery, uint32_t position) {
+    return &delivery->context->work.fired[delivery->order ? (uint32_t)delivery->order[position] : position];
+}
+
+static bool fail_too_many(const Delivery *delivery) {
+    return mote_fail(&delivery->step->error, MOTE_ERROR_LIMIT, "the events of stage '%s' pass the limit of %d words",
+                     delivery->dispatch->stage->name, INT32_MAX);
+}
 
 // Finding the events
 
@@ -61,25 +76,46 @@ static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
     return stale_count;
 }
 
-// Merges one site's events into the sorted list. It works from the back, so it needs no second list. Of two events from
-// the same row, the later site's goes last.
-static void merge_site(Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
-    struct MoteFiredEvent *fired = delivery->context->work.fired;
-    size_t old = delivery->fired_count;
-    uint32_t range = delivery->sender_count - 1;
-    delivery->fired_count += count;
-    while (count > 0) {
-        MoteSelected last = selected[count - 1];
-        while (last.row - delivery->senders[range].start >= delivery->senders[range].count) {
-            range--;
-        }
-        while (old > 0 &&
-               (fired[old - 1].range != range ? fired[old - 1].range > range : fired[old - 1].row > last.row)) {
-            old--;
-            fired[old + count] = fired[old];
-        }
-        fired[old + --count] = (struct MoteFiredEvent){range, last.row, site, last.value, MOTE_NONE};
+static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
+    MoteContext *context = delivery->context;
+    if (count > INT32_MAX - delivery->fired_count) {
+        return fail_too_many(delivery);
     }
+    if (!mote_heap_reserve_ahead(&context->heap, &context->work.fired, delivery->fired_count + count,
+                                 sizeof *context->work.fired, &delivery->step->error)) {
+        return false;
+    }
+    uint32_t range = 0;
+    for (size_t i = 0; i < count; i++) {
+        while (selected[i].row - delivery->senders[range].start >= delivery->senders[range].count) {
+            range++;
+        }
+        context->work.fired[delivery->fired_count++] = (struct MoteFiredEvent){
+            .range = range, .row = selected[i].row, .site = site, .births = selected[i].value, .item = MOTE_NONE};
+    }
+    return true;
+}
+
+// Orders the events of several sites by row, and then by site. Each instance has consecutive rows and FIFOs of its own,
+// so the order among instances does not matter.
+static bool order_events(Delivery *delivery) {
+    MoteContext *context = delivery->context;
+    const struct MoteFiredEvent *fired = context->work.fired;
+    uint32_t count = delivery->fired_count;
+    if (count == 0 || fired[0].site == fired[count - 1].site) {
+        return true;
+    }
+    if (!mote_heap_reserve_ahead(&context->heap, &context->work.keys, count, 2 * sizeof(uint64_t),
+                                 &delivery->step->error)) {
+        return false;
+    }
+    uint64_t *keys = context->work.keys;
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = (uint64_t)fired[i].row << 32U | i;
+    }
+    mote_sort_keys(keys, count, keys + count);
+    delivery->order = keys;
+    return true;
 }
 
 static bool find_fired(Delivery *delivery) {
@@ -96,13 +132,11 @@ static bool find_fired(Delivery *delivery) {
              !backend->functions->copy(backend, counts, counts, context->scratch.moves, stale_count, error)) ||
             !backend->functions->select(backend, counts, delivery->senders, delivery->sender_count, &selected, &count,
                                         error) ||
-            !mote_heap_reserve_ahead(&context->heap, &context->work.fired, delivery->fired_count + count,
-                                     sizeof *context->work.fired, error)) {
+            !append_site(delivery, site, selected, count)) {
             return false;
         }
-        merge_site(delivery, site, selected, count);
     }
-    return true;
+    return order_events(delivery);
 }
 
 // Delivering the events
@@ -158,61 +192,92 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     }
     uint32_t *words = mote_fifo_push(&to->fifos, fifo);
     if (mote_store_is_emitter(to)) {
+        bool is_local = step->batch->effect->emitters[stage->emitter].local_space;
         words[MOTE_EVENT_BIRTHS] = fired->births;
-        words[MOTE_EVENT_FRACTION] = bits_of(ends_step ? 1.0f : 0.0f);
+        words[MOTE_EVENT_FLAGS] = (ends_step ? MOTE_EVENT_ENDS_STEP : 0U) | (is_local ? MOTE_EVENT_IS_LOCAL : 0U);
     }
-    fired->item = fifo->last;
-    return stage->events[fired->site].payload_count > 0;
+    fired->item = stage->events[fired->site].payload_count > 0 ? fifo->last : MOTE_NONE;
+    return fired->item != MOTE_NONE;
 }
 
-// Copies the payload of each event k of the site to row k of `payloads`. Consecutive senders share a move.
-static bool gather(const Delivery *delivery, uint32_t site, MoteColumns payloads) {
-    const MoteEventSite *event = &delivery->dispatch->stage->events[site];
-    MoteBackend *backend = delivery->context->backend;
-    const struct MoteFiredEvent *fired = delivery->context->work.fired;
-    MoteMove *moves = delivery->context->scratch.moves;
-    uint32_t count = 0;
-    for (uint32_t k = 0; k < delivery->fired_count; k++) {
-        MoteMove *last = count > 0 ? &moves[count - 1] : NULL;
-        if (fired[k].site != site) {
-            continue;
+// Fetching the payloads
+
+// Gives each site a block of columns for the payloads that are waited for, and returns the number of words in all.
+static uint64_t lay_out_payloads(const Delivery *delivery) {
+    struct MoteFiredEvent *fired = delivery->context->work.fired;
+    uint64_t words = 0;
+    for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
+        uint32_t rows = 0;
+        for (; end < delivery->fired_count && fired[end].site == fired[first].site; end++) {
+            fired[end].first_word = (uint32_t)(words + rows);
+            rows += fired[end].item != MOTE_NONE;
         }
-        if (last && last->to + last->count == k && last->from + last->count == fired[k].row) {
-            last->count++;
-        } else {
-            moves[count++] = (MoteMove){k, fired[k].row, 1};
+        uint64_t stride = mote_align_rows(rows);
+        for (uint32_t i = first; i < end; i++) {
+            fired[i].stride = (uint32_t)stride;
         }
+        words += stride * delivery->dispatch->stage->events[fired[first].site].payload_count;
     }
-    MoteColumns from = mote_columns_part(delivery->outbox, event->output + 1, event->payload_count);
-    return count == 0 || backend->functions->copy(backend, mote_columns_part(payloads, 0, event->payload_count), from,
-                                                  moves, count, &delivery->step->error);
+    return words;
 }
 
-static bool fetch_payloads(const Delivery *delivery) {
-    const MoteStage *stage = delivery->dispatch->stage;
+// Copies each site's payloads from the outbox to its block. Consecutive senders share a move.
+static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
     MoteContext *context = delivery->context;
     MoteError *error = &delivery->step->error;
-    uint32_t count = (uint32_t)delivery->fired_count;
-    uint32_t widest = 0;
-    for (uint32_t site = 0; site < stage->event_count; site++) {
-        widest = mote_max(widest, stage->events[site].payload_count);
+    const struct MoteFiredEvent *fired = context->work.fired;
+    for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
+        if (!mote_heap_reserve_ahead(&context->heap, &context->scratch.moves, fired[first].stride, sizeof(MoteMove),
+                                     error)) {
+            return false;
+        }
+        MoteMove *moves = context->scratch.moves;
+        uint32_t count = 0;
+        for (; end < delivery->fired_count && fired[end].site == fired[first].site; end++) {
+            if (fired[end].item == MOTE_NONE) {
+                continue;
+            }
+            if (count > 0 && moves[count - 1].from + moves[count - 1].count == fired[end].row) {
+                moves[count - 1].count++;
+            } else {
+                moves[count++] = (MoteMove){fired[end].first_word - fired[first].first_word, fired[end].row, 1};
+            }
+        }
+        const MoteEventSite *site = &delivery->dispatch->stage->events[fired[first].site];
+        MoteColumns to = {buffer, fired[first].first_word, fired[first].stride, site->payload_count};
+        MoteColumns from = mote_columns_part(delivery->outbox, site->output + 1, site->payload_count);
+        if (count > 0 && !context->backend->functions->copy(context->backend, to, from, moves, count, error)) {
+            return false;
+        }
     }
-    MoteColumns payloads;
-    bool fetched = mote_heap_reserve_ahead(&context->heap, &context->scratch.moves, count, sizeof(MoteMove), error) &&
-                   mote_context_reserve_transfer(context, widest, count, &payloads, error);
-    for (uint32_t site = 0; fetched && site < stage->event_count; site++) {
-        fetched = gather(delivery, site, payloads);
+    return true;
+}
+
+// The items are filled in the order of delivery, because a later event may have taken over the item of an earlier one.
+static bool fetch_payloads(const Delivery *delivery) {
+    MoteContext *context = delivery->context;
+    MoteError *error = &delivery->step->error;
+    uint64_t words = lay_out_payloads(delivery);
+    if (words > INT32_MAX) {
+        return fail_too_many(delivery);
     }
-    if (!fetched || !context->backend->functions->read(context->backend, payloads, 0, count, context->work.words,
-                                                       (size_t)payloads.stride, error)) {
+    MoteColumns all;
+    if (!mote_context_reserve_transfer(context, 1, (uint32_t)words, &all, error) ||
+        !gather_payloads(delivery, all.buffer) ||
+        !context->backend->functions->read(context->backend, all, 0, (uint32_t)words, context->work.words,
+                                           (size_t)all.stride, error)) {
         return false;
     }
-    for (uint32_t k = 0; k < count; k++) {
-        const MoteEventSite *event = &stage->events[context->work.fired[k].site];
-        const MoteFifoSet *fifos = &delivery->step->batch->stores[event->table].fifos;
-        uint32_t *payload = mote_fifo_item(fifos, context->work.fired[k].item) + fifos->width - event->payload_count;
-        for (uint32_t slot = 0; slot < event->payload_count; slot++) {
-            payload[slot] = context->work.words[slot * payloads.stride + k];
+    for (uint32_t i = 0; i < delivery->fired_count; i++) {
+        const struct MoteFiredEvent *fired = event_in_order(delivery, i);
+        if (fired->item == MOTE_NONE) {
+            continue;
+        }
+        const MoteEventSite *site = &delivery->dispatch->stage->events[fired->site];
+        const MoteFifoSet *fifos = &delivery->step->batch->stores[site->table].fifos;
+        uint32_t *payload = mote_fifo_item(fifos, fired->item) + fifos->width - site->payload_count;
+        for (uint32_t slot = 0; slot < site->payload_count; slot++) {
+            payload[slot] = context->work.words[fired->first_word + slot * fired->stride];
         }
     }
     return true;
@@ -224,13 +289,9 @@ bool mote_step_deliver_events(MoteStep *step, const MoteDispatch *dispatch, Mote
     if (!find_fired(&delivery)) {
         return false;
     }
-    struct MoteFiredEvent *fired = context->work.fired;
-    size_t kept = 0;
-    for (size_t i = 0; i < delivery.fired_count; i++) {
-        if (deliver(&delivery, &fired[i])) {
-            fired[kept++] = fired[i];
-        }
+    bool has_payloads = false;
+    for (uint32_t i = 0; i < delivery.fired_count; i++) {
+        has_payloads |= deliver(&delivery, event_in_order(&delivery, i));
     }
-    delivery.fired_count = kept;
-    return kept == 0 || fetch_payloads(&delivery);
+    return !has_payloads || fetch_payloads(&delivery);
 }

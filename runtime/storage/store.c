@@ -57,15 +57,18 @@ static void add_sums(MoteStore *stores, const MoteEffect *effect, const MoteStag
 }
 
 // Widens the stage scratch of the stage's table to fit, and marks the emitters that the stage emits into.
-static void add_stage(MoteStore *stores, const MoteStage *stage) {
+static void add_stage(MoteStore *stores, const MoteEffect *effect, const MoteStage *stage) {
     if (stage->table != MOTE_NONE && stage->kind != MOTE_STAGE_RENDER) {
         MoteStore *store = &stores[stage->table];
         uint32_t end = store->scratch_column + stage->usage.read_copy.count + stage->output_count;
         store->pool.column_count = mote_max(store->pool.column_count, end);
     }
     for (uint32_t site = 0; site < stage->event_count; site++) {
-        if (mote_store_is_emitter(&stores[stage->events[site].table])) {
-            stores[stage->events[site].table].emitter.receives_events = true;
+        MoteStore *child = &stores[stage->events[site].table];
+        if (mote_store_is_emitter(child)) {
+            child->emitter.receives_events = true;
+            child->emitter.has_waiting_parent[effect->emitters[stage->emitter].local_space] |=
+                child->table->emitter <= stage->emitter;
         }
     }
 }
@@ -150,7 +153,7 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
         add_sums(stores, effect, &effect->stages[i]);
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        add_stage(stores, &effect->stages[i]);
+        add_stage(stores, effect, &effect->stages[i]);
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
         if (effect->tables[i].kind == MOTE_TABLE_NEIGHBORS) {

@@ -37,7 +37,11 @@ typedef struct MoteTableState {
 } MoteTableState;
 
 // An item in an emitter's FIFOs has these header words, and then the Source values.
-enum { MOTE_EVENT_BIRTHS, MOTE_EVENT_FRACTION, MOTE_EVENT_SOURCE };
+enum { MOTE_EVENT_BIRTHS, MOTE_EVENT_FLAGS, MOTE_EVENT_SOURCE };
+enum {
+    MOTE_EVENT_ENDS_STEP = 1, // Its births are at the end of this step, and otherwise at the start of the next.
+    MOTE_EVENT_IS_LOCAL = 2,  // Its parent, and so its Source, is in local space.
+};
 
 // In `source_slots`, a Source bool that is true for every record.
 #define MOTE_ALWAYS_TRUE (MOTE_NONE - 1)
@@ -49,8 +53,10 @@ typedef struct MoteEmitterStore {
     uint32_t rate_count;      // The number of its `spawn_rate` instructions.
     uint32_t age_slot;        // This slot and the next are valid only if the emitter `expires`.
     uint32_t lifetime_slot;
-    bool expires;         // From version 2: its particles can die of age, which makes room for births.
-    bool keeps_newest;    // From version 2: it has `replace_oldest`.
+    bool expires;      // From version 2: its particles can die of age, which makes room for births.
+    bool keeps_newest; // From version 2: it has `replace_oldest`.
+    // Whether a parent in world space, and one in local space, can send it an event that waits for the next step.
+    bool has_waiting_parent[2];
     bool requests_births; // Its emitter_update has a `spawn` or `spawn_rate`.
     bool receives_events; // Births can also come from an `emit` or from the host's records.
 } MoteEmitterStore;

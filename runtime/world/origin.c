@@ -1,6 +1,7 @@
 // Moves the world's origin, by subtracting a vector from every position that is in world space.
 #include "runtime/storage/instances.h"
 #include "runtime/world/losses.h"
+#include "vm/builtins.h"
 
 static const MoteType POINT = {MOTE_FLOAT, 3};
 
@@ -21,34 +22,44 @@ static void shift_rows(MoteBatch *batch, uint32_t table, const MoteVariable *poi
     }
 }
 
+// Shifts a value of the pending events or records. Unless it `is_always_in_world`, an event holds it in its parent's
+// space.
 static void shift_pending(const MoteBatch *batch, const MoteStore *store, const MoteVariable *point,
-                          const float origin[3]) {
+                          bool is_always_in_world, const float origin[3]) {
     uint32_t first = mote_item_header_words(store) + point->slot;
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         for (MoteFifo rest = store->states[instance].pending; rest.count > 0;) {
-            uint32_t *words = mote_fifo_next(&store->fifos, &rest) + first;
-            for (uint32_t axis = 0; axis < 3; axis++) {
-                shift_words(words + axis, 1, origin[axis]);
+            uint32_t *item = mote_fifo_next(&store->fifos, &rest);
+            bool is_in_world = is_always_in_world || !(item[MOTE_EVENT_FLAGS] & MOTE_EVENT_IS_LOCAL);
+            for (uint32_t axis = 0; is_in_world && axis < 3; axis++) {
+                shift_words(item + first + axis, 1, origin[axis]);
             }
         }
     }
 }
 
-// Shifts an emitter's particles and pending events, or an event table's pending records. Emitters in local space and
-// all other tables are left alone.
+// Shifts the particles of an emitter in world space, any emitter's pending events, or an event table's pending records.
 static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3], MoteError *error) {
     static const char *const names[] = {"Position", "Initial.Position", "Previous.Position"};
     const MoteStore *store = &batch->stores[table];
+    if (!mote_table_is(store->table, MOTE_TRAIT_QUEUED)) {
+        return true;
+    }
+    const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
     bool has_particles = mote_store_is_emitter(store) && !batch->effect->emitters[store->table->emitter].local_space;
-    for (size_t i = 0; (has_particles || mote_store_is_event(store)) && i < 3; i++) {
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const MoteVariable *point = mote_layout_find_builtin(&store->table->layout, names[i], POINT);
         if (point && has_particles) {
             shift_rows(batch, table, point, origin);
         }
-        point = mote_layout_find_builtin(mote_item_layout(batch->effect, store->table), names[i], POINT);
+        point = mote_layout_find_builtin(fields, names[i], POINT);
         if (point) {
-            shift_pending(batch, store, point, origin);
+            shift_pending(batch, store, point, mote_store_is_event(store), origin);
         }
+    }
+    const MoteVariable *place = batch->effect->version > 1 ? mote_layout_find(fields, MOTE_WORLD_POSITION) : NULL;
+    if (place && mote_store_is_emitter(store) && mote_type_equal(place->type, POINT)) {
+        shift_pending(batch, store, place, true, origin);
     }
     return !has_particles || mote_mapping_flush(&batch->mappings[table], error);
 }

@@ -4,6 +4,7 @@
 
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
+#include "tests/support/text.h"
 
 static const int FRAME_RATES[] = {7, 60, 240};
 
@@ -257,6 +258,42 @@ START_TEST(each_death_gives_one_child_at_its_place) {
 }
 END_TEST
 
+// Each pair of statements fires in a different set of particles, and sends payloads of two widths.
+enum { SITES = 14, SENDERS = 50 };
+
+static void check_order_of_sites(Play *play, void *context) {
+    (void)context;
+    play_add_instance(play, 1);
+    play_steps(play, 1, 1);
+    Values parents = play_read(play, "Children", "Parent");
+    Values records = play_poll(play, "Note");
+    size_t count = 0;
+    for (int id = 0; id < SENDERS; id++) {
+        for (int site = 0; site < SITES; site += 2) {
+            if (id % (site / 2 + 1) == 0) {
+                ck_assert(count < parents.rows && parents.at[count] == id && count < records.rows);
+                ck_assert(records.at[2 * count] == id && records.at[2 * count + 1] == site);
+                count++;
+            }
+        }
+    }
+    ck_assert(parents.rows == count && records.rows == count);
+}
+
+START_TEST(events_come_by_sender_and_then_by_statement) {
+    Text text = {0};
+    text_print(&text, "event Note { int Who; int Site; } emitter E { emitter_update { spawn(%d); } particle_update {",
+               SENDERS);
+    for (int site = 0; site < SITES; site += 2) {
+        text_print(&text, "if (Particles.ID %% %d == 0) { send Note(Who: Particles.ID, Site: %d); emit Children(1); }",
+                   site / 2 + 1, site);
+    }
+    text_print(&text, "} } emitter Children { particle_spawn { int Particles.Parent = Source.ID; } }");
+    play_at(0, text.data, check_order_of_sites);
+    text_release(&text);
+}
+END_TEST
+
 // This would never end if the work grew with the number of births requested, and not with the capacity.
 static void flood(Play *play, void *context) {
     (void)context;
@@ -301,5 +338,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, survivors_keep_their_order);
     tcase_add_test(tests, a_full_pool_counts_its_drops);
     tcase_add_loop_test(tests, each_death_gives_one_child_at_its_place, 0, 4);
+    tcase_add_test(tests, events_come_by_sender_and_then_by_statement);
     tcase_add_test(tests, floods_of_births_stay_within_capacity_and_memory);
 }

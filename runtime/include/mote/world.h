@@ -48,8 +48,9 @@ MOTE_API bool mote_world_step(MoteWorld *world, float seconds, MoteError *error)
 // Returns when a device has done all that it was given. Only timing needs this: whatever reads state waits by itself.
 MOTE_API bool mote_world_wait(MoteWorld *world, MoteError *error);
 
-// Makes `origin` the new (0, 0, 0), by subtracting it from every owner's position, and in emitters with `space: world`
-// from Position, Initial.Position, Previous.Position and the Position of pending events.
+// Makes `origin` the new (0, 0, 0), by subtracting it from every owner's position, and from Position, Initial.Position
+// and Previous.Position in emitters with `space: world`, in the pending events that those have sent, and in pending
+// records.
 MOTE_API bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error);
 
 // Returns the bytes that the world holds, on the host and on a device. Effects and the back end's scratch are not

@@ -1,4 +1,4 @@
-// Tests the owner's jumps, and the poses of fixed steps.
+// Tests the owner's jumps, the poses of fixed steps, and the events that wait while the origin shifts.
 #include <math.h>
 
 #include "runtime/snapshot/format.h"
@@ -190,9 +190,59 @@ START_TEST(timed_poses_bridge_lost_time_and_never_a_teleport) {
     play_end(&play);
 }
 
+// Waiting events
+
+// Each child has one or both parents, whose events wait for the second step.
+static const char FAMILY[] =
+    "module Inherit() { float3 Particles.Raw = Source.Position; SourceLocation(); }"
+    "emitter WorldOfBoth { particle_spawn { Inherit(); } }"
+    "emitter LocalOfBoth(space: local) { particle_spawn { Inherit(); } }"
+    "emitter WorldOfLocal { particle_spawn { Inherit(); } }"
+    "emitter LocalOfWorld(space: local) { particle_spawn { Inherit(); } }"
+    "emitter World {"
+    "    emitter_update { spawn(1); finish; }"
+    "    particle_spawn {"
+    "        Particles.Position.x += 1; emit WorldOfBoth(1); emit LocalOfBoth(1); emit LocalOfWorld(1);"
+    "    }"
+    "}"
+    "emitter Attached(space: local) {"
+    "    emitter_update { spawn(1); finish; }"
+    "    particle_spawn {"
+    "        Particles.Position.x = 2; emit WorldOfBoth(1); emit LocalOfBoth(1); emit WorldOfLocal(1);"
+    "    }"
+    "}";
+
+START_TEST(a_shift_of_the_origin_moves_waiting_events_by_their_parents_space) {
+    // The owner is at 100 before the shift and at 70 after it.
+    static const struct {
+        const char *child;
+        size_t row;
+        double raw;
+        double place;
+    } cases[] = {{"WorldOfBoth", 0, 71, 71}, {"WorldOfBoth", 1, 2, 72},  {"LocalOfBoth", 0, 71, 1},
+                 {"LocalOfBoth", 1, 2, 2},   {"WorldOfLocal", 0, 2, 72}, {"LocalOfWorld", 0, 71, 1}};
+    Play play = begin(FAMILY);
+    teleport_to(&play, 100);
+    play_steps(&play, 1, 1);
+    if (_i == 1) {
+        ck_assert_uint_eq(save_and_restore(&play), 2);
+    } else if (_i == 2) {
+        reload(&play, FAMILY);
+    }
+    ck_assert(mote_world_shift_origin(play.world, (const float[]){30, 0, 0}, NULL));
+    play_steps(&play, 1, 1);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        ck_assert_uint_gt(play_counts(&play, cases[i].child).rows, cases[i].row);
+        ck_assert_double_eq(play_read(&play, cases[i].child, "Raw").at[3 * cases[i].row], cases[i].raw);
+        ck_assert_double_eq(play_read(&play, cases[i].child, "Position").at[3 * cases[i].row], cases[i].place);
+    }
+    play_end(&play);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, nothing_is_born_along_a_jump_and_the_effect_sees_it_once);
     tcase_add_test(tests, jumps_are_state_only_for_an_effect_that_reads_them);
     tcase_add_test(tests, each_fixed_step_has_the_pose_of_its_own_time);
     tcase_add_test(tests, timed_poses_bridge_lost_time_and_never_a_teleport);
+    tcase_add_loop_test(tests, a_shift_of_the_origin_moves_waiting_events_by_their_parents_space, 0, 3);
 }
