@@ -18,6 +18,8 @@ enum { MAX_INSTANCES = 1 << 24 };
 static const Flag FLAGS[] = {
     {"--steps", "N", "how many steps to take (default: 60)", NULL},
     {"--dt", "SECONDS", "how long each is, as 0.01 or 1/60 (default: 1/60)", NULL},
+    {"--fixed-step", "SECONDS", "give the instance steps of this length; those of --dt are then frames", NULL},
+    {"--timed-poses", NULL, "give each fixed step the owner's pose at its own time, not the frame's", NULL},
     {"--seed", "N", "the seed of the random numbers (default: 0)", NULL},
     {"--set", "NAME=1,2,3", "set a User parameter; an array takes its components in a row; repeatable", NULL},
     {"--position", "X,Y,Z", "where the owner starts, in metres", NULL},
@@ -33,11 +35,11 @@ static const Flag FLAGS[] = {
 };
 const FlagGroup SCENARIO_FLAGS = {"Simulation", FLAGS};
 
-static float parse_seconds(const Arguments *arguments) {
-    const char *text = flag_value(arguments, "--dt");
-    float seconds = 1.0f / 60.0f;
+static float parse_seconds(const Arguments *arguments, const char *flag, float default_seconds) {
+    const char *text = flag_value(arguments, flag);
+    float seconds = default_seconds;
     if (text && (!parse_float(text, &seconds) || !isfinite(seconds) || seconds < 0)) {
-        fail_usage("--dt takes seconds that are finite and not negative, such as 0.01 or 1/60, not '%s'", text);
+        fail_usage("%s takes seconds that are finite and not negative, such as 0.01 or 1/60, not '%s'", flag, text);
     }
     return seconds;
 }
@@ -105,9 +107,16 @@ static const char *parse_save_path(const Arguments *arguments) {
 }
 
 Scenario scenario_parse(const Arguments *arguments) {
+    float fixed_step = parse_seconds(arguments, "--fixed-step", 0);
+    bool times_poses = flag_value(arguments, "--timed-poses") != NULL;
+    if (times_poses && fixed_step == 0) {
+        fail_usage("--timed-poses needs a --fixed-step; without one, every step has the pose of its own time");
+    }
     return (Scenario){
         .steps = (uint64_t)flag_integer(arguments, "--steps", 0, MAX_STEP, 60),
-        .seconds = parse_seconds(arguments),
+        .seconds = parse_seconds(arguments, "--dt", 1.0f / 60.0f),
+        .fixed_step = fixed_step,
+        .times_poses = times_poses,
         .seed = (uint32_t)flag_integer(arguments, "--seed", 0, UINT32_MAX, 0),
         .instance_count = (uint32_t)flag_integer(arguments, "--instances", 1, MAX_INSTANCES, 1),
         .position = flag_vector(arguments, "--position"),

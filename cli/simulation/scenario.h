@@ -40,7 +40,9 @@ VectorFlag flag_vector(const Arguments *arguments, const char *flag);
 
 typedef struct Scenario {
     uint64_t steps;
-    float seconds; // The duration of each step.
+    float seconds;    // The duration of each step.
+    float fixed_step; // The duration of the instances' own steps, or 0 if they take those of the world.
+    bool times_poses;
     uint32_t seed;
     uint32_t instance_count;
     VectorFlag position; // The position at which the owner starts.

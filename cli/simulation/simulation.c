@@ -16,11 +16,17 @@
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 
+enum { MAX_FIXED_STEPS = 1 << 16 }; // The command is under no deadline, so it catches up as far as the player allows.
+
 static MoteInstance create_instance(const Simulation *simulation, uint32_t number) {
     const Scenario *scenario = simulation->scenario;
     MoteWorld *world = simulation->world;
     MoteError error;
-    MoteInstanceDesc desc = {.seed = scenario->seed + number, .pose = simulation->pose};
+    MoteInstanceDesc desc = {.seed = scenario->seed + number,
+                             .pose = simulation->pose,
+                             .fixed_step = scenario->fixed_step,
+                             .max_fixed_steps = scenario->fixed_step > 0 ? MAX_FIXED_STEPS : 0,
+                             .step_poses = scenario->times_poses ? MOTE_POSES_TIMED : MOTE_POSES_SHARED};
     MoteInstance instance = mote_instance_create(world, simulation->effect, &desc, &error);
     require(mote_instance_is_valid(world, instance), &error);
 
@@ -112,7 +118,13 @@ Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, 
     if (scenario->load_path) {
         MoteInstanceStatus status = mote_instance_status(simulation.world, simulation.instances[0]);
         simulation.step = status.step;
-        resume_owner(&simulation, status.time);
+        double time = status.time;
+        if (scenario->fixed_step > 0 && scenario->seconds > 0) {
+            double frames = round((time + (double)status.blend * scenario->fixed_step) / scenario->seconds);
+            simulation.step = (uint64_t)fmin(frames, (double)MAX_STEP);
+            time = (double)simulation.step * scenario->seconds;
+        }
+        resume_owner(&simulation, time);
         if (mote_instance_fault(simulation.world, simulation.instances[0], &error)) {
             fail("%s: the instance had faulted: %s", scenario->load_path, error.message);
         }
@@ -151,7 +163,9 @@ static void move_owner(Simulation *simulation) {
     if (!moves || scenario->seconds == 0) {
         return;
     }
-    double time = mote_instance_status(simulation->world, simulation->instances[0]).time + scenario->seconds;
+    double time = scenario->fixed_step > 0
+                      ? (double)simulation->step * scenario->seconds
+                      : mote_instance_status(simulation->world, simulation->instances[0]).time + scenario->seconds;
     for (int axis = 0; axis < 3; axis++) {
         simulation->pose.position[axis] = owner_coordinate(simulation, axis, time);
     }

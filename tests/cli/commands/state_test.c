@@ -19,6 +19,19 @@ START_TEST(a_run_in_two_halves_has_the_bits_of_a_whole_one) {
 }
 END_TEST
 
+#define TRAIL "mote run a.mote --dt 1/8 --fixed-step 5/32 --velocity 32,0,0 --dump E:X "
+
+START_TEST(fixed_steps_get_the_poses_that_are_asked_for_in_both_halves_of_a_run) {
+    write_file("a.mote", "emitter E { emitter_update { spawn(1, 1); }"
+                         "    particle_spawn { float Particles.X = round(Particles.Position.x); } }");
+    expect_output(TRAIL "--steps 7", "step,X\n5,8\n5,12\n5,16\n5,20\n5,28\n");
+    expect_output(TRAIL "--steps 7 --timed-poses", "step,X\n5,5\n5,10\n5,15\n5,20\n5,25\n");
+    output_of(shell(TRAIL "--steps 3 --timed-poses --save-state half"));
+    expect_output(TRAIL "--steps 4 --load-state half", "step,X\n5,5\n5,10\n5,15\n5,20\n5,25\n");
+    expect_failure("mote run a.mote --timed-poses", 2, "needs a --fixed-step");
+}
+END_TEST
+
 START_TEST(a_snapshot_may_replace_the_one_that_was_loaded) {
     output_of(shell(FIREWORKS "--save-state s;" FIREWORKS "--load-state s --save-state s;" FIREWORKS
                               "--steps 120 --save-state whole; cmp s whole"));
@@ -108,6 +121,7 @@ END_TEST
 void add_tests(TCase *tests) {
     shell_add_fixture(tests);
     tcase_add_test(tests, a_run_in_two_halves_has_the_bits_of_a_whole_one);
+    tcase_add_test(tests, fixed_steps_get_the_poses_that_are_asked_for_in_both_halves_of_a_run);
     tcase_add_test(tests, a_snapshot_may_replace_the_one_that_was_loaded);
     tcase_add_test(tests, bench_and_compare_save_what_run_saves);
     tcase_add_test(tests, what_is_printed_does_not_change_what_is_saved);
