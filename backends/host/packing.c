@@ -82,7 +82,7 @@ bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteErr
     return true;
 }
 
-static bool sort_particles(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules; // The compiler can see that no store changes this local copy.
@@ -101,50 +101,64 @@ static bool sort_particles(MoteBackend *backend, const MotePacking *packing, Mot
     return true;
 }
 
-__attribute__((flatten)) static void find_sides(const MotePacking *packing) {
+__attribute__((flatten)) void mote_host_find_sides(const MotePacking *packing, uint32_t first, uint32_t end) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules;
-    for (uint32_t draw_index = 0; draw_index < rules.particle_count; draw_index++) {
+    for (uint32_t draw_index = first; pack_needs_sides(&rules) && draw_index < end; draw_index++) {
         pack_find_sides(&job, draw_index);
     }
 }
 
-bool mote_host_begin_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    if (!sort_particles(backend, packing, error)) {
-        return false;
+// Indices. Every caller passes a constant `size`, so that each memcpy becomes one store.
+
+#define INLINE __attribute__((always_inline)) static inline
+
+INLINE void write_quad(unsigned char *to, size_t size, uint32_t first, uint32_t mask, bool is_reversed) {
+#pragma GCC unroll 6
+    for (uint32_t k = 0; k < 6; k++) {
+        uint32_t index = first + (pack_quad_corner(is_reversed ? pack_reversed_place(k) : k) & mask);
+        memcpy(to + k * size, &index, size); // Mote runs on little-endian processors only.
     }
-    if (pack_needs_sides(&packing->rules)) {
-        find_sides(packing);
-    }
-    return true;
 }
 
-// Every caller passes a constant `size`, so that each memcpy becomes one store.
-__attribute__((always_inline)) static inline void write_indices(const MotePacking *packing, size_t size) {
+INLINE void write_quads(const PackJob *job, unsigned char *to, size_t size, bool may_reverse) {
+    for (uint32_t draw_index = 0; draw_index < job->rules->particle_count; draw_index++, to += 6 * size) {
+        // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
+        uint32_t mask = pack_is_drawn(job, draw_index) ? UINT32_MAX : 0;
+        uint32_t first = pack_first_vertex(job->rules, draw_index);
+        if (may_reverse && pack_is_reversed(job, draw_index)) {
+            write_quad(to, size, first, mask, true);
+        } else {
+            write_quad(to, size, first, mask, false);
+        }
+    }
+}
+
+INLINE void write_meshes(const PackJob *job, unsigned char *to, size_t size) {
+    uint32_t count = job->rules->records_per_particle;
+    for (uint32_t draw_index = 0; draw_index < job->rules->particle_count; draw_index++, to += count * size) {
+        uint32_t first = pack_first_vertex(job->rules, draw_index);
+        bool is_reversed = pack_is_reversed(job, draw_index);
+        for (uint32_t k = 0; k < count; k++) {
+            uint32_t index = first + (is_reversed ? pack_reversed_place(k) : k);
+            memcpy(to + k * size, &index, size);
+        }
+    }
+}
+
+INLINE void write_indices(const MotePacking *packing, size_t size) {
     const PackRules rules = packing->rules;
     unsigned char *to = packing->indices.memory;
     assert(to);
     PackJob job = mote_host_pack_job(packing);
     job.rules = &rules;
-    for (uint32_t draw_index = 0; rules.kind == PACK_MESHES && draw_index < rules.particle_count; draw_index++) {
-        uint32_t first = pack_first_vertex(&rules, draw_index);
-        bool is_reversed = pack_is_reversed(&job, draw_index);
-        for (uint32_t k = 0; k < rules.records_per_particle; k++, to += size) {
-            uint32_t index = first + (is_reversed ? pack_reversed_place(k) : k);
-            memcpy(to, &index, size); // Mote runs on little-endian processors only.
-        }
-    }
-    for (uint32_t draw_index = 0; rules.kind != PACK_MESHES && draw_index < rules.particle_count; draw_index++) {
-        // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
-        uint32_t mask = pack_is_drawn(&job, draw_index) ? UINT32_MAX : 0;
-        bool is_reversed = pack_is_reversed(&job, draw_index);
-#pragma GCC unroll 6
-        for (uint32_t k = 0; k < 6; k++, to += size) {
-            uint32_t corner = pack_quad_corner(is_reversed ? pack_reversed_place(k) : k);
-            uint32_t index = pack_first_vertex(&rules, draw_index) + (corner & mask);
-            memcpy(to, &index, size);
-        }
+    if (rules.kind == PACK_MESHES) {
+        write_meshes(&job, to, size);
+    } else if (pack_may_reverse(&rules)) {
+        write_quads(&job, to, size, true);
+    } else {
+        write_quads(&job, to, size, false);
     }
 }
 

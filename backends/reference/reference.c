@@ -154,9 +154,10 @@ static bool run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, cons
 }
 
 static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    if (!mote_host_begin_packing(backend, packing, error)) {
+    if (!mote_host_sort_packing(backend, packing, error)) {
         return false;
     }
+    mote_host_find_sides(packing, 0, packing->rules.particle_count);
     PackJob job = mote_host_pack_job(packing);
     PackRecord record = {0};
     unsigned char *to = packing->records.memory;

@@ -214,8 +214,7 @@ static void load_mesh_vertices(PackTile *tile) {
     }
 }
 
-__attribute__((flatten)) static void derive_parts(const PackTile *tile) {
-    const PackRules rules = *tile->job.rules;
+TEMPLATE void derive_parts_by(const PackTile *tile, const PackRules rules) {
     const PackPart *parts = tile->job.parts;
     Lf values[PACK_VALUES] = {0};
     for (size_t lane = 0; lane < tile->count; lane += LANE_COUNT) {
@@ -229,6 +228,18 @@ __attribute__((flatten)) static void derive_parts(const PackTile *tile) {
             }
         }
     }
+}
+
+// The usual case, in which no owner matters, gets a specialised loop.
+__attribute__((flatten)) static void derive_parts(const PackTile *tile) {
+    PackRules rules = *tile->job.rules;
+    if (rules.follows != 0) {
+        derive_parts_by(tile, rules);
+        return;
+    }
+    rules.follows = 0;
+    rules.needs &= ~(uint32_t)PACK_NEED_STRETCHED_AXIS;
+    derive_parts_by(tile, rules);
 }
 
 // Making the words

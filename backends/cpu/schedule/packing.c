@@ -40,6 +40,11 @@ static uint32_t task_start(const PackRun *run, uint32_t task) {
     return range->first + index;
 }
 
+static void find_sides(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    mote_host_find_sides(run->packing, task_start(run, index), task_start(run, index + 1));
+}
+
 static void pack_records(void *argument, uint32_t index) {
     const PackRun *run = argument;
     const MoteCpu *cpu = run->cpu;
@@ -125,7 +130,7 @@ bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteErro
 
 bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     MoteCpu *cpu = (MoteCpu *)backend;
-    if (!mote_host_begin_packing(backend, packing, error)) {
+    if (!mote_host_sort_packing(backend, packing, error)) {
         return false;
     }
     PackRun run = plan_packing(cpu, packing);
@@ -134,6 +139,9 @@ bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *
         !mote_reserve(allocator, &cpu->tile_scratch, run.task_count * task_words(&run), sizeof(uint32_t)) ||
         (run.reorders && !mote_reserve(allocator, &cpu->unordered, packing->records.size, 1))) {
         return mote_fail_memory(error);
+    }
+    if (pack_needs_sides(&packing->rules)) {
+        mote_run_jobs(&cpu->jobs, find_sides, &run, run.task_count);
     }
     mote_run_jobs(&cpu->jobs, pack_records, &run, run.task_count);
     if (run.reorders) {

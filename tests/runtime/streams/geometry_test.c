@@ -224,7 +224,7 @@ static void ribbon_vertices(Play *play, void *context) {
     assert_record(output, 6, -1, 1, 0, 1, 0);
     assert_record(output, 7, 3, 1, 0, 1, 1);
     assert_indices(output, (uint32_t[]){0, 0, 0, 0, 0, 0, 2, 3, 4, 4, 3, 5, 4, 5, 6, 6, 5, 7, 6, 6, 6, 6, 6, 6}, 24);
-    ck_assert(output_triangle_area(output, 2).z > 0 && output_triangle_area(output, 3).z > 0);
+    ck_assert_double_eq_tol(output_triangle_area(output, 3).z, 2, 1e-5); // The leg is just long enough for its mitre.
 }
 
 // Both forms

@@ -109,7 +109,13 @@ static void check_one_corner(Play *play, double angle) {
     Path dense = {.count = 1};
     walk(&dense, 0, 0.05, 25);
     walk(&dense, angle, 0.05, 25);
-    check_path(play, &dense, FAR_AWAY, 0.01, 0.75);
+    check_path(play, &dense, FAR_AWAY, 0.01, 0.9);
+
+    Path stepped = {.count = 1};
+    walk(&stepped, 0, 3, 1);
+    walk(&stepped, 90, 0.1, 1);
+    walk(&stepped, angle, 3, 1);
+    check_path(play, &stepped, FAR_AWAY, 1, 0.9);
 
     Path rounded = {.count = 1};
     walk(&rounded, 0, 3, 1);
@@ -148,7 +154,7 @@ static void check_corners(Play *play, void *context) {
             Vector leg = times(unit(direction), has_short_legs ? expf(dice_between(&dice, -6, 1)) : 1.5);
             path.points[i] = plus(path.points[i - 1], plus(leg, (Vector){0, 0, dice_between(&dice, -0.3f, 0.3f)}));
         }
-        check_path(play, &path, (Vector){3, -2, 60}, 1.1, has_short_legs ? 0.3 : 0.99);
+        check_path(play, &path, (Vector){3, -2, 60}, has_short_legs ? INFINITY : 0, 0.99);
     }
 }
 
