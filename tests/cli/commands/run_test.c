@@ -162,6 +162,13 @@ START_TEST(dump_prints_one_header_however_many_steps_and_rows) {
 }
 END_TEST
 
+START_TEST(dump_leaves_out_the_attributes_of_packing_unless_they_are_named) {
+    write_file("a.mote", "emitter E { emitter_update { spawn(1); finish; } render ribbons { } }");
+    expect_output("mote run a.mote --dump E", "step,ID,Position.x,Position.y,Position.z\n60,0,0,0,0\n");
+    expect_output("mote run a.mote --dump E:Builtin.Teleports", "step,Builtin.Teleports\n60,0\n");
+}
+END_TEST
+
 START_TEST(dump_prints_cells_in_index_order) {
     write_file("a.mote", "grid G(size: int2(2, 2)) { int2 At; } target T(size: int2(1, 1));"
                          "emitter E { stage A(over: G) { G.At = Engine.Cell; } stage B(over: T) { T.Color = 0.5; } }");
@@ -287,6 +294,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, dump_gives_all_that_the_effect_names_from_source_and_from_its_mtfx);
     tcase_add_test(tests, dump_takes_the_name_of_a_column_or_the_one_in_the_source);
     tcase_add_test(tests, dump_prints_one_header_however_many_steps_and_rows);
+    tcase_add_test(tests, dump_leaves_out_the_attributes_of_packing_unless_they_are_named);
     tcase_add_test(tests, dump_prints_cells_in_index_order);
     tcase_add_test(tests, dump_names_a_matrix_by_row_and_column);
     tcase_add_test(tests, records_are_sent_before_their_step_and_all_are_dumped);
