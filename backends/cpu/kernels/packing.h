@@ -122,6 +122,7 @@ __attribute__((flatten)) static void fetch_part(const PackTile *tile, uint32_t p
 // Fetches the parts whose sources are not plain columns, such as a ribbon point's neighbours.
 static void fetch_linked(const PackTile *tile, const PackRange *range) {
     uint32_t rows[MOTE_MAX_TILE_LANES + MOTE_GROUP_LANES];
+    const PackRange *first = range;
     for (uint32_t lane = 0; lane < tile->count; range++) {
         uint32_t skipped = tile->first + lane - range->first;
         uint32_t count = range->count - skipped < tile->count - lane ? range->count - skipped : tile->count - lane;
@@ -129,7 +130,10 @@ static void fetch_linked(const PackTile *tile, const PackRange *range) {
         lane += count;
     }
     for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
-        if (is_fetched(&tile->job.parts[i]) && !pack_is_column(tile->job.parts[i].source)) {
+        PackSource source = tile->job.parts[i].source;
+        if (source.from == PACK_FROM_OWNER && range == first + 1) {
+            ramp(tile_scratch(tile, i), first->owner[source.index], 0, tile->count);
+        } else if (is_fetched(&tile->job.parts[i]) && !pack_is_column(source)) {
             fetch_part(tile, i, rows, rows); // None of these sources uses a vertex.
         }
     }
