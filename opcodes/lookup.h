@@ -9,24 +9,48 @@
 
 #define MOTE_NOT_FOUND 0xffffffffU
 
-// Finds an ID by binary search. IDs increase with the index, when counted from the oldest particle's to allow for
-// wrapping.
-LANE_FN uint32_t op_find(GLOBAL const uint32_t *ids, uint32_t count, uint32_t id) {
-    if (count == 0 || id > MOTE_ID_MASK) {
+// IDs
+
+// IDs rise with the index, but they wrap, so bisection works only in a run of particles that were born less than 2^31
+// births apart. The rows before `old_end` are such a run, and so are those from `new_start` on. Until IDs wrap, the
+// first run is all rows. It takes two wraps within one particle's life to leave any rows between the runs.
+typedef struct IdOrder {
+    uint32_t old_end;
+    uint32_t new_start;
+} IdOrder;
+
+LANE_FN uint32_t find_in_run(GLOBAL const uint32_t *ids, uint32_t start, uint32_t end, uint32_t id) {
+    if (start == end) {
         return MOTE_NOT_FOUND;
     }
-    uint32_t wanted = (id - ids[0]) & MOTE_ID_MASK;
-    uint32_t low = 0;
-    uint32_t high = count - 1;
+    uint32_t wanted = (id - ids[start]) & MOTE_ID_MASK;
+    uint32_t low = start;
+    uint32_t high = end - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (((ids[middle] - ids[0]) & MOTE_ID_MASK) < wanted) {
+        if (((ids[middle] - ids[start]) & MOTE_ID_MASK) < wanted) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
     return ids[low] == id ? low : MOTE_NOT_FOUND;
+}
+
+// Returns the work of a `find` beyond that of any instruction: the rows that it may test one by one.
+LANE_FN uint32_t find_work(IdOrder order) { return order.new_start - order.old_end; }
+
+// After a wrap, two particles can have the same ID. The one that asks, at index `own`, then finds itself, and any other
+// finds the older.
+LANE_FN uint32_t op_find(GLOBAL const uint32_t *ids, uint32_t count, IdOrder order, uint32_t own, uint32_t id) {
+    if (own < count && ids[own] == id) {
+        return own;
+    }
+    uint32_t found = find_in_run(ids, 0, order.old_end, id);
+    for (uint32_t row = order.old_end; found == MOTE_NOT_FOUND && row < order.new_start; row++) {
+        found = ids[row] == id ? row : MOTE_NOT_FOUND;
+    }
+    return found == MOTE_NOT_FOUND ? find_in_run(ids, order.new_start, count, id) : found;
 }
 
 // Scatter
@@ -70,6 +94,8 @@ enum {
     NEIGHBOR_DIRECTORY, // Two columns wide, used as one: a hash table from a cell to its first row plus one.
     NEIGHBOR_COLUMNS = NEIGHBOR_DIRECTORY + 2
 };
+
+enum { NEIGHBOR_MAX_PROBES = 32 };
 
 typedef struct NeighborCell {
     int32_t x, y, z;
@@ -120,7 +146,8 @@ LANE_FN NeighborCell neighbor_cell(NeighborTable table, uint32_t row) {
 }
 
 // Returns the first word of the directory, which has 2 * count slots. A cell is in the first free slot from its hash
-// on, wrapping at the end.
+// on, wrapping at the end. If none of the first NEIGHBOR_MAX_PROBES is free, the cell is left out and has to be found
+// by bisection, so that cells with colliding hashes cannot make building or searching slow.
 LANE_FN uint64_t neighbor_directory(NeighborTable table) {
     return NEIGHBOR_DIRECTORY * table.stride + 2 * (uint64_t)table.start;
 }
@@ -135,14 +162,33 @@ LANE_FN uint32_t neighbor_next_slot(NeighborTable table, uint32_t slot) {
     return slot + 1 == 2 * table.count ? 0 : slot + 1;
 }
 
+// Returns the first row, from `row` on, whose cell is not before `cell`; or with `past`, whose cell is after it.
+LANE_FN uint32_t neighbor_bisect(NeighborTable table, NeighborCell cell, uint32_t row, bool past) {
+    uint32_t end = table.count;
+    while (row < end) {
+        uint32_t middle = (row + end) / 2;
+        NeighborCell at = neighbor_cell(table, middle);
+        if (past ? !neighbor_before(cell, at) : neighbor_before(at, cell)) {
+            row = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return row;
+}
+
 // Returns the first row of a cell, or MOTE_NOT_FOUND if it is empty.
 LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
     GLOBAL const uint32_t *directory = table.words + neighbor_directory(table);
     uint32_t slot = neighbor_hash(table, cell);
-    while (directory[slot] != 0 && !neighbor_same(neighbor_cell(table, directory[slot] - 1), cell)) {
+    for (uint32_t probes = 0; probes < NEIGHBOR_MAX_PROBES; probes++) {
+        if (directory[slot] == 0 || neighbor_same(neighbor_cell(table, directory[slot] - 1), cell)) {
+            return directory[slot] - 1;
+        }
         slot = neighbor_next_slot(table, slot);
     }
-    return directory[slot] - 1;
+    uint32_t row = neighbor_bisect(table, cell, 0, false);
+    return row < table.count && neighbor_same(neighbor_cell(table, row), cell) ? row : MOTE_NOT_FOUND;
 }
 
 // Returns the first row, from `row` on, that can be in the query's box and is not before `cell`. The x of `cell` must
@@ -166,16 +212,7 @@ LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, 
         }
         return found == MOTE_NOT_FOUND ? table.count : found;
     }
-    uint32_t end = table.count;
-    while (row < end) {
-        uint32_t middle = (row + end) / 2;
-        if (neighbor_before(neighbor_cell(table, middle), cell)) {
-            row = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    return row;
+    return neighbor_bisect(table, cell, row, false);
 }
 
 // Sets up a query. Returns false if it can find nothing.
@@ -201,6 +238,24 @@ LANE_FN float neighbor_distance_squared(NeighborTable table, const NeighborQuery
     return x * x + y * y + z * z;
 }
 
+// Returns the first cell of the query's box that is not before `at`, which must not be after the whole box.
+LANE_FN NeighborCell neighbor_next_in_box(const NeighborQuery *query, NeighborCell at) {
+    NeighborCell next = {query->low.x, at.y, at.z};
+    if (at.z < query->low.z) {
+        next = query->low;
+    } else if (at.y < query->low.y) {
+        next.y = query->low.y;
+    } else if (at.y > query->high.y || (at.y == query->high.y && at.x > query->high.x)) {
+        next.y = query->low.y;
+        next.z++;
+    } else if (at.x > query->high.x) {
+        next.y++;
+    } else if (at.x >= query->low.x) {
+        next.x = at.x;
+    }
+    return next;
+}
+
 // Returns the first row, from `row` on, that matches the query, or table.count if there is none. Whenever a row is
 // outside the query's box, the search skips to the next line of cells that is inside.
 LANE_FN uint32_t neighbor_match(NeighborTable table, const NeighborQuery *query, uint32_t row) {
@@ -209,26 +264,47 @@ LANE_FN uint32_t neighbor_match(NeighborTable table, const NeighborQuery *query,
             return row;
         }
         NeighborCell at = neighbor_cell(table, row);
-        NeighborCell next = {query->low.x, at.y, at.z};
         if (neighbor_before(query->high, at)) {
             return table.count;
         }
-        if (at.z < query->low.z) {
-            next = query->low;
-        } else if (at.y < query->low.y) {
-            next.y = query->low.y;
-        } else if (at.y > query->high.y || (at.y == query->high.y && at.x > query->high.x)) {
-            next.y = query->low.y;
-            next.z++;
-        } else if (at.x > query->high.x) {
-            next.y++;
-        } else if (at.x >= query->low.x) {
-            row++;
-            continue;
-        }
-        row = neighbor_seek(table, query, next, row);
+        NeighborCell next = neighbor_next_in_box(query, at);
+        row = neighbor_same(next, at) ? row + 1 : neighbor_seek(table, query, next, row);
     }
     return table.count;
+}
+
+// The work of a search is the lines of cells in its box, and its candidates: the particles in those cells. Neither
+// depends on how a back end stores the table.
+
+// A search skips empty lines, so no more are counted than there are particles.
+LANE_FN uint32_t neighbor_count_lines(NeighborTable table, const NeighborQuery *query) {
+    uint64_t along_y = (uint32_t)query->high.y - (uint32_t)query->low.y;
+    uint64_t along_z = (uint32_t)query->high.z - (uint32_t)query->low.z;
+    uint64_t lines = along_y < table.count ? (along_y + 1) * (along_z + 1) : table.count;
+    return lines < table.count ? (uint32_t)lines : table.count;
+}
+
+// This does not use the directory.
+LANE_FN uint32_t neighbor_count_candidates(NeighborTable table, const NeighborQuery *query) {
+    uint32_t candidates = 0;
+    uint32_t row = 0;
+    while (row < table.count && !neighbor_before(query->high, neighbor_cell(table, row))) {
+        NeighborCell at = neighbor_cell(table, row);
+        NeighborCell next = neighbor_next_in_box(query, at);
+        bool inside = neighbor_same(next, at);
+        next.x = inside ? query->high.x : next.x;
+        uint32_t end = neighbor_bisect(table, next, row, inside);
+        candidates += inside ? end - row : 0;
+        row = end;
+    }
+    return candidates;
+}
+
+LANE_FN uint32_t neighbor_work(NeighborTable table, float x, float y, float z, float radius) {
+    NeighborQuery query;
+    return neighbor_query(&query, table, x, y, z, radius)
+               ? neighbor_count_lines(table, &query) + neighbor_count_candidates(table, &query)
+               : 0;
 }
 
 LANE_FN uint32_t op_within(NeighborTable table, float x, float y, float z, float radius, uint32_t previous) {

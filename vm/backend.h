@@ -59,7 +59,7 @@ static inline MoteColumns mote_columns_part(MoteColumns columns, uint32_t first,
 typedef enum MoteFault {
     MOTE_FAULT_NONE,
     MOTE_FAULT_LOOP,   // One element made more than MOTE_MAX_LOOP_PASSES loop passes.
-    MOTE_FAULT_BUDGET, // The elements together made more loop passes than `passes_left` allowed.
+    MOTE_FAULT_BUDGET, // The elements together needed more than `passes_left` or `work_left` allowed.
 } MoteFault;
 
 // One instance's rows in the shared columns. The ranges of a call do not overlap, and belong to different instances.
@@ -101,6 +101,8 @@ typedef struct MoteDispatch {
 
     // A view for each table of the effect. Only the tables that the program reads or scatters into need be filled in.
     const MoteTableView *tables;
+    // For each instance index, the budget of work, which a run uses up as vm/work.h describes. NULL means no limit.
+    uint64_t *work_left;
     // If this is not NULL, a back end that can measure time adds the seconds spent on each instruction to it.
     double *profile;
 } MoteDispatch;

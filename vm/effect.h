@@ -149,6 +149,15 @@ typedef enum MoteTableInfo {
     MOTE_INFO_COUNT
 } MoteTableInfo;
 
+// Where an instance's rows of a table lie. Programs cannot name these words, and they are not part of the state.
+typedef enum MoteTablePlace {
+    MOTE_PLACE_START, // The first row, in the columns that all instances share.
+    // The IdOrder of an emitter (see opcodes/lookup.h), which is set before each run of a program that uses `find`.
+    MOTE_PLACE_OLD_END,
+    MOTE_PLACE_NEW_START,
+    MOTE_PLACE_COUNT
+} MoteTablePlace;
+
 // Programs
 
 // An instruction reads all its sources before it writes. Every source of the signature is present, optional or not.
@@ -165,6 +174,12 @@ typedef struct MoteSourceLine {
     uint32_t line;      // 0 if the compiler added the instruction, or it is not known.
 } MoteSourceLine;
 
+// What a back end needs to know of an instruction to charge work for it (see vm/work.h).
+typedef struct MoteCharge {
+    uint32_t pass_work; // For the `end` of a loop, the work of one pass. It is at most INT32_MAX.
+    bool iterates;      // This `within` is charged only when its previous answer is -1.
+} MoteCharge;
+
 // The compiler writes most locals once and never reuses one, so a program can have as many locals as instructions. A
 // back end that keeps them in memory does its own register allocation.
 typedef struct MoteProgram {
@@ -173,7 +188,11 @@ typedef struct MoteProgram {
     uint32_t instruction_count;
     uint32_t local_count;
     uint8_t *local_scalars;
-    uint32_t depth; // Derived: the deepest nesting of `if` and `loop`.
+
+    // The remaining members are derived.
+    uint32_t depth;      // The deepest nesting of `if` and `loop`.
+    uint64_t work;       // The work of running every instruction once.
+    MoteCharge *charges; // One for each instruction if the program loops or searches, and otherwise NULL.
 } MoteProgram;
 
 // One `emit` or `send` statement. Exactly one instruction names each site; those instructions are outside all loops,
@@ -212,6 +231,7 @@ typedef struct MoteUsage {
     // or scatters into.
     MoteIndexList inputs;
     MoteIndexList tables;    // The tables that `read`, `find`, `within` or `nearest` look into.
+    MoteIndexList searched;  // Those of them that `find`, `within` or `nearest` look into.
     MoteIndexList scattered; // The entries of effect->columns that it scatters into.
     MoteIndexList written;   // The element slots that it writes.
     // The written slots that `read` also reads from other elements. Those reads must see the values from before the
@@ -232,6 +252,9 @@ typedef enum MoteDependence {
     MOTE_DEPENDS_ON_LARGEST_SCALE = 1 << 2, // Engine.Owner.LargestScale.
     MOTE_DEPENDS_ON_FRAME = 1 << 3,         // Particles.Frame.
 } MoteDependence;
+
+// Whether some of the program's work shows only as it runs, so that the back end must charge for it.
+static inline bool mote_usage_is_metered(const MoteUsage *usage) { return usage->loops || usage->searched.count > 0; }
 
 typedef struct MoteStage {
     MoteStageKind kind;
@@ -376,7 +399,7 @@ struct MoteEffect {
     uint32_t user_slot;
     uint32_t system_slot;
     uint32_t table_slot;   // Each table's MoteTableInfo.
-    uint32_t start_slot;   // Each table's first row for this instance, in the columns that all instances share.
+    uint32_t place_slot;   // Each table's MoteTablePlace.
     uint32_t uniform_slot; // The uniforms, which all stages share.
     uint32_t instance_slot_count;
 
@@ -391,11 +414,21 @@ static inline bool mote_stage_forwards(const MoteStage *stage, MoteOperand resul
     return mote_operand_space(result) == MOTE_SPACE_OUTPUT && stage->forwards[mote_operand_offset(result)] != 0;
 }
 
-// These two return the instance slot of a fact about a table, and that of the table's first row.
+// These return the instance slot of a fact about a table.
 static inline uint32_t mote_info_slot(const MoteEffect *effect, uint32_t table, MoteTableInfo info) {
     return effect->table_slot + table * MOTE_INFO_COUNT + info;
 }
-static inline uint32_t mote_start_slot(const MoteEffect *effect, uint32_t table) { return effect->start_slot + table; }
+static inline uint32_t mote_place_slot(const MoteEffect *effect, uint32_t table, MoteTablePlace place) {
+    return effect->place_slot + table * MOTE_PLACE_COUNT + place;
+}
+static inline uint32_t mote_start_slot(const MoteEffect *effect, uint32_t table) {
+    return mote_place_slot(effect, table, MOTE_PLACE_START);
+}
+
+// Whether the element that runs a `find` in this table is one of its rows, at Engine.ExecIndex.
+static inline bool mote_stage_can_find_itself(const MoteStage *stage, uint32_t table) {
+    return table == stage->table && stage->kind != MOTE_STAGE_PARTICLE_SPAWN;
+}
 
 // Returns the instance slot that holds an operand, or MOTE_NONE if the operand is not a value of the instance.
 // Engine.DeltaTime has a slot, although each newborn has its own value.

@@ -4,6 +4,7 @@
 #include "vm/builtins.h"
 #include "vm/error.h"
 #include "vm/file.h"
+#include "vm/work.h"
 
 enum { EMITTER_ENGINE_SLOTS = MOTE_ENGINE_EMITTER_SPAWNED_LAST - MOTE_ENGINE_EMITTER_PARTICLES + 1 };
 
@@ -76,8 +77,8 @@ static void lay_out_instance(MoteEffect *effect) {
         next = emitter->values_slot + emitter->values.slot_count;
     }
     effect->table_slot = next;
-    effect->start_slot = effect->table_slot + effect->table_count * MOTE_INFO_COUNT;
-    effect->uniform_slot = effect->start_slot + effect->table_count;
+    effect->place_slot = effect->table_slot + effect->table_count * MOTE_INFO_COUNT;
+    effect->uniform_slot = effect->place_slot + effect->table_count * MOTE_PLACE_COUNT;
     effect->instance_slot_count = effect->uniform_slot;
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         uint32_t end = effect->uniform_slot + effect->stages[i].uniform_count;
@@ -108,7 +109,7 @@ static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteVerifyError *fa
                          stage->name, failure->program == &stage->setup ? " (setup)" : "", failure->instruction,
                          failure->reason);
     }
-    return (verified && mote_find_usage(effect, stage)) || mote_fail_memory(error);
+    return (verified && mote_find_usage(effect, stage) && mote_count_work(effect, stage)) || mote_fail_memory(error);
 }
 
 bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *error) {

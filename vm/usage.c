@@ -57,6 +57,16 @@ static void use_lookup(UsageAnalysis *analysis, uint32_t table) {
     analysis->usage->reads_itself |= table == analysis->stage->table;
 }
 
+static void use_search(UsageAnalysis *analysis, uint32_t table) {
+    use_lookup(analysis, table);
+    add(analysis, &analysis->usage->searched, table);
+    if (analysis->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
+        add(analysis, &analysis->usage->inputs, mote_place_slot(analysis->effect, table, MOTE_PLACE_OLD_END));
+        add(analysis, &analysis->usage->inputs, mote_place_slot(analysis->effect, table, MOTE_PLACE_NEW_START));
+        analysis->usage->engine[MOTE_ENGINE_EXEC_INDEX] |= mote_stage_can_find_itself(analysis->stage, table);
+    }
+}
+
 static void use_source(UsageAnalysis *analysis, MoteOperand operand) {
     uint32_t offset = mote_operand_offset(operand);
     uint32_t slot = mote_instance_slot(analysis->effect, analysis->stage, operand);
@@ -66,7 +76,7 @@ static void use_source(UsageAnalysis *analysis, MoteOperand operand) {
     if (mote_operand_space(operand) == MOTE_SPACE_ENGINE) {
         analysis->usage->engine[offset] = true;
     } else if (mote_operand_space(operand) == MOTE_SPACE_TABLE) {
-        use_lookup(analysis, offset);
+        use_search(analysis, offset);
     } else if (mote_operand_space(operand) == MOTE_SPACE_COLUMN) {
         MoteColumn column = analysis->effect->columns[offset];
         use_lookup(analysis, column.table);
@@ -132,6 +142,7 @@ static bool analyze_program(MoteEffect *effect, const MoteStage *stage, const Mo
     finish_list(&analysis, &usage->read_copy);
     finish_list(&analysis, &usage->inputs);
     finish_list(&analysis, &usage->tables);
+    finish_list(&analysis, &usage->searched);
     finish_list(&analysis, &usage->scattered);
     finish_list(&analysis, &usage->rates);
     return !analysis.failed;

@@ -98,10 +98,10 @@ static void fill_directory(NeighborTable table, uint32_t *directory) {
         NeighborCell cell = neighbor_cell(table, row);
         if (row == 0 || !neighbor_same(cell, neighbor_cell(table, row - 1))) {
             uint32_t slot = neighbor_hash(table, cell);
-            while (directory[slot] != 0) {
+            for (uint32_t probes = 1; directory[slot] != 0 && probes < NEIGHBOR_MAX_PROBES; probes++) {
                 slot = neighbor_next_slot(table, slot);
             }
-            directory[slot] = row + 1;
+            directory[slot] = directory[slot] == 0 ? row + 1 : directory[slot];
         }
     }
 }

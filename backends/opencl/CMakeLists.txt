@@ -15,7 +15,7 @@ add_custom_command(OUTPUT operators_text.c
     DEPENDS ${embed_operators} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake kernels/dialect.cl ${operator_headers} VERBATIM)
 mote_embed_kernels(mote_cl_stage_text kernels/layout.h kernels/stage.cl)
 mote_embed_kernels(mote_cl_tables_text kernels/tables.cl)
-mote_embed_kernels(mote_cl_loops_text kernels/loops.cl)
+mote_embed_kernels(mote_cl_meter_text kernels/meter.cl)
 file(GLOB translator_sources CONFIGURE_DEPENDS translator/*.c)
 target_sources(mote-opencl PRIVATE ${translator_sources} ${CMAKE_CURRENT_BINARY_DIR}/operators_text.c)
 

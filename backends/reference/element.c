@@ -73,6 +73,22 @@ static void load_all(const MoteElement *element, MoteOperand operand, uint32_t w
     }
 }
 
+// Work
+
+// Returns false, and faults the range, if its instance has less work left.
+static bool charge_work(const MoteElement *element, uint32_t work) {
+    if (!element->dispatch->work_left) {
+        return true;
+    }
+    uint64_t *left = &element->dispatch->work_left[element->range->instance];
+    if (work > *left) {
+        element->range->fault = MOTE_FAULT_BUDGET;
+        return false;
+    }
+    *left -= work;
+    return true;
+}
+
 // Tables
 
 static uint32_t read_column(const MoteElement *element, MoteColumn column, uint32_t index) {
@@ -91,12 +107,15 @@ static uint32_t read_column(const MoteElement *element, MoteColumn column, uint3
 static uint32_t find_particle(const MoteElement *element, uint32_t table, uint32_t id) {
     const MoteEffect *effect = element->dispatch->effect;
     uint32_t count = table_rows(element, table);
-    if (count == 0) {
+    IdOrder order = {*instance_word(element, mote_place_slot(effect, table, MOTE_PLACE_OLD_END)),
+                     *instance_word(element, mote_place_slot(effect, table, MOTE_PLACE_NEW_START))};
+    if (count == 0 || !charge_work(element, find_work(order))) {
         return MOTE_NOT_FOUND;
     }
     uint32_t id_slot = effect->emitters[effect->tables[table].emitter].id_slot;
     const uint32_t *ids = mote_host_column(element->dispatch->tables[table].columns, id_slot);
-    return op_find(ids + table_start(element, table), count, id);
+    uint32_t own = mote_stage_can_find_itself(element->dispatch->stage, table) ? element->index : MOTE_NOT_FOUND;
+    return op_find(ids + table_start(element, table), count, order, own, id);
 }
 
 static NeighborTable neighbor_table(const MoteElement *element, uint32_t table) {
@@ -104,6 +123,22 @@ static NeighborTable neighbor_table(const MoteElement *element, uint32_t table) 
     uint32_t count = table_rows(element, table);
     return (NeighborTable){count > 0 ? mote_host_column(columns, 0) : NULL, columns.stride, table_start(element, table),
                            count, element->dispatch->effect->tables[table].cell_size};
+}
+
+// Runs a `within`, which continues after `previous`, or a `nearest`.
+static uint32_t search_neighbors(const MoteElement *element, uint32_t at, const uint32_t *query, uint32_t previous) {
+    const MoteInstruction *instruction = &element->program->instructions[at];
+    NeighborTable table = neighbor_table(element, mote_operand_offset(instruction->sources[0]));
+    float x = float_of(query[0]);
+    float y = float_of(query[1]);
+    float z = float_of(query[2]);
+    float radius = float_of(query[3]);
+    bool is_charged = !element->program->charges[at].iterates || previous == MOTE_NOT_FOUND;
+    if (element->dispatch->work_left && is_charged && !charge_work(element, neighbor_work(table, x, y, z, radius))) {
+        return MOTE_NOT_FOUND;
+    }
+    return instruction->op == MOTE_OP_within ? op_within(table, x, y, z, radius, previous)
+                                             : op_nearest(table, x, y, z, radius);
 }
 
 static void scatter(const MoteElement *element, MoteColumn column, uint32_t index, uint32_t value) {
@@ -137,10 +172,6 @@ static void apply_operator(MoteElement *element, uint32_t at, uint32_t *result, 
     const MoteInstruction *instruction = &element->program->instructions[at];
     uint32_t named_result = mote_operand_offset(instruction->result);
     uint32_t named_source = mote_operand_offset(instruction->sources[0]);
-    float x = float_of(b[0]);
-    float y = float_of(b[1]);
-    float z = float_of(b[2]);
-    float w = float_of(b[3]);
 
     switch (instruction->op) {
     case MOTE_OP_mov: result[0] = a[0]; break;
@@ -156,13 +187,13 @@ static void apply_operator(MoteElement *element, uint32_t at, uint32_t *result, 
     case MOTE_OP_send: write_event(element, &dispatch->stage->events[named_result], 1); break;
     case MOTE_OP_curve: {
         const MoteCurveColumn *curve = &effect->curve_columns[named_source];
-        result[0] = bits_of(op_curve(curve->times, curve->values, curve->key_count, x));
+        result[0] = bits_of(op_curve(curve->times, curve->values, curve->key_count, float_of(b[0])));
         break;
     }
     case MOTE_OP_read: result[0] = read_column(element, effect->columns[named_source], b[0]); break;
     case MOTE_OP_find: result[0] = find_particle(element, named_source, b[0]); break;
-    case MOTE_OP_within: result[0] = op_within(neighbor_table(element, named_source), x, y, z, w, result[0]); break;
-    case MOTE_OP_nearest: result[0] = op_nearest(neighbor_table(element, named_source), x, y, z, w); break;
+    case MOTE_OP_within:
+    case MOTE_OP_nearest: result[0] = search_neighbors(element, at, b, result[0]); break;
     case MOTE_OP_scatter: scatter(element, effect->columns[named_result], a[0], b[0]); break;
     default: mote_op_evaluate(instruction->op, result, a, b);
     }
@@ -211,6 +242,7 @@ void mote_reference_run_element(MoteElement *element) {
         case MOTE_OP_end:
             if (instructions[nesting[at].partner].op == MOTE_OP_loop) {
                 count_loop_pass(element->range, &passes);
+                charge_work(element, element->program->charges[at].pass_work);
                 at = nesting[at].partner;
             }
             break;

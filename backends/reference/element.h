@@ -22,7 +22,7 @@ typedef struct MoteElement {
     bool killed;
 } MoteElement;
 
-// Runs the element's program. It sets the range's `fault` if the element makes too many loop passes.
+// Runs the element's program. It sets the range's `fault` if the element passes a limit on loops or work.
 void mote_reference_run_element(MoteElement *element);
 
 #endif

@@ -31,6 +31,7 @@ static const Flag FLAGS[] = {
     {"--save-state", "FILE", "write a snapshot at the end", NULL},
     {"--memory-limit", "MIB", "fault past this many MiB (default: 3/4 of what the system allows)", NULL},
     {"--loop-limit", "N", "fault past this many loop passes of an instance in a step (default: none)", NULL},
+    {"--work-limit", "N", "fault past about this many operations of an instance in a step (default: none)", NULL},
     {0},
 };
 const FlagGroup SCENARIO_FLAGS = {"Simulation", FLAGS};
@@ -128,6 +129,7 @@ Scenario scenario_parse(const Arguments *arguments) {
         .save_path = parse_save_path(arguments),
         .memory_limit = flag_memory_limit(arguments),
         .loop_pass_limit = (uint64_t)flag_integer(arguments, "--loop-limit", 1, MAX_STEP, 0),
+        .work_limit = (uint64_t)flag_integer(arguments, "--work-limit", 1, INT64_MAX, 0),
     };
 }
 

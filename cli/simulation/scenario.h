@@ -54,6 +54,7 @@ typedef struct Scenario {
     const char *save_path; // The file for the final snapshot, or NULL.
     size_t memory_limit;
     uint64_t loop_pass_limit;
+    uint64_t work_limit;
 
     FileContents snapshot; // The contents of `load_path`, which scenario_bind reads.
 } Scenario;

@@ -105,8 +105,10 @@ static void reset_owner(Simulation *simulation) {
 Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend) {
     assert(scenario->instance_count > 0 && effect != NULL && backend != NULL);
     MoteError error;
-    MoteWorldDesc desc = {
-        .backend = backend, .memory_limit = scenario->memory_limit, .loop_pass_limit = scenario->loop_pass_limit};
+    MoteWorldDesc desc = {.backend = backend,
+                          .memory_limit = scenario->memory_limit,
+                          .loop_pass_limit = scenario->loop_pass_limit,
+                          .work_limit = scenario->work_limit};
     Simulation simulation = {scenario, effect, backend, .world = mote_world_create(&desc, &error)};
     require(simulation.world != NULL, &error);
 

@@ -5,6 +5,7 @@
 #include "runtime/reload/records.h"
 #include "runtime/reload/tables.h"
 #include "runtime/step/dispatch.h"
+#include "runtime/step/work.h"
 #include "runtime/storage/instances.h"
 #include "runtime/storage/motion.h"
 #include "runtime/world/fault_reason.h"
@@ -40,6 +41,7 @@ static bool copy_instances(const MoteReload *reload) {
     }
     for (uint32_t instance = 0; instance < old->count; instance++) {
         mote_batch_add(reload->new);
+        mote_work_reset(reload->new, instance);
         reload->new->states[instance] = old->states[instance];
         reload->new->cold[instance] = old->cold[instance];
         if (old->states[instance].faulted && !migrate_fault(reload, &reload->new->cold[instance])) {
@@ -91,12 +93,7 @@ static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
         count += batch->states[instance].clock.step > 0 && !batch->states[instance].faulted;
     }
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
-    if (count > 0 && !mote_dispatch_on_host(batch, &dispatch, NULL, reload->error)) {
-        return false;
-    }
-    return !mote_dispatch_faulted(&dispatch) ||
-           mote_fail(reload->error, MOTE_ERROR_LIMIT, "%s of the new effect passes the limit of loop passes",
-                     stage->name);
+    return count == 0 || mote_dispatch_within_limits(batch, &dispatch, NULL, reload->error);
 }
 
 static bool migrate_values(MoteReload *reload, const MoteStage *spawn, const MoteLayout *to, uint32_t to_slot,

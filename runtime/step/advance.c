@@ -12,6 +12,7 @@
 #include "runtime/step/poses.h"
 #include "runtime/step/spawn_requests.h"
 #include "runtime/step/stages.h"
+#include "runtime/step/work.h"
 #include "runtime/storage/instances.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
@@ -82,6 +83,7 @@ static inline void begin_instance_step(MoteStep *step, uint32_t instance, float 
     state->clock.step++;
     state->clock.time += seconds;
     state->passes_left = batch->context->loop_pass_limit;
+    mote_work_reset(batch, instance);
     state->stepping = true;
     mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
     mote_batch_publish_clock(batch, instance);

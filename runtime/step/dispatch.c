@@ -1,6 +1,9 @@
 // Prepares everything that a program reads, and hands the program to the back end.
 #include "runtime/step/dispatch.h"
 
+#include "runtime/step/id_order.h"
+#include "runtime/step/work.h"
+
 #include "opcodes/lookup.h"
 
 MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRange *ranges, uint32_t range_count) {
@@ -12,7 +15,8 @@ MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRan
                           .range_count = range_count,
                           .instance_words = batch->words,
                           .instance_stride = batch->capacity,
-                          .tables = batch->views};
+                          .tables = batch->views,
+                          .work_left = batch->context->scratch.work_left};
 }
 
 MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {
@@ -91,10 +95,14 @@ static bool bind_tables(MoteBatch *batch, const MoteDispatch *dispatch, MoteErro
         bind_table(batch, batch->effect->columns[usage->scattered.items[i]].table);
     }
     for (uint32_t i = 0; i < usage->tables.count; i++) {
-        uint32_t table = usage->tables.items[i];
-        if (batch->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
-            bind_table(batch, table);
-        } else if (!build_neighbors(batch, dispatch, table, error)) {
+        if (batch->effect->tables[usage->tables.items[i]].kind != MOTE_TABLE_NEIGHBORS) {
+            bind_table(batch, usage->tables.items[i]);
+        }
+    }
+    for (uint32_t i = 0; i < usage->searched.count; i++) {
+        uint32_t table = usage->searched.items[i];
+        bool is_neighbors = batch->effect->tables[table].kind == MOTE_TABLE_NEIGHBORS;
+        if (!(is_neighbors ? build_neighbors : mote_find_id_order)(batch, dispatch, table, error)) {
             return false;
         }
     }
@@ -134,10 +142,31 @@ bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const Mot
            backend->functions->run(backend, &body, data, error);
 }
 
-bool mote_dispatch_faulted(const MoteDispatch *dispatch) {
-    bool faulted = false;
-    for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
-        faulted |= dispatch->ranges[i].fault != MOTE_FAULT_NONE;
+MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch) {
+    if (!dispatch->work_left) {
+        return dispatch->stage->usage.loops ? MOTE_CAUSE_LOOP_LIMIT : MOTE_CAUSE_NONE;
     }
-    return faulted;
+    return dispatch->stage->usage.loops ? MOTE_CAUSE_WORK_OR_LOOP_LIMIT : MOTE_CAUSE_WORK_LIMIT;
+}
+
+bool mote_dispatch_within_limits(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
+                                 MoteError *error) {
+    const MoteStage *stage = dispatch->stage;
+    const char *limit = mote_work_admit(batch, dispatch) < dispatch->range_count ? "the work limit" : NULL;
+    if (!limit && !(data ? mote_dispatch_run(batch, dispatch, data, error)
+                         : mote_dispatch_on_host(batch, dispatch, NULL, error))) {
+        return false;
+    }
+    MoteFaultCause cause = mote_dispatch_cause(dispatch);
+    for (uint32_t i = 0; !limit && cause != MOTE_CAUSE_NONE && i < dispatch->range_count; i++) {
+        if (dispatch->ranges[i].fault != MOTE_FAULT_NONE) {
+            limit = cause == MOTE_CAUSE_LOOP_LIMIT   ? "the limit of loop passes"
+                    : cause == MOTE_CAUSE_WORK_LIMIT ? "the work limit"
+                                                     : "the work limit or the limit of loop passes";
+        }
+    }
+    return !limit ||
+           mote_fail(error, MOTE_ERROR_LIMIT, "%s of %s passes %s", stage->name,
+                     stage->emitter == MOTE_NONE ? "System" : mote_emitter_store(batch, stage->emitter)->table->name,
+                     limit);
 }

@@ -26,7 +26,12 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
 // runs the body. It overwrites the scratch's `aux_ranges` and `moves`.
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 
-// Whether any range of a dispatch that has run passed a limit on loop passes.
-bool mote_dispatch_faulted(const MoteDispatch *dispatch);
+// Returns the cause of any fault that the back end reports in a range, or MOTE_CAUSE_NONE if it cannot report one.
+MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch);
+
+// Charges and runs a stage outside a step, where passing a limit is an error and not a fault. `data` is NULL for a
+// stage that runs on the host.
+bool mote_dispatch_within_limits(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
+                                 MoteError *error);
 
 #endif

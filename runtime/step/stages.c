@@ -2,27 +2,52 @@
 #include "runtime/step/stages.h"
 
 #include "runtime/step/events.h"
+#include "runtime/step/work.h"
 #include "runtime/storage/instances.h"
 
 // If fewer than one in this many instances are active, listing them is faster than walking all spans.
 enum { SPARSE_RATIO = 8 };
 
-// Loop budgets. An instance has one budget for the whole step, which goes through the ranges of each run.
+// Budgets. An instance has one of loop passes and one of work for the whole step.
 
-static void load_loop_budgets(const MoteBatch *batch, const MoteDispatch *dispatch) {
-    for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
-        dispatch->ranges[i].passes_left = batch->states[dispatch->ranges[i].instance].passes_left;
+// Charges a run in advance, and faults the instances that cannot afford it. Returns the dispatch of the others.
+static MoteDispatch admit(MoteStep *step, const MoteDispatch *wanted) {
+    MoteDispatch dispatch = *wanted;
+    dispatch.range_count = mote_work_admit(step->batch, wanted);
+    for (uint32_t i = dispatch.range_count; i < wanted->range_count; i++) {
+        mote_step_fault(step, dispatch.ranges[i].instance, dispatch.stage, MOTE_CAUSE_WORK_LIMIT);
+    }
+    for (uint32_t i = 0; dispatch.stage->usage.loops && i < dispatch.range_count; i++) {
+        dispatch.ranges[i].passes_left = step->batch->states[dispatch.ranges[i].instance].passes_left;
+    }
+    return dispatch;
+}
+
+// Keeps what a run has left of each budget of loop passes, and faults the instances that passed a limit in it.
+static void settle_budgets(MoteStep *step, const MoteDispatch *dispatch) {
+    const MoteUsage *usage = &dispatch->stage->usage;
+    for (uint32_t i = 0; mote_usage_is_metered(usage) && i < dispatch->range_count; i++) {
+        const MoteRange *range = &dispatch->ranges[i];
+        if (usage->loops) {
+            step->batch->states[range->instance].passes_left = range->passes_left;
+        }
+        if (range->fault) {
+            mote_step_fault(step, range->instance, dispatch->stage, mote_dispatch_cause(dispatch));
+        }
     }
 }
 
-static void store_loop_budgets(MoteStep *step, const MoteDispatch *dispatch) {
-    for (uint32_t i = 0; dispatch->stage->usage.loops && i < dispatch->range_count; i++) {
-        const MoteRange *range = &dispatch->ranges[i];
-        step->batch->states[range->instance].passes_left = range->passes_left;
-        if (range->fault) {
-            mote_step_fault(step, range->instance, dispatch->stage, MOTE_CAUSE_LOOP_LIMIT);
+// Charges the instances that enter a simulation stage in this pass for evaluating its count, even if that is 0.
+static void charge_entry(MoteStep *step, const MoteStage *stage, uint32_t pass) {
+    const uint32_t *passes = mote_batch_column(step->batch, MOTE_ENGINE_PASSES);
+    for (uint32_t i = 0; step->batch->context->work_limit > 0 && i < step->count; i++) {
+        uint32_t instance = mote_step_instance(step, i);
+        if (pass < passes[instance] &&
+            !mote_work_charge(step->batch, instance, MOTE_WORK_OF_DISPATCH + stage->setup.work)) {
+            mote_step_fault(step, instance, stage, MOTE_CAUSE_WORK_LIMIT);
         }
     }
+    mote_step_prune(step);
 }
 
 // One run
@@ -33,10 +58,10 @@ void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ra
     if (count == 0) {
         return;
     }
-    MoteDispatch dispatch = mote_dispatch_for(step->batch, stage, ranges, count);
-    load_loop_budgets(step->batch, &dispatch);
-    if (mote_dispatch_on_host(step->batch, &dispatch, sink, &step->error)) {
-        store_loop_budgets(step, &dispatch);
+    MoteDispatch wanted = mote_dispatch_for(step->batch, stage, ranges, count);
+    MoteDispatch dispatch = admit(step, &wanted);
+    if (dispatch.range_count == 0 || mote_dispatch_on_host(step->batch, &dispatch, sink, &step->error)) {
+        settle_budgets(step, &dispatch);
     } else {
         mote_step_fault_all_on_error(step, &dispatch);
     }
@@ -97,23 +122,28 @@ static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     }
 }
 
-void mote_step_run(MoteStep *step, const MoteDispatch *dispatch, const MoteStageData *data) {
-    const MoteStage *stage = dispatch->stage;
-    if (dispatch->range_count == 0) {
+static bool run_and_apply(MoteStep *step, const MoteDispatch *dispatch, const MoteStageData *data) {
+    if (!mote_dispatch_run(step->batch, dispatch, data, &step->error)) {
+        return false;
+    }
+    settle_budgets(step, dispatch);
+    if ((dispatch->stage->event_count > 0 && !mote_step_deliver_events(step, dispatch, data->outputs)) ||
+        !resolve_sums(step, dispatch)) {
+        return false;
+    }
+    update_row_counts(step->batch, dispatch);
+    return true;
+}
+
+void mote_step_run(MoteStep *step, const MoteDispatch *wanted, const MoteStageData *data) {
+    if (wanted->range_count == 0) {
         return;
     }
-    load_loop_budgets(step->batch, dispatch);
-    bool ran = mote_dispatch_run(step->batch, dispatch, data, &step->error);
-    if (ran) {
-        store_loop_budgets(step, dispatch);
+    MoteDispatch dispatch = admit(step, wanted);
+    if (dispatch.range_count > 0 && !run_and_apply(step, &dispatch, data)) {
+        mote_step_fault_all_on_error(step, &dispatch);
     }
-    if (ran && (stage->event_count == 0 || mote_step_deliver_events(step, dispatch, data->outputs)) &&
-        resolve_sums(step, dispatch)) {
-        update_row_counts(step->batch, dispatch);
-    } else {
-        mote_step_fault_all_on_error(step, dispatch);
-    }
-    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
+    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, dispatch.stage);
     mote_step_prune(step);
 }
 
@@ -195,6 +225,7 @@ static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pa
     uint32_t *iterations = mote_batch_column(batch, MOTE_ENGINE_ITERATIONS);
     const uint32_t *passes = mote_batch_column(batch, MOTE_ENGINE_PASSES);
     const MoteTableState *states = batch->stores[stage->table].states;
+    charge_entry(step, stage, pass);
     evaluate_count(step, stage, stage->iterations, MOTE_ENGINE_ITERATIONS);
     for (uint32_t i = 0; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
@@ -243,28 +274,33 @@ static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass
     }
 }
 
-// Sets Engine.Passes for the `repeat` that begins at the stage, or to 1 if there is none. Returns the largest number of
-// passes that any instance makes.
-static uint32_t count_passes(MoteStep *step, const MoteStage *stage) {
+// Sets Engine.Passes for the `repeat` that begins at the stage, or to 1 if there is none.
+static void count_passes(MoteStep *step, const MoteStage *stage) {
     set_all(step, MOTE_ENGINE_PASS, 0);
+    set_all(step, MOTE_ENGINE_PASSES, 1);
     if (stage->repeat_stages == 0) {
-        set_all(step, MOTE_ENGINE_PASSES, 1);
-        return 1;
+        return;
     }
+    charge_entry(step, stage, 0);
     set_all(step, MOTE_ENGINE_ITERATIONS, 0);
     evaluate_count(step, stage, stage->repeat_times, MOTE_ENGINE_PASSES);
-    uint32_t max_passes = 0;
     for (uint32_t i = 0; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
-        uint32_t passes = mote_batch_column(step->batch, MOTE_ENGINE_PASSES)[instance];
-        if (passes > MOTE_MAX_ITERATIONS) {
+        if (mote_batch_column(step->batch, MOTE_ENGINE_PASSES)[instance] > MOTE_MAX_ITERATIONS) {
             mote_step_fault(step, instance, stage, MOTE_CAUSE_ITERATION_LIMIT);
-        } else {
-            max_passes = mote_max(max_passes, passes);
         }
     }
     mote_step_prune(step);
-    return max_passes;
+}
+
+// An instance that faults has no passes left, so it cannot keep the others going round.
+static bool any_makes_pass(const MoteStep *step, uint32_t pass) {
+    const uint32_t *passes = mote_batch_column(step->batch, MOTE_ENGINE_PASSES);
+    uint32_t i = 0;
+    while (i < step->count && pass >= passes[mote_step_instance(step, i)]) {
+        i++;
+    }
+    return i < step->count;
 }
 
 void mote_step_simulate(MoteStep *step, uint32_t emitter) {
@@ -272,8 +308,8 @@ void mote_step_simulate(MoteStep *step, uint32_t emitter) {
     for (uint32_t first = 0; first < effect->emitters[emitter].simulation_count;) {
         const MoteStage *stages = mote_emitter_stage(effect, emitter, MOTE_FIXED_STAGES + first);
         uint32_t stage_count = mote_max(stages->repeat_stages, 1);
-        uint32_t passes = count_passes(step, stages);
-        for (uint32_t pass = 0; pass < passes && step->count > 0; pass++) {
+        count_passes(step, stages);
+        for (uint32_t pass = 0; any_makes_pass(step, pass); pass++) {
             set_all(step, MOTE_ENGINE_PASS, pass);
             for (uint32_t i = 0; i < stage_count; i++) {
                 run_iterations(step, &stages[i], pass);

@@ -157,7 +157,9 @@ static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
                     mote_heap_reserve(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
                     mote_heap_reserve(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
                     mote_heap_reserve(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
-                    mote_heap_reserve(heap, &scratch->moves, count + 1, sizeof(MoteMove), error);
+                    mote_heap_reserve(heap, &scratch->moves, count + 1, sizeof(MoteMove), error) &&
+                    (batch->context->work_limit == 0 ||
+                     mote_heap_reserve(heap, &scratch->work_left, count, sizeof(uint64_t), error));
     for (MoteStore *store = batch->stores; reserved && store < batch->stores + batch->effect->table_count; store++) {
         reserved = mote_heap_reserve(heap, &store->states, count, sizeof *store->states, error) &&
                    mote_heap_reserve(heap, &store->old_counts, count, sizeof *store->old_counts, error) &&

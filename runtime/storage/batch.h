@@ -28,6 +28,8 @@ typedef enum MoteFaultCause {
     MOTE_CAUSE_MEMORY_LIMIT,
     MOTE_CAUSE_ALLOCATOR,
     MOTE_CAUSE_DEVICE,
+    MOTE_CAUSE_WORK_LIMIT,
+    MOTE_CAUSE_WORK_OR_LOOP_LIMIT, // A running loop passed one of them. Back ends may differ in which they meet first.
     MOTE_CAUSE_COUNT
 } MoteFaultCause;
 

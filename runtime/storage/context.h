@@ -10,7 +10,8 @@ typedef struct MoteInstanceScratch {
     MoteRange *ranges;     // The ranges of the current dispatch.
     MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
     MoteGrowth *growths;
-    MoteMove *moves; // This array has one extra entry, for moving a pool's shared rows.
+    uint64_t *work_left; // By instance index, the budget of work. NULL if the world has no work limit.
+    MoteMove *moves;     // This array has one extra entry, for moving a pool's shared rows.
 } MoteInstanceScratch;
 
 // Scratch memory that grows with the work of a step. mote_world_trim releases it.
@@ -32,6 +33,7 @@ typedef struct MoteContext {
     MoteBackend *backend;
     bool profiling;
     uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
+    uint64_t work_limit;      // The work that one instance may do in one step, or 0.
     MoteInstanceScratch scratch;
     MoteWorkScratch work;
 } MoteContext;

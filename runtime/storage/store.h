@@ -119,4 +119,9 @@ const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *nam
 // Fills in a store for each table, with no instances and no buffers. Returns false if there is no memory.
 bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena);
 
+// Whether an emitter of the instance has given out any ID twice.
+static inline bool mote_ids_have_wrapped(const MoteStore *store, uint32_t instance) {
+    return store->states[instance].emitter.born > (uint64_t)MOTE_ID_MASK + 1;
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/streams/packer.h"
 
 #include "runtime/step/dispatch.h"
+#include "runtime/step/work.h"
 #include "runtime/storage/instances.h"
 #include "runtime/streams/pack_request.h"
 #include "runtime/world/losses.h"
@@ -121,6 +122,7 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
         ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
         ranges[i].start -= request->first_row;
         ranges[i].passes_left = world->context.loop_pass_limit;
+        mote_work_reset(batch, instance);
         if (batch->reads_counts) {
             mote_batch_publish_counts(batch, instance);
         }
@@ -136,12 +138,7 @@ static bool run_stage(const MotePackRequest *request, MoteError *error) {
     data.elements.offset += request->first_row;
     data.options.tombstones = request->packing.tombstones ? data.options.tombstones : NULL;
     data.outputs = mote_columns_part(request->packing.scratch, PACK_STREAMS, stage->output_count);
-    if (!mote_dispatch_run(batch, &dispatch, &data, error)) {
-        return false;
-    }
-    return !mote_dispatch_faulted(&dispatch) ||
-           mote_fail(error, MOTE_ERROR_LIMIT, "a render of %s passes the limit of loop passes",
-                     batch->effect->tables[stage->table].name);
+    return mote_dispatch_within_limits(batch, &dispatch, &data, error);
 }
 
 // Packing

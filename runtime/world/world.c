@@ -19,6 +19,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
     }
     mote_heap_init(&world->context.heap, &allocator, desc->memory_limit);
     world->context.loop_pass_limit = desc->loop_pass_limit > 0 ? desc->loop_pass_limit : UINT64_MAX;
+    world->context.work_limit = desc->work_limit;
     world->owns_backend = !desc->backend;
     MoteCpuDesc cpu = {.thread_count = desc->thread_count, .jobs = desc->jobs, .allocator = desc->allocator};
     world->context.backend = desc->backend ? desc->backend : mote_backend_create_cpu(&cpu, error);
@@ -65,7 +66,7 @@ void mote_world_destroy(MoteWorld *world) {
     release_work_scratch(world);
     const MoteInstanceScratch *scratch = &world->context.scratch;
     MOTE_RELEASE_ALL(&world->context.heap.allocator, scratch->active, scratch->ranges, scratch->aux_ranges,
-                     scratch->growths, scratch->moves, world->handles.slots, world->handles.in_use,
+                     scratch->growths, scratch->work_left, scratch->moves, world->handles.slots, world->handles.in_use,
                      world->handles.flagged, world->records, world->record_sets.words);
     mote_arena_release(&world->reloaded_records);
     assert(world->context.heap.used == 0);

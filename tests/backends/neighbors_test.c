@@ -1,11 +1,15 @@
 // Compares neighbour queries with brute force, on random point clouds that are full of edge cases.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/support/dice.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
+#include "vm/backend.h"
+
+#include "opcodes/lookup.h"
 
 enum { MAX_POINTS = 600, QUERIES = 83, CLOUDS = 36, INSTANCES = 3 };
 
@@ -76,6 +80,20 @@ static void draw_cloud(Dice *dice, Cloud *cloud) {
                 on_point ? cloud->points[i][c] : (double)draw_coordinate(dice, style, middle[c], true);
         }
         cloud->queries[i][3] = DICE_PICK(dice, radii);
+    }
+}
+
+// Puts the points in cells that all have the same hash, and a small query on each of the first points.
+static void draw_colliding_cloud(Cloud *cloud, float cell) {
+    cloud->point_count = 3 * NEIGHBOR_MAX_PROBES;
+    NeighborTable table = {.count = (uint32_t)cloud->point_count};
+    int32_t x = 0;
+    for (int i = 0; i < cloud->point_count; i++) {
+        while (neighbor_hash(table, (NeighborCell){++x, 0, 0}) != 0) {
+        }
+        const double query[] = {(x + 0.5) * cell, 0.5 * cell, 0.5 * cell, cell};
+        memcpy(cloud->points[i], query, sizeof cloud->points[i]);
+        memcpy(cloud->queries[i % QUERIES], query, sizeof query);
     }
 }
 
@@ -169,7 +187,7 @@ START_TEST(queries_equal_brute_force) {
     Dice dice = {(uint64_t)_i};
     int found_some = 0;
     for (Cloud *cloud = clouds; cloud < clouds + CLOUDS; cloud++) {
-        draw_cloud(&dice, cloud);
+        cloud == clouds ? draw_colliding_cloud(cloud, CELLS[_i]) : draw_cloud(&dice, cloud);
         for (int i = 0; i < QUERIES; i++) {
             answer(cloud, CELLS[_i], cloud->queries[i], cloud->answers[i]);
             found_some += cloud->answers[i][0] > 0;

@@ -35,14 +35,14 @@ MoteAllocator small_allocator(void);
 // The caller frees `data`.
 Bytes read_whole(const char *path);
 
-// A world whose back end fails once it has done a little work, since the limits allow an effect to take minutes.
+// A world with tight limits on memory and work.
 typedef struct Sandbox {
     MoteBackend *backend;
     MoteWorld *world;
 } Sandbox;
 
 Sandbox sandbox_open(bool on_reference);
-// Takes a few steps, and reads, packs, saves and restores the instances. Returns false if work or memory runs out.
+// Takes a few steps, and reads, packs, saves and restores the instances. Returns false if memory runs out.
 bool sandbox_play(Sandbox *sandbox, uint64_t *hash);
 void sandbox_close(Sandbox *sandbox);
 

@@ -7,16 +7,14 @@
 #include "mote/opencl.h"
 #include "mote/streams.h"
 #include "tests/fuzz/fuzz.h"
-#include "vm/backend.h"
-#include "vm/error.h"
+#include "vm/limits.h"
 #include "vm/memory.h"
 
 enum {
     MAX_MEMORY = 48 << 20,
     WORLD_MEMORY = 2 << 20,
     LOOP_PASSES = 2000,
-    MAX_WORK = 100000,  // The budget of a sandbox, in instructions times elements.
-    WORK_PER_RUN = 500, // The fixed cost of each call that runs a stage.
+    WORK = 50000,
     PACKED_BYTES = 1 << 16,
     MAX_INSTANCES = 8,
 };
@@ -67,34 +65,6 @@ static void release(void *context, void *memory, size_t size) {
 
 MoteAllocator small_allocator(void) { return (MoteAllocator){allocate, release, NULL}; }
 
-// Work. One sandbox is open at a time.
-
-static struct {
-    const MoteBackendFunctions *own;
-    MoteBackendFunctions metered;
-    uint64_t work;
-} meter;
-
-static bool charge(uint64_t work, MoteError *error) {
-    meter.work += WORK_PER_RUN + work;
-    return meter.work <= MAX_WORK || mote_fail(error, MOTE_ERROR_LIMIT, "the sandbox has done enough");
-}
-
-static bool run_metered(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data,
-                        MoteError *error) {
-    uint64_t elements = 0;
-    for (uint32_t i = 0; i < dispatch->range_count; i++) {
-        elements += dispatch->ranges[i].count;
-    }
-    return charge(elements * (dispatch->stage->body.instruction_count + 1), error) &&
-           meter.own->run(backend, dispatch, data, error);
-}
-
-static bool run_on_host_metered(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
-                                MoteError *error) {
-    return charge(0, error) && meter.own->run_on_host(backend, dispatch, sink, error);
-}
-
 // Sandboxes
 
 Sandbox sandbox_open(bool on_reference) {
@@ -105,14 +75,11 @@ Sandbox sandbox_open(bool on_reference) {
     if (!backend) {
         return (Sandbox){0};
     }
-    meter.own = backend->functions;
-    meter.metered = *meter.own;
-    meter.metered.run = run_metered;
-    meter.metered.run_on_host = run_on_host_metered;
-    meter.work = 0;
-    backend->functions = &meter.metered;
-    MoteWorldDesc desc = {
-        .backend = backend, .allocator = allocator, .memory_limit = WORLD_MEMORY, .loop_pass_limit = LOOP_PASSES};
+    MoteWorldDesc desc = {.backend = backend,
+                          .allocator = allocator,
+                          .memory_limit = WORLD_MEMORY,
+                          .loop_pass_limit = LOOP_PASSES,
+                          .work_limit = WORK};
     return (Sandbox){backend, mote_world_create(&desc, NULL)};
 }
 

@@ -40,18 +40,31 @@ const MoteCpuInstruction *mote_handle_request(const MoteCpuInstruction *ip, Mote
     return mote_run_next(ip, machine);
 }
 
+static IdOrder id_order_of(const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t lane) {
+    return (IdOrder){mote_source_word(ip, machine, 3, lane), mote_source_word(ip, machine, 4, lane)};
+}
+
+static uint32_t work_of_find(const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t lane) {
+    return find_work(id_order_of(ip, machine, lane));
+}
+
 const MoteCpuInstruction *mote_handle_find(const MoteCpuInstruction *ip, MoteMachine *machine) {
     const MoteEffect *effect = machine->dispatch->effect;
     MoteColumns columns = machine->dispatch->tables[ip->table].columns;
     uint32_t id_slot = effect->emitters[effect->tables[ip->table].emitter].id_slot;
+    if (machine->dispatch->work_left) {
+        mote_machine_charge_searches(machine, ip, mask_of(ip, machine), work_of_find);
+    }
     uint32_t lanes[MOTE_BLOCK_LANES];
     for (uint32_t k = 0, count = list_lanes(lanes, mask_of(ip, machine)); k < count; k++) {
         uint32_t lane = lanes[k];
         uint32_t id = mote_source_word(ip, machine, 0, lane);
         uint32_t start = mote_source_word(ip, machine, 1, lane);
         uint32_t rows = mote_source_word(ip, machine, 2, lane);
-        machine->registers[ip->results[0]][lane] =
-            rows > 0 ? op_find(mote_host_column(columns, id_slot) + start, rows, id) : MOTE_NOT_FOUND;
+        uint32_t own = mote_source_word(ip, machine, 5, lane);
+        machine->registers[ip->results[0]][lane] = rows > 0 ? op_find(mote_host_column(columns, id_slot) + start, rows,
+                                                                      id_order_of(ip, machine, lane), own, id)
+                                                            : MOTE_NOT_FOUND;
     }
     return mote_run_next(ip, machine);
 }
@@ -95,6 +108,42 @@ const MoteCpuInstruction *mote_handle_scatter(const MoteCpuInstruction *ip, Mote
         }
     }
     return mote_run_next(ip, machine);
+}
+
+// Counts the particles in the query's box, in a dense table that has a bin for each cell.
+static uint32_t count_dense_candidates(const MoteDenseDirectory *directory, const NeighborQuery *query) {
+    const int64_t lows[] = {query->low.x, query->low.y, query->low.z};
+    const int64_t highs[] = {query->high.x, query->high.y, query->high.z};
+    int64_t first[3];
+    int64_t end[3];
+    for (int axis = 0; axis < 3; axis++) {
+        first[axis] = lows[axis] > directory->lowest[axis] ? lows[axis] - directory->lowest[axis] : 0;
+        end[axis] = highs[axis] - directory->lowest[axis] + 1;
+        end[axis] = end[axis] < directory->sizes[axis] ? end[axis] : directory->sizes[axis];
+        if (first[axis] >= end[axis]) {
+            return 0;
+        }
+    }
+    uint32_t candidates = 0;
+    for (int64_t z = first[2]; z < end[2]; z++) {
+        for (int64_t y = first[1]; y < end[1]; y++) {
+            const uint32_t *line = directory->starts + (z * directory->sizes[1] + y) * directory->sizes[0];
+            candidates += line[end[0]] - line[first[0]];
+        }
+    }
+    return candidates;
+}
+
+uint32_t mote_search_work(NeighborTable table, const float query[4]) {
+    NeighborQuery search;
+    if (!neighbor_query(&search, table, query[0], query[1], query[2], query[3])) {
+        return 0;
+    }
+    // A table with wider bins was built with its columns of cells.
+    const MoteDenseDirectory *directory = mote_dense_directory(table);
+    return neighbor_count_lines(table, &search) + (directory && directory->shift == 0
+                                                       ? count_dense_candidates(directory, &search)
+                                                       : neighbor_count_candidates(table, &search));
 }
 
 void mote_list_matches(NeighborTable table, const float query[4], uint32_t previous, uint32_t *list,

@@ -68,6 +68,7 @@ typedef struct MoteLoopCounters {
     uint32_t until_check;                                    // The passes left until the limits are checked.
     uint32_t shared_charged;                                 // The part of `shared` that has been charged.
     uint32_t check_interval;                                 // The scheduler sets this, from its tuning.
+    uint64_t work[MOTE_BLOCK_LANES]; // For each segment, the work of passes that has not been charged.
 } MoteLoopCounters;
 
 // The address of one of a plan's `columns`.
@@ -150,6 +151,13 @@ void mote_machine_reset_passes(MoteMachine *machine);
 // Charges the loop passes so far to their ranges. It faults the ranges that made too many, and clears their lanes in
 // the masks up to `level`. Returns false if no lane is left.
 bool mote_machine_check_passes(MoteMachine *machine, uint32_t level);
+
+// These two are called only under a work limit. The first counts the work of a pass that the lanes of `mask` have made.
+void mote_machine_count_pass_work(MoteMachine *machine, const MoteLaneMask *mask, uint32_t work);
+// Charges the `lanes` for the search at `ip`, before it runs. It faults the ranges that cannot afford it, and clears
+// their lanes in the masks.
+void mote_machine_charge_searches(MoteMachine *machine, const MoteCpuInstruction *ip, const MoteLaneMask *lanes,
+                                  uint32_t (*work_of)(const MoteCpuInstruction *, const MoteMachine *, uint32_t lane));
 
 // Goes on to the following instruction. Handlers write `return mote_run_next(...)`, so that it is a tail call.
 static inline const MoteCpuInstruction *mote_run_next(const MoteCpuInstruction *ip, MoteMachine *machine) {

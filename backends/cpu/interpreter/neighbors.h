@@ -21,11 +21,13 @@ static inline size_t mote_bins_in_line(const MoteDenseDirectory *directory) {
     return (((size_t)directory->sizes[0] - 1) >> directory->shift) + 1;
 }
 
-// Returns the number of bins in the box, or 0 if they do not fit in the directory of a range with that capacity.
-static inline size_t mote_bins_in_box(const MoteDenseDirectory *directory, uint32_t capacity) {
-    uint64_t limit = 2 * (uint64_t)capacity - sizeof *directory / sizeof(uint32_t) - 2;
-    uint64_t layer = (uint64_t)mote_bins_in_line(directory) * (uint64_t)directory->sizes[1];
-    uint64_t bins = layer <= limit ? layer * (uint64_t)directory->sizes[2] : UINT64_MAX;
+// Returns the number of bins in the box, or 0 if they do not fit in the range's directory. It is also 0 if the box has
+// far more lines than the range has particles, because a large query would visit them all.
+static inline size_t mote_bins_in_box(const MoteDenseDirectory *directory, const MoteRange *range) {
+    enum { MAX_LINES_PER_PARTICLE = 64 };
+    uint64_t limit = 2 * (uint64_t)range->capacity - sizeof *directory / sizeof(uint32_t) - 2;
+    uint64_t lines = (uint64_t)directory->sizes[1] * (uint64_t)directory->sizes[2];
+    uint64_t bins = lines <= MAX_LINES_PER_PARTICLE * (uint64_t)range->count ? lines * mote_bins_in_line(directory) : 0;
     return bins <= limit ? (size_t)bins : 0;
 }
 
@@ -38,10 +40,7 @@ static inline const MoteDenseDirectory *mote_dense_directory(NeighborTable table
     return words && *words == MOTE_DENSE_MARK ? (const MoteDenseDirectory *)words : NULL;
 }
 
-enum {
-    MOTE_MATCH_WORDS = 48 * MOTE_BLOCK_LANES,
-    MOTE_MATCH_SETS = 2, // With two sets, a loop over neighbours can contain another.
-};
+enum { MOTE_MATCH_WORDS = 48 * MOTE_BLOCK_LANES };
 
 #define MOTE_MORE_MATCHES (MOTE_NOT_FOUND - 1) // This ends a list that was truncated.
 
@@ -55,6 +54,9 @@ typedef struct MoteMatchLists {
     uint32_t lists[MOTE_MATCH_WORDS];
     uint32_t table; // The table that was searched, or MOTE_NONE before the block's first query.
 } MoteMatchLists;
+
+// Gives the same number as neighbor_work, for either kind of directory.
+uint32_t mote_search_work(NeighborTable table, const float query[4]);
 
 // Lists the matching rows of a table that is not dense, starting after particle `previous`. It writes up to `capacity`
 // rows, and then MOTE_NOT_FOUND or MOTE_MORE_MATCHES.

@@ -107,6 +107,10 @@ static size_t lay_out(const Planner *planner) {
 
 // Instructions
 
+static MoteCharge charge_of(const Planner *planner, const MoteIrNode *node) {
+    return planner->ir->stage->body.charges[node->origin.instructions[0]];
+}
+
 // Sets where control flow jumps and which mask it changes. Control flow that is not divergent becomes a plain jump,
 // except at the two ends of a loop, which skip it when no lane is active and count its passes.
 static void write_control(const Planner *planner, uint32_t at, MoteCpuInstruction *instruction) {
@@ -118,6 +122,9 @@ static void write_control(const Planner *planner, uint32_t at, MoteCpuInstructio
     instruction->target = &planner->plan->instructions[planner->plan->body_start + nodes[jumps_past].mark];
     instruction->inner_level = planner->levels[opener];
     instruction->test = planner->handlers->tests[nodes[at].selection];
+    if (op == MOTE_IR_end) {
+        instruction->pass_work = charge_of(planner, &nodes[at]).pass_work;
+    }
     if (nodes[opener].divergent || op == MOTE_IR_loop || op == MOTE_IR_end) {
         instruction->run = planner->handlers->ops[op];
     } else if (op == MOTE_IR_else) {
@@ -140,7 +147,10 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
     case MOTE_IR_spawn:
     case MOTE_IR_spawn_rate:
     case MOTE_IR_finish: instruction->request = node->origin.instructions[0]; break;
-    case MOTE_IR_within: instruction->search = plan->searches++; __attribute__((fallthrough));
+    case MOTE_IR_within:
+        instruction->match_set = plan->searches++ % MOTE_MATCH_SETS;
+        instruction->iterates = charge_of(planner, node).iterates;
+        __attribute__((fallthrough));
     case MOTE_IR_find:
     case MOTE_IR_nearest: instruction->table = node->table; break;
     default:

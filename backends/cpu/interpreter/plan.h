@@ -19,6 +19,7 @@ enum {
     MOTE_GROUP_LANES = MOTE_ROW_ALIGNMENT,
     MOTE_BLOCK_LANES = 512, // The length of the longest block. Each plan has its own limit.
     MOTE_BLOCK_GROUPS = MOTE_BLOCK_LANES / MOTE_GROUP_LANES,
+    MOTE_MATCH_SETS = 2, // With two sets of match lists, a loop over neighbours can contain another.
 };
 
 typedef struct MoteCpuInstruction MoteCpuInstruction;
@@ -51,8 +52,12 @@ struct MoteCpuInstruction {
         uint32_t request;     // The index of a spawn request among the VM's instructions.
     };
     union {
-        uint32_t search;  // A `within`'s number among those of the plan.
-        uint8_t edges[3]; // A stencil's MoteEdge along each axis.
+        struct {
+            uint16_t match_set; // The set of match lists that a `within` uses.
+            bool iterates;      // A search's MoteCharge.iterates.
+        };
+        uint32_t pass_work; // The MoteCharge.pass_work of a loop's `end`.
+        uint8_t edges[3];   // A stencil's MoteEdge along each axis.
     };
     const MoteCpuInstruction *target; // Where control flow may jump.
 };

@@ -111,7 +111,8 @@ void mote_ir_prune(MoteIr *ir) {
     for (uint32_t at = ir->node_count; at-- > 0;) {
         MoteIrNode *node = &ir->nodes[at];
         const MoteIrValue *result = &ir->values[node->results[0]];
-        if (node->result_count == 1 && result->storage == MOTE_STORAGE_LOCAL && result->reads == 0) {
+        bool is_charged = mote_ir_op_info(node->op)->op_class == MOTE_CLASS_SEARCH;
+        if (node->result_count == 1 && result->storage == MOTE_STORAGE_LOCAL && result->reads == 0 && !is_charged) {
             for (uint32_t i = 0; i < node->source_count; i++) {
                 ir->values[node->sources[i]].reads--;
             }

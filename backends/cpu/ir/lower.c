@@ -109,6 +109,16 @@ static void add_reference(IrBuilder *builder, MoteIrNode *node, MoteOperand oper
     node->sources[node->source_count++] = instance_value(builder, mote_info_slot(effect, table, MOTE_INFO_ROWS));
 }
 
+static void add_find_sources(IrBuilder *builder, MoteIrNode *node) {
+    const MoteIr *ir = builder->ir;
+    for (MoteTablePlace place = MOTE_PLACE_OLD_END; place <= MOTE_PLACE_NEW_START; place++) {
+        node->sources[node->source_count++] = instance_value(builder, mote_place_slot(ir->effect, node->table, place));
+    }
+    node->sources[node->source_count++] = mote_stage_can_find_itself(ir->stage, node->table)
+                                              ? engine_value(builder, MOTE_ENGINE_EXEC_INDEX)
+                                              : bound_value(builder, MOTE_STORAGE_CONSTANT, MOTE_NONE);
+}
+
 static void lower_instruction(IrBuilder *builder, const MoteInstruction *instruction, uint32_t at) {
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
     MoteIrNode node = {.op = (MoteIrOp)instruction->op, .origin = {{at}, 1}};
@@ -123,6 +133,9 @@ static void lower_instruction(IrBuilder *builder, const MoteInstruction *instruc
     add_sources(builder, &node, instruction->sources[1], signature->sources[1].width);
     add_sources(builder, &node, instruction->result, signature->reads_result ? signature->result.width : 0);
     add_reference(builder, &node, instruction->op == MOTE_OP_scatter ? instruction->result : instruction->sources[0]);
+    if (instruction->op == MOTE_OP_find) {
+        add_find_sources(builder, &node);
+    }
     for (; node.result_count < signature->result.width; node.result_count++) {
         node.results[node.result_count] = value_of(builder, instruction->result + node.result_count);
     }

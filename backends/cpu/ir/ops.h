@@ -4,7 +4,8 @@
 // Nodes differ from the VM's instructions in these ways:
 // - Each component of a wide operand is a source or a result of its own.
 // - An operator that reads its result (`mov_if` and `within`) takes the old value as one more source.
-// - An operator that names a table or a column takes the instance's first row and row count as its last two sources.
+// - An operator that names a table or a column takes the instance's first row and row count as two more sources.
+// - A `find` then also takes the two words of its IdOrder, and the element's own index or -1.
 // - A `read` may have several results, which come from different columns of one row.
 // - `emit` and `send` never appear, because they are lowered to moves into the outbox.
 #ifndef MOTE_BACKENDS_CPU_IR_OPS_H

@@ -40,7 +40,8 @@ void mote_ir_specialize_for_instance(MoteIr *ir);
 void mote_ir_mask(MoteIr *ir);
 // Turns reads at an offset from the element's own cell into stencils. It applies to MOTE_IR_SINGLE over a grid.
 void mote_ir_find_stencils(MoteIr *ir);
-// Dead code elimination. The analysis stays valid, although live ranges may be longer than they need be.
+// Dead code elimination. It keeps searches, whose work counts even if their result is unused. The analysis stays valid,
+// although live ranges may be longer than they need be.
 void mote_ir_prune(MoteIr *ir);
 // Computes a temporary directly in the value that it is moved to.
 void mote_ir_coalesce(MoteIr *ir);

@@ -20,6 +20,7 @@ static bool has_right_arity(const MoteIrNode *node) {
     uint32_t sources = signature->sources[0].width + signature->sources[1].width;
     sources += signature->reads_result ? signature->result.width : 0;
     sources += names_table(signature->sources[0]) || names_table(signature->result) ? 2 : 0;
+    sources += node->op == MOTE_IR_find ? 3 : 0;
     return node->source_count == sources && node->result_count == signature->result.width;
 }
 

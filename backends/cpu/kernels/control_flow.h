@@ -102,6 +102,9 @@ HANDLER(run_end) {
                        lane_load(passes->own + lane) - lane_from_flags(flags_at(mask->groups, lane)));
         }
     }
+    if (machine->dispatch->work_left) {
+        mote_machine_count_pass_work(machine, mask, ip->pass_work);
+    }
     if (--passes->until_check == 0 && !mote_machine_check_passes(machine, level)) {
         return NULL;
     }

@@ -77,7 +77,7 @@ static bool build_dense(MoteColumns table, MoteColumns positions, float cell_siz
         }
     }
     directory->shift = 0;
-    size_t cell_count = mote_bins_in_box(directory, range->capacity);
+    size_t cell_count = mote_bins_in_box(directory, range);
     if (cell_count == 0) {
         return false;
     }

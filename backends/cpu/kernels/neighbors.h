@@ -89,13 +89,30 @@ LANE_FN Li indices_at(const DenseSearch *search, size_t row) {
     return lane_load(search->sorted + (NEIGHBOR_INDEX - NEIGHBOR_X) * search->stride + row);
 }
 
+// Returns the number of lines of the query's box that end before `row`, by bisection.
+LANE_FN size_t count_lines_before(const DenseSearch *search, size_t row) {
+    size_t low = 0;
+    for (size_t high = search->spans[1] * search->spans[2]; low < high;) {
+        size_t middle = (low + high) / 2;
+        size_t line = middle / search->spans[1] * search->layer_size + middle % search->spans[1] * search->line_size;
+        if (search->starts[line + search->spans[0]] <= row) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 // Does what mote_list_matches does, in a dense table and from `first_row` on. It may list up to one vector more than
 // `capacity`.
 LANE_FN void list_dense(const DenseSearch *search, size_t first_row, uint32_t *list, size_t capacity) {
     size_t count = 0;
-    for (size_t z = 0; z < search->spans[2]; z++) {
-        const uint32_t *line = search->starts + z * search->layer_size;
-        for (size_t y = 0; y < search->spans[1]; y++, line += search->line_size) {
+    size_t skipped = first_row > 0 ? count_lines_before(search, first_row) : 0;
+    size_t y = skipped > 0 ? skipped % search->spans[1] : 0;
+    for (size_t z = skipped > 0 ? skipped / search->spans[1] : 0; z < search->spans[2]; z++, y = 0) {
+        const uint32_t *line = search->starts + z * search->layer_size + y * search->line_size;
+        for (; y < search->spans[1]; y++, line += search->line_size) {
             size_t end = line[search->spans[0]];
             size_t row = line[0] > first_row ? line[0] : first_row;
             // Even an empty line gets one iteration, which costs less than a mispredicted branch.
@@ -122,6 +139,15 @@ LANE_FN NeighborTable table_for(const MoteCpuInstruction *ip, const MoteMachine 
     return (NeighborTable){rows > 0 ? mote_host_column(columns, 0) : NULL, columns.stride,
                            mote_source_word(ip, machine, source, (uint32_t)lane), rows,
                            machine->dispatch->effect->tables[ip->table].cell_size};
+}
+
+LANE_FN uint32_t work_of_search(const MoteCpuInstruction *ip, const MoteMachine *machine, int table_source,
+                                uint32_t lane) {
+    float query[4];
+    for (int i = 0; i < 4; i++) {
+        query[i] = float_of(mote_source_word(ip, machine, i, lane));
+    }
+    return mote_search_work(table_for(ip, machine, table_source, lane), query);
 }
 
 // Makes one lane's list of matches, and records its query. The lanes' lists are `spacing` words apart. The sources of
@@ -221,10 +247,27 @@ LANE_FN void refresh_lists(MoteMatchLists *matches, const MoteCpuInstruction *ip
     }
 }
 
+static uint32_t work_of_within(const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t lane) {
+    return work_of_search(ip, machine, 5, lane);
+}
+
+// An iteration is charged only in the lanes where it begins.
+LANE_FN void charge_within(const MoteCpuInstruction *ip, MoteMachine *machine, const MoteLaneMask *active) {
+    MoteLaneMask charged = {0};
+    EACH_ACTIVE_VECTOR(lane, active) {
+        Li begins = lane_int_equal(fetch(source_of(ip, machine, 4), lane), lane_int(MOTE_NOT_FOUND));
+        add_flags(&charged, lane, flags_at(active->groups, lane) & (ip->iterates ? lane_to_flags(begins) : ALL_LANES));
+    }
+    mote_machine_charge_searches(machine, ip, &charged, work_of_within);
+}
+
 HANDLER(run_within) {
     MoteColumns table = machine->dispatch->tables[ip->table].columns;
-    MoteMatchLists *matches = &machine->matches[ip->search % MOTE_MATCH_SETS];
+    MoteMatchLists *matches = &machine->matches[ip->match_set];
     const MoteLaneMask *active = mote_machine_mask(machine, ip->level);
+    if (machine->dispatch->work_left) {
+        charge_within(ip, machine, active);
+    }
     refresh_lists(matches, ip, machine, active);
     machine->last_matches = matches;
     for (MoteLaneMask stale = advance_lists(matches, active); !mote_mask_is_empty(&stale);
@@ -279,7 +322,14 @@ LANE_FN uint32_t nearest_dense(const DenseSearch *search) {
     return (uint32_t)winner == INT32_MAX ? MOTE_NOT_FOUND : (uint32_t)winner;
 }
 
+static uint32_t work_of_nearest(const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t lane) {
+    return work_of_search(ip, machine, 4, lane);
+}
+
 HANDLER(run_nearest) {
+    if (machine->dispatch->work_left) {
+        mote_machine_charge_searches(machine, ip, mote_machine_mask(machine, ip->level), work_of_nearest);
+    }
     const uint16_t *mask = mote_machine_mask(machine, ip->level)->groups;
     EACH_VECTOR(lane) {
         Queries queries;

@@ -4,7 +4,9 @@
 
 enum {
     AXES = 3,
-    MAX_BIN_SHIFT = 3, // With wider bins, a query could test far more rows than in the hash table.
+    // With wider or fuller bins, a query could test far more rows than in the hash table.
+    MAX_BIN_SHIFT = 3,
+    MAX_ROWS_IN_BIN = 1024,
 };
 
 // Finds the bounding box of the cells. Returns false if a cell is too far out.
@@ -26,6 +28,22 @@ static bool measure_box(MoteDenseDirectory *box, const uint32_t *const *cells, u
     return true;
 }
 
+static size_t bin_of(const MoteDenseDirectory *box, const uint32_t *const *cells, uint32_t row) {
+    size_t line = (size_t)((int32_t)cells[2][row] - box->lowest[2]) * (size_t)box->sizes[1] +
+                  (size_t)((int32_t)cells[1][row] - box->lowest[1]);
+    return line * mote_bins_in_line(box) + ((size_t)((int32_t)cells[0][row] - box->lowest[0]) >> box->shift);
+}
+
+// Any bin that is too full holds two successive rows of those that this looks at.
+static bool has_crowded_bin(const MoteDenseDirectory *box, const uint32_t *const *cells, uint32_t count) {
+    for (uint32_t row = MAX_ROWS_IN_BIN / 2; row < count; row += MAX_ROWS_IN_BIN / 2) {
+        if (bin_of(box, cells, row) == bin_of(box, cells, row - MAX_ROWS_IN_BIN / 2)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Replaces the hash table with a dense directory, if one fits whose bins hold several cells. The rows are already
 // sorted.
 static void try_wider_bins(MoteColumns table, const MoteRange *range) {
@@ -37,24 +55,24 @@ static void try_wider_bins(MoteColumns table, const MoteRange *range) {
     if (!measure_box(&box, cells, range->count)) {
         return;
     }
-    while (mote_bins_in_box(&box, range->capacity) == 0) {
+    while (mote_bins_in_box(&box, range) == 0) {
         if (++box.shift > MAX_BIN_SHIFT) {
             return;
         }
+    }
+    if (has_crowded_bin(&box, cells, range->count)) {
+        return;
     }
     MoteDenseDirectory *directory =
         (MoteDenseDirectory *)(mote_host_column(table, NEIGHBOR_DIRECTORY) + 2 * (size_t)range->start);
     *directory = box;
     size_t bin = 0;
     for (uint32_t row = 0; row < range->count; row++) {
-        size_t line = (size_t)((int32_t)cells[2][row] - box.lowest[2]) * (size_t)box.sizes[1] +
-                      (size_t)((int32_t)cells[1][row] - box.lowest[1]);
-        size_t own = line * mote_bins_in_line(&box) + ((size_t)((int32_t)cells[0][row] - box.lowest[0]) >> box.shift);
-        while (bin <= own) {
+        for (size_t own = bin_of(&box, cells, row); bin <= own;) {
             directory->starts[bin++] = row;
         }
     }
-    for (size_t last = mote_bins_in_box(&box, range->capacity); bin <= last; bin++) {
+    for (size_t last = mote_bins_in_box(&box, range); bin <= last; bin++) {
         directory->starts[bin] = range->count;
     }
 }

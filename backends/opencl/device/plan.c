@@ -70,7 +70,8 @@ static void write_ranges_and_tiles(const MoteClRun *run, const PlanHeader *heade
             .first_index = range->first_index,
             .first_births = range->first_births,
             .births_count = range->births_count,
-            .has_budget = range->passes_left != UINT64_MAX,
+            .limits_passes = range->passes_left != UINT64_MAX,
+            .limits_work = dispatch->work_left != NULL,
             .delta_time = float_of(instance[MOTE_ENGINE_DELTA_TIME * dispatch->instance_stride]),
         };
         uint32_t *words = plan + header->ranges + (size_t)i * header->range_words;

@@ -1,9 +1,9 @@
 // Runs a stage: uploads its launch plan, launches its kernel, reads back its outcomes, and removes killed elements.
 //
-// Only a stage that has loops or kills has outcomes, so the host does not wait for any other. A system's watchdog
+// Only a stage that kills or can fault has outcomes, so the host does not wait for any other. A system's watchdog
 // resets a GPU that one kernel holds for seconds, so a stage with much work is spread over several launches. Without
 // loops, the host sizes each launch from an estimate. With loops, the kernel also throttles itself (see
-// kernels/loops.cl), and reports how many tiles it ran.
+// kernels/meter.cl), and reports how many tiles it ran.
 #include "backends/opencl/device/compaction.h"
 #include "backends/opencl/device/plan.h"
 
@@ -44,12 +44,17 @@ static bool copy_overflow_columns(const MoteClRun *run, bool back, MoteError *er
 
 // Outcomes
 
+static bool can_fault(const MoteDispatch *dispatch) {
+    const MoteUsage *usage = &dispatch->stage->usage;
+    return dispatch->work_left ? mote_usage_is_metered(usage) : usage->loops;
+}
+
 static size_t outcome_words(const MoteClRun *run) { return outcome_at(run->dispatch->range_count); }
 
 static bool reserve_outcomes(const MoteClRun *run, MoteError *error) {
     const MoteUsage *usage = &run->dispatch->stage->usage;
     MoteClQueue *queue = &run->opencl->queue;
-    if (!usage->kills && !usage->loops) {
+    if (!usage->kills && !can_fault(run->dispatch)) {
         return true;
     }
     if (!mote_reserve(&queue->allocator, &run->opencl->outcomes, outcome_words(run), sizeof(uint32_t))) {
@@ -59,10 +64,20 @@ static bool reserve_outcomes(const MoteClRun *run, MoteError *error) {
            mote_cl_queue_reserve(queue, MOTE_CL_SCRATCH_ALIVE, usage->kills ? run->row_end : 0, error);
 }
 
-// Resets the throttle for a launch that may make `passes` loop passes. It also resets the outcomes of the first
-// `range_count` ranges to no fault and their full budgets. The outcomes of other ranges keep their values.
-static bool upload_pass_limits(MoteClQueue *queue, uint32_t passes, const MoteRange *ranges, uint32_t range_count,
-                               MoteError *error) {
+static void write_budget(uint32_t *words, uint64_t budget) {
+    words[0] = (uint32_t)budget;
+    words[1] = (uint32_t)(budget >> 32U);
+}
+
+static void read_budget(uint64_t *budget, const uint32_t *words) {
+    uint64_t left = (uint64_t)words[1] << 32U | words[0];
+    *budget = left <= *budget ? left : 0; // An overdrawn budget has wrapped.
+}
+
+// Resets the throttle for a launch that may make `passes` loop passes. If a dispatch is given, it also resets the
+// outcomes of its ranges to no fault and their full budgets.
+static bool upload_limits(MoteClQueue *queue, uint32_t passes, const MoteDispatch *dispatch, MoteError *error) {
+    uint32_t range_count = dispatch ? dispatch->range_count : 0;
     size_t size = outcome_at(range_count);
     uint32_t *words = mote_cl_queue_begin_upload(queue, size, error);
     if (!words) {
@@ -71,8 +86,11 @@ static bool upload_pass_limits(MoteClQueue *queue, uint32_t passes, const MoteRa
     memset(words, 0, size * sizeof *words);
     words[THROTTLE_PASSES_LEFT] = passes;
     for (uint32_t i = 0; i < range_count; i++) {
-        words[outcome_at(i) + OUTCOME_BUDGET_LOW] = (uint32_t)ranges[i].passes_left;
-        words[outcome_at(i) + OUTCOME_BUDGET_HIGH] = (uint32_t)(ranges[i].passes_left >> 32U);
+        const MoteRange *range = &dispatch->ranges[i];
+        write_budget(words + outcome_at(i) + OUTCOME_PASSES_LEFT, range->passes_left);
+        if (dispatch->work_left) {
+            write_budget(words + outcome_at(i) + OUTCOME_WORK_LEFT, dispatch->work_left[range->instance]);
+        }
     }
     return mote_cl_queue_upload(queue, MOTE_CL_SCRATCH_OUTCOMES, words, size, error);
 }
@@ -83,16 +101,18 @@ static bool read_outcomes(const MoteClRun *run, MoteError *error) {
                                       outcome_words(run) * sizeof(uint32_t), opencl->outcomes, error);
 }
 
-// Updates a range's fault, budget and count from its outcome. Returns the number of elements that were killed.
+// Updates a range's fault, budgets and count from its outcome. Returns the number of elements that were killed.
 static uint32_t apply_outcome(const MoteClRun *run, uint32_t index) {
     assert(index < run->dispatch->range_count);
     MoteRange *range = &run->dispatch->ranges[index];
     const uint32_t *outcome = run->opencl->outcomes + outcome_at(index);
     const MoteUsage *usage = &run->dispatch->stage->usage;
-    if (usage->loops) {
-        uint64_t left = (uint64_t)outcome[OUTCOME_BUDGET_HIGH] << 32U | outcome[OUTCOME_BUDGET_LOW];
+    if (can_fault(run->dispatch)) {
         range->fault = (MoteFault)outcome[OUTCOME_FAULT];
-        range->passes_left = left <= range->passes_left ? left : 0; // An overdrawn budget has wrapped.
+        read_budget(&range->passes_left, outcome + OUTCOME_PASSES_LEFT);
+        if (run->dispatch->work_left) {
+            read_budget(&run->dispatch->work_left[range->instance], outcome + OUTCOME_WORK_LEFT);
+        }
     }
     uint32_t killed = usage->kills ? range->count - mote_cl_skipped_rows(run, range) - outcome[OUTCOME_SURVIVORS] : 0;
     range->count -= range->fault == MOTE_FAULT_NONE ? killed : 0;
@@ -132,10 +152,10 @@ static bool launch_all_tiles(const MoteClRun *run, const MoteClSegments *segment
         bool may_be_last = run->tile_count - done <= max_tiles;
         bool counts_survivors = may_be_last && dispatch->stage->usage.kills;
         size_t count = may_be_last ? run->tile_count - done : (size_t)max_tiles;
-        uint32_t budgets = done == 0 ? dispatch->range_count : 0;
-        if ((loops && !upload_pass_limits(queue, allowed, dispatch->ranges, budgets, error)) ||
+        if ((can_fault(dispatch) && !upload_limits(queue, allowed, done == 0 ? dispatch : NULL, error)) ||
             !launch_tiles(run, done, count, error) || (counts_survivors && !mote_cl_count_survivors(segments, error)) ||
-            !(loops || counts_survivors ? read_outcomes(run, error) : mote_cl_queue_flush(queue, error))) {
+            !(can_fault(dispatch) || counts_survivors ? read_outcomes(run, error)
+                                                      : mote_cl_queue_flush(queue, error))) {
             return false;
         }
         assert(!loops || run->opencl->outcomes[THROTTLE_TILES_CLAIMED] <= count);
@@ -171,12 +191,12 @@ bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, const M
                                                         &segments, error)) &&
            reserve_overflow_buffer(&run, error) && copy_overflow_columns(&run, false, error) &&
            launch_all_tiles(&run, &segments, error) && copy_overflow_columns(&run, true, error) &&
-           (!(usage->kills || usage->loops) || apply_outcomes(&run, &segments, error));
+           (!(usage->kills || can_fault(dispatch)) || apply_outcomes(&run, &segments, error));
 }
 
 bool mote_opencl_warm_up(MoteClBackend *opencl, const MoteStage *stage, const MoteClStageKernel *kernel,
                          MoteError *error) {
     MoteClRun run = {.opencl = opencl, .kernel = kernel, .group_size = kernel->kernel.max_group_size};
     return mote_cl_upload_empty_plan(&opencl->queue, stage, kernel->signature.binding_count, error) &&
-           upload_pass_limits(&opencl->queue, 0, NULL, 0, error) && launch_tiles(&run, 0, 1, error);
+           upload_limits(&opencl->queue, 0, NULL, error) && launch_tiles(&run, 0, 1, error);
 }

@@ -28,19 +28,21 @@ typedef struct PlanRange {
     uint32_t first_index;
     uint32_t first_births;
     uint32_t births_count;
-    uint32_t has_budget; // Whether the loop passes of the instance are limited.
-    float delta_time;    // The DeltaTime of an element that is not newborn.
+    uint32_t limits_passes; // Whether the instance has a budget of loop passes.
+    uint32_t limits_work;   // Whether it has a budget of work.
+    float delta_time;       // The DeltaTime of an element that is not newborn.
 } PlanRange;
 
 // The outcomes are the words that the host reads back after a stage. They open with the throttle, which keeps a launch
-// with loops short (see loops.cl). Then each range has OUTCOME_WORDS, from outcome_at on.
+// with loops short (see meter.cl). Then each range has OUTCOME_WORDS, from outcome_at on.
 enum { THROTTLE_TILES_CLAIMED, THROTTLE_PASSES_LEFT, THROTTLE_EXHAUSTED, THROTTLE_WORDS };
-enum { OUTCOME_FAULT, OUTCOME_BUDGET_LOW, OUTCOME_BUDGET_HIGH, OUTCOME_SURVIVORS, OUTCOME_WORDS };
+// A budget takes two words, the low one first.
+enum { OUTCOME_FAULT, OUTCOME_PASSES_LEFT, OUTCOME_WORK_LEFT = 3, OUTCOME_SURVIVORS = 5, OUTCOME_WORDS };
 
 LANE_FN size_t outcome_at(uint32_t range) { return THROTTLE_WORDS + (size_t)range * OUTCOME_WORDS; }
 
-// An element first reports its loop passes once it has made this many.
-enum { UNREPORTED_PASSES = 64 };
+// An element first reports its loop passes once it has made this many, and its work whenever it has this much.
+enum { UNREPORTED_PASSES = 64, UNREPORTED_WORK = 4096 };
 
 // Copies of values in vm/, which kernels cannot include.
 enum { KERNEL_FAULT_LOOP = 1, KERNEL_FAULT_BUDGET = 2, KERNEL_MAX_LOOP_PASSES = 1048576 };

@@ -19,10 +19,8 @@ static NeighborCell cell_of(ulong2 key) {
     return cell;
 }
 
-// Returns a position, or three NaNs if any of its components is not finite.
 static Lf3 position_at(global const uint *positions, ulong stride) {
-    Lf3 position = point_of(as_float(positions[0]), as_float(positions[stride]), as_float(positions[2 * stride]));
-    return neighbor_finite(position.x, position.y, position.z) ? position : point_of(NAN, NAN, NAN);
+    return point_of(as_float(positions[0]), as_float(positions[stride]), as_float(positions[2 * stride]));
 }
 
 static NeighborTable table_of(global uint *words, ulong stride, Segment segment) {
@@ -105,14 +103,17 @@ kernel void fill_neighbors(global const Segment *segments, uint segment_count, g
         rows[NEIGHBOR_CELL_X * table_stride + row] = (uint)cell.x;
         rows[NEIGHBOR_CELL_Y * table_stride + row] = (uint)cell.y;
         rows[NEIGHBOR_CELL_Z * table_stride + row] = (uint)cell.z;
-        rows[NEIGHBOR_X * table_stride + row] = as_uint(position.x);
+        rows[NEIGHBOR_X * table_stride + row] =
+            as_uint(neighbor_finite(position.x, position.y, position.z) ? position.x : NAN);
         rows[NEIGHBOR_Y * table_stride + row] = as_uint(position.y);
         rows[NEIGHBOR_Z * table_stride + row] = as_uint(position.z);
         rows[NEIGHBOR_INDEX * table_stride + row] = index;
         rows[NEIGHBOR_RANK * table_stride + index] = row;
         if (row == 0 || !neighbor_same(cell_of(keys[row - 1]), cell)) {
             uint slot = neighbor_hash(view, cell);
-            while (atomic_cmpxchg(table + neighbor_directory(view) + slot, 0U, row + 1) != 0) {
+            global uint *directory = table + neighbor_directory(view);
+            for (uint probes = 0; probes < NEIGHBOR_MAX_PROBES && atomic_cmpxchg(directory + slot, 0U, row + 1) != 0;
+                 probes++) {
                 slot = neighbor_next_slot(view, slot);
             }
         }

@@ -1,4 +1,9 @@
-// What a stage's kernel needs to query neighbour tables and to scatter into grids.
+// What a stage's kernel needs to search tables and to scatter into grids.
+
+LANE_FN IdOrder id_order_of(uint old_end, uint new_start) {
+    IdOrder order = {old_end, new_start};
+    return order;
+}
 
 LANE_FN NeighborTable neighbors_of(Columns columns, uint start, uint rows, float cell_size) {
     NeighborTable table = {columns.words, columns.stride, start, rows, cell_size};

@@ -183,7 +183,8 @@ static void write_end(BodyWriter *body) {
     OpenBlock block = body->blocks[body->depth];
     bool is_loop = block.loop == body->depth;
     if (is_loop) {
-        mote_text_print(new_line(body), "if (!meter_pass(&meter)) return;\n");
+        mote_text_print(new_line(body), "if (!meter_pass(&meter, %u)) return;\n",
+                        body->stage->body.charges[body->at].pass_work);
     }
     body->depth--;
     if (body->depth < MAX_BRACE_DEPTH) {
@@ -270,23 +271,53 @@ static void write_read(BodyWriter *body, const MoteInstruction *instruction) {
     mote_text_print(body->text, ", %s))", value(body, instruction->sources[1]).text);
 }
 
+static void write_id_order(BodyWriter *body, uint32_t table) {
+    const MoteEffect *effect = body->effect;
+    mote_text_print(
+        body->text, "id_order_of(%s, %s)",
+        mote_cl_spell_input(effect, body->stage, mote_place_slot(effect, table, MOTE_PLACE_OLD_END)).text,
+        mote_cl_spell_input(effect, body->stage, mote_place_slot(effect, table, MOTE_PLACE_NEW_START)).text);
+}
+
 static void write_find(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t table = mote_operand_offset(instruction->sources[0]);
+    mote_text_print(new_line(body), "if (meter.limits_work && !meter_work(&meter, find_work(");
+    write_id_order(body, table);
+    mote_text_print(body->text, "))) return;\n");
+
     uint32_t id_slot = body->effect->emitters[body->effect->tables[table].emitter].id_slot;
     mote_text_print(assign(body, instruction->result), "op_find(column_of(%s, %u) + ",
                     binding(body, MOTE_CL_BIND_TABLE, table).text, id_slot);
     write_extent(body, table);
-    mote_text_print(body->text, ", %s)", value(body, instruction->sources[1]).text);
+    mote_text_print(body->text, ", ");
+    write_id_order(body, table);
+    MoteOperand own = mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_EXEC_INDEX);
+    mote_text_print(body->text, ", %s, %s)",
+                    mote_stage_can_find_itself(body->stage, table) ? value(body, own).text : "MOTE_NOT_FOUND",
+                    value(body, instruction->sources[1]).text);
 }
 
-static void write_neighbor_query(BodyWriter *body, const MoteInstruction *instruction) {
+// Writes the arguments that neighbour searches share: the table, the centre and the radius.
+static void write_query(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t table = mote_operand_offset(instruction->sources[0]);
-    mote_text_print(assign(body, instruction->result), "op_%s(neighbors_of(%s, ", mote_op_info(instruction->op)->name,
-                    binding(body, MOTE_CL_BIND_TABLE, table).text);
+    mote_text_print(body->text, "neighbors_of(%s, ", binding(body, MOTE_CL_BIND_TABLE, table).text);
     write_extent(body, table);
     mote_text_print(body->text, ", %s), ",
                     mote_cl_spell_constant(MOTE_FLOAT, bits_of(body->effect->tables[table].cell_size)).text);
     write_values(body, instruction->sources[1], 4);
+}
+
+static void write_neighbor_query(BodyWriter *body, const MoteInstruction *instruction) {
+    mote_text_print(new_line(body), "if (meter.limits_work && ");
+    if (body->stage->body.charges[body->at].iterates) {
+        mote_text_print(body->text, "%s == MOTE_NOT_FOUND && ", value(body, instruction->result).text);
+    }
+    mote_text_print(body->text, "!meter_work(&meter, neighbor_work(");
+    write_query(body, instruction);
+    mote_text_print(body->text, "))) return;\n");
+
+    mote_text_print(assign(body, instruction->result), "op_%s(", mote_op_info(instruction->op)->name);
+    write_query(body, instruction);
     if (instruction->op == MOTE_OP_within) {
         mote_text_print(body->text, ", %s", value(body, instruction->result).text);
     }

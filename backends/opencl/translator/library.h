@@ -16,7 +16,7 @@ extern const uint32_t mote_cl_operator_ends[MOTE_OP_COUNT];
 
 extern const unsigned char mote_cl_stage_text[];  // kernels/layout.h and kernels/stage.cl.
 extern const unsigned char mote_cl_tables_text[]; // kernels/tables.cl.
-extern const unsigned char mote_cl_loops_text[];  // kernels/loops.cl.
+extern const unsigned char mote_cl_meter_text[];  // kernels/meter.cl.
 
 // The utility kernels, which are the same for all effects. They make two programs, and are not part of the library.
 extern const unsigned char mote_cl_utilities_text[];
@@ -26,7 +26,7 @@ extern const unsigned char mote_cl_packing_text[];
 typedef struct MoteClLibraryNeeds {
     uint32_t operators_end; // The length of the prefix of mote_cl_operators_text.
     bool tables;            // The program searches or scatters into tables, which takes all of the operators' text.
-    bool loops;
+    bool meter;             // The program loops or searches.
 } MoteClLibraryNeeds;
 
 MoteClLibraryNeeds mote_cl_library_needs(const MoteEffect *effect);

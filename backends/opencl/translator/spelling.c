@@ -122,7 +122,7 @@ MoteOperand mote_cl_input_operand(const MoteEffect *effect, const MoteStage *sta
         {effect->user_slot, effect->user.slot_count, mote_operand(MOTE_SPACE_USER, 0)},
         {effect->system_slot, effect->system.slot_count, mote_operand(MOTE_SPACE_SYSTEM, 0)},
         {effect->table_slot, effect->table_count * MOTE_INFO_COUNT, mote_operand(MOTE_SPACE_TABLE_INFO, 0)},
-        {effect->start_slot, effect->table_count, mote_operand(MOTE_SPACE_NONE, 0)},
+        {effect->place_slot, effect->table_count * MOTE_PLACE_COUNT, mote_operand(MOTE_SPACE_NONE, 0)},
         {effect->uniform_slot, stage->uniform_count, mote_operand(MOTE_SPACE_UNIFORM, 0)},
         {emitter->values_slot, emitter->values.slot_count, mote_operand(MOTE_SPACE_EMITTER, 0)},
     };
@@ -135,9 +135,12 @@ MoteOperand mote_cl_input_operand(const MoteEffect *effect, const MoteStage *sta
 }
 
 MoteClSpelling mote_cl_spell_input(const MoteEffect *effect, const MoteStage *stage, uint32_t instance_slot) {
+    static const char *const places[MOTE_PLACE_COUNT] = {"start", "old_end", "new_start"};
     MoteOperand operand = mote_cl_input_operand(effect, stage, instance_slot);
-    return mote_operand_space(operand) == MOTE_SPACE_NONE ? spell_table("start", effect, mote_operand_offset(operand))
-                                                          : mote_cl_spell_value(effect, stage, operand);
+    uint32_t offset = mote_operand_offset(operand);
+    return mote_operand_space(operand) == MOTE_SPACE_NONE
+               ? spell_table(places[offset % MOTE_PLACE_COUNT], effect, offset / MOTE_PLACE_COUNT)
+               : mote_cl_spell_value(effect, stage, operand);
 }
 
 MoteClSpelling mote_cl_spell_binding(const MoteEffect *effect, MoteClBinding binding) {

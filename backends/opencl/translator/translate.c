@@ -60,8 +60,8 @@ static void write_inputs(const MoteClTranslation *translation) {
     for (uint32_t i = 0; i < stage->usage.inputs.count; i++) {
         uint32_t slot = stage->usage.inputs.items[i];
         MoteOperand operand = mote_cl_input_operand(effect, stage, slot);
-        bool is_start = mote_operand_space(operand) == MOTE_SPACE_NONE;
-        const char *type = mote_cl_spell_type(is_start ? MOTE_INT : mote_operand_scalar(effect, stage, NULL, operand));
+        bool is_place = mote_operand_space(operand) == MOTE_SPACE_NONE;
+        const char *type = mote_cl_spell_type(is_place ? MOTE_INT : mote_operand_scalar(effect, stage, NULL, operand));
         if (slot != MOTE_ENGINE_DELTA_TIME || !has_own_delta_time(stage)) {
             mote_text_print(translation->text, "    const %s %s = as_%s(tile.inputs[%u]);\n", type,
                             mote_cl_spell_input(effect, stage, slot).text, type, i);
@@ -179,8 +179,9 @@ static void write_result_variables(const MoteClTranslation *translation) {
     if (stage->usage.kills) {
         mote_text_print(text, "    uint killed = 0;\n");
     }
-    if (stage->usage.loops) {
-        mote_text_print(text, "    Meter meter = meter_of(outcomes, tile);\n");
+    if (mote_usage_is_metered(&stage->usage)) {
+        mote_text_print(text, "    Meter meter = meter_of(outcomes, tile);\n"
+                              "    if (meter.limits_work && meter_has_faulted(&meter)) return;\n");
     }
 }
 
@@ -203,7 +204,7 @@ static void write_stores(const MoteClTranslation *translation) {
     if (stage->usage.kills) {
         mote_text_print(text, "    alive[row] = killed == 0;\n");
     }
-    if (stage->usage.loops) {
+    if (mote_usage_is_metered(&stage->usage)) {
         mote_text_print(text, "    meter_pay(&meter);\n");
     }
     mote_text_print(text, "}\n");

@@ -29,8 +29,12 @@ typedef struct MoteWorldDesc {
     // An instance faults if its programs together make more loop passes than this in one step. By default, there is no
     // limit.
     uint64_t loop_pass_limit;
+    // An instance faults instead of doing more work than this in one step. A unit is about one operator on one element,
+    // and every back end counts the same. Each call that packs, bounds or reloads has this much for each instance too,
+    // and fails if that is not enough. By default, there is no limit.
+    uint64_t work_limit;
 
-    uint64_t reserved[8];
+    uint64_t reserved[7];
 } MoteWorldDesc;
 
 MOTE_API MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error);

@@ -249,6 +249,8 @@ START_TEST(the_limits_of_the_host_can_be_set) {
     write_probe("user int n = 0;", "for (int i = 0; i < User.n; i++) Particles.Mass += 1;");
     output_of(shell("mote run a.mote --set n=50 --loop-limit 100"));
     expect_failure("mote run a.mote --set n=200 --loop-limit 100", 1, "limit");
+    output_of(shell("mote run a.mote --set n=50 --work-limit 5000"));
+    expect_failure("mote run a.mote --set n=5000 --work-limit 5000", 1, "work limit of 5000");
     output_of(shell("mote run examples/fountain.mote --memory-limit 8"));
     expect_failure("mote run examples/fountain.mote --memory-limit 8 --set count=1e6", 1, "limit");
 }
