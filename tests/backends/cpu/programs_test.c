@@ -367,6 +367,7 @@ START_TEST(a_random_program_gives_the_bits_of_the_reference) {
         {.instances = 12, .min_count = 1, .max_count = 40},
         {.instances = 12, .min_count = 1, .max_count = 40, .scattered = true},
         {.instances = 3, .min_count = 1, .max_count = 300, .scattered = true, .pass_budget = 1000},
+        {.instances = 6, .min_count = 1, .max_count = 200, .work_budget = 10000},
     };
     enum { PROGRAMS = 40 };
     for (uint64_t seed = (uint64_t)_i * PROGRAMS; seed < (uint64_t)(_i + 1) * PROGRAMS; seed++) {

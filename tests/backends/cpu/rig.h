@@ -50,6 +50,7 @@ typedef struct Population {
     bool scattered;       // The ranges and instances have gaps between them, and are out of order.
     bool any_bits;        // Words may be any bits, or edge cases of arithmetic. Otherwise they are small numbers.
     uint64_t pass_budget; // The loop budget of each range, or 0 for no limit.
+    uint64_t work_budget; // The budget of work of each instance, or 0 for no limit.
     double *profile;
     Thresholds thresholds; // If they are not the default, rig_check adds a run on three threads with these.
 } Population;

@@ -92,7 +92,7 @@ static void draw_births(State *state) {
     state->data.spawn.births = births;
     for (MoteRange *range = state->particles; range < state->particles + state->population.instances; range++) {
         uint32_t newborn = range->count - range->old_count;
-        range->first_index = below(state, 9);
+        range->first_index = state->rig->kind == AT_BIRTH ? below(state, 9) : 0;
         range->first_births = state->data.spawn.births_count;
         for (uint32_t first = 0; first < newborn && range->births_count < MAX_RUNS;
              first += 1 + below(state, newborn)) {
@@ -123,10 +123,19 @@ static void draw_instances(State *state) {
             uint32_t count = state->rig->kind == AT_BIRTH ? range->old_count : range->count;
             own[mote_start_slot(effect, table) * stride] = table == TABLE_GRID ? i * GRID_CAPACITY : range->start;
             own[mote_info_slot(effect, table, MOTE_INFO_ROWS) * stride] = table == TABLE_GRID ? GRID_CELLS : count;
+            // The IDs rise throughout, so any order is true of them.
+            own[mote_place_slot(effect, table, MOTE_PLACE_OLD_END) * stride] = count / 3;
+            own[mote_place_slot(effect, table, MOTE_PLACE_NEW_START) * stride] = count / 3 + count % 7;
         }
     }
     state->dispatch.instance_words = words;
     state->dispatch.instance_stride = stride;
+    if (state->population.work_budget > 0) {
+        state->dispatch.work_left = allocate(state, stride, sizeof *state->dispatch.work_left);
+        for (size_t i = 0; i < stride; i++) {
+            state->dispatch.work_left[i] = state->population.work_budget;
+        }
+    }
     state->request_hashes = allocate(state, stride, sizeof *state->request_hashes);
 }
 
@@ -260,6 +269,7 @@ static void collect(State *state) {
             continue;
         }
         append(state, (uint32_t)range->passes_left);
+        append(state, state->dispatch.work_left ? (uint32_t)state->dispatch.work_left[range->instance] : 0);
         append_instance(state, range->instance);
         if (state->population.scattered) {
             append_instance(state, range->instance ^ 1U); // This instance takes no part, and must be unchanged.

@@ -30,7 +30,12 @@ static Rig busy_rig(RigStage kind, bool reads_others) {
 }
 
 static const Population POPULATIONS[] = {
-    {.instances = 1, .min_count = 20000, .max_count = 30000, .pass_budget = 1000000},
+    {.instances = 1,
+     .min_count = 20000,
+     .max_count = 30000,
+     .pass_budget = 1000000,
+     .work_budget = 10000000,
+     .seed = 1},
     {.instances = 5, .min_count = 1, .max_count = 5000, .scattered = true},
     {.instances = 150, .min_count = 1, .max_count = 60},
 };
