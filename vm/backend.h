@@ -75,7 +75,7 @@ typedef struct MoteRange {
     uint32_t births_count; // In particle_spawn, the number of entries that this range has in MoteSpawnInputs.births.
     uint64_t passes_left;  // The budget of loop passes, which a run uses up. UINT64_MAX means no limit, and is kept.
     MoteFault fault;       // The caller passes MOTE_FAULT_NONE, and a run reports a fault here.
-    uint32_t first_index;  // In particle_spawn, the first newborn's ExecIndex.
+    uint32_t first_index;  // The ExecIndex of the first element that runs. It is 0 outside particle_spawn and render.
 } MoteRange;
 
 // Running programs

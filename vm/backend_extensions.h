@@ -1,6 +1,7 @@
-// Two optional extensions of the back-end contract, which save passes over memory: tombstones and ping-pong buffers.
+// Optional extensions of the back-end contract, which save memory or passes over it, such as tombstones and ping-pong
+// buffers.
 //
-// Neither changes any result. A back end that leaves MoteBackendExtensions zero and ignores MoteRunOptions is complete.
+// None changes any result. A back end that leaves MoteBackendExtensions zero and ignores MoteRunOptions is complete.
 #ifndef MOTE_VM_BACKEND_EXTENSIONS_H
 #define MOTE_VM_BACKEND_EXTENSIONS_H
 
@@ -34,6 +35,7 @@ typedef struct MoteRunOptions {
 
 typedef struct MoteBackendExtensions {
     bool supports_ping_pong;
+    bool packs_in_place; // A sequential packing (see MotePacking) needs none of the columns that `arrange` fills in.
     // Removes all tombstones, keeping the order of the elements. Only a back end that creates tombstones needs this.
     void (*compact)(struct MoteBackend *backend, MoteTombstones *tombstones);
     // Frees the record of tombstones without compacting. Only a back end that creates tombstones needs this.

@@ -291,6 +291,7 @@ typedef struct MoteStage {
     // `mov` writes such an output and nothing reads it, so packing can read the original instead.
     MoteOperand *forwards;
     uint8_t *dependences; // For each output of a render stage, the MoteDependence flags of what it is computed from.
+    const struct MoteStage *whole; // If this is a slice (see vm/slice.h), the stage that it was cut from.
 } MoteStage;
 
 // The effect
@@ -444,6 +445,11 @@ const MoteVariable *mote_layout_variable_at(const MoteLayout *layout, uint32_t s
 // Finds a built-in attribute, or returns NULL. If the effect uses the same name for a variable of another type, the
 // built-in one is stored as "Builtin.<name>".
 const MoteVariable *mote_layout_find_builtin(const MoteLayout *layout, const char *name, MoteType type);
+
+// Returns the output that a render stage is given, which is a ribbon's U, or MOTE_NONE.
+static inline uint32_t mote_given_output(const MoteRenderer *renderer) {
+    return renderer->kind == MOTE_RENDER_RIBBONS ? mote_layout_find(&renderer->streams, "U")->slot : MOTE_NONE;
+}
 
 // Gives each variable its slot, and the layout its slot count and scalars. The types must be valid.
 bool mote_layout_pack(MoteLayout *layout, MoteVariable *variables, uint32_t count, MoteArena *arena);

@@ -304,7 +304,7 @@ static bool start_tracking(Verifier *verifier, MoteArena *scratch) {
     } else if (stage->kind == MOTE_STAGE_RENDER) {
         const MoteRenderer *renderer = &effect->renderers[stage->renderer];
         verifier->tracked = MOTE_SPACE_OUTPUT;
-        given = renderer->kind == MOTE_RENDER_RIBBONS ? mote_layout_find(&renderer->streams, "U")->slot : MOTE_NONE;
+        given = mote_given_output(renderer);
         verifier->stage->output_count = renderer->streams.slot_count;
     }
     uint32_t locals = verifier->program->local_count;

@@ -93,6 +93,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .arrange = mote_cpu_arrange,
     .pack = mote_cpu_pack,
     .extensions = {.supports_ping_pong = true,
+                   .packs_in_place = true,
                    .compact = mote_cpu_compact,
                    .destroy_tombstones = mote_cpu_destroy_tombstones},
 };

@@ -47,8 +47,7 @@ static uint32_t engine_value(const MoteElement *element, uint32_t slot) {
         return cell[slot - MOTE_ENGINE_CELL];
     }
     switch (slot) {
-    case MOTE_ENGINE_EXEC_INDEX:
-        return element->index + (dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? element->range->first_index : 0);
+    case MOTE_ENGINE_EXEC_INDEX: return element->range->first_index + element->index;
     case MOTE_ENGINE_SPAWN_INDEX: return spawn_index;
     case MOTE_ENGINE_SPAWN_COUNT: return element->births.asked;
     case MOTE_ENGINE_SPAWN_FRACTION: return bits_of(birth_fraction(element->births, spawn_index));
@@ -114,7 +113,9 @@ static uint32_t find_particle(const MoteElement *element, uint32_t table, uint32
     }
     uint32_t id_slot = effect->emitters[effect->tables[table].emitter].id_slot;
     const uint32_t *ids = mote_host_column(element->dispatch->tables[table].columns, id_slot);
-    uint32_t own = mote_stage_can_find_itself(element->dispatch->stage, table) ? element->index : MOTE_NOT_FOUND;
+    uint32_t own = mote_stage_can_find_itself(element->dispatch->stage, table)
+                       ? engine_value(element, MOTE_ENGINE_EXEC_INDEX)
+                       : MOTE_NOT_FOUND;
     return op_find(ids + table_start(element, table), count, order, own, id);
 }
 

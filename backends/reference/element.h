@@ -16,7 +16,7 @@ typedef struct MoteElement {
     MoteRange *range;
 
     uint32_t row;      // The row in the columns that all instances share.
-    uint32_t index;    // The value of Engine.ExecIndex.
+    uint32_t index;    // Its index among the elements that run.
     bool newborn;      // The element was born in this step, and has its own DeltaTime.
     MoteBirths births; // In particle_spawn, the run of births that the element belongs to.
     bool killed;

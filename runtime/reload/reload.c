@@ -93,7 +93,9 @@ static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
         count += batch->states[instance].clock.step > 0 && !batch->states[instance].faulted;
     }
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
-    return count == 0 || mote_dispatch_within_limits(batch, &dispatch, NULL, reload->error);
+    return count == 0 || (mote_dispatch_require_work(batch, &dispatch, reload->error) &&
+                          mote_dispatch_on_host(batch, &dispatch, NULL, reload->error) &&
+                          mote_dispatch_require_no_fault(&dispatch, reload->error));
 }
 
 static bool migrate_values(MoteReload *reload, const MoteStage *spawn, const MoteLayout *to, uint32_t to_slot,

@@ -34,7 +34,7 @@ MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {
 
 bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
                            MoteError *error) {
-    const MoteStage *stage = dispatch->stage;
+    const MoteStage *stage = dispatch->stage->whole ? dispatch->stage->whole : dispatch->stage;
     bool is_body = mote_stage_runs_on_host(stage);
     if ((is_body ? stage->body : stage->setup).instruction_count == 0) {
         return true;
@@ -45,6 +45,8 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
         batch->views[tables.items[i]].columns = mote_pool_host_columns(&asset->pool, 0, asset->pool.data_columns);
     }
     MoteDispatch on_host = *dispatch;
+    on_host.effect = batch->effect;
+    on_host.stage = stage;
     on_host.prepared = batch->prepared_on_host;
     on_host.profile = mote_profile_instructions(mote_active_profile(batch), stage, !is_body);
     MoteBackend *host = batch->context->backend->host;
@@ -136,7 +138,8 @@ bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const Mot
     assert(dispatch->range_count > 0 && !mote_stage_runs_on_host(dispatch->stage));
     MoteBackend *backend = batch->context->backend;
     MoteDispatch body = *dispatch;
-    body.profile = mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);
+    body.profile =
+        dispatch->stage->whole ? NULL : mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);
     return mote_dispatch_on_host(batch, dispatch, NULL, error) && bind_tables(batch, dispatch, error) &&
            (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(batch, dispatch, data, error)) &&
            backend->functions->run(backend, &body, data, error);
@@ -144,29 +147,33 @@ bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const Mot
 
 MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch) {
     if (!dispatch->work_left) {
-        return dispatch->stage->usage.loops ? MOTE_CAUSE_LOOP_LIMIT : MOTE_CAUSE_NONE;
+        return MOTE_CAUSE_LOOP_LIMIT;
     }
     return dispatch->stage->usage.loops ? MOTE_CAUSE_WORK_OR_LOOP_LIMIT : MOTE_CAUSE_WORK_LIMIT;
 }
 
-bool mote_dispatch_within_limits(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
-                                 MoteError *error) {
+// Only packing and reloading run a stage outside a step.
+static bool fail_at_limit(const MoteDispatch *dispatch, MoteFaultCause cause, MoteError *error) {
     const MoteStage *stage = dispatch->stage;
-    const char *limit = mote_work_admit(batch, dispatch) < dispatch->range_count ? "the work limit" : NULL;
-    if (!limit && !(data ? mote_dispatch_run(batch, dispatch, data, error)
-                         : mote_dispatch_on_host(batch, dispatch, NULL, error))) {
-        return false;
-    }
-    MoteFaultCause cause = mote_dispatch_cause(dispatch);
-    for (uint32_t i = 0; !limit && cause != MOTE_CAUSE_NONE && i < dispatch->range_count; i++) {
+    const char *limit = cause == MOTE_CAUSE_LOOP_LIMIT   ? "the limit of loop passes"
+                        : cause == MOTE_CAUSE_WORK_LIMIT ? "the work limit"
+                                                         : "the work limit or the limit of loop passes";
+    return stage->kind == MOTE_STAGE_RENDER
+               ? mote_fail(error, MOTE_ERROR_LIMIT, "a render of %s passes %s",
+                           dispatch->effect->tables[stage->table].name, limit)
+               : mote_fail(error, MOTE_ERROR_LIMIT, "%s of the new effect passes %s", stage->name, limit);
+}
+
+bool mote_dispatch_require_work(const MoteBatch *batch, const MoteDispatch *dispatch, MoteError *error) {
+    return mote_work_admit(batch, dispatch) == dispatch->range_count ||
+           fail_at_limit(dispatch, MOTE_CAUSE_WORK_LIMIT, error);
+}
+
+bool mote_dispatch_require_no_fault(const MoteDispatch *dispatch, MoteError *error) {
+    for (uint32_t i = 0; mote_usage_is_metered(&dispatch->stage->usage) && i < dispatch->range_count; i++) {
         if (dispatch->ranges[i].fault != MOTE_FAULT_NONE) {
-            limit = cause == MOTE_CAUSE_LOOP_LIMIT   ? "the limit of loop passes"
-                    : cause == MOTE_CAUSE_WORK_LIMIT ? "the work limit"
-                                                     : "the work limit or the limit of loop passes";
+            return fail_at_limit(dispatch, mote_dispatch_cause(dispatch), error);
         }
     }
-    return !limit ||
-           mote_fail(error, MOTE_ERROR_LIMIT, "%s of %s passes %s", stage->name,
-                     stage->emitter == MOTE_NONE ? "System" : mote_emitter_store(batch, stage->emitter)->table->name,
-                     limit);
+    return true;
 }

@@ -26,12 +26,12 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
 // runs the body. It overwrites the scratch's `aux_ranges` and `moves`.
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 
-// Returns the cause of any fault that the back end reports in a range, or MOTE_CAUSE_NONE if it cannot report one.
+// Returns the cause of any fault that the back end reports in a range.
 MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch);
 
-// Charges and runs a stage outside a step, where passing a limit is an error and not a fault. `data` is NULL for a
-// stage that runs on the host.
-bool mote_dispatch_within_limits(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
-                                 MoteError *error);
+// Outside a step, passing a limit is an error and not a fault. The first of these charges a run in advance, and the
+// second follows it.
+bool mote_dispatch_require_work(const MoteBatch *batch, const MoteDispatch *dispatch, MoteError *error);
+bool mote_dispatch_require_no_fault(const MoteDispatch *dispatch, MoteError *error);
 
 #endif

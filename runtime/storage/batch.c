@@ -130,6 +130,7 @@ MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, Mot
 void mote_batch_destroy(MoteBatch *batch) {
     MoteBackend *backend = batch->context->backend;
     const MoteAllocator *allocator = &batch->context->heap.allocator;
+    mote_slice_cache_release(&batch->slices, batch->context, batch->effect);
     if (batch->prepared_on_host && backend->host != backend) {
         backend->host->functions->release_prepared(backend->host, batch->prepared_on_host);
     }

@@ -12,6 +12,7 @@
 
 #include "runtime/storage/mapping.h"
 #include "runtime/storage/profile.h"
+#include "runtime/storage/slice_cache.h"
 #include "runtime/storage/store.h"
 #include "runtime/storage/values.h"
 
@@ -131,6 +132,7 @@ typedef struct MoteBatch {
     bool has_events;            // The effect has an event table.
     MoteProfile *profile;       // NULL until profiling is switched on.
     MoteSnapshotLayout *snapshot;
+    MoteSliceCache slices;
 
     uint32_t count;    // The number of instances.
     uint32_t capacity; // The capacity of every array with an entry for each instance, and the stride of `words`.

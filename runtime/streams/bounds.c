@@ -3,6 +3,7 @@
 // A render program can move and resize particles, so an emitter that has any is measured by packing their streams. Any
 // other emitter is measured from its Position and Size attributes.
 #include "runtime/pose.h"
+#include "runtime/step/work.h"
 #include "runtime/streams/packer.h"
 #include "runtime/world/attributes.h"
 #include "runtime/world/losses.h"
@@ -82,32 +83,50 @@ static float extent_of(MoteRendererKind kind, const float size[3]) {
     return length_of(size[0], kind == MOTE_RENDER_RIBBONS ? largest_of(size[0], size[1], 0) : size[1], 0);
 }
 
+// The context of a MoteRecordSink whose records are a centre and a size in three axes.
+typedef struct Spheres {
+    MoteBounds *bounds;
+    MoteRendererKind kind;
+    float reach; // The radius of a particle whose extent is 1.
+} Spheres;
+
+enum { SPHERE_FLOATS = 6 };
+
+static void add_spheres(void *context, const float *records, uint32_t count) {
+    const Spheres spheres = *(const Spheres *)context;
+    for (const float *record = records; record < records + (size_t)count * SPHERE_FLOATS; record += SPHERE_FLOATS) {
+        add_sphere(spheres.bounds, record, spheres.reach * extent_of(spheres.kind, record + 3));
+    }
+}
+
+// An effect can have thousands of renderers, so each is charged for its records and its mesh.
+static bool charge_render(const MoteHandleSlot *handle, const MoteRenderer *renderer, MoteError *error) {
+    const MoteStore *stores = handle->batch->stores;
+    uint64_t rows = stores[renderer->table].pool.rows[handle->instance];
+    if (renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
+        rows += stores[renderer->mesh].pool.rows[handle->instance];
+    }
+    return mote_work_charge(handle->batch, handle->instance, MOTE_WORK_OF_DISPATCH + rows * SPHERE_FLOATS) ||
+           mote_fail(error, MOTE_ERROR_LIMIT, "the bounds of %s pass the work limit",
+                     stores[renderer->table].table->name);
+}
+
 static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const MoteStage *stage, MoteBounds *bounds,
                        MoteError *error) {
     const MoteRenderer *renderer = &handle->batch->effect->renderers[stage->renderer];
-    bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
-    uint32_t rows = handle->batch->stores[stage->table].pool.rows[handle->instance];
-    if (!mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.spheres, rows, 6 * sizeof(float))) {
-        return mote_fail_memory(error);
+    if (!charge_render(handle, renderer, error)) {
+        return false;
     }
-    // Each record is a centre and a size in three axes.
-    const float *record = world->pack_scratch.spheres;
+    bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
     const MoteField fields[] = {{.stream = "Position"}, {is_mesh ? "Scale" : "Size", .offset = 3 * sizeof(float)}};
     MotePackDesc desc = {
         .effect = handle->batch->effect,
         .renderer = stage->renderer,
-        .layout = &(MoteRecordLayout){.fields = fields, .field_count = 2, .stride = 6 * sizeof(float)},
+        .layout = &(MoteRecordLayout){.fields = fields, .field_count = 2, .stride = SPHERE_FLOATS * sizeof(float)},
         .instances = &(MoteInstance){handle->batch->states[handle->instance].handle, handle->generation},
-        .instance_count = 1,
-        .records = {.memory = world->pack_scratch.spheres, .size = mote_block_size(world->pack_scratch.spheres)}};
-    if (!mote_pack_streams(world, &desc, true, &(MotePacked){0}, error)) {
-        return false;
-    }
-    float reach = is_mesh ? mesh_radius(handle, renderer->mesh) : 0.5f;
-    for (uint32_t row = 0; row < rows; row++, record += 6) {
-        add_sphere(bounds, record, reach * extent_of(renderer->kind, record + 3));
-    }
-    return true;
+        .instance_count = 1};
+    Spheres spheres = {bounds, renderer->kind, is_mesh ? mesh_radius(handle, renderer->mesh) : 0.5f};
+    return mote_pack_for_bounds(world, &desc, (MoteRecordSink){add_spheres, &spheres}, error);
 }
 
 static bool add_emitter(MoteWorld *world, const MoteHandleSlot *handle, uint32_t index, const MotePose *pose,
@@ -131,6 +150,9 @@ bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *b
     MotePose pose = mote_instance_pose(world, instance);
     MoteFloatMode mode = mote_float_mode_enter();
     bool found = handle != NULL;
+    if (found) {
+        mote_work_reset(handle->batch, handle->instance);
+    }
     for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
         found = add_emitter(world, handle, i, &pose, bounds, error);
     }

@@ -156,6 +156,7 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
                                  .stage = find_render_stage(desc->effect, desc->renderer),
                                  .batch = *mote_world_find_batch(world, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
+                                 .is_for_bounds = is_for_bounds,
                                  .first_row = UINT32_MAX};
     const MoteRenderer *renderer = &desc->effect->renderers[desc->renderer];
     if (request->batch && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {

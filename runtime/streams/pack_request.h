@@ -5,6 +5,17 @@
 #include "runtime/streams/pack_plan.h"
 #include "runtime/world/world.h"
 
+enum { MOTE_PACK_PIECE_WORDS = 1 << 22 }; // A packing that needs more scratch than this is split, if it can be.
+
+// The render stage that a packing runs: the effect's own, or a slice of it.
+typedef struct MoteRenderProgram {
+    const MoteEffect *effect;
+    const MoteStage *stage;
+    MotePrepared *prepared;
+    uint32_t columns; // The scratch columns from PACK_STREAMS on.
+    bool uses_u;      // It may read a ribbon's U, or pass it on.
+} MoteRenderProgram;
+
 typedef struct MotePackRequest {
     MoteWorld *world;
     const MotePackDesc *desc;
@@ -12,10 +23,12 @@ typedef struct MotePackRequest {
     MoteBatch *batch;      // NULL if the effect is not in the world.
     const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
     bool is_expanded;
+    bool is_for_bounds;
     bool reads_owners; // The ranges get their owners' poses.
     MotePackOwners owners;
 
     MotePackPlan plan;
+    MoteRenderProgram program; // See render_program.h.
     MotePacking packing;
     uint64_t particle_count;
     uint32_t first_row; // The first row of the pool that any range covers.

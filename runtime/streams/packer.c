@@ -1,12 +1,15 @@
 // Packs render streams: runs the render program if any field needs it, and has the back end write the records.
+//
+// The scratch has a row for each particle. So where large instances are drawn in the order of their rows, they are
+// packed in pieces, each of which is a packing of its own.
 #include "runtime/streams/packer.h"
 
-#include "runtime/step/dispatch.h"
-#include "runtime/step/work.h"
-#include "runtime/storage/instances.h"
-#include "runtime/streams/pack_request.h"
+#include "runtime/streams/render_program.h"
 #include "runtime/world/losses.h"
 #include "vm/mesh.h"
+
+// Each piece costs a device several launches, so many small instances are better off in one packing.
+enum { MIN_PARTICLES_TO_SPLIT = 1 << 14 };
 
 // Binding the inputs and outputs
 
@@ -54,22 +57,17 @@ static void bind_mesh(MotePackRequest *request) {
     }
 }
 
-// Binds the pool's columns and the scratch. Rows are numbered from the first that is packed, so that packing one small
-// instance of a large batch needs little scratch.
-static bool bind_columns(MotePackRequest *request, MoteError *error) {
+static uint32_t scratch_columns(const MotePackRequest *request) {
+    bool skips_arrange = request->world->context.backend->functions->extensions.packs_in_place;
+    bool needs_none = skips_arrange && request->packing.is_sequential && request->program.columns == 0;
+    return needs_none ? 0 : PACK_STREAMS + request->program.columns;
+}
+
+static bool bind_scratch(MotePackRequest *request, uint32_t rows, MoteError *error) {
     MoteWorld *world = request->world;
     MotePackScratch *scratch = &world->pack_scratch;
-    MotePacking *packing = &request->packing;
-    const MoteStore *store = &request->batch->stores[request->stage->table];
-    if (packing->is_sequential && store->pool.tombstones) {
-        packing->tombstones = store->pool.tombstones;
-        request->first_row = 0;
-    } else {
-        mote_pool_compact(&store->pool);
-    }
-    uint64_t stride = mote_stride_for(request->end_row - request->first_row);
-    bool has_streams = request->plan.runs_stage || packing->rules.kind == PACK_RIBBONS;
-    uint32_t columns = PACK_STREAMS + (has_streams ? request->stage->output_count : 0);
+    uint64_t stride = mote_stride_for(rows);
+    uint32_t columns = scratch_columns(request);
     if (stride * columns > scratch->buffer_words) {
         uint64_t words = (stride + stride / 4) * columns;
         mote_world_release_pack_buffer(world);
@@ -79,88 +77,159 @@ static bool bind_columns(MotePackRequest *request, MoteError *error) {
         }
         scratch->buffer_words = words;
     }
-    packing->scratch = (MoteColumns){scratch->buffer, 0, stride, columns};
-    packing->elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count);
-    packing->elements.offset += request->first_row;
-    for (uint32_t i = 0; i < packing->rules.range_count; i++) {
-        scratch->ranges[i].start -= request->first_row;
-    }
-    bind_mesh(request);
+    request->packing.scratch = (MoteColumns){scratch->buffer, 0, stride, columns};
     return true;
-}
-
-// Running the render program
-
-static void publish_view(const MoteWorld *world, MoteBatch *batch, uint32_t instance) {
-    mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_POSITION, 3, world->view.position);
-    mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_FORWARD, 3, world->view.forward);
-    uint32_t index = batch->states[instance].handle;
-    float blend = batch->states[instance].clock.fixed_step > 0
-                      ? mote_instance_status(world, (MoteInstance){index, world->handles.slots[index].generation}).blend
-                      : mote_saturate(world->blend);
-    mote_batch_column(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
-}
-
-static void publish_largest_scale(MoteBatch *batch, uint32_t instance) {
-    float largest = 0;
-    for (uint32_t slot = MOTE_ENGINE_SCALE; slot <= MOTE_ENGINE_SCALE_LAST; slot++) {
-        largest = fmaxf(largest, fabsf(float_of(mote_batch_column(batch, slot)[instance])));
-    }
-    mote_batch_column(batch, MOTE_ENGINE_LARGEST_SCALE)[instance] = bits_of(largest);
-}
-
-static bool run_stage(const MotePackRequest *request, MoteError *error) {
-    MoteWorld *world = request->world;
-    MoteBatch *batch = request->batch;
-    const MoteStage *stage = request->stage;
-    MoteRange *ranges = world->context.scratch.ranges;
-    uint32_t count = request->packing.rules.range_count;
-    bool has_view = mote_stage_reads_engine(stage, MOTE_ENGINE_CAMERA_POSITION, MOTE_ENGINE_BLEND);
-    bool has_scale = mote_stage_reads_engine(stage, MOTE_ENGINE_LARGEST_SCALE, MOTE_ENGINE_LARGEST_SCALE);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t instance = world->handles.slots[world->pack_scratch.ranges[i].handle].instance;
-        ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
-        ranges[i].start -= request->first_row;
-        ranges[i].passes_left = world->context.loop_pass_limit;
-        mote_work_reset(batch, instance);
-        if (batch->reads_counts) {
-            mote_batch_publish_counts(batch, instance);
-        }
-        if (has_view) {
-            publish_view(world, batch, instance);
-        }
-        if (has_scale) {
-            publish_largest_scale(batch, instance);
-        }
-    }
-    MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
-    MoteStageData data = mote_stage_data_for(batch, stage);
-    data.elements.offset += request->first_row;
-    data.options.tombstones = request->packing.tombstones ? data.options.tombstones : NULL;
-    data.outputs = mote_columns_part(request->packing.scratch, PACK_STREAMS, stage->output_count);
-    return mote_dispatch_within_limits(batch, &dispatch, &data, error);
 }
 
 // Packing
 
-static bool write_records(MotePackRequest *request, MoteError *error) {
-    const MotePackScratch *scratch = &request->world->pack_scratch;
-    MoteBackend *backend = request->world->context.backend;
+static size_t record_size(const MotePacking *packing) { return packing->rules.record_words * sizeof(uint32_t); }
+
+// Packs the whole request or a piece of it. With a sink, the records go there by way of the scratch.
+static bool write_records(const MotePackRequest *request, MotePacking *packing, MoteRange *ranges,
+                          const MoteRecordSink *sink, MoteError *error) {
+    MoteWorld *world = request->world;
+    MoteBackend *backend = world->context.backend;
+    float **spheres = &world->pack_scratch.spheres;
+    uint32_t count = packing->rules.particle_count;
+    if (sink) {
+        if (!mote_reserve(&world->context.heap.uncounted, spheres, count, record_size(packing))) {
+            return mote_fail_memory(error);
+        }
+        packing->records = (MotePackTarget){.memory = (unsigned char *)*spheres, .size = count * record_size(packing)};
+    }
+    bool written = backend->functions->arrange(backend, packing, error) &&
+                   (!request->plan.runs_stage || mote_render_program_run(request, packing, ranges, error)) &&
+                   backend->functions->pack(backend, packing, error);
+    if (written && sink) {
+        sink->take(sink->context, *spheres, count);
+    }
+    return written;
+}
+
+// Rows are numbered from the first that is packed, so that one small instance of a large batch needs little scratch.
+static bool pack_at_once(MotePackRequest *request, const MotePool *pool, const MoteRecordSink *sink, MoteError *error) {
+    MotePacking *packing = &request->packing;
+    uint32_t first_row = request->first_row;
+    if (packing->is_sequential && pool->tombstones) {
+        packing->tombstones = pool->tombstones;
+        first_row = 0;
+    } else {
+        mote_pool_compact(pool);
+    }
+    packing->elements.offset += first_row;
+    for (uint32_t i = 0; i < packing->rules.range_count; i++) {
+        request->world->pack_scratch.ranges[i].start -= first_row;
+    }
+    return bind_scratch(request, request->end_row - first_row, error) &&
+           write_records(request, packing, request->world->context.scratch.ranges, sink, error);
+}
+
+// Pieces
+
+// Returns the most particles in a piece, or 0 if the request is to be packed at once.
+static uint32_t choose_piece_size(const MotePackRequest *request) {
+    const MotePacking *packing = &request->packing;
+    uint32_t words = scratch_columns(request) + (request->is_for_bounds ? packing->rules.record_words : 0);
+    // A host's buffer must stay untouched if the program passes a limit as it runs.
+    bool may_fail =
+        !request->is_for_bounds && request->plan.runs_stage && mote_usage_is_metered(&request->program.stage->usage);
+    if (packing->rules.sort != PACK_UNSORTED || packing->rules.kind == PACK_RIBBONS || packing->short_indices ||
+        may_fail || request->particle_count * words <= MOTE_PACK_PIECE_WORDS ||
+        request->particle_count / packing->rules.range_count < MIN_PARTICLES_TO_SPLIT) {
+        return 0;
+    }
+    return (uint32_t)mote_align_rows(MOTE_PACK_PIECE_WORDS / words);
+}
+
+// Returns the part of a target that belongs to `count` particles from `first` on.
+static MotePackTarget part_of(MotePackTarget target, uint32_t first, uint32_t count, uint32_t total) {
+    size_t each = target.size / total;
+    return (MotePackTarget){target.memory ? target.memory + first * each : NULL, target.device_buffer,
+                            target.offset + first * each, count * each};
+}
+
+// Packs `count` particles of one instance, from index `index` on.
+static bool pack_piece(const MotePackRequest *request, uint32_t number, uint32_t index, uint32_t count,
+                       const MoteRecordSink *sink, MoteError *error) {
+    MotePacking piece = request->packing;
+    PackRange range = piece.ranges[number];
+    uint32_t first = range.first + index;
+    piece.elements.offset += range.start + index;
+    piece.records = part_of(piece.records, first, count, piece.rules.particle_count);
+    piece.indices = part_of(piece.indices, first, count, piece.rules.particle_count);
+    piece.rules.first_vertex += first * piece.rules.corners * piece.rules.records_per_particle;
+    piece.rules.particle_count = range.count = count;
+    range.start = range.first = 0;
+    piece.ranges = &range;
+    piece.rules.range_count = 1;
+
+    // The program's range keeps its budget of loop passes from one piece to the next.
+    MoteRange *rows = &request->world->context.scratch.ranges[number];
+    rows->first_index = index;
+    rows->count = rows->old_count = count;
+    rows->capacity = (uint32_t)mote_align_rows(count);
+    return write_records(request, &piece, rows, sink, error);
+}
+
+static bool pack_in_pieces(MotePackRequest *request, const MotePool *pool, uint32_t size, const MoteRecordSink *sink,
+                           MoteError *error) {
+    mote_pool_compact(pool);
+    bool packed = bind_scratch(request, size, error);
+    for (uint32_t number = 0; number < request->packing.rules.range_count; number++) {
+        uint32_t count = request->packing.ranges[number].count;
+        for (uint32_t index = 0; packed && index < count; index += size) {
+            packed = pack_piece(request, number, index, mote_min(size, count - index), sink, error);
+        }
+    }
+    return packed;
+}
+
+// Calls
+
+// Bounds need no order, so they link a ribbon's points only if the program uses their U.
+static void drop_order(MotePackRequest *request) {
+    PackRules *rules = &request->packing.rules;
+    rules->sort = PACK_UNSORTED;
+    if (rules->kind == PACK_RIBBONS && !request->program.uses_u) {
+        rules->kind = PACK_SPRITES;
+        request->plan.needs_arrange = false;
+    }
+}
+
+static bool pack(MotePackRequest *request, const MoteRecordSink *sink, MoteError *error) {
+    if (!mote_render_program_choose(request, error) ||
+        (request->plan.runs_stage && !mote_render_program_begin(request, error))) {
+        return false;
+    }
+    if (request->is_for_bounds) {
+        drop_order(request);
+    }
+    const MoteStore *store = &request->batch->stores[request->stage->table];
     MotePacking *packing = &request->packing;
     packing->rules.view = request->world->view;
     packing->parts = request->plan.parts;
-    packing->ranges = scratch->ranges;
+    packing->ranges = request->world->pack_scratch.ranges;
+    packing->elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count);
     packing->is_sequential = !request->plan.needs_arrange && packing->rules.sort == PACK_UNSORTED;
     packing->short_indices = request->desc->short_indices;
-    return bind_columns(request, error) && backend->functions->arrange(backend, packing, error) &&
-           (!request->plan.runs_stage || run_stage(request, error)) &&
-           backend->functions->pack(backend, packing, error);
+    bind_mesh(request);
+    uint32_t piece_size = choose_piece_size(request);
+    return piece_size > 0 ? pack_in_pieces(request, &store->pool, piece_size, sink, error)
+                          : pack_at_once(request, &store->pool, sink, error);
 }
 
-bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds, MotePacked *packed,
-                       MoteError *error) {
+bool mote_pack_for_bounds(MoteWorld *world, const MotePackDesc *desc, MoteRecordSink sink, MoteError *error) {
     MotePackRequest request;
-    if (!mote_pack_request_measure(&request, world, desc, is_for_bounds, packed, error)) {
+    MotePacked packed;
+    return mote_pack_request_measure(&request, world, desc, true, &packed, error) &&
+           (packed.record_count == 0 || pack(&request, &sink, error));
+}
+
+bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
+    MotePackRequest request;
+    packed = packed ? packed : &(MotePacked){0};
+    if (!mote_pack_request_measure(&request, world, desc, false, packed, error)) {
         return false;
     }
     bool wants_indices = desc->indices.memory || desc->indices.device_buffer;
@@ -169,15 +238,8 @@ bool mote_pack_streams(MoteWorld *world, const MotePackDesc *desc, bool is_for_b
                              "indices", error)) {
         return false;
     }
-    if (is_for_bounds) {
-        request.packing.rules.sort = PACK_UNSORTED;
-    }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_world_leave(world, mode, packed->record_count == 0 || write_records(&request, error), error);
-}
-
-bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
-    return mote_pack_streams(world, desc, false, packed ? packed : &(MotePacked){0}, error);
+    return mote_world_leave(world, mode, packed->record_count == 0 || pack(&request, NULL, error), error);
 }
 
 size_t mote_instance_pack(MoteWorld *world, MoteInstance instance, uint32_t renderer, const MoteRecordLayout *layout,

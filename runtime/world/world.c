@@ -48,7 +48,8 @@ void mote_world_release_pack_buffer(MoteWorld *world) {
 static void release_work_scratch(MoteWorld *world) {
     MotePackScratch *pack = &world->pack_scratch;
     mote_world_release_pack_buffer(world);
-    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->spheres);
+    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
+                     pack->spheres);
     *pack = (MotePackScratch){0};
     mote_context_trim(&world->context);
 }

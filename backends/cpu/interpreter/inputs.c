@@ -114,7 +114,7 @@ static void fill_indices(const MoteMachine *machine, uint32_t *to) {
     bool spawning = machine->dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     for (uint32_t i = 0; i < machine->block.segment_count; i++) {
         const MoteBlockSegment *segment = &machine->block.segments[i];
-        uint32_t first = segment->index - (spawning ? segment->range->old_count - segment->range->first_index : 0);
+        uint32_t first = segment->range->first_index + segment->index - (spawning ? segment->range->old_count : 0);
         machine->kernels->ramp(to + segment->lane, first, 1, segment->count);
     }
 }

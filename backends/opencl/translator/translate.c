@@ -103,8 +103,7 @@ static void write_birth(const MoteClTranslation *translation) {
 static void write_element_engine_values(const MoteClTranslation *translation) {
     const MoteStage *stage = translation->stage;
     const MoteTable *table = &translation->effect->tables[stage->table];
-    write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX,
-                       stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? "tile.range.first_index + index" : "index");
+    write_engine_value(translation, MOTE_ENGINE_EXEC_INDEX, "tile.range.first_index + index");
     if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         write_birth(translation);
     } else if (has_own_delta_time(stage)) {

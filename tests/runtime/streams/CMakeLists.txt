@@ -3,7 +3,7 @@ add_library(mote-streams-kit STATIC kit.c)
 mote_configure_target(mote-streams-kit)
 target_link_libraries(mote-streams-kit PUBLIC mote-player-kit)
 
-set(names layouts geometry owner ribbons order agreement host)
+set(names layouts geometry owner ribbons order pieces agreement host)
 if(MOTE_TEST_OPENCL)
     list(APPEND names device)
 endif()
