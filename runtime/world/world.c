@@ -1,119 +1,5 @@
-// Creates, trims and destroys worlds, and adds and removes their effects.
+// Finds, maps and identifies the batches of a world.
 #include "runtime/world/world.h"
-
-#include "runtime/world/losses.h"
-
-MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
-    desc = desc ? desc : &(MoteWorldDesc){0};
-    if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteWorldDesc", error)) {
-        return NULL;
-    }
-    if (!desc->allocator.allocate != !desc->allocator.release) {
-        mote_fail(error, MOTE_ERROR_ARGUMENT, "an allocator needs both 'allocate' and 'release', or neither");
-        return NULL;
-    }
-    MoteAllocator allocator = mote_allocator_or_default(&desc->allocator);
-    MoteWorld *world = mote_allocate(&allocator, 1, sizeof *world);
-    if (!world) {
-        return mote_fail_memory_null(error);
-    }
-    mote_heap_init(&world->context.heap, &allocator, desc->memory_limit);
-    world->context.loop_pass_limit = desc->loop_pass_limit > 0 ? desc->loop_pass_limit : UINT64_MAX;
-    world->context.work_limit = desc->work_limit;
-    world->owns_backend = !desc->backend;
-    MoteCpuDesc cpu = {.thread_count = desc->thread_count, .jobs = desc->jobs, .allocator = desc->allocator};
-    world->context.backend = desc->backend ? desc->backend : mote_backend_create_cpu(&cpu, error);
-    if (!world->context.backend) {
-        mote_release(&allocator, world);
-        return NULL;
-    }
-    world->losses_seen = world->context.backend->losses;
-    world->reloaded_records.allocator = allocator;
-    world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
-    // This is the view of a MoteCamera that is all zeros.
-    world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
-    world->blend = 1;
-    return world;
-}
-
-void mote_world_release_pack_buffer(MoteWorld *world) {
-    if (world->pack_scratch.buffer) {
-        world->context.backend->functions->destroy_buffer(world->context.backend, world->pack_scratch.buffer);
-    }
-    world->pack_scratch.buffer = NULL;
-    world->pack_scratch.buffer_words = 0;
-}
-
-// Releases the scratch that grows with the work, and keeps the scratch that grows with the instances.
-static void release_work_scratch(MoteWorld *world) {
-    MotePackScratch *pack = &world->pack_scratch;
-    mote_world_release_pack_buffer(world);
-    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
-                     pack->spheres);
-    *pack = (MotePackScratch){0};
-    mote_context_trim(&world->context);
-}
-
-void mote_world_destroy(MoteWorld *world) {
-    if (!world) {
-        return;
-    }
-    MoteFloatMode mode = mote_float_mode_enter();
-    while (world->batches) {
-        MoteBatch *batch = world->batches;
-        world->batches = batch->next;
-        mote_batch_destroy(batch);
-    }
-    release_work_scratch(world);
-    const MoteInstanceScratch *scratch = &world->context.scratch;
-    MOTE_RELEASE_ALL(&world->context.heap.allocator, scratch->active, scratch->ranges, scratch->aux_ranges,
-                     scratch->growths, scratch->work_left, scratch->moves, world->handles.slots, world->handles.in_use,
-                     world->handles.flagged, world->records, world->record_sets.words);
-    mote_arena_release(&world->reloaded_records);
-    assert(world->context.heap.used == 0);
-    mote_backend_destroy(world->owns_backend ? world->context.backend : NULL);
-    MoteAllocator allocator = world->context.heap.uncounted;
-    mote_release(&allocator, world);
-    mote_float_mode_leave(mode);
-}
-
-bool mote_world_wait(MoteWorld *world, MoteError *error) {
-    MoteFloatMode mode = mote_float_mode_enter();
-    return mote_world_leave(world, mode, world->context.backend->functions->wait(world->context.backend, error), error);
-}
-
-size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.used; }
-
-bool mote_world_trim(MoteWorld *world, MoteError *error) {
-    MoteFloatMode mode = mote_float_mode_enter();
-    release_work_scratch(world);
-    bool trimmed = true;
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        mote_fifo_set_trim(&batch->spawn_requests, &world->context.heap);
-        for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
-            mote_fifo_set_trim(&store->fifos, &world->context.heap);
-            trimmed = mote_pool_trim(&store->pool, trimmed ? error : NULL) && trimmed;
-        }
-    }
-    assert(!mote_world_validate(&world->handles, world->batches));
-    return mote_world_leave(world, mode, trimmed, error);
-}
-
-bool mote_world_map(MoteWorld *world, MoteError *error) {
-    bool mapped = true;
-    for (MoteBatch *batch = world->batches; mapped && batch; batch = batch->next) {
-        mapped = batch->count == 0 || mote_batch_map(batch, MOTE_NONE, error);
-    }
-    return mapped;
-}
-
-void mote_world_unmap(MoteWorld *world) {
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        mote_batch_unmap(batch);
-    }
-}
-
-// Effects
 
 MoteBatch **mote_world_find_batch(MoteWorld *world, const MoteEffect *effect) {
     MoteBatch **link = &world->batches;
@@ -135,25 +21,18 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
     return *link;
 }
 
-bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
-    MoteFloatMode mode = mote_float_mode_enter();
-    return mote_world_leave(world, mode, mote_world_require_batch(world, effect, error) != NULL, error);
+bool mote_world_map(MoteWorld *world, MoteError *error) {
+    bool mapped = true;
+    for (MoteBatch *batch = world->batches; mapped && batch; batch = batch->next) {
+        mapped = batch->count == 0 || mote_batch_map(batch, MOTE_NONE, error);
+    }
+    return mapped;
 }
 
-void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {
-    MoteBatch **link = mote_world_find_batch(world, effect);
-    MoteBatch *batch = *link;
-    if (!batch) {
-        return;
+void mote_world_unmap(MoteWorld *world) {
+    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+        mote_batch_unmap(batch);
     }
-    for (uint32_t instance = 0; instance < batch->count; instance++) {
-        mote_handles_release(&world->handles, batch->states[instance].handle);
-    }
-    *link = batch->next;
-    MoteFloatMode mode = mote_float_mode_enter();
-    mote_batch_destroy(batch);
-    mote_float_mode_leave(mode);
-    assert(!mote_world_validate(&world->handles, world->batches));
 }
 
 void mote_world_update_effect_keys(MoteWorld *world) {
@@ -163,4 +42,12 @@ void mote_world_update_effect_keys(MoteWorld *world) {
             batch->snapshot->key.ordinal += earlier->effect->code_hash == batch->effect->code_hash;
         }
     }
+}
+
+void mote_world_release_pack_buffer(MoteWorld *world) {
+    if (world->pack_scratch.buffer) {
+        world->context.backend->functions->destroy_buffer(world->context.backend, world->pack_scratch.buffer);
+    }
+    world->pack_scratch.buffer = NULL;
+    world->pack_scratch.buffer_words = 0;
 }
