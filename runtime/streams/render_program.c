@@ -17,23 +17,37 @@ enum {
 
 // Choosing
 
-// Calls `visit` on the number of each output that the packing reads.
-static void visit_outputs(MotePackRequest *request, void (*visit)(uint32_t *output, void *context), void *context) {
+enum { KEY_SOURCES = 6 }; // The sources of PackRules that may be outputs: its position and its size.
+
+// Returns source i of a packing, among its parts and then its keys, if that is an output of the program. Otherwise
+// returns NULL.
+static PackSource *output_source(MotePackRequest *request, uint32_t i) {
     PackRules *rules = &request->packing.rules;
-    PackSource *keys[] = {rules->position, rules->position + 1, rules->position + 2,
-                          rules->size,     rules->size + 1,     rules->size + 2};
-    for (size_t i = 0; i < rules->part_count + sizeof keys / sizeof *keys; i++) {
-        PackSource *source = i < rules->part_count ? &request->plan.parts[i].source : keys[i - rules->part_count];
-        if (source->from == PACK_FROM_SCRATCH) {
-            source->index -= PACK_STREAMS;
-            visit(&source->index, context);
-            source->index += PACK_STREAMS;
+    uint32_t key = i - rules->part_count;
+    PackSource *source = i < rules->part_count ? &request->plan.parts[i].source
+                         : key < 3             ? &rules->position[key]
+                                               : &rules->size[key - 3];
+    return source->from == PACK_FROM_SCRATCH ? source : NULL;
+}
+
+static void mark_wanted(MotePackRequest *request, bool *wanted) {
+    memset(wanted, 0, request->stage->output_count * sizeof *wanted);
+    for (uint32_t i = 0; i < request->packing.rules.part_count + KEY_SOURCES; i++) {
+        const PackSource *source = output_source(request, i);
+        if (source) {
+            wanted[source->index - PACK_STREAMS] = true;
         }
     }
 }
 
-static void mark_wanted(uint32_t *output, void *wanted) { ((bool *)wanted)[*output] = true; } // NOLINT(*-non-const-*)
-static void renumber(uint32_t *output, void *slice) { *output = ((const MoteSlice *)slice)->outputs[*output]; }
+static void renumber_sources(MotePackRequest *request, const MoteSlice *slice) {
+    for (uint32_t i = 0; i < request->packing.rules.part_count + KEY_SOURCES; i++) {
+        PackSource *source = output_source(request, i);
+        if (source) {
+            source->index = PACK_STREAMS + slice->outputs[source->index - PACK_STREAMS];
+        }
+    }
+}
 
 static bool computes_unwanted(const MoteStage *stage, const bool *wanted) {
     uint32_t slot = 0;
@@ -50,10 +64,10 @@ static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *e
     if (!cached) {
         return false;
     }
-    MoteSlice *slice = cached->slice;
+    const MoteSlice *slice = cached->slice;
     MoteRenderProgram *program = &request->program;
     *program = (MoteRenderProgram){&slice->effect, &slice->stage, cached->prepared, slice->stage.output_count, false};
-    visit_outputs(request, renumber, slice);
+    renumber_sources(request, slice);
     PackRules *rules = &request->packing.rules;
     if (rules->kind == PACK_RIBBONS) {
         uint32_t u = slice->outputs[rules->u_column - PACK_STREAMS];
@@ -82,8 +96,7 @@ bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
     if (!mote_reserve(&request->world->context.heap.uncounted, wanted, stage->output_count, sizeof **wanted)) {
         return mote_fail_memory(error);
     }
-    memset(*wanted, 0, stage->output_count * sizeof **wanted);
-    visit_outputs(request, mark_wanted, *wanted);
+    mark_wanted(request, *wanted);
     return !(is_large || computes_unwanted(stage, *wanted)) || use_slice(request, *wanted, error);
 }
 

@@ -16,8 +16,8 @@ void mote_machine_reset_passes(MoteMachine *machine) {
 }
 
 // Returns false if the budget is exceeded. Other threads may be charging the same one.
-static bool charge(uint64_t *budget,
-                   uint64_t amount) { // NOLINT(readability-non-const-parameter): the builtin writes it.
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes through it.
+static bool charge(uint64_t *budget, uint64_t amount) {
     uint64_t left = __atomic_load_n(budget, __ATOMIC_RELAXED);
     while (left != UINT64_MAX && left >= amount) {
         if (__atomic_compare_exchange_n(budget, &left, left - amount, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {

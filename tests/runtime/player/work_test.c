@@ -61,9 +61,9 @@ static MoteEffect *assemble(const char *text) {
     return compile_effect(source);
 }
 
-// Returns how much more work the effect does when `x` goes from one value to another.
-static uint64_t extra_work(const MoteEffect *effect, float from, float to) {
-    return measure((Trial){effect, {to}, 1, 2}) - measure((Trial){effect, {from}, 1, 2});
+// Checks how much more work the effect does when `x` goes from one value to another.
+static void assert_extra_work(const MoteEffect *effect, float from, float to, uint32_t expected) {
+    ck_assert_uint_eq(measure((Trial){effect, {to}, 1, 2}) - measure((Trial){effect, {from}, 1, 2}), expected);
 }
 
 // What is counted
@@ -74,7 +74,7 @@ START_TEST(a_pass_costs_the_instructions_of_its_loop) {
                                   "stage S {\n mov float Local.i, 0\n"
                                   "loop\n lt bool Local.more, Local.i, User.x\n while Local.more\n"
                                   "add Local.i, Local.i, 1\n end\n } }");
-    ck_assert_uint_eq(extra_work(effect, 3, 10), 50 * 7 * 4);
+    assert_extra_work(effect, 3, 10, 50 * 7 * 4);
     mote_effect_destroy(effect);
 }
 
@@ -82,7 +82,7 @@ START_TEST(an_iteration_costs_a_dispatch_and_its_elements) {
     MoteEffect *effect = assemble("user float x = 0; grid G(size: int2(30, 10)) { float V; }\n"
                                   "emitter E { emitter_update { to_int int Emitter.N, User.x }\n"
                                   "stage S(over: G, iterations: Emitter.N) {\n add G.V, G.V, 1\n sin G.V, G.V\n } }");
-    ck_assert_uint_eq(extra_work(effect, 1, 6), 5 * (100 + 300 * 2));
+    assert_extra_work(effect, 1, 6, 5 * (100 + 300 * 2));
     mote_effect_destroy(effect);
 }
 
@@ -94,7 +94,7 @@ START_TEST(a_search_costs_its_lines_and_candidates_once) {
         "particle_spawn { int i = Particles.ID; Particles.Position = float3(i % 10, i / 10 % 10, i / 100) + 0.5; }"
         "stage S { int Particles.Sum = N.nearest(Particles.Position, User.x);"
         "          for (int j in N.within(Particles.Position, User.x)) Particles.Sum += j; } }"));
-    ck_assert_uint_eq(extra_work(effect, 0.25f, 0.75f), 2 * (28 * 28 * 28 + 9 * 1000 - 2 * 1000));
+    assert_extra_work(effect, 0.25f, 0.75f, 2 * (28 * 28 * 28 + 9 * 1000 - 2 * 1000));
     mote_effect_destroy(effect);
 }
 
@@ -167,7 +167,7 @@ START_TEST(every_back_end_faults_under_the_same_limit) {
     assert_same_threshold(configurations_all(), trials, 4);
     // Each of 90 particles makes two more passes of 5 instructions. With a radius of r, a search has r + 1 candidates
     // and 90 lines. Two more calls of `within` have radii 12 and 13, and the radius of `nearest` grows by 2.
-    ck_assert_uint_eq(extra_work(odd, 12, 14), 90 * (2 * 5 + (13 + 90) + (14 + 90) + 2));
+    assert_extra_work(odd, 12, 14, 90 * (2 * 5 + (13 + 90) + (14 + 90) + 2));
     mote_effect_destroy(everything);
     mote_effect_destroy(odd);
 }
