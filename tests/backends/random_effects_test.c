@@ -283,7 +283,7 @@ END_TEST
 // The first instance begins large, and a small one joins it. Later the host destroys that one, and births fill the
 // first.
 static void host_a_large_instance(Play *play, int step) {
-    static const int counts[] = {650, 10, 10, 10, 10, 10, 10, 200, 0, 30};
+    static const int counts[] = {650, 10, 10, 10, 10, 10, 10, 500, 30, 0};
     const MoteInstance large = {0, 1};
     if (step == 2 || step == 9) {
         step == 2 ? play_add_instance(play, 1) : play_restart(play, 2);

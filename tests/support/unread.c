@@ -19,7 +19,8 @@ typedef struct Script {
     const MoteEffect *effect;
     int steps;
     HostAction *act;
-    uint64_t loop_pass_limit;
+    bool limits_work; // Otherwise the limit is on loop passes.
+    uint64_t limit;
 } Script;
 
 typedef struct Transcript {
@@ -64,7 +65,7 @@ static void note_hash(const Play *play, Text *text) {
     text_print(text, " hash %016" PRIx64, hash);
 }
 
-// A render program may pass the limit on loop passes, so a packing may fail, but then it must fail everywhere.
+// A render program may pass the limit, so a packing may fail, but then it must fail everywhere.
 static void note_packing(const Play *play, uint32_t renderer, Text *text) {
     MotePackDesc desc = {.effect = play->effect, .renderer = renderer};
     MotePacked packed;
@@ -98,12 +99,13 @@ static void read_something(const Play *play, Dice *dice, Text *text) {
 static Transcript transcribe(Script script, Configuration configuration, Reads reads) {
     Play play = play_begin_effect(script.effect, configuration);
     mote_world_destroy(play.world);
-    play.world =
-        mote_world_create(&(MoteWorldDesc){.backend = play.backend, .loop_pass_limit = script.loop_pass_limit}, NULL);
+    MoteWorldDesc desc = {.backend = play.backend};
+    *(script.limits_work ? &desc.work_limit : &desc.loop_pass_limit) = script.limit;
+    play.world = mote_world_create(&desc, NULL);
     play_add_instance(&play, 0);
     Transcript transcript = {0};
     text_print(&transcript.readings, "\n");
-    Dice dice = {script.loop_pass_limit};
+    Dice dice = {script.limit};
     for (int step = 1; step <= script.steps; step++) {
         if (script.act != NULL) {
             script.act(&play, step);
@@ -127,7 +129,7 @@ static void transcript_release(Transcript *transcript) {
 }
 
 static bool has_faults(Script script, uint64_t limit) {
-    script.loop_pass_limit = limit;
+    script.limit = limit;
     Transcript transcript = transcribe(script, (Configuration){.kind = BACKEND_CPU, .thread_count = 1}, READS_ALWAYS);
     transcript_release(&transcript);
     return transcript.has_faults;
@@ -178,10 +180,12 @@ static void compare_configurations(Configurations configurations, Script script)
 
 void assert_reading_changes_nothing(Configurations configurations, MoteCompileDesc source, int steps, HostAction *act) {
     MoteEffect *effect = compile_effect(source);
-    Script script = {effect, steps, act, 0};
-    uint64_t enough = least_sufficient_limit(script);
-    for (script.loop_pass_limit = enough; script.loop_pass_limit + 1 >= enough; script.loop_pass_limit--) {
-        compare_configurations(configurations, script);
+    for (int limits_work = 0; limits_work < 2; limits_work++) {
+        Script script = {effect, steps, act, limits_work, 0};
+        uint64_t enough = least_sufficient_limit(script);
+        for (script.limit = enough; script.limit + 1 >= enough; script.limit--) {
+            compare_configurations(configurations, script);
+        }
     }
     mote_effect_destroy(effect);
 }

@@ -10,8 +10,8 @@ typedef void HostAction(Play *play, int step);
 // Plays `steps` steps in each optimised configuration: once without reading any row, and once with reads at random. All
 // must give the reference's notices, counts, faults and memory after each step, and its last hash.
 //
-// The limit on loop passes is the least that lets the play end with no fault, and then one less. So a single pass that
-// is wrongly charged or left out makes a difference. `act` may be NULL.
+// The limit on loop passes is the least that lets the play end with no fault, and then one less. The same is done
+// with the limit on work. So a single unit that is wrongly charged or left out makes a difference. `act` may be NULL.
 void assert_reading_changes_nothing(Configurations configurations, MoteCompileDesc source, int steps, HostAction *act);
 
 #endif
