@@ -1,30 +1,12 @@
-// Walks the runs of births that have parents, and finds the newest births of a queue.
+// Finds the records that give births, and divides the births of a run or a queue by time.
 //
 // A run can ask for 2^31 births, so nothing here visits births one by one. It uses binary search instead.
 #include "runtime/step/birth_queue.h"
 
-bool mote_birth_queue_next_with_parent(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source) {
-    const MoteBatch *batch = queue->batch;
-    const MoteEmitter *emitter = &batch->effect->emitters[queue->store->table->emitter];
-    while (queue->records.count == 0 && queue->listeners_left > 0) {
-        MoteListener on = emitter->listeners[emitter->listener_count - queue->listeners_left--];
-        queue->records = mote_records_for(batch, on, queue->instance);
-    }
-    if (queue->records.count > 0) {
-        size_t listener = emitter->listener_count - queue->listeners_left - 1;
-        MoteListener on = emitter->listeners[listener];
-        *run = mote_burst_at(on.births, 1);
-        *source = (MoteBirthSource){mote_fifo_next(&batch->stores[on.table].fifos, &queue->records),
-                                    queue->store->emitter.source_slots + listener * emitter->source.slot_count};
-        return true;
-    }
-    if (queue->events.count == 0) {
-        return false;
-    }
-    const uint32_t *event = mote_fifo_next(&queue->store->fifos, &queue->events);
-    *run = mote_burst_at(event[MOTE_EVENT_BIRTHS], event[MOTE_EVENT_FLAGS] & MOTE_EVENT_ENDS_STEP ? 1.0f : 0.0f);
-    *source = (MoteBirthSource){event + MOTE_EVENT_SOURCE, NULL};
-    return true;
+MoteFifo mote_records_for(const MoteBatch *batch, MoteListener on, uint32_t instance) {
+    bool ignores_records =
+        on.births == 0 || mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] || batch->states[instance].warming_up;
+    return ignores_records ? (MoteFifo){0} : batch->stores[on.table].states[instance].pending;
 }
 
 uint32_t mote_births_before(MoteBirths run, uint32_t moment) {

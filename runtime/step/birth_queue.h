@@ -16,37 +16,50 @@ typedef struct MoteBirthSource {
 // A position in the sequence. It owns nothing, so a copy can be advanced separately.
 typedef struct MoteBirthQueue {
     const MoteBatch *batch;
+    const MoteEmitter *emitter;
     const MoteStore *store;
     uint32_t instance;
-    uint32_t listeners_left; // The number of listeners whose records have not been begun.
+    uint32_t listeners_begun; // The number of listeners whose records have been put in `records`.
     MoteFifo requests;
     MoteFifo records;
     MoteFifo events;
 } MoteBirthQueue;
 
 // Returns the records that give births to a listener in this step.
-static inline MoteFifo mote_records_for(const MoteBatch *batch, MoteListener on, uint32_t instance) {
-    bool ignores_records =
-        on.births == 0 || mote_batch_column(batch, MOTE_ENGINE_STOPPED)[instance] || batch->states[instance].warming_up;
-    return ignores_records ? (MoteFifo){0} : batch->stores[on.table].states[instance].pending;
-}
-
-// Does the work of mote_birth_queue_next once no spawn request is left.
-bool mote_birth_queue_next_with_parent(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source);
-
-// Advances past the next run and writes it, or returns false at the end.
-static inline bool mote_birth_queue_next(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source) {
-    if (queue->requests.count == 0) {
-        return queue->store->emitter.receives_events && mote_birth_queue_next_with_parent(queue, run, source);
-    }
-    memcpy(run, mote_fifo_next(&queue->batch->spawn_requests, &queue->requests), sizeof *run);
-    *source = (MoteBirthSource){0};
-    return true;
-}
+MoteFifo mote_records_for(const MoteBatch *batch, MoteListener on, uint32_t instance);
 
 // Returns a run whose births all happen at the same fraction of the step.
 static inline MoteBirths mote_burst_at(uint32_t count, float fraction) {
     return (MoteBirths){.asked = count, .source = MOTE_NO_SOURCE, .fraction = fraction, .latest = fraction};
+}
+
+// Advances past the next run and writes it, or returns false at the end.
+static inline bool mote_birth_queue_next(MoteBirthQueue *queue, MoteBirths *run, MoteBirthSource *source) {
+    const MoteBatch *batch = queue->batch;
+    if (queue->requests.count > 0) {
+        memcpy(run, mote_fifo_next(&batch->spawn_requests, &queue->requests), sizeof *run);
+        *source = (MoteBirthSource){0};
+        return true;
+    }
+    const MoteEmitter *emitter = queue->emitter;
+    while (queue->records.count == 0 && queue->listeners_begun < emitter->listener_count) {
+        queue->records = mote_records_for(batch, emitter->listeners[queue->listeners_begun++], queue->instance);
+    }
+    if (queue->records.count > 0) {
+        size_t listener = queue->listeners_begun - 1;
+        MoteListener on = emitter->listeners[listener];
+        *run = mote_burst_at(on.births, 1);
+        *source = (MoteBirthSource){mote_fifo_next(&batch->stores[on.table].fifos, &queue->records),
+                                    queue->store->emitter.source_slots + listener * emitter->source.slot_count};
+        return true;
+    }
+    if (queue->events.count == 0) {
+        return false;
+    }
+    const uint32_t *event = mote_fifo_next(&queue->store->fifos, &queue->events);
+    *run = mote_burst_at(event[MOTE_EVENT_BIRTHS], event[MOTE_EVENT_FLAGS] & MOTE_EVENT_ENDS_STEP ? 1.0f : 0.0f);
+    *source = (MoteBirthSource){event + MOTE_EVENT_SOURCE, NULL};
+    return true;
 }
 
 // A moment is the bits of a fraction of the step. Fractions are never negative, so their bits have the same order.

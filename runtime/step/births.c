@@ -135,24 +135,22 @@ static uint32_t count_excess(const Spawner *spawner, const Plan *plan) {
     return rows - mote_min(rows, spawner->store->table->capacity);
 }
 
-// Grants births from the front of the queue for as long as they fit.
-static inline void plan_first_births(Spawner *spawner, MoteBirthQueue queue) {
-    const MoteStore *store = spawner->store;
+// Grants the births at the front of the queue, up to `count`.
+static inline void plan_first_births(Spawner *spawner, MoteBirthQueue queue, uint32_t count) {
     Plan plan = begin_plan(spawner, queue.instance);
-    uint32_t room = store->table->capacity - (spawner->emitter->replace_oldest ? 0 : store->pool.rows[plan.instance]);
     MoteBirths run;
-    for (MoteBirthSource parent; plan.newborn < room && mote_birth_queue_next(&queue, &run, &parent);) {
-        if (!grant(spawner, &plan, run, parent, 0, mote_min(run.asked, room - plan.newborn))) {
+    for (MoteBirthSource parent; plan.newborn < count && mote_birth_queue_next(&queue, &run, &parent);) {
+        if (!grant(spawner, &plan, run, parent, 0, mote_min(run.asked, count - plan.newborn))) {
             return;
         }
     }
-    plan.evicted = count_excess(spawner, &plan);
+    plan.evicted = spawner->emitter->replace_oldest ? count_excess(spawner, &plan) : 0;
     add_plan(spawner, &plan);
 }
 
 // Grants the newest births that fit, in place of the oldest particles. One that expires before the last birth needs its
 // last update, so the eviction stops short of it, and mote_step_remove_surplus does the rest.
-static void plan_newest_births(Spawner *spawner, const MoteFullInstance *full) {
+static void plan_newest_births(Spawner *spawner, MoteFullInstance *full) {
     MoteBirthQueue queue = full->all;
     Plan plan = begin_plan(spawner, queue.instance);
     uint32_t capacity = spawner->store->table->capacity;
@@ -211,7 +209,7 @@ static bool plan_births_in_vacancies(Spawner *spawner, MoteFullInstance *full) {
 
 // Waves
 
-static void free_queue(const Spawner *spawner, MoteBirthQueue *queue) {
+static inline void free_queue(const Spawner *spawner, MoteBirthQueue *queue) {
     mote_fifo_clear(&spawner->step->batch->spawn_requests, &queue->requests);
     mote_fifo_clear(&spawner->store->fifos, &queue->events);
 }
@@ -231,14 +229,15 @@ static void begin_births(Spawner *spawner, uint32_t instance) {
         return;
     }
     MoteBirthQueue queue = {
-        batch, store, instance, emitter->listener_count, .requests = state->emitter.requests, .events = state->pending};
+        batch, emitter, store, instance, .requests = state->emitter.requests, .events = state->pending};
     state->emitter.requests = state->pending = (MoteFifo){0};
     store->requested[instance] = state->emitter.pending_births = 0;
     state->dropped += asked; // Each birth is taken off again when it is granted.
 
     uint32_t spare = store->table->capacity - store->pool.rows[instance];
     if (asked <= spare || !(store->emitter.keeps_newest || store->emitter.expires)) {
-        plan_first_births(spawner, queue);
+        plan_first_births(spawner, queue,
+                          (uint32_t)mote_min64(asked, emitter->replace_oldest ? store->table->capacity : spare));
     } else if (mote_heap_reserve_ahead(&batch->context->heap, &spawner->work->full, (size_t)spawner->full_count + 1,
                                        sizeof(MoteFullInstance), &spawner->step->error)) {
         spawner->work->full[spawner->full_count++] =

@@ -276,8 +276,9 @@ static bool fetch_payloads(const Delivery *delivery) {
         const MoteEventSite *site = &delivery->dispatch->stage->events[fired->site];
         const MoteFifoSet *fifos = &delivery->step->batch->stores[site->table].fifos;
         uint32_t *payload = mote_fifo_item(fifos, fired->item) + fifos->width - site->payload_count;
-        for (uint32_t slot = 0; slot < site->payload_count; slot++) {
-            payload[slot] = context->work.words[fired->first_word + slot * fired->stride];
+        const uint32_t *fetched = context->work.words + fired->first_word;
+        for (size_t slot = 0, count = site->payload_count, stride = fired->stride; slot < count; slot++) {
+            payload[slot] = fetched[slot * stride];
         }
     }
     return true;

@@ -13,7 +13,7 @@ static uint32_t steps_back_of(uint64_t entry) { return (uint32_t)entry; }
 
 // Reading lifetimes. They come in pieces that span instances, which bounds both the memory and the read-backs.
 
-enum { PIECE_ROWS = 1 << 16 };
+enum { PIECE_ROWS = 1 << 16, BLOCK_ROWS = 1 << 10 };
 enum { AGE_COLUMN, LIFETIME_COLUMN, DELTA_TIME_COLUMN };
 
 typedef struct Reader {
@@ -69,32 +69,39 @@ static uint32_t moment_of_expiry(float age, float lifetime, float seconds, float
     return bits_of(mote_saturate((float)(until_expiry / step_seconds)));
 }
 
-static bool append_entry(Reader *reader, uint64_t entry) {
+// Makes sure that `count` more entries can be appended.
+static bool reserve_entries(const Reader *reader, uint32_t count) {
     MoteContext *context = reader->batch->context;
-    if (!mote_heap_reserve_ahead(&context->heap, &context->work.vacancies, reader->entry_count + 1, sizeof entry,
-                                 reader->error)) {
-        return false;
-    }
-    context->work.vacancies[reader->entry_count++] = entry;
-    return true;
+    return mote_heap_reserve_ahead(&context->heap, &context->work.vacancies, reader->entry_count + count,
+                                   sizeof(uint64_t), reader->error);
 }
 
-// Examines the instance's rows in the current piece. The test for expiry is that of particle_update.
-static bool examine_piece(Reader *reader, MoteFullInstance *full, uint32_t count) {
-    MoteVacancies *vacancies = &full->vacancies;
+// Examines the instance's next rows, which are in the current piece. The test for expiry is that of particle_update.
+// Few rows pass it, so it has a loop of its own that the compiler can vectorise.
+static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count) {
+    assert(count <= BLOCK_ROWS);
+    if (!reserve_entries(reader, count)) {
+        return false;
+    }
+    MoteWorkScratch *work = &reader->batch->context->work;
     float step_seconds = float_of(mote_batch_column(reader->batch, MOTE_ENGINE_DELTA_TIME)[full->all.instance]);
-    const uint32_t *words = reader->batch->context->work.words + reader->next_row;
+    const uint32_t *ages = work->words + AGE_COLUMN * reader->stride + reader->next_row;
+    const uint32_t *lifetimes = work->words + LIFETIME_COLUMN * reader->stride + reader->next_row;
+    const uint32_t *own_seconds =
+        reader->are_newborn ? work->words + DELTA_TIME_COLUMN * reader->stride + reader->next_row : NULL;
+    uint8_t expires[BLOCK_ROWS];
     for (uint32_t row = 0; row < count; row++) {
-        float age = float_of(words[AGE_COLUMN * reader->stride + row]);
-        float lifetime = float_of(words[LIFETIME_COLUMN * reader->stride + row]);
-        float seconds = reader->are_newborn ? float_of(words[DELTA_TIME_COLUMN * reader->stride + row]) : step_seconds;
-        if (age + seconds >= lifetime) {
-            if (!append_entry(reader, entry_of(moment_of_expiry(age, lifetime, seconds, step_seconds), 0))) {
-                return false;
-            }
-            vacancies->first_row = mote_min(vacancies->first_row, vacancies->examined_rows + row);
-            vacancies->found++;
-        }
+        expires[row] =
+            float_of(ages[row]) + (own_seconds ? float_of(own_seconds[row]) : step_seconds) >= float_of(lifetimes[row]);
+    }
+    MoteVacancies *vacancies = &full->vacancies;
+    for (const uint8_t *at = expires; (at = memchr(at, true, (size_t)(expires + count - at))); at++) {
+        uint32_t row = (uint32_t)(at - expires);
+        float seconds = own_seconds ? float_of(own_seconds[row]) : step_seconds;
+        uint32_t moment = moment_of_expiry(float_of(ages[row]), float_of(lifetimes[row]), seconds, step_seconds);
+        work->vacancies[reader->entry_count++] = entry_of(moment, 0);
+        vacancies->first_row = mote_min(vacancies->first_row, vacancies->examined_rows + row);
+        vacancies->found++;
     }
     vacancies->examined_rows += count;
     reader->next_row += count;
@@ -106,21 +113,22 @@ static bool examine_instance(Reader *reader, MoteFullInstance *full) {
     MoteContext *context = reader->batch->context;
     MoteVacancies *vacancies = &full->vacancies;
     size_t start = reader->entry_count;
-    bool examined = true;
+    bool examined = reserve_entries(reader, vacancies->count);
     for (uint32_t i = 0; examined && i < vacancies->count; i++) {
         uint64_t entry = context->work.vacancies[vacancies->start + i];
-        examined = steps_back_of(entry) > 0 || append_entry(reader, entry);
+        context->work.vacancies[reader->entry_count] = entry;
+        reader->entry_count += steps_back_of(entry) == 0;
     }
     vacancies->found = 0;
     vacancies->first_row = MOTE_NONE;
     for (uint32_t rows = reader->store->pool.rows[full->all.instance]; examined && vacancies->examined_rows < rows;) {
-        examined = (reader->next_row < reader->row_count || read_piece(reader, full)) &&
-                   examine_piece(reader, full,
-                                 mote_min(rows - vacancies->examined_rows, reader->row_count - reader->next_row));
+        examined = reader->next_row < reader->row_count || read_piece(reader, full);
+        uint32_t count = mote_min(rows - vacancies->examined_rows, reader->row_count - reader->next_row);
+        examined = examined && examine_rows(reader, full, mote_min(count, BLOCK_ROWS));
     }
     vacancies->start = start;
     vacancies->count = (uint32_t)(reader->entry_count - start);
-    vacancies->earliest = 0;
+    vacancies->earliest = vacancies->last_result = 0;
     if (!examined || vacancies->count == 0) {
         return examined;
     }
@@ -146,17 +154,26 @@ bool mote_find_vacancies(MoteBatch *batch, const MoteStore *store, MoteFullInsta
 
 // Taking vacancies
 
-uint32_t mote_vacancies_until(const MoteWorkScratch *work, const MoteVacancies *vacancies, uint32_t moment) {
-    uint32_t low = 0;
-    uint32_t high = vacancies->count;
+// Births mostly come in the order of time, so the search looks just after the last result first.
+uint32_t mote_vacancies_until(const MoteWorkScratch *work, MoteVacancies *vacancies, uint32_t moment) {
+    enum { NEAR = 3 };
+    if (vacancies->count == 0) {
+        return 0;
+    }
+    const uint64_t *entries = work->vacancies + vacancies->start;
+    uint32_t last = vacancies->last_result;
+    uint32_t low = last > 0 && moment_of(entries[last - 1]) <= moment ? last : 0;
+    uint32_t high =
+        low + NEAR < vacancies->count && moment_of(entries[low + NEAR]) > moment ? low + NEAR : vacancies->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (moment_of(work->vacancies[vacancies->start + middle]) <= moment) {
+        if (moment_of(entries[middle]) <= moment) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
+    vacancies->last_result = low;
     return low;
 }
 

@@ -15,7 +15,8 @@ typedef struct MoteVacancies {
     // The vacancies are `count` entries of MoteWorkScratch.vacancies, in the order of time.
     size_t start;
     uint32_t count;
-    uint32_t earliest; // All entries before this one have been taken.
+    uint32_t earliest;    // All entries before this one have been taken.
+    uint32_t last_result; // What mote_vacancies_until last returned.
 
     // These describe the rows that the last mote_find_vacancies examined.
     uint32_t found;     // The number of vacancies that they leave.
@@ -43,6 +44,6 @@ bool mote_take_vacancy(const MoteWorkScratch *work, MoteVacancies *vacancies, ui
 // Returns the moment of the earliest vacancy that is left, or UINT32_MAX.
 uint32_t mote_earliest_vacancy(const MoteWorkScratch *work, MoteVacancies *vacancies);
 // Returns the number of vacancies, taken or not, that come no later than the moment.
-uint32_t mote_vacancies_until(const MoteWorkScratch *work, const MoteVacancies *vacancies, uint32_t moment);
+uint32_t mote_vacancies_until(const MoteWorkScratch *work, MoteVacancies *vacancies, uint32_t moment);
 
 #endif
