@@ -14,7 +14,7 @@ in vec2 uv;
 centroid in vec2 mote_covered_uv;
 centroid in vec3 normal;
 centroid in vec4 color;
-centroid in float coverage;
+noperspective centroid in float coverage; // It is a share of a width in pixels, so it is linear on the screen.
 flat in vec3 frames;
 flat in int mote_is_mirrored;
 

@@ -253,8 +253,7 @@ START_TEST(both_forms_draw_the_same_picture_from_a_noise_stream) {
              KINDS[_i]);
     Image instanced = render_source(source, "--size 96x96 --orbit 30,20 --material m=m.glsl");
     Image expanded = render_source(source, "--size 96x96 --orbit 30,20 --material m=m.glsl --expanded");
-    // A driver may put a centroid anywhere among a pixel's covered samples, and need not choose alike in both forms.
-    ck_assert_int_le(image_difference(instanced, expanded), 4);
+    ck_assert_int_le(image_difference(instanced, expanded), 2);
     ck_assert_int_gt(lit_region(instanced, RED).count, 300);
     ck_assert_int_gt(image_difference(instanced, render_source(source, "--size 96x96 --orbit 30,20")), 100);
 }
