@@ -101,12 +101,23 @@ bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, Mo
     return true;
 }
 
-__attribute__((flatten)) void mote_host_find_sides(const MotePacking *packing, uint32_t first, uint32_t end) {
-    const PackRules rules = packing->rules;
+__attribute__((flatten)) void mote_host_find_joints(const MotePacking *packing, uint32_t first_row, uint32_t end_row) {
     PackJob job = mote_host_pack_job(packing);
-    job.rules = &rules;
-    for (uint32_t draw_index = first; pack_needs_sides(&rules) && draw_index < end; draw_index++) {
-        pack_find_sides(&job, draw_index);
+    assert(job.scratch.words);
+    PackWalk walk = pack_begin_walk(&job);
+    for (uint32_t row = first_row; row < end_row; row++) {
+        pack_find_joint(&walk, row);
+    }
+}
+
+__attribute__((flatten)) void mote_host_walk_ribbons(const MotePacking *packing, uint32_t first_row, uint32_t end_row) {
+    PackJob job = mote_host_pack_job(packing);
+    assert(job.scratch.words);
+    PackWalk walk = pack_begin_walk(&job);
+    for (uint32_t row = first_row; row < end_row; row++) {
+        if (walk.previous[row] == row) {
+            pack_walk_ribbon(&walk, row);
+        }
     }
 }
 

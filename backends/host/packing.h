@@ -12,9 +12,11 @@ PackJob mote_host_pack_job(const MotePacking *packing);
 bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 // Sorts PACK_ORDER, if the rules ask for it. This is the first part of `pack`.
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
-// Finds the sides of the ribbons that begin at the draw indices from `first` up to `end`, if the rules need them. This
-// is the second part of `pack`. Threads may call it at once for ranges that do not overlap.
-void mote_host_find_sides(const MotePacking *packing, uint32_t first, uint32_t end);
+// If the rules need the sides of ribbons, these two come next: the first gives some rows their joints, and once all
+// have one, the second finishes the ribbons that begin in some rows. Threads may call either for rows that do not
+// overlap.
+void mote_host_find_joints(const MotePacking *packing, uint32_t first_row, uint32_t end_row);
+void mote_host_walk_ribbons(const MotePacking *packing, uint32_t first_row, uint32_t end_row);
 // Writes the indices, if there is a target for them. This is the last part of `pack`.
 void mote_host_write_indices(const MotePacking *packing);
 

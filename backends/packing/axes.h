@@ -55,9 +55,13 @@ LANE_FN PackAxes pack_turned(PackAxes facing, Lf angle) {
 // X is the side that ribbons.h has found, which is longer than 1 at a corner. Y runs along the ribbon at right angles
 // to X, and Z is on the side of the camera. A lone point has no axes.
 LANE_FN PackAxes pack_ribbon_axes(GLOBAL const PackRules *rules, const Lf *values) {
+    Lf3 side = pack_get(values, PACK_DIRECTION);
+    if (!(rules->needs & PACK_NEED_TANGENT)) {
+        PackAxes only_x = {side, side, side};
+        return only_x;
+    }
     Lf3 position = pack_get(values, PACK_POSITION);
     Lf3 to_camera = pack_to_camera(&rules->view, position);
-    Lf3 side = pack_get(values, PACK_DIRECTION);
     Lf3 across = pack_direction(side).unit;
     Lf3 before = pack_rejected(pack_difference(position, pack_get(values, PACK_PREVIOUS_POSITION)), across);
     Lf3 after = pack_rejected(pack_difference(pack_get(values, PACK_NEXT_POSITION), position), across);

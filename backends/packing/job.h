@@ -21,9 +21,13 @@ enum {
     PACK_PREVIOUS, // The row of the ribbon's previous point. The first point has its own row here.
     PACK_NEXT,     // The row of the ribbon's next point. The last point has its own row here.
     PACK_SIDE,     // Three columns that `pack` fills in: the vector across a ribbon of width 1 at this point.
-    PACK_STREAMS = PACK_SIDE + 3,
-    // This is 1 if the quad after a ribbon's point would face away. `pack` fills it in once sorting is done.
-    PACK_REVERSED = PACK_HEAD
+    PACK_JOINT = PACK_SIDE + 3, // `pack` fills this in too, with the flags below.
+    PACK_STREAMS
+};
+
+enum {
+    PACK_REVERSED = 1, // The quad after a ribbon's point would face away.
+    PACK_TIGHT = 2     // The point's side may cross another. pack_walk_ribbon clears this.
 };
 
 // Indices into the array of floats that pack_derive works on. Its inputs come first, and its results follow.
@@ -69,7 +73,8 @@ enum {
     PACK_NEED_VERTEX = 4,
     PACK_NEED_UV = 8,
     PACK_NEED_STRETCHED_AXIS = 16,
-    PACK_NEED_FIT = 32 // The stretched size and orientation. It comes with PACK_NEED_AXES.
+    PACK_NEED_FIT = 32,    // The stretched size and orientation. It comes with PACK_NEED_AXES.
+    PACK_NEED_TANGENT = 64 // A ribbon's Y and Z axes, which PACK_NEED_AXES alone leaves out.
 };
 
 // Flags for the streams that the owner's stretch applies to. For a mesh, PACK_FOLLOW_WIDTH stands for all of Scale.
@@ -183,7 +188,7 @@ LANE_FN bool pack_is_owned_decal(GLOBAL const PackRules *rules) {
     return rules->kind == PACK_SPRITES && rules->facing == PACK_FACE_AXIS && (rules->follows & PACK_FOLLOW_AXIS);
 }
 
-// Whether `pack` must fill in PACK_SIDE.
+// Whether `pack` must fill in PACK_SIDE and PACK_JOINT.
 LANE_FN bool pack_needs_sides(GLOBAL const PackRules *rules) {
     return rules->kind == PACK_RIBBONS && (rules->needs & PACK_NEED_AXES);
 }

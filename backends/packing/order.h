@@ -100,7 +100,7 @@ LANE_FN bool pack_is_reversed(const PackJob *job, uint32_t draw_index) {
     }
     uint32_t row = pack_scratch_at(job, PACK_ORDER, draw_index);
     if (rules->kind == PACK_RIBBONS) {
-        return pack_scratch_at(job, PACK_REVERSED, row);
+        return pack_scratch_at(job, PACK_JOINT, row) & PACK_REVERSED;
     }
     bool follows = rules->kind == PACK_SPRITES || (rules->follows & PACK_FOLLOW_WIDTH);
     bool is_reversed = false;

@@ -1,16 +1,14 @@
-// Finds the side of each point of a ribbon: the vector across it, for a width of 1.
+// Finds the sides of ribbons. Each point first gets its own joint from joints.h, in any order or all at once. A walk
+// along the ribbon then makes the sides agree, and has nothing to do unless there is a fold or a tight joint.
 //
-// Everything is measured as the camera sees it. A leg is the segment between two points, and its normal is at right
-// angles to it and to the line of sight. A corner of up to 90 degrees gets a mitre. At a sharper one the ribbon folds
-// over like a strip of paper, and its edges change places. Either joint gives both legs their full width, and is at
-// most sqrt(2) long. Where a leg is too short for the joints at its ends, the second turns only as far from the first
-// as keeps them apart. Each side thus depends on the one before, so a ribbon is walked from its first point.
+// After a fold the edges have changed places, so the walk negates the sides. Around a tight joint it finds them anew:
+// they begin to turn up to a radius early, and each turns only as far from the one before as keeps the two apart.
 //
 // This file is both C11 and OpenCL C, and needs scalar lanes. lanes.h says what else it needs.
 #ifndef MOTE_BACKENDS_PACKING_RIBBONS_H
 #define MOTE_BACKENDS_PACKING_RIBBONS_H
 
-#include "backends/packing/axes.h"
+#include "backends/packing/joints.h"
 
 // A source that is a constant or a column, in a form that is read without a branch. A constant has a mask of 0.
 typedef struct PackReader {
@@ -23,7 +21,9 @@ typedef struct PackWalk {
     PackReader x, y, z, width;
     GLOBAL const uint32_t *previous;
     GLOBAL const uint32_t *next;
-    uint32_t ahead; // The row at which pack_look_ahead resumes.
+    GLOBAL uint32_t *sides[3];
+    GLOBAL uint32_t *joints;
+    uint32_t ahead; // The row at which pack_look_ahead resumes. Rows rise along a ribbon.
 } PackWalk;
 
 typedef struct PackPoint {
@@ -31,11 +31,14 @@ typedef struct PackPoint {
     Lf3 position;
     Lf3 sight;      // The vector to the camera.
     float radius;   // Half of the ribbon's width.
-    float long_leg; // The square of pack_leg_to for a leg that appears as long as the radius.
+    float long_leg; // See pack_long_leg.
     Lf3 before;     // The normal of the leg that ends here.
     Lf3 after;      // The normal of the leg that begins here.
     Lf3 side;
+    bool is_turned; // The side is not that of the point's own joint.
 } PackPoint;
+
+// Reading and writing points
 
 LANE_FN PackReader pack_reader(const PackJob *job, GLOBAL const PackSource *source) {
     PackReader fixed = {&source->index, 0};
@@ -48,21 +51,51 @@ LANE_FN PackReader pack_reader(const PackJob *job, GLOBAL const PackSource *sour
 
 LANE_FN float pack_read(PackReader reader, uint32_t row) { return float_of(reader.words[row & reader.row_mask]); }
 
+LANE_FN PackWalk pack_begin_walk(const PackJob *job) {
+    GLOBAL const PackRules *rules = job->rules;
+    PackWalk walk = {&rules->view,
+                     pack_reader(job, &rules->position[0]),
+                     pack_reader(job, &rules->position[1]),
+                     pack_reader(job, &rules->position[2]),
+                     pack_reader(job, &rules->size[0]),
+                     pack_column(job->scratch, PACK_PREVIOUS),
+                     pack_column(job->scratch, PACK_NEXT),
+                     {pack_column(job->scratch, PACK_SIDE), pack_column(job->scratch, PACK_SIDE + 1),
+                      pack_column(job->scratch, PACK_SIDE + 2)},
+                     pack_column(job->scratch, PACK_JOINT),
+                     0};
+    return walk;
+}
+
 LANE_FN Lf3 pack_position_at(const PackWalk *walk, uint32_t row) {
     return pack_vector(pack_read(walk->x, row), pack_read(walk->y, row), pack_read(walk->z, row));
 }
 
-// Joints
-
-// A right angle gets a mitre, however it is rounded.
-LANE_FN bool pack_folds(float cosine) { return cosine < -0.001F; }
-
-// Returns the side of the mitre or the fold between two legs, given their normals.
-LANE_FN Lf3 pack_joint(Lf3 before, Lf3 after) {
-    float cosine = pack_dot(before, after);
-    Lf3 sum = pack_folds(cosine) ? pack_difference(before, after) : pack_sum(before, after);
-    return pack_scaled(sum, 1.0F / (1.0F + op_abs(cosine)));
+// Returns a point without its normals and its side.
+LANE_FN PackPoint pack_point_at(const PackWalk *walk, uint32_t row) {
+    PackPoint point = {.row = row, .position = pack_position_at(walk, row)};
+    point.sight = pack_to_camera(walk->view, point.position);
+    point.radius = 0.5F * op_abs(pack_read(walk->width, row));
+    point.long_leg = pack_long_leg(point.radius, point.sight);
+    return point;
 }
+
+LANE_FN Lf3 pack_side_at(const PackWalk *walk, uint32_t row) {
+    return pack_vector(float_of(walk->sides[0][row]), float_of(walk->sides[1][row]), float_of(walk->sides[2][row]));
+}
+
+LANE_FN void pack_store_joint(const PackWalk *walk, uint32_t row, Lf3 side, uint32_t flags) {
+    walk->sides[0][row] = bits_of(side.x);
+    walk->sides[1][row] = bits_of(side.y);
+    walk->sides[2][row] = bits_of(side.z);
+    walk->joints[row] = flags;
+}
+
+LANE_FN void pack_store_point(const PackWalk *walk, const PackPoint *point) {
+    pack_store_joint(walk, point->row, point->side, pack_dot(point->side, point->after) < 0.0F ? PACK_REVERSED : 0);
+}
+
+// Sides
 
 // Returns how wide a side makes the narrower of two legs.
 LANE_FN float pack_width_on(Lf3 side, Lf3 first, Lf3 second) {
@@ -84,14 +117,8 @@ LANE_FN Lf3 pack_leg_to(const PackWalk *walk, const PackPoint *point, uint32_t r
 
 LANE_FN bool pack_is_short(const PackPoint *point, Lf3 leg) { return pack_dot(leg, leg) <= point->long_leg; }
 
-// A leg between coincident points, or along the line of sight, has no normal of its own.
-LANE_FN bool pack_has_normal(const PackPoint *point, Lf3 leg) {
-    float square = pack_dot(leg, leg);
-    return square > 0x1p-20F * point->long_leg + 0x1p-126F && square <= 0x1.fffffep127F;
-}
-
 LANE_FN Lf3 pack_normal_or(const PackPoint *point, Lf3 leg, Lf3 otherwise) {
-    return pack_has_normal(point, leg) ? pack_scaled(leg, 1.0F / pack_length(leg)) : otherwise;
+    return pack_has_normal(leg, point->long_leg) ? pack_scaled(leg, 1.0F / pack_length(leg)) : otherwise;
 }
 
 // Returns the leg to the first point that is more than the radius away, or else to the last point. The search never
@@ -119,22 +146,21 @@ LANE_FN void pack_anticipate(const PackWalk *walk, PackPoint *point, Lf3 chord) 
     Lf3 last_leg = pack_difference(chord, pack_leg_to(walk, point, walk->previous[walk->ahead]));
     Lf3 beyond = pack_normal_or(point, last_leg, point->after);
     if (op_abs(pack_dot(point->side, beyond)) < 0.9F) {
-        point->side = pack_side_along(point, pack_joint(point->before, beyond));
+        point->side = pack_side_along(point, pack_joint_side(point->before, beyond));
+        point->is_turned = true;
     }
 }
 
 // Returns a point with the side that it would have if no other side were in its way.
 LANE_FN PackPoint pack_visit(PackWalk *walk, uint32_t row, Lf3 before) {
-    PackPoint point = {.row = row, .position = pack_position_at(walk, row), .before = before};
-    point.sight = pack_to_camera(walk->view, point.position);
-    point.radius = 0.5F * op_abs(pack_read(walk->width, row));
-    point.long_leg = point.radius * point.radius * pack_dot(point.sight, point.sight);
-    walk->ahead = walk->ahead == row ? walk->next[row] : walk->ahead;
+    PackPoint point = pack_point_at(walk, row);
+    point.before = before;
+    walk->ahead = walk->ahead <= row ? walk->next[row] : walk->ahead;
     Lf3 leg = pack_leg_to(walk, &point, walk->next[row]);
     bool is_short = pack_is_short(&point, leg);
     Lf3 chord = is_short ? pack_look_ahead(walk, &point) : leg;
-    point.after = pack_normal_or(&point, pack_has_normal(&point, leg) ? leg : chord, before);
-    point.side = pack_joint(before, point.after);
+    point.after = pack_normal_or(&point, pack_has_normal(leg, point.long_leg) ? leg : chord, before);
+    point.side = pack_joint_side(before, point.after);
     if (is_short && pack_bends_sharply(&point, chord)) {
         pack_anticipate(walk, &point, chord);
     }
@@ -191,56 +217,79 @@ LANE_FN Lf3 pack_give_way(const PackPoint *previous, const PackPoint *point) {
     return gain > 0.05F ? other : side;
 }
 
-// Ribbons
+// Walking
 
-// Returns whether the quad after the point is reversed.
-LANE_FN bool pack_store_side(const PackJob *job, const PackPoint *point) {
-    bool is_reversed = pack_dot(point->side, point->after) < 0.0F;
-    pack_column(job->scratch, PACK_SIDE)[point->row] = bits_of(point->side.x);
-    pack_column(job->scratch, PACK_SIDE + 1)[point->row] = bits_of(point->side.y);
-    pack_column(job->scratch, PACK_SIDE + 2)[point->row] = bits_of(point->side.z);
-    pack_column(job->scratch, PACK_REVERSED)[point->row] = is_reversed;
-    return is_reversed;
+// Stores the first two points of a ribbon, and returns the second. An end has no joint, so it gives way to its
+// neighbour.
+LANE_FN PackPoint pack_start_at_head(PackWalk *walk, uint32_t head) {
+    PackPoint first = pack_visit(walk, head, pack_broadcast(walk->view->right));
+    first.before = first.after;
+    PackPoint second = pack_visit(walk, walk->next[head], first.after);
+    first.side = pack_turn_side(&second, &first, first.after);
+    pack_store_point(walk, &first);
+    pack_store_point(walk, &second);
+    return second;
 }
 
-LANE_FN void pack_walk_ribbon(const PackJob *job, uint32_t head) {
-    GLOBAL const PackRules *rules = job->rules;
-    PackWalk walk = {&rules->view,
-                     pack_reader(job, &rules->position[0]),
-                     pack_reader(job, &rules->position[1]),
-                     pack_reader(job, &rules->position[2]),
-                     pack_reader(job, &rules->size[0]),
-                     pack_column(job->scratch, PACK_PREVIOUS),
-                     pack_column(job->scratch, PACK_NEXT),
-                     head};
-    // An end has no joint, so it gives way to its neighbour. The second point therefore comes before the first.
-    PackPoint first = pack_visit(&walk, head, pack_broadcast(rules->view.right));
-    first.before = first.after;
-    PackPoint point = pack_visit(&walk, walk.next[head], first.after);
-    first.side = pack_turn_side(&point, &first, first.after);
-    pack_store_side(job, &first);
-    for (bool is_reversed = pack_store_side(job, &point); walk.next[point.row] != point.row;) {
+// Returns the last point whose side is final: the first that is more than a radius before a tight joint. It does not
+// go back past the row `settled`, so all calls for a ribbon together take linear time.
+LANE_FN PackPoint pack_start_before(PackWalk *walk, uint32_t tight, uint32_t settled) {
+    PackPoint point = pack_point_at(walk, tight);
+    uint32_t row = walk->previous[tight];
+    while (row > settled && pack_is_short(&point, pack_leg_to(walk, &point, row))) {
+        row = walk->previous[row];
+    }
+    if (walk->previous[row] == row) {
+        return pack_start_at_head(walk, row);
+    }
+    point = pack_point_at(walk, row);
+    point.after = pack_direction(pack_leg_to(walk, &point, walk->next[row])).unit;
+    point.side = pack_side_at(walk, row);
+    return point;
+}
+
+// Finds the sides around a tight joint, up to the first point after it that can keep its own. Returns that point's row,
+// or that of the ribbon's last.
+LANE_FN uint32_t pack_pass_tight_joint(PackWalk *walk, uint32_t tight, uint32_t settled) {
+    PackPoint point = pack_start_before(walk, tight, settled);
+    for (bool is_past = false; !is_past && walk->next[point.row] != point.row;) {
         PackPoint previous = point;
-        point = pack_visit(&walk, walk.next[previous.row], previous.after);
-        point.side = is_reversed ? pack_negated(point.side) : point.side;
+        point = pack_visit(walk, walk->next[previous.row], previous.after);
+        point.side = walk->joints[previous.row] & PACK_REVERSED ? pack_negated(point.side) : point.side;
         if (pack_crosses(pack_reach(&previous, &point, point.side))) {
             point.side = pack_give_way(&previous, &point);
+            point.is_turned = true;
         }
-        is_reversed = pack_store_side(job, &point);
+        is_past = point.row > tight && !point.is_turned && !(walk->joints[point.row] & PACK_TIGHT);
+        pack_store_point(walk, &point);
     }
+    return point.row;
 }
 
-// Fills in PACK_SIDE and PACK_REVERSED for the whole ribbon that begins at a draw index, if one does.
-LANE_FN void pack_find_sides(const PackJob *job, uint32_t draw_index) {
-    uint32_t row = pack_scratch_at(job, PACK_ORDER, draw_index);
-    if (pack_scratch_at(job, PACK_PREVIOUS, row) != row) {
-        return;
-    }
-    if (pack_scratch_at(job, PACK_NEXT, row) != row) {
-        pack_walk_ribbon(job, row);
-    } else {
-        PackPoint lone = {.row = row};
-        pack_store_side(job, &lone);
+// Gives a point its own joint, and returns the joint's flags.
+LANE_FN uint32_t pack_find_joint(const PackWalk *walk, uint32_t row) {
+    uint32_t previous = walk->previous[row];
+    uint32_t next = walk->next[row];
+    PackJoint joint = pack_joint(walk->view, pack_position_at(walk, previous), pack_position_at(walk, row),
+                                 pack_position_at(walk, next), pack_read(walk->width, row),
+                                 lane_int_equal(previous, row), lane_int_equal(next, row));
+    pack_store_joint(walk, row, joint.side, joint.flags);
+    return joint.flags;
+}
+
+// Makes the sides of a ribbon final. Each of its points must have its own joint.
+LANE_FN void pack_walk_ribbon(PackWalk *walk, uint32_t head) {
+    walk->ahead = head;
+    for (uint32_t row = head, settled = head, is_reversed = 0;; row = walk->next[row]) {
+        if (walk->joints[row] & PACK_TIGHT) {
+            row = settled = pack_pass_tight_joint(walk, row, settled);
+        } else if (is_reversed) {
+            pack_store_joint(walk, row, pack_negated(pack_side_at(walk, row)), walk->joints[row] ^ PACK_REVERSED);
+        }
+        if (walk->next[row] == row) {
+            return;
+        }
+        is_reversed = walk->joints[row];
     }
 }
 

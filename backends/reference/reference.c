@@ -157,7 +157,11 @@ static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *er
     if (!mote_host_sort_packing(backend, packing, error)) {
         return false;
     }
-    mote_host_find_sides(packing, 0, packing->rules.particle_count);
+    for (uint32_t i = 0; pack_needs_sides(&packing->rules) && i < packing->rules.range_count; i++) {
+        PackRange range = packing->ranges[i];
+        mote_host_find_joints(packing, range.start, range.start + range.count);
+        mote_host_walk_ribbons(packing, range.start, range.start + range.count);
+    }
     PackJob job = mote_host_pack_job(packing);
     PackRecord record = {0};
     unsigned char *to = packing->records.memory;

@@ -107,7 +107,7 @@ static PackSource stretch_source(const MotePackPlanner *planner, PackSource sour
         return source;
     }
     if (is_within(source, size_column(planner), is_mesh ? 3 : 2)) {
-        rules->needs |= PACK_NEED_AXES | PACK_NEED_FIT;
+        rules->needs |= PACK_NEED_AXES | PACK_NEED_TANGENT | PACK_NEED_FIT;
         return (PackSource){PACK_FROM_DERIVED, PACK_STRETCHED_SIZE + source.index - size_column(planner)};
     }
     if (is_mesh && is_within(source, stream_column(planner, "Orientation"), 4)) {
@@ -147,8 +147,10 @@ static void add_axes_inputs(const MotePackPlanner *planner) {
     } else if (renderer->kind == MOTE_RENDER_RIBBONS) {
         add_stream_inputs(planner, PACK_SIZE, "Size", planner->plan->rules.follows ? 2 : 1);
         add_inputs(planner, PACK_DIRECTION, PACK_FROM_SIDE, PACK_SIDE, 3);
-        add_inputs(planner, PACK_PREVIOUS_POSITION, PACK_FROM_PREVIOUS, 0, 3);
-        add_inputs(planner, PACK_NEXT_POSITION, PACK_FROM_NEXT, 0, 3);
+        if (planner->plan->rules.needs & PACK_NEED_TANGENT) {
+            add_inputs(planner, PACK_PREVIOUS_POSITION, PACK_FROM_PREVIOUS, 0, 3);
+            add_inputs(planner, PACK_NEXT_POSITION, PACK_FROM_NEXT, 0, 3);
+        }
     } else {
         add_stream_inputs(planner, PACK_SIZE, "Size", 2);
         add_stream_inputs(planner, PACK_ROTATION, "Rotation", 1);

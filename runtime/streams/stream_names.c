@@ -15,14 +15,20 @@ typedef struct Derived {
 #define THREE(first) TWO(first), (first) + 2
 #define ROW(row) PACK_AXES + (row), PACK_AXES + 3 + (row), PACK_AXES + 6 + (row), PACK_POSITION + (row)
 
-enum { AXES = PACK_NEED_AXES, FLIPBOOK = PACK_NEED_FLIPBOOK, VERTEX = PACK_NEED_VERTEX, UV = PACK_NEED_UV };
+enum {
+    SIDE = PACK_NEED_AXES,
+    AXES = SIDE | PACK_NEED_TANGENT,
+    FLIPBOOK = PACK_NEED_FLIPBOOK,
+    VERTEX = PACK_NEED_VERTEX,
+    UV = PACK_NEED_UV
+};
 
 // clang-format off
 static const Derived DERIVED[] = {
     {"Transform.Columns", PACK_FROM_DERIVED, AXES, 12,
      {THREE(PACK_AXES), THREE(PACK_AXES + 3), THREE(PACK_AXES + 6), THREE(PACK_POSITION)}},
     {"Transform.Rows",   PACK_FROM_DERIVED, AXES,          12, {ROW(0), ROW(1), ROW(2)}},
-    {"Transform.X",      PACK_FROM_DERIVED, AXES,          3,  {THREE(PACK_AXES)}},
+    {"Transform.X",      PACK_FROM_DERIVED, SIDE,          3,  {THREE(PACK_AXES)}},
     {"Transform.Y",      PACK_FROM_DERIVED, AXES,          3,  {THREE(PACK_AXES + 3)}},
     {"Transform.Z",      PACK_FROM_DERIVED, AXES,          3,  {THREE(PACK_AXES + 6)}},
     {"Flipbook.Frame",   PACK_FROM_DERIVED, FLIPBOOK,      1,  {PACK_FLIPBOOK_FRAME}},
@@ -31,7 +37,7 @@ static const Derived DERIVED[] = {
     {"Flipbook.Wrapped", PACK_FROM_DERIVED, FLIPBOOK,      1,  {PACK_FLIPBOOK_WRAPPED}},
     {"Ribbon.Joined",    PACK_FROM_JOINED,  0,             1,  {0}},
     {"Instance.Index",   PACK_FROM_HANDLE,  0,             1,  {0}},
-    {"Vertex.Position",  PACK_FROM_DERIVED, AXES | VERTEX, 3,  {THREE(PACK_VERTEX_POSITION)}},
+    {"Vertex.Position",  PACK_FROM_DERIVED, SIDE | VERTEX, 3,  {THREE(PACK_VERTEX_POSITION)}},
     {"Vertex.Normal",    PACK_FROM_DERIVED, AXES | VERTEX, 3,  {THREE(PACK_VERTEX_NORMAL)}},
     {"Vertex.UV",        PACK_FROM_DERIVED, UV,            2,  {TWO(PACK_VERTEX_UV)}},
     {"Vertex.FrameUV",   PACK_FROM_DERIVED, UV | FLIPBOOK, 2,  {TWO(PACK_VERTEX_FRAME_UV)}},

@@ -98,6 +98,8 @@ typedef struct MoteSimdKernels {
     bool (*build_dense)(MoteColumns table, MoteColumns positions, float cell_size, const MoteRange *range);
     // Writes records of render streams.
     void (*pack)(const MotePackTask *task);
+    // Does what mote_host_find_joints does.
+    void (*find_joints)(const MotePacking *packing, uint32_t first_row, uint32_t end_row);
 } MoteSimdKernels;
 
 struct MoteMachine {

@@ -22,6 +22,7 @@
 
 #include "backends/cpu/kernels/neighbors.h"
 #include "backends/cpu/kernels/packing.h"
+#include "backends/cpu/kernels/ribbons.h"
 
 // The handler of each operator is run_<name>. These operators have a shared handler, or never reach a plan.
 #define run_spawn mote_handle_request
@@ -62,6 +63,7 @@ static const MoteSimdKernels KERNELS = {
     .compact = compact,
     .count_flags = count_flags,
     .pack = pack,
+    .find_joints = find_joints,
     .build_dense = build_dense,
 };
 // clang-format on

@@ -40,10 +40,25 @@ static uint32_t task_start(const PackRun *run, uint32_t task) {
     return range->first + index;
 }
 
-static void find_sides(void *argument, uint32_t index) {
-    const PackRun *run = argument;
-    mote_host_find_sides(run->packing, task_start(run, index), task_start(run, index + 1));
+// Calls `visit` for the rows of a task's particles, range by range.
+static void visit_rows(const PackRun *run, uint32_t task, void (*visit)(const MotePacking *, uint32_t, uint32_t)) {
+    PackJob job = mote_host_pack_job(run->packing);
+    uint32_t first = task_start(run, task);
+    uint32_t end = task_start(run, task + 1);
+    for (const PackRange *range = &job.ranges[pack_range_at(&job, first)]; first < end; range++) {
+        uint32_t skipped = first - range->first;
+        uint32_t count = range->count - skipped < end - first ? range->count - skipped : end - first;
+        visit(run->packing, range->start + skipped, range->start + skipped + count);
+        first += count;
+    }
 }
+
+static void find_joints(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    visit_rows(run, index, run->cpu->kernels->find_joints);
+}
+
+static void walk_ribbons(void *argument, uint32_t index) { visit_rows(argument, index, mote_host_walk_ribbons); }
 
 static void pack_records(void *argument, uint32_t index) {
     const PackRun *run = argument;
@@ -141,7 +156,8 @@ bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *
         return mote_fail_memory(error);
     }
     if (pack_needs_sides(&packing->rules)) {
-        mote_run_jobs(&cpu->jobs, find_sides, &run, run.task_count);
+        mote_run_jobs(&cpu->jobs, find_joints, &run, run.task_count);
+        mote_run_jobs(&cpu->jobs, walk_ribbons, &run, run.task_count);
     }
     mote_run_jobs(&cpu->jobs, pack_records, &run, run.task_count);
     if (run.reorders) {

@@ -29,7 +29,8 @@
     ROW(SORT_PARTICLE_STRIPS, sort_particle_strips) \
     ROW(STORE_ORDER, store_order) \
     ROW(LINK_RIBBONS, link_ribbons) \
-    ROW(FIND_SIDES, find_sides) \
+    ROW(FIND_JOINTS, find_joints) \
+    ROW(WALK_RIBBONS, walk_ribbons) \
     ROW(PACK_RECORDS, pack_records) \
     ROW(PACK_INDICES, pack_indices)
 // clang-format on

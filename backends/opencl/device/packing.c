@@ -35,6 +35,13 @@ static bool launch_items(MoteClLaunch *launch, uint64_t count, MoteError *error)
     return mote_cl_launch(launch, (size_t)mote_cl_divide_up(count, group_size), group_size, 1, error);
 }
 
+// Runs a work-item for each particle, with no other arguments than the job.
+static bool launch_particles(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing,
+                             MoteError *error) {
+    MoteClLaunch launch = begin_job(opencl, utility, packing);
+    return launch_items(&launch, packing->rules.particle_count, error);
+}
+
 // Order
 
 static bool launch_with_keys(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing,
@@ -65,17 +72,16 @@ bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteE
     if (!mote_opencl_build_packing(opencl, error) || !upload_job(&opencl->queue, packing, error)) {
         return false;
     }
-    MoteClLaunch list = begin_job(opencl, MOTE_CL_LIST_PARTICLES, packing);
     MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
-    return launch_items(&list, packing->rules.particle_count, error) &&
+    return launch_particles(opencl, MOTE_CL_LIST_PARTICLES, packing, error) &&
            (packing->rules.kind != PACK_RIBBONS ||
             (sort_particles(opencl, packing, true, &keys, error) &&
              launch_with_keys(opencl, MOTE_CL_LINK_RIBBONS, packing, keys, error)));
 }
 
 static bool find_sides(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
-    MoteClLaunch launch = begin_job(opencl, MOTE_CL_FIND_SIDES, packing);
-    return launch_items(&launch, packing->rules.particle_count, error);
+    return launch_particles(opencl, MOTE_CL_FIND_JOINTS, packing, error) &&
+           launch_particles(opencl, MOTE_CL_WALK_RIBBONS, packing, error);
 }
 
 // Writing

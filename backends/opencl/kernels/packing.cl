@@ -89,12 +89,33 @@ kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     }
 }
 
-// The work-item of each ribbon's first point walks the whole ribbon.
-kernel void find_sides(JOB_PARAMETERS) {
+// Gives each point its own joint. Sorting is done with PACK_HEAD, so a first point's entry there can take this mark,
+// which says that its ribbon needs a walk. No other work-item reads that entry.
+#define NEEDS_WALK UINT_MAX
+
+kernel void find_joints(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
     if (draw_index < rules->particle_count) {
-        pack_find_sides(&job, draw_index);
+        PackWalk walk = pack_begin_walk(&job);
+        global uint *heads = pack_column(job.scratch, PACK_HEAD);
+        uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
+        if (pack_find_joint(&walk, row) != 0) {
+            atomic_xchg(&heads[walk.previous[row] == row ? row : heads[row]], NEEDS_WALK);
+        }
+    }
+}
+
+// The work-item of a marked first point walks the whole ribbon.
+kernel void walk_ribbons(JOB_PARAMETERS) {
+    PackJob job = JOB;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
+        if (pack_scratch_at(&job, PACK_HEAD, row) == NEEDS_WALK) {
+            PackWalk walk = pack_begin_walk(&job);
+            pack_walk_ribbon(&walk, row);
+        }
     }
 }
 

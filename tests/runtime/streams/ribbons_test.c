@@ -141,6 +141,16 @@ static void check_corners(Play *play, void *context) {
     check_path(play, &zigzag, FAR_AWAY, 0.01, 0.98);
     check_path(play, &square, FAR_AWAY, 0.01, 0.98);
 
+    // Gentle bends lie between folds and tight corners, so the walk stops and resumes with its edges either way round.
+    Path mixed = {.count = 1};
+    for (int i = 0; i < 4; i++) {
+        walk(&mixed, i % 2 ? 150 : -20, 2, 1);
+        walk(&mixed, 5, 0.1, 7);
+        walk(&mixed, i < 2 ? 80 : -160, 0.1, 6);
+        walk(&mixed, 0, 2, 1);
+    }
+    check_path(play, &mixed, FAR_AWAY, 0.01, 0.9);
+
     const Vector eye = {0, 0, 9};
     check_path(play, &(Path){{{-2, 0, 0}, {0, 0, 0}, {0, 0, 1}, {0, 0, 2}, {0, 2, 2}}, .count = 5}, eye, 1, 0.98);
     check_path(play, &(Path){{{0, 0, 0}, {0, 0, 1}, {0, 0, 2}}, .count = 3}, eye, 1, 0.98);
