@@ -45,11 +45,9 @@ void mote_suggest_variables(Suggestion *suggestion, const VariableSet *names) {
 }
 
 uint32_t mote_find_word(const char *const *words, Suggestion *suggestion) {
-    for (uint32_t i = 0; words[i]; i++) {
-        if (mote_streq(suggestion->name, words[i])) {
-            return i;
-        }
+    uint32_t index = mote_word_index(words, suggestion->name);
+    for (uint32_t i = 0; index == MOTE_NONE && words[i]; i++) {
         mote_suggest(suggestion, words[i]);
     }
-    return MOTE_NONE;
+    return index;
 }
