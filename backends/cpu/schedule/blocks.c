@@ -9,6 +9,7 @@
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
     PREFETCHING_LANES = 128,                // The length of a block if the plan is bound by memory.
+    METERED_LANES = 64,                     // The length of a block in which a few lanes might use up the work limit.
     LIGHT_WORK = 2,                         // A plan is bound by memory up to this cost for each varying binding.
 };
 
@@ -121,11 +122,19 @@ static void run_block(TaskRun *run, MoteIrVariant variant) {
 
 // Blocks of one range
 
+// A loop pass is charged for the active lanes alone, but it takes the time of the idle lanes before them too.
+static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
+    return machine->dispatch->work_left && plan->loops && plan->levels > 1;
+}
+
 // If memory is the bottleneck, short blocks keep requests for all columns in flight at once.
 static uint32_t longest_block(const TaskRun *run, MoteIrVariant variant) {
     const MoteCpuPlan *plan = &run->task->plans[variant];
     bool is_memory_bound = run->machine->prefetches && plan->cost <= LIGHT_WORK * plan->varyings.count;
-    return is_memory_bound && plan->lanes > PREFETCHING_LANES ? PREFETCHING_LANES : plan->lanes;
+    uint32_t lanes = hides_work(run->machine, plan) ? METERED_LANES
+                     : is_memory_bound              ? PREFETCHING_LANES
+                                                    : MOTE_BLOCK_LANES;
+    return lanes < plan->lanes ? lanes : plan->lanes;
 }
 
 // Returns the index from which blocks need the mixed plan, because newborns have a DeltaTime of their own. Returns
@@ -272,7 +281,8 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     // In a block of one instance, a loop may read one row for all lanes, which costs far less than a row for each.
     const MoteCpuPlan *mixed = &task->plans[MOTE_IR_MIXED];
-    uint32_t limit = mixed->loops && stage->usage.tables.count > 0 ? MOTE_GROUP_LANES : mixed->lanes / 2;
+    bool shares_little = (mixed->loops && stage->usage.tables.count > 0) || hides_work(machine, mixed);
+    uint32_t limit = shares_little ? MOTE_GROUP_LANES : mixed->lanes / 2;
     TaskRun run = {machine, task, stage,
                    .max_small_rows = limit < task->max_shared_rows ? limit : task->max_shared_rows};
     MoteRange *range = machine->dispatch->ranges + task->from.range;
