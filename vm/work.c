@@ -34,6 +34,9 @@ static uint64_t work_of(const MoteEffect *effect, const MoteStage *stage, const 
     if (instruction->op == MOTE_OP_curve) { // It walks the keys.
         return effect->curve_columns[mote_operand_offset(instruction->sources[0])].key_count;
     }
+    if (instruction->op == MOTE_OP_find) {
+        return MOTE_WORK_OF_BISECTION;
+    }
     if (mote_op_info(instruction->op)->signature.result.kind == MOTE_KIND_EVENT) {
         return MOTE_WORK_OF_EVENT + stage->events[mote_operand_offset(instruction->result)].payload_count;
     }

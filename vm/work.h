@@ -14,6 +14,7 @@
 enum {
     MOTE_WORK_OF_DISPATCH = 100, // Each run of a stage, and each operation of the back end that goes with it.
     MOTE_WORK_OF_SORTING = 16,   // Each particle in a neighbour table.
+    MOTE_WORK_OF_BISECTION = 16, // A `find`.
     MOTE_WORK_OF_EVENT = 8,      // An `emit` or `send`, apart from its payload.
 };
 

@@ -31,17 +31,21 @@ static uint64_t work_of_tables(const MoteBatch *batch, const MoteUsage *usage, u
     return work;
 }
 
-// The work of one element is capped, so that the product with the elements cannot overflow.
+// Even an empty body visits its elements. The work is capped, so that its product with the elements cannot overflow.
+static uint64_t work_of_element(const MoteStage *stage, const MoteTable *table) {
+    uint64_t body = mote_max((uint32_t)mote_min64(stage->body.work, UINT32_MAX), 1);
+    uint64_t compacted = stage->usage.kills ? table->layout.slot_count : 0;
+    return body + stage->usage.read_copy.count + compacted;
+}
+
 static uint64_t work_of_run(const MoteBatch *batch, const MoteStage *stage, const MoteRange *range) {
-    uint64_t body = mote_min64(stage->body.work, UINT32_MAX);
     if (mote_stage_runs_on_host(stage)) {
-        return MOTE_WORK_OF_DISPATCH + body;
+        return MOTE_WORK_OF_DISPATCH + stage->body.work;
     }
+    const MoteStore *store = &batch->stores[stage->table];
     uint64_t elements = range->count - (stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? range->old_count : 0);
-    uint64_t compacted = stage->usage.kills ? batch->effect->tables[stage->table].layout.slot_count : 0;
     return (1 + (uint64_t)stage->event_count) * MOTE_WORK_OF_DISPATCH + stage->setup.work +
-           elements * (body + stage->usage.read_copy.count + compacted) +
-           work_of_tables(batch, &stage->usage, range->instance);
+           elements * work_of_element(stage, store->table) + work_of_tables(batch, &stage->usage, range->instance);
 }
 
 uint32_t mote_work_admit(const MoteBatch *batch, const MoteDispatch *dispatch) {

@@ -86,6 +86,21 @@ START_TEST(an_iteration_costs_a_dispatch_and_its_elements) {
     mote_effect_destroy(effect);
 }
 
+START_TEST(an_element_of_an_empty_stage_costs_one) {
+    MoteEffect *effect = compile_effect(source_text("user float x; grid G(size: int2(30, 10)) { float V; }"
+                                                    "emitter E { stage S(over: G, iterations: int(User.x)) { } }"));
+    assert_extra_work(effect, 1, 6, 5 * (100 + 1 + 300)); // The setup converts `x`.
+    mote_effect_destroy(effect);
+}
+
+START_TEST(a_find_costs_a_bisection) {
+    MoteEffect *effect = assemble("user float x = 0; emitter E { emitter_update {\n"
+                                  "to_int int Emitter.N, User.x\n spawn 20 }\n"
+                                  "stage S(iterations: Emitter.N) { find int Particles.Found, E, 3 } }");
+    assert_extra_work(effect, 1, 2, 100 + 40 * 16);
+    mote_effect_destroy(effect);
+}
+
 // There is a particle in the middle of each of 10 x 10 x 10 cells. A radius of 0.25 covers one line and one candidate.
 // A radius of 0.75 covers 9 lines, and along each axis 2 + 8 * 3 + 2 = 28 pairs of cells. It finds no more neighbours.
 START_TEST(a_search_costs_its_lines_and_candidates_once) {
@@ -231,6 +246,8 @@ START_TEST(packing_bounds_and_reloading_fail_at_the_limit) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_pass_costs_the_instructions_of_its_loop);
     tcase_add_test(tests, an_iteration_costs_a_dispatch_and_its_elements);
+    tcase_add_test(tests, an_element_of_an_empty_stage_costs_one);
+    tcase_add_test(tests, a_find_costs_a_bisection);
     tcase_add_test(tests, a_search_costs_its_lines_and_candidates_once);
     tcase_add_test(tests, every_back_end_faults_under_the_same_limit);
     tcase_add_test(tests, the_limit_stops_each_kind_of_endless_work);
