@@ -61,7 +61,7 @@ void mote_evict_oldest(MoteBatch *batch, MoteStore *store, uint32_t instance, ui
     uint32_t kept = store->pool.rows[instance] -= count;
     batch->context->scratch.moves[*move_count] = (MoteMove){start, start + count, kept};
     *move_count += kept > 0;
-    mote_invalidate_neighbors(batch, store, instance);
+    mote_invalidate_neighbors(store, instance);
 }
 
 // Counts the plan's births, and adds its range, and the move and the growth that its rows need first.
@@ -78,7 +78,7 @@ static inline void add_plan(MoteSpawner *spawner, const Plan *plan) {
     uint32_t rows = store->pool.rows[plan->instance] + plan->newborn;
     if (mote_pool_must_grow(&store->pool, plan->instance, rows)) {
         spawner->scratch->growths[spawner->counts.growths++] = (MoteGrowth){plan->instance, rows};
-        mote_invalidate_neighbors(spawner->step->batch, store, plan->instance);
+        mote_invalidate_neighbors(store, plan->instance);
     }
     spawner->has_surplus |= rows > store->table->capacity;
     spawner->scratch->ranges[spawner->counts.ranges++] =

@@ -130,7 +130,7 @@ void mote_step_remove_surplus(MoteStep *step, uint32_t emitter) {
             store->pool.rows[instance] -= surplus;
             store->states[instance].emitter.born -= surplus;
             store->states[instance].dropped += surplus;
-            mote_invalidate_neighbors(batch, store, instance);
+            mote_invalidate_neighbors(store, instance);
         }
     }
     if (!mote_pool_move(&store->pool, batch->context->scratch.moves, move_count, &step->error)) {

@@ -58,8 +58,9 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
 static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint32_t table, MoteError *error) {
     MoteStore *store = &batch->stores[table];
     const MoteEmitter *emitter = &batch->effect->emitters[store->table->emitter];
-    const MotePool *pool = &batch->stores[emitter->table].pool;
-    MoteColumns columns = mote_pool_columns(pool, store->neighbors.first_column, NEIGHBOR_COLUMNS);
+    const MoteStore *particles = &batch->stores[emitter->table];
+    const MotePool *pool = &particles->pool;
+    MoteColumns columns = mote_pool_columns(pool, store->first_column, NEIGHBOR_COLUMNS);
     batch->views[table].columns = columns;
 
     MoteRange *stale = batch->context->scratch.aux_ranges;
@@ -68,7 +69,9 @@ static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint
         uint32_t instance = dispatch->ranges[i].instance;
         store->pool.starts[instance] = pool->starts[instance];
         store->pool.rows[instance] = pool->rows[instance];
-        if (pool->rows[instance] > 0 && store->states[instance].built_version != pool->version) {
+        MoteNeighborState built = store->states[instance].neighbors;
+        if (pool->rows[instance] > 0 &&
+            (built.pool_version != pool->version || built.changes != particles->states[instance].emitter.changes)) {
             stale[count++] = mote_range_of(pool, instance);
         }
     }
@@ -79,7 +82,9 @@ static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        store->states[stale[i].instance].built_version = pool->version;
+        uint32_t instance = stale[i].instance;
+        store->states[instance].neighbors =
+            (MoteNeighborState){pool->version, particles->states[instance].emitter.changes};
     }
     return true;
 }

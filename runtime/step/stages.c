@@ -107,11 +107,11 @@ static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     const MoteStage *stage = dispatch->stage;
     const MoteStore *store = &batch->stores[stage->table];
     uint32_t *rows = store->pool.rows;
-    if (mote_store_is_emitter(store) && store->emitter.first_neighbors != MOTE_NONE) {
+    if (mote_store_is_emitter(store) && store->emitter.has_neighbors) {
         bool moved = writes_position(batch->effect, stage);
         for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
             if (moved || range->count != rows[range->instance]) {
-                mote_invalidate_neighbors(batch, store, range->instance);
+                mote_invalidate_neighbors(store, range->instance);
             }
         }
     }

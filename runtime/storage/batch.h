@@ -82,8 +82,8 @@ typedef struct MoteColdState {
     uint32_t frame_pose[MOTE_POSE_WORDS];
     double frame_seconds;
     bool owes_notice; // It faulted while it took no step, and the host has not been told.
-    const char
-        *former_stage; // The full name of the stage in which it faulted, if a reload has removed that. Else NULL.
+    // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
+    const char *former_stage;
 } MoteColdState;
 
 // Identifies a batch in a snapshot of a world, which stores this struct as it is.

@@ -34,11 +34,9 @@ static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance)
 void mote_batch_publish_counts(MoteBatch *batch, uint32_t instance);
 
 // Marks an emitter's neighbour tables as stale. Call it when its particles have moved, been born or died.
-static inline void mote_invalidate_neighbors(MoteBatch *batch, const MoteStore *store, uint32_t instance) {
+static inline void mote_invalidate_neighbors(const MoteStore *store, uint32_t instance) {
     assert(mote_store_is_emitter(store));
-    for (uint32_t i = store->emitter.first_neighbors; i != MOTE_NONE; i = batch->stores[i].neighbors.next) {
-        batch->stores[i].states[instance].built_version = 0;
-    }
+    store->states[instance].emitter.changes++;
 }
 
 #endif

@@ -126,7 +126,6 @@ static MoteEmitterStore describe_emitter(const MoteEffect *effect, const MoteEmi
     const MoteVariable *age = mote_layout_find_builtin(attributes, "Age", (MoteType){MOTE_FLOAT, 1});
     const MoteVariable *lifetime = mote_layout_find_builtin(attributes, "Lifetime", (MoteType){MOTE_FLOAT, 1});
     return (MoteEmitterStore){
-        .first_neighbors = MOTE_NONE,
         .first_rate = first_rate,
         .rate_count = stages[MOTE_EMITTER_UPDATE].usage.rates.count,
         .age_slot = age ? age->slot : MOTE_NONE,
@@ -158,9 +157,9 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
     for (uint32_t i = 0; i < effect->table_count; i++) {
         if (effect->tables[i].kind == MOTE_TABLE_NEIGHBORS) {
             MoteStore *indexed = &stores[effect->emitters[effect->tables[i].emitter].table];
-            stores[i].neighbors = (MoteNeighborStore){indexed->pool.column_count, indexed->emitter.first_neighbors};
+            stores[i].first_column = indexed->pool.column_count;
             indexed->pool.column_count += NEIGHBOR_COLUMNS;
-            indexed->emitter.first_neighbors = i;
+            indexed->emitter.has_neighbors = true;
         }
     }
     return add_all_listeners(stores, effect, context, arena);

@@ -22,7 +22,14 @@ typedef struct MoteEmitterState {
     bool finishing;          // It ran `finish`, and is finished once this step's emitter_update has ended.
     uint64_t pending_births; // The births that its events ask for, including events that were counted and not kept.
     uint64_t born;           // The number of particles born so far, which also gives the next ID.
+    uint64_t changes;        // It rises when particles move, come or go, which makes the neighbour tables stale.
 } MoteEmitterState;
+
+// What one instance's part of a neighbour table was built from. All zeros means that it has not been built.
+typedef struct MoteNeighborState {
+    uint32_t pool_version; // The `version` of the emitter's pool.
+    uint64_t changes;      // The emitter's `changes`.
+} MoteNeighborState;
 
 // One instance's state of a table, apart from its rows.
 typedef struct MoteTableState {
@@ -31,8 +38,8 @@ typedef struct MoteTableState {
     uint64_t dropped; // The number of births or records that were past the capacity, so far.
     union {
         MoteEmitterState emitter;
-        MoteFifo outgoing;      // For an event table: the records that the effect has sent in this step.
-        uint32_t built_version; // For neighbours: the version of the emitter's pool at the last build, or 0 if stale.
+        MoteFifo outgoing; // For an event table: the records that the effect has sent in this step.
+        MoteNeighborState neighbors;
     };
 } MoteTableState;
 
@@ -48,23 +55,18 @@ enum {
 
 typedef struct MoteEmitterStore {
     uint32_t *source_slots; // For each listener and Source slot, the slot of the record, MOTE_NONE or MOTE_ALWAYS_TRUE.
-    uint32_t first_neighbors; // The first neighbour table that indexes this emitter, or MOTE_NONE.
-    uint32_t first_rate;      // The index of its first `spawn_rate` among an instance's remainders.
-    uint32_t rate_count;      // The number of its `spawn_rate` instructions.
-    uint32_t age_slot;        // This slot and the next are valid only if the emitter `expires`.
+    uint32_t first_rate;    // The index of its first `spawn_rate` among an instance's remainders.
+    uint32_t rate_count;    // The number of its `spawn_rate` instructions.
+    uint32_t age_slot;      // This slot and the next are valid only if the emitter `expires`.
     uint32_t lifetime_slot;
     bool expires;      // From version 2: its particles can die of age, which makes room for births.
     bool keeps_newest; // From version 2: it has `replace_oldest`.
     // Whether a parent in world space, and one in local space, can send it an event that waits for the next step.
     bool has_waiting_parent[2];
+    bool has_neighbors;   // A neighbour table indexes it.
     bool requests_births; // Its emitter_update has a `spawn` or `spawn_rate`.
     bool receives_events; // Births can also come from an `emit` or from the host's records.
 } MoteEmitterStore;
-
-typedef struct MoteNeighborStore {
-    uint32_t first_column; // Its first column in the emitter's pool.
-    uint32_t next;         // The next neighbour table that indexes the same emitter, or MOTE_NONE.
-} MoteNeighborStore;
 
 typedef struct MoteStore {
     const MoteTable *table;
@@ -78,8 +80,8 @@ typedef struct MoteStore {
     uint32_t scratch_column; // The first column of stage scratch.
     union {
         MoteEmitterStore emitter;
-        MoteNeighborStore neighbors;
-        bool has_listeners; // For an event table: its records give births in some emitter.
+        uint32_t first_column; // For a neighbour table: its first column in the emitter's pool.
+        bool has_listeners;    // For an event table: its records give births in some emitter.
     };
 } MoteStore;
 

@@ -18,7 +18,7 @@ static void shift_rows(MoteBatch *batch, uint32_t table, const MoteVariable *poi
             shift_words(mote_mapping_at(&batch->mappings[table], point->slot + axis, pool->starts[instance]),
                         pool->rows[instance], origin[axis]);
         }
-        mote_invalidate_neighbors(batch, &batch->stores[table], instance);
+        mote_invalidate_neighbors(&batch->stores[table], instance);
     }
 }
 
