@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/simulation/effect_file.h"
 #include "cli/support/memory.h"
 #include "cli/support/name_matcher.h"
 #include "cli/support/print.h"
@@ -223,6 +224,9 @@ void dump_streams(Simulation *simulation, uint32_t renderer) {
     MotePacked packed;
     MoteError error;
     require(mote_world_measure_pack(simulation->world, &desc, &packed, &error), &error);
+    if (packed.records_size > limit_with_leeway(simulation->scenario->memory_limit)) {
+        fail("--dump-streams: the records take %zu bytes, which is past the memory limit", packed.records_size);
+    }
     desc.records = (MoteDestination){allocate(packed.record_count, packed.stride), .size = packed.records_size};
     require(mote_world_pack(simulation->world, &desc, &packed, &error), &error);
     dump_packed(mote_instance_status(simulation->world, simulation->instances[0]).step,

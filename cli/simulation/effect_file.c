@@ -11,7 +11,7 @@
 #include "cli/support/print.h"
 #include "cli/support/report.h"
 
-enum { MEBIBYTE = 1 << 20, MIN_COMPILER_MEMORY = 256 * MEBIBYTE };
+enum { MEBIBYTE = 1 << 20, MIN_COMPILER_MEMORY = 256 * MEBIBYTE, LEEWAY = 64 * MEBIBYTE };
 
 static const Flag FLAGS[] = {
     {"--memory-limit", "MIB", "fail if compiling needs more MiB (default: 3/4 of what the system allows)", NULL},
@@ -26,13 +26,17 @@ size_t flag_memory_limit(const Arguments *arguments) {
     return mebibytes > 0 ? (size_t)mebibytes * MEBIBYTE : usable_memory() / 4 * 3;
 }
 
+size_t limit_with_leeway(size_t limit) { return limit < SIZE_MAX - LEEWAY ? limit + LEEWAY : SIZE_MAX; }
+
 EffectOptions effect_options(const Arguments *arguments) {
-    return (EffectOptions){.memory_limit = flag_memory_limit(arguments)};
+    size_t limit = flag_memory_limit(arguments);
+    return (EffectOptions){.memory_limit = limit, .load_limit = limit_with_leeway(limit)};
 }
 
 EffectOptions effect_options_for_simulation(const Arguments *arguments) {
-    size_t limit = flag_memory_limit(arguments);
-    return (EffectOptions){.memory_limit = limit > MIN_COMPILER_MEMORY ? limit : MIN_COMPILER_MEMORY};
+    EffectOptions options = effect_options(arguments);
+    options.memory_limit = options.memory_limit > MIN_COMPILER_MEMORY ? options.memory_limit : MIN_COMPILER_MEMORY;
+    return options;
 }
 
 typedef struct SourceForm {
@@ -155,21 +159,27 @@ static bool read_or_compile(EffectFile *file) {
     return compiled;
 }
 
+// A loaded image takes four times its bytes in the file, so loading needs a limit of its own.
+static bool load(EffectFile *file) {
+    file->quota = allocate(1, sizeof *file->quota);
+    file->quota->bytes_left = file->options.load_limit > 0 ? file->options.load_limit : SIZE_MAX;
+    MoteAllocator allocator = quota_allocator(file->quota);
+    MoteError error;
+    file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, &allocator, &error);
+    if (!file->effect) {
+        report_error(file, "%s: %s", file->path,
+                     file->quota->has_refused ? "loading it would pass the memory limit" : error.message);
+    }
+    return file->effect != NULL;
+}
+
 bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions options) {
     *file = (EffectFile){.path = path, .options = options};
     string_list_append(&file->inputs, path);
     if (!read_or_compile(file)) {
         return false;
     }
-    if (options.graph || (options.skip_loading && file->was_source)) {
-        return true;
-    }
-    MoteError error;
-    file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, NULL, &error);
-    if (!file->effect) {
-        report_error(file, "%s: %s", path, error.message);
-    }
-    return file->effect != NULL;
+    return options.graph || (options.skip_loading && file->was_source) || load(file);
 }
 
 EffectFile effect_file_open(const char *path, EffectOptions options) {
@@ -183,6 +193,7 @@ EffectFile effect_file_open(const char *path, EffectOptions options) {
 
 void effect_file_close(EffectFile *file) {
     mote_effect_destroy(file->effect);
+    free(file->quota);
     if (file->was_source) {
         mote_bytes_release(&file->compiled);
     } else {

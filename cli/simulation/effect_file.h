@@ -4,6 +4,7 @@
 
 #include "cli/support/arguments.h"
 #include "cli/support/files.h"
+#include "cli/support/quota.h"
 #include "cli/support/string_list.h"
 #include "mote/compiler.h"
 #include "mote/effect.h"
@@ -13,6 +14,7 @@ typedef struct EffectOptions {
     bool keep_position_and_age;
     bool skip_loading;   // Source is compiled but not loaded, which would unpack its images. `effect` then stays NULL.
     size_t memory_limit; // The most memory for compiling, or 0 for no limit.
+    size_t load_limit;   // The most memory for the loaded effect, or 0 for no limit.
     bool hide_warnings;  // An earlier compilation of the file has shown the warnings.
     const MoteGraphDesc *graph; // If this is set, opening produces `graph` instead of an effect.
 } EffectOptions;
@@ -22,6 +24,9 @@ extern const FlagGroup COMPILER_FLAGS;
 
 // Returns --memory-limit in bytes, or its default.
 size_t flag_memory_limit(const Arguments *arguments);
+// Returns the limit for what the command holds beside a world, such as the effect. The leeway is for what a world does
+// not count, so that an effect whose assets fit in the world can be loaded.
+size_t limit_with_leeway(size_t limit);
 // Returns the options of a subcommand that has COMPILER_FLAGS.
 EffectOptions effect_options(const Arguments *arguments);
 // Returns the options of a subcommand that simulates. There --memory-limit is chosen for the world, and may be far less
@@ -32,6 +37,7 @@ typedef struct EffectFile {
     const char *path;
     EffectOptions options;
     MoteEffect *effect;
+    Quota *quota;       // The memory of `effect`.
     FileContents mtfx;  // The compiled bytes of the effect.
     FileContents graph; // The node graph, if the options asked for one.
     MoteBytes compiled; // The compiler's result, which `mtfx` or `graph` points to.

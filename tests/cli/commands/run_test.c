@@ -271,6 +271,18 @@ START_TEST(the_memory_limit_bounds_compiling_with_a_minimum_for_simulations) {
 }
 END_TEST
 
+// The image has 2200 x 2200 texels, which take 18 MiB in the file and 74 MiB once loaded. Each of 50,000 records has
+// 400 custom floats, which is 76 MiB.
+START_TEST(the_memory_limit_bounds_loading_and_dumped_streams) {
+    write_file("a.mote", "texture T(file: \"a.pgm\");");
+    output_of(shell("printf 'P5 2200 2200 255\\n' >a.pgm; truncate -s +4840000 a.pgm"));
+    expect_failure("mote run a.mote --memory-limit 1", 1, "loading it would pass the memory limit");
+    output_of(shell("{ echo 'emitter E(capacity: 50000) { emitter_update { spawn(50000); } render sprites {';"
+                    "  for i in {1..100}; do echo \"float4 Render.S$i = 1;\"; done; echo '} }'; } >b.mote"));
+    expect_failure("mote run b.mote --steps 1 --memory-limit 4 --dump-streams E >b.csv", 1, "past the memory limit");
+}
+END_TEST
+
 // `script` gives the command a terminal. The run would never end, so progress shows on a machine of any speed.
 START_TEST(progress_shows_on_a_terminal) {
     const char *line = "script -qc 'echo $$ >pid; exec mote run examples/sparks.mote --steps 1e15' /dev/null >seen &"
@@ -307,5 +319,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_fault_exits_with_1_and_names_the_step_and_the_seed);
     tcase_add_test(tests, the_limits_of_the_host_can_be_set);
     tcase_add_test(tests, the_memory_limit_bounds_compiling_with_a_minimum_for_simulations);
+    tcase_add_test(tests, the_memory_limit_bounds_loading_and_dumped_streams);
     tcase_add_test(tests, progress_shows_on_a_terminal);
 }
