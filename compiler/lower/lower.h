@@ -229,6 +229,9 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
 bool mote_can_recall(Lowering *lowering, Value value);
 // Returns the floats with each such component replaced by its value in the last step.
 Value mote_recall(Lowering *lowering, Value value);
+// Returns how many seconds a value had stood at `last`, which mote_recall gave for it, when this step began. That is 0
+// if it follows from Engine values alone, since those are up to date in every step.
+Node *mote_seconds_held(Lowering *lowering, Value value, Value last);
 // If the stage is an emitter_update, makes it keep what its emitter recalls. Call it once, after the last pass.
 void mote_store_recalled_values(const Stage *stage);
 

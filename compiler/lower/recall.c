@@ -117,27 +117,73 @@ static const Variable *hidden_value(Lowering *lowering, const char *word, uint32
 
 static MoteOperand operand_of(const Variable *value) { return mote_operand(MOTE_SPACE_EMITTER, value->slot); }
 
+static Node *last_value(Lowering *lowering, const Recall *recall) {
+    return mote_input(lowering->ir, MOTE_FLOAT, operand_of(recall->last));
+}
+
+static Recall *add_recall(Lowering *lowering, uint32_t number) {
+    Recall *recall = mote_new(lowering->heap, sizeof *recall);
+    recall->now = hidden_value(lowering, "Now", number);
+    recall->last = hidden_value(lowering, "Last", number);
+    mote_push(lowering->heap, &lowering->stage->emitter->recalls, recall);
+    return recall;
+}
+
 Value mote_recall(Lowering *lowering, Value value) {
     for (uint32_t i = 0; i < value.type.width; i++) {
         assert(value.type.scalar == MOTE_FLOAT);
         uint32_t number = lowering->use->recall_count++;
-        Recall recall = {.nodes = slice_of(lowering, value.parts[i])};
-        if (recall.nodes.count > 0) {
-            recall.now = hidden_value(lowering, "Now", number);
-            recall.last = hidden_value(lowering, "Last", number);
-            mote_push(lowering->heap, &lowering->stage->emitter->recalls,
-                      mote_copy(lowering->heap, &recall, sizeof recall));
-            value.parts[i] = mote_input(lowering->ir, MOTE_FLOAT, operand_of(recall.last));
+        List nodes = slice_of(lowering, value.parts[i]);
+        if (nodes.count > 0) {
+            Recall *recall = add_recall(lowering, number);
+            recall->nodes = nodes;
+            value.parts[i] = last_value(lowering, recall);
         }
     }
     return value;
 }
 
+// Whether the slice reads a value that the host may set less often than the instance steps.
+static bool reads_variables(List slice) {
+    bool reads = false;
+    for (uint32_t i = 0; !reads && i < slice.count; i++) {
+        const NodeKey *key = &((const Node *)slice.items[i])->key;
+        MoteSpace space = mote_operand_space(key->word);
+        reads = (key->kind == NODE_INPUT || key->kind == NODE_OPERATION) && key->word != 0 &&
+                (space == MOTE_SPACE_USER || space == MOTE_SPACE_SYSTEM || space == MOTE_SPACE_EMITTER);
+    }
+    return reads;
+}
+
+Node *mote_seconds_held(Lowering *lowering, Value value, Value last) {
+    IrGraph *ir = lowering->ir;
+    uint32_t number = lowering->use->recall_count++;
+    Node *step = mote_engine_input(lowering, MOTE_ENGINE_STEP).parts[0];
+    Node *changes = mote_apply(ir, MOTE_OP_int_eq, step, mote_int(ir, 1));
+    bool can_be_held = false;
+    for (uint32_t i = 0; i < value.type.width; i++) {
+        if (value.parts[i] != last.parts[i]) {
+            changes = mote_apply(ir, MOTE_OP_or, changes, mote_apply(ir, MOTE_OP_ne, value.parts[i], last.parts[i]));
+            can_be_held |= reads_variables(slice_of(lowering, value.parts[i]));
+        }
+    }
+    if (!can_be_held) {
+        return mote_float(ir, 0);
+    }
+    // The timer's slice reads its own last value. If that slice is too large, the timer stays at 0.
+    Recall *timer = add_recall(lowering, number);
+    Node *held = last_value(lowering, timer);
+    Node *longer = mote_apply(ir, MOTE_OP_add, held, mote_engine_input(lowering, MOTE_ENGINE_STEP_LENGTH).parts[0]);
+    timer->nodes = slice_of(lowering, mote_select(ir, changes, mote_float(ir, 0), longer));
+    return held;
+}
+
 // Writing
 
-// Copies a slice into `ir`, and returns its result. `copies` maps the nodes that have been copied to their copies.
+// Copies a slice into `ir`, and returns its result, or 0 if it is empty. `copies` maps the nodes that have been copied
+// to their copies.
 static Node *copy_slice(IrGraph *ir, Map *copies, List nodes) {
-    Node *copy = NULL;
+    Node *copy = mote_float(ir, 0);
     for (uint32_t i = 0; i < nodes.count; i++) {
         NodeKey key = key_of_copy(nodes.items[i]);
         for (uint32_t j = 0; j < MOTE_MAX_OPERAND_WIDTH && key.inputs[j]; j++) {
@@ -168,7 +214,9 @@ void mote_store_recalled_values(const Stage *stage) {
     }
     for (uint32_t i = 0; i < stage->emitter->recalls.count; i++) {
         const Recall *recall = stage->emitter->recalls.items[i];
-        mote_store(ir, operand_of(recall->last), mote_input(ir, MOTE_FLOAT, operand_of(recall->now)));
+        Node *last = mote_input(ir, MOTE_FLOAT, operand_of(recall->now));
+        mote_store(ir, operand_of(recall->last), last);
+        *node_entry(ir->heap, &copies, mote_input(ir, MOTE_FLOAT, operand_of(recall->last))) = last;
         mote_store(ir, operand_of(recall->now), copy_slice(ir, &copies, recall->nodes));
     }
 }

@@ -129,6 +129,12 @@ static Value last_step(Lowering *lowering, List arguments) {
     return mote_recall(lowering, mote_lower_expression(lowering, arguments.items[0]));
 }
 
+// seconds_held(value, last_step(value)) is how long the value had gone unchanged before this step.
+static Value seconds_held(Lowering *lowering, List arguments) {
+    Value value = mote_lower_expression(lowering, arguments.items[0]);
+    return mote_scalar(mote_seconds_held(lowering, value, mote_lower_expression(lowering, arguments.items[1])));
+}
+
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result) {
     static const struct {
         const char *name;
@@ -142,6 +148,7 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
                      {"is_stage", is_stage},
                      {"can_recall", can_recall},
                      {"last_step", last_step},
+                     {"seconds_held", seconds_held},
                      {"owner_to_world", owner_to_world}};
     for (size_t i = 0; lowering->frame->is_stock && i < sizeof functions / sizeof *functions; i++) {
         if (mote_streq(call->name, functions[i].name)) {
