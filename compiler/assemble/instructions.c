@@ -170,6 +170,8 @@ static void write_components(Lowering *lowering, CodeWriter *writer, const Line 
     operands[RESULT] = is_scattered ? mote_new_slots(writer, MOTE_SPACE_LOCAL, result->type) : operands[RESULT];
     for (uint32_t i = 0; i < size; i += ROLE_COUNT) {
         mote_write(writer, line->op, operands[i + RESULT], operands[i + FIRST_SOURCE], operands[i + SECOND_SOURCE]);
+        mote_note_instruction(lowering, line->op, nodes[i + RESULT], nodes[i + FIRST_SOURCE], nodes[i + SECOND_SOURCE],
+                              line->location);
     }
     for (uint32_t i = 0; is_scattered && i < result->type.width; i++) {
         mote_write(writer, MOTE_OP_mov, result->parts[i]->key.word, operands[RESULT] + i, 0);

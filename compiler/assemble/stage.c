@@ -175,5 +175,6 @@ void mote_assemble_stage(Model *model, Stage *stage, CodeWriter *writer) {
 
     writer->program = &stage->record->body;
     assemble_lines(lowering, writer, lines);
+    mote_check_source_space(lowering);
     mote_add_defaults(lowering, writer);
 }

@@ -80,6 +80,7 @@ typedef struct Lowering {
 
     List deferred_emits; // The events that wait for the end of the stage; see parent_place.c.
     List placements;     // The assignments to a newborn's position; see source_spaces.c.
+    List instructions;   // In their place, for assembly, the instructions of particle_spawn.
 } Lowering;
 
 static inline MoteStageKind mote_stage_kind(const Lowering *lowering) { return lowering->stage->record->kind; }

@@ -327,7 +327,9 @@ void mote_send_deferred_emits(Lowering *lowering);
 
 // Remembers an assignment that has just been lowered, if it has placed a newborn.
 void mote_note_placement(Lowering *lowering, const Target *target, SourceLocation location);
-// Warns, at the end of a stage, if such an assignment has taken Source.Position from the other space unconverted.
+// Remembers one component of an instruction of assembly, if it is in particle_spawn. An absent operand is NULL.
+void mote_note_instruction(Lowering *lowering, MoteOp op, Node *result, Node *a, Node *b, SourceLocation location);
+// Warns, at the end of a stage, if one of those has taken Source.Position from the other space unconverted.
 void mote_check_source_space(Lowering *lowering);
 
 #endif

@@ -1,14 +1,14 @@
 // Warns when a child takes Source.Position as its own place although the parent is in the other space.
 //
-// This is a forward taint analysis over the IR of particle_spawn. A value is raw if it comes from one of the parent's
-// positions. Every conversion between the spaces involves the owner's position, so a raw value that is combined with
-// that counts as converted. The warning is given if the particle's final position can be raw and is never converted.
+// This is a forward taint analysis over particle_spawn. A value is raw if it comes from one of the parent's positions.
+// Every conversion between the spaces multiplies by the owner's rotation, so such a product counts as converted. The
+// warning is given if the particle's final position can be raw and is never converted.
 #include "compiler/lower/lower.h"
 
 enum {
-    MARK_RAW = 1,      // It comes from the parent's position, unconverted.
-    MARK_ANCHORED = 2, // It comes from the owner's position, or may do so.
-    MARK_CONVERTED = 4 // It comes from a raw value that was combined with an anchored one.
+    MARK_RAW = 1,      // It comes from the parent's position.
+    MARK_TURNED = 2,   // It comes from the owner's rotation, or may do so.
+    MARK_CONVERTED = 4 // It comes from a product of a raw value and a turned one, or from SourceLocation.
 };
 
 // The particle's position as an assignment has left it.
@@ -16,6 +16,13 @@ typedef struct Placement {
     Value position;
     SourceLocation location;
 } Placement;
+
+// An instruction of assembly. Its result and its variables are the input nodes of their slots.
+typedef struct Instruction {
+    NodeKey operation;
+    const Node *result;
+    SourceLocation location;
+} Instruction;
 
 typedef struct Analysis {
     Lowering *lowering;
@@ -29,7 +36,7 @@ static uint32_t marks_of(const Analysis *analysis, const Node *node) {
 
 static void set_marks(Analysis *analysis, const Node *node, uint32_t marks) {
     Heap *heap = analysis->lowering->heap;
-    if (marks != 0) {
+    if (marks != marks_of(analysis, node)) {
         *mote_map_entry(heap, &analysis->marks, &node, sizeof(const Node *)) = mote_copy(heap, &marks, sizeof marks);
     }
 }
@@ -51,23 +58,24 @@ static void mark_slots(Analysis *analysis, MoteType type, MoteOperand first, uin
     }
 }
 
-static uint32_t marks_of_source(const char *name) {
-    static const char *const positions[] = {"Position", "Initial.Position", "Previous.Position", "Builtin.Position",
-                                            NULL};
-    const char *dot = strrchr(name, '.');
-    if (mote_word_index(positions, name) != MOTE_NONE) {
-        return MARK_RAW;
+// Another stage may have stored the owner's rotation or matrix in any variable that is wide enough to hold one.
+static uint32_t marks_of_variable(const Variable *variable, MoteSpace space) {
+    static const char *const raw[] = {"Position", "Initial.Position", "Previous.Position", "Builtin.Position", NULL};
+    static const char *const located[] = {MOTE_WORLD_POSITION, "Builtin.LocalPosition", NULL};
+    if (space == MOTE_SPACE_SOURCE && mote_type_equal(variable->type, mote_floats(3))) {
+        return mote_word_index(raw, variable->name) != MOTE_NONE       ? MARK_RAW
+               : mote_word_index(located, variable->name) != MOTE_NONE ? MARK_CONVERTED
+                                                                       : 0;
     }
-    return mote_builtin_attribute(dot ? dot + 1 : name) ? 0 : MARK_ANCHORED;
+    return variable->type.width == 4 || variable->type.width == MATRIX_WIDTH ? MARK_TURNED : 0;
 }
 
-// Another stage may have stored the owner's position or matrix in any variable of the effect's own that can hold one.
 static void mark_variables(Analysis *analysis, List variables, MoteSpace space) {
     for (uint32_t i = 0; i < variables.count; i++) {
         const Variable *variable = variables.items[i];
-        if (mote_type_equal(variable->type, mote_floats(3)) || variable->type.width == MATRIX_WIDTH) {
-            mark_slots(analysis, variable->type, mote_operand(space, variable->slot),
-                       space == MOTE_SPACE_SOURCE ? marks_of_source(variable->name) : MARK_ANCHORED);
+        uint32_t marks = marks_of_variable(variable, space);
+        if (marks != 0) {
+            mark_slots(analysis, variable->type, mote_operand(space, variable->slot), marks);
         }
     }
 }
@@ -77,24 +85,30 @@ static void mark_inputs(Analysis *analysis) {
     mark_variables(analysis, emitter->source.all, MOTE_SPACE_SOURCE);
     mark_variables(analysis, emitter->values.all, MOTE_SPACE_EMITTER);
     mark_variables(analysis, analysis->lowering->model->system.all, MOTE_SPACE_SYSTEM);
-    mark_slots(analysis, mote_floats(3), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_POSITION), MARK_ANCHORED);
-    mark_slots(analysis, mote_floats(3), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_PREVIOUS_POSITION), MARK_ANCHORED);
+    mark_slots(analysis, mote_floats(4), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_ROTATION), MARK_TURNED);
+    mark_slots(analysis, mote_floats(4), mote_operand(MOTE_SPACE_ENGINE, MOTE_ENGINE_PREVIOUS_ROTATION), MARK_TURNED);
 }
 
-static uint32_t derive_marks(const Analysis *analysis, const Node *node) {
-    const NodeKey *key = node->key.kind == NODE_LOOP_EXIT ? &node->key.inputs[0]->key : &node->key;
+static uint32_t marks_of_key(const Analysis *analysis, const NodeKey *key) {
     // What is looked up by a position is no longer that position.
     if (key->kind == NODE_OPERATION && key->word != 0) {
         return 0;
     }
     uint32_t marks = 0;
     for (uint32_t i = key->kind == NODE_SELECT; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-        uint32_t next = marks_of(analysis, key->inputs[i]);
-        bool converts = key->kind == NODE_OPERATION &&
-                        ((marks & MARK_RAW && next & MARK_ANCHORED) || (marks & MARK_ANCHORED && next & MARK_RAW));
-        marks |= next | (converts ? MARK_CONVERTED : 0);
+        marks |= marks_of(analysis, key->inputs[i]);
+    }
+    if (key->kind == NODE_OPERATION && key->op == MOTE_OP_mul) {
+        uint32_t a = marks_of(analysis, key->inputs[0]);
+        uint32_t b = marks_of(analysis, key->inputs[1]);
+        bool converts = (a & MARK_RAW && b & MARK_TURNED) || (a & MARK_TURNED && b & MARK_RAW);
+        marks |= converts ? MARK_CONVERTED : 0;
     }
     return marks;
+}
+
+static uint32_t derive_marks(const Analysis *analysis, const Node *node) {
+    return marks_of_key(analysis, node->key.kind == NODE_LOOP_EXIT ? &node->key.inputs[0]->key : &node->key);
 }
 
 // A loop is followed for one pass, which is enough for a warning.
@@ -109,8 +123,46 @@ static void mark_region(Analysis *analysis, const Region *region) {
             mark_region(analysis, node->extra->regions[0]);
             mark_region(analysis, node->extra->regions[1]);
         }
-        set_marks(analysis, node, derive_marks(analysis, node));
+        set_marks(analysis, node, marks_of(analysis, node) | derive_marks(analysis, node));
     }
+}
+
+// Returns the first assignment that leaves the position raw, or NULL if it does not end up raw and unconverted.
+static const SourceLocation *find_raw_placement(const Analysis *analysis) {
+    List placements = analysis->lowering->placements;
+    uint32_t marks = marks_of_value(analysis, mote_read_builtin(analysis->lowering, MOTE_ATTRIBUTE_POSITION));
+    for (uint32_t i = 0; marks & MARK_RAW && !(marks & MARK_CONVERTED) && i < placements.count; i++) {
+        const Placement *placement = placements.items[i];
+        if (marks_of_value(analysis, placement->position) & MARK_RAW) {
+            return &placement->location;
+        }
+    }
+    return NULL;
+}
+
+// Does the same for assembly. Its branches are not followed, so a conversion anywhere in the stage counts.
+static const SourceLocation *find_raw_instruction(Analysis *analysis) {
+    List instructions = analysis->lowering->instructions;
+    Value position = mote_read_builtin(analysis->lowering, MOTE_ATTRIBUTE_POSITION);
+    const SourceLocation *first = NULL;
+    for (uint32_t i = 0; i < instructions.count; i++) {
+        const Instruction *instruction = instructions.items[i];
+        // The only operands that are computed are Engine values, such as the owner's matrix.
+        for (uint32_t k = 0; k < 2; k++) {
+            const Node *operand = instruction->operation.inputs[k];
+            if (operand && operand->key.kind != NODE_INPUT && !mote_is_constant(operand)) {
+                set_marks(analysis, operand, MARK_TURNED);
+            }
+        }
+        uint32_t marks = marks_of_key(analysis, &instruction->operation);
+        if (marks & MARK_CONVERTED) {
+            return NULL;
+        }
+        set_marks(analysis, instruction->result, marks);
+        bool is_raw = marks_of_value(analysis, position) & MARK_RAW;
+        first = !is_raw ? NULL : first ? first : &instruction->location;
+    }
+    return first;
 }
 
 // The warning
@@ -147,8 +199,23 @@ void mote_note_placement(Lowering *lowering, const Target *target, SourceLocatio
     }
 }
 
+void mote_note_instruction(Lowering *lowering, MoteOp op, Node *result, Node *a, Node *b, SourceLocation location) {
+    if (mote_stage_kind(lowering) != MOTE_STAGE_PARTICLE_SPAWN || !result) {
+        return;
+    }
+    Instruction instruction = {{.kind = NODE_OPERATION, .op = op}, result, location};
+    if (op == MOTE_OP_mov_if) {
+        instruction.operation = (NodeKey){.kind = NODE_SELECT, .inputs = {a, b, result}};
+    } else if (op == MOTE_OP_mov || mote_op_is_pure(op)) {
+        instruction.operation.inputs[0] = a;
+        instruction.operation.inputs[1] = b;
+    }
+    mote_push(lowering->heap, &lowering->instructions, mote_copy(lowering->heap, &instruction, sizeof instruction));
+}
+
 void mote_check_source_space(Lowering *lowering) {
-    const char *parent = lowering->placements.count > 0 ? find_foreign_parent(lowering) : NULL;
+    bool may_place = lowering->placements.count > 0 || lowering->instructions.count > 0;
+    const char *parent = may_place ? find_foreign_parent(lowering) : NULL;
     if (!parent) {
         return;
     }
@@ -156,16 +223,14 @@ void mote_check_source_space(Lowering *lowering) {
     mark_inputs(&analysis);
     mark_region(&analysis, &lowering->ir->setup);
     mark_region(&analysis, &lowering->ir->body);
-    uint32_t marks = marks_of_value(&analysis, mote_read_builtin(lowering, MOTE_ATTRIBUTE_POSITION));
+    const SourceLocation *location =
+        lowering->in_assembly ? find_raw_instruction(&analysis) : find_raw_placement(&analysis);
     bool is_local = lowering->stage->emitter->record->local_space;
-    for (uint32_t i = 0; marks & MARK_RAW && !(marks & MARK_CONVERTED) && i < lowering->placements.count; i++) {
-        const Placement *placement = lowering->placements.items[i];
-        if (marks_of_value(&analysis, placement->position) & MARK_RAW) {
-            mote_warning_at(lowering->compiler, placement->location,
-                            "Source.Position from '%s' is in %s space, but this emitter is in %s space; call "
-                            "SourceLocation(), which converts it",
-                            parent, is_local ? "world" : "local", is_local ? "local" : "world");
-            return;
-        }
+    if (location) {
+        mote_warning_at(lowering->compiler, *location,
+                        "Source.Position from '%s' is in %s space, but this emitter is in %s space; %s", parent,
+                        is_local ? "world" : "local", is_local ? "local" : "world",
+                        lowering->in_assembly ? "convert it with the owner's pose"
+                                              : "call SourceLocation(), which converts it");
     }
 }
