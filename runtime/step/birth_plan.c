@@ -162,11 +162,11 @@ static bool decide_run(MoteSpawner *spawner, MoteFullInstance *full, Plan *plan,
     return true;
 }
 
-// Grants the births that find a vacancy. Once a wave's newborns have made none, the next wave is the last.
+// Grants the births that find a vacancy. The second wave is the last, unless some lives have proved to be short.
 static void plan_births_in_vacancies(MoteSpawner *spawner, MoteFullInstance *full) {
     Plan plan = begin_plan(spawner, full->all.instance);
     plan.earlier = full->granted;
-    bool may_wait = spawner->wave == 0 || (full->vacancies.found > 0 && spawner->wave + 1 < MAX_WAVES);
+    bool may_wait = spawner->wave == 0 || (full->vacancies.has_short_lives && spawner->wave + 1 < MAX_WAVES);
     MoteBirthQueue next = full->rest;
     MoteBirths run;
     full->waits = false;

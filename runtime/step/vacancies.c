@@ -101,7 +101,7 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
         uint32_t moment = moment_of_expiry(float_of(ages[row]), float_of(lifetimes[row]), seconds, step_seconds);
         work->vacancies[reader->entry_count++] = entry_of(moment, 0);
         vacancies->first_row = mote_min(vacancies->first_row, vacancies->examined_rows + row);
-        vacancies->found++;
+        vacancies->has_short_lives |= reader->are_newborn || float_of(lifetimes[row]) < step_seconds;
     }
     vacancies->examined_rows += count;
     reader->next_row += count;
@@ -119,7 +119,6 @@ static bool examine_instance(Reader *reader, MoteFullInstance *full) {
         context->work.vacancies[reader->entry_count] = entry;
         reader->entry_count += steps_back_of(entry) == 0;
     }
-    vacancies->found = 0;
     vacancies->first_row = MOTE_NONE;
     for (uint32_t rows = reader->store->pool.rows[full->all.instance]; examined && vacancies->examined_rows < rows;) {
         examined = reader->next_row < reader->row_count || read_piece(reader, full);

@@ -11,6 +11,7 @@
 typedef struct MoteVacancies {
     uint32_t spare;         // The unused capacity, which is there at any moment.
     uint32_t examined_rows; // The number of the instance's rows whose lifetimes have been read.
+    bool has_short_lives;   // One of them that expires is newborn, or lives for less than a step.
 
     // The vacancies are `count` entries of MoteWorkScratch.vacancies, in the order of time.
     size_t start;
@@ -18,9 +19,7 @@ typedef struct MoteVacancies {
     uint32_t earliest;    // All entries before this one have been taken.
     uint32_t last_result; // What mote_vacancies_until last returned.
 
-    // These describe the rows that the last mote_find_vacancies examined.
-    uint32_t found;     // The number of vacancies that they leave.
-    uint32_t first_row; // The first of them that leaves one, or MOTE_NONE.
+    uint32_t first_row; // The first row in which the last mote_find_vacancies found one, or MOTE_NONE.
 } MoteVacancies;
 
 // An instance that asks an emitter for more births than its unused capacity.
