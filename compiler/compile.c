@@ -38,9 +38,9 @@ static CodeWriter run_pass(Model *model) {
 // Lowers all stages again and again, until a pass learns nothing. Only the last pass's IR and diagnostics are kept.
 //
 // A pass learns two kinds of fact:
-// - Declarations (`declared_more`): a variable of a namespace, a stored render stream, a parent of an emitter, or a use
-//   of a stock module. Each belongs to one statement of the source after inlining, which the limits on nesting keep
-//   finite. None is ever forgotten. Let D be their final number.
+// - Declarations (`declared_more`): a variable of a namespace, a stored render stream, a parent of an emitter, an
+//   optional column that is read, or a use of a stock module. Each belongs to one statement of the source after
+//   inlining, which the limits on nesting keep finite. None is ever forgotten. Let D be their final number.
 // - Needs (`needs_more`): an attribute is named, an attribute is stored, or a Source value is read. There are at most
 //   two for each attribute and one for each Source name. They are forgotten only after a pass that found a declaration,
 //   since that pass may have misread a name. Let N be the most that are known at once.
@@ -61,6 +61,7 @@ static CodeWriter lower_effect(Model *model) {
         if (model->declared_more) {
             mote_reset_needs(model);
         } else if (!model->needs_more) {
+            mote_drop_optional_columns(model);
             return writer;
         }
     }

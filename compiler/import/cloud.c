@@ -51,8 +51,9 @@ static void add_property(Cloud *cloud, Property *property) {
     }
 }
 
-// Every property becomes a column or a component, except lists. x, y and z appear only as `position`.
-static void choose_columns(Cloud *cloud) {
+// Every property becomes a column or a component, except lists. x, y and z appear only as `position`, which a PLY file
+// always has.
+static void choose_columns(Cloud *cloud, bool is_ply) {
     static const char *const conventional[] = {"position", "normal", "color", "uv"};
     PropertyGroup xyz = mote_conventional_group(cloud->points, "position");
     if (xyz.components[0] && mote_streq(xyz.components[0]->name, "x")) {
@@ -70,6 +71,9 @@ static void choose_columns(Cloud *cloud) {
         PropertyGroup *column = is_new ? group_named(cloud, conventional[i]) : NULL;
         if (column && !column->components[0]) {
             *column = group;
+            if (group.has_rare_names && !(is_ply && mote_streq(group.name, "position"))) {
+                mote_make_column_optional(cloud->import, group.name);
+            }
         }
     }
     for (uint32_t i = 0; i < cloud->count; i++) {
@@ -148,7 +152,7 @@ bool mote_read_cloud(const RecordFile *file, const RecordSet *points) {
     if (points->properties.count > MAX_PROPERTIES) {
         return mote_import_error(cloud.import, "its points have more properties than the limit of %d", MAX_PROPERTIES);
     }
-    choose_columns(&cloud);
+    choose_columns(&cloud, file->is_ply);
     if (cloud.count == 0) {
         return mote_import_error(cloud.import, "its points have no properties");
     }

@@ -5,26 +5,27 @@
 static const struct {
     const char *name;
     const char *components[MAX_COMPONENTS];
+    enum { USUAL, RARE } use;
 } CONVENTIONS[] = {
-    {"position", {"x", "y", "z"}},
-    {"position", {"px", "py", "pz"}},
-    {"position", {"posx", "posy", "posz"}},
-    {"position", {"position.x", "position.y", "position.z"}},
-    {"normal", {"nx", "ny", "nz"}},
-    {"normal", {"normal_x", "normal_y", "normal_z"}},
-    {"normal", {"normalx", "normaly", "normalz"}},
-    {"normal", {"normal.x", "normal.y", "normal.z"}},
-    {"color", {"red", "green", "blue", "alpha"}},
-    {"color", {"diffuse_red", "diffuse_green", "diffuse_blue"}},
-    {"color", {"r", "g", "b", "a"}},
-    {"color", {"diffuse_r", "diffuse_g", "diffuse_b", "diffuse_a"}},
-    {"uv", {"s", "t"}},
-    {"uv", {"u", "v"}},
-    {"uv", {"texture_u", "texture_v"}},
-    {"uv", {"texture_s", "texture_t"}},
-    {"uv", {"tx", "ty"}},
-    {"uv", {"uv.x", "uv.y"}},
-    {"uv", {"texcoord.x", "texcoord.y"}},
+    {"position", {"x", "y", "z"}, USUAL},
+    {"position", {"px", "py", "pz"}, RARE},
+    {"position", {"posx", "posy", "posz"}, RARE},
+    {"position", {"position.x", "position.y", "position.z"}, RARE},
+    {"normal", {"nx", "ny", "nz"}, USUAL},
+    {"normal", {"normal_x", "normal_y", "normal_z"}, RARE},
+    {"normal", {"normalx", "normaly", "normalz"}, RARE},
+    {"normal", {"normal.x", "normal.y", "normal.z"}, RARE},
+    {"color", {"red", "green", "blue", "alpha"}, USUAL},
+    {"color", {"diffuse_red", "diffuse_green", "diffuse_blue"}, USUAL},
+    {"color", {"r", "g", "b", "a"}, RARE},
+    {"color", {"diffuse_r", "diffuse_g", "diffuse_b", "diffuse_a"}, RARE},
+    {"uv", {"s", "t"}, USUAL},
+    {"uv", {"u", "v"}, USUAL},
+    {"uv", {"texture_u", "texture_v"}, USUAL},
+    {"uv", {"texture_s", "texture_t"}, RARE},
+    {"uv", {"tx", "ty"}, RARE},
+    {"uv", {"uv.x", "uv.y"}, RARE},
+    {"uv", {"texcoord.x", "texcoord.y"}, RARE},
 };
 
 static bool equals_in_any_case(const char *name, const char *lower) {
@@ -52,7 +53,7 @@ static Property *find_scalar(const RecordSet *set, const char *name, NameCompari
 
 static PropertyGroup find_group(const RecordSet *set, const char *name, NameComparison *equals) {
     for (size_t i = 0; i < sizeof CONVENTIONS / sizeof *CONVENTIONS; i++) {
-        PropertyGroup group = {.name = name};
+        PropertyGroup group = {.name = name, .has_rare_names = CONVENTIONS[i].use == RARE || equals != mote_streq};
         for (uint32_t component = 0; mote_streq(CONVENTIONS[i].name, name) && component < MAX_COMPONENTS; component++) {
             group.components[component] = find_scalar(set, CONVENTIONS[i].components[component], equals);
         }

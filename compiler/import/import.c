@@ -76,6 +76,10 @@ uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const u
     return data;
 }
 
+void mote_make_column_optional(const Import *import, const char *name) {
+    mote_push(&import->compiler->heap, import->optional_columns, (char *)name);
+}
+
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian) {
     assert(size <= sizeof(uint64_t));
     uint64_t number = 0;

@@ -8,8 +8,9 @@
 
 typedef struct Import {
     Compiler *compiler;
-    MoteTable *table;      // The caller sets its kind, and the importer its size, layout and data.
-    MoteChannel *channels; // An 8-bit image sets these instead of the table's data.
+    MoteTable *table;       // The caller sets its kind, and the importer its size, layout and data.
+    MoteChannel *channels;  // An 8-bit image sets these instead of the table's data.
+    List *optional_columns; // It receives the names that mote_make_column_optional is given.
     MoteImportSettings settings;
     bool states_srgb; // The declaration has the setting `srgb`, which then overrides the file's own tags.
 
@@ -37,6 +38,9 @@ bool mote_set_asset_shape(const Import *import, uint32_t dimensions, const uint3
 // Sets the shape like mote_set_asset_shape, and returns the table's zeroed data, or NULL after an error.
 uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const uint32_t size[3],
                               const MoteVariable *columns, uint32_t column_count);
+// Has a column left out of the effect unless a stage reads it. A host that replaces the asset relies on its layout, so
+// any column that Mote 0.1 did not give to the same file must be optional.
+void mote_make_column_optional(const Import *import, const char *name);
 
 // Loads an unsigned number of up to 8 bytes from any address.
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);

@@ -161,6 +161,7 @@ typedef struct ObjColumn {
     MoteVariable variable;
     ListKind kind;
     uint32_t first;
+    bool is_optional;
 } ObjColumn;
 
 // Without faces to pair them otherwise, a list that is as long as that of the vertices has an entry for each of them.
@@ -205,11 +206,11 @@ static bool store_column(const Obj *obj, const ObjColumn *column, uint32_t *word
 
 static bool store_points(const Obj *obj) {
     static const ObjColumn offered[] = {
-        {{"position", {MOTE_FLOAT, 3}, 0}, POSITIONS, 0},
-        {{"color", {MOTE_FLOAT, 3}, 0}, POSITIONS, COLOR_AT},
-        {{"alpha", {MOTE_FLOAT, 1}, 0}, POSITIONS, ALPHA_AT},
-        {{"normal", {MOTE_FLOAT, 3}, 0}, NORMALS, 0},
-        {{"uv", {MOTE_FLOAT, 2}, 0}, UVS, 0},
+        {{"position", {MOTE_FLOAT, 3}, 0}, POSITIONS, 0, false},
+        {{"color", {MOTE_FLOAT, 3}, 0}, POSITIONS, COLOR_AT, false},
+        {{"alpha", {MOTE_FLOAT, 1}, 0}, POSITIONS, ALPHA_AT, true},
+        {{"normal", {MOTE_FLOAT, 3}, 0}, NORMALS, 0, true},
+        {{"uv", {MOTE_FLOAT, 2}, 0}, UVS, 0, true},
     };
     enum { OFFERED = sizeof offered / sizeof *offered };
     const Import *import = obj->start.import;
@@ -229,6 +230,9 @@ static bool store_points(const Obj *obj) {
     uint32_t *data = mote_allocate_asset(import, 1, (uint32_t[]){rows, 1, 1}, variables, count);
     bool succeeded = data != NULL;
     for (uint32_t i = 0; succeeded && i < count; i++) {
+        if (columns[i]->is_optional) {
+            mote_make_column_optional(import, variables[i].name);
+        }
         succeeded = store_column(obj, columns[i], data + (size_t)import->table->layout.variables[i].slot * rows);
     }
     return succeeded;

@@ -61,6 +61,7 @@ enum { MAX_COMPONENTS = 4 };
 typedef struct PropertyGroup {
     const char *name;
     Property *components[MAX_COMPONENTS];
+    bool has_rare_names; // They are not among the most usual for this vector, or are not in lower case.
 } PropertyGroup;
 
 // Returns whether `name` is one of `names` in any case. They must be in lower case, and end with NULL.

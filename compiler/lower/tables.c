@@ -37,6 +37,8 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
     MoteTableKind kind = table->record->kind;
     Variable *column = mote_find_longest(lowering, &table->columns, name, rest);
     if (column) {
+        lowering->model->declared_more |= column->is_optional;
+        column->is_optional = false;
         return column;
     }
     // The only column need not be named. In a grid, a word that is no swizzle was meant as a channel.

@@ -146,7 +146,8 @@ static bool complete_inline_mesh(Model *model, Table *table) {
 }
 
 static bool resolve_imported_asset(Model *model, Table *table) {
-    Import import = {.compiler = model->compiler, .table = table->record};
+    List optional = {0};
+    Import import = {.compiler = model->compiler, .table = table->record, .optional_columns = &optional};
     mote_resolve_settings(model, table->symbol->syntax,
                           mote_table_holder(model->effect, table->record, &import.settings));
     import.states_srgb = mote_find_argument(table->symbol->syntax, "srgb") != NULL;
@@ -156,6 +157,9 @@ static bool resolve_imported_asset(Model *model, Table *table) {
     }
     model->effect->channels[table->index] = import.channels;
     add_layout_columns(model, table);
+    for (uint32_t i = 0; i < optional.count; i++) {
+        mote_find_variable(&table->columns, optional.items[i])->is_optional = true;
+    }
     return true;
 }
 

@@ -109,6 +109,34 @@ static void lay_out_streams(Model *model, const Stage *stage) {
     mote_pack_layout(model, &model->effect->renderers[stage->record->renderer].streams, packed);
 }
 
+static void lay_out_columns(Model *model, const Table *table) {
+    List kept = {0};
+    for (uint32_t i = 0; i < table->columns.all.count; i++) {
+        Variable *column = table->columns.all.items[i];
+        if (!column->is_optional) {
+            mote_push(&model->compiler->heap, &kept, column);
+        }
+    }
+    mote_pack_layout(model, &table->record->layout, kept);
+}
+
+void mote_drop_optional_columns(Model *model) {
+    for (uint32_t i = 0; i < model->tables.count; i++) {
+        const Table *table = model->tables.items[i];
+        uint32_t *data = (uint32_t *)table->record->data;
+        size_t rows = table->record->capacity;
+        size_t imported_slot = 0;
+        for (uint32_t j = 0; table->record->kind == MOTE_TABLE_POINTS && data && j < table->columns.all.count; j++) {
+            const Variable *column = table->columns.all.items[j];
+            if (!column->is_optional && column->slot != imported_slot) {
+                memmove(data + column->slot * rows, data + imported_slot * rows,
+                        column->type.width * rows * sizeof *data);
+            }
+            imported_slot += column->type.width;
+        }
+    }
+}
+
 // Lays out the tables that are not emitters, and numbers the slots of all tables as effect->columns.
 static void list_columns(Model *model) {
     MoteEffect *effect = model->effect;
@@ -117,7 +145,7 @@ static void list_columns(Model *model) {
     for (uint32_t i = 0; i < model->tables.count; i++) {
         Table *table = model->tables.items[i];
         if (table->record->kind != MOTE_TABLE_EMITTER) {
-            mote_pack_layout(model, &table->record->layout, table->columns.all);
+            lay_out_columns(model, table);
         }
         table->first_column = effect->column_count;
         for (uint32_t slot = 0; slot < table->record->layout.slot_count; slot++) {

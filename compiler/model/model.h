@@ -33,6 +33,7 @@ struct Variable {
     uint32_t slot;     // Its first slot in its layout, as of the latest mote_lay_out.
     Table *array;      // For a User array, the table that holds it.
     const char *owner; // For an Output, the path of the module use that declares it.
+    bool is_optional;  // For a column of a point cloud, it is left out, since no stage has read it so far.
 
     // These members are for attributes. Render streams have `is_stored` and `builtin` too.
     bool is_named;                     // Some stage refers to it.
@@ -222,6 +223,8 @@ void mote_pack_layout(Model *model, MoteLayout *layout, List variables);
 
 // Gives slots to all the variables that are known so far.
 void mote_lay_out(Model *model);
+// Removes from each point cloud's data the optional columns, which the last layout has left out.
+void mote_drop_optional_columns(Model *model);
 // Forgets which attributes and Source names are needed. A pass that met a new declaration may have misread a name
 // before it saw that declaration.
 void mote_reset_needs(Model *model);

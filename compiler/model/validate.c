@@ -23,7 +23,10 @@ static uint64_t count_stored(List variables) {
 static uint64_t count_declarations(const Model *model) {
     uint64_t count = (uint64_t)model->system.all.count + model->stock_use_count;
     for (uint32_t i = 0; i < model->tables.count; i++) {
-        count += ((const Table *)model->tables.items[i])->columns.all.count;
+        List columns = ((const Table *)model->tables.items[i])->columns.all;
+        for (uint32_t j = 0; j < columns.count; j++) {
+            count += !((const Variable *)columns.items[j])->is_optional;
+        }
     }
     for (uint32_t i = 0; i < model->emitters.count; i++) {
         const Emitter *emitter = model->emitters.items[i];

@@ -22,12 +22,14 @@ MoteCompileDesc source_with(Text *text, File *file, const char *rest) {
     return source;
 }
 
-MoteEffect *import(File file) {
+static MoteEffect *import_with(File file, const char *rest) {
     Text text = {0};
-    MoteEffect *effect = compile_effect(source_with(&text, &file, ""));
+    MoteEffect *effect = compile_effect(source_with(&text, &file, rest));
     text_release(&text);
     return effect;
 }
+
+MoteEffect *import(File file) { return import_with(file, ""); }
 
 double value_at(const MoteTable *table, uint32_t slot, uint32_t row) {
     union {
@@ -38,8 +40,8 @@ double value_at(const MoteTable *table, uint32_t slot, uint32_t row) {
     return table->layout.scalars[slot] == MOTE_INT ? (double)value.whole : (double)value.number;
 }
 
-static Text describe(File file) {
-    MoteEffect *effect = import(file);
+static Text describe(File file, const char *rest) {
+    MoteEffect *effect = import_with(file, rest);
     const MoteTable *table = mote_effect_table(effect, 0);
     Text text = {0};
     text_print(&text, "%ux%ux%u", table->size[0], table->size[1], table->size[2]);
@@ -59,8 +61,10 @@ static Text describe(File file) {
     return text;
 }
 
-void assert_holds(File file, const char *expected) {
-    Text text = describe(file);
+void assert_holds(File file, const char *expected) { assert_holds_with(file, "", expected); }
+
+void assert_holds_with(File file, const char *rest, const char *expected) {
+    Text text = describe(file, rest);
     ck_assert_str_eq(text.data, expected);
     text_release(&text);
 }

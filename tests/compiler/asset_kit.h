@@ -23,6 +23,8 @@ double value_at(const MoteTable *table, uint32_t slot, uint32_t row);
 // Checks the table's size and each column with its rows, as in "2x1x1 float2 uv 0,1 2,3". Of a mesh, only the positions
 // and the first corner's normal and uv are described.
 void assert_holds(File file, const char *expected);
+// Does the same for a source that goes on with `rest`.
+void assert_holds_with(File file, const char *rest, const char *expected);
 // Checks that the file compiles with a warning that names it and contains `part`, or with none if `part` is NULL.
 void assert_warns(File file, const char *part);
 // Returns whether the file compiles. If it does not, its only message must name it and contain `cause`.

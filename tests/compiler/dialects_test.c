@@ -101,14 +101,15 @@ static const struct {
      TRIANGLE_WITH("0,1,0", "1,0"),
      NULL},
     {{"points", "a.ply",
-      BYTES(BINARY_PLY "element vertex 1\nproperty float16 x\nproperty int64 y\nproperty unsigned short z\nproperty "
-                       "uint8_t r\nproperty char g\nproperty unsigned_char b\nproperty uint64 time\nend_header\n\0\xbe"
-                       "\xfe\xff\xff\xff\xff\xff\xff\xff"
-                       "\3\0"
-                       "\xff\xbc\0"
-                       "\0\0\0\0\2\0\0\0"
-                       "\0\0\n")},
-     "1x1x1 float3 position -1.5,-2,3 int r 255 int g -68 int b 0 float time 8.59e+09 float3 color 1,0.5029,0",
+      BYTES(BINARY_PLY
+            "element vertex 1\nproperty float16 x\nproperty int64 y\nproperty unsigned short z\nproperty "
+            "uint8_t red\nproperty char green\nproperty unsigned_char blue\nproperty uint64 time\nend_header\n\0\xbe"
+            "\xfe\xff\xff\xff\xff\xff\xff\xff"
+            "\3\0"
+            "\xff\xbc\0"
+            "\0\0\0\0\2\0\0\0"
+            "\0\0\n")},
+     "1x1x1 float3 position -1.5,-2,3 int red 255 int green -68 int blue 0 float time 8.59e+09 float3 color 1,0.5029,0",
      "'time' is read as a float"},
     {{"points", "a.pcache",
       BYTES("pcache\nformat ascii 2.0\nframes 2\nelements 1 2\nmeta float fps 24\nproperty int a\nend_header\n1 2 3")},
@@ -164,15 +165,30 @@ static const struct {
      "256, which does not fit the type uchar"},
 
     // Point clouds in .obj files.
-    {{"points", "a.obj", BYTES("vn 0 1 0\nv 1 2 3 1 0.5 0 0.25\nvt 0.5 1\n")},
-     POINT " float3 color 1,0.5,0 float alpha 0.25 float3 normal 0,1,0 float2 uv 0.5,1",
-     NULL},
+    {{"points", "a.obj", BYTES("vn 0 1 0\nv 1 2 3 1 0.5 0 0.25\nvt 0.5 1\n")}, POINT " float3 color 1,0.5,0", NULL},
     {{"points", "a.obj", BYTES("v 1 2 3 255 128 0\n")}, POINT " float3 color 255,128,0", "from 0 to 255"},
 };
 
 START_TEST(a_dialect_gives_its_values_and_warns_of_any_loss) {
     assert_warns(DIALECTS[_i].file, DIALECTS[_i].warning);
     assert_holds(DIALECTS[_i].file, DIALECTS[_i].holds);
+}
+END_TEST
+
+#define READING(value) "emitter E { particle_spawn { Particles.Color.r = " value "; } }"
+
+// A host that replaces a cloud relies on the layout that Mote 0.1 gave it.
+START_TEST(a_column_under_a_rare_name_exists_only_if_it_is_read) {
+    File obj = {"points", "a.obj", BYTES("vn 0 1 0\nv 1 2 3 1 0.5 0 0.25\nvt 0.5 1\n")};
+    assert_holds_with(obj, READING("A[0].uv.x"), POINT " float3 color 1,0.5,0 float2 uv 0.5,1");
+    assert_holds_with(obj, READING("A[0].normal.y * A[0].alpha"),
+                      POINT " float3 color 1,0.5,0 float alpha 0.25 float3 normal 0,1,0");
+    File ply = {"points", "a.ply",
+                BYTES(PLY "element vertex 2\n" XYZ "property float r\nproperty float g\nproperty float u\n"
+                          "property float v\nend_header\n1 2 3 4 5 6 7\n0 0 0 8 9 10 11\n")};
+#define PROPERTIES "2x1x1 float3 position 1,2,3 0,0,0 float r 4 8 float g 5 9 float u 6 10 float v 7 11"
+    assert_holds(ply, PROPERTIES " float2 uv 6,7 10,11");
+    assert_holds_with(ply, READING("A[1].color.g"), PROPERTIES " float2 color 4,5 8,9 float2 uv 6,7 10,11");
 }
 END_TEST
 
@@ -198,6 +214,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_dialect_gives_its_values_and_warns_of_any_loss, 0, COUNT(DIALECTS));
+    tcase_add_test(tests, a_column_under_a_rare_name_exists_only_if_it_is_read);
     tcase_add_test(tests, records_may_be_wrapped_anywhere);
     tcase_add_loop_test(tests, a_dialect_that_is_altered_anywhere_is_read_or_refused, 0, COUNT(DIALECTS));
 }
