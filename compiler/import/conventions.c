@@ -23,6 +23,8 @@ static const struct {
     {"uv", {"u", "v"}, USUAL},
     {"uv", {"texture_u", "texture_v"}, USUAL},
     {"uv", {"texture_s", "texture_t"}, RARE},
+    {"uv", {"texcoord_u", "texcoord_v"}, RARE},
+    {"uv", {"u0", "v0"}, RARE},
     {"uv", {"tx", "ty"}, RARE},
     {"uv", {"uv.x", "uv.y"}, RARE},
     {"uv", {"texcoord.x", "texcoord.y"}, RARE},

@@ -11,8 +11,9 @@ typedef struct Surface {
     const RecordSet *set;
     bool is_strips;
     const Property *indices;
-    const Property *uvs;  // A list with the texture coordinates of each corner.
-    PropertyGroup normal; // The normal of a whole face.
+    const Property *uvs;     // A list with the texture coordinates of each corner.
+    const Property *normals; // A list with the normal of each corner, or of the whole face.
+    PropertyGroup normal;    // The normal of a whole face.
 } Surface;
 
 typedef struct PlyMesh {
@@ -86,6 +87,7 @@ static void add_surfaces(PlyMesh *mesh, const RecordFile *file, const char *cons
             continue;
         }
         surface.uvs = use_uv_list(set);
+        surface.normals = use_list(set, NAMES("normal", "normals"));
         if (!mesh->normal.components[0]) {
             surface.normal = mote_use_group(mote_conventional_group(set, "normal"));
         }
@@ -139,6 +141,21 @@ static void set_corner_uv(const PlyMesh *mesh, const Surface *surface, uint32_t 
     }
 }
 
+// Gives corner `i` of a record the normal that the record lists for it, if it lists any.
+static void set_corner_normal(const PlyMesh *mesh, const Surface *surface, uint32_t record, uint32_t i,
+                              float normal[3]) {
+    uint32_t corners = list_length(surface->indices, record);
+    uint32_t numbers = list_length(surface->normals, record);
+    if (numbers == 3 || numbers == 3 * corners) {
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            normal[axis] = (float)list_item(surface->normals, record, (3 * i + axis) % numbers);
+        }
+    } else if (numbers > 0) {
+        mote_import_warning(mesh->faces.import, "the normals of %s %u do not fit its %u corners", surface->set->name,
+                            record, corners);
+    }
+}
+
 // Adds corner `i` of a record to the current face. Returns why it cannot, or NULL.
 static const char *add_corner(PlyMesh *mesh, const Surface *surface, uint32_t record, uint32_t i) {
     Heap *heap = &mesh->faces.import->compiler->import_heap;
@@ -152,6 +169,7 @@ static const char *add_corner(PlyMesh *mesh, const Surface *surface, uint32_t re
     copy_components(corner->position, 3, &mesh->position, (size_t)index);
     copy_components(corner->normal, 3, &mesh->normal, (size_t)index);
     copy_components(corner->normal, 3, &surface->normal, record);
+    set_corner_normal(mesh, surface, record, i, corner->normal);
     copy_components(corner->uv, 2, &mesh->uv, (size_t)index);
     for (uint32_t axis = 0; axis < 2 && axis < list_length(mesh->uv_list, (uint32_t)index); axis++) {
         corner->uv[axis] = (float)list_item(mesh->uv_list, (uint32_t)index, axis);

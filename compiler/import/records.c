@@ -209,6 +209,15 @@ static bool is_at_end(RecordReader reader, const RecordSet *set) {
            mote_scan_any_word(scanner).size == 0;
 }
 
+// Returns whether what is left of a binary file is only text and zeros, as from a tool that signs or pads its files.
+static bool is_at_footer(const RecordReader *reader) {
+    const char *at = reader->scanner.at;
+    while (at < reader->scanner.end && ((*at >= ' ' && *at <= '~') || strchr("\t\r\n", *at))) {
+        at++;
+    }
+    return reader->encoding != ENCODING_TEXT && at == reader->scanner.end;
+}
+
 static bool matches_header(RecordReader reader, List sets, uint32_t first) {
     return skip_sets(&reader, sets, first) && is_at_end(reader, sets.items[sets.count - 1]);
 }
@@ -249,6 +258,11 @@ bool mote_read_records(const RecordFile *file) {
         return true;
     }
     const RecordSet *last = sets.items[sets.count - 1];
+    if (needed == sets.count && is_at_footer(&reader)) {
+        mote_import_warning(file->scanner.import, "the text or zeros after its %u %s records are left out", last->count,
+                            last->name);
+        return true;
+    }
     if (needed == sets.count) {
         return mote_import_error(file->scanner.import, "it goes on after the %u %s records that its header promises",
                                  last->count, last->name);

@@ -55,6 +55,13 @@ static const struct {
      TRIANGLE_WITH("0,0,-1", "0,1"),
      NULL},
     {{"mesh", "a.ply",
+      BYTES(FACE_HEADER "property list uchar float normal\nend_header\n" CORNERS "3 0 1 2 9 0 1 0 1 0 0 1 0 0\n")},
+     TRIANGLE_WITH("0,1,0", "0,1"),
+     NULL},
+    {{"mesh", "a.ply", BYTES(FACE_HEADER "property list uchar float normals\nend_header\n" CORNERS "3 0 1 2 2 0 1\n")},
+     TRIANGLE,
+     "normals of face 0 do not fit its 3 corners"},
+    {{"mesh", "a.ply",
       BYTES(FACE_HEADER
             "element multi_texture_vertex 2\nproperty uchar tx\nproperty float u\nproperty float v\nelement "
             "multi_texture_face 1\nproperty list uchar int texture_vertex_indices\nend_header\n" CORNERS
@@ -163,6 +170,12 @@ static const struct {
     {{"points", "a.pcache", BYTES(PCACHE "elements 2\nproperty int a\nproperty uchar b\nend_header\n1 256 nan 0")},
      "2x1x1 float a 1 nan int b 256 0",
      "256, which does not fit the type uchar"},
+
+    {{"points", "a.ply",
+      BYTES(BINARY_PLY "element vertex 1\n" XYZ "end_header\n" ONE TWO "\0\0\x40\x40"
+                       "Saved by a scanner\n\0\0\0")},
+     POINT,
+     "text or zeros after its 1 vertex records"},
 
     // Point clouds in .obj files.
     {{"points", "a.obj", BYTES("vn 0 1 0\nv 1 2 3 1 0.5 0 0.25\nvt 0.5 1\n")}, POINT " float3 color 1,0.5,0", NULL},
