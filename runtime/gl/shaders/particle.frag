@@ -14,7 +14,9 @@ in vec2 uv;
 centroid in vec2 mote_covered_uv;
 centroid in vec3 normal;
 centroid in vec4 color;
-noperspective centroid in float coverage; // It is a share of a width in pixels, so it is linear on the screen.
+// This is clamped instead, since it must stay exactly 1 on large particles. At a centroid of a tilted triangle, Mesa's
+// llvmpipe is off by a few percent even for a constant.
+in float coverage;
 flat in vec3 frames;
 flat in int mote_is_mirrored;
 
@@ -109,8 +111,8 @@ void main() {
 #if OPAQUE
     result = vec4(shade.rgb, 1);
 #elif PREMULTIPLIED
-    result = shade * coverage;
+    result = shade * clamp(coverage, 0, 1);
 #else
-    result = vec4(min(shade.rgb * shade.a, 1e4), ADDITIVE != 0 ? 0 : shade.a) * coverage;
+    result = vec4(min(shade.rgb * shade.a, 1e4), ADDITIVE != 0 ? 0 : shade.a) * clamp(coverage, 0, 1);
 #endif
 }

@@ -10,7 +10,7 @@ out vec2 uv;
 centroid out vec2 mote_covered_uv;
 centroid out vec3 normal;
 centroid out vec4 color;
-noperspective centroid out float coverage;
+out float coverage;
 flat out vec3 frames; // The flipbook's frame, the next frame, and the blend between them.
 flat out int mote_is_mirrored;
 
