@@ -331,5 +331,8 @@ void mote_note_placement(Lowering *lowering, const Target *target, SourceLocatio
 void mote_note_instruction(Lowering *lowering, MoteOp op, Node *result, Node *a, Node *b, SourceLocation location);
 // Warns, at the end of a stage, if one of those has taken Source.Position from the other space unconverted.
 void mote_check_source_space(Lowering *lowering);
+// Makes a ribbon's particle that takes Source.Position from the world count as born before a teleport that its event
+// has waited through. Call it at the end of a stage.
+void mote_precede_teleport(Lowering *lowering);
 
 #endif

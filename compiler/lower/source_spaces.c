@@ -1,4 +1,4 @@
-// Warns when a child takes Source.Position as its own place although the parent is in the other space.
+// Finds whether a child takes Source.Position as its own place, and warns if the parent is in the other space.
 //
 // This is a forward taint analysis over particle_spawn. A value is raw if it comes from one of the parent's positions.
 // Every conversion between the spaces multiplies by the owner's rotation, so such a product counts as converted. The
@@ -127,6 +127,14 @@ static void mark_region(Analysis *analysis, const Region *region) {
     }
 }
 
+static Analysis analyze(Lowering *lowering) {
+    Analysis analysis = {lowering, {0}};
+    mark_inputs(&analysis);
+    mark_region(&analysis, &lowering->ir->setup);
+    mark_region(&analysis, &lowering->ir->body);
+    return analysis;
+}
+
 // Returns the first assignment that leaves the position raw, or NULL if it does not end up raw and unconverted.
 static const SourceLocation *find_raw_placement(const Analysis *analysis) {
     List placements = analysis->lowering->placements;
@@ -219,10 +227,7 @@ void mote_check_source_space(Lowering *lowering) {
     if (!parent) {
         return;
     }
-    Analysis analysis = {lowering, {0}};
-    mark_inputs(&analysis);
-    mark_region(&analysis, &lowering->ir->setup);
-    mark_region(&analysis, &lowering->ir->body);
+    Analysis analysis = analyze(lowering);
     const SourceLocation *location =
         lowering->in_assembly ? find_raw_instruction(&analysis) : find_raw_placement(&analysis);
     bool is_local = lowering->stage->emitter->record->local_space;
@@ -232,5 +237,19 @@ void mote_check_source_space(Lowering *lowering) {
                         is_local ? "world" : "local", is_local ? "local" : "world",
                         lowering->in_assembly ? "convert it with the owner's pose"
                                               : "call SourceLocation(), which converts it");
+    }
+}
+
+// Ribbons
+
+void mote_precede_teleport(Lowering *lowering) {
+    const Emitter *child = lowering->stage->emitter;
+    if (lowering->placements.count == 0 || !child->builtins[MOTE_ATTRIBUTE_TELEPORTS].is_stored ||
+        child->parents.count == 0 || find_foreign_parent(lowering)) {
+        return;
+    }
+    Analysis analysis = analyze(lowering);
+    if (find_raw_placement(&analysis)) {
+        mote_inline_stock_module(lowering, "precede_teleport", (Value[]){mote_scalar(mote_bool(lowering->ir, true))});
     }
 }

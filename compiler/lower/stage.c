@@ -220,6 +220,7 @@ IrGraph *mote_lower_stage(Model *model, Stage *stage) {
     }
     mote_send_deferred_emits(lowering);
     mote_check_source_space(lowering);
+    mote_precede_teleport(lowering);
     end_stage(lowering);
     assert(lowering->ir->region == &lowering->ir->body && lowering->scope.count == 0 && lowering->call_depth == 0);
     return lowering->ir;
