@@ -146,9 +146,9 @@ static void set_corner_normal(const PlyMesh *mesh, const Surface *surface, uint3
                               float normal[3]) {
     uint32_t corners = list_length(surface->indices, record);
     uint32_t numbers = list_length(surface->normals, record);
-    if (numbers == 3 || numbers == 3 * corners) {
+    if (numbers == 3 || (numbers > 0 && numbers == 3 * corners)) {
         for (uint32_t axis = 0; axis < 3; axis++) {
-            normal[axis] = (float)list_item(surface->normals, record, (3 * i + axis) % numbers);
+            normal[axis] = (float)list_item(surface->normals, record, (numbers == 3 ? 0 : 3 * i) + axis);
         }
     } else if (numbers > 0) {
         mote_import_warning(mesh->faces.import, "the normals of %s %u do not fit its %u corners", surface->set->name,
