@@ -214,7 +214,9 @@ static bool draw_layers(MoteGlPainter *painter, MoteWorld *world, const MoteGlDr
     }
     // A framebuffer of the host's has the host's conventions, which the particles must share with the scene in it.
     MoteGlSavedState host;
-    mote_gl_state_borrow(&host, painter->features, MOTE_GL_STATE_DRAWING | (is_film ? MOTE_GL_STATE_TARGET : 0));
+    mote_gl_state_borrow(&host, painter->features,
+                         MOTE_GL_STATE_DRAWING | (is_film ? MOTE_GL_STATE_CONVENTIONS : 0) |
+                             (desc->is_clipped ? 0 : MOTE_GL_STATE_CLIPPING));
     glEnable(GL_DEPTH_TEST);
     glEnablei(GL_BLEND, 0); // With premultiplied alpha, one function serves every blend mode.
     bool drawn = true;

@@ -33,10 +33,13 @@ enum {
     // Triangles are filled on both sides, and blending is for premultiplied alpha. The program, the depth test and
     // whether draw buffer 0 blends are free.
     MOTE_GL_STATE_PIPELINE = 1 << 5,
-    // What a host chooses for a whole render target is at OpenGL's defaults: the scissor and stencil tests, sRGB
-    // encoding, dithering, multisampling, and the conventions of depth and clip space.
-    MOTE_GL_STATE_TARGET = 1 << 6,
+    // What a host chooses for a whole render target is at OpenGL's defaults: sRGB encoding, dithering,
+    // multisampling, and the conventions of depth and clip space.
+    MOTE_GL_STATE_CONVENTIONS = 1 << 6,
+    // The scissor and stencil tests are off.
+    MOTE_GL_STATE_CLIPPING = 1 << 7,
 
+    MOTE_GL_STATE_TARGET = MOTE_GL_STATE_CONVENTIONS | MOTE_GL_STATE_CLIPPING,
     MOTE_GL_STATE_DRAWING = MOTE_GL_STATE_OBJECTS | MOTE_GL_STATE_WRITES | MOTE_GL_STATE_PIPELINE,
 };
 

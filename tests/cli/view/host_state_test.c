@@ -332,9 +332,10 @@ START_TEST(the_hosts_own_framebuffer_keeps_its_conventions) {
     glEnable(GL_RASTERIZER_DISCARD); // This is no convention.
 
     MoteGlDrawDesc desc = front_view(&fixture);
+    desc.is_clipped = _i == 1;
     ck_assert(mote_gl_paint(painter, fixture.world, &desc, NULL));
     Image image = read_framebuffer(framebuffer);
-    ck_assert_int_eq(lit_region(image, RED).count, 15);
+    ck_assert_int_eq(lit_region(image, RED).count, desc.is_clipped ? 15 : SIDE * SIDE);
     expect_color(pixel_at(image, 4, 2), 0.5, 0.5, 0.5);
     GLfloat depth = 0;
     glReadPixels(4, 2, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
@@ -355,5 +356,5 @@ void add_tests(TCase *tests) {
     image_add_fixture(tests);
     tcase_add_loop_test(tests, the_hosts_state_and_errors_change_no_picture_and_are_kept, 0, 2);
     tcase_add_test(tests, the_state_of_the_compatibility_profile_changes_no_picture);
-    tcase_add_test(tests, the_hosts_own_framebuffer_keeps_its_conventions);
+    tcase_add_loop_test(tests, the_hosts_own_framebuffer_keeps_its_conventions, 0, 2);
 }

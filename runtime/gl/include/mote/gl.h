@@ -4,8 +4,8 @@
 // found it, with these exceptions:
 //
 // - mote_gl_film_begin and mote_gl_film_show bind a framebuffer, and set the viewport.
-// - mote_gl_paint draws into the bound framebuffer and viewport. In a framebuffer of the host's own, it also obeys the
-//   scissor and stencil tests, sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
+// - mote_gl_paint draws into the bound framebuffer and viewport. In a framebuffer of the host's own, it also obeys
+//   sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
 // - The host must end conditional rendering, which OpenGL cannot report, and before OpenGL 4.0 transform feedback too.
 //
 // No call reads OpenGL's error flags, so the host's errors stay pending. In structs that the host fills in, zero means
@@ -57,7 +57,9 @@ typedef struct MoteGlDrawDesc {
     const MoteInstance *instances; // They must all play the painter's effect.
     uint32_t instance_count;
     MoteGlLayer layer;
-    uint64_t reserved[4];
+    bool is_clipped; // The particles obey the host's scissor and stencil tests. By default, they ignore both.
+
+    uint64_t reserved[3];
 } MoteGlDrawDesc;
 
 // Sets the world's camera, and draws into the bound framebuffer and viewport, in linear colour with premultiplied
