@@ -28,7 +28,7 @@ static MoteOp next_overload(const char *mnemonic, MoteOp op) {
 }
 
 static void report_unknown_operator(Compiler *compiler, const Syntax *syntax) {
-    Suggestion suggestion = {.name = syntax->name};
+    Suggestion suggestion = mote_begin_suggestion(compiler, syntax->name);
     for (MoteOp op = 0; op < MOTE_OP_COUNT; op++) {
         mote_suggest(&suggestion, mote_op_info(op)->mnemonic);
     }

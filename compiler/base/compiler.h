@@ -85,13 +85,15 @@ MOTE_PRINTF(3) _Noreturn void mote_fatal_at(Compiler *compiler, SourceLocation l
 // Passes the diagnostics to the host in source order. Returns false, with the first error, if there is one.
 bool mote_report_diagnostics(Compiler *compiler, MoteError *error);
 
-// The search for the known name that is nearest to a misspelled one. Initialise it as {.name = ...}.
+// The search for the known name that is nearest to a misspelled one.
 typedef struct Suggestion {
     const char *name;
     const char *nearest; // The best candidate so far, or NULL.
     size_t distance;     // The edit distance from `name` to `nearest`.
+    bool is_skipped;     // There are so many errors that no candidate is considered.
 } Suggestion;
 
+Suggestion mote_begin_suggestion(const Compiler *compiler, const char *name);
 // Offers `known` as a candidate. Of equally near candidates, the first is kept.
 void mote_suggest(Suggestion *suggestion, const char *known);
 // Reports "unknown <what> '<name>'; did you mean ...?".

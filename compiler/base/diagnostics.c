@@ -14,6 +14,7 @@ typedef struct Diagnostic {
 
 enum {
     MAX_PER_SEVERITY = 100,
+    MAX_SUGGESTIONS = 200, // After this many errors, repeated ones included, names are not suggested.
     MAX_EXCERPT_SIZE = 120 // The bytes of a line that are shown on each side of the caret.
 };
 
@@ -82,12 +83,17 @@ void mote_fatal_at(Compiler *compiler, SourceLocation location, const char *form
 
 // Suggestions
 
+// Each search measures every known name, and inlining can repeat one misspelling a million times.
+Suggestion mote_begin_suggestion(const Compiler *compiler, const char *name) {
+    return (Suggestion){.name = name, .is_skipped = compiler->error_count >= MAX_SUGGESTIONS};
+}
+
 void mote_suggest(Suggestion *suggestion, const char *known) {
-    size_t size = strlen(suggestion->name);
-    size_t distance = mote_edit_distance(suggestion->name, known);
+    size_t distance = suggestion->is_skipped ? SIZE_MAX : mote_edit_distance(suggestion->name, known);
     if (distance == SIZE_MAX) {
         return;
     }
+    size_t size = strlen(suggestion->name);
     bool is_substring =
         mote_min_size(size, strlen(known)) > 2 && (strstr(known, suggestion->name) || strstr(suggestion->name, known));
     bool is_near = distance < size && distance <= (size + 3) / 3;

@@ -47,7 +47,7 @@ void mote_report_unknown_attribute(Lowering *lowering, const Emitter *emitter, c
         const char *rest = mote_strip_prefix(name, mote_copy_prefix(copy_kind));
         name = rest ? rest : name;
     }
-    Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_without_swizzles(lowering, name));
     for (uint32_t i = 0; i < emitter->attributes.count; i++) {
         const Variable *known = emitter->attributes.items[i];
         if (!known->original) {

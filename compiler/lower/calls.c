@@ -204,7 +204,7 @@ Value mote_lower_call(Lowering *lowering, const Syntax *call) {
     } else if (strchr(call->name, '.') && !mote_lookup(lowering, call->name).symbol) {
         mote_report_unknown_name(lowering, call);
     } else {
-        Suggestion suggestion = {.name = call->name};
+        Suggestion suggestion = mote_begin_suggestion(lowering->compiler, call->name);
         mote_suggest_builtins(&suggestion);
         mote_suggest_in_scope(lowering, &suggestion);
         mote_unknown_name(lowering->compiler, call->location, "function", &suggestion);
@@ -317,7 +317,7 @@ Value mote_stock_output(Lowering *lowering, const char *module, const char *name
 
 static void report_unknown_module(Lowering *lowering, const Syntax *call) {
     const List lists[] = {mote_globals(lowering)->all_modules, mote_stock_globals(lowering->model)->all_modules};
-    Suggestion suggestion = {.name = call->name};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, call->name);
     for (uint32_t list = 0; list < 2; list++) {
         for (uint32_t i = 0; i < lists[list].count; i++) {
             const char *name = ((const Symbol *)lists[list].items[i])->syntax->name;
@@ -333,7 +333,7 @@ static void report_unknown_module(Lowering *lowering, const Syntax *call) {
 
 void mote_lower_call_statement(Lowering *lowering, const Syntax *call) {
     Symbol *module = find_module(lowering, call->name);
-    Suggestion builtin = {.name = call->name};
+    Suggestion builtin = mote_begin_suggestion(lowering->compiler, call->name);
     if (module && lowering->frame->is_pure) {
         mote_error_at(lowering->compiler, call->location, "a function cannot call a module");
     } else if (module) {

@@ -174,7 +174,7 @@ Value mote_read_engine(Lowering *lowering, const char *name, SourceLocation loca
             return mote_swizzle(lowering->ir, read_name(lowering, known, location), swizzles, location);
         }
     }
-    Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_without_swizzles(lowering, name));
     for (uint32_t i = 0; i < DERIVED_COUNT + MOTE_ENGINE_COUNT; i++) {
         mote_suggest(&suggestion, engine_name(i).name);
     }

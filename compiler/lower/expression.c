@@ -10,13 +10,15 @@ Lookup mote_lookup_unqualified(Lowering *lowering, const Syntax *name) {
         return mote_lookup(lowering, name->name);
     }
     size_t size = strcspn(input, ".");
-    Suggestion suggestion = {.name = mote_copy(lowering->heap, input, size)};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_copy(lowering->heap, input, size));
     for (uint32_t i = 0; i < lowering->frame->inputs.count; i++) {
         Binding *binding = lowering->frame->inputs.items[i];
         if (mote_streq(binding->name, suggestion.name)) {
             return (Lookup){binding->resource ? NULL : binding, binding->resource, input + size + (input[size] == '.')};
         }
-        mote_suggest(&suggestion, binding->name);
+    }
+    for (uint32_t i = 0; i < lowering->frame->inputs.count; i++) {
+        mote_suggest(&suggestion, ((const Binding *)lowering->frame->inputs.items[i])->name);
     }
     if (lowering->frame->routine && !lowering->frame->is_pure) {
         mote_unknown_name(lowering->compiler, name->location, "input", &suggestion);
@@ -45,7 +47,7 @@ static const char *omitted_namespace(Lowering *lowering, const char *word) {
 
 void mote_report_unknown_name(Lowering *lowering, const Syntax *name) {
     size_t size = strcspn(name->name, ".");
-    Suggestion suggestion = {.name = mote_copy(lowering->heap, name->name, size)};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_copy(lowering->heap, name->name, size));
     const char *space = omitted_namespace(lowering, suggestion.name);
     if (space) {
         suggestion.nearest = mote_join(lowering->heap, space, suggestion.name);

@@ -64,7 +64,7 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
     assert(mesh->record->kind == MOTE_TABLE_MESH);
     enum { POINT, NORMAL, UV };
     static const char *const names[] = {"point", "normal", "uv", "face_normal", NULL};
-    Suggestion suggestion = {.name = method};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, method);
     uint32_t index = mote_find_word(names, &suggestion);
     if (index == MOTE_NONE) {
         mote_unknown_name(lowering->compiler, call->location, "function", &suggestion);

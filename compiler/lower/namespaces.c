@@ -121,7 +121,8 @@ static void report_unknown(Lowering *lowering, const QualifiedName *path, const 
     // Only the names under the same module use are candidates.
     bool is_relative = path->space == NAMESPACE_LOCAL || path->space == NAMESPACE_OUTPUT;
     size_t prefix = is_relative ? strlen(path->name) - strlen(path->written) : 0;
-    Suggestion suggestion = {.name = mote_without_swizzles(lowering, path->name + prefix)};
+    Suggestion suggestion =
+        mote_begin_suggestion(lowering->compiler, mote_without_swizzles(lowering, path->name + prefix));
     for (uint32_t i = 0; i < path->names->all.count; i++) {
         const char *known = ((const Variable *)path->names->all.items[i])->name;
         if (strncmp(known, path->name, prefix) == 0 && !strchr(known + prefix, '/')) {

@@ -47,7 +47,7 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
         *rest = name;
         return table->columns.all.items[0];
     }
-    Suggestion suggestion = {.name = mote_without_swizzles(lowering, name)};
+    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_without_swizzles(lowering, name));
     if (!*name) {
         mote_error_at(lowering->compiler, location, "a dot and a name must follow, to say what to read of '%s'",
                       table->record->name);

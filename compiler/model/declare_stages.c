@@ -85,7 +85,7 @@ static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
 // Renderers
 
 static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) {
-    Suggestion suggestion = {.name = syntax->name};
+    Suggestion suggestion = mote_begin_suggestion(compiler, syntax->name);
     uint32_t kind = mote_find_word(mote_renderer_words(), &suggestion);
     if (kind == MOTE_NONE) {
         suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";

@@ -14,7 +14,7 @@ static const char *list_choices(Heap *heap, const char *const *choices) {
 // Returns the index of the syntax's name among the choices, which end with NULL, or reports an error and returns
 // MOTE_NONE.
 static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what, const char *const *choices) {
-    Suggestion suggestion = {.name = named->name};
+    Suggestion suggestion = mote_begin_suggestion(compiler, named->name);
     uint32_t index = mote_find_word(choices, &suggestion);
     if (index == MOTE_NONE && suggestion.nearest) {
         mote_unknown_name(compiler, named->location, what, &suggestion);
@@ -67,7 +67,7 @@ Table *mote_find_table(Model *model, const Syntax *value, Table *table, MoteTabl
     const Symbol *symbol = table ? table->symbol : mote_find_name(&model->own.symbols, value->name);
     table = symbol ? symbol->table : NULL;
     if (!table) {
-        Suggestion suggestion = {.name = value->name};
+        Suggestion suggestion = mote_begin_suggestion(model->compiler, value->name);
         for (uint32_t i = 0; i < model->tables.count; i++) {
             const MoteTable *known = &model->effect->tables[i];
             if (mote_table_serves_as(known, kind)) {

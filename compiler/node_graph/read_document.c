@@ -70,7 +70,7 @@ static bool is_input_kind(const MoteDeclaration *row) {
 // Reports an unknown keyword, and suggests one of a declaration, or with `for_input` one of what an input can take.
 static void report_unknown_kind(Compiler *compiler, SourceLocation location, const char *word, bool for_input) {
     // Of two equally near keywords the first wins, and those of tables, and then stages, are preferred.
-    Suggestion suggestion = {.name = word};
+    Suggestion suggestion = mote_begin_suggestion(compiler, word);
     for (uint32_t rank = 0; rank < 3; rank++) {
         for (const MoteDeclaration *row = mote_declarations(); row->keyword; row++) {
             uint32_t own = row->kind == MOTE_DECLARATION_TABLE ? 0 : 1 + (row->kind != MOTE_DECLARATION_STAGE);

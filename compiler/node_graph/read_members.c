@@ -69,7 +69,7 @@ void mote_close_members(MemberReader *members) {
         if (mote_word_index(members->known, member->key) != MOTE_NONE) {
             continue;
         }
-        Suggestion suggestion = {.name = member->key};
+        Suggestion suggestion = mote_begin_suggestion(members->compiler, member->key);
         member->is_ignored = true;
         for (uint32_t known = 0; known < members->known_count; known++) {
             mote_suggest(&suggestion, members->known[known]);

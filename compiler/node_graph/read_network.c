@@ -3,8 +3,6 @@
 
 #include "compiler/node_graph/read.h"
 
-enum { MAX_SUGGESTIONS = 100 }; // A suggestion for an id looks at every node, so only this many errors get one.
-
 // Pins
 
 static bool is_lettered(const char *pin) { return *pin && !pin[strspn(pin, "abcdefghijklmnopqrstuvwxyz")]; }
@@ -81,7 +79,7 @@ static const GraphNodeKind *read_kind(MemberReader *members, const char *key, Ne
     const GraphNodeKind *kind = mote_kind_named(name);
     const Json *member = mote_json_member(members->object, key);
     if (member && !kind) {
-        Suggestion suggestion = {.name = name};
+        Suggestion suggestion = mote_begin_suggestion(members->compiler, name);
         for (uint32_t i = 0; mote_node_kind(i); i++) {
             mote_suggest(&suggestion, mote_node_kind(i)->name);
         }
@@ -193,8 +191,8 @@ static LinkEnd read_link_end(Network *network, MemberReader *members, const char
     size_t size = strcspn(text, ".");
     LinkEnd end = {mote_map_find(&network->by_id, text, size), text[size] ? text + size + 1 : NULL, member->location};
     if (!end.node) {
-        Suggestion suggestion = {.name = mote_copy(&compiler->heap, text, size)};
-        for (uint32_t i = 0; i < network->nodes.count && compiler->error_count < MAX_SUGGESTIONS; i++) {
+        Suggestion suggestion = mote_begin_suggestion(compiler, mote_copy(&compiler->heap, text, size));
+        for (uint32_t i = 0; i < network->nodes.count && !suggestion.is_skipped; i++) {
             mote_suggest(&suggestion, ((const GraphNode *)network->nodes.items[i])->id);
         }
         mote_report_unknown(compiler, end.location, "node", &suggestion);

@@ -94,7 +94,7 @@ static Syntax *parse_routine(Parser *parser, SyntaxKind kind) {
 
 // Reports a token that opens no declaration at this level, and suggests a keyword that does.
 static void report_unknown_keyword(Parser *parser, const char *what, MoteLevel level) {
-    Suggestion suggestion = {.name = parser->token.text};
+    Suggestion suggestion = mote_begin_suggestion(parser->compiler, parser->token.text);
     for (const MoteDeclaration *row = mote_declarations(); parser->token.kind == TOKEN_WORD && row->keyword; row++) {
         // A keyword of two letters, such as `on`, would be suggested for too many short words.
         if ((row->levels & level) && !(row->parts & MOTE_PART_NO_KEYWORD) && strlen(row->keyword) > 2) {

@@ -192,6 +192,30 @@ START_TEST(code_that_doubles_sixty_times_is_refused_within_a_mebibyte) {
 }
 END_TEST
 
+static void keep_last_message(void *context, const MoteDiagnostic *diagnostic) {
+    MoteError *last = context;
+    snprintf(last->message, sizeof last->message, "%s", diagnostic->message);
+}
+
+// A search for the nearest name is slow, so a misspelling that inlining repeats must not get one every time.
+START_TEST(suggestions_stop_after_many_errors) {
+    Text text = {0};
+    text_print(&text, "module Typo() { Particles.Mas = 1; } emitter E { particle_update {");
+    for (int i = 0; i < (_i == 0 ? 10 : 1000); i++) {
+        text_print(&text, "Typo();");
+    }
+    text_print(&text, "\nParticles.Mass = smoothstepp(0, 1, 2); } }");
+    MoteError last = {0};
+    MoteCompileDesc source = source_text(text.data);
+    source.report = keep_last_message;
+    source.report_context = &last;
+    ck_assert(!mote_compile(&source, &(MoteBytes){0}, NULL));
+    ck_assert_str_eq(last.message, _i == 0 ? "unknown function 'smoothstepp'; did you mean 'smoothstep'?"
+                                           : "unknown function 'smoothstepp'");
+    free(text.data);
+}
+END_TEST
+
 START_TEST(inlining_may_fill_a_stage_but_not_two) {
     uint32_t expected = 3;
     for (int level = 2; level <= 21; level++) {
@@ -325,6 +349,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, imports_nest_256_deep_and_a_cycle_ends);
     tcase_add_loop_test(tests, code_that_doubles_sixty_times_is_refused_within_a_mebibyte, 0,
                         sizeof DOUBLINGS / sizeof DOUBLINGS[0]);
+    tcase_add_loop_test(tests, suggestions_stop_after_many_errors, 0, 2);
     tcase_add_test(tests, inlining_may_fill_a_stage_but_not_two);
     tcase_add_loop_test(tests, a_stage_holds_just_two_to_the_twenty_operators, 0, 2);
     tcase_add_test(tests, a_stage_of_twenty_thousand_statements_runs);
