@@ -155,7 +155,7 @@ START_TEST(reserved_fields_must_be_zero) {
     expect_reserved_refused(&error, "MoteGlPainterDesc");
 
     MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
-    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.reserved[3] = 1}, &error));
+    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.reserved[2] = 1}, &error));
     expect_reserved_refused(&error, "MoteGlDrawDesc");
     ck_assert(!mote_gl_film_read(fixture.film, &(MoteGlLook){.reserved[3] = 1}, image_create(16, 16).pixels, &error));
     expect_reserved_refused(&error, "MoteGlLook");
