@@ -66,7 +66,9 @@ vec4 mote_soft_shape(vec2 at) {
     vec2 place = 2 * at - 1;
     float inside = 1 - (RIBBONS != 0 ? place.y * place.y : dot(place, place));
 #if OPAQUE
-    if (RIBBONS == 0 && inside < 0) {
+    // A fragment is kept or dropped for all its samples. Going by the centroid alone leaves pinholes between small dots
+    // that overlap.
+    if (RIBBONS == 0 && inside < 0 && length(2 * uv - 1) > 1) {
         discard;
     }
 #endif

@@ -100,6 +100,16 @@ START_TEST(particles_smaller_than_a_pixel_cover_their_area) {
 }
 END_TEST
 
+// Discs that are 1.5 times as wide as the spacing of their lattice cover the plane. These are 1.55 pixels wide.
+START_TEST(small_opaque_dots_that_overlap_leave_no_holes) {
+    Image image = render_in_form("emitter A(capacity: 4096) { emitter_update { spawn(4096); } particle_spawn {"
+                                 "  Particles.Position.xy = (float2(Particles.ID % 64, Particles.ID / 64) - 31.5) / 31;"
+                                 "  Particles.Size = 1.5 / 31; } render sprites(blend: opaque) { } }",
+                                 0, "");
+    ck_assert_double_eq_tol(total_red(image), 64 * 64, 1);
+}
+END_TEST
+
 // Extrapolation to the centre of a pixel would take the UV, the colour and the stream out of their ranges.
 START_TEST(a_material_gets_only_values_that_lie_on_the_particle) {
     write_file("m.glsl", "vec4 material(vec4 color, vec2 uv) {"
@@ -124,5 +134,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, no_tile_shows_its_neighbour_at_any_size, 0, COUNT(FORMS));
     tcase_add_test(tests, a_small_tile_is_the_average_of_its_texels);
     tcase_add_loop_test(tests, particles_smaller_than_a_pixel_cover_their_area, 0, 4);
+    tcase_add_test(tests, small_opaque_dots_that_overlap_leave_no_holes);
     tcase_add_test(tests, a_material_gets_only_values_that_lie_on_the_particle);
 }
