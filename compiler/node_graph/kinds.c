@@ -30,7 +30,7 @@ static const GraphNodeKind KINDS[] = {
 
     ACTION("declare", SYNTAX_VARIABLE, NEEDS_NAME | NEEDS_TYPE | TAKES_CONSTANT | GIVES_VARIABLE, 0, "value"),
     ACTION("set", SYNTAX_ASSIGN, NEEDS_NAME | TAKES_MEMBER | TAKES_OPERATOR, 1, "value", "index", "component"),
-    ACTION("module", SYNTAX_CALL, NEEDS_WORD | TAKES_ALIAS | NAMED_PINS, 0, NULL),
+    ACTION("module", SYNTAX_CALL, NEEDS_NAME | TAKES_ALIAS | NAMED_PINS, 0, NULL),
     ACTION("emit", SYNTAX_EMIT, NEEDS_WORD, 0, "count"),
     ACTION("send", SYNTAX_SEND, NEEDS_WORD | NAMED_PINS, 0, NULL),
     ACTION("return", SYNTAX_RETURN, 0, 0, "value"),
