@@ -86,7 +86,7 @@ static bool copy_parameters(MoteReload *reload) {
 // values get their initial values. The values that migrate overwrite the rest afterwards.
 static bool run_spawn_stage(const MoteReload *reload, const MoteStage *stage) {
     MoteBatch *batch = reload->new;
-    MoteRange *ranges = batch->context->scratch.ranges;
+    MoteRange *ranges = batch->scratch.ranges;
     uint32_t count = 0;
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         ranges[count] = (MoteRange){.instance = instance, .passes_left = batch->context->loop_pass_limit};
@@ -151,8 +151,8 @@ static bool migrate(MoteReload *reload) {
     return migrated;
 }
 
-static bool reload_batch(MoteWorld *world, MoteBatch **link, const MoteEffect *replacement, MoteError *error) {
-    MoteReload reload = {.old = *link, .arena.allocator = world->context.heap.uncounted, .error = error};
+static bool reload_batch(MoteWorld *world, MoteBatch *batch, const MoteEffect *replacement, MoteError *error) {
+    MoteReload reload = {.old = batch, .arena.allocator = world->context.heap.uncounted, .error = error};
     reload.new = mote_batch_create(&world->context, replacement, error);
     if (!reload.new) {
         return false;
@@ -165,24 +165,23 @@ static bool reload_batch(MoteWorld *world, MoteBatch **link, const MoteEffect *r
         for (uint32_t instance = 0; instance < reload.new->count; instance++) {
             world->handles.slots[reload.new->states[instance].handle].batch = reload.new;
         }
-        reload.new->next = reload.old->next;
-        *link = reload.new;
+        mote_batch_list_replace(&world->batches, batch, reload.new);
     }
     mote_batch_destroy(migrated ? reload.old : reload.new);
     return migrated;
 }
 
 bool mote_world_reload(MoteWorld *world, const MoteEffect *effect, const MoteEffect *replacement, MoteError *error) {
-    MoteBatch **link = mote_world_find_batch(world, effect);
-    if (!*link) {
+    MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
+    if (!batch) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect to be replaced is not in this world");
     }
-    if (!replacement || *mote_world_find_batch(world, replacement)) {
+    if (!replacement || mote_batch_list_find(&world->batches, replacement)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the replacement is %s",
                          replacement ? "already in this world" : "NULL");
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    bool reloaded = reload_batch(world, link, replacement, error);
-    assert(!mote_world_validate(&world->handles, world->batches));
+    bool reloaded = reload_batch(world, batch, replacement, error);
+    assert(!mote_world_validate(&world->handles, world->batches.first));
     return mote_world_leave(world, mode, reloaded, error);
 }

@@ -4,7 +4,7 @@
 
 MoteBatch *mote_snapshot_find_batch(const MoteWorld *world, MoteEffectKey key) {
     MoteBatch *found = NULL;
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         bool has_code = batch->snapshot->key.code_hash == key.code_hash;
         if (has_code && batch->snapshot->key.ordinal == key.ordinal) {
             return batch;
@@ -233,7 +233,7 @@ bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, uin
         return false;
     }
     mote_world_update_effect_keys(world);
-    for (const MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (const MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         clear_demands(batch);
     }
     MoteSnapshotReader body = *reader;

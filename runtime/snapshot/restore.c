@@ -161,7 +161,7 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
         mote_discard_notices(handle);
         load_instance(&reader, batch, handle->instance);
     }
-    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
+    assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     return mote_world_leave(world, mode, close_mappings(batch, ready, error) && ready, error);
 }
 
@@ -193,9 +193,12 @@ static void prefetch_input(const MoteSnapshotReader *reader, const char **fetche
 
 static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t handle_count) {
     mote_notices_clear(world);
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         mote_batch_reset(batch, batch->snapshot->instance_demand);
         batch->snapshot->instances_loaded = 0;
+        if (batch->count > 0) {
+            mote_batch_list_occupy(&world->batches, batch);
+        }
     }
     mote_handles_reset(&world->handles, handle_count);
     const char *fetched = reader->next;
@@ -221,16 +224,16 @@ bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteEr
     uint32_t handle_count = 0;
     bool restored = mote_snapshot_check_world(&reader, world, &handle_count) &&
                     mote_handles_reserve(&world->handles, &world->context.heap, handle_count, error);
-    for (MoteBatch *batch = world->batches; restored && batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; restored && batch; batch = batch->links.next) {
         restored = reserve_for_batch(batch, error);
     }
     if (restored) {
         load_world(&reader, world, handle_count);
     }
     bool flushed = true;
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         flushed &= close_mappings(batch, restored, error);
     }
-    assert(!mote_world_validate(&world->handles, world->batches));
+    assert(!mote_world_validate(&world->handles, world->batches.first));
     return mote_world_leave(world, mode, restored && flushed, error);
 }

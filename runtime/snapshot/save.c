@@ -213,7 +213,7 @@ static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
         return sizeof(MoteSnapshotHeader) + measure_instance(handle->batch, handle->instance);
     }
     size_t size = sizeof(MoteSnapshotHeader) + world->handles.count * sizeof(MoteSavedHandle);
-    for (const MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (const MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             size += sizeof(MoteEffectKey) + measure_instance(batch, instance);
         }

@@ -172,7 +172,7 @@ static bool end_instance_step(MoteWorld *world, MoteBatch *batch, uint32_t insta
 
 // Runs system_spawn or emitter_spawn for the instances that are in their first step.
 static void run_spawn_stage(MoteStep *step, const MoteStage *stage) {
-    MoteRange *ranges = step->batch->context->scratch.ranges;
+    MoteRange *ranges = step->batch->scratch.ranges;
     uint32_t count = 0;
     for (uint32_t i = 0; stage->body.instruction_count > 0 && i < step->count; i++) {
         ranges[count] = step->active[i];
@@ -230,7 +230,7 @@ static void step_batch(MoteStep *step, float seconds) {
                 begin_instance_step(step, instance, seconds);
             }
         }
-        mote_profile_charge(mote_active_profile(batch), step->world->context.backend,
+        mote_profile_charge(mote_active_profile(batch), step->batch->backend,
                             &batch->effect->stages[MOTE_STAGE_SYSTEM_UPDATE]);
     }
     mote_step_trim_after_faults(step);
@@ -241,14 +241,17 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT,
                          "a step of %g seconds is refused: it must be finite and not negative", (double)seconds);
     }
-    MoteStep step = {.world = world, .active = world->context.scratch.active, .host_error = error};
+    MoteStep step = {.world = world, .host_error = error};
     if (seconds > 0) {
         mote_notices_clear(world);
-        for (step.batch = world->batches; step.batch; step.batch = step.batch->next) {
+        mote_batch_list_drop_vacant(&world->batches);
+        for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+            step.batch = world->batches.occupied[i];
+            step.active = step.batch->scratch.active;
             step_batch(&step, seconds);
         }
     }
-    assert(!mote_world_validate(&world->handles, world->batches));
+    assert(!mote_world_validate(&world->handles, world->batches.first));
     return !step.failed;
 }
 

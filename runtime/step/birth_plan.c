@@ -59,7 +59,7 @@ static inline bool grant(MoteSpawner *spawner, Plan *plan, MoteBirths run, MoteB
 void mote_evict_oldest(MoteBatch *batch, MoteStore *store, uint32_t instance, uint32_t count, uint32_t *move_count) {
     uint32_t start = store->pool.starts[instance];
     uint32_t kept = store->pool.rows[instance] -= count;
-    batch->context->scratch.moves[*move_count] = (MoteMove){start, start + count, kept};
+    batch->scratch.moves[*move_count] = (MoteMove){start, start + count, kept};
     *move_count += kept > 0;
     mote_invalidate_neighbors(store, instance);
 }

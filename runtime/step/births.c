@@ -31,26 +31,26 @@ static bool grow(const MoteSpawner *spawner) {
 
 // Writes the Source values to the back end, with a row for each parent.
 static bool upload_sources(const MoteSpawner *spawner, MoteColumns *sources) {
-    MoteContext *context = spawner->step->batch->context;
+    MoteBatch *batch = spawner->step->batch;
     MoteError *error = &spawner->step->error;
     uint32_t slots = spawner->emitter->source.slot_count;
     if (spawner->counts.parents == 0) {
         return true;
     }
-    if (!mote_context_reserve_transfer(context, slots, spawner->counts.parents, sources, error)) {
+    if (!mote_batch_reserve_transfer(batch, slots, spawner->counts.parents, sources, error)) {
         return false;
     }
-    uint32_t *words = context->work.words;
+    uint32_t *words = batch->work.words;
     for (uint32_t row = 0; row < spawner->counts.parents; row++) {
-        MoteBirthSource parent = context->work.parents[row];
+        MoteBirthSource parent = batch->work.parents[row];
         for (uint32_t slot = 0; slot < slots; slot++) {
             uint32_t from_slot = parent.slots ? parent.slots[slot] : slot;
             uint32_t constant = from_slot == MOTE_ALWAYS_TRUE ? UINT32_MAX : 0;
             words[slot * sources->stride + row] = from_slot < MOTE_ALWAYS_TRUE ? parent.words[from_slot] : constant;
         }
     }
-    return context->backend->functions->write(context->backend, *sources, 0, spawner->counts.parents, words,
-                                              (size_t)sources->stride, error);
+    return batch->backend->functions->write(batch->backend, *sources, 0, spawner->counts.parents, words,
+                                            (size_t)sources->stride, error);
 }
 
 // Fills in each range's final start and capacity, drops the faulted instances, and returns the number of ranges.
@@ -96,8 +96,8 @@ bool mote_step_spawn(MoteStep *step, uint32_t emitter) {
     MoteBatch *batch = step->batch;
     MoteStore *store = mote_emitter_store(batch, emitter);
     MoteSpawner spawner = {.step = step,
-                           .scratch = &batch->context->scratch,
-                           .work = &batch->context->work,
+                           .scratch = &batch->scratch,
+                           .work = &batch->work,
                            .emitter = &batch->effect->emitters[emitter],
                            .stage = mote_emitter_stage(batch->effect, emitter, MOTE_PARTICLE_SPAWN),
                            .store = store};
@@ -133,7 +133,7 @@ void mote_step_remove_surplus(MoteStep *step, uint32_t emitter) {
             mote_invalidate_neighbors(store, instance);
         }
     }
-    if (!mote_pool_move(&store->pool, batch->context->scratch.moves, move_count, &step->error)) {
+    if (!mote_pool_move(&store->pool, batch->scratch.moves, move_count, &step->error)) {
         mote_step_prune(step); // The pool has marked the rows as lost.
     }
 }

@@ -16,7 +16,7 @@ MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRan
                           .instance_words = batch->words,
                           .instance_stride = batch->capacity,
                           .tables = batch->views,
-                          .work_left = batch->context->scratch.work_left};
+                          .work_left = batch->scratch.work_left};
 }
 
 MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {
@@ -49,7 +49,7 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
     on_host.stage = stage;
     on_host.prepared = batch->prepared_on_host;
     on_host.profile = mote_profile_instructions(mote_active_profile(batch), stage, !is_body);
-    MoteBackend *host = batch->context->backend->host;
+    MoteBackend *host = batch->backend->host;
     return host->functions->run_on_host(host, &on_host, sink, error);
 }
 
@@ -63,7 +63,7 @@ static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint
     MoteColumns columns = mote_pool_columns(pool, store->first_column, NEIGHBOR_COLUMNS);
     batch->views[table].columns = columns;
 
-    MoteRange *stale = batch->context->scratch.aux_ranges;
+    MoteRange *stale = batch->scratch.aux_ranges;
     uint32_t count = 0;
     for (uint32_t i = 0; i < dispatch->range_count; i++) {
         uint32_t instance = dispatch->ranges[i].instance;
@@ -120,8 +120,8 @@ static bool bind_tables(MoteBatch *batch, const MoteDispatch *dispatch, MoteErro
 static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data,
                            MoteError *error) {
     MoteIndexList slots = dispatch->stage->usage.read_copy;
-    MoteBackend *backend = batch->context->backend;
-    MoteMove *moves = batch->context->scratch.moves;
+    MoteBackend *backend = batch->backend;
+    MoteMove *moves = batch->scratch.moves;
     for (uint32_t i = 0; slots.count > 0 && i < dispatch->range_count; i++) {
         moves[i] = (MoteMove){dispatch->ranges[i].start, dispatch->ranges[i].start, dispatch->ranges[i].count};
     }
@@ -141,7 +141,7 @@ static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch,
 
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     assert(dispatch->range_count > 0 && !mote_stage_runs_on_host(dispatch->stage));
-    MoteBackend *backend = batch->context->backend;
+    MoteBackend *backend = batch->backend;
     MoteDispatch body = *dispatch;
     body.profile =
         dispatch->stage->whole ? NULL : mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);

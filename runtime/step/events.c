@@ -23,7 +23,7 @@ struct MoteFiredEvent {
 // The delivery of one dispatch's events, which are listed in MoteWorkScratch.fired, site by site.
 typedef struct Delivery {
     MoteStep *step;
-    MoteContext *context;
+    MoteBatch *batch;
     const MoteDispatch *dispatch;
     MoteColumns outbox;
     MoteRange *senders; // The rows that the stage ran on, widened to start at an aligned row.
@@ -33,7 +33,7 @@ typedef struct Delivery {
 } Delivery;
 
 static struct MoteFiredEvent *event_in_order(const Delivery *delivery, uint32_t position) {
-    return &delivery->context->work.fired[delivery->order ? (uint32_t)delivery->order[position] : position];
+    return &delivery->batch->work.fired[delivery->order ? (uint32_t)delivery->order[position] : position];
 }
 
 static bool fail_too_many(const Delivery *delivery) {
@@ -77,12 +77,12 @@ static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
 }
 
 static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
-    MoteContext *context = delivery->context;
+    MoteBatch *batch = delivery->batch;
     if (count > INT32_MAX - delivery->fired_count) {
         return fail_too_many(delivery);
     }
-    if (!mote_heap_reserve_ahead(&context->heap, &context->work.fired, delivery->fired_count + count,
-                                 sizeof *context->work.fired, &delivery->step->error)) {
+    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.fired, delivery->fired_count + count,
+                                 sizeof *batch->work.fired, &delivery->step->error)) {
         return false;
     }
     uint32_t range = 0;
@@ -90,7 +90,7 @@ static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *s
         while (selected[i].row - delivery->senders[range].start >= delivery->senders[range].count) {
             range++;
         }
-        context->work.fired[delivery->fired_count++] = (struct MoteFiredEvent){
+        batch->work.fired[delivery->fired_count++] = (struct MoteFiredEvent){
             .range = range, .row = selected[i].row, .site = site, .births = selected[i].value, .item = MOTE_NONE};
     }
     return true;
@@ -99,17 +99,17 @@ static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *s
 // Orders the events of several sites by row, and then by site. Each instance has consecutive rows and FIFOs of its own,
 // so the order among instances does not matter.
 static bool order_events(Delivery *delivery) {
-    MoteContext *context = delivery->context;
-    const struct MoteFiredEvent *fired = context->work.fired;
+    MoteBatch *batch = delivery->batch;
+    const struct MoteFiredEvent *fired = batch->work.fired;
     uint32_t count = delivery->fired_count;
     if (count == 0 || fired[0].site == fired[count - 1].site) {
         return true;
     }
-    if (!mote_heap_reserve_ahead(&context->heap, &context->work.keys, count, 2 * sizeof(uint64_t),
+    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.keys, count, 2 * sizeof(uint64_t),
                                  &delivery->step->error)) {
         return false;
     }
-    uint64_t *keys = context->work.keys;
+    uint64_t *keys = batch->work.keys;
     for (uint32_t i = 0; i < count; i++) {
         keys[i] = (uint64_t)fired[i].row << 32U | i;
     }
@@ -120,16 +120,16 @@ static bool order_events(Delivery *delivery) {
 
 static bool find_fired(Delivery *delivery) {
     const MoteStage *stage = delivery->dispatch->stage;
-    MoteContext *context = delivery->context;
-    MoteBackend *backend = context->backend;
+    MoteBatch *batch = delivery->batch;
+    MoteBackend *backend = batch->backend;
     MoteError *error = &delivery->step->error;
-    uint32_t stale_count = list_senders(delivery, context->scratch.moves);
+    uint32_t stale_count = list_senders(delivery, batch->scratch.moves);
     for (uint32_t site = 0; delivery->sender_count > 0 && site < stage->event_count; site++) {
         MoteColumns counts = mote_columns_part(delivery->outbox, stage->events[site].output, 1);
         const MoteSelected *selected = NULL;
         size_t count = 0;
         if ((stale_count > 0 &&
-             !backend->functions->copy(backend, counts, counts, context->scratch.moves, stale_count, error)) ||
+             !backend->functions->copy(backend, counts, counts, batch->scratch.moves, stale_count, error)) ||
             !backend->functions->select(backend, counts, delivery->senders, delivery->sender_count, &selected, &count,
                                         error) ||
             !append_site(delivery, site, selected, count)) {
@@ -186,7 +186,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     if (!fifo) {
         return false;
     }
-    if (!mote_fifo_reserve(&to->fifos, &delivery->context->heap, 1, &step->error)) {
+    if (!mote_fifo_reserve(&to->fifos, &delivery->batch->context->heap, 1, &step->error)) {
         mote_step_fault_on_error(step, instance, stage);
         return false;
     }
@@ -204,7 +204,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
 
 // Gives each site a block of columns for the payloads that are waited for, and returns the number of words in all.
 static uint64_t lay_out_payloads(const Delivery *delivery) {
-    struct MoteFiredEvent *fired = delivery->context->work.fired;
+    struct MoteFiredEvent *fired = delivery->batch->work.fired;
     uint64_t words = 0;
     for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
         uint32_t rows = 0;
@@ -223,15 +223,15 @@ static uint64_t lay_out_payloads(const Delivery *delivery) {
 
 // Copies each site's payloads from the outbox to its block. Consecutive senders share a move.
 static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
-    MoteContext *context = delivery->context;
+    MoteBatch *batch = delivery->batch;
     MoteError *error = &delivery->step->error;
-    const struct MoteFiredEvent *fired = context->work.fired;
+    const struct MoteFiredEvent *fired = batch->work.fired;
     for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
-        if (!mote_heap_reserve_ahead(&context->heap, &context->scratch.moves, fired[first].stride, sizeof(MoteMove),
-                                     error)) {
+        if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->scratch.moves, fired[first].stride,
+                                     sizeof(MoteMove), error)) {
             return false;
         }
-        MoteMove *moves = context->scratch.moves;
+        MoteMove *moves = batch->scratch.moves;
         uint32_t count = 0;
         for (; end < delivery->fired_count && fired[end].site == fired[first].site; end++) {
             if (fired[end].item == MOTE_NONE) {
@@ -246,7 +246,7 @@ static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
         const MoteEventSite *site = &delivery->dispatch->stage->events[fired[first].site];
         MoteColumns to = {buffer, fired[first].first_word, fired[first].stride, site->payload_count};
         MoteColumns from = mote_columns_part(delivery->outbox, site->output + 1, site->payload_count);
-        if (count > 0 && !context->backend->functions->copy(context->backend, to, from, moves, count, error)) {
+        if (count > 0 && !batch->backend->functions->copy(batch->backend, to, from, moves, count, error)) {
             return false;
         }
     }
@@ -255,17 +255,17 @@ static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
 
 // The items are filled in the order of delivery, because a later event may have taken over the item of an earlier one.
 static bool fetch_payloads(const Delivery *delivery) {
-    MoteContext *context = delivery->context;
+    MoteBatch *batch = delivery->batch;
     MoteError *error = &delivery->step->error;
     uint64_t words = lay_out_payloads(delivery);
     if (words > INT32_MAX) {
         return fail_too_many(delivery);
     }
     MoteColumns all;
-    if (!mote_context_reserve_transfer(context, 1, (uint32_t)words, &all, error) ||
+    if (!mote_batch_reserve_transfer(batch, 1, (uint32_t)words, &all, error) ||
         !gather_payloads(delivery, all.buffer) ||
-        !context->backend->functions->read(context->backend, all, 0, (uint32_t)words, context->work.words,
-                                           (size_t)all.stride, error)) {
+        !batch->backend->functions->read(batch->backend, all, 0, (uint32_t)words, batch->work.words, (size_t)all.stride,
+                                         error)) {
         return false;
     }
     for (uint32_t i = 0; i < delivery->fired_count; i++) {
@@ -276,7 +276,7 @@ static bool fetch_payloads(const Delivery *delivery) {
         const MoteEventSite *site = &delivery->dispatch->stage->events[fired->site];
         const MoteFifoSet *fifos = &delivery->step->batch->stores[site->table].fifos;
         uint32_t *payload = mote_fifo_item(fifos, fired->item) + fifos->width - site->payload_count;
-        const uint32_t *fetched = context->work.words + fired->first_word;
+        const uint32_t *fetched = batch->work.words + fired->first_word;
         for (size_t slot = 0, count = site->payload_count, stride = fired->stride; slot < count; slot++) {
             payload[slot] = fetched[slot * stride];
         }
@@ -285,8 +285,8 @@ static bool fetch_payloads(const Delivery *delivery) {
 }
 
 bool mote_step_deliver_events(MoteStep *step, const MoteDispatch *dispatch, MoteColumns outbox) {
-    MoteContext *context = step->batch->context;
-    Delivery delivery = {step, context, dispatch, outbox, .senders = context->scratch.aux_ranges};
+    MoteBatch *batch = step->batch;
+    Delivery delivery = {step, batch, dispatch, outbox, .senders = batch->scratch.aux_ranges};
     if (!find_fired(&delivery)) {
         return false;
     }

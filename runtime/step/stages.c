@@ -65,15 +65,15 @@ void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ra
     } else {
         mote_step_fault_all_on_error(step, &dispatch);
     }
-    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, stage);
+    mote_profile_charge(mote_active_profile(step->batch), step->batch->backend, stage);
     mote_step_prune(step);
 }
 
 // Adds the sums that the stage has scattered to the cells of their grids.
 static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
     const MoteBatch *batch = step->batch;
-    MoteBackend *backend = batch->context->backend;
-    MoteRange *grids = batch->context->scratch.aux_ranges;
+    MoteBackend *backend = batch->backend;
+    MoteRange *grids = batch->scratch.aux_ranges;
     MoteIndexList scattered = dispatch->stage->usage.scattered;
     uint32_t listed = MOTE_NONE;
     for (uint32_t i = 0; i < scattered.count; i++) {
@@ -143,7 +143,7 @@ void mote_step_run(MoteStep *step, const MoteDispatch *wanted, const MoteStageDa
     if (dispatch.range_count > 0 && !run_and_apply(step, &dispatch, data)) {
         mote_step_fault_all_on_error(step, &dispatch);
     }
-    mote_profile_charge(mote_active_profile(step->batch), step->world->context.backend, dispatch.stage);
+    mote_profile_charge(mote_active_profile(step->batch), step->batch->backend, dispatch.stage);
     mote_step_prune(step);
 }
 
@@ -180,7 +180,7 @@ void mote_step_update_particles(MoteStep *step, uint32_t emitter) {
     if (stage->body.instruction_count == 0) {
         return;
     }
-    MoteRange *ranges = batch->context->scratch.ranges;
+    MoteRange *ranges = batch->scratch.ranges;
     uint32_t count = list_ranges(step, &store->pool, store->old_counts, ranges);
     MoteDispatch dispatch = mote_dispatch_for(batch, stage, ranges, count);
     MoteStageData data = mote_stage_data_for(batch, stage);
@@ -244,12 +244,12 @@ static void count_iterations(MoteStep *step, const MoteStage *stage, uint32_t pa
 static void run_iterations(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     MoteBatch *batch = step->batch;
     count_iterations(step, stage, pass);
-    MoteRange *ranges = batch->context->scratch.ranges;
+    MoteRange *ranges = batch->scratch.ranges;
     const MotePool *pool = &batch->stores[stage->table].pool;
     uint32_t count = list_ranges(step, pool, pool->rows, ranges);
     const uint32_t *iterations = mote_batch_column(batch, MOTE_ENGINE_ITERATIONS);
-    bool can_ping_pong = batch->context->backend->functions->extensions.supports_ping_pong &&
-                         stage->usage.read_copy.count > 0 && mote_table_is_grid(&batch->effect->tables[stage->table]);
+    bool can_ping_pong = batch->backend->functions->extensions.supports_ping_pong && stage->usage.read_copy.count > 0 &&
+                         mote_table_is_grid(&batch->effect->tables[stage->table]);
     MotePingPong phase = MOTE_PING_PONG_NONE;
     for (uint32_t iteration = 0; count > 0; iteration++) {
         bool all_continue = can_ping_pong;

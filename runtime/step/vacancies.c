@@ -32,10 +32,10 @@ typedef struct Reader {
 
 // Reads the piece that begins at the first row that `from` has not examined.
 static bool read_piece(Reader *reader, const MoteFullInstance *from) {
-    MoteContext *context = reader->batch->context;
-    MoteBackend *backend = context->backend;
+    MoteBatch *batch = reader->batch;
+    MoteBackend *backend = batch->backend;
     const MotePool *pool = &reader->store->pool;
-    MoteMove *moves = context->scratch.moves;
+    MoteMove *moves = batch->scratch.moves;
     uint32_t move_count = 0;
     uint32_t rows = 0;
     for (const MoteFullInstance *full = from; full < reader->end && rows < PIECE_ROWS; full++) {
@@ -49,8 +49,8 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
                               [LIFETIME_COLUMN] = reader->store->emitter.lifetime_slot,
                               [DELTA_TIME_COLUMN] = reader->store->table->layout.slot_count};
     MoteColumns piece = {0};
-    bool read = mote_context_reserve_transfer(context, DELTA_TIME_COLUMN + (reader->are_newborn ? 1U : 0U), rows,
-                                              &piece, reader->error);
+    bool read = mote_batch_reserve_transfer(batch, DELTA_TIME_COLUMN + (reader->are_newborn ? 1U : 0U), rows, &piece,
+                                            reader->error);
     for (uint32_t c = 0; read && c < piece.count; c++) {
         read = backend->functions->copy(backend, mote_columns_part(piece, c, 1), mote_pool_columns(pool, slots[c], 1),
                                         moves, move_count, reader->error);
@@ -58,8 +58,7 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
     reader->stride = (size_t)piece.stride;
     reader->row_count = rows;
     reader->next_row = 0;
-    return read &&
-           backend->functions->read(backend, piece, 0, rows, context->work.words, reader->stride, reader->error);
+    return read && backend->functions->read(backend, piece, 0, rows, batch->work.words, reader->stride, reader->error);
 }
 
 // Returns the moment at which a particle expires, if it has `seconds` of the step to live through. Age is a sum of
@@ -71,8 +70,8 @@ static uint32_t moment_of_expiry(float age, float lifetime, float seconds, float
 
 // Makes sure that `count` more entries can be appended.
 static bool reserve_entries(const Reader *reader, uint32_t count) {
-    MoteContext *context = reader->batch->context;
-    return mote_heap_reserve_ahead(&context->heap, &context->work.vacancies, reader->entry_count + count,
+    MoteBatch *batch = reader->batch;
+    return mote_heap_reserve_ahead(&batch->context->heap, &batch->work.vacancies, reader->entry_count + count,
                                    sizeof(uint64_t), reader->error);
 }
 
@@ -83,7 +82,7 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
     if (!reserve_entries(reader, count)) {
         return false;
     }
-    MoteWorkScratch *work = &reader->batch->context->work;
+    MoteWorkScratch *work = &reader->batch->work;
     float step_seconds = float_of(mote_batch_column(reader->batch, MOTE_ENGINE_DELTA_TIME)[full->all.instance]);
     const uint32_t *ages = work->words + AGE_COLUMN * reader->stride + reader->next_row;
     const uint32_t *lifetimes = work->words + LIFETIME_COLUMN * reader->stride + reader->next_row;
@@ -110,13 +109,13 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
 
 // Gives the instance new entries after all others: the vacancies that it has left, and those of its new rows.
 static bool examine_instance(Reader *reader, MoteFullInstance *full) {
-    MoteContext *context = reader->batch->context;
+    MoteBatch *batch = reader->batch;
     MoteVacancies *vacancies = &full->vacancies;
     size_t start = reader->entry_count;
     bool examined = reserve_entries(reader, vacancies->count);
     for (uint32_t i = 0; examined && i < vacancies->count; i++) {
-        uint64_t entry = context->work.vacancies[vacancies->start + i];
-        context->work.vacancies[reader->entry_count] = entry;
+        uint64_t entry = batch->work.vacancies[vacancies->start + i];
+        batch->work.vacancies[reader->entry_count] = entry;
         reader->entry_count += steps_back_of(entry) == 0;
     }
     vacancies->first_row = MOTE_NONE;
@@ -131,11 +130,11 @@ static bool examine_instance(Reader *reader, MoteFullInstance *full) {
     if (!examined || vacancies->count == 0) {
         return examined;
     }
-    if (!mote_heap_reserve_ahead(&context->heap, &context->work.keys, vacancies->count, sizeof(uint64_t),
+    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.keys, vacancies->count, sizeof(uint64_t),
                                  reader->error)) {
         return false;
     }
-    mote_sort_keys(context->work.vacancies + start, vacancies->count, context->work.keys);
+    mote_sort_keys(batch->work.vacancies + start, vacancies->count, batch->work.keys);
     return true;
 }
 

@@ -1,6 +1,6 @@
 // Enforces the host's work limit: it charges each instance for the work that is known before a run (see vm/work.h).
 //
-// The budgets are in the context's scratch, so they last for one step, pack or reload of one batch. What an instance is
+// The budgets are in the batch's scratch, so they last for one step, pack or reload of one batch. What an instance is
 // charged depends on its own state alone, and never on other instances or on what happens to be cached.
 #ifndef MOTE_RUNTIME_STEP_WORK_H
 #define MOTE_RUNTIME_STEP_WORK_H
@@ -9,8 +9,8 @@
 #include "vm/work.h"
 
 static inline void mote_work_reset(const MoteBatch *batch, uint32_t instance) {
-    if (batch->context->scratch.work_left) {
-        batch->context->scratch.work_left[instance] = batch->context->work_limit;
+    if (batch->scratch.work_left) {
+        batch->scratch.work_left[instance] = batch->context->work_limit;
     }
 }
 

@@ -59,7 +59,7 @@ static bool lay_out(MoteBatch *batch) {
     batch->views = batch->stores ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->views) : NULL;
     batch->mappings = batch->views ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->mappings) : NULL;
     uint32_t *words = batch->mappings ? mote_arena_allocate(arena, effect->instance_slot_count, sizeof *words) : NULL;
-    if (!words || !mote_stores_init(batch->stores, effect, batch->context, arena)) {
+    if (!words || !mote_stores_init(batch->stores, effect, batch->context, &batch->scratch.moves, arena)) {
         return false;
     }
     find_initial_words(effect, words);
@@ -116,7 +116,7 @@ MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, Mot
         mote_heap_fail(&context->heap, error);
         return NULL;
     }
-    *batch = (MoteBatch){.context = context, .effect = effect, .arena = arena};
+    *batch = (MoteBatch){.context = context, .backend = context->backend, .effect = effect, .arena = arena};
     batch->spawn_requests.width = sizeof(MoteBirths) / sizeof(uint32_t);
     if (!(lay_out(batch) || mote_heap_fail(&context->heap, error)) || !mote_batch_reserve(batch, 1, error) ||
         !prepare(batch, error)) {
@@ -144,16 +144,20 @@ void mote_batch_destroy(MoteBatch *batch) {
         MOTE_RELEASE_ALL(allocator, store->states, store->old_counts, store->requested, store->fifos.words);
     }
     mote_profile_destroy(batch->profile);
+    mote_scratch_release_work(&batch->work, &batch->context->heap, backend);
+    const MoteInstanceScratch *scratch = &batch->scratch;
+    MOTE_RELEASE_ALL(allocator, scratch->active, scratch->ranges, scratch->aux_ranges, scratch->growths,
+                     scratch->work_left, scratch->moves);
     MOTE_RELEASE_ALL(allocator, batch->spawn_requests.words, batch->words, batch->states, batch->cold,
                      batch->remainders);
     mote_arena_release(&batch->arena);
 }
 
-// Growing
+// Growing and shrinking
 
 static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
     MoteHeap *heap = &batch->context->heap;
-    MoteInstanceScratch *scratch = &batch->context->scratch;
+    MoteInstanceScratch *scratch = &batch->scratch;
     bool reserved = mote_heap_reserve(heap, &scratch->active, count, sizeof(MoteRange), error) &&
                     mote_heap_reserve(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
                     mote_heap_reserve(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
@@ -197,6 +201,18 @@ bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
         batch->stores[i].pool.rows = mote_batch_column(batch, mote_info_slot(effect, i, MOTE_INFO_ROWS));
     }
     return true;
+}
+
+bool mote_batch_trim(MoteBatch *batch, MoteError *error) {
+    MoteHeap *heap = &batch->context->heap;
+    mote_scratch_release_work(&batch->work, heap, batch->backend);
+    mote_fifo_set_trim(&batch->spawn_requests, heap);
+    bool trimmed = true;
+    for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        mote_fifo_set_trim(&store->fifos, heap);
+        trimmed = mote_pool_trim(&store->pool, trimmed ? error : NULL) && trimmed;
+    }
+    return trimmed;
 }
 
 // Mapping

@@ -12,6 +12,7 @@
 
 #include "runtime/storage/mapping.h"
 #include "runtime/storage/profile.h"
+#include "runtime/storage/scratch.h"
 #include "runtime/storage/slice_cache.h"
 #include "runtime/storage/store.h"
 #include "runtime/storage/values.h"
@@ -113,9 +114,19 @@ typedef struct MoteSnapshotLayout {
     MoteTableDemand *demands; // One for each table.
 } MoteSnapshotLayout;
 
+// A batch's place in its world (see world/batch_list.h).
+typedef struct MoteBatchLinks {
+    struct MoteBatch *previous;
+    struct MoteBatch *next;
+    struct MoteBatch *next_in_bucket;
+    uint64_t serial; // It rises in the order of the list.
+    bool is_occupied;
+} MoteBatchLinks;
+
 typedef struct MoteBatch {
     MoteContext *context;
-    struct MoteBatch *next; // The next batch of the world.
+    MoteBackend *backend; // The context's, except while a job steps the batch on one of that back end's workers.
+    MoteBatchLinks links;
     const MoteEffect *effect;
     MotePrepared *prepared;
     MotePrepared *prepared_on_host; // It equals `prepared` unless the back end is a device.
@@ -133,6 +144,8 @@ typedef struct MoteBatch {
     MoteProfile *profile;       // NULL until profiling is switched on.
     MoteSnapshotLayout *snapshot;
     MoteSliceCache slices;
+    MoteInstanceScratch scratch;
+    MoteWorkScratch work;
 
     uint32_t count;    // The number of instances.
     uint32_t capacity; // The capacity of every array with an entry for each instance, and the stride of `words`.
@@ -147,6 +160,15 @@ MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, Mot
 void mote_batch_destroy(MoteBatch *batch);
 // Gives the batch capacity for `count` instances. This may move every array that has an entry for each instance.
 bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error);
+
+// Releases the memory that the batch holds beyond its present need.
+bool mote_batch_trim(MoteBatch *batch, MoteError *error);
+
+static inline bool mote_batch_reserve_transfer(MoteBatch *batch, uint32_t columns, uint32_t rows, MoteColumns *view,
+                                               MoteError *error) {
+    return mote_scratch_reserve_transfer(&batch->work, &batch->context->heap, batch->backend, columns, rows, view,
+                                         error);
+}
 
 // Opens `mappings` for reading one instance's rows, or all rows if `instance` is MOTE_NONE. The caller must call
 // mote_batch_unmap after a failure too.

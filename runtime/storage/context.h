@@ -1,32 +1,8 @@
-// What all batches of a world share: its memory, its back end, the host's limits, and scratch memory.
+// What all batches of a world share: its memory, its back end and the host's limits.
 #ifndef MOTE_RUNTIME_STORAGE_CONTEXT_H
 #define MOTE_RUNTIME_STORAGE_CONTEXT_H
 
-#include "runtime/storage/pool_resize.h"
-
-// Scratch arrays with an entry for each instance of the largest batch. mote_batch_reserve grows them.
-typedef struct MoteInstanceScratch {
-    MoteRange *active;     // The instances that are taking a step.
-    MoteRange *ranges;     // The ranges of the current dispatch.
-    MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
-    MoteGrowth *growths;
-    uint64_t *work_left; // By instance index, the budget of work. NULL if the world has no work limit.
-    MoteMove *moves;     // This array has one extra entry, for moving a pool's shared rows.
-} MoteInstanceScratch;
-
-// Scratch memory that grows with the work of a step. mote_world_trim releases it.
-typedef struct MoteWorkScratch {
-    MoteBirths *births;
-    struct MoteBirthSource *parents; // The Source values of runs of births (see step/birth_queue.h).
-    size_t births_capacity;          // The capacity of both `births` and `parents`.
-    struct MoteFullInstance *full;   // The instances whose births exceed their unused capacity (see step/vacancies.h).
-    uint64_t *vacancies;             // The room that their particles leave when they expire.
-    uint64_t *keys;                  // Scratch for sorting.
-    struct MoteFiredEvent *fired;    // The events of the current dispatch (see step/events.c).
-    uint32_t *words;                 // The host's side of columns that go to or come from the back end.
-    MoteBuffer *transfer;            // The back end's buffer for the columns that go through `words`.
-    uint64_t transfer_words;
-} MoteWorkScratch;
+#include "runtime/storage/heap.h"
 
 typedef struct MoteContext {
     MoteHeap heap;
@@ -34,15 +10,6 @@ typedef struct MoteContext {
     bool profiling;
     uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
     uint64_t work_limit;      // The work that one instance may do in one step, or 0.
-    MoteInstanceScratch scratch;
-    MoteWorkScratch work;
 } MoteContext;
-
-// Makes `work.transfer` and `work.words` large enough for that many columns and rows, and sets `view` to the columns in
-// `work.transfer`.
-bool mote_context_reserve_transfer(MoteContext *context, uint32_t columns, uint32_t rows, MoteColumns *view,
-                                   MoteError *error);
-// Releases the work scratch.
-void mote_context_trim(MoteContext *context);
 
 #endif

@@ -3,6 +3,9 @@
 
 static void *allocate_counted(void *context, size_t size, size_t alignment) {
     MoteHeap *heap = context;
+    if (heap->is_closed) {
+        return NULL;
+    }
     heap->refused = size > heap->limit - heap->used;
     void *memory = heap->refused ? NULL : heap->uncounted.allocate(heap->uncounted.context, size, alignment);
     heap->used += memory ? size : 0;
@@ -10,8 +13,8 @@ static void *allocate_counted(void *context, size_t size, size_t alignment) {
 }
 
 static void release_counted(void *context, void *memory, size_t size) {
-    assert(size <= ((const MoteHeap *)context)->used);
     MoteHeap *heap = context;
+    assert(size <= heap->used && !heap->is_closed);
     heap->used -= size;
     heap->uncounted.release(heap->uncounted.context, memory, size);
 }
@@ -39,7 +42,7 @@ bool mote_heap_reserve_ahead(MoteHeap *heap, void *pointer, size_t count, size_t
 }
 
 MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64_t words, MoteError *error) {
-    if (words > mote_heap_words_left(heap)) {
+    if (heap->is_closed || words > mote_heap_words_left(heap)) {
         mote_heap_fail_limit(heap, error);
         return NULL;
     }

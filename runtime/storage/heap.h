@@ -15,7 +15,9 @@ typedef struct MoteHeap {
     MoteAllocator uncounted;
     size_t used;
     size_t limit;
-    bool refused;       // The last allocation failed because of the limit.
+    bool refused; // The last allocation failed because of the limit.
+    // Jobs are running, which may not call the host's allocator. Every allocation fails, and leaves the heap as it is.
+    bool is_closed;
     bool has_lost_rows; // A span of some pool is marked as lost.
 } MoteHeap;
 

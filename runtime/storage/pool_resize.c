@@ -221,11 +221,16 @@ static bool relocate(MotePool *pool, uint32_t stride, Repacking repacking, MoteE
 // Returns a stride for `total` rows, or 0 if they would pass a limit. It adds slack for spans to come and go, in
 // proportion to all spans but the largest, so that a single large instance wastes nothing.
 static uint32_t choose_stride(const MotePool *pool, uint64_t total, uint32_t largest) {
+    uint64_t others = total - mote_min64(largest, total);
+    if (can_move_in_place(pool) && total + others / 16 <= pool->stride) {
+        return pool->stride;
+    }
+    if (pool->heap->is_closed) { // What is affordable depends on the batches before this one.
+        return 0;
+    }
     uint64_t affordable = mote_min64(mote_heap_words_left(pool->heap) / pool->column_count, MAX_POOL_ROWS);
     affordable -= affordable % MOTE_ROW_ALIGNMENT;
-    uint64_t others = total - mote_min64(largest, total);
-    if (can_move_in_place(pool) && total <= pool->stride &&
-        (total + others / 16 <= pool->stride || affordable <= pool->stride)) {
+    if (can_move_in_place(pool) && total <= pool->stride && affordable <= pool->stride) {
         return pool->stride;
     }
     uint64_t stride = mote_stride_for(total + others / 4);

@@ -32,7 +32,7 @@ const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *nam
 static void init_store(MoteStore *store, const MoteEffect *effect, const MoteTable *table, MoteContext *context) {
     MotePool *pool = &store->pool;
     store->table = table;
-    *pool = (MotePool){.heap = &context->heap, .backend = context->backend, .moves = &context->scratch.moves};
+    *pool = (MotePool){.heap = &context->heap, .backend = context->backend};
     if (mote_table_is(table, MOTE_TRAIT_QUEUED)) {
         store->fifos.width = mote_item_header_words(store) + mote_item_layout(effect, table)->slot_count;
     }
@@ -139,9 +139,11 @@ static MoteEmitterStore describe_emitter(const MoteEffect *effect, const MoteEmi
 
 // The order of these loops matters, because each appends its columns to the pools: first the data, then the scatter
 // sums, the stage scratch and the neighbour tables.
-bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena) {
+bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteMove *const *moves,
+                      MoteArena *arena) {
     for (uint32_t i = 0; i < effect->table_count; i++) {
         init_store(&stores[i], effect, &effect->tables[i], context);
+        stores[i].pool.moves = moves;
     }
     uint32_t first_rate = 0;
     for (const MoteEmitter *emitter = effect->emitters; emitter < effect->emitters + effect->emitter_count; emitter++) {

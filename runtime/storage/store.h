@@ -14,6 +14,7 @@
 
 #include "runtime/storage/context.h"
 #include "runtime/storage/fifo.h"
+#include "runtime/storage/pool_resize.h"
 
 // One instance's state of an emitter.
 typedef struct MoteEmitterState {
@@ -118,8 +119,10 @@ bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteE
 // Returns the variable that has this name and type, or NULL.
 const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type);
 
-// Fills in a store for each table, with no instances and no buffers. Returns false if there is no memory.
-bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteArena *arena);
+// Fills in a store for each table, with no instances and no buffers. `moves` becomes each pool's. Returns false if
+// there is no memory.
+bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *context, MoteMove *const *moves,
+                      MoteArena *arena);
 
 // Whether an emitter of the instance has given out any ID twice.
 static inline bool mote_ids_have_wrapped(const MoteStore *store, uint32_t instance) {

@@ -154,7 +154,7 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
     *request = (MotePackRequest){.world = world,
                                  .desc = desc,
                                  .stage = find_render_stage(desc->effect, desc->renderer),
-                                 .batch = *mote_world_find_batch(world, desc->effect),
+                                 .batch = mote_batch_list_find(&world->batches, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
                                  .is_for_bounds = is_for_bounds,
                                  .first_row = UINT32_MAX};

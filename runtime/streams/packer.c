@@ -122,7 +122,7 @@ static bool pack_at_once(MotePackRequest *request, const MotePool *pool, const M
         request->world->pack_scratch.ranges[i].start -= first_row;
     }
     return bind_scratch(request, request->end_row - first_row, error) &&
-           write_records(request, packing, request->world->context.scratch.ranges, sink, error);
+           write_records(request, packing, request->batch->scratch.ranges, sink, error);
 }
 
 // Pieces
@@ -165,7 +165,7 @@ static bool pack_piece(const MotePackRequest *request, uint32_t number, uint32_t
     piece.rules.range_count = 1;
 
     // The program's range keeps its budget of loop passes from one piece to the next.
-    MoteRange *rows = &request->world->context.scratch.ranges[number];
+    MoteRange *rows = &request->batch->scratch.ranges[number];
     rows->first_index = index;
     rows->count = rows->old_count = count;
     rows->capacity = (uint32_t)mote_align_rows(count);

@@ -131,7 +131,7 @@ bool mote_render_program_begin(const MotePackRequest *request, MoteError *error)
     MoteWorld *world = request->world;
     MoteBatch *batch = request->batch;
     const MoteStage *stage = request->stage;
-    MoteRange *ranges = world->context.scratch.ranges;
+    MoteRange *ranges = batch->scratch.ranges;
     uint32_t count = request->packing.rules.range_count;
     bool has_view = mote_stage_reads_engine(stage, MOTE_ENGINE_CAMERA_POSITION, MOTE_ENGINE_BLEND);
     bool has_scale = mote_stage_reads_engine(stage, MOTE_ENGINE_LARGEST_SCALE, MOTE_ENGINE_LARGEST_SCALE);

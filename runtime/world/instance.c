@@ -98,6 +98,7 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
         mote_batch_remove(batch, instance);
         return (MoteInstance){0};
     }
+    mote_batch_list_occupy(&world->batches, batch);
     const MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
     batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
     batch->states[instance].times_poses = desc->fixed_step > 0 && desc->step_poses == MOTE_POSES_TIMED;
@@ -113,7 +114,7 @@ MoteInstance mote_instance_create(MoteWorld *world, const MoteEffect *effect, co
     MoteFloatMode mode = mote_float_mode_enter();
     MoteInstance instance = create(world, effect, desc ? desc : &defaults, error);
     mote_world_leave(world, mode, true, NULL);
-    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
+    assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     return instance;
 }
 
@@ -124,7 +125,7 @@ void mote_instance_destroy(MoteWorld *world, MoteInstance instance) {
         uint32_t moved = handle->batch->states[handle->instance].handle; // The last instance has filled the gap.
         world->handles.slots[moved].instance = handle->instance;
         mote_handles_release(&world->handles, instance.index);
-        assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
+        assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     }
 }
 
@@ -184,7 +185,7 @@ bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *e
     }
     mote_discard_notices(handle);
     bool restarted = restart(handle->batch, handle->instance, error);
-    assert(!mote_world_validate_sampled(&world->handles, world->batches, instance.index));
+    assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     return mote_world_leave(world, mode, restarted, error);
 }
 

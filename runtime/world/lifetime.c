@@ -26,7 +26,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         return NULL;
     }
     world->losses_seen = world->context.backend->losses;
-    world->reloaded_records.allocator = allocator;
+    world->batches.allocator = world->reloaded_records.allocator = allocator;
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
     // This is the view of a MoteCamera that is all zeros.
     world->view = (PackView){.right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
@@ -34,14 +34,12 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
     return world;
 }
 
-// Releases the scratch that grows with the work, and keeps the scratch that grows with the instances.
-static void release_work_scratch(MoteWorld *world) {
+static void release_pack_scratch(MoteWorld *world) {
     MotePackScratch *pack = &world->pack_scratch;
     mote_world_release_pack_buffer(world);
     MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
                      pack->spheres);
     *pack = (MotePackScratch){0};
-    mote_context_trim(&world->context);
 }
 
 void mote_world_destroy(MoteWorld *world) {
@@ -49,15 +47,9 @@ void mote_world_destroy(MoteWorld *world) {
         return;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    while (world->batches) {
-        MoteBatch *batch = world->batches;
-        world->batches = batch->next;
-        mote_batch_destroy(batch);
-    }
-    release_work_scratch(world);
-    const MoteInstanceScratch *scratch = &world->context.scratch;
-    MOTE_RELEASE_ALL(&world->context.heap.allocator, scratch->active, scratch->ranges, scratch->aux_ranges,
-                     scratch->growths, scratch->work_left, scratch->moves, world->handles.slots, world->handles.in_use,
+    mote_batch_list_release(&world->batches);
+    release_pack_scratch(world);
+    MOTE_RELEASE_ALL(&world->context.heap.allocator, world->handles.slots, world->handles.in_use,
                      world->handles.flagged, world->records, world->record_sets.words);
     mote_arena_release(&world->reloaded_records);
     assert(world->context.heap.used == 0);
@@ -76,16 +68,12 @@ size_t mote_world_memory(const MoteWorld *world) { return world->context.heap.us
 
 bool mote_world_trim(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    release_work_scratch(world);
+    release_pack_scratch(world);
     bool trimmed = true;
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
-        mote_fifo_set_trim(&batch->spawn_requests, &world->context.heap);
-        for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
-            mote_fifo_set_trim(&store->fifos, &world->context.heap);
-            trimmed = mote_pool_trim(&store->pool, trimmed ? error : NULL) && trimmed;
-        }
+    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
+        trimmed = mote_batch_trim(batch, trimmed ? error : NULL) && trimmed;
     }
-    assert(!mote_world_validate(&world->handles, world->batches));
+    assert(!mote_world_validate(&world->handles, world->batches.first));
     return mote_world_leave(world, mode, trimmed, error);
 }
 
@@ -97,17 +85,16 @@ bool mote_world_add_effect(MoteWorld *world, const MoteEffect *effect, MoteError
 }
 
 void mote_world_remove_effect(MoteWorld *world, const MoteEffect *effect) {
-    MoteBatch **link = mote_world_find_batch(world, effect);
-    MoteBatch *batch = *link;
+    MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
     if (!batch) {
         return;
     }
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         mote_handles_release(&world->handles, batch->states[instance].handle);
     }
-    *link = batch->next;
+    mote_batch_list_remove(&world->batches, batch);
     MoteFloatMode mode = mote_float_mode_enter();
     mote_batch_destroy(batch);
     mote_float_mode_leave(mode);
-    assert(!mote_world_validate(&world->handles, world->batches));
+    assert(!mote_world_validate(&world->handles, world->batches.first));
 }

@@ -35,7 +35,7 @@ static void fault(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
 
 void mote_world_fault_lost(MoteWorld *world, MoteError *error) {
     bool all_in_doubt = world->losses_seen != world->context.backend->losses;
-    for (MoteBatch *batch = world->batches; batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             bool is_lost = false;
             for (uint32_t table = 0; table < batch->effect->table_count; table++) {
@@ -52,7 +52,7 @@ void mote_world_fault_lost(MoteWorld *world, MoteError *error) {
 }
 
 void mote_world_announce_lost(MoteWorld *world) {
-    for (MoteBatch *batch = world->batches; world->owes_notices && batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; world->owes_notices && batch; batch = batch->links.next) {
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             uint64_t step = batch->states[instance].clock.step;
             if (batch->cold[instance].owes_notice) {

@@ -3,7 +3,7 @@
 
 void mote_world_set_profiling(MoteWorld *world, bool on) {
     world->context.profiling = on;
-    for (MoteBatch *batch = world->batches; on && batch; batch = batch->next) {
+    for (MoteBatch *batch = world->batches.first; on && batch; batch = batch->links.next) {
         mote_profile_destroy(batch->profile);
         batch->profile = mote_profile_create(batch->effect, &world->context.heap.uncounted);
     }
@@ -40,7 +40,7 @@ static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) 
 }
 
 size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteProfileEntry *entries, size_t capacity) {
-    const MoteBatch *batch = *mote_world_find_batch(world, effect);
+    const MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
     if (!batch || !batch->profile) {
         return 0;
     }

@@ -24,7 +24,7 @@ const char *mote_world_validate(const MoteHandleTable *handles, const MoteBatch 
     uint32_t in_use = 0;
     uint32_t instance_count = 0;
     const char *problem = validate_slots(handles, &in_use);
-    for (const MoteBatch *batch = batches; !problem && batch; batch = batch->next) {
+    for (const MoteBatch *batch = batches; !problem && batch; batch = batch->links.next) {
         problem = mote_batch_validate(batch);
         for (uint32_t instance = 0; !problem && instance < batch->count; instance++) {
             uint32_t i = batch->states[instance].handle;

@@ -11,6 +11,7 @@
 #define MOTE_RUNTIME_WORLD_WORLD_H
 
 #include "backends/packing/packing.h"
+#include "runtime/world/batch_list.h"
 #include "runtime/world/validate.h"
 #include "vm/float_mode.h"
 
@@ -39,7 +40,7 @@ typedef struct MotePackScratch {
 struct MoteWorld {
     MoteContext context;
     bool owns_backend;
-    MoteBatch *batches; // A list, in the order in which the effects were added.
+    MoteBatchList batches;
     MoteHandleTable handles;
 
     // The notices of the last step (see world/notices.h).
@@ -64,8 +65,6 @@ static inline bool mote_restore_float_mode(MoteFloatMode mode, bool result) {
     return result;
 }
 
-// Returns the link that points at the effect's batch, or else the NULL link that ends the list.
-MoteBatch **mote_world_find_batch(MoteWorld *world, const MoteEffect *effect);
 // Returns the effect's batch, and creates it if the world has none.
 MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, MoteError *error);
 

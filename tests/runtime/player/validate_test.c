@@ -21,7 +21,9 @@ static Play begin(void) {
     return play;
 }
 
-static const char *validate(const MoteWorld *world) { return mote_world_validate(&world->handles, world->batches); }
+static const char *validate(const MoteWorld *world) {
+    return mote_world_validate(&world->handles, world->batches.first);
+}
 
 // Changes one word, expects a problem that contains `words`, and puts the word back.
 static void expect(const MoteWorld *world, uint32_t *word, uint32_t value, const char *words) {
@@ -37,7 +39,7 @@ static void expect(const MoteWorld *world, uint32_t *word, uint32_t value, const
 START_TEST(each_broken_rule_of_a_pool_is_found) {
     Play play = begin();
     const MoteWorld *world = play.world;
-    MotePool *pool = &mote_emitter_store(world->batches, 0)->pool;
+    MotePool *pool = &mote_emitter_store(world->batches.first, 0)->pool;
     MoteSpan *spans = pool->spans;
     ck_assert(pool->span_count == INSTANCES && spans[2].instance == MOTE_NONE && spans[4].instance == MOTE_NONE);
 
@@ -74,7 +76,7 @@ START_TEST(each_broken_rule_of_a_pool_is_found) {
 
 START_TEST(each_broken_rule_of_a_batch_is_found) {
     Play play = begin();
-    MoteBatch *batch = play.world->batches;
+    MoteBatch *batch = play.world->batches.first;
     MoteStore *event = &batch->stores[mote_effect_find_table(play.effect, "Hit")];
     expect(play.world, &batch->capacity, batch->count - 1, "capacity");
     expect(play.world, &batch->spawn_requests.unused.count, 0, "spawn request");
@@ -89,12 +91,12 @@ START_TEST(each_broken_rule_of_the_handles_is_found) {
     expect(world, &handles->slots[1].generation, 0, "generation 0");
     expect(world, &handles->first_free, 3, "`first_free`");
     expect(world, &handles->slots[1].instance, 0, "does not point back");
-    expect(world, &world->batches->states[1].handle, 2, "does not point back");
-    expect(world, &world->batches->states[1].handle, INSTANCES, "does not point back");
+    expect(world, &world->batches.first->states[1].handle, 2, "does not point back");
+    expect(world, &world->batches.first->states[1].handle, INSTANCES, "does not point back");
 
     mote_bit_set(handles->in_use, 2);
     ck_assert_ptr_nonnull(strstr(validate(world), "`in_use`"));
-    handles->slots[2].batch = world->batches;
+    handles->slots[2].batch = world->batches.first;
     ck_assert_ptr_nonnull(strstr(validate(world), "has no instance"));
     mote_handles_release(handles, 2);
     ck_assert_pstr_eq(validate(world), NULL);
