@@ -4,8 +4,10 @@
 
 #include "mote/backend.h"
 #include "mote/base.h"
+#include "mote/bounds.h"
 #include "mote/effect.h"
 #include "mote/streams.h"
+#include "mote/view.h"
 #include "mote/world.h"
 
 #endif
