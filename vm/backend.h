@@ -41,7 +41,8 @@ static inline uint64_t mote_align_rows(uint64_t rows) {
 }
 
 // A view of equally long columns: row r of column c is word `offset + c * stride + r` of the buffer.
-// The offset and stride are multiples of MOTE_ROW_ALIGNMENT. A view with no rows or no columns may have no buffer.
+// The offset and stride are multiples of MOTE_ROW_ALIGNMENT, except in an asset, of which only the rows themselves may
+// be read. A view with no rows or no columns may have no buffer.
 typedef struct MoteColumns {
     MoteBuffer *buffer;
     uint64_t offset;
@@ -98,6 +99,7 @@ typedef struct MoteDispatch {
     // aligned to MOTE_ALIGNMENT, and the stride is a multiple of MOTE_ROW_ALIGNMENT.
     uint32_t *instance_words;
     size_t instance_stride;
+    uint32_t instance_count; // The rows of `instance_words` that hold instances. A run may overwrite the others.
 
     // A view for each table of the effect. Only the tables that the program reads or scatters into need be filled in.
     const MoteTableView *tables;
@@ -198,6 +200,8 @@ typedef struct MoteBackendFunctions {
     // Begins a packing by filling in its scratch columns before PACK_STREAMS. The draw order is range by range, with
     // each range's ribbons by rising key. Ribbon points also get their U. A `run` of the render stage may follow.
     bool (*arrange)(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+    // Takes the particles that the rules make invisible out of the draw order, and lowers `drawn_count` to match.
+    bool (*drop_invisible)(MoteBackend *backend, MotePacking *packing, MoteError *error);
     // Finishes a packing: sorts the draw order stably if the rules ask for it, and writes the records and indices.
     // Targets in host memory are complete when it returns.
     bool (*pack)(MoteBackend *backend, const MotePacking *packing, MoteError *error);
@@ -212,7 +216,8 @@ typedef struct MoteBackendFunctions {
     // the stage is emitter_update.
     bool (*run_on_host)(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
                         MoteError *error);
-    // Returns the address of a buffer's first word, which is valid until the buffer grows or is destroyed.
+    // Returns the address of a buffer's first word, which is valid until the buffer grows or is destroyed. It is the
+    // buffer's own pointer, so the runtime can also pass any memory as a buffer that is only read.
     uint32_t *(*map)(MoteBackend *backend, MoteBuffer *buffer);
 
     // The rest is optional, and may be left zero.
@@ -229,12 +234,13 @@ typedef struct MoteBackendFunctions {
 struct MoteBackend {
     const MoteBackendFunctions *functions;
     // The back end that runs system stages, emitter stages and setups: either this one, or one that this one owns.
-    // If the two differ, the runtime prepares effects on both, and keeps assets on both.
+    // If the two differ, the runtime prepares effects on both.
     MoteBackend *host;
-    char name[160];      // A description for people, such as "cpu (avx2, 4 threads)".
-    uint64_t launches;   // The number of kernels started on a device so far.
-    uint64_t read_backs; // The number of waits for a device's data so far.
-    uint64_t losses;     // The number of times that queued work has failed, after which any buffer may be wrong.
+    struct MoteAssetLibrary *libraries; // The runtime's list of the worlds that share their uploads to this device.
+    char name[160];                     // A description for people, such as "cpu (avx2, 4 threads)".
+    uint64_t launches;                  // The number of kernels started on a device so far.
+    uint64_t read_backs;                // The number of waits for a device's data so far.
+    uint64_t losses; // The number of times that queued work has failed, after which any buffer may be wrong.
 };
 
 #endif

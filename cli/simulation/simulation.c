@@ -102,23 +102,16 @@ static void reset_owner(Simulation *simulation) {
     }
 }
 
-Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend) {
-    assert(scenario->instance_count > 0 && effect != NULL && backend != NULL);
-    MoteError error;
-    MoteWorldDesc desc = {.backend = backend,
-                          .memory_limit = scenario->memory_limit,
-                          .loop_pass_limit = scenario->loop_pass_limit,
-                          .work_limit = scenario->work_limit};
-    Simulation simulation = {scenario, effect, backend, .world = mote_world_create(&desc, &error)};
-    require(simulation.world != NULL, &error);
-
+static Simulation begin_in(MoteWorld *world, MoteBackend *backend, const Scenario *scenario, const MoteEffect *effect) {
+    assert(scenario->instance_count > 0 && effect != NULL);
+    Simulation simulation = {scenario, effect, backend, .world = world};
     reset_owner(&simulation);
     simulation.instances = allocate(scenario->instance_count, sizeof(MoteInstance));
     for (uint32_t i = 0; i < scenario->instance_count; i++) {
         simulation.instances[i] = create_instance(&simulation, i);
     }
     if (scenario->load_path) {
-        MoteInstanceStatus status = mote_instance_status(simulation.world, simulation.instances[0]);
+        MoteInstanceStatus status = mote_instance_status(world, simulation.instances[0]);
         simulation.step = status.step;
         double time = status.time;
         if (scenario->fixed_step > 0 && scenario->seconds > 0) {
@@ -127,10 +120,29 @@ Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, 
             time = (double)simulation.step * scenario->seconds;
         }
         resume_owner(&simulation, time);
-        if (mote_instance_fault(simulation.world, simulation.instances[0], &error)) {
+        MoteError error;
+        if (mote_instance_fault(world, simulation.instances[0], &error)) {
             fail("%s: the instance had faulted: %s", scenario->load_path, error.message);
         }
     }
+    return simulation;
+}
+
+Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend) {
+    assert(backend != NULL);
+    MoteError error;
+    MoteWorldDesc desc = {.backend = backend,
+                          .memory_limit = scenario->memory_limit,
+                          .loop_pass_limit = scenario->loop_pass_limit,
+                          .work_limit = scenario->work_limit};
+    MoteWorld *world = mote_world_create(&desc, &error);
+    require(world != NULL, &error);
+    return begin_in(world, backend, scenario, effect);
+}
+
+Simulation simulation_join(const Simulation *first, const Scenario *scenario, const MoteEffect *effect) {
+    Simulation simulation = begin_in(first->world, first->backend, scenario, effect);
+    simulation.borrows_backend = simulation.borrows_world = true;
     return simulation;
 }
 
@@ -141,7 +153,7 @@ Simulation simulation_begin_beside(const Simulation *other) {
 }
 
 void simulation_end(Simulation *simulation) {
-    mote_world_destroy(simulation->world);
+    mote_world_destroy(simulation->borrows_world ? NULL : simulation->world);
     mote_backend_destroy(simulation->borrows_backend ? NULL : simulation->backend);
     free(simulation->instances);
     free(simulation->records);
@@ -207,11 +219,14 @@ static void poll_notices(Simulation *simulation) {
     }
 }
 
-void simulation_step_unchecked(Simulation *simulation) {
+void simulation_prepare_step(Simulation *simulation) {
     simulation->step++;
     move_owner(simulation);
     send_and_stop(simulation);
+}
 
+void simulation_step_unchecked(Simulation *simulation) {
+    simulation_prepare_step(simulation);
     MoteError error;
     double start = clock_seconds();
     if (!mote_world_step(simulation->world, simulation->scenario->seconds, &error) ||

@@ -10,6 +10,7 @@ typedef struct Simulation {
     const MoteEffect *effect;
     MoteBackend *backend;
     bool borrows_backend;
+    bool borrows_world;
     MoteWorld *world;
     MoteInstance *instances; // The scenario's instances. Output describes the first one.
     uint64_t step;           // The number of the last step taken, counting the steps before a snapshot.
@@ -31,11 +32,16 @@ typedef struct Simulation {
 Simulation simulation_begin(const Scenario *scenario, const MoteEffect *effect, MoteBackend *backend);
 // Begins the same scenario in a second world on the back end of `other`, which must outlive the result.
 Simulation simulation_begin_beside(const Simulation *other);
+// Begins another scenario in the world of `first`, which must outlive the result.
+Simulation simulation_join(const Simulation *first, const Scenario *scenario, const MoteEffect *effect);
 void simulation_end(Simulation *simulation);
 
 // Goes back to before step 1. Parameters keep their current values.
 void simulation_restart(Simulation *simulation);
 
+// Does what the scenario asks for before a step. A simulation that has joined another calls only this, just before
+// that one takes its step.
+void simulation_prepare_step(Simulation *simulation);
 // Takes one step, and fails if an instance has faulted.
 void simulation_step(Simulation *simulation);
 // These are the two halves of simulation_step, for a caller that inspects or tolerates faults.

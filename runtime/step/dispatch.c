@@ -15,6 +15,7 @@ MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRan
                           .range_count = range_count,
                           .instance_words = batch->words,
                           .instance_stride = batch->capacity,
+                          .instance_count = batch->count,
                           .tables = batch->views,
                           .work_left = batch->scratch.work_left};
 }

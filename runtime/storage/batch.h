@@ -85,6 +85,7 @@ typedef struct MoteColdState {
     bool owes_notice; // It faulted while it took no step, and the host has not been told.
     // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
     const char *former_stage;
+    size_t history; // Where its record is in the batch's history (see storage/history.h), or 0.
 } MoteColdState;
 
 // Identifies a batch in a snapshot of a world, which stores this struct as it is.
@@ -144,6 +145,8 @@ typedef struct MoteBatch {
     MoteProfile *profile;       // NULL until profiling is switched on.
     MoteSnapshotLayout *snapshot;
     MoteSliceCache slices;
+    struct MoteBoundsPlan *bounds_plan; // NULL until bounds are asked for.
+    struct MoteHistory *history;        // NULL until a step is kept for interpolation.
     MoteInstanceScratch scratch;
     MoteWorkScratch work;
 

@@ -10,6 +10,8 @@ typedef struct MoteContext {
     bool profiling;
     uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
     uint64_t work_limit;      // The work that one instance may do in one step, or 0.
+    uint32_t interpolation;   // A MoteInterpolation.
+    uint64_t world_steps;     // The number of times that the world has stepped. It is no part of the state.
 } MoteContext;
 
 #endif

@@ -2,8 +2,27 @@
 #include "runtime/storage/store.h"
 
 #include "opcodes/lookup.h"
+#include "runtime/storage/mapping.h"
 #include "runtime/storage/name_index.h"
 #include "vm/builtins.h"
+#include "vm/mesh.h"
+
+float mote_mesh_radius(const MoteStore *mesh, uint32_t instance) {
+    MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
+    mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, instance), NULL);
+    float radius = 0;
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        uint32_t slot = mesh->table->layout.variables[MOTE_MESH_POSITION + corner].slot;
+        for (size_t row = 0, stride = mapping.stride; row < mapping.region.row_count; row++) {
+            const uint32_t *words = mapping.words + slot * stride + row;
+            double x = float_of(words[0]);
+            double y = float_of(words[stride]);
+            double z = float_of(words[2 * stride]);
+            radius = fmaxf(radius, (float)sqrt(x * x + y * y + z * z));
+        }
+    }
+    return radius;
+}
 
 bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error) {
     uint64_t rows = 1;

@@ -113,6 +113,9 @@ static inline bool mote_asset_is_replaced(const MoteStore *store, uint32_t insta
     return store->pool.span_of[instance] != MOTE_NONE || store->pool.rows[instance] != store->table->capacity;
 }
 
+// Returns how far the mesh that an instance reads reaches from its origin.
+float mote_mesh_radius(const MoteStore *mesh, uint32_t instance);
+
 // Fails unless a replacement for the asset can have this size.
 bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error);
 

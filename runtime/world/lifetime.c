@@ -51,6 +51,7 @@ void mote_world_destroy(MoteWorld *world) {
     release_pack_scratch(world);
     MOTE_RELEASE_ALL(&world->context.heap.allocator, world->handles.slots, world->handles.in_use,
                      world->handles.flagged, world->records, world->record_sets.words);
+    mote_release(&world->context.heap.uncounted, world->steps);
     mote_arena_release(&world->reloaded_records);
     assert(world->context.heap.used == 0);
     mote_backend_destroy(world->owns_backend ? world->context.backend : NULL);

@@ -56,6 +56,8 @@ struct MoteWorld {
     PackView view;
     float blend; // The value from mote_world_set_blend, not yet clamped.
     MotePackScratch pack_scratch;
+    struct MoteBoundsScratch *bounds_scratch; // NULL until bounds are asked for.
+    struct MoteStep *steps;                   // Scratch with an entry for each batch (see step/step.h).
 };
 
 // A public function that computes with floats, or calls the back end, begins with mote_float_mode_enter. It ends with
