@@ -10,12 +10,8 @@ static float vertex_value(const MoteTable *mesh, uint32_t vertex, uint32_t which
     return float_of(mesh->data[slot * mesh->capacity + vertex / 3]);
 }
 
-size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshVertex *vertices, size_t capacity) {
-    const MoteRenderer *found = mote_effect_renderer(effect, renderer);
-    if (!found || found->kind != MOTE_RENDER_MESHES) {
-        return 0;
-    }
-    const MoteTable *mesh = mote_effect_table(effect, found->mesh);
+// With no mesh, it gives the cube.
+static size_t write_vertices(const MoteTable *mesh, MoteMeshVertex *vertices, size_t capacity) {
     uint32_t count = 3 * (mesh ? mesh->capacity : PACK_CUBE_TRIANGLES);
     for (uint32_t i = 0; count <= capacity && i < count; i++) {
         float values[PACK_MESH_FLOATS];
@@ -27,4 +23,15 @@ size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshV
         memcpy(&vertices[i], values, sizeof values);
     }
     return count;
+}
+
+size_t mote_table_mesh(const MoteTable *mesh, MoteMeshVertex *vertices, size_t capacity) {
+    return mesh && mesh->kind == MOTE_TABLE_MESH ? write_vertices(mesh, vertices, capacity) : 0;
+}
+
+size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshVertex *vertices, size_t capacity) {
+    const MoteRenderer *found = mote_effect_renderer(effect, renderer);
+    return found && found->kind == MOTE_RENDER_MESHES
+               ? write_vertices(mote_effect_table(effect, found->mesh), vertices, capacity)
+               : 0;
 }

@@ -102,8 +102,7 @@ static bool add_layout_field(MotePackPlanner *planner, uint32_t number, MoteErro
     }
     if (!mote_stream_find(planner->renderer, field.stream, &stream)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'render %s' of %s has no stream '%s'",
-                         mote_renderer_words()[planner->renderer->kind],
-                         planner->effect->tables[planner->stage->table].name, field.stream);
+                         mote_renderer_words()[planner->renderer->kind], planner->emitter->name, field.stream);
     }
     if (stream.is_per_vertex && planner->layout->form != MOTE_FORM_EXPANDED) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'%s' needs MOTE_FORM_EXPANDED", field.stream);
@@ -191,7 +190,8 @@ bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const Mo
     static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;
-    MotePackPlanner planner = {plan, effect, stage, renderer, layout, allocator, .owners = owners};
+    MotePackPlanner planner = {plan,     effect, stage,     &effect->tables[stage->table],
+                               renderer, layout, allocator, .owners = owners};
     *plan = (MotePackPlan){.rules = {.kind = renderer->kind,
                                      .facing = renderer->facing,
                                      .sort = renderer->sort,

@@ -27,7 +27,6 @@ static void add_instance(MotePackRequest *request, uint32_t index) {
                        .count = pool->rows[instance],
                        .first = (uint32_t)request->particle_count,
                        .handle = index,
-                       .mesh_start = mesh ? mesh->pool.starts[instance] : 0,
                        .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
     if (request->reads_owners) {
         add_owner(request, instance, range.owner);

@@ -25,10 +25,9 @@ static PackSource resolve_source(const MotePackPlanner *planner, PackSource sour
 }
 
 // Returns the source of one component of a built-in attribute.
-static PackSource attribute_source(const MotePackPlanner *planner, MoteAttributeId id, uint32_t component) {
+static PackSource attribute_source(const MoteTable *emitter, MoteAttributeId id, uint32_t component) {
     const MoteAttribute *attribute = mote_attribute(id);
-    const MoteVariable *stored = mote_layout_find_builtin(&planner->effect->tables[planner->stage->table].layout,
-                                                          attribute->name, attribute->type);
+    const MoteVariable *stored = mote_layout_find_builtin(&emitter->layout, attribute->name, attribute->type);
     return stored ? (PackSource){PACK_FROM_ELEMENT, stored->slot + component}
                   : (PackSource){PACK_FROM_CONSTANT, bits_of(attribute->at_birth[component])};
 }
@@ -167,7 +166,7 @@ static void add_axis_and_owner_inputs(const MotePackPlanner *planner) {
     if (faces_axis || (rules->needs & PACK_NEED_STRETCHED_AXIS)) {
         add_stream_inputs(planner, PACK_AXIS, "Axis", 3);
         for (uint32_t i = 0; (rules->follows & PACK_FOLLOW_AXIS) && i < 3; i++) {
-            add_input(planner, PACK_LOCAL_AXIS + i, attribute_source(planner, MOTE_ATTRIBUTE_AXIS, i));
+            add_input(planner, PACK_LOCAL_AXIS + i, attribute_source(planner->emitter, MOTE_ATTRIBUTE_AXIS, i));
         }
     }
     if (rules->follows && (has_axes || (rules->needs & PACK_NEED_STRETCHED_AXIS))) {
@@ -178,7 +177,7 @@ static void add_axis_and_owner_inputs(const MotePackPlanner *planner) {
 // A Frame that does not come from the attribute knows nothing of the attribute's loop.
 static void add_flipbook_inputs(const MotePackPlanner *planner) {
     add_stream_inputs(planner, PACK_FRAME, "Frame", 1);
-    PackSource rewind = attribute_source(planner, MOTE_ATTRIBUTE_REWIND, 0);
+    PackSource rewind = attribute_source(planner->emitter, MOTE_ATTRIBUTE_REWIND, 0);
     if (pack_is_column(rewind) && (dependences(planner, stream_column(planner, "Frame"), 1) & MOTE_DEPENDS_ON_FRAME)) {
         add_input(planner, PACK_REWIND, rewind);
     }
@@ -204,17 +203,21 @@ static void add_all_inputs(const MotePackPlanner *planner) {
     }
 }
 
+void mote_pack_find_ribbon_keys(PackRules *rules, const MoteEffect *effect, const MoteStage *stage) {
+    uint32_t teleports = effect->emitters[stage->emitter].teleports_slot;
+    rules->ribbon = attribute_source(&effect->tables[stage->table], MOTE_ATTRIBUTE_RIBBON, 0);
+    rules->teleports =
+        teleports != MOTE_NONE ? (PackSource){PACK_FROM_ELEMENT, teleports} : (PackSource){PACK_FROM_CONSTANT, 0};
+}
+
 // Finds the sources that sorting, ribbons and winding need.
 static void find_keys(const MotePackPlanner *planner) {
     PackRules *rules = &planner->plan->rules;
     if (rules->sort == PACK_BY_AGE) {
-        rules->age = attribute_source(planner, MOTE_ATTRIBUTE_AGE, 0);
+        rules->age = attribute_source(planner->emitter, MOTE_ATTRIBUTE_AGE, 0);
     }
     if (rules->kind == PACK_RIBBONS) {
-        rules->ribbon = attribute_source(planner, MOTE_ATTRIBUTE_RIBBON, 0);
-        uint32_t teleports = planner->effect->emitters[planner->stage->emitter].teleports_slot;
-        rules->teleports =
-            teleports != MOTE_NONE ? (PackSource){PACK_FROM_ELEMENT, teleports} : (PackSource){PACK_FROM_CONSTANT, 0};
+        mote_pack_find_ribbon_keys(rules, planner->effect, planner->stage);
         rules->u_column = stream_column(planner, "U");
     }
     for (uint32_t axis = 0; (rules->sort == PACK_BY_DEPTH || rules->kind == PACK_RIBBONS) && axis < 3; axis++) {

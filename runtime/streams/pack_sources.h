@@ -24,6 +24,7 @@ typedef struct MotePackPlanner {
     MotePackPlan *plan;
     const MoteEffect *effect;
     const MoteStage *stage;
+    const MoteTable *emitter;
     const MoteRenderer *renderer;
     const MoteRecordLayout *layout;
     const MoteAllocator *allocator;
@@ -39,5 +40,8 @@ PackSource mote_pack_field_source(const MotePackPlanner *planner, PackSource sou
 // Lists the inputs of derived streams at the start of the plan's parts, and sets the sources of its rules. It comes
 // after all fields.
 void mote_pack_finish_sources(const MotePackPlanner *planner);
+
+// Sets the sources that `arrange` needs to link the points of a render stage's ribbons.
+void mote_pack_find_ribbon_keys(PackRules *rules, const MoteEffect *effect, const MoteStage *stage);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "runtime/streams/render_program.h"
 #include "runtime/world/losses.h"
+#include "runtime/world/meshes.h"
 #include "vm/mesh.h"
 
 // Each piece costs a device several launches, so many small instances are better off in one packing.
@@ -40,21 +41,23 @@ static bool resolve_destination(MotePackTarget *target, const MoteWorld *world, 
     return true;
 }
 
-static void bind_mesh(MotePackRequest *request) {
+static bool bind_mesh(MotePackRequest *request, MoteError *error) {
     static const MoteMeshColumn firsts[] = {MOTE_MESH_POSITION, MOTE_MESH_NORMAL, MOTE_MESH_UV};
     const MoteStore *mesh = request->mesh;
     PackRules *rules = &request->packing.rules;
     if (!mesh || !request->is_expanded) {
-        return;
+        return true;
     }
     rules->has_mesh = true;
-    request->packing.mesh = mote_pool_columns(&mesh->pool, 0, mesh->table->layout.slot_count);
     for (uint32_t corner = 0; corner < 3; corner++) {
         for (uint32_t which = 0; which < PACK_MESH_FLOATS; which++) {
             const MoteVariable *column = &mesh->table->layout.variables[firsts[which / 3] + corner];
             rules->mesh_columns[corner * PACK_MESH_FLOATS + which] = column->slot + which % 3;
         }
     }
+    return mote_world_bind_meshes(request->world, request->batch, (uint32_t)(mesh - request->batch->stores),
+                                  request->world->pack_scratch.ranges, rules->range_count, &request->packing.mesh,
+                                  error);
 }
 
 static uint32_t scratch_columns(const MotePackRequest *request) {
@@ -213,7 +216,9 @@ static bool pack(MotePackRequest *request, const MoteRecordSink *sink, MoteError
     packing->elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count);
     packing->is_sequential = !request->plan.needs_arrange && packing->rules.sort == PACK_UNSORTED;
     packing->short_indices = request->desc->short_indices;
-    bind_mesh(request);
+    if (!bind_mesh(request, error)) {
+        return false;
+    }
     uint32_t piece_size = choose_piece_size(request);
     return piece_size > 0 ? pack_in_pieces(request, &store->pool, piece_size, sink, error)
                           : pack_at_once(request, &store->pool, sink, error);

@@ -77,6 +77,11 @@ static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *e
     return true;
 }
 
+bool mote_render_program_is_heavy(const MoteStage *stage) {
+    return stage->output_count >= MANY_OUTPUTS || stage->body.work >= LONG_PROGRAM ||
+           mote_usage_is_metered(&stage->usage);
+}
+
 bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
     const MoteStage *stage = request->stage;
     bool is_ribbon = request->packing.rules.kind == PACK_RIBBONS;
@@ -89,7 +94,7 @@ bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
         (MoteRenderProgram){request->batch->effect, stage, request->batch->prepared, stage->output_count, is_ribbon};
     bool is_large = stage->output_count >= MANY_OUTPUTS ||
                     request->particle_count * (PACK_STREAMS + stage->output_count) > MOTE_PACK_PIECE_WORDS;
-    if (!is_large && stage->body.work < LONG_PROGRAM && !mote_usage_is_metered(&stage->usage)) {
+    if (!is_large && !mote_render_program_is_heavy(stage)) {
         return true;
     }
     bool **wanted = &request->world->pack_scratch.wanted;
@@ -120,6 +125,23 @@ static void publish_largest_scale(MoteBatch *batch, uint32_t instance) {
     mote_batch_column(batch, MOTE_ENGINE_LARGEST_SCALE)[instance] = bits_of(largest);
 }
 
+void mote_render_program_publish(MoteWorld *world, MoteBatch *batch, const MoteStage *stage, const MoteRange *ranges,
+                                 uint32_t count) {
+    bool has_view = mote_stage_reads_engine(stage, MOTE_ENGINE_CAMERA_POSITION, MOTE_ENGINE_BLEND);
+    bool has_scale = mote_stage_reads_engine(stage, MOTE_ENGINE_LARGEST_SCALE, MOTE_ENGINE_LARGEST_SCALE);
+    for (uint32_t i = 0; (batch->reads_counts || has_view || has_scale) && i < count; i++) {
+        if (batch->reads_counts) {
+            mote_batch_publish_counts(batch, ranges[i].instance);
+        }
+        if (has_view) {
+            publish_view(world, batch, ranges[i].instance);
+        }
+        if (has_scale) {
+            publish_largest_scale(batch, ranges[i].instance);
+        }
+    }
+}
+
 static MoteDispatch dispatch_of(const MotePackRequest *request, MoteRange *ranges, uint32_t count) {
     MoteDispatch dispatch = mote_dispatch_for(request->batch, request->program.stage, ranges, count);
     dispatch.effect = request->program.effect;
@@ -133,8 +155,6 @@ bool mote_render_program_begin(const MotePackRequest *request, MoteError *error)
     const MoteStage *stage = request->stage;
     MoteRange *ranges = batch->scratch.ranges;
     uint32_t count = request->packing.rules.range_count;
-    bool has_view = mote_stage_reads_engine(stage, MOTE_ENGINE_CAMERA_POSITION, MOTE_ENGINE_BLEND);
-    bool has_scale = mote_stage_reads_engine(stage, MOTE_ENGINE_LARGEST_SCALE, MOTE_ENGINE_LARGEST_SCALE);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t instance = world->handles.slots[world->pack_scratch.ranges[i].handle].instance;
         ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
@@ -142,16 +162,8 @@ bool mote_render_program_begin(const MotePackRequest *request, MoteError *error)
         if (!request->is_for_bounds) { // All renderers share the budget of one call for bounds.
             mote_work_reset(batch, instance);
         }
-        if (batch->reads_counts) {
-            mote_batch_publish_counts(batch, instance);
-        }
-        if (has_view) {
-            publish_view(world, batch, instance);
-        }
-        if (has_scale) {
-            publish_largest_scale(batch, instance);
-        }
     }
+    mote_render_program_publish(world, batch, stage, ranges, count);
     MoteDispatch dispatch = dispatch_of(request, ranges, count);
     return mote_dispatch_require_work(batch, &dispatch, error);
 }

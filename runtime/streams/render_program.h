@@ -4,6 +4,13 @@
 
 #include "runtime/streams/pack_request.h"
 
+// Whether the stage costs so much that a slice of it is worth preparing, however few the particles.
+bool mote_render_program_is_heavy(const MoteStage *stage);
+
+// Sets the Engine values that a render stage reads and no step sets, for the instance of each range.
+void mote_render_program_publish(MoteWorld *world, MoteBatch *batch, const MoteStage *stage, const MoteRange *ranges,
+                                 uint32_t count);
+
 // Sets `request->program`. If that is a slice, it renumbers the scratch columns in the plan.
 bool mote_render_program_choose(MotePackRequest *request, MoteError *error);
 

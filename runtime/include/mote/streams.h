@@ -103,6 +103,8 @@ typedef struct MoteMeshVertex {
 // triangle. Returns the number of vertices, and writes them if `capacity` is at least that.
 MOTE_API size_t mote_renderer_mesh(const MoteEffect *effect, uint32_t renderer, MoteMeshVertex *vertices,
                                    size_t capacity);
+// Gives the vertices of any mesh in the same way, such as a shared asset's. Returns 0 for any other table.
+MOTE_API size_t mote_table_mesh(const MoteTable *mesh, MoteMeshVertex *vertices, size_t capacity);
 
 // Packing
 //
