@@ -7,7 +7,6 @@
 #include "runtime/streams/packer.h"
 #include "runtime/world/attributes.h"
 #include "runtime/world/losses.h"
-#include "vm/mesh.h"
 
 static void add_sphere(MoteBounds *bounds, const float centre[3], float radius) {
     if (!isfinite(centre[0]) || !isfinite(centre[1]) || !isfinite(centre[2])) {
@@ -60,18 +59,7 @@ static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
     if (table == MOTE_NONE) {
         return length_of(0.5f, 0.5f, 0.5f);
     }
-    const MoteStore *mesh = &handle->batch->stores[table];
-    MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
-    mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, handle->instance), NULL);
-    float radius = 0;
-    for (uint32_t corner = 0; corner < 3; corner++) {
-        uint32_t slot = mesh->table->layout.variables[MOTE_MESH_POSITION + corner].slot;
-        for (size_t row = 0, stride = mapping.stride; row < mapping.region.row_count; row++) {
-            const uint32_t *x = mapping.words + slot * stride + row;
-            radius = fmaxf(radius, length_of(float_of(x[0]), float_of(x[stride]), float_of(x[2 * stride])));
-        }
-    }
-    return radius;
+    return mote_mesh_radius(&handle->batch->stores[table], handle->instance);
 }
 
 // Returns the largest that a particle of this Size or Scale can be, at any rotation and under any stretch of its owner.
