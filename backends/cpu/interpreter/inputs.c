@@ -1,9 +1,5 @@
-// Computes the varying inputs that are stored in no column: the values of the instance, the Engine and the Source.
+// Computes the varying inputs that are stored in no column: the values of the Engine and the Source.
 #include "backends/cpu/interpreter/machine.h"
-
-static const uint32_t *instance_column(const MoteMachine *machine, uint32_t slot) {
-    return machine->dispatch->instance_words + slot * machine->dispatch->instance_stride;
-}
 
 // Births
 
@@ -33,7 +29,7 @@ static void start_run(MoteNewbornInputs *restrict newborns, size_t lane, uint32_
 static void start_segment(MoteMachine *machine, const MoteBlockSegment *segment, uint32_t *ids, uint32_t *times) {
     const MoteRange *range = segment->range;
     const MoteBirths *runs = machine->data->spawn.births + range->first_births;
-    float step_time = float_of(instance_column(machine, MOTE_ENGINE_DELTA_TIME)[range->instance]);
+    float step_time = float_of(mote_instance_column(machine, MOTE_ENGINE_DELTA_TIME)[range->instance]);
     uint32_t first = segment->index - range->old_count;
     uint32_t count = segment->count;
     uint32_t done = 0;
@@ -66,26 +62,12 @@ static void fill_sources(const MoteMachine *machine, uint32_t *to, uint32_t slot
     }
 }
 
-// Values of the instance and the Engine
-
-static void fill_instance_values(const MoteMachine *machine, uint32_t *to, uint32_t slot) {
-    const MoteLaneBlock *block = &machine->block;
-    const uint32_t *words = instance_column(machine, slot);
-    if (block->segment_count == 1) {
-        machine->kernels->ramp(to, words[block->segments[0].range->instance], 0, block->lanes);
-    } else if (block->unit_lanes == MOTE_GROUP_LANES) {
-        machine->kernels->broadcast_groups(to, words, block->instances, block->lanes / MOTE_GROUP_LANES);
-    } else {
-        for (uint32_t lane = 0, lanes = block->lanes; lane < lanes; lane++) {
-            to[lane] = words[block->instances[lane]];
-        }
-    }
-}
+// Values of the Engine
 
 // An old particle has its instance's DeltaTime. A newborn has its own, in the last column.
 static void fill_delta_times(const MoteMachine *machine, uint32_t *to) {
     const uint32_t *times = mote_host_column(machine->elements, machine->elements.count - 1);
-    fill_instance_values(machine, to, MOTE_ENGINE_DELTA_TIME);
+    machine->kernels->broadcast(to, mote_instance_column(machine, MOTE_ENGINE_DELTA_TIME), &machine->block);
     if (machine->block.in_cell_order) {
         const MoteRange *range = machine->block.segments[0].range;
         for (uint32_t lane = 0; lane < machine->block.used; lane++) {
@@ -164,9 +146,8 @@ static void fill_cells(const MoteMachine *machine, uint32_t *to, uint32_t axis) 
 
 uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *scratch) {
     if (binding->storage != MOTE_STORAGE_ENGINE) {
-        assert(binding->storage == MOTE_STORAGE_INSTANCE || binding->storage == MOTE_STORAGE_SOURCE);
-        (binding->storage == MOTE_STORAGE_INSTANCE ? fill_instance_values : fill_sources)(machine, scratch,
-                                                                                          binding->slot);
+        assert(binding->storage == MOTE_STORAGE_SOURCE);
+        fill_sources(machine, scratch, binding->slot);
         return scratch;
     }
     switch (binding->slot) {

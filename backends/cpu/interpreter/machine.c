@@ -62,28 +62,34 @@ static MoteColumnRead find_column_read(const MoteMachine *machine, MoteColumn co
         is_own && machine->cell_order ? mote_gathered_field(&machine->cell_order->before, column.slot) : MOTE_NONE};
 }
 
-// Loads an instance's uniform registers and runs the prologue. For a new plan, it first lays out all registers.
+static void lay_out_registers(MoteMachine *machine, const MoteCpuPlan *plan) {
+    uint32_t **restrict registers = machine->registers;
+    uint32_t *words = machine->scratch;
+    size_t number = 0;
+    for (size_t end = plan->uniform_count; number < end; number++, words += MOTE_GROUP_LANES) {
+        registers[number] = words;
+    }
+    for (size_t end = plan->register_count, lanes = plan->lanes; number < end; number++, words += lanes) {
+        registers[number] = words;
+    }
+    registers[number] = words;
+    for (uint32_t i = 0; i < plan->column_count; i++) {
+        machine->reads[i] = find_column_read(machine, machine->dispatch->effect->columns[plan->columns[i]]);
+    }
+}
+
+// Loads an instance's uniform registers and runs the prologue.
 static void bind_uniforms(MoteMachine *machine, const MoteCpuPlan *plan, uint32_t instance) {
-    const MoteDispatch *dispatch = machine->dispatch;
-    bool fresh = machine->plan != plan;
-    for (uint32_t number = 0; fresh && number <= plan->register_count; number++) {
-        machine->registers[number] = mote_register_scratch(machine, plan, number);
+    bool is_fresh = machine->plan != plan;
+    if (is_fresh) {
+        lay_out_registers(machine, plan);
     }
-    for (uint32_t i = 0; fresh && i < plan->column_count; i++) {
-        machine->reads[i] = find_column_read(machine, dispatch->effect->columns[plan->columns[i]]);
-    }
-    for (uint32_t i = 0; i < plan->uniforms.count; i++) {
-        const MoteRegisterBinding *binding = &plan->uniforms.items[i];
-        bool constant = binding->storage == MOTE_STORAGE_CONSTANT;
-        if (fresh || !constant) {
-            uint32_t word = constant ? binding->slot
-                                     : dispatch->instance_words[binding->slot * dispatch->instance_stride + instance];
-            machine->kernels->ramp(machine->registers[binding->target], word, 0, 1);
-        }
-    }
+    machine->kernels->load_uniforms(machine, plan, instance, is_fresh);
     machine->plan = plan;
     machine->instance = instance;
-    run_from(machine, plan->instructions);
+    if (plan->body_start > 1) {
+        run_from(machine, plan->instructions);
+    }
 }
 
 static bool is_column(const MoteRegisterBinding *binding) {
@@ -94,7 +100,7 @@ static bool is_column(const MoteRegisterBinding *binding) {
     return (COLUMNS & 1U << binding->storage) != 0;
 }
 
-static uint32_t *column_of(const MoteMachine *machine, const MoteRegisterBinding *binding) {
+static inline uint32_t *column_of(const MoteMachine *machine, const MoteRegisterBinding *binding) {
     switch (binding->storage) {
     case MOTE_STORAGE_ELEMENT: return mote_host_column(machine->elements, binding->slot);
     case MOTE_STORAGE_OUTPUT: return mote_host_column(machine->data->outputs, binding->slot);
@@ -120,8 +126,8 @@ static void load_register(const MoteMachine *machine, const MoteRegisterBinding 
         }
     } else if (block->contiguous) {
         memcpy(to, column + block->segments[0].row, block->used * sizeof *to);
-    } else if (block->unit_lanes == MOTE_GROUP_LANES) {
-        machine->kernels->fetch_groups(to, column, block->rows, block->lanes / MOTE_GROUP_LANES);
+    } else if (block->layout == MOTE_LAYOUT_PACKED) {
+        machine->kernels->fetch_units(to, column, block);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
             to[lane] = column[block->rows[lane]];
@@ -140,8 +146,8 @@ static void store_register(const MoteMachine *machine, const MoteRegisterBinding
         }
     } else if (block->contiguous) {
         memcpy(column + block->segments[0].row, from, block->used * sizeof *from);
-    } else if (block->unit_lanes == MOTE_GROUP_LANES) {
-        machine->kernels->store_groups(column, from, block->rows, block->lanes / MOTE_GROUP_LANES);
+    } else if (block->layout == MOTE_LAYOUT_PACKED) {
+        machine->kernels->store_units(column, from, block);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
             column[block->rows[lane]] = from[lane];
@@ -206,8 +212,9 @@ void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
     if (machine->plan != plan || machine->instance != instance) {
         bind_uniforms(machine, plan, instance);
     }
-    bool in_place = block->contiguous && (block->unit_lanes == MOTE_GROUP_LANES || block->used == block->lanes ||
-                                          (plan->variant != MOTE_IR_HOST && ends_in_spare_rows(block)));
+    bool in_place = block->layout == MOTE_LAYOUT_IN_PLACE ||
+                    (block->contiguous &&
+                     (block->used == block->lanes || (plan->variant != MOTE_IR_HOST && ends_in_spare_rows(block))));
     bind_varyings(machine, plan, in_place);
     machine->unfetched = in_place && machine->prefetches ? plan->varyings.count : 0;
     if (plan->has_stencils) {
@@ -225,7 +232,7 @@ void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
     while (machine->unfetched > 0) {
         prefetch_column(machine);
     }
-    if (plan->loops) {
+    if (plan->loops && machine->passes.until_check != machine->passes.check_interval) {
         mote_machine_check_passes(machine, 0);
     }
 

@@ -33,21 +33,35 @@ typedef struct MoteCellBox {
     uint32_t high[3];  // The highest coordinates of any lane.
 } MoteCellBox;
 
+// How the segments of a block lie in its lanes, which decides how its registers get the words of the columns.
+typedef enum MoteBlockLayout {
+    // Each segment starts a lane group, and the block covers consecutive rows, which it may overwrite even where they
+    // hold no element. It runs in place.
+    MOTE_LAYOUT_IN_PLACE,
+    // The segments are whole ranges, which follow each other with no gaps. They are copied a vector at a time, so the
+    // spare rows of a range may get the words of the next.
+    MOTE_LAYOUT_PACKED,
+    // The lanes follow each other with no gaps, and may have any rows. Only those rows are written.
+    MOTE_LAYOUT_LANES,
+} MoteBlockLayout;
+
 // The elements that the lanes stand for.
 typedef struct MoteLaneBlock {
     // The number of lanes that handlers work on, in whole groups. A loop drops the groups after its last active lane.
     uint32_t lanes;
     uint32_t used; // The lane after the last segment.
     uint32_t segment_count;
-    // The block consists of units of this many lanes, which is MOTE_GROUP_LANES or 1. Each segment starts a unit. A
-    // unit has one instance and consecutive rows, which may be overwritten even where they hold no element.
-    uint32_t unit_lanes;
+    MoteBlockLayout layout;
     bool contiguous;    // All of its rows are consecutive.
     bool in_cell_order; // It has one segment, which counts rows of the neighbour table. Its elements are at `rows`.
     MoteCellBox box;    // This is set only if the plan has stencils.
     MoteBlockSegment segments[MOTE_BLOCK_LANES];
-    uint32_t rows[MOTE_BLOCK_LANES];        // Each unit's first row, with several segments or in cell order.
-    uint32_t instances[MOTE_BLOCK_LANES];   // Each unit's instance index, with several segments.
+    // With several segments or in cell order, the elements are also listed in units, each of which has one instance and
+    // consecutive rows. A unit is one lane in MOTE_LAYOUT_LANES, and otherwise one vector.
+    uint32_t unit_count;                    // This and `unit_lanes` are not set in MOTE_LAYOUT_LANES.
+    uint32_t unit_lanes[MOTE_BLOCK_LANES];  // Each unit's first lane.
+    uint32_t rows[MOTE_BLOCK_LANES];        // Each unit's first row.
+    uint32_t instances[MOTE_BLOCK_LANES];   // Each unit's instance index.
     uint32_t record_rows[MOTE_BLOCK_LANES]; // In cell order, each lane's row in the neighbour table.
     uint16_t lane_order[MOTE_BLOCK_LANES];  // In cell order, the lanes sorted by those rows.
 } MoteLaneBlock;
@@ -82,14 +96,17 @@ typedef struct MotePackTask MotePackTask;
 // Everything that is compiled once for each instruction set. kernels/ implements it.
 typedef struct MoteSimdKernels {
     MoteHandlerTable handlers;
+    uint32_t vector_lanes;
 
     // Writes first, first + increment, and so on. It may write past `count`, to the end of a vector.
     void (*ramp)(uint32_t *to, uint32_t first, uint32_t increment, uint32_t count);
-    // Fills lane group g with words[instances[g]].
-    void (*broadcast_groups)(uint32_t *to, const uint32_t *words, const uint32_t *instances, uint32_t groups);
-    // These copy between a register and the lane groups of a column that begin at `rows`.
-    void (*fetch_groups)(uint32_t *to, const uint32_t *column, const uint32_t *rows, uint32_t groups);
-    void (*store_groups)(uint32_t *column, const uint32_t *from, const uint32_t *rows, uint32_t groups);
+    // Loads the plan's `uniforms`. Its constants are left alone unless `is_fresh`.
+    void (*load_uniforms)(const MoteMachine *machine, const MoteCpuPlan *plan, uint32_t instance, bool is_fresh);
+    // Gives each lane of the block its instance's entry of `words`.
+    void (*broadcast)(uint32_t *to, const uint32_t *words, const MoteLaneBlock *block);
+    // These copy between a register and a column, in MOTE_LAYOUT_PACKED.
+    void (*fetch_units)(uint32_t *to, const uint32_t *column, const MoteLaneBlock *block);
+    void (*store_units)(uint32_t *column, const uint32_t *from, const MoteLaneBlock *block);
     // Compacts `groups` lane groups of rows from `row` on. The survivors move, in order, to `shift` rows before `row`.
     // Returns the number of rows that are flagged in `killed`.
     uint32_t (*compact)(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups);
@@ -143,7 +160,7 @@ void mote_machine_profile(MoteMachine *machine, const MoteCpuInstruction *first)
 
 // Writes the ID and DeltaTime of each newborn in the block, and fills in `newborns`.
 void mote_machine_start_newborns(MoteMachine *machine);
-// Returns the words of a varying that is bound to an instance, Engine or Source slot. They may be put in `scratch`.
+// Returns the words of a varying that is bound to an Engine or Source slot. They may be put in `scratch`.
 uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *scratch);
 // Fills in the `box` of a block that has one segment.
 void mote_machine_find_box(MoteMachine *machine);
@@ -170,6 +187,15 @@ static inline uint32_t mote_groups_for(uint32_t lanes) { return (lanes + MOTE_GR
 static inline uint32_t mote_round_to_groups(uint32_t lanes) { return (uint32_t)mote_align_rows(lanes); }
 static inline MoteLaneMask *mote_machine_mask(const MoteMachine *machine, size_t level) {
     return &machine->masks[2 * level];
+}
+
+// Sets the mask of level 0 to the first `count` lanes.
+static inline void mote_machine_activate_first(const MoteMachine *machine, uint32_t count) {
+    MoteLaneMask *mask = mote_machine_mask(machine, 0);
+    *mask = (MoteLaneMask){0};
+    for (uint32_t lane = 0; lane < count; lane += 64) {
+        mask->words[lane / 64] = count - lane >= 64 ? UINT64_MAX : ((uint64_t)1 << (count - lane)) - 1;
+    }
 }
 
 static inline bool mote_mask_is_empty(const MoteLaneMask *mask) {
@@ -208,6 +234,10 @@ static inline void mote_machine_prefetch(const MoteMachine *machine, const uint3
 // The load is atomic because another thread may be faulting the same range.
 static inline bool mote_range_has_faulted(const MoteRange *range) {
     return __atomic_load_n(&range->fault, __ATOMIC_RELAXED) != MOTE_FAULT_NONE;
+}
+
+static inline const uint32_t *mote_instance_column(const MoteMachine *machine, uint32_t slot) {
+    return machine->dispatch->instance_words + slot * machine->dispatch->instance_stride;
 }
 
 // Returns one lane's word of an instruction's source.

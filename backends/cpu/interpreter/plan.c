@@ -143,6 +143,7 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
     case MOTE_IR_mov_if: instruction->run = handlers->selects[node->selection]; break;
     case MOTE_IR_kill: instruction->test = handlers->tests[node->selection]; break;
     case MOTE_IR_curve: instruction->curve = node->curve; break;
+    case MOTE_IR_BROADCAST: instruction->slot = node->slot; break;
     case MOTE_IR_scatter: instruction->column = node->columns[0]; break;
     case MOTE_IR_spawn:
     case MOTE_IR_spawn_rate:

@@ -45,6 +45,7 @@ struct MoteCpuInstruction {
     uint16_t level; // The level of the lane mask that it runs under.
     union {
         uint32_t curve;       // A `curve`'s index into effect->curve_columns.
+        uint32_t slot;        // The instance slot of a broadcast.
         uint32_t table;       // The table that a search looks into.
         uint32_t column;      // A `scatter`'s index into effect->columns.
         uint32_t first_read;  // Where the columns of a `read` or stencil begin in the plan's `columns`.

@@ -42,6 +42,9 @@ static bool run_late_passes(MoteIr *ir, MoteIrSelect *select, const void *contex
     }
     run_pass(ir, mote_ir_analyze);
     run_and_analyze(ir, mote_ir_coalesce);
+    if (ir->variant == MOTE_IR_MIXED) {
+        run_and_analyze(ir, mote_ir_place_broadcasts);
+    }
     run_pass(ir, mote_ir_find_invariants);
     return !ir->failed;
 }

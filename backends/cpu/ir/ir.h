@@ -11,6 +11,7 @@
 // - A node with a varying source has only varying results.
 // - A node may compute in inactive lanes too. Every write that must preserve them is a `mov_if` on MOTE_IR_MASK.
 // - Only searches, reads and operators with effects need to look at the mask.
+// - No value in MOTE_STORAGE_INSTANCE that a node uses is varying.
 // - Every value's live range and every node's nesting are up to date.
 //
 // mote_ir_build is the entry point, and build.c lists the passes in order.
@@ -81,6 +82,7 @@ typedef struct MoteIrNode {
     union {
         uint32_t columns[MOTE_IR_MAX_RESULTS]; // Indices into effect->columns: one for each result, or a `scatter`'s.
         uint32_t curve;                        // The index into effect->curve_columns of a `curve`.
+        uint32_t slot;                         // The instance slot of a broadcast.
         uint32_t table;                        // The table that a search looks into.
     };
     MoteIrOrigin origin;

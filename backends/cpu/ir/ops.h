@@ -18,6 +18,7 @@ typedef enum MoteIrOp {
 #include "opcodes/ops.def"
     MOTE_IR_NOP = MOTE_OP_COUNT, // A removed node. The next analysis drops it.
     MOTE_IR_MASK,                // A bool that is true in the active lanes.
+    MOTE_IR_BROADCAST,           // Gives each lane the word that its instance has in an instance slot.
     // A `read` of the cell at an offset from the element's own, in a grid of the same size. Its sources are the offset
     // along each axis and the grid's first row, which are all uniform.
     MOTE_IR_STENCIL,
@@ -38,6 +39,7 @@ static inline const MoteIrOpInfo *mote_ir_op_info(MoteIrOp op) {
 #include "opcodes/ops.def"
         [MOTE_IR_NOP] = {"nop", MOTE_CLASS_MOVE, 0},
         [MOTE_IR_MASK] = {"mask", MOTE_CLASS_MOVE, 1},
+        [MOTE_IR_BROADCAST] = {"broadcast", MOTE_CLASS_MOVE, 1},
         [MOTE_IR_STENCIL] = {"stencil", MOTE_CLASS_READ, 1},
         [MOTE_IR_VIEW] = {"view", MOTE_CLASS_READ, 1},
     };

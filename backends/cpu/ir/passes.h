@@ -45,6 +45,8 @@ void mote_ir_find_stencils(MoteIr *ir);
 void mote_ir_prune(MoteIr *ir);
 // Computes a temporary directly in the value that it is moved to.
 void mote_ir_coalesce(MoteIr *ir);
+// Replaces each value of the instance with a broadcast of it. It applies to MOTE_IR_MIXED.
+void mote_ir_place_broadcasts(MoteIr *ir);
 // Marks the temporaries that are block-invariant. The analysis stays valid.
 void mote_ir_find_invariants(MoteIr *ir);
 

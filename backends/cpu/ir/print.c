@@ -42,6 +42,9 @@ static void print_attributes(MoteText *text, const MoteIrNode *node) {
     for (uint32_t i = 0; i < columns; i++) {
         mote_text_print(text, "%s %u", i > 0 ? "," : " column", node->columns[i]);
     }
+    if (node->op == MOTE_IR_BROADCAST) {
+        mote_text_print(text, " instance[%u]", node->slot);
+    }
     if (node->op == MOTE_IR_curve) {
         mote_text_print(text, " curve %u", node->curve);
     }

@@ -10,7 +10,7 @@ static bool names_table(MoteOperandRule rule) {
 
 // Whether the node has the numbers of sources and results that ops.h gives its opcode.
 static bool has_right_arity(const MoteIrNode *node) {
-    if (node->op == MOTE_IR_MASK) {
+    if (node->op == MOTE_IR_MASK || node->op == MOTE_IR_BROADCAST) {
         return node->source_count == 0 && node->result_count == 1;
     }
     if (mote_ir_reads_columns(node->op)) {

@@ -45,6 +45,7 @@ static const MoteSimdKernels KERNELS = {
         ALL_COMPARISONS
         ALL_SUPERINSTRUCTIONS
         .ops[MOTE_IR_MASK] = run_mask,
+        .ops[MOTE_IR_BROADCAST] = run_broadcast,
         .ops[MOTE_IR_STENCIL] = run_stencil,
         .ops[MOTE_IR_VIEW] = run_view,
         .tests[0] = test_bool,
@@ -56,10 +57,12 @@ static const MoteSimdKernels KERNELS = {
         .jump_unless = run_jump_unless,
         .stop = run_stop,
     },
+    .vector_lanes = LANE_COUNT,
     .ramp = ramp,
-    .broadcast_groups = broadcast_groups,
-    .fetch_groups = fetch_groups,
-    .store_groups = store_groups,
+    .load_uniforms = load_uniforms,
+    .broadcast = broadcast,
+    .fetch_units = fetch_units,
+    .store_units = store_units,
     .compact = compact,
     .count_flags = count_flags,
     .pack = pack,

@@ -56,13 +56,38 @@ static void ramp(uint32_t *to, uint32_t first, uint32_t increment, uint32_t coun
     }
 }
 
-static void broadcast_groups(uint32_t *to, const uint32_t *words, const uint32_t *instances, uint32_t groups) {
-    for (size_t group = 0; group < groups; group++) {
-        Li value = lane_int(words[instances[group]]);
-        for (size_t lane = 0; lane < MOTE_GROUP_LANES; lane += LANE_COUNT) {
-            lane_store(to + group * MOTE_GROUP_LANES + lane, value);
+static void load_uniforms(const MoteMachine *machine, const MoteCpuPlan *plan, uint32_t instance, bool is_fresh) {
+    uint32_t *scratch = machine->scratch;
+    for (const MoteRegisterBinding *binding = plan->uniforms.items, *end = binding + plan->uniforms.count;
+         binding < end; binding++) {
+        uint32_t *to = scratch + (size_t)binding->target * MOTE_GROUP_LANES;
+        if (binding->storage != MOTE_STORAGE_CONSTANT) {
+            lane_store(to, lane_int(mote_instance_column(machine, binding->slot)[instance]));
+        } else if (is_fresh) {
+            lane_store(to, lane_int(binding->slot));
         }
     }
+}
+
+// In a packed block, each unit overwrites what the one before it wrote past its last element.
+static void broadcast(uint32_t *to, const uint32_t *words, const MoteLaneBlock *block) {
+    if (block->segment_count == 1) {
+        ramp(to, words[block->segments[0].range->instance], 0, block->lanes);
+    } else if (block->layout == MOTE_LAYOUT_LANES) {
+        for (size_t lane = 0, used = block->used; lane < used; lane++) {
+            to[lane] = words[block->instances[lane]];
+        }
+    } else {
+#pragma GCC unroll 4
+        for (size_t i = 0, count = block->unit_count; i < count; i++) {
+            lane_store(to + block->unit_lanes[i], lane_int(words[block->instances[i]]));
+        }
+    }
+}
+
+HANDLER(run_broadcast) {
+    broadcast(result_of(ip, machine, 0), mote_instance_column(machine, ip->slot), &machine->block);
+    return mote_run_next(ip, machine);
 }
 
 // Copies whole vectors, so it may read and write past `count`.
@@ -72,15 +97,17 @@ LANE_FN void copy_lanes(uint32_t *to, const uint32_t *from, size_t count) {
     }
 }
 
-static void fetch_groups(uint32_t *to, const uint32_t *column, const uint32_t *rows, uint32_t groups) {
-    for (size_t group = 0; group < groups; group++) {
-        copy_lanes(to + group * MOTE_GROUP_LANES, column + rows[group], MOTE_GROUP_LANES);
+static void fetch_units(uint32_t *to, const uint32_t *column, const MoteLaneBlock *block) {
+#pragma GCC unroll 4
+    for (size_t i = 0, count = block->unit_count; i < count; i++) {
+        lane_store(to + block->unit_lanes[i], lane_load(column + block->rows[i]));
     }
 }
 
-static void store_groups(uint32_t *column, const uint32_t *from, const uint32_t *rows, uint32_t groups) {
-    for (size_t group = 0; group < groups; group++) {
-        copy_lanes(column + rows[group], from + group * MOTE_GROUP_LANES, MOTE_GROUP_LANES);
+static void store_units(uint32_t *column, const uint32_t *from, const MoteLaneBlock *block) {
+#pragma GCC unroll 4
+    for (size_t i = 0, count = block->unit_count; i < count; i++) {
+        lane_store(column + block->rows[i], lane_load(from + block->unit_lanes[i]));
     }
 }
 

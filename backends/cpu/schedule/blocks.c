@@ -1,7 +1,8 @@
 // Cuts a task into blocks, has the machine run them, and removes or flags the killed elements.
 //
 // A long range runs in blocks of its own. Short ranges share blocks, so that instruction dispatch is paid once for many
-// instances. A shared block runs in place if its ranges lie side by side, and through scratch memory otherwise.
+// instances. A shared block runs in place if its ranges lie side by side and fill most of its lanes. Otherwise they are
+// packed together in scratch memory.
 #include "backends/cpu/schedule/blocks.h"
 
 #include "backends/cpu/schedule/cell_order.h"
@@ -10,7 +11,8 @@ enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
     PREFETCHING_LANES = 128,                // The length of a block if the plan is bound by memory.
     METERED_LANES = 64,                     // The length of a block in which a few lanes might use up the work limit.
-    LIGHT_WORK = 2,                         // A plan is bound by memory up to this cost for each varying binding.
+    VECTOR_COPY_COST = 3, // The cost of copying a lane of a column to a register and back, as MoteCpuPlan.cost counts.
+    LIGHT_WORK = 2,       // A plan is bound by memory up to this cost for each varying binding.
 };
 
 typedef struct TaskRun {
@@ -25,11 +27,12 @@ typedef struct TaskRun {
 
 // Masks
 
-static void activate_first_lanes(const MoteMachine *machine, uint32_t count) {
-    MoteLaneMask *mask = mote_machine_mask(machine, 0);
-    *mask = (MoteLaneMask){0};
-    for (uint32_t lane = 0; lane < count; lane += 64) {
-        mask->words[lane / 64] = count - lane >= 64 ? UINT64_MAX : ((uint64_t)1 << (count - lane)) - 1;
+// Sets the lane groups that a segment would have, if it began at lane 0, to its bits of `mask`.
+static void extract_lanes(MoteLaneMask *to, const MoteLaneMask *mask, const MoteBlockSegment *segment) {
+    memset(to, 0, sizeof *to);
+    uint32_t end = segment->lane + segment->count;
+    for (uint32_t lane = mote_mask_next(mask, segment->lane); lane < end; lane = mote_mask_next(mask, lane + 1)) {
+        to->words[(lane - segment->lane) / 64] |= (uint64_t)1 << (lane - segment->lane) % 64;
     }
 }
 
@@ -40,7 +43,7 @@ static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
     const MoteLaneBlock *block = &run->machine->block;
     uint16_t *restrict flags = run->task->killed_rows;
     run->flagged |= !(run->compaction && run->compaction->keeps);
-    if (block->unit_lanes == MOTE_GROUP_LANES) {
+    if (block->layout == MOTE_LAYOUT_IN_PLACE) {
         flags += segment->row / MOTE_GROUP_LANES;
         for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
             flags[i] |= killed->groups[segment->lane / MOTE_GROUP_LANES + i];
@@ -60,6 +63,11 @@ static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
 static void compact_segment(TaskRun *run, const MoteBlockSegment *segment) {
     const MoteMachine *machine = run->machine;
     const uint16_t *killed = &machine->killed.groups[segment->lane / MOTE_GROUP_LANES];
+    MoteLaneMask shifted;
+    if (machine->block.layout == MOTE_LAYOUT_PACKED) {
+        extract_lanes(&shifted, &machine->killed, segment);
+        killed = shifted.groups;
+    }
     run->removed += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data), segment->row,
                                               run->removed, killed, mote_groups_for(segment->count));
     if (segment->index + segment->count == segment->range->count) {
@@ -158,9 +166,9 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
     bool spawning = run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     // A task that ends inside a lane group must not write the rest of that group, which is another task's.
     bool owns_groups = index % MOTE_GROUP_LANES == 0 && (end % MOTE_GROUP_LANES == 0 || end == range->count);
-    block->unit_lanes = owns_groups && !spawning && !block->in_cell_order ? MOTE_GROUP_LANES : 1;
+    block->layout = owns_groups && !spawning && !block->in_cell_order ? MOTE_LAYOUT_IN_PLACE : MOTE_LAYOUT_LANES;
     run->compaction = spawning ? NULL : mote_compaction_state(run->task->tombstones, range->start);
-    assert(!run->compaction || block->unit_lanes == MOTE_GROUP_LANES);
+    assert(!run->compaction || block->layout == MOTE_LAYOUT_IN_PLACE);
     while (index < end && !mote_range_has_faulted(range)) {
         MoteIrVariant variant = index + MIN_BLOCK_LANES <= newborn ? MOTE_IR_SINGLE : MOTE_IR_MIXED;
         uint32_t stop = variant == MOTE_IR_SINGLE && newborn < end ? newborn : end;
@@ -173,7 +181,7 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
         if (block->in_cell_order) {
             mote_cell_order_assign_lanes(cell_order, block);
         }
-        activate_first_lanes(run->machine, count);
+        mote_machine_activate_first(run->machine, count);
         if (run->compaction && run->compaction->tombstones > 0) {
             mask_tombstones(run, block->segments);
         }
@@ -194,38 +202,75 @@ static bool is_small(const TaskRun *run, const MoteRange *range) {
     return range->count - mote_range_first(range, run->stage) <= run->max_small_rows;
 }
 
+// Appends a whole range to the block as a segment, with its units.
+static inline void add_range(MoteLaneBlock *restrict block, MoteRange *range, uint32_t lane, uint32_t vector_lanes) {
+    const MoteBlockSegment segment = {range, 0, range->start, lane, range->count};
+    size_t unit = block->unit_count;
+    for (uint32_t index = 0, instance = range->instance; index < segment.count; index += vector_lanes, unit++) {
+        block->unit_lanes[unit] = lane + index;
+        block->rows[unit] = segment.row + index;
+        block->instances[unit] = instance;
+    }
+    block->unit_count = (uint32_t)unit;
+    block->segments[block->segment_count++] = segment;
+    block->used = lane + segment.count;
+}
+
+// Returns the range after those that one block should run in place, or `first` if packing them costs less.
+static const MoteRange *find_run_in_place(const TaskRun *run, const MoteRange *first, const MoteRange *end) {
+    const MoteCpuPlan *plan = &run->task->plans[MOTE_IR_MIXED];
+    const MoteRange *range = first;
+    uint64_t elements = 0;
+    uint32_t lanes = 0;
+    for (; range < end && is_small(run, range) && lanes + mote_round_to_groups(range->count) <= plan->lanes; range++) {
+        uint32_t lane = range->start - first->start;
+        // A range may end in one empty lane group, which costs less to run than the whole block does to copy.
+        if (lane != lanes &&
+            (lane != lanes + MOTE_GROUP_LANES || range[-1].start + range[-1].capacity != range->start)) {
+            return first;
+        }
+        if (lane + mote_round_to_groups(range->count) > plan->lanes) {
+            break;
+        }
+        lanes = lane + mote_round_to_groups(range->count);
+        elements += range->count;
+    }
+    uint64_t copied = elements + (uint64_t)(range - first) * run->machine->kernels->vector_lanes / 2;
+    bool is_sparse = (lanes - elements) * plan->cost > copied * plan->varyings.count * VECTOR_COPY_COST;
+    return is_sparse && !run->machine->prefetches ? first : range;
+}
+
 // Each of the next two functions fills a block with as many small ranges as fit, starting at `range`, and returns the
-// range after them. The first starts each range at a lane group, and the second leaves no gaps between newborns.
+// range after them.
 
 static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const MoteRange *end) {
     MoteLaneBlock *block = &run->machine->block;
-    MoteLaneMask *mask = mote_machine_mask(run->machine, 0);
-    uint32_t max_groups = run->task->plans[MOTE_IR_MIXED].lanes / MOTE_GROUP_LANES;
-    uint32_t first_row = range->start;
-    uint32_t group = 0;
-    uint32_t mismatch = 0;
-    MoteBlockSegment *segment = block->segments;
-    *mask = (MoteLaneMask){0};
-    for (; range < end && is_small(run, range) && group + mote_groups_for(range->count) <= max_groups; range++) {
-        uint32_t lane = group * MOTE_GROUP_LANES;
-        uint32_t span = mote_round_to_groups(range->count);
-        // Running one empty lane group costs less than copying the whole block through scratch memory.
-        span += range->capacity == span + MOTE_GROUP_LANES && lane + range->capacity <= max_groups * MOTE_GROUP_LANES
-                    ? MOTE_GROUP_LANES
-                    : 0;
-        *segment++ = (MoteBlockSegment){range, 0, range->start, lane, range->count};
-        mismatch |= range->start ^ (first_row + lane);
-        for (uint32_t index = 0; index < span; index += MOTE_GROUP_LANES, group++) {
-            uint32_t left = range->count > index ? range->count - index : 0;
-            mask->groups[group] = (uint16_t)((1U << (left < MOTE_GROUP_LANES ? left : MOTE_GROUP_LANES)) - 1);
-            block->rows[group] = range->start + index;
-            block->instances[group] = range->instance;
+    uint32_t vector_lanes = run->machine->kernels->vector_lanes;
+    const MoteRange *after_run = find_run_in_place(run, range, end);
+    block->segment_count = block->unit_count = block->used = 0;
+    block->contiguous = after_run != range;
+    block->layout = block->contiguous ? MOTE_LAYOUT_IN_PLACE : MOTE_LAYOUT_PACKED;
+    if (block->contiguous) {
+        MoteLaneMask *mask = mote_machine_mask(run->machine, 0);
+        *mask = (MoteLaneMask){0};
+        for (uint32_t first_row = range->start; range < after_run; range++) {
+            uint32_t group = (range->start - first_row) / MOTE_GROUP_LANES;
+            uint32_t left = range->count;
+            for (; left > MOTE_GROUP_LANES; left -= MOTE_GROUP_LANES) {
+                mask->groups[group++] = UINT16_MAX;
+            }
+            mask->groups[group] = (uint16_t)((1U << left) - 1);
+            add_range(block, range, range->start - first_row, vector_lanes);
         }
+        return range;
     }
-    block->segment_count = (uint32_t)(segment - block->segments);
-    block->used = segment[-1].lane + segment[-1].count;
-    block->contiguous = mismatch == 0;
-    block->unit_lanes = MOTE_GROUP_LANES;
+    // The last unit of a range must fit in the registers too.
+    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED].lanes;
+    for (; range < end && is_small(run, range) && block->used + ((range->count - 1) | (vector_lanes - 1)) < max_lanes;
+         range++) {
+        add_range(block, range, block->used, vector_lanes);
+    }
+    mote_machine_activate_first(run->machine, block->used);
     return range;
 }
 
@@ -247,11 +292,8 @@ static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const M
     block->segment_count = (uint32_t)(segment - block->segments);
     block->used = lane;
     block->contiguous = block->segment_count == 1;
-    block->unit_lanes = 1;
-    activate_first_lanes(run->machine, lane);
-    for (; lane % MOTE_GROUP_LANES != 0; lane++) {
-        block->instances[lane] = block->instances[0];
-    }
+    block->layout = MOTE_LAYOUT_LANES;
+    mote_machine_activate_first(run->machine, lane);
     return range;
 }
 
@@ -308,30 +350,4 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
         run_alone(&run, range, mote_range_first(range, stage), task->to.index);
     }
     return run.flagged;
-}
-
-void mote_cpu_run_instances(MoteMachine *machine, const MoteCpuPlan *plan) {
-    const MoteDispatch *dispatch = machine->dispatch;
-    MoteLaneBlock *block = &machine->block;
-    for (uint32_t done = 0; done < dispatch->range_count; done += block->used) {
-        MoteRange *ranges = dispatch->ranges + done;
-        uint32_t count = dispatch->range_count - done < plan->lanes ? dispatch->range_count - done : plan->lanes;
-        uint32_t first = ranges[0].instance;
-        uint32_t mismatch = 0;
-        for (uint32_t lane = 0; lane < count; lane++) {
-            uint32_t instance = ranges[lane].instance;
-            block->rows[lane] = instance;
-            mismatch |= instance ^ (first + lane);
-        }
-        // Only the check of loop limits needs more than the first segment.
-        for (uint32_t lane = 0; lane < (plan->loops ? count : 1); lane++) {
-            block->segments[lane] = (MoteBlockSegment){&ranges[lane], 0, ranges[lane].instance, lane, 1};
-        }
-        block->segment_count = block->used = count;
-        block->lanes = mote_round_to_groups(count);
-        block->unit_lanes = 1;
-        block->contiguous = mismatch == 0;
-        activate_first_lanes(machine, count);
-        mote_machine_run(machine, plan);
-    }
 }

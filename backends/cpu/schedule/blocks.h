@@ -28,7 +28,5 @@ static inline MoteColumns mote_columns_to_compact(const MoteDispatch *dispatch, 
 
 // Runs a task of the machine's dispatch. Returns whether it flagged any row that must be removed after this run.
 bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task);
-// Runs a host plan, with each range of the machine's dispatch as one lane.
-void mote_cpu_run_instances(MoteMachine *machine, const MoteCpuPlan *plan);
 
 #endif

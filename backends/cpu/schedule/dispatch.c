@@ -90,21 +90,10 @@ static bool plan_tasks(StageRun *run) {
     return split;
 }
 
-static MoteMachine *begin_machine(const MoteCpu *cpu, uint32_t index, const MoteDispatch *dispatch) {
-    assert(index < cpu->thread_count && dispatch->range_count > 0);
-    MoteMachine *machine = &cpu->machines[index];
-    machine->dispatch = dispatch;
-    machine->plan = NULL;
-    machine->cell_order = NULL;
-    machine->prefetches = false;
-    machine->passes.check_interval = cpu->tuning.loop_check_interval;
-    return machine;
-}
-
 // The job of one thread. It begins with the task of its own index, and then takes the next that nobody has.
 static void run_tasks(void *argument, uint32_t index) {
     StageRun *run = argument;
-    MoteMachine *machine = begin_machine(run->cpu, index, run->dispatch);
+    MoteMachine *machine = mote_cpu_begin_machine(run->cpu, index, run->dispatch);
     machine->data = run->data;
     machine->elements = run->data->elements;
     machine->is_parallel = run->thread_count > 1;
@@ -254,16 +243,5 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const Mote
     for (uint32_t i = 0; (flagged || run.task.tombstones) && i < dispatch->range_count; i++) {
         finish_range(&run, &dispatch->ranges[i], flagged);
     }
-    return true;
-}
-
-bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
-                          MoteError *error) {
-    (void)error;
-    MoteMachine *machine = begin_machine((MoteCpu *)backend, 0, dispatch);
-    machine->sink = sink;
-    machine->elements = (MoteColumns){(MoteBuffer *)dispatch->instance_words, 0, dispatch->instance_stride,
-                                      dispatch->effect->instance_slot_count};
-    mote_cpu_run_instances(machine, &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_HOST]);
     return true;
 }

@@ -43,6 +43,18 @@ static inline uint32_t mote_cpu_threads_for(const MoteCpu *cpu, uint64_t work, u
     return worth < cpu->thread_count ? (uint32_t)worth : cpu->thread_count;
 }
 
+// Returns one thread's machine, made ready for a dispatch.
+static inline MoteMachine *mote_cpu_begin_machine(const MoteCpu *cpu, uint32_t index, const MoteDispatch *dispatch) {
+    assert(index < cpu->thread_count && dispatch->range_count > 0);
+    MoteMachine *machine = &cpu->machines[index];
+    machine->dispatch = dispatch;
+    machine->plan = NULL;
+    machine->cell_order = NULL;
+    machine->prefetches = false;
+    machine->passes.check_interval = cpu->tuning.loop_check_interval;
+    return machine;
+}
+
 // These are the MoteBackendFunctions of the same names.
 bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,

@@ -47,7 +47,8 @@ START_TEST(copies_and_dead_code_are_removed_and_instance_values_are_invariant) {
              rig.effect->user_slot);
     assert_prints(&built.variants[MOTE_IR_SINGLE], expected);
     snprintf(expected, sizeof expected,
-             "v1 = mul #0x40000000, instance[%u]\n"
+             "v8 = broadcast instance[%u]\n"
+             "v1 = mul #0x40000000, v8\n"
              "element[0] = sub element[0], v1\n",
              rig.effect->user_slot);
     assert_prints(&built.variants[MOTE_IR_MIXED], expected);
