@@ -1,24 +1,22 @@
 // Moves the world's origin, by subtracting a vector from every position that is in world space.
+#include "runtime/storage/history.h"
 #include "runtime/storage/instances.h"
 #include "runtime/world/losses.h"
 #include "vm/builtins.h"
 
 static const MoteType POINT = {MOTE_FLOAT, 3};
 
-static void shift_words(uint32_t *words, uint32_t count, float by) {
-    for (uint32_t i = 0; i < count; i++) {
-        words[i] = bits_of(float_of(words[i]) - by);
-    }
-}
-
 static void shift_rows(MoteBatch *batch, uint32_t table, const MoteVariable *point, const float origin[3]) {
     const MotePool *pool = &batch->stores[table].pool;
     for (uint32_t instance = 0; instance < batch->count; instance++) {
         for (uint32_t axis = 0; pool->rows[instance] > 0 && axis < 3; axis++) {
-            shift_words(mote_mapping_at(&batch->mappings[table], point->slot + axis, pool->starts[instance]),
-                        pool->rows[instance], origin[axis]);
+            mote_shift_words(mote_mapping_at(&batch->mappings[table], point->slot + axis, pool->starts[instance]),
+                             pool->rows[instance], origin[axis]);
         }
         mote_invalidate_neighbors(&batch->stores[table], instance);
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        mote_history_shift_slot(batch, table, point->slot + axis, origin[axis]);
     }
 }
 
@@ -32,7 +30,7 @@ static void shift_pending(const MoteBatch *batch, const MoteStore *store, const 
             uint32_t *item = mote_fifo_next(&store->fifos, &rest);
             bool is_in_world = is_always_in_world || !(item[MOTE_EVENT_FLAGS] & MOTE_EVENT_IS_LOCAL);
             for (uint32_t axis = 0; is_in_world && axis < 3; axis++) {
-                shift_words(item + first + axis, 1, origin[axis]);
+                mote_shift_words(item + first + axis, 1, origin[axis]);
             }
         }
     }
@@ -66,12 +64,13 @@ static bool shift_table(MoteBatch *batch, uint32_t table, const float origin[3],
 
 static void shift_owners(MoteBatch *batch, const float origin[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        shift_words(mote_batch_column(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
-        shift_words(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
+        mote_shift_words(mote_batch_column(batch, MOTE_ENGINE_POSITION + axis), batch->count, origin[axis]);
+        mote_shift_words(mote_batch_column(batch, MOTE_ENGINE_PREVIOUS_POSITION + axis), batch->count, origin[axis]);
         for (uint32_t instance = 0; instance < batch->count; instance++) {
-            shift_words(&batch->cold[instance].frame_pose[axis], 1, origin[axis]);
+            mote_shift_words(&batch->cold[instance].frame_pose[axis], 1, origin[axis]);
         }
     }
+    mote_history_shift_owners(batch, origin);
 }
 
 bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error) {

@@ -1,0 +1,92 @@
+// Gathers a device's rows for the host, and scatters them back.
+#include "runtime/storage/staging.h"
+
+bool mote_scratch_buffer_reserve(MoteScratchBuffer *scratch, MoteBackend *backend, uint32_t count, uint64_t rows,
+                                 MoteColumns *view, MoteError *error) {
+    uint64_t stride = mote_stride_for(rows);
+    if (stride * count > scratch->words) {
+        uint64_t words = (stride + stride / 4) * count;
+        mote_scratch_buffer_release(scratch, backend);
+        scratch->buffer = backend->functions->create_buffer(backend, words, error);
+        if (!scratch->buffer) {
+            return false;
+        }
+        scratch->words = words;
+    }
+    *view = (MoteColumns){scratch->buffer, 0, stride, count};
+    return true;
+}
+
+void mote_scratch_buffer_release(MoteScratchBuffer *scratch, MoteBackend *backend) {
+    if (scratch->buffer) {
+        backend->functions->destroy_buffer(backend, scratch->buffer);
+    }
+    *scratch = (MoteScratchBuffer){0};
+}
+
+void mote_staging_release(MoteStaging *staging, const MoteContext *context) {
+    mote_scratch_buffer_release(&staging->device, context->backend);
+    mote_release(&context->heap.uncounted, staging->host);
+    staging->host = NULL;
+}
+
+bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *error) {
+    MoteBatch *batch = rows->batch;
+    MoteBackend *backend = batch->backend;
+    if (rows->column_count == 0 || rows->range_count == 0) {
+        return true;
+    }
+    if (backend->host == backend) {
+        rows->words = backend->functions->map(backend, rows->source.buffer) + rows->source.offset;
+        rows->stride = (size_t)rows->source.stride;
+        return true;
+    }
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < rows->range_count; i++) {
+        batch->scratch.moves[i] = (MoteMove){total, rows->ranges[i].start, rows->ranges[i].count};
+        total += rows->ranges[i].count;
+    }
+    if (!mote_reserve(&batch->context->heap.uncounted, &staging->host, total, rows->column_count * sizeof(uint32_t))) {
+        return mote_fail_memory(error);
+    }
+    rows->words = staging->host;
+    rows->stride = rows->staged_rows = total;
+    return mote_scratch_buffer_reserve(&staging->device, backend, rows->column_count, total, &rows->staged, error);
+}
+
+// Makes the batch's scratch `moves` in every column. Consecutive columns, such as those of a vector, share one copy.
+static bool copy_columns(const MoteHostRows *rows, bool gathers, MoteError *error) {
+    MoteBackend *backend = rows->batch->backend;
+    bool copied = true;
+    for (uint32_t first = 0, count = 0; copied && first < rows->column_count; first += count) {
+        count = 1;
+        while (first + count < rows->column_count && rows->columns[first + count] == rows->columns[first] + count) {
+            count++;
+        }
+        MoteColumns source = mote_columns_part(rows->source, rows->columns[first], count);
+        MoteColumns staged = mote_columns_part(rows->staged, first, count);
+        copied = backend->functions->copy(backend, gathers ? staged : source, gathers ? source : staged,
+                                          rows->batch->scratch.moves, rows->range_count, error);
+    }
+    return copied;
+}
+
+bool mote_host_rows_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error) {
+    MoteBackend *backend = rows->batch->backend;
+    return mote_host_rows_open(rows, staging, error) &&
+           (!rows->staged.buffer ||
+            (copy_columns(rows, true, error) &&
+             backend->functions->read(backend, rows->staged, 0, rows->staged_rows, rows->words, rows->stride, error)));
+}
+
+bool mote_host_rows_flush(const MoteHostRows *rows, MoteError *error) {
+    MoteBackend *backend = rows->batch->backend;
+    if (!rows->staged.buffer) {
+        return true;
+    }
+    for (MoteMove *move = rows->batch->scratch.moves; move < rows->batch->scratch.moves + rows->range_count; move++) {
+        *move = (MoteMove){move->from, move->to, move->count};
+    }
+    return backend->functions->write(backend, rows->staged, 0, rows->staged_rows, rows->words, rows->stride, error) &&
+           copy_columns(rows, false, error);
+}

@@ -1,0 +1,57 @@
+// Brings some columns of many ranges within the host's reach. Rows in host memory are used in place. On a device they
+// are gathered into a staging buffer and read back at once, so the launches and read-backs do not depend on the number
+// of ranges, and nothing between the ranges is transferred.
+#ifndef MOTE_RUNTIME_STORAGE_STAGING_H
+#define MOTE_RUNTIME_STORAGE_STAGING_H
+
+#include "runtime/storage/batch.h"
+
+// A buffer of the back end that only grows. It does not count toward the memory limit. All zeros is empty.
+typedef struct MoteScratchBuffer {
+    MoteBuffer *buffer;
+    uint64_t words;
+} MoteScratchBuffer;
+
+// Sets `view` to `count` columns of at least `rows`, whose contents are undefined.
+bool mote_scratch_buffer_reserve(MoteScratchBuffer *scratch, MoteBackend *backend, uint32_t count, uint64_t rows,
+                                 MoteColumns *view, MoteError *error);
+void mote_scratch_buffer_release(MoteScratchBuffer *scratch, MoteBackend *backend);
+
+// The memory through which a device's rows pass. It stays all zeros on any other back end.
+typedef struct MoteStaging {
+    MoteScratchBuffer device;
+    uint32_t *host;
+} MoteStaging;
+
+void mote_staging_release(MoteStaging *staging, const MoteContext *context);
+
+// The rows are valid until the staging or the batch's scratch `moves` is put to another use.
+typedef struct MoteHostRows {
+    // The caller sets these members.
+    MoteBatch *batch;
+    MoteColumns source;
+    const uint32_t *columns; // The columns of `source` that are wanted.
+    uint32_t column_count;
+    const MoteRange *ranges; // Only `start` and `count` are used.
+    uint32_t range_count;
+
+    uint32_t *words;
+    size_t stride;
+    MoteColumns staged; // The staging buffer's columns. They have no buffer if the rows are used in place.
+    uint32_t staged_rows;
+} MoteHostRows;
+
+// The first of these opens the rows with their contents, and the second for overwriting all of them.
+bool mote_host_rows_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error);
+bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *error);
+// Writes the rows back to the device, if there is one.
+bool mote_host_rows_flush(const MoteHostRows *rows, MoteError *error);
+
+// Returns the first word of a range in a column. Both are positions in the lists of `rows`.
+static inline uint32_t *mote_host_rows_at(const MoteHostRows *rows, uint32_t column, uint32_t range) {
+    assert(column < rows->column_count && range < rows->range_count);
+    return rows->staged.buffer ? rows->words + column * rows->stride + rows->batch->scratch.moves[range].to
+                               : rows->words + rows->columns[column] * rows->stride + rows->ranges[range].start;
+}
+
+#endif
