@@ -44,6 +44,7 @@ static bool copy_instances(const MoteReload *reload) {
         mote_work_reset(reload->new, instance);
         reload->new->states[instance] = old->states[instance];
         reload->new->cold[instance] = old->cold[instance];
+        reload->new->cold[instance].history = 0;
         if (old->states[instance].faulted && !migrate_fault(reload, &reload->new->cold[instance])) {
             return false;
         }

@@ -1,7 +1,7 @@
 // Migrates the rows, counts and pending events of each table to the new effect.
 #include "runtime/reload/tables.h"
 
-#include "runtime/storage/instances.h"
+#include "runtime/storage/bindings.h"
 #include "vm/builtins.h"
 
 // Rows
@@ -134,7 +134,7 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
                 mote_info_slot(reload->old->effect, (uint32_t)(from - reload->old->stores), MOTE_INFO_SIZE_X);
             uint32_t size[3];
             mote_get_words(reload->old, instance, first, 3, size);
-            mote_batch_set_asset_size(reload->new, instance, table, size);
+            mote_bind_copy(to, instance, size);
         }
         if (rows > 0) {
             mote_pool_assign(pool, instance, rows);
@@ -143,6 +143,23 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
         }
     }
     return mote_mapping_flush(&reload->new->mappings[table], reload->error);
+}
+
+// An instance keeps its own binding if the asset still fits.
+static bool migrate_bindings(const MoteReload *reload, MoteStore *to, const MoteStore *from) {
+    for (uint32_t instance = 0; instance < reload->new->count; instance++) {
+        MoteBinding binding = from->asset.bindings[instance];
+        MoteHeldAsset *held = binding.source ? binding.source->held : NULL;
+        if (!binding.is_pinned || !binding.source || (held && !mote_asset_check_fit(held->asset, to->table, NULL))) {
+            continue;
+        }
+        MoteAssetSource *source = held ? mote_store_require_source(to, held, reload->error) : &to->asset.own;
+        if (!source) {
+            return false;
+        }
+        mote_bind_source(to, instance, source);
+    }
+    return true;
 }
 
 // Counts and FIFOs
@@ -206,7 +223,8 @@ bool mote_reload_tables(MoteReload *reload) {
             mark_new(reload->new, to);
         }
         migrated = (!from || !mote_table_is(to->table, MOTE_TRAIT_SAVED) || migrate_states(reload, to, from)) &&
-                   (!mote_store_has_pool(to) || migrate_rows(reload, table, from));
+                   (!mote_store_has_pool(to) || migrate_rows(reload, table, from)) &&
+                   (!from || !mote_table_is_asset(to->table) || migrate_bindings(reload, to, from));
     }
     return migrated;
 }

@@ -2,33 +2,7 @@
 // forged.
 #include "runtime/snapshot/check.h"
 
-MoteBatch *mote_snapshot_find_batch(const MoteWorld *world, MoteEffectKey key) {
-    MoteBatch *found = NULL;
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
-        bool has_code = batch->snapshot->key.code_hash == key.code_hash;
-        if (has_code && batch->snapshot->key.ordinal == key.ordinal) {
-            return batch;
-        }
-        found = has_code ? batch : found;
-    }
-    return found;
-}
-
-static bool fail_damaged(const MoteSnapshotReader *reader, const char *what) {
-    return mote_fail(reader->error, MOTE_ERROR_FORMAT, "the snapshot is damaged: %s", what);
-}
-
-static bool require_bytes(const MoteSnapshotReader *reader, uint64_t size) {
-    return size <= reader->left || fail_damaged(reader, "it holds less than its counts say");
-}
-
-static bool read_bytes(MoteSnapshotReader *reader, void *to, size_t size) {
-    if (!require_bytes(reader, size)) {
-        return false;
-    }
-    memcpy(to, mote_snapshot_skip(reader, size), size);
-    return true;
-}
+#include "runtime/snapshot/assets.h"
 
 // The checksum runs a little ahead of the checks, which then find their bytes in the cache.
 typedef struct Checksum {
@@ -46,7 +20,8 @@ static void hash_ahead(const MoteSnapshotReader *reader, Checksum *checksum, siz
 // A wrong checksum explains any other damage, so its message replaces an earlier one.
 static bool check_checksum(const MoteSnapshotReader *reader, Checksum *checksum) {
     hash_ahead(reader, checksum, SIZE_MAX);
-    return XXH3_64bits_digest(&checksum->state) == checksum->expected || fail_damaged(reader, "its checksum is wrong");
+    return XXH3_64bits_digest(&checksum->state) == checksum->expected ||
+           mote_snapshot_fail_damaged(reader, "its checksum is wrong");
 }
 
 static bool check_header(MoteSnapshotReader *reader, const char *magic, uint64_t *subject, Checksum *checksum) {
@@ -77,7 +52,7 @@ static bool check_header(MoteSnapshotReader *reader, const char *magic, uint64_t
     XXH3_64bits_reset(&checksum->state);
     checksum->next = reader->next;
     checksum->expected = header.checksum;
-    return read_bytes(reader, subject, sizeof *subject);
+    return mote_snapshot_read(reader, subject, sizeof *subject);
 }
 
 // Checking
@@ -99,6 +74,12 @@ static bool flags_are_valid(const MoteSavedInstance *saved, const MoteBatch *bat
     uint32_t possible = MOTE_SAVED_PAUSED | (batch->reads_jumps ? MOTE_SAVED_JUMPS : 0U) |
                         (saved->clock.fixed_step > 0 ? MOTE_SAVED_TIMED_POSES : 0U);
     return (saved->flags & ~possible) == 0;
+}
+
+static bool table_flags_are_valid(const MoteStore *store, uint32_t flags) {
+    bool is_bound = flags & MOTE_SAVED_BOUND && mote_store_is_imported(store);
+    uint32_t possible = is_bound ? MOTE_SAVED_BOUND | MOTE_SAVED_FOLLOWS : MOTE_SAVED_REPLACED;
+    return (flags & ~(possible | MOTE_SAVED_FINISHED | MOTE_SAVED_NEW)) == 0;
 }
 
 static bool size_is_valid(const MoteTable *table, const MoteSavedTable *saved, bool faulted) {
@@ -128,18 +109,21 @@ static bool events_are_valid(const char *items, const MoteStore *store, const Mo
 static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool faulted, MoteTableDemand *demand) {
     const MoteTable *table = store->table;
     MoteSavedTable saved;
-    if (!read_bytes(reader, &saved, sizeof saved)) {
+    if (!mote_snapshot_read(reader, &saved, sizeof saved)) {
         return false;
     }
     bool has_fifo = mote_table_is(table, MOTE_TRAIT_QUEUED);
-    if (saved.flags >= 2 * MOTE_SAVED_REPLACED || !size_is_valid(table, &saved, faulted) ||
+    if (!table_flags_are_valid(store, saved.flags) || !size_is_valid(table, &saved, faulted) ||
         saved.pending > (has_fifo ? table->capacity : 0)) {
-        return fail_damaged(reader, "a table has more or fewer rows than it can");
+        return mote_snapshot_fail_damaged(reader, "a table has more or fewer rows than it can");
+    }
+    if (saved.flags & MOTE_SAVED_BOUND && !mote_snapshot_check_asset(reader, store)) {
+        return false;
     }
     uint32_t rows = saved.size[0] * saved.size[1] * saved.size[2];
     uint64_t row_bytes = (uint64_t)rows * table->layout.slot_count * sizeof(uint32_t);
     uint64_t item_bytes = saved.pending * store->fifos.width * sizeof(uint32_t);
-    if (!require_bytes(reader, row_bytes + item_bytes)) {
+    if (!mote_snapshot_require(reader, row_bytes + item_bytes)) {
         return false;
     }
     demand->rows = rows;
@@ -147,30 +131,30 @@ static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool
     demand->spans += rows > 0;
     demand->items += saved.pending;
     return events_are_valid(mote_snapshot_skip(reader, (size_t)(row_bytes + item_bytes)) + row_bytes, store, &saved) ||
-           fail_damaged(reader, "the events on their way do not add up");
+           mote_snapshot_fail_damaged(reader, "the events on their way do not add up");
 }
 
 static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
     const MoteEffect *effect = batch->effect;
     MoteSavedInstance saved;
-    if (!read_bytes(reader, &saved, sizeof saved)) {
+    if (!mote_snapshot_read(reader, &saved, sizeof saved)) {
         return false;
     }
     size_t word_bytes = mote_saved_optional_size(saved.flags) + batch->snapshot->slot_count * sizeof(uint32_t);
-    if (!require_bytes(reader, word_bytes + batch->rate_count * sizeof(double))) {
+    if (!mote_snapshot_require(reader, word_bytes + batch->rate_count * sizeof(double))) {
         return false;
     }
     if (!clock_is_valid(saved.clock) || !settings_are_valid(saved.settings) || !flags_are_valid(&saved, batch) ||
         saved.cause >= MOTE_CAUSE_COUNT ||
         (saved.fault_stage >= effect->stage_count && saved.fault_stage != MOTE_NONE)) {
-        return fail_damaged(reader, "an instance has a clock or a status that none can have");
+        return mote_snapshot_fail_damaged(reader, "an instance has a clock or a status that none can have");
     }
     mote_snapshot_skip(reader, word_bytes);
     for (uint32_t i = 0; i < batch->rate_count; i++) {
         double remainder = 0;
         memcpy(&remainder, mote_snapshot_skip(reader, sizeof remainder), sizeof remainder);
         if (!(remainder >= 0 && remainder < 1)) {
-            return fail_damaged(reader, "the remainder of a spawn_rate is not a fraction");
+            return mote_snapshot_fail_damaged(reader, "the remainder of a spawn_rate is not a fraction");
         }
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
@@ -184,7 +168,12 @@ static bool check_instance(MoteSnapshotReader *reader, const MoteBatch *batch) {
 }
 
 static bool check_end(const MoteSnapshotReader *reader) {
-    return reader->left == 0 || fail_damaged(reader, "it holds more than its counts say");
+    return reader->left == 0 || mote_snapshot_fail_damaged(reader, "it holds more than its counts say");
+}
+
+static void go_back(MoteSnapshotReader *reader, const char *to) {
+    reader->left += (size_t)(reader->next - to);
+    reader->next = to;
 }
 
 static void clear_demands(const MoteBatch *batch) {
@@ -192,19 +181,23 @@ static void clear_demands(const MoteBatch *batch) {
     memset(batch->snapshot->demands, 0, batch->effect->table_count * sizeof(MoteTableDemand));
 }
 
-static bool check_handle(MoteSnapshotReader *reader, const MoteWorld *world) {
+static bool check_handle(MoteSnapshotReader *reader, MoteWorld *world) {
     MoteSavedHandle saved;
     MoteEffectKey key;
-    if (!read_bytes(reader, &saved, sizeof saved)) {
+    if (!mote_snapshot_read(reader, &saved, sizeof saved)) {
         return false;
     }
     if (saved.in_use > 1 || saved.generation == 0) {
-        return fail_damaged(reader, "it has a handle that none can have");
+        return mote_snapshot_fail_damaged(reader, "it has a handle that none can have");
     }
-    if (!saved.in_use || !read_bytes(reader, &key, sizeof key)) {
+    if (!saved.in_use || !mote_snapshot_read(reader, &key, sizeof key)) {
         return !saved.in_use;
     }
-    const MoteBatch *batch = mote_snapshot_find_batch(world, key);
+    MoteBatch *batch = mote_batch_list_find_key(&world->batches, key);
+    if (batch && !batch->links.is_occupied) {
+        mote_batch_list_occupy(&world->batches, batch);
+        clear_demands(batch);
+    }
     return batch ? check_instance(reader, batch)
                  : mote_fail(reader->error, MOTE_ERROR_FORMAT,
                              "the snapshot has an instance of another effect, which is not in this world");
@@ -220,30 +213,43 @@ bool mote_snapshot_check_instance(MoteSnapshotReader *reader, const MoteBatch *b
         return mote_fail(reader->error, MOTE_ERROR_FORMAT,
                          "the snapshot belongs to another effect, or to another version of this one");
     }
-    MoteSnapshotReader body = *reader;
+    const char *start = reader->next;
     clear_demands(batch);
-    return check_instance(&body, batch) && check_end(&body);
+    bool valid = check_instance(reader, batch) && check_end(reader);
+    go_back(reader, start);
+    return valid;
+}
+
+static bool check_world_parts(MoteSnapshotReader *reader, uint32_t flags) {
+    if (flags & ~(uint32_t)MOTE_SAVED_WORLD_FLAGS) {
+        return mote_snapshot_fail_damaged(reader, "it has a part that none can have");
+    }
+    return !(flags & MOTE_SAVED_BINDINGS) || mote_snapshot_check_bindings(reader);
 }
 
 bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t *handle_count) {
     enum { CHUNK_BYTES = 1 << 15 };
-    uint64_t count = 0;
+    uint64_t subject = 0;
     Checksum checksum = {.next = NULL};
-    if (!check_header(reader, MOTE_WORLD_MAGIC, &count, &checksum)) {
+    if (!check_header(reader, MOTE_WORLD_MAGIC, &subject, &checksum)) {
         return false;
     }
-    mote_world_update_effect_keys(world);
-    for (const MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
-        clear_demands(batch);
+    MoteSavedWorld saved;
+    memcpy(&saved, &subject, sizeof saved);
+    *handle_count = saved.handle_count;
+    mote_batch_list_drop_vacant(&world->batches);
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        clear_demands(world->batches.occupied[i]);
     }
-    MoteSnapshotReader body = *reader;
-    bool valid = true;
-    for (uint64_t i = 0; valid && i < count; i++) {
-        if (body.next >= checksum.next) {
-            hash_ahead(&body, &checksum, CHUNK_BYTES);
+    bool valid = check_world_parts(reader, saved.flags);
+    const char *start = reader->next;
+    for (uint32_t i = 0; valid && i < saved.handle_count; i++) {
+        if (reader->next >= checksum.next) {
+            hash_ahead(reader, &checksum, CHUNK_BYTES);
         }
-        valid = check_handle(&body, world);
+        valid = check_handle(reader, world);
     }
-    *handle_count = (uint32_t)mote_min64(count, UINT32_MAX);
-    return check_checksum(&body, &checksum) && valid && check_end(&body);
+    valid = check_checksum(reader, &checksum) && valid && check_end(reader);
+    go_back(reader, start);
+    return valid;
 }

@@ -1,19 +1,22 @@
 // The snapshot format: the state of instances as bytes. All numbers are little-endian.
 //
 //   instance snapshot   MoteSnapshotHeader, instance
-//   world snapshot      MoteSnapshotHeader, and for each handle slot: MoteSavedHandle and, if it is in use,
-//                       MoteEffectKey, instance
+//   world snapshot      MoteSnapshotHeader, the optional parts that its subject names, and for each handle slot:
+//                       MoteSavedHandle and, if it is in use, MoteEffectKey, instance
 //   instance            MoteSavedInstance, the optional parts that its flags name, the slots of MoteSnapshotLayout,
 //                       the remainders, and for each table with MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by
-//                       column, and its pending FIFO items
+//                       column or the 64-bit hash of its shared asset, and its pending FIFO items
+//   bindings            a 32-bit count, and for each: the asset's hash, and the name with a zero byte
 //
-// Version 2 added the optional parts, each of which is left out while it has its default, and the mark of an event
-// whose parent has an unusual space. A snapshot with none of these is written as version 1.
+// Version 2 added the optional parts, each of which is left out while it has its default, shared assets, and the
+// mark of an event whose parent has an unusual space. A snapshot with none of these is written as version 1.
 //
 // A state hash covers the same bytes, except for the header and each MoteEffectKey. Those hold code hashes, and leaving
 // them out makes the state hash independent of how the code was optimised. It also leaves out the column of
 // MoteEmitter.teleports_slot until the owner's first jump, since that is all zeros until then, and it takes every event
-// as unmarked, so that a version 1 effect keeps its hashes.
+// as unmarked, so that a version 1 effect keeps its hashes. It leaves out a world's bindings and MOTE_SAVED_FOLLOWS,
+// so that it depends on what an instance reads and not on who bound it, and a shared asset that equals the effect's own
+// rows counts as those.
 #ifndef MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 #define MOTE_RUNTIME_SNAPSHOT_FORMAT_H
 
@@ -33,8 +36,16 @@ typedef struct MoteSnapshotHeader {
     uint32_t version;
     uint64_t size;     // The size of the whole snapshot, in bytes.
     uint64_t checksum; // XXH3 of all that follows this member.
-    uint64_t subject;  // The code hash of an instance's effect, or the number of a world's handle slots.
+    uint64_t subject;  // The code hash of an instance's effect, or a MoteSavedWorld.
 } MoteSnapshotHeader;
+
+// The flags of MoteSavedWorld. The optional parts follow it in this order.
+enum { MOTE_SAVED_BINDINGS = 1, MOTE_SAVED_WORLD_FLAGS = MOTE_SAVED_BINDINGS };
+
+typedef struct MoteSavedWorld {
+    uint32_t handle_count;
+    uint32_t flags;
+} MoteSavedWorld;
 
 typedef struct MoteSavedHandle {
     uint32_t generation;
@@ -68,7 +79,14 @@ static inline size_t mote_saved_optional_size(uint32_t flags) {
            (flags & MOTE_SAVED_TIMED_POSES ? MOTE_POSE_WORDS * sizeof(uint32_t) : 0);
 }
 
-enum { MOTE_SAVED_FINISHED = 1, MOTE_SAVED_NEW = 2, MOTE_SAVED_REPLACED = 4 };
+// The flags of MoteSavedTable.
+enum {
+    MOTE_SAVED_FINISHED = 1,
+    MOTE_SAVED_NEW = 2,
+    MOTE_SAVED_REPLACED = 4, // The rows are a private copy of an asset.
+    MOTE_SAVED_BOUND = 8,    // The hash of a shared asset follows.
+    MOTE_SAVED_FOLLOWS = 16, // That asset is the world's binding, and not the instance's own.
+};
 
 // In place of its flags, an emitter's saved event has 1 if they differ from the usual ones, and otherwise 0. Those are
 // the flags of the emitter's parents if all of them have one space, and otherwise of the emitter itself.

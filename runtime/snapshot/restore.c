@@ -3,10 +3,15 @@
 // A restore has three phases, so that a failure leaves the world as it was: snapshot/check.c verifies the bytes and
 // adds up the memory that they need; that memory is reserved; and only then is the state overwritten, which nothing but
 // a device can fail.
+#include "runtime/snapshot/assets.h"
 #include "runtime/snapshot/check.h"
 #include "runtime/storage/instances.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
+
+static MoteSnapshotReader begin_reading(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
+    return (MoteSnapshotReader){bytes, size, error, mote_snapshot_loops(), .library = &world->context.library};
+}
 
 // Loading
 
@@ -63,8 +68,7 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
     }
     store->pool.rows[instance] = 0;
     if (mote_table_is_asset(store->table)) {
-        mote_batch_set_asset_size(batch, instance, table,
-                                  saved.flags & MOTE_SAVED_REPLACED ? saved.size : store->table->size);
+        mote_snapshot_load_asset(reader, &saved, store, instance);
     }
     load_rows(reader, store, &batch->mappings[table], instance, saved.size[0] * saved.size[1] * saved.size[2]);
     for (uint64_t i = 0; i < saved.pending; i++) {
@@ -154,13 +158,14 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
         return false;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    MoteSnapshotReader reader = {bytes, size, error, mote_snapshot_loops()};
+    MoteSnapshotReader reader = begin_reading(world, bytes, size, error);
     MoteBatch *batch = handle->batch;
     bool ready = mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, error);
     if (ready) {
         mote_discard_notices(handle);
         load_instance(&reader, batch, handle->instance);
     }
+    mote_snapshot_drop_assets(&reader);
     assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     return mote_world_leave(world, mode, close_mappings(batch, ready, error) && ready, error);
 }
@@ -174,7 +179,7 @@ static bool reserve_for_batch(MoteBatch *batch, MoteError *error) {
         MotePool *pool = &batch->stores[i].pool;
         MoteFifoSet *fifos = &batch->stores[i].fifos;
         MoteTableDemand demand = batch->snapshot->demands[i];
-        MoteRegion region = {0, pool->data_columns, mote_pool_shared_capacity(pool), (uint32_t)demand.total_capacity};
+        MoteRegion region = {0, pool->data_columns, 0, (uint32_t)demand.total_capacity};
         reserved = mote_pool_reserve_all(pool, demand.spans, demand.total_capacity, error) &&
                    (demand.items <= fifos->capacity || mote_fifo_set_grow(fifos, heap, demand.items, error)) &&
                    mote_map_for_write(&batch->mappings[i], pool, region, error);
@@ -193,12 +198,11 @@ static void prefetch_input(const MoteSnapshotReader *reader, const char **fetche
 
 static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t handle_count) {
     mote_notices_clear(world);
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
+    mote_snapshot_load_bindings(reader);
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        MoteBatch *batch = world->batches.occupied[i];
         mote_batch_reset(batch, batch->snapshot->instance_demand);
         batch->snapshot->instances_loaded = 0;
-        if (batch->count > 0) {
-            mote_batch_list_occupy(&world->batches, batch);
-        }
     }
     mote_handles_reset(&world->handles, handle_count);
     const char *fetched = reader->next;
@@ -210,7 +214,7 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
         if (saved.in_use) {
             MoteEffectKey key;
             memcpy(&key, mote_snapshot_skip(reader, sizeof key), sizeof key);
-            MoteBatch *batch = mote_snapshot_find_batch(world, key);
+            MoteBatch *batch = mote_batch_list_find_key(&world->batches, key);
             uint32_t instance = batch->snapshot->instances_loaded++;
             mote_handles_bind(&world->handles, index, batch, instance);
             load_instance(reader, batch, instance);
@@ -220,20 +224,21 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
 
 bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    MoteSnapshotReader reader = {bytes, size, error, mote_snapshot_loops()};
+    MoteSnapshotReader reader = begin_reading(world, bytes, size, error);
     uint32_t handle_count = 0;
     bool restored = mote_snapshot_check_world(&reader, world, &handle_count) &&
                     mote_handles_reserve(&world->handles, &world->context.heap, handle_count, error);
-    for (MoteBatch *batch = world->batches.first; restored && batch; batch = batch->links.next) {
-        restored = reserve_for_batch(batch, error);
+    for (uint32_t i = 0; restored && i < world->batches.occupied_count; i++) {
+        restored = reserve_for_batch(world->batches.occupied[i], error);
     }
     if (restored) {
         load_world(&reader, world, handle_count);
     }
     bool flushed = true;
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
-        flushed &= close_mappings(batch, restored, error);
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        flushed &= close_mappings(world->batches.occupied[i], restored, error);
     }
+    mote_snapshot_drop_assets(&reader);
     assert(!mote_world_validate(&world->handles, world->batches.first));
     return mote_world_leave(world, mode, restored && flushed, error);
 }

@@ -4,6 +4,7 @@
 // host's.
 #include "runtime/snapshot/format.h"
 #include "runtime/snapshot/loops.h"
+#include "runtime/storage/bindings.h"
 #include "runtime/world/losses.h"
 
 // Bytes are hashed in chunks of about this size, while they are still in the nearest cache.
@@ -110,6 +111,7 @@ static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {
         size_t words = (size_t)saved_rows(store, instance) * store->table->layout.slot_count +
                        (size_t)store->states[instance].pending.count * store->fifos.width;
         size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedTable) + words * sizeof(uint32_t);
+        size += mote_store_asset(store, instance) ? sizeof(uint64_t) : 0;
     }
     return size;
 }
@@ -145,9 +147,16 @@ static void put_event_header(Writer *writer, const MoteBatch *batch, const MoteS
     writer->version = is_marked ? MOTE_LATEST_SNAPSHOT_VERSION : writer->version;
 }
 
+// Returns the shared asset whose hash is to be written for a table, or NULL.
+static const MoteAsset *saved_asset(const Writer *writer, MoteStore *store, uint32_t instance) {
+    const MoteAsset *asset = mote_store_asset(store, instance);
+    return asset && (writer->is_saving || !mote_store_reads_twin(store, instance)) ? asset : NULL;
+}
+
 static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, uint32_t instance) {
-    const MoteStore *store = &batch->stores[table];
+    MoteStore *store = &batch->stores[table];
     const MoteTableState *state = &store->states[instance];
+    const MoteAsset *asset = saved_asset(writer, store, instance);
     uint32_t rows = saved_rows(store, instance);
     MoteSavedTable saved = {.flags = state->is_new ? MOTE_SAVED_NEW : 0U,
                             .size = {rows, 1, 1},
@@ -160,9 +169,16 @@ static void put_table(Writer *writer, const MoteBatch *batch, uint32_t table, ui
     } else if (mote_table_is_asset(store->table) && mote_asset_is_replaced(store, instance)) {
         saved.flags |= MOTE_SAVED_REPLACED;
         mote_get_words(batch, instance, mote_info_slot(batch->effect, table, MOTE_INFO_SIZE_X), 3, saved.size);
+    } else if (asset) {
+        bool follows = writer->is_saving && !store->asset.bindings[instance].is_pinned;
+        saved.flags |= MOTE_SAVED_BOUND | (follows ? MOTE_SAVED_FOLLOWS : 0U);
     }
     put(writer, &saved, sizeof saved);
 
+    if (asset) {
+        put(writer, &asset->hash, sizeof asset->hash);
+        writer->version = MOTE_LATEST_SNAPSHOT_VERSION;
+    }
     if (rows > 0) {
         put_rows(writer, batch, table, instance);
     }
@@ -206,14 +222,49 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
     }
 }
 
+// The optional parts of a world
+
+static uint32_t world_flags(const MoteWorld *world) { return world->context.library.bound ? MOTE_SAVED_BINDINGS : 0U; }
+
+static size_t measure_world_parts(const MoteWorld *world) {
+    size_t size = world_flags(world) & MOTE_SAVED_BINDINGS ? sizeof(uint32_t) : 0;
+    for (MoteLink *link = world->context.library.bound; link; link = link->next) {
+        size += sizeof(uint64_t) + strlen(MOTE_CONTAINER(link, MoteAssetName, in_bound)->text) + 1;
+    }
+    return size;
+}
+
+static void put_bindings(Writer *writer, const MoteAssetLibrary *library) {
+    uint32_t count = 0;
+    for (MoteLink *link = library->bound; link; link = link->next) {
+        count++;
+    }
+    put(writer, &count, sizeof count);
+    for (MoteLink *link = library->bound; link; link = link->next) {
+        const MoteAssetName *name = MOTE_CONTAINER(link, MoteAssetName, in_bound);
+        put(writer, &name->held->asset->hash, sizeof(uint64_t));
+        put(writer, name->text, strlen(name->text) + 1);
+    }
+}
+
+static void put_world_parts(Writer *writer, const MoteWorld *world) {
+    uint32_t flags = world_flags(world);
+    writer->version = flags != 0 ? MOTE_LATEST_SNAPSHOT_VERSION : writer->version;
+    if (flags & MOTE_SAVED_BINDINGS) {
+        put_bindings(writer, &world->context.library);
+    }
+}
+
 // Instances and worlds. With a NULL `handle`, these functions work on the whole world.
 
 static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
     if (handle) {
         return sizeof(MoteSnapshotHeader) + measure_instance(handle->batch, handle->instance);
     }
-    size_t size = sizeof(MoteSnapshotHeader) + world->handles.count * sizeof(MoteSavedHandle);
-    for (const MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
+    size_t size =
+        sizeof(MoteSnapshotHeader) + measure_world_parts(world) + world->handles.count * sizeof(MoteSavedHandle);
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        const MoteBatch *batch = world->batches.occupied[i];
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             size += sizeof(MoteEffectKey) + measure_instance(batch, instance);
         }
@@ -222,6 +273,10 @@ static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
 }
 
 static void put_handles(Writer *writer, const MoteWorld *world) {
+    for (uint32_t i = 0; writer->is_saving && i < world->batches.occupied_count; i++) {
+        MoteBatch *batch = world->batches.occupied[i];
+        batch->snapshot->key = mote_batch_list_key(&world->batches, batch);
+    }
     for (uint32_t i = 0; i < world->handles.count; i++) {
         const MoteHandleSlot *handle = &world->handles.slots[i];
         put(writer, &(MoteSavedHandle){handle->generation, handle->batch != NULL}, sizeof(MoteSavedHandle));
@@ -255,18 +310,22 @@ static bool hash_state(MoteWorld *world, const MoteHandleSlot *handle, uint64_t 
 }
 
 static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, size_t capacity, MoteError *error) {
-    MoteSnapshotHeader header = {.size = measure(world, handle),
-                                 .subject = handle ? handle->batch->effect->code_hash : world->handles.count};
+    MoteSnapshotHeader header = {.size = measure(world, handle)};
     if (!bytes || capacity < header.size) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the snapshot takes %zu bytes, and there is room for %zu",
                          (size_t)header.size, bytes ? capacity : 0);
     }
-    if (!handle) {
-        mote_world_update_effect_keys(world);
+    if (handle) {
+        header.subject = handle->batch->effect->code_hash;
+    } else {
+        memcpy(&header.subject, &(MoteSavedWorld){world->handles.count, world_flags(world)}, sizeof header.subject);
     }
     Writer writer;
     init_writer(&writer, bytes + offsetof(MoteSnapshotHeader, subject));
     put(&writer, &header.subject, sizeof header.subject);
+    if (!handle) {
+        put_world_parts(&writer, world);
+    }
     if (!put_state(&writer, world, handle, error)) {
         return 0;
     }

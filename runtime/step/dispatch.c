@@ -1,6 +1,7 @@
 // Prepares everything that a program reads, and hands the program to the back end.
 #include "runtime/step/dispatch.h"
 
+#include "runtime/step/bind_assets.h"
 #include "runtime/step/id_order.h"
 #include "runtime/step/work.h"
 
@@ -33,6 +34,12 @@ MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {
     return data;
 }
 
+static inline bool call_backend(MoteBatch *batch, const MoteUsage *usage, MoteBackendCall call,
+                                const MoteDispatch *dispatch, MoteError *error) {
+    return usage->tables.count == 0 ? mote_call_backend(call, dispatch, error)
+                                    : mote_call_with_assets(batch, usage->tables, call, dispatch, error);
+}
+
 bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
                            MoteError *error) {
     const MoteStage *stage = dispatch->stage->whole ? dispatch->stage->whole : dispatch->stage;
@@ -40,18 +47,13 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
     if ((is_body ? stage->body : stage->setup).instruction_count == 0) {
         return true;
     }
-    MoteIndexList tables = is_body ? stage->usage.tables : stage->setup_usage.tables;
-    for (uint32_t i = 0; i < tables.count; i++) {
-        const MoteStore *asset = &batch->stores[tables.items[i]];
-        batch->views[tables.items[i]].columns = mote_pool_host_columns(&asset->pool, 0, asset->pool.data_columns);
-    }
     MoteDispatch on_host = *dispatch;
     on_host.effect = batch->effect;
     on_host.stage = stage;
     on_host.prepared = batch->prepared_on_host;
     on_host.profile = mote_profile_instructions(mote_active_profile(batch), stage, !is_body);
-    MoteBackend *host = batch->backend->host;
-    return host->functions->run_on_host(host, &on_host, sink, error);
+    return call_backend(batch, is_body ? &stage->usage : &stage->setup_usage,
+                        (MoteBackendCall){.backend = batch->backend->host, .sink = sink}, &on_host, error);
 }
 
 // Binds a neighbour table, and rebuilds it for the instances in which it is stale. The table has no spans of its own,
@@ -103,7 +105,7 @@ static bool bind_tables(MoteBatch *batch, const MoteDispatch *dispatch, MoteErro
         bind_table(batch, batch->effect->columns[usage->scattered.items[i]].table);
     }
     for (uint32_t i = 0; i < usage->tables.count; i++) {
-        if (batch->effect->tables[usage->tables.items[i]].kind != MOTE_TABLE_NEIGHBORS) {
+        if (mote_table_is(&batch->effect->tables[usage->tables.items[i]], MOTE_TRAIT_SIMULATED)) {
             bind_table(batch, usage->tables.items[i]);
         }
     }
@@ -142,13 +144,13 @@ static bool fill_read_copy(const MoteBatch *batch, const MoteDispatch *dispatch,
 
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error) {
     assert(dispatch->range_count > 0 && !mote_stage_runs_on_host(dispatch->stage));
-    MoteBackend *backend = batch->backend;
     MoteDispatch body = *dispatch;
     body.profile =
         dispatch->stage->whole ? NULL : mote_profile_instructions(mote_active_profile(batch), dispatch->stage, false);
     return mote_dispatch_on_host(batch, dispatch, NULL, error) && bind_tables(batch, dispatch, error) &&
            (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(batch, dispatch, data, error)) &&
-           backend->functions->run(backend, &body, data, error);
+           call_backend(batch, &body.stage->usage, (MoteBackendCall){.backend = batch->backend, .data = data}, &body,
+                        error);
 }
 
 MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch) {

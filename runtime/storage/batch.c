@@ -1,159 +1,7 @@
-// Creates, grows and destroys batches.
+// Grows and maps batches.
 #include "runtime/storage/batch.h"
 
-// The layout, which depends only on the effect
-
-static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
-    words[MOTE_ENGINE_SPAWN_COUNT_SCALE] = bits_of(1.0f);
-    for (uint32_t i = 0; i < effect->user.slot_count; i++) {
-        words[effect->user_slot + i] = effect->user_defaults[i];
-    }
-    for (uint32_t i = 0; i < effect->table_count; i++) {
-        const MoteTable *table = &effect->tables[i];
-        if (mote_table_is(table, MOTE_TRAIT_ASSET | MOTE_TRAIT_CELLS)) {
-            memcpy(&words[mote_info_slot(effect, i, MOTE_INFO_SIZE_X)], table->size, sizeof table->size);
-            words[mote_info_slot(effect, i, MOTE_INFO_ROWS)] = mote_table_is_asset(table) ? table->capacity : 0;
-        }
-    }
-}
-
-// Whether snapshots hold an Engine slot. The slots that are left out follow from the clock and the counts, last only
-// while a stage runs, or are in MoteSavedJumps.
-static bool is_saved(uint32_t engine_slot) {
-    return engine_slot == MOTE_ENGINE_DELTA_TIME ||
-           (engine_slot >= MOTE_ENGINE_SEED && engine_slot <= MOTE_ENGINE_SPAWN_COUNT_SCALE) ||
-           (engine_slot >= MOTE_ENGINE_POSITION && engine_slot <= MOTE_ENGINE_VELOCITY_LAST);
-}
-
-static void add_saved_slots(MoteSnapshotLayout *saved, uint32_t first, const MoteLayout *layout) {
-    for (uint32_t i = 0; i < layout->slot_count; i++) {
-        saved->slots[saved->slot_count] = first + i;
-        saved->scalars[saved->slot_count++] = layout->scalars[i];
-    }
-}
-
-static bool init_snapshot_layout(MoteSnapshotLayout *saved, const MoteEffect *effect, MoteArena *arena) {
-    saved->slots = mote_arena_allocate(arena, effect->table_slot, sizeof *saved->slots);
-    saved->scalars = saved->slots ? mote_arena_allocate(arena, effect->table_slot, 1) : NULL;
-    saved->demands = saved->scalars ? mote_arena_allocate(arena, effect->table_count, sizeof *saved->demands) : NULL;
-    if (!saved->demands) {
-        return false;
-    }
-    for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
-        uint8_t scalar = (uint8_t)mote_engine_value(slot)->variable.type.scalar;
-        add_saved_slots(saved, slot, &(MoteLayout){.slot_count = is_saved(slot), .scalars = &scalar});
-    }
-    add_saved_slots(saved, effect->user_slot, &effect->user);
-    add_saved_slots(saved, effect->system_slot, &effect->system);
-    for (uint32_t i = 0; i < effect->emitter_count; i++) {
-        add_saved_slots(saved, effect->emitters[i].values_slot, &effect->emitters[i].values);
-    }
-    return true;
-}
-
-// Allocates and fills in everything that does not grow with the instances. Returns false if the arena fails.
-static bool lay_out(MoteBatch *batch) {
-    const MoteEffect *effect = batch->effect;
-    MoteArena *arena = &batch->arena;
-    batch->stores = mote_arena_allocate(arena, effect->table_count, sizeof *batch->stores);
-    batch->views = batch->stores ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->views) : NULL;
-    batch->mappings = batch->views ? mote_arena_allocate(arena, effect->table_count, sizeof *batch->mappings) : NULL;
-    uint32_t *words = batch->mappings ? mote_arena_allocate(arena, effect->instance_slot_count, sizeof *words) : NULL;
-    if (!words || !mote_stores_init(batch->stores, effect, batch->context, &batch->scratch.moves, arena)) {
-        return false;
-    }
-    find_initial_words(effect, words);
-    batch->initial_words = words;
-    for (uint32_t i = 0; i < effect->table_count; i++) {
-        batch->has_events |= mote_store_is_event(&batch->stores[i]);
-    }
-    for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
-        batch->rate_count += stage->usage.rates.count;
-        batch->reads_counts |=
-            mote_stage_reads_engine(stage, MOTE_ENGINE_SYSTEM_PARTICLES, MOTE_ENGINE_EMITTER_SPAWNED);
-        batch->reads_jumps |= mote_stage_reads_engine(stage, MOTE_ENGINE_TELEPORTED, MOTE_ENGINE_TELEPORTS);
-    }
-    batch->snapshot = mote_arena_allocate(arena, 1, sizeof *batch->snapshot);
-    return batch->snapshot && init_snapshot_layout(batch->snapshot, effect, arena);
-}
-
-// Creating and destroying
-
-// Copies an asset's default data to the shared rows of its pool.
-static bool upload_asset(MoteStore *store, MoteError *error) {
-    const MoteTable *table = store->table;
-    MoteRegion region = {0, table->layout.slot_count, 0, table->capacity};
-    MoteMapping mapping;
-    if (!mote_pool_reserve_all(&store->pool, 0, 0, error) ||
-        !mote_map_for_write(&mapping, &store->pool, region, error)) {
-        return false;
-    }
-    for (size_t slot = 0, rows = table->capacity; slot < table->layout.slot_count; slot++) {
-        memcpy(mote_mapping_at(&mapping, (uint32_t)slot, 0), table->data + slot * rows, rows * sizeof *table->data);
-    }
-    return mote_mapping_commit(&mapping, error);
-}
-
-static bool prepare(MoteBatch *batch, MoteError *error) {
-    MoteBackend *backend = batch->context->backend;
-    const MoteEffect *effect = batch->effect;
-    for (MoteStore *store = batch->stores; store < batch->stores + effect->table_count; store++) {
-        if (store->pool.shared_rows > 0 && !upload_asset(store, error)) {
-            return false;
-        }
-    }
-    batch->prepared = batch->prepared_on_host = backend->functions->prepare(backend, effect, error);
-    if (batch->prepared && backend->host != backend) {
-        batch->prepared_on_host = backend->host->functions->prepare(backend->host, effect, error);
-    }
-    return batch->prepared_on_host != NULL;
-}
-
-MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error) {
-    MoteArena arena = {.allocator = context->heap.allocator};
-    MoteBatch *batch = mote_arena_allocate(&arena, 1, sizeof *batch);
-    if (!batch) {
-        mote_heap_fail(&context->heap, error);
-        return NULL;
-    }
-    *batch = (MoteBatch){.context = context, .backend = context->backend, .effect = effect, .arena = arena};
-    batch->spawn_requests.width = sizeof(MoteBirths) / sizeof(uint32_t);
-    if (!(lay_out(batch) || mote_heap_fail(&context->heap, error)) || !mote_batch_reserve(batch, 1, error) ||
-        !prepare(batch, error)) {
-        mote_batch_destroy(batch);
-        return NULL;
-    }
-    batch->profile = context->profiling ? mote_profile_create(effect, &context->heap.uncounted) : NULL;
-    return batch;
-}
-
-void mote_batch_destroy(MoteBatch *batch) {
-    MoteBackend *backend = batch->context->backend;
-    const MoteAllocator *allocator = &batch->context->heap.allocator;
-    mote_slice_cache_release(&batch->slices, batch->context, batch->effect);
-    if (batch->prepared_on_host && backend->host != backend) {
-        backend->host->functions->release_prepared(backend->host, batch->prepared_on_host);
-    }
-    if (batch->prepared) {
-        backend->functions->release_prepared(backend, batch->prepared);
-    }
-    // After a failure in lay_out, the stores may be missing or still zero.
-    for (uint32_t i = 0; batch->initial_words && i < batch->effect->table_count; i++) {
-        MoteStore *store = &batch->stores[i];
-        mote_pool_destroy(&store->pool);
-        MOTE_RELEASE_ALL(allocator, store->states, store->old_counts, store->requested, store->fifos.words);
-    }
-    mote_profile_destroy(batch->profile);
-    mote_scratch_release_work(&batch->work, &batch->context->heap, backend);
-    const MoteInstanceScratch *scratch = &batch->scratch;
-    MOTE_RELEASE_ALL(allocator, scratch->active, scratch->ranges, scratch->aux_ranges, scratch->growths,
-                     scratch->work_left, scratch->moves);
-    MOTE_RELEASE_ALL(allocator, batch->spawn_requests.words, batch->words, batch->states, batch->cold,
-                     batch->remainders);
-    mote_arena_release(&batch->arena);
-}
-
-// Growing and shrinking
+// Growing
 
 static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
     MoteHeap *heap = &batch->context->heap;
@@ -170,8 +18,13 @@ static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
                    mote_heap_reserve(heap, &store->old_counts, count, sizeof *store->old_counts, error) &&
                    mote_heap_reserve(heap, &store->requested, count, sizeof *store->requested, error) &&
                    mote_heap_reserve(heap, &store->pool.span_of, count, sizeof *store->pool.span_of, error);
+        if (reserved && mote_table_is_asset(store->table)) {
+            reserved = mote_heap_reserve(heap, &store->asset.bindings, count, sizeof(MoteBinding), error) &&
+                       mote_heap_reserve(heap, &batch->grouped_ranges, count, sizeof(MoteRange), error);
+        }
     }
     return reserved && mote_heap_reserve(heap, &batch->states, count, sizeof *batch->states, error) &&
+           mote_heap_reserve(heap, &batch->sort_keys, count, 2 * sizeof *batch->sort_keys, error) &&
            mote_heap_reserve(heap, &batch->cold, count, sizeof *batch->cold, error) &&
            mote_heap_reserve(heap, &batch->remainders, count, batch->rate_count * sizeof(double), error);
 }
@@ -203,16 +56,21 @@ bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
     return true;
 }
 
-bool mote_batch_trim(MoteBatch *batch, MoteError *error) {
-    MoteHeap *heap = &batch->context->heap;
-    mote_scratch_release_work(&batch->work, heap, batch->backend);
-    mote_fifo_set_trim(&batch->spawn_requests, heap);
-    bool trimmed = true;
-    for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
-        mote_fifo_set_trim(&store->fifos, heap);
-        trimmed = mote_pool_trim(&store->pool, trimmed ? error : NULL) && trimmed;
+// Scratch and profiles
+
+void mote_batch_update_profile(MoteBatch *batch) {
+    if (batch->profile_epoch != batch->context->profile_epoch) {
+        batch->profile_epoch = batch->context->profile_epoch;
+        mote_profile_destroy(batch->profile);
+        batch->profile = mote_profile_create(batch->effect, &batch->context->heap.uncounted);
     }
-    return trimmed;
+}
+
+void mote_batch_release_gathered_meshes(MoteBatch *batch) {
+    if (batch->gathered_meshes.buffer) {
+        batch->backend->functions->destroy_buffer(batch->backend, batch->gathered_meshes.buffer);
+    }
+    batch->gathered_meshes = (MoteColumns){0};
 }
 
 // Mapping

@@ -6,11 +6,12 @@
 // them, and uses handles instead (see world/handles.h).
 //
 // What programs read of an instance is in the instance words, which have a column for each instance slot of the effect
-// (see MoteEffect) and a row for each instance. Particles, cells and assets are in the pools of the stores.
+// (see MoteEffect) and a row for each instance. Particles and cells are in the pools of the stores.
 #ifndef MOTE_RUNTIME_STORAGE_BATCH_H
 #define MOTE_RUNTIME_STORAGE_BATCH_H
 
 #include "runtime/storage/mapping.h"
+#include "runtime/storage/pack_cache.h"
 #include "runtime/storage/profile.h"
 #include "runtime/storage/scratch.h"
 #include "runtime/storage/slice_cache.h"
@@ -107,7 +108,7 @@ typedef struct MoteSnapshotLayout {
     uint32_t *slots;  // The instance slots that are saved.
     uint8_t *scalars; // The type of each saved slot.
     uint32_t slot_count;
-    MoteEffectKey key; // The key is valid only after mote_world_update_effect_keys.
+    MoteEffectKey key; // It is valid only while a world is saved.
 
     // The remaining members are the scratch of a restore.
     uint32_t instance_demand; // The number of this batch's instances in the snapshot.
@@ -119,7 +120,8 @@ typedef struct MoteSnapshotLayout {
 typedef struct MoteBatchLinks {
     struct MoteBatch *previous;
     struct MoteBatch *next;
-    struct MoteBatch *next_in_bucket;
+    MoteHashLink by_effect;
+    MoteLink in_untrimmed;
     uint64_t serial; // It rises in the order of the list.
     bool is_occupied;
 } MoteBatchLinks;
@@ -143,12 +145,17 @@ typedef struct MoteBatch {
     bool reads_jumps;           // Some program reads Engine.Owner.Teleported or Teleports. Otherwise both stay 0.
     bool has_events;            // The effect has an event table.
     MoteProfile *profile;       // NULL until profiling is switched on.
+    uint64_t profile_epoch;     // The MoteContext.profile_epoch that `profile` belongs to.
     MoteSnapshotLayout *snapshot;
     MoteSliceCache slices;
+    MotePackCache packs;
     struct MoteBoundsPlan *bounds_plan; // NULL until bounds are asked for.
     struct MoteHistory *history;        // NULL until a step is kept for interpolation.
     MoteInstanceScratch scratch;
     MoteWorkScratch work;
+    uint64_t *sort_keys;         // Scratch for mote_sort_keys, with two keys for each instance.
+    MoteRange *grouped_ranges;   // Scratch for step/bind_assets.c. NULL if the effect has no assets.
+    MoteColumns gathered_meshes; // Scratch for world/meshes.c, which is not counted.
 
     uint32_t count;    // The number of instances.
     uint32_t capacity; // The capacity of every array with an entry for each instance, and the stride of `words`.
@@ -158,14 +165,13 @@ typedef struct MoteBatch {
     double *remainders; // For each instance and each `spawn_rate`, the fraction of a birth that is carried over.
 } MoteBatch;
 
-// Prepares the effect on the back end. The caller links the batch into its world.
-MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error);
-void mote_batch_destroy(MoteBatch *batch);
 // Gives the batch capacity for `count` instances. This may move every array that has an entry for each instance.
 bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error);
 
-// Releases the memory that the batch holds beyond its present need.
-bool mote_batch_trim(MoteBatch *batch, MoteError *error);
+void mote_batch_release_gathered_meshes(MoteBatch *batch);
+
+// Starts the batch's profile from zero, if profiling has been switched on since it last started.
+void mote_batch_update_profile(MoteBatch *batch);
 
 static inline bool mote_batch_reserve_transfer(MoteBatch *batch, uint32_t columns, uint32_t rows, MoteColumns *view,
                                                MoteError *error) {

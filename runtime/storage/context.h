@@ -1,13 +1,16 @@
-// What all batches of a world share: its memory, its back end and the host's limits.
+// What all batches of a world share: its memory, its back end, its shared assets and the host's limits.
 #ifndef MOTE_RUNTIME_STORAGE_CONTEXT_H
 #define MOTE_RUNTIME_STORAGE_CONTEXT_H
 
 #include "runtime/storage/heap.h"
+#include "runtime/storage/library.h"
 
 typedef struct MoteContext {
     MoteHeap heap;
     MoteBackend *backend;
+    MoteAssetLibrary library;
     bool profiling;
+    uint64_t profile_epoch;   // The number of times that profiling has been switched on.
     uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
     uint64_t work_limit;      // The work that one instance may do in one step, or 0.
     uint32_t interpolation;   // A MoteInterpolation.

@@ -1,6 +1,8 @@
 // Adds, removes and changes single instances of a batch.
 #include "runtime/storage/instances.h"
 
+#include "runtime/storage/bindings.h"
+
 // Appends instances with the initial words. Slots from `uniform_slot` on are left alone, here and in mote_batch_remove,
 // because each stage's setup writes its uniforms before they are read.
 static inline void add_instances(MoteBatch *batch, uint32_t count) {
@@ -19,6 +21,9 @@ static inline void add_instances(MoteBatch *batch, uint32_t count) {
         for (MoteStore *store = batch->stores; store < batch->stores + effect->table_count; store++) {
             store->states[instance] = (MoteTableState){0};
             store->pool.span_of[instance] = MOTE_NONE;
+            if (mote_table_is_asset(store->table)) {
+                store->asset.bindings[instance] = (MoteBinding){.source = store->asset.common};
+            }
         }
         batch->states[instance] = (MoteInstanceState){.clock.time_scale = 1.0f};
         batch->cold[instance] = (MoteColdState){0};
@@ -52,8 +57,12 @@ static void clear_table(MoteBatch *batch, MoteStore *store, uint32_t instance) {
 void mote_batch_remove(MoteBatch *batch, uint32_t instance) {
     assert(instance < batch->count && !batch->states[instance].stepping);
     const MoteEffect *effect = batch->effect;
-    uint32_t last = --batch->count;
+    uint32_t last = batch->count - 1;
     for (MoteStore *store = batch->stores; store < batch->stores + effect->table_count; store++) {
+        if (mote_table_is_asset(store->table)) {
+            mote_bind_source(store, instance, NULL);
+            store->asset.bindings[instance] = store->asset.bindings[last];
+        }
         clear_table(batch, store, instance);
         store->states[instance] = store->states[last];
         uint32_t span = store->pool.span_of[instance] = store->pool.span_of[last];
@@ -69,10 +78,14 @@ void mote_batch_remove(MoteBatch *batch, uint32_t instance) {
     batch->states[instance] = batch->states[last];
     batch->cold[instance] = batch->cold[last];
     memmove(mote_remainders(batch, instance), mote_remainders(batch, last), batch->rate_count * sizeof(double));
+    batch->count = last;
 }
 
 void mote_batch_reset(MoteBatch *batch, uint32_t count) {
     for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        if (mote_table_is_asset(store->table)) {
+            mote_store_unpin_all(store);
+        }
         mote_pool_clear(&store->pool);
         mote_fifo_set_reset(&store->fifos);
     }
@@ -122,12 +135,6 @@ void mote_batch_stop(MoteBatch *batch, uint32_t instance) {
     for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
         mote_emitter_store(batch, i)->states[instance].emitter.finished = true;
     }
-}
-
-void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]) {
-    assert(mote_table_is_asset(batch->stores[table].table));
-    mote_set_words(batch, instance, mote_info_slot(batch->effect, table, MOTE_INFO_SIZE_X), 3, size);
-    batch->stores[table].pool.rows[instance] = size[0] * size[1] * size[2];
 }
 
 void mote_batch_publish_counts(MoteBatch *batch, uint32_t instance) {

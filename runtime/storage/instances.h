@@ -19,8 +19,6 @@ bool mote_batch_reserve_grids(MoteBatch *batch, uint32_t instance, MoteError *er
 bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *error);
 // Marks the instance as stopped, and finishes all its emitters.
 void mote_batch_stop(MoteBatch *batch, uint32_t instance);
-// Sets the size and row count that programs see of an asset. The caller places and fills in the rows.
-void mote_batch_set_asset_size(MoteBatch *batch, uint32_t instance, uint32_t table, const uint32_t size[3]);
 
 // Copies the instance's clock and DeltaTime to the other Engine values that programs read.
 static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {

@@ -41,10 +41,13 @@ static inline uint32_t *mote_mapping_at(const MoteMapping *mapping, uint32_t col
            (row - mapping->region.first_row);
 }
 
-// Returns the data columns of one instance's rows, or of all rows for MOTE_NONE.
+// Returns the data columns of the rows that one instance has in the pool, or of all rows for MOTE_NONE.
 static inline MoteRegion mote_pool_region(const MotePool *pool, uint32_t instance) {
-    return instance == MOTE_NONE ? (MoteRegion){0, pool->data_columns, 0, pool->end}
-                                 : (MoteRegion){0, pool->data_columns, pool->starts[instance], pool->rows[instance]};
+    if (instance == MOTE_NONE) {
+        return (MoteRegion){0, pool->data_columns, 0, pool->end};
+    }
+    uint32_t rows = pool->span_of[instance] == MOTE_NONE ? 0 : pool->rows[instance];
+    return (MoteRegion){0, pool->data_columns, pool->starts[instance], rows};
 }
 
 #endif

@@ -36,7 +36,7 @@ uint32_t mote_pool_round_to_class(const MotePool *pool, uint32_t rows) {
 void mote_pool_clear(MotePool *pool) {
     mote_pool_compact(pool);
     pool->span_count = pool->free_count = pool->fragmented_steps = 0;
-    pool->end = pool->used = pool->buffer ? mote_pool_shared_capacity(pool) : 0;
+    pool->end = pool->used = 0;
     pool->version++;
     memset(pool->free_spans, 0, sizeof pool->free_spans);
 }

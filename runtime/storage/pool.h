@@ -1,18 +1,18 @@
 // A pool holds the rows of one table for all instances of a batch. The instances share its columns, and each owns at
 // most one span: a run of consecutive rows, of which it uses the first `rows[instance]`.
 //
-//   row 0                                                                    end       stride
-//   | shared rows | span of instance 2 | free span | span of instance 0 ... | unused  |
+//   row 0                                                      end       stride
+//   | span of instance 2 | free span | span of instance 0 ... | unused  |
 //
 // Spans are allocated from segregated free lists. Their capacities come in size classes, eight for each doubling, and a
 // freed span waits for the next request of its class. If its class has no free span, a request takes rows from `end`.
 // When those run out too, storage/pool_resize.c repacks the pool.
 //
 // These invariants hold between calls, and storage/validate.c checks them:
-// - The spans, free or not, are in the order of their rows, and cover everything from the shared rows to `end`.
+// - The spans, free or not, are in the order of their rows, and cover everything from row 0 to `end`.
 // - Every start and capacity is a multiple of MOTE_ROW_ALIGNMENT, and `end` is at most `stride`.
 // - Each free span is in the free list of its class, exactly once.
-// - `span_of` and MoteSpan.instance point at each other. An instance with no span starts at row 0, in the shared rows.
+// - `span_of` and MoteSpan.instance point at each other. An instance with no span starts at row 0.
 #ifndef MOTE_RUNTIME_STORAGE_POOL_H
 #define MOTE_RUNTIME_STORAGE_POOL_H
 
@@ -36,7 +36,6 @@ typedef struct MotePool {
     uint32_t column_count;  // 0 for a table that has no pool.
     uint32_t data_columns;  // The number of leading columns that move with a span. The other columns are scratch.
     uint32_t max_rows;      // The most rows that one instance can have, except for a while during births.
-    uint32_t shared_rows;   // The number of leading rows that no instance owns. They hold an asset's default data.
     uint32_t *starts;       // Each instance's first row, in the instance words. The pool keeps these up to date.
     uint32_t *rows;         // Each instance's number of rows in use, in the instance words. The pool only reads these.
     uint32_t *span_of;      // Each instance's index in `spans`, or MOTE_NONE. The pool releases this array.
@@ -47,7 +46,7 @@ typedef struct MotePool {
     MoteTombstones *tombstones; // NULL until the back end creates them.
     uint32_t stride;            // The number of rows in each column.
     uint32_t end;               // The row after the last span.
-    uint32_t used;              // The number of rows that are shared, or in spans that have an owner.
+    uint32_t used;              // The number of rows in spans that have an owner.
     uint32_t version;           // It goes up whenever the spans are laid out again, which invalidates scratch columns.
     MoteSpan *spans;
     uint32_t span_count;
@@ -90,10 +89,6 @@ static inline uint32_t mote_pool_capacity(const MotePool *pool, uint32_t instanc
     return pool->span_of[instance] == MOTE_NONE ? 0 : pool->spans[pool->span_of[instance]].capacity;
 }
 
-static inline uint32_t mote_pool_shared_capacity(const MotePool *pool) {
-    return (uint32_t)mote_align_rows(pool->shared_rows);
-}
-
 // Returns the rows that a large span keeps spare, so that a back end can leave tombstones instead of compacting.
 static inline uint32_t mote_pool_headroom(uint32_t rows) { return rows < 1024 ? 0 : rows / 16; }
 
@@ -126,7 +121,7 @@ void mote_pool_free_span(MotePool *pool, uint32_t index);
 // Gives an instance capacity for `rows`, whose contents are then undefined, or evicts it if `rows` is 0. The caller
 // must have called mote_pool_reserve or mote_pool_reserve_all.
 void mote_pool_assign(MotePool *pool, uint32_t instance, uint32_t rows);
-// Frees an instance's span, if it has one, and points the instance at the shared rows.
+// Frees an instance's span, if it has one.
 void mote_pool_unassign(MotePool *pool, uint32_t instance);
 // Marks the spans that have any of the rows from `first` up to `end` as lost. Their owners must give them up before any
 // span moves.

@@ -154,10 +154,7 @@ static uint32_t list_moves(const MotePool *pool, Repacking repacking, bool in_pl
     MoteMove *moves = *pool->moves;
     uint32_t instance_end = list_capacities(pool, repacking);
     uint32_t count = 0;
-    if (!in_place && pool->end > 0 && pool->shared_rows > 0) {
-        moves[count++] = (MoteMove){0, 0, pool->shared_rows};
-    }
-    for (uint32_t instance = 0, start = mote_pool_shared_capacity(pool); instance < instance_end; instance++) {
+    for (uint32_t instance = 0, start = 0; instance < instance_end; instance++) {
         uint32_t capacity = moves[instance + 1].count;
         if (capacity > 0 && pool->rows[instance] > 0 && (!in_place || count > 0 || pool->starts[instance] != start)) {
             moves[count++] = (MoteMove){start, pool->starts[instance], pool->rows[instance]};
@@ -239,7 +236,7 @@ static uint32_t choose_stride(const MotePool *pool, uint64_t total, uint32_t lar
 }
 
 static uint32_t largest_capacity(const MotePool *pool) {
-    uint32_t largest = mote_pool_shared_capacity(pool);
+    uint32_t largest = 0;
     for (uint32_t i = 0; i < pool->span_count; i++) {
         largest = pool->spans[i].instance == MOTE_NONE ? largest : mote_max(largest, pool->spans[i].capacity);
     }
@@ -255,7 +252,7 @@ static bool fail_to_fit(const MotePool *pool, uint64_t total, MoteError *error) 
 
 // Repacks the pool so that each growth gets its capacity, and `extra` rows are left over.
 static bool repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, uint64_t extra, MoteError *error) {
-    uint64_t total = mote_max(pool->used, mote_pool_shared_capacity(pool)) + extra;
+    uint64_t total = pool->used + extra;
     uint32_t largest = (uint32_t)mote_min64(extra, MOTE_MAX_ROWS);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t capacity = grown_capacity(pool, growths[i]);
@@ -288,7 +285,7 @@ bool mote_pool_defragment(MotePool *pool, MoteError *error) {
 }
 
 bool mote_pool_trim(MotePool *pool, MoteError *error) {
-    uint64_t total = mote_pool_shared_capacity(pool);
+    uint64_t total = 0;
     for (uint32_t i = 0; i < pool->span_count; i++) {
         total += pool->spans[i].instance == MOTE_NONE ? 0 : tight_capacity(pool, pool->spans[i].instance);
     }
@@ -308,14 +305,13 @@ bool mote_pool_reserve(MotePool *pool, uint32_t instance, uint32_t rows, MoteErr
 }
 
 bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_capacity, MoteError *error) {
-    uint64_t total = mote_pool_shared_capacity(pool) + total_capacity;
     return (span_count == 0 || reserve_spans(pool, span_count, error)) &&
-           (total <= pool->stride ||
-            repack(pool, NULL, 0, total - mote_max(pool->used, mote_pool_shared_capacity(pool)), error));
+           (total_capacity <= pool->stride || repack(pool, NULL, 0, total_capacity - pool->used, error));
 }
 
-bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error) {
+bool mote_pool_place(MotePool *pool, const MoteGrowth *growths, uint32_t count, uint32_t *placed, MoteError *error) {
     assert(!pool->heap->has_lost_rows);
+    *placed = 0;
     if (!reserve_spans(pool, (size_t)pool->span_count + count, error)) {
         return false;
     }
@@ -339,6 +335,16 @@ bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, M
         mote_pool_free_span(pool, vacated);
         vacated = next;
     }
-    return mote_pool_move(pool, moves, move_count, error) &&
-           (done == count || repack(pool, growths + done, count - done, 0, error));
+    *placed = done;
+    return mote_pool_move(pool, moves, move_count, error);
+}
+
+bool mote_pool_repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error) {
+    return repack(pool, growths, count, 0, error);
+}
+
+bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error) {
+    uint32_t placed = 0;
+    return mote_pool_place(pool, growths, count, &placed, error) &&
+           (placed == count || mote_pool_repack(pool, growths + placed, count - placed, error));
 }

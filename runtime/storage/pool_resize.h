@@ -19,6 +19,10 @@ bool mote_pool_reserve_all(MotePool *pool, uint32_t span_count, uint64_t total_c
 
 // Moves instances to larger spans, with their rows. After a failure, some of them may have grown.
 bool mote_pool_grow(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error);
+// These are its two halves. The first gives a larger span to the growths from the first on, as long as free rows
+// suffice, and sets `*placed` to their number. The second repacks the pool so that each growth gets its capacity.
+bool mote_pool_place(MotePool *pool, const MoteGrowth *growths, uint32_t count, uint32_t *placed, MoteError *error);
+bool mote_pool_repack(MotePool *pool, const MoteGrowth *growths, uint32_t count, MoteError *error);
 
 // Repacks a pool that has had many free spans for many steps in a row, because small ranges run fastest side by side.
 // The wait doubles each time, so repacks become ever rarer. Call it once a step, for a pool with a scratch column

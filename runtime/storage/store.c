@@ -2,45 +2,8 @@
 #include "runtime/storage/store.h"
 
 #include "opcodes/lookup.h"
-#include "runtime/storage/mapping.h"
 #include "runtime/storage/name_index.h"
 #include "vm/builtins.h"
-#include "vm/mesh.h"
-
-float mote_mesh_radius(const MoteStore *mesh, uint32_t instance) {
-    MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
-    mote_map_for_read(&mapping, &mesh->pool, mote_pool_region(&mesh->pool, instance), NULL);
-    float radius = 0;
-    for (uint32_t corner = 0; corner < 3; corner++) {
-        uint32_t slot = mesh->table->layout.variables[MOTE_MESH_POSITION + corner].slot;
-        for (size_t row = 0, stride = mapping.stride; row < mapping.region.row_count; row++) {
-            const uint32_t *words = mapping.words + slot * stride + row;
-            double x = float_of(words[0]);
-            double y = float_of(words[stride]);
-            double z = float_of(words[2 * stride]);
-            radius = fmaxf(radius, (float)sqrt(x * x + y * y + z * z));
-        }
-    }
-    return radius;
-}
-
-bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error) {
-    uint64_t rows = 1;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        if (axis < table->dimensions ? size[axis] == 0 && table->dimensions > 1 : size[axis] != 1) {
-            return mote_fail(error, MOTE_ERROR_ARGUMENT,
-                             "'%s' cannot have the size %u x %u x %u: it has %u dimensions, and needs 1 past them%s",
-                             table->name, size[0], size[1], size[2], table->dimensions,
-                             table->dimensions > 1 ? " and at least 1 in each" : "");
-        }
-        rows *= size[axis];
-        if (rows > MOTE_MAX_ROWS) {
-            return mote_fail(error, MOTE_ERROR_LIMIT, "'%s' would pass the limit of %d rows", table->name,
-                             MOTE_MAX_ROWS);
-        }
-    }
-    return true;
-}
 
 const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type) {
     const MoteVariable *found = mote_layout_find(layout, name);
@@ -63,8 +26,25 @@ static void init_store(MoteStore *store, const MoteEffect *effect, const MoteTab
         pool->column_count = mote_max(store->scratch_column, 1);
     }
     if (mote_table_is_asset(table)) {
-        pool->shared_rows = table->capacity;
-        pool->mirrored = context->backend->host != context->backend;
+        pool->backend = context->backend->host;
+        store->asset.own.table = table;
+    }
+    if (table->kind == MOTE_TABLE_MESH) {
+        store->asset.own_radius = mote_measure_mesh(table->data, table->capacity, table->capacity);
+    }
+}
+
+// The private copies of an asset stay on the host, unless a program or a packing on a device may read them.
+static void add_assets(MoteStore *stores, const MoteEffect *effect, const MoteStage *stage, MoteBackend *backend) {
+    uint32_t mesh = stage->kind == MOTE_STAGE_RENDER ? effect->renderers[stage->renderer].mesh : MOTE_NONE;
+    for (uint32_t i = 0; !mote_stage_runs_on_host(stage) && i <= stage->usage.tables.count; i++) {
+        bool is_read = i < stage->usage.tables.count;
+        uint32_t table = is_read ? stage->usage.tables.items[i] : mesh;
+        if (table != MOTE_NONE && mote_table_is_asset(stores[table].table)) {
+            stores[table].asset.is_read_by_elements |= is_read;
+            stores[table].pool.backend = backend;
+            stores[table].pool.mirrored = backend->host != backend;
+        }
     }
 }
 
@@ -174,6 +154,7 @@ bool mote_stores_init(MoteStore *stores, const MoteEffect *effect, MoteContext *
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         add_stage(stores, effect, &effect->stages[i]);
+        add_assets(stores, effect, &effect->stages[i], context->backend);
     }
     for (uint32_t i = 0; i < effect->table_count; i++) {
         if (effect->tables[i].kind == MOTE_TABLE_NEIGHBORS) {

@@ -3,7 +3,7 @@
 //   kind           columns of its pool (data | scratch)                         FIFO items
 //   emitter        attributes | newborns' DeltaTime, stage scratch, neighbours  `emit` events
 //   grid, target   channels, two columns of scatter sums each | stage scratch   none
-//   asset          the columns of its layout | none                             none
+//   asset          the private copies of instances | none                       none
 //   event          no pool                                                      records
 //   neighbours     no pool: its columns are in its emitter's                    none
 //
@@ -69,6 +69,29 @@ typedef struct MoteEmitterStore {
     bool receives_events; // Births can also come from an `emit` or from the host's records.
 } MoteEmitterStore;
 
+// What one instance reads as an asset (see storage/bindings.h).
+typedef struct MoteBinding {
+    MoteAssetSource *source; // NULL for a private copy.
+    bool is_pinned;          // It ignores the world's binding, and is a use of the source's held asset, if any.
+    bool has_radius;
+    float radius; // That of a private copy of a mesh, once it has been asked for.
+} MoteBinding;
+
+typedef struct MoteAssetStore {
+    struct MoteBatch *batch;
+    MoteAssetSource own;
+    MoteAssetSource *common; // The source of the instances that are not pinned.
+    MoteBinding *bindings;   // One for each instance.
+    uint32_t pinned_count;
+    MoteAssetName *name; // NULL for an array.
+    MoteLink in_name;
+    float own_radius;         // For a mesh, the result of mote_measure_mesh.
+    bool is_read_by_elements; // The body of a stage over elements reads it, so a device needs it.
+    // The result of mote_store_reads_twin for the last asset that it compared.
+    bool compared_equal;
+    uint64_t compared_hash;
+} MoteAssetStore;
+
 typedef struct MoteStore {
     const MoteTable *table;
     MoteTableState *states; // One for each instance.
@@ -81,6 +104,7 @@ typedef struct MoteStore {
     uint32_t scratch_column; // The first column of stage scratch.
     union {
         MoteEmitterStore emitter;
+        MoteAssetStore asset;
         uint32_t first_column; // For a neighbour table: its first column in the emitter's pool.
         bool has_listeners;    // For an event table: its records give births in some emitter.
     };
@@ -88,6 +112,9 @@ typedef struct MoteStore {
 
 static inline bool mote_store_is_emitter(const MoteStore *store) { return store->table->kind == MOTE_TABLE_EMITTER; }
 static inline bool mote_store_is_event(const MoteStore *store) { return store->table->kind == MOTE_TABLE_EVENT; }
+static inline bool mote_store_is_imported(const MoteStore *store) {
+    return mote_table_is(store->table, MOTE_TRAIT_IMPORTED);
+}
 static inline bool mote_store_has_pool(const MoteStore *store) { return store->pool.column_count > 0; }
 
 // A FIFO item is this many header words, followed by the words of mote_item_layout.
@@ -107,17 +134,20 @@ static inline bool mote_emitter_is_alive(const MoteStore *store, uint32_t instan
            (store->emitter.requests_births && !state->finished);
 }
 
-// An instance reads an asset's shared rows until the host replaces them. A replacement with no rows has no span.
+// Whether the instance has a private copy in the pool. One with no rows has no span.
 static inline bool mote_asset_is_replaced(const MoteStore *store, uint32_t instance) {
     assert(mote_table_is_asset(store->table));
-    return store->pool.span_of[instance] != MOTE_NONE || store->pool.rows[instance] != store->table->capacity;
+    return !store->asset.bindings[instance].source;
 }
 
-// Returns how far the mesh that an instance reads reaches from its origin.
-float mote_mesh_radius(const MoteStore *mesh, uint32_t instance);
+// Returns the shared asset that an instance reads, or NULL if it reads the effect's own rows or a private copy.
+static inline MoteAsset *mote_store_asset(const MoteStore *store, uint32_t instance) {
+    const MoteAssetSource *source = mote_table_is_asset(store->table) ? store->asset.bindings[instance].source : NULL;
+    return source && source->held ? source->held->asset : NULL;
+}
 
-// Fails unless a replacement for the asset can have this size.
-bool mote_asset_check_size(const MoteTable *table, const uint32_t size[3], MoteError *error);
+// Returns how far the mesh that an instance reads reaches from its origin. No mesh is measured twice.
+float mote_mesh_radius(const MoteStore *mesh, uint32_t instance);
 
 // Returns the variable that has this name and type, or NULL.
 const MoteVariable *mote_find_variable(const MoteLayout *layout, const char *name, MoteType type);

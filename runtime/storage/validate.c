@@ -1,9 +1,9 @@
-// Checks the invariants that storage/pool.h and storage/batch.h state.
+// Checks the invariants that storage/pool.h, storage/batch.h and storage/bindings.h state.
 #include "runtime/storage/validate.h"
 
 static const char *validate_spans(const MotePool *pool, uint32_t instance_count) {
-    uint64_t end = pool->buffer ? mote_pool_shared_capacity(pool) : 0;
-    uint64_t used = end;
+    uint64_t end = 0;
+    uint64_t used = 0;
     uint32_t free_count = 0;
     for (uint32_t i = 0; i < pool->span_count; i++) {
         const MoteSpan *span = &pool->spans[i];
@@ -54,8 +54,7 @@ static const char *validate_free_lists(const MotePool *pool) {
 static const char *validate_owner(const MotePool *pool, uint32_t instance) {
     uint32_t index = pool->span_of[instance];
     if (index == MOTE_NONE) {
-        bool is_shared = pool->starts[instance] == 0 && pool->rows[instance] <= pool->shared_rows;
-        return is_shared ? NULL : "an instance with no span is outside the shared rows";
+        return pool->starts[instance] == 0 ? NULL : "an instance with no span does not start at row 0";
     }
     if (index >= pool->span_count || pool->spans[index].instance != instance) {
         return "an instance's span does not point back at it";
@@ -85,6 +84,25 @@ static const char *validate_fifos(const MoteStore *store, uint32_t instance_coun
     return items == store->fifos.high_water ? NULL : "the FIFO items of a table do not add up";
 }
 
+// An instance has the rows of its span, or those of its source.
+static const char *validate_rows(const MoteStore *store, uint32_t instance_count) {
+    bool is_asset = mote_table_is_asset(store->table);
+    uint32_t pinned = 0;
+    for (uint32_t instance = 0; instance < instance_count; instance++) {
+        MoteBinding binding = is_asset ? store->asset.bindings[instance] : (MoteBinding){0};
+        bool has_span = store->pool.span_of[instance] != MOTE_NONE;
+        uint32_t rows = binding.source ? binding.source->table->capacity : 0;
+        if (has_span ? binding.source != NULL : store->pool.rows[instance] != rows) {
+            return "an instance has rows that are neither its span's nor its source's";
+        }
+        if (is_asset && !binding.is_pinned && binding.source != store->asset.common) {
+            return "an instance that is not pinned reads another source than the common one";
+        }
+        pinned += binding.is_pinned;
+    }
+    return !is_asset || pinned == store->asset.pinned_count ? NULL : "`pinned_count` is wrong";
+}
+
 const char *mote_batch_validate(const MoteBatch *batch) {
     if (batch->count > batch->capacity) {
         return "a batch has more instances than its capacity";
@@ -97,6 +115,7 @@ const char *mote_batch_validate(const MoteBatch *batch) {
         const MoteStore *store = &batch->stores[i];
         if (mote_store_has_pool(store)) {
             problem = mote_pool_validate(&store->pool, batch->count);
+            problem = problem ? problem : validate_rows(store, batch->count);
         }
         if (!problem && mote_table_is(store->table, MOTE_TRAIT_QUEUED)) {
             problem = validate_fifos(store, batch->count);

@@ -1,28 +1,60 @@
-// Keeps a world's list of batches, its hash table and its array of occupied batches in agreement.
+// Keeps a world's list of batches and its indices in agreement.
 #include "runtime/world/batch_list.h"
 
-// The hash table, with separate chaining
-
-static MoteBatch **find_link(const MoteBatchList *list, const MoteEffect *effect) {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    MoteBatch **link = &list->buckets[(uintptr_t)effect * golden_ratio >> 32U & (list->capacity - 1)];
-    while (*link && (*link)->effect != effect) {
-        link = &(*link)->links.next_in_bucket;
-    }
-    return link;
-}
+// By effect and by code
 
 MoteBatch *mote_batch_list_find(const MoteBatchList *list, const MoteEffect *effect) {
-    return list->count > 0 ? *find_link(list, effect) : NULL;
+    MoteHashLink *item = mote_hash_table_find(&list->by_effect, (uintptr_t)effect, NULL);
+    return item ? MOTE_CONTAINER(item, MoteBatch, links.by_effect) : NULL;
 }
 
-static void add_to_table(const MoteBatchList *list, MoteBatch *batch) {
-    batch->links.next_in_bucket = NULL;
-    *find_link(list, batch->effect) = batch;
+// Returns the number of entries in `by_code` that come before this code hash and serial.
+static uint32_t count_before(const MoteBatchList *list, uint64_t code_hash, uint64_t serial) {
+    uint32_t low = 0;
+    for (uint32_t high = list->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const MoteBatchByCode *entry = &list->by_code[middle];
+        if (entry->code_hash < code_hash || (entry->code_hash == code_hash && entry->serial < serial)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
 }
 
-static void remove_from_table(const MoteBatchList *list, const MoteBatch *batch) {
-    *find_link(list, batch->effect) = batch->links.next_in_bucket;
+MoteEffectKey mote_batch_list_key(const MoteBatchList *list, const MoteBatch *batch) {
+    uint64_t hash = batch->effect->code_hash;
+    return (MoteEffectKey){hash, count_before(list, hash, batch->links.serial) - count_before(list, hash, 0)};
+}
+
+MoteBatch *mote_batch_list_find_key(const MoteBatchList *list, MoteEffectKey key) {
+    uint32_t first = count_before(list, key.code_hash, 0);
+    if (key.ordinal < list->count - first && list->by_code[first + key.ordinal].code_hash == key.code_hash) {
+        return list->by_code[first + key.ordinal].batch;
+    }
+    uint32_t end = count_before(list, key.code_hash, UINT64_MAX);
+    return end > first ? list->by_code[end - 1].batch : NULL;
+}
+
+static void add_to_indices(MoteBatchList *list, MoteBatch *batch) {
+    uint32_t at = count_before(list, batch->effect->code_hash, batch->links.serial);
+    memmove(list->by_code + at + 1, list->by_code + at, (list->count++ - at) * sizeof *list->by_code);
+    list->by_code[at] = (MoteBatchByCode){batch->effect->code_hash, batch->links.serial, batch};
+    mote_hash_table_insert(&list->by_effect, &batch->links.by_effect, (uintptr_t)batch->effect);
+}
+
+static void remove_from_indices(MoteBatchList *list, MoteBatch *batch) {
+    uint32_t at = count_before(list, batch->effect->code_hash, batch->links.serial);
+    memmove(list->by_code + at, list->by_code + at + 1, (--list->count - at) * sizeof *list->by_code);
+    mote_hash_table_remove(&list->by_effect, &batch->links.by_effect);
+    mote_link_remove(&batch->links.in_untrimmed);
+}
+
+void mote_batch_list_touch(MoteBatchList *list, MoteBatch *batch) {
+    if (!batch->links.in_untrimmed.back) {
+        mote_link_prepend(&list->untrimmed, &batch->links.in_untrimmed);
+    }
 }
 
 // The occupied batches
@@ -42,7 +74,9 @@ static uint32_t find_occupied(const MoteBatchList *list, const MoteBatch *batch)
 }
 
 void mote_batch_list_occupy(MoteBatchList *list, MoteBatch *batch) {
+    mote_batch_list_touch(list, batch);
     if (!batch->links.is_occupied) {
+        mote_batch_update_profile(batch);
         uint32_t at = find_occupied(list, batch);
         memmove(list->occupied + at + 1, list->occupied + at, (list->occupied_count++ - at) * sizeof(MoteBatch *));
         list->occupied[at] = batch;
@@ -63,21 +97,11 @@ void mote_batch_list_drop_vacant(MoteBatchList *list) {
 // The list
 
 bool mote_batch_list_reserve(MoteBatchList *list, MoteError *error) {
-    enum { FIRST_CAPACITY = 8 };
-    if (list->count < list->capacity) {
-        return true;
-    }
-    uint32_t capacity = mote_max(2 * list->capacity, FIRST_CAPACITY);
-    if (!mote_reserve(&list->allocator, &list->occupied, capacity, sizeof(MoteBatch *)) ||
-        !mote_reserve(&list->allocator, &list->buckets, capacity, sizeof(MoteBatch *))) {
-        return mote_fail_memory(error);
-    }
-    list->capacity = capacity;
-    memset(list->buckets, 0, capacity * sizeof(MoteBatch *));
-    for (MoteBatch *batch = list->first; batch; batch = batch->links.next) {
-        add_to_table(list, batch);
-    }
-    return true;
+    size_t count = (size_t)list->count + 1;
+    return (mote_hash_table_reserve(&list->by_effect, &list->allocator) &&
+            mote_reserve(&list->allocator, &list->by_code, count, sizeof *list->by_code) &&
+            mote_reserve(&list->allocator, &list->occupied, count, sizeof(MoteBatch *))) ||
+           mote_fail_memory(error);
 }
 
 // Makes two batches neighbours. NULL stands for an end of the list.
@@ -87,12 +111,10 @@ static void join(MoteBatchList *list, MoteBatch *previous, MoteBatch *next) {
 }
 
 void mote_batch_list_append(MoteBatchList *list, MoteBatch *batch) {
-    assert(list->count < list->capacity);
     batch->links = (MoteBatchLinks){.serial = list->last ? list->last->links.serial + 1 : 0};
     join(list, list->last, batch);
     join(list, batch, NULL);
-    add_to_table(list, batch);
-    list->count++;
+    add_to_indices(list, batch);
 }
 
 void mote_batch_list_remove(MoteBatchList *list, MoteBatch *batch) {
@@ -100,20 +122,20 @@ void mote_batch_list_remove(MoteBatchList *list, MoteBatch *batch) {
         uint32_t at = find_occupied(list, batch);
         memmove(list->occupied + at, list->occupied + at + 1, (--list->occupied_count - at) * sizeof(MoteBatch *));
     }
-    remove_from_table(list, batch);
+    remove_from_indices(list, batch);
     join(list, batch->links.previous, batch->links.next);
-    list->count--;
 }
 
 void mote_batch_list_replace(MoteBatchList *list, MoteBatch *batch, MoteBatch *replacement) {
     if (batch->links.is_occupied) {
         list->occupied[find_occupied(list, batch)] = replacement;
     }
-    remove_from_table(list, batch);
+    remove_from_indices(list, batch);
     replacement->links = batch->links;
     join(list, batch->links.previous, replacement);
     join(list, replacement, batch->links.next);
-    add_to_table(list, replacement);
+    add_to_indices(list, replacement);
+    mote_batch_list_touch(list, replacement);
 }
 
 void mote_batch_list_release(MoteBatchList *list) {
@@ -122,5 +144,5 @@ void mote_batch_list_release(MoteBatchList *list) {
         list->first = batch->links.next;
         mote_batch_destroy(batch);
     }
-    MOTE_RELEASE_ALL(&list->allocator, list->buckets, list->occupied);
+    MOTE_RELEASE_ALL(&list->allocator, list->by_effect.buckets, list->by_code, list->occupied);
 }

@@ -25,6 +25,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         mote_release(&allocator, world);
         return NULL;
     }
+    mote_library_init(&world->context.library, world->context.backend, &allocator);
     world->losses_seen = world->context.backend->losses;
     world->batches.allocator = world->reloaded_records.allocator = allocator;
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
@@ -48,6 +49,7 @@ void mote_world_destroy(MoteWorld *world) {
     }
     MoteFloatMode mode = mote_float_mode_enter();
     mote_batch_list_release(&world->batches);
+    mote_library_release(&world->context.library);
     release_pack_scratch(world);
     MOTE_RELEASE_ALL(&world->context.heap.allocator, world->handles.slots, world->handles.in_use,
                      world->handles.flagged, world->records, world->record_sets.words);
@@ -71,8 +73,13 @@ bool mote_world_trim(MoteWorld *world, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
     release_pack_scratch(world);
     bool trimmed = true;
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
+    for (MoteLink *link = world->batches.untrimmed, *next = NULL; link; link = next) {
+        next = link->next;
+        MoteBatch *batch = MOTE_CONTAINER(link, MoteBatch, links.in_untrimmed);
         trimmed = mote_batch_trim(batch, trimmed ? error : NULL) && trimmed;
+        if (trimmed && batch->count == 0) {
+            mote_link_remove(link);
+        }
     }
     assert(!mote_world_validate(&world->handles, world->batches.first));
     return mote_world_leave(world, mode, trimmed, error);

@@ -1,10 +1,11 @@
 // Finds the owners of lost rows, and faults them.
 #include "runtime/world/losses.h"
 
+#include "runtime/storage/bindings.h"
 #include "runtime/storage/instances.h"
 #include "runtime/world/notices.h"
 
-// Returns whether the instance has lost rows of the table. If they replaced an asset, the effect's own comes back.
+// Returns whether the instance has lost rows of the table. A lost copy of an asset is given up.
 static bool give_up_lost_rows(MoteBatch *batch, uint32_t instance, uint32_t table, bool all_in_doubt) {
     MoteStore *store = &batch->stores[table];
     uint32_t span = store->pool.span_of[instance];
@@ -16,8 +17,7 @@ static bool give_up_lost_rows(MoteBatch *batch, uint32_t instance, uint32_t tabl
         return is_lost || (all_in_doubt && store->pool.rows[instance] > 0);
     }
     if (is_lost) {
-        mote_pool_unassign(&store->pool, instance);
-        mote_batch_set_asset_size(batch, instance, table, store->table->size);
+        mote_bind_source(store, instance, NULL);
     }
     return is_lost;
 }
@@ -35,7 +35,8 @@ static void fault(MoteWorld *world, MoteBatch *batch, uint32_t instance) {
 
 void mote_world_fault_lost(MoteWorld *world, MoteError *error) {
     bool all_in_doubt = world->losses_seen != world->context.backend->losses;
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        MoteBatch *batch = world->batches.occupied[i];
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             bool is_lost = false;
             for (uint32_t table = 0; table < batch->effect->table_count; table++) {
@@ -52,7 +53,8 @@ void mote_world_fault_lost(MoteWorld *world, MoteError *error) {
 }
 
 void mote_world_announce_lost(MoteWorld *world) {
-    for (MoteBatch *batch = world->batches.first; world->owes_notices && batch; batch = batch->links.next) {
+    for (uint32_t i = 0; world->owes_notices && i < world->batches.occupied_count; i++) {
+        MoteBatch *batch = world->batches.occupied[i];
         for (uint32_t instance = 0; instance < batch->count; instance++) {
             uint64_t step = batch->states[instance].clock.step;
             if (batch->cold[instance].owes_notice) {

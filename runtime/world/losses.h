@@ -15,7 +15,7 @@ static inline bool mote_world_has_losses(const MoteWorld *world) {
 }
 
 // Faults the instances that have lost rows, and sets `error`. Those that are taking a step are left for the step to
-// prune. A lost replacement for an asset gives way to the effect's own.
+// prune. A lost replacement for an asset gives way to the world's binding or the effect's own.
 void mote_world_fault_lost(MoteWorld *world, MoteError *error);
 
 // Gives the other instances their notices. A step ends with this, so that they are there when the host polls.

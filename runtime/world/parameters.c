@@ -1,5 +1,5 @@
 // Sets and gets the values that the host supplies: parameters, arrays and replacement assets.
-#include "runtime/storage/instances.h"
+#include "runtime/storage/bindings.h"
 #include "runtime/world/losses.h"
 #include "vm/mesh.h"
 
@@ -20,48 +20,39 @@ static bool equals_default(const MoteTable *table, const uint32_t size[3], const
 }
 
 static bool write_rows(const MoteStore *store, uint32_t instance, const void *rows, MoteError *error) {
-    const MoteLayout *layout = &store->table->layout;
     MoteRegion region = mote_pool_region(&store->pool, instance);
     MoteMapping mapping;
     if (!mote_map_for_write(&mapping, &store->pool, region, error)) {
         return false;
     }
-    for (uint32_t slot = 0; region.row_count > 0 && slot < layout->slot_count; slot++) {
-        uint32_t *column = mote_mapping_at(&mapping, slot, region.first_row);
-        for (size_t row = 0; row < region.row_count; row++) {
-            column[row] = mote_word_from_host(rows, row * layout->slot_count + slot, layout->scalars[slot]);
-        }
-    }
-    if (store->table->kind == MOTE_TABLE_MESH && region.row_count > 0) {
-        mote_mesh_complete(mote_mapping_at(&mapping, 0, region.first_row), region.row_count, mapping.stride);
-    }
+    mote_asset_write_rows(store->table, rows, region.row_count, mapping.words, mapping.stride);
     return mote_mapping_commit(&mapping, error);
 }
 
-// Data that equals the effect's default goes back to the shared rows, so that equal states have equal hashes.
+// Data that equals the effect's own needs no copy, and so equal states have equal hashes.
 static bool replace_asset(MoteWorld *world, const MoteHandleSlot *handle, uint32_t table, const uint32_t size[3],
                           const void *rows, MoteError *error) {
     MoteStore *store = &handle->batch->stores[table];
-    bool is_default = !size || equals_default(store->table, size, rows);
-    uint32_t count = is_default ? 0 : size[0] * size[1] * size[2];
     MoteFloatMode mode = mote_float_mode_enter();
+    if (!size || equals_default(store->table, size, rows)) {
+        mote_bind_source(store, handle->instance, size ? &store->asset.own : NULL);
+        return mote_world_leave(world, mode, true, error);
+    }
+    uint32_t count = size[0] * size[1] * size[2];
     bool replaced = mote_pool_reserve(&store->pool, handle->instance, count, error);
     if (replaced) {
         mote_pool_assign(&store->pool, handle->instance, count);
-        mote_batch_set_asset_size(handle->batch, handle->instance, table, is_default ? store->table->size : size);
-        replaced = is_default || write_rows(store, handle->instance, rows, error);
+        mote_bind_copy(store, handle->instance, size);
+        replaced = write_rows(store, handle->instance, rows, error);
     }
-    assert(mote_pool_capacity(&store->pool, handle->instance) >= count || !replaced);
     return mote_world_leave(world, mode, replaced, error);
 }
-
-static bool is_imported(const MoteStore *store) { return mote_table_is(store->table, MOTE_TRAIT_IMPORTED); }
 
 bool mote_instance_set_asset(MoteWorld *world, MoteInstance instance, uint32_t table, const uint32_t size[3],
                              const void *rows, MoteError *error) {
     const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
     const MoteStore *store =
-        mote_require_store(handle, table, is_imported, "a texture, field, mesh or point cloud", error);
+        mote_require_store(handle, table, mote_store_is_imported, "a texture, field, mesh or point cloud", error);
     if (!store || (size && !mote_asset_check_size(store->table, size, error))) {
         return false;
     }
@@ -157,12 +148,11 @@ size_t mote_instance_get_parameter(const MoteWorld *world, MoteInstance instance
         return 0;
     }
     const MoteBatch *batch = handle->batch;
-    const MotePool *pool = found->is_array ? &batch->stores[found->slot].pool : NULL;
-    size_t rows = pool ? pool->rows[handle->instance] : 1;
-    if (rows * found->type.width <= capacity && pool) {
-        MoteMapping mapping; // Assets are in host memory, so this cannot fail and needs no unmapping.
-        mote_map_for_read(&mapping, pool, mote_pool_region(pool, handle->instance), NULL);
-        mote_rows_to_host(components, mapping.words, mapping.stride, 1, rows, found->type);
+    const MoteStore *array = found->is_array ? &batch->stores[found->slot] : NULL;
+    size_t rows = array ? array->pool.rows[handle->instance] : 1;
+    if (rows * found->type.width <= capacity && array) {
+        MoteAssetRows stored = mote_store_host_rows(array, handle->instance);
+        mote_rows_to_host(components, stored.words, stored.stride, 1, rows, found->type);
     } else if (rows * found->type.width <= capacity) {
         mote_value_to_host(components, batch, handle->instance, batch->effect->user_slot + found->slot, found->type);
     }

@@ -3,9 +3,9 @@
 
 void mote_world_set_profiling(MoteWorld *world, bool on) {
     world->context.profiling = on;
-    for (MoteBatch *batch = world->batches.first; on && batch; batch = batch->links.next) {
-        mote_profile_destroy(batch->profile);
-        batch->profile = mote_profile_create(batch->effect, &world->context.heap.uncounted);
+    world->context.profile_epoch += on;
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        mote_batch_update_profile(world->batches.occupied[i]);
     }
 }
 
@@ -40,7 +40,10 @@ static void attribute_to_places(const MoteBatch *batch, const MoteStage *stage) 
 }
 
 size_t mote_world_read_profile(MoteWorld *world, const MoteEffect *effect, MoteProfileEntry *entries, size_t capacity) {
-    const MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
+    MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
+    if (batch) {
+        mote_batch_update_profile(batch);
+    }
     if (!batch || !batch->profile) {
         return 0;
     }

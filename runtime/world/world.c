@@ -1,4 +1,4 @@
-// Finds, maps and identifies the batches of a world.
+// Finds and maps the batches of a world.
 #include "runtime/world/world.h"
 
 MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
@@ -13,29 +13,24 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
             mote_batch_list_append(&world->batches, batch);
         }
     }
+    if (batch) {
+        mote_batch_list_touch(&world->batches, batch);
+    }
     return batch;
 }
 
 bool mote_world_map(MoteWorld *world, MoteError *error) {
+    mote_batch_list_drop_vacant(&world->batches);
     bool mapped = true;
-    for (MoteBatch *batch = world->batches.first; mapped && batch; batch = batch->links.next) {
-        mapped = batch->count == 0 || mote_batch_map(batch, MOTE_NONE, error);
+    for (uint32_t i = 0; mapped && i < world->batches.occupied_count; i++) {
+        mapped = mote_batch_map(world->batches.occupied[i], MOTE_NONE, error);
     }
     return mapped;
 }
 
 void mote_world_unmap(MoteWorld *world) {
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
-        mote_batch_unmap(batch);
-    }
-}
-
-void mote_world_update_effect_keys(MoteWorld *world) {
-    for (MoteBatch *batch = world->batches.first; batch; batch = batch->links.next) {
-        batch->snapshot->key = (MoteEffectKey){batch->effect->code_hash, 0};
-        for (const MoteBatch *earlier = world->batches.first; earlier != batch; earlier = earlier->links.next) {
-            batch->snapshot->key.ordinal += earlier->effect->code_hash == batch->effect->code_hash;
-        }
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
+        mote_batch_unmap(world->batches.occupied[i]);
     }
 }
 

@@ -57,6 +57,7 @@ struct MoteWorld {
     float blend; // The value from mote_world_set_blend, not yet clamped.
     MotePackScratch pack_scratch;
     struct MoteBoundsScratch *bounds_scratch; // NULL until bounds are asked for.
+    MoteBatch *first_interpolated;            // While a view is drawn, the batches that it interpolates.
     struct MoteStep *steps;                   // Scratch with an entry for each batch (see step/step.h).
 };
 
@@ -73,9 +74,6 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
 // Maps all rows of every batch that has instances, as mote_batch_map does. Unmap them after a failure too.
 bool mote_world_map(MoteWorld *world, MoteError *error);
 void mote_world_unmap(MoteWorld *world);
-
-// Updates each batch's MoteEffectKey, which depends on the batches before it.
-void mote_world_update_effect_keys(MoteWorld *world);
 
 void mote_world_release_pack_buffer(MoteWorld *world);
 

@@ -68,8 +68,8 @@ START_TEST(each_broken_rule_of_a_pool_is_found) {
     uint32_t rows = pool->rows[1];
     mote_pool_unassign(pool, 1);
     pool->rows[1] = 0;
-    expect(world, &pool->rows[1], rows, "outside the shared rows");
-    expect(world, &pool->starts[1], 16, "outside the shared rows");
+    expect(world, &pool->rows[1], rows, "neither its span's nor its source's");
+    expect(world, &pool->starts[1], 16, "does not start at row 0");
     expect(world, &pool->span_of[1], 0, "instance's span");
     play_end(&play);
 }

@@ -1,0 +1,172 @@
+// The calls that create and describe shared assets.
+#include <xxhash.h>
+
+#include "mote/assets.h"
+#include "runtime/storage/library.h"
+#include "runtime/storage/values.h"
+#include "vm/error.h"
+#include "vm/float_mode.h"
+#include "vm/mesh.h"
+
+// Checking the shape
+
+static bool check_columns(const MoteTable *shape, MoteError *error) {
+    const MoteLayout *layout = &shape->layout;
+    if (!layout->variables || layout->variable_count == 0) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the asset needs at least one column");
+    }
+    uint32_t slots = 0;
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        const MoteVariable *column = &layout->variables[i];
+        if (!column->name || !mote_is_asset_name(column->name) || !mote_type_name(column->type)) {
+            return mote_fail(error, MOTE_ERROR_ARGUMENT, "column %u has a name or a type that the language lacks", i);
+        }
+        if (mote_layout_find(&(MoteLayout){.variables = layout->variables, .variable_count = i}, column->name)) {
+            return mote_fail(error, MOTE_ERROR_ARGUMENT, "two columns have the name '%s'", column->name);
+        }
+        slots += column->type.width;
+        if (slots > MOTE_MAX_SLOTS) {
+            return mote_fail(error, MOTE_ERROR_LIMIT, "a row would pass the limit of %d components", MOTE_MAX_SLOTS);
+        }
+    }
+    return true;
+}
+
+static MoteLayout default_columns(MoteTableKind kind) {
+    static const MoteVariable color = {"Color", {MOTE_FLOAT, 4}, 0};
+    static const MoteVariable value = {"Value", {MOTE_FLOAT, 3}, 0};
+    switch (kind) {
+    case MOTE_TABLE_TEXTURE: return (MoteLayout){.variables = &color, .variable_count = 1};
+    case MOTE_TABLE_FIELD: return (MoteLayout){.variables = &value, .variable_count = 1};
+    case MOTE_TABLE_MESH:
+        return (MoteLayout){.variables = mote_mesh_columns(), .variable_count = MOTE_MESH_COLUMN_COUNT};
+    default: return (MoteLayout){0};
+    }
+}
+
+// Only a point cloud chooses its columns, and a field the type of its one.
+static bool check_fixed_columns(const MoteTable *shape, MoteError *error) {
+    MoteLayout fixed = default_columns(shape->kind);
+    bool match = fixed.variable_count == 0 || fixed.variable_count == shape->layout.variable_count;
+    for (uint32_t i = 0; match && i < fixed.variable_count; i++) {
+        const MoteVariable *given = &shape->layout.variables[i];
+        match = strcmp(given->name, fixed.variables[i].name) == 0 &&
+                (shape->kind == MOTE_TABLE_FIELD || mote_type_equal(given->type, fixed.variables[i].type));
+    }
+    return match || mote_fail(error, MOTE_ERROR_ARGUMENT,
+                              "a texture holds just a 'float4 Color', a field just a 'Value', and a mesh triangles");
+}
+
+// Returns an asset of that shape whose rows are still to be written.
+static MoteAsset *begin(MoteTable shape, const MoteAllocator *allocator, uint32_t **data, MoteError *error) {
+    if (allocator && !allocator->allocate != !allocator->release) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT, "an allocator needs both 'allocate' and 'release', or neither");
+        return NULL;
+    }
+    if ((uint32_t)shape.kind >= MOTE_TABLE_KIND_COUNT || !mote_table_is(&shape, MOTE_TRAIT_IMPORTED)) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT, "a shared asset must be a texture, field, mesh or point cloud");
+        return NULL;
+    }
+    shape.name = mote_table_kind(shape.kind)->word;
+    shape.dimensions = mote_table_kind(shape.kind)->max_dimensions;
+    if (!mote_asset_check_size(&shape, shape.size, error) || !check_columns(&shape, error) ||
+        !check_fixed_columns(&shape, error)) {
+        return NULL;
+    }
+    MoteAsset *asset = mote_asset_allocate(&shape, allocator, data);
+    return asset ? asset : mote_fail_memory_null(error);
+}
+
+// Finishing
+
+static uint64_t hash_contents(const MoteTable *table) {
+    const uint32_t shape[] = {table->kind, table->size[0], table->size[1], table->size[2]};
+    uint64_t hash = XXH3_64bits(shape, sizeof shape);
+    for (uint32_t i = 0; i < table->layout.variable_count; i++) {
+        const MoteVariable *column = &table->layout.variables[i];
+        const uint32_t type[] = {column->type.scalar, column->type.width};
+        hash = XXH3_64bits_withSeed(type, sizeof type, hash);
+        hash = XXH3_64bits_withSeed(column->name, strlen(column->name), hash);
+    }
+    return XXH3_64bits_withSeed(table->data, (size_t)table->capacity * table->layout.slot_count * sizeof(uint32_t),
+                                hash);
+}
+
+// Gives every NaN and every true bool one bit pattern, as an effect has, and derives the rest of the asset.
+static MoteAsset *finish(MoteAsset *asset, uint32_t *data) {
+    const MoteTable *table = &asset->table;
+    for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
+        MoteScalar scalar = table->layout.scalars[slot];
+        uint32_t *column = data + (size_t)slot * table->capacity;
+        for (uint32_t row = 0; row < table->capacity; row++) {
+            column[row] =
+                scalar == MOTE_FLOAT ? mote_canonical_float(column[row]) : mote_word_from_host(column, row, scalar);
+        }
+    }
+    if (table->kind == MOTE_TABLE_MESH) {
+        MoteFloatMode mode = mote_float_mode_enter();
+        asset->radius = mote_measure_mesh(data, table->capacity, table->capacity);
+        mote_float_mode_leave(mode);
+    }
+    asset->hash = hash_contents(table);
+    return asset;
+}
+
+// Creating
+
+MoteAsset *mote_asset_create(const MoteAssetDesc *desc, MoteError *error) {
+    if (!desc || (!desc->rows && desc->size[0] > 0)) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT, desc ? "the rows of the asset are NULL" : "the MoteAssetDesc is NULL");
+        return NULL;
+    }
+    MoteTable shape = {.kind = desc->kind,
+                       .layout = {.variables = desc->columns, .variable_count = desc->column_count},
+                       .size = {desc->size[0], desc->size[1], desc->size[2]}};
+    shape.layout = desc->column_count > 0 ? shape.layout : default_columns(desc->kind);
+    uint32_t *data = NULL;
+    bool is_valid = mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteAssetDesc", error);
+    MoteAsset *asset = is_valid ? begin(shape, &desc->allocator, &data, error) : NULL;
+    if (!asset) {
+        return NULL;
+    }
+    MoteFloatMode mode = mote_float_mode_enter();
+    mote_asset_write_rows(&asset->table, desc->rows, asset->table.capacity, data, asset->table.capacity);
+    mote_float_mode_leave(mode);
+    return finish(asset, data);
+}
+
+MoteAsset *mote_asset_create_from_table(const MoteTable *table, const MoteAllocator *allocator, MoteError *error) {
+    if (!table) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT, "the table is NULL");
+        return NULL;
+    }
+    if (table->kind == MOTE_TABLE_TEXTURE && !table->data) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT, "the texture has no `data`; use mote_asset_create_from_texture");
+        return NULL;
+    }
+    uint32_t *data = NULL;
+    MoteAsset *asset = begin(*table, allocator, &data, error);
+    if (asset && asset->table.capacity > 0) {
+        memcpy(data, table->data, (size_t)asset->table.capacity * asset->table.layout.slot_count * sizeof *data);
+    }
+    return asset ? finish(asset, data) : NULL;
+}
+
+// Using
+
+MoteAsset *mote_asset_retain(MoteAsset *asset) {
+    if (asset) {
+        mote_asset_add_reference(asset);
+    }
+    return asset;
+}
+
+void mote_asset_release(MoteAsset *asset) {
+    if (asset) {
+        mote_asset_drop_reference(asset);
+    }
+}
+
+uint64_t mote_asset_hash(const MoteAsset *asset) { return asset->hash; }
+const MoteTable *mote_asset_table(const MoteAsset *asset) { return &asset->table; }
+size_t mote_asset_memory(const MoteAsset *asset) { return asset->arena.total; }

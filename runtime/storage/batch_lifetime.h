@@ -1,0 +1,13 @@
+// Creates, trims and destroys batches.
+#ifndef MOTE_RUNTIME_STORAGE_BATCH_LIFETIME_H
+#define MOTE_RUNTIME_STORAGE_BATCH_LIFETIME_H
+
+#include "runtime/storage/batch.h"
+
+// Prepares the effect on the back end. The caller links the batch into its world.
+MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error);
+void mote_batch_destroy(MoteBatch *batch);
+// Releases the memory that the batch holds beyond its present need.
+bool mote_batch_trim(MoteBatch *batch, MoteError *error);
+
+#endif

@@ -1,0 +1,205 @@
+// Changes the bindings of instances and of worlds.
+#include "runtime/storage/bindings.h"
+
+static MoteAssetLibrary *library_of(const MoteStore *store) { return &store->asset.batch->context->library; }
+static MoteStore *store_at(MoteLink *link) { return MOTE_CONTAINER(link, MoteStore, asset.in_name); }
+
+static uint32_t info_slot(const MoteStore *store, MoteTableInfo info) {
+    const MoteBatch *batch = store->asset.batch;
+    return mote_info_slot(batch->effect, (uint32_t)(store - batch->stores), info);
+}
+
+// One instance
+
+static void set_binding(MoteStore *store, uint32_t instance, MoteBinding binding, const uint32_t size[3]) {
+    MoteBinding old = store->asset.bindings[instance];
+    if (binding.is_pinned && binding.source && binding.source->held) {
+        binding.source->held->uses++;
+    }
+    if (old.is_pinned && old.source) {
+        mote_library_drop_asset(library_of(store), old.source->held);
+    }
+    store->asset.pinned_count += (uint32_t)binding.is_pinned - old.is_pinned;
+    store->asset.bindings[instance] = binding;
+    mote_set_words(store->asset.batch, instance, info_slot(store, MOTE_INFO_SIZE_X), 3, size);
+    store->pool.rows[instance] = size[0] * size[1] * size[2];
+}
+
+void mote_bind_source(MoteStore *store, uint32_t instance, MoteAssetSource *source) {
+    MoteAssetSource *common = store->asset.common;
+    bool is_pinned = source && (source->held || common->held);
+    source = is_pinned ? source : common;
+    mote_pool_unassign(&store->pool, instance);
+    set_binding(store, instance, (MoteBinding){.source = source, .is_pinned = is_pinned}, source->table->size);
+}
+
+void mote_bind_copy(MoteStore *store, uint32_t instance, const uint32_t size[3]) {
+    if (size[0] == 0 && store->table->capacity == 0) { // Equal states must have equal hashes.
+        mote_bind_source(store, instance, &store->asset.own);
+    } else {
+        set_binding(store, instance, (MoteBinding){.is_pinned = true}, size);
+    }
+}
+
+void mote_store_unpin_all(MoteStore *store) {
+    for (uint32_t instance = 0; store->asset.pinned_count > 0; instance++) {
+        mote_bind_source(store, instance, NULL);
+    }
+}
+
+static bool prepare_source(const MoteStore *store, MoteAssetSource *source, MoteError *error) {
+    return !store->asset.is_read_by_elements || mote_library_upload(library_of(store), source, error);
+}
+
+MoteAssetSource *mote_store_require_source(const MoteStore *store, MoteHeldAsset *held, MoteError *error) {
+    MoteAssetSource *source = mote_library_require_source(library_of(store), held, store->table, error);
+    return source && prepare_source(store, source, error) ? source : NULL;
+}
+
+// A whole world
+
+static void set_common(MoteStore *store, MoteHeldAsset *held) {
+    MoteBatch *batch = store->asset.batch;
+    store->asset.common = held ? mote_library_find_source(held, &store->table->layout) : &store->asset.own;
+    const MoteTable *table = store->asset.common->table;
+    memcpy(&batch->initial_words[info_slot(store, MOTE_INFO_SIZE_X)], table->size, sizeof table->size);
+    batch->initial_words[info_slot(store, MOTE_INFO_ROWS)] = table->capacity;
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        MoteBinding binding = store->asset.bindings[instance];
+        if (!binding.is_pinned || (!held && binding.source == &store->asset.own)) {
+            mote_bind_source(store, instance, NULL);
+        }
+    }
+}
+
+bool mote_name_prepare_binding(const MoteAssetName *name, MoteHeldAsset *held, MoteError *error) {
+    bool prepared = true;
+    for (MoteLink *link = name->stores; prepared && link && held != name->held; link = link->next) {
+        prepared = mote_store_require_source(store_at(link), held, error) != NULL;
+    }
+    return prepared;
+}
+
+void mote_name_bind(MoteAssetLibrary *library, MoteAssetName *name, MoteHeldAsset *held) {
+    MoteHeldAsset *old = name->held;
+    for (MoteLink *link = name->stores; link && held != old; link = link->next) {
+        set_common(store_at(link), held);
+    }
+    name->held = held;
+    mote_link_remove(&name->in_bound);
+    if (held) {
+        mote_link_prepend(&library->bound, &name->in_bound);
+        held->uses++;
+        name->uses++;
+    }
+    if (old) {
+        mote_library_drop_asset(library, old);
+        mote_library_drop_name(library, name);
+    }
+}
+
+// Batches
+
+static bool attach(MoteStore *store, MoteError *error) {
+    MoteAssetStore *asset = &store->asset;
+    if (mote_table_is(store->table, MOTE_TRAIT_IMPORTED)) {
+        asset->name = mote_library_hold_name(library_of(store), store->table->name, error);
+        if (!asset->name) {
+            return false;
+        }
+        mote_link_prepend(&asset->name->stores, &asset->in_name);
+    }
+    MoteHeldAsset *held = asset->name ? asset->name->held : NULL;
+    MoteError reason;
+    if (held && !mote_store_require_source(store, held, &reason)) {
+        return mote_fail(error, reason.status, "the effect cannot use the asset that the world binds: %s",
+                         reason.message);
+    }
+    set_common(store, held);
+    return held || prepare_source(store, &asset->own, error);
+}
+
+bool mote_bindings_attach(MoteBatch *batch, MoteError *error) {
+    bool attached = true;
+    for (MoteStore *store = batch->stores; attached && store < batch->stores + batch->effect->table_count; store++) {
+        if (mote_table_is_asset(store->table)) {
+            store->asset.batch = batch;
+            attached = attach(store, error);
+        }
+    }
+    return attached;
+}
+
+void mote_bindings_detach(MoteBatch *batch) {
+    MoteAssetLibrary *library = &batch->context->library;
+    for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        if (!mote_table_is_asset(store->table)) {
+            continue;
+        }
+        mote_store_unpin_all(store);
+        mote_library_release_upload(library, &store->asset.own);
+        mote_release(&batch->context->heap.allocator, store->asset.bindings);
+        if (store->asset.name) {
+            mote_link_remove(&store->asset.in_name);
+            mote_library_drop_name(library, store->asset.name);
+        }
+    }
+}
+
+// Reading
+
+bool mote_store_reads_twin(MoteStore *store, uint32_t instance) {
+    const MoteAssetSource *source = store->asset.bindings[instance].source;
+    const MoteTable *own = store->table;
+    uint64_t hash = source->held->asset->hash;
+    if (hash != store->asset.compared_hash) {
+        size_t size = (size_t)own->capacity * own->layout.slot_count * sizeof *own->data;
+        store->asset.compared_hash = hash;
+        store->asset.compared_equal = memcmp(own->size, source->table->size, sizeof own->size) == 0 &&
+                                      memcmp(own->data, source->table->data, size) == 0;
+    }
+    return store->asset.compared_equal;
+}
+
+MoteAssetRows mote_store_host_rows(const MoteStore *store, uint32_t instance) {
+    const MoteAssetSource *source = store->asset.bindings[instance].source;
+    if (source) {
+        return (MoteAssetRows){source->table->data, source->table->capacity};
+    }
+    MoteMapping mapping; // It cannot fail, and needs no unmapping.
+    mote_map_for_read(&mapping, &store->pool, mote_pool_region(&store->pool, instance), NULL);
+    return (MoteAssetRows){mapping.words, mapping.stride};
+}
+
+bool mote_store_asset_columns(const MoteStore *store, uint32_t instance, bool on_host, MoteColumns *columns,
+                              MoteError *error) {
+    MoteAssetSource *source = store->asset.bindings[instance].source;
+    uint32_t slots = store->table->layout.slot_count;
+    if (!source) {
+        *columns = (on_host ? mote_pool_host_columns : mote_pool_columns)(&store->pool, 0, slots);
+        return true;
+    }
+    const MoteAssetLibrary *library = library_of(store);
+    const MoteTable *table = source->table;
+    if (on_host || library->backend->host == library->backend) {
+        *columns = (MoteColumns){table->capacity > 0 ? (MoteBuffer *)table->data : NULL, 0, table->capacity, slots};
+        return true;
+    }
+    bool uploaded = mote_library_upload(library, source, error);
+    *columns = (MoteColumns){source->buffer, 0, table->capacity, slots};
+    return uploaded;
+}
+
+float mote_mesh_radius(const MoteStore *mesh, uint32_t instance) {
+    const MoteAsset *asset = mote_store_asset(mesh, instance);
+    MoteBinding *binding = &mesh->asset.bindings[instance];
+    if (asset || binding->source) {
+        return asset ? asset->radius : mesh->asset.own_radius;
+    }
+    if (!binding->has_radius) {
+        MoteAssetRows rows = mote_store_host_rows(mesh, instance);
+        binding->radius = mote_measure_mesh(rows.words, mesh->pool.rows[instance], rows.stride);
+        binding->has_radius = true;
+    }
+    return binding->radius;
+}
