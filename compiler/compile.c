@@ -150,7 +150,8 @@ static bool build_effect(Model *model, SourceFile *file, List *declarations) {
         return false;
     }
     mote_canonicalize_pools(&writer);
-    return true;
+    mote_choose_texture_storage(model);
+    return compiler->error_count == 0;
 }
 
 static SourceFile *read_source(Compiler *compiler, MoteError *error) {
@@ -191,10 +192,9 @@ static bool compile(Model *model, const MoteGraphDesc *graph, MoteText *text, Mo
 }
 
 static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph, MoteBytes *bytes, MoteError *error) {
-    Compiler compiler = {.desc = *desc, .failure = MOTE_ERROR_SOURCE, .records_types = graph != NULL};
-    compiler.budget = (Budget){.host = mote_allocator_or_default(&desc->allocator), .limit = desc->memory_limit};
-    MoteArena arena = {.allocator = mote_budget_allocator(&compiler.budget)};
-    compiler.heap = compiler.pass_heap = compiler.import_heap = (Heap){arena, &compiler.escape};
+    Compiler compiler = {.desc = *desc, .records_types = graph != NULL};
+    mote_begin_compiling(&compiler);
+    MoteArena arena = compiler.heap.arena;
     MoteEffect effect = {.arena = arena};
     Model model = {.compiler = &compiler, .evaluate = mote_evaluate_constant, .effect = &effect};
     MoteText text = {.bytes.allocator = arena.allocator};
@@ -202,6 +202,9 @@ static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph
     if (!mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteCompileDesc", error) ||
         (graph && !mote_check_reserved(graph->reserved, sizeof graph->reserved, "MoteGraphDesc", error))) {
         return false;
+    }
+    if ((uint32_t)desc->textures > MOTE_TEXTURE_EXTERNAL) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "there is no MoteTextureStorage %u", (uint32_t)desc->textures);
     }
 
     MoteFloatMode mode = mote_float_mode_enter();
@@ -212,13 +215,8 @@ static bool run_compiler(const MoteCompileDesc *desc, const MoteGraphDesc *graph
     } else {
         mote_bytes_release(&text.bytes);
     }
-    if (!compiled && compiler.budget.is_exceeded) {
-        mote_fail_budget(&compiler.budget, compiler.import_path, error);
-    }
     mote_arena_release(&effect.arena);
-    mote_arena_release(&compiler.import_heap.arena);
-    mote_arena_release(&compiler.pass_heap.arena);
-    mote_arena_release(&compiler.heap.arena);
+    mote_end_compiling(&compiler, compiled, error);
     return compiled;
 }
 

@@ -40,8 +40,7 @@ static void *storage_for(MoteArchive *archive, const void *items, size_t count, 
     return has_input(archive, count, stored_size) ? allocate(archive, count, size) : NULL;
 }
 
-// Returns the address of the next `size` bytes to write or to read, or NULL after a failure.
-static uint8_t *advance(MoteArchive *archive, size_t size) {
+uint8_t *mote_archive_advance(MoteArchive *archive, size_t size) {
     if (archive->output) {
         archive->written += size;
         return (uint8_t *)mote_text_extend(archive->output, size);
@@ -56,7 +55,7 @@ static uint8_t *advance(MoteArchive *archive, size_t size) {
 
 // The words are copied with memcpy, since they may be floats.
 static void serialize_words(MoteArchive *archive, void *words, size_t count) {
-    uint8_t *bytes = advance(archive, count * sizeof(uint32_t));
+    uint8_t *bytes = mote_archive_advance(archive, count * sizeof(uint32_t));
     uint8_t *end = bytes ? bytes + count * sizeof(uint32_t) : NULL;
     bool writes = archive->output != NULL;
     for (char *next = words; bytes != end; bytes += sizeof(uint32_t), next += sizeof(uint32_t)) {
@@ -96,7 +95,7 @@ uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t coun
 uint8_t *mote_archive_bytes(MoteArchive *archive, const uint8_t *bytes, size_t count) {
     // What is read is followed by a zero byte, so that it can serve as a string.
     uint8_t *result = storage_for(archive, bytes, 1, count + 1, count);
-    uint8_t *stored = result ? advance(archive, count) : NULL;
+    uint8_t *stored = result ? mote_archive_advance(archive, count) : NULL;
     if (stored) {
         memcpy(archive->output ? stored : result, archive->output ? result : stored, count);
     }
@@ -133,10 +132,10 @@ void *mote_archive_words(MoteArchive *archive, const void *words, size_t count) 
 }
 
 // A column of few values, such as one from an 8-bit image, is stored as a palette and a byte for each row.
-enum { PALETTE_SIZE = 256, BUCKET_BITS = 12 };
+enum { BUCKET_BITS = 12 };
 
 typedef struct Palette {
-    uint32_t values[PALETTE_SIZE];
+    uint32_t values[MOTE_PALETTE_SIZE];
     // A hash table with linear probing. Each entry is an index into `values` plus one, or 0.
     uint16_t buckets[1 << BUCKET_BITS];
     uint32_t count;
@@ -150,7 +149,7 @@ static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices
             bucket = (bucket + 1) % (1U << BUCKET_BITS);
         }
         if (!palette->buckets[bucket]) {
-            if (palette->count == PALETTE_SIZE) {
+            if (palette->count == MOTE_PALETTE_SIZE) {
                 palette->count = 0;
                 return;
             }
@@ -161,35 +160,49 @@ static void index_rows(Palette *palette, const uint32_t *words, uint8_t *indices
     }
 }
 
-// When writing, `indices` is scratch memory with a byte for each row. When reading, it is NULL.
-static void serialize_column(MoteArchive *archive, uint32_t *words, uint32_t rows, uint8_t *indices) {
-    assert(!indices == !archive->output);
+// `indices` is scratch memory with a byte for each row.
+static void write_column(MoteArchive *archive, const uint32_t *words, uint32_t rows, uint8_t *indices) {
     Palette palette = {0};
-    if (indices) {
-        index_rows(&palette, words, indices, rows);
+    index_rows(&palette, words, indices, rows);
+    mote_archive_word(archive, palette.count);
+    mote_archive_words(archive, palette.values, palette.count);
+    if (palette.count > 0) {
+        mote_archive_bytes(archive, indices, rows);
+    } else {
+        mote_archive_words(archive, words, rows);
     }
-    palette.count = mote_archive_choice(archive, palette.count, PALETTE_SIZE + 1, "palette size");
-    if (palette.count == 0) {
-        serialize_words(archive, words, rows);
-        return;
+}
+
+void mote_archive_read_column(MoteArchive *archive, MoteStoredColumn *column, uint32_t rows) {
+    column->palette_size = mote_archive_choice(archive, 0, MOTE_PALETTE_SIZE + 1, "palette size");
+    serialize_words(archive, column->palette, column->palette_size);
+    size_t row_size = column->palette_size > 0 ? 1 : sizeof(uint32_t);
+    column->rows = has_input(archive, rows, row_size) ? mote_archive_advance(archive, rows * row_size) : NULL;
+}
+
+static void read_column(MoteArchive *archive, uint32_t *words, uint32_t rows) {
+    MoteStoredColumn column = {0};
+    mote_archive_read_column(archive, &column, rows);
+    if (column.rows && column.palette_size == 0) {
+        serialize_words(&(MoteArchive){.input = column.rows, .left = rows * sizeof *words}, words, rows);
     }
-    serialize_words(archive, palette.values, palette.count);
-    uint8_t *stored = advance(archive, rows);
-    if (stored && indices) {
-        memcpy(stored, indices, rows);
-        return;
-    }
-    for (uint32_t row = 0; stored && row < rows; row++) {
-        words[row] = palette.values[stored[row]];
+    for (uint32_t row = 0; column.rows && column.palette_size > 0 && row < rows; row++) {
+        words[row] = column.palette[column.rows[row]];
     }
 }
 
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows) {
-    bool fits = archive->output || has_input(archive, columns, rows);
-    uint32_t *result = fits ? storage_for(archive, words, (size_t)columns * rows, sizeof *result, 1) : NULL;
-    uint8_t *indices = archive->output ? allocate(archive, rows, 1) : NULL;
-    for (uint32_t column = 0; result && !archive->failed && column < columns; column++) {
-        serialize_column(archive, result + (size_t)column * rows, rows, indices);
+    if (archive->output) {
+        uint8_t *indices = allocate(archive, rows, 1);
+        for (size_t column = 0; indices && column < columns; column++) {
+            write_column(archive, words + column * rows, rows, indices);
+        }
+        return (uint32_t *)words;
+    }
+    uint32_t *result =
+        has_input(archive, columns, rows) ? allocate(archive, (size_t)columns * rows, sizeof *result) : NULL;
+    for (size_t column = 0; result && column < columns; column++) {
+        read_column(archive, result + column * rows, rows);
     }
     return result;
 }

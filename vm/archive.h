@@ -22,6 +22,9 @@ typedef struct MoteArchive {
 // Reports a damaged file, unless the archive has already failed.
 void mote_archive_fail(MoteArchive *archive, const char *what);
 
+// Returns the address of the next `size` bytes to write or to read, or NULL after a failure.
+uint8_t *mote_archive_advance(MoteArchive *archive, size_t size);
+
 uint32_t mote_archive_word(MoteArchive *archive, uint32_t value);
 uint64_t mote_archive_long(MoteArchive *archive, uint64_t value);
 // Serializes a value that must be below `count`. Any other value fails, and gives 0.
@@ -39,5 +42,17 @@ void *mote_archive_words(MoteArchive *archive, const void *words, size_t count);
 // Serializes columns of words. A column with at most 256 different values, as in an 8-bit image, is stored as the size
 // of its palette, the palette, and a byte for each row. Any other column is stored as 0 and its words.
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows);
+
+enum { MOTE_PALETTE_SIZE = 256 };
+
+// A column as it lies in a file.
+typedef struct MoteStoredColumn {
+    uint32_t palette[MOTE_PALETTE_SIZE];
+    uint32_t palette_size;
+    const uint8_t *rows; // An index into the palette for each row, or a word for each if the palette is empty.
+} MoteStoredColumn;
+
+// Reads one of the columns that mote_archive_columns writes into a zeroed `column`, without copying its rows.
+void mote_archive_read_column(MoteArchive *archive, MoteStoredColumn *column, uint32_t rows);
 
 #endif

@@ -10,6 +10,9 @@
 #define MOTE_WORLD_POSITION MOTE_BUILTIN_PREFIX "WorldPosition"
 #define MOTE_HAS_WORLD_POSITION MOTE_BUILTIN_PREFIX "HasWorldPosition"
 
+// The built-in stream that drops a record. A renderer has it only if its program writes it.
+#define MOTE_VISIBLE "Visible"
+
 // Returns one of the streams that every renderer of a kind begins with, or NULL past the last. Its slot is not set.
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
 

@@ -21,6 +21,8 @@
 #define RECORD_STAGE MoteStage
 #define RECORD_RENDERER MoteRenderer
 #define RECORD_IMPORT MoteImportSettings
+#define RECORD_BOX MoteBox
+#define RECORD_ASSET MoteAssetInfo
 
 // The members of MoteSetting that each kind of value sets.
 // clang-format off
@@ -46,7 +48,7 @@ static const MoteDeclaration DECLARATIONS[] = {
 static const MoteSetting SETTINGS[] = {
 #define MOTE_DECLARATION(...)
 #define MOTE_SETTING(name, holders, record, member, default_value, format, flags, value) \
-    {name, holders, MOTE_RECORD_##record, offsetof(RECORD_##record, member), sizeof((RECORD_##record){0}).member, \
+    {name, holders, MOTE_RECORD_##record, offsetof(RECORD_##record, member), sizeof((RECORD_##record *)NULL)->member, \
      default_value, format, flags, .kind = VALUE_##value},
 #include "vm/declarations.def"
     {0},
@@ -93,6 +95,10 @@ MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImp
     holder.classes |= mote_table_is_lattice(table) ? MOTE_HOLDER_LATTICE | (import ? 0 : MOTE_HOLDER_SIZED) : 0;
     if (effect && table->kind == MOTE_TABLE_EMITTER) {
         holder.records[MOTE_RECORD_EMITTER] = &effect->emitters[table->emitter];
+    }
+    if (effect && !import) {
+        MoteAssetInfo *asset = holder.records[MOTE_RECORD_ASSET] = &effect->assets[table - effect->tables];
+        holder.classes |= asset->texture.storage != MOTE_TEXTURE_BAKED ? MOTE_HOLDER_UNBAKED : 0;
     }
     return holder;
 }

@@ -29,6 +29,7 @@ typedef enum MoteDeclarationKind {
     MOTE_DECLARATION_STAGE,
     MOTE_DECLARATION_REPEAT,
     MOTE_DECLARATION_LISTENER,
+    MOTE_DECLARATION_BOUNDS,
 } MoteDeclarationKind;
 
 // Where a declaration stands: at the top of a file, inside an emitter, or inside a `repeat`.
@@ -104,7 +105,9 @@ typedef enum MoteHolderClass {
     MOTE_HOLDER_ASSET = 1 << 4,
     MOTE_HOLDER_LATTICE = 1 << 5, // A table of two or three dimensions.
     MOTE_HOLDER_SIZED = 1 << 6,   // A lattice whose size does not come from a file.
-    MOTE_HOLDER_TABLE = 1 << 7,   // Shifted left by a MoteTableKind, it stands for that kind.
+    MOTE_HOLDER_BOUNDS = 1 << 7,
+    MOTE_HOLDER_UNBAKED = 1 << 8, // A texture that is embedded or external.
+    MOTE_HOLDER_TABLE = 1 << 9,   // Shifted left by a MoteTableKind, it stands for that kind.
 } MoteHolderClass;
 
 // The settings that tell the compiler how to import an asset. They are not stored in the effect.
@@ -113,7 +116,8 @@ typedef struct MoteImportSettings {
     bool srgb;
 } MoteImportSettings;
 
-// The structs that hold settings: MoteTable, MoteEmitter, MoteListener, MoteStage, MoteRenderer and MoteImportSettings.
+// The structs that hold settings: MoteTable, MoteEmitter, MoteListener, MoteStage, MoteRenderer, MoteImportSettings,
+// MoteBox and MoteAssetInfo.
 typedef enum MoteRecordKind {
     MOTE_RECORD_TABLE,
     MOTE_RECORD_EMITTER,
@@ -121,6 +125,8 @@ typedef enum MoteRecordKind {
     MOTE_RECORD_STAGE,
     MOTE_RECORD_RENDERER,
     MOTE_RECORD_IMPORT,
+    MOTE_RECORD_BOX,
+    MOTE_RECORD_ASSET,
     MOTE_RECORD_COUNT
 } MoteRecordKind;
 
@@ -160,7 +166,7 @@ const MoteSetting *mote_settings(void);
 const MoteSetting *mote_find_setting(const char *name);
 
 // Returns the holder of a table's settings. `import` is NULL unless the table is being imported from an asset file. If
-// `effect` is NULL, an emitter's own record is left out.
+// `effect` is NULL, the records that the effect keeps for an emitter and for an asset are left out.
 MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImportSettings *import);
 
 // Returns whether the declaration has this setting, and the holder has the record that stores it.
@@ -178,6 +184,9 @@ MoteSettingValue mote_setting_default(const MoteSetting *setting);
 MoteSettingValue mote_setting_get(const MoteHolder *holder, const MoteSetting *setting);
 void mote_setting_set(const MoteHolder *holder, const MoteSetting *setting, MoteSettingValue value);
 bool mote_setting_is_default(const MoteSetting *setting, MoteSettingValue value);
+
+// The column in which source and assembly give the file of an embedded texture, as ints of four bytes.
+#define MOTE_FILE_COLUMN "File"
 
 // Returns whether the declaration of a table other than an emitter can list columns in braces.
 static inline bool mote_table_declares_columns(const MoteTable *table) {

@@ -7,6 +7,8 @@
 #include "vm/declarations.h"
 #include "vm/float_mode.h"
 
+enum { NUMBERS_PER_LINE = 8 };
+
 static void open_block(MoteListing *listing) {
     mote_text_print(&listing->text, " {");
     listing->indent++;
@@ -26,11 +28,14 @@ static void list_float(MoteListing *listing, const float *values, uint32_t width
     mote_list_value(listing, (MoteType){MOTE_FLOAT, width}, words, 1);
 }
 
-static void list_declarations(MoteListing *listing, const char *prefix, const MoteLayout *layout, uint32_t first) {
-    for (uint32_t i = first; i < layout->variable_count; i++) {
-        const MoteVariable *variable = &layout->variables[i];
-        mote_list_line(listing, mote_type_name(variable->type));
-        mote_text_print(&listing->text, " %s%s;", prefix, variable->name);
+static void list_declaration(MoteListing *listing, const char *prefix, const MoteVariable *variable) {
+    mote_list_line(listing, mote_type_name(variable->type));
+    mote_text_print(&listing->text, " %s%s;", prefix, variable->name);
+}
+
+static void list_declarations(MoteListing *listing, const char *prefix, const MoteLayout *layout) {
+    for (uint32_t i = 0; i < layout->variable_count; i++) {
+        list_declaration(listing, prefix, &layout->variables[i]);
     }
 }
 
@@ -40,27 +45,55 @@ static void list_fixed_attributes(MoteListing *listing, const MoteLayout *fixed)
         const MoteVariable *variable = &fixed->variables[i];
         const MoteAttribute *builtin = mote_builtin_attribute(variable->name);
         if (!builtin || !builtin->always_known || !mote_type_equal(builtin->type, variable->type)) {
-            list_declarations(listing, "Particles.", &(MoteLayout){.variables = variable, .variable_count = 1}, 0);
+            list_declaration(listing, "Particles.", variable);
         }
     }
 }
 
+static void begin_row(MoteListing *listing, uint32_t row, uint32_t per_line) {
+    if (row % per_line == 0) {
+        mote_list_line(listing, "");
+    } else {
+        mote_text_print(&listing->text, " ");
+    }
+}
+
 static void list_rows(MoteListing *listing, const MoteTable *table, const MoteVariable *variable) {
-    uint32_t per_line = variable->type.width == 1 ? 8 : 1;
+    const MoteTexture *texture = &listing->effect->assets[table - listing->effect->tables].texture;
     mote_text_print(&listing->text, " =");
     open_block(listing);
     for (uint32_t row = 0; row < table->capacity; row++) {
-        if (row % per_line == 0) {
-            mote_list_line(listing, "");
+        begin_row(listing, row, variable->type.width == 1 ? NUMBERS_PER_LINE : 1);
+        float texel[MOTE_MAX_OPERAND_WIDTH];
+        if (texture->levels && mote_texture_read(texture, row, 1, texel)) {
+            list_float(listing, texel, variable->type.width, 1);
         } else {
-            mote_text_print(&listing->text, " ");
+            mote_list_value(listing, variable->type, table->data + (size_t)variable->slot * table->capacity + row,
+                            table->capacity);
         }
-        mote_list_value(listing, variable->type, table->data + (size_t)variable->slot * table->capacity + row,
-                        table->capacity);
         mote_text_print(&listing->text, ",");
     }
     close_block(listing);
     mote_text_print(&listing->text, ";");
+}
+
+// Lists the file of an embedded texture as ints. The first byte of each is its highest, so that they read in order.
+static void list_file(MoteListing *listing, const MoteTexture *texture) {
+    const uint8_t *bytes = texture->bytes;
+    open_block(listing);
+    mote_list_line(listing, "int " MOTE_FILE_COLUMN " =");
+    open_block(listing);
+    for (uint32_t first = 0; first < texture->byte_count; first += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        for (uint32_t i = first; i < first + sizeof word; i++) {
+            word = word << 8U | (i < texture->byte_count ? bytes[i] : 0U);
+        }
+        begin_row(listing, first / sizeof word, NUMBERS_PER_LINE);
+        mote_text_print(&listing->text, "0x%08x,", word);
+    }
+    close_block(listing);
+    mote_text_print(&listing->text, ";");
+    close_block(listing);
 }
 
 static void list_parameters(MoteListing *listing) {
@@ -155,20 +188,21 @@ static void list_stage_heading(MoteListing *listing, MoteStage *stage) {
 static void list_stage_declarations(MoteListing *listing, const MoteStage *stage) {
     const MoteEffect *effect = listing->effect;
     if (stage->kind == MOTE_STAGE_SYSTEM_SPAWN) {
-        list_declarations(listing, "System.", &effect->system, 0);
+        list_declarations(listing, "System.", &effect->system);
     } else if (stage->kind == MOTE_STAGE_EMITTER_SPAWN) {
-        list_declarations(listing, "Emitter.", &effect->emitters[stage->emitter].values, 0);
+        list_declarations(listing, "Emitter.", &effect->emitters[stage->emitter].values);
     } else if (stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
-        list_declarations(listing, "Particles.", &effect->tables[stage->table].layout, 0);
+        list_declarations(listing, "Particles.", &effect->tables[stage->table].layout);
         list_fixed_attributes(listing, &effect->tables[stage->table].fixed);
-        list_declarations(listing, "Source.", &effect->emitters[stage->emitter].source, 0);
+        list_declarations(listing, "Source.", &effect->emitters[stage->emitter].source);
     } else if (stage->kind == MOTE_STAGE_RENDER) {
         const MoteRenderer *renderer = &effect->renderers[stage->renderer];
-        uint32_t builtin_count = 0;
-        while (mote_builtin_stream(renderer->kind, builtin_count)) {
-            builtin_count++;
+        for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
+            const MoteVariable *stream = &renderer->streams.variables[i];
+            if (!mote_builtin_stream(renderer->kind, i) && stream->slot != stage->visible_slot) {
+                list_declaration(listing, "Render.", stream);
+            }
         }
-        list_declarations(listing, "Render.", &renderer->streams, builtin_count);
     }
 }
 
@@ -192,9 +226,13 @@ static void list_stage(MoteListing *listing, MoteStage *stage) {
     listing->text.bytes.size = is_empty ? before : listing->text.bytes.size;
 }
 
-static void list_emitter(MoteListing *listing, const MoteEmitter *emitter) {
+static void list_emitter(MoteListing *listing, MoteEmitter *emitter) {
     const MoteEffect *effect = listing->effect;
     open_block(listing);
+    if (emitter->has_bounds) {
+        list_heading(listing, mote_keyword(MOTE_DECLARATION_BOUNDS, 0), "", MOTE_HOLDER(BOUNDS, BOX, &emitter->bounds));
+        mote_text_print(&listing->text, ";");
+    }
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
         list_heading(listing, mote_keyword(MOTE_DECLARATION_LISTENER, 0),
                      effect->tables[emitter->listeners[i].table].name,
@@ -241,9 +279,12 @@ static void list_table(MoteListing *listing, MoteTable *table) {
     }
     list_heading(listing, mote_keyword(MOTE_DECLARATION_TABLE, table->kind), table->name,
                  mote_table_holder(listing->effect, table, NULL));
+    const MoteTexture *texture = &listing->effect->assets[table - listing->effect->tables].texture;
     if (table->kind == MOTE_TABLE_EMITTER) {
         list_emitter(listing, &listing->effect->emitters[table->emitter]);
-    } else if (mote_table_declares_columns(table)) {
+    } else if (texture->storage == MOTE_TEXTURE_EMBEDDED) {
+        list_file(listing, texture);
+    } else if (mote_table_declares_columns(table) && texture->storage == MOTE_TEXTURE_BAKED) {
         list_columns(listing, table);
     } else {
         mote_text_print(&listing->text, ";");

@@ -169,6 +169,25 @@ uint32_t mote_effect_find_table(const MoteEffect *effect, const char *name) {
     return MOTE_NONE;
 }
 
+MoteColorSpace mote_effect_color_space(const MoteEffect *effect, uint32_t table) {
+    return table < effect->table_count ? effect->assets[table].color_space : MOTE_COLOR_AS_TAGGED;
+}
+
+const MoteBox *mote_effect_bounds(const MoteEffect *effect, uint32_t table) {
+    if (table == MOTE_NONE) {
+        return effect->has_bounds ? &effect->bounds : NULL;
+    }
+    bool is_emitter = table < effect->table_count && effect->tables[table].kind == MOTE_TABLE_EMITTER;
+    const MoteEmitter *emitter = is_emitter ? &effect->emitters[effect->tables[table].emitter] : NULL;
+    return emitter && emitter->has_bounds ? &emitter->bounds : NULL;
+}
+
+const MoteTexture *mote_effect_texture(const MoteEffect *effect, uint32_t table) {
+    return table < effect->table_count && effect->tables[table].kind == MOTE_TABLE_TEXTURE
+               ? &effect->assets[table].texture
+               : NULL;
+}
+
 uint32_t mote_effect_renderer_count(const MoteEffect *effect) { return effect->renderer_count; }
 
 const MoteRenderer *mote_effect_renderer(const MoteEffect *effect, uint32_t index) {

@@ -281,6 +281,9 @@ typedef struct MoteStage {
     bool once;                // It runs only in the first step of its table.
 
     uint32_t renderer; // For a render stage, its index in effect->renderers.
+    // For a render stage, the output that is the built-in Render.Visible, or MOTE_NONE. A record is dropped if that
+    // bool is false. A stream that the effect declares under the same name is an ordinary one.
+    uint32_t visible_slot;
 
     // The remaining members are derived.
     uint32_t index;        // Its index in effect->stages.
@@ -310,6 +313,8 @@ typedef struct MoteEmitter {
     uint32_t table; // Its layout has an `int ID`, which no instruction writes.
     bool local_space;
     bool replace_oldest;
+    bool has_bounds;
+    MoteBox bounds;    // The box in the owner's space that holds all that it draws, if the effect declares one.
     MoteLayout values; // The Emitter namespace.
     MoteLayout source; // What particle_spawn reads of a parent or a record.
     MoteListener *listeners;
@@ -351,12 +356,11 @@ typedef struct MoteColumn {
     uint32_t slot;
 } MoteColumn;
 
-// A channel of an 8-bit image. Row r holds `values[indices[r]]`.
-typedef struct MoteChannel {
-    uint32_t values[UINT8_MAX + 1];
-    uint32_t value_count;
-    uint8_t *indices;
-} MoteChannel;
+// What an effect knows of an asset besides its MoteTable.
+typedef struct MoteAssetInfo {
+    MoteColorSpace color_space;
+    MoteTexture texture;
+} MoteAssetInfo;
 
 // The versions of the .mtfx format. A version also fixes the rules of a step, so that a file keeps the bits of its
 // state.
@@ -372,9 +376,7 @@ struct MoteEffect {
     MoteLayout system;
     MoteTable *tables;
     uint32_t table_count;
-    // Only the compiler sets this. For each table it holds NULL, or the channels of an 8-bit texture that has no
-    // `data`. A file stores such a texture as bytes too, so compiling never has to widen it to words.
-    MoteChannel **channels;
+    MoteAssetInfo *assets; // One for each table. It is all zeros unless the table is a texture or a point cloud.
     MoteCurve *curves;
     uint32_t curve_count;
     MoteEmitter *emitters;
@@ -387,7 +389,10 @@ struct MoteEffect {
     uint32_t origin_count;
 
     // The remaining members are derived.
-    uint64_t code_hash; // A hash of all that can change a result, so not of file names, lines or module paths.
+    // A hash of all that can change a result, so not of file names, lines, module paths or how textures are stored.
+    uint64_t code_hash;
+    bool has_bounds; // There are emitters, and each has bounds.
+    MoteBox bounds;  // The box around those.
     MoteParameter *parameters;
     uint32_t parameter_count;
     MoteColumn *columns; // Every slot of every table, in order.

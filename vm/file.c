@@ -11,6 +11,7 @@
 
 #include "vm/archive.h"
 #include "vm/declarations.h"
+#include "vm/texture.h"
 
 enum { HEADER_SIZE = 24, SIZE_AT = 8, CHECKSUM_AT = 16, TAG_SIZE = 4, SECTION_HEADER_SIZE = 12 };
 
@@ -82,29 +83,62 @@ static void serialize_values(MoteArchive *archive, MoteEffect *effect) {
     serialize_layout(archive, &effect->system);
 }
 
-static void serialize_table(MoteArchive *archive, MoteTable *table, const MoteChannel *channels) {
+static void serialize_table(MoteArchive *archive, MoteTable *table, MoteAssetInfo *asset) {
     table->name = mote_archive_string(archive, table->name);
     table->kind = mote_archive_choice(archive, table->kind, MOTE_TABLE_KIND_COUNT, "kind of table");
     serialize_layout(archive, &table->layout);
-    serialize_settings(archive, mote_table_holder(NULL, table, NULL));
+    MoteHolder holder = mote_table_holder(NULL, table, NULL);
+    holder.records[MOTE_RECORD_ASSET] = asset;
+    serialize_settings(archive, holder);
     serialize_layout(archive, &table->fixed);
     table->fixed_values = mote_archive_words(archive, table->fixed_values, table->fixed.slot_count);
-    // The channels of an 8-bit image already have the palette form that mote_archive_columns would give them.
-    for (uint32_t slot = 0; channels && slot < table->layout.slot_count; slot++) {
-        const MoteChannel *channel = &channels[slot];
-        mote_archive_word(archive, channel->value_count);
-        mote_archive_words(archive, channel->values, channel->value_count);
-        mote_archive_bytes(archive, channel->indices, table->capacity);
-    }
-    if (!channels && mote_table_is_asset(table)) {
+    if (table->kind == MOTE_TABLE_TEXTURE) {
+        MoteTexture *texture = &asset->texture;
+        memcpy(texture->size, table->size, sizeof texture->size);
+        texture->path = texture->path ? texture->path : "";
+        if (archive->format == MOTE_FIRST_VERSION) {
+            mote_archive_texels(archive, texture, table->capacity);
+        }
+    } else if (mote_table_is_asset(table)) {
         table->data = mote_archive_columns(archive, table->data, table->layout.slot_count, table->capacity);
     }
 }
 
 static void serialize_tables(MoteArchive *archive, MoteEffect *effect) {
     effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
+    if (!archive->output && !archive->failed) {
+        effect->assets = mote_arena_allocate(archive->arena, effect->table_count, sizeof *effect->assets);
+        archive->failed = !effect->assets && !mote_fail_memory(archive->error);
+    }
+    for (uint32_t i = 0; !archive->failed && i < effect->table_count; i++) {
+        serialize_table(archive, &effect->tables[i], &effect->assets[i]);
+    }
+}
+
+static bool has_textures(const MoteEffect *effect) {
+    bool has_any = false;
     for (uint32_t i = 0; i < effect->table_count; i++) {
-        serialize_table(archive, &effect->tables[i], effect->channels ? effect->channels[i] : NULL);
+        has_any |= effect->tables[i].kind == MOTE_TABLE_TEXTURE;
+    }
+    return has_any;
+}
+
+// Textures have a section of their own, which the code hash leaves out.
+static void serialize_textures(MoteArchive *archive, MoteEffect *effect) {
+    for (uint32_t i = 0; i < effect->table_count; i++) {
+        MoteTexture *texture = &effect->assets[i].texture;
+        if (effect->tables[i].kind != MOTE_TABLE_TEXTURE) {
+            continue;
+        }
+        if (mote_archive_choice(archive, texture->storage == MOTE_TEXTURE_BAKED, 2, "flag")) {
+            mote_archive_texels(archive, texture, effect->tables[i].capacity);
+            continue;
+        }
+        serialize_settings(archive, MOTE_HOLDER(UNBAKED, ASSET, &effect->assets[i]));
+        if (texture->storage == MOTE_TEXTURE_BAKED) {
+            mote_archive_fail(archive, "a baked texture has no texels");
+        }
+        texture->bytes = texture->byte_count ? mote_archive_bytes(archive, texture->bytes, texture->byte_count) : NULL;
     }
 }
 
@@ -177,6 +211,7 @@ static void serialize_stage(MoteArchive *archive, MoteStage *stage) {
     uint32_t classes = stage->kind == MOTE_STAGE_SIMULATION ? MOTE_HOLDER_STAGE | MOTE_HOLDER_REPEAT : 0;
     serialize_settings(archive, (MoteHolder){classes, {[MOTE_RECORD_STAGE] = stage}});
     serialize_word(archive, &stage->renderer);
+    stage->visible_slot = archive->output ? stage->visible_slot : MOTE_NONE;
     serialize_scalars(archive, &stage->uniform_scalars, &stage->uniform_count);
     stage->events = mote_archive_array(archive, stage->events, &stage->event_count, sizeof *stage->events);
     for (uint32_t i = 0; i < stage->event_count; i++) {
@@ -193,6 +228,32 @@ static void serialize_stages(MoteArchive *archive, MoteEffect *effect) {
     effect->stages = mote_archive_array(archive, effect->stages, &effect->stage_count, sizeof *effect->stages);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         serialize_stage(archive, &effect->stages[i]);
+    }
+}
+
+static bool has_visibility(const MoteEffect *effect) {
+    bool has_any = false;
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        has_any |= effect->emitters[i].has_bounds;
+    }
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        has_any |= effect->stages[i].visible_slot != MOTE_NONE;
+    }
+    return has_any;
+}
+
+static void serialize_visibility(MoteArchive *archive, MoteEffect *effect) {
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        MoteEmitter *emitter = &effect->emitters[i];
+        emitter->has_bounds = mote_archive_choice(archive, emitter->has_bounds, 2, "flag");
+        if (emitter->has_bounds) {
+            serialize_settings(archive, MOTE_HOLDER(BOUNDS, BOX, &emitter->bounds));
+        }
+    }
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        if (effect->stages[i].kind == MOTE_STAGE_RENDER) {
+            serialize_word(archive, &effect->stages[i].visible_slot);
+        }
     }
 }
 
@@ -219,12 +280,33 @@ static void serialize_places(MoteArchive *archive, MoteEffect *effect) {
 static const struct Section {
     const char *tag;
     void (*serialize)(MoteArchive *archive, MoteEffect *effect);
+    bool is_code; // Its bytes are part of the code hash.
+    // If this is set, the section exists from version 2 on, and is left out unless the effect has something for it.
+    bool (*is_needed)(const MoteEffect *effect);
 } SECTIONS[] = {
-    {"VALS", serialize_values},   {"TABL", serialize_tables}, {"CURV", serialize_curves},
-    {"EMIT", serialize_emitters}, {"CODE", serialize_stages}, {"dbug", serialize_places},
+    {"VALS", serialize_values, true, NULL},
+    {"TABL", serialize_tables, true, NULL},
+    {"IMGS", serialize_textures, false, has_textures},
+    {"CURV", serialize_curves, true, NULL},
+    {"EMIT", serialize_emitters, true, NULL},
+    {"CODE", serialize_stages, true, NULL},
+    {"VISI", serialize_visibility, true, has_visibility},
+    {"dbug", serialize_places, false, NULL},
 };
 
-enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, REQUIRED_SECTIONS = 5 };
+enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, REQUIRED_SECTIONS = SECTION_COUNT - 1 };
+
+// Returns the index of the first section from `index` on that the effect needs or that has `tag`, or SECTION_COUNT.
+// `tag` may be NULL.
+static uint32_t next_section(const MoteEffect *effect, uint32_t index, const uint8_t *tag) {
+    for (; index < SECTION_COUNT && SECTIONS[index].is_needed; index++) {
+        bool has_tag = tag && memcmp(tag, SECTIONS[index].tag, TAG_SIZE) == 0;
+        if (effect->version > MOTE_FIRST_VERSION && (has_tag || SECTIONS[index].is_needed(effect))) {
+            break;
+        }
+    }
+    return index;
+}
 
 static bool is_skippable(const uint8_t *tag) { return tag[0] >= 'a' && tag[0] <= 'z'; }
 
@@ -272,11 +354,13 @@ bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteEr
         section.left = (size_t)section_size;
         file.input += section.left;
         file.left -= section.left;
-        if (next < SECTION_COUNT && memcmp(tag, SECTIONS[next].tag, TAG_SIZE) == 0) {
-            if (!is_skippable(tag)) {
+        uint32_t index = next_section(effect, next, tag);
+        if (index < SECTION_COUNT && memcmp(tag, SECTIONS[index].tag, TAG_SIZE) == 0) {
+            if (SECTIONS[index].is_code) {
                 effect->code_hash = XXH3_64bits_withSeed(section.input, section.left, effect->code_hash);
             }
-            SECTIONS[next++].serialize(&section, effect);
+            SECTIONS[index].serialize(&section, effect);
+            next = index + 1;
             if (section.left > 0) {
                 mote_archive_fail(&section, "a section is longer than its contents");
             }
@@ -285,7 +369,7 @@ bool mote_effect_read(MoteEffect *effect, const void *bytes, size_t size, MoteEr
             mote_archive_fail(&file, "it has a section that is unknown or out of order");
         }
     }
-    if (next < REQUIRED_SECTIONS) {
+    if (!file.failed && next_section(effect, next, NULL) < REQUIRED_SECTIONS) {
         mote_archive_fail(&file, "a section is missing");
     }
     return !file.failed;
@@ -302,7 +386,7 @@ static void patch_long(MoteText *text, size_t at, uint64_t value) {
 // Returns the size of the file, by writing to a text that takes no bytes.
 static size_t measure_file(MoteEffect *effect) {
     MoteArchive file = {.output = &(MoteText){.failed = true}, .arena = &effect->arena, .format = effect->version};
-    for (uint32_t i = 0; i < SECTION_COUNT; i++) {
+    for (uint32_t i = 0; i < SECTION_COUNT; i = next_section(effect, i + 1, NULL)) {
         SECTIONS[i].serialize(&file, effect);
     }
     return HEADER_SIZE + SECTION_COUNT * SECTION_HEADER_SIZE + file.written;
@@ -317,7 +401,7 @@ bool mote_effect_write(MoteEffect *effect, MoteBytes *bytes, MoteError *error) {
     mote_archive_word(&file, effect->version);
     mote_archive_long(&file, 0);
     mote_archive_long(&file, 0);
-    for (uint32_t i = 0; i < SECTION_COUNT; i++) {
+    for (uint32_t i = 0; i < SECTION_COUNT; i = next_section(effect, i + 1, NULL)) {
         size_t start = text.bytes.size;
         mote_text_add(&text, SECTIONS[i].tag, TAG_SIZE);
         mote_archive_long(&file, 0);

@@ -1,9 +1,12 @@
 // Loads an effect: reads the file, verifies it, and computes the derived members.
 #include "vm/link.h"
 
+#include <xxhash.h>
+
 #include "vm/builtins.h"
 #include "vm/error.h"
 #include "vm/file.h"
+#include "vm/texture.h"
 #include "vm/work.h"
 
 enum { EMITTER_ENGINE_SLOTS = MOTE_ENGINE_EMITTER_SPAWNED_LAST - MOTE_ENGINE_EMITTER_PARTICLES + 1 };
@@ -86,6 +89,19 @@ static void lay_out_instance(MoteEffect *effect) {
     }
 }
 
+static void join_bounds(MoteEffect *effect) {
+    effect->has_bounds = effect->emitter_count > 0;
+    MoteBox *all = &effect->bounds;
+    for (uint32_t i = 0; i < effect->emitter_count; i++) {
+        const MoteBox *box = &effect->emitters[i].bounds;
+        effect->has_bounds &= effect->emitters[i].has_bounds;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            all->min[axis] = i == 0 || box->min[axis] < all->min[axis] ? box->min[axis] : all->min[axis];
+            all->max[axis] = i == 0 || box->max[axis] > all->max[axis] ? box->max[axis] : all->max[axis];
+        }
+    }
+}
+
 // A file may have no source lines, but every instruction refers to one, so this adds the unknown line.
 static bool ensure_source_lines(MoteEffect *effect) {
     if (effect->origin_count == 0) {
@@ -122,6 +138,7 @@ bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *e
         return mote_fail_memory(error);
     }
     lay_out_instance(effect);
+    join_bounds(effect);
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         effect->stages[i].index = i;
         if (!link_stage(effect, &effect->stages[i], failure, error)) {
@@ -131,19 +148,40 @@ bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *e
     return true;
 }
 
-MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error) {
-    MoteArena arena = {.allocator = mote_allocator_or_default(allocator)};
+// In version 1, the texels are among the bytes that the code hash already covers.
+static void hash_textures(MoteEffect *effect) {
+    for (uint32_t i = 0; effect->version > MOTE_FIRST_VERSION && i < effect->table_count; i++) {
+        const MoteTexture *texture = mote_effect_texture(effect, i);
+        if (texture) {
+            effect->code_hash = XXH3_64bits_withSeed(&texture->hash, sizeof texture->hash, effect->code_hash);
+        }
+    }
+}
+
+MoteEffect *mote_effect_load_with(const void *bytes, size_t size, const MoteLoadDesc *desc, MoteError *error) {
+    const MoteLoadDesc options = desc ? *desc : (MoteLoadDesc){0};
+    if (!mote_check_reserved(options.reserved, sizeof options.reserved, "MoteLoadDesc", error)) {
+        return NULL;
+    }
+    MoteArena arena = {.allocator = mote_allocator_or_default(&options.allocator)};
     MoteEffect *effect = mote_arena_allocate(&arena, 1, sizeof *effect);
     if (!effect) {
         return mote_fail_memory_null(error);
     }
     effect->arena = arena;
     MoteVerifyError failure;
-    if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &failure, error)) {
+    if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &failure, error) ||
+        !mote_unpack_textures(effect, options.keep_8_bit, error)) {
         mote_effect_destroy(effect);
         return NULL;
     }
+    hash_textures(effect);
     return effect;
+}
+
+MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error) {
+    return mote_effect_load_with(bytes, size, &(MoteLoadDesc){.allocator = mote_allocator_or_default(allocator)},
+                                 error);
 }
 
 void mote_effect_destroy(MoteEffect *effect) {

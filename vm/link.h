@@ -26,6 +26,9 @@ bool mote_find_usage(MoteEffect *effect, MoteStage *stage);
 // Derives the `dependences` of a render stage. Returns false if there is no memory.
 bool mote_find_dependences(MoteEffect *effect, MoteStage *stage);
 
+// Returns whether a declared box has finite corners, in order.
+bool mote_box_is_valid(const MoteBox *box);
+
 // These return why an operator or an Engine slot cannot be used in the body of such a stage, or NULL if it can.
 const char *mote_op_stage_error(MoteOp op, MoteStageKind kind, bool over_particles);
 const char *mote_engine_stage_error(uint32_t slot, MoteStageKind kind, bool over_particles);

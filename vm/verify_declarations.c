@@ -68,6 +68,14 @@ static const char *verify_neighbors(const MoteEffect *effect, const MoteTable *t
     return *known ? NULL : "a neighbour grid indexes particles that store no position";
 }
 
+static const char *verify_texture(const MoteTexture *texture) {
+    if (texture->storage == MOTE_TEXTURE_EXTERNAL && (!*texture->path || texture->byte_count > 0)) {
+        return "an external texture has a path, and no bytes";
+    }
+    return texture->storage == MOTE_TEXTURE_EMBEDDED && texture->byte_count == 0 ? "an embedded texture has no bytes"
+                                                                                 : NULL;
+}
+
 static const char *verify_table(const MoteEffect *effect, const MoteTable *table, bool *has_position) {
     const MoteLayout *layout = &table->layout;
     if (!mote_is_name(table->name) || !layout_is_valid(layout, table->data, table->data ? table->capacity : 0) ||
@@ -88,6 +96,7 @@ static const char *verify_table(const MoteEffect *effect, const MoteTable *table
     switch (table->kind) {
     case MOTE_TABLE_EMITTER:
         return mote_layout_find_builtin(layout, "ID", (MoteType){MOTE_INT, 1}) ? NULL : "an emitter stores no ID";
+    case MOTE_TABLE_TEXTURE: return verify_texture(&effect->assets[table - effect->tables].texture);
     case MOTE_TABLE_MESH: return mote_is_mesh_layout(layout) ? NULL : "a mesh must hold triangles";
     case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table, has_position);
     default: return NULL;
@@ -167,12 +176,35 @@ static const char *verify_simulation(const MoteEffect *effect, uint32_t emitter_
     return NULL;
 }
 
+bool mote_box_is_valid(const MoteBox *box) {
+    bool is_valid = true;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        is_valid &= isfinite(box->min[axis]) && isfinite(box->max[axis]) && box->min[axis] <= box->max[axis];
+    }
+    return is_valid;
+}
+
+// The slot must be that of the only stream with the name, so that assembly can refer to it.
+static bool visible_is_valid(const MoteLayout *streams, uint32_t slot) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; slot != MOTE_NONE && i < streams->variable_count; i++) {
+        const MoteVariable *stream = &streams->variables[i];
+        if (strcmp(stream->name, MOTE_VISIBLE) == 0) {
+            count += stream->slot == slot && stream->type.scalar == MOTE_BOOL ? 1 : 2;
+        }
+    }
+    return slot == MOTE_NONE || count == 1;
+}
+
 // `stage` and `renderer` hold the indices at which this emitter's stages and renderers must begin, and are advanced
 // past those.
 static const char *verify_emitter(const MoteEffect *effect, uint32_t index, uint32_t *stage, uint32_t *renderer) {
     const MoteEmitter *emitter = &effect->emitters[index];
     if (!layout_is_valid(&emitter->values, NULL, 0) || !layout_is_valid(&emitter->source, NULL, 0)) {
         return "an emitter has a value with no valid name, or more than the limit";
+    }
+    if (emitter->has_bounds && !mote_box_is_valid(&emitter->bounds)) {
+        return "the corners of an emitter's bounds are not finite and in order";
     }
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
         if (!is_table(effect, emitter->listeners[i].table, MOTE_TABLE_EVENT) ||
@@ -195,6 +227,9 @@ static const char *verify_emitter(const MoteEffect *effect, uint32_t index, uint
             effect->stages[*stage].renderer != *renderer || *renderer == effect->renderer_count ||
             effect->renderers[*renderer].table != emitter->table) {
             return "a render stage is out of place";
+        }
+        if (!visible_is_valid(&effect->renderers[*renderer].streams, effect->stages[*stage].visible_slot)) {
+            return "a render stage drops records by a stream that is not its bool Visible";
         }
     }
     return verify_simulation(effect, index);

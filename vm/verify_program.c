@@ -173,6 +173,9 @@ static const char *verify_column(Verifier *verifier, MoteOp op, MoteOperand oper
         return mote_table_is_grid(table) && verifier->any != MOTE_KIND_BOOL ? reason
                                                                             : "only a grid's numbers can be added to";
     }
+    if (verifier->effect->assets[table - verifier->effect->tables].texture.storage != MOTE_TEXTURE_BAKED) {
+        return "a program can read only a texture that is baked";
+    }
     bool is_state = mote_table_is(table, MOTE_TRAIT_SIMULATED);
     return mote_table_is_asset(table) || (is_state && has_elements(verifier)) ? reason
                                                                               : "this table cannot be read here";

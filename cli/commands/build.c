@@ -1,9 +1,11 @@
 // mote build: compiles an effect to a .mtfx file.
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands/commands.h"
 #include "cli/simulation/effect_file.h"
+#include "cli/support/memory.h"
 #include "cli/support/report.h"
 
 // Prints a path with the escapes that Make needs.
@@ -37,6 +39,35 @@ static void write_depfile(const char *path, const char *output, const StringList
     free(rule.data);
 }
 
+static MoteTextureStorage flag_textures(const Arguments *arguments) {
+    static const char *const words[] = {"baked", "embedded", "external"};
+    const char *word = flag_value(arguments, "--textures");
+    for (MoteTextureStorage storage = MOTE_TEXTURE_BAKED; storage <= MOTE_TEXTURE_EXTERNAL; storage++) {
+        if (!word || strcmp(word, words[storage]) == 0) {
+            return storage;
+        }
+    }
+    fail_usage("--textures takes baked, embedded or external, not '%s'", word);
+}
+
+// Returns the path to the source's folder from the folder that external textures are named from. The caller frees it.
+// It is NULL if the two are to be the same.
+static char *source_folder(const Arguments *arguments, const char *output) {
+    const char *root = flag_value(arguments, "--texture-root");
+    if (!root) {
+        return is_standard_output(output) ? NULL : relative_folder(arguments->files[0], output);
+    }
+    size_t size = strlen(root) + sizeof "/.";
+    char *inside = allocate(size, 1);
+    snprintf(inside, size, "%s/.", root);
+    if (!*root || access(inside, F_OK) != 0) {
+        fail("--texture-root: '%s' is not a folder", root);
+    }
+    char *folder = relative_folder(arguments->files[0], inside);
+    free(inside);
+    return folder;
+}
+
 static int build(const Arguments *arguments) {
     const char *output = flag_value(arguments, "--output");
     const char *depfile = flag_value(arguments, "--depfile");
@@ -49,7 +80,17 @@ static int build(const Arguments *arguments) {
     EffectOptions options = effect_options(arguments);
     options.skip_optimizer = flag_value(arguments, "--no-optimize") != NULL;
     options.skip_loading = true;
+    options.textures = flag_textures(arguments);
+    if (options.textures != MOTE_TEXTURE_EXTERNAL && flag_value(arguments, "--texture-root")) {
+        fail_usage("--texture-root needs --textures external");
+    }
+    char *folder = options.textures == MOTE_TEXTURE_EXTERNAL ? source_folder(arguments, output) : NULL;
+    options.source_folder = folder;
     EffectFile file = effect_file_open(arguments->files[0], options);
+    free(folder);
+    if (!file.was_source && flag_value(arguments, "--textures")) {
+        warn("'%s' is already compiled, so its textures stay as they are", file.path);
+    }
     effect_file_require_output(&file, output);
     if (depfile) {
         effect_file_require_output(&file, depfile);
@@ -63,6 +104,8 @@ static int build(const Arguments *arguments) {
 static const Flag FLAGS[] = {
     {"--output", "FILE", "the .mtfx to write, or - for standard output; required", "-o"},
     {"--depfile", "FILE", "also write the files that were read, as a rule for Make or Ninja", NULL},
+    {"--textures", "MODE", "baked, embedded or external: how to store images that are only drawn", NULL},
+    {"--texture-root", "FOLDER", "what external paths are relative to (default: the output's folder)", NULL},
     {"--no-optimize", NULL, "skip the optimiser, which changes no result", NULL},
     {0},
 };
@@ -71,7 +114,9 @@ static const FlagGroup GROUP = {"Flags", FLAGS};
 const Command BUILD_COMMAND = {
     .name = "build",
     .summary = "Compile an effect to the .mtfx file that a game loads",
-    .details = "Imports and images are baked in. The same input gives the same bytes.",
+    .details =
+        "Imports and images are baked in. The same input gives the same bytes. An image that no program reads can\n"
+        "instead be embedded, as the bytes of its file, or external, as its path and size.",
     .example = "mote build examples/fountain.mote -o fountain.mtfx",
     .files = ONE_FILE,
     .groups = {&GROUP, &COMPILER_FLAGS},

@@ -59,7 +59,26 @@ static double table_bytes(const MoteTable *table) {
     return (double)table->capacity * table->layout.slot_count * SLOT_BYTES;
 }
 
-static void print_table(const MoteTable *table) {
+static void print_texture(const MoteTexture *texture, const MoteTable *table) {
+    if (texture->storage == MOTE_TEXTURE_BAKED) {
+        fputs(format_bytes(table_bytes(table) / (texture->levels ? SLOT_BYTES : 1)).text, stdout);
+        return;
+    }
+    printf("%s, ", texture->srgb ? "sRGB" : "linear");
+    if (texture->storage == MOTE_TEXTURE_EMBEDDED) {
+        printf("%s, ", format_bytes(texture->byte_count).text);
+    }
+    fputs(texture->storage == MOTE_TEXTURE_EMBEDDED ? "embedded from " : "external at ", stdout);
+    print_sanitized(stdout, texture->path);
+}
+
+static void print_bounds(const MoteBox *box) {
+    printf("  bounds %g,%g,%g to %g,%g,%g\n", (double)box->min[0], (double)box->min[1], (double)box->min[2],
+           (double)box->max[0], (double)box->max[1], (double)box->max[2]);
+}
+
+static void print_table(const MoteEffect *effect, uint32_t index) {
+    const MoteTable *table = mote_effect_table(effect, index);
     static const char *const kinds[] = {
         [MOTE_TABLE_EMITTER] = "emitter", [MOTE_TABLE_GRID] = "grid",       [MOTE_TABLE_TARGET] = "target",
         [MOTE_TABLE_EVENT] = "event",     [MOTE_TABLE_TEXTURE] = "texture", [MOTE_TABLE_FIELD] = "field",
@@ -73,9 +92,18 @@ static void print_table(const MoteTable *table) {
         for (uint32_t axis = 0; axis < table->dimensions; axis++) {
             printf("%s%u", axis == 0 ? "size " : "x", table->size[axis]);
         }
-        printf(", %s\n", format_bytes(table_bytes(table)).text);
+        fputs(", ", stdout);
+        if (table->kind == MOTE_TABLE_TEXTURE) {
+            print_texture(mote_effect_texture(effect, index), table);
+        } else {
+            fputs(format_bytes(table_bytes(table)).text, stdout);
+        }
+        putchar('\n');
     }
     print_layout(&table->layout, 2);
+    if (mote_effect_bounds(effect, index)) {
+        print_bounds(mote_effect_bounds(effect, index));
+    }
 }
 
 static void print_tables(const MoteEffect *effect) {
@@ -84,7 +112,7 @@ static void print_tables(const MoteEffect *effect) {
         if (table->kind == MOTE_TABLE_NEIGHBORS) {
             printf("neighbors %s: cell %g\n", table->name, (double)table->cell_size);
         } else if (table->kind != MOTE_TABLE_ARRAY) {
-            print_table(table);
+            print_table(effect, i);
         }
         for (uint32_t r = 0; r < mote_effect_renderer_count(effect); r++) {
             if (mote_effect_renderer(effect, r)->table == i) {

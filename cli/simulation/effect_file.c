@@ -114,6 +114,8 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
         .skip_optimizer = file->options.skip_optimizer,
         .keep_position_and_age = file->options.keep_position_and_age,
         .memory_limit = file->options.memory_limit,
+        .source_folder = file->options.source_folder,
+        .textures = file->options.textures,
     };
     MoteBytes *result = &file->compiled;
     MoteError error;
@@ -159,13 +161,13 @@ static bool read_or_compile(EffectFile *file) {
     return compiled;
 }
 
-// A loaded image takes four times its bytes in the file, so loading needs a limit of its own.
+// A loaded image that a program reads takes four times its bytes in the file, so loading needs a limit of its own.
 static bool load(EffectFile *file) {
     file->quota = allocate(1, sizeof *file->quota);
     file->quota->bytes_left = file->options.load_limit > 0 ? file->options.load_limit : SIZE_MAX;
-    MoteAllocator allocator = quota_allocator(file->quota);
+    MoteLoadDesc desc = {.allocator = quota_allocator(file->quota)};
     MoteError error;
-    file->effect = mote_effect_load(file->mtfx.data, file->mtfx.size, &allocator, &error);
+    file->effect = mote_effect_load_with(file->mtfx.data, file->mtfx.size, &desc, &error);
     if (!file->effect) {
         report_error(file, "%s: %s", file->path,
                      file->quota->has_refused ? "loading it would pass the memory limit" : error.message);

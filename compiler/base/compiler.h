@@ -19,12 +19,13 @@ typedef struct SourceFile {
     MoteSourceForm form;
     uint32_t version; // The format version that a file of assembly states, or 0.
     bool is_stock;
-
-    // These members are for writing the file as a node graph.
+    bool is_asset; // It stands for an asset file that is imported alone, and has no text.
     const struct SourceFile *importer;
     const char *imported_as; // The path as the importer spells it.
-    List declarations;       // The file's own declarations, including its imports.
-    struct Json *document;   // The parsed JSON, if the file is a node graph.
+
+    // These members are for writing the file as a node graph.
+    List declarations;     // The file's own declarations, including its imports.
+    struct Json *document; // The parsed JSON, if the file is a node graph.
 } SourceFile;
 
 typedef struct NodeLocation NodeLocation;
@@ -54,6 +55,8 @@ typedef struct Compiler {
     Heap heap;               // Memory that lasts for the whole compilation.
     Heap pass_heap;          // Memory that is released before each pass of lowering.
     Heap import_heap;        // Memory that is released once an asset has been imported.
+    Heap file_heap;          // The file of that asset, which a decoder may release sooner.
+    List decoder_blocks;     // The blocks that an image's decoder holds. Released ones are NULL.
     const char *import_path; // The file of the asset that is being imported, or NULL.
     uint32_t file_count;
     List diagnostics;
@@ -66,6 +69,13 @@ typedef struct Compiler {
     SourceLocation stock_call;
     const char *stock_module;
 } Compiler;
+
+// Prepares a compiler whose `desc` is set.
+void mote_begin_compiling(Compiler *compiler);
+// Releases the memory that only lasts while an asset is imported.
+void mote_release_import(Compiler *compiler);
+// Releases the compiler's memory. If the compilation has failed for passing the memory limit, `error` gets that reason.
+void mote_end_compiling(Compiler *compiler, bool succeeded, MoteError *error);
 
 // Ends the compilation unless `size` more bytes would stay within the memory limit. It allocates nothing.
 static inline void mote_require_memory(Compiler *compiler, uint64_t size) {
@@ -115,6 +125,9 @@ const char *mote_lettered_pin(Heap *heap, uint32_t index);
 
 // Returns the path of `name` relative to the folder of `file`, with "." and ".." removed where possible.
 const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name);
+// Returns the path of the file that `file` refers to as `name`, relative to a folder from which `source_folder` leads
+// to that of the main source. NULL means the same folder.
+const char *mote_rebase_path(Compiler *compiler, const char *source_folder, const SourceFile *file, const char *name);
 const char *mote_base_name(const char *path);
 // Returns a copy of a file's name that a .mtfx can hold: cut to the limit, with `?` for each control character.
 const char *mote_storable_name(Heap *heap, const char *text);

@@ -171,9 +171,11 @@ static MoteDiagnostic format_diagnostic(Heap *heap, const Diagnostic *diagnostic
         column += !is_continuation_byte(line[-1]);
     }
     const char *message = diagnostic->message;
-    const char *text = mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, location.line, column,
-                                   diagnostic->severity == MOTE_SEVERITY_ERROR ? "error" : "warning", message,
-                                   excerpt(heap, line, at, file->text + file->size));
+    const char *severity = diagnostic->severity == MOTE_SEVERITY_ERROR ? "error" : "warning";
+    const char *text = file->is_asset
+                           ? mote_format(heap, "%s: %s", severity, message)
+                           : mote_format(heap, "%s:%u:%u: %s: %s\n%s", file->path, location.line, column, severity,
+                                         message, excerpt(heap, line, at, file->text + file->size));
     NodeLocation node = location.node ? *location.node : (NodeLocation){0};
     return (MoteDiagnostic){diagnostic->severity, file->path, location.line, column, message, text,
                             node.graph,           node.node,  node.pin};
@@ -186,13 +188,16 @@ bool mote_report_diagnostics(Compiler *compiler, MoteError *error) {
         qsort(diagnostics.items, diagnostics.count, sizeof *diagnostics.items, compare_diagnostics);
     }
     for (uint32_t i = 0; i < diagnostics.count; i++) {
-        MoteDiagnostic diagnostic = format_diagnostic(&compiler->heap, diagnostics.items[i]);
+        const Diagnostic *recorded = diagnostics.items[i];
+        MoteDiagnostic diagnostic = format_diagnostic(&compiler->heap, recorded);
         if (compiler->desc.report) {
             compiler->desc.report(compiler->desc.report_context, &diagnostic);
         }
         if (succeeded && diagnostic.severity == MOTE_SEVERITY_ERROR) {
-            succeeded = mote_fail(error, compiler->failure, "%s:%u:%u: error: %s", diagnostic.file, diagnostic.line,
-                                  diagnostic.column, diagnostic.message);
+            succeeded = recorded->location.file->is_asset
+                            ? mote_fail(error, compiler->failure, "%s", diagnostic.message)
+                            : mote_fail(error, compiler->failure, "%s:%u:%u: error: %s", diagnostic.file,
+                                        diagnostic.line, diagnostic.column, diagnostic.message);
         }
     }
     return succeeded;

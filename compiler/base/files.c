@@ -59,6 +59,13 @@ const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const 
     return path;
 }
 
+const char *mote_rebase_path(Compiler *compiler, const char *source_folder, const SourceFile *file, const char *name) {
+    const char *base = file->importer
+                           ? mote_rebase_path(compiler, source_folder, file->importer, file->imported_as)
+                           : mote_format(&compiler->heap, "%s/", source_folder && *source_folder ? source_folder : ".");
+    return mote_resolve_path(compiler, &(SourceFile){.path = base}, name);
+}
+
 // Reading
 
 // Returns a capacity that the whole stream will probably fit in, with a byte to spare. A pipe cannot tell its size.

@@ -2,7 +2,6 @@
 #include "compiler/import/import.h"
 
 #include <assert.h>
-#include <math.h>
 
 bool mote_import_error(const Import *import, const char *format, ...) {
     va_list arguments;
@@ -101,11 +100,19 @@ bool mote_is_padding(const char *bytes, size_t size, size_t record_size) {
     return fillers == 0 || fillers < record_size;
 }
 
-double mote_decode_color(double level, bool srgb) {
-    if (!srgb) {
-        return level;
+// A binary file can give a NaN any sign and payload, and so can arithmetic on a mesh.
+void mote_complete_asset(const MoteTable *table, MoteTexture *texture) {
+    for (uint32_t slot = 0; table->data && slot < table->layout.slot_count; slot++) {
+        for (uint32_t row = 0; table->layout.scalars[slot] == MOTE_FLOAT && row < table->capacity; row++) {
+            uint32_t *word = (uint32_t *)&table->data[(size_t)slot * table->capacity + row];
+            *word = mote_canonical_float(*word);
+        }
     }
-    return level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
+    if (table->kind == MOTE_TABLE_TEXTURE) {
+        memcpy(texture->size, table->size, sizeof texture->size);
+        texture->data = table->data;
+        texture->path = "";
+    }
 }
 
 static bool import_by_extension(const Import *import) {
@@ -135,17 +142,29 @@ static bool import_by_extension(const Import *import) {
 }
 
 static bool read_and_import(Import *import) {
+    Compiler *compiler = import->compiler;
+    bool is_image = mote_table_is(import->table, MOTE_TRAIT_IMAGE);
+    bool may_embed = is_image && compiler->desc.textures == MOTE_TEXTURE_EMBEDDED;
     MoteError error;
-    import->bytes =
-        mote_read_file(import->compiler, &import->compiler->import_heap, import->path, &import->size, &error);
+    if (!import->bytes) {
+        Heap *heap = may_embed ? &compiler->heap : &compiler->file_heap;
+        import->bytes = mote_read_file(compiler, heap, import->path, &import->size, &error);
+    }
     if (!import->bytes) {
         return mote_import_error(import, "%s", error.message);
+    }
+    if (may_embed) {
+        if (import->size > INT32_MAX) {
+            return mote_import_error(import, "it is too large to embed; the limit is 2 GiB");
+        }
+        import->texture->bytes = import->bytes;
+        import->texture->byte_count = (uint32_t)import->size;
     }
     static const char lfs_pointer[] = "version https://git-lfs";
     if (strncmp(import->bytes, lfs_pointer, sizeof lfs_pointer - 1) == 0) {
         return mote_import_error(import, "it is a Git LFS pointer; run 'git lfs pull' to fetch the file itself");
     }
-    return mote_table_is(import->table, MOTE_TRAIT_IMAGE) ? mote_import_image(import) : import_by_extension(import);
+    return is_image ? mote_import_image(import) : import_by_extension(import);
 }
 
 bool mote_import_asset(Import *import, SourceLocation location) {
@@ -155,9 +174,9 @@ bool mote_import_asset(Import *import, SourceLocation location) {
     import->warnings = mote_new(&compiler->import_heap, sizeof *import->warnings);
     bool imported = read_and_import(import);
     if (imported) {
+        mote_complete_asset(import->table, import->texture);
         report_warnings(import);
     }
-    compiler->import_path = NULL;
-    mote_arena_release(&compiler->import_heap.arena);
+    mote_release_import(compiler);
     return imported;
 }

@@ -5,24 +5,29 @@
 
 #include "compiler/base/compiler.h"
 #include "vm/declarations.h"
+#include "vm/texture.h"
 
 typedef struct Import {
     Compiler *compiler;
     MoteTable *table;       // The caller sets its kind, and the importer its size, layout and data.
-    MoteChannel *channels;  // An 8-bit image sets these instead of the table's data.
+    MoteTexture *texture;   // An image also fills this in. If it has 8 bits, it sets `levels` and no data.
     List *optional_columns; // It receives the names that mote_make_column_optional is given.
     MoteImportSettings settings;
     bool states_srgb; // The declaration has the setting `srgb`, which then overrides the file's own tags.
 
     const char *path;
     SourceLocation location; // The declaration that names the file.
-    const char *bytes;       // The contents of the file, followed by a zero byte.
+    const char *bytes;       // The contents of the file, followed by a zero byte. NULL until it is read.
     size_t size;
     List *warnings;
 } Import;
 
-// Reads the file that the settings name, relative to the file of `location`. A failure is reported there.
+// Reads the file that the settings name, relative to the file of `location`, unless `bytes` already holds it. A failure
+// is reported there.
 bool mote_import_asset(Import *import, SourceLocation location);
+// Gives every NaN of an asset the one bit pattern that an effect stores. For a texture, it also copies the table's size
+// and data to `texture`.
+void mote_complete_asset(const MoteTable *table, MoteTexture *texture);
 
 // The remaining functions are for the importers.
 
@@ -47,8 +52,6 @@ uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);
 // Returns whether the bytes at the end of a binary file are padding: white space, and fewer zero bytes or DOS
 // end-of-file marks than would make one more record of `record_size` bytes.
 bool mote_is_padding(const char *bytes, size_t size, size_t record_size);
-// Returns the linear value of a colour level from 0 to 1.
-double mote_decode_color(double level, bool srgb);
 
 bool mote_import_image(Import *import);
 bool mote_import_fga(const Import *import);

@@ -78,10 +78,12 @@ static QualifiedName qualify_name(Lowering *lowering, const Syntax *syntax) {
 
 // Finding
 
-// Attributes and Source have names that no statement declares, so each has its own search.
+// Attributes, Source and Render have names that no statement declares, so each has its own search.
 static Variable *find_exact(Lowering *lowering, const VariableSet *names, const char *name) {
     if (!names->emitter) {
-        return mote_find_variable(names, name);
+        Variable *variable = mote_find_variable(names, name);
+        bool is_visible = !variable && names == &lowering->stage->streams && mote_streq(name, MOTE_VISIBLE);
+        return is_visible ? lowering->stage->visible : variable;
     }
     return names == &names->emitter->declared_source ? mote_find_source(lowering, names->emitter, name)
                                                      : mote_find_attribute(lowering, names->emitter, name);
@@ -138,6 +140,16 @@ static void report_unknown(Lowering *lowering, const QualifiedName *path, const 
     mote_unknown_name(lowering->compiler, location, what, &suggestion);
 }
 
+// Stores the built-in Render.Visible. Assembly can only name a stream that is stored, so there a read counts too.
+static void use_visible(Lowering *lowering, const Syntax *name, const char *rest, bool writing) {
+    Variable *visible = lowering->stage->visible;
+    if (lowering->model->effect->version == MOTE_FIRST_VERSION) {
+        mote_error_at(lowering->compiler, name->location, "'Render.%s' needs 'version 2;' in this file", visible->name);
+    } else if ((writing || lowering->in_assembly) && (!*rest || mote_is_swizzle(rest, 1)) && !visible->is_stored) {
+        visible->is_stored = lowering->model->declared_more = true;
+    }
+}
+
 NameRef mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) {
     QualifiedName path = qualify_name(lowering, name);
     NameRef reference = {path.space, NULL, ""};
@@ -155,6 +167,8 @@ NameRef mote_resolve_name(Lowering *lowering, const Syntax *name, bool writing) 
     }
     if (!reference.variable) {
         report_unknown(lowering, &path, name);
+    } else if (reference.variable == lowering->stage->visible) {
+        use_visible(lowering, name, reference.rest, writing);
     } else if (path.space == NAMESPACE_RENDER && lowering->in_assembly && !reference.variable->is_stored) {
         mote_error_at(lowering->compiler, name->location,
                       "this kind of render has no stream '%s' unless it is declared", reference.variable->name);
@@ -206,6 +220,8 @@ static Variable *add_declared(Lowering *lowering, const QualifiedName *path, con
     variable->is_stored = path->space == NAMESPACE_RENDER;
     if (path->space == NAMESPACE_PARTICLES) {
         mote_push(&model->compiler->heap, &lowering->stage->emitter->attributes, variable);
+    } else if (path->space == NAMESPACE_RENDER && mote_streq(path->name, MOTE_VISIBLE)) {
+        lowering->stage->visible->is_stored = false; // A line above may have taken the name for the built-in stream.
     } else if (path->space == NAMESPACE_OUTPUT) {
         variable->owner = mote_copy(&model->compiler->heap, lowering->use->path, strlen(lowering->use->path));
     } else if (path->space == NAMESPACE_TRANSIENT && !mote_find_variable(&model->transients, path->name)) {

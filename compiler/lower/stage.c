@@ -65,6 +65,9 @@ static MoteRendererKind renderer_kind(const Lowering *lowering) {
 // be expressed in the streams, so packing applies it: see backends/packing/owner.h.
 Value mote_stream_default(Lowering *lowering, const Variable *stream) {
     IrGraph *ir = lowering->ir;
+    if (stream == lowering->stage->visible) {
+        return mote_scalar(mote_bool(ir, true));
+    }
     if (!stream->builtin) {
         return mote_zero(ir, stream->type);
     }

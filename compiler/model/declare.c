@@ -167,7 +167,8 @@ static void add_names(Model *model, List declarations) {
             add_parameter(model, syntax, &user_values);
             continue;
         }
-        Symbol *symbol = syntax->kind == SYNTAX_STAGE ? NULL : add_symbol(model, &model->own, syntax);
+        bool has_name = syntax->kind != SYNTAX_STAGE && syntax->kind != SYNTAX_BOUNDS;
+        Symbol *symbol = has_name ? add_symbol(model, &model->own, syntax) : NULL;
         if (symbol && syntax->kind == SYNTAX_TABLE) {
             add_table(model, symbol, syntax->table_kind);
         } else if (symbol && syntax->kind == SYNTAX_CURVE) {
@@ -190,7 +191,7 @@ void mote_declare_effect(Model *model, List declarations) {
     MoteEffect *effect = model->effect;
     size_t capacity = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
     effect->tables = mote_new_array(heap, capacity, sizeof *effect->tables);
-    effect->channels = mote_new_array(heap, capacity, sizeof(MoteChannel *));
+    effect->assets = mote_new_array(heap, capacity, sizeof *effect->assets);
     effect->emitters = mote_new_array(heap, capacity, sizeof *effect->emitters);
     effect->curves = mote_new_array(heap, capacity, sizeof *effect->curves);
     add_names(model, declarations);

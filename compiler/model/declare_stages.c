@@ -1,8 +1,9 @@
-// Creates the stages of an effect, with their renderers and listeners. effect->stages gets them in the order that
-// vm/effect.h prescribes, and model->stages in the order of the source.
+// Creates the stages of an effect, with their renderers, listeners and bounds. effect->stages gets them in the order
+// that vm/effect.h prescribes, and model->stages in the order of the source.
 #include <stdlib.h>
 
 #include "compiler/model/model.h"
+#include "vm/link.h"
 
 // `syntax` is NULL for a stage that the effect leaves out, which then gets the location `otherwise`.
 static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, const Syntax *syntax,
@@ -22,7 +23,8 @@ static Stage *add_stage(Model *model, MoteStageKind kind, Emitter *emitter, cons
         (MoteStage){.kind = kind,
                     .name = kind == MOTE_STAGE_SIMULATION ? syntax->name : mote_keyword(MOTE_DECLARATION_STAGE, kind),
                     .emitter = emitter ? emitter->table->record->emitter : MOTE_NONE,
-                    .table = stage->table ? stage->table->index : MOTE_NONE};
+                    .table = stage->table ? stage->table->index : MOTE_NONE,
+                    .visible_slot = MOTE_NONE};
     mote_push(heap, &model->stages, stage);
     return stage;
 }
@@ -126,6 +128,10 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
             known_stream->builtin = attribute;
         }
     }
+    // Render.Visible is in the list but not in the map, so that a declaration of the name makes another stream.
+    stage->visible = mote_new(&model->compiler->heap, sizeof *stage->visible);
+    *stage->visible = (Variable){.name = MOTE_VISIBLE, .type = {MOTE_BOOL, 1}, .location = syntax->location};
+    mote_push(&model->compiler->heap, &stage->streams.all, stage->visible);
 }
 
 // Emitters
@@ -141,6 +147,30 @@ static void add_listener(Model *model, Emitter *emitter, const Syntax *syntax) {
             mote_grow(&model->compiler->heap, record->listeners, record->listener_count, sizeof *record->listeners);
         record->listeners[record->listener_count++] = listener;
     }
+}
+
+// Evaluates the `bounds` among `items` into `box`. Returns whether there is one.
+static bool resolve_bounds(Model *model, List items, MoteBox *box) {
+    const Syntax *found = NULL;
+    for (uint32_t i = 0; i < items.count; i++) {
+        const Syntax *item = items.items[i];
+        if (item->kind != SYNTAX_BOUNDS) {
+            continue;
+        }
+        if (found) {
+            mote_error_at(model->compiler, item->location, "there are already bounds, at %s:%u",
+                          found->location.file->path, found->location.line);
+            continue;
+        }
+        found = item;
+        uint32_t earlier_errors = model->compiler->error_count;
+        mote_resolve_settings(model, item, MOTE_HOLDER(BOUNDS, BOX, box));
+        if (model->compiler->error_count == earlier_errors && !mote_box_is_valid(box)) {
+            mote_error_at(model->compiler, item->location,
+                          "the corners of bounds must be finite, and 'min' may not be above 'max' on any axis");
+        }
+    }
+    return found != NULL;
 }
 
 static int compare_locations(const void *first, const void *second) {
@@ -169,7 +199,7 @@ static void add_emitter_stages(Model *model, Emitter *emitter) {
             add_listener(model, emitter, item);
         } else if (item->kind == SYNTAX_REPEAT) {
             add_repeat(model, emitter, item);
-        } else if (item->stage_kind == MOTE_STAGE_SIMULATION) {
+        } else if (item->kind == SYNTAX_STAGE && item->stage_kind == MOTE_STAGE_SIMULATION) {
             add_simulation(model, emitter, item);
         }
     }
@@ -202,7 +232,14 @@ void mote_declare_stages(Model *model, List declarations) {
     add_fixed_stage(model, MOTE_STAGE_SYSTEM_SPAWN, NULL, declarations, model->start);
     add_fixed_stage(model, MOTE_STAGE_SYSTEM_UPDATE, NULL, declarations, model->start);
     sort_by_location(model->stages, 0);
+    MoteBox shared_box = {0};
+    bool has_shared_box = resolve_bounds(model, declarations, &shared_box);
     for (uint32_t i = 0; i < model->emitters.count; i++) {
-        add_emitter_stages(model, model->emitters.items[i]);
+        Emitter *emitter = model->emitters.items[i];
+        MoteEmitter *record = emitter->record;
+        record->bounds = shared_box;
+        record->has_bounds =
+            resolve_bounds(model, emitter->table->symbol->syntax->items, &record->bounds) || has_shared_box;
+        add_emitter_stages(model, emitter);
     }
 }

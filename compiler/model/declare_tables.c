@@ -1,5 +1,5 @@
 // Resolves the settings and the contents of tables: emitters, grids, events, neighbours, arrays and assets. An asset is
-// either imported from a file or inline, with its rows in the source.
+// imported from a file, inline with its rows in the source, or a placeholder.
 #include "compiler/import/import.h"
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
@@ -145,17 +145,40 @@ static bool complete_inline_mesh(Model *model, Table *table) {
     return true;
 }
 
+// An asset with no file stands in for one that the host binds. A texture is one white texel, a field is one cell of
+// zeros, and a mesh or a point cloud is empty.
+static void make_placeholder(const Import *import) {
+    MoteTable *table = import->table;
+    const MoteTableKindInfo *kind = mote_table_kind(table->kind);
+    bool is_image = mote_table_is(table, MOTE_TRAIT_IMAGE);
+    bool is_mesh = table->kind == MOTE_TABLE_MESH;
+    MoteVariable column = {kind->only_column ? kind->only_column : "position", {MOTE_FLOAT, is_image ? 4 : 3}, 0};
+    uint32_t *data = mote_allocate_asset(import, kind->max_dimensions, (uint32_t[]){mote_table_is_lattice(table), 1, 1},
+                                         is_mesh ? mote_mesh_columns() : &column, is_mesh ? MOTE_MESH_COLUMN_COUNT : 1);
+    for (uint32_t slot = 0; is_image && slot < column.type.width; slot++) {
+        data[slot] = bits_of(1);
+    }
+    mote_complete_asset(table, import->texture);
+}
+
 static bool resolve_imported_asset(Model *model, Table *table) {
     List optional = {0};
     Import import = {.compiler = model->compiler, .table = table->record, .optional_columns = &optional};
+    MoteAssetInfo *asset = &model->effect->assets[table->index];
+    import.texture = &asset->texture;
+    uint32_t earlier_errors = model->compiler->error_count;
     mote_resolve_settings(model, table->symbol->syntax,
                           mote_table_holder(model->effect, table->record, &import.settings));
     import.states_srgb = mote_find_argument(table->symbol->syntax, "srgb") != NULL;
+    if (import.states_srgb && model->effect->version > MOTE_FIRST_VERSION) {
+        asset->color_space = import.settings.srgb ? MOTE_COLOR_SRGB : MOTE_COLOR_LINEAR;
+    }
     const Syntax *file = mote_find_argument(table->symbol->syntax, "file");
-    if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
+    if (!file && model->compiler->error_count == earlier_errors) {
+        make_placeholder(&import);
+    } else if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
         return false;
     }
-    model->effect->channels[table->index] = import.channels;
     add_layout_columns(model, table);
     for (uint32_t i = 0; i < optional.count; i++) {
         mote_find_variable(&table->columns, optional.items[i])->is_optional = true;
@@ -163,25 +186,22 @@ static bool resolve_imported_asset(Model *model, Table *table) {
     return true;
 }
 
-// A binary file can give a NaN any sign and payload, and so can arithmetic on a mesh. The effect stores only one NaN.
-static void canonicalize_nans(const MoteTable *table) {
-    for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
-        for (uint32_t row = 0; table->layout.scalars[slot] == MOTE_FLOAT && row < table->capacity; row++) {
-            uint32_t *word = (uint32_t *)&table->data[(size_t)slot * table->capacity + row];
-            *word = mote_canonical_float(*word);
-        }
-    }
-}
-
 static bool resolve_asset(Model *model, Table *table) {
-    bool is_inline = table->symbol->syntax->items.count > 0;
-    bool resolved = is_inline ? resolve_inline_asset(model, table) &&
-                                    (table->record->kind != MOTE_TABLE_MESH || complete_inline_mesh(model, table))
-                              : resolve_imported_asset(model, table);
-    if (resolved && table->record->data) { // An 8-bit image has channels instead, which hold no NaN.
-        canonicalize_nans(table->record);
+    const Syntax *syntax = table->symbol->syntax;
+    MoteTable *record = table->record;
+    if (record->kind == MOTE_TABLE_TEXTURE && mote_find_argument(syntax, "storage")) {
+        mote_add_variable(model, &table->columns, mote_table_kind(record->kind)->only_column, COLOR, syntax->location);
+        return mote_resolve_unbaked_texture(model, table);
     }
-    return resolved;
+    if (syntax->items.count == 0) {
+        return resolve_imported_asset(model, table);
+    }
+    if (!resolve_inline_asset(model, table) ||
+        (record->kind == MOTE_TABLE_MESH && !complete_inline_mesh(model, table))) {
+        return false;
+    }
+    mote_complete_asset(record, &model->effect->assets[table->index].texture);
+    return true;
 }
 
 bool mote_resolve_table(Model *model, Table *table) {

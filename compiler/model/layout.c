@@ -107,6 +107,7 @@ static void lay_out_streams(Model *model, const Stage *stage) {
         }
     }
     mote_pack_layout(model, &model->effect->renderers[stage->record->renderer].streams, packed);
+    stage->record->visible_slot = stage->visible->is_stored ? stage->visible->slot : MOTE_NONE;
 }
 
 static void lay_out_columns(Model *model, const Table *table) {

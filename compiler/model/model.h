@@ -112,6 +112,7 @@ typedef struct Stage {
     VariableSet locals;       // The Local namespace. Each name is prefixed with the path of its module use.
     VariableSet outputs;      // The Output namespace. Each name is prefixed with the path of its module use.
     VariableSet streams;      // The Render namespace.
+    Variable *visible;        // In a render stage, the built-in Render.Visible. It is stored once it is written.
     Map stock_uses;           // How often the stage uses each stock module.
     VariableSet setup_locals; // In assembly, the Local namespace of the setup.
     IrGraph *ir;              // It is NULL for a stage in assembly.
@@ -161,13 +162,19 @@ void mote_declare_effect(Model *model, List declarations);
 // Returns the names of the stock modules. They are parsed only on first use, because parsing them takes longer than
 // compiling a small effect.
 const Globals *mote_stock_globals(Model *model);
-// The part of mote_declare_effect that is for stages, renderers and listeners. The tables must be resolved.
+// The part of mote_declare_effect that is for stages, renderers, listeners and bounds. The tables must be resolved.
 void mote_declare_stages(Model *model, List declarations);
 // Evaluates a constant, or the settings and contents of a table, unless that is done. Returns false if the declaration
 // has an error. `requester` is where a circular definition is reported.
 bool mote_resolve_symbol(Model *model, Symbol *symbol, SourceLocation requester);
 // The part of mote_resolve_symbol that is for tables. Nothing else may call it.
 bool mote_resolve_table(Model *model, Table *table);
+
+// The part of mote_resolve_table that is for a texture whose declaration has `storage`.
+bool mote_resolve_unbaked_texture(Model *model, Table *table);
+// Embeds the imported textures that no program of the linked effect reads, or makes them external, as the
+// compilation's options say.
+void mote_choose_texture_storage(Model *model);
 
 // Named arguments and settings
 

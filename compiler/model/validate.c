@@ -35,7 +35,7 @@ static uint64_t count_declarations(const Model *model) {
     for (uint32_t i = 0; i < model->stages.count; i++) {
         const Stage *stage = model->stages.items[i];
         count += stage->transients.all.count + stage->locals.all.count + stage->setup_locals.all.count +
-                 stage->outputs.all.count + count_stored(stage->streams.all);
+                 stage->outputs.all.count + stage->streams.all.count + count_stored(stage->streams.all);
     }
     return count;
 }

@@ -10,13 +10,6 @@ typedef struct DocumentWriter {
 
 // Files
 
-// Returns the path, relative to the document's folder, of the file that `file` refers to as `name`.
-static const char *rebased_path(const DocumentWriter *writer, const SourceFile *file, const char *name) {
-    const char *base = file->importer ? rebased_path(writer, file->importer, file->imported_as)
-                                      : mote_format(writer->heap, "%s/", writer->source_folder);
-    return mote_resolve_path(writer->compiler, &(SourceFile){.path = base}, name);
-}
-
 static bool is_path_setting(const char *name) {
     const MoteSetting *setting = mote_find_setting(name);
     return setting && setting->kind == MOTE_SETTING_PATH;
@@ -24,7 +17,7 @@ static bool is_path_setting(const char *name) {
 
 static void rebase_file(const DocumentWriter *writer, const SourceFile *file, Json *name) {
     if (name && name->kind == JSON_KIND_STRING && !mote_streq(writer->source_folder, ".")) {
-        name->text = rebased_path(writer, file, name->text);
+        name->text = mote_rebase_path(writer->compiler, writer->source_folder, file, name->text);
         name->size = (uint32_t)strlen(name->text);
     }
 }
@@ -51,7 +44,9 @@ static bool is_utf8(const char *text) {
 }
 
 static Json *write_text(const DocumentWriter *writer, const Syntax *string, bool is_path) {
-    const char *text = is_path ? rebased_path(writer, string->location.file, string->text) : string->text;
+    const char *text =
+        is_path ? mote_rebase_path(writer->compiler, writer->source_folder, string->location.file, string->text)
+                : string->text;
     if (!is_utf8(text)) {
         mote_error_at(writer->compiler, string->location, "JSON cannot hold this, which is not UTF-8");
     }

@@ -144,7 +144,14 @@ static Syntax *parse_repeat(Parser *parser, const MoteDeclaration *row) {
     return repeat;
 }
 
-// emitter-item = stage | repeat | heading ";"
+// bare-heading = heading ";"
+static Syntax *parse_bare_heading(Parser *parser, const MoteDeclaration *row) {
+    Syntax *syntax = parse_heading(parser, row);
+    mote_expect(parser, ";");
+    return syntax;
+}
+
+// emitter-item = stage | repeat | bare-heading
 static Syntax *parse_emitter_item(Parser *parser) {
     const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EMITTER);
     if (!row) {
@@ -154,9 +161,7 @@ static Syntax *parse_emitter_item(Parser *parser) {
     if (row->parts & (MOTE_PART_BODY | MOTE_PART_STAGES)) {
         return row->parts & MOTE_PART_BODY ? parse_stage(parser, row) : parse_repeat(parser, row);
     }
-    Syntax *item = parse_heading(parser, row);
-    mote_expect(parser, ";");
-    return item;
+    return parse_bare_heading(parser, row);
 }
 
 // column = type dotted-name ("=" list)? ";"
@@ -200,13 +205,14 @@ static Syntax *parse_import(Parser *parser) {
     return import;
 }
 
-// declaration = import | value | routine | stage | table
+// declaration = import | value | routine | stage | table | bare-heading
 static Syntax *parse_declaration(Parser *parser) {
     const MoteDeclaration *row = peek_keyword(parser, MOTE_LEVEL_EFFECT);
     if (row) {
         switch (row->kind) {
         case MOTE_DECLARATION_TABLE: return parse_table(parser, row);
         case MOTE_DECLARATION_STAGE: return parse_stage(parser, row);
+        case MOTE_DECLARATION_BOUNDS: return parse_bare_heading(parser, row);
         case MOTE_DECLARATION_IMPORT: mote_advance(parser); return parse_import(parser);
         case MOTE_DECLARATION_MODULE: mote_advance(parser); return parse_routine(parser, SYNTAX_MODULE);
         default: mote_advance(parser); return parse_value(parser, mote_syntax_kind(row));

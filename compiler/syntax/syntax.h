@@ -63,6 +63,7 @@ typedef enum SyntaxKind {
     SYNTAX_STAGE = FIRST_DECLARATION + MOTE_DECLARATION_STAGE,           // stage_kind name(arguments) body
     SYNTAX_REPEAT = FIRST_DECLARATION + MOTE_DECLARATION_REPEAT,         // repeat(arguments) { items }
     SYNTAX_LISTENER = FIRST_DECLARATION + MOTE_DECLARATION_LISTENER,     // on name(arguments)
+    SYNTAX_BOUNDS = FIRST_DECLARATION + MOTE_DECLARATION_BOUNDS,         // bounds(arguments)
 } SyntaxKind;
 
 // The type of an expression's output pin. Either a graph declares it and lowering checks it, or lowering records it.

@@ -5,7 +5,7 @@
 
 #include "compiler/import/import.h"
 
-enum { CHANNELS = 4, ALPHA = 3 };
+enum { CHANNELS = MOTE_CHANNELS, ALPHA = MOTE_ALPHA };
 
 // texels.c
 
@@ -31,10 +31,14 @@ bool mote_image_is_srgb(const Import *import);
 
 // decoder_memory.c
 
-// Makes mote_decoder_allocate take from the import's heap, on this thread. Nothing that it returns needs releasing, so
-// a decoder that runs out of memory can be left through longjmp.
+// Makes the functions below work for this import, on this thread. The import releases whatever a decoder does not, so
+// one that runs out of memory can be left through longjmp.
 void mote_begin_decoding(const Import *import);
+// Returns zeroed memory.
 void *mote_decoder_allocate(size_t size);
+// Enlarges a block, or NULL, of which `used` bytes are in use. The rest is not zeroed.
+void *mote_decoder_enlarge(void *block, size_t used, size_t size);
+void mote_decoder_release(void *block);
 
 // The decoders. `format` is the name of the format, for messages.
 

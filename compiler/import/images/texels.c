@@ -1,5 +1,4 @@
-// Stores decoded pixels as a texture's rows of linear RGBA. An 8-bit image is stored as a palette and a byte for each
-// texel of each channel, and any other as floats.
+// Stores decoded pixels as a texture. An 8-bit image keeps its levels, as RGBA, and any other becomes linear floats.
 #include <assert.h>
 
 #include "compiler/import/images/images.h"
@@ -25,39 +24,17 @@ static uint32_t sample_for(const Pixels *pixels, uint32_t channel) {
     return pixels->channel_count > 2 ? channel : 0;
 }
 
-// The palette is in the order of first use, which is the order that the writer of the file would give it.
-static void store_palette(MoteChannel *to, const Pixels *pixels, uint32_t channel, size_t texels) {
-    uint32_t sample = sample_for(pixels, channel);
-    if (sample == MOTE_NONE) {
-        to->values[to->value_count++] = bits_of(1);
-        return;
-    }
-    uint32_t numbers[UINT8_MAX + 1] = {0}; // For each level, its palette index plus one, or 0.
-    const uint8_t *levels = (const uint8_t *)pixels->samples + sample;
-    size_t stride = pixels->channel_count;
-    uint8_t *indices = to->indices;
-    for (size_t i = 0; i < texels; i++) {
-        uint8_t level = levels[i * stride];
-        if (numbers[level] == 0) {
-            double value = mote_decode_color(level / (double)UINT8_MAX, pixels->is_srgb && channel != ALPHA);
-            to->values[to->value_count++] = bits_of((float)value);
-            numbers[level] = to->value_count;
-        }
-        indices[i] = (uint8_t)(numbers[level] - 1);
-    }
-}
-
-static MoteChannel *store_palettes(Heap *heap, const Pixels *pixels, size_t texels) {
-    MoteChannel *channels = mote_new_array(heap, CHANNELS, sizeof *channels);
-    for (uint32_t i = 0; i < CHANNELS; i++) {
-        if (i > 0 && sample_for(pixels, i) == 0) {
-            channels[i] = channels[0]; // The colours of a grey image share their indices.
-        } else {
-            channels[i].indices = mote_new_array(heap, texels, 1);
-            store_palette(&channels[i], pixels, i, texels);
+static const uint8_t *store_levels(Heap *heap, const Pixels *pixels, size_t texels) {
+    uint8_t *levels = mote_new_array(heap, texels, CHANNELS);
+    const uint8_t *samples = pixels->samples;
+    for (uint32_t channel = 0; channel < CHANNELS; channel++) {
+        uint32_t sample = sample_for(pixels, channel);
+        for (size_t i = 0; i < texels; i++) {
+            levels[i * CHANNELS + channel] =
+                sample == MOTE_NONE ? UINT8_MAX : samples[i * pixels->channel_count + sample];
         }
     }
-    return channels;
+    return levels;
 }
 
 static float value_at(const Pixels *pixels, size_t texel, uint32_t channel) {
@@ -77,8 +54,9 @@ void mote_store_pixels(Import *import, Pixels pixels) {
     assert(pixels.channel_count >= 1 && pixels.channel_count <= CHANNELS);
     Heap *heap = &import->compiler->heap;
     size_t texels = import->table->capacity;
+    import->texture->srgb = pixels.is_srgb && pixels.sample_size != sizeof(float);
     if (pixels.sample_size == 1) {
-        import->channels = store_palettes(heap, &pixels, texels);
+        import->texture->levels = store_levels(heap, &pixels, texels);
         return;
     }
     uint32_t *data = mote_new_array(heap, texels, CHANNELS * sizeof *data);

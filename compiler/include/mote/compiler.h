@@ -2,7 +2,7 @@
 #ifndef MOTE_COMPILER_H
 #define MOTE_COMPILER_H
 
-#include "mote/base.h"
+#include "mote/effect.h"
 
 typedef enum MoteSourceForm {
     MOTE_SOURCE_LANGUAGE, // .mote
@@ -55,13 +55,48 @@ typedef struct MoteCompileDesc {
     // The most bytes that the compilation may hold at once, with the files that it reads, the decoding of images, and
     // its result. By default there is no limit.
     uint64_t memory_limit;
-    uint64_t reserved[7]; // It is reserved for later members, and must be zero.
+    // It is the path to the source's folder from the folder that the paths of external textures are relative to,
+    // normally that of the .mtfx. By default the two folders are the same.
+    const char *source_folder;
+    // How to store the textures of image files that no program reads. It changes no result, hash or snapshot.
+    MoteTextureStorage textures;
+    // It is reserved for later members, and must be zero.
+    uint32_t reserved[(56 - sizeof(const char *) - sizeof(MoteTextureStorage)) / sizeof(uint32_t)];
 } MoteCompileDesc;
 
 // Compiles an effect. The same input always gives the same bytes. If the source has an error, the status is
 // MOTE_ERROR_SOURCE and the message is that of the first error. A graph can also give MOTE_ERROR_VERSION, or
 // MOTE_ERROR_UNSUPPORTED in a build without Jansson. Passing `memory_limit` gives MOTE_ERROR_LIMIT, and no diagnostic.
 MOTE_API bool mote_compile(const MoteCompileDesc *desc, MoteBytes *mtfx, MoteError *error);
+
+// A member that is zero has its default.
+typedef struct MoteImportDesc {
+    MoteTableKind kind; // A texture, field, mesh or point cloud. It is required.
+    const char *path;   // It names the file in messages, and its extension tells the format of all but images.
+    const void *bytes;  // By default the file is read from `path`.
+    size_t size;
+    MoteFiles files; // By default the file comes from the file system.
+    MoteColorSpace color_space;
+    bool keep_8_bit; // An 8-bit image gets `texture.levels`, and no `table.data`.
+
+    // These members are as in MoteCompileDesc. A diagnostic has line 0.
+    void (*report)(void *context, const MoteDiagnostic *diagnostic);
+    void *report_context;
+    MoteAllocator allocator;
+    uint64_t memory_limit;
+    uint64_t reserved[8]; // It is reserved for later members, and must be zero.
+} MoteImportDesc;
+
+typedef struct MoteImportedAsset {
+    MoteTable table;     // Its size, layout and rows. A point cloud has every column that its file can give.
+    MoteTexture texture; // It is all zeros unless the asset is a texture.
+} MoteImportedAsset;
+
+// Reads one asset file, with the same result as a declaration that names it. A file that cannot be read or is damaged
+// gives MOTE_ERROR_SOURCE.
+MOTE_API MoteImportedAsset *mote_import(const MoteImportDesc *desc, MoteError *error);
+// `asset` may be NULL.
+MOTE_API void mote_imported_asset_destroy(MoteImportedAsset *asset);
 
 typedef enum MoteGraphFormat {
     MOTE_GRAPH_JSON, // Source of the form MOTE_SOURCE_GRAPH, with the same results as the original.

@@ -28,6 +28,7 @@ static MoteLayout common_layout(MoteEffect *effect) {
 
 static void declare_tables(MoteEffect *effect, MoteLayout layout) {
     MoteTable *tables = effect->tables = allocate(effect, TABLE_COUNT, sizeof *tables);
+    effect->assets = allocate(effect, TABLE_COUNT, sizeof *effect->assets);
     effect->table_count = TABLE_COUNT;
     tables[TABLE_PARTICLES] = (MoteTable){"Particles", MOTE_TABLE_EMITTER, layout, MOTE_MAX_ROWS, .dimensions = 1};
     tables[TABLE_GRID] =

@@ -33,6 +33,7 @@ typedef enum MoteStatus {
     MOTE_ERROR_SOURCE,      // An effect does not compile.
     MOTE_ERROR_UNSUPPORTED, // This machine or this build lacks what was asked for.
     MOTE_ERROR_DEVICE,      // A compute or graphics device failed.
+    MOTE_ERROR_BUDGET,      // The world's budget refused an instance, as it is meant to under load (see mote/budget.h).
 } MoteStatus;
 
 // The caller owns the error, and Mote writes it only on failure. Every function accepts NULL for it.

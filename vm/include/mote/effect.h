@@ -11,6 +11,18 @@ typedef struct MoteEffect MoteEffect;
 
 // Loads and verifies the contents of a .mtfx file, which may come from anywhere. The bytes are not kept.
 MOTE_API MoteEffect *mote_effect_load(const void *bytes, size_t size, const MoteAllocator *allocator, MoteError *error);
+
+// A member that is zero has its default.
+typedef struct MoteLoadDesc {
+    MoteAllocator allocator;
+    // A baked 8-bit texture that no program reads stays 8-bit, in a quarter of the memory. Its MoteTable.data is then
+    // NULL, and MoteTexture.levels holds it.
+    bool keep_8_bit;
+    uint64_t reserved[8]; // It is reserved for later members, and must be zero.
+} MoteLoadDesc;
+
+// Loads an effect like mote_effect_load, with options. `desc` may be NULL.
+MOTE_API MoteEffect *mote_effect_load_with(const void *bytes, size_t size, const MoteLoadDesc *desc, MoteError *error);
 MOTE_API void mote_effect_destroy(MoteEffect *effect);
 
 // Writes assembly that builds to the same file again.
@@ -91,10 +103,12 @@ typedef struct MoteTable {
     MoteLayout layout; // What each row stores.
     // The maximum rows of an emitter, or of an event in one step. For a grid or asset, its number of rows.
     uint32_t capacity;
-    uint32_t dimensions;  // 2 or 3 for a grid, target, texture or field; else 1.
-    uint32_t size[3];     // The size of a grid or asset, with 1 on the axes that it lacks.
-    MoteEdge edge;        // What a read outside a grid, target, texture or field gives.
-    const uint32_t *data; // An asset's rows: slot s of row r is at s * capacity + r.
+    uint32_t dimensions; // 2 or 3 for a grid, target, texture or field; else 1.
+    uint32_t size[3];    // The size of a grid or asset, with 1 on the axes that it lacks.
+    MoteEdge edge;       // What a read outside a grid, target, texture or field gives.
+    // An asset's rows: slot s of row r is at s * capacity + r. It is NULL for a texture that is not baked, or that was
+    // loaded with `keep_8_bit`; see MoteTexture.
+    const uint32_t *data;
     // The attributes of an emitter that take no storage, because every particle has the same value.
     MoteLayout fixed;
     const uint32_t *fixed_values;
@@ -116,6 +130,63 @@ MOTE_API uint32_t mote_effect_table_count(const MoteEffect *effect);
 MOTE_API const MoteTable *mote_effect_table(const MoteEffect *effect, uint32_t index);
 // Returns the table's index, or MOTE_NONE. An array is found as a parameter instead.
 MOTE_API uint32_t mote_effect_find_table(const MoteEffect *effect, const char *name);
+
+// How the colours of an image or a point cloud are encoded in its file.
+typedef enum MoteColorSpace {
+    MOTE_COLOR_AS_TAGGED, // As the file's colour tags say, and otherwise sRGB.
+    MOTE_COLOR_SRGB,
+    MOTE_COLOR_LINEAR,
+} MoteColorSpace;
+
+// Returns what the table's declaration states with `srgb`, so that a file that replaces it can be read the same way.
+MOTE_API MoteColorSpace mote_effect_color_space(const MoteEffect *effect, uint32_t table);
+
+// Bounds
+
+// An axis-aligned box. Its corners are finite, and `min` is nowhere above `max`.
+typedef struct MoteBox {
+    float min[3];
+    float max[3];
+} MoteBox;
+
+// Returns the box, in the owner's space, that the effect declares for the emitter of that table, or NULL if it declares
+// none. For MOTE_NONE it returns the box around those of all emitters, or NULL unless each has one.
+MOTE_API const MoteBox *mote_effect_bounds(const MoteEffect *effect, uint32_t table);
+
+// Textures
+
+// How a .mtfx stores a texture. One that a program reads is always baked.
+typedef enum MoteTextureStorage {
+    MOTE_TEXTURE_BAKED,    // Its texels.
+    MOTE_TEXTURE_EMBEDDED, // The bytes of its image file, for the renderer to decode.
+    MOTE_TEXTURE_EXTERNAL, // Only the path of its image file.
+} MoteTextureStorage;
+
+// A baked texture has either `data` or `levels`, and any other has neither. Row 0 is the top of the image.
+typedef struct MoteTexture {
+    MoteTextureStorage storage;
+    uint32_t size[2];
+    // It tells that `levels`, or the colours of the image file, are encoded as sRGB. Alpha is always linear. The
+    // declaration and the file's colour tags have both been taken into account.
+    bool srgb;
+    // A hash of the size and the linear texels. Equal images have the same hash in every effect, however it was built
+    // or loaded, so a renderer can share one texture among them.
+    uint64_t hash;
+    const uint32_t *data;  // Linear floats, as in MoteTable.data.
+    const uint8_t *levels; // Four bytes for each texel: red, green, blue and alpha.
+    // For an external texture, the path of its file. By default it is relative to the folder of the .mtfx. For an
+    // embedded one it is the file's name, and for a baked one it is empty. It is as little to be trusted as the effect.
+    const char *path;
+    const void *bytes; // The contents of an embedded file.
+    uint32_t byte_count;
+} MoteTexture;
+
+// Returns NULL unless the table is of the kind MOTE_TABLE_TEXTURE.
+MOTE_API const MoteTexture *mote_effect_texture(const MoteEffect *effect, uint32_t table);
+
+// Writes `count` texels, from texel `first` on, as four linear floats each. They are the same for `data` and `levels`.
+// Returns false if the texture has neither, or if the texels are not all inside it.
+MOTE_API bool mote_texture_read(const MoteTexture *texture, size_t first, size_t count, float *rgba);
 
 // Renderers
 
