@@ -80,7 +80,8 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
     // Everything is mapped before anything moves, so that running out of memory changes nothing.
     shifted = shifted && mote_world_map(world, error);
     bool flushed = true;
-    for (MoteBatch *batch = world->batches.first; shifted && batch; batch = batch->links.next) {
+    for (uint32_t i = 0; shifted && i < world->batches.occupied_count; i++) {
+        MoteBatch *batch = world->batches.occupied[i];
         shift_owners(batch, origin);
         for (uint32_t table = 0; table < batch->effect->table_count; table++) {
             flushed &= shift_table(batch, table, origin, error);
