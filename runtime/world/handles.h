@@ -12,6 +12,13 @@
 #include "mote/world.h"
 #include "runtime/storage/batch.h"
 
+// What a budget knows of an instance (see world/budget.h). World snapshots store this struct as it is.
+typedef struct MoteInstanceBudget {
+    uint64_t work; // The work of its last step, or 0 if work is not counted.
+    int32_t priority;
+    float reduction; // The part of its spawn scale that the last step of the world took away, from 0 to 1.
+} MoteInstanceBudget;
+
 typedef struct MoteHandleSlot {
     MoteBatch *batch;    // NULL while the slot is free.
     uint32_t instance;   // The instance index in that batch.
@@ -19,8 +26,11 @@ typedef struct MoteHandleSlot {
 
     // The instance's notices, in the order in which they are polled (see world/notices.h).
     MoteFifo record_sets;   // The items are in MoteWorld.record_sets.
+    bool keeps_ending;      // The next two come from mote_instance_advance, so they outlast the next step.
     uint64_t finished_step; // 0 if there is no such notice.
     uint64_t faulted_step;  // 0 if there is no such notice.
+
+    MoteInstanceBudget budget;
 } MoteHandleSlot;
 
 typedef struct MoteHandleTable {
@@ -66,7 +76,10 @@ MoteHandleSlot *mote_handles_acquire(MoteHandleTable *handles, uint32_t index, M
 void mote_handles_release(MoteHandleTable *handles, uint32_t index);
 
 static inline void mote_discard_notices(MoteHandleSlot *handle) {
-    *handle = (MoteHandleSlot){.batch = handle->batch, .instance = handle->instance, .generation = handle->generation};
+    *handle = (MoteHandleSlot){.batch = handle->batch,
+                               .instance = handle->instance,
+                               .generation = handle->generation,
+                               .budget = handle->budget};
 }
 
 #endif
