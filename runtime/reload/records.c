@@ -30,15 +30,8 @@ static void *allocate_kept(const Migration *migration, size_t count, size_t size
 }
 
 static bool copy_event(const MoteTable *event, MoteSentRecords *to, MoteArena *arena) {
-    MoteVariable *fields = mote_arena_allocate(arena, event->layout.variable_count, sizeof *fields);
     to->event = mote_arena_copy_string(arena, event->name);
-    bool copied = fields && to->event;
-    for (uint32_t i = 0; copied && i < event->layout.variable_count; i++) {
-        fields[i] = event->layout.variables[i];
-        fields[i].name = mote_arena_copy_string(arena, fields[i].name);
-        copied = fields[i].name != NULL;
-    }
-    return copied && mote_layout_pack(&to->layout, fields, event->layout.variable_count, arena);
+    return to->event && mote_layout_copy(&to->layout, &event->layout, arena);
 }
 
 static bool describe_change(const Migration *migration, uint32_t table, EventChange *change) {
@@ -82,12 +75,18 @@ static bool migrate_set(const Migration *migration, MoteRecordSet *set) {
         return false;
     }
     if (!set->sent) {
+        // The world's own array of records moves when it grows.
+        size_t record_size = change->sent.layout.slot_count * sizeof(uint32_t);
         MoteSentRecords *sent = allocate_kept(migration, 1, sizeof *sent);
-        if (!sent) {
+        uint32_t *words = sent ? allocate_kept(migration, set->count, record_size) : NULL;
+        if (!words) {
             return false;
         }
         *sent = change->sent;
-        sent->records = set->reloaded = migration->world->records + set->first_word;
+        if (record_size > 0) {
+            memcpy(words, migration->world->records + set->first_word, set->count * record_size);
+        }
+        sent->records = set->reloaded = words;
         set->sent = sent;
     }
     set->table = migration->reload->new_tables[set->table];

@@ -6,7 +6,7 @@
 #include "vm/error.h"
 #include "vm/mesh.h"
 
-static bool copy_layout(MoteLayout *to, const MoteLayout *from, MoteArena *arena) {
+bool mote_layout_copy(MoteLayout *to, const MoteLayout *from, MoteArena *arena) {
     MoteVariable *variables = mote_arena_allocate(arena, from->variable_count, sizeof *variables);
     for (uint32_t i = 0; variables && i < from->variable_count; i++) {
         variables[i] = from->variables[i];
@@ -26,7 +26,7 @@ MoteAsset *mote_asset_allocate(const MoteTable *shape, const MoteAllocator *allo
                        .dimensions = mote_table_kind(shape->kind)->max_dimensions,
                        .size = {shape->size[0], shape->size[1], shape->size[2]}};
     MoteAsset *asset = mote_arena_allocate(&arena, 1, sizeof *asset);
-    table.data = *data = asset && copy_layout(&table.layout, &shape->layout, &arena)
+    table.data = *data = asset && mote_layout_copy(&table.layout, &shape->layout, &arena)
                              ? mote_arena_allocate(&arena, table.capacity, table.layout.slot_count * sizeof **data)
                              : NULL;
     if (!table.data) {

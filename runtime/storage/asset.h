@@ -8,11 +8,15 @@
 
 typedef struct MoteAsset {
     MoteTable table;
+    MoteTexture texture; // All zeros unless it is a texture.
     uint64_t hash;
     float radius;    // For a mesh, the result of mote_measure_mesh.
     MoteArena arena; // It holds the asset itself, and all that `table` points to.
     atomic_size_t references;
 } MoteAsset;
+
+// Copies the variables and their names to an arena, and packs them. Returns false if there is no memory.
+bool mote_layout_copy(MoteLayout *to, const MoteLayout *from, MoteArena *arena);
 
 // Returns an asset with one reference, whose rows the caller writes to `*data`. It takes the kind, the size and the
 // layout's variables from `shape`, which must be valid. Returns NULL if there is no memory.

@@ -11,7 +11,7 @@ static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
                     mote_heap_reserve(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
                     mote_heap_reserve(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
                     mote_heap_reserve(heap, &scratch->moves, count + 1, sizeof(MoteMove), error) &&
-                    (batch->context->work_limit == 0 ||
+                    ((batch->context->work_limit == 0 && !batch->context->counts_work) ||
                      mote_heap_reserve(heap, &scratch->work_left, count, sizeof(uint64_t), error));
     for (MoteStore *store = batch->stores; reserved && store < batch->stores + batch->effect->table_count; store++) {
         reserved = mote_heap_reserve(heap, &store->states, count, sizeof *store->states, error) &&

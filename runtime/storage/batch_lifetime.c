@@ -2,6 +2,7 @@
 #include "runtime/storage/batch_lifetime.h"
 
 #include "runtime/storage/bindings.h"
+#include "runtime/storage/bounds_plan.h"
 #include "runtime/storage/history.h"
 
 // The layout, which depends only on the effect
@@ -115,6 +116,7 @@ void mote_batch_destroy(MoteBatch *batch) {
     const MoteAllocator *allocator = &batch->context->heap.allocator;
     mote_slice_cache_release(&batch->slices, batch->context, batch->effect);
     mote_history_release(batch);
+    mote_bounds_plan_release(batch);
     mote_pack_cache_release(&batch->packs, &batch->context->heap.uncounted, batch->effect);
     mote_batch_release_gathered_meshes(batch);
     if (batch->prepared_on_host && backend->host != backend) {

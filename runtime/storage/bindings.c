@@ -4,9 +4,10 @@
 static MoteAssetLibrary *library_of(const MoteStore *store) { return &store->asset.batch->context->library; }
 static MoteStore *store_at(MoteLink *link) { return MOTE_CONTAINER(link, MoteStore, asset.in_name); }
 
+static uint32_t table_index(const MoteStore *store) { return (uint32_t)(store - store->asset.batch->stores); }
+
 static uint32_t info_slot(const MoteStore *store, MoteTableInfo info) {
-    const MoteBatch *batch = store->asset.batch;
-    return mote_info_slot(batch->effect, (uint32_t)(store - batch->stores), info);
+    return mote_info_slot(store->asset.batch->effect, table_index(store), info);
 }
 
 // One instance
@@ -151,6 +152,10 @@ void mote_bindings_detach(MoteBatch *batch) {
 bool mote_store_reads_twin(MoteStore *store, uint32_t instance) {
     const MoteAssetSource *source = store->asset.bindings[instance].source;
     const MoteTable *own = store->table;
+    if (own->kind == MOTE_TABLE_TEXTURE) { // It may have no `data`.
+        const MoteTexture *texture = mote_effect_texture(store->asset.batch->effect, table_index(store));
+        return texture->hash == source->held->asset->texture.hash;
+    }
     uint64_t hash = source->held->asset->hash;
     if (hash != store->asset.compared_hash) {
         size_t size = (size_t)own->capacity * own->layout.slot_count * sizeof *own->data;

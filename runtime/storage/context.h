@@ -13,6 +13,7 @@ typedef struct MoteContext {
     uint64_t profile_epoch;   // The number of times that profiling has been switched on.
     uint64_t loop_pass_limit; // The loop passes that one instance may make in one step, or UINT64_MAX.
     uint64_t work_limit;      // The work that one instance may do in one step, or 0.
+    bool counts_work;         // A budget needs the work of each step, even if there is no limit.
     uint32_t interpolation;   // A MoteInterpolation.
     uint64_t world_steps;     // The number of times that the world has stepped. It is no part of the state.
 } MoteContext;

@@ -41,6 +41,7 @@ static void release_pack_scratch(MoteWorld *world) {
     MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
                      pack->spheres);
     *pack = (MotePackScratch){0};
+    mote_bounds_scratch_release(&world->bounds_scratch, &world->context);
 }
 
 void mote_world_destroy(MoteWorld *world) {

@@ -2,12 +2,17 @@
 #include "runtime/storage/bindings.h"
 #include "runtime/world/losses.h"
 #include "vm/mesh.h"
+#include "vm/texture.h"
 
 // Assets
 
 // Whether the host's rows equal the effect's data. A mesh's last columns are computed, so they are not compared.
-static bool equals_default(const MoteTable *table, const uint32_t size[3], const void *rows) {
+static bool equals_default(const MoteEffect *effect, uint32_t index, const uint32_t size[3], const void *rows) {
+    const MoteTable *table = &effect->tables[index];
     bool equals = memcmp(size, table->size, sizeof table->size) == 0;
+    if (table->kind == MOTE_TABLE_TEXTURE && !table->data) {
+        return equals && mote_texture_equals(mote_effect_texture(effect, index), rows);
+    }
     const MoteLayout *layout = &table->layout;
     size_t given = table->kind == MOTE_TABLE_MESH ? mote_mesh_columns()[MOTE_MESH_SHARE].slot : layout->slot_count;
     for (size_t row = 0; equals && row < table->capacity; row++) {
@@ -34,7 +39,7 @@ static bool replace_asset(MoteWorld *world, const MoteHandleSlot *handle, uint32
                           const void *rows, MoteError *error) {
     MoteStore *store = &handle->batch->stores[table];
     MoteFloatMode mode = mote_float_mode_enter();
-    if (!size || equals_default(store->table, size, rows)) {
+    if (!size || equals_default(handle->batch->effect, table, size, rows)) {
         mote_bind_source(store, handle->instance, size ? &store->asset.own : NULL);
         return mote_world_leave(world, mode, true, error);
     }

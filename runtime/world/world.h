@@ -11,7 +11,9 @@
 #define MOTE_RUNTIME_WORLD_WORLD_H
 
 #include "backends/packing/packing.h"
+#include "runtime/storage/bounds_plan.h"
 #include "runtime/world/batch_list.h"
+#include "runtime/world/budget.h"
 #include "runtime/world/validate.h"
 #include "vm/float_mode.h"
 
@@ -42,12 +44,14 @@ struct MoteWorld {
     bool owns_backend;
     MoteBatchList batches;
     MoteHandleTable handles;
+    MoteBudgetState budget;
 
     // The notices of the last step (see world/notices.h).
     uint32_t first_flagged;  // No handle slot before this one has notices.
     MoteFifoSet record_sets; // Each item is a MoteRecordSet.
     uint32_t *records;       // The words of all records, as the host sees them.
     size_t record_words;
+    size_t step_record_words;   // The first of those words, which are from the last step of the world or before it.
     MoteArena reloaded_records; // What reloads have added to the record sets.
 
     uint64_t losses_seen; // MoteBackend.losses, as far as it has led to faults (see world/losses.h).
@@ -56,9 +60,9 @@ struct MoteWorld {
     PackView view;
     float blend; // The value from mote_world_set_blend, not yet clamped.
     MotePackScratch pack_scratch;
-    struct MoteBoundsScratch *bounds_scratch; // NULL until bounds are asked for.
-    MoteBatch *first_interpolated;            // While a view is drawn, the batches that it interpolates.
-    struct MoteStep *steps;                   // Scratch with an entry for each batch (see step/step.h).
+    MoteBoundsScratch bounds_scratch;
+    MoteBatch *first_interpolated; // While a view is drawn, the batches that it interpolates.
+    struct MoteStep *steps;        // Scratch with an entry for each batch (see step/step.h).
 };
 
 // A public function that computes with floats, or calls the back end, begins with mote_float_mode_enter. It ends with

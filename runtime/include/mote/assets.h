@@ -26,9 +26,12 @@ typedef struct MoteAssetDesc {
 
 // These return an asset with one reference, which is the caller's.
 MOTE_API MoteAsset *mote_asset_create(const MoteAssetDesc *desc, MoteError *error);
-// Copies one of an effect's tables. The effect need not outlive the asset.
+// These two copy what an effect or mote_import gives, which need not outlive the asset. A texture needs `data` for the
+// first, and `data` or `levels` for the second.
 MOTE_API MoteAsset *mote_asset_create_from_table(const MoteTable *table, const MoteAllocator *allocator,
                                                  MoteError *error);
+MOTE_API MoteAsset *mote_asset_create_from_texture(const MoteTexture *texture, const MoteAllocator *allocator,
+                                                   MoteError *error);
 
 // Adds a reference, and returns `asset`. Both functions accept NULL.
 MOTE_API MoteAsset *mote_asset_retain(MoteAsset *asset);
@@ -39,6 +42,8 @@ MOTE_API void mote_asset_release(MoteAsset *asset);
 MOTE_API uint64_t mote_asset_hash(const MoteAsset *asset);
 // Describes the asset by `kind`, `layout`, `capacity`, `dimensions`, `size` and `data`. The name is empty.
 MOTE_API const MoteTable *mote_asset_table(const MoteAsset *asset);
+// Describes a texture as mote_effect_texture does, always with `data`. Returns NULL for any other asset.
+MOTE_API const MoteTexture *mote_asset_texture(const MoteAsset *asset);
 // Returns the bytes that the asset takes. No world counts them.
 MOTE_API size_t mote_asset_memory(const MoteAsset *asset);
 

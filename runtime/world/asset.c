@@ -2,11 +2,12 @@
 #include <xxhash.h>
 
 #include "mote/assets.h"
-#include "runtime/storage/library.h"
+#include "runtime/storage/asset.h"
 #include "runtime/storage/values.h"
 #include "vm/error.h"
 #include "vm/float_mode.h"
 #include "vm/mesh.h"
+#include "vm/texture.h"
 
 // Checking the shape
 
@@ -103,11 +104,14 @@ static MoteAsset *finish(MoteAsset *asset, uint32_t *data) {
                 scalar == MOTE_FLOAT ? mote_canonical_float(column[row]) : mote_word_from_host(column, row, scalar);
         }
     }
+    MoteFloatMode mode = mote_float_mode_enter();
     if (table->kind == MOTE_TABLE_MESH) {
-        MoteFloatMode mode = mote_float_mode_enter();
         asset->radius = mote_measure_mesh(data, table->capacity, table->capacity);
-        mote_float_mode_leave(mode);
+    } else if (table->kind == MOTE_TABLE_TEXTURE) {
+        asset->texture = (MoteTexture){.size = {table->size[0], table->size[1]}, .data = data, .path = ""};
+        asset->texture.hash = mote_texture_hash(&asset->texture);
     }
+    mote_float_mode_leave(mode);
     asset->hash = hash_contents(table);
     return asset;
 }
@@ -152,6 +156,32 @@ MoteAsset *mote_asset_create_from_table(const MoteTable *table, const MoteAlloca
     return asset ? finish(asset, data) : NULL;
 }
 
+MoteAsset *mote_asset_create_from_texture(const MoteTexture *texture, const MoteAllocator *allocator,
+                                          MoteError *error) {
+    if (!texture || (!texture->data && !texture->levels)) {
+        mote_fail(error, MOTE_ERROR_ARGUMENT,
+                  texture ? "the texture is embedded or external; decode its image file first, as with mote_import"
+                          : "the texture is NULL");
+        return NULL;
+    }
+    MoteTable shape = {.kind = MOTE_TABLE_TEXTURE,
+                       .layout = default_columns(MOTE_TABLE_TEXTURE),
+                       .size = {texture->size[0], texture->size[1], 1}};
+    uint32_t *data = NULL;
+    MoteAsset *asset = begin(shape, allocator, &data, error);
+    if (!asset) {
+        return NULL;
+    }
+    enum { CHUNK = 256 };
+    float texels[CHUNK * MOTE_CHANNELS];
+    for (uint32_t first = 0, total = asset->table.capacity; first < total; first += CHUNK) {
+        uint32_t count = total - first < CHUNK ? total - first : CHUNK;
+        mote_texture_read(texture, first, count, texels);
+        mote_asset_write_rows(&asset->table, texels, count, data + first, total);
+    }
+    return finish(asset, data);
+}
+
 // Using
 
 MoteAsset *mote_asset_retain(MoteAsset *asset) {
@@ -169,4 +199,5 @@ void mote_asset_release(MoteAsset *asset) {
 
 uint64_t mote_asset_hash(const MoteAsset *asset) { return asset->hash; }
 const MoteTable *mote_asset_table(const MoteAsset *asset) { return &asset->table; }
+const MoteTexture *mote_asset_texture(const MoteAsset *asset) { return asset->texture.data ? &asset->texture : NULL; }
 size_t mote_asset_memory(const MoteAsset *asset) { return asset->arena.total; }
