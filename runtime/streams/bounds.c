@@ -1,148 +1,389 @@
-// Computes the bounding box of an instance, as the union of a sphere around each particle.
+// Computes the bounding boxes of instances.
 //
-// A render program can move and resize particles, so an emitter that has any is measured by packing their streams. Any
-// other emitter is measured from its Position and Size attributes.
-#include "runtime/pose.h"
+// A call first threads its instances into a list for each batch. Each shape of the batch's plan (see
+// storage/bounds_plan.h) is then measured for the whole list at once: its render program runs if it has to, and each
+// instance's box grows by the columns where they lie. Nothing is kept from one call to the next, so nothing goes stale.
+#include "mote/bounds.h"
+
+#include "runtime/step/dispatch.h"
 #include "runtime/step/work.h"
-#include "runtime/streams/packer.h"
-#include "runtime/world/attributes.h"
+#include "runtime/streams/bounds_math.h"
+#include "runtime/streams/render_program.h"
 #include "runtime/world/losses.h"
 
-static void add_sphere(MoteBounds *bounds, const float centre[3], float radius) {
-    if (!isfinite(centre[0]) || !isfinite(centre[1]) || !isfinite(centre[2])) {
-        return;
-    }
-    radius = isfinite(radius) ? radius : 0;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        float low = centre[axis] - radius;
-        float high = centre[axis] + radius;
-        bounds->min[axis] = low < bounds->min[axis] ? low : bounds->min[axis];
-        bounds->max[axis] = high > bounds->max[axis] ? high : bounds->max[axis];
-    }
+static const MoteBounds NOTHING = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
+static const MoteBounds EVERYTHING = {{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, FLT_MAX, FLT_MAX}};
+
+static const float CUBE_RADIUS = 0.8660254F; // A renderer of meshes that names none draws a cube of side 1.
+
+enum { WORK_OF_SPHERE = 6 };
+
+// The measuring of one shape for some instances.
+typedef struct Measure {
+    MoteWorld *world;
+    MoteBatch *batch;
+    MoteShape *shape;
+    MoteRange *ranges; // Their rows count from the first of `elements`, and of `outputs`.
+    uint32_t range_count;
+    MoteColumns elements;
+    MoteColumns outputs;
+    MoteError *error; // NULL after a failure, so that the host learns of the first.
+    bool has_failed;
+} Measure;
+
+static void fail_instance(Measure *measure, uint32_t instance) {
+    MoteBoundsQuery *query = &measure->batch->bounds_plan->queries[instance];
+    *query->box = EVERYTHING;
+    query->has_failed = measure->has_failed = true;
+    measure->error = NULL;
 }
 
-static float length_of(float x, float y, float z) { return (float)sqrt((double)x * x + (double)y * y + (double)z * z); }
-static float largest_of(float x, float y, float z) { return fmaxf(fabsf(x), fmaxf(fabsf(y), fabsf(z))); }
+static MotePose pose_of(const MoteWorld *world, const MoteBatch *batch, uint32_t instance) {
+    uint32_t index = batch->states[instance].handle;
+    return mote_instance_pose(world, (MoteInstance){index, world->handles.slots[index].generation});
+}
 
-// From attributes
+// From columns to boxes
 
-static bool add_attributes(const MoteHandleSlot *handle, uint32_t emitter, const MotePose *pose, MoteBounds *bounds,
-                           MoteError *error) {
-    const MoteStore *store = mote_emitter_store(handle->batch, emitter);
-    bool is_local = handle->batch->effect->emitters[emitter].local_space;
-    float half = 0.5f * (is_local ? largest_of(pose->scale[0], pose->scale[1], pose->scale[2]) : 1);
-    MoteAttributeView position;
-    MoteAttributeView size = {0};
-    bool opened = mote_attribute_open(&position, store, handle->instance, MOTE_ATTRIBUTE_POSITION, error) &&
-                  mote_attribute_open(&size, store, handle->instance, MOTE_ATTRIBUTE_SIZE, error);
-    bool is_known = position.words != position.defaults;
-    for (uint32_t row = 0; opened && row < store->pool.rows[handle->instance]; row++) {
-        float centre[3];
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            centre[axis] = is_known || is_local ? mote_attribute_at(&position, row, axis) : pose->position[axis];
+static void add_range(const Measure *measure, MoteSpheres *spheres, uint32_t constants[][MOTE_SPHERE_GROUP],
+                      uint32_t instance) {
+    const MoteShape *shape = measure->shape;
+    MoteBatch *batch = measure->batch;
+    MoteBounds *box = batch->bounds_plan->queries[instance].box;
+    if (shape->mesh != MOTE_NONE) {
+        spheres->reach = mote_mesh_radius(&batch->stores[shape->mesh], instance);
+    }
+    for (uint32_t axis = 0; shape->is_at_owner && axis < 3; axis++) {
+        for (uint32_t lane = 0; lane < MOTE_SPHERE_GROUP; lane++) {
+            constants[MOTE_SHAPE_CENTRE + axis][lane] = mote_batch_column(batch, MOTE_ENGINE_POSITION + axis)[instance];
         }
-        if (is_local) {
-            mote_pose_apply(pose, centre);
+    }
+    if (shape->is_local) {
+        MotePose owner = pose_of(measure->world, batch, instance);
+        mote_bounds_add_local_spheres(box, spheres, &owner);
+    } else {
+        mote_bounds_add_spheres(box, spheres);
+    }
+}
+
+static bool add_ranges(const Measure *measure) {
+    const MoteShape *shape = measure->shape;
+    MoteSpheres spheres = {.kind = shape->kind, .reach = shape->kind == MOTE_RENDER_MESHES ? CUBE_RADIUS : 0.5F};
+    uint32_t constants[MOTE_SHAPE_VALUES][MOTE_SPHERE_GROUP];
+    const MoteShapeValues *from = &shape->from[MOTE_FROM_CONSTANT];
+    for (uint32_t i = 0; i < from->count; i++) {
+        uint32_t *lanes = constants[from->values[i]];
+        for (uint32_t lane = 0, word = from->words[i]; lane < MOTE_SPHERE_GROUP; lane++) {
+            lanes[lane] = word;
         }
-        add_sphere(bounds, centre,
-                   half * length_of(mote_attribute_at(&size, row, 0), mote_attribute_at(&size, row, 1), 0));
+        spheres.values[from->values[i]] = lanes;
     }
-    mote_attribute_close(&position);
-    mote_attribute_close(&size);
-    return opened;
+    MoteHostRows rows[MOTE_COLUMN_SOURCES];
+    for (uint32_t source = 0; source < MOTE_COLUMN_SOURCES; source++) {
+        from = &shape->from[source];
+        rows[source] =
+            (MoteHostRows){measure->batch,  source == MOTE_FROM_OUTPUT ? measure->outputs : measure->elements,
+                           from->words,     from->count,
+                           measure->ranges, .range_count = measure->range_count};
+        if (!mote_host_rows_read(&rows[source], &measure->world->bounds_scratch.staging[source], measure->error)) {
+            return false;
+        }
+    }
+    for (uint32_t number = 0; number < measure->range_count; number++) {
+        for (uint32_t source = 0; source < MOTE_COLUMN_SOURCES; source++) {
+            from = &shape->from[source];
+            for (uint32_t i = 0; i < from->count; i++) {
+                spheres.values[from->values[i]] = mote_host_rows_at(&rows[source], i, number);
+                spheres.masks[from->values[i]] = UINT32_MAX;
+            }
+        }
+        spheres.count = measure->ranges[number].count;
+        add_range(measure, &spheres, constants, measure->ranges[number].instance);
+    }
+    return true;
 }
 
-// From render programs
+// Render programs
 
-// Returns how far a mesh reaches from its origin. A renderer with no mesh draws a cube of side 1.
-static float mesh_radius(const MoteHandleSlot *handle, uint32_t table) {
-    if (table == MOTE_NONE) {
-        return length_of(0.5f, 0.5f, 0.5f);
-    }
-    return mote_mesh_radius(&handle->batch->stores[table], handle->instance);
+static bool runs_program(const MoteShape *shape) { return shape->from[MOTE_FROM_OUTPUT].count > 0; }
+static const MoteStage *running_stage(const MoteShape *shape) {
+    return shape->prepared ? &shape->slice->stage : shape->stage;
 }
 
-// Returns the largest that a particle of this Size or Scale can be, at any rotation and under any stretch of its owner.
-static float extent_of(MoteRendererKind kind, const float size[3]) {
-    if (kind == MOTE_RENDER_MESHES) {
-        return largest_of(size[0], size[1], size[2]);
-    }
-    // At a corner, a ribbon reaches as far as the diagonal of a square of its width.
-    return length_of(size[0], kind == MOTE_RENDER_RIBBONS ? largest_of(size[0], size[1], 0) : size[1], 0);
+// Returns the output that the running program is given, which is a ribbon's U, or MOTE_NONE.
+static uint32_t given_output(const Measure *measure) {
+    const MoteShape *shape = measure->shape;
+    uint32_t given = mote_given_output(&measure->batch->effect->renderers[shape->stage->renderer]);
+    return given != MOTE_NONE && shape->prepared ? shape->slice->outputs[given] : given;
 }
 
-// The context of a MoteRecordSink whose records are a centre and a size in three axes.
-typedef struct Spheres {
-    MoteBounds *bounds;
-    MoteRendererKind kind;
-    float reach; // The radius of a particle whose extent is 1.
-} Spheres;
-
-enum { SPHERE_FLOATS = 6 };
-
-static void add_spheres(void *context, const float *records, uint32_t count) {
-    const Spheres spheres = *(const Spheres *)context;
-    for (const float *record = records; record < records + (size_t)count * SPHERE_FLOATS; record += SPHERE_FLOATS) {
-        add_sphere(spheres.bounds, record, spheres.reach * extent_of(spheres.kind, record + 3));
+static MoteDispatch dispatch_of(const Measure *measure, const MoteStage *stage) {
+    MoteDispatch dispatch = mote_dispatch_for(measure->batch, stage, measure->ranges, measure->range_count);
+    if (stage->whole) {
+        dispatch.effect = &measure->shape->slice->effect;
+        dispatch.prepared = measure->shape->prepared;
     }
+    return dispatch;
 }
 
-// An effect can have thousands of renderers, so each is charged for its records and its mesh.
-static bool charge_render(const MoteHandleSlot *handle, const MoteRenderer *renderer, MoteError *error) {
-    const MoteStore *stores = handle->batch->stores;
-    uint64_t rows = stores[renderer->table].pool.rows[handle->instance];
-    if (renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
-        rows += stores[renderer->mesh].pool.rows[handle->instance];
+// Takes out the ranges that have passed a limit.
+static void drop_faulted(Measure *measure) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < measure->range_count; i++) {
+        if (measure->ranges[i].fault == MOTE_FAULT_NONE) {
+            measure->ranges[kept++] = measure->ranges[i];
+        } else {
+            fail_instance(measure, measure->ranges[i].instance);
+        }
     }
-    return mote_work_charge(handle->batch, handle->instance, MOTE_WORK_OF_DISPATCH + rows * SPHERE_FLOATS) ||
-           mote_fail(error, MOTE_ERROR_LIMIT, "the bounds of %s pass the work limit",
-                     stores[renderer->table].table->name);
+    measure->range_count = kept;
 }
 
-static bool add_render(MoteWorld *world, const MoteHandleSlot *handle, const MoteStage *stage, MoteBounds *bounds,
-                       MoteError *error) {
-    const MoteRenderer *renderer = &handle->batch->effect->renderers[stage->renderer];
-    if (!charge_render(handle, renderer, error)) {
+// A device would have to build a kernel for the slice, so it runs a light program whole.
+static bool begin_program(Measure *measure) {
+    MoteBatch *batch = measure->batch;
+    MoteShape *shape = measure->shape;
+    bool is_on_host = batch->backend->host == batch->backend;
+    if (!shape->slice &&
+        !mote_shape_slice(shape, batch, is_on_host || mote_render_program_is_heavy(shape->stage), measure->error)) {
         return false;
     }
-    bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
-    const MoteField fields[] = {{.stream = "Position"}, {is_mesh ? "Scale" : "Size", .offset = 3 * sizeof(float)}};
-    MotePackDesc desc = {
-        .effect = handle->batch->effect,
-        .renderer = stage->renderer,
-        .layout = &(MoteRecordLayout){.fields = fields, .field_count = 2, .stride = SPHERE_FLOATS * sizeof(float)},
-        .instances = &(MoteInstance){handle->batch->states[handle->instance].handle, handle->generation},
-        .instance_count = 1};
-    Spheres spheres = {bounds, renderer->kind, is_mesh ? mesh_radius(handle, renderer->mesh) : 0.5f};
-    return mote_pack_for_bounds(world, &desc, (MoteRecordSink){add_spheres, &spheres}, error);
+    for (MoteRange *range = measure->ranges; range < measure->ranges + measure->range_count; range++) {
+        range->capacity = (uint32_t)mote_align_rows(range->count);
+        range->old_count = range->count;
+        range->passes_left = batch->context->loop_pass_limit;
+    }
+    mote_render_program_publish(measure->world, batch, shape->stage, measure->ranges, measure->range_count);
+    MoteDispatch dispatch = dispatch_of(measure, &shape->slice->stage);
+    if (!mote_dispatch_require_work(batch, &dispatch, measure->error)) {
+        drop_faulted(measure);
+    }
+    return true;
 }
 
-static bool add_emitter(MoteWorld *world, const MoteHandleSlot *handle, uint32_t index, const MotePose *pose,
-                        MoteBounds *bounds, MoteError *error) {
-    const MoteEffect *effect = handle->batch->effect;
-    const MoteEmitter *emitter = &effect->emitters[index];
-    if (handle->batch->stores[emitter->table].pool.rows[handle->instance] == 0) {
+// Has the back end link the points of the ribbons, which gives each its U.
+static bool link_ribbons(const Measure *measure, MoteColumns scratch, uint32_t given) {
+    MoteBatch *batch = measure->batch;
+    PackRange **ribbons = &measure->world->bounds_scratch.ribbons;
+    if (!mote_reserve(&batch->context->heap.uncounted, ribbons, measure->range_count, sizeof **ribbons)) {
+        return mote_fail_memory(measure->error);
+    }
+    PackRules rules = {.kind = PACK_RIBBONS, .range_count = measure->range_count, .u_column = PACK_STREAMS + given};
+    mote_pack_find_ribbon_keys(&rules, batch->effect, measure->shape->stage);
+    for (uint32_t i = 0; i < measure->range_count; i++) {
+        const MoteRange *range = &measure->ranges[i];
+        (*ribbons)[i] = (PackRange){.start = range->start, .count = range->count, .first = rules.particle_count};
+        rules.particle_count += range->count;
+    }
+    const MotePacking packing = {.rules = rules,
+                                 .parts = &(PackPart){.offset = 0},
+                                 .ranges = *ribbons,
+                                 .elements = measure->elements,
+                                 .scratch = scratch};
+    return batch->backend->functions->arrange(batch->backend, &packing, measure->error);
+}
+
+// The outputs share their row numbers with the elements. So rows are numbered from the first that is measured, and one
+// small instance of a large batch needs little scratch.
+static bool run_program(Measure *measure) {
+    MoteBatch *batch = measure->batch;
+    uint32_t first_row = UINT32_MAX;
+    uint32_t end_row = 0;
+    for (const MoteRange *range = measure->ranges; range < measure->ranges + measure->range_count; range++) {
+        first_row = mote_min(first_row, range->start);
+        end_row = mote_max(end_row, range->start + range->capacity);
+    }
+    measure->elements.offset += first_row;
+    for (uint32_t i = 0; i < measure->range_count; i++) {
+        measure->ranges[i].start -= first_row;
+    }
+    MoteDispatch dispatch = dispatch_of(measure, running_stage(measure->shape));
+    uint32_t given = given_output(measure);
+    uint32_t links = given != MOTE_NONE ? PACK_STREAMS : 0;
+    MoteColumns scratch;
+    if (!mote_scratch_buffer_reserve(&measure->world->bounds_scratch.outputs, batch->backend,
+                                     links + dispatch.stage->output_count, end_row - first_row, &scratch,
+                                     measure->error) ||
+        (given != MOTE_NONE && !link_ribbons(measure, scratch, given))) {
+        return false;
+    }
+    MoteStageData data = mote_stage_data_for(batch, dispatch.stage);
+    data.elements.offset = measure->elements.offset;
+    data.options.tombstones = NULL;
+    data.outputs = measure->outputs = mote_columns_part(scratch, links, dispatch.stage->output_count);
+    if (!mote_dispatch_run(batch, &dispatch, &data, measure->error)) {
+        return false;
+    }
+    if (!mote_dispatch_require_no_fault(&dispatch, measure->error)) {
+        drop_faulted(measure);
+    }
+    return true;
+}
+
+// Shapes
+
+static bool measure_ranges(Measure *measure) {
+    return measure->range_count == 0 ||
+           ((!runs_program(measure->shape) || run_program(measure)) && add_ranges(measure));
+}
+
+// Scratch memory has a row for each particle, so a large instance is measured alone, in pieces. Its range keeps its
+// budget of loop passes from one piece to the next.
+static bool measure_in_pieces(Measure *measure, MoteRange whole, uint32_t size) {
+    MoteRange range = whole;
+    Measure piece = *measure;
+    piece.ranges = &range;
+    piece.range_count = 1;
+    bool measured = true;
+    for (uint32_t index = 0; measured && piece.range_count > 0 && index < whole.count; index += size) {
+        piece.elements = measure->elements;
+        range.start = whole.start + index;
+        range.first_index = index;
+        range.count = range.old_count = mote_min(size, whole.count - index);
+        range.capacity = (uint32_t)mote_align_rows(range.count);
+        measured = measure_ranges(&piece);
+    }
+    measure->error = piece.error;
+    measure->has_failed = piece.has_failed;
+    return measured;
+}
+
+// A ribbon whose U is needed cannot be cut.
+static bool measure_large_ranges(Measure *measure) {
+    const MoteShape *shape = measure->shape;
+    if (runs_program(shape) && given_output(measure) != MOTE_NONE) {
         return true;
     }
-    const MoteStage *renders = mote_emitter_stage(effect, index, MOTE_FIXED_STAGES + emitter->simulation_count);
-    bool added = emitter->render_count > 0 || add_attributes(handle, index, pose, bounds, error);
-    for (uint32_t i = 0; added && i < emitter->render_count; i++) {
-        added = add_render(world, handle, &renders[i], bounds, error);
+    uint32_t outputs = runs_program(shape) ? running_stage(shape)->output_count : 0;
+    uint32_t size = MOTE_PACK_PIECE_WORDS / (outputs + MOTE_SHAPE_VALUES) / MOTE_ROW_ALIGNMENT * MOTE_ROW_ALIGNMENT;
+    for (uint32_t i = measure->range_count; i-- > 0;) {
+        if (measure->ranges[i].count > size) {
+            if (!measure_in_pieces(measure, measure->ranges[i], size)) {
+                return false;
+            }
+            measure->ranges[i] = measure->ranges[--measure->range_count];
+        }
     }
-    return added;
+    return true;
+}
+
+// Lists the instances that have particles. An effect can have thousands of renderers, so each is charged for its own.
+static void list_ranges(Measure *measure) {
+    MoteBatch *batch = measure->batch;
+    const MoteBoundsPlan *plan = batch->bounds_plan;
+    const MoteStore *store = &batch->stores[measure->shape->table];
+    bool is_charged = batch->context->work_limit > 0 && measure->shape->stage;
+    measure->ranges = batch->scratch.ranges;
+    measure->range_count = 0;
+    for (uint32_t instance = plan->first_query; instance != MOTE_NONE; instance = plan->queries[instance].next) {
+        uint32_t rows = store->pool.rows[instance];
+        if (rows == 0 || plan->queries[instance].has_failed) {
+            continue;
+        }
+        if (is_charged && !mote_work_charge(batch, instance, MOTE_WORK_OF_DISPATCH + (uint64_t)rows * WORK_OF_SPHERE)) {
+            mote_fail(measure->error, MOTE_ERROR_LIMIT, "the bounds of %s pass the work limit", store->table->name);
+            fail_instance(measure, instance);
+            continue;
+        }
+        measure->ranges[measure->range_count++] =
+            (MoteRange){.instance = instance, .start = store->pool.starts[instance], .count = rows};
+    }
+}
+
+static void measure_shape(Measure *measure) {
+    list_ranges(measure);
+    if (measure->range_count == 0) {
+        return;
+    }
+    const MotePool *pool = &measure->batch->stores[measure->shape->table].pool;
+    measure->elements = mote_pool_columns(pool, 0, pool->data_columns);
+    if ((runs_program(measure->shape) && !begin_program(measure)) || !measure_large_ranges(measure) ||
+        !measure_ranges(measure)) {
+        for (uint32_t i = 0; i < measure->range_count; i++) {
+            fail_instance(measure, measure->ranges[i].instance);
+        }
+    }
+}
+
+// Calls
+
+static void measure_batch(Measure *measure) {
+    MoteBatch *batch = measure->batch;
+    MoteBoundsPlan *plan = batch->bounds_plan;
+    for (uint32_t instance = plan->first_query; instance != MOTE_NONE; instance = plan->queries[instance].next) {
+        mote_work_reset(batch, instance);
+        if (plan->has_declared) {
+            MotePose owner = pose_of(measure->world, batch, instance);
+            mote_bounds_add_local_box(plan->queries[instance].box, &plan->declared, &owner);
+        }
+    }
+    for (measure->shape = plan->shapes; measure->shape < plan->shapes + plan->shape_count; measure->shape++) {
+        measure_shape(measure);
+    }
+}
+
+// Adds an instance to its batch's list unless it is there, and the batch to the list that begins at `first_batch`.
+static bool add_query(const MoteHandleSlot *handle, MoteBounds *box, MoteBatch **first_batch, MoteError *error) {
+    MoteBatch *batch = handle->batch;
+    if (!batch->bounds_plan || batch->bounds_plan->first_query == MOTE_NONE) {
+        if (!mote_bounds_plan_require(batch, error)) {
+            return false;
+        }
+        batch->bounds_plan->next_batch = *first_batch;
+        *first_batch = batch;
+    }
+    MoteBoundsPlan *plan = batch->bounds_plan;
+    if (!plan->queries[handle->instance].box) {
+        plan->queries[handle->instance] = (MoteBoundsQuery){box, plan->first_query, false};
+        plan->first_query = handle->instance;
+    }
+    return true;
+}
+
+// Empties the batches' lists.
+static void end_queries(const MoteBatch *first_batch) {
+    for (const MoteBatch *batch = first_batch; batch; batch = batch->bounds_plan->next_batch) {
+        MoteBoundsPlan *plan = batch->bounds_plan;
+        for (; plan->first_query != MOTE_NONE; plan->first_query = plan->queries[plan->first_query].next) {
+            plan->queries[plan->first_query].box = NULL;
+        }
+    }
+}
+
+bool mote_world_bounds(MoteWorld *world, const MoteInstance *instances, size_t count, MoteBounds *bounds,
+                       MoteError *error) {
+    if (count > 0 && (!instances || !bounds)) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "`count` is %zu, but `%s` is NULL", count,
+                         instances ? "bounds" : "instances");
+    }
+    MoteFloatMode mode = mote_float_mode_enter();
+    Measure measure = {.world = world, .error = error};
+    MoteBatch *first_batch = NULL;
+    for (size_t i = count; i-- > 0;) { // Going backwards leaves the lists in the host's order.
+        const MoteHandleSlot *handle = mote_handles_find(&world->handles, instances[i]);
+        bounds[i] = NOTHING;
+        if (handle && !add_query(handle, &bounds[i], &first_batch, measure.error)) {
+            bounds[i] = EVERYTHING;
+            measure.error = NULL;
+            measure.has_failed = true;
+        }
+    }
+    for (measure.batch = first_batch; measure.batch; measure.batch = measure.batch->bounds_plan->next_batch) {
+        measure_batch(&measure);
+    }
+    for (size_t i = 0; count > 1 && i < count; i++) { // An instance that is listed twice has been measured once.
+        const MoteHandleSlot *handle = mote_handles_find(&world->handles, instances[i]);
+        const MoteBoundsPlan *plan = handle ? handle->batch->bounds_plan : NULL;
+        if (plan && plan->first_query != MOTE_NONE && plan->queries[handle->instance].box) {
+            bounds[i] = *plan->queries[handle->instance].box;
+        }
+    }
+    end_queries(first_batch);
+    return mote_world_leave(world, mode, !measure.has_failed, error);
 }
 
 bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *bounds, MoteError *error) {
-    *bounds = (MoteBounds){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
-    const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
-    MotePose pose = mote_instance_pose(world, instance);
-    MoteFloatMode mode = mote_float_mode_enter();
-    bool found = handle != NULL;
-    if (found) {
-        mote_work_reset(handle->batch, handle->instance);
-    }
-    for (uint32_t i = 0; found && i < handle->batch->effect->emitter_count; i++) {
-        found = add_emitter(world, handle, i, &pose, bounds, error);
-    }
-    return mote_world_leave(world, mode, found, error);
+    *bounds = NOTHING;
+    return mote_handles_require(&world->handles, instance, error) &&
+           mote_world_bounds(world, &instance, 1, bounds, error);
 }
