@@ -50,7 +50,7 @@ static bool run_groups(MoteBatch *batch, MoteIndexList tables, MoteBackendCall c
                        MoteError *error) {
     uint32_t count = dispatch->range_count;
     uint64_t *keys = batch->sort_keys;
-    MoteRange *sorted = batch->grouped_ranges;
+    MoteRange *sorted = batch->scratch.aux_ranges;
     for (uint32_t i = 0; i < count; i++) {
         keys[i] = (uint64_t)hash_sources(batch, tables, dispatch->ranges[i].instance) << 32U | i;
     }

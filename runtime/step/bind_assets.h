@@ -18,7 +18,7 @@ static inline bool mote_call_backend(MoteBackendCall call, const MoteDispatch *d
 }
 
 // Fills in the views of the assets among `tables`, and makes the call once for each combination of sources that the
-// dispatch has. The ranges keep their order.
+// dispatch has. The ranges keep their order. It overwrites the scratch's `aux_ranges`, and `sort_keys`.
 bool mote_call_with_assets(MoteBatch *batch, MoteIndexList tables, MoteBackendCall call, const MoteDispatch *dispatch,
                            MoteError *error);
 

@@ -19,7 +19,7 @@ MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRan
 // Returns the columns of a stage over elements. The caller adds particle_spawn's inputs, or a render stage's outputs.
 MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage);
 
-// Runs the body of a system or emitter stage, or the setup of any other.
+// Runs the body of a system or emitter stage, or the setup of any other. It may overwrite `aux_ranges`.
 bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const MoteSpawnSink *sink, MoteError *error);
 
 // Runs a stage over particles or cells: it runs the setup, rebuilds stale neighbour tables, fills in the read copy, and

@@ -3,30 +3,58 @@
 
 // Growing
 
+// This is mote_heap_reserve without its margin, since the batch's capacity has one already.
+static bool resize(MoteHeap *heap, void *pointer, size_t count, size_t size, MoteError *error) {
+    void *old = NULL;
+    memcpy(&old, pointer, sizeof old);
+    if (old && (uint64_t)count * size <= mote_block_size(old)) {
+        return true;
+    }
+    void *larger = mote_allocate(&heap->allocator, count, size);
+    if (!larger) {
+        return mote_heap_fail(heap, error);
+    }
+    if (old) {
+        memcpy(larger, old, mote_block_size(old));
+        mote_release(&heap->allocator, old);
+    }
+    memcpy(pointer, &larger, sizeof larger);
+    return true;
+}
+
+static bool reserve_for_store(MoteStore *store, size_t count, MoteError *error) {
+    MoteHeap *heap = store->pool.heap;
+    return resize(heap, &store->states, count, sizeof *store->states, error) &&
+           resize(heap, &store->pool.span_of, count, sizeof *store->pool.span_of, error) &&
+           (!mote_store_is_emitter(store) || (resize(heap, &store->old_counts, count, sizeof(uint32_t), error) &&
+                                              resize(heap, &store->requested, count, sizeof(uint64_t), error))) &&
+           (!mote_table_is_asset(store->table) ||
+            resize(heap, &store->asset.bindings, count, sizeof(MoteBinding), error));
+}
+
 static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
     MoteHeap *heap = &batch->context->heap;
     MoteInstanceScratch *scratch = &batch->scratch;
-    bool reserved = mote_heap_reserve(heap, &scratch->active, count, sizeof(MoteRange), error) &&
-                    mote_heap_reserve(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
-                    mote_heap_reserve(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
-                    mote_heap_reserve(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
-                    mote_heap_reserve(heap, &scratch->moves, count + 1, sizeof(MoteMove), error) &&
-                    ((batch->context->work_limit == 0 && !batch->context->counts_work) ||
-                     mote_heap_reserve(heap, &scratch->work_left, count, sizeof(uint64_t), error));
-    for (MoteStore *store = batch->stores; reserved && store < batch->stores + batch->effect->table_count; store++) {
-        reserved = mote_heap_reserve(heap, &store->states, count, sizeof *store->states, error) &&
-                   mote_heap_reserve(heap, &store->old_counts, count, sizeof *store->old_counts, error) &&
-                   mote_heap_reserve(heap, &store->requested, count, sizeof *store->requested, error) &&
-                   mote_heap_reserve(heap, &store->pool.span_of, count, sizeof *store->pool.span_of, error);
-        if (reserved && mote_table_is_asset(store->table)) {
-            reserved = mote_heap_reserve(heap, &store->asset.bindings, count, sizeof(MoteBinding), error) &&
-                       mote_heap_reserve(heap, &batch->grouped_ranges, count, sizeof(MoteRange), error);
-        }
+    bool counts_work = batch->context->work_limit > 0 || batch->context->counts_work;
+    bool reserved = resize(heap, &scratch->active, count, sizeof(MoteRange), error) &&
+                    resize(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
+                    resize(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
+                    resize(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
+                    resize(heap, &scratch->moves, count + 1, sizeof(MoteMove), error) &&
+                    (!counts_work || resize(heap, &scratch->work_left, count, sizeof(uint64_t), error));
+    for (uint32_t i = 0; reserved && i < batch->effect->table_count; i++) {
+        reserved = reserve_for_store(&batch->stores[i], count, error);
     }
-    return reserved && mote_heap_reserve(heap, &batch->states, count, sizeof *batch->states, error) &&
-           mote_heap_reserve(heap, &batch->sort_keys, count, 2 * sizeof *batch->sort_keys, error) &&
-           mote_heap_reserve(heap, &batch->cold, count, sizeof *batch->cold, error) &&
-           mote_heap_reserve(heap, &batch->remainders, count, batch->rate_count * sizeof(double), error);
+    return reserved && resize(heap, &batch->states, count, sizeof *batch->states, error) &&
+           resize(heap, &batch->sort_keys, count, 2 * sizeof *batch->sort_keys, error) &&
+           resize(heap, &batch->cold, count, sizeof *batch->cold, error) &&
+           resize(heap, &batch->remainders, count, batch->rate_count * sizeof(double), error);
+}
+
+// A world has many small batches, whose spare capacity adds up and which cost little to copy.
+static uint32_t grown_capacity(uint32_t capacity) {
+    enum { SMALL_BATCH = 1024 };
+    return capacity + capacity / (capacity < SMALL_BATCH ? 8 : 2);
 }
 
 bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
@@ -35,7 +63,7 @@ bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error) {
     }
     const MoteEffect *effect = batch->effect;
     MoteHeap *heap = &batch->context->heap;
-    uint32_t capacity = (uint32_t)mote_stride_for(mote_max(count, batch->capacity + batch->capacity / 2));
+    uint32_t capacity = (uint32_t)mote_stride_for(mote_max(count, grown_capacity(batch->capacity)));
     if (!reserve_arrays(batch, capacity, error)) {
         return false;
     }

@@ -154,7 +154,6 @@ typedef struct MoteBatch {
     MoteInstanceScratch scratch;
     MoteWorkScratch work;
     uint64_t *sort_keys;         // Scratch for mote_sort_keys, with two keys for each instance.
-    MoteRange *grouped_ranges;   // Scratch for step/bind_assets.c. NULL if the effect has no assets.
     MoteColumns gathered_meshes; // Scratch for world/meshes.c, which is not counted.
 
     uint32_t count;    // The number of instances.

@@ -140,7 +140,7 @@ void mote_batch_destroy(MoteBatch *batch) {
     MOTE_RELEASE_ALL(allocator, scratch->active, scratch->ranges, scratch->aux_ranges, scratch->growths,
                      scratch->work_left, scratch->moves);
     MOTE_RELEASE_ALL(allocator, batch->spawn_requests.words, batch->words, batch->states, batch->cold,
-                     batch->remainders, batch->sort_keys, batch->grouped_ranges);
+                     batch->remainders, batch->sort_keys);
     mote_arena_release(&batch->arena);
 }
 
