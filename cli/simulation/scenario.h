@@ -6,7 +6,7 @@
 #ifndef MOTE_CLI_SIMULATION_SCENARIO_H
 #define MOTE_CLI_SIMULATION_SCENARIO_H
 
-#include "cli/simulation/effect_file.h"
+#include "cli/simulation/asset_flags.h"
 #include "cli/support/arguments.h"
 
 extern const FlagGroup SCENARIO_FLAGS;
@@ -50,6 +50,7 @@ typedef struct Scenario {
     uint64_t stop_at; // The step before which the instances are stopped, or 0 for never.
     Assignments parameters;
     Assignments sends;
+    AssetFlags assets;
     const char *load_path; // The snapshot to start from, or NULL.
     const char *save_path; // The file for the final snapshot, or NULL.
     size_t memory_limit;
@@ -61,8 +62,8 @@ typedef struct Scenario {
 
 // Parses the flags. It reads no file, so that wrong usage is reported first.
 Scenario scenario_parse(const Arguments *arguments);
-// Resolves the scenario's names and values against the effect, reads the snapshot, and checks that `save_path` can be
-// written. Any mismatch ends the command.
+// Resolves the scenario's names and values against the effect, reads the assets and the snapshot, and checks that
+// `save_path` can be written. Any mismatch ends the command.
 void scenario_bind(Scenario *scenario, const EffectFile *file);
 void scenario_release(Scenario *scenario);
 

@@ -36,6 +36,7 @@ static MoteInstance create_instance(const Simulation *simulation, uint32_t numbe
         }
         mote_instance_set_seed(world, instance, mote_instance_status(world, instance).seed + number);
     }
+    require(asset_flags_bind(&scenario->assets, world, instance, &error), &error);
     for (size_t i = 0; i < scenario->parameters.count; i++) {
         const Assignment *set = &scenario->parameters.items[i];
         MoteScalar scalar = mote_effect_parameter(simulation->effect, set->index)->type.scalar;
@@ -105,6 +106,10 @@ static void reset_owner(Simulation *simulation) {
 static Simulation begin_in(MoteWorld *world, MoteBackend *backend, const Scenario *scenario, const MoteEffect *effect) {
     assert(scenario->instance_count > 0 && effect != NULL);
     Simulation simulation = {scenario, effect, backend, .world = world};
+    for (size_t i = 0; scenario->load_path && i < scenario->assets.count; i++) {
+        MoteError error;
+        require(mote_world_add_asset(world, scenario->assets.items[i].asset, &error), &error);
+    }
     reset_owner(&simulation);
     simulation.instances = allocate(scenario->instance_count, sizeof(MoteInstance));
     for (uint32_t i = 0; i < scenario->instance_count; i++) {

@@ -6,7 +6,7 @@ target_compile_definitions(mote-test-shell PUBLIC _XOPEN_SOURCE=700
 target_link_libraries(mote-test-shell PUBLIC mote-test-support)
 add_dependencies(mote-test-shell mote-command)
 
-set(names usage run state files reports)
+set(names usage run state files reports assets)
 if(MOTE_TEST_OPENCL)
     list(APPEND names devices)
 endif()
