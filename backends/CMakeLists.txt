@@ -1,2 +1,2 @@
-mote_add_folder(mote host)
+mote_add_folder(mote host packing)
 mote_add_headers(mote)

@@ -135,6 +135,9 @@ static bool choose_outputs(MoteSlice *slice, const Slicer *slicer, const bool *w
         }
     }
     slice->stage.output_count = count;
+    if (slice->stage.visible_slot != MOTE_NONE) {
+        slice->stage.visible_slot = slice->outputs[slice->stage.visible_slot];
+    }
     return mote_layout_pack(&slice->renderer.streams, variables, count, arena);
 }
 

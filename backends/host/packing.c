@@ -3,47 +3,20 @@
 
 #include <assert.h>
 
+#include "backends/packing/radix_sort.h"
 #include "opcodes/lanes_scalar.h"
 #include "opcodes/operators.h"
 #include "vm/error.h"
 
 #include "backends/packing/ribbons.h"
 
-static PackColumns host_columns(MoteColumns columns) {
-    return (PackColumns){columns.buffer ? mote_host_column(columns, 0) : NULL, columns.stride};
-}
-
-PackJob mote_host_pack_job(const MotePacking *packing) {
-    return (PackJob){&packing->rules,
-                     packing->parts,
-                     packing->ranges,
-                     host_columns(packing->elements),
-                     host_columns(packing->scratch),
-                     host_columns(packing->mesh)};
-}
-
-// Sorts items whose payloads are the rows in `order`, and updates `order` to match. The sort covers only the span of
-// the keys, and is skipped if they are already in order, as ages and ribbon keys often are.
-static void sort_rows(MoteSorter *sorter, uint32_t *order) {
-    uint32_t lowest = UINT32_MAX;
-    uint32_t highest = 0;
-    bool is_sorted = true;
-    for (size_t i = 0; i < sorter->count; i++) {
-        uint32_t key = (uint32_t)(sorter->items[i] >> 32U);
-        is_sorted &= key >= highest;
-        lowest = key < lowest ? key : lowest;
-        highest = key > highest ? key : highest;
+// Sorts items whose payloads are the rows in `order`, and updates `order` to match. Returns the sorted items.
+static const uint64_t *sort_rows(MoteSorter sorter, uint32_t *order) {
+    const uint64_t *sorted = mote_radix_sort(sorter.items, sorter.spare, sorter.count);
+    for (size_t i = 0; i < sorter.count; i++) {
+        order[i] = (uint32_t)sorted[i];
     }
-    if (is_sorted) {
-        return;
-    }
-    for (size_t i = 0; i < sorter->count; i++) {
-        sorter->items[i] -= (uint64_t)lowest << 32U;
-    }
-    mote_sorter_sort(sorter, 32 - (uint32_t)__builtin_clz(highest - lowest));
-    for (size_t i = 0; i < sorter->count; i++) {
-        order[i] = (uint32_t)sorter->items[i];
-    }
+    return sorted;
 }
 
 // Sorts one range by ribbon key, and links each run of equal keys into a ribbon.
@@ -55,9 +28,9 @@ static bool arrange_ribbons(MoteHostBackend *host, const PackJob *job, const Pac
     for (uint32_t i = 0; i < range->count; i++) {
         sorter.items[i] = (uint64_t)pack_ribbon_key(job, range->start + i) << 32U | (range->start + i);
     }
-    sort_rows(&sorter, pack_column(job->scratch, PACK_ORDER) + range->first);
+    const uint64_t *sorted = sort_rows(sorter, pack_column(job->scratch, PACK_ORDER) + range->first);
     for (uint32_t head = 0, last = 0; head < range->count; head = ++last) {
-        while (last + 1 < range->count && sorter.items[last + 1] >> 32U == sorter.items[head] >> 32U) {
+        while (last + 1 < range->count && sorted[last + 1] >> 32U == sorted[head] >> 32U) {
             last++;
         }
         pack_link_run(job, range->first + head, range->first + last);
@@ -82,6 +55,26 @@ bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteErr
     return true;
 }
 
+bool mote_host_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error) {
+    (void)backend;
+    (void)error;
+    const PackRules rules = packing->rules;
+    PackJob job = mote_host_pack_job(packing);
+    job.rules = &rules;
+    uint32_t *order = pack_column(job.scratch, PACK_ORDER);
+    uint32_t drawn = 0;
+    for (uint32_t i = 0; i < rules.particle_count; i++) {
+        uint32_t row = order[i];
+        if (rules.kind == PACK_RIBBONS) {
+            pack_cut_ribbon(&job, row);
+        }
+        order[drawn] = row;
+        drawn += pack_is_visible(&job, row);
+    }
+    packing->rules.invisible_count = rules.particle_count - drawn;
+    return true;
+}
+
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
@@ -90,14 +83,14 @@ bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, Mo
         return true;
     }
     MoteSorter sorter;
-    if (!mote_sorter_begin(&sorter, (MoteHostBackend *)backend, rules.particle_count)) {
+    if (!mote_sorter_begin(&sorter, (MoteHostBackend *)backend, pack_drawn_count(&rules))) {
         return mote_fail_memory(error);
     }
     uint32_t *order = pack_column(job.scratch, PACK_ORDER);
-    for (size_t draw_index = 0; draw_index < rules.particle_count; draw_index++) {
+    for (size_t draw_index = 0; draw_index < sorter.count; draw_index++) {
         sorter.items[draw_index] = (uint64_t)pack_sort_key(&job, order[draw_index]) << 32U | order[draw_index];
     }
-    sort_rows(&sorter, order);
+    sort_rows(sorter, order);
     return true;
 }
 
@@ -134,7 +127,7 @@ INLINE void write_quad(unsigned char *to, size_t size, uint32_t first, uint32_t 
 }
 
 INLINE void write_quads(const PackJob *job, unsigned char *to, size_t size, bool may_reverse) {
-    for (uint32_t draw_index = 0; draw_index < job->rules->particle_count; draw_index++, to += 6 * size) {
+    for (uint32_t draw_index = 0; draw_index < pack_drawn_count(job->rules); draw_index++, to += 6 * size) {
         // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
         uint32_t mask = pack_is_drawn(job, draw_index) ? UINT32_MAX : 0;
         uint32_t first = pack_first_vertex(job->rules, draw_index);
@@ -148,7 +141,7 @@ INLINE void write_quads(const PackJob *job, unsigned char *to, size_t size, bool
 
 INLINE void write_meshes(const PackJob *job, unsigned char *to, size_t size) {
     uint32_t count = job->rules->records_per_particle;
-    for (uint32_t draw_index = 0; draw_index < job->rules->particle_count; draw_index++, to += count * size) {
+    for (uint32_t draw_index = 0; draw_index < pack_drawn_count(job->rules); draw_index++, to += count * size) {
         uint32_t first = pack_first_vertex(job->rules, draw_index);
         bool is_reversed = pack_is_reversed(job, draw_index);
         for (uint32_t k = 0; k < count; k++) {

@@ -5,11 +5,23 @@
 #include "backends/host/host.h"
 #include "backends/packing/packing.h"
 
-// Returns a job that points into `packing`.
-PackJob mote_host_pack_job(const MotePacking *packing);
+static inline PackColumns mote_host_pack_columns(MoteColumns columns) {
+    return (PackColumns){columns.buffer ? mote_host_column(columns, 0) : NULL, columns.stride};
+}
 
-// Implements the `arrange` of MoteBackendFunctions.
+// Returns a job that points into `packing`.
+static inline PackJob mote_host_pack_job(const MotePacking *packing) {
+    return (PackJob){&packing->rules,
+                     packing->parts,
+                     packing->ranges,
+                     mote_host_pack_columns(packing->elements),
+                     mote_host_pack_columns(packing->scratch),
+                     mote_host_pack_columns(packing->mesh)};
+}
+
+// These implement the `arrange` and `drop_invisible` of MoteBackendFunctions.
 bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+bool mote_host_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error);
 // Sorts PACK_ORDER, if the rules ask for it. This is the first part of `pack`.
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 // If the rules need the sides of ribbons, these two come next: the first gives some rows their joints, and once all

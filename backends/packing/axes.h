@@ -43,8 +43,12 @@ LANE_FN PackAxes pack_facing(GLOBAL const PackRules *rules, const Lf *values) {
 
 // Turns a sprite counter-clockwise in its own plane.
 LANE_FN PackAxes pack_turned(PackAxes facing, Lf angle) {
-    Lf sine = op_sin(angle);
-    Lf cosine = op_cos(angle);
+    Lf sine = lane_float(0.0F);
+    Lf cosine = lane_float(1.0F);
+    if (lane_any(~lane_int_equal(lane_bits(angle), lane_int(0)))) {
+        sine = op_sin(angle);
+        cosine = op_cos(angle);
+    }
     PackAxes axes = {pack_sum(pack_scaled(facing.x, cosine), pack_scaled(facing.y, sine)),
                      pack_difference(pack_scaled(facing.y, cosine), pack_scaled(facing.x, sine)), facing.z};
     return axes;

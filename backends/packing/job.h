@@ -112,6 +112,7 @@ typedef struct PackPart {
     uint32_t offset;               // A byte offset in the record, or an input's index below PACK_INPUTS.
     uint32_t scalar;               // PACK_OF_...
     uint32_t format;               // PACK_AS_...
+    float factor;                  // A float is first multiplied by this, unless it is 1. Inputs ignore it.
     uint32_t field;                // The index of its field in the host's layout, for messages.
     uint32_t repeats_first_corner; // The word that holds this part is the same as in the first corner.
 } PackPart;
@@ -145,23 +146,26 @@ typedef struct PackRules {
 
     uint32_t range_count;
     uint32_t particle_count;
+    uint32_t invisible_count; // The particles that `drop_invisible` has taken out of the draw order.
     // All vertices of a sprite or a ribbon's point are corners of one record, so that they share their derived
     // values. Each vertex of a mesh is a record of its own.
     uint32_t corners;
     uint32_t records_per_particle;
-    uint32_t record_words; // The size of a record, with all its corners.
-    uint32_t needs;        // PACK_NEED_... flags.
-    uint32_t follows;      // PACK_FOLLOW_... flags.
-    uint32_t input_count;  // This many parts are inputs of pack_derive. The rest make up a record, by rising offset.
+    uint32_t record_words;  // The size of a record, with all its corners and its trailer.
+    uint32_t trailer_words; // The words after the last corner, which the runtime has added for its own use.
+    uint32_t needs;         // PACK_NEED_... flags.
+    uint32_t follows;       // PACK_FOLLOW_... flags.
+    uint32_t input_count;   // This many parts are inputs of pack_derive. The rest make up a record, by rising offset.
     uint32_t part_count;
     uint32_t first_vertex; // The number that is added to every index.
 
-    // The sources for sorting, for ribbons and for winding. Each is a constant or a column.
+    // The sources for sorting, for ribbons, for winding and for visibility. Each is a constant or a column.
     PackSource position[3];
     PackSource size[3]; // A ribbon's width, or a mesh's Scale.
     PackSource age;
     PackSource ribbon;
     PackSource teleports;
+    PackSource visible;
 
     uint32_t u_column; // The scratch column that receives each ribbon point's U.
     uint32_t has_mesh;
@@ -182,6 +186,14 @@ typedef struct PackJob {
     PackColumns scratch;
     PackColumns mesh;
 } PackJob;
+
+LANE_FN uint32_t pack_drawn_count(GLOBAL const PackRules *rules) {
+    return rules->particle_count - rules->invisible_count;
+}
+
+LANE_FN uint32_t pack_corner_words(GLOBAL const PackRules *rules) {
+    return (rules->record_words - rules->trailer_words) / rules->corners;
+}
 
 // Whether the particles are sprites that lie fixed in their owner's space.
 LANE_FN bool pack_is_owned_decal(GLOBAL const PackRules *rules) {

@@ -154,6 +154,9 @@ LANE_FN Li pack_as_half(Lf a) {
 // Adding 1.5 * 2^23 leaves no fraction bits, so the low bits of the sum are the rounded number in two's complement.
 LANE_FN Li pack_as_byte(Lf a) { return lane_bits(a + 0x1.8p23F) & 0xffU; }
 
+// Applies PackPart.factor. Adding zero keeps a change of sign from making a negative zero.
+LANE_FN Li pack_times(Li word, float factor) { return lane_bits(lane_from_bits(word) * factor + 0.0F); }
+
 LANE_FN Li pack_convert(Li word, uint32_t scalar, uint32_t format) {
     Li number = scalar == PACK_OF_BOOL ? word & 1U : word;
     Lf value = scalar == PACK_OF_FLOAT ? lane_from_bits(word) : lane_to_float(number);
@@ -164,6 +167,11 @@ LANE_FN Li pack_convert(Li word, uint32_t scalar, uint32_t format) {
     case PACK_AS_SNORM8: return pack_as_byte(lane_with_sign(op_saturate(op_abs(value)), value) * 127.0F);
     default: return scalar == PACK_OF_FLOAT ? op_to_int(value) : number;
     }
+}
+
+// Does all that a part does to its source's word, except for moving it to its byte.
+LANE_FN Li pack_convert_part(PackPart part, Li word) {
+    return pack_convert(part.factor != 1.0F ? pack_times(word, part.factor) : word, part.scalar, part.format);
 }
 
 #endif

@@ -8,6 +8,8 @@
 
 // Sort keys. Particles are drawn by rising unsigned key.
 
+enum { PACK_KEY_SORT, PACK_KEY_RIBBON, PACK_KEY_INVISIBLE }; // What a device may sort by.
+
 LANE_FN uint32_t pack_ribbon_key(const PackJob *job, uint32_t row) {
     return pack_load(job, job->rules->ribbon, row) ^ 0x80000000U;
 }
@@ -22,6 +24,12 @@ LANE_FN uint32_t pack_descending_key(float value) {
     return 0x80000000U + ((magnitude ^ positive) - positive);
 }
 
+// Returns how far a point lies along the camera's `forward`.
+LANE_FN float pack_depth(GLOBAL const PackView *view, float x, float y, float z) {
+    return (x - view->position[0]) * view->forward[0] + (y - view->position[1]) * view->forward[1] +
+           (z - view->position[2]) * view->forward[2];
+}
+
 // All points of a ribbon get the key of its first point, so a stable sort keeps them together.
 LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
     GLOBAL const PackRules *rules = job->rules;
@@ -29,12 +37,9 @@ LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
     if (rules->sort == PACK_BY_AGE) {
         return pack_descending_key(float_of(pack_load(job, rules->age, head)));
     }
-    float depth = 0.0F;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        float offset = float_of(pack_load(job, rules->position[axis], head)) - rules->view.position[axis];
-        depth += offset * rules->view.forward[axis];
-    }
-    return pack_descending_key(depth);
+    return pack_descending_key(pack_depth(&rules->view, float_of(pack_load(job, rules->position[0], head)),
+                                          float_of(pack_load(job, rules->position[1], head)),
+                                          float_of(pack_load(job, rules->position[2], head))));
 }
 
 // Ribbons
@@ -70,6 +75,29 @@ LANE_FN void pack_link_run(const PackJob *job, uint32_t first, uint32_t last) {
             pack_link_point(job, point, head, end);
         }
     }
+}
+
+// Visibility
+
+LANE_FN bool pack_is_visible(const PackJob *job, uint32_t row) { return pack_load(job, job->rules->visible, row) != 0; }
+
+// Cuts a ribbon at its invisible points, which become lone points. Each run of visible points becomes a ribbon, and
+// keeps its U. It may be called for all rows at once, since no call reads a link that another writes.
+LANE_FN void pack_cut_ribbon(const PackJob *job, uint32_t row) {
+    GLOBAL uint32_t *previous = pack_column(job->scratch, PACK_PREVIOUS);
+    GLOBAL uint32_t *next = pack_column(job->scratch, PACK_NEXT);
+    bool is_visible = pack_is_visible(job, row);
+    if (is_visible && previous[row] != row && pack_is_visible(job, previous[row])) {
+        return;
+    }
+    uint32_t last = row;
+    previous[row] = row;
+    pack_column(job->scratch, PACK_HEAD)[row] = row;
+    while (is_visible && next[last] != last && pack_is_visible(job, next[last])) {
+        last = next[last];
+        pack_column(job->scratch, PACK_HEAD)[last] = row;
+    }
+    next[last] = last;
 }
 
 // Indices

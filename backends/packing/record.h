@@ -36,7 +36,7 @@ LANE_FN uint32_t pack_record_word(const PackJob *job, PackRecord *record, uint32
         uint32_t value = part.source.from == PACK_FROM_DERIVED
                              ? bits_of(record->values[part.source.index])
                              : pack_fetch(job, part.source, record->row, record->vertex);
-        word |= pack_convert(value, part.scalar, part.format) << (part.offset % 4 * 8);
+        word |= pack_convert_part(part, value) << (part.offset % 4 * 8);
     }
     return word;
 }

@@ -191,6 +191,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .run_on_host = run_on_host,
     .build_neighbors = mote_host_build_neighbors,
     .arrange = mote_host_arrange,
+    .drop_invisible = mote_host_drop_invisible,
     .pack = pack,
 };
 

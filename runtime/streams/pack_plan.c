@@ -6,8 +6,8 @@
 #include "runtime/streams/pack_plan.h"
 
 #include "runtime/storage/heap.h"
-#include "runtime/streams/stream_names.h"
 #include "vm/declarations.h"
+#include "vm/float_mode.h"
 
 #define SAME(a, b) ((int)(a) == (int)(b))
 _Static_assert(SAME(PACK_MESHES, MOTE_RENDER_MESHES) && SAME(PACK_RIBBONS, MOTE_RENDER_RIBBONS) &&
@@ -72,20 +72,30 @@ static bool insert_part(const MotePackPlanner *planner, PackPart part, MoteError
     return true;
 }
 
-static bool add_field(MotePackPlanner *planner, uint32_t number, MoteField field, const MoteStream *stream,
-                      MoteError *error) {
+// Makes room for this many more parts of the record.
+static bool reserve_parts(const MotePackPlanner *planner, size_t count, MoteError *error) {
     MotePackPlan *plan = planner->plan;
-    size_t max_parts = (size_t)PACK_INPUTS + plan->rules.part_count + stream->type.width;
-    if (!mote_reserve(planner->allocator, &plan->parts, max_parts, sizeof *plan->parts)) {
-        return mote_fail_memory(error);
-    }
-    plan->rules.needs |= stream->needs;
-    bool added = place_field(planner, &field, stream->type.width, error);
+    return mote_reserve(planner->allocator, &plan->parts, PACK_INPUTS + count + plan->rules.part_count,
+                        sizeof(PackPart)) ||
+           mote_fail_memory(error);
+}
+
+static PackPart part_of(const MoteStream *stream, uint32_t component, MoteField field, uint32_t number) {
+    return (PackPart){.source = stream->sources[component],
+                      .offset = field.offset + component * FORMAT_SIZES[field.format],
+                      .scalar = stream->type.scalar,
+                      .format = field.format,
+                      .factor = stream->factors[component],
+                      .field = number};
+}
+
+static bool add_field(MotePackPlanner *planner, uint32_t number, MoteField field, MoteStream *stream,
+                      MoteError *error) {
+    mote_pack_resolve_stream(planner, stream);
+    bool added =
+        reserve_parts(planner, stream->type.width, error) && place_field(planner, &field, stream->type.width, error);
     for (uint32_t i = 0; added && i < stream->type.width; i++) {
-        PackSource source = mote_pack_field_source(planner, stream->sources[i]);
-        uint32_t offset = field.offset + i * FORMAT_SIZES[field.format];
-        added =
-            insert_part(planner, (PackPart){source, offset, stream->type.scalar, field.format, number, false}, error);
+        added = insert_part(planner, part_of(stream, i, field, number), error);
     }
     return added;
 }
@@ -100,7 +110,7 @@ static bool add_layout_field(MotePackPlanner *planner, uint32_t number, MoteErro
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the format of '%s' is %d, which is no MoteFormat", field.stream,
                          (int)field.format);
     }
-    if (!mote_stream_find(planner->renderer, field.stream, &stream)) {
+    if (!mote_stream_find(planner->renderer, field.stream, &planner->options.space, &stream)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "'render %s' of %s has no stream '%s'",
                          mote_renderer_words()[planner->renderer->kind], planner->emitter->name, field.stream);
     }
@@ -117,7 +127,7 @@ static bool add_fields(MotePackPlanner *planner, MoteError *error) {
         added = add_layout_field(planner, i, error);
     }
     for (uint32_t i = 0; added && planner->layout->field_count == 0 && i < streams->variable_count; i++) {
-        MoteStream stream = mote_stream_of(&streams->variables[i]);
+        MoteStream stream = mote_stream_of(&streams->variables[i], &planner->options.space);
         MoteFormat format = stream.type.scalar == MOTE_FLOAT ? MOTE_FORMAT_FLOAT : MOTE_FORMAT_INT;
         added = add_field(planner, i, (MoteField){streams->variables[i].name, format, 0}, &stream, error);
     }
@@ -148,9 +158,8 @@ static bool add_corners(const MotePackPlanner *planner, MoteError *error) {
     MotePackPlan *plan = planner->plan;
     PackRules *rules = &plan->rules;
     uint32_t count = rules->part_count;
-    if (!mote_reserve(planner->allocator, &plan->parts, PACK_INPUTS + (size_t)count * rules->corners,
-                      sizeof(PackPart))) {
-        return mote_fail_memory(error);
+    if (!reserve_parts(planner, (size_t)count * (rules->corners - 1), error)) {
+        return false;
     }
     PackPart *parts = plan->parts + PACK_INPUTS;
     for (uint32_t corner = 1; corner < rules->corners; corner++) {
@@ -168,6 +177,21 @@ static bool add_corners(const MotePackPlanner *planner, MoteError *error) {
 
 // The whole plan
 
+static bool add_trailer(const MotePackPlanner *planner, MoteError *error) {
+    MoteStream stream = mote_pack_trailer_stream(planner);
+    if (!reserve_parts(planner, stream.type.width, error)) {
+        return false;
+    }
+    PackRules *rules = &planner->plan->rules;
+    MoteField field = {.format = MOTE_FORMAT_INT, .offset = rules->record_words * WORD_SIZE};
+    for (uint32_t i = 0; i < stream.type.width; i++) {
+        planner->plan->parts[PACK_INPUTS + rules->part_count++] = part_of(&stream, i, field, 0);
+    }
+    rules->trailer_words = stream.type.width;
+    rules->record_words += stream.type.width;
+    return true;
+}
+
 static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
     if (layout->form != MOTE_FORM_INSTANCED && layout->form != MOTE_FORM_EXPANDED) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "%d is no MoteForm", (int)layout->form);
@@ -183,34 +207,46 @@ static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
     return mote_check_reserved(layout->reserved, sizeof layout->reserved, "MoteRecordLayout", error);
 }
 
+static bool build(MotePackPlanner *planner, MoteError *error) {
+    MotePackPlan *plan = planner->plan;
+    PackRules *rules = &plan->rules;
+    const MoteRecordLayout *layout = planner->layout;
+    mote_pack_begin_sources(planner);
+    if (!check_layout(layout, error) || !add_fields(planner, error)) {
+        return false;
+    }
+    rules->record_words = ((layout->stride > 0 ? layout->stride : planner->end) + WORD_SIZE - 1) / WORD_SIZE;
+    if (!add_corners(planner, error) || (planner->options.has_trailer && !add_trailer(planner, error))) {
+        return false;
+    }
+    mote_pack_finish_sources(planner);
+    for (uint32_t i = 0; i < rules->part_count; i++) {
+        plan->parts[rules->input_count + i] = plan->parts[PACK_INPUTS + i];
+        mote_pack_fold_part(&plan->parts[rules->input_count + i]);
+    }
+    rules->part_count += rules->input_count;
+    return true;
+}
+
 bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const MoteStage *stage,
-                          const MoteRecordLayout *layout, MotePackOwners owners, const MoteAllocator *allocator,
-                          MoteError *error) {
+                          const MoteRecordLayout *layout, const MotePackOptions *options,
+                          const MoteAllocator *allocator, MoteError *error) {
     assert(stage->kind == MOTE_STAGE_RENDER);
     static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;
     MotePackPlanner planner = {plan,     effect, stage,     &effect->tables[stage->table],
-                               renderer, layout, allocator, .owners = owners};
+                               renderer, layout, allocator, .options = *options};
     *plan = (MotePackPlan){.rules = {.kind = renderer->kind,
                                      .facing = renderer->facing,
-                                     .sort = renderer->sort,
+                                     .sort = options->has_trailer ? MOTE_SORT_NONE : renderer->sort,
                                      .flipbook = {renderer->flipbook[0], renderer->flipbook[1]},
                                      .corners = is_expanded ? corners[renderer->kind] : 1},
                            .parts = plan->parts,
                            .needs_arrange = renderer->kind == MOTE_RENDER_RIBBONS ||
                                             (renderer->kind == MOTE_RENDER_MESHES && is_expanded)};
-    mote_pack_begin_sources(&planner);
-    if (!check_layout(layout, error) || !add_fields(&planner, error)) {
-        return false;
-    }
-    PackRules *rules = &plan->rules;
-    rules->record_words = ((layout->stride > 0 ? layout->stride : planner.end) + WORD_SIZE - 1) / WORD_SIZE;
-    if (!add_corners(&planner, error)) {
-        return false;
-    }
-    mote_pack_finish_sources(&planner);
-    memmove(plan->parts + rules->input_count, plan->parts + PACK_INPUTS, rules->part_count * sizeof(PackPart));
-    rules->part_count += rules->input_count;
-    return true;
+    MoteFloatMode mode = mote_float_mode_enter();
+    bool built = build(&planner, error);
+    mote_float_mode_leave(mode);
+    return built;
 }

@@ -6,7 +6,7 @@
 
 // `stage` is a render stage. `plan->parts` must be NULL or a block from `allocator`.
 bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const MoteStage *stage,
-                          const MoteRecordLayout *layout, MotePackOwners owners, const MoteAllocator *allocator,
-                          MoteError *error);
+                          const MoteRecordLayout *layout, const MotePackOptions *options,
+                          const MoteAllocator *allocator, MoteError *error);
 
 #endif

@@ -2,6 +2,8 @@
 #include "runtime/streams/pack_request.h"
 
 #include "runtime/storage/instances.h"
+#include "runtime/storage/sort.h"
+#include "runtime/streams/plan_cache.h"
 
 enum { BITS_PER_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
 
@@ -12,85 +14,157 @@ static void add_owner(MotePackRequest *request, uint32_t instance, uint32_t owne
     _Static_assert(MOTE_ENGINE_SCALE - MOTE_ENGINE_ROTATION == PACK_OWNER_SCALE, "the scale follows the rotation");
     mote_get_words(request->batch, instance, MOTE_ENGINE_ROTATION, PACK_OWNER_FLOATS, owner);
     const uint32_t *scale = owner + PACK_OWNER_SCALE;
-    request->owners.any_turned |= (owner[0] | owner[1] | owner[2]) << 1U != 0;
-    request->owners.any_stretched |= scale[0] != scale[1] || scale[0] != scale[2] || scale[0] >> 31U;
+    request->options.any_turned |= (owner[0] | owner[1] | owner[2]) << 1U != 0;
+    request->options.any_stretched |= scale[0] != scale[1] || scale[0] != scale[2] || scale[0] >> 31U;
 }
 
-static void add_instance(MotePackRequest *request, uint32_t index) {
-    uint32_t instance = request->world->handles.slots[index].instance;
-    const MotePool *pool = &request->batch->stores[request->stage->table].pool;
-    const MoteStore *mesh = request->mesh;
-    if (pool->rows[instance] == 0) {
-        return;
+// Writes the range of an instance that has particles, and returns the next range to write.
+static inline PackRange *add_instance(MotePackRequest *request, const MotePool *pool, PackRange *range, uint32_t handle,
+                                      uint32_t instance) {
+    uint32_t rows = pool->rows[instance];
+    if (rows == 0) {
+        return range;
     }
-    PackRange range = {.start = pool->starts[instance],
-                       .count = pool->rows[instance],
-                       .first = (uint32_t)request->particle_count,
-                       .handle = index,
-                       .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
+    *range = (PackRange){.start = pool->starts[instance],
+                         .count = rows,
+                         .first = (uint32_t)request->particle_count,
+                         .handle = handle,
+                         .mesh_rows = request->mesh ? request->mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
     if (request->reads_owners) {
-        add_owner(request, instance, range.owner);
+        add_owner(request, instance, range->owner);
     }
-    request->world->pack_scratch.ranges[request->packing.rules.range_count++] = range;
-    request->particle_count += range.count;
-    request->first_row = mote_min(request->first_row, range.start);
-    request->end_row = mote_max(request->end_row, range.start + mote_pool_capacity(pool, instance));
-    request->max_triangles = mote_max(request->max_triangles, range.mesh_rows);
+    request->particle_count += rows;
+    request->max_triangles = mote_max(request->max_triangles, range->mesh_rows);
+    return range + 1;
+}
+
+// Brings the batch's sorted list of handles up to date. Instances come and go less often than they are packed.
+static bool sort_handles(MoteWorld *world, MoteBatch *batch) {
+    MotePackCache *cache = &batch->packs;
+    bool is_current = cache->handle_count == batch->count;
+    for (uint32_t i = 0; is_current && i < batch->count; i++) {
+        is_current = cache->handles[i] < world->handles.count && world->handles.slots[cache->handles[i]].batch == batch;
+    }
+    if (is_current) {
+        return true;
+    }
+    if (!mote_reserve(&world->context.heap.uncounted, &cache->handles, batch->capacity, 2 * sizeof *cache->handles)) {
+        return false;
+    }
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        cache->handles[instance] = batch->states[instance].handle;
+    }
+    mote_sort_keys(cache->handles, batch->count, cache->handles + batch->count);
+    cache->handle_count = batch->count;
+    return true;
 }
 
 // Adds the instances in the order of their handles, since instance indices depend on what was destroyed earlier.
-static void add_all_instances(MotePackRequest *request) {
-    MotePackScratch *scratch = &request->world->pack_scratch;
-    for (uint32_t instance = 0; instance < request->batch->count; instance++) {
-        mote_bit_set(scratch->chosen, request->batch->states[instance].handle);
+static PackRange *add_all_instances(MotePackRequest *request, PackRange *range) {
+    const MoteBatch *batch = request->batch;
+    const MotePool *pool = &batch->stores[request->stage->table].pool;
+    const MoteHandleSlot *slots = request->world->handles.slots;
+    for (const uint64_t *handle = batch->packs.handles, *end = handle + batch->count; handle < end; handle++) {
+        range = add_instance(request, pool, range, (uint32_t)*handle, slots[*handle].instance);
     }
-    for (uint32_t word = 0; word <= request->world->handles.count / BITS_PER_WORD; word++) {
-        for (uint64_t bits = scratch->chosen[word]; bits != 0; bits &= bits - 1) {
-            add_instance(request, word * BITS_PER_WORD + (uint32_t)__builtin_ctzll(bits));
-        }
-        scratch->chosen[word] = 0;
-    }
+    return range;
 }
 
-static bool add_listed_instances(MotePackRequest *request, MoteError *error) {
-    const MotePackDesc *desc = request->desc;
-    MotePackScratch *scratch = &request->world->pack_scratch;
-    bool added = true;
-    for (uint32_t i = 0; added && i < desc->instance_count; i++) {
-        const MoteHandleSlot *handle = mote_handles_find(&request->world->handles, desc->instances[i]);
-        if (handle && handle->batch != request->batch) {
-            added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
-        } else if (handle && mote_bit_set(scratch->chosen, desc->instances[i].index)) {
-            added = mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] is in the list twice", i);
-        } else if (handle) {
-            add_instance(request, desc->instances[i].index);
+bool mote_pack_check_distinct(MoteWorld *world, const MoteInstance *instances, uint32_t count, MoteError *error) {
+    uint64_t **chosen = &world->pack_scratch.chosen;
+    if (!mote_reserve(&world->context.heap.uncounted, chosen, world->handles.count / BITS_PER_WORD + 1,
+                      sizeof **chosen)) {
+        return mote_fail_memory(error);
+    }
+    uint32_t checked = 0;
+    while (checked < count && !(mote_handles_find(&world->handles, instances[checked]) &&
+                                mote_bit_set(*chosen, instances[checked].index))) {
+        checked++;
+    }
+    for (uint32_t i = 0; i < checked; i++) {
+        if (instances[i].index < world->handles.count) {
+            (*chosen)[instances[i].index / BITS_PER_WORD] = 0;
         }
+    }
+    return checked == count || mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] is in the list twice", checked);
+}
+
+static bool add_listed_instances(MotePackRequest *request, PackRange **range, MoteError *error) {
+    const MotePackDesc *desc = request->desc;
+    if (!mote_pack_check_distinct(request->world, desc->instances, desc->instance_count, error)) {
+        return false;
     }
     for (uint32_t i = 0; i < desc->instance_count; i++) {
-        if (desc->instances[i].index < request->world->handles.count) {
-            scratch->chosen[desc->instances[i].index / BITS_PER_WORD] = 0;
+        const MoteHandleSlot *handle = mote_handles_find(&request->world->handles, desc->instances[i]);
+        if (handle && handle->batch != request->batch) {
+            return mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
+        }
+        if (handle) {
+            const MotePool *pool = &request->batch->stores[request->stage->table].pool;
+            *range = add_instance(request, pool, *range, desc->instances[i].index, handle->instance);
         }
     }
-    return added;
+    return true;
 }
 
 static bool choose_particles(MotePackRequest *request, MoteError *error) {
     MoteWorld *world = request->world;
+    MotePackScratch *scratch = &world->pack_scratch;
+    const MoteAllocator *allocator = &world->context.heap.uncounted;
     const MotePackDesc *desc = request->desc;
     uint32_t count = request->batch ? request->batch->count : 0;
-    if (!mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.ranges,
-                      desc->instances ? mote_min(desc->instance_count, count) : count, sizeof(PackRange)) ||
-        !mote_reserve(&world->context.heap.uncounted, &world->pack_scratch.chosen,
-                      world->handles.count / BITS_PER_WORD + 1, sizeof(uint64_t))) {
+    bool takes_all = !desc->instances && count > 0;
+    if ((takes_all && !sort_handles(world, request->batch)) ||
+        !mote_reserve(allocator, &scratch->ranges, takes_all ? count : mote_min(desc->instance_count, count),
+                      sizeof(PackRange))) {
         return mote_fail_memory(error);
     }
-    if (!desc->instances && request->batch) {
-        add_all_instances(request);
+    PackRange *end = takes_all ? add_all_instances(request, scratch->ranges) : scratch->ranges;
+    bool added = !desc->instances || add_listed_instances(request, &end, error);
+    request->packing.rules.range_count = (uint32_t)(end - scratch->ranges);
+    return added;
+}
+
+// The plan
+
+static bool find_plan(MotePackRequest *request, const MoteRecordLayout *layout, MoteError *error) {
+    const MotePackDesc *desc = request->desc;
+    MoteBatch *batch = request->batch;
+    request->plan = batch ? mote_plan_cache_find(&batch->packs, desc->renderer, layout, &request->options) : NULL;
+    if (request->plan) {
+        return true;
     }
-    return !desc->instances || add_listed_instances(request, error);
+    MoteWorld *world = request->world;
+    const MoteAllocator *allocator = &world->context.heap.uncounted;
+    MotePackPlan *plan = &request->own_plan;
+    plan->parts = world->pack_scratch.parts;
+    bool built = mote_pack_plan_build(plan, desc->effect, request->stage, layout, &request->options, allocator, error);
+    world->pack_scratch.parts = plan->parts;
+    if (!built) {
+        return false;
+    }
+    request->plan = batch ? mote_plan_cache_add(&batch->packs, allocator, desc->effect, desc->renderer, layout,
+                                                &request->options, plan)
+                          : plan;
+    return request->plan || mote_fail_memory(error);
 }
 
 // Measuring
+
+static size_t index_size(const MotePackDesc *desc) { return desc->short_indices ? sizeof(uint16_t) : sizeof(uint32_t); }
+
+void mote_pack_request_count(const MotePackRequest *request, MotePacked *packed) {
+    const PackRules *rules = &request->packing.rules;
+    size_t particles = pack_drawn_count(rules);
+    size_t indices = request->is_expanded ? particles * pack_indices_per_particle(rules) : 0;
+    *packed =
+        (MotePacked){.particle_count = particles,
+                     .record_count = particles * rules->corners * rules->records_per_particle,
+                     .index_count = indices,
+                     .stride = pack_corner_words(rules) * sizeof(uint32_t),
+                     .records_size = particles * rules->records_per_particle * rules->record_words * sizeof(uint32_t),
+                     .indices_size = indices * index_size(request->desc)};
+}
 
 static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError *error) {
     const MotePackDesc *desc = request->desc;
@@ -100,18 +174,12 @@ static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError
     rules->particle_count = (uint32_t)request->particle_count;
     uint64_t records = request->particle_count * rules->corners * rules->records_per_particle;
     uint64_t indices = request->is_expanded ? request->particle_count * pack_indices_per_particle(rules) : 0;
-    uint64_t stride = rules->record_words / rules->corners * sizeof(uint32_t);
-    uint64_t index_size = desc->short_indices ? sizeof(uint16_t) : sizeof(uint32_t);
-    if (records > INT32_MAX || records * stride > SIZE_MAX / 2 || indices * index_size > SIZE_MAX / 2) {
-        return mote_fail(error, MOTE_ERROR_LIMIT, "%llu records of %llu bytes are too many for one call",
-                         (unsigned long long)records, (unsigned long long)stride);
+    uint64_t size = request->particle_count * rules->records_per_particle * rules->record_words * sizeof(uint32_t);
+    if (records > INT32_MAX || size > SIZE_MAX / 2 || indices * index_size(desc) > SIZE_MAX / 2) {
+        return mote_fail(error, MOTE_ERROR_LIMIT, "%llu records of %zu bytes are too many for one call",
+                         (unsigned long long)records, pack_corner_words(rules) * sizeof(uint32_t));
     }
-    *packed = (MotePacked){.particle_count = (size_t)request->particle_count,
-                           .record_count = (size_t)records,
-                           .index_count = (size_t)indices,
-                           .stride = (size_t)stride,
-                           .records_size = (size_t)(records * stride),
-                           .indices_size = (size_t)(indices * index_size)};
+    mote_pack_request_count(request, packed);
     uint64_t vertex_limit = desc->short_indices ? SHORT_INDEX_LIMIT : (uint64_t)UINT32_MAX + 1;
     return indices == 0 || desc->first_vertex + records <= vertex_limit ||
            mote_fail(error, MOTE_ERROR_LIMIT, "the last vertex is number %llu, and %s indices end at %llu",
@@ -135,15 +203,17 @@ static bool check_desc(const MotePackDesc *desc, MoteError *error) {
 }
 
 static const MoteStage *find_render_stage(const MoteEffect *effect, uint32_t renderer) {
-    const MoteStage *stage = mote_emitter_stage(effect, effect->tables[effect->renderers[renderer].table].emitter, 0);
-    while (stage->kind != MOTE_STAGE_RENDER || stage->renderer != renderer) {
+    uint32_t emitter = effect->tables[effect->renderers[renderer].table].emitter;
+    const MoteStage *stage =
+        mote_emitter_stage(effect, emitter, MOTE_FIXED_STAGES + effect->emitters[emitter].simulation_count);
+    while (stage->renderer != renderer) {
         stage++;
     }
     return stage;
 }
 
-bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds,
-                               MotePacked *packed, MoteError *error) {
+bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc,
+                               const MotePackOptions *options, MotePacked *packed, MoteError *error) {
     static const MoteRecordLayout all_streams = {0};
     *packed = (MotePacked){0};
     if (!check_desc(desc, error)) {
@@ -155,26 +225,23 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
                                  .stage = find_render_stage(desc->effect, desc->renderer),
                                  .batch = mote_batch_list_find(&world->batches, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
-                                 .is_for_bounds = is_for_bounds,
-                                 .first_row = UINT32_MAX};
+                                 .options = options ? *options : (MotePackOptions){.space = MOTE_OWN_AXES}};
     const MoteRenderer *renderer = &desc->effect->renderers[desc->renderer];
     if (request->batch && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
         request->mesh = &request->batch->stores[renderer->mesh];
     }
-    request->reads_owners = !is_for_bounds && desc->effect->emitters[request->stage->emitter].local_space;
-    if (!choose_particles(request, error)) {
+    request->reads_owners = desc->effect->emitters[request->stage->emitter].local_space;
+    if (!choose_particles(request, error) || !find_plan(request, layout, error)) {
         return false;
     }
-    request->plan.parts = world->pack_scratch.parts;
-    bool planned = mote_pack_plan_build(&request->plan, desc->effect, request->stage, layout, request->owners,
-                                        &world->context.heap.uncounted, error);
-    world->pack_scratch.parts = request->plan.parts;
-    request->plan.rules.range_count = request->packing.rules.range_count;
-    request->packing.rules = request->plan.rules;
-    return planned && count_output(request, packed, error);
+    uint32_t range_count = request->packing.rules.range_count;
+    request->packing.rules = request->plan->rules;
+    request->packing.rules.range_count = range_count;
+    request->packing.parts = request->plan->parts;
+    return count_output(request, packed, error);
 }
 
 bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
     MotePackRequest request;
-    return mote_pack_request_measure(&request, world, desc, false, packed ? packed : &(MotePacked){0}, error);
+    return mote_pack_request_measure(&request, world, desc, NULL, packed ? packed : &(MotePacked){0}, error);
 }

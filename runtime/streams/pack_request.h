@@ -23,23 +23,26 @@ typedef struct MotePackRequest {
     MoteBatch *batch;      // NULL if the effect is not in the world.
     const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
     bool is_expanded;
-    bool is_for_bounds;
     bool reads_owners; // The ranges get their owners' poses.
-    MotePackOwners owners;
+    MotePackOptions options;
 
-    MotePackPlan plan;
+    const MotePackPlan *plan;
+    MotePackPlan own_plan;     // A plan that is in no cache. Its parts are in the world's pack scratch.
     MoteRenderProgram program; // See render_program.h.
     MotePacking packing;
     uint64_t particle_count;
-    uint32_t first_row; // The first row of the pool that any range covers.
-    // The row after the end of the last span that is packed.
-    uint32_t end_row;
     uint32_t max_triangles; // The largest number of triangles in any instance's mesh.
 } MotePackRequest;
 
-// Checks `desc`, builds the plan, and lists the ranges in the world's pack scratch. Of `packing`, it fills in only the
-// rules, without the view and the mesh.
-bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc, bool is_for_bounds,
-                               MotePacked *packed, MoteError *error);
+// Fails if a list names one instance twice. Stale handles do not count.
+bool mote_pack_check_distinct(MoteWorld *world, const MoteInstance *instances, uint32_t count, MoteError *error);
+
+// Checks `desc`, finds the plan, and lists the ranges in the world's pack scratch. Of `packing`, it fills in only the
+// parts and the rules, without the view and the mesh. `options` may be NULL, and the request finds out its own about
+// the owners.
+bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc,
+                               const MotePackOptions *options, MotePacked *packed, MoteError *error);
+// Measures again, once the invisible particles are known. The sizes include any trailers, but the stride does not.
+void mote_pack_request_count(const MotePackRequest *request, MotePacked *packed);
 
 #endif

@@ -2,7 +2,11 @@
 // values where the owner stretches a stream. It also lists what derived values, sorting and ribbons are computed from.
 #include "runtime/streams/pack_sources.h"
 
+#include "opcodes/lanes_scalar.h"
+#include "opcodes/operators.h"
 #include "vm/builtins.h"
+
+#include "backends/packing/lanes.h"
 
 // Sources
 
@@ -60,7 +64,7 @@ static uint32_t size_column(const MotePackPlanner *planner) {
 // Finds the streams that still lack the owner's stretch: a size that has only its largest scale, and an axis that has
 // only its rotation. A stream that the render program replaced is in world space already.
 static uint32_t find_follows(const MotePackPlanner *planner) {
-    MotePackOwners owners = planner->owners;
+    MotePackOptions owners = planner->options;
     if (!owners.any_turned && !owners.any_stretched) {
         return 0;
     }
@@ -84,7 +88,15 @@ static uint32_t find_follows(const MotePackPlanner *planner) {
 
 void mote_pack_begin_sources(MotePackPlanner *planner) {
     planner->axis_column = find_axis_column(planner->renderer);
-    planner->plan->rules.follows = find_follows(planner);
+    MotePackPlan *plan = planner->plan;
+    plan->rules.follows = find_follows(planner);
+    uint32_t slot = MOTE_NONE;
+    PackSource visible = slot == MOTE_NONE
+                             ? (PackSource){PACK_FROM_CONSTANT, UINT32_MAX}
+                             : resolve_source(planner, (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + slot});
+    plan->rules.visible = visible;
+    plan->may_hide = pack_is_column(visible) || visible.index == 0;
+    plan->needs_arrange |= plan->may_hide;
 }
 
 static bool is_within(PackSource source, uint32_t column, uint32_t width) {
@@ -95,7 +107,7 @@ static bool is_within(PackSource source, uint32_t column, uint32_t width) {
 static PackSource stretch_source(const MotePackPlanner *planner, PackSource source) {
     PackRules *rules = &planner->plan->rules;
     bool is_mesh = rules->kind == PACK_MESHES;
-    if (!planner->owners.any_stretched) {
+    if (!planner->options.any_stretched) {
         return source;
     }
     if ((rules->follows & PACK_FOLLOW_AXIS) && is_within(source, planner->axis_column, 3)) {
@@ -117,8 +129,67 @@ static PackSource stretch_source(const MotePackPlanner *planner, PackSource sour
     return source;
 }
 
-PackSource mote_pack_field_source(const MotePackPlanner *planner, PackSource source) {
-    return resolve_source(planner, stretch_source(planner, source));
+// Flipbooks
+
+// A Frame that does not come from the attribute knows nothing of the attribute's loop.
+static bool has_rewind(const MotePackPlanner *planner) {
+    return pack_is_column(attribute_source(planner->emitter, MOTE_ATTRIBUTE_REWIND, 0)) &&
+           (dependences(planner, stream_column(planner, "Frame"), 1) & MOTE_DEPENDS_ON_FRAME);
+}
+
+// Makes a Flipbook stream a constant, if the Frame is one. A ribbon's is 0.
+static void fold_flipbook(const MotePackPlanner *planner, MoteStream *stream) {
+    float values[PACK_VALUES] = {0};
+    if (planner->renderer->kind != MOTE_RENDER_RIBBONS) {
+        PackSource frame = resolve_source(planner, (PackSource){PACK_FROM_SCRATCH, stream_column(planner, "Frame")});
+        if (pack_is_column(frame) || has_rewind(planner)) {
+            return;
+        }
+        values[PACK_FRAME] = float_of(frame.index);
+    }
+    pack_derive_flipbook(&planner->plan->rules, values);
+    for (uint32_t i = 0; i < stream->type.width; i++) {
+        stream->sources[i] = (PackSource){PACK_FROM_CONSTANT, bits_of(values[stream->sources[i].index])};
+    }
+    stream->needs = 0;
+}
+
+// Fields
+
+void mote_pack_resolve_stream(const MotePackPlanner *planner, MoteStream *stream) {
+    if (stream->needs == PACK_NEED_FLIPBOOK) {
+        fold_flipbook(planner, stream);
+    }
+    planner->plan->rules.needs |= stream->needs;
+    for (uint32_t i = 0; i < stream->type.width; i++) {
+        stream->sources[i] = resolve_source(planner, stretch_source(planner, stream->sources[i]));
+    }
+}
+
+MoteStream mote_pack_trailer_stream(const MotePackPlanner *planner) {
+    const PackSource zero = {PACK_FROM_CONSTANT, 0};
+    uint32_t position = stream_column(planner, "Position");
+    MoteStream stream = {.type = {MOTE_INT, sizeof(MotePackTrailer) / sizeof(uint32_t)},
+                         .sources = {{PACK_FROM_SCRATCH, position},
+                                     {PACK_FROM_SCRATCH, position + 1},
+                                     {PACK_FROM_SCRATCH, position + 2},
+                                     planner->renderer->sort == MOTE_SORT_AGE
+                                         ? attribute_source(planner->emitter, MOTE_ATTRIBUTE_AGE, 0)
+                                         : zero,
+                                     {PACK_FROM_JOINED, 0},
+                                     planner->plan->may_hide ? (PackSource){PACK_FROM_HANDLE, 0} : zero},
+                         .factors = {1, 1, 1, 1, 1, 1}};
+    mote_pack_resolve_stream(planner, &stream);
+    return stream;
+}
+
+void mote_pack_fold_part(PackPart *part) {
+    if (part->source.from == PACK_FROM_CONSTANT) {
+        part->source.index = pack_convert_part(*part, part->source.index);
+        part->scalar = PACK_OF_INT;
+        part->format = PACK_AS_INT;
+        part->factor = 1;
+    }
 }
 
 // The inputs of derived streams
@@ -174,12 +245,10 @@ static void add_axis_and_owner_inputs(const MotePackPlanner *planner) {
     }
 }
 
-// A Frame that does not come from the attribute knows nothing of the attribute's loop.
 static void add_flipbook_inputs(const MotePackPlanner *planner) {
     add_stream_inputs(planner, PACK_FRAME, "Frame", 1);
-    PackSource rewind = attribute_source(planner->emitter, MOTE_ATTRIBUTE_REWIND, 0);
-    if (pack_is_column(rewind) && (dependences(planner, stream_column(planner, "Frame"), 1) & MOTE_DEPENDS_ON_FRAME)) {
-        add_input(planner, PACK_REWIND, rewind);
+    if (has_rewind(planner)) {
+        add_input(planner, PACK_REWIND, attribute_source(planner->emitter, MOTE_ATTRIBUTE_REWIND, 0));
     }
 }
 

@@ -41,6 +41,15 @@ static bool resolve_destination(MotePackTarget *target, const MoteWorld *world, 
     return true;
 }
 
+static bool bind_targets(MotePackRequest *request, const MotePacked *packed, MoteError *error) {
+    const MotePackDesc *desc = request->desc;
+    bool wants_indices = desc->indices.memory || desc->indices.device_buffer;
+    return resolve_destination(&request->packing.records, request->world, desc->records, packed->records_size,
+                               "records", error) &&
+           resolve_destination(&request->packing.indices, request->world, desc->indices,
+                               wants_indices ? packed->indices_size : 0, "indices", error);
+}
+
 static bool bind_mesh(MotePackRequest *request, MoteError *error) {
     static const MoteMeshColumn firsts[] = {MOTE_MESH_POSITION, MOTE_MESH_NORMAL, MOTE_MESH_UV};
     const MoteStore *mesh = request->mesh;
@@ -62,7 +71,7 @@ static bool bind_mesh(MotePackRequest *request, MoteError *error) {
 
 static uint32_t scratch_columns(const MotePackRequest *request) {
     bool skips_arrange = request->world->context.backend->functions->extensions.packs_in_place;
-    bool needs_none = skips_arrange && request->packing.is_sequential && request->program.columns == 0;
+    bool needs_none = skips_arrange && mote_packing_is_sequential(&request->packing) && request->program.columns == 0;
     return needs_none ? 0 : PACK_STREAMS + request->program.columns;
 }
 
@@ -86,46 +95,52 @@ static bool bind_scratch(MotePackRequest *request, uint32_t rows, MoteError *err
 
 // Packing
 
-static size_t record_size(const MotePacking *packing) { return packing->rules.record_words * sizeof(uint32_t); }
+// Only a request that is packed at once can have invisible particles, and its targets are bound once they are known.
+static bool drop_invisible(MotePackRequest *request, MoteError *error) {
+    MoteBackend *backend = request->world->context.backend;
+    MotePacked packed;
+    if (!backend->functions->drop_invisible(backend, &request->packing, error)) {
+        return false;
+    }
+    mote_pack_request_count(request, &packed);
+    return bind_targets(request, &packed, error);
+}
 
-// Packs the whole request or a piece of it. With a sink, the records go there by way of the scratch.
-static bool write_records(const MotePackRequest *request, MotePacking *packing, MoteRange *ranges,
-                          const MoteRecordSink *sink, MoteError *error) {
-    MoteWorld *world = request->world;
-    MoteBackend *backend = world->context.backend;
-    float **spheres = &world->pack_scratch.spheres;
-    uint32_t count = packing->rules.particle_count;
-    if (sink) {
-        if (!mote_reserve(&world->context.heap.uncounted, spheres, count, record_size(packing))) {
-            return mote_fail_memory(error);
-        }
-        packing->records = (MotePackTarget){.memory = (unsigned char *)*spheres, .size = count * record_size(packing)};
-    }
-    bool written = backend->functions->arrange(backend, packing, error) &&
-                   (!request->plan.runs_stage || mote_render_program_run(request, packing, ranges, error)) &&
-                   backend->functions->pack(backend, packing, error);
-    if (written && sink) {
-        sink->take(sink->context, *spheres, count);
-    }
-    return written;
+// Packs the whole request or a piece of it.
+static bool write_records(MotePackRequest *request, MotePacking *packing, MoteRange *ranges, MoteError *error) {
+    MoteBackend *backend = request->world->context.backend;
+    return backend->functions->arrange(backend, packing, error) &&
+           (!request->plan->runs_stage || mote_render_program_run(request, packing, ranges, error)) &&
+           (!request->plan->may_hide || drop_invisible(request, error)) &&
+           (packing->records.size == 0 || backend->functions->pack(backend, packing, error));
 }
 
 // Rows are numbered from the first that is packed, so that one small instance of a large batch needs little scratch.
-static bool pack_at_once(MotePackRequest *request, const MotePool *pool, const MoteRecordSink *sink, MoteError *error) {
+static bool pack_at_once(MotePackRequest *request, const MotePool *pool, MoteError *error) {
     MotePacking *packing = &request->packing;
-    uint32_t first_row = request->first_row;
-    if (packing->is_sequential && pool->tombstones) {
+    PackRange *ranges = request->world->pack_scratch.ranges;
+    if (mote_packing_is_sequential(packing)) {
         packing->tombstones = pool->tombstones;
-        first_row = 0;
     } else {
         mote_pool_compact(pool);
     }
-    packing->elements.offset += first_row;
-    for (uint32_t i = 0; i < packing->rules.range_count; i++) {
-        request->world->pack_scratch.ranges[i].start -= first_row;
+    if (scratch_columns(request) > 0) {
+        uint32_t first_row = packing->tombstones ? 0 : UINT32_MAX;
+        const PackRange *last = ranges;
+        for (uint32_t i = 0; i < packing->rules.range_count; i++) {
+            first_row = mote_min(first_row, ranges[i].start);
+            last = ranges[i].start > last->start ? &ranges[i] : last;
+        }
+        uint32_t end_row = last->start + mote_pool_capacity(pool, request->world->handles.slots[last->handle].instance);
+        packing->elements.offset += first_row;
+        for (uint32_t i = 0; first_row > 0 && i < packing->rules.range_count; i++) {
+            ranges[i].start -= first_row;
+        }
+        if (!bind_scratch(request, end_row - first_row, error)) {
+            return false;
+        }
     }
-    return bind_scratch(request, request->end_row - first_row, error) &&
-           write_records(request, packing, request->batch->scratch.ranges, sink, error);
+    return write_records(request, packing, request->batch->scratch.ranges, error);
 }
 
 // Pieces
@@ -133,12 +148,11 @@ static bool pack_at_once(MotePackRequest *request, const MotePool *pool, const M
 // Returns the most particles in a piece, or 0 if the request is to be packed at once.
 static uint32_t choose_piece_size(const MotePackRequest *request) {
     const MotePacking *packing = &request->packing;
-    uint32_t words = scratch_columns(request) + (request->is_for_bounds ? packing->rules.record_words : 0);
+    uint32_t words = scratch_columns(request);
     // A host's buffer must stay untouched if the program passes a limit as it runs.
-    bool may_fail =
-        !request->is_for_bounds && request->plan.runs_stage && mote_usage_is_metered(&request->program.stage->usage);
+    bool may_fail = request->plan->runs_stage && mote_usage_is_metered(&request->program.stage->usage);
     if (packing->rules.sort != PACK_UNSORTED || packing->rules.kind == PACK_RIBBONS || packing->short_indices ||
-        may_fail || request->particle_count * words <= MOTE_PACK_PIECE_WORDS ||
+        may_fail || request->plan->may_hide || request->particle_count * words <= MOTE_PACK_PIECE_WORDS ||
         request->particle_count / packing->rules.range_count < MIN_PARTICLES_TO_SPLIT) {
         return 0;
     }
@@ -153,8 +167,7 @@ static MotePackTarget part_of(MotePackTarget target, uint32_t first, uint32_t co
 }
 
 // Packs `count` particles of one instance, from index `index` on.
-static bool pack_piece(const MotePackRequest *request, uint32_t number, uint32_t index, uint32_t count,
-                       const MoteRecordSink *sink, MoteError *error) {
+static bool pack_piece(MotePackRequest *request, uint32_t number, uint32_t index, uint32_t count, MoteError *error) {
     MotePacking piece = request->packing;
     PackRange range = piece.ranges[number];
     uint32_t first = range.first + index;
@@ -172,17 +185,16 @@ static bool pack_piece(const MotePackRequest *request, uint32_t number, uint32_t
     rows->first_index = index;
     rows->count = rows->old_count = count;
     rows->capacity = (uint32_t)mote_align_rows(count);
-    return write_records(request, &piece, rows, sink, error);
+    return write_records(request, &piece, rows, error);
 }
 
-static bool pack_in_pieces(MotePackRequest *request, const MotePool *pool, uint32_t size, const MoteRecordSink *sink,
-                           MoteError *error) {
+static bool pack_in_pieces(MotePackRequest *request, const MotePool *pool, uint32_t size, MoteError *error) {
     mote_pool_compact(pool);
     bool packed = bind_scratch(request, size, error);
     for (uint32_t number = 0; number < request->packing.rules.range_count; number++) {
         uint32_t count = request->packing.ranges[number].count;
         for (uint32_t index = 0; packed && index < count; index += size) {
-            packed = pack_piece(request, number, index, mote_min(size, count - index), sink, error);
+            packed = pack_piece(request, number, index, mote_min(size, count - index), error);
         }
     }
     return packed;
@@ -190,61 +202,44 @@ static bool pack_in_pieces(MotePackRequest *request, const MotePool *pool, uint3
 
 // Calls
 
-// Bounds need no order, so they link a ribbon's points only if the program uses their U.
-static void drop_order(MotePackRequest *request) {
-    PackRules *rules = &request->packing.rules;
-    rules->sort = PACK_UNSORTED;
-    if (rules->kind == PACK_RIBBONS && !request->program.uses_u) {
-        rules->kind = PACK_SPRITES;
-        request->plan.needs_arrange = false;
-    }
-}
-
-static bool pack(MotePackRequest *request, const MoteRecordSink *sink, MoteError *error) {
+static bool pack(MotePackRequest *request, MoteError *error) {
     if (!mote_render_program_choose(request, error) ||
-        (request->plan.runs_stage && !mote_render_program_begin(request, error))) {
+        (request->plan->runs_stage && !mote_render_program_begin(request, error))) {
         return false;
     }
-    if (request->is_for_bounds) {
-        drop_order(request);
-    }
+    request->packing.is_unlinked = !request->plan->needs_arrange;
     const MoteStore *store = &request->batch->stores[request->stage->table];
     MotePacking *packing = &request->packing;
     packing->rules.view = request->world->view;
-    packing->parts = request->plan.parts;
     packing->ranges = request->world->pack_scratch.ranges;
     packing->elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count);
-    packing->is_sequential = !request->plan.needs_arrange && packing->rules.sort == PACK_UNSORTED;
     packing->short_indices = request->desc->short_indices;
     if (!bind_mesh(request, error)) {
         return false;
     }
     uint32_t piece_size = choose_piece_size(request);
-    return piece_size > 0 ? pack_in_pieces(request, &store->pool, piece_size, sink, error)
-                          : pack_at_once(request, &store->pool, sink, error);
+    return piece_size > 0 ? pack_in_pieces(request, &store->pool, piece_size, error)
+                          : pack_at_once(request, &store->pool, error);
 }
 
-bool mote_pack_for_bounds(MoteWorld *world, const MotePackDesc *desc, MoteRecordSink sink, MoteError *error) {
-    MotePackRequest request;
-    MotePacked packed;
-    return mote_pack_request_measure(&request, world, desc, true, &packed, error) &&
-           (packed.record_count == 0 || pack(&request, &sink, error));
+bool mote_pack_request_write(MotePackRequest *request, MotePacked *packed, MoteError *error) {
+    if (!request->plan->may_hide) {
+        return bind_targets(request, packed, error) && (packed->record_count == 0 || pack(request, error));
+    }
+    bool written =
+        bind_targets(request, &(MotePacked){0}, error) && (packed->record_count == 0 || pack(request, error));
+    mote_pack_request_count(request, packed);
+    return written;
 }
 
 bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {
     MotePackRequest request;
     packed = packed ? packed : &(MotePacked){0};
-    if (!mote_pack_request_measure(&request, world, desc, false, packed, error)) {
-        return false;
-    }
-    bool wants_indices = desc->indices.memory || desc->indices.device_buffer;
-    if (!resolve_destination(&request.packing.records, world, desc->records, packed->records_size, "records", error) ||
-        !resolve_destination(&request.packing.indices, world, desc->indices, wants_indices ? packed->indices_size : 0,
-                             "indices", error)) {
+    if (!mote_pack_request_measure(&request, world, desc, NULL, packed, error)) {
         return false;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    return mote_world_leave(world, mode, packed->record_count == 0 || pack(&request, NULL, error), error);
+    return mote_world_leave(world, mode, mote_pack_request_write(&request, packed, error), error);
 }
 
 size_t mote_instance_pack(MoteWorld *world, MoteInstance instance, uint32_t renderer, const MoteRecordLayout *layout,

@@ -1,18 +1,11 @@
-// Packs render streams.
+// The second half of packing: it runs the render program, and has the back end write the records.
 #ifndef MOTE_RUNTIME_STREAMS_PACKER_H
 #define MOTE_RUNTIME_STREAMS_PACKER_H
 
-#include "mote/streams.h"
+#include "runtime/streams/pack_request.h"
 
-// Receives records a piece at a time.
-typedef struct MoteRecordSink {
-    void (*take)(void *context, const float *records, uint32_t count);
-    void *context;
-} MoteRecordSink;
-
-// Packs floats in the instanced form into the sink, and ignores the destinations of `desc`. The records are not sorted,
-// and leave out the owner's stretch, so that their sizes are the largest that the particles have in any direction. The
-// caller sets the floating-point mode and the budget of work.
-bool mote_pack_for_bounds(MoteWorld *world, const MotePackDesc *desc, MoteRecordSink sink, MoteError *error);
+// Packs a request that has been measured into the destinations of its `desc`, and lowers the counts in `packed` by the
+// invisible particles. The caller sets the floating-point mode.
+bool mote_pack_request_write(MotePackRequest *request, MotePacked *packed, MoteError *error);
 
 #endif

@@ -17,16 +17,17 @@ enum {
 
 // Choosing
 
-enum { KEY_SOURCES = 6 }; // The sources of PackRules that may be outputs: its position and its size.
+enum { KEY_SOURCES = 7 }; // The sources of PackRules that may be outputs: its position, its size and its visibility.
 
 // Returns source i of a packing, among its parts and then its keys, if that is an output of the program. Otherwise
-// returns NULL.
+// returns NULL. The parts must be in the world's pack scratch.
 static PackSource *output_source(MotePackRequest *request, uint32_t i) {
     PackRules *rules = &request->packing.rules;
     uint32_t key = i - rules->part_count;
-    PackSource *source = i < rules->part_count ? &request->plan.parts[i].source
+    PackSource *source = i < rules->part_count ? &request->world->pack_scratch.parts[i].source
                          : key < 3             ? &rules->position[key]
-                                               : &rules->size[key - 3];
+                         : key < 6             ? &rules->size[key - 3]
+                                               : &rules->visible;
     return source->from == PACK_FROM_SCRATCH ? source : NULL;
 }
 
@@ -85,7 +86,7 @@ bool mote_render_program_is_heavy(const MoteStage *stage) {
 bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
     const MoteStage *stage = request->stage;
     bool is_ribbon = request->packing.rules.kind == PACK_RIBBONS;
-    if (!request->plan.runs_stage) {
+    if (!request->plan->runs_stage) {
         request->program = (MoteRenderProgram){.columns = is_ribbon};
         request->packing.rules.u_column = PACK_STREAMS; // `arrange` writes a U, even if nothing reads it.
         return true;
@@ -97,24 +98,30 @@ bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
     if (!is_large && !mote_render_program_is_heavy(stage)) {
         return true;
     }
-    bool **wanted = &request->world->pack_scratch.wanted;
-    if (!mote_reserve(&request->world->context.heap.uncounted, wanted, stage->output_count, sizeof **wanted)) {
+    MotePackScratch *scratch = &request->world->pack_scratch;
+    const MoteAllocator *allocator = &request->world->context.heap.uncounted;
+    uint32_t part_count = request->packing.rules.part_count;
+    if (!mote_reserve(allocator, &scratch->wanted, stage->output_count, sizeof *scratch->wanted) ||
+        !mote_reserve(allocator, &scratch->parts, part_count, sizeof *scratch->parts)) {
         return mote_fail_memory(error);
     }
-    mark_wanted(request, *wanted);
-    return !(is_large || computes_unwanted(stage, *wanted)) || use_slice(request, *wanted, error);
+    // A slice renumbers the parts, so it needs a copy of those in the cache.
+    request->packing.parts = memcpy(scratch->parts, request->plan->parts, part_count * sizeof *scratch->parts);
+    mark_wanted(request, scratch->wanted);
+    return !(is_large || computes_unwanted(stage, scratch->wanted)) || use_slice(request, scratch->wanted, error);
 }
 
 // Running
 
+float mote_render_blend(const MoteWorld *world, const MoteBatch *batch, uint32_t instance) {
+    const MoteInstanceClock *clock = &batch->states[instance].clock;
+    return clock->fixed_step > 0 ? (float)(clock->accumulator / clock->fixed_step) : mote_saturate(world->blend);
+}
+
 static void publish_view(const MoteWorld *world, MoteBatch *batch, uint32_t instance) {
     mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_POSITION, 3, world->view.position);
     mote_set_words(batch, instance, MOTE_ENGINE_CAMERA_FORWARD, 3, world->view.forward);
-    uint32_t index = batch->states[instance].handle;
-    float blend = batch->states[instance].clock.fixed_step > 0
-                      ? mote_instance_status(world, (MoteInstance){index, world->handles.slots[index].generation}).blend
-                      : mote_saturate(world->blend);
-    mote_batch_column(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(blend);
+    mote_batch_column(batch, MOTE_ENGINE_BLEND)[instance] = bits_of(mote_render_blend(world, batch, instance));
 }
 
 static void publish_largest_scale(MoteBatch *batch, uint32_t instance) {
@@ -159,9 +166,7 @@ bool mote_render_program_begin(const MotePackRequest *request, MoteError *error)
         uint32_t instance = world->handles.slots[world->pack_scratch.ranges[i].handle].instance;
         ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
         ranges[i].passes_left = world->context.loop_pass_limit;
-        if (!request->is_for_bounds) { // All renderers share the budget of one call for bounds.
-            mote_work_reset(batch, instance);
-        }
+        mote_work_reset(batch, instance);
     }
     mote_render_program_publish(world, batch, stage, ranges, count);
     MoteDispatch dispatch = dispatch_of(request, ranges, count);

@@ -7,11 +7,14 @@
 // Whether the stage costs so much that a slice of it is worth preparing, however few the particles.
 bool mote_render_program_is_heavy(const MoteStage *stage);
 
+// Returns an instance's Engine.Blend. The caller sets the floating-point mode.
+float mote_render_blend(const MoteWorld *world, const MoteBatch *batch, uint32_t instance);
+
 // Sets the Engine values that a render stage reads and no step sets, for the instance of each range.
 void mote_render_program_publish(MoteWorld *world, MoteBatch *batch, const MoteStage *stage, const MoteRange *ranges,
                                  uint32_t count);
 
-// Sets `request->program`. If that is a slice, it renumbers the scratch columns in the plan.
+// Sets `request->program`. If that is a slice, it renumbers the scratch columns in the packing.
 bool mote_render_program_choose(MotePackRequest *request, MoteError *error);
 
 // Lists a range for each instance in the scratch's `ranges`, sets the Engine values that the program reads, and charges

@@ -1,4 +1,4 @@
-// The table of derived streams, and the look-up of streams by name.
+// The table of derived streams, the look-up of streams by name, and their conversion to a host's space.
 #include "runtime/streams/stream_names.h"
 
 enum { MAX_DERIVED_WIDTH = 12, SWIZZLE_WIDTH = 4 };
@@ -45,39 +45,93 @@ static const Derived DERIVED[] = {
 };
 // clang-format on
 
-MoteStream mote_stream_of(const MoteVariable *variable) {
+// Conversion. Each component in the host's space is one of Mote's components times a factor.
+
+// How a declared stream changes with the space. Any other is packed as it is.
+typedef struct Quantity {
+    const char *name;
+    uint32_t width;
+    bool is_permuted; // It has a component for each axis.
+    bool is_signed;   // A component changes its sign with its axis.
+    bool is_length;
+} Quantity;
+
+static const Quantity QUANTITIES[] = {{"Position", 3, true, true, true}, {"Velocity", 3, true, true, true},
+                                      {"Axis", 3, true, true, false},    {"Size", 2, false, false, true},
+                                      {"Scale", 3, true, false, false},  {"Orientation", 4, true, true, false}};
+
+MoteStream mote_stream_of(const MoteVariable *variable, const MoteAxisMap *space) {
+    Quantity quantity = {0};
+    for (size_t i = 0; i < sizeof QUANTITIES / sizeof *QUANTITIES; i++) {
+        if (mote_type_equal(variable->type, (MoteType){MOTE_FLOAT, QUANTITIES[i].width}) &&
+            strcmp(variable->name, QUANTITIES[i].name) == 0) {
+            quantity = QUANTITIES[i];
+        }
+    }
     MoteStream stream = {.type = variable->type};
     for (uint32_t i = 0; i < variable->type.width; i++) {
-        stream.sources[i] = (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + variable->slot + i};
+        bool is_axis = quantity.is_permuted && i < 3;
+        int turn = quantity.width == 4 ? space->handedness : 1; // A mirror reverses the turn of a quaternion.
+        stream.sources[i] =
+            (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + variable->slot + (is_axis ? space->axes[i] : i)};
+        stream.factors[i] = (float)(is_axis && quantity.is_signed ? turn * space->signs[i] : 1) *
+                            (quantity.is_length ? space->unit : 1);
     }
     return stream;
 }
 
-static MoteStream derived_stream(const Derived *derived) {
+// Replaces a component of a derived value with the one that the host's space has in its place, and returns its factor.
+static float convert_value(uint32_t *value, MoteRendererKind kind, const MoteAxisMap *space) {
+    bool is_matrix = *value >= PACK_AXES && *value < PACK_AXES + 9;
+    uint32_t first = is_matrix                                                         ? PACK_AXES
+                     : *value < PACK_POSITION + 3                                      ? PACK_POSITION
+                     : *value >= PACK_VERTEX_NORMAL && *value < PACK_VERTEX_NORMAL + 3 ? PACK_VERTEX_NORMAL
+                     : *value >= PACK_VERTEX_POSITION && *value < PACK_VERTEX_UV       ? PACK_VERTEX_POSITION
+                                                                                       : MOTE_NONE;
+    if (first == MOTE_NONE) {
+        return 1;
+    }
+    uint32_t row = (*value - first) % 3;
+    uint32_t column = (*value - first) / 3;
+    if (is_matrix && kind == MOTE_RENDER_MESHES) { // The mesh itself is in the host's space too.
+        *value = first + 3 * space->axes[column] + space->axes[row];
+        return (float)(space->signs[row] * space->signs[column]);
+    }
+    bool is_length = is_matrix ? column < (kind == MOTE_RENDER_SPRITES ? 2 : 1) : first != PACK_VERTEX_NORMAL;
+    *value = first + 3 * column + space->axes[row];
+    return (float)space->signs[row] * (is_length ? space->unit : 1);
+}
+
+static MoteStream derived_stream(const Derived *derived, MoteRendererKind kind, const MoteAxisMap *space) {
     MoteStream stream = {.type = {derived->from == PACK_FROM_HANDLE ? MOTE_INT : MOTE_FLOAT, derived->width},
                          .needs = derived->needs,
                          .is_per_vertex = (derived->needs & (VERTEX | UV)) != 0};
     for (uint32_t i = 0; i < derived->width; i++) {
         stream.sources[i] = (PackSource){derived->from, derived->values[i]};
+        stream.factors[i] =
+            derived->from == PACK_FROM_DERIVED ? convert_value(&stream.sources[i].index, kind, space) : 1;
     }
     return stream;
 }
+
+// Names
 
 static bool is_named(const char *known, const char *name, size_t length) {
     return known[0] == name[0] && strncmp(known, name, length) == 0 && known[length] == '\0';
 }
 
 // Declared streams come first, so that a later release can add derived streams without breaking an effect.
-static bool find_unswizzled(const MoteRenderer *renderer, const char *name, size_t length, MoteStream *stream) {
+static bool find_unswizzled(const MoteRenderer *renderer, const char *name, size_t length, const MoteAxisMap *space,
+                            MoteStream *stream) {
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         if (is_named(renderer->streams.variables[i].name, name, length)) {
-            *stream = mote_stream_of(&renderer->streams.variables[i]);
+            *stream = mote_stream_of(&renderer->streams.variables[i], space);
             return true;
         }
     }
     for (size_t i = 0; i < sizeof DERIVED / sizeof *DERIVED; i++) {
         if (is_named(DERIVED[i].name, name, length)) {
-            *stream = derived_stream(&DERIVED[i]);
+            *stream = derived_stream(&DERIVED[i], renderer->kind, space);
             return true;
         }
     }
@@ -98,21 +152,23 @@ static bool apply_swizzle(MoteStream *stream, const char *swizzle) {
             return false;
         }
         stream->sources[i] = whole.sources[letter - letters];
+        stream->factors[i] = whole.factors[letter - letters];
     }
     return true;
 }
 
-bool mote_stream_find(const MoteRenderer *renderer, const char *name, MoteStream *stream) {
-    if (find_unswizzled(renderer, name, strlen(name), stream)) {
+bool mote_stream_find(const MoteRenderer *renderer, const char *name, const MoteAxisMap *space, MoteStream *stream) {
+    if (find_unswizzled(renderer, name, strlen(name), space, stream)) {
         return true;
     }
     const char *dot = strrchr(name, '.');
-    return dot && find_unswizzled(renderer, name, (size_t)(dot - name), stream) && apply_swizzle(stream, dot + 1);
+    return dot && find_unswizzled(renderer, name, (size_t)(dot - name), space, stream) &&
+           apply_swizzle(stream, dot + 1);
 }
 
 bool mote_renderer_find_stream(const MoteRenderer *renderer, MoteForm form, const char *stream, MoteType *type) {
     MoteStream found;
-    if (!renderer || !stream || !mote_stream_find(renderer, stream, &found) ||
+    if (!renderer || !stream || !mote_stream_find(renderer, stream, &MOTE_OWN_AXES, &found) ||
         (found.is_per_vertex && form != MOTE_FORM_EXPANDED)) {
         return false;
     }

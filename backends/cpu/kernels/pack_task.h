@@ -36,7 +36,12 @@ static inline MoteCompactionState *mote_compaction_state(const MoteTombstones *t
     return state && state->rows > 0 && state->start == start ? state : NULL;
 }
 
-enum { MOTE_MAX_TILE_LANES = 512 };
+enum {
+    MOTE_MAX_TILE_LANES = 512,
+    MOTE_MAX_TILE_SORT = 256, // The most particles that the kernel sorts by itself.
+    // The scratch columns of a task besides those of its parts and words: the results of pack_derive, and zeros.
+    MOTE_TILE_EXTRA_COLUMNS = PACK_VALUES - PACK_INPUTS + 1,
+};
 
 // The records that one thread packs. Records of whole particles come range by range in row order, whatever the draw
 // order. The vertices of meshes come in draw order.
@@ -45,13 +50,14 @@ struct MotePackTask {
     unsigned char *records; // The address of record 0.
     unsigned char *staging; // A buffer for the records of one tile.
     bool non_temporal;      // The records are to be written past the cache.
+    bool sorts;             // The task is a whole packing of one tile, which has been neither arranged nor sorted.
     // The task packs the records from `first` up to `end`. For whole particles, both are at the start of a lane group
     // of rows, unless `end` is the end of the packing.
     uint32_t first;
     uint32_t end;
     uint32_t lanes;           // The length of a tile, in whole lane groups.
     const uint32_t **columns; // Scratch for a pointer for each part, and then one for each word of a record.
-    uint32_t *scratch;        // Scratch for the words of each of those columns.
+    uint32_t *scratch;        // Scratch for the words of each of those columns, and of the extra ones.
 };
 
 // Returns a range's tombstone flags, or NULL if it has no tombstones.

@@ -6,65 +6,42 @@
 #ifndef MOTE_BACKENDS_CPU_KERNELS_PACKING_H
 #define MOTE_BACKENDS_CPU_KERNELS_PACKING_H
 
-#include "backends/cpu/kernels/pack_task.h"
+#include "backends/cpu/kernels/pack_derive.h"
+#include "backends/cpu/kernels/pack_sort.h"
 #include "backends/cpu/kernels/write_records.h"
-#include "backends/packing/lanes.h"
-
-typedef struct PackTile {
-    PackJob job;
-    MotePackTask task;
-    const uint32_t **words;     // The column of each word of a record.
-    uint32_t first;             // The tile's first record.
-    uint32_t records;           // The number of records in the tile.
-    uint32_t count;             // The number of lanes that those records are spread over.
-    const uint16_t *tombstones; // Flags for the lanes that have no record, or NULL.
-
-    // If records are whole particles, the next tile begins in `range`, after `skipped` of its rows.
-    const PackRange *range;
-    uint32_t skipped;
-} PackTile;
-
-// Returns a scratch column. The columns of the parts come first, and then those of the words.
-LANE_FN uint32_t *tile_scratch(const PackTile *tile, size_t column) {
-    return tile->task.scratch + column * mote_tile_stride(tile->task.lanes);
-}
-
-LANE_FN bool varies(const PackPart *part) { return part->source.from != PACK_FROM_CONSTANT; }
-
-// Returns the first part from `part` on that is not in the word.
-LANE_FN uint32_t end_of_word(const PackJob *job, uint32_t part, uint32_t word) {
-    while (part < job->rules->part_count && job->parts[part].offset / sizeof(uint32_t) == word) {
-        part++;
-    }
-    return part;
-}
 
 TEMPLATE Li part_bits(PackPart part, Li source) {
     return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
 }
 
 // Fills in what is the same in every tile. Each word's scratch column then holds the bits of its constant parts, and
-// keeps them for the whole task.
-static void fill_constants(const PackTile *tile) {
-    const PackJob *job = &tile->job;
-    for (uint32_t i = 0; i < job->rules->part_count; i++) {
-        tile->task.columns[i] = tile_scratch(tile, i);
-        if (i < job->rules->input_count && !pack_is_column(job->parts[i].source)) {
-            ramp(tile_scratch(tile, i), varies(&job->parts[i]) ? 0 : job->parts[i].source.index, 0, tile->task.lanes);
+// keeps them for the whole task. The plan has converted those parts already.
+static void fill_constants(PackTile *restrict tile) {
+    const PackRules *rules = tile->job.rules;
+    const PackPart *part = tile->job.parts;
+    const PackPart *end = part + rules->part_count;
+    uint32_t *zeros = tile_result(tile, PACK_VALUES);
+    fill_lanes(zeros, 0, tile->task.lanes);
+    UNROLL_VALUES
+    for (size_t i = 0; i < PACK_INPUTS; i++) {
+        tile->inputs[i] = zeros;
+    }
+    for (size_t i = 0; i < rules->input_count; i++, part++) {
+        tile->task.columns[i] = !varies(part) && part->source.index == 0 ? zeros : tile_scratch(tile, i);
+        if (!varies(part) && part->source.index != 0) {
+            fill_lanes(tile_scratch(tile, i), part->source.index, tile->task.lanes);
         }
     }
-    for (uint32_t word = 0, i = job->rules->input_count; word < job->rules->record_words; word++) {
-        uint32_t *scratch = tile_scratch(tile, (size_t)job->rules->part_count + word);
-        Li bits = lane_int(0);
+    uint32_t *scratch = tile_scratch(tile, rules->part_count);
+    for (size_t word = 0, words = rules->record_words; word < words; word++, scratch += tile->stride) {
+        uint32_t bits = 0;
         bool is_constant = true;
-        for (uint32_t end = end_of_word(job, i, word); i < end; i++) {
-            is_constant &= !varies(&job->parts[i]);
-            bits |=
-                varies(&job->parts[i]) ? lane_int(0) : part_bits(job->parts[i], lane_int(job->parts[i].source.index));
+        for (; part < end && part->offset / sizeof(uint32_t) == word; part++) {
+            is_constant &= !varies(part);
+            bits |= varies(part) ? 0 : part->source.index << (part->offset % 4 * 8);
         }
-        lane_store(scratch, bits);
-        ramp(scratch, scratch[0], 0, is_constant ? tile->task.lanes : 1);
-        tile->words[word] = scratch;
+        fill_lanes(scratch, bits, is_constant && bits != 0 ? tile->task.lanes : 1);
+        tile->words[word] = is_constant && bits == 0 ? zeros : scratch;
     }
 }
 
@@ -98,6 +75,7 @@ __attribute__((flatten)) static void fetch_part(const PackTile *tile, uint32_t p
     const PackJob job = tile->job;
     PackSource source = job.parts[part].source;
     uint32_t *to = tile_scratch(tile, part);
+    tile->task.columns[part] = to;
     if (pack_is_column(source)) {
         gather_all(to, pack_source_column(&job, source), rows, tile->count);
     } else if (source.from == PACK_FROM_MESH) {
@@ -132,7 +110,7 @@ static void fetch_linked(const PackTile *tile, const PackRange *range) {
     for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
         PackSource source = tile->job.parts[i].source;
         if (source.from == PACK_FROM_OWNER && range == first + 1) {
-            ramp(tile_scratch(tile, i), first->owner[source.index], 0, tile->count);
+            fill_lanes(tile_scratch(tile, i), first->owner[source.index], tile->count);
         } else if (is_fetched(&tile->job.parts[i]) && !pack_is_column(source)) {
             fetch_part(tile, i, rows, rows); // None of these sources uses a vertex.
         }
@@ -162,6 +140,57 @@ static const PackRange *span_ranges(PackTile *tile) {
     return last;
 }
 
+// One vector of rows, and the lane of the tile that it goes to.
+typedef struct TileMove {
+    uint32_t row;
+    uint32_t lane;
+} TileMove;
+
+enum { GATHERED_TOGETHER = 4 }; // The columns that share one pass over the moves.
+
+// Each vector may overwrite the unused end of the one before it.
+LANE_FN void move_vectors(uint32_t *const *restrict to, const uint32_t *const *restrict from, const TileMove *move,
+                          const TileMove *end) {
+    for (; move < end; move++) {
+        TileMove own = *move;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < GATHERED_TOGETHER; i++) {
+            lane_store(to[i] + own.lane, lane_load(from[i] + own.row));
+        }
+    }
+}
+
+LANE_FN bool is_loaded(const PackPart *part) { return pack_is_column(part->source) && !part->repeats_first_corner; }
+
+// Copies the columns of several ranges side by side.
+__attribute__((noinline)) static void gather_ranges(const PackTile *restrict tile, const PackRange *first,
+                                                    const PackRange *last, uint32_t skipped) {
+    TileMove moves[MOTE_MAX_TILE_LANES];
+    TileMove *end = moves;
+    for (const PackRange *range = first; range <= last; range++, skipped = 0) {
+        for (uint32_t i = skipped; i < range->count; i += LANE_COUNT) {
+            *end++ = (TileMove){range->start + i, range->first + i - tile->first};
+        }
+    }
+    uint32_t *to[GATHERED_TOGETHER];
+    const uint32_t *from[GATHERED_TOGETHER];
+    size_t pending = 0;
+    for (size_t i = 0, parts = tile->job.rules->part_count; i < parts; i++) {
+        if (is_loaded(&tile->job.parts[i])) {
+            tile->task.columns[i] = to[pending] = tile_scratch(tile, i);
+            from[pending++] = pack_source_column(&tile->job, tile->job.parts[i].source);
+        }
+        for (; i + 1 == parts && pending % GATHERED_TOGETHER != 0; pending++) {
+            to[pending] = to[0];
+            from[pending] = from[0];
+        }
+        if (pending == GATHERED_TOGETHER) {
+            move_vectors(to, from, moves, end);
+            pending = 0;
+        }
+    }
+}
+
 // Finds the columns of the next tile of particles. Those of one range are used in place, and those of several are
 // copied.
 static void load_particles(PackTile *tile) {
@@ -179,21 +208,15 @@ static void load_particles(PackTile *tile) {
     tile->range = last + ends_range;
     tile->skipped = ends_range ? 0 : skipped + tile->count;
 
-    for (uint32_t i = 0; i < tile->job.rules->part_count; i++) {
-        if (!pack_is_column(tile->job.parts[i].source) || tile->job.parts[i].repeats_first_corner) {
-            continue;
-        }
-        const uint32_t *column = pack_source_column(&tile->job, tile->job.parts[i].source);
-        uint32_t *scratch = tile_scratch(tile, i);
-        tile->task.columns[i] = first == last ? column + first->start + skipped : scratch;
-        if (first != last) {
-            copy_lanes(scratch, column + first->start + skipped, first->count - skipped);
-        }
-        for (const PackRange *range = first + 1; range <= last; range++) {
-            copy_lanes(scratch + (range->first - tile->first), column + range->start, range->count);
+    if (first != last) {
+        gather_ranges(tile, first, last, skipped);
+    }
+    for (uint32_t i = 0; first == last && i < tile->job.rules->part_count; i++) {
+        if (is_loaded(&tile->job.parts[i])) {
+            tile->task.columns[i] = pack_source_column(&tile->job, tile->job.parts[i].source) + first->start + skipped;
         }
     }
-    if (!tile->task.packing->is_sequential) {
+    if (!tile->task.packing->is_unlinked) {
         fetch_linked(tile, first);
     }
 }
@@ -218,41 +241,13 @@ static void load_mesh_vertices(PackTile *tile) {
     }
 }
 
-TEMPLATE void derive_parts_by(const PackTile *tile, const PackRules rules) {
-    const PackPart *parts = tile->job.parts;
-    Lf values[PACK_VALUES] = {0};
-    for (size_t lane = 0; lane < tile->count; lane += LANE_COUNT) {
-        for (size_t i = 0; i < rules.input_count; i++) {
-            values[parts[i].offset] = lane_from_bits(lane_load(tile->task.columns[i] + lane));
-        }
-        pack_derive(&rules, values);
-        for (size_t i = rules.input_count; i < rules.part_count; i++) {
-            if (parts[i].source.from == PACK_FROM_DERIVED && !parts[i].repeats_first_corner) {
-                lane_store(tile_scratch(tile, i) + lane, lane_bits(values[parts[i].source.index]));
-            }
-        }
-    }
-}
-
-// The usual case, in which no owner matters, gets a specialised loop.
-__attribute__((flatten)) static void derive_parts(const PackTile *tile) {
-    PackRules rules = *tile->job.rules;
-    if (rules.follows != 0) {
-        derive_parts_by(tile, rules);
-        return;
-    }
-    rules.follows = 0;
-    rules.needs &= ~(uint32_t)PACK_NEED_STRETCHED_AXIS;
-    derive_parts_by(tile, rules);
-}
-
 // Making the words
 
 // Whether a column's bits can be written as they are. Floats must not be NaN. It may also test lanes past `count`,
 // which at worst causes a needless conversion.
-LANE_FN bool needs_no_conversion(PackPart part, const uint32_t *column, size_t count) {
-    if (part.scalar != PACK_OF_FLOAT || part.format != PACK_AS_FLOAT) {
-        return part.scalar == PACK_OF_INT && part.format == PACK_AS_INT;
+LANE_FN bool needs_no_conversion(const PackPart *part, const uint32_t *column, size_t count) {
+    if (part->scalar != PACK_OF_FLOAT || part->format != PACK_AS_FLOAT) {
+        return part->scalar == PACK_OF_INT && part->format == PACK_AS_INT;
     }
     Li numbers = lane_int(~0U);
 #pragma GCC unroll 4
@@ -271,8 +266,9 @@ TEMPLATE void join_part(PackPart part, uint32_t *to, const uint32_t *from, const
     }
 }
 
-__attribute__((flatten)) static void join_any_part(PackPart part, uint32_t *to, const uint32_t *from,
-                                                   const uint32_t *others, size_t index_mask, size_t count) {
+__attribute__((flatten, noinline)) static void join_any_part(const PackPart *given, uint32_t *to, const uint32_t *from,
+                                                             const uint32_t *others, size_t index_mask, size_t count) {
+    const PackPart part = *given;
     // The two common conversions get specialised loops.
     if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_UNORM8) {
         join_part((PackPart){.offset = part.offset, .format = PACK_AS_UNORM8}, to, from, others, index_mask, count);
@@ -283,32 +279,59 @@ __attribute__((flatten)) static void join_any_part(PackPart part, uint32_t *to, 
     }
 }
 
+static const uint32_t *scale_lanes(uint32_t *to, const uint32_t *from, float factor, size_t count) {
+    for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
+        lane_store(to + lane, pack_times(lane_load(from + lane), factor));
+    }
+    return to;
+}
+
 // Each word is assembled in the scratch column of its first part that varies.
-static void make_words(const PackTile *tile) {
-    const PackJob *job = &tile->job;
-    uint32_t corner_words = job->rules->record_words / job->rules->corners;
+static void make_words(const PackTile *restrict tile) {
+    const PackRules *rules = tile->job.rules;
     const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
     uint32_t *made = NULL;
     size_t made_word = SIZE_MAX;
-    for (size_t i = job->rules->input_count; i < job->rules->part_count; i++) {
-        PackPart part = job->parts[i];
-        const uint32_t *column = tile->task.columns[i];
-        uint32_t word = part.offset / sizeof(uint32_t);
-        if (!varies(&part)) {
+    for (size_t i = rules->input_count, end = rules->part_count; i < end; i++) {
+        const PackPart *part = &tile->job.parts[i];
+        size_t word = part->offset / sizeof(uint32_t);
+        if (!varies(part)) {
             continue;
         }
-        if (part.repeats_first_corner) {
-            tile->words[word] = tile->words[word % corner_words];
-        } else if (needs_no_conversion(part, column, column == checked ? 0 : tile->count)) {
-            checked = part.scalar == PACK_OF_FLOAT ? column : checked;
+        if (part->repeats_first_corner) {
+            tile->words[word] = tile->words[word % pack_corner_words(rules)];
+            continue;
+        }
+        bool is_derived = part->source.from == PACK_FROM_DERIVED;
+        const uint32_t *column = is_derived ? tile_value(tile, part->source.index) : tile->task.columns[i];
+        checked = is_derived && part->source.index >= PACK_INPUTS ? column : checked;
+        if (part->factor != 1.0F) {
+            column = scale_lanes(tile_scratch(tile, i), column, part->factor, tile->count);
+        }
+        if (needs_no_conversion(part, column, column == checked ? 0 : tile->count)) {
+            checked = part->scalar == PACK_OF_FLOAT ? column : checked;
             tile->words[word] = column;
         } else if (word == made_word) {
             join_any_part(part, made, column, made, SIZE_MAX, tile->count);
         } else {
             tile->words[word] = made = tile_scratch(tile, i);
             made_word = word;
-            join_any_part(part, made, column, tile_scratch(tile, job->rules->part_count + word), 0, tile->count);
+            join_any_part(part, made, column, tile_scratch(tile, end + word), 0, tile->count);
         }
+    }
+}
+
+// Writes the only tile of a packing in draw order.
+static void write_sorted(const PackTile *tile) {
+    size_t width = tile->job.rules->record_words;
+    size_t size = width * sizeof(uint32_t);
+    uint8_t order[MOTE_MAX_TILE_SORT];
+    sort_lanes(&tile->job, order);
+    write_records(tile->task.staging, tile->words, width, tile->count, NULL);
+    unsigned char *to = tile->task.records;
+    const unsigned char *staging = tile->task.staging;
+    for (size_t i = 0, count = tile->count; i < count; i++, to += size) {
+        mote_copy_record(to, staging + order[i] * size, size);
     }
 }
 
@@ -330,9 +353,16 @@ static void write_tile(const PackTile *tile) {
 
 static void pack(const MotePackTask *task) {
     const PackRules *rules = &task->packing->rules;
-    PackTile tile = {
-        .job = mote_host_pack_job(task->packing), .task = *task, .words = task->columns + rules->part_count};
-    if (rules->records_per_particle == 1) {
+    PackTile tile; // An initializer would clear the inputs, only for them to be set again.
+    tile.job = mote_host_pack_job(task->packing);
+    tile.task = *task;
+    tile.words = task->columns + rules->part_count;
+    tile.stride = mote_tile_stride(task->lanes);
+    tile.results = tile_scratch(&tile, (size_t)rules->part_count + rules->record_words);
+    tile.tombstones = NULL;
+    tile.range = tile.job.ranges;
+    tile.skipped = 0;
+    if (rules->records_per_particle == 1 && task->first > 0) {
         tile.range = tile.job.ranges + pack_range_at(&tile.job, task->first);
         tile.skipped =
             mote_round_down_to_group(task->packing, tile.range, &(uint32_t){task->first - tile.range->first});
@@ -345,12 +375,14 @@ static void pack(const MotePackTask *task) {
             load_mesh_vertices(&tile);
         }
         if (rules->needs != 0) {
-            derive_parts(&tile);
+            derive_values(&tile);
         }
         make_words(&tile);
-        write_tile(&tile);
+        (task->sorts ? write_sorted : write_tile)(&tile);
     }
-    lane_end_streaming();
+    if (task->non_temporal) {
+        lane_end_streaming();
+    }
 }
 
 #endif

@@ -2,16 +2,13 @@
 #ifndef MOTE_BACKENDS_CPU_KERNELS_RIBBONS_H
 #define MOTE_BACKENDS_CPU_KERNELS_RIBBONS_H
 
-#include "backends/cpu/kernels/pack_task.h"
+#include "backends/cpu/kernels/pack_tile.h"
 #include "backends/packing/joints.h"
 
 // Reads a constant or a column at the rows that `links` holds from `row` on, or at those rows themselves if it is NULL.
 TEMPLATE Lf load_linked(const PackJob *job, PackSource source, const uint32_t *links, uint32_t row) {
-    if (!pack_is_column(source)) {
-        return lane_from_bits(lane_int(source.index));
-    }
-    const uint32_t *column = pack_source_column(job, source);
-    return lane_from_bits(links ? lane_gather(column, links + row) : lane_load(column + row));
+    return links && pack_is_column(source) ? lane_from_bits(lane_gather(pack_source_column(job, source), links + row))
+                                           : load_source(job, source, row);
 }
 
 TEMPLATE Lf3 load_position(const PackJob *job, const uint32_t *links, uint32_t row) {

@@ -1,7 +1,7 @@
 // Divides the records of a packing among the threads, and puts them in draw order.
 //
 // Gathering each column in draw order would miss the cache for every word. So records are packed in row order, and then
-// moved whole.
+// moved whole. A packing of one small tile is sorted by the kernel instead.
 #include "backends/cpu/kernels/pack_task.h"
 #include "backends/cpu/schedule/scheduler.h"
 #include "vm/error.h"
@@ -14,23 +14,30 @@ typedef struct PackRun {
     const MotePacking *packing;
     size_t columns; // The number of columns in a tile: one for each part, and one for each word of a record.
     uint32_t lanes; // The length of a tile.
+    uint32_t
+        records; // Those that the kernel packs, which include invisible particles unless they are meshes' vertices.
     uint32_t task_count;
+    bool sorts_in_tile;
     bool reorders; // The draw order is not the row order, so the records are moved in a second pass.
 } PackRun;
 
 // These give the size of one task's part of the scratch memory. A cache line separates the tasks' pointers, and a
 // task's words include its staging buffer.
 static size_t task_pointers(const PackRun *run) { return run->columns + MOTE_ALIGNMENT / sizeof(void *); }
-static size_t scratch_words(const PackRun *run) { return run->columns * mote_tile_stride(run->lanes); }
+static size_t scratch_words(const PackRun *run) {
+    return (run->columns + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes);
+}
 static size_t task_words(const PackRun *run) {
     return scratch_words(run) + (size_t)run->packing->rules.record_words * run->lanes;
 }
 
 // Returns a task's first record. For whole particles, that is at the start of a lane group of rows.
 static uint32_t task_start(const PackRun *run, uint32_t task) {
-    uint32_t records = mote_packing_record_count(run->packing);
-    uint32_t start = (uint32_t)((uint64_t)records * task / run->task_count);
-    if (run->packing->rules.records_per_particle > 1 || start == 0 || start == records) {
+    if (task == 0 || task == run->task_count) {
+        return task == 0 ? 0 : run->records;
+    }
+    uint32_t start = (uint32_t)((uint64_t)run->records * task / run->task_count);
+    if (run->packing->rules.records_per_particle > 1) {
         return start;
     }
     PackJob job = mote_host_pack_job(run->packing);
@@ -69,24 +76,12 @@ static void pack_records(void *argument, uint32_t index) {
                                        .records = run->reorders ? cpu->unordered : target->memory,
                                        .staging = (unsigned char *)(scratch + scratch_words(run)),
                                        .non_temporal = !run->reorders && target->size >= cpu->tuning.non_temporal_bytes,
+                                       .sorts = run->sorts_in_tile,
                                        .first = task_start(run, index),
                                        .end = task_start(run, index + 1),
                                        .lanes = run->lanes,
                                        .columns = cpu->tile_columns + index * task_pointers(run),
                                        .scratch = scratch});
-}
-
-// A call to memcpy would cost more than the copy itself. The last piece may overlap the one before it.
-static void copy_record(unsigned char *to, const unsigned char *from, size_t size) {
-    enum { PIECE = 16 };
-    if (size < PIECE) {
-        memcpy(to, from, size);
-        return;
-    }
-    for (size_t done = 0; done < size; done += PIECE) {
-        size_t at = done < size - PIECE ? done : size - PIECE;
-        memcpy(to + at, from + at, PIECE);
-    }
 }
 
 static void reorder_records(void *argument, uint32_t index) {
@@ -96,7 +91,9 @@ static void reorder_records(void *argument, uint32_t index) {
     size_t size = job.rules->record_words * sizeof(uint32_t);
     unsigned char *records = run->packing->records.memory;
     const unsigned char *from[CHUNK]; // Finding many records before copying any lets their cache misses overlap.
-    for (uint32_t first = task_start(run, index), end = task_start(run, index + 1); first < end; first += CHUNK) {
+    uint64_t drawn = pack_drawn_count(job.rules);
+    uint32_t end = (uint32_t)(drawn * (index + 1) / run->task_count);
+    for (uint32_t first = (uint32_t)(drawn * index / run->task_count); first < end; first += CHUNK) {
         uint32_t count = end - first < CHUNK ? end - first : CHUNK;
         for (uint32_t i = 0; i < count; i++) {
             uint32_t row = pack_scratch_at(&job, PACK_ORDER, first + i);
@@ -106,7 +103,7 @@ static void reorder_records(void *argument, uint32_t index) {
             __builtin_prefetch(from[i]);
         }
         for (uint32_t i = 0; i < count; i++) {
-            copy_record(records + (first + i) * size, from[i], size);
+            mote_copy_record(records + (first + i) * size, from[i], size);
         }
     }
 }
@@ -123,36 +120,46 @@ static bool is_drawn_in_row_order(const MotePacking *packing) {
     return true;
 }
 
-static PackRun plan_packing(const MoteCpu *cpu, const MotePacking *packing) {
-    uint32_t records = mote_packing_record_count(packing);
+// Decides all that does not depend on the draw order.
+static PackRun plan_tiles(const MoteCpu *cpu, const MotePacking *packing) {
+    const PackRules *rules = &packing->rules;
     PackRun run = {.cpu = cpu,
                    .packing = packing,
-                   .columns = (size_t)packing->rules.part_count + packing->rules.record_words,
-                   .lanes = MOTE_MAX_TILE_LANES,
-                   .reorders = !packing->is_sequential && packing->rules.records_per_particle == 1 &&
-                               !is_drawn_in_row_order(packing)};
-    while (run.lanes > MOTE_GROUP_LANES &&
-           (run.lanes / 2 >= records || run.columns * run.lanes * sizeof(uint32_t) > TILE_BYTES)) {
+                   .columns = (size_t)rules->part_count + rules->record_words,
+                   .records =
+                       rules->records_per_particle > 1 ? mote_packing_record_count(packing) : rules->particle_count,
+                   .lanes = MOTE_MAX_TILE_LANES};
+    while (run.lanes > MOTE_GROUP_LANES && run.columns * run.lanes * sizeof(uint32_t) > TILE_BYTES) {
         run.lanes /= 2;
     }
-    run.task_count = mote_cpu_threads_for(cpu, (uint64_t)records * run.columns, cpu->tuning.pack_words_per_thread);
+    run.lanes = run.records < run.lanes ? mote_round_to_groups(run.records) : run.lanes;
+    run.sorts_in_tile = packing->is_unlinked && rules->sort != PACK_UNSORTED && run.records <= run.lanes &&
+                        run.records <= MOTE_MAX_TILE_SORT;
     return run;
 }
 
 bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    return packing->is_sequential || mote_host_arrange(backend, packing, error);
+    return mote_packing_is_sequential(packing) || plan_tiles((MoteCpu *)backend, packing).sorts_in_tile ||
+           mote_host_arrange(backend, packing, error);
 }
 
 bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     MoteCpu *cpu = (MoteCpu *)backend;
-    if (!mote_host_sort_packing(backend, packing, error)) {
-        return false;
+    PackRun run = plan_tiles(cpu, packing);
+    if (!run.sorts_in_tile && !mote_packing_is_sequential(packing)) {
+        if (!mote_host_sort_packing(backend, packing, error)) {
+            return false;
+        }
+        run.reorders = packing->rules.records_per_particle == 1 &&
+                       (packing->rules.invisible_count > 0 || !is_drawn_in_row_order(packing));
     }
-    PackRun run = plan_packing(cpu, packing);
+    uint64_t words = (uint64_t)run.records * run.columns;
+    run.task_count = run.sorts_in_tile ? 1 : mote_cpu_threads_for(cpu, words, cpu->tuning.pack_words_per_thread);
     const MoteAllocator *allocator = &cpu->host.allocator;
     if (!mote_reserve(allocator, &cpu->tile_columns, run.task_count * task_pointers(&run), sizeof(void *)) ||
         !mote_reserve(allocator, &cpu->tile_scratch, run.task_count * task_words(&run), sizeof(uint32_t)) ||
-        (run.reorders && !mote_reserve(allocator, &cpu->unordered, packing->records.size, 1))) {
+        (run.reorders &&
+         !mote_reserve(allocator, &cpu->unordered, run.records, packing->rules.record_words * sizeof(uint32_t)))) {
         return mote_fail_memory(error);
     }
     if (pack_needs_sides(&packing->rules)) {

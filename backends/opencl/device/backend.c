@@ -81,6 +81,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .resolve_sums = mote_opencl_resolve_sums,
     .build_neighbors = mote_opencl_build_neighbors,
     .arrange = mote_opencl_arrange,
+    .drop_invisible = mote_opencl_drop_invisible,
     .pack = mote_opencl_pack,
     .wait = wait_for_device,
 };

@@ -29,6 +29,7 @@
     ROW(SORT_PARTICLE_STRIPS, sort_particle_strips) \
     ROW(STORE_ORDER, store_order) \
     ROW(LINK_RIBBONS, link_ribbons) \
+    ROW(DROP_INVISIBLE, drop_invisible) \
     ROW(FIND_JOINTS, find_joints) \
     ROW(WALK_RIBBONS, walk_ribbons) \
     ROW(PACK_RECORDS, pack_records) \
@@ -112,6 +113,7 @@ bool mote_opencl_build_neighbors(MoteBackend *backend, MoteColumns table, MoteCo
 // packing.c
 
 bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+bool mote_opencl_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error);
 bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 
 #endif

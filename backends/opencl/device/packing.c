@@ -35,11 +35,11 @@ static bool launch_items(MoteClLaunch *launch, uint64_t count, MoteError *error)
     return mote_cl_launch(launch, (size_t)mote_cl_divide_up(count, group_size), group_size, 1, error);
 }
 
-// Runs a work-item for each particle, with no other arguments than the job.
+// Runs a work-item for each draw index, with no other arguments than the job.
 static bool launch_particles(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing,
                              MoteError *error) {
     MoteClLaunch launch = begin_job(opencl, utility, packing);
-    return launch_items(&launch, packing->rules.particle_count, error);
+    return launch_items(&launch, pack_drawn_count(&packing->rules), error);
 }
 
 // Order
@@ -48,20 +48,20 @@ static bool launch_with_keys(MoteClBackend *opencl, MoteClUtility utility, const
                              MoteClScratch keys, MoteError *error) {
     MoteClLaunch launch = begin_job(opencl, utility, packing);
     mote_cl_pass_scratch(&launch, keys);
-    return launch_items(&launch, packing->rules.particle_count, error);
+    return launch_items(&launch, pack_drawn_count(&packing->rules), error);
 }
 
-// Sorts PACK_ORDER, and sets `keys` to the scratch buffer that holds the sorted keys.
-static bool sort_particles(MoteClBackend *opencl, const MotePacking *packing, bool by_ribbon, MoteClScratch *keys,
+// Sorts PACK_ORDER by one of the PACK_KEY_ kinds, and sets `keys` to the scratch buffer that holds the sorted keys.
+static bool sort_particles(MoteClBackend *opencl, const MotePacking *packing, uint32_t key, MoteClScratch *keys,
                            MoteError *error) {
     MoteClSegments all;
-    if (!mote_cl_segments_of_moves(opencl, &(MoteMove){.count = packing->rules.particle_count}, 1, &all, error) ||
+    if (!mote_cl_segments_of_moves(opencl, &(MoteMove){.count = pack_drawn_count(&packing->rules)}, 1, &all, error) ||
         !mote_cl_segments_reserve_keys(&all, error)) {
         return false;
     }
     *keys = MOTE_CL_SCRATCH_LIST;
     MoteClLaunch strips = begin_job(opencl, MOTE_CL_SORT_PARTICLE_STRIPS, packing);
-    mote_cl_pass_word(&strips, by_ribbon);
+    mote_cl_pass_word(&strips, key);
     mote_cl_pass_scratch(&strips, *keys);
     return launch_items(&strips, all.strips, error) && mote_cl_segments_merge_keys(&all, keys, error) &&
            launch_with_keys(opencl, MOTE_CL_STORE_ORDER, packing, *keys, error);
@@ -75,8 +75,18 @@ bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteE
     MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
     return launch_particles(opencl, MOTE_CL_LIST_PARTICLES, packing, error) &&
            (packing->rules.kind != PACK_RIBBONS ||
-            (sort_particles(opencl, packing, true, &keys, error) &&
+            (sort_particles(opencl, packing, PACK_KEY_RIBBON, &keys, error) &&
              launch_with_keys(opencl, MOTE_CL_LINK_RIBBONS, packing, keys, error)));
+}
+
+bool mote_opencl_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error) {
+    MoteClBackend *opencl = (MoteClBackend *)backend;
+    MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
+    return sort_particles(opencl, packing, PACK_KEY_INVISIBLE, &keys, error) &&
+           launch_particles(opencl, MOTE_CL_DROP_INVISIBLE, packing, error) &&
+           mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_PACKING,
+                                      offsetof(PackRules, invisible_count) / sizeof(uint32_t), sizeof(uint32_t),
+                                      &packing->rules.invisible_count, error);
 }
 
 static bool find_sides(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
@@ -130,7 +140,7 @@ static bool write_indices(MoteClBackend *opencl, const MotePacking *packing, Mot
     }
     mote_cl_pass_word(&launch, packing->short_indices);
     return launch_items(
-        &launch, (uint64_t)packing->rules.particle_count * pack_indices_per_particle(&packing->rules) / 3, error);
+        &launch, (uint64_t)pack_drawn_count(&packing->rules) * pack_indices_per_particle(&packing->rules) / 3, error);
 }
 
 static bool read_back_target(MoteClQueue *queue, MotePackTarget target, MoteClScratch scratch, MoteError *error) {
@@ -142,7 +152,7 @@ bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteErro
     MoteClQueue *queue = &opencl->queue;
     MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
     return check_target_buffer(queue, packing->records, error) && check_target_buffer(queue, packing->indices, error) &&
-           (packing->rules.sort == PACK_UNSORTED || sort_particles(opencl, packing, false, &keys, error)) &&
+           (packing->rules.sort == PACK_UNSORTED || sort_particles(opencl, packing, PACK_KEY_SORT, &keys, error)) &&
            (!pack_needs_sides(&packing->rules) || find_sides(opencl, packing, error)) &&
            write_records(opencl, packing, error) &&
            (packing->indices.size == 0 || write_indices(opencl, packing, error)) &&

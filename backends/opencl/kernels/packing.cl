@@ -5,7 +5,7 @@
 // merge_runs merges them, and store_order writes the result back.
 
 #define JOB_PARAMETERS                                                                                                 \
-    global const PackRules *rules, global uint *elements, ulong elements_offset, ulong elements_stride,                \
+    global PackRules *rules, global uint *elements, ulong elements_offset, ulong elements_stride,                      \
         global uint *scratch, ulong scratch_offset, ulong scratch_stride, global uint *mesh, ulong mesh_offset,        \
         ulong mesh_stride
 #define JOB                                                                                                            \
@@ -28,7 +28,7 @@ static PackJob job_of(global const PackRules *rules, PackColumns elements, PackC
 kernel void list_particles(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < pack_drawn_count(rules)) {
         uint range = pack_range_at(&job, draw_index);
         uint row = job.ranges[range].start + (draw_index - job.ranges[range].first);
         pack_column(job.scratch, PACK_ORDER)[draw_index] = row;
@@ -38,15 +38,17 @@ kernel void list_particles(JOB_PARAMETERS) {
 
 // Sorts each strip of PACK_ORDER into `keys`. A key holds the value to sort by, then the particle's current draw index,
 // which makes the sort stable, and then its row.
-kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *keys) {
+kernel void sort_particle_strips(JOB_PARAMETERS, uint key, global ulong2 *keys) {
     PackJob job = JOB;
     uint first = (uint)get_global_id(0) * STRIP_ROWS;
-    uint count = strip_rows(first, rules->particle_count);
+    uint count = strip_rows(first, pack_drawn_count(rules));
     ulong2 sorted[STRIP_ROWS];
     for (uint i = 0; i < count; i++) {
         uint row = pack_scratch_at(&job, PACK_ORDER, first + i);
-        ulong value = by_ribbon ? upsample(pack_scratch_at(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
-                                : pack_sort_key(&job, row);
+        ulong value = key == PACK_KEY_RIBBON
+                          ? upsample(pack_scratch_at(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
+                      : key == PACK_KEY_SORT ? pack_sort_key(&job, row)
+                                             : (uint)!pack_is_visible(&job, row);
         insert_key(sorted, i, (ulong2)(value, upsample(first + i, row)));
     }
     for (uint i = 0; i < count; i++) {
@@ -57,7 +59,7 @@ kernel void sort_particle_strips(JOB_PARAMETERS, uint by_ribbon, global ulong2 *
 kernel void store_order(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < pack_drawn_count(rules)) {
         pack_column(job.scratch, PACK_ORDER)[draw_index] = (uint)keys[draw_index].y;
     }
 }
@@ -78,13 +80,30 @@ static uint lower_bound(global const ulong2 *keys, uint count, ulong value) {
 kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < pack_drawn_count(rules)) {
         uint head = lower_bound(keys, draw_index, keys[draw_index].x);
-        uint last = lower_bound(keys, rules->particle_count, keys[draw_index].x + 1) - 1;
+        uint last = lower_bound(keys, pack_drawn_count(rules), keys[draw_index].x + 1) - 1;
         if (!pack_spans_jump(&job, head, last)) {
             pack_link_point(&job, draw_index, head, last);
         } else if (draw_index == head) {
             pack_link_run(&job, head, last);
+        }
+    }
+}
+
+// The invisible particles have been sorted to the end. The work-item of the first of them writes their number into the
+// rules, for the kernels that follow and for the host.
+kernel void drop_invisible(JOB_PARAMETERS) {
+    PackJob job = JOB;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < rules->particle_count) {
+        global const uint *order = pack_column(job.scratch, PACK_ORDER);
+        if (rules->kind == PACK_RIBBONS) {
+            pack_cut_ribbon(&job, order[draw_index]);
+        }
+        if (!pack_is_visible(&job, order[draw_index]) &&
+            (draw_index == 0 || pack_is_visible(&job, order[draw_index - 1]))) {
+            rules->invisible_count = rules->particle_count - draw_index;
         }
     }
 }
@@ -96,7 +115,7 @@ kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
 kernel void find_joints(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < pack_drawn_count(rules)) {
         PackWalk walk = pack_begin_walk(&job);
         global uint *heads = pack_column(job.scratch, PACK_HEAD);
         uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
@@ -110,7 +129,7 @@ kernel void find_joints(JOB_PARAMETERS) {
 kernel void walk_ribbons(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < pack_drawn_count(rules)) {
         uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
         if (pack_scratch_at(&job, PACK_HEAD, row) == NEEDS_WALK) {
             PackWalk walk = pack_begin_walk(&job);
@@ -123,7 +142,7 @@ kernel void walk_ribbons(JOB_PARAMETERS) {
 kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_offset) {
     PackJob job = JOB;
     uint number = (uint)get_global_id(0);
-    if (number < rules->particle_count * rules->records_per_particle) {
+    if (number < pack_drawn_count(rules) * rules->records_per_particle) {
         global uint *words = records + records_offset + (ulong)number * rules->record_words;
         PackRecord record;
         pack_record_begin(&job, &record, number);
@@ -139,7 +158,7 @@ kernel void pack_indices(JOB_PARAMETERS, global uint *indices, ulong indices_off
     uint triangle = (uint)get_global_id(0);
     uint triangles = pack_indices_per_particle(rules) / 3;
     uint draw_index = triangle / triangles;
-    for (uint i = 0; draw_index < rules->particle_count && i < 3; i++) {
+    for (uint i = 0; draw_index < pack_drawn_count(rules) && i < 3; i++) {
         uint k = triangle % triangles * 3 + i;
         k = pack_is_reversed(&job, draw_index) ? pack_reversed_place(k) : k;
         uint vertex = rules->kind == PACK_MESHES ? k : pack_quad_corner(k);

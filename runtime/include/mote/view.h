@@ -6,9 +6,8 @@
 #ifndef MOTE_VIEW_H
 #define MOTE_VIEW_H
 
+#include "mote/assets.h"
 #include "mote/streams.h"
-
-struct MoteAsset;
 
 // The host's space
 
@@ -31,23 +30,23 @@ typedef enum MoteWinding {
 
 // The host's axes and unit. The three directions lie on different axes, and decide the handedness. All zeros is Mote's
 // own space.
-typedef struct MoteSpace {
+typedef struct MoteHostSpace {
     MoteDirection right;   // By default +X.
     MoteDirection up;      // By default +Y.
     MoteDirection forward; // By default -Z.
     float units_per_metre; // By default 1.
     MoteWinding winding;
     uint32_t reserved[3];
-} MoteSpace;
+} MoteHostSpace;
 
 // These three return false, and change nothing, if the space is not valid.
 
 // Writes the column-major matrix that takes a point from Mote's space to the host's.
-MOTE_API bool mote_space_matrix(const MoteSpace *space, float matrix[16]);
+MOTE_API bool mote_space_matrix(const MoteHostSpace *space, float matrix[16]);
 // Converts a pose from the host's space to Mote's, which the calls of mote/world.h take.
-MOTE_API bool mote_space_import_pose(const MoteSpace *space, MotePose *pose);
+MOTE_API bool mote_space_import_pose(const MoteHostSpace *space, MotePose *pose);
 // Converts whole triangles, as mote_renderer_mesh gives them, to the host's space and winding.
-MOTE_API bool mote_space_export_mesh(const MoteSpace *space, MoteMeshVertex *vertices, size_t count);
+MOTE_API bool mote_space_export_mesh(const MoteHostSpace *space, MoteMeshVertex *vertices, size_t count);
 
 // Views
 
@@ -79,7 +78,7 @@ typedef struct MoteDrawStyle {
 typedef struct MoteView {
     MoteCamera camera;   // Its defaults are the space's `forward` and `up`. The world's camera stays as it is.
     MoteFrustum frustum; // An instance whose bounds lie outside one of the planes is left out.
-    MoteSpace space;
+    MoteHostSpace space;
 
     // Distinct instances of any effects; stale handles are skipped. An empty list means none.
     const MoteInstance *instances;
@@ -130,10 +129,12 @@ typedef struct MoteDrawBatch {
 
     // The assets that the host has bound in place of the renderer's texture and mesh, or NULL for the effect's own. The
     // list holds a reference to each.
-    struct MoteAsset *texture;
-    struct MoteAsset *mesh;
-    // If the renderer's texture is a target, the batch is of one instance, and this is a copy of that target: four
-    // floats for each texel, with row 0 at the top. Otherwise it is NULL.
+    MoteAsset *texture;
+    MoteAsset *mesh;
+    // If the texture or mesh belongs to one instance, the batch is of that instance alone. That is so for a target, and
+    // for rows from mote_instance_set_asset. Otherwise this is all zeros.
+    MoteInstance instance;
+    // A copy of that target, with four floats for each texel and row 0 at the top. It is NULL for any other texture.
     const float *target;
 
     const void *records;
@@ -156,7 +157,7 @@ typedef struct MoteDrawList {
     size_t batch_count;
     size_t opaque_count; // The opaque batches come first.
 
-    // The records and indices of all batches, in the same order and with no gaps, so that each needs one upload.
+    // The records and indices of all batches, with no gaps, so that each needs one upload.
     const void *records;
     size_t records_size; // In bytes.
     const uint32_t *indices;
@@ -168,7 +169,7 @@ typedef struct MoteDrawList {
     size_t instance_count;
 
     MoteCamera camera; // These two are the view's.
-    MoteSpace space;
+    MoteHostSpace space;
 } MoteDrawList;
 
 // Returns an empty list, which belongs to no world.
@@ -176,8 +177,11 @@ MOTE_API MoteDrawList *mote_draw_list_create(const MoteAllocator *allocator, Mot
 // `list` may be NULL.
 MOTE_API void mote_draw_list_destroy(MoteDrawList *list);
 
-// Replaces the contents of the list with what the view sees. On failure the list is empty. Once the list and the
-// world's scratch memory have grown to the work, it allocates nothing.
+// Replaces the contents of the list with what the view sees. Once the list and the world's scratch memory have grown to
+// the work, it allocates nothing.
+//
+// A renderer whose program passes a limit is left out: the status is then MOTE_ERROR_LIMIT, and the list has all the
+// rest. After any other failure the list is empty.
 MOTE_API bool mote_world_pack_view(MoteWorld *world, const MoteView *view, MoteDrawList *list, MoteError *error);
 
 // Returns the key that places the host's own geometry among the batches, when all are drawn by rising key: opaque
