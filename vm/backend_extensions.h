@@ -1,11 +1,11 @@
-// Optional extensions of the back-end contract, which save memory or passes over it, such as tombstones and ping-pong
-// buffers.
+// Optional extensions of the back-end contract, which save memory or time: tombstones, ping-pong buffers and workers.
 //
 // None changes any result. A back end that leaves MoteBackendExtensions zero and ignores MoteRunOptions is complete.
 #ifndef MOTE_VM_BACKEND_EXTENSIONS_H
 #define MOTE_VM_BACKEND_EXTENSIONS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct MoteBackend;
 
@@ -33,6 +33,11 @@ typedef struct MoteRunOptions {
     MotePingPong ping_pong; // Always MOTE_PING_PONG_NONE unless the back end `supports_ping_pong`.
 } MoteRunOptions;
 
+// A worker is a back end that does its operations on one thread, and shares its buffers and prepared effects with the
+// back end that it belongs to. Several workers can run at once, on different effects. A worker never allocates: where
+// it would have to, an operation fails before it has changed anything that a second call would not change alike.
+typedef void MoteWorkerJob(void *argument, uint32_t index, struct MoteBackend *worker);
+
 typedef struct MoteBackendExtensions {
     bool supports_ping_pong;
     bool packs_in_place; // A sequential packing (see MotePacking) needs none of the columns that `arrange` fills in.
@@ -40,6 +45,15 @@ typedef struct MoteBackendExtensions {
     void (*compact)(struct MoteBackend *backend, MoteTombstones *tombstones);
     // Frees the record of tombstones without compacting. Only a back end that creates tombstones needs this.
     void (*destroy_tombstones)(struct MoteBackend *backend, MoteTombstones *tombstones);
+
+    // A back end has all three of these, or none. It must be its own `host`.
+
+    // Returns the number of workers that a cost is worth, which is at least 1. The unit is an addition on one element.
+    uint32_t (*count_workers)(struct MoteBackend *backend, uint64_t cost);
+    // Runs `job` once for each index below `count`, with a worker of its own and Mote's floating-point mode.
+    void (*run_workers)(struct MoteBackend *backend, MoteWorkerJob *job, void *argument, uint32_t count);
+    // Tries to give the workers the scratch memory that the back end itself has needed so far.
+    void (*equip_workers)(struct MoteBackend *backend);
 } MoteBackendExtensions;
 
 #endif

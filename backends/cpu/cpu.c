@@ -7,6 +7,7 @@
 
 #include "backends/cpu/kernels/kernels.h"
 #include "backends/cpu/schedule/tombstones.h"
+#include "backends/cpu/schedule/workers.h"
 #include "vm/error.h"
 
 enum { MAX_THREADS = 1024 };
@@ -45,7 +46,7 @@ static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStag
                           MoteArena *arena) {
     bool done = mote_cpu_plan(plans, effect, stage, &cpu->kernels->handlers, arena);
     for (MoteIrVariant variant = 0; done && variant < MOTE_IR_VARIANT_COUNT; variant++) {
-        uint32_t machines = variant == MOTE_IR_HOST ? 1 : mote_stage_runs_on_host(stage) ? 0 : cpu->thread_count;
+        uint32_t machines = variant == MOTE_IR_HOST || !mote_stage_runs_on_host(stage) ? cpu->thread_count : 0;
         for (uint32_t i = 0; done && i < machines; i++) {
             done = mote_machine_reserve(&cpu->machines[i], &plans[variant], &cpu->host.allocator);
         }
@@ -78,6 +79,7 @@ static void destroy(MoteBackend *backend) {
     for (uint32_t i = 0; cpu->machines && i < cpu->thread_count; i++) {
         mote_machine_release(&cpu->machines[i], &allocator);
     }
+    mote_cpu_destroy_workers(cpu);
     mote_host_deinit(&cpu->host);
     MOTE_RELEASE_ALL(&allocator, cpu->machines, cpu->boundaries, cpu->killed_rows, cpu->gathered, cpu->tile_columns,
                      cpu->tile_scratch, cpu->unordered, cpu);
@@ -95,7 +97,10 @@ static const MoteBackendFunctions FUNCTIONS = {
     .extensions = {.supports_ping_pong = true,
                    .packs_in_place = true,
                    .compact = mote_cpu_compact,
-                   .destroy_tombstones = mote_cpu_destroy_tombstones},
+                   .destroy_tombstones = mote_cpu_destroy_tombstones,
+                   .count_workers = mote_cpu_count_workers,
+                   .run_workers = mote_cpu_run_workers,
+                   .equip_workers = mote_cpu_equip_workers},
 };
 
 static bool check_desc(const MoteCpuDesc *desc, MoteError *error) {
@@ -126,7 +131,7 @@ static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
     cpu->machines = mote_allocate(allocator, cpu->thread_count, sizeof *cpu->machines);
     cpu->boundaries =
         mote_allocate(allocator, (size_t)cpu->thread_count * MOTE_MAX_TASKS_PER_THREAD + 1, sizeof *cpu->boundaries);
-    if (!cpu->machines || !cpu->boundaries) {
+    if (!cpu->machines || !cpu->boundaries || (cpu->thread_count > 1 && !mote_cpu_create_workers(cpu))) {
         return mote_fail_memory(error);
     }
     for (uint32_t i = 0; i < cpu->thread_count; i++) {

@@ -6,45 +6,50 @@
 
 enum { MAX_WAVES = 16 }; // A wave grants at most `capacity` births, so this bounds the rows and the work of a step.
 
-// One instance's births in one wave.
-typedef struct Plan {
-    uint32_t instance;
-    uint32_t first_run;
-    uint32_t newborn;
-    uint32_t evicted; // The number of its oldest particles that are removed first.
-    uint32_t earlier; // Its births in earlier waves.
-} Plan;
-
 // Plans
 
-static Plan begin_plan(const MoteSpawner *spawner, uint32_t instance) {
-    return (Plan){.instance = instance, .first_run = spawner->counts.runs};
+static MoteBirthPlan begin_plan(const MoteSpawner *spawner, uint32_t instance) {
+    return (MoteBirthPlan){.instance = instance, .first_run = spawner->counts.runs};
 }
 
-static bool reserve_run(const MoteSpawner *spawner) {
-    enum { SPARE_RUNS = 128 };
+static bool grow_runs(const MoteSpawner *spawner, size_t needed) {
+    enum { SPARE_RUNS = 32 };
     MoteWorkScratch *work = spawner->work;
     MoteHeap *heap = &spawner->step->batch->context->heap;
-    size_t capacity = work->births_capacity + work->births_capacity / 2 + SPARE_RUNS;
-    if (!mote_heap_reserve(heap, &work->births, capacity, sizeof *work->births, &spawner->step->error) ||
-        !mote_heap_reserve(heap, &work->parents, capacity, sizeof *work->parents, &spawner->step->error)) {
+    size_t capacity = needed + work->births_capacity / 2 + SPARE_RUNS;
+    MoteError *error = &spawner->step->errors->last;
+    if (!mote_heap_reserve(heap, &work->births, capacity, sizeof *work->births, error) ||
+        !mote_heap_reserve(heap, &work->parents, capacity, sizeof *work->parents, error)) {
         return false;
     }
     work->births_capacity = capacity;
     return true;
 }
 
-// Grants the births of a run from index `first` up to `end`. Returns false if the instance has faulted.
-static inline bool grant(MoteSpawner *spawner, Plan *plan, MoteBirths run, MoteBirthSource parent, uint32_t first,
-                         uint32_t end) {
-    assert(first <= end && end <= run.asked);
-    if (first == end) {
-        return true;
-    }
-    if (spawner->counts.runs == spawner->work->births_capacity && !reserve_run(spawner)) {
-        mote_step_fault_on_error(spawner->step, plan->instance, spawner->stage);
+// Makes sure that `count` more runs can be granted.
+static inline bool reserve_runs(const MoteSpawner *spawner, uint32_t count) {
+    size_t needed = (size_t)spawner->counts.runs + count;
+    return needed <= spawner->work->births_capacity || grow_runs(spawner, needed);
+}
+
+// Follows a failure to reserve memory for an instance. It returns false if the step pauses, and otherwise faults the
+// instance.
+static bool give_up(const MoteSpawner *spawner, uint32_t instance) {
+    if (mote_step_is_in_job(spawner->step)) {
         return false;
     }
+    mote_step_fault_on_error(spawner->step, instance, spawner->stage);
+    return true;
+}
+
+// Grants the births of a run from index `first` up to `end`. The run must have been reserved.
+static inline void grant(MoteSpawner *spawner, MoteBirthPlan *plan, MoteBirths run, MoteBirthSource parent,
+                         uint32_t first, uint32_t end) {
+    assert(first <= end && end <= run.asked);
+    if (first == end) {
+        return;
+    }
+    assert(spawner->counts.runs < spawner->work->births_capacity);
     run.first = plan->newborn;
     run.skipped = first;
     if (parent.words && spawner->emitter->source.slot_count > 0) {
@@ -53,7 +58,6 @@ static inline bool grant(MoteSpawner *spawner, Plan *plan, MoteBirths run, MoteB
     }
     spawner->work->births[spawner->counts.runs++] = run;
     plan->newborn += end - first;
-    return true;
 }
 
 void mote_evict_oldest(MoteBatch *batch, MoteStore *store, uint32_t instance, uint32_t count, uint32_t *move_count) {
@@ -65,7 +69,7 @@ void mote_evict_oldest(MoteBatch *batch, MoteStore *store, uint32_t instance, ui
 }
 
 // Counts the plan's births, and adds its range, and the move and the growth that its rows need first.
-static inline void add_plan(MoteSpawner *spawner, const Plan *plan) {
+static inline void add_plan(MoteSpawner *spawner, const MoteBirthPlan *plan) {
     MoteStore *store = spawner->store;
     MoteTableState *state = &store->states[plan->instance];
     if (plan->newborn == 0) {
@@ -97,37 +101,36 @@ static inline void add_plan(MoteSpawner *spawner, const Plan *plan) {
 // Choosing the births
 
 // Returns the number of particles that do not fit in the capacity with the plan's births.
-static uint32_t count_excess(const MoteSpawner *spawner, const Plan *plan) {
+static uint32_t count_excess(const MoteSpawner *spawner, const MoteBirthPlan *plan) {
     uint32_t rows = spawner->store->pool.rows[plan->instance] + plan->newborn;
     return rows - mote_min(rows, spawner->store->table->capacity);
 }
 
 // Grants the births at the front of the queue, up to `count`.
 static inline void plan_first_births(MoteSpawner *spawner, MoteBirthQueue queue, uint32_t count) {
-    Plan plan = begin_plan(spawner, queue.instance);
+    MoteBirthPlan plan = begin_plan(spawner, queue.instance);
     MoteBirths run;
     for (MoteBirthSource parent; plan.newborn < count && mote_birth_queue_next(&queue, &run, &parent);) {
-        if (!grant(spawner, &plan, run, parent, 0, mote_min(run.asked, count - plan.newborn))) {
-            return;
-        }
+        grant(spawner, &plan, run, parent, 0, mote_min(run.asked, count - plan.newborn));
     }
     plan.evicted = spawner->emitter->replace_oldest ? count_excess(spawner, &plan) : 0;
     add_plan(spawner, &plan);
 }
 
 // Grants the newest births that fit, in place of the oldest particles. One that expires before the last birth needs its
-// last update, so the eviction stops short of it, and mote_step_remove_surplus does the rest.
-static void plan_newest_births(MoteSpawner *spawner, MoteFullInstance *full) {
+// last update, so the eviction stops short of it, and mote_step_remove_surplus does the rest. It can pause.
+static bool plan_newest_births(MoteSpawner *spawner, MoteFullInstance *full) {
     MoteBirthQueue queue = full->all;
-    Plan plan = begin_plan(spawner, queue.instance);
+    MoteBirthPlan plan = begin_plan(spawner, queue.instance);
     uint32_t capacity = spawner->store->table->capacity;
+    if (!reserve_runs(spawner, (uint32_t)mote_min64(full->run_count, capacity))) {
+        return give_up(spawner, queue.instance);
+    }
     MoteBirthCut cut = full->asked > capacity ? mote_cut_to_newest(&queue, capacity) : (MoteBirthCut){0};
     uint32_t last_birth = 0;
     MoteBirths run;
     for (MoteBirthSource parent; mote_birth_queue_next(&queue, &run, &parent);) {
-        if (!grant(spawner, &plan, run, parent, mote_apply_cut(&cut, run), run.asked)) {
-            return;
-        }
+        grant(spawner, &plan, run, parent, mote_apply_cut(&cut, run), run.asked);
         last_birth = mote_max(last_birth, mote_birth_moment(run, run.asked - 1));
     }
     plan.evicted = count_excess(spawner, &plan);
@@ -136,14 +139,20 @@ static void plan_newest_births(MoteSpawner *spawner, MoteFullInstance *full) {
         plan.evicted = mote_min(plan.evicted - mote_min(plan.evicted, expiring), full->vacancies.first_row);
     }
     add_plan(spawner, &plan);
+    return true;
 }
 
-// Decides the rest of a run, and returns whether it has. If `may_wait`, it stops at the first birth that finds no
+typedef enum Decision { DECIDED, WAITS, LACKS_MEMORY } Decision;
+
+// Decides the rest of a run. If `may_wait`, it stops at the first birth that finds no
 // vacancy while this wave has newborns that might make one.
-static bool decide_run(MoteSpawner *spawner, MoteFullInstance *full, Plan *plan, MoteBirths run, MoteBirthSource parent,
-                       bool may_wait) {
+static Decision decide_run(MoteSpawner *spawner, MoteFullInstance *full, MoteBirthPlan *plan, MoteBirths run,
+                           MoteBirthSource parent, bool may_wait) {
     uint32_t max_newborn = MOTE_MAX_ROWS - spawner->store->pool.rows[plan->instance];
     while (full->decided < run.asked && plan->newborn < max_newborn) {
+        if (!reserve_runs(spawner, 1)) {
+            return LACKS_MEMORY;
+        }
         uint32_t first = full->decided;
         uint32_t limit = first + mote_min(run.asked - first, max_newborn - plan->newborn);
         while (full->decided < limit &&
@@ -151,33 +160,41 @@ static bool decide_run(MoteSpawner *spawner, MoteFullInstance *full, Plan *plan,
             full->decided++;
         }
         bool is_refused = full->decided < limit;
-        if (!grant(spawner, plan, run, parent, first, full->decided) || (is_refused && may_wait && plan->newborn > 0)) {
-            return false;
+        grant(spawner, plan, run, parent, first, full->decided);
+        if (is_refused && may_wait && plan->newborn > 0) {
+            return WAITS;
         }
         if (is_refused) {
             full->decided = mote_births_before(run, mote_earliest_vacancy(spawner->work, &full->vacancies));
         }
     }
     full->decided = 0;
-    return true;
+    return DECIDED;
 }
 
-// Grants the births that find a vacancy. The second wave is the last, unless some lives have proved to be short.
-static void plan_births_in_vacancies(MoteSpawner *spawner, MoteFullInstance *full) {
-    Plan plan = begin_plan(spawner, full->all.instance);
-    plan.earlier = full->granted;
+// Grants the births that find a vacancy. The second wave is the last, unless some lives have proved to be short. It can
+// pause.
+static bool plan_births_in_vacancies(MoteSpawner *spawner, MoteFullInstance *full) {
+    MoteBirthPlan *plan = &spawner->open_plan;
+    if (!spawner->has_open_plan) {
+        *plan = begin_plan(spawner, full->all.instance);
+        plan->earlier = full->granted;
+    }
     bool may_wait = spawner->wave == 0 || (full->vacancies.has_short_lives && spawner->wave + 1 < MAX_WAVES);
     MoteBirthQueue next = full->rest;
     MoteBirths run;
-    full->waits = false;
-    for (MoteBirthSource parent; !full->waits && mote_birth_queue_next(&next, &run, &parent);) {
-        full->waits = !decide_run(spawner, full, &plan, run, parent, may_wait);
-        full->rest = full->waits ? full->rest : next;
+    Decision decision = DECIDED;
+    for (MoteBirthSource parent; decision == DECIDED && mote_birth_queue_next(&next, &run, &parent);) {
+        decision = decide_run(spawner, full, plan, run, parent, may_wait);
+        full->rest = decision == DECIDED ? next : full->rest;
     }
-    if (!spawner->step->batch->states[plan.instance].faulted) {
-        full->granted += plan.newborn;
-        add_plan(spawner, &plan);
+    full->waits = decision == WAITS;
+    spawner->has_open_plan = decision == LACKS_MEMORY && !give_up(spawner, plan->instance);
+    if (decision != LACKS_MEMORY) {
+        full->granted += plan->newborn;
+        add_plan(spawner, plan);
     }
+    return !spawner->has_open_plan;
 }
 
 // Waves
@@ -187,39 +204,49 @@ static inline void free_queue(const MoteSpawner *spawner, MoteBirthQueue *queue)
     mote_fifo_clear(&spawner->store->fifos, &queue->events);
 }
 
-// Takes an instance's spawn requests and events, and plans its births, unless it is full and that takes more care.
-static void begin_births(MoteSpawner *spawner, uint32_t instance) {
+// Takes an instance's spawn requests and events, and plans its births, unless it is full and that takes more care. It
+// can pause.
+static bool begin_births(MoteSpawner *spawner, uint32_t instance) {
     MoteBatch *batch = spawner->step->batch;
     const MoteEmitter *emitter = spawner->emitter;
     MoteStore *store = spawner->store;
     MoteTableState *state = &store->states[instance];
     uint64_t asked = store->requested[instance] + state->emitter.pending_births;
+    uint64_t run_count = (uint64_t)state->emitter.requests.count + state->pending.count;
     for (uint32_t i = 0; i < emitter->listener_count; i++) {
-        asked +=
-            (uint64_t)mote_records_for(batch, emitter->listeners[i], instance).count * emitter->listeners[i].births;
+        uint64_t records = mote_records_for(batch, emitter->listeners[i], instance).count;
+        asked += records * emitter->listeners[i].births;
+        run_count += records;
     }
     if (asked == 0) {
-        return;
+        return true;
     }
+    uint32_t spare = store->table->capacity - store->pool.rows[instance];
+    uint32_t granted = (uint32_t)mote_min64(asked, emitter->replace_oldest ? store->table->capacity : spare);
+    bool is_full = asked > spare && (store->emitter.keeps_newest || store->emitter.expires);
+    bool has_memory =
+        is_full ? mote_heap_reserve_ahead(&batch->context->heap, &spawner->work->full, (size_t)spawner->full_count + 1,
+                                          sizeof(MoteFullInstance), &spawner->step->errors->last)
+                : reserve_runs(spawner, (uint32_t)mote_min64(run_count, granted));
+    if (!has_memory && !give_up(spawner, instance)) {
+        return false;
+    }
+
     MoteBirthQueue queue = {
         batch, emitter, store, instance, .requests = state->emitter.requests, .events = state->pending};
     state->emitter.requests = state->pending = (MoteFifo){0};
     store->requested[instance] = state->emitter.pending_births = 0;
     state->dropped += asked; // Each birth is taken off again when it is granted.
-
-    uint32_t spare = store->table->capacity - store->pool.rows[instance];
-    if (asked <= spare || !(store->emitter.keeps_newest || store->emitter.expires)) {
-        plan_first_births(spawner, queue,
-                          (uint32_t)mote_min64(asked, emitter->replace_oldest ? store->table->capacity : spare));
-    } else if (mote_heap_reserve_ahead(&batch->context->heap, &spawner->work->full, (size_t)spawner->full_count + 1,
-                                       sizeof(MoteFullInstance), &spawner->step->error)) {
-        spawner->work->full[spawner->full_count++] =
-            (MoteFullInstance){.all = queue, .rest = queue, .asked = asked, .vacancies.spare = spare};
-        return;
-    } else {
-        mote_step_fault_on_error(spawner->step, instance, spawner->stage);
+    if (has_memory && is_full) {
+        spawner->work->full[spawner->full_count++] = (MoteFullInstance){
+            .all = queue, .rest = queue, .asked = asked, .run_count = run_count, .vacancies.spare = spare};
+        return true;
+    }
+    if (has_memory) {
+        plan_first_births(spawner, queue, granted);
     }
     free_queue(spawner, &queue);
+    return true;
 }
 
 // Removes the entries of MoteWorkScratch.full that have faulted or are done.
@@ -236,46 +263,73 @@ static void prune_full_instances(MoteSpawner *spawner) {
     spawner->full_count = kept;
 }
 
-static void plan_full_instances(MoteSpawner *spawner) {
-    MoteStep *step = spawner->step;
-    MoteStore *store = spawner->store;
-    MoteFullInstance *instances = spawner->work->full;
-    assert(spawner->counts.shifts == 0);
-    bool is_ready = !store->emitter.expires || mote_find_vacancies(step->batch, store, instances, spawner->full_count,
-                                                                   spawner->wave > 0, &step->error);
-    for (MoteFullInstance *full = instances; full < instances + spawner->full_count; full++) {
-        if (!is_ready) {
-            mote_step_fault_on_error(step, full->all.instance, spawner->stage);
-        } else if (store->emitter.keeps_newest) {
-            plan_newest_births(spawner, full);
-        } else {
-            plan_births_in_vacancies(spawner, full);
-        }
-    }
-}
-
-void mote_plan_first_wave(MoteSpawner *spawner) {
+static bool take_requests(MoteSpawner *spawner) {
     const MoteStep *step = spawner->step;
     MoteStore *store = spawner->store;
-    for (uint32_t i = 0; i < step->count; i++) {
+    for (uint32_t i = spawner->next; i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
         store->old_counts[instance] = store->pool.rows[instance];
-        if (store->emitter.receives_events || store->requested[instance] > 0) {
-            begin_births(spawner, instance);
+        if ((store->emitter.receives_events || store->requested[instance] > 0) && !begin_births(spawner, instance)) {
+            spawner->next = i;
+            return false;
         }
     }
-    if (spawner->full_count > 0) {
-        plan_full_instances(spawner);
-    }
+    return true;
 }
 
-bool mote_plan_next_wave(MoteSpawner *spawner) {
-    prune_full_instances(spawner);
-    if (spawner->full_count == 0) {
-        return false;
+static bool find_vacancies(MoteSpawner *spawner) {
+    MoteStep *step = spawner->step;
+    MoteFullInstance *instances = spawner->work->full;
+    spawner->next = 0;
+    if (spawner->full_count == 0 || !spawner->store->emitter.expires ||
+        mote_find_vacancies(step->batch, spawner->store, instances, spawner->full_count, spawner->wave > 0,
+                            &step->errors->last)) {
+        return true;
     }
+    for (; spawner->next < spawner->full_count; spawner->next++) { // This leaves none to be planned.
+        if (!give_up(spawner, instances[spawner->next].all.instance)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mote_may_have_births(const MoteStep *step, const MoteStore *store) {
+    uint64_t requested = 0;
+    for (uint32_t i = 0; !store->emitter.receives_events && i < step->count; i++) {
+        requested |= store->requested[mote_step_instance(step, i)];
+    }
+    return store->emitter.receives_events || requested > 0;
+}
+
+bool mote_plan_wave(MoteSpawner *spawner) {
+    if (spawner->state == MOTE_SPAWN_TAKING_REQUESTS) {
+        if (!take_requests(spawner)) {
+            return false;
+        }
+        spawner->state = MOTE_SPAWN_FINDING_VACANCIES;
+    }
+    if (spawner->state == MOTE_SPAWN_FINDING_VACANCIES) {
+        assert(spawner->full_count == 0 || spawner->counts.shifts == 0);
+        if (!find_vacancies(spawner)) {
+            return false;
+        }
+        spawner->state = MOTE_SPAWN_PLANNING_FULL;
+    }
+    for (; spawner->next < spawner->full_count; spawner->next++) {
+        MoteFullInstance *full = &spawner->work->full[spawner->next];
+        if (!(spawner->store->emitter.keeps_newest ? plan_newest_births : plan_births_in_vacancies)(spawner, full)) {
+            return false;
+        }
+    }
+    spawner->state = MOTE_SPAWN_PLANNED;
+    return true;
+}
+
+bool mote_begin_next_wave(MoteSpawner *spawner) {
+    prune_full_instances(spawner);
     memset(&spawner->counts, 0, sizeof spawner->counts);
     spawner->wave++;
-    plan_full_instances(spawner);
-    return true;
+    spawner->state = spawner->full_count > 0 ? MOTE_SPAWN_FINDING_VACANCIES : MOTE_SPAWN_NONE;
+    return spawner->full_count > 0;
 }

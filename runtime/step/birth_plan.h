@@ -13,31 +13,13 @@
 #include "runtime/step/birth_queue.h"
 #include "runtime/step/step.h"
 
-// The births that are planned for one emitter.
-typedef struct MoteSpawner {
-    MoteStep *step;
-    MoteInstanceScratch *scratch;
-    MoteWorkScratch *work;
-    const MoteEmitter *emitter;
-    const MoteStage *stage;
-    MoteStore *store;
-    uint32_t wave;
-    uint32_t full_count; // The number of entries of MoteWorkScratch.full, whose births are not all decided.
-    bool has_surplus;    // Some instance has more rows than the capacity.
-
-    struct {
-        uint32_t ranges;
-        uint32_t runs;
-        uint32_t parents;
-        uint32_t growths;
-        uint32_t shifts; // The moves that shift survivors down after `replace_oldest` has removed particles.
-    } counts;            // The entries of the scratch arrays that this wave uses.
-} MoteSpawner;
-
-// Takes the spawn requests and events of all active instances, and plans the first wave. Usually that is the only one.
-void mote_plan_first_wave(MoteSpawner *spawner);
-// Plans another wave after the last one has run, or returns false if all births are decided.
-bool mote_plan_next_wave(MoteSpawner *spawner);
+// Whether any active instance may have spawn requests or events for the emitter.
+bool mote_may_have_births(const MoteStep *step, const MoteStore *store);
+// Plans a wave, from any state before MOTE_SPAWN_PLANNED. The first takes the spawn requests and events of all active
+// instances, and is usually the only one. It can pause.
+bool mote_plan_wave(MoteSpawner *spawner);
+// Follows a wave that has run. Returns false if all births are decided.
+bool mote_begin_next_wave(MoteSpawner *spawner);
 
 // Removes an instance's oldest particles. The caller makes the move that this appends to the scratch's `moves`.
 void mote_evict_oldest(MoteBatch *batch, MoteStore *store, uint32_t instance, uint32_t count, uint32_t *move_count);

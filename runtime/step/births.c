@@ -9,30 +9,62 @@
 #include "runtime/storage/instances.h"
 #include "runtime/world/losses.h"
 
-// Grows the spans. At the limit of the world's or a device's memory each instance tries again alone, so that only those
-// that do not fit fault. Returns false if rows were lost.
-static bool grow(const MoteSpawner *spawner) {
+// Follows a failure to grow the spans together. At the limit of the world's or a device's memory each instance tries
+// again alone, so that only those that do not fit fault.
+static void grow_one_by_one(const MoteSpawner *spawner) {
     MoteStep *step = spawner->step;
     MotePool *pool = &spawner->store->pool;
     const MoteGrowth *growths = spawner->scratch->growths;
-    if (spawner->counts.growths == 0 || mote_pool_grow(pool, growths, spawner->counts.growths, &step->error)) {
-        return true;
-    }
-    bool try_alone = step->error.status == MOTE_ERROR_LIMIT ||
-                     (step->error.status == MOTE_ERROR_DEVICE && spawner->counts.growths > 1);
+    MoteError *error = &step->errors->last;
+    bool try_alone =
+        error->status == MOTE_ERROR_LIMIT || (error->status == MOTE_ERROR_DEVICE && spawner->counts.growths > 1);
     for (uint32_t i = 0; i < spawner->counts.growths && !mote_world_has_losses(step->world); i++) {
         if (growths[i].rows > mote_pool_capacity(pool, growths[i].instance) &&
-            !(try_alone && mote_pool_grow(pool, &growths[i], 1, &step->error))) {
+            !(try_alone && mote_pool_grow(pool, &growths[i], 1, error))) {
             mote_step_fault_on_error(step, growths[i].instance, spawner->stage);
         }
     }
+}
+
+// Gives each growth its span. Returns false if a call fails.
+static bool grow_together(MoteSpawner *spawner) {
+    MotePool *pool = &spawner->store->pool;
+    const MoteGrowth *growths = spawner->scratch->growths;
+    uint32_t count = spawner->counts.growths;
+    MoteError *error = &spawner->step->errors->last;
+    if (spawner->state == MOTE_SPAWN_PLACING) {
+        if (!mote_pool_place(pool, growths, count, &spawner->next, error)) {
+            return false;
+        }
+        spawner->state = MOTE_SPAWN_REPACKING;
+    }
+    return spawner->next == count || mote_pool_repack(pool, growths + spawner->next, count - spawner->next, error);
+}
+
+// Moves and grows the spans, so that the newborns have rows. Returns false if rows were lost, or the step must pause.
+static bool make_room(MoteSpawner *spawner) {
+    MoteStep *step = spawner->step;
+    if (spawner->state == MOTE_SPAWN_PLANNED) {
+        if (!mote_pool_move(&spawner->store->pool, spawner->scratch->moves, spawner->counts.shifts,
+                            &step->errors->last)) {
+            return false;
+        }
+        spawner->state = spawner->counts.growths > 0 ? MOTE_SPAWN_PLACING : MOTE_SPAWN_GROWN;
+    }
+    if (spawner->state != MOTE_SPAWN_GROWN && !grow_together(spawner)) {
+        if (mote_step_is_in_job(step)) {
+            return false;
+        }
+        grow_one_by_one(spawner);
+    }
+    spawner->state = MOTE_SPAWN_GROWN;
     return !mote_world_has_losses(step->world);
 }
 
 // Writes the Source values to the back end, with a row for each parent.
 static bool upload_sources(const MoteSpawner *spawner, MoteColumns *sources) {
     MoteBatch *batch = spawner->step->batch;
-    MoteError *error = &spawner->step->error;
+    MoteError *error = &spawner->step->errors->last;
     uint32_t slots = spawner->emitter->source.slot_count;
     if (spawner->counts.parents == 0) {
         return true;
@@ -69,51 +101,72 @@ static uint32_t finish_ranges(const MoteSpawner *spawner) {
     return count;
 }
 
-static void run_wave(MoteSpawner *spawner) {
+// Makes a planned wave the step's run. It can pause.
+static bool begin_wave(MoteSpawner *spawner) {
     MoteStep *step = spawner->step;
     MotePool *pool = &spawner->store->pool;
     // The newborns of earlier waves have their DeltaTime in the column after the data, so it must move with them.
     uint32_t data_columns = pool->data_columns;
     pool->data_columns += spawner->wave > 0;
-    bool ready = mote_pool_move(pool, spawner->scratch->moves, spawner->counts.shifts, &step->error) && grow(spawner);
+    bool ready = make_room(spawner);
     pool->data_columns = data_columns;
     MoteColumns sources = {0};
-    ready = ready && upload_sources(spawner, &sources);
-
-    MoteDispatch dispatch =
-        mote_dispatch_for(step->batch, spawner->stage, spawner->scratch->ranges, finish_ranges(spawner));
-    MoteStageData data = mote_stage_data_for(step->batch, spawner->stage);
-    data.spawn = (MoteSpawnInputs){spawner->work->births, spawner->counts.runs, sources};
-    if (ready) {
-        mote_step_run(step, &dispatch, &data);
+    if (ready && upload_sources(spawner, &sources)) {
+        mote_step_begin_run(step, spawner->stage, finish_ranges(spawner))->spawn =
+            (MoteSpawnInputs){spawner->work->births, spawner->counts.runs, sources};
+    } else if (mote_step_is_in_job(step)) {
+        return false;
     } else {
-        mote_step_fault_all_on_error(step, &dispatch);
+        MoteDispatch wave =
+            mote_dispatch_for(step->batch, spawner->stage, spawner->scratch->ranges, finish_ranges(spawner));
+        mote_step_fault_all_on_error(step, &wave);
     }
-    mote_step_prune(step);
+    spawner->state = MOTE_SPAWN_RUNNING;
+    return true;
 }
 
-bool mote_step_spawn(MoteStep *step, uint32_t emitter) {
+// Returns false if no instance has births.
+static bool begin_spawning(MoteStep *step, uint32_t emitter) {
     MoteBatch *batch = step->batch;
     MoteStore *store = mote_emitter_store(batch, emitter);
-    MoteSpawner spawner = {.step = step,
-                           .scratch = &batch->scratch,
-                           .work = &batch->work,
-                           .emitter = &batch->effect->emitters[emitter],
-                           .stage = mote_emitter_stage(batch->effect, emitter, MOTE_PARTICLE_SPAWN),
-                           .store = store};
-    if (!mote_pool_defragment(&store->pool, &step->error)) {
-        MoteDispatch all = mote_dispatch_for(batch, spawner.stage, step->active, step->count);
+    const MoteStage *stage = mote_emitter_stage(batch->effect, emitter, MOTE_PARTICLE_SPAWN);
+    if (!mote_pool_defragment(&store->pool, &step->errors->last)) {
+        MoteDispatch all = mote_dispatch_for(batch, stage, step->active, step->count);
         mote_step_fault_all_on_error(step, &all);
         mote_step_prune(step);
     }
-    mote_plan_first_wave(&spawner);
+    step->has_newborns = mote_may_have_births(step, store);
+    if (step->has_newborns) {
+        step->spawner = (MoteSpawner){.state = MOTE_SPAWN_TAKING_REQUESTS,
+                                      .step = step,
+                                      .scratch = &batch->scratch,
+                                      .work = &batch->work,
+                                      .emitter = &batch->effect->emitters[emitter],
+                                      .stage = stage,
+                                      .store = store};
+    }
+    return step->has_newborns;
+}
+
+bool mote_step_spawn(MoteStep *step, uint32_t emitter) {
+    MoteSpawner *spawner = &step->spawner;
+    if (spawner->state == MOTE_SPAWN_NONE && !begin_spawning(step, emitter)) {
+        return true;
+    }
     do {
-        run_wave(&spawner);
-    } while (mote_plan_next_wave(&spawner));
-    return spawner.has_surplus;
+        if ((spawner->state < MOTE_SPAWN_PLANNED && !mote_plan_wave(spawner)) ||
+            (spawner->state < MOTE_SPAWN_RUNNING && !begin_wave(spawner)) || !mote_step_finish_run(step)) {
+            return false;
+        }
+        mote_step_prune(step);
+    } while (mote_begin_next_wave(spawner));
+    return true;
 }
 
 void mote_step_remove_surplus(MoteStep *step, uint32_t emitter) {
+    if (!step->has_newborns || !step->spawner.has_surplus) {
+        return;
+    }
     MoteBatch *batch = step->batch;
     MoteStore *store = mote_emitter_store(batch, emitter);
     uint32_t move_count = 0;
@@ -133,7 +186,7 @@ void mote_step_remove_surplus(MoteStep *step, uint32_t emitter) {
             mote_invalidate_neighbors(store, instance);
         }
     }
-    if (!mote_pool_move(&store->pool, batch->scratch.moves, move_count, &step->error)) {
+    if (!mote_pool_move(&store->pool, batch->scratch.moves, move_count, &step->errors->last)) {
         mote_step_prune(step); // The pool has marked the rows as lost.
     }
 }

@@ -4,12 +4,11 @@
 
 #include "runtime/step/step.h"
 
-// Grants the births that the emitter's requests, records and events ask for, and runs particle_spawn. Returns whether
-// some instance has more particles than the capacity, because births took the room of particles that are about to
-// expire.
+// Grants the births that the emitter's requests, records and events ask for, and runs particle_spawn. It can pause.
 bool mote_step_spawn(MoteStep *step, uint32_t emitter);
-// Brings each instance within the capacity after particle_update. Particles can be left over because that stage has
-// prolonged their lives, or because `replace_oldest` has put off removing them.
+// Brings each instance within the capacity after particle_update. Particles can be left over because births took the
+// room of some that were about to expire and that stage has prolonged their lives, or because `replace_oldest` has put
+// off removing them.
 void mote_step_remove_surplus(MoteStep *step, uint32_t emitter);
 
 #endif

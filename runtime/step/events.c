@@ -20,25 +20,23 @@ struct MoteFiredEvent {
     uint32_t stride;
 };
 
-// The delivery of one dispatch's events, which are listed in MoteWorkScratch.fired, site by site.
+// The members of the step and its run that delivery works with.
 typedef struct Delivery {
     MoteStep *step;
     MoteBatch *batch;
+    MoteRun *run;
     const MoteDispatch *dispatch;
     MoteColumns outbox;
     MoteRange *senders; // The rows that the stage ran on, widened to start at an aligned row.
-    uint32_t sender_count;
-    uint32_t fired_count;
-    const uint64_t *order; // The low words are the indices of the events in order. NULL if the list is in order.
 } Delivery;
 
 static struct MoteFiredEvent *event_in_order(const Delivery *delivery, uint32_t position) {
-    return &delivery->batch->work.fired[delivery->order ? (uint32_t)delivery->order[position] : position];
+    return &delivery->batch->work.fired[delivery->run->order ? (uint32_t)delivery->run->order[position] : position];
 }
 
 static bool fail_too_many(const Delivery *delivery) {
-    return mote_fail(&delivery->step->error, MOTE_ERROR_LIMIT, "the events of stage '%s' pass the limit of %d words",
-                     delivery->dispatch->stage->name, INT32_MAX);
+    return mote_fail(&delivery->step->errors->last, MOTE_ERROR_LIMIT,
+                     "the events of stage '%s' pass the limit of %d words", delivery->dispatch->stage->name, INT32_MAX);
 }
 
 // Finding the events
@@ -56,7 +54,7 @@ static uint32_t rows_before_run(const Delivery *delivery, const MoteRange *range
 
 // Fills in the senders. The newborns of particle_spawn can begin at an unaligned row, so this also lists the rows just
 // before them in `stale`, to be zeroed, and returns the number of those moves.
-static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
+static uint32_t list_senders(const Delivery *delivery, MoteMove *stale) {
     const MoteDispatch *dispatch = delivery->dispatch;
     uint32_t stale_count = 0;
     for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
@@ -65,10 +63,11 @@ static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
         }
         uint32_t first = dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? range->old_count : 0;
         uint32_t skipped = first - first % MOTE_ROW_ALIGNMENT;
-        delivery->senders[delivery->sender_count++] = (MoteRange){.instance = range->instance,
-                                                                  .start = range->start + skipped,
-                                                                  .capacity = range->capacity - skipped,
-                                                                  .count = rows_before_run(delivery, range) - skipped};
+        delivery->senders[delivery->run->sender_count++] =
+            (MoteRange){.instance = range->instance,
+                        .start = range->start + skipped,
+                        .capacity = range->capacity - skipped,
+                        .count = rows_before_run(delivery, range) - skipped};
         if (skipped < first) {
             stale[stale_count++] = (MoteMove){range->start + skipped, MOTE_NONE, first - skipped};
         }
@@ -76,13 +75,13 @@ static uint32_t list_senders(Delivery *delivery, MoteMove *stale) {
     return stale_count;
 }
 
-static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
+static bool append_site(const Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
     MoteBatch *batch = delivery->batch;
-    if (count > INT32_MAX - delivery->fired_count) {
+    if (count > INT32_MAX - delivery->run->fired_count) {
         return fail_too_many(delivery);
     }
-    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.fired, delivery->fired_count + count,
-                                 sizeof *batch->work.fired, &delivery->step->error)) {
+    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.fired, delivery->run->fired_count + count,
+                                 sizeof *batch->work.fired, &delivery->step->errors->last)) {
         return false;
     }
     uint32_t range = 0;
@@ -90,7 +89,7 @@ static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *s
         while (selected[i].row - delivery->senders[range].start >= delivery->senders[range].count) {
             range++;
         }
-        batch->work.fired[delivery->fired_count++] = (struct MoteFiredEvent){
+        batch->work.fired[delivery->run->fired_count++] = (struct MoteFiredEvent){
             .range = range, .row = selected[i].row, .site = site, .births = selected[i].value, .item = MOTE_NONE};
     }
     return true;
@@ -98,15 +97,15 @@ static bool append_site(Delivery *delivery, uint32_t site, const MoteSelected *s
 
 // Orders the events of several sites by row, and then by site. Each instance has consecutive rows and FIFOs of its own,
 // so the order among instances does not matter.
-static bool order_events(Delivery *delivery) {
+static bool order_events(const Delivery *delivery) {
     MoteBatch *batch = delivery->batch;
     const struct MoteFiredEvent *fired = batch->work.fired;
-    uint32_t count = delivery->fired_count;
+    uint32_t count = delivery->run->fired_count;
     if (count == 0 || fired[0].site == fired[count - 1].site) {
         return true;
     }
     if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.keys, count, 2 * sizeof(uint64_t),
-                                 &delivery->step->error)) {
+                                 &delivery->step->errors->last)) {
         return false;
     }
     uint64_t *keys = batch->work.keys;
@@ -114,24 +113,26 @@ static bool order_events(Delivery *delivery) {
         keys[i] = (uint64_t)fired[i].row << 32U | i;
     }
     mote_sort_keys(keys, count, keys + count);
-    delivery->order = keys;
+    delivery->run->order = keys;
     return true;
 }
 
-static bool find_fired(Delivery *delivery) {
+static bool find_fired(const Delivery *delivery) {
     const MoteStage *stage = delivery->dispatch->stage;
     MoteBatch *batch = delivery->batch;
     MoteBackend *backend = batch->backend;
-    MoteError *error = &delivery->step->error;
+    MoteError *error = &delivery->step->errors->last;
+    delivery->run->sender_count = delivery->run->fired_count = 0;
+    delivery->run->order = NULL;
     uint32_t stale_count = list_senders(delivery, batch->scratch.moves);
-    for (uint32_t site = 0; delivery->sender_count > 0 && site < stage->event_count; site++) {
+    for (uint32_t site = 0; delivery->run->sender_count > 0 && site < stage->event_count; site++) {
         MoteColumns counts = mote_columns_part(delivery->outbox, stage->events[site].output, 1);
         const MoteSelected *selected = NULL;
         size_t count = 0;
         if ((stale_count > 0 &&
              !backend->functions->copy(backend, counts, counts, batch->scratch.moves, stale_count, error)) ||
-            !backend->functions->select(backend, counts, delivery->senders, delivery->sender_count, &selected, &count,
-                                        error) ||
+            !backend->functions->select(backend, counts, delivery->senders, delivery->run->sender_count, &selected,
+                                        &count, error) ||
             !append_site(delivery, site, selected, count)) {
             return false;
         }
@@ -186,7 +187,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
     if (!fifo) {
         return false;
     }
-    if (!mote_fifo_reserve(&to->fifos, &delivery->batch->context->heap, 1, &step->error)) {
+    if (!mote_fifo_reserve(&to->fifos, &delivery->batch->context->heap, 1, &step->errors->last)) {
         mote_step_fault_on_error(step, instance, stage);
         return false;
     }
@@ -206,9 +207,9 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
 static uint64_t lay_out_payloads(const Delivery *delivery) {
     struct MoteFiredEvent *fired = delivery->batch->work.fired;
     uint64_t words = 0;
-    for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
+    for (uint32_t first = 0, end = 0; first < delivery->run->fired_count; first = end) {
         uint32_t rows = 0;
-        for (; end < delivery->fired_count && fired[end].site == fired[first].site; end++) {
+        for (; end < delivery->run->fired_count && fired[end].site == fired[first].site; end++) {
             fired[end].first_word = (uint32_t)(words + rows);
             rows += fired[end].item != MOTE_NONE;
         }
@@ -224,16 +225,16 @@ static uint64_t lay_out_payloads(const Delivery *delivery) {
 // Copies each site's payloads from the outbox to its block. Consecutive senders share a move.
 static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
     MoteBatch *batch = delivery->batch;
-    MoteError *error = &delivery->step->error;
+    MoteError *error = &delivery->step->errors->last;
     const struct MoteFiredEvent *fired = batch->work.fired;
-    for (uint32_t first = 0, end = 0; first < delivery->fired_count; first = end) {
+    for (uint32_t first = 0, end = 0; first < delivery->run->fired_count; first = end) {
         if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->scratch.moves, fired[first].stride,
                                      sizeof(MoteMove), error)) {
             return false;
         }
         MoteMove *moves = batch->scratch.moves;
         uint32_t count = 0;
-        for (; end < delivery->fired_count && fired[end].site == fired[first].site; end++) {
+        for (; end < delivery->run->fired_count && fired[end].site == fired[first].site; end++) {
             if (fired[end].item == MOTE_NONE) {
                 continue;
             }
@@ -256,7 +257,7 @@ static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
 // The items are filled in the order of delivery, because a later event may have taken over the item of an earlier one.
 static bool fetch_payloads(const Delivery *delivery) {
     MoteBatch *batch = delivery->batch;
-    MoteError *error = &delivery->step->error;
+    MoteError *error = &delivery->step->errors->last;
     uint64_t words = lay_out_payloads(delivery);
     if (words > INT32_MAX) {
         return fail_too_many(delivery);
@@ -268,7 +269,7 @@ static bool fetch_payloads(const Delivery *delivery) {
                                          error)) {
         return false;
     }
-    for (uint32_t i = 0; i < delivery->fired_count; i++) {
+    for (uint32_t i = 0; i < delivery->run->fired_count; i++) {
         const struct MoteFiredEvent *fired = event_in_order(delivery, i);
         if (fired->item == MOTE_NONE) {
             continue;
@@ -284,15 +285,30 @@ static bool fetch_payloads(const Delivery *delivery) {
     return true;
 }
 
-bool mote_step_deliver_events(MoteStep *step, const MoteDispatch *dispatch, MoteColumns outbox) {
-    MoteBatch *batch = step->batch;
-    Delivery delivery = {step, batch, dispatch, outbox, .senders = batch->scratch.aux_ranges};
-    if (!find_fired(&delivery)) {
-        return false;
+// Whether the event might need its table's FIFOs to grow.
+static bool may_need_memory(const Delivery *delivery, const struct MoteFiredEvent *fired) {
+    const MoteFifoSet *fifos = &delivery->batch->stores[delivery->dispatch->stage->events[fired->site].table].fifos;
+    return mote_fifo_set_items(fifos) == fifos->capacity;
+}
+
+bool mote_step_deliver_events(MoteStep *step) {
+    MoteRun *run = &step->run;
+    const Delivery delivery = {step,           step->batch,       run,
+                               &run->dispatch, run->data.outputs, step->batch->scratch.aux_ranges};
+    if (run->state == MOTE_RUN_EXECUTED) {
+        if (!find_fired(&delivery)) {
+            return false;
+        }
+        run->state = MOTE_RUN_EVENTS_FOUND;
+        run->delivered = 0;
+        run->has_payloads = false;
     }
-    bool has_payloads = false;
-    for (uint32_t i = 0; i < delivery.fired_count; i++) {
-        has_payloads |= deliver(&delivery, event_in_order(&delivery, i));
+    for (; run->delivered < run->fired_count; run->delivered++) {
+        struct MoteFiredEvent *fired = event_in_order(&delivery, run->delivered);
+        if (mote_step_is_in_job(step) && may_need_memory(&delivery, fired)) {
+            return false;
+        }
+        run->has_payloads |= deliver(&delivery, fired);
     }
-    return !has_payloads || fetch_payloads(&delivery);
+    return !run->has_payloads || fetch_payloads(&delivery);
 }

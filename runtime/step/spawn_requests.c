@@ -2,6 +2,9 @@
 //
 // A request is a MoteBirths: a number of births, evenly spaced over a part of the step. Requests wait in their
 // instance's FIFO until step/births.c grants them, later in the same step.
+//
+// A loop can make any number of requests, and a program cannot pause. So if the FIFO runs out of room in a job, the
+// whole run is undone, and the calling thread makes it again.
 #include "runtime/step/spawn_requests.h"
 
 #include "runtime/step/birth_queue.h"
@@ -13,6 +16,7 @@ typedef struct Collector {
     const MoteStage *stage;
     MoteStore *store;
     bool any_finishing; // At least one instance has run `finish`.
+    bool lacks_room;    // A request found no room in a job.
 } Collector;
 
 // Decides whether to keep one more request. The others are only counted, which bounds the memory of a flood. Once the
@@ -28,7 +32,7 @@ static bool admit_request(MoteBatch *batch, const MoteStore *store, uint32_t ins
            (store->emitter.expires && !is_at_limit);
 }
 
-static void add_request(const Collector *collector, uint32_t instance, MoteBirths births) {
+static void add_request(Collector *collector, uint32_t instance, MoteBirths births) {
     MoteStep *step = collector->step;
     MoteBatch *batch = step->batch;
     MoteTableState *state = &collector->store->states[instance];
@@ -36,7 +40,11 @@ static void add_request(const Collector *collector, uint32_t instance, MoteBirth
         return;
     }
     if (admit_request(batch, collector->store, instance)) {
-        if (!mote_fifo_reserve(&batch->spawn_requests, &batch->context->heap, 1, &step->error)) {
+        if (!mote_fifo_reserve(&batch->spawn_requests, &batch->context->heap, 1, &step->errors->last)) {
+            collector->lacks_room = mote_step_is_in_job(step);
+            if (collector->lacks_room) {
+                return;
+            }
             mote_step_fault_on_error(step, instance, collector->stage);
             state->emitter.finished = true;
             return;
@@ -46,7 +54,7 @@ static void add_request(const Collector *collector, uint32_t instance, MoteBirth
     collector->store->requested[instance] += births.asked;
 }
 
-static void request_burst(const Collector *collector, uint32_t instance, uint32_t count, float fraction) {
+static void request_burst(Collector *collector, uint32_t instance, uint32_t count, float fraction) {
     if ((int32_t)count > 0) {
         add_request(collector, instance, mote_burst_at(count, mote_saturate(fraction)));
     }
@@ -54,8 +62,8 @@ static void request_burst(const Collector *collector, uint32_t instance, uint32_
 
 // Adds a rate's births between the step fractions `from` and `to` to its remainder, and requests the whole ones, each
 // at the time when the sum reaches it.
-static void request_rate(const Collector *collector, uint32_t instance, double *remainder, double births_in_step,
-                         float from, float to) {
+static void request_rate(Collector *collector, uint32_t instance, double *remainder, double births_in_step, float from,
+                         float to) {
     double interval = (double)to - (double)from;
     if (!(births_in_step > 0 && interval > 0)) {
         return;
@@ -103,13 +111,73 @@ static void collect(void *context, uint32_t instruction, uint32_t count, const u
     }
 }
 
-void mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
+// Undoing a run
+
+typedef struct Region {
+    void *memory;
+    size_t size;
+} Region;
+
+enum { UNDO_REGIONS = 3 };
+
+// Lists the arrays in which a run overwrites something that it has read, and returns their size in bytes.
+static size_t list_undo_regions(const MoteBatch *batch, const MoteEmitter *emitter, Region regions[UNDO_REGIONS]) {
+    uint64_t *work_left = batch->scratch.work_left;
+    regions[0] = (Region){batch->words + (size_t)emitter->values_slot * batch->capacity,
+                          (size_t)emitter->values.slot_count * batch->capacity * sizeof *batch->words};
+    regions[1] = (Region){batch->remainders, (size_t)batch->count * batch->rate_count * sizeof *batch->remainders};
+    regions[2] = (Region){work_left, work_left ? batch->count * sizeof *work_left : 0};
+    return regions[0].size + regions[1].size + regions[2].size;
+}
+
+static void copy_undo_regions(unsigned char *copy, const Region regions[UNDO_REGIONS], bool restores) {
+    for (const Region *region = regions; region < regions + UNDO_REGIONS; copy += region++->size) {
+        if (region->size > 0) {
+            memcpy(restores ? region->memory : copy, restores ? copy : region->memory, region->size);
+        }
+    }
+}
+
+// `finishing`, and the faults of instances that could not afford the run, stay, since the second run sets them alike.
+static void discard_requests(const MoteStep *step, MoteStore *store) {
+    for (MoteRange *range = step->active; range < step->active + step->count; range++) {
+        mote_fifo_clear(&step->batch->spawn_requests, &store->states[range->instance].emitter.requests);
+        store->requested[range->instance] = 0;
+        range->fault = MOTE_FAULT_NONE;
+    }
+}
+
+bool mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
     MoteBatch *batch = step->batch;
     Collector collector = {step, mote_emitter_stage(batch->effect, emitter, MOTE_EMITTER_UPDATE),
-                           mote_emitter_store(batch, emitter), false};
-    mote_step_run_on_host(step, collector.stage, step->active, step->count, &(MoteSpawnSink){collect, &collector});
+                           .store = mote_emitter_store(batch, emitter)};
+    if (step->count == 0) {
+        return true;
+    }
+    Region regions[UNDO_REGIONS];
+    if (step->uses_jobs && collector.stage->usage.spawns) {
+        size_t size = list_undo_regions(batch, &batch->effect->emitters[emitter], regions);
+        if (!mote_step_is_in_job(step)) {
+            mote_reserve(&batch->context->heap.uncounted, &batch->work.undo, size,
+                         1); // Or else the next job pauses too.
+        } else if (size > mote_block_size(batch->work.undo)) {
+            return false;
+        } else {
+            copy_undo_regions(batch->work.undo, regions, false);
+        }
+    }
+    MoteDispatch dispatch = mote_step_begin_on_host(step, collector.stage, step->active, step->count,
+                                                    &(MoteSpawnSink){collect, &collector});
+    if (collector.lacks_room) {
+        list_undo_regions(batch, &batch->effect->emitters[emitter], regions);
+        copy_undo_regions(batch->work.undo, regions, true);
+        discard_requests(step, collector.store);
+        return false;
+    }
+    mote_step_end_on_host(step, &dispatch);
     for (uint32_t i = 0; collector.any_finishing && i < step->count; i++) {
         MoteTableState *state = &collector.store->states[mote_step_instance(step, i)];
         state->emitter.finished |= state->emitter.finishing;
     }
+    return true;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/step/step.h"
 
-// Runs emitter_update, and queues its spawn requests for mote_step_spawn.
-void mote_step_update_emitter(MoteStep *step, uint32_t emitter);
+// Runs emitter_update, and queues its spawn requests for mote_step_spawn. It can pause.
+bool mote_step_update_emitter(MoteStep *step, uint32_t emitter);
 
 #endif

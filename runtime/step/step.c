@@ -18,17 +18,18 @@ void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, 
 }
 
 static void report_error(MoteStep *step) {
-    if (!step->failed && step->host_error) {
-        *step->host_error = step->error;
+    if (!step->errors->failed && step->errors->host) {
+        *step->errors->host = step->errors->last;
     }
-    step->failed = true;
+    step->errors->failed = true;
 }
 
 void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage *stage) {
+    assert(!mote_step_is_in_job(step));
     MoteFaultCause cause = MOTE_CAUSE_MEMORY_LIMIT;
-    if (step->error.status != MOTE_ERROR_LIMIT) {
+    if (step->errors->last.status != MOTE_ERROR_LIMIT) {
         report_error(step);
-        cause = step->error.status == MOTE_ERROR_MEMORY ? MOTE_CAUSE_ALLOCATOR : MOTE_CAUSE_DEVICE;
+        cause = step->errors->last.status == MOTE_ERROR_MEMORY ? MOTE_CAUSE_ALLOCATOR : MOTE_CAUSE_DEVICE;
     }
     mote_step_fault(step, instance, stage, cause);
 }
@@ -41,8 +42,8 @@ void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch) 
 
 void mote_step_prune(MoteStep *step) {
     if (mote_world_has_losses(step->world)) {
-        mote_world_fault_lost(step->world, step->failed ? NULL : step->host_error);
-        step->failed = step->needs_pruning = true;
+        mote_world_fault_lost(step->world, step->errors->failed ? NULL : step->errors->host);
+        step->errors->failed = step->needs_pruning = true;
     }
     if (!step->needs_pruning) {
         return;
@@ -68,14 +69,18 @@ void mote_step_prune(MoteStep *step) {
 }
 
 // Only pools that are mostly empty are trimmed, because the others would just have to grow again.
-void mote_step_trim_after_faults(MoteStep *step) {
+bool mote_step_trim_after_faults(MoteStep *step) {
+    if (step->has_faulted_instances && mote_step_is_in_job(step)) {
+        return false;
+    }
     const MoteBatch *batch = step->batch;
     for (uint32_t i = 0; step->has_faulted_instances && i < batch->effect->table_count; i++) {
         MotePool *pool = &batch->stores[i].pool;
-        if (pool->used < pool->stride / 4 && !mote_pool_trim(pool, &step->error) &&
-            step->error.status != MOTE_ERROR_LIMIT) {
+        if (pool->used < pool->stride / 4 && !mote_pool_trim(pool, &step->errors->last) &&
+            step->errors->last.status != MOTE_ERROR_LIMIT) {
             report_error(step);
         }
     }
     step->has_faulted_instances = false;
+    return true;
 }

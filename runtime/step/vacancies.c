@@ -39,7 +39,7 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
     uint32_t move_count = 0;
     uint32_t rows = 0;
     for (const MoteFullInstance *full = from; full < reader->end && rows < PIECE_ROWS; full++) {
-        uint32_t first = full->vacancies.examined_rows;
+        uint32_t first = full->found.examined_rows;
         uint32_t count = mote_min(pool->rows[full->all.instance] - first, PIECE_ROWS - rows);
         moves[move_count] = (MoteMove){rows, pool->starts[full->all.instance] + first, count};
         move_count += count > 0;
@@ -93,7 +93,7 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
         expires[row] =
             float_of(ages[row]) + (own_seconds ? float_of(own_seconds[row]) : step_seconds) >= float_of(lifetimes[row]);
     }
-    MoteVacancies *vacancies = &full->vacancies;
+    MoteVacancies *vacancies = &full->found;
     for (const uint8_t *at = expires; (at = memchr(at, true, (size_t)(expires + count - at))); at++) {
         uint32_t row = (uint32_t)(at - expires);
         float seconds = own_seconds ? float_of(own_seconds[row]) : step_seconds;
@@ -110,7 +110,7 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
 // Gives the instance new entries after all others: the vacancies that it has left, and those of its new rows.
 static bool examine_instance(Reader *reader, MoteFullInstance *full) {
     MoteBatch *batch = reader->batch;
-    MoteVacancies *vacancies = &full->vacancies;
+    MoteVacancies *vacancies = &full->found;
     size_t start = reader->entry_count;
     bool examined = reserve_entries(reader, vacancies->count);
     for (uint32_t i = 0; examined && i < vacancies->count; i++) {
@@ -143,11 +143,18 @@ bool mote_find_vacancies(MoteBatch *batch, const MoteStore *store, MoteFullInsta
     assert(count > 0);
     const MoteVacancies *last = &instances[count - 1].vacancies;
     Reader reader = {batch, store, instances + count, are_newborn, error, .entry_count = last->start + last->count};
-    bool found = true;
-    for (uint32_t i = 0; found && i < count; i++) {
-        found = examine_instance(&reader, &instances[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        instances[i].found = instances[i].vacancies;
     }
-    return found;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!examine_instance(&reader, &instances[i])) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        instances[i].vacancies = instances[i].found;
+    }
+    return true;
 }
 
 // Taking vacancies

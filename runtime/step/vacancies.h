@@ -27,14 +27,17 @@ typedef struct MoteFullInstance {
     MoteBirthQueue all;  // All of its births. The FIFO items of this queue are its to free.
     MoteBirthQueue rest; // The runs that are not decided yet.
     uint64_t asked;      // The number of all its births.
+    uint64_t run_count;  // The number of runs in `all`.
     uint32_t decided;    // The births of the first run of `rest` that are decided already.
     uint32_t granted;    // The births that it has had in this step.
     bool waits;          // It needs another wave.
     MoteVacancies vacancies;
+    MoteVacancies found; // What `vacancies` becomes if the mote_find_vacancies that is running succeeds.
 } MoteFullInstance;
 
 // Reads the lifetimes of the rows that each instance has not examined yet, and adds their vacancies to those that are
-// left. The rows are either all newborn or all older. It overwrites the scratch's `moves`, `keys` and `words`.
+// left. The rows are either all newborn or all older. It overwrites the scratch's `moves`, `keys` and `words`. On
+// failure it can be called again.
 bool mote_find_vacancies(MoteBatch *batch, const MoteStore *store, MoteFullInstance *instances, uint32_t count,
                          bool are_newborn, MoteError *error);
 

@@ -8,9 +8,14 @@
 #include "runtime/storage/batch.h"
 #include "vm/work.h"
 
+// Returns the work that an instance starts with. A world that has no limit may still count work for its budget.
+static inline uint64_t mote_work_allowance(const MoteContext *context) {
+    return context->work_limit > 0 ? context->work_limit : INT64_MAX;
+}
+
 static inline void mote_work_reset(const MoteBatch *batch, uint32_t instance) {
     if (batch->scratch.work_left) {
-        batch->scratch.work_left[instance] = batch->context->work_limit;
+        batch->scratch.work_left[instance] = mote_work_allowance(batch->context);
     }
 }
 

@@ -17,7 +17,7 @@ bool mote_fifo_set_grow(MoteFifoSet *set, MoteHeap *heap, uint64_t capacity, Mot
 }
 
 void mote_fifo_set_trim(MoteFifoSet *set, MoteHeap *heap) {
-    if (set->high_water == set->unused.count) {
+    if (mote_fifo_set_items(set) == 0) {
         mote_release(&heap->allocator, set->words);
         *set = (MoteFifoSet){.width = set->width};
     }

@@ -41,9 +41,11 @@ static inline uint32_t *mote_fifo_next(const MoteFifoSet *set, MoteFifo *rest) {
 // Makes the block hold at least `capacity` items in all.
 bool mote_fifo_set_grow(MoteFifoSet *set, MoteHeap *heap, uint64_t capacity, MoteError *error);
 
+static inline uint32_t mote_fifo_set_items(const MoteFifoSet *set) { return set->high_water - set->unused.count; }
+
 // Makes sure that `count` more items can be pushed. This invalidates pointers to items.
 static inline bool mote_fifo_reserve(MoteFifoSet *set, MoteHeap *heap, uint64_t count, MoteError *error) {
-    uint64_t needed = set->high_water - set->unused.count + count;
+    uint64_t needed = mote_fifo_set_items(set) + count;
     return needed <= set->capacity || mote_fifo_set_grow(set, heap, needed, error);
 }
 

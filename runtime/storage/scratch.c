@@ -23,5 +23,6 @@ void mote_scratch_release_work(MoteWorkScratch *work, MoteHeap *heap, MoteBacken
     mote_heap_destroy_buffer(heap, backend, work->transfer, work->transfer_words);
     MOTE_RELEASE_ALL(&heap->allocator, work->births, work->parents, work->full, work->vacancies, work->keys,
                      work->fired, work->words);
+    mote_release(&heap->uncounted, work->undo);
     *work = (MoteWorkScratch){0};
 }

@@ -10,9 +10,15 @@ typedef struct MoteInstanceScratch {
     MoteRange *ranges;     // The ranges of the current dispatch.
     MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
     MoteGrowth *growths;
-    uint64_t *work_left; // By instance index, the budget of work. NULL if the world has no work limit.
+    uint64_t *work_left; // By instance index, the budget of work. NULL if the world counts no work.
     MoteMove *moves;     // This array has one extra entry, for moving a pool's shared rows.
 } MoteInstanceScratch;
+
+// Estimates of the time that a batch's step takes, in additions of one element. They only guide scheduling.
+typedef struct MoteStepCost {
+    uint64_t total;
+    uint64_t largest_run; // The part that the back end could divide among its threads in the largest dispatch.
+} MoteStepCost;
 
 // Scratch memory that grows with the work of a step. mote_world_trim releases it.
 typedef struct MoteWorkScratch {
@@ -26,6 +32,9 @@ typedef struct MoteWorkScratch {
     uint32_t *words;                 // The host's side of columns that go to or come from the back end.
     MoteBuffer *transfer;            // The back end's buffer for the columns that go through `words`.
     uint64_t transfer_words;
+    unsigned char
+        *undo; // What a job needs to take back an emitter_update. It is not counted (see step/spawn_requests.c).
+    MoteStepCost last_cost;
 } MoteWorkScratch;
 
 // Makes `transfer` and `words` large enough for that many columns and rows, and sets `view` to the columns in

@@ -12,7 +12,7 @@
 #include "mote/world.h"
 #include "runtime/storage/batch.h"
 
-// What a budget knows of an instance (see world/budget.h). World snapshots store this struct as it is.
+// What a budget knows of an instance (see world/budgeting.h). World snapshots store this struct as it is.
 typedef struct MoteInstanceBudget {
     uint64_t work; // The work of its last step, or 0 if work is not counted.
     int32_t priority;

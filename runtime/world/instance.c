@@ -1,9 +1,11 @@
 // Creates and destroys instances, and applies what the host sets between steps.
 #include "runtime/storage/instances.h"
 #include "runtime/storage/motion.h"
+#include "runtime/storage/step_count.h"
+#include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 
-enum { DEFAULT_MAX_FIXED_STEPS = 4, DEFAULT_WARM_UP_RATE = 30 };
+enum { DEFAULT_MAX_FIXED_STEPS = 4 };
 
 // Poses are handled as bits, so the host's floating-point mode does not matter.
 
@@ -72,10 +74,9 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteStepSettings *settings, 
     }
     *settings = (MoteStepSettings){0, 0, desc->max_fixed_steps ? desc->max_fixed_steps : DEFAULT_MAX_FIXED_STEPS};
     if (desc->warm_up > 0) {
-        float default_step = desc->fixed_step > 0 ? desc->fixed_step : 1.0f / DEFAULT_WARM_UP_RATE;
+        float default_step = desc->fixed_step > 0 ? desc->fixed_step : MOTE_DEFAULT_CATCH_UP_STEP;
         settings->warm_up_step = desc->warm_up_step > 0 ? desc->warm_up_step : default_step;
-        // Both values were rounded to floats, and that error must not add a step when their ratio is a whole number.
-        double steps = ceil((double)desc->warm_up / (double)settings->warm_up_step * (1 - 0x1p-22));
+        double steps = mote_count_steps(desc->warm_up, settings->warm_up_step);
         if (steps > MOTE_MAX_STEPS_AT_ONCE) {
             return mote_fail(error, MOTE_ERROR_LIMIT, "the warm-up takes %.0f steps; the limit is %d", steps,
                              MOTE_MAX_STEPS_AT_ONCE);
@@ -89,7 +90,8 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
     MoteStepSettings settings;
     uint32_t index = mote_handles_first_free(&world->handles);
     MoteBatch *batch = read_desc(desc, &settings, error) ? mote_world_require_batch(world, effect, error) : NULL;
-    if (!batch || !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
+    if (!batch || !mote_budget_admit(world, batch, desc, error) ||
+        !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
         !mote_batch_reserve(batch, batch->count + 1, error)) {
         return (MoteInstance){0};
     }
@@ -99,7 +101,9 @@ static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const Mot
         return (MoteInstance){0};
     }
     mote_batch_list_occupy(&world->batches, batch);
-    const MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
+    MoteHandleSlot *handle = mote_handles_acquire(&world->handles, index, batch, instance);
+    handle->budget.priority = desc->priority;
+    mote_batch_column(batch, MOTE_ENGINE_LOD_DISTANCE)[instance] = bits_of(desc->lod_distance);
     batch->states[instance].clock.fixed_step = desc->fixed_step > 0 ? desc->fixed_step : 0;
     batch->states[instance].times_poses = desc->fixed_step > 0 && desc->step_poses == MOTE_POSES_TIMED;
     batch->cold[instance].settings = settings;
@@ -136,18 +140,6 @@ bool mote_instance_is_valid(const MoteWorld *world, MoteInstance instance) {
 const MoteEffect *mote_instance_effect(const MoteWorld *world, MoteInstance instance) {
     const MoteHandleSlot *handle = mote_handles_find(&world->handles, instance);
     return handle ? handle->batch->effect : NULL;
-}
-
-size_t mote_world_list_instances(const MoteWorld *world, const MoteEffect *effect, MoteInstance *instances,
-                                 size_t capacity) {
-    size_t count = 0;
-    for (uint32_t index = 0; index < world->handles.count; index++) {
-        const MoteHandleSlot *handle = &world->handles.slots[index];
-        if (handle->batch && (!effect || handle->batch->effect == effect) && count++ < capacity) {
-            instances[count - 1] = (MoteInstance){index, handle->generation};
-        }
-    }
-    return count;
 }
 
 // Control

@@ -3,8 +3,10 @@
 
 MoteHandleSlot *mote_notices_flag(MoteWorld *world, const MoteBatch *batch, uint32_t instance) {
     uint32_t index = batch->states[instance].handle;
-    mote_bit_set(world->handles.flagged, index);
-    world->first_flagged = mote_min(world->first_flagged, index);
+    __atomic_fetch_or(&world->handles.flagged[index / 64], (uint64_t)1 << index % 64, __ATOMIC_RELAXED);
+    if (index < world->first_flagged) {
+        world->first_flagged = index;
+    }
     return &world->handles.slots[index];
 }
 
@@ -14,7 +16,8 @@ bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t
     const MoteLayout *layout = &store->table->layout;
     MoteFifo rest = store->states[instance].outgoing;
     MoteRecordSet set = {batch->states[instance].clock.step, world->record_words, table, rest.count, NULL, NULL};
-    size_t end = world->record_words + (size_t)rest.count * layout->slot_count;
+    // Even records with no fields take a word, so that `first_word` tells which call sent them.
+    size_t end = world->record_words + (layout->slot_count > 0 ? (size_t)rest.count * layout->slot_count : 1);
     if (!mote_heap_reserve_ahead(&world->context.heap, &world->records, end, sizeof *world->records, error) ||
         !mote_fifo_reserve(&world->record_sets, &world->context.heap, 1, error)) {
         return false;
@@ -25,6 +28,7 @@ bool mote_notices_add_records(MoteWorld *world, const MoteBatch *batch, uint32_t
             world->records[world->record_words++] = mote_word_to_host(record[slot], layout->scalars[slot]);
         }
     }
+    world->record_words = end;
     memcpy(mote_fifo_push(&world->record_sets, &mote_notices_flag(world, batch, instance)->record_sets), &set,
            sizeof set);
     return true;
@@ -48,13 +52,52 @@ static MoteHandleSlot *first_with_notices(MoteWorld *world) {
     return NULL;
 }
 
+void mote_notices_free_polled(MoteWorld *world) {
+    if (!first_with_notices(world)) {
+        mote_fifo_set_reset(&world->record_sets);
+        world->record_words = world->step_record_words = 0;
+        mote_arena_release(&world->reloaded_records);
+    }
+}
+
 void mote_notices_clear(MoteWorld *world) {
     for (MoteHandleSlot *handle = first_with_notices(world); handle; handle = first_with_notices(world)) {
         mote_discard_notices(handle);
     }
-    mote_fifo_set_reset(&world->record_sets);
-    world->record_words = 0;
-    mote_arena_release(&world->reloaded_records);
+    mote_notices_free_polled(world);
+}
+
+static void expire_slot(MoteWorld *world, MoteHandleSlot *handle) {
+    for (MoteFifo rest = handle->record_sets; rest.count > 0;) {
+        void *item = mote_fifo_next(&world->record_sets, &rest);
+        MoteRecordSet set;
+        memcpy(&set, item, sizeof set);
+        if (set.first_word < world->step_record_words) {
+            mote_fifo_pop(&world->record_sets, &handle->record_sets);
+        } else {
+            set.first_word -= world->step_record_words;
+            memcpy(item, &set, sizeof set);
+        }
+    }
+    if (!handle->keeps_ending) {
+        handle->finished_step = handle->faulted_step = 0;
+    }
+    handle->keeps_ending = false;
+}
+
+void mote_notices_expire(MoteWorld *world) {
+    for (uint32_t word = world->first_flagged / 64; word < (world->handles.count + 63) / 64; word++) {
+        for (uint64_t left = world->handles.flagged[word]; left != 0; left &= left - 1) {
+            expire_slot(world, &world->handles.slots[word * 64 + (uint32_t)__builtin_ctzll(left)]);
+        }
+    }
+    world->record_words -= world->step_record_words;
+    if (world->record_words > 0) {
+        memmove(world->records, world->records + world->step_record_words,
+                world->record_words * sizeof *world->records);
+    }
+    world->step_record_words = 0;
+    mote_notices_free_polled(world);
 }
 
 bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
@@ -77,6 +120,7 @@ bool mote_world_poll(MoteWorld *world, MoteNotice *notice) {
         notice->kind = handle->finished_step > 0 ? MOTE_NOTICE_FINISHED : MOTE_NOTICE_FAULTED;
         notice->step = *step;
         *step = 0;
+        handle->keeps_ending &= handle->faulted_step > 0;
     }
     return true;
 }
@@ -107,6 +151,7 @@ bool mote_instance_send(MoteWorld *world, MoteInstance instance, uint32_t table,
     state->dropped += count - kept;
     if (kept > 0 && store->has_listeners && !mote_batch_column(handle->batch, MOTE_ENGINE_STOPPED)[handle->instance]) {
         owner->clock.finished_step = handle->finished_step = 0;
+        handle->keeps_ending = false;
     }
     return true;
 }

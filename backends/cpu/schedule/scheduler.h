@@ -18,8 +18,9 @@ typedef struct MoteCpu {
     MoteCpuTuning tuning;
     uint32_t thread_count;
     MoteJobs jobs;
-    MoteThreads *threads;  // NULL if there is only one thread, or the host has its own job system.
-    MoteMachine *machines; // One for each thread.
+    MoteThreads *threads;          // NULL if there is only one thread, or the host has its own job system.
+    MoteMachine *machines;         // One for each thread.
+    struct MoteCpuWorker *workers; // One for each thread, or NULL if there is only one.
 
     // The rest is scratch memory.
     MoteTaskBoundary *boundaries;  // The start of each task of a dispatch, and then the end of the last.

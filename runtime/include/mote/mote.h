@@ -2,9 +2,11 @@
 #ifndef MOTE_MOTE_H
 #define MOTE_MOTE_H
 
+#include "mote/assets.h"
 #include "mote/backend.h"
 #include "mote/base.h"
 #include "mote/bounds.h"
+#include "mote/budget.h"
 #include "mote/effect.h"
 #include "mote/streams.h"
 #include "mote/view.h"

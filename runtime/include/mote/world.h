@@ -120,7 +120,13 @@ typedef struct MoteInstanceDesc {
     uint32_t max_fixed_steps;
     uint32_t step_poses; // A MoteStepPoses. It has no effect without a fixed step.
 
-    uint32_t reserved[7];
+    // These two say how important the instance is to a budget (see mote/budget.h). A higher priority is more important.
+    int32_t priority;
+    float lod_distance; // As for mote_instance_set_lod_distance.
+    // If this is not 0, the instance is refused while its effect has this many running that are at least as important.
+    uint32_t effect_cap;
+
+    uint32_t reserved[4];
 } MoteInstanceDesc;
 
 // Nothing runs until the next step, so parameters can be set first. On failure the handle is all zeros.
@@ -144,6 +150,15 @@ MOTE_API void mote_instance_set_seed(MoteWorld *world, MoteInstance instance, ui
 // A paused instance takes no steps. Nothing is born along the path that its owner moves meanwhile: a new pose that is
 // set during the pause is a teleport, whether or not the world steps before the pause ends.
 MOTE_API void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, bool paused);
+// Simulates `seconds` of one instance at once, even if it is paused, so that one that was culled can catch up or
+// finish. Its time scale applies. It takes its fixed steps, however many are due, or else the fewest equal steps of at
+// most `max_step` seconds, where 0 means 1/30. More than 65,536 steps are refused. The owner moves evenly to the pose
+// that was last set, and no budget applies.
+//
+// Faults and failures are as in mote_world_step. The notices can be polled at once, or after the next step of the
+// world.
+MOTE_API bool mote_instance_advance(MoteWorld *world, MoteInstance instance, float seconds, float max_step,
+                                    MoteError *error);
 // Multiplies the seconds of each step; 1 to begin with, and 0 acts as a pause. False if `scale` is negative or not
 // finite.
 MOTE_API bool mote_instance_set_time_scale(MoteWorld *world, MoteInstance instance, float scale);
@@ -215,7 +230,8 @@ typedef struct MoteNotice {
 
     uint32_t table; // The event that the records belong to.
     uint32_t record_count;
-    // The records are in event order, and last until the world next steps, reloads or is restored.
+    // The records are in event order, and last until the world next steps, advances an instance, reloads or is
+    // restored.
     const void *records;
 
     // This is NULL unless the effect has been reloaded since the step. `table` and `records` are then in the terms of
