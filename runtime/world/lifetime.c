@@ -38,8 +38,7 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
 static void release_pack_scratch(MoteWorld *world) {
     MotePackScratch *pack = &world->pack_scratch;
     mote_world_release_pack_buffer(world);
-    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
-                     pack->spheres);
+    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted);
     *pack = (MotePackScratch){0};
     mote_bounds_scratch_release(&world->bounds_scratch, &world->context);
 }

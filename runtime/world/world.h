@@ -34,7 +34,6 @@ typedef struct MotePackScratch {
     PackRange *ranges;
     uint64_t *chosen;   // A bit for each handle slot that is being packed. All are clear between calls.
     bool *wanted;       // For each output of a render stage, whether the packing reads it.
-    float *spheres;     // The records that mote_instance_bounds packs.
     MoteBuffer *buffer; // The memory of MotePacking.scratch.
     uint64_t buffer_words;
 } MotePackScratch;

@@ -160,7 +160,8 @@ START_TEST(an_instance_comes_before_its_world_and_that_before_the_effect) {
 
     ck_assert(mote_instance_restart(world, play.instance, NULL));
     ck_assert_float_eq(probe(world, play.instance), 3);
-    for (float value = 1; value <= 4; value += 3) { // The first is what the effect has.
+    for (int i = 0; i < 2; i++) {
+        float value = i == 0 ? 1 : 4; // The first is what the effect has.
         ck_assert(mote_instance_set_asset(world, later, wind, (uint32_t[]){1, 1, 1}, (float[]){value, 0, 0}, NULL));
         ck_assert(probe(world, later) == value && !mote_instance_asset(world, later, wind));
     }

@@ -19,7 +19,7 @@ START_TEST(rows_become_columns) {
     const MoteTable *table = mote_asset_table(asset);
     ck_assert(table->kind == MOTE_TABLE_POINTS && table->capacity == 2 && table->layout.slot_count == 3);
     ck_assert_uint_eq(mote_layout_find(&table->layout, "on")->slot, 2);
-    ck_assert_mem_eq(table->data, ((uint32_t[]){1, 3, 2, 4, UINT32_MAX, 0}), sizeof rows);
+    ck_assert(memcmp(table->data, (uint32_t[]){1, 3, 2, 4, UINT32_MAX, 0}, sizeof rows) == 0);
     mote_asset_release(asset);
 }
 
