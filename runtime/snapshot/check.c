@@ -3,6 +3,7 @@
 #include "runtime/snapshot/check.h"
 
 #include "runtime/snapshot/assets.h"
+#include "runtime/world/budgeting.h"
 
 // The checksum runs a little ahead of the checks, which then find their bytes in the cache.
 typedef struct Checksum {
@@ -181,7 +182,16 @@ static void clear_demands(const MoteBatch *batch) {
     memset(batch->snapshot->demands, 0, batch->effect->table_count * sizeof(MoteTableDemand));
 }
 
-static bool check_handle(MoteSnapshotReader *reader, MoteWorld *world) {
+static bool check_instance_budget(MoteSnapshotReader *reader) {
+    MoteInstanceBudget budget;
+    if (!mote_snapshot_read(reader, &budget, sizeof budget)) {
+        return false;
+    }
+    const char *problem = mote_budget_check_instance(&budget);
+    return !problem || mote_snapshot_fail_damaged(reader, problem);
+}
+
+static bool check_handle(MoteSnapshotReader *reader, MoteWorld *world, uint32_t world_flags) {
     MoteSavedHandle saved;
     MoteEffectKey key;
     if (!mote_snapshot_read(reader, &saved, sizeof saved)) {
@@ -192,6 +202,9 @@ static bool check_handle(MoteSnapshotReader *reader, MoteWorld *world) {
     }
     if (!saved.in_use || !mote_snapshot_read(reader, &key, sizeof key)) {
         return !saved.in_use;
+    }
+    if (world_flags & MOTE_SAVED_BUDGET && !check_instance_budget(reader)) {
+        return false;
     }
     MoteBatch *batch = mote_batch_list_find_key(&world->batches, key);
     if (batch && !batch->links.is_occupied) {
@@ -220,34 +233,39 @@ bool mote_snapshot_check_instance(MoteSnapshotReader *reader, const MoteBatch *b
     return valid;
 }
 
-static bool check_world_parts(MoteSnapshotReader *reader, uint32_t flags) {
-    if (flags & ~(uint32_t)MOTE_SAVED_WORLD_FLAGS) {
+static bool check_world_parts(MoteSnapshotReader *reader, MoteWorldHead *head) {
+    uint32_t flags = head->saved.flags;
+    if (flags & ~(uint32_t)(MOTE_SAVED_BINDINGS | MOTE_SAVED_BUDGET)) {
         return mote_snapshot_fail_damaged(reader, "it has a part that none can have");
     }
-    return !(flags & MOTE_SAVED_BINDINGS) || mote_snapshot_check_bindings(reader);
+    if ((flags & MOTE_SAVED_BINDINGS && !mote_snapshot_check_bindings(reader)) ||
+        (flags & MOTE_SAVED_BUDGET && !mote_snapshot_read(reader, &head->budget, sizeof head->budget))) {
+        return false;
+    }
+    const char *problem = mote_budget_check_settings(&head->budget);
+    return !problem || mote_snapshot_fail_damaged(reader, problem);
 }
 
-bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t *handle_count) {
+bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, MoteWorldHead *head) {
     enum { CHUNK_BYTES = 1 << 15 };
     uint64_t subject = 0;
     Checksum checksum = {.next = NULL};
     if (!check_header(reader, MOTE_WORLD_MAGIC, &subject, &checksum)) {
         return false;
     }
-    MoteSavedWorld saved;
-    memcpy(&saved, &subject, sizeof saved);
-    *handle_count = saved.handle_count;
+    *head = (MoteWorldHead){0};
+    memcpy(&head->saved, &subject, sizeof head->saved);
     mote_batch_list_drop_vacant(&world->batches);
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
         clear_demands(world->batches.occupied[i]);
     }
-    bool valid = check_world_parts(reader, saved.flags);
+    bool valid = check_world_parts(reader, head);
     const char *start = reader->next;
-    for (uint32_t i = 0; valid && i < saved.handle_count; i++) {
+    for (uint32_t i = 0; valid && i < head->saved.handle_count; i++) {
         if (reader->next >= checksum.next) {
             hash_ahead(reader, &checksum, CHUNK_BYTES);
         }
-        valid = check_handle(reader, world);
+        valid = check_handle(reader, world, head->saved.flags);
     }
     valid = check_checksum(reader, &checksum) && valid && check_end(reader);
     go_back(reader, start);

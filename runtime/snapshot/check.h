@@ -7,7 +7,13 @@
 #include "runtime/world/world.h"
 
 bool mote_snapshot_check_instance(MoteSnapshotReader *reader, const MoteBatch *batch);
+// What the check has read of a world before its handles.
+typedef struct MoteWorldHead {
+    MoteSavedWorld saved;
+    MoteBudgetSettings budget; // All zeros if none was saved.
+} MoteWorldHead;
+
 // It makes every batch that the snapshot has instances of an occupied one. Only those have their demands filled in.
-bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t *handle_count);
+bool mote_snapshot_check_world(MoteSnapshotReader *reader, MoteWorld *world, MoteWorldHead *head);
 
 #endif

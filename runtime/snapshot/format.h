@@ -40,7 +40,10 @@ typedef struct MoteSnapshotHeader {
 } MoteSnapshotHeader;
 
 // The flags of MoteSavedWorld. The optional parts follow it in this order.
-enum { MOTE_SAVED_BINDINGS = 1, MOTE_SAVED_WORLD_FLAGS = MOTE_SAVED_BINDINGS };
+enum {
+    MOTE_SAVED_BINDINGS = 1,
+    MOTE_SAVED_BUDGET = 2, // A MoteBudgetSettings follows, and a MoteInstanceBudget comes after each MoteEffectKey.
+};
 
 typedef struct MoteSavedWorld {
     uint32_t handle_count;

@@ -6,6 +6,7 @@
 #include "runtime/snapshot/assets.h"
 #include "runtime/snapshot/check.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 
@@ -196,7 +197,9 @@ static void prefetch_input(const MoteSnapshotReader *reader, const char **fetche
     }
 }
 
-static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t handle_count) {
+static void load_world(MoteSnapshotReader *reader, MoteWorld *world, const MoteWorldHead *head) {
+    uint32_t handle_count = head->saved.handle_count;
+    mote_budget_install(world, &head->budget);
     mote_notices_clear(world);
     mote_snapshot_load_bindings(reader);
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
@@ -214,6 +217,10 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
         if (saved.in_use) {
             MoteEffectKey key;
             memcpy(&key, mote_snapshot_skip(reader, sizeof key), sizeof key);
+            if (head->saved.flags & MOTE_SAVED_BUDGET) {
+                MoteInstanceBudget *budget = &world->handles.slots[index].budget;
+                memcpy(budget, mote_snapshot_skip(reader, sizeof *budget), sizeof *budget);
+            }
             MoteBatch *batch = mote_batch_list_find_key(&world->batches, key);
             uint32_t instance = batch->snapshot->instances_loaded++;
             mote_handles_bind(&world->handles, index, batch, instance);
@@ -225,14 +232,15 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, uint32_t ha
 bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
     MoteSnapshotReader reader = begin_reading(world, bytes, size, error);
-    uint32_t handle_count = 0;
-    bool restored = mote_snapshot_check_world(&reader, world, &handle_count) &&
-                    mote_handles_reserve(&world->handles, &world->context.heap, handle_count, error);
+    MoteWorldHead head;
+    bool restored = mote_snapshot_check_world(&reader, world, &head) &&
+                    mote_handles_reserve(&world->handles, &world->context.heap, head.saved.handle_count, error);
     for (uint32_t i = 0; restored && i < world->batches.occupied_count; i++) {
         restored = reserve_for_batch(world->batches.occupied[i], error);
     }
+    restored = restored && mote_budget_reserve(world, &head.budget, head.saved.handle_count, error);
     if (restored) {
-        load_world(&reader, world, handle_count);
+        load_world(&reader, world, &head);
     }
     bool flushed = true;
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {

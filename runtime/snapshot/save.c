@@ -5,6 +5,7 @@
 #include "runtime/snapshot/format.h"
 #include "runtime/snapshot/loops.h"
 #include "runtime/storage/bindings.h"
+#include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 
 // Bytes are hashed in chunks of about this size, while they are still in the nearest cache.
@@ -224,10 +225,14 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
 
 // The optional parts of a world
 
-static uint32_t world_flags(const MoteWorld *world) { return world->context.library.bound ? MOTE_SAVED_BINDINGS : 0U; }
+static uint32_t world_flags(const MoteWorld *world) {
+    return (world->context.library.bound ? MOTE_SAVED_BINDINGS : 0U) |
+           (mote_budget_is_default(world) ? 0U : MOTE_SAVED_BUDGET);
+}
 
-static size_t measure_world_parts(const MoteWorld *world) {
-    size_t size = world_flags(world) & MOTE_SAVED_BINDINGS ? sizeof(uint32_t) : 0;
+static size_t measure_world_parts(const MoteWorld *world, uint32_t flags) {
+    size_t size = (flags & MOTE_SAVED_BINDINGS ? sizeof(uint32_t) : 0) +
+                  (flags & MOTE_SAVED_BUDGET ? sizeof(MoteBudgetSettings) : 0);
     for (MoteLink *link = world->context.library.bound; link; link = link->next) {
         size += sizeof(uint64_t) + strlen(MOTE_CONTAINER(link, MoteAssetName, in_bound)->text) + 1;
     }
@@ -247,11 +252,13 @@ static void put_bindings(Writer *writer, const MoteAssetLibrary *library) {
     }
 }
 
-static void put_world_parts(Writer *writer, const MoteWorld *world) {
-    uint32_t flags = world_flags(world);
+static void put_world_parts(Writer *writer, const MoteWorld *world, uint32_t flags) {
     writer->version = flags != 0 ? MOTE_LATEST_SNAPSHOT_VERSION : writer->version;
-    if (flags & MOTE_SAVED_BINDINGS) {
+    if (flags & MOTE_SAVED_BINDINGS && writer->is_saving) {
         put_bindings(writer, &world->context.library);
+    }
+    if (flags & MOTE_SAVED_BUDGET) {
+        put(writer, &world->budget.settings, sizeof world->budget.settings);
     }
 }
 
@@ -261,18 +268,22 @@ static size_t measure(const MoteWorld *world, const MoteHandleSlot *handle) {
     if (handle) {
         return sizeof(MoteSnapshotHeader) + measure_instance(handle->batch, handle->instance);
     }
+    uint32_t flags = world_flags(world);
+    size_t each = sizeof(MoteEffectKey) + (flags & MOTE_SAVED_BUDGET ? sizeof(MoteInstanceBudget) : 0);
     size_t size =
-        sizeof(MoteSnapshotHeader) + measure_world_parts(world) + world->handles.count * sizeof(MoteSavedHandle);
+        sizeof(MoteSnapshotHeader) + measure_world_parts(world, flags) + world->handles.count * sizeof(MoteSavedHandle);
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
         const MoteBatch *batch = world->batches.occupied[i];
         for (uint32_t instance = 0; instance < batch->count; instance++) {
-            size += sizeof(MoteEffectKey) + measure_instance(batch, instance);
+            size += each + measure_instance(batch, instance);
         }
     }
     return size;
 }
 
-static void put_handles(Writer *writer, const MoteWorld *world) {
+static void put_world(Writer *writer, const MoteWorld *world) {
+    uint32_t flags = world_flags(world);
+    put_world_parts(writer, world, flags);
     for (uint32_t i = 0; writer->is_saving && i < world->batches.occupied_count; i++) {
         MoteBatch *batch = world->batches.occupied[i];
         batch->snapshot->key = mote_batch_list_key(&world->batches, batch);
@@ -282,6 +293,9 @@ static void put_handles(Writer *writer, const MoteWorld *world) {
         put(writer, &(MoteSavedHandle){handle->generation, handle->batch != NULL}, sizeof(MoteSavedHandle));
         if (handle->batch && writer->is_saving) {
             put(writer, &handle->batch->snapshot->key, sizeof(MoteEffectKey));
+        }
+        if (handle->batch && flags & MOTE_SAVED_BUDGET) {
+            put(writer, &handle->budget, sizeof handle->budget);
         }
         if (handle->batch) {
             put_instance(writer, handle->batch, handle->instance);
@@ -295,7 +309,7 @@ static bool put_state(Writer *writer, MoteWorld *world, const MoteHandleSlot *ha
     if (mapped && handle) {
         put_instance(writer, handle->batch, handle->instance);
     } else if (mapped) {
-        put_handles(writer, world);
+        put_world(writer, world);
     }
     handle ? mote_batch_unmap(handle->batch) : mote_world_unmap(world);
     return mote_world_leave(world, mode, mapped, error);
@@ -323,9 +337,6 @@ static size_t save(MoteWorld *world, const MoteHandleSlot *handle, char *bytes, 
     Writer writer;
     init_writer(&writer, bytes + offsetof(MoteSnapshotHeader, subject));
     put(&writer, &header.subject, sizeof header.subject);
-    if (!handle) {
-        put_world_parts(&writer, world);
-    }
     if (!put_state(&writer, world, handle, error)) {
         return 0;
     }

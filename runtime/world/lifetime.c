@@ -1,4 +1,5 @@
 // Creates, trims and destroys worlds, and adds and removes their effects.
+#include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 
 MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
@@ -49,6 +50,7 @@ void mote_world_destroy(MoteWorld *world) {
     }
     MoteFloatMode mode = mote_float_mode_enter();
     mote_batch_list_release(&world->batches);
+    mote_budget_release(world);
     mote_library_release(&world->context.library);
     release_pack_scratch(world);
     MOTE_RELEASE_ALL(&world->context.heap.allocator, world->handles.slots, world->handles.in_use,
