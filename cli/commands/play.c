@@ -12,11 +12,11 @@ static const FlagGroup PLAY_FLAGS = {"Playing", FLAGS};
 
 const Command PLAY_COMMAND = {
     .name = "play",
-    .summary = "Play an effect in a window",
-    .details = "Saving the effect, or a file that it uses, reloads it. H lists the keys.\n"
+    .summary = "Play effects in a window",
+    .details = "Saving an effect, or a file that it uses, reloads it. H lists the keys.\n"
                "It plays until the window is closed, unless --steps is given.",
     .example = "mote play examples/campfire.mote",
-    .files = ONE_FILE,
+    .files = MANY_FILES,
     .groups = {&PLAY_FLAGS, &VIEW_FLAGS, &SCENARIO_FLAGS, &BACKEND_FLAGS},
     .run = run_play,
 };

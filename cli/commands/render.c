@@ -17,10 +17,10 @@ static const FlagGroup OUTPUT_FLAGS = {"Output", FLAGS};
 
 const Command RENDER_COMMAND = {
     .name = "render",
-    .summary = "Draw an effect to pictures, with no display",
+    .summary = "Draw effects to pictures, with no display",
     .details = "Unless told otherwise the camera looks along -Z, and holds still where it sees every frame whole.",
     .example = "mote render examples/fireworks.mote --steps 300 --every 2 --size 640x360 -o fireworks.webp",
-    .files = ONE_FILE,
+    .files = MANY_FILES,
     .groups = {&OUTPUT_FLAGS, &VIEW_FLAGS, &SCENARIO_FLAGS, &BACKEND_FLAGS},
     .run = run_render,
 };

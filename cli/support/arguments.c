@@ -33,7 +33,7 @@ static size_t parse_flag(Arguments *arguments, const Command *command, char *con
     assert(count > 0 && words[0][0] == '-');
     size_t length = strcspn(words[0], "=");
     char *name = copy_prefix(words[0], length);
-    ParsedFlag given = {find_flag(command, name), ""};
+    ParsedFlag given = {find_flag(command, name), "", arguments->file_count};
     size_t taken = 1;
     if (words[0][length] == '=') {
         if (!given.flag->value) {

@@ -24,7 +24,8 @@ typedef struct FlagGroup {
 
 typedef struct ParsedFlag {
     const Flag *flag;
-    const char *value; // The empty string if the flag takes no value.
+    const char *value;   // The empty string if the flag takes no value.
+    size_t files_before; // The number of files that precede it on the command line.
 } ParsedFlag;
 
 typedef struct Arguments {

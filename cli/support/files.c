@@ -64,10 +64,13 @@ static _Noreturn void fail_to_write(const char *path, int reason) {
     fail("cannot write '%s': %s", path, strerror(reason));
 }
 
-// Resolves `name` against the folder that holds `path`. The caller frees the result.
-static char *path_beside(const char *path, const char *name) {
+const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
-    int folder_length = slash && name[0] != '/' ? (int)(slash - path) + 1 : 0;
+    return slash ? slash + 1 : path;
+}
+
+char *path_beside(const char *path, const char *name) {
+    int folder_length = name[0] != '/' ? (int)(file_name(path) - path) : 0;
     size_t size = (size_t)folder_length + strlen(name) + 1;
     char *joined = allocate(size, 1);
     snprintf(joined, size, "%.*s%s", folder_length, path, name);

@@ -20,6 +20,11 @@ void require_replaceable(const char *path);
 // permissions are kept. The path "-" means standard output, which is written to directly, as is a device or a pipe.
 void replace_file(const char *path, const void *data, size_t size);
 
+// Returns the part of `path` after its last slash.
+const char *file_name(const char *path);
+// Resolves `name` against the folder that holds `path`. The caller frees the result.
+char *path_beside(const char *path, const char *name);
+
 bool is_standard_output(const char *path);
 // Returns the relative path from the folder of the file `base` to the folder of the file `path`, for the caller to
 // free. Returns NULL if either folder does not exist. Standard output counts as a file in the working folder.

@@ -1,7 +1,9 @@
-// The flags that mote play and mote render share. Every build has them for its help, and scene/view.c parses them.
+// The flags that mote play and mote render share. Every build has them for its help, and scene/ parses them.
 #include "cli/view/entry.h"
 
 static const Flag FLAGS[] = {
+    {"--at", "X,Y,Z", "move the file before this flag by so many metres; one for each file", NULL},
+    {"--spacing", "METRES", "stand the files that have no --at in a row along X, this far apart", NULL},
     {"--size", "WxH", "in pixels (default: 960x540; a sheet has 128x128 for each frame)", NULL},
     {"--orbit", "YAW,PITCH", "swing the camera to the right and up, in degrees", NULL},
     {"--zoom", "FACTOR", "come this many times closer (default: 1)", NULL},
@@ -14,6 +16,8 @@ static const Flag FLAGS[] = {
     {"--tone", "soft|clip", "ease bright colours toward white, or cut them off (default: soft; a sheet clips)", NULL},
     {"--samples", "N", "for each pixel, to smooth edges (default: 4)", NULL},
     {"--material", "NAME=FILE", "shade the renderers of that material with a GLSL file; repeatable", NULL},
+    {"--order", "NAME",
+     "sort blended particles, instances or effects by depth (default: particles; effects for one file)", NULL},
     {"--expanded", NULL, "draw from vertices and indices, without instancing", NULL},
     {0},
 };

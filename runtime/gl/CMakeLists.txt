@@ -9,6 +9,18 @@ mote_configure_target(mote-gl)
 mote_add_folder(mote-gl)
 mote_add_headers(mote-gl)
 target_link_libraries(mote-gl PUBLIC mote PRIVATE PkgConfig::EPOXY m)
+
+# stb_image is compiled in, so a host has no further library to link.
+pkg_check_modules(STB stb)
+if(STB_FOUND)
+    target_include_directories(mote-gl SYSTEM PRIVATE ${STB_INCLUDE_DIRS})
+    set_source_files_properties(stb.c PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-unused-function")
+    set_source_files_properties(no_stb.c PROPERTIES HEADER_FILE_ONLY ON)
+else()
+    set_source_files_properties(stb.c PROPERTIES HEADER_FILE_ONLY ON)
+    mote_report_missing("stb_image" libstb-dev "mote-gl needs the host's decoder for embedded and external textures")
+endif()
+
 foreach(shader particle.vert particle.frag screen.vert bloom.frag develop.frag)
     string(MAKE_C_IDENTIFIER mote_gl_${shader} name)
     mote_embed_text(mote-gl runtime/gl/program.h ${name} shaders/${shader})

@@ -1,150 +1,186 @@
-// Uploads textures, targets and meshes to OpenGL.
+// The textures and meshes of effects, of the host and of bound assets.
 #include "runtime/gl/assets.h"
 
-#include <math.h>
-#include <string.h>
+#include <xxhash.h>
 
+#include "mote/assets.h"
 #include "runtime/gl/flipbook.h"
+#include "runtime/gl/image_file.h"
+#include "runtime/gl/texture.h"
+#include "runtime/gl/upload.h"
 #include "vm/error.h"
 #include "vm/memory.h"
 
-enum { CHANNELS = MOTE_GL_CHANNELS, ALPHA = 3 };
-#define MAX_HALF 6e4f // Just below the largest half float.
+// An effect's own assets
 
-// After the full picture comes room for the next mip level, which has at most a quarter of its texels.
-size_t mote_gl_upload_floats(const MoteTable *table) {
-    return ((size_t)table->capacity + table->capacity / 4) * CHANNELS;
+static bool upload_mesh(MoteGlResource *mesh, const MoteMeshVertex *vertices, size_t count, MoteError *error) {
+    mesh->vertex_count = (GLsizei)count;
+    mesh->bytes = count * sizeof *vertices;
+    glGenBuffers(1, &mesh->name);
+    return mote_gl_fill_buffer(mesh->name, vertices, mesh->bytes, GL_STATIC_DRAW) ||
+           mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL has no room for a mesh of %zu vertices", count);
 }
 
-static bool create_texture(MoteGlPass *pass, const MoteTable *table, MoteError *error) {
-    static const GLint wraps[] = {
-        [MOTE_EDGE_CLAMP] = GL_CLAMP_TO_EDGE, [MOTE_EDGE_WRAP] = GL_REPEAT, [MOTE_EDGE_ZERO] = GL_CLAMP_TO_BORDER};
-    GLint limit = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
-    if (table->size[0] > (uint32_t)limit || table->size[1] > (uint32_t)limit) {
-        return mote_fail(error, MOTE_ERROR_LIMIT, "%s is %u x %u, past this OpenGL's limit of %d texels a side",
-                         table->name, table->size[0], table->size[1], limit);
-    }
-    // The shader blends a flipbook's levels itself, and keeps within a tile whatever the edge.
-    bool is_flipbook = mote_gl_has_flipbook(pass->renderer);
-    GLint wrap = wraps[is_flipbook ? MOTE_EDGE_CLAMP : table->edge];
-    pass->last_level = mote_gl_last_level(table->size, pass->renderer->flipbook);
-    glGenTextures(1, &pass->texture);
-    glBindTexture(GL_TEXTURE_2D, pass->texture);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
-                    is_flipbook ? GL_LINEAR_MIPMAP_NEAREST : GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, pass->last_level);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wrap);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wrap);
-    return true;
-}
-
-// Row 0 goes first, so that v runs downward as it does in the effect.
-static void upload_level(GLint index, MoteGlLevel level) {
-    glTexImage2D(GL_TEXTURE_2D, index, GL_RGBA16F, (GLsizei)level.size[0], (GLsizei)level.size[1], 0, GL_RGBA, GL_FLOAT,
-                 level.texels);
-}
-
-// Each level is made from the one before it, so the levels take turns in the memory of the first and in `spare`.
-static void upload_flipbook_levels(const MoteGlPass *pass, MoteGlLevel level, float *spare) {
-    for (GLint index = 1; index <= pass->last_level; index++) {
-        float *previous = level.texels;
-        level = mote_gl_next_level(level, pass->renderer->flipbook, spare);
-        spare = previous;
-        upload_level(index, level);
-    }
-}
-
-// A level that OpenGL could not allocate has a width of 0.
-static bool has_all_levels(const MoteGlPass *pass) {
-    GLint width = 1;
-    for (GLint index = 0; width > 0 && index <= pass->last_level; index++) {
-        glGetTexLevelParameteriv(GL_TEXTURE_2D, index, GL_TEXTURE_WIDTH, &width);
-    }
-    return width > 0;
-}
-
-static bool upload(const MoteGlPass *pass, const MoteTable *table, float *texels, MoteError *error) {
-    MoteBlend blend = pass->renderer->blend;
-    bool premultiplies = blend == MOTE_BLEND_ALPHA || blend == MOTE_BLEND_ADDITIVE;
-    float *end = texels + (size_t)table->capacity * CHANNELS;
-    for (float *texel = texels; texel < end; texel += CHANNELS) {
-        texel[ALPHA] = fminf(fmaxf(texel[ALPHA], 0), 1);
-        for (int c = 0; c < ALPHA; c++) {
-            texel[c] = fminf(fmaxf(texel[c], 0), MAX_HALF) * (premultiplies ? texel[ALPHA] : 1);
-        }
-    }
-    glBindTexture(GL_TEXTURE_2D, pass->texture);
-    MoteGlLevel full = {{table->size[0], table->size[1]}, texels};
-    upload_level(0, full);
-    if (mote_gl_has_flipbook(pass->renderer)) {
-        upload_flipbook_levels(pass, full, end);
-    } else {
-        glGenerateMipmap(GL_TEXTURE_2D);
-    }
-    return has_all_levels(pass) ||
-           mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL has no room for the %u x %u texels of %s", table->size[0],
-                     table->size[1], table->name);
-}
-
-static bool load_image(const MoteGlPass *pass, const MoteTable *table, const MoteAllocator *allocator,
-                       MoteError *error) {
-    float *texels = mote_allocate(allocator, mote_gl_upload_floats(table), sizeof(float));
-    if (!texels) {
-        return mote_fail_memory(error);
-    }
-    for (size_t c = 0; c < CHANNELS && c < table->layout.slot_count; c++) {
-        for (size_t i = 0; i < table->capacity; i++) {
-            memcpy(&texels[i * CHANNELS + c], &table->data[c * table->capacity + i], sizeof(float));
-        }
-    }
-    bool uploaded = upload(pass, table, texels, error);
-    mote_release(allocator, texels);
-    return uploaded;
-}
-
-static bool load_mesh(MoteGlPass *pass, const MoteEffect *effect, uint32_t renderer, const MoteAllocator *allocator,
+static bool load_mesh(MoteGlPass *pass, MoteGlCache *cache, const MoteEffect *effect, uint32_t renderer,
                       MoteError *error) {
     size_t count = mote_renderer_mesh(effect, renderer, NULL, 0);
-    MoteMeshVertex *vertices = mote_allocate_raw(allocator, count, sizeof *vertices);
+    MoteMeshVertex *vertices = mote_allocate_raw(&cache->allocator, count, sizeof *vertices);
     if (!vertices) {
         return mote_fail_memory(error);
     }
-    pass->mesh_vertex_count = (GLsizei)mote_renderer_mesh(effect, renderer, vertices, count);
-    glGenBuffers(1, &pass->mesh);
-    glBindBuffer(GL_ARRAY_BUFFER, pass->mesh);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *vertices), vertices, GL_STATIC_DRAW);
-    mote_release(allocator, vertices);
-    GLint64 size = 0;
-    glGetBufferParameteri64v(GL_ARRAY_BUFFER, GL_BUFFER_SIZE, &size);
-    if ((size_t)size != count * sizeof *vertices) {
-        return mote_fail(error, MOTE_ERROR_MEMORY, "OpenGL has no room for a mesh of %zu vertices", count);
-    }
+    mote_renderer_mesh(effect, renderer, vertices, count);
+    MoteGlKey key = {MOTE_GL_MESH, .contents = XXH3_64bits(vertices, count * sizeof *vertices)};
+    pass->mesh = mote_gl_cache_acquire(cache, key, error);
+    bool loaded = pass->mesh && (pass->mesh->name || upload_mesh(pass->mesh, vertices, count, error));
+    mote_release(&cache->allocator, vertices);
+    return loaded;
+}
 
-    static const size_t offsets[MOTE_GL_MESH_ATTRIBUTES] = {
-        offsetof(MoteMeshVertex, position), offsetof(MoteMeshVertex, normal), offsetof(MoteMeshVertex, uv)};
-    static const GLint widths[MOTE_GL_MESH_ATTRIBUTES] = {3, 3, 2};
-    for (GLuint i = 0; i < MOTE_GL_MESH_ATTRIBUTES; i++) {
-        glVertexAttribPointer(i, widths[i], GL_FLOAT, GL_FALSE, sizeof(MoteMeshVertex), mote_gl_offset(offsets[i]));
-        glEnableVertexAttribArray(i);
+// A flipbook is read from as many mip levels as the host's texture has.
+static bool use_host_texture(MoteGlPass *pass, const MoteGlImage *image, MoteError *error) {
+    GLint size[2] = {0};
+    if (glIsTexture(image->texture)) {
+        glBindTexture(GL_TEXTURE_2D, 0); // It stays bound if the host's texture is of another kind.
+        glBindTexture(GL_TEXTURE_2D, image->texture);
+        glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &size[0]);
+        glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &size[1]);
     }
+    if (size[0] == 0) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the host's texture %u for %s is no GL_TEXTURE_2D with texels",
+                         image->texture, pass->image->name);
+    }
+    GLint last = mote_gl_last_level((const uint32_t[]){(uint32_t)size[0], (uint32_t)size[1]}, pass->renderer->flipbook);
+    while (last > 0 && !mote_gl_has_level(last)) {
+        last--;
+    }
+    pass->sampling = (MoteGlSampling){image->texture, last, image->is_premultiplied};
     return true;
 }
 
-bool mote_gl_pass_load_assets(MoteGlPass *pass, const MoteEffect *effect, uint32_t renderer,
-                              const MoteAllocator *allocator, MoteError *error) {
-    const MoteTable *image = mote_effect_table(effect, pass->renderer->texture);
-    bool needs_mesh = pass->renderer->kind == MOTE_RENDER_MESHES && pass->layout.form == MOTE_FORM_INSTANCED;
-    return (!needs_mesh || load_mesh(pass, effect, renderer, allocator, error)) &&
-           (!image || create_texture(pass, image, error)) &&
-           (!image || image->kind == MOTE_TABLE_TARGET || load_image(pass, image, allocator, error));
+static bool load_baked(MoteGlPass *pass, MoteGlCache *cache, const MoteTexture *texture, MoteError *error) {
+    pass->texture = mote_gl_cache_acquire(cache, mote_gl_texture_key(pass, texture->hash), error);
+    return pass->texture &&
+           (pass->texture->name || mote_gl_texture_upload(pass->texture, cache, pass, texture, NULL, error));
 }
 
-bool mote_gl_pass_load_target(MoteGlPass *pass, MoteWorld *world, MoteInstance instance, float *texels,
-                              MoteError *error) {
-    const MoteTable *table = mote_effect_table(mote_instance_effect(world, instance), pass->renderer->texture);
-    size_t size = (size_t)table->capacity * CHANNELS * sizeof(float);
-    memset(texels, 0, size);
-    return mote_instance_read(world, instance, pass->renderer->texture, "Color", texels, size, error) &&
-           upload(pass, table, texels, error);
+// An external file may have been edited since the effect was built, so a file is known by its bytes, and not by the
+// hash in the effect. Those are read for each painter, but decoded once.
+static bool load_file(MoteGlPass *pass, MoteGlCache *cache, const MoteTexture *texture, const MoteGlImage *supplied,
+                      const MoteGlImageSource *source, MoteError *error) {
+    MoteGlImageFile file = {pass->image->name, *texture, .arena.allocator = cache->allocator};
+    bool loaded = mote_gl_image_file_read(&file, supplied, source->folder, error);
+    if (loaded) {
+        const uint32_t reading[] = {texture->size[0], texture->size[1], texture->srgb};
+        uint64_t hash =
+            XXH3_64bits_withSeed(file.texture.bytes, file.texture.byte_count, XXH3_64bits(reading, sizeof reading));
+        pass->texture = mote_gl_cache_acquire(cache, mote_gl_texture_key(pass, hash), error);
+        loaded = pass->texture != NULL;
+    }
+    if (loaded && !pass->texture->name) {
+        const MoteTexture *decoded = mote_gl_image_file_decode(&file, source, error);
+        loaded = decoded && mote_gl_texture_upload(pass->texture, cache, pass, decoded, NULL, error);
+    }
+    mote_arena_release(&file.arena);
+    return loaded;
+}
+
+static bool load_texture(MoteGlPass *pass, MoteGlCache *cache, const MoteTexture *texture,
+                         const MoteGlImageSource *source, MoteError *error) {
+    MoteGlImage supplied = {0};
+    if ((source->supply && !source->supply(source->context, pass->image->name, texture, &supplied, error)) ||
+        !mote_check_reserved(supplied.reserved, sizeof supplied.reserved, "MoteGlImage", error)) {
+        return false;
+    }
+    if (supplied.texture) {
+        return use_host_texture(pass, &supplied, error);
+    }
+    if (texture->storage == MOTE_TEXTURE_BAKED ? !load_baked(pass, cache, texture, error)
+                                               : !load_file(pass, cache, texture, &supplied, source, error)) {
+        return false;
+    }
+    pass->sampling = mote_gl_texture_sampling(pass, pass->texture);
+    return true;
+}
+
+// A target's texture is the pass's alone, so its key is a number that nothing else has.
+static bool reserve_target(MoteGlPass *pass, MoteGlCache *cache, MoteError *error) {
+    pass->texture = mote_gl_cache_acquire(cache, (MoteGlKey){MOTE_GL_TEXTURE, .variant = ++cache->serial}, error);
+    return pass->texture && mote_gl_check_texture_size(pass->image->name, pass->image->size, error);
+}
+
+bool mote_gl_pass_load_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteEffect *effect, uint32_t renderer,
+                              const MoteGlImageSource *source, MoteError *error) {
+    if (mote_gl_pass_instances(pass, MOTE_RENDER_MESHES) && !load_mesh(pass, cache, effect, renderer, error)) {
+        return false;
+    }
+    pass->image = mote_effect_table(effect, pass->renderer->texture);
+    if (!pass->image) {
+        return true;
+    }
+    return pass->image->kind == MOTE_TABLE_TARGET
+               ? reserve_target(pass, cache, error)
+               : load_texture(pass, cache, mote_effect_texture(effect, pass->renderer->texture), source, error);
+}
+
+// What a batch brings
+
+static bool upload_asset(MoteGlResource *resource, MoteGlCache *cache, const MoteGlPass *pass, const MoteAsset *asset,
+                         MoteError *error) {
+    const MoteTable *table = mote_asset_table(asset);
+    if (table->kind == MOTE_TABLE_TEXTURE) {
+        return mote_gl_texture_upload(resource, cache, pass, mote_asset_texture(asset), NULL, error);
+    }
+    size_t count = mote_table_mesh(table, NULL, 0);
+    MoteMeshVertex *vertices = mote_allocate_raw(&cache->allocator, count, sizeof *vertices);
+    bool uploaded = vertices ? upload_mesh(resource, vertices, mote_table_mesh(table, vertices, count), error)
+                             : mote_fail_memory(error);
+    mote_release(&cache->allocator, vertices);
+    return uploaded;
+}
+
+static const MoteGlResource *find_asset(MoteGlCache *cache, const MoteGlPass *pass, const MoteAsset *asset,
+                                        MoteError *error) {
+    MoteGlKey key = mote_asset_table(asset)->kind == MOTE_TABLE_TEXTURE
+                        ? mote_gl_texture_key(pass, mote_asset_texture(asset)->hash)
+                        : (MoteGlKey){MOTE_GL_MESH, .contents = mote_asset_hash(asset)};
+    MoteGlResource *resource = mote_gl_cache_acquire(cache, key, error);
+    if (!resource) {
+        return NULL;
+    }
+    bool is_ready = resource->name || upload_asset(resource, cache, pass, asset, error);
+    resource->is_kept = is_ready;
+    mote_gl_cache_release(cache, resource);
+    return is_ready ? resource : NULL;
+}
+
+static bool load_target(MoteGlPass *pass, MoteGlCache *cache, const float *target, uint64_t upload, MoteError *error) {
+    if (pass->target == target && pass->target_upload == upload) {
+        return true;
+    }
+    MoteTexture image = {.size = {pass->image->size[0], pass->image->size[1]}};
+    bool loaded = mote_gl_texture_upload(pass->texture, cache, pass, &image, target, error);
+    pass->sampling = mote_gl_texture_sampling(pass, pass->texture);
+    pass->target = loaded ? target : NULL;
+    pass->target_upload = upload;
+    return loaded;
+}
+
+bool mote_gl_find_batch_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteDrawBatch *batch, uint64_t upload,
+                               MoteGlBatchAssets *assets, MoteError *error) {
+    if (batch->target && !load_target(pass, cache, batch->target, upload, error)) {
+        return false;
+    }
+    *assets = (MoteGlBatchAssets){pass->sampling, pass->mesh};
+    if (batch->texture) {
+        const MoteGlResource *texture = find_asset(cache, pass, batch->texture, error);
+        if (!texture) {
+            return false;
+        }
+        assets->sampling = mote_gl_texture_sampling(pass, texture);
+    }
+    if (batch->mesh && pass->mesh) {
+        assets->mesh = find_asset(cache, pass, batch->mesh, error);
+        return assets->mesh != NULL;
+    }
+    return true;
 }

@@ -1,19 +1,24 @@
-// Loads a renderer's texture and mesh into OpenGL objects.
+// Finds the texture and the mesh that a renderer draws, and uploads those that the cache does not have yet.
 #ifndef MOTE_RUNTIME_GL_ASSETS_H
 #define MOTE_RUNTIME_GL_ASSETS_H
 
 #include "runtime/gl/pass.h"
 
-// Returns the number of floats of scratch memory that uploading a texture or a target takes.
-size_t mote_gl_upload_floats(const MoteTable *table);
-
 // These need the state of MOTE_GL_STATE_OBJECTS and MOTE_GL_STATE_UNPACK.
 
-// Gives the pass its mesh and its texture. A target's texture is left empty. The pass's vertex array must be bound.
-bool mote_gl_pass_load_assets(MoteGlPass *pass, const MoteEffect *effect, uint32_t renderer,
-                              const MoteAllocator *allocator, MoteError *error);
-// Uploads one instance's target to the pass's texture. `texels` is scratch memory of the size above.
-bool mote_gl_pass_load_target(MoteGlPass *pass, MoteWorld *world, MoteInstance instance, float *texels,
-                              MoteError *error);
+// Gives the pass the effect's own mesh and texture. A target's texture is left empty.
+bool mote_gl_pass_load_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteEffect *effect, uint32_t renderer,
+                              const MoteGlImageSource *source, MoteError *error);
+
+// What one batch is drawn with. It is valid until the cache is trimmed.
+typedef struct MoteGlBatchAssets {
+    MoteGlSampling sampling;
+    const MoteGlResource *mesh; // It is NULL unless the pass instances meshes.
+} MoteGlBatchAssets;
+
+// Finds the pass's own assets, or those that the batch has in their place. `upload` is the number of the batch's
+// upload. It may change the bound texture and array buffer.
+bool mote_gl_find_batch_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteDrawBatch *batch, uint64_t upload,
+                               MoteGlBatchAssets *assets, MoteError *error);
 
 #endif

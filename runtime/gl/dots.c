@@ -5,6 +5,8 @@
 
 #include "runtime/pose.h"
 #include "vm/effect.h"
+#include "vm/error.h"
+#include "vm/memory.h"
 
 #define DOT_SIZE 0.025f // In clip space, where the screen is 2 units high.
 
@@ -17,6 +19,8 @@ typedef struct Dot {
     float x[3];
     float y[3];
 } Dot;
+
+enum { DOT_FLOATS = sizeof(Dot) / sizeof(float), SCRATCH_FLOATS = 7 };
 
 // Reads an attribute. If the emitter does not have it, every component is `fallback`.
 static bool read_floats(MoteWorld *world, MoteInstance instance, uint32_t table, const char *name, uint32_t width,
@@ -45,14 +49,15 @@ static void face_camera(Dot *dot, const MoteGlDrawDesc *desc) {
     }
 }
 
-bool mote_gl_pack_dots(MoteWorld *world, MoteInstance instance, uint32_t table, const MoteGlDrawDesc *desc,
-                       float *scratch, float *records, MoteError *error) {
+// After the emitter's dots comes room for SCRATCH_FLOATS for each of them.
+static bool pack_emitter(MoteWorld *world, MoteInstance instance, uint32_t table, const MoteGlDrawDesc *desc,
+                         float *records, MoteError *error) {
     const MoteEffect *effect = mote_instance_effect(world, instance);
     bool is_local = effect->emitters[effect->tables[table].emitter].local_space;
     MotePose pose = mote_instance_pose(world, instance);
     size_t count = mote_instance_counts(world, instance, table).rows;
-    float *colors = scratch;
-    float *positions = scratch + 4 * count;
+    float *colors = records + DOT_FLOATS * count;
+    float *positions = colors + 4 * count;
     if (!read_floats(world, instance, table, "Color", 4, 1, colors, error) ||
         !read_floats(world, instance, table, "Position", 3, 0, positions, error)) {
         return false;
@@ -66,6 +71,30 @@ bool mote_gl_pack_dots(MoteWorld *world, MoteInstance instance, uint32_t table, 
         }
         face_camera(&dot, desc);
         memcpy((Dot *)records + i, &dot, sizeof dot);
+    }
+    return true;
+}
+
+bool mote_gl_pack_dots(MoteWorld *world, const MoteGlDrawDesc *desc, const MoteAllocator *allocator, float **records,
+                       size_t *count, MoteError *error) {
+    *count = 0;
+    for (const MoteInstance *instance = desc->instances; instance < desc->instances + desc->instance_count;
+         instance++) {
+        const MoteEffect *effect = mote_instance_effect(world, *instance);
+        for (uint32_t table = 0; effect && table < effect->table_count; table++) {
+            size_t rows = mote_instance_counts(world, *instance, table).rows;
+            if (effect->tables[table].kind != MOTE_TABLE_EMITTER || rows == 0) {
+                continue;
+            }
+            if (!mote_reserve(allocator, records, (*count + rows) * DOT_FLOATS + rows * SCRATCH_FLOATS,
+                              sizeof(float))) {
+                return mote_fail_memory(error);
+            }
+            if (!pack_emitter(world, *instance, table, desc, *records + *count * DOT_FLOATS, error)) {
+                return false;
+            }
+            *count += rows;
+        }
     }
     return true;
 }

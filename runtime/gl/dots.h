@@ -6,8 +6,9 @@
 
 extern const MoteRenderer MOTE_GL_DOTS;
 
-// Writes the records of a MOTE_GL_DOTS pass for one emitter's particles. `scratch` holds 7 floats for each particle.
-bool mote_gl_pack_dots(MoteWorld *world, MoteInstance instance, uint32_t table, const MoteGlDrawDesc *desc,
-                       float *scratch, float *records, MoteError *error);
+// Writes the records of a MOTE_GL_DOTS pass for all particles of the instances in `desc` to `records`, which is a
+// growable array, and their number to `count`.
+bool mote_gl_pack_dots(MoteWorld *world, const MoteGlDrawDesc *desc, const MoteAllocator *allocator, float **records,
+                       size_t *count, MoteError *error);
 
 #endif

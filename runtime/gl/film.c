@@ -31,6 +31,7 @@ struct MoteGlFilm {
     GLuint framebuffer; // It is multisampled, and is resolved into `scene`.
     GLuint color;
     GLuint depth;
+    GLfloat far_depth;
     Surface scene;
     Surface levels[MAX_LEVELS];
     int level_count;
@@ -91,7 +92,8 @@ static bool create_surfaces(MoteGlFilm *film, const MoteGlFilmDesc *desc, MoteEr
     glGenFramebuffers(1, &film->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, film->framebuffer);
     film->color = attach_storage(GL_COLOR_ATTACHMENT0, GL_RGBA16F, samples, &film->scene);
-    film->depth = attach_storage(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples, &film->scene);
+    film->depth = attach_storage(GL_DEPTH_ATTACHMENT, desc->reversed_z ? GL_DEPTH_COMPONENT32F : GL_DEPTH_COMPONENT24,
+                                 samples, &film->scene);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, MARKER_ATTACHMENT, GL_RENDERBUFFER, film->color);
 
     bool complete = is_complete(film->framebuffer) && is_complete(film->scene.framebuffer) &&
@@ -109,7 +111,7 @@ static GLint describe_attachment(GLenum attachment, GLenum property) {
     return value;
 }
 
-bool mote_gl_film_is_bound(void) {
+static bool is_film_bound(void) {
     GLint framebuffer = 0;
     glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &framebuffer);
     return framebuffer != 0 &&
@@ -117,6 +119,14 @@ bool mote_gl_film_is_bound(void) {
            describe_attachment(GL_COLOR_ATTACHMENT0, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER &&
            describe_attachment(MARKER_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME) ==
                describe_attachment(GL_COLOR_ATTACHMENT0, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
+}
+
+MoteGlTarget mote_gl_bound_target(void) {
+    if (!is_film_bound()) {
+        return MOTE_GL_HOST_FRAMEBUFFER;
+    }
+    bool is_reversed = describe_attachment(GL_DEPTH_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT;
+    return is_reversed ? MOTE_GL_REVERSED_FILM : MOTE_GL_FILM;
 }
 
 static bool create_programs(MoteGlFilm *film, MoteError *error) {
@@ -145,6 +155,7 @@ MoteGlFilm *mote_gl_film_create(const MoteGlFilmDesc *desc, MoteError *error) {
         return mote_fail_memory_null(error);
     }
     film->allocator = allocator;
+    film->far_depth = desc->reversed_z ? 0 : 1;
     film->features = mote_gl_find_features();
     MoteGlSavedState host;
     mote_gl_state_borrow(&host, film->features,
@@ -188,7 +199,7 @@ void mote_gl_film_begin(MoteGlFilm *film) {
     MoteGlSavedState host;
     mote_gl_state_borrow(&host, film->features, MOTE_GL_STATE_WRITES | MOTE_GL_STATE_TARGET);
     glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
-    glClearBufferfv(GL_DEPTH, 0, (const GLfloat[]){1});
+    glClearBufferfv(GL_DEPTH, 0, &film->far_depth);
     mote_gl_state_restore(&host);
 }
 

@@ -1,10 +1,10 @@
-// What the painter knows of films.
+// What drawing knows of films.
 #ifndef MOTE_RUNTIME_GL_FILM_H
 #define MOTE_RUNTIME_GL_FILM_H
 
-#include <stdbool.h>
+typedef enum MoteGlTarget { MOTE_GL_HOST_FRAMEBUFFER, MOTE_GL_FILM, MOTE_GL_REVERSED_FILM } MoteGlTarget;
 
-// Returns whether the framebuffer that is bound for drawing is a film's, and so not one of the host's.
-bool mote_gl_film_is_bound(void);
+// Returns what kind of framebuffer is bound for drawing.
+MoteGlTarget mote_gl_bound_target(void);
 
 #endif

@@ -1,24 +1,25 @@
-// A pass: the layout of a renderer's records, the shaders that take them, and the call that draws them.
+// A pass: the layout of a renderer's records, and the shaders that take them.
 #include "runtime/gl/pass.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
+#include "runtime/gl/program.h"
 #include "vm/text.h"
 
 enum { NAME_SIZE = 256 };
 #define BYTE_ORDER_MARK "\xef\xbb\xbf" // Some editors write it, and GLSL does not allow it.
 
-static bool is_instanced(const MoteGlPass *pass, MoteRendererKind kind) {
-    return pass->layout.form == MOTE_FORM_INSTANCED && pass->renderer->kind == kind;
+// Ribbons are instanced by segment, so each field has an attribute for the record at either end.
+static uint32_t attributes_per_field(const MoteGlPass *pass) {
+    return mote_gl_pass_instances(pass, MOTE_RENDER_RIBBONS) ? 2 : 1;
 }
 
-// Ribbons are instanced by segment, so each field has an attribute for the record at either end.
-static uint32_t attributes_per_field(const MoteGlPass *pass) { return is_instanced(pass, MOTE_RENDER_RIBBONS) ? 2 : 1; }
-
 static uint32_t attribute_of(const MoteGlPass *pass, uint32_t field) {
-    return (is_instanced(pass, MOTE_RENDER_MESHES) ? MOTE_GL_MESH_ATTRIBUTES : 0) + field * attributes_per_field(pass);
+    return (mote_gl_pass_instances(pass, MOTE_RENDER_MESHES) ? MOTE_GL_MESH_ATTRIBUTES : 0) +
+           field * attributes_per_field(pass);
 }
 
 // The layout
@@ -71,17 +72,16 @@ static void add_builtin_fields(MoteGlPass *pass) {
     }
 }
 
-static void bind_attributes(const MoteGlPass *pass, GLuint records) {
-    glBindBuffer(GL_ARRAY_BUFFER, records);
+void mote_gl_pass_bind_records(const MoteGlPass *pass, size_t offset) {
     GLsizei stride = (GLsizei)pass->layout.stride;
     for (uint32_t i = 0; i < pass->layout.field_count; i++) {
         for (uint32_t ahead = 0; ahead < attributes_per_field(pass); ahead++) {
             GLuint attribute = attribute_of(pass, i) + ahead;
-            const void *offset = mote_gl_offset(pass->fields[i].offset + ahead * pass->layout.stride);
+            const void *start = mote_gl_offset(offset + pass->fields[i].offset + (size_t)ahead * pass->layout.stride);
             if (pass->fields[i].format == MOTE_FORMAT_INT) {
-                glVertexAttribIPointer(attribute, (GLint)pass->widths[i], GL_INT, stride, offset);
+                glVertexAttribIPointer(attribute, (GLint)pass->widths[i], GL_INT, stride, start);
             } else {
-                glVertexAttribPointer(attribute, (GLint)pass->widths[i], GL_FLOAT, GL_FALSE, stride, offset);
+                glVertexAttribPointer(attribute, (GLint)pass->widths[i], GL_FLOAT, GL_FALSE, stride, start);
             }
             glVertexAttribDivisor(attribute, pass->layout.form == MOTE_FORM_INSTANCED);
             glEnableVertexAttribArray(attribute);
@@ -149,7 +149,7 @@ static void declare_attributes(MoteText *text, const MoteGlPass *pass, const cha
     for (uint32_t i = 0; i < pass->layout.field_count; i++) {
         const char *type = glsl_type(pass->fields[i].format == MOTE_FORMAT_FLOAT, pass->widths[i]);
         glsl_name(pass->fields[i].stream, name);
-        if (is_instanced(pass, MOTE_RENDER_RIBBONS)) {
+        if (mote_gl_pass_instances(pass, MOTE_RENDER_RIBBONS)) {
             mote_text_print(text, "layout(location = %u) in %s this_%s;\n", attribute_of(pass, i), type, name);
             mote_text_print(text, "layout(location = %u) in %s next_%s;\n", attribute_of(pass, i) + 1, type, name);
             mote_text_print(text, "#define in_%s (gl_VertexID < 2 ? this_%s : next_%s)\n", name, name, name);
@@ -167,27 +167,55 @@ static void declare_attributes(MoteText *text, const MoteGlPass *pass, const cha
     mote_text_print(text, "}\n");
 }
 
-static bool link_shaders(MoteGlPass *pass, const char *material, const MoteAllocator *allocator, MoteError *error) {
+static bool link_program(MoteGlResource *program, const char *name, MoteGlSource vertex, MoteGlSource fragment,
+                         MoteError *error) {
+    static const char *const uniforms[MOTE_GL_UNIFORM_COUNT] = {
+        [MOTE_GL_VIEW] = "view",
+        [MOTE_GL_PROJECTION] = "projection",
+        [MOTE_GL_VIEWPORT_HEIGHT] = "viewport_height",
+        [MOTE_GL_IS_CLOCKWISE] = "mote_is_clockwise",
+        [MOTE_GL_SPACE] = "mote_space",
+        [MOTE_GL_TILES] = "tiles",
+        [MOTE_GL_LAST_LEVEL] = "mote_last_level",
+        [MOTE_GL_IS_PREMULTIPLIED] = "mote_is_premultiplied",
+    };
+    program->name = mote_gl_link(name, vertex, fragment, error);
+    for (int i = 0; program->name && i < MOTE_GL_UNIFORM_COUNT; i++) {
+        program->uniforms[i] = glGetUniformLocation(program->name, uniforms[i]);
+    }
+    glGenVertexArrays(1, &program->vertex_array);
+    return program->name != 0;
+}
+
+// The vertex shader's head has every setting and attribute, so that and the material identify a program.
+static MoteGlKey program_key(const MoteText *vertex, const char *material) {
+    return (MoteGlKey){MOTE_GL_PROGRAM, XXH3_64bits(vertex->bytes.data, vertex->bytes.size),
+                       material ? XXH3_64bits(material, strlen(material)) : 0};
+}
+
+static bool find_program(MoteGlPass *pass, MoteGlCache *cache, const char *material, MoteError *error) {
     const MoteRenderer *renderer = pass->renderer;
-    MoteText vertex = {.bytes.allocator = *allocator};
+    MoteText vertex = {.bytes.allocator = cache->allocator};
     MoteText fragment = vertex;
     define_settings(&vertex, pass, material);
     declare_streams(&vertex, "out", &renderer->streams, material);
     declare_attributes(&vertex, pass, material);
     define_settings(&fragment, pass, material);
     declare_streams(&fragment, "in", &renderer->streams, material);
+    bool found = false;
     if (vertex.failed || fragment.failed) {
         mote_fail_memory(error);
-    } else {
+    } else if ((pass->program = mote_gl_cache_acquire(cache, program_key(&vertex, material), error))) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "material '%s'", renderer->material);
-        pass->program =
-            mote_gl_link(material ? name : "particles", (MoteGlSource){vertex.bytes.data, mote_gl_particle_vert, NULL},
-                         (MoteGlSource){fragment.bytes.data, mote_gl_particle_frag, material}, error);
+        found = pass->program->name ||
+                link_program(pass->program, material ? name : "particles",
+                             (MoteGlSource){vertex.bytes.data, mote_gl_particle_vert, NULL},
+                             (MoteGlSource){fragment.bytes.data, mote_gl_particle_frag, material}, error);
     }
     mote_bytes_release(&vertex.bytes);
     mote_bytes_release(&fragment.bytes);
-    return pass->program != 0;
+    return found;
 }
 
 static const char *find_material(const MoteGlPainterDesc *desc, const char *name) {
@@ -201,8 +229,8 @@ static const char *find_material(const MoteGlPainterDesc *desc, const char *name
     return NULL;
 }
 
-bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const MoteGlPainterDesc *desc, GLuint records,
-                       MoteError *error) {
+bool mote_gl_pass_open(MoteGlPass *pass, MoteGlCache *cache, const MoteRenderer *renderer,
+                       const MoteGlPainterDesc *desc, MoteError *error) {
     const char *material = find_material(desc, renderer->material);
     pass->renderer = renderer;
     pass->layout = (MoteRecordLayout){.fields = pass->fields, .form = desc->form};
@@ -217,46 +245,11 @@ bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const Mot
                              stream->name, renderer->material, MOTE_GL_ATTRIBUTES);
         }
     }
-    glGenVertexArrays(1, &pass->vertex_array);
-    glBindVertexArray(pass->vertex_array);
-    bind_attributes(pass, records);
-    return link_shaders(pass, material, &desc->allocator, error);
+    return find_program(pass, cache, material, error);
 }
 
-void mote_gl_pass_close(MoteGlPass *pass) {
-    glDeleteProgram(pass->program);
-    glDeleteVertexArrays(1, &pass->vertex_array);
-    glDeleteTextures(1, &pass->texture);
-    glDeleteBuffers(1, &pass->mesh);
-}
-
-// Drawing
-
-static void set_uniforms(const MoteGlPass *pass, const MoteGlDrawDesc *desc) {
-    GLuint program = pass->program;
-    GLint viewport[4];
-    glGetIntegerv(GL_VIEWPORT, viewport);
-    const uint32_t *tiles = pass->renderer->flipbook;
-    glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, desc->view);
-    glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, desc->projection);
-    glUniform1f(glGetUniformLocation(program, "viewport_height"), (float)viewport[3]);
-    glUniform2f(glGetUniformLocation(program, "tiles"), (float)tiles[0], (float)tiles[1]);
-    glUniform1f(glGetUniformLocation(program, "mote_last_level"), (float)pass->last_level);
-}
-
-void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed) {
-    glUseProgram(pass->program);
-    set_uniforms(pass, desc);
-    glBindVertexArray(pass->vertex_array);
-    glBindTexture(GL_TEXTURE_2D, pass->texture);
-    glDepthMask(pass->renderer->blend == MOTE_BLEND_OPAQUE);
-
-    GLsizei count = (GLsizei)packed->particle_count;
-    if (pass->layout.form == MOTE_FORM_EXPANDED) {
-        glDrawElements(GL_TRIANGLES, (GLsizei)packed->index_count, GL_UNSIGNED_INT, NULL);
-    } else if (pass->renderer->kind == MOTE_RENDER_MESHES) {
-        glDrawArraysInstanced(GL_TRIANGLES, 0, pass->mesh_vertex_count, count);
-    } else {
-        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, pass->renderer->kind == MOTE_RENDER_RIBBONS ? count - 1 : count);
-    }
+void mote_gl_pass_close(MoteGlPass *pass, MoteGlCache *cache) {
+    mote_gl_cache_release(cache, pass->program);
+    mote_gl_cache_release(cache, pass->mesh);
+    mote_gl_cache_release(cache, pass->texture);
 }

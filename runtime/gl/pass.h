@@ -3,38 +3,52 @@
 #define MOTE_RUNTIME_GL_PASS_H
 
 #include "mote/gl.h"
-#include "runtime/gl/program.h"
+#include "runtime/gl/cache.h"
 
 enum {
     MOTE_GL_ATTRIBUTES = 16,     // The number of vertex attributes that OpenGL 3.3 guarantees.
     MOTE_GL_MESH_ATTRIBUTES = 3, // An instanced mesh takes the first ones for its vertices.
 };
 
+// A texture, and what the shader must know to read it.
+typedef struct MoteGlSampling {
+    GLuint texture;
+    GLint last_level;
+    bool is_premultiplied;
+} MoteGlSampling;
+
 typedef struct MoteGlPass {
     const MoteRenderer *renderer;
     MoteField fields[MOTE_GL_ATTRIBUTES];
     uint32_t widths[MOTE_GL_ATTRIBUTES];
     MoteRecordLayout layout; // It points at `fields`, so a pass must not move.
-    GLuint program;
-    GLuint vertex_array;
 
-    GLuint texture;   // 0 if the renderer has no texture.
-    GLint last_level; // The texture's last mip level.
-    GLuint mesh;      // A buffer of MoteMeshVertex, or 0.
-    GLsizei mesh_vertex_count;
+    // The pass holds a reference to each of these.
+    MoteGlResource *program;
+    MoteGlResource *mesh;    // The effect's own, for instanced meshes; otherwise NULL.
+    MoteGlResource *texture; // The effect's own, or NULL if it has none or the host supplied one.
+    MoteGlSampling sampling; // The effect's own texture or the host's. It is all zeros for neither.
+
+    const MoteTable *image; // The table of the renderer's texture or target, or NULL.
+    // A target's texture holds these texels, which came with the upload of that number.
+    const float *target;
+    uint64_t target_upload;
 } MoteGlPass;
 
 static inline bool mote_gl_has_flipbook(const MoteRenderer *renderer) {
     return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
 }
 
-// `pass` must be zeroed, and must be closed after a failure too. It will read its records from the buffer `records`.
-// Its vertex array is left bound.
-bool mote_gl_pass_open(MoteGlPass *pass, const MoteRenderer *renderer, const MoteGlPainterDesc *desc, GLuint records,
-                       MoteError *error);
-void mote_gl_pass_close(MoteGlPass *pass);
+static inline bool mote_gl_pass_instances(const MoteGlPass *pass, MoteRendererKind kind) {
+    return pass->layout.form == MOTE_FORM_INSTANCED && pass->renderer->kind == kind;
+}
 
-// Draws what has been packed into the record buffer and the index buffer.
-void mote_gl_pass_draw(const MoteGlPass *pass, const MoteGlDrawDesc *desc, const MotePacked *packed);
+// Chooses the layout, and finds the program. `pass` must be zeroed, and must be closed after a failure too.
+bool mote_gl_pass_open(MoteGlPass *pass, MoteGlCache *cache, const MoteRenderer *renderer,
+                       const MoteGlPainterDesc *desc, MoteError *error);
+void mote_gl_pass_close(MoteGlPass *pass, MoteGlCache *cache);
+
+// Points the attributes of the bound vertex array at the records that begin at `offset` in the bound array buffer.
+void mote_gl_pass_bind_records(const MoteGlPass *pass, size_t offset);
 
 #endif

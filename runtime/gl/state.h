@@ -20,8 +20,8 @@ MoteGlFeatures mote_gl_find_features(void);
 
 // The groups of state. The borrower may change what a comment calls free, and nothing else.
 enum {
-    // Texture unit 0 is active, and units 0 and 1 have no sampler. Their 2D textures are free, as are the vertex array,
-    // the array buffer and the copy-write buffer.
+    // Texture unit 0 is active, and units 0 and 1 have no sampler. Their 2D textures are free, as are the vertex array
+    // and the array buffer.
     MOTE_GL_STATE_OBJECTS = 1 << 0,
     // The framebuffers, the renderbuffer and the first viewport are free.
     MOTE_GL_STATE_FRAMEBUFFERS = 1 << 1,
@@ -30,16 +30,18 @@ enum {
     MOTE_GL_STATE_PACK = 1 << 3,
     // Clearing and drawing write every channel. The depth mask is free.
     MOTE_GL_STATE_WRITES = 1 << 4,
-    // Triangles are filled on both sides, and blending is for premultiplied alpha. The program, the depth test and
-    // whether draw buffer 0 blends are free.
+    // Triangles are filled on both sides, and blending is for premultiplied alpha. The program, the depth test and its
+    // function, and whether draw buffer 0 blends are free.
     MOTE_GL_STATE_PIPELINE = 1 << 5,
     // What a host chooses for a whole render target is at OpenGL's defaults: sRGB encoding, dithering,
-    // multisampling, and the conventions of depth and clip space.
+    // multisampling, depth range and depth clamp.
     MOTE_GL_STATE_CONVENTIONS = 1 << 6,
     // The scissor and stencil tests are off.
     MOTE_GL_STATE_CLIPPING = 1 << 7,
+    // Clip control is at OpenGL's default.
+    MOTE_GL_STATE_CLIP_SPACE = 1 << 8,
 
-    MOTE_GL_STATE_TARGET = MOTE_GL_STATE_CONVENTIONS | MOTE_GL_STATE_CLIPPING,
+    MOTE_GL_STATE_TARGET = MOTE_GL_STATE_CONVENTIONS | MOTE_GL_STATE_CLIPPING | MOTE_GL_STATE_CLIP_SPACE,
     MOTE_GL_STATE_DRAWING = MOTE_GL_STATE_OBJECTS | MOTE_GL_STATE_WRITES | MOTE_GL_STATE_PIPELINE,
 };
 

@@ -24,27 +24,30 @@ const char KEY_HELP[] = "Space         pause, or play\n"
 
 // Pauses, and moves the seek target. Repeated key presses add up until the main loop applies the seek.
 static void seek_by(Viewer *viewer, bool forward, uint64_t steps) {
-    uint64_t from = viewer->seek_target != NO_STEP ? viewer->seek_target : viewer->session.simulation.step;
+    uint64_t from = viewer->seek_target != NO_STEP ? viewer->seek_target : scene_lead(&viewer->session.scene)->step;
     viewer->seek_target = forward ? from + steps : from - (steps < from ? steps : from);
     viewer->paused = true;
 }
 
 static void turn_knob(Viewer *viewer, double increments) {
     Session *session = &viewer->session;
-    if (viewer->knob < knob_count(&session->simulation) && increments != 0) {
-        knob_turn(&session->simulation, viewer->knob, viewer->fine_adjustment ? increments / 10 : increments);
+    if (viewer->knob < knob_count(&session->scene) && increments != 0) {
+        knob_turn(&session->scene, viewer->knob, viewer->fine_adjustment ? increments / 10 : increments);
         timeline_record_edit(&session->timeline);
     }
 }
 
 static void choose_knob(Viewer *viewer, bool next) {
-    size_t count = knob_count(&viewer->session.simulation);
+    size_t count = knob_count(&viewer->session.scene);
     viewer->knob = count > 0 ? (viewer->knob + (next ? 1 : count - 1)) % count : 0;
 }
 
 static void stop(Session *session) {
-    for (uint32_t i = 0; i < session->scenario.instance_count; i++) {
-        mote_instance_stop(session->simulation.world, session->simulation.instances[i]);
+    for (size_t p = 0; p < session->scene.count; p++) {
+        const Simulation *simulation = &session->scene.placements[p].simulation;
+        for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
+            mote_instance_stop(simulation->world, simulation->instances[i]);
+        }
     }
     timeline_record_edit(&session->timeline);
 }
@@ -52,7 +55,7 @@ static void stop(Session *session) {
 static void frame_particles(Session *session) {
     View *view = &session->view;
     Framing framing = view_begin_framing(view);
-    framing_add(&framing, &session->simulation);
+    framing_add(&framing, &session->scene);
     view->position.given = view->target.given = false;
     view->zoom = 1;
     view_frame(view, &framing);

@@ -1,4 +1,4 @@
-// Reads and changes single components of the User parameters. The first instance supplies the current values.
+// Reads and changes single components of the User parameters. A placement's first instance supplies the current values.
 #include "cli/view/play/knobs.h"
 
 #include <assert.h>
@@ -17,6 +17,7 @@ typedef union ComponentValue {
 } ComponentValue;
 
 typedef struct Knob {
+    size_t placement;
     uint32_t index; // The index of the parameter.
     const MoteParameter *parameter;
     ComponentValue *components; // A copy of all the parameter's components, which the caller frees.
@@ -28,17 +29,30 @@ static size_t component_count(const Simulation *simulation, uint32_t parameter) 
     return mote_instance_get_parameter(simulation->world, simulation->instances[0], parameter, NULL, 0);
 }
 
-size_t knob_count(const Simulation *simulation) {
+static size_t placement_knob_count(const Placement *placement) {
     size_t count = 0;
-    for (uint32_t i = 0; i < mote_effect_parameter_count(simulation->effect); i++) {
-        count += component_count(simulation, i);
+    for (uint32_t i = 0; i < mote_effect_parameter_count(placement->simulation.effect); i++) {
+        count += component_count(&placement->simulation, i);
     }
     return count;
 }
 
-static Knob find_knob(const Simulation *simulation, size_t position) {
-    assert(position < knob_count(simulation));
+size_t knob_count(const Scene *scene) {
+    size_t count = 0;
+    for (size_t i = 0; i < scene->count; i++) {
+        count += placement_knob_count(&scene->placements[i]);
+    }
+    return count;
+}
+
+static Knob find_knob(const Scene *scene, size_t position) {
+    assert(position < knob_count(scene));
     Knob knob = {.component = position};
+    while (knob.component >= (knob.count = placement_knob_count(&scene->placements[knob.placement]))) {
+        knob.component -= knob.count;
+        knob.placement++;
+    }
+    const Simulation *simulation = &scene->placements[knob.placement].simulation;
     while (knob.component >= (knob.count = component_count(simulation, knob.index))) {
         knob.component -= knob.count;
         knob.index++;
@@ -49,8 +63,8 @@ static Knob find_knob(const Simulation *simulation, size_t position) {
     return knob;
 }
 
-KnobText knob_text(const Simulation *simulation, size_t knob) {
-    Knob found = find_knob(simulation, knob);
+KnobText knob_text(const Scene *scene, size_t knob) {
+    Knob found = find_knob(scene, knob);
     MoteType type = found.parameter->type;
     ComponentValue value = found.components[found.component];
     char element[24] = "";
@@ -58,7 +72,8 @@ KnobText knob_text(const Simulation *simulation, size_t knob) {
         snprintf(element, sizeof element, "[%zu]", found.component / type.width);
     }
     KnobText text;
-    snprintf(text.name, sizeof text.name, "%.32s%s%.4s", found.parameter->name, element,
+    snprintf(text.name, sizeof text.name, "%.4s%.32s%s%.4s",
+             scene->count > 1 ? format_short("%zu ", found.placement + 1).text : "", found.parameter->name, element,
              format_component_suffix(type, (uint32_t)(found.component % type.width)).text);
     if (type.scalar == MOTE_FLOAT) {
         snprintf(text.value, sizeof text.value, "%.5g", value.real);
@@ -81,8 +96,8 @@ static double increment_of(const MoteParameter *parameter) {
     return (largest > 0 && isfinite(largest) ? largest : 1) / 10;
 }
 
-void knob_turn(const Simulation *simulation, size_t knob, double increments) {
-    Knob found = find_knob(simulation, knob);
+void knob_turn(const Scene *scene, size_t knob, double increments) {
+    Knob found = find_knob(scene, knob);
     MoteScalar scalar = found.parameter->type.scalar;
     ComponentValue *value = &found.components[found.component];
     double change = increments * increment_of(found.parameter);
@@ -96,6 +111,7 @@ void knob_turn(const Simulation *simulation, size_t knob, double increments) {
     } else {
         value->bits = !value->bits;
     }
+    const Simulation *simulation = &scene->placements[found.placement].simulation;
     for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
         MoteError error;
         require(mote_instance_set_parameter(simulation->world, simulation->instances[i], found.index, scalar,

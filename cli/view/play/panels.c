@@ -33,35 +33,61 @@ static void draw_row(Viewer *viewer, Rect panel, int row, const char *name, cons
     overlay_text(&viewer->overlay, panel, is_chosen ? ACCENT_COLOR : TEXT_COLOR, value);
 }
 
-static ShortString format_alive_count(const Simulation *simulation, uint32_t table) {
+static uint64_t count_particles(const Simulation *simulation, uint32_t table) {
+    bool is_emitter = mote_effect_table(simulation->effect, table)->kind == MOTE_TABLE_EMITTER;
     uint64_t alive = 0;
-    for (uint32_t i = 0; i < simulation->scenario->instance_count; i++) {
+    for (uint32_t i = 0; is_emitter && i < simulation->scenario->instance_count; i++) {
         alive += mote_instance_counts(simulation->world, simulation->instances[i], table).rows;
     }
-    return format_short("%" PRIu64, alive);
+    return alive;
+}
+
+typedef struct CountRow {
+    char name[COLUMNS + 1];
+    uint64_t particles;
+} CountRow;
+
+// These two fill in up to MAX_ROWS rows, and return their number.
+
+static int count_by_emitter(const Simulation *simulation, CountRow *rows) {
+    int count = 0;
+    for (uint32_t i = 0; count < MAX_ROWS && i < mote_effect_table_count(simulation->effect); i++) {
+        const MoteTable *table = mote_effect_table(simulation->effect, i);
+        if (table->kind == MOTE_TABLE_EMITTER) {
+            snprintf(rows[count].name, sizeof rows->name, "%s", table->name);
+            rows[count++].particles = count_particles(simulation, i);
+        }
+    }
+    return count;
+}
+
+static int count_by_placement(const Scene *scene, CountRow *rows) {
+    int count = 0;
+    for (; count < MAX_ROWS && (size_t)count < scene->count; count++) {
+        const Placement *placement = &scene->placements[count];
+        snprintf(rows[count].name, sizeof rows->name, "%d %.23s", count + 1, file_name(placement->file->path));
+        for (uint32_t i = 0; i < mote_effect_table_count(placement->file->effect); i++) {
+            rows[count].particles += count_particles(&placement->simulation, i);
+        }
+    }
+    return count;
 }
 
 static void draw_counts(Viewer *viewer) {
-    const Simulation *simulation = &viewer->session.simulation;
-    uint32_t emitters[MAX_ROWS];
-    int count = 0;
-    for (uint32_t table = 0; count < MAX_ROWS && table < mote_effect_table_count(simulation->effect); table++) {
-        if (mote_effect_table(simulation->effect, table)->kind == MOTE_TABLE_EMITTER) {
-            emitters[count++] = table;
-        }
-    }
+    const Scene *scene = &viewer->session.scene;
+    CountRow rows[MAX_ROWS] = {0};
+    int count = scene->count > 1 ? count_by_placement(scene, rows) : count_by_emitter(scene_lead(scene), rows);
     Rect panel = {GAP + PADDING, GAP + PADDING, PANEL_WIDTH, (count + 1) * LINE_HEIGHT};
     draw_background(viewer, panel, PANEL_COLOR);
     for (int i = 0; i < count; i++) {
-        draw_row(viewer, panel, i, mote_effect_table(simulation->effect, emitters[i])->name,
-                 format_alive_count(simulation, emitters[i]).text, false);
+        draw_row(viewer, panel, i, rows[i].name, format_short("%" PRIu64, rows[i].particles).text, false);
     }
     draw_row(viewer, panel, count, "step time", format_seconds(viewer->step_seconds).text, false);
 }
 
 static void draw_knobs(Viewer *viewer) {
-    const Simulation *simulation = &viewer->session.simulation;
-    size_t count = knob_count(simulation);
+    const Scene *scene = &viewer->session.scene;
+    size_t count = knob_count(scene);
     if (count == 0) {
         return;
     }
@@ -72,7 +98,7 @@ static void draw_knobs(Viewer *viewer) {
     draw_background(viewer, panel, PANEL_COLOR);
     for (int row = 0; row < rows; row++) {
         size_t knob = viewer->first_knob + (size_t)row;
-        KnobText text = knob_text(simulation, knob);
+        KnobText text = knob_text(scene, knob);
         draw_row(viewer, panel, row, text.name, text.value, knob == viewer->knob);
     }
     viewer->knobs_rect = panel;
@@ -80,7 +106,7 @@ static void draw_knobs(Viewer *viewer) {
 
 static void draw_timeline(Viewer *viewer) {
     const Timeline *timeline = &viewer->session.timeline;
-    const Simulation *simulation = timeline->simulation;
+    const Simulation *simulation = scene_lead(timeline->scene);
     Rect bar = {GAP, viewer->height - GAP - BAR, viewer->width - 2 * GAP, BAR};
     viewer->timeline_rect = (Rect){bar.x, bar.y - GAP, bar.width, BAR + 2 * GAP};
 

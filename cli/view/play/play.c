@@ -1,4 +1,4 @@
-// mote play: plays an effect in a window, in real time.
+// mote play: plays effects in a window, in real time.
 //
 // The main loop uses a fixed time step. It waits for input until the next step or file poll is due, takes the steps
 // that are due, and redraws only if something has changed.
@@ -28,19 +28,24 @@ static void fit_to_window(Viewer *viewer) {
     if (!viewer->film || size.width != view->size.width || size.height != view->size.height) {
         view->size = size;
         mote_gl_film_destroy(viewer->film);
-        viewer->film = view_create_film(view);
+        viewer->film = drawing_create_film(view);
     }
 }
 
 static void set_title(const Viewer *viewer) {
     const Session *session = &viewer->session;
+    const Scene *scene = &session->scene;
+    char others[32] = "";
     char pause_text[64] = "";
     char title[512];
-    if (viewer->paused) {
-        snprintf(pause_text, sizeof pause_text, ", paused at step %" PRIu64, session->simulation.step);
+    if (scene->count > 1) {
+        snprintf(others, sizeof others, " and %zu more", scene->count - 1);
     }
-    snprintf(title, sizeof title, "%.400s%s%s - Mote", session->file.path, pause_text,
-             session->reload_error ? ", not reloaded" : "");
+    if (viewer->paused) {
+        snprintf(pause_text, sizeof pause_text, ", paused at step %" PRIu64, scene_lead(scene)->step);
+    }
+    snprintf(title, sizeof title, "%.380s%s%s%s - Mote", scene->files[0].path, others, pause_text,
+             session_reload_error(session) ? ", not reloaded" : "");
     viewer->display.sdl.set_window_title(viewer->display.window, title);
 }
 
@@ -48,25 +53,25 @@ static void draw(Viewer *viewer) {
     Session *session = &viewer->session;
     MoteError error;
     fit_to_window(viewer);
-    bool succeeded = view_draw(&session->view, viewer->film, session->painter, &session->simulation, &error) &&
-                     !session_fault(session, &error);
+    bool succeeded = drawing_draw(&session->drawing, viewer->film, &error) && !scene_fault(&session->scene, &error);
     const char *problem = succeeded ? NULL : error.message;
     mote_gl_film_show(viewer->film, &session->view.look, 0);
-    viewer_draw_panels(viewer, session->reload_error ? session->reload_error : problem);
+    const char *reload_error = session_reload_error(session);
+    viewer_draw_panels(viewer, reload_error ? reload_error : problem);
     viewer->display.sdl.gl_swap_window(viewer->display.window);
     set_title(viewer);
 }
 
 static void advance(Viewer *viewer) {
     timeline_step(&viewer->session.timeline);
-    double seconds = viewer->session.simulation.step_seconds;
+    double seconds = scene_lead(&viewer->session.scene)->step_seconds;
     viewer->step_seconds += (seconds - viewer->step_seconds) * (viewer->step_seconds > 0 ? SMOOTHING : 1);
 }
 
 static void apply_seek(Viewer *viewer) {
     if (viewer->seek_target != NO_STEP) {
         timeline_seek(&viewer->session.timeline, viewer->seek_target);
-        while (viewer->session.simulation.step < viewer->seek_target) {
+        while (scene_lead(&viewer->session.scene)->step < viewer->seek_target) {
             advance(viewer);
         }
         viewer->seek_target = NO_STEP;
@@ -97,10 +102,10 @@ static bool handle_events(Viewer *viewer, double seconds) {
 // Takes the steps that are due, and returns the clock time at which the next step is due.
 static double catch_up(Viewer *viewer, double due, uint64_t last_step) {
     Session *session = &viewer->session;
-    double period = session->scenario.seconds > 0 ? session->scenario.seconds : POLL_SECONDS;
+    double period = session->scene.flags.seconds > 0 ? session->scene.flags.seconds : POLL_SECONDS;
     double now = clock_seconds();
     due = fmax(due, now - MAX_LAG_SECONDS);
-    while (due <= now && session->simulation.step < last_step && clock_seconds() < now + STEP_BUDGET_SECONDS) {
+    while (due <= now && scene_lead(&session->scene)->step < last_step && clock_seconds() < now + STEP_BUDGET_SECONDS) {
         if (last_step == NO_STEP && session_is_over(session)) {
             session_restart(session);
         }
@@ -114,7 +119,7 @@ static void play(Viewer *viewer, uint64_t last_step) {
     double next_step = clock_seconds();
     double next_poll = next_step;
     draw(viewer);
-    while (!viewer->closing && viewer->session.simulation.step < last_step) {
+    while (!viewer->closing && scene_lead(&viewer->session.scene)->step < last_step) {
         bool was_paused = viewer->paused;
         bool changed = handle_events(viewer, (was_paused ? next_poll : fmin(next_poll, next_step)) - clock_seconds());
         double now = clock_seconds();
@@ -137,25 +142,24 @@ int run_play(const Arguments *arguments) {
     Viewer viewer = {.paused = flag_value(arguments, "--paused") != NULL, .seek_target = NO_STEP};
     Session *session = &viewer.session;
     BackendChoice backend = backend_choice_parse(arguments);
-    session->scenario = scenario_parse(arguments);
+    session->scene = scene_parse(arguments);
     session->view = view_default();
     session->view.camera.pitch = DEFAULT_PITCH;
     view_parse(&session->view, arguments);
-    session->file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
-    scenario_bind(&session->scenario, &session->file);
+    scene_open(&session->scene, arguments);
 
     viewer.display = display_open_window("Mote", session->view.size.width, session->view.size.height);
     fit_to_window(&viewer);
     viewer.overlay = overlay_create((int)ceil((double)session->view.size.width / viewer.width));
     session_begin(session, &backend);
     bool has_end = flag_value(arguments, "--steps") != NULL;
-    play(&viewer, has_end ? session->simulation.step + session->scenario.steps : NO_STEP);
+    play(&viewer, has_end ? scene_lead(&session->scene)->step + session->scene.flags.steps : NO_STEP);
 
     MoteError reason;
-    if (has_end && session_fault(session, &reason)) {
+    if (has_end && scene_fault(&session->scene, &reason)) {
         fail("the instance faulted: %s", reason.message);
     }
-    simulation_save(&session->simulation);
+    simulation_save(scene_lead(&session->scene));
     session_end(session);
     overlay_destroy(&viewer.overlay);
     mote_gl_film_destroy(viewer.film);

@@ -31,14 +31,14 @@ static void drop_checkpoints_from(Timeline *timeline, uint64_t step) {
 }
 
 static void save_checkpoint(Timeline *timeline, bool is_edit) {
-    assert(timeline->count == 0 || timeline->checkpoints[timeline->count - 1].step < timeline->simulation->step);
-    MoteWorld *world = timeline->simulation->world;
+    assert(timeline->count == 0 || timeline->checkpoints[timeline->count - 1].step < scene_lead(timeline->scene)->step);
+    MoteWorld *world = scene_lead(timeline->scene)->world;
     size_t size = mote_world_snapshot_size(world);
     while (timeline->count == MAX_CHECKPOINTS || (timeline->count > 0 && timeline->bytes + size > MAX_BYTES)) {
         drop_checkpoint(timeline, 0);
     }
     MoteError error;
-    Checkpoint checkpoint = {timeline->simulation->step, is_edit, .snapshot.data = reallocate(NULL, size, 1)};
+    Checkpoint checkpoint = {scene_lead(timeline->scene)->step, is_edit, .snapshot.data = reallocate(NULL, size, 1)};
     checkpoint.snapshot.size = mote_world_save(world, checkpoint.snapshot.data, size, &error);
     require(checkpoint.snapshot.size > 0, &error);
     timeline->checkpoints = reallocate(timeline->checkpoints, timeline->count + 1, sizeof checkpoint);
@@ -49,8 +49,8 @@ static void save_checkpoint(Timeline *timeline, bool is_edit) {
 static void restore_checkpoint(Timeline *timeline, const Checkpoint *checkpoint) {
     MoteError error;
     FileContents snapshot = checkpoint->snapshot;
-    require(mote_world_restore(timeline->simulation->world, snapshot.data, snapshot.size, &error), &error);
-    timeline->simulation->step = checkpoint->step;
+    require(mote_world_restore(scene_lead(timeline->scene)->world, snapshot.data, snapshot.size, &error), &error);
+    scene_lead(timeline->scene)->step = checkpoint->step;
 }
 
 // Returns the last checkpoint at or before `step`, or the first checkpoint if all are later.
@@ -64,7 +64,7 @@ static const Checkpoint *find_checkpoint(const Timeline *timeline, uint64_t step
 }
 
 void timeline_record_edit(Timeline *timeline) {
-    timeline->end = timeline->simulation->step;
+    timeline->end = scene_lead(timeline->scene)->step;
     drop_checkpoints_from(timeline, timeline->end);
     save_checkpoint(timeline, true);
 }
@@ -82,8 +82,8 @@ void timeline_release(Timeline *timeline) {
 uint64_t timeline_start(const Timeline *timeline) { return timeline->checkpoints[0].step; }
 
 void timeline_step(Timeline *timeline) {
-    Simulation *simulation = timeline->simulation;
-    simulation_step_unchecked(simulation);
+    Simulation *simulation = scene_lead(timeline->scene);
+    scene_step(timeline->scene);
     const Checkpoint *last = find_checkpoint(timeline, simulation->step);
     if (last->step == simulation->step && last->is_edit) {
         restore_checkpoint(timeline, last);
@@ -97,7 +97,7 @@ void timeline_step(Timeline *timeline) {
 }
 
 void timeline_seek(Timeline *timeline, uint64_t step) {
-    Simulation *simulation = timeline->simulation;
+    Simulation *simulation = scene_lead(timeline->scene);
     step = step < timeline->end ? step : timeline->end;
     const Checkpoint *checkpoint = find_checkpoint(timeline, step);
     if (step < simulation->step || checkpoint->step > simulation->step) {

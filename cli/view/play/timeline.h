@@ -1,4 +1,4 @@
-// The history of a simulation, by checkpoint and replay.
+// The history of a scene, by checkpoint and replay.
 //
 // A snapshot of the world is kept every few steps. Steps are deterministic, so any step in between is reached by
 // restoring the checkpoint before it and stepping forward. An edit by the user, such as a changed parameter, cannot be
@@ -8,11 +8,11 @@
 #ifndef MOTE_CLI_VIEW_PLAY_TIMELINE_H
 #define MOTE_CLI_VIEW_PLAY_TIMELINE_H
 
-#include "cli/simulation/simulation.h"
+#include "cli/view/scene/scene.h"
 
-// Initialise a timeline as {.simulation = ...}, and then call timeline_clear.
+// Initialise a timeline as {.scene = ...}, and then call timeline_clear.
 typedef struct Timeline {
-    Simulation *simulation;
+    Scene *scene;
     struct Checkpoint *checkpoints; // The oldest are dropped when there are too many, or they take too much memory.
     size_t count;
     size_t bytes; // The total size of the snapshots.

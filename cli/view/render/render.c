@@ -1,29 +1,27 @@
-// mote render: draws an effect to pictures, with no display.
+// mote render: draws effects to pictures, with no display.
 //
 // The camera holds still, so it must be placed before the first frame is drawn. Unless the flags place it fully, a
 // first pass simulates every frame to frame the particles, and a second pass simulates again to draw them.
 #include <stdlib.h>
 
-#include "cli/simulation/backend_flags.h"
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 #include "cli/view/entry.h"
 #include "cli/view/render/bitmap.h"
 #include "cli/view/render/plan.h"
+#include "cli/view/scene/drawing.h"
 #include "cli/view/window/display.h"
 
 enum { DEFAULT_TILE = 128, MAX_DEFAULT_SHEET_SIDE = 8192, DEFAULT_QUALITY = 85 };
 
 typedef struct RenderJob {
-    Scenario scenario;
+    Scene scene;
     BackendChoice backend;
-    EffectFile file;
     RenderPlan plan;
     View view;   // The view's size is that of one frame.
     Extent size; // The size of a whole output picture, which for a sheet holds many frames.
     ImageEncoding encoding;
 
-    Simulation simulation;
     uint64_t steps_taken;
     ProgressLine progress;
 } RenderJob;
@@ -58,20 +56,23 @@ static void require_outputs(const RenderJob *job) {
     uint64_t last = job->plan.kind == RENDER_SEQUENCE ? job->plan.last_frame : job->plan.first_frame;
     for (uint64_t frame = job->plan.first_frame; frame <= last; frame++) {
         char *path = render_plan_path(&job->plan, frame);
-        effect_file_require_output(&job->file, path);
+        for (size_t i = 0; i < job->scene.file_count; i++) {
+            effect_file_require_output(&job->scene.files[i], path);
+        }
         free(path);
     }
 }
 
 static void begin_simulation(RenderJob *job, const char *activity, uint64_t last_frame) {
-    job->simulation = simulation_begin(&job->scenario, job->file.effect, backend_create(&job->backend));
+    scene_begin(&job->scene, &job->backend);
     job->steps_taken = 0;
     job->progress = progress_begin(activity, render_plan_step(&job->plan, last_frame));
 }
 
 static void simulate_to(RenderJob *job, uint64_t step) {
     while (job->steps_taken < step) {
-        simulation_step(&job->simulation);
+        scene_step(&job->scene);
+        scene_require_no_fault(&job->scene);
         progress_update(&job->progress, ++job->steps_taken);
     }
 }
@@ -86,11 +87,11 @@ static void frame_all(RenderJob *job) {
     begin_simulation(job, needs_framing ? "framing" : "drawing", needs_framing ? plan->frame_count : plan->last_frame);
     for (uint64_t frame = 1; needs_framing && frame <= plan->frame_count; frame++) {
         simulate_to(job, render_plan_step(plan, frame));
-        framing_add(&framing, &job->simulation);
+        framing_add(&framing, &job->scene);
     }
     view_frame(&job->view, &framing);
     if (job->steps_taken > render_plan_step(plan, plan->first_frame)) {
-        simulation_end(&job->simulation);
+        scene_end(&job->scene);
         begin_simulation(job, "drawing", plan->last_frame);
     }
 }
@@ -100,18 +101,17 @@ static void paste_tile(Bitmap *sheet, Extent tiles, const Bitmap *tile, uint32_t
                  index / tiles.width * sheet->size.height / tiles.height);
 }
 
-static void draw_all(RenderJob *job, MoteGlFilm *film, MoteGlPainter *painter) {
+static void draw_all(RenderJob *job, MoteGlFilm *film, const Drawing *drawing) {
     const RenderPlan *plan = &job->plan;
     Bitmap bitmap = bitmap_create(job->view.size);
     Bitmap sheet = plan->kind == RENDER_SHEET ? bitmap_create(job->size) : (Bitmap){0};
     Animation animation = plan->kind == RENDER_ANIMATION ? animation_begin(job->size, job->encoding) : (Animation){0};
-    double frame_seconds = job->scenario.seconds * (double)plan->span / (double)plan->frame_count;
+    double frame_seconds = job->scene.flags.seconds * (double)plan->span / (double)plan->frame_count;
 
     for (uint64_t frame = plan->first_frame; frame <= plan->last_frame; frame++) {
         MoteError error;
         simulate_to(job, render_plan_step(plan, frame));
-        require(view_draw(&job->view, film, painter, &job->simulation, &error) &&
-                    mote_gl_film_read(film, &job->view.look, bitmap.pixels, &error),
+        require(drawing_draw(drawing, film, &error) && mote_gl_film_read(film, &job->view.look, bitmap.pixels, &error),
                 &error);
         if (sheet.pixels) {
             paste_tile(&sheet, plan->sheet, &bitmap, (uint32_t)frame - 1);
@@ -133,33 +133,29 @@ static void draw_all(RenderJob *job, MoteGlFilm *film, MoteGlPainter *painter) {
 }
 
 int run_render(const Arguments *arguments) {
-    RenderJob job = {.scenario = scenario_parse(arguments), .backend = backend_choice_parse(arguments)};
-    job.plan = render_plan_parse(arguments, &job.scenario);
+    RenderJob job = {.scene = scene_parse(arguments), .backend = backend_choice_parse(arguments)};
+    job.plan = render_plan_parse(arguments, &job.scene.flags);
     parse_view(&job, arguments);
-    job.file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
-    scenario_bind(&job.scenario, &job.file);
+    scene_open(&job.scene, arguments);
     require_outputs(&job);
 
     Display display = display_open_hidden();
-    MoteError error;
-    MoteGlFilm *film = view_create_film(&job.view);
-    MoteGlPainter *painter = view_create_painter(&job.view, job.file.effect, &error);
-    require(painter != NULL, &error);
+    MoteGlFilm *film = drawing_create_film(&job.view);
+    Drawing drawing = drawing_begin(&job.view, &job.scene);
     frame_all(&job);
-    draw_all(&job, film, painter);
+    draw_all(&job, film, &drawing);
     progress_end(&job.progress);
-    if (job.scenario.save_path) {
+    if (job.scene.flags.save_path) {
         job.progress.enabled = false;
-        simulate_to(&job, job.scenario.steps);
-        simulation_save(&job.simulation);
+        simulate_to(&job, job.scene.flags.steps);
+        simulation_save(scene_lead(&job.scene));
     }
 
-    mote_gl_painter_destroy(painter);
+    drawing_end(&drawing);
     mote_gl_film_destroy(film);
     display_close(&display);
-    simulation_end(&job.simulation);
+    scene_end(&job.scene);
     view_release(&job.view);
-    scenario_release(&job.scenario);
-    effect_file_close(&job.file);
+    scene_close(&job.scene);
     return EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "cli/support/memory.h"
+#include "mote/assets.h"
 #include "mote/streams.h"
 
 #define MARGIN 1.1
@@ -60,16 +61,25 @@ static void add_box(Framing *framing, const ParticleTransform *transform, const 
     }
 }
 
+static size_t read_mesh(const MoteEffect *effect, uint32_t renderer, const MoteAsset *bound, MoteMeshVertex *vertices,
+                        size_t capacity) {
+    return bound ? mote_table_mesh(mote_asset_table(bound), vertices, capacity)
+                 : mote_renderer_mesh(effect, renderer, vertices, capacity);
+}
+
 // Returns the local bounds of what the renderer draws for one particle.
-static MoteBounds shape_of(const MoteEffect *effect, uint32_t renderer) {
+static MoteBounds shape_of(const Simulation *simulation, uint32_t renderer) {
+    const MoteEffect *effect = simulation->effect;
     MoteRendererKind kind = mote_effect_renderer(effect, renderer)->kind;
     if (kind != MOTE_RENDER_MESHES) {
         float half_height = kind == MOTE_RENDER_SPRITES ? 0.5f : 0;
         return (MoteBounds){{-0.5f, -half_height, 0}, {0.5f, half_height, 0}};
     }
-    size_t count = mote_renderer_mesh(effect, renderer, NULL, 0);
+    const MoteAsset *bound =
+        mote_instance_asset(simulation->world, simulation->instances[0], mote_effect_renderer(effect, renderer)->mesh);
+    size_t count = read_mesh(effect, renderer, bound, NULL, 0);
     MoteMeshVertex *vertices = allocate(count, sizeof *vertices);
-    mote_renderer_mesh(effect, renderer, vertices, count);
+    read_mesh(effect, renderer, bound, vertices, count);
     MoteBounds shape = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (size_t i = 0; i < count; i++) {
         for (int axis = 0; axis < 3; axis++) {
@@ -84,15 +94,16 @@ static MoteBounds shape_of(const MoteEffect *effect, uint32_t renderer) {
 // Errors are ignored here. A renderer that cannot be packed cannot be drawn either, and drawing reports the error.
 static void add_renderer(Framing *framing, const Simulation *simulation, uint32_t renderer) {
     MoteRecordLayout layout = {&(MoteField){.stream = "Transform.Columns"}, .field_count = 1};
-    MotePackDesc desc = {simulation->effect, renderer, .layout = &layout};
+    MotePackDesc desc = {simulation->effect, renderer, &layout, simulation->instances,
+                         .instance_count = simulation->scenario->instance_count};
     MotePacked packed;
     if (!mote_world_measure_pack(simulation->world, &desc, &packed, NULL)) {
         return;
     }
     ParticleTransform *transforms = reallocate(NULL, packed.record_count, sizeof *transforms);
     desc.records = (MoteDestination){transforms, .size = packed.records_size};
-    if (mote_world_pack(simulation->world, &desc, NULL, NULL)) {
-        MoteBounds shape = shape_of(simulation->effect, renderer);
+    if (mote_world_pack(simulation->world, &desc, &packed, NULL)) {
+        MoteBounds shape = shape_of(simulation, renderer);
         for (size_t i = 0; i < packed.record_count; i++) {
             add_box(framing, &transforms[i], &shape);
         }
@@ -100,13 +111,7 @@ static void add_renderer(Framing *framing, const Simulation *simulation, uint32_
     free(transforms);
 }
 
-void framing_add(Framing *framing, const Simulation *simulation) {
-    MoteCamera camera = {.orthographic = true};
-    for (int c = 0; c < 3; c++) {
-        camera.forward[c] = (float)-framing->axes.of[BACK][c];
-        camera.up[c] = (float)framing->axes.of[UP][c];
-    }
-    mote_world_set_camera(simulation->world, &camera);
+static void add_placement(Framing *framing, const Simulation *simulation) {
     uint32_t count = mote_effect_renderer_count(simulation->effect);
     for (uint32_t i = 0; i < count; i++) {
         add_renderer(framing, simulation, i);
@@ -117,6 +122,18 @@ void framing_add(Framing *framing, const Simulation *simulation) {
             bounds.min[0] <= bounds.max[0]) {
             add_box(framing, &IDENTITY, &bounds);
         }
+    }
+}
+
+void framing_add(Framing *framing, const Scene *scene) {
+    MoteCamera camera = {.orthographic = true};
+    for (int c = 0; c < 3; c++) {
+        camera.forward[c] = (float)-framing->axes.of[BACK][c];
+        camera.up[c] = (float)framing->axes.of[UP][c];
+    }
+    mote_world_set_camera(scene_lead(scene)->world, &camera);
+    for (size_t i = 0; i < scene->count; i++) {
+        add_placement(framing, &scene->placements[i].simulation);
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef MOTE_CLI_VIEW_SCENE_FRAMING_H
 #define MOTE_CLI_VIEW_SCENE_FRAMING_H
 
-#include "cli/simulation/simulation.h"
 #include "cli/view/scene/camera.h"
+#include "cli/view/scene/scene.h"
 
 enum { FRAMING_PLANES = 10 };
 
@@ -20,7 +20,7 @@ typedef struct Framing {
 // `aspect` is the picture's width divided by its height.
 Framing framing_begin(const Camera *camera, double aspect);
 // Adds the particles of all instances, as they are now.
-void framing_add(Framing *framing, const Simulation *simulation);
+void framing_add(Framing *framing, const Scene *scene);
 // Aims the camera at the centre of the particles, or at `target` if that is not NULL, and sets the camera's distance.
 void framing_apply(const Framing *framing, const float *target, Camera *camera);
 

@@ -1,7 +1,6 @@
-// Parses the view flags, and draws a simulation through mote-gl.
+// Parses the view flags, and places the camera by them.
 #include "cli/view/scene/view.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,10 +100,27 @@ static void parse_camera(View *view, const Arguments *arguments) {
     view->camera.pitch = angles[1];
 }
 
+// One effect is drawn as its author layered it.
+static MoteDrawOrder parse_order(const Arguments *arguments) {
+    static const char *const names[] = {
+        [MOTE_ORDER_PARTICLES] = "particles", [MOTE_ORDER_INSTANCES] = "instances", [MOTE_ORDER_EFFECTS] = "effects"};
+    const char *text = flag_value(arguments, "--order");
+    if (!text) {
+        return arguments->file_count > 1 ? MOTE_ORDER_PARTICLES : MOTE_ORDER_EFFECTS;
+    }
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        if (strcmp(text, names[i]) == 0) {
+            return (MoteDrawOrder)i;
+        }
+    }
+    fail_usage("--order takes particles, instances or effects, not '%s'", text);
+}
+
 void view_parse(View *view, const Arguments *arguments) {
     view->size = flag_size(arguments, "--size", MAX_IMAGE_SIDE, view->size);
     view->samples = (uint32_t)flag_integer(arguments, "--samples", 1, MAX_SAMPLES, view->samples);
     view->form = flag_value(arguments, "--expanded") ? MOTE_FORM_EXPANDED : MOTE_FORM_INSTANCED;
+    view->order = parse_order(arguments);
     parse_look(&view->look, arguments);
     parse_camera(view, arguments);
     size_t cursor = 0;
@@ -135,57 +151,6 @@ void view_frame(View *view, const Framing *framing) {
     view->camera.distance /= view->zoom;
 }
 
-static bool has_material(const MoteEffect *effect, const char *name) {
-    bool found = false;
-    for (uint32_t i = 0; i < mote_effect_renderer_count(effect); i++) {
-        found = found || strcmp(mote_effect_renderer(effect, i)->material, name) == 0;
-    }
-    return found;
-}
-
-// Appends the text of the file to `sources`.
-static bool read_material(const char *path, StringList *sources, MoteError *error) {
-    FileContents contents;
-    MoteError reason;
-    if (!read_file(path, &contents, &reason)) {
-        snprintf(error->message, sizeof error->message, "cannot read '%.700s': %.200s", path, reason.message);
-        return false;
-    }
-    string_list_append_owned(sources, copy_prefix(contents.data, contents.size));
-    free(contents.data);
-    return true;
-}
-
-MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error) {
-    assert(view->material_names.count == view->material_paths.count);
-    size_t count = view->material_names.count;
-    MoteGlMaterial *materials = allocate(count, sizeof *materials);
-    StringList sources = {0};
-    for (size_t i = 0; i < count && read_material(view->material_paths.items[i], &sources, error); i++) {
-        materials[i] = (MoteGlMaterial){view->material_names.items[i], sources.items[i]};
-        if (!has_material(effect, materials[i].name)) {
-            warn("--material: no renderer has the material '%s'", materials[i].name);
-        }
-    }
-    MoteGlPainterDesc desc = {materials, (uint32_t)count, .form = view->form};
-    MoteGlPainter *painter = sources.count == count ? mote_gl_painter_create(effect, &desc, error) : NULL;
-    string_list_release(&sources);
-    free(materials);
-    return painter;
-}
-
-MoteGlFilm *view_create_film(const View *view) {
-    MoteError error;
-    MoteGlFilmDesc desc = {view->size.width, view->size.height, .samples = view->samples};
-    MoteGlFilm *film = mote_gl_film_create(&desc, &error);
-    require(film != NULL, &error);
-    return film;
-}
-
-bool view_draw(const View *view, MoteGlFilm *film, MoteGlPainter *painter, const Simulation *simulation,
-               MoteError *error) {
-    MoteGlDrawDesc desc = {.instances = simulation->instances, .instance_count = simulation->scenario->instance_count};
-    camera_matrices(&view->camera, aspect_of(view->size), desc.view, desc.projection);
-    mote_gl_film_begin(film);
-    return mote_gl_paint(painter, simulation->world, &desc, error);
+void view_matrices(const View *view, float world_to_camera[16], float projection[16]) {
+    camera_matrices(&view->camera, aspect_of(view->size), world_to_camera, projection);
 }

@@ -1,4 +1,4 @@
-// The settings that mote play and mote render share (picture size, look, camera and materials), and drawing with them.
+// The settings that mote play and mote render share: picture size, look, camera and materials.
 #ifndef MOTE_CLI_VIEW_SCENE_VIEW_H
 #define MOTE_CLI_VIEW_SCENE_VIEW_H
 
@@ -15,6 +15,7 @@ typedef struct View {
     uint32_t samples;
     MoteGlLook look;
     MoteForm form; // Instanced or expanded drawing.
+    MoteDrawOrder order;
     StringList material_names;
     StringList material_paths; // The GLSL file for each entry of `material_names`.
 
@@ -37,14 +38,7 @@ Extent flag_size(const Arguments *arguments, const char *name, uint32_t max, Ext
 Framing view_begin_framing(const View *view);
 // Places the camera. The flags take precedence, and the framing decides whatever they leave open.
 void view_frame(View *view, const Framing *framing);
-
-// The functions below need a current OpenGL context.
-
-// Reads the material files again on every call. Returns NULL on failure.
-MoteGlPainter *view_create_painter(const View *view, const MoteEffect *effect, MoteError *error);
-MoteGlFilm *view_create_film(const View *view);
-// Draws all instances onto the film.
-bool view_draw(const View *view, MoteGlFilm *film, MoteGlPainter *painter, const Simulation *simulation,
-               MoteError *error);
+// Computes the camera's matrices for the picture's current shape.
+void view_matrices(const View *view, float world_to_camera[16], float projection[16]);
 
 #endif

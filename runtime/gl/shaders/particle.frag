@@ -5,6 +5,7 @@
 uniform sampler2D image;
 uniform vec2 tiles; // The flipbook's columns and rows.
 uniform float mote_last_level;
+uniform bool mote_is_premultiplied;
 uniform mat4 view;
 
 // With multisampling, a triangle may cover samples of a pixel but not its centre. A value at the centre is then
@@ -80,9 +81,9 @@ vec4 mote_surface(vec2 at) {
 #if TEXTURED
     vec4 texel = FLIPBOOK != 0 ? mix(mote_read_tile(frames.x, at), mote_read_tile(frames.y, at), frames.z)
                                : textureGrad(image, at, dFdx(uv), dFdy(uv));
-#if !OPAQUE && !PREMULTIPLIED
+#if !PREMULTIPLIED
     // Texels are premultiplied, so that transparent ones do not tint the filter.
-    texel.rgb /= max(texel.a, 1e-4);
+    texel.rgb /= mote_is_premultiplied ? max(texel.a, 1e-4) : 1;
 #endif
     return texel;
 #elif MESHES

@@ -4,6 +4,8 @@
 uniform mat4 view;
 uniform mat4 projection;
 uniform float viewport_height;
+uniform bool mote_is_clockwise; // The fronts of triangles wind clockwise on the screen, unless a mesh is inside out.
+uniform mat3 mote_space; // From Mote's axes and unit, which a mesh has, to those of the records.
 
 // particle.frag says why some of these are interpolated at the centroid.
 out vec2 uv;
@@ -38,7 +40,7 @@ void main() {
     coverage = 1;
     normal = vec3(0);
     color = in_Color;
-    bool is_mirrored = determinant(mat3(view)) * determinant(mat2(projection)) < 0;
+    bool is_mirrored = mote_is_clockwise;
 #if EXPANDED
     vec3 position = in_Vertex_Position;
     uv = in_Vertex_UV;
@@ -46,8 +48,9 @@ void main() {
     normal = in_Vertex_Normal;
 #endif
 #elif MESHES
-    vec3 x = in_Transform_X, y = in_Transform_Y, z = in_Transform_Z;
-    vec3 position = in_Position + mat3(x, y, z) * mesh_position;
+    mat3 axes = mat3(in_Transform_X, in_Transform_Y, in_Transform_Z) * mote_space;
+    vec3 x = axes[0], y = axes[1], z = axes[2];
+    vec3 position = in_Position + axes * mesh_position;
     // The cofactors are the inverse transpose times the determinant, and exist even for a flattened mesh.
     mat3 cofactors = mat3(cross(y, z), cross(z, x), cross(x, y));
     bool is_inside_out = dot(x, cofactors[0]) < 0;

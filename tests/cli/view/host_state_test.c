@@ -256,8 +256,11 @@ static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint fram
     MoteError error = {0};
     State state = get_state();
     MoteGlFilm *film = mote_gl_film_create(&(MoteGlFilmDesc){SIDE, SIDE, .samples = 4}, &error);
-    MoteGlPainter *painter = mote_gl_painter_create(fixture->effect, &(MoteGlPainterDesc){.form = form}, &error);
-    ck_assert_msg(film && painter, "%s", error.message);
+    MoteGlScene *scene = mote_gl_scene_create(NULL, &error);
+    MoteGlPainter *painter =
+        mote_gl_painter_create(fixture->effect, &(MoteGlPainterDesc){.form = form, .scene = scene}, &error);
+    MoteDrawList *list = mote_draw_list_create(NULL, &error);
+    ck_assert_msg(film && scene && painter && list, "%s", error.message);
     expect_state(&state, false);
 
     mote_gl_film_begin(film);
@@ -265,6 +268,12 @@ static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint fram
     glDrawBuffer(GL_NONE);
     MoteGlDrawDesc desc = front_view(fixture);
     ck_assert_msg(mote_gl_paint(painter, fixture->world, &desc, &error), "%s", error.message);
+    expect_state(&state, false);
+    MoteView view = {.all_instances = true, .choose_style = mote_gl_choose_style, .context = scene};
+    ck_assert(mote_world_pack_view(fixture->world, &view, list, NULL) && mote_gl_scene_upload(scene, list, NULL));
+    expect_state(&state, false);
+    desc.instance_count = 0;
+    ck_assert_msg(mote_gl_scene_draw(scene, &desc, 0, UINT64_MAX, &error), "%s", error.message);
     expect_state(&state, false);
 
     glReadBuffer(GL_NONE);
@@ -277,6 +286,8 @@ static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint fram
     expect_state(&state, true);
 
     mote_gl_painter_destroy(painter);
+    mote_gl_scene_destroy(scene);
+    mote_draw_list_destroy(list);
     mote_gl_film_destroy(film);
     expect_state(&state, false);
     return padded;

@@ -151,11 +151,18 @@ START_TEST(reserved_fields_must_be_zero) {
     MoteError error;
     ck_assert_ptr_null(mote_gl_film_create(&(MoteGlFilmDesc){.width = 1, .height = 1, .reserved[3] = 1}, &error));
     expect_reserved_refused(&error, "MoteGlFilmDesc");
-    ck_assert_ptr_null(mote_gl_painter_create(fixture.effect, &(MoteGlPainterDesc){.reserved[3] = 1}, &error));
+    ck_assert_ptr_null(mote_gl_painter_create(fixture.effect, &(MoteGlPainterDesc){.reserved[1] = 1}, &error));
     expect_reserved_refused(&error, "MoteGlPainterDesc");
+    MoteGlPainterDesc desc = {.images = &(MoteGlImageSource){.reserved[3] = 1}};
+    ck_assert_ptr_null(mote_gl_painter_create(fixture.effect, &desc, &error));
+    expect_reserved_refused(&error, "MoteGlImageSource");
+    ck_assert_ptr_null(mote_gl_scene_create(&(MoteGlSceneDesc){.reserved[5] = 1}, &error));
+    expect_reserved_refused(&error, "MoteGlSceneDesc");
 
     MoteGlPainter *painter = mote_gl_painter_create(fixture.effect, NULL, NULL);
-    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.reserved[2] = 1}, &error));
+    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.reserved[1] = 1}, &error));
+    expect_reserved_refused(&error, "MoteGlDrawDesc");
+    ck_assert(!mote_gl_paint(painter, fixture.world, &(MoteGlDrawDesc){.more_reserved[6] = 1}, &error));
     expect_reserved_refused(&error, "MoteGlDrawDesc");
     ck_assert(!mote_gl_film_read(fixture.film, &(MoteGlLook){.reserved[3] = 1}, image_create(16, 16).pixels, &error));
     expect_reserved_refused(&error, "MoteGlLook");

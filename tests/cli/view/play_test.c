@@ -202,6 +202,19 @@ START_TEST(saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_part
 }
 END_TEST
 
+START_TEST(saving_a_bound_asset_binds_it_again) {
+    image_write_png("bound.png", 1, 1, (const uint8_t[]){0, 0, 255, 255});
+    play("--paused --asset Skin=bound.png");
+    xdotool("key shift+Right Left");
+    AWAIT(lit_region(capture_screen(), BLUE).count == 40 * 40) {}
+    write_file("bound.png", "damaged");
+    AWAIT(title_has("not reloaded")) {}
+    image_write_png("bound.png", 1, 1, (const uint8_t[]){0, 255, 0, 255});
+    AWAIT(disc_is_at(29, 0) && !title_has("not reloaded")) {}
+    quit();
+}
+END_TEST
+
 START_TEST(a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on) {
     play("");
     ck_assert_int_eq(lit_region(capture_screen(), RED).count, 0);
@@ -227,6 +240,37 @@ START_TEST(a_fault_is_shown_and_cleared_by_a_reload) {
 }
 END_TEST
 
+// The second file is a blue square, and is placed twice.
+START_TEST(several_effects_share_the_timeline_and_have_knobs_and_reloads_of_their_own) {
+    image_write_png("blue.png", 1, 1, (const uint8_t[]){0, 0, 255, 255});
+    write_file("b.mote", "texture Skin(file: \"blue.png\"); user float side = 0;"
+                         "emitter B { emitter_update { if (Engine.Step == 1) spawn(1); }"
+                         "render sprites(texture: Skin) { Render.Size = 0.25; Render.Position.x += User.side; } }");
+    output_of(shell("mote build b.mote --textures external -o b.mtfx"));
+    play("--paused b.mtfx --at -1,-0.5,0 b.mtfx --at 1,-0.5,0");
+    AWAIT(title_has("a.mote and 2 more")) {}
+    xdotool("key shift+Right Up equal equal");
+    AWAIT(disc_is_at(30, 0) && lit_region(capture_screen(), BLUE).right == 320 + 192 + 20) {}
+    ck_assert_int_eq(lit_region(capture_screen(), BLUE).left, 160 - 20);
+    xdotool("key Left");
+    AWAIT(disc_is_at(29, 0) && lit_region(capture_screen(), BLUE).right == 320 + 160 + 20) {}
+
+    output_of(shell("sed -i s/0.25/0.5/ b.mote; mote build b.mote --textures external -o b.mtfx"));
+    AWAIT(lit_region(capture_screen(), BLUE).count == 2 * 80 * 80) {}
+    image_write_png("blue.png", 1, 1, (const uint8_t[]){255, 0, 0, 255});
+    AWAIT(lit_region(capture_screen(), RED).count == 2 * 80 * 80 && disc_is_at(29, 0)) {}
+
+    // A good reload of one file leaves the error of another on show.
+    write_file("part.mote", "wrong");
+    AWAIT(title_has("not reloaded")) {}
+    xdotool("key h");
+    image_write_png("blue.png", 1, 1, (const uint8_t[]){0, 0, 255, 255});
+    AWAIT(lit_region(capture_screen(), RED).count == 0 && lit_region(capture_screen(), BLUE).count > 0) {}
+    ck_assert(title_has("not reloaded"));
+    quit();
+}
+END_TEST
+
 START_TEST(with_steps_it_closes_by_itself) {
     expect_output("mote play a.mote --size 64x64 --steps 9 --velocity 1,0,0 --save-state played;"
                   "mote run a.mote --steps 9 --velocity 1,0,0 --save-state run >/dev/null; cmp run played",
@@ -242,7 +286,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_changed_parameter_shows_at_once_and_is_part_of_the_timeline);
     tcase_add_test(tests, the_mouse_orbits_pans_and_zooms);
     tcase_add_test(tests, saving_the_source_an_import_or_an_asset_reloads_it_and_keeps_the_particles);
+    tcase_add_test(tests, saving_a_bound_asset_binds_it_again);
     tcase_add_test(tests, a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on);
     tcase_add_test(tests, a_fault_is_shown_and_cleared_by_a_reload);
+    tcase_add_test(tests, several_effects_share_the_timeline_and_have_knobs_and_reloads_of_their_own);
     tcase_add_test(tests, with_steps_it_closes_by_itself);
 }

@@ -1,11 +1,12 @@
-// Drawing effects with OpenGL 3.3: a painter draws an effect, and a film turns its light into a picture.
+// Drawing effects with OpenGL 3.3. A painter draws an effect, a scene draws the draw list of a view with the painters
+// of many effects, and a film turns their light into a picture.
 //
-// Every call needs the same context to be current. Calls work whatever state it is in, and leave that state as they
-// found it, with these exceptions:
+// Every call needs the same context to be current, except mote_gl_choose_style. Calls work whatever state it is in, and
+// leave that state as they found it, with these exceptions:
 //
 // - mote_gl_film_begin and mote_gl_film_show bind a framebuffer, and set the viewport.
-// - mote_gl_paint draws into the bound framebuffer and viewport. In a framebuffer of the host's own, it also obeys
-//   sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
+// - mote_gl_paint and mote_gl_scene_draw draw into the bound framebuffer and viewport. In a framebuffer of the host's
+//   own, they also obey sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
 // - The host must end conditional rendering, which OpenGL cannot report, and before OpenGL 4.0 transform feedback too.
 //
 // No call reads OpenGL's error flags, so the host's errors stay pending. In structs that the host fills in, zero means
@@ -13,7 +14,38 @@
 #ifndef MOTE_GL_H
 #define MOTE_GL_H
 
-#include "mote/streams.h"
+#include "mote/view.h"
+
+// What the painters of several effects share: one copy of each shader, texture and mesh, and an uploaded draw list.
+typedef struct MoteGlScene MoteGlScene;
+
+// Images
+
+// What the host has for one of an effect's textures. If it is all zeros, mote-gl finds the image itself.
+typedef struct MoteGlImage {
+    // A GL_TEXTURE_2D whose first row is the top of the picture. It may have any size and format, and keeps its own
+    // filters and wrapping. It stays the host's, and must outlive the painter.
+    uint32_t texture;
+    bool is_premultiplied; // The colours of `texture` have been multiplied by its alpha, which filters better.
+    // Or else, for an embedded or external texture, the contents of its image file.
+    const void *bytes;
+    size_t byte_count;
+    uint64_t reserved[2];
+} MoteGlImage;
+
+// Where a painter gets its images. The functions are called only while it is created, and what they give must last
+// until the next call of the same function or the end of the creation. They must leave OpenGL's state as it is.
+typedef struct MoteGlImageSource {
+    const char *folder; // What the paths of external textures are relative to. By default the working folder.
+    // If this is not NULL, it may fill in `image` for a texture of any storage. `name` is that of its table.
+    bool (*supply)(void *context, const char *name, const MoteTexture *texture, MoteGlImage *image, MoteError *error);
+    // mote-gl decodes every format that the compiler reads but WebP and OpenEXR. If this is not NULL, it decodes all
+    // instead: it is given `path`, `bytes`, `byte_count` and `srgb`, and returns a texture with `data` or `levels`, as
+    // mote_import does, or NULL.
+    const MoteTexture *(*decode)(void *context, const MoteTexture *file, MoteError *error);
+    void *context;
+    uint64_t reserved[4];
+} MoteGlImageSource;
 
 // Painters
 
@@ -34,13 +66,16 @@ typedef struct MoteGlPainterDesc {
     uint32_t material_count;
     MoteForm form; // The form of its records. Both give the same picture, except for particles of a few pixels.
     MoteAllocator allocator;
-    uint64_t reserved[4];
+    MoteGlScene *scene;              // The scene that it joins. By default it shares nothing.
+    const MoteGlImageSource *images; // It may be NULL.
+    uint64_t reserved[4 - 2 * sizeof(void *) / sizeof(uint64_t)];
 } MoteGlPainterDesc;
 
 // The shaders, textures and meshes of one effect.
 typedef struct MoteGlPainter MoteGlPainter;
 
-// The effect must outlive the painter; `desc` need not, and may be NULL.
+// The effect must outlive the painter; `desc` need not, and may be NULL. An image file that is missing or damaged, or
+// whose size is not the one that the effect was built with, gives MOTE_ERROR_FORMAT.
 MOTE_API MoteGlPainter *mote_gl_painter_create(const MoteEffect *effect, const MoteGlPainterDesc *desc,
                                                MoteError *error);
 // `painter` may be NULL.
@@ -54,18 +89,53 @@ typedef struct MoteGlDrawDesc {
     float view[16];       // From the world to a camera that looks along -Z. It does not scale.
     float projection[16]; // Perspective or orthographic.
 
-    const MoteInstance *instances; // They must all play the painter's effect.
+    const MoteInstance *instances; // For mote_gl_paint alone. They must all play the painter's effect.
     uint32_t instance_count;
     MoteGlLayer layer;
     bool is_clipped; // The particles obey the host's scissor and stencil tests. By default, they ignore both.
 
-    uint64_t reserved[3];
+    uint64_t reserved[2];
+    // The projection gives nearer things greater depths. A film must have been created with the same choice.
+    bool reversed_z;
+    uint8_t more_reserved[7];
 } MoteGlDrawDesc;
 
 // Sets the world's camera, and draws into the bound framebuffer and viewport, in linear colour with premultiplied
 // alpha. Opaque renderers come first, and write depth; the others follow in file order, and only test it. An effect
 // with no renderer at all is shown as a dot for each particle.
 MOTE_API bool mote_gl_paint(MoteGlPainter *painter, MoteWorld *world, const MoteGlDrawDesc *desc, MoteError *error);
+
+// Scenes
+
+typedef struct MoteGlSceneDesc {
+    // Images that come with 8-bit levels stay 8-bit in OpenGL, in half the memory of half floats. Filtering then
+    // rounds, so the picture may differ by a few levels.
+    bool keep_8_bit;
+    // A bound asset is uploaded when it is first drawn. Past this many bytes of them, those that were drawn longest ago
+    // are dropped. By default 256 MiB.
+    uint64_t asset_memory;
+    MoteAllocator allocator;
+    uint64_t reserved[6];
+} MoteGlSceneDesc;
+
+// `desc` may be NULL.
+MOTE_API MoteGlScene *mote_gl_scene_create(const MoteGlSceneDesc *desc, MoteError *error);
+// `scene` may be NULL. Its painters stay usable, and what they share goes with the last that uses it.
+MOTE_API void mote_gl_scene_destroy(MoteGlScene *scene);
+
+// The `choose_style` of a MoteView whose `context` is a scene. It gives a renderer the layout of the scene's newest
+// painter for its effect, if there is one. It needs no OpenGL context, and may run while another thread draws, but not
+// while a painter of the scene is created or destroyed.
+MOTE_API void mote_gl_choose_style(void *scene, const MoteEffect *effect, uint32_t renderer, MoteDrawStyle *style);
+
+// Copies a list's records and indices to OpenGL. The list must stay as it is until it has been drawn for the last time.
+// Neither this function nor the next uses the world, which may take its next step meanwhile.
+MOTE_API bool mote_gl_scene_upload(MoteGlScene *scene, const MoteDrawList *list, MoteError *error);
+// Draws the batches of the uploaded list whose sort keys lie from `min_key` to `max_key`: 0 and UINT64_MAX for all. The
+// matrices are in the list's space, and their camera may look along -Z or +Z. It fails at a batch whose effect has no
+// painter in the scene.
+MOTE_API bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t min_key, uint64_t max_key,
+                                 MoteError *error);
 
 // Films
 
@@ -74,7 +144,9 @@ typedef struct MoteGlFilmDesc {
     uint32_t height;
     uint32_t samples; // Samples for each pixel, limited to what the device has. By default 1.
     MoteAllocator allocator;
-    uint64_t reserved[4];
+    // Depth is a float, and is cleared to 0. Particles that are drawn into such a film obey the host's clip control.
+    bool reversed_z;
+    uint8_t reserved[31];
 } MoteGlFilmDesc;
 
 // A framebuffer with depth, whose colours may be brighter than white.

@@ -1,0 +1,30 @@
+// Copies a draw list to OpenGL: its records to one buffer, and its indices to another.
+#ifndef MOTE_RUNTIME_GL_UPLOAD_H
+#define MOTE_RUNTIME_GL_UPLOAD_H
+
+#include "mote/view.h"
+#include "runtime/gl/cache.h"
+#include "runtime/gl/state.h"
+
+// A zeroed upload is empty.
+typedef struct MoteGlUpload {
+    const MoteDrawList *list; // It is NULL before the first upload, and after one that failed.
+    uint64_t serial;
+    GLuint records; // The records of each batch follow those of the batch before it.
+    GLuint indices;
+    size_t *offsets; // A growable array: where each batch begins in `records`.
+    // These two are the list's at the time of the upload.
+    size_t batch_count;
+    size_t records_size;
+} MoteGlUpload;
+
+// It also trims the cache.
+bool mote_gl_upload_list(MoteGlUpload *upload, MoteGlCache *cache, MoteGlFeatures features, const MoteDrawList *list,
+                         MoteError *error);
+void mote_gl_upload_release(MoteGlUpload *upload, const MoteGlCache *cache);
+
+// Binds a buffer as the array buffer, and gives it new storage, so that nothing waits for draws that still read the
+// old. `bytes` may be NULL. Returns whether OpenGL had room.
+bool mote_gl_fill_buffer(GLuint buffer, const void *bytes, size_t size, GLenum usage);
+
+#endif
