@@ -46,7 +46,8 @@ bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *er
         batch->scratch.moves[i] = (MoteMove){total, rows->ranges[i].start, rows->ranges[i].count};
         total += rows->ranges[i].count;
     }
-    if (!mote_reserve(&batch->context->heap.uncounted, &staging->host, total, rows->column_count * sizeof(uint32_t))) {
+    size_t words = (size_t)total * rows->column_count + MOTE_ROW_ALIGNMENT;
+    if (!mote_reserve(&batch->context->heap.uncounted, &staging->host, words, sizeof *staging->host)) {
         return mote_fail_memory(error);
     }
     rows->words = staging->host;

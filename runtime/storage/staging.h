@@ -47,11 +47,20 @@ bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *er
 // Writes the rows back to the device, if there is one.
 bool mote_host_rows_flush(const MoteHostRows *rows, MoteError *error);
 
-// Returns the first word of a range in a column. Both are positions in the lists of `rows`.
+// `column` and `range` are positions in the lists of `rows`. As in a pool, a range's words can be read up to a multiple
+// of MOTE_ROW_ALIGNMENT.
+static inline uint32_t *mote_host_rows_column(const MoteHostRows *rows, uint32_t column) {
+    assert(column < rows->column_count);
+    return rows->words + (rows->staged.buffer ? column : rows->columns[column]) * rows->stride;
+}
+
+static inline uint32_t mote_host_rows_start(const MoteHostRows *rows, uint32_t range) {
+    assert(range < rows->range_count);
+    return rows->staged.buffer ? rows->batch->scratch.moves[range].to : rows->ranges[range].start;
+}
+
 static inline uint32_t *mote_host_rows_at(const MoteHostRows *rows, uint32_t column, uint32_t range) {
-    assert(column < rows->column_count && range < rows->range_count);
-    return rows->staged.buffer ? rows->words + column * rows->stride + rows->batch->scratch.moves[range].to
-                               : rows->words + rows->columns[column] * rows->stride + rows->ranges[range].start;
+    return mote_host_rows_column(rows, column) + mote_host_rows_start(rows, range);
 }
 
 #endif

@@ -16,7 +16,7 @@ static const MoteBounds EVERYTHING = {{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, 
 
 static const float CUBE_RADIUS = 0.8660254F; // A renderer of meshes that names none draws a cube of side 1.
 
-enum { WORK_OF_SPHERE = 6 };
+enum { WORK_OF_SPHERE = 6, RANGES_AHEAD = 4 };
 
 // The measuring of one shape for some instances.
 typedef struct Measure {
@@ -45,60 +45,79 @@ static MotePose pose_of(const MoteWorld *world, const MoteBatch *batch, uint32_t
 
 // From columns to boxes
 
-static void add_range(const Measure *measure, MoteSpheres *spheres, uint32_t constants[][MOTE_SPHERE_GROUP],
-                      uint32_t instance) {
+// The values of a shape's particles, for all ranges.
+typedef struct Values {
+    MoteSpheres spheres;
+    MoteHostRows rows; // Those of any source that has columns. All sources number their rows alike.
+    uint32_t constants[MOTE_SHAPE_VALUES][MOTE_SPHERE_LANES];
+} Values;
+
+static void set_constant(Values *values, uint32_t value, uint32_t word) {
+    for (uint32_t lane = 0; lane < MOTE_SPHERE_LANES; lane++) {
+        values->constants[value][lane] = word;
+    }
+    values->spheres.values[value] = values->constants[value];
+    values->spheres.masks[value] = 0;
+}
+
+static bool read_columns(const Measure *measure, Values *values, MoteShapeSource source) {
+    const MoteShapeValues *from = &measure->shape->from[source];
+    if (from->count == 0) {
+        return true;
+    }
+    values->rows.source = source == MOTE_FROM_OUTPUT ? measure->outputs : measure->elements;
+    values->rows.columns = from->words;
+    values->rows.column_count = from->count;
+    if (!mote_host_rows_read(&values->rows, &measure->world->bounds_scratch.staging[source], measure->error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < from->count; i++) {
+        values->spheres.values[from->values[i]] = mote_host_rows_column(&values->rows, i);
+        values->spheres.masks[from->values[i]] = UINT32_MAX;
+    }
+    return true;
+}
+
+static void add_range(const Measure *measure, Values *values, uint32_t number) {
     const MoteShape *shape = measure->shape;
-    MoteBatch *batch = measure->batch;
+    const MoteBatch *batch = measure->batch;
+    uint32_t instance = measure->ranges[number].instance;
     MoteBounds *box = batch->bounds_plan->queries[instance].box;
+    values->spheres.start = mote_host_rows_start(&values->rows, number);
+    values->spheres.count = measure->ranges[number].count;
     if (shape->mesh != MOTE_NONE) {
-        spheres->reach = mote_mesh_radius(&batch->stores[shape->mesh], instance);
+        values->spheres.reach = mote_mesh_radius(&batch->stores[shape->mesh], instance);
     }
     for (uint32_t axis = 0; shape->is_at_owner && axis < 3; axis++) {
-        for (uint32_t lane = 0; lane < MOTE_SPHERE_GROUP; lane++) {
-            constants[MOTE_SHAPE_CENTRE + axis][lane] = mote_batch_column(batch, MOTE_ENGINE_POSITION + axis)[instance];
-        }
+        set_constant(values, MOTE_SHAPE_CENTRE + axis, mote_batch_column(batch, MOTE_ENGINE_POSITION + axis)[instance]);
     }
     if (shape->is_local) {
         MotePose owner = pose_of(measure->world, batch, instance);
-        mote_bounds_add_local_spheres(box, spheres, &owner);
+        mote_bounds_add_local_spheres(box, &values->spheres, &owner);
     } else {
-        mote_bounds_add_spheres(box, spheres);
+        mote_bounds_add_spheres(box, &values->spheres);
     }
 }
 
 static bool add_ranges(const Measure *measure) {
     const MoteShape *shape = measure->shape;
-    MoteSpheres spheres = {.kind = shape->kind, .reach = shape->kind == MOTE_RENDER_MESHES ? CUBE_RADIUS : 0.5F};
-    uint32_t constants[MOTE_SHAPE_VALUES][MOTE_SPHERE_GROUP];
-    const MoteShapeValues *from = &shape->from[MOTE_FROM_CONSTANT];
-    for (uint32_t i = 0; i < from->count; i++) {
-        uint32_t *lanes = constants[from->values[i]];
-        for (uint32_t lane = 0, word = from->words[i]; lane < MOTE_SPHERE_GROUP; lane++) {
-            lanes[lane] = word;
-        }
-        spheres.values[from->values[i]] = lanes;
+    Values values;
+    values.spheres.kind = shape->kind;
+    values.spheres.reach = shape->kind == MOTE_RENDER_MESHES ? CUBE_RADIUS : 0.5F;
+    values.rows =
+        (MoteHostRows){.batch = measure->batch, .ranges = measure->ranges, .range_count = measure->range_count};
+    const MoteShapeValues *constants = &shape->from[MOTE_FROM_CONSTANT];
+    for (uint32_t i = 0; i < constants->count; i++) {
+        set_constant(&values, constants->values[i], constants->words[i]);
     }
-    MoteHostRows rows[MOTE_COLUMN_SOURCES];
-    for (uint32_t source = 0; source < MOTE_COLUMN_SOURCES; source++) {
-        from = &shape->from[source];
-        rows[source] =
-            (MoteHostRows){measure->batch,  source == MOTE_FROM_OUTPUT ? measure->outputs : measure->elements,
-                           from->words,     from->count,
-                           measure->ranges, .range_count = measure->range_count};
-        if (!mote_host_rows_read(&rows[source], &measure->world->bounds_scratch.staging[source], measure->error)) {
-            return false;
-        }
+    if (!read_columns(measure, &values, MOTE_FROM_ELEMENT) || !read_columns(measure, &values, MOTE_FROM_OUTPUT)) {
+        return false;
     }
-    for (uint32_t number = 0; number < measure->range_count; number++) {
-        for (uint32_t source = 0; source < MOTE_COLUMN_SOURCES; source++) {
-            from = &shape->from[source];
-            for (uint32_t i = 0; i < from->count; i++) {
-                spheres.values[from->values[i]] = mote_host_rows_at(&rows[source], i, number);
-                spheres.masks[from->values[i]] = UINT32_MAX;
-            }
+    for (uint32_t number = 0, fetched = 1; number < measure->range_count; number++) {
+        for (; fetched < mote_min(number + RANGES_AHEAD, measure->range_count); fetched++) {
+            mote_spheres_prefetch(&values.spheres, mote_host_rows_start(&values.rows, fetched));
         }
-        spheres.count = measure->ranges[number].count;
-        add_range(measure, &spheres, constants, measure->ranges[number].instance);
+        add_range(measure, &values, number);
     }
     return true;
 }
@@ -267,31 +286,37 @@ static bool measure_large_ranges(Measure *measure) {
     return true;
 }
 
-// Lists the instances that have particles. An effect can have thousands of renderers, so each is charged for its own.
+// Lists the instances that have particles. Whether one has is hard to predict, so the loop does not branch on it.
 static void list_ranges(Measure *measure) {
-    MoteBatch *batch = measure->batch;
-    const MoteBoundsPlan *plan = batch->bounds_plan;
-    const MoteStore *store = &batch->stores[measure->shape->table];
-    bool is_charged = batch->context->work_limit > 0 && measure->shape->stage;
-    measure->ranges = batch->scratch.ranges;
-    measure->range_count = 0;
+    const MoteBoundsPlan *plan = measure->batch->bounds_plan;
+    const MotePool *pool = &measure->batch->stores[measure->shape->table].pool;
+    MoteRange *end = measure->ranges = measure->batch->scratch.ranges;
     for (uint32_t instance = plan->first_query; instance != MOTE_NONE; instance = plan->queries[instance].next) {
-        uint32_t rows = store->pool.rows[instance];
-        if (rows == 0 || plan->queries[instance].has_failed) {
-            continue;
-        }
-        if (is_charged && !mote_work_charge(batch, instance, MOTE_WORK_OF_DISPATCH + (uint64_t)rows * WORK_OF_SPHERE)) {
-            mote_fail(measure->error, MOTE_ERROR_LIMIT, "the bounds of %s pass the work limit", store->table->name);
-            fail_instance(measure, instance);
-            continue;
-        }
-        measure->ranges[measure->range_count++] =
-            (MoteRange){.instance = instance, .start = store->pool.starts[instance], .count = rows};
+        *end = (MoteRange){.instance = instance, .start = pool->starts[instance], .count = pool->rows[instance]};
+        end += (pool->rows[instance] > 0) & !plan->queries[instance].has_failed;
     }
+    measure->range_count = (uint32_t)(end - measure->ranges);
+}
+
+// An effect can have thousands of renderers, so each is charged for its particles, even if no program runs.
+static void charge_spheres(Measure *measure) {
+    const MoteBatch *batch = measure->batch;
+    for (MoteRange *range = measure->ranges; range < measure->ranges + measure->range_count; range++) {
+        uint64_t work = MOTE_WORK_OF_DISPATCH + (uint64_t)range->count * WORK_OF_SPHERE;
+        if (!mote_work_charge(batch, range->instance, work)) {
+            range->fault = MOTE_FAULT_BUDGET;
+            mote_fail(measure->error, MOTE_ERROR_LIMIT, "the bounds of %s pass the work limit",
+                      batch->effect->tables[measure->shape->table].name);
+        }
+    }
+    drop_faulted(measure);
 }
 
 static void measure_shape(Measure *measure) {
     list_ranges(measure);
+    if (measure->batch->context->work_limit > 0 && measure->shape->stage) {
+        charge_spheres(measure);
+    }
     if (measure->range_count == 0) {
         return;
     }
