@@ -33,6 +33,7 @@ typedef struct Playback {
 
 // These functions end the program on any failure.
 _Noreturn __attribute__((format(printf, 1, 2))) void bench_fail(const char *format, ...);
+void bench_require(bool done, const MoteError *error);
 // Returns zeroed memory that is aligned for any vector. The caller releases it with `free`.
 void *bench_allocate(size_t count, size_t size);
 MoteBytes bench_compile(const MoteCompileDesc *source);
@@ -100,6 +101,8 @@ void bench_scaling(Bench *bench);
 void bench_packing(Bench *bench);
 void bench_costs(Bench *bench);
 void bench_player_costs(Bench *bench);
+void bench_frame(Bench *bench);
+void bench_sharing(Bench *bench);
 void bench_opencl(Bench *bench);
 
 #endif

@@ -64,6 +64,8 @@ int main(int argc, char **argv) {
     bench_packing(&bench);
     bench_costs(&bench);
     bench_player_costs(&bench);
+    bench_frame(&bench);
+    bench_sharing(&bench);
 #ifdef BENCH_HAS_OPENCL
     bench_opencl(&bench);
 #endif

@@ -16,7 +16,7 @@ void bench_fail(const char *format, ...) {
     exit(EXIT_FAILURE);
 }
 
-static void require(bool done, const MoteError *error) {
+void bench_require(bool done, const MoteError *error) {
     if (!done) {
         bench_fail("%s", error->message);
     }
@@ -34,7 +34,7 @@ void *bench_allocate(size_t count, size_t size) {
 MoteBytes bench_compile(const MoteCompileDesc *source) {
     MoteError error;
     MoteBytes bytes;
-    require(mote_compile(source, &bytes, &error), &error);
+    bench_require(mote_compile(source, &bytes, &error), &error);
     return bytes;
 }
 
@@ -42,7 +42,7 @@ static MoteInstance add_instance(const Playback *playback, uint32_t seed, uint32
     MoteError error;
     MoteInstance instance =
         mote_instance_create(playback->world, playback->effect, &(MoteInstanceDesc){.seed = seed}, &error);
-    require(mote_instance_is_valid(playback->world, instance), &error);
+    bench_require(mote_instance_is_valid(playback->world, instance), &error);
     uint32_t parameter = mote_effect_find_parameter(playback->effect, "count");
     if (count > 0 && !mote_instance_set_int(playback->world, instance, parameter, (int32_t)count) &&
         !mote_instance_set_float(playback->world, instance, parameter, (float)count)) {
@@ -57,10 +57,10 @@ Playback *playback_create_on(const Scene *scene, MoteBackend *backend) {
     MoteBytes bytes = bench_compile(&(MoteCompileDesc){.path = scene->path});
     playback->effect = mote_effect_load(bytes.data, bytes.size, NULL, &error);
     mote_bytes_release(&bytes);
-    require(playback->effect != NULL, &error);
+    bench_require(playback->effect != NULL, &error);
     playback->backend = backend;
     playback->world = mote_world_create(&(MoteWorldDesc){.backend = playback->backend}, &error);
-    require(playback->world != NULL, &error);
+    bench_require(playback->world != NULL, &error);
 
     while (mote_effect_table(playback->effect, playback->table)->kind == MOTE_TABLE_NEIGHBORS) {
         playback->table++;
@@ -79,19 +79,19 @@ Playback *playback_create(const Scene *scene, MoteIsa isa) {
     MoteError error;
     MoteCpuDesc desc = {.isa = isa, .thread_count = scene->threads > 0 ? scene->threads : 1};
     MoteBackend *backend = mote_backend_create_cpu(&desc, &error);
-    require(backend != NULL, &error);
+    bench_require(backend != NULL, &error);
     return playback_create_on(scene, backend);
 }
 
 void playback_step(Playback *playback) {
     MoteError error;
-    require(mote_world_step(playback->world, STEP_SECONDS, &error), &error);
+    bench_require(mote_world_step(playback->world, STEP_SECONDS, &error), &error);
 }
 
 void playback_destroy(Playback *playback) {
     MoteError error;
     // A faulted instance does no work, so its timings would be meaningless.
-    require(!mote_instance_fault(playback->world, playback->instance, &error), &error);
+    bench_require(!mote_instance_fault(playback->world, playback->instance, &error), &error);
     mote_world_destroy(playback->world);
     mote_backend_destroy(playback->backend);
     mote_effect_destroy(playback->effect);

@@ -29,7 +29,7 @@ typedef struct MoteHistoryEntry {
     bool has_jumped;   // The owner jumped just before the step.
     uint32_t instance; // While the log is compacted, the instance that refers to the entry. Otherwise MOTE_NONE.
 
-    // These members are in use while a view is drawn (see streams/interpolation.c).
+    // These members are in use while a view is drawn (see streams/history_blend.c).
     bool is_chosen;
     uint32_t next_chosen; // The next instance that the view interpolates, or MOTE_NONE.
     float blend;
