@@ -8,6 +8,7 @@
 #include "backends/cpu/kernels/kernels.h"
 #include "backends/cpu/schedule/tombstones.h"
 #include "backends/cpu/schedule/workers.h"
+#include "backends/host/packing.h"
 #include "vm/error.h"
 
 enum { MAX_THREADS = 1024 };
@@ -93,6 +94,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .run_on_host = mote_cpu_run_on_host,
     .build_neighbors = mote_cpu_build_neighbors,
     .arrange = mote_cpu_arrange,
+    .drop_invisible = mote_host_drop_invisible,
     .pack = mote_cpu_pack,
     .extensions = {.supports_ping_pong = true,
                    .packs_in_place = true,

@@ -11,7 +11,7 @@ typedef struct MoteInstanceScratch {
     MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
     MoteGrowth *growths;
     uint64_t *work_left; // By instance index, the budget of work. NULL if the world counts no work.
-    MoteMove *moves;     // This array has one extra entry, for moving a pool's shared rows.
+    MoteMove *moves; // This array has one extra entry, because a repack lists capacities one entry ahead of its moves.
 } MoteInstanceScratch;
 
 // Estimates of the time that a batch's step takes, in additions of one element. They only guide scheduling.

@@ -8,6 +8,7 @@
 #include "mote/bounds.h"
 #include "mote/budget.h"
 #include "mote/effect.h"
+#include "mote/interpolation.h"
 #include "mote/streams.h"
 #include "mote/view.h"
 #include "mote/world.h"

@@ -121,6 +121,8 @@ static void play_scene(Trace *trace, MoteEffect *const *effects, MoteWorldDesc d
     desc.allocator = (MoteAllocator){allocate, release, &host};
     configuration_tune(desc.backend, THRESHOLDS_LOW);
     MoteWorld *world = host.world = mote_world_create(&desc, &error);
+    ck_assert(
+        mote_world_set_interpolation(world, seed % 2 == 0 ? MOTE_INTERPOLATE_NOTHING : MOTE_INTERPOLATE_PARTICLES));
     Crowd crowd = {.dice = {seed}};
     Dice dice = {~seed};
     for (int frame = 0; frame < FRAMES; frame++) {
