@@ -59,28 +59,28 @@ static bool run_groups(MoteBatch *batch, MoteIndexList tables, MoteBackendCall c
         sorted[i] = dispatch->ranges[(uint32_t)keys[i]];
     }
     MoteDispatch group = *dispatch;
-    bool ran = true;
-    for (uint32_t first = 0, end = 0; ran && first < count; first += group.range_count) {
-        while (end < count && keys[end] >> 32U == keys[first] >> 32U) {
+    uint32_t done = call.data ? batch->ranges_done : 0;
+    for (uint32_t end = done; done < count; done += group.range_count) {
+        while (end < count && keys[end] >> 32U == keys[done] >> 32U) {
             end++;
         }
-        group.ranges = sorted + first;
-        group.range_count = count_alike(batch, tables, group.ranges, end - first);
-        ran = run_group(batch, tables, call, &group, error);
+        group.ranges = sorted + done;
+        group.range_count = count_alike(batch, tables, group.ranges, end - done);
+        if (!run_group(batch, tables, call, &group, error)) {
+            break;
+        }
+    }
+    if (call.data) {
+        batch->ranges_done = done < count && batch->context->heap.is_closed ? done : 0;
     }
     for (uint32_t i = 0; i < count; i++) {
         dispatch->ranges[(uint32_t)keys[i]] = sorted[i];
     }
-    return ran;
+    return done == count;
 }
 
 bool mote_call_with_assets(MoteBatch *batch, MoteIndexList tables, MoteBackendCall call, const MoteDispatch *dispatch,
                            MoteError *error) {
-    if (count_alike(batch, tables, dispatch->ranges, dispatch->range_count) == dispatch->range_count) {
-        return run_group(batch, tables, call, dispatch, error);
-    }
-    // In a job, a later group could fail for want of memory after an earlier one had changed its elements. A run on the
-    // host needs no memory.
-    const MoteHeap *heap = &batch->context->heap;
-    return call.data && heap->is_closed ? mote_fail_memory(error) : run_groups(batch, tables, call, dispatch, error);
+    bool are_alike = count_alike(batch, tables, dispatch->ranges, dispatch->range_count) == dispatch->range_count;
+    return (are_alike ? run_group : run_groups)(batch, tables, call, dispatch, error);
 }

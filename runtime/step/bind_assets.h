@@ -19,6 +19,9 @@ static inline bool mote_call_backend(MoteBackendCall call, const MoteDispatch *d
 
 // Fills in the views of the assets among `tables`, and makes the call once for each combination of sources that the
 // dispatch has. The ranges keep their order. It overwrites the scratch's `aux_ranges`, and `sort_keys`.
+//
+// In a job, a run can fail for want of memory after earlier ones have changed their elements. The step then repeats the
+// dispatch with the same ranges, and this goes on from the run that failed.
 bool mote_call_with_assets(MoteBatch *batch, MoteIndexList tables, MoteBackendCall call, const MoteDispatch *dispatch,
                            MoteError *error);
 

@@ -154,6 +154,7 @@ typedef struct MoteBatch {
     MoteInstanceScratch scratch;
     MoteWorkScratch work;
     uint64_t *sort_keys;         // Scratch for mote_sort_keys, with two keys for each instance.
+    uint32_t ranges_done;        // How far a dispatch had come when it failed in a job (see step/bind_assets.h), or 0.
     MoteColumns gathered_meshes; // Scratch for world/meshes.c, which is not counted.
 
     uint32_t count;    // The number of instances.

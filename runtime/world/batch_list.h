@@ -1,8 +1,9 @@
 // The batches of a world: a doubly linked list in the order in which their effects were added, a hash table by effect,
 // an array sorted by code, an array of those that have instances, and a list of those that may have memory to spare.
 //
-// A game loads thousands of effects and plays dozens, so only destroying a world and validating it may walk the first
-// list. Adding and removing an effect move part of an array, which costs little beside preparing its programs.
+// A game loads thousands of effects and plays dozens. So the first list is walked only to destroy or validate a world,
+// and to start or stop counting work for a budget. The first trim after effects are added visits those too. Adding and
+// removing an effect move part of an array, which costs little beside preparing its programs.
 #ifndef MOTE_RUNTIME_WORLD_BATCH_LIST_H
 #define MOTE_RUNTIME_WORLD_BATCH_LIST_H
 

@@ -137,6 +137,70 @@ START_TEST(any_mix_of_bindings_plays_like_private_copies_on_every_back_end) {
     play_on(configurations_main(), reader_source(), against_copies, &memory);
 }
 
+// Each of several effects has instances with different bindings, so that they meet in the parallel part of a step.
+static void play_several_effects(Play *play, void *context) {
+    MoteEffect *const *effects = context;
+    Dice dice = {3};
+    Sample sample;
+    for (uint32_t i = 0; i < 3 * MEMBERS; i++) {
+        const MoteTable *table = mote_effect_table(effects[0], i % READER_ASSETS);
+        sample_init(&sample, table, &dice);
+        bind_instance(play->world, world_add(play->world, effects[i % 3], i), table->name, sample.asset);
+        if (i % 5 == 0) {
+            bind_world(play->world, table->name, sample.asset);
+        }
+        mote_asset_release(sample.asset);
+        world_steps(play->world, 1);
+    }
+}
+
+START_TEST(effects_with_mixed_bindings_step_alike_on_any_number_of_threads) {
+    MoteEffect *effects[3];
+    for (size_t i = 0; i < 3; i++) {
+        effects[i] = compile_effect(reader_source());
+    }
+    play_on(configurations_on_processor(), source_text("emitter Idle {}"), play_several_effects, effects);
+    for (size_t i = 0; i < 3; i++) {
+        mote_effect_destroy(effects[i]);
+    }
+}
+
+// In each effect, the instance that reads the effect's own field runs first, and is small. The run of the other then
+// needs memory for tombstones, which a job cannot give it.
+START_TEST(a_stage_that_a_job_leaves_half_done_runs_once_for_each_instance) {
+    enum { EFFECTS = 4 };
+    MoteCompileDesc source = source_text(
+        PROBE_FIELD "emitter E(capacity: 100) {"
+                    "    emitter_update { if (Engine.Step == 1) spawn(int(Wind[int3(0, 0, 0)].x)); }"
+                    "    particle_spawn { float Particles.Sum = 0; }"
+                    "    stage Late(iterations: Engine.Step / 5) {"
+                    "        Particles.Sum += Wind[int3(Particles.ID, 0, 0)].x; if (Particles.ID == 50) kill; } }");
+    Play play = play_begin(source_text("emitter Idle {}"),
+                           (Configuration){BACKEND_CPU, .thread_count = 2, .thresholds = THRESHOLDS_LOW});
+    MoteAsset *field = uniform_field(1, 100, NULL);
+    MoteEffect *effects[EFFECTS];
+    MoteInstance instances[EFFECTS][2];
+    for (size_t i = 0; i < EFFECTS; i++) {
+        effects[i] = compile_effect(source);
+        instances[i][0] = world_add(play.world, effects[i], 0);
+        instances[i][1] = world_add(play.world, effects[i], 0);
+        bind_instance(play.world, instances[i][1], "Wind", field);
+    }
+    world_steps(play.world, 7);
+    for (size_t i = 0; i < (size_t)2 * EFFECTS; i++) {
+        play.effect = effects[i / 2];
+        play.instance = instances[i / 2][i % 2];
+        Values sums = play_read(&play, "E", "Sum");
+        ck_assert_uint_eq(sums.rows, i % 2 ? 99 : 1);
+        ck_assert_double_eq(sums.at[0], i % 2 ? 300 : 3);
+    }
+    play_end(&play);
+    mote_asset_release(field);
+    for (size_t i = 0; i < EFFECTS; i++) {
+        mote_effect_destroy(effects[i]);
+    }
+}
+
 // Precedence and lifetime
 
 START_TEST(an_instance_comes_before_its_world_and_that_before_the_effect) {
@@ -276,6 +340,8 @@ START_TEST(an_asset_that_does_not_fit_is_refused_and_changes_nothing) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, any_mix_of_bindings_plays_like_private_copies_on_every_back_end);
+    tcase_add_test(tests, effects_with_mixed_bindings_step_alike_on_any_number_of_threads);
+    tcase_add_test(tests, a_stage_that_a_job_leaves_half_done_runs_once_for_each_instance);
     tcase_add_test(tests, an_instance_comes_before_its_world_and_that_before_the_effect);
     tcase_add_test(tests, bindings_reach_later_effects_and_outlast_reloads);
     tcase_add_test(tests, a_point_cloud_may_have_more_columns_in_any_order);
