@@ -4,6 +4,7 @@
 #include "runtime/streams/draw_list.h"
 
 #include "mote/assets.h"
+#include "runtime/streams/history_blend.h"
 #include "runtime/streams/packer.h"
 #include "runtime/world/losses.h"
 
@@ -276,7 +277,12 @@ static bool use_camera(const MoteViewJob *job) {
            mote_fail(job->error, MOTE_ERROR_ARGUMENT, "the view's camera is not finite");
 }
 
-static bool pack_instances(MoteViewJob *job) { return mote_view_cull(job) && add_effects(job); }
+static bool pack_instances(MoteViewJob *job) {
+    size_t interpolated = job->view->interpolate ? job->storage->list.instance_count : 0;
+    bool packed = mote_interpolation_begin(job->world, job->storage->instances, interpolated, job->error) &&
+                  mote_view_cull(job) && add_effects(job);
+    return mote_interpolation_end(job->world, packed ? job->error : NULL) && packed;
+}
 
 bool mote_world_pack_view(MoteWorld *world, const MoteView *view, MoteDrawList *list, MoteError *error) {
     if (!list) {

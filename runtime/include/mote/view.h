@@ -88,18 +88,20 @@ typedef struct MoteView {
     // The layout of every renderer. A world prepares a layout for a renderer once, and keeps the last few.
     const MoteRecordLayout *layout;
     // If this is not NULL, it may change the style of each renderer that has particles in view, which begins with
-    // `layout`. It must not call into the world. Mote has done with that layout by the next call.
+    // `layout`. It must not call into the world. A layout need last only until this is called again, or the view is
+    // packed.
     void (*choose_style)(void *context, const MoteEffect *effect, uint32_t renderer, MoteDrawStyle *style);
     void *context;
 
     MoteDrawOrder order;
     // What lies within this depth of each other may be drawn out of order, so as to share batches. It may be infinite.
     float depth_tolerance;
-    // The depths of the host's own blended geometry, in any order. No batch reaches across one of them.
+    // The depths of the host's own blended geometry, in any order. No batch has things that are ordered by depth on
+    // both sides of one.
     const float *host_depths;
     uint32_t host_depth_count;
 
-    bool interpolate; // Instances that keep their previous fixed step are drawn between that and the last.
+    bool interpolate; // Instances are drawn between their last two steps: see mote/interpolation.h.
 
     uint64_t reserved[6];
 } MoteView;
