@@ -88,10 +88,7 @@ static void flatten_stages(Model *model, CodeWriter *writer) {
         }
         mote_store_recalled_values(stage);
         mote_remove_dead_nodes(ir);
-        if (!model->compiler->desc.skip_optimizer) {
-            ir = mote_optimize(ir);
-            mote_remove_dead_nodes(ir);
-        }
+        ir = model->compiler->desc.skip_optimizer ? ir : mote_optimize(ir);
         mote_begin_writing(writer, stage->record, stage->location);
         mote_flatten(writer, ir);
     }

@@ -125,9 +125,10 @@ static bool can_run_in_setup(const IrGraph *ir, const NodeKey *key) {
 }
 
 // Returns the region for a new value: the setup if possible, or else outside every loop that holds none of its inputs.
-// A value has no side effect and cannot trap, so it is safe to compute one that a branch would have skipped.
+// A value has no side effect and cannot trap, so it is safe to compute one that a branch would have skipped. The setup
+// runs whole in every step, though, so it takes nothing from a branch that seldom runs.
 static Region *hoisted_region(IrGraph *ir, const NodeKey *key) {
-    uint32_t depth = can_run_in_setup(ir, key) ? 0 : 1;
+    uint32_t depth = can_run_in_setup(ir, key) && !ir->region->is_rare ? 0 : 1;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH && key->inputs[i]; i++) {
         depth = key->inputs[i]->region->depth > depth ? key->inputs[i]->region->depth : depth;
     }

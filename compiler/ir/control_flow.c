@@ -31,7 +31,8 @@ static Region *open_region(IrGraph *ir, Node *owner) {
     *region = (Region){.parent = parent,
                        .owner = owner,
                        .depth = parent->depth + 1,
-                       .loop_depth = parent->loop_depth + (owner->key.kind == NODE_LOOP)};
+                       .loop_depth = parent->loop_depth + (owner->key.kind == NODE_LOOP),
+                       .is_rare = parent->is_rare};
     return region;
 }
 
@@ -91,6 +92,9 @@ void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value) {
 // Branches
 
 void mote_begin_if(IrGraph *ir, Node *test) { begin_construct(ir, NODE_BRANCH, test); }
+
+// A branch on a constant will be folded, and what remains of it is ordinary work.
+void mote_mark_rare(IrGraph *ir) { ir->region->is_rare |= !mote_is_constant(ir->region->owner->key.inputs[0]); }
 
 // Saves what this side has written, and restores the values from before the branch.
 static void leave_side(IrGraph *ir, uint32_t side) {
@@ -152,7 +156,7 @@ static void move_before_branch(IrGraph *ir, Region *side) {
 static bool fold_branch(IrGraph *ir, Node *branch) {
     Region *const *sides = branch->extra->regions;
     const Node *test = branch->key.inputs[0];
-    if (mote_is_constant(test) && !requests_births(sides[mote_is_true(test)])) {
+    if (mote_is_constant(test) && (ir->drops_births || !requests_births(sides[mote_is_true(test)]))) {
         move_before_branch(ir, sides[!mote_is_true(test)]);
         return false;
     }
@@ -165,12 +169,13 @@ static bool fold_branch(IrGraph *ir, Node *branch) {
 
 // Whether a change needs a phi rather than a select. It does if a side computes the value. When optimizing, a phi is
 // also chosen for numbers under a test that varies. Bools stay selects, which simplify into logic that lowering can
-// reason about.
+// reason about, except in the guard of a stage, after which nothing may remain to do.
 static bool needs_phi(const IrGraph *ir, const Node *branch, const Change *change) {
     Region *const *sides = branch->extra->regions;
     return change->after[0]->region == sides[0] || change->after[1]->region == sides[1] ||
-           (ir->optimizes && change->before->key.scalar != MOTE_BOOL && change->after[0] != change->after[1] &&
-            branch->key.inputs[0]->region != &ir->setup);
+           (change->after[0] != change->after[1] &&
+            (branch == ir->guard || (ir->optimizes && change->before->key.scalar != MOTE_BOOL &&
+                                     branch->key.inputs[0]->region != &ir->setup)));
 }
 
 void mote_end_if(IrGraph *ir) {
@@ -193,7 +198,6 @@ void mote_end_if(IrGraph *ir) {
             value = mote_add_node(ir, key, ir->region);
             value->partner = branch;
             mote_push(ir->heap, &branch->extra->phis, value);
-
         } else {
             value = mote_select(ir, branch->key.inputs[0], change->after[0], change->after[1]);
         }

@@ -15,7 +15,7 @@
 //
 // Optimization happens in the node constructors (builder.c): constant folding, algebraic simplification, hash consing
 // and loop-invariant hoisting. Lowering builds the graph with little more than folding, and mote_optimize then builds
-// it again with everything turned on.
+// it again with everything turned on. Last, sinking (sink.c) moves work into the branches that use it.
 //
 // Invariants:
 // - A node's inputs come before it, in its own region or one around it. Only phis and loop exits read from inside a
@@ -66,6 +66,8 @@ typedef struct NodeExtra {
     List payload;       // The nodes that an `emit` or a `send` passes on.
 } NodeExtra;
 
+typedef enum Fact { FACT_NONE, FACT_TRUE, FACT_FALSE } Fact;
+
 struct Node {
     NodeKey key;
     Region *region;
@@ -73,10 +75,12 @@ struct Node {
     NodeExtra *extra;
     Node *partner; // A phi's branch, or a loop phi's exit. An unchanging loop phi has none.
     bool live;     // Dead-code elimination has found that the node is needed.
+    Fact fact;     // What the branches around the open region imply for this bool.
 
     // Scratch space for the pass that is working on the graph.
     union {
-        Node *copy; // The node's counterpart in the graph that mote_optimize builds.
+        Node *copy;    // The node's counterpart in the graph that mote_optimize builds.
+        Region *users; // While sinking, the innermost region that holds all of its uses so far.
         struct LiveRange *range;
     };
 };
@@ -89,6 +93,7 @@ struct Region {
     List nodes;          // The nodes, in the order in which they run.
     uint32_t depth;      // 0 for the setup, 1 for the body, and one more inside each branch or loop.
     uint32_t loop_depth; // The number of loops around its nodes.
+    bool is_rare;        // It is a side of a branch that seldom runs, or lies in one. Its work stays out of the setup.
     bool closed;         // It has ended, so new nodes cannot use its nodes.
 };
 
@@ -103,7 +108,8 @@ typedef struct IrGraph {
     Heap *heap;
     const MoteEffect *effect;
     const MoteStage *stage;
-    bool optimizes; // New nodes are shared, simplified and hoisted. Constants are folded in any case.
+    bool optimizes;    // New nodes are shared, simplified and hoisted. Constants are folded in any case.
+    bool drops_births; // A side that can never run is removed even if it requests births.
     Region setup;
     Region body;
     Region *region;               // The open region, which receives new nodes.
@@ -112,8 +118,9 @@ typedef struct IrGraph {
     Map interned;                 // The hash-consing table, from NodeKey to Node.
     uint32_t node_count;
 
-    List stores;     // The stores, which take effect together at the end.
-    Node *counts[2]; // A simulation stage's iterations and repeats: values of the setup, or NULL.
+    const Node *guard; // The branch that holds the whole stage, if it has one (guard.c).
+    List stores;       // The stores, which take effect together at the end.
+    Node *counts[2];   // A simulation stage's iterations and repeats: values of the setup, or NULL.
 } IrGraph;
 
 IrGraph *mote_new_ir(Compiler *compiler, const MoteEffect *effect, const MoteStage *stage, SourceLocation location);
@@ -177,6 +184,8 @@ Node *mote_read_ssa(IrGraph *ir, SsaVariable *variable);
 void mote_write_ssa(IrGraph *ir, SsaVariable *variable, Node *value);
 
 void mote_begin_if(IrGraph *ir, Node *test);
+// Marks the side that has just begun as one that seldom runs. That changes where work is done, and no result.
+void mote_mark_rare(IrGraph *ir);
 void mote_begin_else(IrGraph *ir); // A branch may leave this out.
 void mote_end_if(IrGraph *ir);
 
@@ -189,7 +198,23 @@ void mote_end_loop(IrGraph *ir);
 
 // Dead-code elimination: keeps only the nodes that a store, a count or a side effect depends on.
 void mote_remove_dead_nodes(IrGraph *ir);
-// Returns a new graph that computes the same, built with all optimizations. `ir` must have no dead nodes.
+// Returns a new graph that computes the same, built with all optimizations. It has no dead nodes, nor may `ir`.
 IrGraph *mote_optimize(IrGraph *ir);
+
+// The parts of mote_optimize.
+
+// Returns an empty graph for the same stage, with the optimizations turned on.
+IrGraph *mote_new_optimized_ir(const IrGraph *ir);
+// Returns the counterpart in `ir` of a leaf of another graph, or of a node that has been copied.
+Node *mote_copy_of(IrGraph *ir, Node *node);
+// These build the counterparts of another graph's nodes in the open region of `ir`.
+void mote_copy_node(IrGraph *ir, Node *node);
+void mote_copy_region(IrGraph *ir, const Region *region);
+// Records a fact about a test, and the opposite one about what it negates.
+void mote_set_fact(Node *test, Fact fact);
+// Returns a graph of emitter_update that is one branch on whether the emitter still runs, or NULL if that gains little.
+IrGraph *mote_guard_stage(IrGraph *ir);
+// Moves each value into the innermost branch that holds all of its uses.
+void mote_sink(IrGraph *ir);
 
 #endif

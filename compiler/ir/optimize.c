@@ -2,7 +2,8 @@
 //
 // While lowering is inside a loop, it cannot know which SSA variables the loop leaves unchanged, so each one gets a
 // loop phi. Rebuilding replays the finished graph through the node constructors, and replaces such phis by their
-// initial values. The constructors can then fold and hoist what depends on them.
+// initial values. The constructors can then fold and hoist what depends on them. Inside a branch, the replay also
+// knows the value of the test, so another branch or a select on the same test folds away.
 #include "compiler/ir/ir.h"
 
 // Dead-code elimination
@@ -72,14 +73,27 @@ void mote_remove_dead_nodes(IrGraph *ir) {
 
 // Rebuilding
 
-static void copy_region(IrGraph *ir, const Region *region);
-
-// Returns a node's counterpart in the new graph `ir`. Any node but a leaf must have been copied already.
-static Node *copy_of(IrGraph *ir, Node *node) {
+Node *mote_copy_of(IrGraph *ir, Node *node) {
     if (node && (node->key.kind == NODE_CONSTANT || node->key.kind == NODE_INPUT)) {
         return mote_leaf(ir, node->key);
     }
     return node ? node->copy : NULL;
+}
+
+void mote_set_fact(Node *test, Fact fact) {
+    test->fact = fact;
+    if (mote_is_op(test, MOTE_OP_not)) {
+        test->key.inputs[0]->fact = fact == FACT_NONE ? FACT_NONE : fact == FACT_TRUE ? FACT_FALSE : FACT_TRUE;
+    }
+}
+
+// Returns the counterpart of a node that is an operand, or a constant if its value is known here.
+static Node *copy_of_operand(IrGraph *ir, Node *node) {
+    Node *copy = mote_copy_of(ir, node);
+    if (copy && copy->fact == FACT_NONE && mote_is_op(copy, MOTE_OP_not) && copy->key.inputs[0]->fact != FACT_NONE) {
+        return mote_bool(ir, copy->key.inputs[0]->fact == FACT_FALSE);
+    }
+    return copy && copy->fact != FACT_NONE ? mote_bool(ir, copy->fact == FACT_TRUE) : copy;
 }
 
 // Each phi is replayed as an SSA variable, so that the new graph decides again between a phi and a select.
@@ -90,16 +104,22 @@ static void copy_branch(IrGraph *ir, const Node *branch) {
         const Node *phi = phis->items[i];
         variables[i] = mote_new_ssa(ir->region, mote_constant(ir, phi->key.scalar, 0));
     }
-    mote_begin_if(ir, copy_of(ir, branch->key.inputs[0]));
+    Node *test = copy_of_operand(ir, branch->key.inputs[0]);
+    mote_begin_if(ir, test);
     for (uint32_t side = 0; side < 2; side++) {
         if (side == 1) {
             mote_begin_else(ir);
         }
-        copy_region(ir, branch->extra->regions[side]);
+        if (branch->extra->regions[side]->is_rare && !branch->region->is_rare) {
+            mote_mark_rare(ir);
+        }
+        mote_set_fact(test, mote_is_constant(test) ? FACT_NONE : side == 0 ? FACT_TRUE : FACT_FALSE);
+        mote_copy_region(ir, branch->extra->regions[side]);
         for (uint32_t i = 0; i < phis->count; i++) {
-            mote_write_ssa(ir, &variables[i], copy_of(ir, ((Node *)phis->items[i])->key.inputs[side]));
+            mote_write_ssa(ir, &variables[i], mote_copy_of(ir, ((Node *)phis->items[i])->key.inputs[side]));
         }
     }
+    mote_set_fact(test, FACT_NONE);
     ir->origin = branch->origin;
     mote_end_if(ir);
     for (uint32_t i = 0; i < phis->count; i++) {
@@ -114,14 +134,14 @@ static void copy_loop(IrGraph *ir, const Node *loop) {
     mote_begin_loop(ir);
     for (uint32_t i = 0; i < phis->count; i++) {
         Node *phi = phis->items[i];
-        variables[i] = mote_new_ssa(outside, copy_of(ir, phi->key.inputs[0]));
+        variables[i] = mote_new_ssa(outside, mote_copy_of(ir, phi->key.inputs[0]));
         phi->copy = phi->partner ? mote_read_ssa(ir, &variables[i]) : variables[i].value;
     }
-    copy_region(ir, loop->extra->regions[0]);
+    mote_copy_region(ir, loop->extra->regions[0]);
     for (uint32_t i = 0; i < phis->count; i++) {
         const Node *phi = phis->items[i];
         if (phi->partner) {
-            mote_write_ssa(ir, &variables[i], copy_of(ir, phi->key.inputs[1]));
+            mote_write_ssa(ir, &variables[i], mote_copy_of(ir, phi->key.inputs[1]));
         }
     }
     ir->origin = loop->origin;
@@ -138,7 +158,7 @@ static void copy_loop(IrGraph *ir, const Node *loop) {
 static Node *copy_value(IrGraph *ir, const Node *node) {
     NodeKey key = node->key;
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
-        key.inputs[i] = copy_of(ir, key.inputs[i]);
+        key.inputs[i] = copy_of_operand(ir, key.inputs[i]);
     }
     if (!mote_has_side_effect(node) && !mote_is_op(node, MOTE_OP_mov) && !mote_is_op(node, MOTE_OP_within)) {
         return mote_build_node(ir, key);
@@ -148,36 +168,53 @@ static Node *copy_value(IrGraph *ir, const Node *node) {
     }
     Node *copy = mote_append_op(ir, key.op, key.word, key.inputs[0], key.inputs[1]);
     for (uint32_t i = 0; node->extra && i < node->extra->payload.count; i++) {
-        mote_push(ir->heap, &copy->extra->payload, copy_of(ir, node->extra->payload.items[i]));
+        mote_push(ir->heap, &copy->extra->payload, mote_copy_of(ir, node->extra->payload.items[i]));
     }
     return copy;
 }
 
-static void copy_region(IrGraph *ir, const Region *region) {
-    for (uint32_t i = 0; i < region->nodes.count; i++) {
-        Node *node = region->nodes.items[i];
-        ir->origin = node->origin;
-        if (node->key.kind == NODE_BRANCH) {
-            copy_branch(ir, node);
-        } else if (node->key.kind == NODE_LOOP) {
-            copy_loop(ir, node);
-        } else if (node->key.kind != NODE_PHI && node->key.kind != NODE_LOOP_EXIT) {
-            node->copy = copy_value(ir, node);
-        }
+void mote_copy_node(IrGraph *ir, Node *node) {
+    ir->origin = node->origin;
+    if (node->key.kind == NODE_BRANCH) {
+        copy_branch(ir, node);
+    } else if (node->key.kind == NODE_LOOP) {
+        copy_loop(ir, node);
+    } else if (node->key.kind != NODE_PHI && node->key.kind != NODE_LOOP_EXIT) {
+        node->copy = copy_value(ir, node);
     }
+}
+
+void mote_copy_region(IrGraph *ir, const Region *region) {
+    for (uint32_t i = 0; i < region->nodes.count; i++) {
+        mote_copy_node(ir, region->nodes.items[i]);
+    }
+}
+
+IrGraph *mote_new_optimized_ir(const IrGraph *ir) {
+    IrGraph *rebuilt = mote_new_ir(ir->compiler, ir->effect, ir->stage, ir->location);
+    rebuilt->optimizes = true;
+    return rebuilt;
+}
+
+static IrGraph *rebuild(const IrGraph *ir) {
+    IrGraph *rebuilt = mote_new_optimized_ir(ir);
+    mote_copy_region(rebuilt, &ir->setup);
+    mote_copy_region(rebuilt, &ir->body);
+    for (uint32_t i = 0; i < ir->stores.count; i++) {
+        const Store *store = ir->stores.items[i];
+        mote_store(rebuilt, store->slot->key.word, mote_copy_of(rebuilt, store->value));
+    }
+    rebuilt->counts[0] = mote_copy_of(rebuilt, ir->counts[0]);
+    rebuilt->counts[1] = mote_copy_of(rebuilt, ir->counts[1]);
+    mote_remove_dead_nodes(rebuilt);
+    return rebuilt;
 }
 
 IrGraph *mote_optimize(IrGraph *ir) {
     assert(!ir->optimizes && ir->region == &ir->body);
-    IrGraph *rebuilt = mote_new_ir(ir->compiler, ir->effect, ir->stage, ir->location);
-    rebuilt->optimizes = true;
-    copy_region(rebuilt, &ir->setup);
-    copy_region(rebuilt, &ir->body);
-    for (uint32_t i = 0; i < ir->stores.count; i++) {
-        const Store *store = ir->stores.items[i];
-        mote_store(rebuilt, store->slot->key.word, copy_of(rebuilt, store->value));
-    }
-    rebuilt->counts[0] = copy_of(rebuilt, ir->counts[0]);
-    rebuilt->counts[1] = copy_of(rebuilt, ir->counts[1]);
+    IrGraph *rebuilt = rebuild(ir);
+    IrGraph *guarded = ir->stage->kind == MOTE_STAGE_EMITTER_UPDATE ? mote_guard_stage(rebuilt) : NULL;
+    rebuilt = guarded ? guarded : rebuilt;
+    mote_sink(rebuilt);
     return rebuilt;
 }

@@ -5,6 +5,12 @@
 
 static Node *negate(IrGraph *ir, Node *test) { return mote_apply(ir, MOTE_OP_not, test, NULL); }
 
+static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->key.inputs[0] == b; }
+
+static bool selects_on(const Node *node, const Node *test) {
+    return node->key.kind == NODE_SELECT && node->key.inputs[0] == test;
+}
+
 // A select between bools becomes logic, in which a constant can cancel more.
 static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_false) {
     if (mote_is_constant(test) || if_true == if_false) {
@@ -13,6 +19,10 @@ static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_fa
     if (mote_is_op(test, MOTE_OP_not)) {
         // NOLINTNEXTLINE(readability-suspicious-call-argument): the sides do change places.
         return mote_select(ir, test->key.inputs[0], if_false, if_true);
+    }
+    if (selects_on(if_true, test) || selects_on(if_false, test)) {
+        return mote_select(ir, test, selects_on(if_true, test) ? if_true->key.inputs[1] : if_true,
+                           selects_on(if_false, test) ? if_false->key.inputs[2] : if_false);
     }
     if (if_true->key.scalar != MOTE_BOOL) {
         return NULL;
@@ -23,13 +33,12 @@ static Node *simplify_select(IrGraph *ir, Node *test, Node *if_true, Node *if_fa
     if (mote_is_bits(if_false, 0) || if_false == test) {
         return mote_apply(ir, MOTE_OP_and, test, if_true);
     }
-    if (mote_is_bits(if_true, 0)) {
+    if (mote_is_bits(if_true, 0) || is_opposite(if_true, test)) {
         return mote_apply(ir, MOTE_OP_and, negate(ir, test), if_false);
     }
-    return mote_is_true(if_false) ? mote_apply(ir, MOTE_OP_or, negate(ir, test), if_true) : NULL;
+    return mote_is_true(if_false) || is_opposite(if_false, test) ? mote_apply(ir, MOTE_OP_or, negate(ir, test), if_true)
+                                                                 : NULL;
 }
-
-static bool is_opposite(const Node *a, const Node *b) { return mote_is_op(a, MOTE_OP_not) && a->key.inputs[0] == b; }
 
 // Simplifies `and` or `or`. `absorbing` is the value that decides the result alone: false for `and`, true for `or`.
 static Node *simplify_logic(IrGraph *ir, Node *a, Node *b, bool absorbing) {
@@ -58,9 +67,22 @@ static Node *simplify_division(IrGraph *ir, Node *a, const Node *b) {
     return is_power ? mote_apply(ir, MOTE_OP_mul, a, mote_float(ir, 1 / divisor)) : NULL;
 }
 
+// Adding a negation is subtracting, and the other way round.
+static Node *simplify_sum(IrGraph *ir, MoteOp op, Node *a, Node *b) {
+    bool adds = op == MOTE_OP_add;
+    if (mote_is_op(b, MOTE_OP_neg)) {
+        return mote_apply(ir, adds ? MOTE_OP_sub : MOTE_OP_add, a, b->key.inputs[0]);
+    }
+    if (adds && mote_is_op(a, MOTE_OP_neg)) {
+        return mote_apply(ir, MOTE_OP_sub, b, a->key.inputs[0]);
+    }
+    return drop_identity(a, b, bits_of(adds ? -0.0F : 0), adds);
+}
+
 static Node *simplify_arithmetic(IrGraph *ir, MoteOp op, Node *a, Node *b) {
     switch (op) {
-    case MOTE_OP_add: return drop_identity(a, b, bits_of(-0.0F), true);
+    case MOTE_OP_add:
+    case MOTE_OP_sub: return simplify_sum(ir, op, a, b);
     case MOTE_OP_mul: return drop_identity(a, b, bits_of(1), true);
     case MOTE_OP_div: return simplify_division(ir, a, b);
     case MOTE_OP_pow:
@@ -68,7 +90,6 @@ static Node *simplify_arithmetic(IrGraph *ir, MoteOp op, Node *a, Node *b) {
     case MOTE_OP_int_add:
     case MOTE_OP_int_or:
     case MOTE_OP_int_xor: return drop_identity(a, b, 0, true);
-    case MOTE_OP_sub:
     case MOTE_OP_int_sub:
     case MOTE_OP_shl:
     case MOTE_OP_shr: return drop_identity(a, b, 0, false);

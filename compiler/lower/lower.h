@@ -222,6 +222,8 @@ Value mote_random_int(const BuiltinCall *call);
 void mote_count_stock_use(Lowering *lowering, const char *module);
 // Returns whether the call is of an intrinsic of the stock modules. If so, `result` is its value.
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result);
+// The intrinsic with which a stock module marks a branch as one that seldom runs: `if (rarely(test))`.
+#define MOTE_RARELY "rarely"
 
 // recall.c
 

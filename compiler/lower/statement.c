@@ -44,6 +44,10 @@ static void lower_if(Lowering *lowering, const Syntax *branch) {
     Node *test = mote_lower_condition(lowering, branch->condition);
     bool is_known = lowering->frame->is_stock && mote_is_constant(test);
     mote_begin_if(lowering->ir, test);
+    if (lowering->frame->is_stock && branch->condition->kind == SYNTAX_CALL &&
+        mote_streq(branch->condition->name, MOTE_RARELY)) {
+        mote_mark_rare(lowering->ir);
+    }
     if (!is_known || mote_is_true(test)) {
         mote_lower_block(lowering, branch->then_branch);
     }

@@ -135,6 +135,17 @@ static Value seconds_held(Lowering *lowering, List arguments) {
     return mote_scalar(mote_seconds_held(lowering, value, mote_lower_expression(lowering, arguments.items[1])));
 }
 
+// rarely(test) is the test. An `if` on it keeps its work to itself, even what all particles share.
+static Value rarely(Lowering *lowering, List arguments) {
+    return mote_scalar(mote_lower_condition(lowering, arguments.items[0]));
+}
+
+// is_zero(x) is whether that float is the constant +0.
+static Value is_zero(Lowering *lowering, List arguments) {
+    Value value = mote_lower_as(lowering, arguments.items[0], mote_floats(1));
+    return mote_scalar(mote_bool(lowering->ir, mote_is_value(value) && mote_is_bits(value.parts[0], 0)));
+}
+
 bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *result) {
     static const struct {
         const char *name;
@@ -149,7 +160,9 @@ bool mote_call_stock_function(Lowering *lowering, const Syntax *call, Value *res
                      {"can_recall", can_recall},
                      {"last_step", last_step},
                      {"seconds_held", seconds_held},
-                     {"owner_to_world", owner_to_world}};
+                     {"owner_to_world", owner_to_world},
+                     {MOTE_RARELY, rarely},
+                     {"is_zero", is_zero}};
     for (size_t i = 0; lowering->frame->is_stock && i < sizeof functions / sizeof *functions; i++) {
         if (mote_streq(call->name, functions[i].name)) {
             *result = functions[i].lower(lowering, call->arguments);
