@@ -159,7 +159,7 @@ static bool can_merge(const MoteGlDraw *draw, const MoteGlPass *pass, const Mote
 static bool draw_runs(const MoteGlDraw *draw, MoteError *error) {
     const MoteGlUpload *upload = draw->upload;
     const MoteDrawBatch *batches = upload->list->batches;
-    const MoteGlResource *program = NULL;
+    GLuint program = 0;
     Camera camera = describe_camera(draw);
     for (size_t i = draw->first; i < draw->end;) {
         const MoteDrawBatch *batch = &batches[i];
@@ -178,8 +178,8 @@ static bool draw_runs(const MoteGlDraw *draw, MoteError *error) {
         while (++i < draw->end && can_merge(draw, pass, batch, &batches[i])) {
             count += batches[i].particle_count;
         }
-        if (pass->program != program) {
-            program = pass->program;
+        if (pass->program->name != program) {
+            program = pass->program->name;
             use_program(pass, &camera, upload->indices);
         }
         draw_run(pass, &assets, upload, (size_t)(batch - batches), (GLsizei)count);

@@ -48,7 +48,7 @@ static bool read_from_disk(MoteGlImageFile *file, MoteError *error) {
     }
     file->texture.bytes = bytes;
     file->texture.byte_count = (uint32_t)fread(bytes, 1, (size_t)status.st_size, stream);
-    fclose(stream);
+    (void)fclose(stream);
     return true;
 }
 

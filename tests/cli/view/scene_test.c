@@ -58,7 +58,7 @@ START_TEST(ribbons_that_share_a_draw_call_stay_apart) {
     scene_add(&fixture, BAR(0.75));
     scene_add(&fixture, BAR(-0.75));
     const GlCalls *calls = watch_gl_calls();
-    ck_assert_int_eq(lit_region(scene_picture(&fixture), RED).count, 2 * 8 * 4);
+    ck_assert_int_eq(lit_region(scene_picture(&fixture), RED).count, 2L * 8 * 4);
     ck_assert_int_eq(calls->draws, 1);
     scene_end(&fixture);
 }
@@ -344,6 +344,16 @@ START_TEST(the_newest_painter_of_an_effect_draws_it) {
 }
 END_TEST
 
+START_TEST(hidden_particles_are_not_drawn) {
+    SceneFixture fixture = scene_begin(NULL);
+    scene_add(&fixture,
+              WHITE "emitter A {" SPAWN(8) "render sprites(texture: White, blend: additive) {"
+                                           "Render.Color.a = 0.125; Render.Visible = Particles.ID % 3 == 0; } }");
+    expect_color(middle(scene_picture(&fixture)), 0.375, 0.375, 0.375);
+    scene_end(&fixture);
+}
+END_TEST
+
 START_TEST(a_steady_frame_allocates_nothing) {
     Ledger ledger = {0};
     SceneFixture fixture = scene_begin(&(MoteGlSceneDesc){.allocator = ledger_allocator(&ledger)});
@@ -373,5 +383,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_list_in_the_hosts_axes_gives_the_same_picture, 0, 2);
     tcase_add_test(tests, a_list_that_cannot_be_drawn_is_refused);
     tcase_add_test(tests, the_newest_painter_of_an_effect_draws_it);
+    tcase_add_test(tests, hidden_particles_are_not_drawn);
     tcase_add_test(tests, a_steady_frame_allocates_nothing);
 }
