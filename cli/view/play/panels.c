@@ -43,7 +43,7 @@ static uint64_t count_particles(const Simulation *simulation, uint32_t table) {
 }
 
 typedef struct CountRow {
-    char name[COLUMNS + 1];
+    char name[2 * COLUMNS]; // draw_row cuts it to fit.
     uint64_t particles;
 } CountRow;
 
