@@ -90,7 +90,7 @@ void mote_pack_begin_sources(MotePackPlanner *planner) {
     planner->axis_column = find_axis_column(planner->renderer);
     MotePackPlan *plan = planner->plan;
     plan->rules.follows = find_follows(planner);
-    uint32_t slot = MOTE_NONE;
+    uint32_t slot = planner->stage->visible_slot;
     PackSource visible = slot == MOTE_NONE
                              ? (PackSource){PACK_FROM_CONSTANT, UINT32_MAX}
                              : resolve_source(planner, (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + slot});

@@ -153,12 +153,13 @@ typedef struct MotePacked {
     uint64_t reserved[2];
 } MotePacked;
 
-// Measures what mote_world_pack would write at present. It runs no program, and looks at neither destination.
+// Measures what mote_world_pack would write at present. It runs no program, and looks at neither destination. So it
+// counts the particles that Render.Visible will drop too, and is then an upper bound.
 MOTE_API bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error);
 
-// Packs any instances of one effect, in one dispatch. `packed` may be NULL. If a destination is too small, nothing is
-// written, the status is MOTE_ERROR_ARGUMENT, and `packed` says what is needed. Once the world's scratch memory has
-// grown to the work, it allocates nothing.
+// Packs any instances of one effect, in one dispatch. `packed` may be NULL. If a destination is too small for the
+// visible particles, nothing is written, the status is MOTE_ERROR_ARGUMENT, and `packed` says what is needed. Once it
+// has seen the layout, and the world's scratch memory has grown to the work, it allocates nothing.
 MOTE_API bool mote_world_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error);
 
 #endif

@@ -1,9 +1,9 @@
 # The tests of render streams.
-add_library(mote-streams-kit STATIC kit.c)
+add_library(mote-streams-kit STATIC kit.c scene.c)
 mote_configure_target(mote-streams-kit)
 target_link_libraries(mote-streams-kit PUBLIC mote-player-kit)
 
-set(names layouts geometry owner ribbons order pieces agreement host)
+set(names layouts geometry owner ribbons order pieces agreement host visible caches view_order view_space view_host)
 if(MOTE_TEST_OPENCL)
     list(APPEND names device)
 endif()

@@ -46,7 +46,11 @@ Output pack_bytes(Play *play, MotePackDesc desc) {
     desc.records = guard(&blocks[0], measured.records_size);
     desc.indices = guard(&blocks[1], measured.indices_size);
     assert_done(mote_world_pack(play->world, &desc, &packed, &error));
-    ck_assert_mem_eq(&packed, &measured, sizeof packed);
+    if (!mote_layout_find(&mote_effect_renderer(desc.effect, desc.renderer)->streams, "Visible")) {
+        ck_assert_mem_eq(&packed, &measured, sizeof packed);
+    }
+    desc.records.size = GUARD_SIZE + packed.records_size;
+    desc.indices.size = GUARD_SIZE + packed.indices_size;
     return (Output){packed, check_guards(desc.records), check_guards(desc.indices)};
 }
 

@@ -26,7 +26,8 @@ typedef struct Output {
     const unsigned char *indices;
 } Output;
 
-// Packs into buffers of just the right size at odd addresses, and fails the test if a byte around them changes.
+// Packs into buffers of just the measured size at odd addresses, and fails the test if a byte around the result
+// changes.
 Output pack_bytes(Play *play, MotePackDesc desc);
 // Packs the streams, whose names are separated by spaces, as consecutive floats.
 Output pack_floats(Play *play, const char *material, MoteForm form, const char *streams);
