@@ -1,8 +1,8 @@
 // The player: a world holds instances of effects, and steps them together.
 //
 // Threads. One thread at a time may call into a world, and into the back end that it uses; which thread does not
-// matter. Worlds with back ends of their own share nothing, though they may play the same effects. Every call sets the
-// floating-point mode that it needs, and puts the caller's back.
+// matter. Worlds with back ends of their own share nothing, though they may play the same effects and assets. Every
+// call sets the floating-point mode that it needs, and puts the caller's back.
 //
 // Structs. In those that the host fills in, zero means default and NULL means all defaults. `reserved` is space for
 // later members: leave it zero.
@@ -57,8 +57,9 @@ MOTE_API bool mote_world_wait(MoteWorld *world, MoteError *error);
 // records.
 MOTE_API bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error);
 
-// Returns the bytes that the world holds, on the host and on a device. Effects and the back end's scratch are not
-// counted, and assets count only once, so the figure is the same on every back end.
+// Returns the bytes that the world holds, on the host and on a device. Effects, shared assets and the back end's
+// scratch are not counted, and an instance's own copy of an asset counts once, so the figure is the same on every back
+// end.
 MOTE_API size_t mote_world_memory(const MoteWorld *world);
 // Gives back what the pools and queues hold beyond their present need, as after a large scene. It changes no result.
 MOTE_API bool mote_world_trim(MoteWorld *world, MoteError *error);
@@ -195,8 +196,8 @@ MOTE_API size_t mote_instance_get_parameter(const MoteWorld *world, MoteInstance
                                             void *components, size_t capacity);
 
 // Gives this instance its own copy of a texture, field, mesh or point cloud: size[0] * size[1] * size[2] rows in the
-// table's layout, with 1 past its dimensions. A mesh's rows are MoteTriangle. NULL for `size` brings back the
-// effect's own.
+// table's layout, with 1 past its dimensions. A mesh's rows are MoteTriangle. NULL for `size` brings back what the
+// world binds (see mote/assets.h), or else the effect's own.
 MOTE_API bool mote_instance_set_asset(MoteWorld *world, MoteInstance instance, uint32_t table, const uint32_t size[3],
                                       const void *rows, MoteError *error);
 
@@ -298,14 +299,16 @@ typedef struct MoteBounds {
     float max[3];
 } MoteBounds;
 
-// Computes a box around every particle that has a finite position, allowing for its size at any rotation. Where an
-// emitter has `render` programs, it runs them to learn positions and sizes, with the camera of mote/streams.h.
+// Computes a box around every visible particle that has a finite position, allowing for its size at any rotation. Where
+// an emitter has `render` programs, it runs them as far as needed, with the camera of mote/streams.h. An emitter that
+// declares bounds adds those instead. See also mote/bounds.h.
 MOTE_API bool mote_instance_bounds(MoteWorld *world, MoteInstance instance, MoteBounds *bounds, MoteError *error);
 
 // Snapshots. They are versioned and checksummed, the same bytes on every back end and machine, and load only into the
 // same code. A restore that fails leaves the world as it was.
 
-// Computes the XXH3 hash of the state that a snapshot holds. It does not depend on the back end, or on other instances.
+// Computes the XXH3 hash of the state that a snapshot holds. It does not depend on the back end, or on other instances
+// except through a budget.
 MOTE_API bool mote_instance_hash(MoteWorld *world, MoteInstance instance, uint64_t *hash, MoteError *error);
 // Computes the hash of all instances, with their handles.
 MOTE_API bool mote_world_hash(MoteWorld *world, uint64_t *hash, MoteError *error);
@@ -322,7 +325,7 @@ MOTE_API bool mote_instance_restore(MoteWorld *world, MoteInstance instance, con
 MOTE_API size_t mote_world_snapshot_size(const MoteWorld *world);
 MOTE_API size_t mote_world_save(MoteWorld *world, void *bytes, size_t capacity, MoteError *error);
 // Brings back the saved instances with their handles, and destroys all others; calls that are replayed from here give
-// the same handles and results. The effects that had instances must be in the world.
+// the same handles and results. The effects that had instances, and the assets that were bound, must be in the world.
 MOTE_API bool mote_world_restore(MoteWorld *world, const void *bytes, size_t size, MoteError *error);
 
 // Profiling

@@ -1,0 +1,32 @@
+// A game's whole frame. docs/embedding.md shows this function.
+#include "frame.h"
+
+bool play_frame(MoteWorld *world, MoteDrawList *list, const Frame *frame, MoteError *error) {
+    for (size_t i = 0; i < frame->hit_count; i++) {
+        const Hit *hit = &frame->hits[i];
+        MoteInstanceDesc desc = {.seed = hit->seed, .pose = hit->pose, .lod_distance = hit->distance};
+        mote_instance_create(world, hit->effect, &desc, NULL); // A budget may refuse it, which is no harm.
+    }
+    if (!mote_world_step(world, frame->seconds, error)) {
+        return false;
+    }
+    for (MoteNotice notice; mote_world_poll(world, &notice);) {
+        if (notice.kind == MOTE_NOTICE_RECORDS) {
+            engine_play_sounds(frame->engine, &notice);
+        } else if (notice.kind == MOTE_NOTICE_FINISHED || notice.kind == MOTE_NOTICE_FAULTED) {
+            mote_instance_destroy(world, notice.instance);
+        }
+    }
+
+    // This culls, sorts and packs. Another thread may draw the list while the world takes its next step.
+    MoteView view = {.all_instances = true, .layout = mote_unity_layout(false), .order = MOTE_ORDER_INSTANCES};
+    mote_view_set_matrices(&view, frame->world_to_camera, frame->projection, MOTE_CLIP_ZERO_TO_ONE);
+    if (!mote_world_pack_view(world, &view, list, error)) {
+        return false;
+    }
+    engine_upload(frame->engine, list->records, list->records_size);
+    for (size_t i = 0; i < list->batch_count; i++) {
+        engine_draw(frame->engine, &list->batches[i]);
+    }
+    return true;
+}
