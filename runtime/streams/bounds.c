@@ -16,7 +16,11 @@ static const MoteBounds EVERYTHING = {{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, 
 
 static const float CUBE_RADIUS = 0.8660254F; // A renderer of meshes that names none draws a cube of side 1.
 
-enum { WORK_OF_SPHERE = 6, RANGES_AHEAD = 4 };
+enum {
+    WORK_OF_SPHERE = 6,
+    RANGES_AHEAD = 4,      // How far ahead ranges are prefetched.
+    LARGE_RANGE = 1 << 14, // With this many particles, an instance is worth launches of its own.
+};
 
 // The measuring of one shape for some instances.
 typedef struct Measure {
@@ -267,7 +271,7 @@ static bool measure_in_pieces(Measure *measure, MoteRange whole, uint32_t size) 
     return measured;
 }
 
-// A ribbon whose U is needed cannot be cut.
+// Takes the large ranges out of a list that would need too much scratch. A ribbon whose U is needed cannot be cut.
 static bool measure_large_ranges(Measure *measure) {
     const MoteShape *shape = measure->shape;
     if (runs_program(shape) && given_output(measure) != MOTE_NONE) {
@@ -275,8 +279,12 @@ static bool measure_large_ranges(Measure *measure) {
     }
     uint32_t outputs = runs_program(shape) ? running_stage(shape)->output_count : 0;
     uint32_t size = MOTE_PACK_PIECE_WORDS / (outputs + MOTE_SHAPE_VALUES) / MOTE_ROW_ALIGNMENT * MOTE_ROW_ALIGNMENT;
-    for (uint32_t i = measure->range_count; i-- > 0;) {
-        if (measure->ranges[i].count > size) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < measure->range_count; i++) {
+        total += measure->ranges[i].count;
+    }
+    for (uint32_t i = measure->range_count; total > size && i-- > 0;) {
+        if (measure->ranges[i].count >= LARGE_RANGE) {
             if (!measure_in_pieces(measure, measure->ranges[i], size)) {
                 return false;
             }

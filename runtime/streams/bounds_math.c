@@ -128,7 +128,8 @@ void mote_bounds_add_local_box(MoteBounds *bounds, const MoteBox *box, const Mot
         unmoved.position[axis] = 0;
     }
     for (uint32_t own = 0; own < 3; own++) {
-        float direction[3] = {own == 0, own == 1, own == 2};
+        float direction[3] = {0, 0, 0};
+        direction[own] = 1;
         mote_pose_apply(&unmoved, direction);
         for (uint32_t axis = 0; axis < 3; axis++) {
             low[axis] += fminf(direction[axis] * box->min[own], direction[axis] * box->max[own]);
