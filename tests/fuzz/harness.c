@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mote/interpolation.h"
 #include "mote/opencl.h"
-#include "mote/streams.h"
+#include "mote/view.h"
 #include "tests/fuzz/fuzz.h"
 #include "vm/limits.h"
 #include "vm/memory.h"
@@ -133,12 +134,23 @@ static bool save_and_restore(MoteWorld *world, uint64_t hash) {
     return done;
 }
 
+// Draws halfway between the last two steps. Saving and restoring then shows whether that has changed the hash.
+static void pack_interpolated_view(MoteWorld *world) {
+    MoteAllocator allocator = small_allocator();
+    MoteDrawList *list = mote_draw_list_create(&allocator, NULL);
+    MoteView view = {.frustum.planes = {{0, 1, 0, 1}}, .all_instances = true, .interpolate = true};
+    mote_world_set_blend(world, 0.5f);
+    mote_world_pack_view(world, &view, list, NULL);
+    mote_draw_list_destroy(list);
+}
+
 bool sandbox_play(Sandbox *sandbox, uint64_t *hash) {
     static const float steps[] = {0.001f, 0.01f, 0.2f};
     MoteWorld *world = sandbox->world;
     MoteInstance instances[MAX_INSTANCES] = {0};
     size_t count = mote_world_list_instances(world, NULL, instances, MAX_INSTANCES);
     count = count < MAX_INSTANCES ? count : MAX_INSTANCES;
+    mote_world_set_interpolation(world, MOTE_INTERPOLATE_PARTICLES_AND_OWNERS);
     for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
         MoteError error = {0};
         if (!mote_world_step(world, steps[step], &error)) {
@@ -158,6 +170,7 @@ bool sandbox_play(Sandbox *sandbox, uint64_t *hash) {
     for (size_t i = 0; i < count; i++) {
         read_and_pack(world, instances[i]);
     }
+    pack_interpolated_view(world);
     return save_and_restore(world, *hash);
 }
 

@@ -1,7 +1,9 @@
 // When a device fails, each instance either faults or keeps the bits that it has on the reference.
 #include <stdlib.h>
 
+#include "mote/interpolation.h"
 #include "mote/opencl.h"
+#include "mote/view.h"
 #include "tests/backends/opencl/driver.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
@@ -15,6 +17,7 @@ static const char EFFECT[] = "user int births = 0; user float[] drift = { 1 };\n
                              "        Particles.Position.x += User.drift[0];\n"
                              "        Heat[int2(Particles.ID & 1, 0)].Visits += 1;\n"
                              "    }\n"
+                             "    render sprites { }\n"
                              "}\n";
 
 enum { MEMBERS = 4 };
@@ -193,6 +196,37 @@ START_TEST(no_command_that_fails_leaves_wrong_bits) {
 }
 END_TEST
 
+// The view writes interpolated values to the device, bounds them, culls everything, and writes the state back.
+static Host interpolate(MoteBackend *backend, DriverShim shim) {
+    Host host = host_begin(backend);
+    MoteDrawList *list = mote_draw_list_create(NULL, NULL);
+    ck_assert(mote_world_set_interpolation(host.world, MOTE_INTERPOLATE_PARTICLES));
+    mote_world_set_blend(host.world, 0.5F);
+    step(&host, (const int32_t[]){20, 0, 30, 10});
+    driver = shim;
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    MoteView view = {.frustum.planes = {{1, 0, 0, -100}}, .all_instances = true, .interpolate = true};
+    succeeds(&host, mote_world_pack_view(host.world, &view, list, NULL));
+    succeeds(&host, mote_world_wait(host.world, NULL));
+    driver.calls_until_failure = 0;
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    mote_draw_list_destroy(list);
+    return host;
+}
+
+START_TEST(no_command_that_fails_leaves_interpolated_values_in_the_state) {
+    Host control = interpolate(reference, (DriverShim){0});
+    long call = 0;
+    do {
+        Host host = interpolate(device, (DriverShim){.calls_until_failure = ++call, .report = (DriverReport)_i});
+        int faults = assert_right_or_faulted(&host, &control, call);
+        ck_assert_msg(faults == 0 || host.failed_calls > 0, "call %ld faults an instance, yet nothing failed", call);
+        mote_world_destroy(host.world);
+    } while (driver.failed_call != NULL);
+    mote_world_destroy(control.world);
+}
+END_TEST
+
 START_TEST(a_late_failure_reaches_its_world_when_another_world_learns_of_it) {
     Host host = host_begin(device);
     Host other = host_begin(device);
@@ -213,5 +247,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed_it);
     tcase_add_test(tests, the_first_buffer_of_a_pool_is_tried_before_it_is_shared);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_wrong_bits, 0, REPORT_COUNT);
+    tcase_add_loop_test(tests, no_command_that_fails_leaves_interpolated_values_in_the_state, 0, REPORT_COUNT);
     tcase_add_test(tests, a_late_failure_reaches_its_world_when_another_world_learns_of_it);
 }
