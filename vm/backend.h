@@ -211,7 +211,7 @@ typedef struct MoteBackendFunctions {
 
     // The next two are required only of a back end that serves as a `host` (see MoteBackend).
 
-    // Runs the body of a system or emitter stage, or the setup of any other stage, on the calling thread. Each range
+    // Runs the body of a system or emitter stage, or the setup of any other stage, on the processor. Each range
     // stands for one instance, and only its `instance`, `passes_left` and `fault` are used. `sink` may be NULL unless
     // the stage is emitter_update.
     bool (*run_on_host)(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,

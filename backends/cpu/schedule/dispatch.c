@@ -9,6 +9,9 @@
 #include "backends/cpu/schedule/cell_order.h"
 #include "vm/error.h"
 
+// Each range begins a new cache line of each column, which takes about as long as this many additions of one element.
+enum { RANGE_COLUMN_COST = 128 };
+
 typedef struct StageRun {
     MoteCpu *cpu;
     const MoteDispatch *dispatch;
@@ -78,10 +81,11 @@ static bool plan_tasks(StageRun *run) {
     // emitter, that load would race with the birth of a particle in row 0.
     bool would_race =
         writes_row_zero && dispatch->stage->kind == MOTE_STAGE_PARTICLE_SPAWN && dispatch->stage->usage.reads_itself;
-    uint32_t threads = mote_cpu_threads_for(cpu, would_race ? 0 : total * plan->cost, cpu->tuning.work_per_thread);
+    uint64_t cost = total * plan->cost + (uint64_t)dispatch->range_count * plan->varyings.count * RANGE_COLUMN_COST;
+    uint32_t threads = mote_cpu_threads_for(cpu, would_race ? 0 : cost, cpu->tuning.work_per_thread);
     bool split = false;
     run->task_count = 1;
-    if (threads > 1) {
+    if (threads > 1 && total > 0) {
         uint32_t share = (uint32_t)(total / ((uint64_t)threads * cpu->tuning.tasks_per_thread)) + 1;
         split = place_boundaries(run, round_up(share, smaller(plan->lanes, cpu->tuning.task_alignment)));
     }

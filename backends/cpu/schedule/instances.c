@@ -1,10 +1,21 @@
 // Runs the programs in which each lane is an instance: system stages, emitter stages and setups.
 //
 // The instance words are columns, so a block of consecutive instances runs in place. Other blocks are copied lane by
-// lane.
+// lane. Many instances are divided among threads, unless they make spawn requests, which the sink takes one at a time.
 #include "backends/cpu/schedule/scheduler.h"
 
 enum { LANE_COPY_COST = 12 }; // The cost of copying one word to a register or back, as MoteCpuPlan.cost counts.
+
+typedef struct HostRun {
+    const MoteCpu *cpu;
+    const MoteDispatch *dispatch;
+    const MoteSpawnSink *sink;
+    const MoteCpuPlan *plan;
+    bool covers_span; // The lanes are the instances from `first` on, and otherwise the ranges.
+    uint32_t first;
+    uint32_t lane_count;
+    uint32_t job_count;
+} HostRun;
 
 static void run_block(MoteMachine *machine, const MoteCpuPlan *plan, uint32_t count, MoteBlockLayout layout) {
     MoteLaneBlock *block = &machine->block;
@@ -15,12 +26,12 @@ static void run_block(MoteMachine *machine, const MoteCpuPlan *plan, uint32_t co
     mote_machine_run(machine, plan);
 }
 
-// A setup writes only uniforms, which are no state, so it may run on instances that are not in the dispatch. This runs
-// it in place on all from the first to the last, if that costs less than copying, and returns whether it did.
-static bool run_setup_in_place(MoteMachine *machine, const MoteCpuPlan *plan) {
-    const MoteDispatch *dispatch = machine->dispatch;
+// A setup writes only uniforms, which are no state, so it may run on instances that are not in the dispatch. This
+// chooses to run it in place on all from the first to the last, if that costs less than copying.
+static void choose_span(HostRun *run) {
+    const MoteDispatch *dispatch = run->dispatch;
     if (mote_stage_runs_on_host(dispatch->stage) || dispatch->stage->setup_usage.tables.count > 0) {
-        return false;
+        return;
     }
     uint32_t first = UINT32_MAX;
     uint32_t end = 0;
@@ -30,15 +41,11 @@ static bool run_setup_in_place(MoteMachine *machine, const MoteCpuPlan *plan) {
     }
     first -= first % MOTE_GROUP_LANES;
     uint64_t added_lanes = mote_round_to_groups(end - first) - mote_round_to_groups(dispatch->range_count);
-    if (added_lanes * plan->cost > (uint64_t)dispatch->range_count * plan->varyings.count * LANE_COPY_COST) {
-        return false;
+    if (added_lanes * run->plan->cost <= (uint64_t)dispatch->range_count * run->plan->varyings.count * LANE_COPY_COST) {
+        run->covers_span = true;
+        run->first = first;
+        run->lane_count = end - first;
     }
-    machine->block.contiguous = true;
-    for (; first < end; first += plan->lanes) {
-        machine->block.segments[0].row = first;
-        run_block(machine, plan, end - first < plan->lanes ? end - first : plan->lanes, MOTE_LAYOUT_IN_PLACE);
-    }
-    return true;
 }
 
 static void run_ranges(MoteMachine *machine, const MoteCpuPlan *plan, MoteRange *ranges, uint32_t count) {
@@ -60,20 +67,43 @@ static void run_ranges(MoteMachine *machine, const MoteCpuPlan *plan, MoteRange 
     run_block(machine, plan, count, block->contiguous && ends_in_spare_rows ? MOTE_LAYOUT_IN_PLACE : MOTE_LAYOUT_LANES);
 }
 
+// Runs one job's share of the lanes, which is whole lane groups.
+static void run_share(void *argument, uint32_t index) {
+    const HostRun *run = argument;
+    const MoteDispatch *dispatch = run->dispatch;
+    MoteMachine *machine = mote_cpu_begin_machine(run->cpu, index, dispatch);
+    machine->sink = run->sink;
+    machine->elements = (MoteColumns){(MoteBuffer *)dispatch->instance_words, 0, dispatch->instance_stride,
+                                      dispatch->effect->instance_slot_count};
+    uint32_t share = run->job_count == 1 ? run->lane_count : mote_round_to_groups(run->lane_count / run->job_count + 1);
+    uint32_t end = (index + 1) * share < run->lane_count ? (index + 1) * share : run->lane_count;
+    for (uint32_t lane = index * share; lane < end; lane += run->plan->lanes) {
+        uint32_t count = end - lane < run->plan->lanes ? end - lane : run->plan->lanes;
+        if (run->covers_span) {
+            machine->block.contiguous = true;
+            machine->block.segments[0].row = run->first + lane;
+            run_block(machine, run->plan, count, MOTE_LAYOUT_IN_PLACE);
+        } else {
+            run_ranges(machine, run->plan, dispatch->ranges + lane, count);
+        }
+    }
+}
+
 bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,
                           MoteError *error) {
     (void)error;
-    const MoteCpuPlan *plan = &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_HOST];
-    MoteMachine *machine = mote_cpu_begin_machine((MoteCpu *)backend, 0, dispatch);
-    machine->sink = sink;
-    machine->elements = (MoteColumns){(MoteBuffer *)dispatch->instance_words, 0, dispatch->instance_stride,
-                                      dispatch->effect->instance_slot_count};
-    if (run_setup_in_place(machine, plan)) {
-        return true;
+    const MoteCpu *cpu = (MoteCpu *)backend;
+    HostRun run = {cpu,
+                   dispatch,
+                   sink,
+                   &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_HOST],
+                   .lane_count = dispatch->range_count,
+                   .job_count = 1};
+    choose_span(&run);
+    if (!sink && !dispatch->profile && run.lane_count > MOTE_GROUP_LANES) {
+        run.job_count =
+            mote_cpu_threads_for(cpu, (uint64_t)run.lane_count * run.plan->cost, cpu->tuning.work_per_thread);
     }
-    for (uint32_t done = 0; done < dispatch->range_count; done += plan->lanes) {
-        uint32_t left = dispatch->range_count - done;
-        run_ranges(machine, plan, dispatch->ranges + done, left < plan->lanes ? left : plan->lanes);
-    }
+    mote_run_jobs(&cpu->jobs, run_share, &run, run.job_count);
     return true;
 }
