@@ -140,7 +140,7 @@ START_TEST(the_host_supplies_its_own_texture_for_any_storage) {
     write_skin();
     MoteEffect *effects[] = {build_effect(SOURCE, (MoteTextureStorage)_i, false),
                              build_effect(SPRITE("skin.png", ", flipbook: int2(2, 1)"), (MoteTextureStorage)_i, false)};
-    remove("skin.png");
+    ck_assert_int_eq(remove("skin.png"), 0);
     SceneFixture fixture = scene_begin(NULL);
     MoteGlImage own = {.texture = 200};
     MoteGlImageSource images = {.supply = supply, .context = &own};
