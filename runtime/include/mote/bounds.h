@@ -7,8 +7,9 @@
 // Writes to `bounds[i]` exactly what mote_instance_bounds gives for `instances[i]`. The instances may play any effects,
 // and come in any order and more than once. A stale handle gets an empty box, and is no error.
 //
-// All instances of an effect are measured together, so each render program runs once, and a device is waited for no
-// more often than for one instance. Once the world's scratch memory has grown to the work, it allocates nothing.
+// The instances of an effect are measured together, apart from very large ones. So each render program runs once, and
+// a device is waited for no more often than for one instance. Once the world's scratch memory has grown to the work, it
+// allocates nothing.
 //
 // An instance that cannot be measured, as when it passes the work limit, gets a box from -FLT_MAX to FLT_MAX, which no
 // frustum culls. The result is then false, and the other boxes are still right.
