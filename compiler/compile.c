@@ -10,6 +10,9 @@
 #include "vm/float_mode.h"
 #include "vm/link.h"
 
+_Static_assert(sizeof(MoteCompileDesc) - offsetof(MoteCompileDesc, texture_root) == 7 * sizeof(uint64_t),
+               "new members take the place of the reserved ones of release 0.1");
+
 // Lowers every stage once. A stage in assembly needs no IR, and is written out directly.
 static CodeWriter run_pass(Model *model) {
     Compiler *compiler = model->compiler;

@@ -1,11 +1,10 @@
 // mote build: compiles an effect to a .mtfx file.
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "cli/commands/commands.h"
 #include "cli/simulation/effect_file.h"
-#include "cli/support/memory.h"
 #include "cli/support/report.h"
 
 // Prints a path with the escapes that Make needs.
@@ -50,22 +49,28 @@ static MoteTextureStorage flag_textures(const Arguments *arguments) {
     fail_usage("--textures takes baked, embedded or external, not '%s'", word);
 }
 
-// Returns the path to the source's folder from the folder that external textures are named from. The caller frees it.
-// It is NULL if the two are to be the same.
-static char *source_folder(const Arguments *arguments, const char *output) {
-    const char *root = flag_value(arguments, "--texture-root");
-    if (!root) {
-        return is_standard_output(output) ? NULL : relative_folder(arguments->files[0], output);
+// Returns the absolute path of the folder that holds a file, or NULL if there is none. The caller frees it.
+static char *real_folder_of(const char *path) {
+    char *folder = path_beside(path, ".");
+    char *real = realpath(folder, NULL);
+    free(folder);
+    return real;
+}
+
+// Returns the absolute path of the folder that external textures are named from, or NULL for that of the source. The
+// caller frees it.
+static char *flag_texture_root(const Arguments *arguments, const char *output) {
+    const char *given = flag_value(arguments, "--texture-root");
+    if (!given) {
+        return is_standard_output(output) ? NULL : real_folder_of(output);
     }
-    size_t size = strlen(root) + sizeof "/.";
-    char *inside = allocate(size, 1);
-    snprintf(inside, size, "%s/.", root);
-    if (!*root || access(inside, F_OK) != 0) {
-        fail("--texture-root: '%s' is not a folder", root);
+    char *root = realpath(given, NULL);
+    struct stat status;
+    if (!root || stat(root, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        free(root);
+        fail("--texture-root: '%s' is not a folder", given);
     }
-    char *folder = relative_folder(arguments->files[0], inside);
-    free(inside);
-    return folder;
+    return root;
 }
 
 static int build(const Arguments *arguments) {
@@ -84,10 +89,13 @@ static int build(const Arguments *arguments) {
     if (options.textures != MOTE_TEXTURE_EXTERNAL && flag_value(arguments, "--texture-root")) {
         fail_usage("--texture-root needs --textures external");
     }
-    char *folder = options.textures == MOTE_TEXTURE_EXTERNAL ? source_folder(arguments, output) : NULL;
-    options.source_folder = folder;
+    char *root = flag_texture_root(arguments, output);
+    char *source_folder = real_folder_of(arguments->files[0]);
+    options.texture_root = root;
+    options.source_folder = source_folder;
     EffectFile file = effect_file_open(arguments->files[0], options);
-    free(folder);
+    free(root);
+    free(source_folder);
     if (!file.was_source && flag_value(arguments, "--textures")) {
         warn("'%s' is already compiled, so its textures stay as they are", file.path);
     }

@@ -114,6 +114,7 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
         .skip_optimizer = file->options.skip_optimizer,
         .keep_position_and_age = file->options.keep_position_and_age,
         .memory_limit = file->options.memory_limit,
+        .texture_root = file->options.texture_root,
         .source_folder = file->options.source_folder,
         .textures = file->options.textures,
     };
@@ -165,7 +166,7 @@ static bool read_or_compile(EffectFile *file) {
 static bool load(EffectFile *file) {
     file->quota = allocate(1, sizeof *file->quota);
     file->quota->bytes_left = file->options.load_limit > 0 ? file->options.load_limit : SIZE_MAX;
-    MoteLoadDesc desc = {.allocator = quota_allocator(file->quota)};
+    MoteLoadDesc desc = {.allocator = quota_allocator(file->quota), .keep_8_bit = true};
     MoteError error;
     file->effect = mote_effect_load_with(file->mtfx.data, file->mtfx.size, &desc, &error);
     if (!file->effect) {

@@ -16,7 +16,8 @@ typedef struct EffectOptions {
     size_t memory_limit; // The most memory for compiling, or 0 for no limit.
     size_t load_limit;   // The most memory for the loaded effect, or 0 for no limit.
     bool hide_warnings;  // An earlier compilation of the file has shown the warnings.
-    MoteTextureStorage textures; // These two are as in MoteCompileDesc.
+    MoteTextureStorage textures; // These three are as in MoteCompileDesc.
+    const char *texture_root;
     const char *source_folder;
     const MoteGraphDesc *graph; // If this is set, opening produces `graph` instead of an effect.
 } EffectOptions;

@@ -128,6 +128,8 @@ const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const 
 // Returns the path of the file that `file` refers to as `name`, relative to a folder from which `source_folder` leads
 // to that of the main source. NULL means the same folder.
 const char *mote_rebase_path(Compiler *compiler, const char *source_folder, const SourceFile *file, const char *name);
+// Returns the path from `folder` to the file at a resolved `path`, or NULL if the text of the two does not tell it.
+const char *mote_relative_path(Compiler *compiler, const char *folder, const char *path);
 const char *mote_base_name(const char *path);
 // Returns a copy of a file's name that a .mtfx can hold: cut to the limit, with `?` for each control character.
 const char *mote_storable_name(Heap *heap, const char *text);

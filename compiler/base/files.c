@@ -12,6 +12,8 @@ enum { MAX_FILE_SIZE = 1 << 30, FIRST_READ_SIZE = 1 << 14 };
 
 static bool is_separator(char letter) { return letter == '/' || letter == '\\'; }
 
+static bool is_absolute(const char *path) { return is_separator(path[0]) || (path[0] && path[1] == ':'); }
+
 const char *mote_base_name(const char *path) {
     const char *name = path + strlen(path);
     while (name > path && !is_separator(name[-1])) {
@@ -52,8 +54,7 @@ static void normalize_path(char *path) {
 }
 
 const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const char *name) {
-    bool is_absolute = is_separator(name[0]) || (name[0] && name[1] == ':');
-    int folder_size = is_absolute ? 0 : (int)(mote_base_name(file->path) - file->path);
+    int folder_size = is_absolute(name) ? 0 : (int)(mote_base_name(file->path) - file->path);
     char *path = mote_format(&compiler->heap, "%.*s%s", folder_size, file->path, name);
     normalize_path(path);
     return path;
@@ -64,6 +65,23 @@ const char *mote_rebase_path(Compiler *compiler, const char *source_folder, cons
                            ? mote_rebase_path(compiler, source_folder, file->importer, file->imported_as)
                            : mote_format(&compiler->heap, "%s/", source_folder && *source_folder ? source_folder : ".");
     return mote_resolve_path(compiler, &(SourceFile){.path = base}, name);
+}
+
+const char *mote_relative_path(Compiler *compiler, const char *folder, const char *path) {
+    char *from = mote_format(&compiler->heap, "%s%s", folder, *mote_base_name(folder) ? "/" : "");
+    normalize_path(from);
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == path[i]; i++) {
+        shared = from[i] == '/' ? i + 1 : shared;
+    }
+    if (is_absolute(from + shared) || is_absolute(path + shared) || strncmp(from + shared, "../", 3) == 0) {
+        return is_absolute(path) ? path : NULL;
+    }
+    path += shared;
+    for (const char *slash = from + shared; (slash = strchr(slash, '/')) != NULL; slash++) {
+        path = mote_format(&compiler->heap, "../%s", path);
+    }
+    return path;
 }
 
 // Reading

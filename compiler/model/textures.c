@@ -58,7 +58,19 @@ bool mote_resolve_unbaked_texture(Model *model, Table *table) {
 
 // Returns the path that the effect stores for an external texture.
 static const char *external_path(Compiler *compiler, const Syntax *file) {
-    const char *path = mote_rebase_path(compiler, compiler->desc.source_folder, file->location.file, file->text);
+    const MoteCompileDesc *desc = &compiler->desc;
+    const SourceFile *source = file->location.file;
+    const char *path = mote_rebase_path(compiler, desc->texture_root ? desc->source_folder : NULL, source, file->text);
+    if (desc->texture_root) {
+        path = desc->source_folder ? path : mote_resolve_path(compiler, source, file->text);
+        path = mote_relative_path(compiler, desc->texture_root, path);
+    }
+    if (!path) {
+        mote_error_at(compiler, file->location,
+                      "cannot tell the way here from the texture root '%s'; give it and the source's folder in full",
+                      desc->texture_root);
+        return "";
+    }
     if (!mote_streq(path, mote_storable_name(&compiler->heap, path))) {
         mote_error_at(compiler, file->location,
                       "the path of an external texture has at most %d bytes, and no control character", MOTE_MAX_NAME);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "tests/support/suite.h"
 
@@ -100,4 +101,21 @@ bool try_import(File file, const char *cause) {
     }
     free(diagnostics);
     return compiled;
+}
+
+void assert_damage_is_refused(MoteBytes mtfx, const char *tag, uint32_t word, uint32_t value, const char *reason) {
+    enum { CHECKSUM_AT = 16, HEADER_SIZE = 24, TAG_SIZE = 4, SECTION_HEADER_SIZE = 12 };
+    size_t at = HEADER_SIZE;
+    while (memcmp(mtfx.data + at, tag, TAG_SIZE) != 0) {
+        uint64_t size = 0;
+        memcpy(&size, mtfx.data + at + TAG_SIZE, sizeof size);
+        at += SECTION_HEADER_SIZE + (size_t)size;
+        ck_assert_uint_lt(at, mtfx.size);
+    }
+    memcpy(mtfx.data + at + SECTION_HEADER_SIZE + word * sizeof value, &value, sizeof value);
+    uint64_t checksum = XXH3_64bits(mtfx.data + HEADER_SIZE, mtfx.size - HEADER_SIZE);
+    memcpy(mtfx.data + CHECKSUM_AT, &checksum, sizeof checksum);
+    MoteError error = {0};
+    ck_assert_ptr_null(mote_effect_load(mtfx.data, mtfx.size, NULL, &error));
+    ck_assert_msg(error.status == MOTE_ERROR_FORMAT && strstr(error.message, reason), "%s", error.message);
 }

@@ -30,4 +30,7 @@ void assert_warns(File file, const char *part);
 // Returns whether the file compiles. If it does not, its only message must name it and contain `cause`.
 bool try_import(File file, const char *cause);
 
+// Overwrites a word of a section of a .mtfx, repairs the checksum, and checks that the loader refuses it for `reason`.
+void assert_damage_is_refused(MoteBytes mtfx, const char *tag, uint32_t word, uint32_t value, const char *reason);
+
 #endif

@@ -34,7 +34,8 @@ MoteCompileDesc sealed_source(Bytes text, MoteSourceForm form, const Bytes *asse
                              .form = form,
                              .files = {.open = open_sealed, .context = (void *)asset},
                              .report = check_diagnostic,
-                             .allocator = small_allocator()};
+                             .allocator = small_allocator(),
+                             .textures = (MoteTextureStorage)(text.size % (MOTE_TEXTURE_EXTERNAL + 1))};
 }
 
 // Returns NULL if the source is refused. A source that compiles must also load.

@@ -39,10 +39,10 @@ static char *repair(Bytes input, const MoteEffect *effect) {
 }
 
 bool run_mtfx(Bytes input) {
-    MoteAllocator allocator = small_allocator();
+    MoteLoadDesc desc = {small_allocator(), .keep_8_bit = input.size % 2 == 0};
     MoteError error = {0};
     char *bytes = repair(input, NULL);
-    MoteEffect *effect = mote_effect_load(bytes, input.size, &allocator, &error);
+    MoteEffect *effect = mote_effect_load_with(bytes, input.size, &desc, &error);
     free(bytes);
     if (!effect) {
         promise_refusal(&error);

@@ -124,6 +124,12 @@ effects_are_rebuilt_when_an_import_changes() {
     done
     quietly cmake --build out
     [[ $(prefix/bin/mote run out/effects/drip.mtfx) == *'born 120,'* ]] || fail "the effect was not compiled again"
+
+    printf 'P5 1 1 255 x' >'host/my effects/dot.pgm'
+    echo 'texture Dot(file: "dot.pgm");' >>'host/my effects/rate.mote'
+    build host out -DEFFECT_OPTIONS='TEXTURES;external;TEXTURE_ROOT;.'
+    [[ $(prefix/bin/mote info out/effects/drip.mtfx) == *'external at my effects/dot.pgm'* ]] ||
+        fail "the texture is not external"
 }
 
 # A host's own stb_image must neither clash with the compiler's nor replace it.

@@ -55,13 +55,14 @@ typedef struct MoteCompileDesc {
     // The most bytes that the compilation may hold at once, with the files that it reads, the decoding of images, and
     // its result. By default there is no limit.
     uint64_t memory_limit;
-    // It is the path to the source's folder from the folder that the paths of external textures are relative to,
-    // normally that of the .mtfx. By default the two folders are the same.
-    const char *source_folder;
+    // The folder that the paths of external textures are relative to, normally that of the .mtfx. By default it is the
+    // source's. The compiler compares paths as text, so this and the source's folder must both be absolute, or both
+    // start at one place.
+    const char *texture_root;
+    const char *source_folder; // The source's folder for that comparison. By default it is taken from `path`.
     // How to store the textures of image files that no program reads. It changes no result, hash or snapshot.
     MoteTextureStorage textures;
-    // It is reserved for later members, and must be zero.
-    uint32_t reserved[(56 - sizeof(const char *) - sizeof(MoteTextureStorage)) / sizeof(uint32_t)];
+    uint32_t reserved[13 - sizeof(const char *) / 2]; // It is reserved for later members, and must be zero.
 } MoteCompileDesc;
 
 // Compiles an effect. The same input always gives the same bytes. If the source has an error, the status is

@@ -164,6 +164,24 @@ START_TEST(a_full_standard_output_is_noticed) {
 }
 END_TEST
 
+START_TEST(build_stores_textures_as_asked) {
+    expect_output("mkdir -p fx/parts art out/fx; cp examples/checker.png art;"
+                  "echo 'texture T(file: \"../../art/checker.png\");' >fx/parts/t.mote;"
+                  "echo 'import \"parts/t.mote\"; emitter E { render sprites(texture: T); }' >fx/e.mote;"
+                  "for flags in embedded external 'external --texture-root art'; do"
+                  "    mote build fx/e.mote -o out/fx/e.mtfx --textures $flags;"
+                  "    mote info out/fx/e.mtfx | sed -n 's/^texture T.*, //p';"
+                  "done",
+                  "embedded from checker.png\nexternal at ../../art/checker.png\nexternal at checker.png\n");
+    expect_same_output("mote build fx/e.mote -o - --textures baked | cksum", "mote build fx/e.mote -o - | cksum");
+    expect_same_output("mote run out/fx/e.mtfx --hash", "mote build fx/e.mote -o e.mtfx; mote run e.mtfx --hash");
+    expect_failure("mote build fx/e.mote -o e.mtfx --textures linked", 2, "baked, embedded or external");
+    expect_failure("mote build fx/e.mote -o e.mtfx --texture-root art", 2, "needs --textures external");
+    expect_failure("mote build fx/e.mote -o e.mtfx --textures external --texture-root no", 1, "is not a folder");
+    expect_failure("mote build e.mtfx -o f.mtfx --textures external", 0, "already compiled");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     shell_add_fixture(tests);
     tcase_add_loop_test(tests, bad_source_is_shown_with_its_line_and_a_caret, 0, COUNT(READERS));
@@ -175,6 +193,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, every_form_of_an_effect_gives_one_hash);
     tcase_add_test(tests, build_gives_the_same_bytes_from_anywhere);
     tcase_add_test(tests, the_optimizer_can_be_skipped_and_changes_no_result);
+    tcase_add_test(tests, build_stores_textures_as_asked);
     tcase_add_test(tests, the_depfile_lists_all_that_was_read);
     tcase_add_test(tests, a_failed_build_leaves_the_old_file);
     tcase_add_test(tests, no_output_replaces_an_input_or_source);

@@ -16,7 +16,7 @@ endif()
 add_executable(embed main.c)
 target_link_libraries(embed PRIVATE mote::mote)
 if(EFFECTS)
-    mote_compile_effects(embed OUTPUT_DIRECTORY effects EFFECTS ${EFFECTS})
+    mote_compile_effects(embed OUTPUT_DIRECTORY effects ${EFFECT_OPTIONS} EFFECTS ${EFFECTS})
 endif()
 
 if(gl IN_LIST COMPONENTS)
