@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
+#include "cli/support/memory.h"
 #include "cli/support/name_matcher.h"
 #include "cli/support/report.h"
 
@@ -94,6 +95,7 @@ int main(int argc, char **argv) {
     (void)signal(SIGXFSZ, SIG_IGN);
     // Messages are printed in pieces. Line buffering keeps the messages of a parallel build from mixing.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    return_large_blocks();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

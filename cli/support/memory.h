@@ -11,6 +11,9 @@ __attribute__((returns_nonnull)) void *reallocate(void *items, size_t count, siz
 char *copy_prefix(const char *text, size_t length);
 char *copy_string(const char *text);
 
+// Makes `free` give large blocks back to the system at once.
+void return_large_blocks(void);
+
 // Returns the machine's physical memory in bytes, or the limit of `ulimit` or of a container if that is lower.
 size_t usable_memory(void);
 

@@ -276,6 +276,8 @@ END_TEST
 START_TEST(the_memory_limit_bounds_loading_and_dumped_streams) {
     write_file("a.mote", "texture T(file: \"a.pgm\");");
     output_of(shell("printf 'P5 2200 2200 255\\n' >a.pgm; truncate -s +4840000 a.pgm"));
+    output_of(shell("mote run a.mote --memory-limit 1")); // Its texels stay 8-bit, until a program reads them.
+    output_of(shell("echo 'system_spawn { float4 System.C = T.sample(0); }' >>a.mote"));
     expect_failure("mote run a.mote --memory-limit 1", 1, "loading it would pass the memory limit");
     output_of(shell("{ echo 'emitter E(capacity: 50000) { emitter_update { spawn(50000); } render sprites {';"
                     "  for i in {1..100}; do echo \"float4 Render.S$i = 1;\"; done; echo '} }'; } >b.mote"));
