@@ -3,14 +3,26 @@
 #ifndef MOTE_RUNTIME_STORAGE_PACK_CACHE_H
 #define MOTE_RUNTIME_STORAGE_PACK_CACHE_H
 
-#include "vm/effect.h"
+#include "runtime/storage/store.h"
 
 enum { MOTE_PLANS_PER_RENDERER = 8 };
 
+// A game packs each renderer once in a frame, and so finds nothing of it in the processor's cache. This spares a call
+// the chain of look-ups from the effect to its pool.
+typedef struct MoteRendererCache {
+    const MoteStage *stage; // NULL until the renderer is first packed.
+    const MotePool *pool;
+    const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
+    bool is_local;
+    // The plans (see streams/plan_cache.h) in the order of last use. Each is one block, or NULL.
+    struct MoteCachedPlan *plans[MOTE_PLANS_PER_RENDERER];
+} MoteRendererCache;
+
 // All zeros is an empty cache.
 typedef struct MotePackCache {
-    // Each renderer's plans (see streams/plan_cache.h) in the order of last use. Each is one block, or NULL.
-    struct MoteCachedPlan *(*plans)[MOTE_PLANS_PER_RENDERER];
+    MoteRendererCache *renderers;
+    // A restore or a reload has given the batch particles, whose values its programs might never have written.
+    bool has_foreign_rows;
     // The handle slots that the instances had when they were last listed, in rising order.
     uint64_t *handles;
     uint32_t handle_count;
@@ -18,12 +30,12 @@ typedef struct MotePackCache {
 
 static inline void mote_pack_cache_release(MotePackCache *cache, const MoteAllocator *allocator,
                                            const MoteEffect *effect) {
-    for (uint32_t renderer = 0; cache->plans && renderer < effect->renderer_count; renderer++) {
+    for (uint32_t renderer = 0; cache->renderers && renderer < effect->renderer_count; renderer++) {
         for (size_t i = 0; i < MOTE_PLANS_PER_RENDERER; i++) {
-            mote_release(allocator, cache->plans[renderer][i]);
+            mote_release(allocator, cache->renderers[renderer].plans[i]);
         }
     }
-    MOTE_RELEASE_ALL(allocator, cache->plans, cache->handles);
+    MOTE_RELEASE_ALL(allocator, cache->renderers, cache->handles);
     *cache = (MotePackCache){0};
 }
 

@@ -25,12 +25,13 @@ static inline PackRange *add_instance(MotePackRequest *request, const MotePool *
     if (rows == 0) {
         return range;
     }
+    const MoteStore *mesh = request->renderer->mesh;
     *range = (PackRange){.start = pool->starts[instance],
                          .count = rows,
                          .first = (uint32_t)request->particle_count,
                          .handle = handle,
-                         .mesh_rows = request->mesh ? request->mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
-    if (request->reads_owners) {
+                         .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
+    if (request->renderer->is_local) {
         add_owner(request, instance, range->owner);
     }
     request->particle_count += rows;
@@ -62,7 +63,7 @@ static bool sort_handles(MoteWorld *world, MoteBatch *batch) {
 // Adds the instances in the order of their handles, since instance indices depend on what was destroyed earlier.
 static PackRange *add_all_instances(MotePackRequest *request, PackRange *range) {
     const MoteBatch *batch = request->batch;
-    const MotePool *pool = &batch->stores[request->stage->table].pool;
+    const MotePool *pool = request->renderer->pool;
     const MoteHandleSlot *slots = request->world->handles.slots;
     for (const uint64_t *handle = batch->packs.handles, *end = handle + batch->count; handle < end; handle++) {
         range = add_instance(request, pool, range, (uint32_t)*handle, slots[*handle].instance);
@@ -100,8 +101,7 @@ static bool add_listed_instances(MotePackRequest *request, PackRange **range, Mo
             return mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
         }
         if (handle) {
-            const MotePool *pool = &request->batch->stores[request->stage->table].pool;
-            *range = add_instance(request, pool, *range, desc->instances[i].index, handle->instance);
+            *range = add_instance(request, request->renderer->pool, *range, desc->instances[i].index, handle->instance);
         }
     }
     return true;
@@ -129,8 +129,8 @@ static bool choose_particles(MotePackRequest *request, MoteError *error) {
 
 static bool find_plan(MotePackRequest *request, const MoteRecordLayout *layout, MoteError *error) {
     const MotePackDesc *desc = request->desc;
-    MoteBatch *batch = request->batch;
-    request->plan = batch ? mote_plan_cache_find(&batch->packs, desc->renderer, layout, &request->options) : NULL;
+    MoteRendererCache *cache = request->renderer;
+    request->plan = cache ? mote_plan_cache_find(cache, layout, &request->options) : NULL;
     if (request->plan) {
         return true;
     }
@@ -143,9 +143,7 @@ static bool find_plan(MotePackRequest *request, const MoteRecordLayout *layout, 
     if (!built) {
         return false;
     }
-    request->plan = batch ? mote_plan_cache_add(&batch->packs, allocator, desc->effect, desc->renderer, layout,
-                                                &request->options, plan)
-                          : plan;
+    request->plan = cache ? mote_plan_cache_add(cache, allocator, layout, &request->options, plan) : plan;
     return request->plan || mote_fail_memory(error);
 }
 
@@ -212,6 +210,32 @@ static const MoteStage *find_render_stage(const MoteEffect *effect, uint32_t ren
     return stage;
 }
 
+static bool find_renderer(MotePackRequest *request, MoteError *error) {
+    const MoteEffect *effect = request->desc->effect;
+    uint32_t index = request->desc->renderer;
+    MoteBatch *batch = request->batch;
+    if (!batch) {
+        request->stage = find_render_stage(effect, index);
+        return true;
+    }
+    MoteRendererCache **all = &batch->packs.renderers;
+    if (!*all && !mote_reserve(&batch->context->heap.uncounted, all, effect->renderer_count, sizeof **all)) {
+        return mote_fail_memory(error);
+    }
+    MoteRendererCache *cache = request->renderer = *all + index;
+    if (!cache->stage) {
+        const MoteRenderer *renderer = &effect->renderers[index];
+        cache->stage = find_render_stage(effect, index);
+        cache->pool = &batch->stores[renderer->table].pool;
+        cache->mesh =
+            renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE ? &batch->stores[renderer->mesh] : NULL;
+        cache->is_local = effect->emitters[cache->stage->emitter].local_space;
+    }
+    request->stage = cache->stage;
+    mote_plan_cache_prefetch(cache);
+    return true;
+}
+
 bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const MotePackDesc *desc,
                                const MotePackOptions *options, MotePacked *packed, MoteError *error) {
     static const MoteRecordLayout all_streams = {0};
@@ -222,16 +246,10 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
     const MoteRecordLayout *layout = desc->layout ? desc->layout : &all_streams;
     *request = (MotePackRequest){.world = world,
                                  .desc = desc,
-                                 .stage = find_render_stage(desc->effect, desc->renderer),
                                  .batch = mote_batch_list_find(&world->batches, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
                                  .options = options ? *options : (MotePackOptions){.space = MOTE_OWN_AXES}};
-    const MoteRenderer *renderer = &desc->effect->renderers[desc->renderer];
-    if (request->batch && renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE) {
-        request->mesh = &request->batch->stores[renderer->mesh];
-    }
-    request->reads_owners = desc->effect->emitters[request->stage->emitter].local_space;
-    if (!choose_particles(request, error) || !find_plan(request, layout, error)) {
+    if (!find_renderer(request, error) || !choose_particles(request, error) || !find_plan(request, layout, error)) {
         return false;
     }
     uint32_t range_count = request->packing.rules.range_count;

@@ -13,17 +13,15 @@ typedef struct MoteRenderProgram {
     const MoteStage *stage;
     MotePrepared *prepared;
     uint32_t columns; // The scratch columns from PACK_STREAMS on.
-    bool uses_u;      // It may read a ribbon's U, or pass it on.
 } MoteRenderProgram;
 
 typedef struct MotePackRequest {
     MoteWorld *world;
     const MotePackDesc *desc;
     const MoteStage *stage;
-    MoteBatch *batch;      // NULL if the effect is not in the world.
-    const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
+    MoteBatch *batch; // These two are NULL if the effect is not in the world.
+    MoteRendererCache *renderer;
     bool is_expanded;
-    bool reads_owners; // The ranges get their owners' poses.
     MotePackOptions options;
 
     const MotePackPlan *plan;

@@ -52,7 +52,7 @@ static bool bind_targets(MotePackRequest *request, const MotePacked *packed, Mot
 
 static bool bind_mesh(MotePackRequest *request, MoteError *error) {
     static const MoteMeshColumn firsts[] = {MOTE_MESH_POSITION, MOTE_MESH_NORMAL, MOTE_MESH_UV};
-    const MoteStore *mesh = request->mesh;
+    const MoteStore *mesh = request->renderer->mesh;
     PackRules *rules = &request->packing.rules;
     if (!mesh || !request->is_expanded) {
         return true;
@@ -208,18 +208,17 @@ static bool pack(MotePackRequest *request, MoteError *error) {
         return false;
     }
     request->packing.is_unlinked = !request->plan->needs_arrange;
-    const MoteStore *store = &request->batch->stores[request->stage->table];
+    const MotePool *pool = request->renderer->pool;
     MotePacking *packing = &request->packing;
     packing->rules.view = request->world->view;
     packing->ranges = request->world->pack_scratch.ranges;
-    packing->elements = mote_pool_raw_columns(&store->pool, 0, store->table->layout.slot_count);
+    packing->elements = mote_pool_raw_columns(pool, 0, pool->data_columns);
     packing->short_indices = request->desc->short_indices;
     if (!bind_mesh(request, error)) {
         return false;
     }
     uint32_t piece_size = choose_piece_size(request);
-    return piece_size > 0 ? pack_in_pieces(request, &store->pool, piece_size, error)
-                          : pack_at_once(request, &store->pool, error);
+    return piece_size > 0 ? pack_in_pieces(request, pool, piece_size, error) : pack_at_once(request, pool, error);
 }
 
 bool mote_pack_request_write(MotePackRequest *request, MotePacked *packed, MoteError *error) {

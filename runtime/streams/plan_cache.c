@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { TYPICAL_SIZE = 1536 }; // The bytes of an entry with a transform and a colour. No block is smaller.
+
 typedef struct MoteCachedPlan {
     MotePackOptions options;
     MoteRecordLayout layout;
@@ -39,19 +41,25 @@ static const MotePackPlan *move_to_front(MoteCachedPlan **entries, size_t at) {
     return &entry->plan;
 }
 
-const MotePackPlan *mote_plan_cache_find(MotePackCache *cache, uint32_t renderer, const MoteRecordLayout *layout,
+void mote_plan_cache_prefetch(const MoteRendererCache *cache) {
+    for (size_t offset = 0; cache->plans[0] && offset < TYPICAL_SIZE; offset += MOTE_ALIGNMENT) {
+        __builtin_prefetch((const char *)cache->plans[0] + offset);
+    }
+}
+
+const MotePackPlan *mote_plan_cache_find(MoteRendererCache *cache, const MoteRecordLayout *layout,
                                          const MotePackOptions *options) {
-    for (size_t at = 0; cache->plans && at < MOTE_PLANS_PER_RENDERER && cache->plans[renderer][at]; at++) {
-        if (is_entry_for(cache->plans[renderer][at], layout, options)) {
-            return move_to_front(cache->plans[renderer], at);
+    for (size_t at = 0; at < MOTE_PLANS_PER_RENDERER && cache->plans[at]; at++) {
+        if (is_entry_for(cache->plans[at], layout, options)) {
+            return move_to_front(cache->plans, at);
         }
     }
     return NULL;
 }
 
-const MotePackPlan *mote_plan_cache_add(MotePackCache *cache, const MoteAllocator *allocator, const MoteEffect *effect,
-                                        uint32_t renderer, const MoteRecordLayout *layout,
-                                        const MotePackOptions *options, const MotePackPlan *plan) {
+const MotePackPlan *mote_plan_cache_add(MoteRendererCache *cache, const MoteAllocator *allocator,
+                                        const MoteRecordLayout *layout, const MotePackOptions *options,
+                                        const MotePackPlan *plan) {
     size_t parts_size = plan->rules.part_count * sizeof(PackPart);
     size_t size = sizeof(MoteCachedPlan) + layout->field_count * sizeof(MoteField) + parts_size;
     for (uint32_t i = 0; i < layout->field_count; i++) {
@@ -59,11 +67,10 @@ const MotePackPlan *mote_plan_cache_add(MotePackCache *cache, const MoteAllocato
     }
     // The last entry's block is used again, so a host that takes turns with many layouts stops allocating too.
     enum { LAST = MOTE_PLANS_PER_RENDERER - 1 };
-    if (!mote_reserve(allocator, &cache->plans, effect->renderer_count, sizeof *cache->plans) ||
-        !mote_reserve(allocator, &cache->plans[renderer][LAST], size, 1)) {
+    if (!mote_reserve(allocator, &cache->plans[LAST], size > TYPICAL_SIZE ? size : TYPICAL_SIZE, 1)) {
         return NULL;
     }
-    MoteCachedPlan *entry = cache->plans[renderer][LAST];
+    MoteCachedPlan *entry = cache->plans[LAST];
     *entry = (MoteCachedPlan){*options, *layout, *plan};
     entry->layout.fields = entry->fields;
     entry->plan.parts = memcpy(entry->fields + layout->field_count, plan->parts, parts_size);
@@ -74,5 +81,5 @@ const MotePackPlan *mote_plan_cache_add(MotePackCache *cache, const MoteAllocato
         entry->fields[i].stream = memcpy(name, layout->fields[i].stream, length);
         name += length;
     }
-    return move_to_front(cache->plans[renderer], LAST);
+    return move_to_front(cache->plans, LAST);
 }

@@ -7,15 +7,18 @@
 #include "runtime/storage/pack_cache.h"
 #include "runtime/streams/pack_sources.h"
 
+// Begins to load the plan that was used last, since it is likely to be the next.
+void mote_plan_cache_prefetch(const MoteRendererCache *cache);
+
 // Both results are valid until the next call of either function.
 
 // Returns NULL if the cache has no such plan. The layout need not be valid.
-const MotePackPlan *mote_plan_cache_find(MotePackCache *cache, uint32_t renderer, const MoteRecordLayout *layout,
+const MotePackPlan *mote_plan_cache_find(MoteRendererCache *cache, const MoteRecordLayout *layout,
                                          const MotePackOptions *options);
 // Copies the plan and its layout into the cache, in place of the least recently used. Returns NULL if there is no
 // memory.
-const MotePackPlan *mote_plan_cache_add(MotePackCache *cache, const MoteAllocator *allocator, const MoteEffect *effect,
-                                        uint32_t renderer, const MoteRecordLayout *layout,
-                                        const MotePackOptions *options, const MotePackPlan *plan);
+const MotePackPlan *mote_plan_cache_add(MoteRendererCache *cache, const MoteAllocator *allocator,
+                                        const MoteRecordLayout *layout, const MotePackOptions *options,
+                                        const MotePackPlan *plan);
 
 #endif

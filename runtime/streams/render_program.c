@@ -67,13 +67,12 @@ static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *e
     }
     const MoteSlice *slice = cached->slice;
     MoteRenderProgram *program = &request->program;
-    *program = (MoteRenderProgram){&slice->effect, &slice->stage, cached->prepared, slice->stage.output_count, false};
+    *program = (MoteRenderProgram){&slice->effect, &slice->stage, cached->prepared, slice->stage.output_count};
     renumber_sources(request, slice);
     PackRules *rules = &request->packing.rules;
     if (rules->kind == PACK_RIBBONS) {
         uint32_t u = slice->outputs[rules->u_column - PACK_STREAMS];
-        program->uses_u = u != MOTE_NONE;
-        rules->u_column = PACK_STREAMS + (program->uses_u ? u : program->columns++);
+        rules->u_column = PACK_STREAMS + (u != MOTE_NONE ? u : program->columns++);
     }
     return true;
 }
@@ -92,7 +91,7 @@ bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
         return true;
     }
     request->program =
-        (MoteRenderProgram){request->batch->effect, stage, request->batch->prepared, stage->output_count, is_ribbon};
+        (MoteRenderProgram){request->batch->effect, stage, request->batch->prepared, stage->output_count};
     bool is_large = stage->output_count >= MANY_OUTPUTS ||
                     request->particle_count * (PACK_STREAMS + stage->output_count) > MOTE_PACK_PIECE_WORDS;
     if (!is_large && !mote_render_program_is_heavy(stage)) {
@@ -164,7 +163,7 @@ bool mote_render_program_begin(const MotePackRequest *request, MoteError *error)
     uint32_t count = request->packing.rules.range_count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t instance = world->handles.slots[world->pack_scratch.ranges[i].handle].instance;
-        ranges[i] = mote_range_of(&batch->stores[stage->table].pool, instance);
+        ranges[i] = mote_range_of(request->renderer->pool, instance);
         ranges[i].passes_left = world->context.loop_pass_limit;
         mote_work_reset(batch, instance);
     }
