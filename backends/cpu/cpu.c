@@ -36,8 +36,12 @@ void mote_cpu_tune(MoteBackend *backend, const MoteCpuTuning *tuning) {
 }
 
 static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
+    MoteCpu *cpu = (MoteCpu *)backend;
     for (uint32_t i = 0; i < prepared->stage_count; i++) {
-        mote_release(&((MoteCpu *)backend)->host.allocator, prepared->passes[i]);
+        mote_release(&cpu->host.allocator, prepared->passes[i]);
+        for (MoteIrVariant variant = 0; variant < MOTE_IR_VARIANT_COUNT; variant++) {
+            mote_intern_release(&cpu->code, prepared->plans[i][variant].instructions);
+        }
     }
     mote_arena_release(&prepared->arena);
 }
@@ -45,7 +49,7 @@ static void release_prepared(MoteBackend *backend, MotePrepared *prepared) {
 // Plans a stage, and reserves memory in each machine that may run the plans.
 static bool prepare_stage(MoteCpu *cpu, const MoteEffect *effect, const MoteStage *stage, MoteCpuPlan *plans,
                           MoteArena *arena) {
-    bool done = mote_cpu_plan(plans, effect, stage, &cpu->kernels->handlers, arena);
+    bool done = mote_cpu_plan(plans, effect, stage, &cpu->kernels->handlers, &cpu->code, arena);
     for (MoteIrVariant variant = 0; done && variant < MOTE_IR_VARIANT_COUNT; variant++) {
         uint32_t machines = variant == MOTE_IR_HOST || !mote_stage_runs_on_host(stage) ? cpu->thread_count : 0;
         for (uint32_t i = 0; done && i < machines; i++) {
@@ -61,15 +65,17 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
     MoteCpuPlan(*plans)[MOTE_IR_VARIANT_COUNT] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
     uint8_t **passes = mote_arena_allocate(&arena, effect->stage_count, sizeof *passes);
-    bool done = prepared && plans && passes;
-    for (uint32_t i = 0; done && i < effect->stage_count; i++) {
-        done = prepare_stage(cpu, effect, &effect->stages[i], plans[i], &arena);
-    }
-    if (!done) {
+    if (!prepared || !plans || !passes) {
         mote_arena_release(&arena);
         return mote_fail_memory_null(error);
     }
     *prepared = (MotePrepared){arena, plans, passes, effect->stage_count};
+    for (uint32_t i = 0; i < effect->stage_count; i++) {
+        if (!prepare_stage(cpu, effect, &effect->stages[i], plans[i], &prepared->arena)) {
+            release_prepared(backend, prepared);
+            return mote_fail_memory_null(error);
+        }
+    }
     return prepared;
 }
 
@@ -125,6 +131,7 @@ static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
     uint32_t count = desc->thread_count > 0 ? desc->thread_count : mote_core_count();
     cpu->thread_count = count < MAX_THREADS ? count : MAX_THREADS;
     cpu->kernels = mote_cpu_kernels(desc->isa);
+    cpu->code.allocator = *allocator;
     cpu->jobs = desc->jobs;
     mote_cpu_tune(&cpu->host.base, &DEFAULT_TUNING);
     snprintf(cpu->host.base.name, sizeof cpu->host.base.name, "cpu (%s, %u thread%s)", mote_isa_name(desc->isa),

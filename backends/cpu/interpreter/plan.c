@@ -21,6 +21,8 @@ typedef struct Planner {
     MoteCpuPlan *plan;
     const MoteHandlerTable *handlers;
     uint32_t *levels; // For each node, the level of the lane mask inside it.
+    MoteCpuInstruction *instructions;
+    uint32_t origin_words; // The words of the origins that have been counted, or written.
 } Planner;
 
 static uint32_t choose_block_lanes(uint32_t varying_count) {
@@ -47,11 +49,23 @@ static bool needs_loading(const MoteIr *ir, uint32_t index) {
     return needed;
 }
 
+static bool has_binding(const MoteIrValue *value) {
+    return value->storage != MOTE_STORAGE_LOCAL && value->storage != MOTE_STORAGE_VIEW && value->first != MOTE_NONE;
+}
+
+static uint32_t count_bindings(const MoteIr *ir, bool varying) {
+    uint32_t count = 0;
+    for (const MoteIrValue *value = ir->values; value < ir->values + ir->value_count; value++) {
+        count += has_binding(value) && value->varying == varying;
+    }
+    return count;
+}
+
 static void list_bindings(const MoteIr *ir, MoteCpuPlan *plan) {
     for (uint32_t i = 0; i < ir->value_count; i++) {
         const MoteIrValue *value = &ir->values[i];
         MoteRegisterBindings *list = value->varying ? &plan->varyings : &plan->uniforms;
-        if (value->storage != MOTE_STORAGE_LOCAL && value->storage != MOTE_STORAGE_VIEW && value->first != MOTE_NONE) {
+        if (has_binding(value)) {
             list->items[list->count++] = (MoteRegisterBinding){value->storage, value->slot, value->mark,
                                                                needs_loading(ir, i), value->writes > 0};
         }
@@ -80,7 +94,7 @@ static uint64_t cost_of(const MoteIrNode *node) {
 }
 
 // Numbers the instructions and the mask levels, and estimates the plan's cost. Returns the number of columns read.
-static size_t lay_out(const Planner *planner) {
+static size_t lay_out(Planner *planner) {
     MoteIr *ir = planner->ir;
     MoteCpuPlan *plan = planner->plan;
     uint32_t body_count = 0;
@@ -98,6 +112,7 @@ static size_t lay_out(const Planner *planner) {
         open_loops += node->op == MOTE_IR_loop;
         open_loops -= node->op == MOTE_IR_end && is_in_body(ir, node);
         cost += is_in_prologue(ir, node) ? 0 : cost_of(node) * (open_loops > 0 ? LOOP_WEIGHT : 1);
+        planner->origin_words += 1 + node->origin.count;
         columns += mote_ir_reads_columns(node->op) ? node->result_count : 0;
     }
     plan->instruction_count = plan->body_start + body_count + 1;
@@ -119,7 +134,7 @@ static void write_control(const Planner *planner, uint32_t at, MoteCpuInstructio
     uint32_t opener = op == MOTE_IR_while || op == MOTE_IR_break || op == MOTE_IR_end ? nodes[at].nesting.partner : at;
     uint32_t jumps_past = op == MOTE_IR_end ? opener : nodes[opener].nesting.partner;
     jumps_past -= op == MOTE_IR_if && nodes[at].divergent; // A divergent `else` must run, to set its mask.
-    instruction->target = &planner->plan->instructions[planner->plan->body_start + nodes[jumps_past].mark];
+    instruction->target = planner->plan->body_start + nodes[jumps_past].mark;
     instruction->inner_level = planner->levels[opener];
     instruction->test = planner->handlers->tests[nodes[at].selection];
     if (op == MOTE_IR_end) {
@@ -168,10 +183,10 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
     }
 }
 
-static void write_instruction(const Planner *planner, uint32_t at, uint32_t index) {
+static void write_instruction(Planner *planner, uint32_t at, uint32_t index) {
     const MoteIrValue *values = planner->ir->values;
     const MoteIrNode *node = &planner->ir->nodes[at];
-    MoteCpuInstruction *instruction = &planner->plan->instructions[index];
+    MoteCpuInstruction *instruction = &planner->instructions[index];
     for (uint32_t i = 0; i < node->result_count; i++) {
         instruction->results[i] = values[node->results[i]].mark;
         instruction->index_mask = values[node->results[i]].varying ? -1 : 0;
@@ -188,13 +203,18 @@ static void write_instruction(const Planner *planner, uint32_t at, uint32_t inde
         write_operation(planner, node, instruction);
     }
     assert(instruction->run != NULL);
-    planner->plan->origins[index] = node->origin;
+    uint32_t *origin = (uint32_t *)(planner->instructions + planner->plan->instruction_count) + planner->origin_words;
+    instruction->origin = planner->origin_words;
+    origin[0] = node->origin.count;
+    memcpy(origin + 1, node->origin.instructions, node->origin.count * sizeof *origin);
+    planner->origin_words += 1 + node->origin.count;
 }
 
-static void write_instructions(const Planner *planner) {
+static void write_instructions(Planner *planner) {
     const MoteIr *ir = planner->ir;
     const MoteCpuPlan *plan = planner->plan;
     uint32_t prologue_count = 0;
+    planner->origin_words = 1; // The first entry is empty, and serves the stops.
     for (uint32_t at = 0; at < ir->node_count; at++) {
         if (is_in_prologue(ir, &ir->nodes[at])) {
             write_instruction(planner, at, prologue_count++);
@@ -203,7 +223,7 @@ static void write_instructions(const Planner *planner) {
         }
     }
     assert(prologue_count + 1 == plan->body_start);
-    MoteCpuInstruction *instructions = plan->instructions;
+    MoteCpuInstruction *instructions = planner->instructions;
     instructions[prologue_count].run = instructions[plan->instruction_count - 1].run = planner->handlers->stop;
     for (uint32_t i = 1; i < plan->instruction_count; i++) {
         bool pauses = i % PAUSE_INTERVAL == 0;
@@ -212,38 +232,39 @@ static void write_instructions(const Planner *planner) {
     }
 }
 
-static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *handlers, MoteArena *arena) {
+static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *handlers, MoteInternTable *code,
+                      MoteArena *arena) {
     uint32_t *scratch = mote_allocate_raw(ir->allocator, (size_t)ir->node_count + ir->value_count, sizeof *scratch);
     if (!scratch) {
         return false;
     }
     mote_cpu_allocate_registers(ir, plan, scratch);
-    uint32_t varying_count = plan->register_count - plan->uniform_count;
     plan->variant = ir->variant;
-    plan->lanes = choose_block_lanes(varying_count);
+    plan->lanes = choose_block_lanes(plan->register_count - plan->uniform_count);
 
-    Planner planner = {ir, plan, handlers, .levels = scratch};
+    Planner planner = {ir, plan, handlers, .levels = scratch, .origin_words = 1};
     plan->columns = mote_arena_allocate(arena, lay_out(&planner), sizeof *plan->columns);
-    plan->instructions = mote_arena_allocate(arena, plan->instruction_count, sizeof *plan->instructions);
-    plan->origins = mote_arena_allocate(arena, plan->instruction_count, sizeof *plan->origins);
-    plan->uniforms.items = mote_arena_allocate(arena, plan->uniform_count, sizeof(MoteRegisterBinding));
-    plan->varyings.items = mote_arena_allocate(arena, varying_count, sizeof(MoteRegisterBinding));
-    bool allocated =
-        plan->columns && plan->instructions && plan->origins && plan->uniforms.items && plan->varyings.items;
-    if (allocated) {
+    plan->uniforms.items = mote_arena_allocate(arena, count_bindings(ir, false), sizeof(MoteRegisterBinding));
+    plan->varyings.items = mote_arena_allocate(arena, count_bindings(ir, true), sizeof(MoteRegisterBinding));
+    if (plan->columns && plan->uniforms.items && plan->varyings.items) {
+        planner.instructions = mote_intern_begin(code, plan->instruction_count * sizeof(MoteCpuInstruction) +
+                                                           planner.origin_words * sizeof(uint32_t));
+    }
+    if (planner.instructions) {
         write_instructions(&planner);
         list_bindings(ir, plan);
+        plan->instructions = mote_intern_commit(code, planner.instructions);
     }
     mote_release(ir->allocator, scratch);
-    return allocated;
+    return plan->instructions != NULL;
 }
 
 bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
-                   const MoteHandlerTable *handlers, MoteArena *arena) {
+                   const MoteHandlerTable *handlers, MoteInternTable *code, MoteArena *arena) {
     MoteIr variants[MOTE_IR_VARIANT_COUNT];
     bool done = mote_ir_build(variants, effect, stage, &arena->allocator, mote_cpu_fuse, handlers);
     for (int i = 0; i < MOTE_IR_VARIANT_COUNT; i++) {
-        done = done && (!variants[i].nodes || emit_plan(&variants[i], &plans[i], handlers, arena));
+        done = done && (!variants[i].nodes || emit_plan(&variants[i], &plans[i], handlers, code, arena));
         mote_ir_release(&variants[i]);
     }
     return done;

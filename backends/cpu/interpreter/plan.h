@@ -12,6 +12,7 @@
 
 #include <assert.h>
 
+#include "backends/cpu/interpreter/intern.h"
 #include "backends/cpu/ir/ir.h"
 #include "vm/backend.h"
 
@@ -60,7 +61,8 @@ struct MoteCpuInstruction {
         uint32_t pass_work; // The MoteCharge.pass_work of a loop's `end`.
         uint8_t edges[3];   // A stencil's MoteEdge along each axis.
     };
-    const MoteCpuInstruction *target; // Where control flow may jump.
+    uint32_t target; // The index of the instruction that control flow may jump to.
+    uint32_t origin; // Its entry in mote_plan_origins.
 };
 
 // Returns the instruction without running it.
@@ -142,9 +144,8 @@ typedef struct MoteRegisterBindings {
 typedef struct MoteCpuPlan {
     MoteIrVariant variant;
     // The block-invariant prologue comes first, and runs once for each instance. The body runs for each block. Each of
-    // the two ends with a `stop`.
-    MoteCpuInstruction *instructions;
-    MoteIrOrigin *origins; // One for each instruction.
+    // the two ends with a `stop`. This is an interned block, which the origins follow.
+    const MoteCpuInstruction *instructions;
     uint32_t instruction_count;
     uint32_t body_start;
 
@@ -164,10 +165,16 @@ typedef struct MoteCpuPlan {
     bool has_stencils;
 } MoteCpuPlan;
 
+// Returns the VM instructions that the plan's instructions stand for. An entry is a count, followed by that many
+// indices.
+static inline const uint32_t *mote_plan_origins(const MoteCpuPlan *plan) {
+    return (const uint32_t *)(plan->instructions + plan->instruction_count);
+}
+
 // Makes a plan in `arena` for each variant that the stage has (see mote_ir_build). `plans` must be zeroed. Returns
-// false if there is no memory.
+// false if there is no memory. In either case, the caller releases each plan's `instructions` from `code`.
 bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
-                   const MoteHandlerTable *handlers, MoteArena *arena);
+                   const MoteHandlerTable *handlers, MoteInternTable *code, MoteArena *arena);
 
 // Parts of planning, in fuse.c and registers.c
 

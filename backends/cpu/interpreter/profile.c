@@ -18,15 +18,15 @@ void mote_machine_profile(MoteMachine *machine, const MoteCpuInstruction *first)
     int64_t cost = clock_cost();
     int64_t before = mote_nanoseconds();
     for (const MoteCpuInstruction *ip = first; ip;) {
-        const MoteIrOrigin *origin = &machine->plan->origins[ip - machine->plan->instructions];
+        const uint32_t *origin = mote_plan_origins(machine->plan) + ip->origin;
         MoteCpuInstruction alone = *ip;
         alone.next[0] = alone.next[1] = mote_handle_pause;
         const MoteCpuInstruction *next = alone.run(&alone, machine);
         ip = next == &alone + 1 ? ip + 1 : next;
         int64_t after = mote_nanoseconds();
         double seconds = after - before > cost ? (double)(after - before - cost) * 1e-9 : 0;
-        for (uint32_t i = 0; i < origin->count; i++) {
-            machine->dispatch->profile[origin->instructions[i]] += seconds / origin->count;
+        for (uint32_t i = 0; i < origin[0]; i++) {
+            machine->dispatch->profile[origin[1 + i]] += seconds / origin[0];
         }
         before = after;
     }

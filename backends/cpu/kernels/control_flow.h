@@ -7,6 +7,10 @@
 
 enum { MASK_WORDS = MOTE_BLOCK_LANES / 64 };
 
+LANE_FN const MoteCpuInstruction *target_of(const MoteCpuInstruction *ip, const MoteMachine *machine) {
+    return machine->plan->instructions + ip->target;
+}
+
 // Sets `selected` to the active lanes in which the instruction's test gives `wanted`. Returns whether there are any.
 LANE_FN bool select_lanes(const MoteCpuInstruction *ip, MoteMachine *machine, bool wanted, MoteLaneMask *selected) {
     const MoteLaneMask *active = mote_machine_mask(machine, ip->level);
@@ -26,13 +30,14 @@ HANDLER(run_stop) {
     return NULL;
 }
 
-HANDLER(run_jump) {
-    (void)machine;
-    return ip->target;
-}
+HANDLER(run_jump) { return target_of(ip, machine); }
 
-HANDLER(run_jump_if) { return *machine->registers[ip->sources[0]] ? ip->target : mote_run_next(ip, machine); }
-HANDLER(run_jump_unless) { return *machine->registers[ip->sources[0]] ? mote_run_next(ip, machine) : ip->target; }
+HANDLER(run_jump_if) {
+    return *machine->registers[ip->sources[0]] ? target_of(ip, machine) : mote_run_next(ip, machine);
+}
+HANDLER(run_jump_unless) {
+    return *machine->registers[ip->sources[0]] ? mote_run_next(ip, machine) : target_of(ip, machine);
+}
 
 HANDLER(run_if) {
     const MoteLaneMask *active = mote_machine_mask(machine, ip->level);
@@ -41,13 +46,13 @@ HANDLER(run_if) {
     for (size_t i = 0; i < MASK_WORDS; i++) {
         inner[1].words[i] = active->words[i] & ~inner[0].words[i];
     }
-    return taken ? mote_run_next(ip, machine) : ip->target;
+    return taken ? mote_run_next(ip, machine) : target_of(ip, machine);
 }
 
 HANDLER(run_else) {
     MoteLaneMask *inner = mote_machine_mask(machine, ip->inner_level);
     inner[0] = inner[1];
-    return mote_mask_is_empty(inner) ? ip->target : mote_run_next(ip, machine);
+    return mote_mask_is_empty(inner) ? target_of(ip, machine) : mote_run_next(ip, machine);
 }
 
 // Narrows the block to end at the last lane of a loop's mask. If the mask is empty, it restores the whole block and
@@ -68,7 +73,7 @@ LANE_FN bool narrow_to(MoteMachine *machine, const MoteLaneMask *mask) {
 HANDLER(run_loop) {
     MoteLaneMask *inner = mote_machine_mask(machine, ip->inner_level);
     *inner = *mote_machine_mask(machine, ip->level);
-    return mote_mask_is_empty(inner) ? ip->target : mote_run_next(ip, machine);
+    return mote_mask_is_empty(inner) ? target_of(ip, machine) : mote_run_next(ip, machine);
 }
 
 // Clears the leaving lanes in every mask from the loop's own to the current one.
@@ -83,7 +88,8 @@ LANE_FN const MoteCpuInstruction *leave_loop(const MoteCpuInstruction *ip, MoteM
             mask->words[i] &= ~leaving->words[i];
         }
     }
-    return narrow_to(machine, mote_machine_mask(machine, ip->inner_level)) ? mote_run_next(ip, machine) : ip->target;
+    return narrow_to(machine, mote_machine_mask(machine, ip->inner_level)) ? mote_run_next(ip, machine)
+                                                                           : target_of(ip, machine);
 }
 
 HANDLER(run_while) { return leave_loop(ip, machine, false); }
@@ -109,7 +115,7 @@ HANDLER(run_end) {
         return NULL;
     }
     // A check of the limits, here or in an inner loop, may have removed the last lane.
-    return level > 0 && mote_mask_is_empty(mask) ? mote_run_next(ip, machine) : ip->target;
+    return level > 0 && mote_mask_is_empty(mask) ? mote_run_next(ip, machine) : target_of(ip, machine);
 }
 
 HANDLER(run_kill) {

@@ -21,6 +21,7 @@ typedef struct MoteCpu {
     MoteThreads *threads;          // NULL if there is only one thread, or the host has its own job system.
     MoteMachine *machines;         // One for each thread.
     struct MoteCpuWorker *workers; // One for each thread, or NULL if there is only one.
+    MoteInternTable code;          // The instructions of all plans.
 
     // The rest is scratch memory.
     MoteTaskBoundary *boundaries;  // The start of each task of a dispatch, and then the end of the last.

@@ -1,11 +1,13 @@
 // Tests the planner's optimisations on the plans themselves, and the limits on loop passes.
 #include "backends/cpu/kernels/kernels.h"
+#include "tests/backends/cpu/code_table.h"
 #include "tests/backends/cpu/rig.h"
 #include "tests/support/suite.h"
 
 static MoteCpuPlan plan_of(Rig *rig, MoteIrVariant kind) {
     MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT] = {0};
-    ck_assert(mote_cpu_plan(plans, rig->effect, rig->stage, &mote_cpu_kernels(MOTE_ISA_SCALAR)->handlers,
+    MoteInternTable code = code_table_in(&rig->effect->arena);
+    ck_assert(mote_cpu_plan(plans, rig->effect, rig->stage, &mote_cpu_kernels(MOTE_ISA_SCALAR)->handlers, &code,
                             &rig->effect->arena));
     return plans[kind];
 }
@@ -33,6 +35,32 @@ START_TEST(an_attribute_is_updated_in_place_by_one_instruction) {
     ck_assert_uint_eq(plan.instruction_count - plan.body_start, 2); // The second is the stop.
     ck_assert_uint_eq(plan.register_count - plan.uniform_count, 1);
     rig_end(&rig);
+}
+END_TEST
+
+START_TEST(stages_that_differ_only_in_constants_share_their_instructions) {
+    MoteInternTable code = {.allocator = mote_allocator_or_default(NULL)};
+    Rig rigs[3];
+    MoteCpuPlan plans[3][MOTE_IR_VARIANT_COUNT] = {0};
+    for (int i = 0; i < 3; i++) {
+        Rig *rig = &rigs[i];
+        *rig = rig_begin(OVER_PARTICLES);
+        rig_add(rig, i < 2 ? MOTE_OP_mul : MOTE_OP_add, rig_slot(rig, 0), rig_slot(rig, 1),
+                rig_float(rig, 2 + (float)i));
+        rig_link(rig);
+        ck_assert(mote_cpu_plan(plans[i], rig->effect, rig->stage, &mote_cpu_kernels(MOTE_ISA_SCALAR)->handlers, &code,
+                                &rig->effect->arena));
+    }
+    ck_assert_ptr_eq(plans[0][MOTE_IR_SINGLE].instructions, plans[1][MOTE_IR_SINGLE].instructions);
+    ck_assert_ptr_ne(plans[0][MOTE_IR_SINGLE].instructions, plans[2][MOTE_IR_SINGLE].instructions);
+    for (int i = 0; i < 3; i++) {
+        ck_assert(plans[i][MOTE_IR_SINGLE].instructions->run != NULL); // It has outlived the earlier stages.
+        for (int variant = 0; variant < MOTE_IR_VARIANT_COUNT; variant++) {
+            mote_intern_release(&code, plans[i][variant].instructions);
+        }
+        rig_end(&rigs[i]);
+    }
+    ck_assert(code.count == 0 && code.buckets == NULL);
 }
 END_TEST
 
@@ -208,6 +236,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_attribute_is_updated_in_place_by_one_instruction);
+    tcase_add_test(tests, stages_that_differ_only_in_constants_share_their_instructions);
     tcase_add_test(tests, a_length_is_one_instruction);
     tcase_add_test(tests, only_superinstructions_that_the_build_has_are_selected);
     tcase_add_test(tests, registers_are_reused);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/cpu/kernels/kernels.h"
+#include "tests/backends/cpu/code_table.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
 
@@ -35,7 +36,8 @@ static void assert_needs_no_index(const MoteEffect *effect) {
     const MoteHandlerTable *handlers = &mote_cpu_kernels(MOTE_ISA_BEST)->handlers;
     MoteArena arena = {.allocator = mote_allocator_or_default(NULL)};
     MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT] = {0};
-    ck_assert(mote_cpu_plan(plans, effect, &effect->stages[effect->stage_count - 1], handlers, &arena));
+    MoteInternTable code = code_table_in(&arena);
+    ck_assert(mote_cpu_plan(plans, effect, &effect->stages[effect->stage_count - 1], handlers, &code, &arena));
     const MoteCpuPlan plan = plans[MOTE_IR_SINGLE];
     for (uint32_t i = 0; i < plan.instruction_count; i++) {
         ck_assert(plan.instructions[i].run != handlers->ops[MOTE_IR_read]);
