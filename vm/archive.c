@@ -116,6 +116,22 @@ const char *mote_archive_string(MoteArchive *archive, const char *text) {
     return bytes ? (const char *)bytes : "";
 }
 
+const char *mote_archive_common_string(MoteArchive *archive, const char *text, MoteRecentStrings *recent) {
+    if (archive->output) {
+        return mote_archive_string(archive, text);
+    }
+    MoteArchive ahead = *archive;
+    uint32_t size = mote_archive_word(&ahead, 0);
+    const uint8_t *bytes = mote_archive_advance(&ahead, size);
+    for (uint32_t i = 0; bytes && i < MOTE_RECENT_STRING_COUNT && recent->strings[i]; i++) {
+        if (strlen(recent->strings[i]) == size && memcmp(recent->strings[i], bytes, size) == 0) {
+            *archive = ahead;
+            return recent->strings[i];
+        }
+    }
+    return recent->strings[recent->count++ % MOTE_RECENT_STRING_COUNT] = mote_archive_string(archive, text);
+}
+
 void *mote_archive_array(MoteArchive *archive, const void *items, uint32_t *count, size_t size) {
     *count = mote_archive_word(archive, *count);
     void *result = storage_for(archive, items, *count, size, sizeof(uint32_t));

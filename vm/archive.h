@@ -19,6 +19,14 @@ typedef struct MoteArchive {
     bool failed;
 } MoteArchive;
 
+enum { MOTE_RECENT_STRING_COUNT = 32 };
+
+// A ring of strings that have been read. Initialise it to zeros.
+typedef struct MoteRecentStrings {
+    const char *strings[MOTE_RECENT_STRING_COUNT];
+    uint32_t count;
+} MoteRecentStrings;
+
 // Reports a damaged file, unless the archive has already failed.
 void mote_archive_fail(MoteArchive *archive, const char *what);
 
@@ -31,6 +39,8 @@ uint64_t mote_archive_long(MoteArchive *archive, uint64_t value);
 uint32_t mote_archive_choice(MoteArchive *archive, uint32_t value, uint32_t count, const char *what);
 // Serializes a string of at most MOTE_MAX_NAME bytes, with no control character.
 const char *mote_archive_string(MoteArchive *archive, const char *text);
+// Serializes a string that is often one of the last few. If it is, reading returns that one and allocates nothing.
+const char *mote_archive_common_string(MoteArchive *archive, const char *text, MoteRecentStrings *recent);
 
 // Serializes the count of an array and, when reading, allocates it. The caller then serializes each item, which must
 // take at least four bytes in the file.

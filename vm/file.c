@@ -265,9 +265,10 @@ static void serialize_program_places(MoteArchive *archive, const MoteEffect *eff
 
 static void serialize_places(MoteArchive *archive, MoteEffect *effect) {
     effect->origins = mote_archive_array(archive, effect->origins, &effect->origin_count, sizeof *effect->origins);
+    MoteRecentStrings recent = {0};
     for (uint32_t i = 0; i < effect->origin_count; i++) {
-        effect->origins[i].file = mote_archive_string(archive, effect->origins[i].file);
-        effect->origins[i].module = mote_archive_string(archive, effect->origins[i].module);
+        effect->origins[i].file = mote_archive_common_string(archive, effect->origins[i].file, &recent);
+        effect->origins[i].module = mote_archive_common_string(archive, effect->origins[i].module, &recent);
         serialize_word(archive, &effect->origins[i].line);
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {

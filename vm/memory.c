@@ -14,7 +14,8 @@ struct MoteArenaChunk {
     _Alignas(max_align_t) MoteArenaChunk *previous;
 };
 
-enum { MIN_CHUNK_BYTES = 4096, MAX_CHUNK_BYTES = 1 << 20 };
+// A game holds many arenas for as long as it runs, so a new chunk adds only an eighth.
+enum { MIN_CHUNK_BYTES = 4096, MAX_CHUNK_BYTES = 1 << 20, GROWTH_DIVISOR = 8 };
 
 // Not every C library has aligned_alloc, so the default allocator aligns by hand. It stores the distance from malloc's
 // address in the byte before the aligned one.
@@ -160,7 +161,8 @@ static char *add_chunk(MoteArena *arena, size_t bytes) {
 // A large request gets a chunk of its own, so that the rest of the current chunk is not wasted.
 static void *bump(MoteArena *arena, size_t bytes) {
     if (!arena->next || bytes > arena->left) {
-        size_t chunk_bytes = arena->total / 2 < MAX_CHUNK_BYTES ? arena->total / 2 + MIN_CHUNK_BYTES : MAX_CHUNK_BYTES;
+        size_t growth = arena->total / GROWTH_DIVISOR;
+        size_t chunk_bytes = growth < MAX_CHUNK_BYTES ? growth + MIN_CHUNK_BYTES : MAX_CHUNK_BYTES;
         if (bytes > chunk_bytes / 4) {
             return add_chunk(arena, bytes);
         }
