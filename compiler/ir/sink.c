@@ -61,17 +61,19 @@ static void sink_region(IrGraph *ir, Region *region);
 static void sink_inside(IrGraph *ir, Node *owner) {
     Region *const *regions = owner->extra->regions;
     List phis = owner->extra->phis;
-    for (uint32_t side = 0; side < 2 && regions[side]; side++) {
+    bool is_loop = owner->key.kind == NODE_LOOP;
+    uint32_t side_count = is_loop ? 1 : 2;
+    for (uint32_t side = 0; side < side_count; side++) {
         regions[side]->parent = owner->region;
         regions[side]->depth = owner->region->depth + 1;
         regions[side]->is_rare |= owner->region->is_rare;
     }
     for (uint32_t i = 0; i < phis.count; i++) {
         Node *const *inputs = ((Node *)phis.items[i])->key.inputs;
-        add_use(inputs[0], owner->key.kind == NODE_LOOP ? owner->region : regions[0]);
-        add_use(inputs[1], owner->key.kind == NODE_LOOP ? regions[0] : regions[1]);
+        add_use(inputs[0], is_loop ? owner->region : regions[0]);
+        add_use(inputs[1], regions[side_count - 1]);
     }
-    for (uint32_t side = 0; side < 2 && regions[side]; side++) {
+    for (uint32_t side = 0; side < side_count; side++) {
         sink_region(ir, regions[side]);
     }
 }
@@ -87,10 +89,10 @@ static void sink_node(IrGraph *ir, Node *node) {
     for (uint32_t i = 0; i < MOTE_MAX_OPERAND_WIDTH; i++) {
         add_use(node->key.inputs[i], region);
     }
-    if (node->extra) {
-        for (uint32_t i = 0; i < node->extra->payload.count; i++) {
-            add_use(node->extra->payload.items[i], region);
-        }
+    for (uint32_t i = 0; node->extra && i < node->extra->payload.count; i++) {
+        add_use(node->extra->payload.items[i], region);
+    }
+    if (node->key.kind == NODE_BRANCH || node->key.kind == NODE_LOOP) {
         sink_inside(ir, node);
     }
 }

@@ -72,7 +72,7 @@ static MoteEffect *load(const char *settings, const char *rest, MoteTextureStora
 // Storage
 
 START_TEST(a_drawn_texture_is_stored_as_asked) {
-    MoteTextureStorage storage = _i % STORAGE_COUNT;
+    MoteTextureStorage storage = (MoteTextureStorage)(_i % STORAGE_COUNT);
     bool srgb = _i < STORAGE_COUNT;
     const char *settings = srgb ? "" : ", srgb: false";
     MoteEffect *effect = load(settings, DRAWN, storage, false);
@@ -98,7 +98,7 @@ START_TEST(a_drawn_texture_is_stored_as_asked) {
 END_TEST
 
 START_TEST(a_texture_that_a_program_reads_stays_baked_as_floats) {
-    MoteEffect *effect = load("", SAMPLED, _i, true);
+    MoteEffect *effect = load("", SAMPLED, (MoteTextureStorage)_i, true);
     const MoteTexture *texture = mote_effect_texture(effect, 0);
     ck_assert(texture->storage == MOTE_TEXTURE_BAKED && !texture->levels && mote_effect_table(effect, 0)->data);
     assert_texels(texture, true);
@@ -127,7 +127,7 @@ END_TEST
 
 START_TEST(a_snapshot_restores_into_every_storage) {
     MoteEffect *baked = load("", DRAWN, MOTE_TEXTURE_BAKED, false);
-    MoteEffect *other = load("", DRAWN, _i, true);
+    MoteEffect *other = load("", DRAWN, (MoteTextureStorage)_i, true);
     Play first = play_begin_effect(baked, configurations_all().items[0]);
     Play second = play_begin_effect(other, configurations_all().items[0]);
     play_steps(&first, 3, 0.1f);
@@ -148,7 +148,7 @@ END_TEST
 
 START_TEST(every_storage_survives_disassembly) {
     Build build;
-    begin_build(&build, ", srgb: true, edge: wrap", DRAWN, _i);
+    begin_build(&build, ", srgb: true, edge: wrap", DRAWN, (MoteTextureStorage)_i);
     assert_survives_disassembly(build.source);
     text_release(&build.text);
 }
@@ -227,7 +227,7 @@ START_TEST(eight_bit_texels_can_stay_eight_bit) {
     const MoteTexture *texture = mote_effect_texture(narrow, 0);
     ck_assert(texture->levels && texture->srgb == srgb && !texture->data && !mote_effect_table(narrow, 0)->data);
     assert_texels(texture, srgb);
-    ck_assert_uint_lt(mote_effect_memory(narrow) + TEXELS * 2 * CHANNELS, mote_effect_memory(wide));
+    ck_assert_uint_lt(mote_effect_memory(narrow) + (size_t)TEXELS * 2 * CHANNELS, mote_effect_memory(wide));
 
     MoteBytes listings[2] = {0};
     ck_assert(mote_effect_disassemble(wide, &listings[0], NULL) && mote_effect_disassemble(narrow, &listings[1], NULL));
@@ -352,7 +352,7 @@ static bool import_build_and_load(const Build *build, MoteAllocator allocator, M
 
 START_TEST(every_allocation_may_fail) {
     Build build;
-    begin_build(&build, "", DRAWN, _i);
+    begin_build(&build, "", DRAWN, (MoteTextureStorage)_i);
     for (int allowed = 0;; allowed++) {
         Rations rations = {.left = allowed};
         MoteError error = {0};
