@@ -13,7 +13,6 @@ static void complete_texture(Compiler *compiler, MoteImportedAsset *asset, bool 
     if (texture->levels && !keep_8_bit) {
         texture->data = asset->table.data = mote_widen_levels(texture, &compiler->heap.arena);
         texture->levels = NULL;
-        texture->srgb = false;
         if (!texture->data) {
             longjmp(compiler->escape, ESCAPE_MEMORY);
         }
