@@ -35,6 +35,7 @@ static bool migrate_fault(const MoteReload *reload, MoteColdState *cold) {
 }
 
 static bool copy_instances(const MoteReload *reload) {
+    reload->new->packs.has_foreign_rows = true;
     const MoteBatch *old = reload->old;
     if (!mote_batch_reserve(reload->new, old->count, reload->error)) {
         return false;

@@ -103,6 +103,7 @@ static void load_optional_parts(MoteSnapshotReader *reader, MoteBatch *batch, ui
 }
 
 static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance) {
+    batch->packs.has_foreign_rows = true;
     MoteSavedInstance saved;
     memcpy(&saved, mote_snapshot_skip(reader, sizeof saved), sizeof saved);
     MoteInstanceState *state = &batch->states[instance];
