@@ -124,7 +124,7 @@ typedef struct PackRange {
     uint32_t first;                    // The number of particles in all earlier ranges.
     uint32_t handle;                   // The instance's handle slot.
     uint32_t mesh_start;               // The first row of the instance's mesh.
-    uint32_t mesh_rows;                // The number of triangles in the instance's mesh.
+    uint32_t mesh_rows;                // Its number of triangles. Both are set only if PackRules.has_mesh is.
     uint32_t owner[PACK_OWNER_FLOATS]; // The bits of the owner's pose. They are set only if PackRules.follows is not 0.
 } PackRange;
 

@@ -22,7 +22,9 @@ typedef struct MotePackTarget {
 
 struct MotePacking {
     PackRules rules;
-    const PackPart *parts; // A constant part of a record has been converted already, and is packed as an int.
+    // The constants in a word of a record are one part, which comes first in it and is the whole word as an int. A
+    // constant of zero has no part.
+    const PackPart *parts;
     const PackRange *ranges;
     MoteColumns elements; // The emitter's columns.
     MoteColumns scratch;  // The columns that `arrange` fills in, followed by the render stage's outputs.
@@ -50,16 +52,21 @@ static inline uint32_t mote_packing_record_count(const MotePacking *packing) {
 
 // Copies a record, where a call to memcpy would cost more than the copy. The last piece may overlap the one before it.
 static inline void mote_copy_record(unsigned char *restrict to, const unsigned char *restrict from, size_t size) {
-    enum { PIECE = 16 };
-    if (size < PIECE) {
+    const size_t piece = 16;
+    if (size < piece) {
         memcpy(to, from, size);
         return;
     }
-    for (size_t done = 0; done < size - PIECE; done += PIECE) {
-        memcpy(to + done, from + done, PIECE);
+    if (size >= 2 * piece && size <= 4 * piece) { // Most records need no loop.
+        memcpy(to, from, 2 * piece);
+        memcpy(to + size - 2 * piece, from + size - 2 * piece, 2 * piece);
+        return;
+    }
+    for (size_t done = 0; done < size - piece; done += piece) {
+        memcpy(to + done, from + done, piece);
         __asm__(""); // This keeps the compiler from turning the loop back into a call.
     }
-    memcpy(to + size - PIECE, from + size - PIECE, PIECE);
+    memcpy(to + size - piece, from + size - piece, piece);
 }
 
 #endif

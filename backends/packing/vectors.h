@@ -86,6 +86,9 @@ LANE_FN Lf3 pack_transform_back(PackAxes axes, Lf3 a) {
 }
 
 LANE_FN PackAxes pack_pick_axes(Li mask, PackAxes yes, PackAxes no) {
+    if (!lane_any(~mask)) {
+        return yes;
+    }
     PackAxes axes = {pack_pick(mask, yes.x, no.x), pack_pick(mask, yes.y, no.y), pack_pick(mask, yes.z, no.z)};
     return axes;
 }

@@ -12,7 +12,8 @@ enum { MOTE_PLANS_PER_RENDERER = 8 };
 typedef struct MoteRendererCache {
     const MoteStage *stage; // NULL until the renderer is first packed.
     const MotePool *pool;
-    const MoteStore *mesh; // NULL unless the renderer draws a mesh of the effect.
+    const MoteStore *mesh;          // NULL unless the renderer draws a mesh of the effect.
+    const MoteOperand *slot_values; // The emitter's entry in the batch's cache.
     bool is_local;
     // The plans (see streams/plan_cache.h) in the order of last use. Each is one block, or NULL.
     struct MoteCachedPlan *plans[MOTE_PLANS_PER_RENDERER];
@@ -21,6 +22,7 @@ typedef struct MoteRendererCache {
 // All zeros is an empty cache.
 typedef struct MotePackCache {
     MoteRendererCache *renderers;
+    MoteOperand **slot_values; // For each emitter, what streams/constant_slots.h finds, or NULL until it is needed.
     // A restore or a reload has given the batch particles, whose values its programs might never have written.
     bool has_foreign_rows;
     // The handle slots that the instances had when they were last listed, in rising order.
@@ -35,7 +37,10 @@ static inline void mote_pack_cache_release(MotePackCache *cache, const MoteAlloc
             mote_release(allocator, cache->renderers[renderer].plans[i]);
         }
     }
-    MOTE_RELEASE_ALL(allocator, cache->renderers, cache->handles);
+    for (uint32_t emitter = 0; cache->slot_values && emitter < effect->emitter_count; emitter++) {
+        mote_release(allocator, cache->slot_values[emitter]);
+    }
+    MOTE_RELEASE_ALL(allocator, cache->renderers, cache->slot_values, cache->handles);
     *cache = (MotePackCache){0};
 }
 

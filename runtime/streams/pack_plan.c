@@ -207,6 +207,33 @@ static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
     return mote_check_reserved(layout->reserved, sizeof layout->reserved, "MoteRecordLayout", error);
 }
 
+// Moves the record's parts down to the inputs, and merges the constants of each word as MotePacking describes.
+static void finish_parts(MotePackPlan *plan) {
+    const PackPart *end = plan->parts + PACK_INPUTS + plan->rules.part_count;
+    PackPart *to = plan->parts + plan->rules.input_count;
+    for (const PackPart *from = plan->parts + PACK_INPUTS; from < end;) {
+        PackPart merged = {.source.from = PACK_FROM_CONSTANT,
+                           .offset = from->offset / WORD_SIZE * WORD_SIZE,
+                           .scalar = PACK_OF_INT,
+                           .format = PACK_AS_INT,
+                           .factor = 1,
+                           .repeats_first_corner = from->repeats_first_corner};
+        PackPart varying[WORD_SIZE];
+        size_t count = 0;
+        for (; from < end && from->offset < merged.offset + WORD_SIZE; from++) {
+            merged.source.index |= mote_pack_constant_bits(*from);
+            varying[count] = *from;
+            count += from->source.from != PACK_FROM_CONSTANT;
+        }
+        if (merged.source.index != 0) {
+            *to++ = merged;
+        }
+        memcpy(to, varying, count * sizeof *to);
+        to += count;
+    }
+    plan->rules.part_count = (uint32_t)(to - plan->parts);
+}
+
 static bool build(MotePackPlanner *planner, MoteError *error) {
     MotePackPlan *plan = planner->plan;
     PackRules *rules = &plan->rules;
@@ -220,11 +247,7 @@ static bool build(MotePackPlanner *planner, MoteError *error) {
         return false;
     }
     mote_pack_finish_sources(planner);
-    for (uint32_t i = 0; i < rules->part_count; i++) {
-        plan->parts[rules->input_count + i] = plan->parts[PACK_INPUTS + i];
-        mote_pack_fold_part(&plan->parts[rules->input_count + i]);
-    }
-    rules->part_count += rules->input_count;
+    finish_parts(plan);
     return true;
 }
 

@@ -1,150 +1,45 @@
-// Chooses the particles that a call packs, and measures their records.
+// Finds a call's renderer and plan, and measures its records.
 #include "runtime/streams/pack_request.h"
 
-#include "runtime/storage/instances.h"
-#include "runtime/storage/sort.h"
+#include "runtime/streams/constant_slots.h"
+#include "runtime/streams/pack_ranges.h"
 #include "runtime/streams/plan_cache.h"
 
-enum { BITS_PER_WORD = 64, SHORT_INDEX_LIMIT = 1 << 16 };
-
-// Choosing the particles
-
-// The tests are on bits, as in pack_owner, so the host's floating-point mode does not matter.
-static void add_owner(MotePackRequest *request, uint32_t instance, uint32_t owner[PACK_OWNER_FLOATS]) {
-    _Static_assert(MOTE_ENGINE_SCALE - MOTE_ENGINE_ROTATION == PACK_OWNER_SCALE, "the scale follows the rotation");
-    mote_get_words(request->batch, instance, MOTE_ENGINE_ROTATION, PACK_OWNER_FLOATS, owner);
-    const uint32_t *scale = owner + PACK_OWNER_SCALE;
-    request->options.any_turned |= (owner[0] | owner[1] | owner[2]) << 1U != 0;
-    request->options.any_stretched |= scale[0] != scale[1] || scale[0] != scale[2] || scale[0] >> 31U;
-}
-
-// Writes the range of an instance that has particles, and returns the next range to write.
-static inline PackRange *add_instance(MotePackRequest *request, const MotePool *pool, PackRange *range, uint32_t handle,
-                                      uint32_t instance) {
-    uint32_t rows = pool->rows[instance];
-    if (rows == 0) {
-        return range;
-    }
-    const MoteStore *mesh = request->renderer->mesh;
-    *range = (PackRange){.start = pool->starts[instance],
-                         .count = rows,
-                         .first = (uint32_t)request->particle_count,
-                         .handle = handle,
-                         .mesh_rows = mesh ? mesh->pool.rows[instance] : PACK_CUBE_TRIANGLES};
-    if (request->renderer->is_local) {
-        add_owner(request, instance, range->owner);
-    }
-    request->particle_count += rows;
-    request->max_triangles = mote_max(request->max_triangles, range->mesh_rows);
-    return range + 1;
-}
-
-// Brings the batch's sorted list of handles up to date. Instances come and go less often than they are packed.
-static bool sort_handles(MoteWorld *world, MoteBatch *batch) {
-    MotePackCache *cache = &batch->packs;
-    bool is_current = cache->handle_count == batch->count;
-    for (uint32_t i = 0; is_current && i < batch->count; i++) {
-        is_current = cache->handles[i] < world->handles.count && world->handles.slots[cache->handles[i]].batch == batch;
-    }
-    if (is_current) {
-        return true;
-    }
-    if (!mote_reserve(&world->context.heap.uncounted, &cache->handles, batch->capacity, 2 * sizeof *cache->handles)) {
-        return false;
-    }
-    for (uint32_t instance = 0; instance < batch->count; instance++) {
-        cache->handles[instance] = batch->states[instance].handle;
-    }
-    mote_sort_keys(cache->handles, batch->count, cache->handles + batch->count);
-    cache->handle_count = batch->count;
-    return true;
-}
-
-// Adds the instances in the order of their handles, since instance indices depend on what was destroyed earlier.
-static PackRange *add_all_instances(MotePackRequest *request, PackRange *range) {
-    const MoteBatch *batch = request->batch;
-    const MotePool *pool = request->renderer->pool;
-    const MoteHandleSlot *slots = request->world->handles.slots;
-    for (const uint64_t *handle = batch->packs.handles, *end = handle + batch->count; handle < end; handle++) {
-        range = add_instance(request, pool, range, (uint32_t)*handle, slots[*handle].instance);
-    }
-    return range;
-}
-
-bool mote_pack_check_distinct(MoteWorld *world, const MoteInstance *instances, uint32_t count, MoteError *error) {
-    uint64_t **chosen = &world->pack_scratch.chosen;
-    if (!mote_reserve(&world->context.heap.uncounted, chosen, world->handles.count / BITS_PER_WORD + 1,
-                      sizeof **chosen)) {
-        return mote_fail_memory(error);
-    }
-    uint32_t checked = 0;
-    while (checked < count && !(mote_handles_find(&world->handles, instances[checked]) &&
-                                mote_bit_set(*chosen, instances[checked].index))) {
-        checked++;
-    }
-    for (uint32_t i = 0; i < checked; i++) {
-        if (instances[i].index < world->handles.count) {
-            (*chosen)[instances[i].index / BITS_PER_WORD] = 0;
-        }
-    }
-    return checked == count || mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] is in the list twice", checked);
-}
-
-static bool add_listed_instances(MotePackRequest *request, PackRange **range, MoteError *error) {
-    const MotePackDesc *desc = request->desc;
-    if (!mote_pack_check_distinct(request->world, desc->instances, desc->instance_count, error)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < desc->instance_count; i++) {
-        const MoteHandleSlot *handle = mote_handles_find(&request->world->handles, desc->instances[i]);
-        if (handle && handle->batch != request->batch) {
-            return mote_fail(error, MOTE_ERROR_ARGUMENT, "instances[%u] plays another effect", i);
-        }
-        if (handle) {
-            *range = add_instance(request, request->renderer->pool, *range, desc->instances[i].index, handle->instance);
-        }
-    }
-    return true;
-}
-
-static bool choose_particles(MotePackRequest *request, MoteError *error) {
-    MoteWorld *world = request->world;
-    MotePackScratch *scratch = &world->pack_scratch;
-    const MoteAllocator *allocator = &world->context.heap.uncounted;
-    const MotePackDesc *desc = request->desc;
-    uint32_t count = request->batch ? request->batch->count : 0;
-    bool takes_all = !desc->instances && count > 0;
-    if ((takes_all && !sort_handles(world, request->batch)) ||
-        !mote_reserve(allocator, &scratch->ranges, takes_all ? count : mote_min(desc->instance_count, count),
-                      sizeof(PackRange))) {
-        return mote_fail_memory(error);
-    }
-    PackRange *end = takes_all ? add_all_instances(request, scratch->ranges) : scratch->ranges;
-    bool added = !desc->instances || add_listed_instances(request, &end, error);
-    request->packing.rules.range_count = (uint32_t)(end - scratch->ranges);
-    return added;
-}
+enum { SHORT_INDEX_LIMIT = 1 << 16 };
 
 // The plan
 
+static bool build_plan(const MotePackRequest *request, const MoteRecordLayout *layout, MotePackPlan *plan,
+                       MoteError *error) {
+    MoteWorld *world = request->world;
+    plan->parts = world->pack_scratch.parts;
+    bool built = mote_pack_plan_build(plan, request->desc->effect, request->stage, layout, &request->options,
+                                      &world->context.heap.uncounted, error);
+    world->pack_scratch.parts = plan->parts;
+    return built;
+}
+
 static bool find_plan(MotePackRequest *request, const MoteRecordLayout *layout, MoteError *error) {
-    const MotePackDesc *desc = request->desc;
     MoteRendererCache *cache = request->renderer;
     request->plan = cache ? mote_plan_cache_find(cache, layout, &request->options) : NULL;
-    if (request->plan) {
-        return true;
+    if (!request->plan) {
+        MotePackPlan plan;
+        if (!build_plan(request, layout, &plan, error)) {
+            return false;
+        }
+        if (!cache) {
+            request->packing.rules = plan.rules;
+            return true;
+        }
+        request->plan =
+            mote_plan_cache_add(cache, &request->world->context.heap.uncounted, layout, &request->options, &plan);
+        if (!request->plan) {
+            return mote_fail_memory(error);
+        }
     }
-    MoteWorld *world = request->world;
-    const MoteAllocator *allocator = &world->context.heap.uncounted;
-    MotePackPlan *plan = &request->own_plan;
-    plan->parts = world->pack_scratch.parts;
-    bool built = mote_pack_plan_build(plan, desc->effect, request->stage, layout, &request->options, allocator, error);
-    world->pack_scratch.parts = plan->parts;
-    if (!built) {
-        return false;
-    }
-    request->plan = cache ? mote_plan_cache_add(cache, allocator, layout, &request->options, plan) : plan;
-    return request->plan || mote_fail_memory(error);
+    request->packing.rules = request->plan->rules;
+    request->packing.parts = request->plan->parts;
+    return true;
 }
 
 // Measuring
@@ -168,6 +63,7 @@ static bool count_output(MotePackRequest *request, MotePacked *packed, MoteError
     const MotePackDesc *desc = request->desc;
     PackRules *rules = &request->packing.rules;
     rules->records_per_particle = request->is_expanded && rules->kind == PACK_MESHES ? 3 * request->max_triangles : 1;
+    rules->range_count = request->range_count;
     rules->first_vertex = desc->first_vertex;
     rules->particle_count = (uint32_t)request->particle_count;
     uint64_t records = request->particle_count * rules->corners * rules->records_per_particle;
@@ -210,29 +106,45 @@ static const MoteStage *find_render_stage(const MoteEffect *effect, uint32_t ren
     return stage;
 }
 
+static bool fill_renderer_cache(MoteBatch *batch, uint32_t index) {
+    const MoteEffect *effect = batch->effect;
+    const MoteAllocator *allocator = &batch->context->heap.uncounted;
+    const MoteRenderer *renderer = &effect->renderers[index];
+    const MoteStage *stage = find_render_stage(effect, index);
+    MotePackCache *packs = &batch->packs;
+    if (!mote_reserve(allocator, &packs->renderers, effect->renderer_count, sizeof *packs->renderers) ||
+        !mote_reserve(allocator, &packs->slot_values, effect->emitter_count, sizeof *packs->slot_values)) {
+        return false;
+    }
+    MoteOperand **values = &packs->slot_values[stage->emitter];
+    if (!*values) {
+        *values = mote_allocate(allocator, effect->tables[stage->table].layout.slot_count, sizeof **values);
+        if (!*values) {
+            return false;
+        }
+        mote_find_constant_slots(effect, stage->emitter, *values);
+    }
+    bool has_mesh = renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE;
+    packs->renderers[index] =
+        (MoteRendererCache){stage, &batch->stores[stage->table].pool, has_mesh ? &batch->stores[renderer->mesh] : NULL,
+                            *values, .is_local = effect->emitters[stage->emitter].local_space};
+    return true;
+}
+
 static bool find_renderer(MotePackRequest *request, MoteError *error) {
-    const MoteEffect *effect = request->desc->effect;
     uint32_t index = request->desc->renderer;
     MoteBatch *batch = request->batch;
     if (!batch) {
-        request->stage = find_render_stage(effect, index);
+        request->stage = find_render_stage(request->desc->effect, index);
         return true;
     }
-    MoteRendererCache **all = &batch->packs.renderers;
-    if (!*all && !mote_reserve(&batch->context->heap.uncounted, all, effect->renderer_count, sizeof **all)) {
+    if (!(batch->packs.renderers && batch->packs.renderers[index].stage) && !fill_renderer_cache(batch, index)) {
         return mote_fail_memory(error);
     }
-    MoteRendererCache *cache = request->renderer = *all + index;
-    if (!cache->stage) {
-        const MoteRenderer *renderer = &effect->renderers[index];
-        cache->stage = find_render_stage(effect, index);
-        cache->pool = &batch->stores[renderer->table].pool;
-        cache->mesh =
-            renderer->kind == MOTE_RENDER_MESHES && renderer->mesh != MOTE_NONE ? &batch->stores[renderer->mesh] : NULL;
-        cache->is_local = effect->emitters[cache->stage->emitter].local_space;
-    }
-    request->stage = cache->stage;
-    mote_plan_cache_prefetch(cache);
+    request->renderer = &batch->packs.renderers[index];
+    request->stage = request->renderer->stage;
+    request->options.slot_values = batch->packs.has_foreign_rows ? NULL : request->renderer->slot_values;
+    mote_renderer_prefetch(request->renderer);
     return true;
 }
 
@@ -249,14 +161,8 @@ bool mote_pack_request_measure(MotePackRequest *request, MoteWorld *world, const
                                  .batch = mote_batch_list_find(&world->batches, desc->effect),
                                  .is_expanded = layout->form == MOTE_FORM_EXPANDED,
                                  .options = options ? *options : (MotePackOptions){.space = MOTE_OWN_AXES}};
-    if (!find_renderer(request, error) || !choose_particles(request, error) || !find_plan(request, layout, error)) {
-        return false;
-    }
-    uint32_t range_count = request->packing.rules.range_count;
-    request->packing.rules = request->plan->rules;
-    request->packing.rules.range_count = range_count;
-    request->packing.parts = request->plan->parts;
-    return count_output(request, packed, error);
+    return find_renderer(request, error) && mote_pack_list_ranges(request, error) &&
+           find_plan(request, layout, error) && count_output(request, packed, error);
 }
 
 bool mote_world_measure_pack(MoteWorld *world, const MotePackDesc *desc, MotePacked *packed, MoteError *error) {

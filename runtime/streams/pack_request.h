@@ -24,16 +24,13 @@ typedef struct MotePackRequest {
     bool is_expanded;
     MotePackOptions options;
 
-    const MotePackPlan *plan;
-    MotePackPlan own_plan;     // A plan that is in no cache. Its parts are in the world's pack scratch.
+    const MotePackPlan *plan;  // It is NULL if there is no batch.
     MoteRenderProgram program; // See render_program.h.
     MotePacking packing;
     uint64_t particle_count;
+    uint32_t range_count;
     uint32_t max_triangles; // The largest number of triangles in any instance's mesh.
 } MotePackRequest;
-
-// Fails if a list names one instance twice. Stale handles do not count.
-bool mote_pack_check_distinct(MoteWorld *world, const MoteInstance *instances, uint32_t count, MoteError *error);
 
 // Checks `desc`, finds the plan, and lists the ranges in the world's pack scratch. Of `packing`, it fills in only the
 // parts and the rules, without the view and the mesh. `options` may be NULL, and the request finds out its own about

@@ -13,6 +13,9 @@
 // Replaces a forwarded output with its original, and records in the plan what must run before the source can be read.
 static PackSource resolve_source(const MotePackPlanner *planner, PackSource source) {
     MoteOperand original = source.from == PACK_FROM_SCRATCH ? planner->stage->forwards[source.index - PACK_STREAMS] : 0;
+    if (mote_operand_space(original) == MOTE_SPACE_ELEMENT && planner->options.slot_values) {
+        original = planner->options.slot_values[mote_operand_offset(original)];
+    }
     uint32_t offset = mote_operand_offset(original);
     if (mote_operand_space(original) == MOTE_SPACE_CONSTANT) {
         return (PackSource){PACK_FROM_CONSTANT, planner->effect->constants[offset]};
@@ -183,19 +186,17 @@ MoteStream mote_pack_trailer_stream(const MotePackPlanner *planner) {
     return stream;
 }
 
-void mote_pack_fold_part(PackPart *part) {
-    if (part->source.from == PACK_FROM_CONSTANT) {
-        part->source.index = pack_convert_part(*part, part->source.index);
-        part->scalar = PACK_OF_INT;
-        part->format = PACK_AS_INT;
-        part->factor = 1;
-    }
+uint32_t mote_pack_constant_bits(PackPart part) {
+    return part.source.from == PACK_FROM_CONSTANT ? pack_convert_part(part, part.source.index) << (part.offset % 4 * 8)
+                                                  : 0;
 }
 
 // The inputs of derived streams
 
 static void add_input(const MotePackPlanner *planner, uint32_t offset, PackSource source) {
-    planner->plan->parts[planner->plan->rules.input_count++] = (PackPart){.source = source, .offset = offset};
+    if (source.from != PACK_FROM_CONSTANT || source.index != 0) { // An input that is not listed is zero.
+        planner->plan->parts[planner->plan->rules.input_count++] = (PackPart){.source = source, .offset = offset};
+    }
 }
 
 static void add_inputs(const MotePackPlanner *planner, uint32_t offset, uint32_t from, uint32_t first, uint32_t width) {

@@ -13,6 +13,7 @@ typedef struct MotePackOptions {
     bool any_stretched; // Some owner has an uneven or negative scale.
     // The caller orders the particles. They come unsorted, and each PackRules record ends with a MotePackTrailer.
     bool has_trailer;
+    const MoteOperand *slot_values; // From constant_slots.h, or NULL if any slot may vary.
 } MotePackOptions;
 
 // What ordering needs to know of a particle, in Mote's space. A member that the renderer makes needless is zero.
@@ -57,7 +58,7 @@ void mote_pack_finish_sources(const MotePackPlanner *planner);
 // Sets the sources that `arrange` needs to link the points of a render stage's ribbons.
 void mote_pack_find_ribbon_keys(PackRules *rules, const MoteEffect *effect, const MoteStage *stage);
 
-// Converts a part of a record to its format, if it is a constant.
-void mote_pack_fold_part(PackPart *part);
+// Returns the bits that a part puts into its word if it is a constant, and otherwise 0.
+uint32_t mote_pack_constant_bits(PackPart part);
 
 #endif

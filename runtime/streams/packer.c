@@ -222,11 +222,10 @@ static bool pack(MotePackRequest *request, MoteError *error) {
 }
 
 bool mote_pack_request_write(MotePackRequest *request, MotePacked *packed, MoteError *error) {
-    if (!request->plan->may_hide) {
+    if (packed->record_count == 0 || !request->plan->may_hide) {
         return bind_targets(request, packed, error) && (packed->record_count == 0 || pack(request, error));
     }
-    bool written =
-        bind_targets(request, &(MotePacked){0}, error) && (packed->record_count == 0 || pack(request, error));
+    bool written = bind_targets(request, &(MotePacked){0}, error) && pack(request, error);
     mote_pack_request_count(request, packed);
     return written;
 }

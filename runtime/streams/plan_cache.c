@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TYPICAL_SIZE = 1536 }; // The bytes of an entry with a transform and a colour. No block is smaller.
+enum { TYPICAL_SIZE = 1280 }; // The bytes of an entry with a transform and a colour. No block is smaller.
 
 typedef struct MoteCachedPlan {
     MotePackOptions options;
@@ -23,7 +23,8 @@ static bool is_entry_for(const MoteCachedPlan *entry, const MoteRecordLayout *la
     bool is_same = own->field_count == layout->field_count && own->stride == layout->stride &&
                    own->form == layout->form && memcmp(own->reserved, layout->reserved, sizeof own->reserved) == 0 &&
                    key->any_turned == options->any_turned && key->any_stretched == options->any_stretched &&
-                   key->has_trailer == options->has_trailer && is_same_space(&key->space, &options->space);
+                   key->has_trailer == options->has_trailer && key->slot_values == options->slot_values &&
+                   is_same_space(&key->space, &options->space);
     for (uint32_t i = 0; is_same && i < layout->field_count; i++) {
         const MoteField *field = layout->fields ? &layout->fields[i] : NULL;
         is_same = field && field->stream && field->format == entry->fields[i].format &&
@@ -41,10 +42,20 @@ static const MotePackPlan *move_to_front(MoteCachedPlan **entries, size_t at) {
     return &entry->plan;
 }
 
-void mote_plan_cache_prefetch(const MoteRendererCache *cache) {
-    for (size_t offset = 0; cache->plans[0] && offset < TYPICAL_SIZE; offset += MOTE_ALIGNMENT) {
-        __builtin_prefetch((const char *)cache->plans[0] + offset);
+__attribute__((always_inline)) static inline void prefetch(const void *memory, size_t size) {
+#pragma GCC unroll 32
+    for (size_t offset = 0; offset < size; offset += MOTE_ALIGNMENT) {
+        __builtin_prefetch((const char *)memory + offset);
     }
+}
+
+void mote_renderer_prefetch(const MoteRendererCache *cache) {
+    if (cache->plans[0]) {
+        prefetch(cache->plans[0], TYPICAL_SIZE);
+    }
+    prefetch(cache->stage, sizeof(MoteStage));
+    __builtin_prefetch(cache->pool->span_of);
+    __builtin_prefetch(cache->pool->spans);
 }
 
 const MotePackPlan *mote_plan_cache_find(MoteRendererCache *cache, const MoteRecordLayout *layout,

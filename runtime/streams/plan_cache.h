@@ -7,8 +7,8 @@
 #include "runtime/storage/pack_cache.h"
 #include "runtime/streams/pack_sources.h"
 
-// Begins to load the plan that was used last, since it is likely to be the next.
-void mote_plan_cache_prefetch(const MoteRendererCache *cache);
+// Begins to load the stage, the spans and the plan that was used last, so that their cache misses overlap.
+void mote_renderer_prefetch(const MoteRendererCache *cache);
 
 // Both results are valid until the next call of either function.
 

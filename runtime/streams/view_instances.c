@@ -2,6 +2,7 @@
 #include "runtime/streams/draw_list.h"
 
 #include "mote/bounds.h"
+#include "runtime/streams/pack_ranges.h"
 
 enum { PLANES = 6 };
 

@@ -39,7 +39,7 @@ static inline MoteCompactionState *mote_compaction_state(const MoteTombstones *t
 enum {
     MOTE_MAX_TILE_LANES = 512,
     MOTE_MAX_TILE_SORT = 256, // The most particles that the kernel sorts by itself.
-    // The scratch columns of a task besides those of its parts and words: the results of pack_derive, and zeros.
+    // The scratch columns of a task besides those of its parts: the results of pack_derive, and zeros.
     MOTE_TILE_EXTRA_COLUMNS = PACK_VALUES - PACK_INPUTS + 1,
 };
 
@@ -57,7 +57,7 @@ struct MotePackTask {
     uint32_t end;
     uint32_t lanes;           // The length of a tile, in whole lane groups.
     const uint32_t **columns; // Scratch for a pointer for each part, and then one for each word of a record.
-    uint32_t *scratch;        // Scratch for the words of each of those columns, and of the extra ones.
+    uint32_t *scratch;        // Scratch for a column for each part, and for the extra ones.
 };
 
 // Returns a range's tombstone flags, or NULL if it has no tombstones.

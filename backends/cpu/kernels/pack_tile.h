@@ -22,7 +22,7 @@ typedef struct PackTile {
     uint32_t skipped;
 } PackTile;
 
-// Returns a scratch column. The columns of the parts come first, then those of the words, and then the results.
+// Returns a scratch column. The columns of the parts come first, and then the results.
 LANE_FN uint32_t *tile_scratch(const PackTile *tile, size_t column) {
     return tile->task.scratch + column * tile->stride;
 }

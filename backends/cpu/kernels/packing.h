@@ -14,34 +14,24 @@ TEMPLATE Li part_bits(PackPart part, Li source) {
     return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
 }
 
-// Fills in what is the same in every tile. Each word's scratch column then holds the bits of its constant parts, and
-// keeps them for the whole task. The plan has converted those parts already.
-static void fill_constants(PackTile *restrict tile) {
+// Fills in the inputs that are the same in every tile. Inputs and words that have no part are zeros.
+static void begin_columns(PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
-    const PackPart *part = tile->job.parts;
-    const PackPart *end = part + rules->part_count;
     uint32_t *zeros = tile_result(tile, PACK_VALUES);
     fill_lanes(zeros, 0, tile->task.lanes);
     UNROLL_VALUES
     for (size_t i = 0; i < PACK_INPUTS; i++) {
         tile->inputs[i] = zeros;
     }
-    for (size_t i = 0; i < rules->input_count; i++, part++) {
-        tile->task.columns[i] = !varies(part) && part->source.index == 0 ? zeros : tile_scratch(tile, i);
-        if (!varies(part) && part->source.index != 0) {
+    for (size_t word = 0, count = rules->record_words; word < count; word++) {
+        tile->words[word] = zeros;
+    }
+    for (size_t i = 0, count = rules->input_count; i < count; i++) {
+        const PackPart *part = &tile->job.parts[i];
+        tile->task.columns[i] = tile_scratch(tile, i);
+        if (!varies(part)) {
             fill_lanes(tile_scratch(tile, i), part->source.index, tile->task.lanes);
         }
-    }
-    uint32_t *scratch = tile_scratch(tile, rules->part_count);
-    for (size_t word = 0, words = rules->record_words; word < words; word++, scratch += tile->stride) {
-        uint32_t bits = 0;
-        bool is_constant = true;
-        for (; part < end && part->offset / sizeof(uint32_t) == word; part++) {
-            is_constant &= !varies(part);
-            bits |= varies(part) ? 0 : part->source.index << (part->offset % 4 * 8);
-        }
-        fill_lanes(scratch, bits, is_constant && bits != 0 ? tile->task.lanes : 1);
-        tile->words[word] = is_constant && bits == 0 ? zeros : scratch;
     }
 }
 
@@ -133,6 +123,10 @@ static const PackRange *span_ranges(PackTile *tile) {
     const PackRange *last = tile->range;
     uint32_t limit = max_records(tile);
     uint32_t count = last->count - tile->skipped;
+    if (tile->first + limit == tile->job.rules->particle_count && !tile->task.packing->tombstones) {
+        last = tile->job.ranges + tile->job.rules->range_count - 1;
+        count = limit;
+    }
     while (count < limit && count + last[1].count <= limit && !mote_tombstones_in(tile->task.packing, last + 1)) {
         count += (++last)->count;
     }
@@ -149,12 +143,12 @@ typedef struct TileMove {
 enum { GATHERED_TOGETHER = 4 }; // The columns that share one pass over the moves.
 
 // Each vector may overwrite the unused end of the one before it.
-LANE_FN void move_vectors(uint32_t *const *restrict to, const uint32_t *const *restrict from, const TileMove *move,
-                          const TileMove *end) {
+TEMPLATE void move_vectors(uint32_t *const *restrict to, const uint32_t *const *restrict from, size_t columns,
+                           const TileMove *move, const TileMove *end) {
     for (; move < end; move++) {
         TileMove own = *move;
 #pragma GCC unroll 4
-        for (size_t i = 0; i < GATHERED_TOGETHER; i++) {
+        for (size_t i = 0; i < columns; i++) {
             lane_store(to[i] + own.lane, lane_load(from[i] + own.row));
         }
     }
@@ -175,19 +169,23 @@ __attribute__((noinline)) static void gather_ranges(const PackTile *restrict til
     uint32_t *to[GATHERED_TOGETHER];
     const uint32_t *from[GATHERED_TOGETHER];
     size_t pending = 0;
-    for (size_t i = 0, parts = tile->job.rules->part_count; i < parts; i++) {
-        if (is_loaded(&tile->job.parts[i])) {
-            tile->task.columns[i] = to[pending] = tile_scratch(tile, i);
-            from[pending++] = pack_source_column(&tile->job, tile->job.parts[i].source);
+    const PackPart *parts = tile->job.parts;
+    for (size_t i = 0, count = tile->job.rules->part_count; i < count; i++) {
+        if (!is_loaded(&parts[i])) {
+            continue;
         }
-        for (; i + 1 == parts && pending % GATHERED_TOGETHER != 0; pending++) {
-            to[pending] = to[0];
-            from[pending] = from[0];
-        }
-        if (pending == GATHERED_TOGETHER) {
-            move_vectors(to, from, moves, end);
+        tile->task.columns[i] = to[pending] = tile_scratch(tile, i);
+        from[pending] = pack_source_column(&tile->job, parts[i].source);
+        if (++pending == GATHERED_TOGETHER) {
+            move_vectors(to, from, GATHERED_TOGETHER, moves, end);
             pending = 0;
         }
+    }
+    if (pending >= 2) {
+        move_vectors(to + pending - 2, from + pending - 2, 2, moves, end);
+    }
+    if (pending % 2 == 1) {
+        move_vectors(to, from, 1, moves, end);
     }
 }
 
@@ -258,24 +256,23 @@ LANE_FN bool needs_no_conversion(const PackPart *part, const uint32_t *column, s
     return !lane_any(~numbers);
 }
 
-// Converts a part and merges its bits with `others`, which is a single vector if `index_mask` is 0.
-TEMPLATE void join_part(PackPart part, uint32_t *to, const uint32_t *from, const uint32_t *others, size_t index_mask,
-                        size_t count) {
+// Converts a part and merges its bits with `others`.
+TEMPLATE void join_part(PackPart part, uint32_t *to, const uint32_t *from, const uint32_t *others, size_t count) {
     for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
-        lane_store(to + lane, lane_load(others + (lane & index_mask)) | part_bits(part, lane_load(from + lane)));
+        lane_store(to + lane, lane_load(others + lane) | part_bits(part, lane_load(from + lane)));
     }
 }
 
 __attribute__((flatten, noinline)) static void join_any_part(const PackPart *given, uint32_t *to, const uint32_t *from,
-                                                             const uint32_t *others, size_t index_mask, size_t count) {
+                                                             const uint32_t *others, size_t count) {
     const PackPart part = *given;
     // The two common conversions get specialised loops.
     if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_UNORM8) {
-        join_part((PackPart){.offset = part.offset, .format = PACK_AS_UNORM8}, to, from, others, index_mask, count);
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_UNORM8}, to, from, others, count);
     } else if (part.scalar == PACK_OF_FLOAT && part.format == PACK_AS_HALF) {
-        join_part((PackPart){.offset = part.offset, .format = PACK_AS_HALF}, to, from, others, index_mask, count);
+        join_part((PackPart){.offset = part.offset, .format = PACK_AS_HALF}, to, from, others, count);
     } else {
-        join_part(part, to, from, others, index_mask, count);
+        join_part(part, to, from, others, count);
     }
 }
 
@@ -286,37 +283,43 @@ static const uint32_t *scale_lanes(uint32_t *to, const uint32_t *from, float fac
     return to;
 }
 
-// Each word is assembled in the scratch column of its first part that varies.
-static void make_words(const PackTile *restrict tile) {
+// Each word is assembled in the scratch column of its first part that varies. A constant's column is filled only once.
+__attribute__((noinline)) static void make_words(const PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
+    const uint32_t **restrict words = tile->words;
     const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
-    uint32_t *made = NULL;
-    size_t made_word = SIZE_MAX;
+    const uint32_t *zeros = tile_result(tile, PACK_VALUES);
+    uint32_t *made = NULL; // The column in which the last word is being assembled, if any.
+    size_t last_word = SIZE_MAX;
     for (size_t i = rules->input_count, end = rules->part_count; i < end; i++) {
         const PackPart *part = &tile->job.parts[i];
         size_t word = part->offset / sizeof(uint32_t);
-        if (!varies(part)) {
+        bool is_first = word != last_word;
+        last_word = word;
+        made = is_first ? NULL : made;
+        if (part->repeats_first_corner) {
+            words[word] = words[word % pack_corner_words(rules)];
             continue;
         }
-        if (part->repeats_first_corner) {
-            tile->words[word] = tile->words[word % pack_corner_words(rules)];
+        if (!varies(part)) {
+            fill_lanes(tile_scratch(tile, i), part->source.index,
+                       tile->first == tile->task.first ? tile->task.lanes : 0);
+            words[word] = tile_scratch(tile, i);
             continue;
         }
         bool is_derived = part->source.from == PACK_FROM_DERIVED;
         const uint32_t *column = is_derived ? tile_value(tile, part->source.index) : tile->task.columns[i];
         checked = is_derived && part->source.index >= PACK_INPUTS ? column : checked;
-        if (part->factor != 1.0F) {
+        if (bits_of(part->factor) != bits_of(1.0F)) {
             column = scale_lanes(tile_scratch(tile, i), column, part->factor, tile->count);
         }
         if (needs_no_conversion(part, column, column == checked ? 0 : tile->count)) {
             checked = part->scalar == PACK_OF_FLOAT ? column : checked;
-            tile->words[word] = column;
-        } else if (word == made_word) {
-            join_any_part(part, made, column, made, SIZE_MAX, tile->count);
+            words[word] = column;
         } else {
-            tile->words[word] = made = tile_scratch(tile, i);
-            made_word = word;
-            join_any_part(part, made, column, tile_scratch(tile, end + word), 0, tile->count);
+            made = made ? made : tile_scratch(tile, i);
+            join_any_part(part, made, column, is_first ? zeros : words[word], tile->count);
+            words[word] = made;
         }
     }
 }
@@ -358,7 +361,7 @@ static void pack(const MotePackTask *task) {
     tile.task = *task;
     tile.words = task->columns + rules->part_count;
     tile.stride = mote_tile_stride(task->lanes);
-    tile.results = tile_scratch(&tile, (size_t)rules->part_count + rules->record_words);
+    tile.results = tile_scratch(&tile, rules->part_count);
     tile.tombstones = NULL;
     tile.range = tile.job.ranges;
     tile.skipped = 0;
@@ -367,7 +370,7 @@ static void pack(const MotePackTask *task) {
         tile.skipped =
             mote_round_down_to_group(task->packing, tile.range, &(uint32_t){task->first - tile.range->first});
     }
-    fill_constants(&tile);
+    begin_columns(&tile);
     for (tile.first = task->first; tile.first < task->end; tile.first += tile.records) {
         if (rules->records_per_particle == 1) {
             load_particles(&tile);

@@ -25,7 +25,7 @@ typedef struct PackRun {
 // task's words include its staging buffer.
 static size_t task_pointers(const PackRun *run) { return run->columns + MOTE_ALIGNMENT / sizeof(void *); }
 static size_t scratch_words(const PackRun *run) {
-    return (run->columns + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes);
+    return ((size_t)run->packing->rules.part_count + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes);
 }
 static size_t task_words(const PackRun *run) {
     return scratch_words(run) + (size_t)run->packing->rules.record_words * run->lanes;
@@ -138,7 +138,24 @@ static PackRun plan_tiles(const MoteCpu *cpu, const MotePacking *packing) {
     return run;
 }
 
+// Each column of a small instance is a cache line of its own, which the processor cannot foresee. Fetching them now
+// overlaps those misses with the ones of starting the render program and the kernel.
+static void prefetch_ranges(const MotePacking *packing) {
+    enum { MAX_RANGES = 32 }; // Any more lines would evict each other before they are used.
+    const PackRange *end =
+        packing->ranges + (packing->rules.range_count < MAX_RANGES ? packing->rules.range_count : MAX_RANGES);
+    for (const PackPart *part = packing->parts; part < packing->parts + packing->rules.part_count; part++) {
+        if (part->source.from == PACK_FROM_ELEMENT && !part->repeats_first_corner) {
+            const uint32_t *column = mote_host_column(packing->elements, part->source.index);
+            for (const PackRange *range = packing->ranges; range < end; range++) {
+                __builtin_prefetch(column + range->start);
+            }
+        }
+    }
+}
+
 bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    prefetch_ranges(packing);
     return mote_packing_is_sequential(packing) || plan_tiles((MoteCpu *)backend, packing).sorts_in_tile ||
            mote_host_arrange(backend, packing, error);
 }

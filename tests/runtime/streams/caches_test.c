@@ -90,7 +90,69 @@ START_TEST(all_instances_come_by_rising_handle_however_they_come_and_go) {
 }
 END_TEST
 
+// Attributes that are stored, but constant
+
+#define TINTED(red)                                                                                                    \
+    "emitter A {\n"                                                                                                    \
+    "    emitter_update { spawn(3); }\n"                                                                               \
+    "    particle_spawn {\n"                                                                                           \
+    "        Particles.Position = 1; Particles.Velocity = 2; Particles.Size = 3; Particles.Rotation = 4;\n"            \
+    "        Particles.Color = float4(" red ", 0.5, 0.25, 1); Particles.Frame = 5; Particles.Lifetime = 9;\n"          \
+    "    }\n"                                                                                                          \
+    "    particle_update {\n"                                                                                          \
+    "        Particles.Color = Particles.Initial.Color * float4(1, 1, 1, 1 - Particles.NormalizedAge);\n"              \
+    "        if (Particles.ID == 1) Particles.Size.y = 6;\n"                                                           \
+    "        Particles.Velocity = Particles.Initial.Position;\n"                                                       \
+    "    }\n"                                                                                                          \
+    "    stage Later { Particles.Frame = Particles.Size.y; Particles.Rotation = 7; }\n"                                \
+    "    render sprites { }\n"                                                                                         \
+    "}\n"
+
+static void assert_packs_its_attributes(Play *play) {
+    static const char *const names[] = {"Position", "Velocity", "Size", "Rotation", "Color", "Frame"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        Values values = play_read(play, "A", names[i]);
+        Output output = pack_with(play, &(MoteRecordLayout){&(MoteField){.stream = names[i]}, .field_count = 1});
+        ck_assert(values.rows >= 3 && output.packed.record_count == values.rows);
+        for (size_t row = 0; row < values.rows; row++) {
+            assert_floats(__LINE__, output, row, values.at + row * values.width, values.width);
+        }
+    }
+}
+
+START_TEST(attributes_are_packed_as_they_are_however_they_came_to_be) {
+    MoteError error;
+    MoteEffect *replacement = compile_effect(source_text(TINTED("0.125")));
+    Play play = play_begin(source_text(TINTED("0.75")), configuration_fastest());
+    play_steps(&play, 2, FRAME);
+    assert_packs_its_attributes(&play);
+    assert_done(mote_world_shift_origin(play.world, (float[]){10, 20, 30}, &error));
+    play_steps(&play, 1, FRAME);
+    assert_packs_its_attributes(&play);
+
+    // The older particles keep a red that the new code never writes.
+    assert_done(mote_world_reload(play.world, play.effect, replacement, &error));
+    play.effect = replacement;
+    play_steps(&play, 1, FRAME);
+    ck_assert(play_read(&play, "A", "Color").at[0] == 0.75);
+    assert_packs_its_attributes(&play);
+
+    Play other = play_begin_effect(replacement, configuration_fastest());
+    play_steps(&other, 1, FRAME);
+    assert_packs_its_attributes(&other);
+    Snapshot snapshot = _i == 0 ? save_instance(play.world, play.instance) : save_world(play.world);
+    assert_done(_i == 0 ? mote_instance_restore(other.world, other.instance, snapshot.bytes, snapshot.size, &error)
+                        : mote_world_restore(other.world, snapshot.bytes, snapshot.size, &error));
+    assert_packs_its_attributes(&other);
+    free(snapshot.bytes);
+    play_end(&other);
+    play_end(&play);
+    mote_effect_destroy(replacement);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, attributes_are_packed_as_they_are_however_they_came_to_be, 0, 2);
     tcase_add_test(tests, a_layout_may_change_in_place);
     tcase_add_test(tests, taking_turns_with_many_layouts_stops_allocating);
     tcase_add_test(tests, all_instances_come_by_rising_handle_however_they_come_and_go);
