@@ -126,12 +126,23 @@ static void load_register(const MoteMachine *machine, const MoteRegisterBinding 
         }
     } else if (block->contiguous) {
         memcpy(to, column + block->segments[0].row, block->used * sizeof *to);
-    } else if (block->layout == MOTE_LAYOUT_PACKED) {
-        machine->kernels->fetch_units(to, column, block);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
             to[lane] = column[block->rows[lane]];
         }
+    }
+}
+
+// A column that is only written is prefetched, so that its stores at the end of the block do not wait for memory.
+static void load_packed(const MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *to) {
+    const MoteLaneBlock *block = &machine->block;
+    const uint32_t *column = column_of(machine, binding);
+    if (binding->loads) {
+        machine->kernels->fetch_units(to, column, block);
+        return;
+    }
+    for (size_t i = 0, count = block->unit_count; i < count; i++) {
+        __builtin_prefetch(column + block->rows[i], 1);
     }
 }
 
@@ -146,8 +157,6 @@ static void store_register(const MoteMachine *machine, const MoteRegisterBinding
         }
     } else if (block->contiguous) {
         memcpy(column + block->segments[0].row, from, block->used * sizeof *from);
-    } else if (block->layout == MOTE_LAYOUT_PACKED) {
-        machine->kernels->store_units(column, from, block);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
             column[block->rows[lane]] = from[lane];
@@ -175,22 +184,30 @@ const MoteCpuInstruction *mote_handle_prefetch(const MoteCpuInstruction *ip, Mot
 
 // The bindings must be in the order of their registers, because filling one may overrun into the next.
 static void bind_varyings(MoteMachine *machine, const MoteCpuPlan *plan, bool in_place) {
-    const MoteColumns elements = machine->elements;
-    uint32_t **registers = machine->registers;
-    size_t row = machine->block.segments[0].row;
+    const MoteLaneBlock *block = &machine->block;
+    uint32_t **restrict registers = machine->registers;
+    uint32_t *elements = mote_host_column(machine->elements, 0);
+    const size_t stride = (size_t)machine->elements.stride;
+    const size_t row = block->segments[0].row;
+    const bool is_packed = block->layout == MOTE_LAYOUT_PACKED;
     for (const MoteRegisterBinding *binding = plan->varyings.items, *end = binding + plan->varyings.count;
          binding < end; binding++) {
         uint32_t **words = &registers[binding->target];
         if (in_place && binding->storage == MOTE_STORAGE_ELEMENT) {
-            *words = mote_host_column(elements, binding->slot) + row;
-        } else if (in_place && is_column(binding)) {
+            *words = elements + binding->slot * stride + row;
+            continue;
+        }
+        uint32_t *scratch = mote_register_scratch(machine, plan, binding->target);
+        if (!is_column(binding)) {
+            *words = mote_machine_input(machine, binding, scratch);
+        } else if (in_place) {
             *words = column_of(machine, binding) + row;
-        } else if (!is_column(binding)) {
-            *words = mote_machine_input(machine, binding, mote_register_scratch(machine, plan, binding->target));
         } else {
-            *words = mote_register_scratch(machine, plan, binding->target);
-            if (binding->loads) {
-                load_register(machine, binding, *words);
+            *words = scratch;
+            if (is_packed) {
+                load_packed(machine, binding, scratch);
+            } else if (binding->loads) {
+                load_register(machine, binding, scratch);
             }
         }
     }
@@ -238,7 +255,9 @@ void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
 
     for (uint32_t i = 0; !in_place && i < plan->varyings.count; i++) {
         const MoteRegisterBinding *binding = &plan->varyings.items[i];
-        if (binding->stores) {
+        if (binding->stores && block->layout == MOTE_LAYOUT_PACKED) {
+            machine->kernels->store_units(column_of(machine, binding), machine->registers[binding->target], block);
+        } else if (binding->stores) {
             store_register(machine, binding, machine->registers[binding->target]);
         }
     }

@@ -25,10 +25,12 @@ typedef struct Planner {
     uint32_t origin_words; // The words of the origins that have been counted, or written.
 } Planner;
 
-static uint32_t choose_block_lanes(uint32_t varying_count) {
+// A block of several instances has more fixed costs than a block of one, so it is worth twice the cache misses.
+static uint32_t choose_block_lanes(MoteIrVariant variant, uint32_t varying_count) {
+    uint32_t min_lanes = variant == MOTE_IR_MIXED ? 2 * MIN_FAST_BLOCK_LANES : MIN_FAST_BLOCK_LANES;
     uint64_t lane_bytes = (uint64_t)varying_count * sizeof(uint32_t);
     uint32_t lanes = MOTE_BLOCK_LANES;
-    while (lanes > MIN_FAST_BLOCK_LANES && lanes * lane_bytes > CACHE_BYTES) {
+    while (lanes > min_lanes && lanes * lane_bytes > CACHE_BYTES) {
         lanes -= MIN_FAST_BLOCK_LANES;
     }
     while (lanes > MOTE_GROUP_LANES && lanes * lane_bytes > MAX_SCRATCH_BYTES) {
@@ -240,7 +242,7 @@ static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *han
     }
     mote_cpu_allocate_registers(ir, plan, scratch);
     plan->variant = ir->variant;
-    plan->lanes = choose_block_lanes(plan->register_count - plan->uniform_count);
+    plan->lanes = choose_block_lanes(ir->variant, plan->register_count - plan->uniform_count);
 
     Planner planner = {ir, plan, handlers, .levels = scratch, .origin_words = 1};
     plan->columns = mote_arena_allocate(arena, lay_out(&planner), sizeof *plan->columns);

@@ -40,13 +40,19 @@ HANDLER(run_jump_unless) {
 }
 
 HANDLER(run_if) {
-    const MoteLaneMask *active = mote_machine_mask(machine, ip->level);
-    MoteLaneMask *inner = mote_machine_mask(machine, ip->inner_level);
-    bool taken = select_lanes(ip, machine, true, &inner[0]);
+    ip->test(ip, machine);
+    const MoteLaneMask *restrict active = mote_machine_mask(machine, ip->level);
+    MoteLaneMask *restrict inner = mote_machine_mask(machine, ip->inner_level);
+    uint64_t any = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < MASK_WORDS; i++) {
-        inner[1].words[i] = active->words[i] & ~inner[0].words[i];
+        uint64_t lanes = active->words[i];
+        uint64_t taken = lanes & machine->flags.words[i];
+        inner[0].words[i] = taken;
+        inner[1].words[i] = lanes ^ taken;
+        any |= taken;
     }
-    return taken ? mote_run_next(ip, machine) : target_of(ip, machine);
+    return any != 0 ? mote_run_next(ip, machine) : target_of(ip, machine);
 }
 
 HANDLER(run_else) {

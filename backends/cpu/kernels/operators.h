@@ -68,6 +68,10 @@ TEMPLATE const MoteCpuInstruction *run_change_if(const MoteCpuInstruction *ip, M
         EACH_VECTOR_UNROLLED(
             lane, lane_store(to + lane, change_if(op, lane_load(test.words + lane), lane_load(operand.words + lane),
                                                   lane_load(old.words + lane))));
+    } else if (op == MOTE_OP_mov && (test.index_mask & old.index_mask)) {
+        Li uniform = fetch(operand, 0);
+        EACH_VECTOR_UNROLLED(lane, lane_store(to + lane, change_if(op, lane_load(test.words + lane), uniform,
+                                                                   lane_load(old.words + lane))));
     } else {
         EACH_VECTOR(lane) {
             lane_store(to + lane, change_if(op, fetch(test, lane), fetch(operand, lane), fetch(old, lane)));
@@ -83,7 +87,13 @@ HANDLER(run_sub_if) { return run_change_if(ip, machine, MOTE_OP_sub); }
 HANDLER(run_mask) {
     const uint16_t *mask = mote_machine_mask(machine, ip->level)->groups;
     uint32_t *to = result_of(ip, machine, 0);
-    EACH_VECTOR(lane) { lane_store(to + lane, lane_from_flags(flags_at(mask, lane))); }
+    for (size_t first = 0, lanes = machine->block.lanes; first < lanes; first += MOTE_GROUP_LANES) {
+        uint32_t flags = mask[first / MOTE_GROUP_LANES];
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < MOTE_GROUP_LANES; lane += LANE_COUNT) {
+            lane_store(to + first + lane, lane_from_flags(flags >> lane));
+        }
+    }
     return mote_run_next(ip, machine);
 }
 
