@@ -149,12 +149,14 @@ typedef enum MoteTableInfo {
     MOTE_INFO_COUNT
 } MoteTableInfo;
 
-// Where an instance's rows of a table lie. Programs cannot name these words, and they are not part of the state.
+// Where an instance's rows of a table lie, and other notes of the runtime. Programs cannot name these words, and they
+// are not part of the state.
 typedef enum MoteTablePlace {
     MOTE_PLACE_START, // The first row, in the columns that all instances share.
     // The IdOrder of an emitter (see opcodes/lookup.h), which is set before each run of a program that uses `find`.
     MOTE_PLACE_OLD_END,
     MOTE_PLACE_NEW_START,
+    MOTE_PLACE_DORMANT, // 1 if an emitter's emitter_update is known to do nothing any more, and otherwise 0.
     MOTE_PLACE_COUNT
 } MoteTablePlace;
 

@@ -9,7 +9,7 @@
 //   if (runs) spawn(scale, clock);                     spawn(..., clock);
 //                                                  }
 //
-// A back end can then leave out the instances that fail the test.
+// The runtime can then leave out the instances that fail the test (see runtime/storage/guard.h).
 #include "compiler/ir/ir.h"
 
 // The test is computed from at most this many nodes, and the second side has at most this share of the stage's.

@@ -64,6 +64,7 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
         state->emitter.finished = saved.flags & MOTE_SAVED_FINISHED;
         state->emitter.pending_births = saved.pending_births;
         state->emitter.born = saved.born;
+        mote_dormant_column(batch, store)[instance] = 0;
         // A reload may have removed the `emit` that sent these events.
         store->emitter.receives_events |= saved.pending_births > 0;
     }

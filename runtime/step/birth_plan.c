@@ -295,11 +295,18 @@ static bool find_vacancies(MoteSpawner *spawner) {
 }
 
 bool mote_may_have_births(const MoteStep *step, const MoteStore *store) {
+    if (store->emitter.receives_events) {
+        return true;
+    }
+    // An emitter with any capacity keeps its first request.
+    if (mote_fifo_set_items(&step->batch->spawn_requests) == 0 && store->table->capacity > 0) {
+        return false;
+    }
     uint64_t requested = 0;
-    for (uint32_t i = 0; !store->emitter.receives_events && i < step->count; i++) {
+    for (uint32_t i = 0; i < step->count; i++) {
         requested |= store->requested[mote_step_instance(step, i)];
     }
-    return store->emitter.receives_events || requested > 0;
+    return requested > 0;
 }
 
 bool mote_plan_wave(MoteSpawner *spawner) {

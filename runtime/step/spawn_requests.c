@@ -9,6 +9,7 @@
 
 #include "runtime/step/birth_queue.h"
 #include "runtime/step/stages.h"
+#include "runtime/storage/guard.h"
 
 // The context of the MoteSpawnSink, for one emitter.
 typedef struct Collector {
@@ -139,11 +140,55 @@ static void copy_undo_regions(unsigned char *copy, const Region regions[UNDO_REG
 }
 
 // `finishing`, and the faults of instances that could not afford the run, stay, since the second run sets them alike.
-static void discard_requests(const MoteStep *step, MoteStore *store) {
-    for (MoteRange *range = step->active; range < step->active + step->count; range++) {
-        mote_fifo_clear(&step->batch->spawn_requests, &store->states[range->instance].emitter.requests);
+static void discard_requests(MoteBatch *batch, MoteStore *store, MoteRange *ranges, uint32_t count) {
+    for (MoteRange *range = ranges; range < ranges + count; range++) {
+        mote_fifo_clear(&batch->spawn_requests, &store->states[range->instance].emitter.requests);
         store->requested[range->instance] = 0;
         range->fault = MOTE_FAULT_NONE;
+    }
+}
+
+// Finished emitters
+
+// Chooses the instances that run the stage, and returns their number. A few dormant ones cost less to run than to leave
+// out. Where work is counted, all must be charged alike, so all run.
+static uint32_t choose_instances(const MoteStep *step, const MoteStore *store, MoteRange **ranges) {
+    enum { SPARSE_RATIO = 8 };
+    const MoteBatch *batch = step->batch;
+    *ranges = step->active;
+    if (store->emitter.guard == MOTE_NONE || batch->scratch.work_left) {
+        return step->count;
+    }
+    const uint32_t *dormant = mote_dormant_column(batch, store);
+    uint32_t awake = batch->count;
+    for (size_t instance = 0, count = batch->count; instance < count; instance++) {
+        awake -= dormant[instance];
+    }
+    if (awake == 0 || (step->count > MOTE_ROW_ALIGNMENT * SPARSE_RATIO && awake < step->count / SPARSE_RATIO)) {
+        uint32_t count = 0;
+        *ranges = batch->scratch.ranges;
+        for (uint32_t i = 0; count < awake && i < step->count; i++) {
+            (*ranges)[count] = step->active[i];
+            count += !dormant[mote_step_instance(step, i)];
+        }
+        return count;
+    }
+    return step->count;
+}
+
+static void apply_finishing(const MoteStep *step, const Collector *collector) {
+    const MoteBatch *batch = step->batch;
+    uint32_t guard = collector->store->emitter.guard;
+    uint32_t *dormant = mote_dormant_column(batch, collector->store);
+    for (uint32_t i = 0; i < step->count; i++) {
+        uint32_t instance = mote_step_instance(step, i);
+        MoteEmitterState *state = &collector->store->states[instance].emitter;
+        if (!dormant[instance]) {
+            state->finished |= state->finishing;
+            dormant[instance] =
+                state->finished && guard != MOTE_NONE &&
+                !mote_guard_holds(batch->effect, collector->stage, guard, batch->words + instance, batch->capacity);
+        }
     }
 }
 
@@ -151,7 +196,9 @@ bool mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
     MoteBatch *batch = step->batch;
     Collector collector = {step, mote_emitter_stage(batch->effect, emitter, MOTE_EMITTER_UPDATE),
                            .store = mote_emitter_store(batch, emitter)};
-    if (step->count == 0) {
+    MoteRange *ranges;
+    uint32_t count = choose_instances(step, collector.store, &ranges);
+    if (count == 0) {
         return true;
     }
     Region regions[UNDO_REGIONS];
@@ -166,18 +213,17 @@ bool mote_step_update_emitter(MoteStep *step, uint32_t emitter) {
             copy_undo_regions(batch->work.undo, regions, false);
         }
     }
-    MoteDispatch dispatch = mote_step_begin_on_host(step, collector.stage, step->active, step->count,
-                                                    &(MoteSpawnSink){collect, &collector});
+    MoteDispatch dispatch =
+        mote_step_begin_on_host(step, collector.stage, ranges, count, &(MoteSpawnSink){collect, &collector});
     if (collector.lacks_room) {
         list_undo_regions(batch, &batch->effect->emitters[emitter], regions);
         copy_undo_regions(batch->work.undo, regions, true);
-        discard_requests(step, collector.store);
+        discard_requests(batch, collector.store, ranges, count);
         return false;
     }
     mote_step_end_on_host(step, &dispatch);
-    for (uint32_t i = 0; collector.any_finishing && i < step->count; i++) {
-        MoteTableState *state = &collector.store->states[mote_step_instance(step, i)];
-        state->emitter.finished |= state->emitter.finishing;
+    if (collector.any_finishing) {
+        apply_finishing(step, &collector);
     }
     return true;
 }

@@ -82,7 +82,7 @@ void mote_step_end_on_host(MoteStep *step, const MoteDispatch *dispatch) {
 }
 
 void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ranges, uint32_t count) {
-    if (count > 0) {
+    if (count > 0 && (stage->body.instruction_count > 0 || step->batch->scratch.work_left)) {
         MoteDispatch dispatch = mote_step_begin_on_host(step, stage, ranges, count, NULL);
         mote_step_end_on_host(step, &dispatch);
     }
@@ -123,10 +123,18 @@ static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     return writes;
 }
 
+// Frees the span of an emitter that has lost its last particle and will have no more, so that later steps do not visit
+// it.
+static void free_if_spent(MoteStore *store, uint32_t instance) {
+    if (!store->emitter.receives_events && store->states[instance].emitter.finished) {
+        mote_pool_unassign(&store->pool, instance);
+    }
+}
+
 // Copies each range's count after births and deaths back to the pool, and invalidates neighbour tables where needed.
 static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     const MoteStage *stage = dispatch->stage;
-    const MoteStore *store = &batch->stores[stage->table];
+    MoteStore *store = &batch->stores[stage->table];
     uint32_t *rows = store->pool.rows;
     if (mote_store_is_emitter(store) && store->emitter.has_neighbors) {
         bool moved = writes_position(batch->effect, stage);
@@ -139,6 +147,9 @@ static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     if (stage->usage.kills || stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
             rows[range->instance] = range->count;
+            if (range->count == 0 && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
+                free_if_spent(store, range->instance);
+            }
         }
     }
 }
@@ -171,8 +182,9 @@ MoteStageData *mote_step_begin_run(MoteStep *step, const MoteStage *stage, uint3
     run->dispatch = mote_dispatch_for(step->batch, stage, step->batch->scratch.ranges, count);
     run->data = mote_stage_data_for(step->batch, stage);
     uint64_t elements = 0;
+    uint32_t skips_old = stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? UINT32_MAX : 0;
     for (const MoteRange *range = run->dispatch.ranges; range < run->dispatch.ranges + count; range++) {
-        elements += range->count - (stage->kind == MOTE_STAGE_PARTICLE_SPAWN ? range->old_count : 0);
+        elements += range->count - (range->old_count & skips_old);
     }
     add_cost(step, &run->dispatch, elements);
     admit(step, &run->dispatch);

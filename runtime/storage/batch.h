@@ -221,6 +221,12 @@ static inline MoteStore *mote_emitter_store(const MoteBatch *batch, uint32_t emi
     return &batch->stores[batch->effect->emitters[emitter].table];
 }
 
+// Returns a word for each instance, which is 1 if the emitter is dormant in it (see storage/guard.h).
+static inline uint32_t *mote_dormant_column(const MoteBatch *batch, const MoteStore *store) {
+    return mote_batch_column(batch,
+                             mote_place_slot(batch->effect, (uint32_t)(store - batch->stores), MOTE_PLACE_DORMANT));
+}
+
 // Returns one of an emitter's stages. `position` counts from the emitter's first stage, so it can be
 // MOTE_PARTICLE_SPAWN, for example.
 static inline const MoteStage *mote_emitter_stage(const MoteEffect *effect, uint32_t emitter, uint32_t position) {

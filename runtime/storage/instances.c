@@ -44,6 +44,7 @@ static void clear_table(MoteBatch *batch, MoteStore *store, uint32_t instance) {
     if (mote_store_is_emitter(store)) {
         mote_fifo_clear(&batch->spawn_requests, &state->emitter.requests);
         store->requested[instance] = 0;
+        mote_dormant_column(batch, store)[instance] = 0;
         cleared.emitter.born = state->emitter.born;
     } else if (mote_store_is_event(store)) {
         mote_fifo_clear(&store->fifos, &state->outgoing);

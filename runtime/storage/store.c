@@ -2,6 +2,7 @@
 #include "runtime/storage/store.h"
 
 #include "opcodes/lookup.h"
+#include "runtime/storage/guard.h"
 #include "runtime/storage/name_index.h"
 #include "vm/builtins.h"
 
@@ -131,6 +132,7 @@ static MoteEmitterStore describe_emitter(const MoteEffect *effect, const MoteEmi
         .lifetime_slot = lifetime ? lifetime->slot : MOTE_NONE,
         .expires = effect->version > 1 && age && lifetime && stages[MOTE_PARTICLE_UPDATE].usage.kills,
         .keeps_newest = effect->version > 1 && emitter->replace_oldest,
+        .guard = mote_find_guard(effect, &stages[MOTE_EMITTER_UPDATE]),
         .requests_births = stages[MOTE_EMITTER_UPDATE].usage.spawns,
         .receives_events = emitter->listener_count > 0,
     };

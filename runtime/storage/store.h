@@ -58,6 +58,7 @@ typedef struct MoteEmitterStore {
     uint32_t *source_slots; // For each listener and Source slot, the slot of the record, MOTE_NONE or MOTE_ALWAYS_TRUE.
     uint32_t first_rate;    // The index of its first `spawn_rate` among an instance's remainders.
     uint32_t rate_count;    // The number of its `spawn_rate` instructions.
+    uint32_t guard;         // The guard of its emitter_update (see storage/guard.h), or MOTE_NONE.
     uint32_t age_slot;      // This slot and the next are valid only if the emitter `expires`.
     uint32_t lifetime_slot;
     bool expires;      // From version 2: its particles can die of age, which makes room for births.
