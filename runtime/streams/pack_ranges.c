@@ -139,7 +139,7 @@ bool mote_pack_list_ranges(MotePackRequest *request, MoteError *error) {
     }
     request->range_count = (uint32_t)(list.end - scratch->ranges);
     request->particle_count = list.particle_count;
-    if (request->range_count > 0) {
+    if (request->batch) {
         add_owners_and_meshes(request);
     }
     return true;

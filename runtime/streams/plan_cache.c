@@ -54,6 +54,7 @@ void mote_renderer_prefetch(const MoteRendererCache *cache) {
         prefetch(cache->plans[0], TYPICAL_SIZE);
     }
     prefetch(cache->stage, sizeof(MoteStage));
+    __builtin_prefetch(cache + 1); // Hosts pack renderers in order.
     __builtin_prefetch(cache->pool->span_of);
     __builtin_prefetch(cache->pool->spans);
 }

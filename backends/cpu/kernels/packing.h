@@ -276,51 +276,59 @@ __attribute__((flatten, noinline)) static void join_any_part(const PackPart *giv
     }
 }
 
-static const uint32_t *scale_lanes(uint32_t *to, const uint32_t *from, float factor, size_t count) {
-    for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
-        lane_store(to + lane, pack_times(lane_load(from + lane), factor));
+// Returns the column of a part that varies, times its factor.
+LANE_FN const uint32_t *scaled_column(const PackTile *restrict tile, size_t number) {
+    const PackPart *part = &tile->job.parts[number];
+    const uint32_t *column =
+        part->source.from == PACK_FROM_DERIVED ? tile_value(tile, part->source.index) : tile->task.columns[number];
+    if (bits_of(part->factor) == bits_of(1.0F)) {
+        return column;
     }
-    return to;
+    uint32_t *scaled = tile_scratch(tile, number);
+    for (size_t lane = 0; lane < tile->count; lane += LANE_COUNT) {
+        lane_store(scaled + lane, pack_times(lane_load(column + lane), part->factor));
+    }
+    return scaled;
 }
 
-// Each word is assembled in the scratch column of its first part that varies. A constant's column is filled only once.
+// Whether a part is a result of pack_derive as it stands, and so has only canonical NaNs.
+LANE_FN bool is_plain_result(const PackPart *part) {
+    return part->source.from == PACK_FROM_DERIVED && part->source.index >= PACK_INPUTS &&
+           bits_of(part->factor) == bits_of(1.0F);
+}
+
+// Each word is assembled in the scratch column of its first part that varies.
 __attribute__((noinline)) static void make_words(const PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
     const uint32_t **restrict words = tile->words;
     const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
-    const uint32_t *zeros = tile_result(tile, PACK_VALUES);
-    uint32_t *made = NULL; // The column in which the last word is being assembled, if any.
-    size_t last_word = SIZE_MAX;
-    for (size_t i = rules->input_count, end = rules->part_count; i < end; i++) {
+    size_t constant_lanes = tile->first == tile->task.first ? tile->task.lanes : 0; // A constant is filled in once.
+    uint32_t *made = NULL;
+    size_t made_word = SIZE_MAX;
+    for (size_t i = rules->input_count, end = rules->part_count, last_word = SIZE_MAX; i < end; i++) {
         const PackPart *part = &tile->job.parts[i];
         size_t word = part->offset / sizeof(uint32_t);
         bool is_first = word != last_word;
         last_word = word;
-        made = is_first ? NULL : made;
         if (part->repeats_first_corner) {
             words[word] = words[word % pack_corner_words(rules)];
             continue;
         }
         if (!varies(part)) {
-            fill_lanes(tile_scratch(tile, i), part->source.index,
-                       tile->first == tile->task.first ? tile->task.lanes : 0);
+            fill_lanes(tile_scratch(tile, i), part->source.index, constant_lanes);
             words[word] = tile_scratch(tile, i);
             continue;
         }
-        bool is_derived = part->source.from == PACK_FROM_DERIVED;
-        const uint32_t *column = is_derived ? tile_value(tile, part->source.index) : tile->task.columns[i];
-        checked = is_derived && part->source.index >= PACK_INPUTS ? column : checked;
-        if (bits_of(part->factor) != bits_of(1.0F)) {
-            column = scale_lanes(tile_scratch(tile, i), column, part->factor, tile->count);
-        }
-        if (needs_no_conversion(part, column, column == checked ? 0 : tile->count)) {
+        const uint32_t *column = scaled_column(tile, i);
+        if (needs_no_conversion(part, column, column == checked || is_plain_result(part) ? 0 : tile->count)) {
             checked = part->scalar == PACK_OF_FLOAT ? column : checked;
             words[word] = column;
-        } else {
-            made = made ? made : tile_scratch(tile, i);
-            join_any_part(part, made, column, is_first ? zeros : words[word], tile->count);
-            words[word] = made;
+            continue;
         }
+        made = word == made_word ? made : tile_scratch(tile, i);
+        made_word = word;
+        join_any_part(part, made, column, is_first ? tile_result(tile, PACK_VALUES) : words[word], tile->count);
+        words[word] = made;
     }
 }
 

@@ -141,14 +141,20 @@ static PackRun plan_tiles(const MoteCpu *cpu, const MotePacking *packing) {
 // Each column of a small instance is a cache line of its own, which the processor cannot foresee. Fetching them now
 // overlaps those misses with the ones of starting the render program and the kernel.
 static void prefetch_ranges(const MotePacking *packing) {
-    enum { MAX_RANGES = 32 }; // Any more lines would evict each other before they are used.
-    const PackRange *end =
-        packing->ranges + (packing->rules.range_count < MAX_RANGES ? packing->rules.range_count : MAX_RANGES);
+    enum { MAX_LINES = 32 }; // For each column. Any more would evict each other before they are used.
+    uint32_t rows[MAX_LINES];
+    uint32_t *end = rows;
+    for (uint32_t i = 0; i < packing->rules.range_count && end < rows + MAX_LINES; i++) {
+        const PackRange *range = &packing->ranges[i];
+        for (uint32_t done = 0; done < range->count && end < rows + MAX_LINES; done += MOTE_GROUP_LANES) {
+            *end++ = range->start + done;
+        }
+    }
     for (const PackPart *part = packing->parts; part < packing->parts + packing->rules.part_count; part++) {
         if (part->source.from == PACK_FROM_ELEMENT && !part->repeats_first_corner) {
             const uint32_t *column = mote_host_column(packing->elements, part->source.index);
-            for (const PackRange *range = packing->ranges; range < end; range++) {
-                __builtin_prefetch(column + range->start);
+            for (const uint32_t *row = rows; row < end; row++) {
+                __builtin_prefetch(column + *row);
             }
         }
     }
