@@ -22,7 +22,7 @@ static void release_nothing(void *context, void *memory, size_t size) {
     (void)context;
     (void)memory;
     (void)size;
-    assert(!"a worker releases no memory");
+    assert(false && "a worker releases no memory");
 }
 
 bool mote_cpu_create_workers(MoteCpu *cpu) {
