@@ -102,12 +102,6 @@ static bool load_texture(MoteGlPass *pass, MoteGlCache *cache, const MoteTexture
     return true;
 }
 
-// A target's texture is the pass's alone, so its key is a number that nothing else has.
-static bool reserve_target(MoteGlPass *pass, MoteGlCache *cache, MoteError *error) {
-    pass->texture = mote_gl_cache_acquire(cache, (MoteGlKey){MOTE_GL_TEXTURE, .variant = ++cache->serial}, error);
-    return pass->texture && mote_gl_check_texture_size(pass->image->name, pass->image->size, error);
-}
-
 bool mote_gl_pass_load_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteEffect *effect, uint32_t renderer,
                               const MoteGlImageSource *source, MoteError *error) {
     if (mote_gl_pass_instances(pass, MOTE_RENDER_MESHES) && !load_mesh(pass, cache, effect, renderer, error)) {
@@ -118,7 +112,7 @@ bool mote_gl_pass_load_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteEf
         return true;
     }
     return pass->image->kind == MOTE_TABLE_TARGET
-               ? reserve_target(pass, cache, error)
+               ? mote_gl_check_texture_size(pass->image->name, pass->image->size, error)
                : load_texture(pass, cache, mote_effect_texture(effect, pass->renderer->texture), source, error);
 }
 
@@ -153,26 +147,42 @@ static const MoteGlResource *find_asset(MoteGlCache *cache, const MoteGlPass *pa
     return is_ready ? resource : NULL;
 }
 
-static bool load_target(MoteGlPass *pass, MoteGlCache *cache, const float *target, uint64_t upload, MoteError *error) {
-    if (pass->target == target && pass->target_upload == upload) {
-        return true;
+// The batches of several instances may take turns, so each target of an upload has its own texture. That is the pass's
+// alone, so its key is a number that nothing else has.
+static const MoteGlResource *find_target(MoteGlPass *pass, MoteGlCache *cache, const float *texels, uint64_t upload,
+                                         MoteError *error) {
+    if (pass->target_upload != upload) {
+        mote_gl_pass_trim_targets(pass, cache);
+        pass->target_upload = upload;
+        pass->target_count = 0;
+    }
+    for (size_t i = 0; i < pass->target_count; i++) {
+        if (pass->targets[i].texels == texels) {
+            return pass->targets[i].texture;
+        }
+    }
+    if (!mote_reserve(&cache->allocator, &pass->targets, pass->target_count + 1, sizeof *pass->targets)) {
+        return mote_fail_memory_null(error);
+    }
+    MoteGlTargetTexture *target = &pass->targets[pass->target_count];
+    if (!target->texture) {
+        target->texture = mote_gl_cache_acquire(cache, (MoteGlKey){MOTE_GL_TEXTURE, .variant = ++cache->serial}, error);
     }
     MoteTexture image = {.size = {pass->image->size[0], pass->image->size[1]}};
-    bool loaded = mote_gl_texture_upload(pass->texture, cache, pass, &image, target, error);
-    pass->sampling = mote_gl_texture_sampling(pass, pass->texture);
-    pass->target = loaded ? target : NULL;
-    pass->target_upload = upload;
-    return loaded;
+    if (!target->texture || !mote_gl_texture_upload(target->texture, cache, pass, &image, texels, error)) {
+        return NULL;
+    }
+    target->texels = texels;
+    pass->target_count++;
+    return target->texture;
 }
 
 bool mote_gl_find_batch_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteDrawBatch *batch, uint64_t upload,
                                MoteGlBatchAssets *assets, MoteError *error) {
-    if (batch->target && !load_target(pass, cache, batch->target, upload, error)) {
-        return false;
-    }
     *assets = (MoteGlBatchAssets){pass->sampling, pass->mesh};
-    if (batch->texture) {
-        const MoteGlResource *texture = find_asset(cache, pass, batch->texture, error);
+    if (batch->texture || batch->target) {
+        const MoteGlResource *texture = batch->texture ? find_asset(cache, pass, batch->texture, error)
+                                                       : find_target(pass, cache, batch->target, upload, error);
         if (!texture) {
             return false;
         }

@@ -6,7 +6,7 @@
 
 // These need the state of MOTE_GL_STATE_OBJECTS and MOTE_GL_STATE_UNPACK.
 
-// Gives the pass the effect's own mesh and texture. A target's texture is left empty.
+// Gives the pass the effect's own mesh and texture. A target gets its textures from the batches.
 bool mote_gl_pass_load_assets(MoteGlPass *pass, MoteGlCache *cache, const MoteEffect *effect, uint32_t renderer,
                               const MoteGlImageSource *source, MoteError *error);
 

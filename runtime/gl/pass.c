@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "runtime/gl/program.h"
+#include "vm/memory.h"
 #include "vm/text.h"
 
 enum { NAME_SIZE = 256 };
@@ -248,7 +249,17 @@ bool mote_gl_pass_open(MoteGlPass *pass, MoteGlCache *cache, const MoteRenderer 
     return find_program(pass, cache, material, error);
 }
 
+void mote_gl_pass_trim_targets(MoteGlPass *pass, MoteGlCache *cache) {
+    for (size_t i = pass->target_count; i < mote_block_size(pass->targets) / sizeof *pass->targets; i++) {
+        mote_gl_cache_release(cache, pass->targets[i].texture);
+        pass->targets[i].texture = NULL;
+    }
+}
+
 void mote_gl_pass_close(MoteGlPass *pass, MoteGlCache *cache) {
+    pass->target_count = 0;
+    mote_gl_pass_trim_targets(pass, cache);
+    mote_release(&cache->allocator, pass->targets);
     mote_gl_cache_release(cache, pass->program);
     mote_gl_cache_release(cache, pass->mesh);
     mote_gl_cache_release(cache, pass->texture);

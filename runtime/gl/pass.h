@@ -17,6 +17,12 @@ typedef struct MoteGlSampling {
     bool is_premultiplied;
 } MoteGlSampling;
 
+// The texture of one instance's target.
+typedef struct MoteGlTargetTexture {
+    const float *texels;
+    MoteGlResource *texture; // The pass holds a reference.
+} MoteGlTargetTexture;
+
 typedef struct MoteGlPass {
     const MoteRenderer *renderer;
     MoteField fields[MOTE_GL_ATTRIBUTES];
@@ -30,8 +36,9 @@ typedef struct MoteGlPass {
     MoteGlSampling sampling; // The effect's own texture or the host's. It is all zeros for neither.
 
     const MoteTable *image; // The table of the renderer's texture or target, or NULL.
-    // A target's texture holds these texels, which came with the upload of that number.
-    const float *target;
+    // For a target, a growable array. The first `target_count` hold texels of the upload that has that number.
+    MoteGlTargetTexture *targets;
+    size_t target_count;
     uint64_t target_upload;
 } MoteGlPass;
 
@@ -47,6 +54,8 @@ static inline bool mote_gl_pass_instances(const MoteGlPass *pass, MoteRendererKi
 bool mote_gl_pass_open(MoteGlPass *pass, MoteGlCache *cache, const MoteRenderer *renderer,
                        const MoteGlPainterDesc *desc, MoteError *error);
 void mote_gl_pass_close(MoteGlPass *pass, MoteGlCache *cache);
+// Releases the textures of the targets after the first `target_count`.
+void mote_gl_pass_trim_targets(MoteGlPass *pass, MoteGlCache *cache);
 
 // Points the attributes of the bound vertex array at the records that begin at `offset` in the bound array buffer.
 void mote_gl_pass_bind_records(const MoteGlPass *pass, size_t offset);

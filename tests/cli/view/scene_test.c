@@ -370,6 +370,24 @@ START_TEST(a_steady_frame_allocates_nothing) {
 }
 END_TEST
 
+// From the back, the veils are red, green, red and green.
+START_TEST(targets_whose_batches_take_turns_are_uploaded_once_each) {
+    SceneFixture fixture = scene_begin(NULL);
+    scene_add(&fixture,
+              "target Screen(size: int2(2, 2)); emitter A {" SPAWN(
+                  2) "particle_spawn { Particles.Position.z = 0.5 * Particles.ID - 0.25 * (1 + Engine.Seed); }"
+                     "stage Paint(over: Screen) { Screen.Color = float4(Engine.Seed, 1 - Engine.Seed, 0, 1); }"
+                     "render sprites(texture: Screen) { Render.Color.a = 0.5; } }");
+    mote_instance_create(fixture.gl.world, fixture.effects[0], &(MoteInstanceDesc){.seed = 1}, NULL);
+    ck_assert(mote_world_step(fixture.gl.world, 0.125f, NULL));
+    scene_picture(&fixture);
+    const GlCalls *calls = watch_gl_calls();
+    expect_color(middle(scene_picture(&fixture)), 1 / 4.0 + 1 / 16.0, 1 / 2.0 + 1 / 8.0, 0);
+    ck_assert(calls->texture_uploads == 2 && calls->draws == 4);
+    scene_end(&fixture);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     image_add_fixture(tests);
     tcase_add_loop_test(tests, the_blended_particles_of_different_effects_are_drawn_from_back_to_front, 0, 2);
@@ -385,4 +403,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_newest_painter_of_an_effect_draws_it);
     tcase_add_test(tests, hidden_particles_are_not_drawn);
     tcase_add_test(tests, a_steady_frame_allocates_nothing);
+    tcase_add_test(tests, targets_whose_batches_take_turns_are_uploaded_once_each);
 }
