@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/support/memory.h"
 #include "mote/assets.h"
@@ -131,9 +132,13 @@ void framing_add(Framing *framing, const Scene *scene) {
         camera.forward[c] = (float)-framing->axes.of[BACK][c];
         camera.up[c] = (float)framing->axes.of[UP][c];
     }
-    mote_world_set_camera(scene_lead(scene)->world, &camera);
     for (size_t i = 0; i < scene->count; i++) {
-        add_placement(framing, &scene->placements[i].simulation);
+        // The camera's place is not known yet. At the owner, it finds what is visible only from close by.
+        const Simulation *simulation = &scene->placements[i].simulation;
+        MotePose owner = mote_instance_pose(simulation->world, simulation->instances[0]);
+        memcpy(camera.position, owner.position, sizeof camera.position);
+        mote_world_set_camera(simulation->world, &camera);
+        add_placement(framing, simulation);
     }
 }
 

@@ -36,6 +36,7 @@ START_TEST(the_camera_frames_all_particles_on_a_dark_background) {
         "user float scale = 1; emitter A { emitter_update { spawn(3); }"
         "render sprites(blend: opaque) { int i = Particles.ID; Render.Color.rgb = 0; Render.Color[i] = 1;"
         "  Render.Position += User.scale * (i == 0 ? float3(-3, 0, 1) : i == 1 ? float3(3, 0, -1) : float3(0, 4, 0));"
+        "  Render.Visible = distance(Engine.Owner.Position, Engine.Camera.Position) < 100 * User.scale;"
         "  Render.Size = User.scale; } }",
         flags);
     LitRegion discs[] = {lit_region(image, RED), lit_region(image, GREEN), lit_region(image, BLUE)};
