@@ -55,7 +55,7 @@ START_TEST(a_frame_draws_what_the_camera_sees_and_destroys_what_has_finished) {
         ck_assert_msg(play_frame(world, list, &frame, &error), "%s", error.message);
     }
     ck_assert_uint_eq(engine.drawn, 10);
-    ck_assert_uint_eq(engine.uploaded, engine.drawn * 56);
+    ck_assert_uint_eq(engine.uploaded, engine.drawn * (12 + 4 + 1 + 1) * sizeof(float));
     ck_assert_uint_eq(engine.sounds, 10);
     ck_assert_uint_eq(mote_world_list_instances(world, NULL, NULL, 0), 0);
     mote_draw_list_destroy(list);
