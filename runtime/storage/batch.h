@@ -86,7 +86,8 @@ typedef struct MoteColdState {
     bool owes_notice; // It faulted while it took no step, and the host has not been told.
     // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
     const char *former_stage;
-    size_t history; // Where its record is in the batch's history (see storage/history.h), or 0.
+    size_t history;           // Where its record is in the batch's history (see storage/history.h), or 0.
+    uint64_t step_after_jump; // The step that follows the owner's last jump, or 0. Only the history needs it.
 } MoteColdState;
 
 // Identifies a batch in a snapshot of a world, which stores this struct as it is.

@@ -72,31 +72,27 @@ static size_t measure_entries(const MoteBatch *batch, const MoteRange *active, u
     return added;
 }
 
-// Drops the instances' entries, and lists those that need new ones. An item's `first_index` tells whether the owner
-// has jumped, which shows as a gap between the end of the last step and the start of this one.
+// Drops the instances' entries, and lists those that need new ones.
 static uint32_t drop_entries(MoteBatch *batch, const MoteRange *active, uint32_t count, MoteRange *listed) {
     uint32_t listed_count = 0;
     for (const MoteRange *range = active; range < active + count; range++) {
         uint32_t instance = range->instance;
-        const MoteHistoryEntry *old = mote_history_entry(batch, instance);
-        uint32_t start[MOTE_POSE_WORDS];
-        mote_get_words(batch, instance, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_POSE_WORDS, start);
-        bool has_jumped = old && memcmp(old->end_pose, start, sizeof start) != 0;
         batch->cold[instance].history = 0;
-        listed[listed_count] = (MoteRange){.instance = instance, .first_index = has_jumped};
+        listed[listed_count] = (MoteRange){.instance = instance};
         listed_count += needs_entry(batch, instance);
     }
     return listed_count;
 }
 
-static void append_entry(MoteBatch *batch, uint32_t instance, bool has_jumped) {
+static void append_entry(MoteBatch *batch, uint32_t instance) {
     MoteHistory *history = batch->history;
     const MoteHistoryPlan *plan = &history->plan;
     MoteHistoryEntry *entry = entry_at(history, history->log_size);
     *entry = (MoteHistoryEntry){.size = entry_size(batch, instance),
                                 .step = batch->states[instance].clock.step,
                                 .world_step = batch->context->world_steps,
-                                .has_jumped = has_jumped,
+                                .has_jumped = plan->follows_owner && batch->cold[instance].step_after_jump ==
+                                                                         batch->states[instance].clock.step,
                                 .instance = MOTE_NONE};
     batch->cold[instance].history = history->log_size;
     history->log_size += entry->size;
@@ -174,7 +170,7 @@ bool mote_history_record(MoteBatch *batch, const MoteRange *active, uint32_t cou
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        append_entry(batch, listed[i].instance, listed[i].first_index != 0);
+        append_entry(batch, listed[i].instance);
     }
     bool copied = true;
     for (uint32_t track = 0; count > 0 && copied && track < history->plan.track_count; track++) {

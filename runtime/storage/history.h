@@ -26,7 +26,7 @@ typedef struct MoteHistoryEntry {
     uint64_t world_step; // MoteContext.world_steps during that step.
     uint32_t start_pose[MOTE_POSE_WORDS];
     uint32_t end_pose[MOTE_POSE_WORDS];
-    bool has_jumped;   // The owner jumped just before the step.
+    bool has_jumped;   // The owner jumped just before the step, and the effect may have followed it.
     uint32_t instance; // While the log is compacted, the instance that refers to the entry. Otherwise MOTE_NONE.
 
     // These members are in use while a view is drawn (see streams/history_blend.c).

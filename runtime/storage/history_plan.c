@@ -52,24 +52,20 @@ static void mark_stage(const Planner *planner, const MoteStage *stage) {
     }
 }
 
-// Whether a stage of the emitter, of a kind from `first_kind` to `last_kind`, reads an Engine slot in that range.
-static bool reads_engine(const MoteEffect *effect, uint32_t emitter, MoteStageKind first_kind, MoteStageKind last_kind,
-                         uint32_t first, uint32_t last) {
-    bool reads = false;
+static bool draws_with_blend(const MoteEffect *effect, uint32_t emitter) {
     const MoteEmitter *found = &effect->emitters[emitter];
-    for (uint32_t i = 0; i < MOTE_FIXED_STAGES + found->simulation_count + found->render_count; i++) {
-        const MoteStage *stage = mote_emitter_stage(effect, emitter, i);
-        reads |= stage->kind >= first_kind && stage->kind <= last_kind && mote_stage_reads_engine(stage, first, last);
+    const MoteStage *renders = mote_emitter_stage(effect, emitter, MOTE_FIXED_STAGES + found->simulation_count);
+    bool reads = false;
+    for (uint32_t i = 0; i < found->render_count; i++) {
+        reads |= mote_stage_reads_engine(&renders[i], MOTE_ENGINE_BLEND, MOTE_ENGINE_BLEND);
     }
     return reads;
 }
 
-static bool follows_owner(const MoteEffect *effect, uint32_t emitter) {
-    enum { FIRST = MOTE_ENGINE_POSITION, LAST = MOTE_ENGINE_PREVIOUS_SCALE_LAST };
-    return !effect->emitters[emitter].local_space &&
-           (mote_stage_reads_engine(&effect->stages[MOTE_STAGE_SYSTEM_UPDATE], FIRST, LAST) ||
-            reads_engine(effect, emitter, MOTE_STAGE_EMITTER_UPDATE, MOTE_STAGE_EMITTER_UPDATE, FIRST, LAST) ||
-            reads_engine(effect, emitter, MOTE_STAGE_PARTICLE_UPDATE, MOTE_STAGE_SIMULATION, FIRST, LAST));
+static bool follows_owner(const MoteStage *stage) {
+    bool is_update = stage->kind == MOTE_STAGE_SYSTEM_UPDATE || stage->kind == MOTE_STAGE_EMITTER_UPDATE ||
+                     stage->kind == MOTE_STAGE_PARTICLE_UPDATE || stage->kind == MOTE_STAGE_SIMULATION;
+    return is_update && mote_stage_reads_engine(stage, MOTE_ENGINE_POSITION, MOTE_ENGINE_PREVIOUS_SCALE_LAST);
 }
 
 // Attributes
@@ -133,12 +129,12 @@ static bool add_track(MoteHistoryPlan *plan, const Planner *planner, uint32_t in
     const MoteEmitter *emitter = &effect->emitters[index];
     const MoteLayout *layout = &effect->tables[emitter->table].layout;
     uint8_t *flags = planner->elements[emitter->table];
-    if (reads_engine(effect, index, MOTE_STAGE_RENDER, MOTE_STAGE_RENDER, MOTE_ENGINE_BLEND, MOTE_ENGINE_BLEND)) {
+    if (draws_with_blend(effect, index)) {
         leave_to_program(flags, layout);
     }
     apply_builtin_rules(flags, layout);
     MoteTrack track = {emitter->table, mote_arena_allocate(arena, layout->slot_count, sizeof *track.columns),
-                       .follows_owner = follows_owner(effect, index)};
+                       .is_local = emitter->local_space};
     if (!track.columns) {
         return false;
     }
@@ -183,6 +179,7 @@ static bool build(MoteHistoryPlan *plan, const MoteEffect *effect, MoteArena *ar
     }
     for (const MoteStage *stage = effect->stages; stage < effect->stages + effect->stage_count; stage++) {
         mark_stage(&planner, stage);
+        plan->follows_owner |= follows_owner(stage);
     }
     add_values(plan, &planner, effect->system_slot, &effect->system);
     for (uint32_t i = 0; built && i < effect->emitter_count; i++) {

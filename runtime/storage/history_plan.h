@@ -15,13 +15,14 @@ typedef struct MoteTrack {
     uint32_t age;
     uint32_t rotation;
     uint32_t orientation;
-    bool follows_owner; // It is in world space, and a jump of the owner may carry its particles along.
+    bool is_local;
 } MoteTrack;
 
 typedef struct MoteHistoryPlan {
     MoteTrack *tracks;
     uint32_t track_count;
     MoteIndexList values; // The instance slots of the System and Emitter values that are interpolated.
+    bool follows_owner;   // An update reads the owner's pose, so a jump may carry any value or particle along.
 } MoteHistoryPlan;
 
 // Returns false if there is no memory.

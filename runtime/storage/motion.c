@@ -25,10 +25,12 @@ void mote_batch_end_motion(MoteBatch *batch, uint32_t instance) {
 }
 
 void mote_batch_jump(MoteBatch *batch, uint32_t instance) {
-    if (batch->reads_jumps && batch->states[instance].clock.step > 0) {
-        uint32_t start[MOTE_POSE_WORDS];
-        mote_get_words(batch, instance, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_POSE_WORDS, start);
-        if (!mote_batch_has_pose(batch, instance, start)) {
+    uint64_t step = batch->states[instance].clock.step;
+    uint32_t start[MOTE_POSE_WORDS];
+    mote_get_words(batch, instance, MOTE_ENGINE_PREVIOUS_POSITION, MOTE_POSE_WORDS, start);
+    if (step > 0 && !mote_batch_has_pose(batch, instance, start)) {
+        batch->cold[instance].step_after_jump = step + 1;
+        if (batch->reads_jumps) {
             mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance] = UINT32_MAX;
         }
     }

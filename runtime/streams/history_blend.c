@@ -93,11 +93,11 @@ static void blend_words(MoteBatch *batch, uint32_t instance) {
     }
 
     // Before the first step, the spawn stages have not yet given the values.
+    bool blends = entry->step > 1 && !entry->has_jumped;
     for (uint32_t i = 0; i < history->plan.values.count; i++) {
         uint32_t *value = &mote_batch_column(batch, history->plan.values.items[i])[instance];
         saved[SAVED_VALUES + i] = *value;
-        *value =
-            entry->step > 1 ? mote_blend_word(mote_history_words(history, entry)[i], *value, entry->blend) : *value;
+        *value = blends ? mote_blend_word(mote_history_words(history, entry)[i], *value, entry->blend) : *value;
     }
 }
 
@@ -121,7 +121,7 @@ static MoteHostRows list_rows(MoteBatch *batch, const MoteTrack *track, uint32_t
     uint32_t count = 0;
     FOR_EACH_CHOSEN(instance, batch) {
         uint32_t rows = store->pool.rows[instance];
-        if (rows > 0 && !(track->follows_owner && mote_history_entry(batch, instance)->has_jumped)) {
+        if (rows > 0 && (track->is_local || !mote_history_entry(batch, instance)->has_jumped)) {
             ranges[count++] = (MoteRange){instance, store->pool.starts[instance], .count = rows};
             if (store->emitter.has_neighbors) {
                 mote_invalidate_neighbors(store, instance);

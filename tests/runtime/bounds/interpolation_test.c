@@ -357,9 +357,18 @@ START_TEST(an_owner_is_interpolated_on_request_and_never_across_a_teleport) {
     play_end(&play);
 }
 
-START_TEST(a_teleport_smears_no_particle_that_follows_its_owner) {
-    Play play = play_ticking(MOVER("", "Particles.Position.y = Engine.Owner.Position.y;", "sprites { }"),
-                             MOTE_INTERPOLATE_PARTICLES);
+// They follow it directly, through a value, and through another emitter.
+static const char *const FOLLOWERS[] = {
+    MOVER("", "Particles.Position.y = Engine.Owner.Position.y;", "sprites { }"),
+    "system_update { float System.Y = Engine.Owner.Position.y; }" MOVER("", "",
+                                                                        "sprites { Render.Position.y = System.Y; }"),
+    "emitter Lead(capacity: 1) { emitter_update { spawn(1); finish; }"
+    "particle_update { float Particles.Y = Engine.Owner.Position.y; } }" MOVER("", "Particles.Position.y = Lead[0].Y;",
+                                                                               "sprites { }"),
+};
+
+START_TEST(a_teleport_smears_nothing_that_follows_its_owner) {
+    Play play = play_ticking(FOLLOWERS[_i], MOTE_INTERPOLATE_PARTICLES);
     move_owner(&play, 8, false);
     play_steps(&play, 1, TICK);
     assert_y(&play, 2);
@@ -369,6 +378,13 @@ START_TEST(a_teleport_smears_no_particle_that_follows_its_owner) {
     move_owner(&play, 54, false);
     play_steps(&play, 1, TICK);
     assert_y(&play, 51);
+
+    Snapshot snapshot = save_world(play.world);
+    ck_assert(mote_world_restore(play.world, snapshot.bytes, snapshot.size, NULL));
+    move_owner(&play, 20, true);
+    play_steps(&play, 1, TICK);
+    assert_y(&play, 20);
+    free(snapshot.bytes);
     play_end(&play);
 }
 
@@ -456,7 +472,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_program_that_interpolates_by_itself_is_not_interpolated_again);
     tcase_add_test(tests, a_program_that_reads_other_particles_sees_the_same_moment);
     tcase_add_loop_test(tests, an_owner_is_interpolated_on_request_and_never_across_a_teleport, 0, 2);
-    tcase_add_test(tests, a_teleport_smears_no_particle_that_follows_its_owner);
+    tcase_add_loop_test(tests, a_teleport_smears_nothing_that_follows_its_owner, 0, COUNT(FOLLOWERS));
     tcase_add_test(tests, the_copy_follows_a_shift_of_the_origin);
     tcase_add_loop_test(tests, restoring_and_reloading_drop_the_copy_until_the_next_step, 0, 3);
     tcase_add_test(tests, a_restarted_particle_is_not_matched_with_the_one_that_had_its_id);
