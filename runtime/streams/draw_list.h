@@ -14,6 +14,7 @@
 typedef struct MoteViewMember {
     MoteInstance handle;
     float depth;
+    bool is_blank; // Its bounds are empty.
 } MoteViewMember;
 
 // Members may share a packing if their keys are equal.
@@ -29,6 +30,7 @@ typedef struct MoteDrawSource {
     uint32_t records_each; // For each particle, the records of the PackRules, each of which has a trailer,
     uint32_t corners;      // the host's records in each of those,
     uint32_t indices_each; // and the indices.
+    uint32_t window_place; // Counted from 1 in its layer, the place of its first item in the last additive window.
 } MoteDrawSource;
 
 // Consecutive particles of one source, which stay together.

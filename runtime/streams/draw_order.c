@@ -3,7 +3,8 @@
 // The items of a layer are sorted by depth, and divided into windows. A window is a run of items that may be drawn in
 // any order: they are within the tolerance of its first, or are all additive, and none of the host's depths lies
 // between them. Each window is then sorted by source, which keeps the file order of an effect's renderers, and items of
-// one source that follow each other become a batch. All sorts are stable.
+// one source that follow each other become a batch. An additive window can be of any depth, so its sources go by their
+// farthest items instead, and each batch has its own key. All sorts are stable.
 #include "runtime/streams/draw_list.h"
 
 enum { SEQUENCE_BITS = 31 }; // A sort key is the layer, the depth key, and a batch's number counted from 1.
@@ -45,7 +46,8 @@ bool mote_view_add_whole(MoteViewJob *job, float depth) {
     if (!reserve_items(job, layer, 1)) {
         return false;
     }
-    add_item(job, layer, (MoteDrawItem){source, .count = batch->particle_count}, depth_key(layer, depth));
+    uint32_t key = depth_key(layer, depth);
+    add_item(job, layer, (MoteDrawItem){source, 0, batch->particle_count, key}, key);
     return true;
 }
 
@@ -189,25 +191,36 @@ static void copy_item(const MoteViewJob *job, MoteDrawItem item) {
     batch->index_count += index_count;
 }
 
-static bool add_window(Batcher *batcher, uint64_t *window, uint32_t count) {
+static bool is_additive(const MoteDrawListStorage *storage, uint64_t keyed) {
+    return storage->sources[storage->items[(uint32_t)keyed].source].batch.blend == MOTE_BLEND_ADDITIVE;
+}
+
+static bool add_window(Batcher *batcher, uint32_t first, uint32_t count) {
     const MoteDrawListStorage *storage = batcher->job->storage;
+    uint64_t *window = storage->layers[batcher->layer] + first;
     uint32_t key = mote_key_of(window[0]);
+    bool commutes = true;
+    for (uint32_t i = 0; commutes && i < count; i++) {
+        commutes = is_additive(storage, window[i]);
+    }
     for (uint32_t i = 0; i < count; i++) {
-        window[i] = mote_keyed(storage->items[(uint32_t)window[i]].source, (uint32_t)window[i]);
+        uint32_t number = storage->items[(uint32_t)window[i]].source;
+        MoteDrawSource *source = &storage->sources[number];
+        if (commutes && source->window_place <= first) {
+            source->window_place = first + i + 1;
+        }
+        window[i] = mote_keyed(commutes ? source->window_place : number, (uint32_t)window[i]);
     }
     bool added = mote_view_sort(batcher->job, window, count);
     for (uint32_t i = 0; added && i < count; i++) {
         MoteDrawItem item = storage->items[(uint32_t)window[i]];
-        added = item.source == batcher->open_source || begin_batch(batcher, item.source, key);
+        added =
+            item.source == batcher->open_source || begin_batch(batcher, item.source, commutes ? item.depth_key : key);
         if (added && storage->sources[item.source].is_staged) {
             copy_item(batcher->job, item);
         }
     }
     return added;
-}
-
-static bool is_additive(const MoteDrawListStorage *storage, uint64_t keyed) {
-    return storage->sources[storage->items[(uint32_t)keyed].source].batch.blend == MOTE_BLEND_ADDITIVE;
 }
 
 // Returns the length of the window that begins with the first item. It has no key from `fence` on.
@@ -239,7 +252,7 @@ static bool add_layer(MoteViewJob *job, uint32_t layer, float tolerance, const u
         }
         uint64_t fence = passed < fence_count ? mote_key_of(fences[passed]) : UINT64_MAX;
         length = find_window(job, items + first, count - first, tolerance, fence);
-        added = add_window(&batcher, items + first, length);
+        added = add_window(&batcher, first, length);
     }
     return added;
 }

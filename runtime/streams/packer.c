@@ -4,6 +4,7 @@
 // packed in pieces, each of which is a packing of its own.
 #include "runtime/streams/packer.h"
 
+#include "runtime/streams/pack_measure.h"
 #include "runtime/streams/render_program.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/meshes.h"

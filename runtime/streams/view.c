@@ -5,6 +5,7 @@
 
 #include "mote/assets.h"
 #include "runtime/streams/history_blend.h"
+#include "runtime/streams/pack_measure.h"
 #include "runtime/streams/packer.h"
 #include "runtime/world/losses.h"
 
@@ -56,6 +57,10 @@ static uint32_t group_size(const uint64_t *entries, uint32_t count) {
 
 static const MoteHandleSlot *slot_of(const MoteViewJob *job, uint64_t entry) {
     return &job->world->handles.slots[job->storage->members[(uint32_t)entry].handle.index];
+}
+
+static bool has_particles(const MoteHandleSlot *slot, const MoteRenderer *renderer) {
+    return slot->batch->stores[renderer->table].pool.rows[slot->instance] > 0;
 }
 
 // Bindings
@@ -142,8 +147,10 @@ static bool keep_source(MoteViewJob *job, MoteDrawSource source, const MotePackR
     return true;
 }
 
-// Packs members that have particles, and the same bindings.
-static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *members, uint32_t count) {
+// Packs members that have particles, and the same bindings. If that passes a limit, it adds nothing, and sets
+// `is_left_out`.
+static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *members, uint32_t count,
+                       bool *is_left_out) {
     MoteDrawListStorage *storage = job->storage;
     for (uint32_t i = 0; i < count; i++) {
         storage->packed[i] = storage->members[(uint32_t)members[i]].handle;
@@ -158,6 +165,7 @@ static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *mem
     MotePackRequest request;
     MotePacked packed;
     MoteError failure;
+    *is_left_out = true;
     if (!mote_pack_request_measure(&request, job->world, &desc, &options, &packed, &failure)) {
         return mote_view_survive(job, &failure);
     }
@@ -171,9 +179,20 @@ static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *mem
     if (!mote_pack_request_write(&request, &packed, &failure)) {
         return mote_view_survive(job, &failure);
     }
+    *is_left_out = false;
     return packed.record_count == 0 ||
            (keep_source(job, source, &request, &packed) &&
             (source.is_staged ? mote_view_add_staged(job, &request, members) : mote_view_add_whole(job, drawn->depth)));
+}
+
+// A member that passes a limit must not hide the others, so each then has a second try on its own.
+static bool add_group(MoteViewJob *job, const Drawn *drawn, const uint64_t *members, uint32_t count) {
+    bool is_left_out;
+    bool added = add_source(job, drawn, members, count, &is_left_out);
+    for (uint32_t i = 0; added && is_left_out && count > 1 && i < count; i++) {
+        added = add_source(job, drawn, members + i, 1, &(bool){false});
+    }
+    return added;
 }
 
 static bool add_renderer(MoteViewJob *job, Drawn drawn, const uint64_t *members, uint32_t count) {
@@ -182,7 +201,7 @@ static bool add_renderer(MoteViewJob *job, Drawn drawn, const uint64_t *members,
     uint32_t filled = 0;
     for (uint32_t i = 0; i < count; i++) {
         const MoteHandleSlot *slot = slot_of(job, members[i]);
-        if (slot->batch->stores[renderer->table].pool.rows[slot->instance] > 0) {
+        if (has_particles(slot, renderer)) {
             storage->group_keys[filled] =
                 (MoteGroupKey){{(uintptr_t)asset_of(slot, renderer->texture), (uintptr_t)asset_of(slot, renderer->mesh),
                                 has_own_rows(slot, renderer) ? (uintptr_t)slot : 0}};
@@ -197,17 +216,32 @@ static bool add_renderer(MoteViewJob *job, Drawn drawn, const uint64_t *members,
                  (!has_bindings || group(job, storage->by_binding, filled));
     for (uint32_t first = 0, size = 0; added && !drawn.style.skip && first < filled; first += size) {
         size = group_size(storage->by_binding + first, filled - first);
-        added = add_source(job, &drawn, storage->by_binding + first, size);
+        added = add_group(job, &drawn, storage->by_binding + first, size);
     }
     return added;
 }
 
-static bool add_effect(MoteViewJob *job, const uint64_t *members, uint32_t count) {
+// Returns the mean depth of the members that draw anything. The others are never culled, so they may be anywhere.
+static float mean_depth(const MoteViewJob *job, const uint64_t *members, uint32_t count) {
     double depths = 0;
+    uint32_t counted = 0;
     for (uint32_t i = 0; i < count; i++) {
-        depths += job->storage->members[(uint32_t)members[i]].depth;
+        const MoteViewMember *member = &job->storage->members[(uint32_t)members[i]];
+        const MoteHandleSlot *slot = slot_of(job, members[i]);
+        const MoteEffect *effect = slot->batch->effect;
+        bool draws = false;
+        for (uint32_t renderer = 0; !draws && !member->is_blank && renderer < effect->renderer_count; renderer++) {
+            draws = has_particles(slot, &effect->renderers[renderer]);
+        }
+        depths += draws ? member->depth : 0;
+        counted += draws;
     }
-    Drawn drawn = {slot_of(job, members[0])->batch->effect, 0, {.layout = job->view->layout}, (float)(depths / count)};
+    return (float)(depths / mote_max(counted, 1));
+}
+
+static bool add_effect(MoteViewJob *job, const uint64_t *members, uint32_t count) {
+    Drawn drawn = {
+        slot_of(job, members[0])->batch->effect, 0, {.layout = job->view->layout}, mean_depth(job, members, count)};
     bool added = true;
     for (; added && drawn.renderer < drawn.effect->renderer_count; drawn.renderer++) {
         added = add_renderer(job, drawn, members, count);

@@ -88,7 +88,7 @@ bool mote_view_cull(MoteViewJob *job) {
         const MoteBounds *box =
             has_bounds && storage->bounds[i].min[0] <= storage->bounds[i].max[0] ? &storage->bounds[i] : NULL;
         if (!box || !is_outside(&frustum, box)) {
-            storage->members[kept] = (MoteViewMember){instance, depth_of(job, instance, box)};
+            storage->members[kept] = (MoteViewMember){instance, depth_of(job, instance, box), has_bounds && !box};
             storage->instances[kept++] = instance;
         }
     }

@@ -57,8 +57,8 @@ typedef struct MoteFrustum {
 
 // What is ordered by depth among the blended particles, from the most exact to the fewest batches.
 typedef enum MoteDrawOrder {
-    // Each particle, except that a ribbon stays whole, and so do one instance's particles of a renderer that sorts by
-    // age.
+    // Each particle, except that a ribbon stays whole, and that one instance's particles of a renderer that sorts by
+    // age share one depth.
     MOTE_ORDER_PARTICLES,
     // Each instance. It draws its renderers in file order, and each renderer sorts as it asks.
     MOTE_ORDER_INSTANCES,
@@ -182,8 +182,8 @@ MOTE_API void mote_draw_list_destroy(MoteDrawList *list);
 // Replaces the contents of the list with what the view sees. Once the list and the world's scratch memory have grown to
 // the work, it allocates nothing.
 //
-// A renderer whose program passes a limit is left out: the status is then MOTE_ERROR_LIMIT, and the list has all the
-// rest. After any other failure the list is empty.
+// If an instance passes a limit in a renderer or in its bounds, the status is MOTE_ERROR_LIMIT. The list then has all
+// but that renderer of that instance. After any other failure the list is empty.
 MOTE_API bool mote_world_pack_view(MoteWorld *world, const MoteView *view, MoteDrawList *list, MoteError *error);
 
 // Returns the key that places the host's own geometry among the batches, when all are drawn by rising key: opaque

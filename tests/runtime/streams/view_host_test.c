@@ -197,10 +197,10 @@ START_TEST(fixed_steps_are_interpolated_on_request_and_culled_where_they_are_dra
 }
 END_TEST
 
-START_TEST(a_renderer_that_passes_a_limit_is_left_out_alone) {
+START_TEST(a_renderer_that_passes_a_limit_is_left_out_for_that_instance_alone) {
     static const char source[] = "emitter A {\n"
                                  "    emitter_update { spawn(3); }\n"
-                                 "    render sprites { for (int i = 0; i < 1000 + Engine.Seed; i++) Render.Position.x "
+                                 "    render sprites { for (int i = 0; i < 1 + Engine.Seed; i++) Render.Position.x "
                                  "+= sin(Render.Position.x + i); }\n"
                                  "    render sprites { }\n"
                                  "}\n";
@@ -209,9 +209,11 @@ START_TEST(a_renderer_that_passes_a_limit_is_left_out_alone) {
     MoteWorld *world = mote_world_create(&(MoteWorldDesc){.thread_count = 1, .loop_pass_limit = 100}, NULL);
     MoteDrawList *list = mote_draw_list_create(NULL, NULL);
     world_add(world, effect, 0);
+    world_add(world, effect, 1000);
     world_steps(world, 1);
     assert_refused(mote_world_pack_view(world, &EVERYTHING, list, &error), MOTE_ERROR_LIMIT, "limit of loop passes");
-    ck_assert(list->batch_count == 1 && list->batches[0].renderer == 1 && list->batches[0].record_count == 3);
+    ck_assert(list->batch_count == 2 && list->batches[0].renderer == 0 && list->batches[0].record_count == 3);
+    ck_assert(list->batches[1].renderer == 1 && list->batches[1].record_count == 6);
     mote_draw_list_destroy(list);
     mote_world_destroy(world);
     mote_effect_destroy(effect);
@@ -287,7 +289,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_list_outlasts_other_views_steps_and_the_world_and_changes_nothing);
     tcase_add_loop_test(tests, instances_share_a_batch_only_if_their_textures_and_meshes_are_the_same, 0, 3);
     tcase_add_test(tests, fixed_steps_are_interpolated_on_request_and_culled_where_they_are_drawn);
-    tcase_add_test(tests, a_renderer_that_passes_a_limit_is_left_out_alone);
+    tcase_add_test(tests, a_renderer_that_passes_a_limit_is_left_out_for_that_instance_alone);
     tcase_add_test(tests, any_allocation_may_fail_and_a_steady_frame_allocates_nothing);
     tcase_add_test(tests, every_back_end_gives_the_same_list);
 }

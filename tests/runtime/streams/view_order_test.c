@@ -87,7 +87,8 @@ static const char *fault_of_pair(const MoteView *view, const Drawn *a, const Dra
         (sort == MOTE_SORT_AGE && a->age < b->age)) {
         return "the renderer's own sort is broken";
     }
-    bool is_late = view->order == MOTE_ORDER_INSTANCES && a->seed == b->seed && a->batch->renderer > b->batch->renderer;
+    bool is_late = !commute && view->order == MOTE_ORDER_INSTANCES && a->seed == b->seed &&
+                   a->batch->renderer > b->batch->renderer;
     return is_late ? "an instance's renderers are out of file order" : NULL;
 }
 
@@ -264,10 +265,55 @@ START_TEST(ties_keep_file_order_and_nan_comes_last) {
 }
 END_TEST
 
+// Each instance has one particle, which it places by its owner.
+static Scene begin_pair(const char *source) {
+    Scene scene = {.world = mote_world_create(NULL, NULL), .list = mote_draw_list_create(NULL, NULL)};
+    static const float depths[] = {2, 100};
+    for (size_t i = 0; i < COUNT(depths); i++) {
+        scene.effects[i] = compile_effect(source_text(source));
+        mote_instance_create(scene.world, scene.effects[i], &(MoteInstanceDesc){.pose.position[2] = -depths[i]}, NULL);
+    }
+    world_steps(scene.world, 1);
+    return scene;
+}
+
+#define ONE_SPRITE(blend)                                                                                              \
+    "emitter A(space: local) { emitter_update { spawn(1); } render sprites(blend: " blend ") { } }"
+
+static void expect_far_glass_near(Scene *scene, const MoteView *view) {
+    const MoteDrawList *list = scene_pack(scene, view);
+    ck_assert_uint_eq(list->batch_count, 2);
+    ck_assert(list->batches[0].effect == scene->effects[1] && list->batches[1].effect == scene->effects[0]);
+    ck_assert(list->batches[0].sort_key < mote_sort_key(false, 99) &&
+              mote_sort_key(false, 3) < list->batches[1].sort_key);
+}
+
+START_TEST(additive_batches_have_the_keys_of_their_own_depths) {
+    Scene scene = begin_pair(ONE_SPRITE("additive"));
+    for (MoteDrawOrder order = MOTE_ORDER_PARTICLES; order <= MOTE_ORDER_EFFECTS; order++) {
+        expect_far_glass_near(&scene, &(MoteView){.all_instances = true, .order = order});
+    }
+    scene_end(&scene);
+}
+END_TEST
+
+START_TEST(an_instance_with_nothing_to_draw_does_not_move_its_effect) {
+    Scene scene = begin_pair(ONE_SPRITE("alpha"));
+    mote_instance_create(scene.world, scene.effects[1], &(MoteInstanceDesc){.pose.position[2] = 500}, NULL);
+    MoteView view = {.all_instances = true, .order = MOTE_ORDER_EFFECTS};
+    expect_far_glass_near(&scene, &view);
+    view.frustum.planes[0][2] = -1;
+    expect_far_glass_near(&scene, &view);
+    scene_end(&scene);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, blended_particles_are_ordered_among_themselves_and_the_hosts_geometry);
     tcase_add_test(tests, looser_orders_give_fewer_batches);
     tcase_add_test(tests, a_list_holds_the_records_and_triangles_that_packing_gives);
     tcase_add_test(tests, whole_effects_come_near_to_far_if_opaque_and_far_to_near_if_blended);
     tcase_add_test(tests, ties_keep_file_order_and_nan_comes_last);
+    tcase_add_test(tests, additive_batches_have_the_keys_of_their_own_depths);
+    tcase_add_test(tests, an_instance_with_nothing_to_draw_does_not_move_its_effect);
 }

@@ -1,5 +1,5 @@
 // Finds a call's renderer and plan, and measures its records.
-#include "runtime/streams/pack_request.h"
+#include "runtime/streams/pack_measure.h"
 
 #include "runtime/streams/constant_slots.h"
 #include "runtime/streams/pack_ranges.h"
