@@ -165,7 +165,7 @@ bool mote_instance_restore(MoteWorld *world, MoteInstance instance, const void *
     MoteBatch *batch = handle->batch;
     bool ready = mote_snapshot_check_instance(&reader, batch) && reserve_for_instance(batch, handle->instance, error);
     if (ready) {
-        mote_discard_notices(handle);
+        mote_discard_past(handle);
         load_instance(&reader, batch, handle->instance);
     }
     mote_snapshot_drop_assets(&reader);

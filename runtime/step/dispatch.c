@@ -18,7 +18,7 @@ MoteDispatch mote_dispatch_for(MoteBatch *batch, const MoteStage *stage, MoteRan
                           .instance_stride = batch->capacity,
                           .instance_count = batch->count,
                           .tables = batch->views,
-                          .work_left = batch->scratch.work_left};
+                          .work_left = mote_work_left(batch)};
 }
 
 MoteStageData mote_stage_data_for(MoteBatch *batch, const MoteStage *stage) {

@@ -10,7 +10,7 @@
 // Charges the instances that enter a simulation stage in this pass for evaluating its count, even if that is 0.
 static void charge_entry(MoteStep *step, const MoteStage *stage, uint32_t pass) {
     const uint32_t *passes = mote_batch_column(step->batch, MOTE_ENGINE_PASSES);
-    for (uint32_t i = 0; step->batch->scratch.work_left && i < step->count; i++) {
+    for (uint32_t i = 0; mote_work_left(step->batch) && i < step->count; i++) {
         uint32_t instance = mote_step_instance(step, i);
         if (pass < passes[instance] &&
             !mote_work_charge(step->batch, instance, MOTE_WORK_OF_DISPATCH + stage->setup.work)) {

@@ -9,6 +9,7 @@
 
 #include "runtime/step/birth_queue.h"
 #include "runtime/step/stages.h"
+#include "runtime/step/work.h"
 #include "runtime/storage/guard.h"
 
 // The context of the MoteSpawnSink, for one emitter.
@@ -123,7 +124,7 @@ enum { UNDO_REGIONS = 3 };
 
 // Lists the arrays in which a run overwrites something that it has read, and returns their size in bytes.
 static size_t list_undo_regions(const MoteBatch *batch, const MoteEmitter *emitter, Region regions[UNDO_REGIONS]) {
-    uint64_t *work_left = batch->scratch.work_left;
+    uint64_t *work_left = mote_work_left(batch);
     regions[0] = (Region){batch->words + (size_t)emitter->values_slot * batch->capacity,
                           (size_t)emitter->values.slot_count * batch->capacity * sizeof *batch->words};
     regions[1] = (Region){batch->remainders, (size_t)batch->count * batch->rate_count * sizeof *batch->remainders};
@@ -156,7 +157,7 @@ static uint32_t choose_instances(const MoteStep *step, const MoteStore *store, M
     enum { SPARSE_RATIO = 8 };
     const MoteBatch *batch = step->batch;
     *ranges = step->active;
-    if (store->emitter.guard == MOTE_NONE || batch->scratch.work_left) {
+    if (store->emitter.guard == MOTE_NONE || mote_work_left(batch)) {
         return step->count;
     }
     const uint32_t *dormant = mote_dormant_column(batch, store);

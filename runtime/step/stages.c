@@ -8,14 +8,15 @@
 // If fewer than one in this many instances are active, listing them is faster than walking all spans.
 enum { SPARSE_RATIO = 8 };
 
-// The cost of dispatching one instruction, and of a whole run apart from its instructions, as MoteStepCost counts.
-enum { COST_OF_INSTRUCTION = 128, COST_OF_RUN = 4096 };
+// As MoteStepCost counts, the cost of dispatching an instruction, of an instance's bookkeeping, and of the rest of a
+// run.
+enum { COST_OF_INSTRUCTION = 128, COST_OF_RANGE = 128, COST_OF_RUN = 4096 };
 
 static void add_cost(MoteStep *step, const MoteDispatch *dispatch, uint64_t elements) {
     const MoteStage *stage = dispatch->stage;
     uint64_t divisible = elements * mote_min64(stage->body.work, UINT16_MAX);
     step->cost.total +=
-        COST_OF_RUN + divisible +
+        COST_OF_RUN + divisible + (uint64_t)COST_OF_RANGE * dispatch->range_count +
         (uint64_t)COST_OF_INSTRUCTION * (stage->setup.instruction_count + stage->body.instruction_count);
     step->cost.largest_run = divisible > step->cost.largest_run ? divisible : step->cost.largest_run;
 }
@@ -82,7 +83,7 @@ void mote_step_end_on_host(MoteStep *step, const MoteDispatch *dispatch) {
 }
 
 void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ranges, uint32_t count) {
-    if (count > 0 && (stage->body.instruction_count > 0 || step->batch->scratch.work_left)) {
+    if (count > 0 && (stage->body.instruction_count > 0 || mote_work_left(step->batch))) {
         MoteDispatch dispatch = mote_step_begin_on_host(step, stage, ranges, count, NULL);
         mote_step_end_on_host(step, &dispatch);
     }

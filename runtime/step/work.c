@@ -2,7 +2,7 @@
 #include "runtime/step/work.h"
 
 bool mote_work_charge(const MoteBatch *batch, uint32_t instance, uint64_t work) {
-    uint64_t *work_left = batch->scratch.work_left;
+    uint64_t *work_left = mote_work_left(batch);
     if (!work_left) {
         return true;
     }

@@ -13,8 +13,13 @@ static inline uint64_t mote_work_allowance(const MoteContext *context) {
     return context->work_limit > 0 ? context->work_limit : INT64_MAX;
 }
 
+// Returns each instance's budget, or NULL if the world counts no work.
+static inline uint64_t *mote_work_left(const MoteBatch *batch) {
+    return batch->context->work_limit > 0 || batch->context->counts_work ? batch->scratch.work_left : NULL;
+}
+
 static inline void mote_work_reset(const MoteBatch *batch, uint32_t instance) {
-    if (batch->scratch.work_left) {
+    if (mote_work_left(batch)) {
         batch->scratch.work_left[instance] = mote_work_allowance(batch->context);
     }
 }

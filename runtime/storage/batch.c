@@ -35,13 +35,12 @@ static bool reserve_for_store(MoteStore *store, size_t count, MoteError *error) 
 static bool reserve_arrays(MoteBatch *batch, size_t count, MoteError *error) {
     MoteHeap *heap = &batch->context->heap;
     MoteInstanceScratch *scratch = &batch->scratch;
-    bool counts_work = batch->context->work_limit > 0 || batch->context->counts_work;
     bool reserved = resize(heap, &scratch->active, count, sizeof(MoteRange), error) &&
                     resize(heap, &scratch->ranges, count, sizeof(MoteRange), error) &&
                     resize(heap, &scratch->aux_ranges, count, sizeof(MoteRange), error) &&
                     resize(heap, &scratch->growths, count, sizeof(MoteGrowth), error) &&
                     resize(heap, &scratch->moves, count + 1, sizeof(MoteMove), error) &&
-                    (!counts_work || resize(heap, &scratch->work_left, count, sizeof(uint64_t), error));
+                    resize(heap, &scratch->work_left, count, sizeof(uint64_t), error);
     for (uint32_t i = 0; reserved && i < batch->effect->table_count; i++) {
         reserved = reserve_for_store(&batch->stores[i], count, error);
     }

@@ -10,7 +10,7 @@ typedef struct MoteInstanceScratch {
     MoteRange *ranges;     // The ranges of the current dispatch.
     MoteRange *aux_ranges; // The ranges of the work around that dispatch: neighbours, events and scatter sums.
     MoteGrowth *growths;
-    uint64_t *work_left; // By instance index, the budget of work. NULL if the world counts no work.
+    uint64_t *work_left; // By instance index, the budget of work. See step/work.h.
     MoteMove *moves; // This array has one extra entry, because a repack lists capacities one entry ahead of its moves.
 } MoteInstanceScratch;
 

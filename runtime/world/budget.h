@@ -20,6 +20,10 @@ typedef struct MoteBudgetState {
     uint64_t *keys;
     struct MoteRankedInstance *ranked;
     uint32_t ranked_count; // The running instances, while the world steps.
+
+    // If it is known, this is at least the counted work of all instances. Whatever adds to that work clears the flag.
+    bool knows_work;
+    uint64_t most_work;
 } MoteBudgetState;
 
 #endif

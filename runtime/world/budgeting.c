@@ -4,6 +4,7 @@
 // important, so the least important give way first, and equally important ones give way together.
 #include "runtime/world/budgeting.h"
 
+#include "runtime/storage/motion.h"
 #include "runtime/storage/sort.h"
 
 enum { RAMP_DIVISOR = 4 }; // Spawn scales fall over this last part of `max_work`.
@@ -30,7 +31,7 @@ static uint64_t rank_of_slot(const MoteHandleSlot *handle) {
 
 static bool is_running(const MoteHandleSlot *handle) {
     const MoteInstanceState *state = handle->batch ? &handle->batch->states[handle->instance] : NULL;
-    return state && !state->paused && !state->faulted && state->clock.finished_step == 0;
+    return state && !mote_is_suspended(state) && state->clock.finished_step == 0;
 }
 
 static uint64_t add_work(uint64_t sum, uint64_t work) { return work > UINT64_MAX - sum ? UINT64_MAX : sum + work; }
@@ -55,8 +56,8 @@ const char *mote_budget_check_instance(const MoteInstanceBudget *budget) {
     return bits_of(budget->reduction) > bits_of(1.0f) ? "a budget's spawn scale must be from 0 to 1" : NULL;
 }
 
-static bool reserve_ranking(MoteWorld *world, const MoteBudgetSettings *settings, uint32_t handle_count,
-                            MoteError *error) {
+bool mote_budget_reserve(MoteWorld *world, const MoteBudgetSettings *settings, uint32_t handle_count,
+                         MoteError *error) {
     const MoteAllocator *allocator = &world->context.heap.uncounted;
     return !lowers_scales(settings) ||
            (mote_reserve(allocator, &world->budget.keys, handle_count, 3 * sizeof(uint64_t)) &&
@@ -64,27 +65,10 @@ static bool reserve_ranking(MoteWorld *world, const MoteBudgetSettings *settings
            mote_fail_memory(error);
 }
 
-bool mote_budget_reserve(MoteWorld *world, const MoteBudgetSettings *settings, uint32_t handle_count,
-                         MoteError *error) {
-    bool starts_counting = settings->max_work > 0 && !world->context.counts_work;
-    for (MoteBatch *batch = world->batches.first; starts_counting && batch; batch = batch->links.next) {
-        if (!mote_heap_reserve(&world->context.heap, &batch->scratch.work_left, batch->capacity, sizeof(uint64_t),
-                               error)) {
-            return false;
-        }
-    }
-    return reserve_ranking(world, settings, handle_count, error);
-}
-
 void mote_budget_install(MoteWorld *world, const MoteBudgetSettings *settings) {
-    MoteContext *context = &world->context;
-    bool stops_counting = context->counts_work && settings->max_work == 0 && context->work_limit == 0;
-    for (MoteBatch *batch = world->batches.first; stops_counting && batch; batch = batch->links.next) {
-        mote_release(&context->heap.allocator, batch->scratch.work_left);
-        batch->scratch.work_left = NULL;
-    }
-    context->counts_work = settings->max_work > 0;
+    world->context.counts_work = settings->max_work > 0;
     world->budget.settings = *settings;
+    world->budget.knows_work = false;
 }
 
 void mote_budget_release(MoteWorld *world) {
@@ -169,7 +153,7 @@ typedef struct Rivals {
 } Rivals;
 
 static void count_rivals(Rivals *rivals, const MoteWorld *world, const MoteBatch *batch, uint64_t rank) {
-    for (uint32_t instance = 0; instance < batch->count; instance++) {
+    for (uint32_t instance = 0; batch && instance < batch->count; instance++) {
         const MoteHandleSlot *handle = &world->handles.slots[batch->states[instance].handle];
         if (is_running(handle)) {
             bool is_ahead = rank_of_slot(handle) <= rank;
@@ -180,16 +164,34 @@ static void count_rivals(Rivals *rivals, const MoteWorld *world, const MoteBatch
     }
 }
 
-static bool check_caps(const MoteWorld *world, uint64_t rank, MoteError *error) {
+// Whether a cap could be reached if all instances were running and ahead. If not, they need not be counted.
+static bool is_near_a_cap(MoteWorld *world) {
+    MoteBudgetState *budget = &world->budget;
+    const MoteBudgetSettings *settings = &budget->settings;
+    if (settings->max_work > 0 && !budget->knows_work) {
+        budget->knows_work = true;
+        budget->most_work = 0;
+        for (uint32_t i = 0; i < world->handles.count; i++) {
+            budget->most_work = add_work(budget->most_work, world->handles.slots[i].budget.work);
+        }
+    }
+    return (settings->max_instances > 0 && world->handles.count >= settings->max_instances) ||
+           (settings->instance_limit > 0 && world->handles.count >= settings->instance_limit) ||
+           (settings->max_work > 0 && budget->most_work >= settings->max_work);
+}
+
+static bool check_caps(MoteWorld *world, uint64_t rank, MoteError *error) {
     const MoteBudgetSettings *settings = &world->budget.settings;
     if (settings->max_distance > 0 && distance_of(rank) >= settings->max_distance) {
         return mote_fail(error, MOTE_ERROR_BUDGET,
                          "the instance is refused: its LOD distance is %g, and max_distance is %g",
                          (double)distance_of(rank), (double)settings->max_distance);
     }
+    if (!is_near_a_cap(world)) {
+        return true;
+    }
     Rivals rivals = {0};
-    bool has_caps = settings->max_instances > 0 || settings->instance_limit > 0 || settings->max_work > 0;
-    for (uint32_t i = 0; has_caps && i < world->batches.occupied_count; i++) {
+    for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
         count_rivals(&rivals, world, world->batches.occupied[i], rank);
     }
     if (settings->instance_limit > 0 && rivals.running >= settings->instance_limit) {
@@ -209,11 +211,11 @@ static bool check_caps(const MoteWorld *world, uint64_t rank, MoteError *error) 
                      (unsigned long long)rivals.work_ahead, (unsigned long long)settings->max_work);
 }
 
-bool mote_budget_admit(MoteWorld *world, const MoteBatch *batch, const MoteInstanceDesc *desc, MoteError *error) {
+bool mote_budget_admit(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc, MoteError *error) {
     uint64_t rank = rank_of(desc->priority, desc->lod_distance);
     if (desc->effect_cap > 0) {
         Rivals rivals = {0};
-        count_rivals(&rivals, world, batch, rank);
+        count_rivals(&rivals, world, mote_batch_list_find(&world->batches, effect), rank);
         if (rivals.ahead >= desc->effect_cap) {
             return mote_fail(error, MOTE_ERROR_BUDGET,
                              "the instance is refused: %u running instances of its effect are at least as important, "
@@ -222,7 +224,7 @@ bool mote_budget_admit(MoteWorld *world, const MoteBatch *batch, const MoteInsta
         }
     }
     return check_caps(world, rank, error) &&
-           reserve_ranking(world, &world->budget.settings, world->handles.count + 1, error);
+           mote_budget_reserve(world, &world->budget.settings, world->handles.count + 1, error);
 }
 
 // Spawn scales
@@ -308,6 +310,7 @@ void mote_budget_begin_step(MoteWorld *world) {
 
 void mote_budget_end_step(MoteWorld *world) {
     MoteBudgetState *budget = &world->budget;
+    budget->knows_work = false;
     for (; budget->ranked_count > 0; budget->ranked_count--) {
         const RankedInstance *ranked = &budget->ranked[budget->ranked_count - 1];
         const MoteHandleSlot *handle = &world->handles.slots[ranked->handle];

@@ -9,8 +9,8 @@
 
 void mote_budget_release(MoteWorld *world);
 
-// Fails if the budget refuses a new instance of the batch. Otherwise it reserves what the instance needs.
-bool mote_budget_admit(MoteWorld *world, const MoteBatch *batch, const MoteInstanceDesc *desc, MoteError *error);
+// Fails if the budget refuses a new instance of the effect. Otherwise it reserves what the instance needs.
+bool mote_budget_admit(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc, MoteError *error);
 
 // A step of the world begins with the first of these, which lowers spawn scales. The second puts the host's back.
 void mote_budget_begin_step(MoteWorld *world);

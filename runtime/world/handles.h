@@ -82,4 +82,10 @@ static inline void mote_discard_notices(MoteHandleSlot *handle) {
                                .budget = handle->budget};
 }
 
+// Leaves only what the host has set, once the instance's state is replaced.
+static inline void mote_discard_past(MoteHandleSlot *handle) {
+    mote_discard_notices(handle);
+    handle->budget = (MoteInstanceBudget){.priority = handle->budget.priority};
+}
+
 #endif

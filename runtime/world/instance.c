@@ -89,9 +89,9 @@ static bool read_desc(const MoteInstanceDesc *desc, MoteStepSettings *settings, 
 static MoteInstance create(MoteWorld *world, const MoteEffect *effect, const MoteInstanceDesc *desc, MoteError *error) {
     MoteStepSettings settings;
     uint32_t index = mote_handles_first_free(&world->handles);
-    MoteBatch *batch = read_desc(desc, &settings, error) ? mote_world_require_batch(world, effect, error) : NULL;
-    if (!batch || !mote_budget_admit(world, batch, desc, error) ||
-        !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
+    bool is_admitted = read_desc(desc, &settings, error) && (!effect || mote_budget_admit(world, effect, desc, error));
+    MoteBatch *batch = is_admitted ? mote_world_require_batch(world, effect, error) : NULL;
+    if (!batch || !mote_handles_reserve(&world->handles, &world->context.heap, index + 1, error) ||
         !mote_batch_reserve(batch, batch->count + 1, error)) {
         return (MoteInstance){0};
     }
@@ -175,7 +175,7 @@ bool mote_instance_restart(MoteWorld *world, MoteInstance instance, MoteError *e
     if (!handle || !mote_batch_reserve_grids(handle->batch, handle->instance, error)) {
         return mote_world_leave(world, mode, false, error);
     }
-    mote_discard_notices(handle);
+    mote_discard_past(handle);
     bool restarted = restart(handle->batch, handle->instance, error);
     assert(!mote_world_validate_sampled(&world->handles, world->batches.first, instance.index));
     return mote_world_leave(world, mode, restarted, error);

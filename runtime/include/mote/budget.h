@@ -6,7 +6,7 @@
 // snapshots hold the budget and the priorities. The rules of mote/world.h hold here too.
 //
 // An instance is more important than another if its priority is higher, or if that is equal and its LOD distance is
-// less. It is running unless it is paused, finished or faulted. Only running instances count.
+// less. It is running unless it is paused, finished or faulted, or its time scale is 0. Only running instances count.
 #ifndef MOTE_BUDGET_H
 #define MOTE_BUDGET_H
 

@@ -154,7 +154,7 @@ MOTE_API void mote_instance_set_paused(MoteWorld *world, MoteInstance instance, 
 // Simulates `seconds` of one instance at once, even if it is paused, so that one that was culled can catch up or
 // finish. Its time scale applies. It takes its fixed steps, however many are due, or else the fewest equal steps of at
 // most `max_step` seconds, where 0 means 1/30. More than 65,536 steps are refused. The owner moves evenly to the pose
-// that was last set, and no budget applies.
+// that was last set, unless that was a teleport, as any move during a pause is. No budget applies.
 //
 // Faults and failures are as in mote_world_step. The notices can be polled at once, or after the next step of the
 // world.

@@ -120,7 +120,7 @@ START_TEST(work_is_counted_as_the_work_limit_counts_it) {
     start(game, 0, 0, NULL);
     world_steps(game.world, 10);
     uint64_t work = mote_world_budget_use(game.world).work;
-    ck_assert_uint_gt(work, 50 * 20);
+    ck_assert_uint_gt(work, (uint64_t)50 * 20);
     for (uint64_t limit = work - 1; limit <= work; limit++) {
         MoteWorld *limited = mote_world_create(&(MoteWorldDesc){.work_limit = limit}, NULL);
         MoteInstance instance = world_add(limited, game.effect, 0);
@@ -239,6 +239,67 @@ START_TEST(a_replay_from_a_snapshot_holds_on_every_back_end) {
 }
 END_TEST
 
+START_TEST(a_replaced_state_has_done_no_work) {
+    Game game = begin_game((MoteBudget){.max_work = UINT64_MAX});
+    MoteError error;
+    MoteInstance instance = start(game, 0, 0, NULL);
+    Snapshot empty = save_instance(game.world, instance);
+    world_steps(game.world, 20);
+    uint64_t work = mote_world_budget_use(game.world).work;
+    assert_done(mote_world_set_budget(game.world, &(MoteBudget){.max_work = work}, &error));
+    for (int restarts = 0; restarts < 2; restarts++) {
+        assert_refused(starts(game, 0, 0, &error), MOTE_ERROR_BUDGET, "max_work");
+        assert_done(restarts ? mote_instance_restart(game.world, instance, &error)
+                             : mote_instance_restore(game.world, instance, empty.bytes, empty.size, &error));
+        ck_assert_uint_eq(mote_world_budget_use(game.world).work, 0);
+        world_steps(game.world, 1);
+        ck_assert_float_eq(seen_scale(game, instance), 1);
+        mote_instance_destroy(game.world, start(game, 0, 0, NULL));
+        assert_done(mote_instance_advance(game.world, instance, 1, 1.0f / 60, &error));
+    }
+    free(empty.bytes);
+    end_game(game);
+}
+END_TEST
+
+START_TEST(a_refusal_leaves_no_trace_and_a_frozen_instance_is_not_running) {
+    Game game = begin_game((MoteBudget){.instance_limit = 1});
+    MoteEffect *edited = compile_effect(source_text(STREAM));
+    MoteError error;
+    MoteInstance instance = start(game, 0, 0, NULL);
+    assert_refused(mote_instance_create(game.world, edited, NULL, &error).generation, MOTE_ERROR_BUDGET, "limit is 1");
+    ck_assert(mote_instance_set_time_scale(game.world, instance, 0));
+    assert_done(starts(game, 0, 0, &error));
+    assert_done(mote_world_reload(game.world, game.effect, edited, &error));
+    end_game(game);
+    mote_effect_destroy(edited);
+}
+END_TEST
+
+START_TEST(a_budget_that_finds_no_memory_changes_nothing) {
+    MoteEffect *effect = compile_effect(source_text(STREAM));
+    bool has_failed = true;
+    for (size_t call = 1; has_failed; call++) {
+        Ledger ledger = {0};
+        MoteWorld *world =
+            mote_world_create(&(MoteWorldDesc){.thread_count = 1, .allocator = ledger_allocator(&ledger)}, NULL);
+        world_add(world, effect, 0);
+        ledger.failing_call = ledger.calls + call;
+        has_failed = !mote_world_set_budget(world, &(MoteBudget){.max_work = UINT64_MAX}, NULL);
+        ledger.failing_call = 0;
+        ck_assert(has_failed || call > 1);
+        for (uint32_t seed = 1; seed < 100; seed++) {
+            world_add(world, effect, seed);
+        }
+        world_steps(world, 1);
+        ck_assert((mote_world_budget_use(world).work == 0) == has_failed);
+        mote_world_destroy(world);
+        ck_assert_uint_eq(ledger.bytes, 0);
+    }
+    mote_effect_destroy(effect);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_least_important_are_refused_or_stop_spawning);
     tcase_add_test(tests, an_effect_may_have_a_cap_of_its_own);
@@ -248,4 +309,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_budget_that_is_never_reached_changes_no_instance);
     tcase_add_test(tests, a_wrong_budget_is_refused);
     tcase_add_test(tests, a_replay_from_a_snapshot_holds_on_every_back_end);
+    tcase_add_test(tests, a_replaced_state_has_done_no_work);
+    tcase_add_test(tests, a_refusal_leaves_no_trace_and_a_frozen_instance_is_not_running);
+    tcase_add_test(tests, a_budget_that_finds_no_memory_changes_nothing);
 }
