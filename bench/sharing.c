@@ -17,16 +17,33 @@ static void repeat(double figure, double *figures, int rounds) {
     }
 }
 
+// This allocator adds up all that the player holds, also what mote_world_memory leaves out.
+static size_t allocated;
+
+static void *allocate(void *context, size_t size, size_t alignment) {
+    (void)context;
+    allocated += size;
+    return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+}
+
+static void release(void *context, void *memory, size_t size) {
+    (void)context;
+    allocated -= size;
+    free(memory);
+}
+
+static const MoteAllocator COUNTING = {allocate, release, NULL};
+
 static MoteWorld *create_world(void) {
     MoteError error;
-    MoteWorld *world = mote_world_create(&(MoteWorldDesc){.thread_count = 1}, &error);
+    MoteWorld *world = mote_world_create(&(MoteWorldDesc){.thread_count = 1, .allocator = COUNTING}, &error);
     bench_require(world != NULL, &error);
     return world;
 }
 
 static MoteEffect *load(MoteBytes bytes) {
     MoteError error;
-    MoteEffect *effect = mote_effect_load(bytes.data, bytes.size, NULL, &error);
+    MoteEffect *effect = mote_effect_load(bytes.data, bytes.size, &COUNTING, &error);
     bench_require(effect != NULL, &error);
     return effect;
 }
@@ -71,14 +88,12 @@ static void measure_textures(const void *context, MoteIsa isa, double *figures, 
     MoteError error;
     MoteWorld *world = create_world();
     MoteEffect *effects[EFFECTS];
-    size_t loaded = 0;
     for (int i = 0; i < EFFECTS; i++) {
         effects[i] = load(bytes);
-        loaded += mote_effect_memory(effects[i]);
         add_instance(world, effects[i]);
     }
     bench_require(mote_world_step(world, STEP_SECONDS, &error), &error);
-    repeat((double)(loaded + mote_world_memory(world)) / MEGABYTE, figures, rounds);
+    repeat((double)allocated / MEGABYTE, figures, rounds);
     snprintf(note, NOTE_SIZE, "each .mtfx has %zu bytes", bytes.size);
     mote_world_destroy(world);
     for (int i = 0; i < EFFECTS; i++) {
@@ -97,7 +112,7 @@ static double measure_world(const MoteEffect *effect, MoteAsset *field, bool mea
         bench_require(mote_instance_bind_asset(world, add_instance(world, effect), "Wind", field, &error), &error);
     }
     bench_require(mote_world_step(world, STEP_SECONDS, &error), &error);
-    size_t bytes = measures_snapshot ? mote_world_snapshot_size(world) : mote_world_memory(world);
+    size_t bytes = measures_snapshot ? mote_world_snapshot_size(world) : allocated;
     mote_world_destroy(world);
     return (double)bytes;
 }
