@@ -57,7 +57,7 @@ const char *mote_resolve_path(Compiler *compiler, const SourceFile *file, const 
     int folder_size = is_absolute(name) ? 0 : (int)(mote_base_name(file->path) - file->path);
     char *path = mote_format(&compiler->heap, "%.*s%s", folder_size, file->path, name);
     normalize_path(path);
-    return path;
+    return *path ? path : ".";
 }
 
 const char *mote_rebase_path(Compiler *compiler, const char *source_folder, const SourceFile *file, const char *name) {

@@ -93,6 +93,7 @@ START_TEST(mistakes_are_explained) {
     expect_failure(RUN "--asset =one.fga", 2, "--asset takes NAME=FILE");
     expect_failure(RUN "--asset E=one.fga", 1, "no texture, field, mesh or point cloud 'E'");
     expect_failure(RUN "--asset A=missing.fga", 1, "--asset A: cannot read 'missing.fga'");
+    expect_failure(RUN "--asset A=.", 1, "--asset A: cannot read '.'");
     expect_failure(RUN "--asset A=cut.fga", 1, "--asset A: cannot read 'cut.fga'");
     expect_failure(RUN "--asset A=examples/checker.png", 1, "takes a .fga or .vf file");
     expect_failure(RUN "--asset A=distance.vf", 1, "needs the column 'float3 Value', and the asset has it as float");
