@@ -87,8 +87,7 @@ static const char *fault_of_pair(const MoteView *view, const Drawn *a, const Dra
         (sort == MOTE_SORT_AGE && a->age < b->age)) {
         return "the renderer's own sort is broken";
     }
-    bool is_late = !commute && view->order == MOTE_ORDER_INSTANCES && a->seed == b->seed &&
-                   a->batch->renderer > b->batch->renderer;
+    bool is_late = view->order == MOTE_ORDER_INSTANCES && a->seed == b->seed && a->batch->renderer > b->batch->renderer;
     return is_late ? "an instance's renderers are out of file order" : NULL;
 }
 
