@@ -191,31 +191,30 @@ static void copy_item(const MoteViewJob *job, MoteDrawItem item) {
     batch->index_count += index_count;
 }
 
-static bool is_additive(const MoteDrawListStorage *storage, uint64_t keyed) {
-    return storage->sources[storage->items[(uint32_t)keyed].source].batch.blend == MOTE_BLEND_ADDITIVE;
-}
+// A run of a layer's items.
+typedef struct Window {
+    uint32_t first;
+    uint32_t count;
+    bool commutes; // All are additive.
+} Window;
 
-static bool add_window(Batcher *batcher, uint32_t first, uint32_t count) {
+static bool add_window(Batcher *batcher, Window window) {
     const MoteDrawListStorage *storage = batcher->job->storage;
-    uint64_t *window = storage->layers[batcher->layer] + first;
-    uint32_t key = mote_key_of(window[0]);
-    bool commutes = true;
-    for (uint32_t i = 0; commutes && i < count; i++) {
-        commutes = is_additive(storage, window[i]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t number = storage->items[(uint32_t)window[i]].source;
+    uint64_t *items = storage->layers[batcher->layer] + window.first;
+    uint32_t key = mote_key_of(items[0]);
+    for (uint32_t i = 0; i < window.count; i++) {
+        uint32_t number = storage->items[(uint32_t)items[i]].source;
         MoteDrawSource *source = &storage->sources[number];
-        if (commutes && source->window_place <= first) {
-            source->window_place = first + i + 1;
+        if (window.commutes && source->window_place <= window.first) {
+            source->window_place = window.first + i + 1;
         }
-        window[i] = mote_keyed(commutes ? source->window_place : number, (uint32_t)window[i]);
+        items[i] = mote_keyed(window.commutes ? source->window_place : number, (uint32_t)items[i]);
     }
-    bool added = mote_view_sort(batcher->job, window, count);
-    for (uint32_t i = 0; added && i < count; i++) {
-        MoteDrawItem item = storage->items[(uint32_t)window[i]];
-        added =
-            item.source == batcher->open_source || begin_batch(batcher, item.source, commutes ? item.depth_key : key);
+    bool added = mote_view_sort(batcher->job, items, window.count);
+    for (uint32_t i = 0; added && i < window.count; i++) {
+        MoteDrawItem item = storage->items[(uint32_t)items[i]];
+        added = item.source == batcher->open_source ||
+                begin_batch(batcher, item.source, window.commutes ? item.depth_key : key);
         if (added && storage->sources[item.source].is_staged) {
             copy_item(batcher->job, item);
         }
@@ -223,21 +222,27 @@ static bool add_window(Batcher *batcher, uint32_t first, uint32_t count) {
     return added;
 }
 
-// Returns the length of the window that begins with the first item. It has no key from `fence` on.
-static uint32_t find_window(const MoteViewJob *job, const uint64_t *items, uint32_t count, float tolerance,
-                            uint64_t fence) {
-    uint32_t first = mote_key_of(items[0]);
-    uint32_t tolerated = tolerance > 0 ? pack_descending_key(depth_of_key(first) - tolerance) : first;
-    tolerated = isinf(tolerance) ? UINT32_MAX : mote_max(tolerated, first);
-    bool commutes = is_additive(job->storage, items[0]);
-    uint32_t length = 1;
-    for (; length < count && mote_key_of(items[length]) < fence; length++) {
-        commutes = commutes && is_additive(job->storage, items[length]);
-        if (!commutes && mote_key_of(items[length]) > tolerated) {
+static bool is_additive(const MoteDrawListStorage *storage, uint64_t keyed) {
+    return storage->sources[storage->items[(uint32_t)keyed].source].batch.blend == MOTE_BLEND_ADDITIVE;
+}
+
+// Returns the window that begins with the item at `first`. It has no key from `fence` on.
+static Window find_window(const Batcher *batcher, uint32_t first, float tolerance, uint64_t fence) {
+    const MoteViewJob *job = batcher->job;
+    const uint64_t *items = job->storage->layers[batcher->layer];
+    uint32_t key = mote_key_of(items[first]);
+    uint32_t tolerated = tolerance > 0 ? pack_descending_key(depth_of_key(key) - tolerance) : key;
+    tolerated = isinf(tolerance) ? UINT32_MAX : mote_max(tolerated, key);
+    bool commutes = is_additive(job->storage, items[first]);
+    uint32_t end = first + 1;
+    for (; end < job->layer_counts[batcher->layer] && mote_key_of(items[end]) < fence; end++) {
+        bool still_commutes = commutes && is_additive(job->storage, items[end]);
+        if (!still_commutes && mote_key_of(items[end]) > tolerated) {
             break;
         }
+        commutes = still_commutes;
     }
-    return length;
+    return (Window){first, end - first, commutes};
 }
 
 // The host's depths are fences: an item with the same key or a later one is drawn after the host's geometry.
@@ -246,13 +251,14 @@ static bool add_layer(MoteViewJob *job, uint32_t layer, float tolerance, const u
     uint32_t count = job->layer_counts[layer];
     Batcher batcher = {job, layer, MOTE_NONE};
     bool added = mote_view_sort(job, items, count);
-    for (uint32_t first = 0, length = 0, passed = 0; added && first < count; first += length) {
+    for (uint32_t first = 0, passed = 0; added && first < count;) {
         for (; passed < fence_count && mote_key_of(fences[passed]) <= mote_key_of(items[first]); passed++) {
             batcher.open_source = MOTE_NONE;
         }
         uint64_t fence = passed < fence_count ? mote_key_of(fences[passed]) : UINT64_MAX;
-        length = find_window(job, items + first, count - first, tolerance, fence);
-        added = add_window(&batcher, first, length);
+        Window window = find_window(&batcher, first, tolerance, fence);
+        added = add_window(&batcher, window);
+        first += window.count;
     }
     return added;
 }
