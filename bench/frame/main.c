@@ -1,4 +1,4 @@
-// mote-frame: prints the median milliseconds of each part of the frame scene, for scripts/compare-frame.
+// mote-frame: prints the median milliseconds of each part of the frame scene, for scripts/compare-speed.
 #define _POSIX_C_SOURCE 200809L
 
 #include <stdio.h>

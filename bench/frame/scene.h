@@ -1,7 +1,7 @@
 // A game's frame: 30 variants of scenes/impact.mote, of which five one-shots start in each frame. Once it is under way,
 // it has about 600 instances and 10,000 particles.
 //
-// mote-bench and scripts/compare-frame share the scene. The script builds it against old commits too, so it uses only
+// mote-bench and scripts/compare-speed share the scene. The script builds it against old commits too, so it uses only
 // what release 0.1 offered, unless a header shows that there is more.
 #ifndef MOTE_BENCH_FRAME_SCENE_H
 #define MOTE_BENCH_FRAME_SCENE_H
