@@ -1,4 +1,5 @@
-// Optional extensions of the back-end contract, which save memory or time: tombstones, ping-pong buffers and workers.
+// Optional extensions of the back-end contract, which save memory or time: tombstones, ping-pong buffers, workers
+// and native code.
 //
 // None changes any result. A back end that leaves MoteBackendExtensions zero and ignores MoteRunOptions is complete.
 #ifndef MOTE_VM_BACKEND_EXTENSIONS_H
@@ -8,6 +9,7 @@
 #include <stdint.h>
 
 struct MoteBackend;
+struct MoteNativeStatus;
 
 // The rows of killed elements that have not been removed yet. The back end defines this struct.
 //
@@ -54,6 +56,11 @@ typedef struct MoteBackendExtensions {
     void (*run_workers)(struct MoteBackend *backend, MoteWorkerJob *job, void *argument, uint32_t count);
     // Tries to give the workers the scratch memory that the back end itself has needed so far.
     void (*equip_workers)(struct MoteBackend *backend);
+
+    // A back end that generates code while it runs has these two. The runtime calls the first once after each step,
+    // while no job runs. It allocates nothing, and takes up to about a millisecond.
+    void (*generate_code)(struct MoteBackend *backend);
+    struct MoteNativeStatus (*native_status)(const struct MoteBackend *backend);
 } MoteBackendExtensions;
 
 #endif

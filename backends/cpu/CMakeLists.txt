@@ -1,7 +1,10 @@
-# The SIMD interpreter.
+# The SIMD interpreter and its code generator.
 option(MOTE_FUSION "Compile all arithmetic superinstructions. OFF builds faster and runs slower" ON)
+option(MOTE_NATIVE "Generate machine code for hot programs, where the processor has an encoder" ON)
 
-mote_add_folder(mote ir interpreter kernels schedule)
+mote_add_folder(mote ir generator interpreter kernels native schedule)
+set_property(SOURCE generator/target_platform.c native/pages_platform.c TARGET_DIRECTORY mote APPEND PROPERTY
+    COMPILE_DEFINITIONS MOTE_NATIVE=$<BOOL:${MOTE_NATIVE}>)
 
 # With a sanitizer, a copy of its checks in each of over a thousand handlers takes minutes to compile.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

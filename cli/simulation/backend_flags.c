@@ -13,6 +13,8 @@ static const Flag FLAGS[] = {
     {"--backend", "NAME", "cpu (the default), opencl or reference", NULL},
     {"--isa", "NAME", "for cpu: scalar, sse2, avx2, avx512 or neon (default: the best there is)", NULL},
     {"--threads", "N", "for cpu (default: one for each core)", NULL},
+    {"--no-native", NULL, "for cpu: only interpret, and generate no machine code", NULL},
+    {"--native-ahead", NULL, "for cpu: generate all machine code at the start, and not as programs get hot", NULL},
     {"--device", "N|NAME", "use OpenCL on this one of 'mote devices' (default: an exact GPU, if any)", NULL},
     {"--allow-inexact", NULL, "accept an OpenCL device whose results may differ", NULL},
     {0},
@@ -42,6 +44,15 @@ static MoteIsa parse_isa(const char *name) {
     fail_usage("--isa: there is no instruction set '%s'; %s", name, name_matcher_advice(&matcher));
 }
 
+static MoteNativeMode parse_native(const Arguments *arguments) {
+    bool is_off = flag_value(arguments, "--no-native") != NULL;
+    bool is_ahead = flag_value(arguments, "--native-ahead") != NULL;
+    if (is_off && is_ahead) {
+        fail_usage("--no-native generates no code, so it cannot go with --native-ahead");
+    }
+    return is_off ? MOTE_NATIVE_OFF : is_ahead ? MOTE_NATIVE_AHEAD : MOTE_NATIVE_WHEN_HOT;
+}
+
 BackendChoice backend_choice_parse(const Arguments *arguments) {
     const char *backend = flag_value(arguments, "--backend");
     const char *device = flag_value(arguments, "--device");
@@ -51,6 +62,7 @@ BackendChoice backend_choice_parse(const Arguments *arguments) {
         .is_default = !backend && !device,
         .cpu.isa = isa ? parse_isa(isa) : MOTE_ISA_BEST,
         .cpu.thread_count = (uint32_t)flag_integer(arguments, "--threads", 1, MAX_THREADS, 0),
+        .cpu.native = parse_native(arguments),
         .opencl.device = device,
         .opencl.allow_inexact = flag_value(arguments, "--allow-inexact") != NULL,
     };

@@ -30,6 +30,7 @@ static bool advance(MoteWorld *world, MoteHandleSlot *handle, float seconds, flo
     MoteStep step = mote_step_for(world, handle->batch, is_fixed ? seconds : (float)(seconds / count), &errors);
     mote_clocks_begin_one(&step, handle->instance, (uint32_t)count);
     mote_step_run_rounds(&step);
+    mote_step_generate_code(world);
     world->budget.knows_work = false;
     handle->keeps_ending |=
         handle->finished_step != before.finished_step || handle->faulted_step != before.faulted_step;

@@ -60,6 +60,13 @@ void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage
 void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch);
 // Clears and stops the instances that have faulted or lost rows, and removes them from `active`.
 void mote_step_prune(MoteStep *step);
+// Lets the back end generate code for the programs that have become hot. A public call that steps ends with this.
+static inline void mote_step_generate_code(const MoteWorld *world) {
+    MoteBackend *backend = world->context.backend;
+    if (backend->functions->extensions.generate_code) {
+        backend->functions->extensions.generate_code(backend);
+    }
+}
 // Gives back the memory that faulted instances had, so that other effects can use it. It can pause.
 bool mote_step_trim_after_faults(MoteStep *step);
 

@@ -158,6 +158,7 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
     mote_budget_begin_step(world);
     bool stepped = step_batches(world, seconds, error);
     mote_budget_end_step(world);
+    mote_step_generate_code(world);
     world->step_record_words = world->record_words;
     assert(!mote_world_validate(&world->handles, world->batches.first));
     return stepped;

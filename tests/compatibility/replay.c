@@ -43,6 +43,11 @@ static void add_processor_backends(Replay *replay) {
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
         for (uint32_t threads = 1; threads <= 3 && mote_isa_is_supported(isa); threads += 2) {
             MoteCpuDesc desc = {.isa = isa, .thread_count = threads};
+            desc.native = threads == 1 ? MOTE_NATIVE_OFF : MOTE_NATIVE_WHEN_HOT;
+            add_backend(replay, mote_backend_create_cpu(&desc, &replay->error));
+        }
+        if ((isa == MOTE_ISA_AVX2 || isa == MOTE_ISA_AVX512) && mote_isa_is_supported(isa)) {
+            MoteCpuDesc desc = {.isa = isa, .thread_count = 1, .native = MOTE_NATIVE_AHEAD};
             add_backend(replay, mote_backend_create_cpu(&desc, &replay->error));
         }
     }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/cpu/generator/target.h"
 #include "backends/cpu/schedule/tuning.h"
 #include "mote/opencl.h"
 
@@ -26,6 +27,8 @@ static void add_optimized_and_not(Configurations *list, Configuration configurat
     add(list, configuration);
 }
 
+bool configuration_has_native(MoteIsa isa) { return mote_isa_is_supported(isa) && mote_find_target(isa); }
+
 Configurations configurations_on_processor(void) {
     static const uint32_t thread_counts[] = {1, 2, 7};
     static const Thresholds thresholds[] = {THRESHOLDS_DEFAULT, THRESHOLDS_LOWEST, THRESHOLDS_LOW};
@@ -33,7 +36,10 @@ Configurations configurations_on_processor(void) {
     add_optimized_and_not(&list, (Configuration){.kind = BACKEND_REFERENCE});
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa) != NULL; isa++) {
         for (int i = 0; i < 3 && mote_isa_is_supported(isa); i++) {
-            add_optimized_and_not(&list, (Configuration){BACKEND_CPU, isa, thread_counts[i], false, thresholds[i]});
+            add_optimized_and_not(&list, (Configuration){BACKEND_CPU, isa, thread_counts[i], false, thresholds[i], MOTE_NATIVE_OFF});
+        }
+        for (int i = 0; i < 3 && configuration_has_native(isa); i++) {
+            add(&list, (Configuration){BACKEND_CPU, isa, thread_counts[i], i == 1, thresholds[i], MOTE_NATIVE_AHEAD});
         }
     }
     add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7});
@@ -50,7 +56,7 @@ Configurations configurations_main(void) {
     Configurations list = {0};
     add(&list, (Configuration){.kind = BACKEND_REFERENCE});
     add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7});
-    add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7, .thresholds = THRESHOLDS_LOW});
+    add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7, .thresholds = THRESHOLDS_LOW, .native = MOTE_NATIVE_AHEAD});
     add(&list, (Configuration){.kind = BACKEND_OPENCL});
     return list;
 }
@@ -84,6 +90,7 @@ void configuration_tune(MoteBackend *backend, Thresholds thresholds) {
         .eager_updates = 0,
         .min_cell_order_rows = lowest ? 2 : 32,
         .loop_check_interval = lowest ? 3 : 100,
+        .generation_nanoseconds = 0, // A step does one piece.
     };
     if (thresholds != THRESHOLDS_DEFAULT) {
         mote_cpu_tune(backend, &tuning);
@@ -98,7 +105,7 @@ MoteBackend *configuration_create_backend(Configuration configuration) {
     } else if (configuration.kind == BACKEND_OPENCL) {
         backend = create_opencl(&error);
     } else {
-        MoteCpuDesc desc = {.isa = configuration.isa, .thread_count = configuration.thread_count};
+        MoteCpuDesc desc = {.isa = configuration.isa, .thread_count = configuration.thread_count, .native = configuration.native};
         backend = mote_backend_create_cpu(&desc, &error);
     }
     ck_assert_msg(backend != NULL, "%s", error.message);

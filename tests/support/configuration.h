@@ -23,6 +23,7 @@ typedef struct Configuration {
     uint32_t thread_count;
     bool skip_optimizer;
     Thresholds thresholds;
+    MoteNativeMode native;
 } Configuration;
 
 typedef struct Configurations {
@@ -31,8 +32,9 @@ typedef struct Configurations {
 } Configurations;
 
 // The reference comes first. Then each instruction set of this machine runs on 1 thread with the default thresholds, on
-// 2 with the lowest, and on 7 with low ones, each both optimised and not. Then the best set runs on 7 threads with the
-// default thresholds, and OpenCL is last. Listing them starts no thread and opens no device, so it is safe before a
+// 2 with the lowest, and on 7 with low ones, each both optimised and not, on the interpreter. If it has native code, the
+// same three follow with all of that generated ahead. Then the best set runs on 7 threads with the defaults, which
+// switch to native code on the way, and OpenCL is last. Listing them starts no thread and opens no device, so it is safe before a
 // fork.
 //
 // To look into one back end, set MOTE_TEST_BACKEND to reference, cpu or opencl: only the first configuration and that
@@ -42,10 +44,13 @@ Configurations configurations_all(void);
 // Lists the same configurations without OpenCL, whose kernels take seconds to build.
 Configurations configurations_on_processor(void);
 // Lists each kind of back end, for work too heavy to repeat for all. The CPU has 7 threads, and comes twice: with the
-// default thresholds and with low ones.
+// defaults, and with low thresholds and native code from the start.
 Configurations configurations_main(void);
 // Returns the default CPU back end, for tests that do not compare back ends.
 Configuration configuration_fastest(void);
+
+// Whether this build generates code for the instruction set, and this machine can run it.
+bool configuration_has_native(MoteIsa isa);
 
 // Gives a new CPU back end those thresholds.
 void configuration_tune(MoteBackend *backend, Thresholds thresholds);

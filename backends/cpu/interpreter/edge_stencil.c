@@ -57,6 +57,9 @@ static inline CellRun next_run(Stencil *stencil, uint32_t lane) {
 static void copy_run(const Stencil *stencil, CellRun run, uint32_t *to, const uint32_t *cells) {
     int64_t width = stencil->size[0];
     int64_t offset = stencil->offsets[0];
+    if (stencil->ip->edges[0] == MOTE_EDGE_WRAP && (offset == width - 1 || offset == 1 - width)) {
+        offset += offset > 0 ? -width : width; // This reads the same cells, and leaves fewer to correct.
+    }
     int64_t count = run.count;
     int64_t from = (int64_t)run.line + run.x + offset;
     int64_t first = from < 0 ? -from : 0;

@@ -110,6 +110,19 @@ static void find_cell(const uint32_t *size, uint32_t index, uint32_t cell[3]) {
     cell[0] = x;
 }
 
+static void find_line_ends(MoteMachine *machine) {
+    const MoteLaneBlock *block = &machine->block;
+    size_t width = block->box.size[0];
+    size_t end = width - 1 - block->box.first[0];
+    const size_t first_lanes[] = {end == width - 1 ? 0 : end + 1, end};
+    for (size_t side = 0; side < 2; side++) {
+        uint16_t *groups = memset(machine->frame.flags[MOTE_FLAGS_LINE_START + side], 0, block->lanes / 8);
+        for (size_t lane = first_lanes[side], lanes = block->lanes; lane < lanes; lane += width) {
+            groups[lane / MOTE_GROUP_LANES] |= (uint16_t)(1U << lane % MOTE_GROUP_LANES);
+        }
+    }
+}
+
 void mote_machine_find_box(MoteMachine *machine) {
     const uint32_t *size = machine->dispatch->effect->tables[machine->dispatch->stage->table].size;
     const MoteBlockSegment *segment = machine->block.segments;
@@ -125,6 +138,9 @@ void mote_machine_find_box(MoteMachine *machine) {
         wraps |= box.first[axis] != last[axis];
     }
     machine->block.box = box;
+    if (machine->plan->has_line_ends) {
+        find_line_ends(machine);
+    }
 }
 
 static void fill_cells(const MoteMachine *machine, uint32_t *to, uint32_t axis) {

@@ -11,13 +11,35 @@ static size_t scratch_words(const MoteCpuPlan *plan) {
            (size_t)(plan->register_count - plan->uniform_count) * plan->lanes;
 }
 
+static size_t pointer_count(const MoteCpuPlan *plan) {
+    return (size_t)plan->register_count + MOTE_POINTER_COLUMNS + plan->column_count;
+}
+
+static void connect_frame(MoteMachine *machine) {
+    MoteFragmentFrame *frame = &machine->frame;
+    frame->pointers = machine->registers;
+    for (uint32_t lane = 0; lane < sizeof frame->lane_bits / sizeof *frame->lane_bits; lane++) {
+        frame->lane_bits[lane] = 1U << lane;
+    }
+}
+
 bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator) {
-    return mote_reserve(allocator, &machine->registers, (size_t)plan->register_count + 1, sizeof *machine->registers) &&
-           mote_reserve(allocator, &machine->reads, (size_t)plan->column_count + 1, sizeof *machine->reads) &&
-           mote_reserve(allocator, &machine->scratch, scratch_words(plan), sizeof *machine->scratch) &&
-           mote_reserve(allocator, &machine->masks, 2 * (size_t)plan->levels, sizeof *machine->masks) &&
-           (plan->searches == 0 ||
-            mote_reserve(allocator, &machine->matches, MOTE_MATCH_SETS, sizeof *machine->matches));
+    bool reserved =
+        mote_reserve(allocator, &machine->registers, pointer_count(plan), sizeof *machine->registers) &&
+        mote_reserve(allocator, &machine->reads, (size_t)plan->column_count + 1, sizeof *machine->reads) &&
+        mote_reserve(allocator, &machine->scratch, scratch_words(plan), sizeof *machine->scratch) &&
+        mote_reserve(allocator, &machine->masks, 2 * (size_t)plan->levels, sizeof *machine->masks) &&
+        (plan->searches == 0 || mote_reserve(allocator, &machine->matches, MOTE_MATCH_SETS, sizeof *machine->matches));
+    connect_frame(machine);
+    return reserved;
+}
+
+bool mote_machine_can_run(const MoteMachine *machine, const MoteCpuPlan *plan) {
+    return mote_block_size(machine->registers) / sizeof *machine->registers >= pointer_count(plan) &&
+           mote_block_size(machine->reads) / sizeof *machine->reads > plan->column_count &&
+           mote_block_size(machine->scratch) / sizeof *machine->scratch >= scratch_words(plan) &&
+           mote_block_size(machine->masks) / sizeof *machine->masks >= 2 * (size_t)plan->levels &&
+           (plan->searches == 0 || machine->matches);
 }
 
 void mote_machine_release(MoteMachine *machine, const MoteAllocator *allocator) {
@@ -56,7 +78,8 @@ static MoteColumnRead find_column_read(const MoteMachine *machine, MoteColumn co
     bool is_own = column.table == dispatch->stage->table;
     uint32_t copied = is_own ? mote_index_list_find(dispatch->stage->usage.read_copy, column.slot) : MOTE_NONE;
     MoteColumns columns = dispatch->tables[column.table].columns;
-    const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : NULL;
+    static const uint32_t no_rows[MOTE_GROUP_LANES];
+    const uint32_t *words = columns.buffer ? mote_host_column(columns, column.slot) : no_rows;
     return (MoteColumnRead){
         copied == MOTE_NONE ? words : read_copy_column(machine, copied, false),
         is_own && machine->cell_order ? mote_gathered_field(&machine->cell_order->before, column.slot) : MOTE_NONE};
@@ -73,8 +96,10 @@ static void lay_out_registers(MoteMachine *machine, const MoteCpuPlan *plan) {
         registers[number] = words;
     }
     registers[number] = words;
+    registers[number + MOTE_POINTER_SCRATCH] = machine->scratch;
     for (uint32_t i = 0; i < plan->column_count; i++) {
         machine->reads[i] = find_column_read(machine, machine->dispatch->effect->columns[plan->columns[i]]);
+        registers[number + MOTE_POINTER_COLUMNS + i] = (uint32_t *)machine->reads[i].column;
     }
 }
 
@@ -90,14 +115,6 @@ static void bind_uniforms(MoteMachine *machine, const MoteCpuPlan *plan, uint32_
     if (plan->body_start > 1) {
         run_from(machine, plan->instructions);
     }
-}
-
-static bool is_column(const MoteRegisterBinding *binding) {
-    enum {
-        COLUMNS =
-            1 << MOTE_STORAGE_ELEMENT | 1 << MOTE_STORAGE_OUTPUT | 1 << MOTE_STORAGE_BEFORE | 1 << MOTE_STORAGE_AFTER
-    };
-    return (COLUMNS & 1U << binding->storage) != 0;
 }
 
 static inline uint32_t *column_of(const MoteMachine *machine, const MoteRegisterBinding *binding) {
@@ -170,7 +187,7 @@ static void store_register(const MoteMachine *machine, const MoteRegisterBinding
 static inline void prefetch_column(MoteMachine *machine) {
     while (machine->unfetched > 0) {
         const MoteRegisterBinding *binding = &machine->plan->varyings.items[--machine->unfetched];
-        if (is_column(binding)) {
+        if (mote_storage_is_column(binding->storage)) {
             mote_machine_prefetch(machine, machine->registers[binding->target]);
             return;
         }
@@ -198,7 +215,7 @@ static void bind_varyings(MoteMachine *machine, const MoteCpuPlan *plan, bool in
             continue;
         }
         uint32_t *scratch = mote_register_scratch(machine, plan, binding->target);
-        if (!is_column(binding)) {
+        if (!mote_storage_is_column(binding->storage)) {
             *words = mote_machine_input(machine, binding, scratch);
         } else if (in_place) {
             *words = column_of(machine, binding) + row;
@@ -222,7 +239,8 @@ static bool ends_in_spare_rows(const MoteLaneBlock *block) {
 
 void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
     const MoteLaneBlock *block = &machine->block;
-    assert(block->used > 0 && block->lanes == mote_round_to_groups(block->used) && block->lanes <= plan->lanes);
+    assert(block->used > 0 && block->lanes == mote_round_to_groups(block->used));
+    assert(block->lanes <= plan->lanes || (plan->runs_long_blocks && block->layout == MOTE_LAYOUT_IN_PLACE));
     assert(block->segment_count == 1 || plan->variant != MOTE_IR_SINGLE);
     assert(!block->in_cell_order || (machine->cell_order && !block->contiguous));
     uint32_t instance = plan->variant == MOTE_IR_SINGLE ? block->segments[0].range->instance : 0;
@@ -233,7 +251,7 @@ void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
                     (block->contiguous &&
                      (block->used == block->lanes || (plan->variant != MOTE_IR_HOST && ends_in_spare_rows(block))));
     bind_varyings(machine, plan, in_place);
-    machine->unfetched = in_place && machine->prefetches ? plan->varyings.count : 0;
+    machine->unfetched = in_place && machine->prefetches && !plan->runs_long_blocks ? plan->varyings.count : 0;
     if (plan->has_stencils) {
         mote_machine_find_box(machine);
     }

@@ -87,7 +87,7 @@ typedef struct MoteLoopCounters {
 
 // The address of one of a plan's `columns`.
 typedef struct MoteColumnRead {
-    const uint32_t *column; // NULL if its table has no rows in any instance.
+    const uint32_t *column; // Its row 0 can be read even if its table has no rows.
     uint32_t field;         // Its field in the gathered records, or MOTE_NONE.
 } MoteColumnRead;
 
@@ -120,7 +120,7 @@ typedef struct MoteSimdKernels {
 } MoteSimdKernels;
 
 struct MoteMachine {
-    uint32_t **registers;
+    uint32_t **registers;  // They are also the `pointers` of the frame, so the others of those follow.
     MoteColumnRead *reads; // One for each of the plan's `columns`.
     MoteLaneMask *masks;   // Two for each level: the active lanes, and the lanes that wait for an `else`.
     const MoteSimdKernels *kernels;
@@ -146,10 +146,16 @@ struct MoteMachine {
     MoteLaneBlock block;
     MoteNewbornInputs newborns;
     MoteLoopCounters passes;
+
+    // Only native plans use this. In a block of more than MOTE_BLOCK_LANES, its flags take the place of the mask of
+    // level 0 and of `killed`.
+    MoteFragmentFrame frame;
 };
 
 // Allocates what the machine needs to run `plan`. Returns false if there is no memory.
 bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator);
+// Whether it has that memory already.
+bool mote_machine_can_run(const MoteMachine *machine, const MoteCpuPlan *plan);
 // Releases that memory, but not the machine itself.
 void mote_machine_release(MoteMachine *machine, const MoteAllocator *allocator);
 
@@ -162,8 +168,11 @@ void mote_machine_profile(MoteMachine *machine, const MoteCpuInstruction *first)
 void mote_machine_start_newborns(MoteMachine *machine);
 // Returns the words of a varying that is bound to an Engine or Source slot. They may be put in `scratch`.
 uint32_t *mote_machine_input(MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *scratch);
-// Fills in the `box` of a block that has one segment.
+// Fills in the `box` of a block that has one segment, and the flags of the ends of lines if the plan needs them.
 void mote_machine_find_box(MoteMachine *machine);
+// Returns how many of `count` elements, from `index` in their range, the next block of a plan that `runs_long_blocks`
+// should have. That is all of them or a multiple of MOTE_GROUP_LANES.
+uint32_t mote_long_block_lanes(const MoteCpuPlan *plan, const MoteTable *table, uint32_t index, uint32_t count);
 
 // Zeroes the loop counters, at the start of a block.
 void mote_machine_reset_passes(MoteMachine *machine);
@@ -219,8 +228,7 @@ static inline uint32_t mote_mask_next(const MoteLaneMask *mask, uint32_t lane) {
 
 // Returns a register's own words in the scratch memory.
 static inline uint32_t *mote_register_scratch(const MoteMachine *machine, const MoteCpuPlan *plan, uint32_t number) {
-    size_t uniforms = number < plan->uniform_count ? number : plan->uniform_count;
-    return machine->scratch + uniforms * MOTE_GROUP_LANES + (number - uniforms) * plan->lanes;
+    return machine->scratch + mote_register_offset(plan, number);
 }
 
 // Prefetches as many rows as the block has, starting MOTE_BLOCK_LANES rows after `words`.

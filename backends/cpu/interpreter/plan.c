@@ -13,6 +13,7 @@ enum {
     MAX_SCRATCH_BYTES = 1 << 20, // A plan with thousands of live values gets shorter blocks still, to stay under this.
     PAUSE_INTERVAL = 32,         // The number of instructions between returns to the dispatch loop.
     LOOP_WEIGHT = 32,            // A guess at the number of passes that a loop makes.
+    NODES_PER_COST = 4,          // This many nodes of a fragment take as long as one instruction.
     MAX_COST = 1 << 20,
 };
 
@@ -52,7 +53,8 @@ static bool needs_loading(const MoteIr *ir, uint32_t index) {
 }
 
 static bool has_binding(const MoteIrValue *value) {
-    return value->storage != MOTE_STORAGE_LOCAL && value->storage != MOTE_STORAGE_VIEW && value->first != MOTE_NONE;
+    return value->storage != MOTE_STORAGE_LOCAL && value->storage != MOTE_STORAGE_VIEW && value->first != MOTE_NONE &&
+           !value->is_private;
 }
 
 static uint32_t count_bindings(const MoteIr *ir, bool varying) {
@@ -76,12 +78,16 @@ static void list_bindings(const MoteIr *ir, MoteCpuPlan *plan) {
 
 // Layout
 
-static bool is_in_prologue(const MoteIr *ir, const MoteIrNode *node) {
-    return node->result_count > 0 && ir->values[node->results[0]].invariant;
+static bool ends_loop(const MoteIr *ir, const MoteIrNode *node) {
+    return node->op == MOTE_IR_end && ir->nodes[node->nesting.partner].op == MOTE_IR_loop;
 }
 
-static bool is_in_body(const MoteIr *ir, const MoteIrNode *node) {
-    return node->op == MOTE_IR_end ? ir->nodes[node->nesting.partner].op == MOTE_IR_loop : !is_in_prologue(ir, node);
+// A fragment's instruction is that of its first node.
+static bool has_instruction(const MoteIr *ir, const MoteIrNode *node) {
+    if (node->fragment != 0) {
+        return node == ir->nodes || node[-1].fragment != node->fragment;
+    }
+    return node->op != MOTE_IR_end || ends_loop(ir, node);
 }
 
 static uint32_t level_of(const Planner *planner, const MoteIrNode *node) {
@@ -101,23 +107,27 @@ static size_t lay_out(Planner *planner) {
     MoteCpuPlan *plan = planner->plan;
     uint32_t body_count = 0;
     uint32_t open_loops = 0;
-    uint64_t cost = 1;
+    uint64_t cost = 0;
     size_t columns = 0;
     plan->body_start = plan->levels = 1;
     for (uint32_t at = 0; at < ir->node_count; at++) {
         MoteIrNode *node = &ir->nodes[at];
-        node->mark = body_count += is_in_body(ir, node);
-        plan->body_start += is_in_prologue(ir, node);
+        bool is_invariant = mote_ir_is_invariant(ir, node);
+        node->mark = body_count += has_instruction(ir, node) && !is_invariant;
+        plan->body_start += has_instruction(ir, node) && is_invariant;
         planner->levels[at] = level_of(planner, node) + node->divergent;
         plan->levels = planner->levels[at] < plan->levels ? plan->levels : planner->levels[at] + 1;
         plan->loops |= node->op == MOTE_IR_loop;
         open_loops += node->op == MOTE_IR_loop;
-        open_loops -= node->op == MOTE_IR_end && is_in_body(ir, node);
-        cost += is_in_prologue(ir, node) ? 0 : cost_of(node) * (open_loops > 0 ? LOOP_WEIGHT : 1);
-        planner->origin_words += 1 + node->origin.count;
+        open_loops -= ends_loop(ir, node);
+        uint64_t weight = (uint64_t)(open_loops > 0 ? LOOP_WEIGHT : 1) * (node->fragment != 0 ? 1 : NODES_PER_COST);
+        cost += is_invariant ? 0 : cost_of(node) * weight;
+        planner->origin_words += node->fragment == 0 ? 1 + node->origin.count : 0;
+        plan->has_line_ends |= node->op == MOTE_IR_LINE_END;
         columns += mote_ir_reads_columns(node->op) ? node->result_count : 0;
     }
     plan->instruction_count = plan->body_start + body_count + 1;
+    cost = cost / NODES_PER_COST + 1;
     plan->cost = cost < MAX_COST ? (uint32_t)cost : MAX_COST;
     return columns;
 }
@@ -133,7 +143,7 @@ static MoteCharge charge_of(const Planner *planner, const MoteIrNode *node) {
 static void write_control(const Planner *planner, uint32_t at, MoteCpuInstruction *instruction) {
     const MoteIrNode *nodes = planner->ir->nodes;
     MoteIrOp op = nodes[at].op;
-    uint32_t opener = op == MOTE_IR_while || op == MOTE_IR_break || op == MOTE_IR_end ? nodes[at].nesting.partner : at;
+    uint32_t opener = mote_ir_leaves_loop(op) || op == MOTE_IR_end ? nodes[at].nesting.partner : at;
     uint32_t jumps_past = op == MOTE_IR_end ? opener : nodes[opener].nesting.partner;
     jumps_past -= op == MOTE_IR_if && nodes[at].divergent; // A divergent `else` must run, to set its mask.
     instruction->target = planner->plan->body_start + nodes[jumps_past].mark;
@@ -179,8 +189,6 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
     if (mote_ir_reads_columns(node->op)) {
         instruction->first_read = plan->column_count;
         memcpy(instruction->edges, node->edges, sizeof node->edges);
-        memcpy(plan->columns + plan->column_count, node->columns, node->result_count * sizeof *plan->columns);
-        plan->column_count += node->result_count;
         plan->has_stencils |= mote_ir_is_stencil(node->op);
     }
 }
@@ -189,6 +197,12 @@ static void write_instruction(Planner *planner, uint32_t at, uint32_t index) {
     const MoteIrValue *values = planner->ir->values;
     const MoteIrNode *node = &planner->ir->nodes[at];
     MoteCpuInstruction *instruction = &planner->instructions[index];
+    instruction->level = (uint16_t)level_of(planner, node);
+    if (node->fragment != 0) {
+        instruction->run = mote_handle_fragment;
+        instruction->fragment = node->fragment - 1;
+        return;
+    }
     for (uint32_t i = 0; i < node->result_count; i++) {
         instruction->results[i] = values[node->results[i]].mark;
         instruction->index_mask = values[node->results[i]].varying ? -1 : 0;
@@ -198,7 +212,6 @@ static void write_instruction(Planner *planner, uint32_t at, uint32_t index) {
         instruction->source_index_masks[i] = values[node->sources[i]].varying ? -1 : 0;
     }
     instruction->result_count = (uint16_t)node->result_count;
-    instruction->level = (uint16_t)level_of(planner, node);
     if (mote_ir_is_control(node->op)) {
         write_control(planner, at, instruction);
     } else {
@@ -214,14 +227,18 @@ static void write_instruction(Planner *planner, uint32_t at, uint32_t index) {
 
 static void write_instructions(Planner *planner) {
     const MoteIr *ir = planner->ir;
-    const MoteCpuPlan *plan = planner->plan;
+    MoteCpuPlan *plan = planner->plan;
     uint32_t prologue_count = 0;
-    planner->origin_words = 1; // The first entry is empty, and serves the stops.
+    planner->origin_words = 1; // The first entry is empty, and serves the stops and the fragments.
     for (uint32_t at = 0; at < ir->node_count; at++) {
-        if (is_in_prologue(ir, &ir->nodes[at])) {
-            write_instruction(planner, at, prologue_count++);
-        } else if (is_in_body(ir, &ir->nodes[at])) {
-            write_instruction(planner, at, plan->body_start + ir->nodes[at].mark - 1);
+        const MoteIrNode *node = &ir->nodes[at];
+        if (has_instruction(ir, node)) {
+            write_instruction(planner, at,
+                              mote_ir_is_invariant(ir, node) ? prologue_count++ : plan->body_start + node->mark - 1);
+        }
+        if (mote_ir_reads_columns(node->op)) {
+            memcpy(plan->columns + plan->column_count, node->columns, node->result_count * sizeof *plan->columns);
+            plan->column_count += node->result_count;
         }
     }
     assert(prologue_count + 1 == plan->body_start);
@@ -234,7 +251,7 @@ static void write_instructions(Planner *planner) {
     }
 }
 
-static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *handlers, MoteInternTable *code,
+bool mote_cpu_plan_ir(MoteCpuPlan *plan, MoteIr *ir, const MoteHandlerTable *handlers, MoteInternTable *code,
                       MoteArena *arena) {
     uint32_t *scratch = mote_allocate_raw(ir->allocator, (size_t)ir->node_count + ir->value_count, sizeof *scratch);
     if (!scratch) {
@@ -255,6 +272,7 @@ static bool emit_plan(MoteIr *ir, MoteCpuPlan *plan, const MoteHandlerTable *han
     if (planner.instructions) {
         write_instructions(&planner);
         list_bindings(ir, plan);
+        mote_cpu_allow_long_blocks(ir, plan);
         plan->instructions = mote_intern_commit(code, planner.instructions);
     }
     mote_release(ir->allocator, scratch);
@@ -266,7 +284,7 @@ bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *e
     MoteIr variants[MOTE_IR_VARIANT_COUNT];
     bool done = mote_ir_build(variants, effect, stage, &arena->allocator, mote_cpu_fuse, handlers);
     for (int i = 0; i < MOTE_IR_VARIANT_COUNT; i++) {
-        done = done && (!variants[i].nodes || emit_plan(&variants[i], &plans[i], handlers, code, arena));
+        done = done && (!variants[i].nodes || mote_cpu_plan_ir(&plans[i], &variants[i], handlers, code, arena));
         mote_ir_release(&variants[i]);
     }
     return done;

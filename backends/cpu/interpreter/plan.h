@@ -7,18 +7,18 @@
 // Operands are registers. A varying register has a word for each lane of the block, and a uniform register has one
 // vector whose lanes are all equal. There is a mask of active lanes for each level of divergent nesting (see ir/ir.h).
 // A block consists of lane groups, each as wide as the widest SIMD vector, so no handler has a scalar remainder loop.
+//
+// In a native plan, each fragment of the IR is one instruction, which calls its generated code.
 #ifndef MOTE_BACKENDS_CPU_INTERPRETER_PLAN_H
 #define MOTE_BACKENDS_CPU_INTERPRETER_PLAN_H
 
 #include <assert.h>
 
+#include "backends/cpu/generator/frame.h"
 #include "backends/cpu/interpreter/intern.h"
-#include "backends/cpu/ir/ir.h"
-#include "vm/backend.h"
 
 enum {
     MOTE_GROUP_LANES = MOTE_ROW_ALIGNMENT,
-    MOTE_BLOCK_LANES = 512, // The length of the longest block. Each plan has its own limit.
     MOTE_BLOCK_GROUPS = MOTE_BLOCK_LANES / MOTE_GROUP_LANES,
     MOTE_MATCH_SETS = 2, // With two sets of match lists, a loop over neighbours can contain another.
 };
@@ -59,6 +59,7 @@ struct MoteCpuInstruction {
             bool iterates;      // A search's MoteCharge.iterates.
         };
         uint32_t pass_work; // The MoteCharge.pass_work of a loop's `end`.
+        uint32_t fragment;  // An index into the plan's `fragments`.
         uint8_t edges[3];   // A stencil's MoteEdge along each axis.
     };
     uint32_t target; // The index of the instruction that control flow may jump to.
@@ -69,6 +70,8 @@ struct MoteCpuInstruction {
 MoteCpuHandler mote_handle_pause;
 // Prefetches one column of a later block, and then runs the instruction.
 MoteCpuHandler mote_handle_prefetch;
+// Calls the generated code of a fragment.
+MoteCpuHandler mote_handle_fragment;
 
 // One operation in an arithmetic superinstruction. It combines the running value x with a varying source v or a
 // uniform source u. There is no x - u, because the IR rewrites that as x + -u.
@@ -141,6 +144,12 @@ typedef struct MoteRegisterBindings {
     uint32_t count;
 } MoteRegisterBindings;
 
+// How far the views of a plan reach from a cell: in rows, and then in cells along y and z. Each is at least 0.
+typedef struct MoteViewReach {
+    int64_t back[3];
+    int64_t ahead[3];
+} MoteViewReach;
+
 typedef struct MoteCpuPlan {
     MoteIrVariant variant;
     // The block-invariant prologue comes first, and runs once for each instance. The body runs for each block. Each of
@@ -163,7 +172,25 @@ typedef struct MoteCpuPlan {
     uint32_t searches; // The number of `within` instructions.
     bool loops;        // The program has a `loop`, so its passes are counted.
     bool has_stencils;
+    bool has_line_ends; // It has a MOTE_IR_LINE_END.
+
+    const MoteFragment *fragments; // NULL unless it is a native plan.
+    // The body uses no scratch memory and no mask of its own: it is fragments without loops, and views at constant
+    // offsets. So a block that runs in place may have up to MOTE_LONG_BLOCK_LANES, if no view crosses an edge in it.
+    bool runs_long_blocks;
+    MoteViewReach reach; // This is set only if it does.
 } MoteCpuPlan;
+
+// Returns where a register's own words are in a machine's scratch memory.
+static inline size_t mote_register_offset(const MoteCpuPlan *plan, uint32_t number) {
+    size_t uniforms = number < plan->uniform_count ? number : plan->uniform_count;
+    return uniforms * MOTE_GROUP_LANES + (number - uniforms) * plan->lanes;
+}
+
+static inline bool mote_storage_is_column(MoteIrStorage storage) {
+    return storage == MOTE_STORAGE_ELEMENT || storage == MOTE_STORAGE_OUTPUT || storage == MOTE_STORAGE_BEFORE ||
+           storage == MOTE_STORAGE_AFTER;
+}
 
 // Returns the VM instructions that the plan's instructions stand for. An entry is a count, followed by that many
 // indices.
@@ -175,13 +202,19 @@ static inline const uint32_t *mote_plan_origins(const MoteCpuPlan *plan) {
 // false if there is no memory. In either case, the caller releases each plan's `instructions` from `code`.
 bool mote_cpu_plan(MoteCpuPlan plans[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
                    const MoteHandlerTable *handlers, MoteInternTable *code, MoteArena *arena);
+// Makes the plan of one IR in the same way, and leaves each value's register number in its `mark`. If the IR has
+// fragments, the caller sets the plan's `fragments`.
+bool mote_cpu_plan_ir(MoteCpuPlan *plan, MoteIr *ir, const MoteHandlerTable *handlers, MoteInternTable *code,
+                      MoteArena *arena);
 
-// Parts of planning, in fuse.c and registers.c
+// Parts of planning, in fuse.c, registers.c and long_blocks.c
 
 // Selects superinstructions. This is a MoteIrSelect, whose context is the MoteHandlerTable.
 void mote_cpu_fuse(MoteIr *ir, const void *handlers);
 // Leaves each value's register number in its `mark`, and the numbers of registers in the plan. It overwrites the marks
 // of the nodes. `scratch` has a word for each node and each value.
 void mote_cpu_allocate_registers(MoteIr *ir, MoteCpuPlan *plan, uint32_t *scratch);
+// Sets the plan's `runs_long_blocks` and `reach`.
+void mote_cpu_allow_long_blocks(const MoteIr *ir, MoteCpuPlan *plan);
 
 #endif

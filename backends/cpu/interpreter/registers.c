@@ -46,9 +46,12 @@ void mote_cpu_allocate_registers(MoteIr *ir, MoteCpuPlan *plan, uint32_t *scratc
     }
     for (uint32_t i = 0; i < ir->value_count; i++) {
         MoteIrValue *value = &ir->values[i];
-        if (value->first != MOTE_NONE && (value->storage != MOTE_STORAGE_LOCAL || value->invariant)) {
+        if (value->first == MOTE_NONE || value->is_private) {
+            continue;
+        }
+        if (value->storage != MOTE_STORAGE_LOCAL || value->invariant) {
             assign_register(&scan, value);
-        } else if (value->first != MOTE_NONE) {
+        } else {
             scan.next[i] = starts[value->first];
             starts[value->first] = i;
             value->alias = ir->nodes[value->last].mark;

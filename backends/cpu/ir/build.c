@@ -77,6 +77,20 @@ bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *eff
            run_late_passes(&variants[MOTE_IR_MIXED], select, context);
 }
 
+bool mote_ir_build_in_fragments(MoteIr *ir, const MoteEffect *effect, const MoteStage *stage, MoteIrVariant variant,
+                                const MoteAllocator *allocator, MoteIrPredicate *can_generate) {
+    *ir = (MoteIr){effect, stage, variant == MOTE_IR_SINGLE ? MOTE_IR_MIXED : variant, allocator,
+                   .can_generate = can_generate};
+    run_early_passes(ir);
+    if (variant == MOTE_IR_SINGLE) {
+        run_pass(ir, mote_ir_specialize_for_instance);
+    }
+    run_late_passes(ir, NULL, NULL);
+    run_and_analyze(ir, mote_ir_move_invariants_first);
+    run_pass(ir, mote_ir_form_fragments);
+    return !ir->failed;
+}
+
 void mote_ir_release(MoteIr *ir) {
     mote_release(ir->allocator, ir->nodes);
     mote_release(ir->allocator, ir->values);

@@ -14,7 +14,10 @@
 // - No value in MOTE_STORAGE_INSTANCE that a node uses is varying.
 // - Every value's live range and every node's nesting are up to date.
 //
-// mote_ir_build is the entry point, and build.c lists the passes in order.
+// For a code generator, the IR can be divided into fragments: runs of nodes that it turns into one function each. A
+// fragment holds whole branches and loops, and no uniform value that one of those writes is live after the outermost.
+//
+// mote_ir_build and mote_ir_build_in_fragments are the entry points, and build.c lists the passes in order.
 #ifndef MOTE_BACKENDS_CPU_IR_IR_H
 #define MOTE_BACKENDS_CPU_IR_IR_H
 
@@ -22,6 +25,7 @@
 #include "vm/nesting.h"
 
 enum { MOTE_IR_MAX_RESULTS = 4, MOTE_IR_MAX_SOURCES = 7, MOTE_IR_MAX_ORIGINS = 7 };
+enum { MOTE_IR_MAX_FRAGMENT_DEPTH = 8, MOTE_IR_MAX_FRAGMENT_LOOPS = 4 }; // The nesting and the loops of one fragment.
 
 // A stage has an IR for each kind of block that it may run on.
 typedef enum MoteIrVariant {
@@ -51,6 +55,7 @@ typedef struct MoteIrValue {
     uint32_t slot;
     bool varying;
     bool invariant; // It is block-invariant: the same in every block of an instance.
+    bool is_private; // It is a constant that only fragments use, or a local of one fragment, so it needs no storage.
 
     // mote_ir_analyze computes these members.
     uint32_t reads;
@@ -88,6 +93,7 @@ typedef struct MoteIrNode {
     MoteIrOrigin origin;
     uint8_t edges[3]; // A stencil's MoteEdge along each axis.
     bool divergent;   // The lanes may take different paths in this `if`, `else` or `loop`.
+    uint32_t fragment; // The number of its fragment, from 1, or 0 if it is in none.
 
     // mote_ir_analyze computes these members.
     MoteNesting nesting;  // Only control flow has an `op` and a `partner` here.
@@ -96,7 +102,11 @@ typedef struct MoteIrNode {
     uint32_t mark; // Each pass that uses this says what it means.
 } MoteIrNode;
 
-typedef struct MoteIr {
+typedef struct MoteIr MoteIr;
+// Whether a code generator has a node that is not control flow.
+typedef bool MoteIrPredicate(const MoteIr *ir, const MoteIrNode *node);
+
+struct MoteIr {
     const MoteEffect *effect;
     const MoteStage *stage;
     MoteIrVariant variant;
@@ -107,9 +117,11 @@ typedef struct MoteIr {
     MoteIrValue *values;
     uint32_t value_count;
     uint32_t value_capacity;
+    MoteIrPredicate *can_generate; // NULL unless the IR is divided into fragments.
+    uint32_t fragment_count;
     bool is_masked; // The mask pass has run, so `varying` and `divergent` are final.
     bool failed;    // An allocation failed. A pass may go on safely, but its result is discarded.
-} MoteIr;
+};
 
 // A consumer's instruction selection, which may merge nodes by setting `selection` and leaving MOTE_IR_NOP behind. It
 // runs before coalescing, which would turn the temporaries that it looks for into attributes.
@@ -120,6 +132,10 @@ typedef void MoteIrSelect(MoteIr *ir, const void *context);
 // every variant.
 bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
                    const MoteAllocator *allocator, MoteIrSelect *select, const void *context);
+// Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. The
+// caller releases the IR, even if this returns false for lack of memory.
+bool mote_ir_build_in_fragments(MoteIr *ir, const MoteEffect *effect, const MoteStage *stage, MoteIrVariant variant,
+                                const MoteAllocator *allocator, MoteIrPredicate *can_generate);
 void mote_ir_release(MoteIr *ir);
 
 // Returns the IR as text, which the caller releases. Its `data` is NULL if there is no memory. In gdb, use
@@ -131,6 +147,14 @@ const char *mote_ir_validate(const MoteIr *ir);
 // A temporary is a local with one write, so it has the same meaning wherever it is read.
 static inline bool mote_ir_is_temporary(const MoteIrValue *value) {
     return value->storage == MOTE_STORAGE_LOCAL && value->writes == 1;
+}
+static inline bool mote_ir_is_invariant(const MoteIr *ir, const MoteIrNode *node) {
+    return node->result_count > 0 && ir->values[node->results[0]].invariant;
+}
+// Returns the `end` of the `if` or `loop` at a node.
+static inline uint32_t mote_ir_block_end(const MoteIr *ir, uint32_t opener) {
+    uint32_t closer = ir->nodes[opener].nesting.partner;
+    return ir->nodes[closer].op == MOTE_IR_else ? ir->nodes[closer].nesting.partner : closer;
 }
 // Keeps `last_write` up to date, in a pass that calls it for each node in order.
 static inline void mote_ir_record_writes(MoteIr *ir, uint32_t at) {

@@ -52,7 +52,7 @@ static bool propagate_through_node(MoteIr *ir, uint32_t at) {
         closer->divergent = varying && closer->op == MOTE_IR_else;
         return set_flag(&node->divergent, varying);
     }
-    if (node->op == MOTE_IR_while || node->op == MOTE_IR_break) {
+    if (mote_ir_leaves_loop(node->op)) {
         bool guarded = node->mark != MOTE_NONE && node->mark > node->nesting.partner;
         return set_flag(&ir->nodes[node->nesting.partner].divergent, varying || guarded);
     }

@@ -22,7 +22,11 @@ typedef enum MoteIrOp {
     // A `read` of the cell at an offset from the element's own, in a grid of the same size. Its sources are the offset
     // along each axis and the grid's first row, which are all uniform.
     MOTE_IR_STENCIL,
-    MOTE_IR_VIEW, // A stencil with no offset along x. Its results may point into the grid instead of being copies.
+    // A stencil whose results may point into the grid instead of being copies. If it has an offset along x, the lanes
+    // that read past the end of their own line of cells are undefined.
+    MOTE_IR_VIEW,
+    // A bool that is true in the last cell of each line along x, or in the first if `slot` is 0. Only fragments have it.
+    MOTE_IR_LINE_END,
     MOTE_IR_OP_COUNT
 } MoteIrOp;
 
@@ -42,11 +46,13 @@ static inline const MoteIrOpInfo *mote_ir_op_info(MoteIrOp op) {
         [MOTE_IR_BROADCAST] = {"broadcast", MOTE_CLASS_MOVE, 1},
         [MOTE_IR_STENCIL] = {"stencil", MOTE_CLASS_READ, 1},
         [MOTE_IR_VIEW] = {"view", MOTE_CLASS_READ, 1},
+        [MOTE_IR_LINE_END] = {"line_end", MOTE_CLASS_MOVE, 1},
     };
     return &infos[op];
 }
 
 static inline bool mote_ir_is_control(MoteIrOp op) { return mote_ir_op_info(op)->op_class == MOTE_CLASS_CONTROL; }
+static inline bool mote_ir_leaves_loop(MoteIrOp op) { return op == MOTE_IR_while || op == MOTE_IR_break; }
 static inline bool mote_ir_is_stencil(MoteIrOp op) { return op == MOTE_IR_STENCIL || op == MOTE_IR_VIEW; }
 static inline bool mote_ir_reads_columns(MoteIrOp op) { return op == MOTE_IR_read || mote_ir_is_stencil(op); }
 

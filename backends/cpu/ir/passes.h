@@ -49,5 +49,8 @@ void mote_ir_coalesce(MoteIr *ir);
 void mote_ir_place_broadcasts(MoteIr *ir);
 // Marks the temporaries that are block-invariant. The analysis stays valid.
 void mote_ir_find_invariants(MoteIr *ir);
+// The last two apply to an IR that has `can_generate`. The second leaves the analysis up to date.
+void mote_ir_move_invariants_first(MoteIr *ir);
+void mote_ir_form_fragments(MoteIr *ir);
 
 #endif

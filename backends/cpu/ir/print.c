@@ -54,6 +54,9 @@ static void print_attributes(MoteText *text, const MoteIrNode *node) {
     if (mote_ir_is_stencil(node->op)) {
         mote_text_print(text, " edge %s, %s, %s", edges[node->edges[0]], edges[node->edges[1]], edges[node->edges[2]]);
     }
+    if (node->fragment != 0) {
+        mote_text_print(text, " fragment %u", node->fragment);
+    }
     if (node->selection != 0) {
         mote_text_print(text, " selection 0x%x", node->selection);
     }

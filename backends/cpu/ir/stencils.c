@@ -3,11 +3,16 @@
 // Each int temporary gets a pattern: a sum over the axes of scale * limit(the cell's own coordinate + a uniform
 // offset). If a read's row has the pattern of the grid's own layout, then a block reads consecutive rows, except at the
 // edges. The read becomes a stencil, and pruning removes the arithmetic. Anything unrecognised stays an ordinary read.
+//
+// A stencil with an offset along x is a copy, in which the ends of the lines are corrected. For a code generator it is
+// cheaper to select between two views, if the offset is one cell.
 #include "backends/cpu/ir/passes.h"
 
 enum {
     AXES = 3,
-    MAX_VIEWS = 8, // Each result of a view needs storage of its own for the whole program.
+    // Each result of a view needs storage of its own for the whole program. Fragments leave more of it unused.
+    MAX_VIEWS = 8,
+    MAX_VIEWS_OF_FRAGMENTS = 40,
 };
 
 // What has been done to a coordinate after its offset was added. The first three are the rules of MoteEdge. RAW means
@@ -31,8 +36,7 @@ typedef struct StencilFinder {
     MoteIr *ir;
     const uint32_t *size;
     IndexPattern *patterns; // One for each value that existed before the pass.
-    uint32_t zero;          // The index of a constant 0, or 0 until one is needed.
-    uint32_t views;
+    uint32_t views_left;
 } StencilFinder;
 
 static bool is_edge_rule(Limit limit) { return limit != RAW && limit != FLOORED; }
@@ -66,13 +70,20 @@ static bool is_constant(const StencilFinder *finder, uint32_t value, uint32_t wo
     return finder->ir->values[value].storage == MOTE_STORAGE_CONSTANT && finder->ir->values[value].slot == word;
 }
 
-static uint32_t zero_value(StencilFinder *finder) {
-    if (finder->zero == 0) {
-        finder->zero = mote_ir_add_value(finder->ir, false);
-        finder->ir->values[finder->zero].storage = MOTE_STORAGE_CONSTANT;
-        finder->ir->values[finder->zero].invariant = true;
+// A constant may be there twice, so this looks only among the latest values, where the other offsets are.
+static uint32_t constant_value(const StencilFinder *finder, uint32_t word) {
+    enum { MAX_SEARCHED = 64 };
+    MoteIr *ir = finder->ir;
+    for (uint32_t value = ir->value_count; value-- > 0 && ir->value_count - value <= MAX_SEARCHED;) {
+        if (is_constant(finder, value, word)) {
+            return value;
+        }
     }
-    return finder->zero;
+    uint32_t added = mote_ir_add_value(ir, false);
+    ir->values[added].storage = MOTE_STORAGE_CONSTANT;
+    ir->values[added].slot = word;
+    ir->values[added].invariant = true;
+    return added;
 }
 
 // Transfer functions, which compute the pattern of a result from the patterns of the sources
@@ -85,7 +96,14 @@ static IndexPattern shifted(StencilFinder *finder, const MoteIrNode *node, Index
     }
     Term *term = &pattern.terms[axis];
     MoteIrNode offset = *node;
-    offset.sources[0] = term->offset ? term->offset : zero_value(finder);
+    offset.sources[0] = term->offset ? term->offset : constant_value(finder, 0);
+    const MoteIrValue before = finder->ir->values[offset.sources[0]];
+    const MoteIrValue change = finder->ir->values[amount];
+    if (before.storage == MOTE_STORAGE_CONSTANT && change.storage == MOTE_STORAGE_CONSTANT) {
+        uint32_t sum = node->op == MOTE_IR_int_add ? before.slot + change.slot : before.slot - change.slot;
+        term->offset = sum == 0 ? 0 : constant_value(finder, sum);
+        return pattern;
+    }
     offset.sources[1] = amount;
     offset.results[0] = term->offset = mote_ir_add_value(finder->ir, false);
     mote_ir_add_node(finder->ir, &offset);
@@ -183,22 +201,63 @@ static bool is_stencil(const StencilFinder *finder, const MoteIrNode *read, cons
     return fits;
 }
 
-static void make_stencil(StencilFinder *finder, MoteIrNode *read, const IndexPattern *row) {
-    bool is_view = row->terms[0].offset == 0 && finder->views + read->result_count <= MAX_VIEWS;
+static bool can_be_view(const StencilFinder *finder, const MoteIrNode *read, uint32_t views) {
+    bool can = views * read->result_count <= finder->views_left;
     for (uint32_t i = 0; i < read->result_count; i++) {
-        is_view &= mote_ir_is_temporary(&finder->ir->values[read->results[i]]);
+        can &= mote_ir_is_temporary(&finder->ir->values[read->results[i]]);
     }
-    for (uint32_t i = 0; is_view && i < read->result_count; i++, finder->views++) {
-        finder->ir->values[read->results[i]].storage = MOTE_STORAGE_VIEW;
+    return can;
+}
+
+// Appends the stencil as a view with another offset along x, and with new results. Returns that node.
+static MoteIrNode add_view(StencilFinder *finder, MoteIrNode view, uint32_t x_offset) {
+    view.op = MOTE_IR_VIEW;
+    view.sources[0] = constant_value(finder, x_offset);
+    for (uint32_t i = 0; i < view.result_count; i++, finder->views_left--) {
+        view.results[i] = mote_ir_add_value(finder->ir, true);
+        finder->ir->values[view.results[i]].storage = MOTE_STORAGE_VIEW;
     }
-    read->op = is_view ? MOTE_IR_VIEW : MOTE_IR_STENCIL;
-    read->sources[AXES] = read->sources[1];
-    read->source_count = AXES + 1;
+    mote_ir_add_node(finder->ir, &view);
+    return view;
+}
+
+// The cell at the end of a line reads itself, the other end of its line, or zero.
+static void add_select_of_views(StencilFinder *finder, const MoteIrNode *stencil, uint32_t x_offset) {
+    MoteIr *ir = finder->ir;
+    MoteEdge edge = stencil->edges[0];
+    MoteIrNode inner = add_view(finder, *stencil, x_offset);
+    uint32_t end_offset = edge == MOTE_EDGE_WRAP ? x_offset - x_offset * finder->size[0] : 0;
+    MoteIrNode outer = edge == MOTE_EDGE_ZERO ? inner : add_view(finder, *stencil, end_offset);
+    uint32_t is_end = mote_ir_add_value(ir, true);
+    mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_LINE_END, .results = {is_end}, .result_count = 1, .slot = x_offset == 1});
+    for (uint32_t i = 0; i < stencil->result_count; i++) {
+        uint32_t at_end = edge == MOTE_EDGE_ZERO ? constant_value(finder, 0) : outer.results[i];
+        mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_mov_if, .results = {stencil->results[i]}, .result_count = 1,
+                                           .sources = {is_end, at_end, inner.results[i]}, .source_count = 3});
+    }
+}
+
+static void add_stencil(StencilFinder *finder, MoteIrNode read, const IndexPattern *row) {
+    read.op = MOTE_IR_STENCIL;
+    read.sources[AXES] = read.sources[1];
+    read.source_count = AXES + 1;
     for (uint32_t axis = 0; axis < AXES; axis++) {
         Term term = row->terms[axis];
-        read->sources[axis] = term.offset ? term.offset : zero_value(finder);
-        read->edges[axis] = (uint8_t)(is_edge_rule(term.limit) ? term.limit : CLAMPED);
+        read.sources[axis] = term.offset ? term.offset : constant_value(finder, 0);
+        read.edges[axis] = (uint8_t)(is_edge_rule(term.limit) ? term.limit : CLAMPED);
     }
+    bool is_one_cell = is_constant(finder, read.sources[0], 1) || is_constant(finder, read.sources[0], UINT32_MAX);
+    if (is_one_cell && finder->ir->can_generate && can_be_view(finder, &read, 2)) {
+        add_select_of_views(finder, &read, finder->ir->values[read.sources[0]].slot);
+        return;
+    }
+    if (row->terms[0].offset == 0 && can_be_view(finder, &read, 1)) {
+        read.op = MOTE_IR_VIEW;
+        for (uint32_t i = 0; i < read.result_count; i++, finder->views_left--) {
+            finder->ir->values[read.results[i]].storage = MOTE_STORAGE_VIEW;
+        }
+    }
+    mote_ir_add_node(finder->ir, &read);
 }
 
 static void find_in_nodes(StencilFinder *finder) {
@@ -215,8 +274,10 @@ static void find_in_nodes(StencilFinder *finder) {
         MoteIrNode node = old[at];
         const IndexPattern *index = &finder->patterns[node.sources[0]];
         if (node.op == MOTE_IR_read && is_stencil(finder, &node, index)) {
-            make_stencil(finder, &node, index);
-        } else if (node.result_count == 1 && mote_ir_is_temporary(&ir->values[node.results[0]])) {
+            add_stencil(finder, node, index);
+            continue;
+        }
+        if (node.result_count == 1 && mote_ir_is_temporary(&ir->values[node.results[0]])) {
             finder->patterns[node.results[0]] = pattern_of_result(finder, &node);
         }
         mote_ir_add_node(ir, &node);
@@ -227,8 +288,8 @@ static void find_in_nodes(StencilFinder *finder) {
 void mote_ir_find_stencils(MoteIr *ir) {
     assert(ir->variant == MOTE_IR_SINGLE && ir->is_masked);
     const MoteTable *table = &ir->effect->tables[ir->stage->table];
-    StencilFinder finder = {ir, table->size,
-                            .patterns = mote_allocate(ir->allocator, ir->value_count, sizeof(IndexPattern))};
+    StencilFinder finder = {ir, table->size, mote_allocate(ir->allocator, ir->value_count, sizeof(IndexPattern)),
+                            ir->can_generate ? MAX_VIEWS_OF_FRAGMENTS : MAX_VIEWS};
     ir->failed |= !finder.patterns;
     if (finder.patterns) {
         find_in_nodes(&finder);

@@ -10,7 +10,7 @@ static bool names_table(MoteOperandRule rule) {
 
 // Whether the node has the numbers of sources and results that ops.h gives its opcode.
 static bool has_right_arity(const MoteIrNode *node) {
-    if (node->op == MOTE_IR_MASK || node->op == MOTE_IR_BROADCAST) {
+    if (node->op == MOTE_IR_MASK || node->op == MOTE_IR_BROADCAST || node->op == MOTE_IR_LINE_END) {
         return node->source_count == 0 && node->result_count == 1;
     }
     if (mote_ir_reads_columns(node->op)) {
@@ -83,7 +83,7 @@ static const char *check_nesting(const MoteIr *ir, uint32_t at, uint32_t *scope)
     if (nodes[at].nesting.scope != *scope) {
         return "the nesting is out of date";
     }
-    if (op == MOTE_IR_while || op == MOTE_IR_break) {
+    if (mote_ir_leaves_loop(op)) {
         uint32_t loop = *scope;
         while (loop != MOTE_NONE && nodes[loop].op != MOTE_IR_loop) {
             loop = nodes[loop].nesting.scope;

@@ -18,7 +18,7 @@ static bool processor_supports(MoteIsa isa) {
     }
 }
 
-static MoteIsa resolve_best(MoteIsa isa) {
+MoteIsa mote_isa_resolve(MoteIsa isa) {
     MoteIsa best = MOTE_ISA_SCALAR;
 #define ISA(constant, name) best = processor_supports(MOTE_ISA_##constant) ? MOTE_ISA_##constant : best;
     MOTE_BUILT_ISAS
@@ -27,7 +27,7 @@ static MoteIsa resolve_best(MoteIsa isa) {
 }
 
 const MoteSimdKernels *mote_cpu_kernels(MoteIsa isa) {
-    switch (processor_supports(isa) ? resolve_best(isa) : MOTE_ISA_BEST) {
+    switch (processor_supports(isa) ? mote_isa_resolve(isa) : MOTE_ISA_BEST) {
 #define ISA(constant, name)                                                                                            \
     case MOTE_ISA_##constant: return mote_cpu_kernels_##name();
         MOTE_BUILT_ISAS
@@ -39,5 +39,5 @@ bool mote_isa_is_supported(MoteIsa isa) { return mote_cpu_kernels(isa) != NULL; 
 
 const char *mote_isa_name(MoteIsa isa) {
     static const char *const names[] = {NULL, "scalar", "sse2", "avx2", "avx512", "neon"};
-    return (size_t)isa < sizeof names / sizeof *names ? names[resolve_best(isa)] : NULL;
+    return (size_t)isa < sizeof names / sizeof *names ? names[mote_isa_resolve(isa)] : NULL;
 }

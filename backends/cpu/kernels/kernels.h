@@ -5,6 +5,8 @@
 #include "backends/cpu/interpreter/machine.h"
 #include "mote/backend.h"
 
+// Returns the instruction set that MOTE_ISA_BEST stands for, or any other as it is.
+MoteIsa mote_isa_resolve(MoteIsa isa);
 // Returns NULL unless this build has the instruction set and this processor can run it.
 const MoteSimdKernels *mote_cpu_kernels(MoteIsa isa);
 

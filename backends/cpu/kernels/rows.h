@@ -25,7 +25,7 @@ LANE_FN void read_varying(const MoteCpuInstruction *ip, const MoteMachine *machi
         bool consecutive = lane_to_flags(lane_int_equal(row, lane_numbers() + rows[0])) == ALL_LANES;
         for (size_t i = 0; i < width; i++) {
             const uint32_t *column = reads[i].column;
-            Li words = !column ? inside : consecutive ? lane_load(column + rows[0]) : lane_gather(column, rows);
+            Li words = consecutive ? lane_load(column + rows[0]) : lane_gather(column, rows);
             lane_store(result_of(ip, machine, i) + lane, words & inside);
         }
     }
@@ -43,7 +43,7 @@ HANDLER(run_read) {
     uint32_t row = *source_of(ip, machine, 1).words + index;
     bool inside = index < *source_of(ip, machine, 2).words;
     for (size_t i = 0; i < ip->result_count; i++) {
-        lane_store(result_of(ip, machine, i), lane_int(inside && reads[i].column ? reads[i].column[row] : 0));
+        lane_store(result_of(ip, machine, i), lane_int(inside ? reads[i].column[row] : 0));
     }
     return mote_run_next(ip, machine);
 }

@@ -25,7 +25,7 @@ LANE_FN int64_t first_row_read(const MoteCpuInstruction *ip, const MoteMachine *
 }
 
 HANDLER(run_view) {
-    int64_t row = first_row_read(ip, machine, 0);
+    int64_t row = first_row_read(ip, machine, offset_along(ip, machine, 0));
     for (uint32_t i = 0; i < ip->result_count; i++) {
         // Nothing else writes the register of a view.
         machine->registers[ip->results[i]] = row < 0 ? mote_register_scratch(machine, machine->plan, ip->results[i])

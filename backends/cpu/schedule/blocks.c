@@ -21,6 +21,7 @@ typedef struct TaskRun {
     const MoteStage *stage;
     uint32_t max_small_rows;         // A range that has no more elements to run than this may share a block.
     uint32_t removed;                // The elements removed so far from the current range.
+    uint32_t swept;                  // The tombstones that a sweep has removed from it in this run.
     MoteCompactionState *compaction; // The state of the current range, or NULL if it has none.
     bool flagged;                    // The task has flagged rows that must be removed after this run.
 } TaskRun;
@@ -38,16 +39,23 @@ static void extract_lanes(MoteLaneMask *to, const MoteLaneMask *mask, const Mote
 
 // Removal
 
+static bool keeps_tombstones(const TaskRun *run) { return run->compaction && run->compaction->keeps; }
+
+// Flags the rows of a segment that runs in place. `killed` has the bits of its lanes.
+static void flag_groups(const TaskRun *run, const MoteBlockSegment *segment, const uint16_t *killed) {
+    uint16_t *restrict flags = run->task->killed_rows + segment->row / MOTE_GROUP_LANES;
+    for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
+        flags[i] |= killed[i];
+    }
+}
+
 static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
     const MoteLaneMask *killed = &run->machine->killed;
     const MoteLaneBlock *block = &run->machine->block;
     uint16_t *restrict flags = run->task->killed_rows;
-    run->flagged |= !(run->compaction && run->compaction->keeps);
+    run->flagged |= !keeps_tombstones(run);
     if (block->layout == MOTE_LAYOUT_IN_PLACE) {
-        flags += segment->row / MOTE_GROUP_LANES;
-        for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
-            flags[i] |= killed->groups[segment->lane / MOTE_GROUP_LANES + i];
-        }
+        flag_groups(run, segment, &killed->groups[segment->lane / MOTE_GROUP_LANES]);
         return;
     }
     uint32_t end = segment->lane + segment->count;
@@ -60,9 +68,8 @@ static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
 
 // Compacts a segment while it is still in the cache. The range's `count` marks its end, so that is lowered only after
 // its last segment.
-static void compact_segment(TaskRun *run, const MoteBlockSegment *segment) {
+static void compact_segment(TaskRun *run, const MoteBlockSegment *segment, const uint16_t *killed) {
     const MoteMachine *machine = run->machine;
-    const uint16_t *killed = &machine->killed.groups[segment->lane / MOTE_GROUP_LANES];
     MoteLaneMask shifted;
     if (machine->block.layout == MOTE_LAYOUT_PACKED) {
         extract_lanes(&shifted, &machine->killed, segment);
@@ -76,22 +83,39 @@ static void compact_segment(TaskRun *run, const MoteBlockSegment *segment) {
     }
 }
 
-static bool compacts_by_block(const TaskRun *run) {
-    return !run->task->defers_removal && !(run->compaction && run->compaction->keeps);
+static bool compacts_by_block(const TaskRun *run) { return !run->task->defers_removal && !keeps_tombstones(run); }
+
+// Returns the flags of a segment's tombstones, or NULL if its range has none.
+static const uint16_t *tombstones_of(const TaskRun *run, const MoteBlockSegment *segment) {
+    bool has_any = run->compaction && run->compaction->tombstones > 0;
+    return has_any ? &run->task->killed_rows[segment->row / MOTE_GROUP_LANES] : NULL;
 }
 
-// Clears a block's tombstones in its mask. If they are to be removed in this run, they count as killed.
-static void mask_tombstones(TaskRun *run, const MoteBlockSegment *segment) {
-    MoteMachine *machine = run->machine;
-    MoteLaneMask *mask = mote_machine_mask(machine, 0);
-    const uint16_t *restrict flags = &run->task->killed_rows[segment->row / MOTE_GROUP_LANES];
-    size_t groups = mote_groups_for(segment->count);
-    for (size_t i = 0; i < groups; i++) {
-        mask->groups[i] &= (uint16_t)~flags[i];
+static void clear_flagged(uint16_t *restrict groups, const uint16_t *flags, const MoteBlockSegment *segment) {
+    for (size_t i = 0, count = flags ? mote_groups_for(segment->count) : 0; i < count; i++) {
+        groups[i] &= (uint16_t)~flags[i];
     }
-    if (compacts_by_block(run)) {
-        memcpy(&machine->killed, flags, groups * sizeof *flags);
-        machine->has_killed = true;
+}
+
+// Whether this run compacts a part of the current range's tombstones, block by block.
+static bool sweeps_by_block(const TaskRun *run) {
+    return keeps_tombstones(run) && run->compaction->sweeps_left > 0 && run->stage->usage.kills &&
+           !run->task->defers_removal;
+}
+
+// Compacts the part of a segment that this run's sweep covers, while it is still in the cache.
+static void sweep_segment(TaskRun *run, const MoteBlockSegment *segment) {
+    const MoteMachine *machine = run->machine;
+    uint32_t sweep_start = run->compaction->start / MOTE_GROUP_LANES + run->compaction->swept_groups;
+    uint32_t sweep_end = sweep_start + mote_groups_to_sweep(run->compaction);
+    uint32_t first = segment->row / MOTE_GROUP_LANES;
+    uint32_t end = first + mote_groups_for(segment->count);
+    first = first > sweep_start ? first : sweep_start;
+    end = end < sweep_end ? end : sweep_end;
+    if (first < end) {
+        run->swept +=
+            machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data),
+                                      first * MOTE_GROUP_LANES, run->swept, &run->task->killed_rows[first], end - first);
     }
 }
 
@@ -109,21 +133,26 @@ static void remove_killed(TaskRun *run) {
         if (!compacts_by_block(run)) {
             flag_killed_rows(run, segment);
         } else {
-            compact_segment(run, segment);
+            compact_segment(run, segment, &machine->killed.groups[segment->lane / MOTE_GROUP_LANES]);
         }
     }
     machine->killed = (MoteLaneMask){0};
     machine->has_killed = false;
 }
 
-static void run_block(TaskRun *run, MoteIrVariant variant) {
+static void run_plan(const TaskRun *run, MoteIrVariant variant) {
     MoteMachine *machine = run->machine;
     machine->block.lanes = mote_round_to_groups(machine->block.used);
     if (run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         mote_machine_start_newborns(machine);
     }
-    mote_machine_run(machine, &run->task->plans[variant]);
-    if (machine->has_killed || run->removed > 0) {
+    mote_machine_run(machine, run->task->plans[variant]);
+    mote_tiers_count_block(mote_cpu_program(machine->dispatch, variant));
+}
+
+static void run_block(TaskRun *run, MoteIrVariant variant) {
+    run_plan(run, variant);
+    if (run->machine->has_killed || run->removed > 0) {
         remove_killed(run);
     }
 }
@@ -135,14 +164,62 @@ static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
     return machine->dispatch->work_left && plan->loops && plan->levels > 1;
 }
 
-// If memory is the bottleneck, short blocks keep requests for all columns in flight at once.
-static uint32_t longest_block(const TaskRun *run, MoteIrVariant variant) {
-    const MoteCpuPlan *plan = &run->task->plans[variant];
+// Returns how many of `count` elements from `index` on the next block gets. If memory is the interpreter's bottleneck,
+// short blocks keep requests for all columns in flight at once.
+static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
+    const MoteCpuPlan *plan = run->task->plans[variant];
+    if (plan->runs_long_blocks && run->machine->block.layout == MOTE_LAYOUT_IN_PLACE) {
+        return mote_long_block_lanes(plan, &run->machine->dispatch->effect->tables[run->stage->table], index, count);
+    }
     bool is_memory_bound = run->machine->prefetches && plan->cost <= LIGHT_WORK * plan->varyings.count;
     uint32_t lanes = hides_work(run->machine, plan) ? METERED_LANES
                      : is_memory_bound              ? PREFETCHING_LANES
                                                     : MOTE_BLOCK_LANES;
-    return lanes < plan->lanes ? lanes : plan->lanes;
+    lanes = lanes < plan->lanes ? lanes : plan->lanes;
+    return count < lanes ? count : lanes;
+}
+
+// Tombstones that are to be removed in this run count as killed.
+static void run_short_block(TaskRun *run, MoteIrVariant variant) {
+    MoteMachine *machine = run->machine;
+    const MoteBlockSegment *segment = machine->block.segments;
+    const uint16_t *tombstones = tombstones_of(run, segment);
+    mote_machine_activate_first(machine, segment->count);
+    clear_flagged(mote_machine_mask(machine, 0)->groups, tombstones, segment);
+    run_plan(run, variant);
+    for (size_t i = 0; tombstones && compacts_by_block(run) && i < mote_groups_for(segment->count); i++) {
+        machine->killed.groups[i] |= tombstones[i];
+        machine->has_killed = true;
+    }
+    if (machine->has_killed || run->removed > 0) {
+        remove_killed(run);
+    }
+}
+
+// Killing a tombstone again does no harm, so only the lanes past the end need to be cleared.
+static void run_long_block(TaskRun *run) {
+    MoteMachine *machine = run->machine;
+    const MoteBlockSegment *segment = machine->block.segments;
+    const uint16_t *tombstones = tombstones_of(run, segment);
+    size_t groups = mote_groups_for(segment->count);
+    uint16_t last_group = (uint16_t)(UINT16_MAX >> (groups * MOTE_GROUP_LANES - segment->count));
+    uint16_t *active = memset(machine->frame.flags[MOTE_FLAGS_ACTIVE], UINT8_MAX, groups * sizeof *active);
+    uint16_t *killed = memset(machine->frame.flags[MOTE_FLAGS_KILLED], 0, groups * sizeof *killed);
+    active[groups - 1] = last_group;
+    clear_flagged(active, tombstones, segment);
+    if (tombstones) {
+        memcpy(killed, tombstones, groups * sizeof *killed);
+    }
+    run_plan(run, MOTE_IR_SINGLE);
+    killed[groups - 1] &= last_group;
+    if (!run->stage->usage.kills) {
+        assert(!tombstones || keeps_tombstones(run));
+    } else if (compacts_by_block(run)) {
+        compact_segment(run, segment, killed);
+    } else {
+        flag_groups(run, segment, killed);
+        run->flagged |= !keeps_tombstones(run) && machine->kernels->count_flags(killed, (uint32_t)groups) > 0;
+    }
 }
 
 // Returns the index from which blocks need the mixed plan, because newborns have a DeltaTime of their own. Returns
@@ -172,8 +249,7 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
     while (index < end && !mote_range_has_faulted(range)) {
         MoteIrVariant variant = index + MIN_BLOCK_LANES <= newborn ? MOTE_IR_SINGLE : MOTE_IR_MIXED;
         uint32_t stop = variant == MOTE_IR_SINGLE && newborn < end ? newborn : end;
-        uint32_t max_lanes = longest_block(run, variant);
-        uint32_t count = stop - index < max_lanes ? stop - index : max_lanes;
+        uint32_t count = choose_block_length(run, variant, index, stop - index);
         block->segments[0] = (MoteBlockSegment){range, index, range->start + index, 0, count};
         block->segment_count = 1;
         block->used = count;
@@ -181,17 +257,23 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
         if (block->in_cell_order) {
             mote_cell_order_assign_lanes(cell_order, block);
         }
-        mote_machine_activate_first(run->machine, count);
-        if (run->compaction && run->compaction->tombstones > 0) {
-            mask_tombstones(run, block->segments);
+        if (count > MOTE_BLOCK_LANES) {
+            run_long_block(run);
+        } else {
+            run_short_block(run, variant);
         }
-        run_block(run, variant);
-        if (block->in_cell_order && run->task->plans[variant].loops) {
+        if (sweeps_by_block(run)) {
+            sweep_segment(run, block->segments);
+        }
+        if (block->in_cell_order && run->task->plans[variant]->loops) {
             mote_cell_order_save_passes(cell_order, block, run->machine->passes.own);
         }
         index += count;
     }
-    run->removed = 0; // A fault may have cut the range short.
+    if (sweeps_by_block(run)) {
+        mote_tombstones_advance_sweep(run->task->tombstones, run->compaction, run->swept);
+    }
+    run->removed = run->swept = 0; // A fault may have cut the range short.
     run->compaction = NULL;
     block->in_cell_order = false;
 }
@@ -218,7 +300,7 @@ static inline void add_range(MoteLaneBlock *restrict block, MoteRange *range, ui
 
 // Returns the range after those that one block should run in place, or `first` if packing them costs less.
 static const MoteRange *find_run_in_place(const TaskRun *run, const MoteRange *first, const MoteRange *end) {
-    const MoteCpuPlan *plan = &run->task->plans[MOTE_IR_MIXED];
+    const MoteCpuPlan *plan = run->task->plans[MOTE_IR_MIXED];
     const MoteRange *range = first;
     uint64_t elements = 0;
     uint32_t lanes = 0;
@@ -265,7 +347,7 @@ static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const Mot
         return range;
     }
     // The last unit of a range must fit in the registers too.
-    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED].lanes;
+    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED]->lanes;
     for (; range < end && is_small(run, range) && block->used + ((range->count - 1) | (vector_lanes - 1)) < max_lanes;
          range++) {
         add_range(block, range, block->used, vector_lanes);
@@ -276,7 +358,7 @@ static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const Mot
 
 static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const MoteRange *end) {
     MoteLaneBlock *block = &run->machine->block;
-    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED].lanes;
+    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED]->lanes;
     uint32_t lane = 0;
     MoteBlockSegment *segment = block->segments;
     for (; range < end && is_small(run, range) && lane + (range->count - range->old_count) <= max_lanes; range++) {
@@ -299,7 +381,7 @@ static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const M
 
 // Returns a bit for each of the first 64 columns that only a removal touches.
 static uint64_t find_unused_columns(const TaskRun *run) {
-    const MoteRegisterBindings *bound = &run->task->plans[MOTE_IR_MIXED].varyings;
+    const MoteRegisterBindings *bound = &run->task->plans[MOTE_IR_MIXED]->varyings;
     uint32_t count = mote_columns_to_compact(run->machine->dispatch, run->machine->data).count;
     uint64_t unused = count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
     for (const MoteRegisterBinding *binding = bound->items; binding < bound->items + bound->count; binding++) {
@@ -322,7 +404,7 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
     const MoteStage *stage = machine->dispatch->stage;
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
     // In a block of one instance, a loop may read one row for all lanes, which costs far less than a row for each.
-    const MoteCpuPlan *mixed = &task->plans[MOTE_IR_MIXED];
+    const MoteCpuPlan *mixed = task->plans[MOTE_IR_MIXED];
     bool shares_little = (mixed->loops && stage->usage.tables.count > 0) || hides_work(machine, mixed);
     uint32_t limit = shares_little ? MOTE_GROUP_LANES : mixed->lanes / 2;
     TaskRun run = {machine, task, stage,

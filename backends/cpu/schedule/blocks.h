@@ -6,7 +6,7 @@
 
 // The elements from one boundary up to another. If a range has tombstones, a boundary in it starts a lane group.
 typedef struct MoteCpuTask {
-    const MoteCpuPlan *plans; // The stage's plans, indexed by variant.
+    const MoteCpuPlan *plans[MOTE_IR_HOST]; // The stage's plans for blocks of one instance and of several.
     MoteTaskBoundary from;
     MoteTaskBoundary to;
     uint32_t max_shared_rows; // A longer range may have tombstones or run in cell order, so it shares no block.

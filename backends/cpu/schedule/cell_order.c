@@ -53,7 +53,7 @@ bool mote_cell_order_plan(MoteCellOrder *order, const MoteDispatch *dispatch, co
     *order = (MoteCellOrder){table, min_rows, .order = mote_host_column(columns, NEIGHBOR_INDEX),
                              .ranks = mote_host_column(columns, NEIGHBOR_RANK)};
     if (data->elements.stride < UINT32_MAX / MOTE_MAX_GATHERED_WORDS) { // A record's offset must fit in 32 bits.
-        choose_slots(order, dispatch, &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_SINGLE]);
+        choose_slots(order, dispatch, mote_cpu_choose_plan(dispatch, MOTE_IR_SINGLE));
     }
     return true;
 }

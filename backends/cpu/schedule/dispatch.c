@@ -69,7 +69,7 @@ static bool place_boundaries(StageRun *run, uint32_t share) {
 static bool plan_tasks(StageRun *run) {
     const MoteCpu *cpu = run->cpu;
     const MoteDispatch *dispatch = run->dispatch;
-    const MoteCpuPlan *plan = &run->task.plans[MOTE_IR_SINGLE];
+    const MoteCpuPlan *plan = run->task.plans[MOTE_IR_SINGLE];
     uint64_t total = 0;
     bool writes_row_zero = false;
     for (uint32_t i = 0; cpu->thread_count > 1 && !dispatch->profile && i < dispatch->range_count; i++) {
@@ -200,7 +200,7 @@ static void finish_range(const StageRun *run, MoteRange *range, bool flagged) {
     range->old_count -= state->tombstones;
     // No tombstone is left among newborns that particle_update has yet to run on.
     if (state->keeps && !(flagged && spawning)) {
-        if (state->sweeps_left > 0 && stage->usage.kills && !spawning) {
+        if (state->sweeps_left > 0 && stage->usage.kills && !spawning && run->task.defers_removal) {
             uint32_t group = state->start / MOTE_GROUP_LANES + state->swept_groups;
             mote_tombstones_advance_sweep(tombstones, state,
                                           compact_groups(run, group, group + mote_groups_to_sweep(state)));
@@ -220,10 +220,11 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const Mote
     const MoteStage *stage = dispatch->stage;
     assert(!mote_stage_runs_on_host(stage) && data->elements.stride % MOTE_ROW_ALIGNMENT == 0);
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
-    StageRun run = {
-        .cpu = cpu, .dispatch = dispatch, .data = data, .task.plans = dispatch->prepared->plans[stage->index]};
+    StageRun run = {.cpu = cpu, .dispatch = dispatch, .data = data};
+    run.task.plans[MOTE_IR_SINGLE] = mote_cpu_choose_plan(dispatch, MOTE_IR_SINGLE);
+    run.task.plans[MOTE_IR_MIXED] = mote_cpu_choose_plan(dispatch, MOTE_IR_MIXED);
     run.task.max_shared_rows = smaller(tuning->min_tombstone_rows, tuning->min_cell_order_rows) - 1;
-    run.prefetches = !spawning && estimate_rows(dispatch, data) * run.task.plans->varyings.count > tuning->cached_words;
+    run.prefetches = !spawning && estimate_rows(dispatch, data) * run.task.plans[MOTE_IR_SINGLE]->varyings.count > tuning->cached_words;
     if (!mote_tombstones_begin(cpu, dispatch, data, &run.task.tombstones)) {
         return mote_fail_memory(error);
     }

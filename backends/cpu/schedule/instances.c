@@ -24,6 +24,7 @@ static void run_block(MoteMachine *machine, const MoteCpuPlan *plan, uint32_t co
     block->layout = layout;
     mote_machine_activate_first(machine, count);
     mote_machine_run(machine, plan);
+    mote_tiers_count_block(mote_cpu_program(machine->dispatch, MOTE_IR_HOST));
 }
 
 // A setup writes only uniforms, which are no state, so it may run on instances that are not in the dispatch. This
@@ -96,7 +97,7 @@ bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, co
     HostRun run = {cpu,
                    dispatch,
                    sink,
-                   &dispatch->prepared->plans[dispatch->stage->index][MOTE_IR_HOST],
+                   mote_cpu_choose_plan(dispatch, MOTE_IR_HOST),
                    .lane_count = dispatch->range_count,
                    .job_count = 1};
     choose_span(&run);

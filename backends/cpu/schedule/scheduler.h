@@ -2,7 +2,7 @@
 #ifndef MOTE_BACKENDS_CPU_SCHEDULE_SCHEDULER_H
 #define MOTE_BACKENDS_CPU_SCHEDULE_SCHEDULER_H
 
-#include "backends/cpu/interpreter/machine.h"
+#include "backends/cpu/native/tiers.h"
 #include "backends/cpu/schedule/threads.h"
 #include "backends/cpu/schedule/tuning.h"
 
@@ -21,7 +21,8 @@ typedef struct MoteCpu {
     MoteThreads *threads;          // NULL if there is only one thread, or the host has its own job system.
     MoteMachine *machines;         // One for each thread.
     struct MoteCpuWorker *workers; // One for each thread, or NULL if there is only one.
-    MoteInternTable code;          // The instructions of all plans.
+    MoteInternTable code;          // The instructions of all plans but the native ones.
+    MoteTiers *tiers;              // NULL in a worker.
 
     // The rest is scratch memory.
     MoteTaskBoundary *boundaries;  // The start of each task of a dispatch, and then the end of the last.
@@ -37,7 +38,18 @@ struct MotePrepared {
     MoteCpuPlan (*plans)[MOTE_IR_VARIANT_COUNT]; // The plans of each stage.
     uint8_t **passes;                            // The MoteCellOrder.passes of each stage, or NULL.
     uint32_t stage_count;
+    MoteTieredEffect tiered;
 };
+
+static inline MoteTieredProgram *mote_cpu_program(const MoteDispatch *dispatch, MoteIrVariant variant) {
+    return &dispatch->prepared->tiered.programs[dispatch->stage->index][variant];
+}
+
+// Returns the plan to run a dispatch with. A profile needs the interpreter, which can time each instruction.
+static inline const MoteCpuPlan *mote_cpu_choose_plan(const MoteDispatch *dispatch, MoteIrVariant variant) {
+    const MoteNativePlan *native = mote_cpu_program(dispatch, variant)->native;
+    return native && !dispatch->profile ? &native->plan : &dispatch->prepared->plans[dispatch->stage->index][variant];
+}
 
 // Returns how many threads `work` is worth, from 1 to the number that the back end has.
 static inline uint32_t mote_cpu_threads_for(const MoteCpu *cpu, uint64_t work, uint32_t work_per_thread) {

@@ -20,7 +20,8 @@ typedef struct MoteCpuTuning {
     uint32_t rows_per_tombstone;  // With denser tombstones, running over them costs more than compaction does.
     uint32_t eager_updates;       // After a `compact`, this many runs of particle_update compact as they go.
     uint32_t min_cell_order_rows; // Shorter ranges run in the order of their rows.
-    uint32_t loop_check_interval; // The loop passes between checks of the limits.
+    uint32_t loop_check_interval; // The loop passes between checks of the limits. It is at least 2.
+    uint32_t generation_nanoseconds; // After this long, a step begins no further piece of generating code.
 } MoteCpuTuning;
 
 // Replaces the thresholds of a CPU back end that has not run anything yet.

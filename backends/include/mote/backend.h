@@ -31,16 +31,28 @@ typedef struct MoteJobs {
     void *context;
 } MoteJobs;
 
+// When the CPU back end turns a program into machine code, which gives the interpreter's bits in less time. It can do so
+// on x86-64 with AVX2 or AVX-512. Anywhere else, and where the system refuses executable memory, the interpreter runs.
+typedef enum MoteNativeMode {
+    MOTE_NATIVE_WHEN_HOT, // Once the program has run a few times, for under a millisecond at the end of each step.
+    MOTE_NATIVE_OFF,
+    MOTE_NATIVE_AHEAD, // When its effect is added to a world.
+} MoteNativeMode;
+
 // The settings of the CPU back end. A member that is zero takes its default.
 typedef struct MoteCpuDesc {
     MoteIsa isa;
     uint32_t thread_count; // This includes the calling thread. The default is one thread for each core.
     MoteJobs jobs;         // By default, the back end starts its own threads.
     MoteAllocator allocator;
-    uint64_t reserved[4]; // Reserved for later members. It must be zero.
+    MoteNativeMode native;
+    // The most bytes that native code and its data may take, by default 64 MiB. That much address space is reserved from
+    // the system with the first effect, not from `allocator`. Programs that do not fit stay on the interpreter.
+    uint32_t native_memory_limit;
+    uint64_t reserved[3]; // Reserved for later members. It must be zero.
 } MoteCpuDesc;
 
-// Creates the CPU back end, a SIMD interpreter. `desc` may be NULL.
+// Creates the CPU back end: a SIMD interpreter with a code generator. `desc` may be NULL.
 MOTE_API MoteBackend *mote_backend_create_cpu(const MoteCpuDesc *desc, MoteError *error);
 // Creates the reference back end, which runs one particle and one instruction at a time. It is slow and simple, and the
 // other back ends are checked against it. `allocator` may be NULL.
@@ -53,5 +65,17 @@ MOTE_API const char *mote_backend_name(const MoteBackend *backend);
 // These count the kernels started on a device so far, and the waits for its data. Both stay 0 on the processor.
 MOTE_API uint64_t mote_backend_launch_count(const MoteBackend *backend);
 MOTE_API uint64_t mote_backend_read_back_count(const MoteBackend *backend);
+
+// What a back end's native code takes. No world counts this memory.
+typedef struct MoteNativeStatus {
+    bool is_on;            // It is false if the back end generates no code, or the system has refused it.
+    size_t program_count;  // The programs that have native code. A stage has up to three.
+    size_t code_bytes;     // The executable pages.
+    size_t data_bytes;     // The plans and constants, and the generator's scratch memory while it is at work.
+    size_t reserved_bytes; // The address space that both come from.
+    uint64_t reserved[4];
+} MoteNativeStatus;
+
+MOTE_API MoteNativeStatus mote_backend_native_status(const MoteBackend *backend);
 
 #endif

@@ -152,7 +152,8 @@ static MoteBackend *create_on(cl_device_id id, MoteDevice device, const MoteOpen
         return NULL;
     }
     if (device.exact || desc->allow_inexact) {
-        backend->host = mote_backend_create_cpu(&(MoteCpuDesc){.thread_count = 1, .allocator = desc->allocator}, error);
+        MoteCpuDesc host = {.thread_count = 1, .allocator = desc->allocator, .native = MOTE_NATIVE_OFF};
+        backend->host = mote_backend_create_cpu(&host, error);
     } else {
         mote_fail(error, MOTE_ERROR_UNSUPPORTED,
                   "the OpenCL device '%s' is inexact: %s; allow inexact devices to use it all the same", device.name,

@@ -108,8 +108,7 @@ START_TEST(a_read_of_an_adjacent_cell_becomes_a_stencil) {
     Built built = build_stencil();
     char expected[256];
     snprintf(expected, sizeof expected,
-             "i18 = int_add #0, #1\n"
-             "v7 = stencil i18, #0, #0, instance[%u] column 11 edge wrap, clamp, clamp\n"
+             "v7 = stencil #1, #0, #0, instance[%u] column 11 edge wrap, clamp, clamp\n"
              "element[1] = curve v7 curve 0\n",
              mote_start_slot(built.rig.effect, TABLE_GRID));
     assert_prints(&built.variants[MOTE_IR_SINGLE], expected);
@@ -159,7 +158,7 @@ END_TEST
 START_TEST(the_validator_checks_stencils) {
     Built built = build_stencil();
     MoteIr *ir = &built.variants[MOTE_IR_SINGLE];
-    MoteIrNode *stencil = &ir->nodes[1];
+    MoteIrNode *stencil = &ir->nodes[0];
     ir->values[stencil->sources[3]].varying = true;
     ir->values[stencil->sources[3]].invariant = false;
     ck_assert_pstr_eq(mote_ir_validate(ir), "a stencil has a varying source");

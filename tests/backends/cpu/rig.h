@@ -66,8 +66,8 @@ typedef struct Outcome {
 Outcome rig_run(const Rig *rig, Population population, MoteBackend *backend);
 // Fails the test unless the two agree. Frees the words of `actual`.
 void rig_assert_same(Outcome expected, Outcome actual, const char *backend, uint64_t seed);
-// Checks that every instruction set, with that many threads, agrees with the reference. Returns the outcome without its
-// words.
+// Checks that every instruction set, with that many threads, agrees with the reference, both on the interpreter and in
+// native code. Returns the outcome without its words.
 Outcome rig_check(const Rig *rig, Population population, uint32_t thread_count);
 
 #endif

@@ -1,5 +1,6 @@
 // Draws a random state for the rig's stage, runs the stage, and collects the outcome.
 #include <check.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backends/host/host.h"
@@ -318,22 +319,29 @@ void rig_assert_same(Outcome expected, Outcome actual, const char *backend, uint
     free(actual.words);
 }
 
+static void check_on(const Rig *rig, Population population, Outcome expected, Configuration configuration) {
+    char name[256];
+    MoteBackend *backend = configuration_create_backend(configuration);
+    snprintf(name, sizeof name, "%s, thresholds %d, native mode %d", mote_backend_name(backend),
+             configuration.thresholds, configuration.native);
+    rig_assert_same(expected, rig_run(rig, population, backend), name, population.seed);
+    mote_backend_destroy(backend);
+}
+
 Outcome rig_check(const Rig *rig, Population population, uint32_t thread_count) {
     MoteBackend *backend = mote_backend_create_reference(NULL, NULL);
     Outcome expected = rig_run(rig, population, backend);
     mote_backend_destroy(backend);
-    for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
-        if (mote_isa_is_supported(isa)) {
-            backend = mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = thread_count}, NULL);
-            rig_assert_same(expected, rig_run(rig, population, backend), mote_backend_name(backend), population.seed);
-            mote_backend_destroy(backend);
+    for (MoteNativeMode native = MOTE_NATIVE_OFF; native <= MOTE_NATIVE_AHEAD; native++) {
+        for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
+            if (native == MOTE_NATIVE_OFF ? mote_isa_is_supported(isa) : configuration_has_native(isa)) {
+                check_on(rig, population, expected, (Configuration){BACKEND_CPU, isa, thread_count, .native = native});
+            }
         }
-    }
-    if (population.thresholds != THRESHOLDS_DEFAULT) {
-        backend = configuration_create_backend(
-            (Configuration){BACKEND_CPU, .thread_count = 3, .thresholds = population.thresholds});
-        rig_assert_same(expected, rig_run(rig, population, backend), "lowered thresholds", population.seed);
-        mote_backend_destroy(backend);
+        if (population.thresholds != THRESHOLDS_DEFAULT) {
+            check_on(rig, population, expected,
+                     (Configuration){BACKEND_CPU, .thread_count = 3, .thresholds = population.thresholds, .native = native});
+        }
     }
     free(expected.words);
     expected.words = NULL;

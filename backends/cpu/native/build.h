@@ -1,0 +1,58 @@
+// Builds a native plan: one in which each fragment of the program is a single instruction that calls generated code.
+//
+// The work comes in pieces that each take well under a millisecond, so that a large stage can be spread over several
+// steps. The first builds the IR again, since that takes less than keeping it would. Then there is one for each
+// fragment, and the last makes the code executable.
+#ifndef MOTE_BACKENDS_CPU_NATIVE_BUILD_H
+#define MOTE_BACKENDS_CPU_NATIVE_BUILD_H
+
+#include "backends/cpu/generator/generator.h"
+#include "backends/cpu/interpreter/machine.h"
+#include "backends/cpu/native/memory.h"
+
+// What all the builds of a back end share.
+typedef struct MoteBuildContext {
+    const MoteTarget *target;
+    const MoteHandlerTable *handlers;
+    const MoteMachine *machines; // A plan must fit in the memory that these have reserved.
+    uint32_t machine_count;
+    MoteNativeMemory memory;
+    MoteInternTable instructions;
+} MoteBuildContext;
+
+typedef struct MoteNativePlan {
+    MoteCpuPlan plan;
+    MoteCodeBlock *code;
+} MoteNativePlan;
+
+typedef enum MoteBuildState { MOTE_BUILD_GOING_ON, MOTE_BUILD_DONE, MOTE_BUILD_FAILED } MoteBuildState;
+
+// The caller sets the first five members, and zeroes the rest.
+typedef struct MoteNativeBuild {
+    MoteBuildContext *context;
+    const MoteEffect *effect;
+    const MoteStage *stage;
+    MoteIrVariant variant;
+    MoteArena *arena; // It receives the plan.
+
+    MoteNativePlan *result;
+    MoteIr ir;
+    MoteAddress *homes;
+    MoteFragment *fragments;
+    uint32_t *entries; // Where each fragment's function begins in the code.
+    uint32_t next;     // The node after the last fragment that has been generated.
+    uint32_t next_column; // The number of the plan's `columns` that are read before that node.
+    MoteAssembler assembler;
+} MoteNativeBuild;
+
+// Whether a program is one that native code may speed up, and short enough for the first piece to be quick.
+bool mote_is_worth_building(const MoteStage *stage, MoteIrVariant variant);
+// Does the next piece. It needs Mote's floating-point mode.
+MoteBuildState mote_build_continue(MoteNativeBuild *build);
+// Releases the build's scratch memory, and its `result` unless the caller has set that to NULL.
+void mote_build_end(MoteNativeBuild *build);
+
+// Releases what is not in the plan's arena. `plan` may be NULL.
+void mote_native_plan_release(MoteBuildContext *context, const MoteNativePlan *plan);
+
+#endif
