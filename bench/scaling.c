@@ -15,7 +15,7 @@ static void compare_tenfold(Bench *bench, const char *name, Scene base) {
 
 void bench_scaling(Bench *bench) {
     const char *attractor = EXAMPLE("attractor.mote");
-    compare(bench, "attractor, two threads over one", 0.6, (Scene){attractor, .threads = 2},
+    compare(bench, "attractor, two threads over one", 0.56, (Scene){attractor, .threads = 2},
             (Scene){attractor, .threads = 1});
     compare(bench, "fountain of stock modules, over inline", 1.1,
             (Scene){SCENE_FILE("stock_fountain.mote"), 10000, .warm_up = 200},

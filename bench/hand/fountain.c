@@ -2,9 +2,9 @@
 // stay as tombstones, which Age and Lifetime identify, until a compaction every few steps removes them.
 #include <stdlib.h>
 
-#include "bench/hand/columns.h"
+#include "bench/hand/drops.h"
 
-enum { AGE = VELOCITY_Z + 1, LIFETIME, ALPHA, WIDTH, COLUMNS, COMPACTION_INTERVAL = 8 };
+enum { COLUMNS = WIDTH + 1, COMPACTION_INTERVAL = 8 };
 
 typedef struct Fountain {
     HandColumns columns;
@@ -16,32 +16,6 @@ typedef struct Fountain {
     size_t record_count;
 } Fountain;
 
-typedef struct Drops {
-    Lf3 position, velocity;
-    Lf age, lifetime;
-} Drops;
-
-static inline Drops load_drops(float *const *at, size_t i) {
-    return (Drops){load3(at + X, i), load3(at + VELOCITY_X, i), load(at[AGE] + i), load(at[LIFETIME] + i)};
-}
-
-static inline void fall(float *const *at, size_t i, Drops drops, Lf seconds) {
-    Lf age = drops.age + seconds;
-    drops.velocity.y -= 9.81F * seconds;
-    Lf3 velocity = mul3(drops.velocity, 1 - 0.3F * seconds);
-    Lf t = age / drops.lifetime;
-    store3(at + X, i, add3(drops.position, mul3(velocity, seconds)));
-    store3(at + VELOCITY_X, i, velocity);
-    store(at[AGE] + i, age);
-    store(at[ALPHA] + i, 1 - t);
-    store(at[WIDTH] + i, 0.1F - 0.08F * t);
-}
-
-static inline Lf compact(Lf value, uint32_t alive) { return lane_from_bits(lane_compress(lane_bits(value), alive)); }
-static inline Lf3 compact3(Lf3 value, uint32_t alive) {
-    return (Lf3){compact(value.x, alive), compact(value.y, alive), compact(value.z, alive)};
-}
-
 // Updates the particles and compacts them in one pass. Returns the number of survivors.
 static inline size_t fall_and_compact(float *const *at, size_t count) {
     size_t kept = 0;
@@ -49,8 +23,7 @@ static inline size_t fall_and_compact(float *const *at, size_t count) {
     for (size_t i = 0; i < count; i += LANE_COUNT) {
         Drops drops = load_drops(at, i);
         uint32_t alive = lane_to_flags(lane_less(drops.age + STEP_SECONDS, drops.lifetime));
-        drops = (Drops){compact3(drops.position, alive), compact3(drops.velocity, alive), compact(drops.age, alive),
-                        compact(drops.lifetime, alive)};
+        drops = compact_drops(drops, alive);
         store(at[LIFETIME] + kept, drops.lifetime);
         fall(at, kept, drops, lane_float(STEP_SECONDS));
         kept += (size_t)__builtin_popcount(alive);
@@ -64,13 +37,7 @@ static inline size_t give_birth(Fountain *fountain, float *const *at, size_t fir
     float earliest = (float)(1 - fountain->spawn_remainder) * spacing;
     for (size_t i = 0; i < count; i += LANE_COUNT) {
         Li number = lane_numbers() + (uint32_t)i;
-        Li key = op_hash(number + fountain->born);
-        Lf zero = lane_float(0);
-        Drops drops = {{zero, zero, zero},
-                       {op_random(key, lane_int(0)) * 2 - 1, op_random(key, lane_int(1)) * 2 + 4,
-                        op_random(key, lane_int(2)) * 2 - 1},
-                       zero,
-                       op_random(key, lane_int(3)) * 2 + 1};
+        Drops drops = new_drops(op_hash(number + fountain->born));
         store(at[LIFETIME] + first + i, drops.lifetime);
         fall(at, first + i, drops, STEP_SECONDS * (1 - (earliest + lane_to_float(number) * spacing)));
     }

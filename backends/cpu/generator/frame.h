@@ -8,7 +8,7 @@
 
 enum {
     MOTE_BLOCK_LANES = 512,       // The length of the longest block that has lane masks. Each plan has its own limit.
-    MOTE_LONG_BLOCK_LANES = 4096, // The most lanes that a fragment without loops can run.
+    MOTE_LONG_BLOCK_LANES = 16384, // The most lanes that a fragment without loops can run.
     MOTE_SPILL_BYTES = 16384,     // A fragment that would spill more is not generated.
 };
 

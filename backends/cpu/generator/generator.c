@@ -4,14 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Several vectors hide the latency of a long chain of operations. The processor does that by itself for a short one,
-// which then gets one cache line of each column at a time. Instance stages have too few lanes to be worth more code.
+// Returns the lanes that one pass should have. Several vectors hide the latency of a long chain of operations, and
+// share the work of control flow. In a divergent loop, though, they also wait for each other. The processor overlaps
+// short passes by itself, and they are then best off with one cache line of each column.
+static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *lowered) {
+    enum { SHORT_PASS_NODES = 64, LINE = MOTE_ROW_ALIGNMENT };
+    if (job->ir->variant != MOTE_IR_SINGLE) {
+        return job->ir->variant == MOTE_IR_HOST ? 0 : LINE; // A block of instances has too few lanes to repay more code.
+    }
+    bool is_short = lowered->count <= SHORT_PASS_NODES;
+    bool has_divergent_loop = false;
+    for (const MoteIrNode *node = job->ir->nodes + job->first; node < job->ir->nodes + job->end; node++) {
+        is_short &= node->op != MOTE_IR_loop && node->op != MOTE_IR_LINE_END;
+        has_divergent_loop |= node->op == MOTE_IR_loop && node->divergent;
+    }
+    return is_short ? LINE : job->fragment.loop_count > 0 && !has_divergent_loop ? 4 * LINE : 2 * LINE;
+}
+
 static uint32_t choose_vectors(const MoteFragmentJob *job, const MoteVectorIr *lowered, const MoteTarget *target) {
-    enum { SHORT_BODY_NODES = 64, MAX_BODY_NODES = 640 };
-    bool is_short = job->ir->variant == MOTE_IR_MIXED || (lowered->count <= SHORT_BODY_NODES && job->fragment.loop_count == 0);
-    uint32_t lanes = job->ir->variant == MOTE_IR_HOST ? 0 : is_short ? MOTE_ROW_ALIGNMENT : 2 * MOTE_ROW_ALIGNMENT;
-    uint32_t vectors = lanes > target->vector_lanes ? lanes / target->vector_lanes : 1;
-    while (vectors > 1 && vectors * lowered->count > MAX_BODY_NODES) {
+    enum { MAX_PASS_NODES = 768 };
+    uint32_t vectors = choose_lanes(job, lowered) / target->vector_lanes;
+    vectors = vectors < 1 ? 1 : vectors > MOTE_MAX_VECTORS ? MOTE_MAX_VECTORS : vectors;
+    while (vectors > 1 && vectors * lowered->count > MAX_PASS_NODES) {
         vectors--;
     }
     if (getenv("KV") && job->ir->variant == MOTE_IR_SINGLE) vectors = (uint32_t)atoi(getenv("KV"));

@@ -40,6 +40,8 @@ bool mote_generate(MoteFragmentJob *job, MoteAssembler *assembler, MoteArena *ar
 // Fills in the job's `fragment`, apart from its pointers.
 void mote_lower_fragment(MoteFragmentJob *job, MoteVectorBuilder *builder);
 
+enum { MOTE_MAX_VECTORS = 4 };
+
 // A function's nodes, in the order in which they are encoded.
 typedef struct MoteSchedule {
     MoteVectorIr code;

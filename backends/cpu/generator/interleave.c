@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include "backends/cpu/generator/generator.h"
 
-enum { CHUNK_NODES = 16, MAX_VECTORS = 8 };
+enum { CHUNK_NODES = 4 };
 
 // What is known of a lowered node.
 typedef struct Usage {
     uint32_t last_use;            // The last live node that uses it, or 0 if it is dead.
     bool is_volatile;             // See MoteVectorNode.
-    uint32_t copies[MAX_VECTORS]; // Its value in the schedule, for each vector.
+    uint32_t copies[MOTE_MAX_VECTORS]; // Its value in the schedule, for each vector.
 } Usage;
 
 typedef struct Interleaver {
@@ -118,7 +118,7 @@ static void add_body(const Interleaver *interleaver, uint32_t vectors) {
 }
 
 void mote_interleave(const MoteVectorIr *lowered, MoteSchedule *schedule) {
-    assert(schedule->vectors > 0 && schedule->vectors <= MAX_VECTORS);
+    assert(schedule->vectors > 0 && schedule->vectors <= MOTE_MAX_VECTORS);
     MoteVectorIr *code = &schedule->code;
     Interleaver interleaver = {lowered, code, mote_allocate(code->allocator, lowered->count, sizeof(Usage))};
     code->failed = !interleaver.usages || !mote_vector_begin(code, lowered->count * (schedule->vectors + 1));

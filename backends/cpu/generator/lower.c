@@ -341,11 +341,27 @@ static void lower_read(Lowering *lowering, const MoteIrNode *node, const uint32_
     }
 }
 
+// Most vectors have no end of a line of cells, so a select on that is worth a jump.
+static uint32_t lower_select(const Lowering *lowering, const uint32_t *sources) {
+    MoteVectorBuilder *builder = lowering->builder;
+    MoteVectorNode flags = *node_of(lowering, sources[0]);
+    if (flags.op != MOTE_V_FLAGS || flags.index == MOTE_FLAGS_ACTIVE) {
+        return mote_vector_select(builder, sources[0], sources[1], sources[2]);
+    }
+    uint32_t phi = mote_vector_op(builder, MOTE_V_PHI, sources[2], 0);
+    mote_vector_add(builder, (MoteVectorNode){MOTE_V_SKIP_UNFLAGGED, .index = flags.index});
+    uint32_t selected = mote_vector_select(builder, mote_vector_append(&builder->code, &flags), sources[1], phi);
+    mote_vector_add(builder, (MoteVectorNode){MOTE_V_CARRY, .index = phi, .sources = {selected}});
+    mote_vector_op(builder, MOTE_V_END, 0, 0);
+    mote_vector_forget(builder, phi);
+    return phi;
+}
+
 static uint32_t lower_value(const Lowering *lowering, const MoteIrNode *node, const uint32_t *sources) {
     MoteVectorBuilder *builder = lowering->builder;
     switch (node->op) {
     case MOTE_IR_mov: return sources[0];
-    case MOTE_IR_mov_if: return mote_vector_select(builder, sources[0], sources[1], sources[2]);
+    case MOTE_IR_mov_if: return lower_select(lowering, sources);
     case MOTE_IR_MASK: return active_mask(lowering);
     case MOTE_IR_LINE_END:
         return mote_vector_add(

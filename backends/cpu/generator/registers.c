@@ -333,9 +333,9 @@ static uint32_t take_mask(Allocator *allocator) {
     return mask;
 }
 
-static void jump_past_end(Allocator *allocator, Construct *construct, MoteJumpKind kind, uint32_t mask) {
+static void jump_past_end(Allocator *allocator, Construct *construct, MoteJumpKind kind, uint32_t operand) {
     construct->exit = take_snapshot(allocator);
-    construct->jump = allocator->target->jump(allocator->assembler, kind, mask);
+    construct->jump = allocator->target->jump(allocator->assembler, kind, operand);
 }
 
 static void open_construct(Allocator *allocator) {
@@ -360,6 +360,8 @@ static void open_construct(Allocator *allocator) {
     construct->entry = take_snapshot(allocator);
     if (op == MOTE_V_LOOP) {
         construct->label = allocator->target->label(allocator->assembler, true);
+    } else if (op == MOTE_V_SKIP_UNFLAGGED) {
+        jump_past_end(allocator, construct, MOTE_JUMP_IF_UNFLAGGED, allocator->nodes[at].index);
     } else {
         jump_past_end(allocator, construct, op == MOTE_V_SKIP ? MOTE_JUMP_IF_NONE : MOTE_JUMP_UNLESS_CHECKING, mask);
     }
@@ -471,6 +473,7 @@ static void encode_node(Allocator *allocator) {
     case MOTE_V_PHI: encode_copy(allocator); break;
     case MOTE_V_CARRY: break;
     case MOTE_V_SKIP:
+    case MOTE_V_SKIP_UNFLAGGED:
     case MOTE_V_CHECKPOINT:
     case MOTE_V_LOOP: open_construct(allocator); break;
     case MOTE_V_EXIT:
@@ -496,7 +499,7 @@ static void encode_until(Allocator *allocator, uint32_t end) {
 static void encode_lane_loop(Allocator *allocator, uint32_t end, uint32_t vectors) {
     const MoteTarget *target = allocator->target;
     MoteAssembler *assembler = allocator->assembler;
-    uint32_t lanes = vectors * target->vector_lanes;
+    uint32_t lanes = assembler->pass_lanes = vectors * target->vector_lanes;
     if (allocator->at == end) {
         return;
     }

@@ -28,6 +28,7 @@ typedef struct MoteAssembler {
     uint32_t pointers[MOTE_MAX_RESIDENT_POINTERS]; // The frame's pointers that it uses most, from the most used.
     uint32_t pointer_count;
     bool has_loops;
+    uint32_t pass_lanes; // The lanes in one pass of the current loop over the lanes. It is at most 64.
     // The target keeps these for itself.
     uint32_t exit;           // The position of the code that returns.
     uint32_t temporary; // What its temporary register holds.
@@ -44,6 +45,7 @@ typedef struct MoteVectorOperand {
 typedef enum MoteJumpKind {
     MOTE_JUMP_ALWAYS,
     MOTE_JUMP_IF_NONE,         // No lane of the register `operand` is true.
+    MOTE_JUMP_IF_UNFLAGGED,    // The bits of this pass, and perhaps some more, are 0 in the MoteLaneFlags `operand`.
     MOTE_JUMP_IF_LANES_LEFT,   // At least `operand` lanes are still to be run.
     MOTE_JUMP_UNLESS_LANES_LEFT,
     MOTE_JUMP_UNLESS_CHECKING, // See CHECKPOINT in primitives.def. It returns MOTE_FAULT_BUDGET once there is no fuel.

@@ -23,7 +23,7 @@ enum { RESIDENT_COUNT = sizeof RESIDENTS / sizeof *RESIDENTS, FIRST_PRESERVED = 
 enum { HOLDS_NOTHING = 0, HOLDS_POINTER = 1 << 20, HOLDS_ROW = 2 << 20 };
 
 // Legacy opcodes. Those with an immediate take the number of the operation in place of a register.
-enum { ADD = 0x03, SHIFT = 0xc1, OR_BYTE = 0x08, OR = 0x09, XOR = 0x31, CMP = 0x3b, MOV_TO = 0x89, MOV = 0x8b, LEA = 0x8d };
+enum { ADD = 0x03, SHIFT = 0xc1, OR_BYTE = 0x08, OR = 0x09, XOR = 0x31, CMP = 0x3b, CMP_BYTE = 0x83, MOV_TO = 0x89, MOV = 0x8b, LEA = 0x8d };
 enum { TEST_DWORD = 0xf7, DECREMENT = 0xff, MOV_EAX = 0xb8, RET = 0xc3, JMP = 0xe9, WORD_PREFIX = 0x66 };
 enum { IF_ZERO = 0x840f, IF_NOT_ZERO = 0x850f, IF_AT_MOST = 0x860f, IF_ABOVE = 0x870f, IF_NEGATIVE = 0x880f };
 
@@ -322,6 +322,10 @@ static uint32_t jump(MoteAssembler *assembler, MoteJumpKind kind, uint32_t opera
     switch (kind) {
     case MOTE_JUMP_ALWAYS: return encode_jump(assembler, JMP);
     case MOTE_JUMP_IF_NONE: test_lanes(assembler, operand); return encode_jump(assembler, IF_ZERO);
+    case MOTE_JUMP_IF_UNFLAGGED:
+        mote_x86_legacy(assembler, CMP_BYTE, assembler->pass_lanes > 32, 7, resolve_flags(assembler, operand, 0));
+        mote_x86_bytes(assembler, 0, 1);
+        return encode_jump(assembler, IF_ZERO);
     case MOTE_JUMP_UNLESS_CHECKING: {
         mote_x86_legacy(assembler, DECREMENT, true, 1, mote_x86_register(FUEL));
         mote_x86_legacy(assembler, TEST_DWORD, true, 0, mote_x86_register(FUEL));

@@ -1,5 +1,5 @@
 // Long blocks. If generated code does all the work of a program straight on the columns, a block needs no scratch
-// memory, and is better the longer it is. It is still cut short enough to be in the cache for a compaction after it.
+// memory, and is better the longer it is.
 #include "backends/cpu/interpreter/machine.h"
 
 static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }

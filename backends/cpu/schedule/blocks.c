@@ -10,6 +10,7 @@
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
     PREFETCHING_LANES = 128,                // The length of a block if the plan is bound by memory.
+    COMPACTED_LANES = 2048, // A long block must still be in the cache when it is compacted.
     METERED_LANES = 64,                     // The length of a block in which a few lanes might use up the work limit.
     VECTOR_COPY_COST = 3, // The cost of copying a lane of a column to a register and back, as MoteCpuPlan.cost counts.
     LIGHT_WORK = 2,       // A plan is bound by memory up to this cost for each varying binding.
@@ -169,6 +170,8 @@ static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
 static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
     const MoteCpuPlan *plan = run->task->plans[variant];
     if (plan->runs_long_blocks && run->machine->block.layout == MOTE_LAYOUT_IN_PLACE) {
+        bool compacts = run->stage->usage.kills && (compacts_by_block(run) || sweeps_by_block(run));
+        count = compacts && count > COMPACTED_LANES ? COMPACTED_LANES : count;
         return mote_long_block_lanes(plan, &run->machine->dispatch->effect->tables[run->stage->table], index, count);
     }
     bool is_memory_bound = run->machine->prefetches && plan->cost <= LIGHT_WORK * plan->varyings.count;
