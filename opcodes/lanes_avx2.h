@@ -17,7 +17,8 @@ LANE_FN Li lane_gather(const uint32_t *words, const uint32_t *rows) {
 LANE_FN Lf lane_sqrt(Lf a) { return _mm256_sqrt_ps(a); }
 LANE_FN Lf lane_floor(Lf a) { return _mm256_floor_ps(a); }
 
-LANE_FN Li lane_compress(Li a, uint32_t flags) {
+// Only the low three bits of each lane count.
+LANE_FN Li lane_compression_order(uint32_t flags) {
     // For each set of flags, the numbers of the flagged lanes as hexadecimal digits, from the right.
     static const uint32_t orders[256] = {
         0x00000000, 0x00000000, 0x00000001, 0x00000010, 0x00000002, 0x00000020, 0x00000021, 0x00000210, 0x00000003,
@@ -49,9 +50,14 @@ LANE_FN Li lane_compress(Li a, uint32_t flags) {
         0x00076531, 0x00765310, 0x00076532, 0x00765320, 0x00765321, 0x07653210, 0x00007654, 0x00076540, 0x00076541,
         0x00765410, 0x00076542, 0x00765420, 0x00765421, 0x07654210, 0x00076543, 0x00765430, 0x00765431, 0x07654310,
         0x00765432, 0x07654320, 0x07654321, 0x76543210};
-    Li order = lane_int(orders[flags & 0xffU]) >> (lane_numbers() * 4U);
-    return (Li)_mm256_permutevar8x32_epi32((__m256i)a, (__m256i)order);
+    return lane_int(orders[flags & 0xffU]) >> (lane_numbers() * 4U);
 }
+
+LANE_FN Li lane_compress(Li a, uint32_t flags) {
+    return (Li)_mm256_permutevar8x32_epi32((__m256i)a, (__m256i)lane_compression_order(flags));
+}
+LANE_FN Li lane_flagged_numbers(uint32_t flags) { return lane_compression_order(flags) & 7U; }
+LANE_FN uint32_t lane_flag_at_most(Lf a, Lf b) { return lane_to_flags(lane_at_most(a, b)); }
 
 LANE_FN void lane_stream(uint32_t *words, Li a) { _mm256_stream_si256((void *)words, (__m256i)a); }
 LANE_FN void lane_end_streaming(void) { _mm_sfence(); }

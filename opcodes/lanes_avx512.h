@@ -23,6 +23,9 @@ LANE_FN Li lane_compress(Li a, uint32_t flags) {
     return (Li)_mm512_mask_compress_epi32((__m512i)a, (__mmask16)flags, (__m512i)a);
 }
 
+LANE_FN Li lane_flagged_numbers(uint32_t flags) { return lane_compress(lane_numbers(), flags); }
+LANE_FN uint32_t lane_flag_at_most(Lf a, Lf b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OS); }
+
 LANE_FN void lane_stream(uint32_t *words, Li a) { _mm512_stream_si512((void *)words, (__m512i)a); }
 LANE_FN void lane_end_streaming(void) { _mm_sfence(); }
 

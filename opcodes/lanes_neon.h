@@ -25,6 +25,9 @@ LANE_FN Li lane_compress(Li a, uint32_t flags) {
     return (Li)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)bytes);
 }
 
+LANE_FN Li lane_flagged_numbers(uint32_t flags) { return lane_compress(lane_numbers(), flags); }
+LANE_FN uint32_t lane_flag_at_most(Lf a, Lf b) { return lane_to_flags(lane_at_most(a, b)); }
+
 LANE_FN void lane_stream(uint32_t *words, Li a) { lane_store(words, a); }
 LANE_FN void lane_end_streaming(void) {}
 

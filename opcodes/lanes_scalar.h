@@ -57,6 +57,13 @@ LANE_FN void lane_end_streaming(void) {}
 LANE_FN uint32_t lane_to_flags(Li mask) { return mask >> 31U; }
 LANE_FN Li lane_from_flags(uint32_t flags) { return 0U - (flags & 1U); }
 
+// These two are lane_to_flags(lane_at_most(a, b)) and lane_compress(lane_numbers(), flags), in fewer instructions.
+LANE_FN uint32_t lane_flag_at_most(Lf a, Lf b) { return a <= b; }
+LANE_FN Li lane_flagged_numbers(uint32_t flags) {
+    (void)flags;
+    return 0;
+}
+
 // Moves the flagged lanes to the front, in order. The other lanes are then unspecified.
 LANE_FN Li lane_compress(Li a, uint32_t flags) {
     (void)flags;

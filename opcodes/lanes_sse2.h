@@ -33,6 +33,9 @@ LANE_FN Li lane_compress(Li a, uint32_t flags) {
     return a;
 }
 
+LANE_FN Li lane_flagged_numbers(uint32_t flags) { return lane_compress(lane_numbers(), flags); }
+LANE_FN uint32_t lane_flag_at_most(Lf a, Lf b) { return lane_to_flags(lane_at_most(a, b)); }
+
 LANE_FN void lane_stream(uint32_t *words, Li a) { _mm_stream_si128((void *)words, (__m128i)a); }
 LANE_FN void lane_end_streaming(void) { _mm_sfence(); }
 

@@ -25,6 +25,10 @@ typedef enum MoteLaneFlags {
 enum {
     MOTE_POINTER_SCRATCH = 1, // Entry 0 is what a plan without registers takes for its first.
     MOTE_POINTER_CONSTANTS,
+    // MOTE_IR_LIST_NEIGHBORS sets these three.
+    MOTE_POINTER_LISTS,
+    MOTE_POINTER_INDICES, // The NEIGHBOR_INDEX column.
+    MOTE_POINTER_RECORDS, // The gathered records, from the record of zeros on.
     MOTE_POINTER_COLUMNS, // The first of the plan's `columns`. Row 0 of each can be read even if its table has no rows.
 };
 

@@ -3,7 +3,7 @@
 // The function loops over the lanes, a few vectors at a time. It loads what the fragment reads of the rest of the
 // program, and stores only what the rest reads of it. Its parts, in the order in which they run, are:
 //
-//   lower.c        The fragment becomes vector primitives in SSA form. operators.c defines the operators in them.
+//   lower.c        The fragment becomes vector primitives in SSA form. operators.c and reads.c define the nodes in them.
 //   interleave.c   Dead nodes go, uniform ones move out of the loop, and the rest are repeated for each vector.
 //   residents.c    The most used pointers and uniform values get registers for the whole function.
 //   registers.c    One forward pass allocates registers by furthest next use, and has the target encode each node.
@@ -26,6 +26,9 @@ typedef struct MoteFragmentJob {
     uint32_t end;
     uint32_t register_count; // The frame's `pointers` before MOTE_POINTER_SCRATCH and the rest.
     uint32_t first_column;   // The index of its first read among the plan's `columns`.
+    // If it walks lists, these are the words in a gathered record, and the field of each of the plan's `columns`.
+    uint32_t record_width;
+    const uint32_t *fields;
 
     MoteFragment fragment; // Its `function` is not set.
     uint32_t entry;        // The position in the assembler's code where the function begins.

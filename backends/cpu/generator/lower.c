@@ -5,8 +5,8 @@
 //
 // The IR has already turned every write that must spare inactive lanes into a select. So a divergent branch is right
 // whether its nodes run or not: a short one is flattened, and a longer one is skipped where no lane takes it.
-#include "backends/cpu/generator/generator.h"
 #include "backends/cpu/generator/operators.h"
+#include "backends/cpu/generator/reads.h"
 
 enum { MAX_FLATTENED_COST = 20 }; // About what a mispredicted jump costs, in additions.
 
@@ -37,7 +37,7 @@ typedef struct Lowering {
     Phi *phis;           // A stack with the phis of the open constructs.
     uint32_t phi_count;
     uint32_t loops[MOTE_IR_MAX_FRAGMENT_LOOPS]; // The node of each loop.
-    uint32_t next_column; // The pointer of the next read.
+    uint32_t next_column; // The index of the next read among the plan's `columns`.
     Lanes lanes;
 } Lowering;
 
@@ -51,6 +51,9 @@ bool mote_can_generate(const MoteIr *ir, const MoteIrNode *node) {
     case MOTE_IR_mov_if:
     case MOTE_IR_kill:
     case MOTE_IR_MASK:
+    case MOTE_IR_LISTED_ROW:
+    case MOTE_IR_NEIGHBOR_INDEX:
+    case MOTE_IR_READ_NEIGHBOR:
     case MOTE_IR_LINE_END: return true;
     case MOTE_IR_curve: return mote_vector_has_curve(ir->effect->curve_columns[node->curve]);
     case MOTE_IR_read: // A stage that searches may read its own particles from gathered records, which is faster.
@@ -322,23 +325,12 @@ static void lower_loop(Lowering *lowering, uint32_t at) {
 
 // Other nodes
 
-// A lane outside the table reads nothing. A uniform read loads row 0 instead, and clears the word.
 static void lower_read(Lowering *lowering, const MoteIrNode *node, const uint32_t *sources) {
-    MoteVectorBuilder *builder = lowering->builder;
-    uint32_t negative = mote_vector_op(builder, MOTE_V_INT_GREATER, mote_vector_constant(builder, 0), sources[0]);
-    uint32_t below_end = mote_vector_op(builder, MOTE_V_INT_GREATER, sources[2], sources[0]);
-    uint32_t inside = mote_vector_op(builder, MOTE_V_AND_NOT, negative, below_end);
-    uint32_t row = mote_vector_op(builder, MOTE_V_INT_ADD, sources[1], sources[0]);
-    bool is_uniform = node_of(lowering, inside)->is_uniform && node_of(lowering, row)->is_uniform;
-    MoteVectorNode read = {.op = is_uniform ? MOTE_V_READ : MOTE_V_GATHER};
-    read.sources[0] = is_uniform ? mote_vector_and(builder, row, inside) : row;
-    read.sources[1] = is_uniform ? 0 : mote_vector_and(builder, inside, active_mask(lowering));
+    MoteReadSite site = {lowering->job, lowering->builder, node, sources, active_mask(lowering)};
     for (uint32_t i = 0; i < node->result_count; i++) {
-        read.index = node->columns[i];
-        read.address = (MoteAddress){MOTE_BASE_COLUMN, .pointer = (uint16_t)lowering->next_column++};
-        uint32_t words = mote_vector_add(builder, read);
-        lowering->variables[node->results[i]].current = is_uniform ? mote_vector_and(builder, words, inside) : words;
+        lowering->variables[node->results[i]].current = mote_vector_read(&site, i, lowering->next_column + i);
     }
+    lowering->next_column += mote_ir_reads_columns(node->op) ? node->result_count : 0;
 }
 
 // Most vectors have no end of a line of cells, so a select on that is worth a jump.
@@ -385,7 +377,7 @@ static uint32_t lower_item(Lowering *lowering, uint32_t at) {
     }
     if (mote_ir_leaves_loop(node->op)) {
         leave_loop(lowering, node);
-    } else if (node->op == MOTE_IR_read) {
+    } else if (node->op == MOTE_IR_read || mote_ir_walks_lists(node->op)) {
         lower_read(lowering, node, sources);
     } else if (node->op == MOTE_IR_kill) {
         uint32_t killed = mote_vector_and(lowering->builder, active_mask(lowering), sources[0]);
@@ -421,7 +413,7 @@ static void survey(Lowering *lowering) {
 
 void mote_lower_fragment(MoteFragmentJob *job, MoteVectorBuilder *builder) {
     const MoteAllocator *allocator = builder->code.allocator;
-    Lowering lowering = {job, job->ir, builder, .next_column = job->register_count + MOTE_POINTER_COLUMNS + job->first_column};
+    Lowering lowering = {job, job->ir, builder, .next_column = job->first_column};
     lowering.variables =
         mote_allocate(allocator, job->ir->value_count + 2 * (size_t)MOTE_IR_MAX_FRAGMENT_LOOPS, sizeof(Variable));
     lowering.phis = mote_allocate(allocator, 1, sizeof(Phi));

@@ -167,24 +167,31 @@ static MoteVectorOperand operand_of(const Allocator *allocator, uint32_t index) 
                                         : (MoteVectorOperand){true, .address = address_of(allocator, index)};
 }
 
-static void evict(Allocator *allocator, uint32_t number) {
-    uint32_t index = allocator->holders[number];
+// Makes sure that a value is in memory, whether or not it is in a register too.
+static void spill(Allocator *allocator, uint32_t index) {
     Value *value = &allocator->values[index];
-    if (allocator->resident >> number & 1U) {
+    if (value->is_in_memory) {
         return;
     }
-    if (index != 0 && !value->is_in_memory && is_needed(allocator, index)) {
-        if (value->slot == 0 && allocator->free_slot_count > 0) {
-            value->slot = allocator->free_slots[--allocator->free_slot_count];
-        } else if (value->slot == 0) {
-            uint32_t limit = MOTE_SPILL_BYTES / sizeof(uint32_t) / allocator->target->vector_lanes;
-            allocator->assembler->failed |= allocator->slot_count == limit;
-            value->slot = allocator->assembler->failed ? 0 : ++allocator->slot_count;
-        }
-        allocator->target->store(allocator->assembler, address_of(allocator, index), number);
-        value->is_in_memory = true;
+    if (value->slot == 0 && allocator->free_slot_count > 0) {
+        value->slot = allocator->free_slots[--allocator->free_slot_count];
+    } else if (value->slot == 0) {
+        uint32_t limit = MOTE_SPILL_BYTES / sizeof(uint32_t) / allocator->target->vector_lanes;
+        allocator->assembler->failed |= allocator->slot_count == limit;
+        value->slot = allocator->assembler->failed ? 0 : ++allocator->slot_count;
     }
-    vacate(allocator, index);
+    allocator->target->store(allocator->assembler, address_of(allocator, index), value->number);
+    value->is_in_memory = true;
+}
+
+static void evict(Allocator *allocator, uint32_t number) {
+    uint32_t index = allocator->holders[number];
+    if (index != 0 && !(allocator->resident >> number & 1U)) {
+        if (is_needed(allocator, index)) {
+            spill(allocator, index);
+        }
+        vacate(allocator, index);
+    }
 }
 
 // A value that need not be stored counts as twice as far away.
@@ -256,6 +263,11 @@ static void encode_operation(Allocator *allocator) {
     MoteVectorOperand sources[3] = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t own = swaps ? 1 - i : i;
+        if (info.traits & MOTE_V_SPILLS) {
+            spill(allocator, node->sources[own]);
+            sources[i] = (MoteVectorOperand){true, .address = address_of(allocator, node->sources[own])};
+            continue;
+        }
         if (i + 1 < count || !(info.traits & MOTE_V_FOLDS) || !is_folded(allocator, own)) {
             fetch(allocator, node->sources[own]);
         }

@@ -33,6 +33,7 @@ typedef enum MotePrimitiveTraits {
     MOTE_V_CLOBBERS = 1 << 4, // Its result must not share a register with a source.
     MOTE_V_CONTROL = 1 << 5,  // It is done once for all the vectors that are interleaved.
     MOTE_V_OPENS = 1 << 6,    // It begins a construct.
+    MOTE_V_SPILLS = 1 << 7, // Its source must be in memory.
 } MotePrimitiveTraits;
 
 typedef struct MotePrimitiveInfo {
@@ -48,7 +49,8 @@ static inline MotePrimitiveInfo mote_primitive_info(MotePrimitive op) {
         COMMUTES = MOTE_V_COMMUTES,
         CLOBBERS = MOTE_V_CLOBBERS,
         CONTROL = MOTE_V_CONTROL,
-        OPENS = MOTE_V_OPENS
+        OPENS = MOTE_V_OPENS,
+        SPILLS = MOTE_V_SPILLS
     };
     static const MotePrimitiveInfo infos[] = {
 #define PRIMITIVE(name, sources, traits) {sources, traits},

@@ -37,8 +37,8 @@ typedef struct X86Vector {
     uint32_t bytes; // The length of the vectors: 16, 32 or 64. Only EVEX has the last.
 
     // These apply to EVEX alone.
-    bool reads_word; // The memory operand is one word, or one for each lane of a gather.
-    bool broadcasts; // All lanes get that word.
+    uint32_t memory_bytes; // The size of a memory operand that is no whole vector, or of one lane's in a gather.
+    bool broadcasts; // All lanes get the same word.
     uint32_t mask;   // The mask register, or 0 for none.
 } X86Vector;
 

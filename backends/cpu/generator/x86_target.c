@@ -42,6 +42,8 @@ enum {
     VMOVD_TO_INT = X86_66 | X86_0F | 0x7e,
     VTESTPS = X86_66 | X86_0F38 | 0x0e,
     VBROADCASTSS = X86_66 | X86_0F38 | 0x18,
+    VBROADCAST_QUAD = X86_66 | X86_0F38 | 0x1a, // VBROADCASTF128 or VBROADCASTF32X4.
+    VINSERT_QUAD = X86_66 | X86_0F3A | 0x18,
     VPBROADCASTB = X86_66 | X86_0F38 | 0x78,
     VPGATHERDD = X86_66 | X86_0F38 | 0x90,
     VPMOVM2D = X86_F3 | X86_0F38 | 0x38,
@@ -59,6 +61,8 @@ typedef struct Plain {
 } Plain;
 
 static const Plain PLAIN[MOTE_PRIMITIVE_COUNT] = {
+    [MOTE_V_ZIP_LOW] = {X86_0F | 0x14},
+    [MOTE_V_ZIP_HIGH] = {X86_0F | 0x15},
     [MOTE_V_ADD] = {X86_0F | 0x58},
     [MOTE_V_SUB] = {X86_0F | 0x5c},
     [MOTE_V_MUL] = {X86_0F | 0x59},
@@ -160,7 +164,7 @@ static X86Vector with_source(MoteAssembler *assembler, uint32_t opcode, uint32_t
                              const MoteVectorOperand *source) {
     bool is_word = source->is_in_memory && source->address.base == MOTE_BASE_CONSTANT;
     X86Operand last = source->is_in_memory ? resolve(assembler, source->address) : mote_x86_register(source->number);
-    return (X86Vector){opcode, reg, second, last, .reads_word = is_word, .broadcasts = is_word && opcode != VBROADCASTSS};
+    return (X86Vector){opcode, reg, second, last, .memory_bytes = is_word ? 4 : 0, .broadcasts = is_word && opcode != VBROADCASTSS};
 }
 
 // Returns the bits of one of the interleaved vectors.
@@ -209,22 +213,38 @@ static void kill_lanes(MoteAssembler *assembler, const MoteVectorNode *node, uin
     mote_x86_legacy(assembler, has_avx512(assembler) ? OR : OR_BYTE, false, X86_RAX, flags);
 }
 
-static void read_row(MoteAssembler *assembler, const MoteVectorNode *node, uint32_t result, uint32_t rows) {
+// Returns the word of a column at the row in RAX.
+static X86Operand resolve_row(MoteAssembler *assembler, MoteAddress column) {
     enum { LEFT = 4 };
-    X86Register column = find_resident(assembler, node->address.pointer);
-    X86Operand word = mote_x86_indexed(column, X86_RAX, 4, 0);
+    X86Register base = find_resident(assembler, column.pointer);
+    if (base != X86_RAX) {
+        return mote_x86_indexed(base, X86_RAX, 4, column.distance);
+    }
+    mote_x86_legacy(assembler, SHIFT, true, LEFT, mote_x86_register(X86_RAX));
+    mote_x86_bytes(assembler, 2, 1);
+    mote_x86_legacy(assembler, ADD, true, X86_RAX, pointer_entry(column.pointer));
+    assembler->temporary = HOLDS_NOTHING;
+    return mote_x86_memory(X86_RAX, column.distance);
+}
+
+static void read_row(MoteAssembler *assembler, const MoteVectorNode *node, uint32_t result, uint32_t rows) {
     if (assembler->temporary != HOLDS_ROW + node->sources[0]) {
         encode(assembler, (X86Vector){VMOVD_TO_INT, rows, .last = mote_x86_register(X86_RAX), .bytes = 16});
         assembler->temporary = HOLDS_ROW + node->sources[0];
     }
-    if (column == X86_RAX) {
-        mote_x86_legacy(assembler, SHIFT, true, LEFT, mote_x86_register(X86_RAX));
-        mote_x86_bytes(assembler, 2, 1);
-        mote_x86_legacy(assembler, ADD, true, X86_RAX, pointer_entry(node->address.pointer));
+    encode(assembler, (X86Vector){VBROADCASTSS, result, .last = resolve_row(assembler, node->address), .memory_bytes = 4});
+}
+
+static void gather_quads(MoteAssembler *assembler, const MoteVectorNode *node, uint32_t result, MoteAddress rows) {
+    for (uint32_t quad = 0; quad < assembler->target->vector_lanes / 4; quad++) {
+        X86Operand row = resolve(assembler, rows);
+        row.distance += (4 * quad + node->index % 4) * (uint32_t)sizeof(uint32_t);
+        mote_x86_legacy(assembler, MOV, false, X86_RAX, row);
         assembler->temporary = HOLDS_NOTHING;
-        word = mote_x86_memory(X86_RAX, 0);
+        encode(assembler, (X86Vector){quad == 0 ? VBROADCAST_QUAD : VINSERT_QUAD, result, quad == 0 ? 0 : result,
+                                      resolve_row(assembler, node->address), .memory_bytes = 16});
+        mote_x86_bytes(assembler, quad, quad > 0);
     }
-    encode(assembler, (X86Vector){VBROADCASTSS, result, .last = word, .reads_word = true});
 }
 
 // The instruction clears its mask, so it gets a copy.
@@ -235,7 +255,7 @@ static void gather(MoteAssembler *assembler, uint32_t pointer, uint32_t result, 
     encode_registers(assembler, is_wide ? VPMOVD2M : VMOVAPS, is_wide ? K1 : spare, mask);
     encode(assembler, (X86Vector){VXORPS, result, result, .last = mote_x86_register(result)});
     encode(assembler, (X86Vector){VPGATHERDD, result, is_wide ? 0 : spare, words,
-                                  .reads_word = true, .mask = K1});
+                                  .memory_bytes = 4, .mask = K1});
 }
 
 // VPTERNLOGD overwrites its first source, and its immediate is a truth table. There is one for each order of the sources.
@@ -276,6 +296,7 @@ static void compute(MoteAssembler *assembler, const MoteVectorNode *node, uint32
     case MOTE_V_KILL: kill_lanes(assembler, node, sources[0].number); break;
     case MOTE_V_READ: read_row(assembler, node, result, sources[0].number); break;
     case MOTE_V_GATHER: gather(assembler, node->address.pointer, result, sources[0].number, sources[1].number); break;
+    case MOTE_V_GATHER_QUADS: gather_quads(assembler, node, result, sources[0].address); break;
     case MOTE_V_SELECT: select_lanes(assembler, result, sources); break;
     default: compute_plain(assembler, node->op, result, sources);
     }

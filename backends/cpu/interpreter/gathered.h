@@ -17,12 +17,17 @@ typedef struct MoteGatheredRecords {
 typedef struct MoteCellOrder {
     uint32_t table;             // The neighbour table whose order is used.
     uint32_t min_rows;          // Shorter ranges run in the order of their rows.
+    const MoteCpuPlan *plan; // The plan for blocks in this order that have no newborns.
     const uint32_t *order;      // The table's NEIGHBOR_INDEX column.
     const uint32_t *ranks;      // The table's NEIGHBOR_RANK column.
     uint8_t *passes;            // Each row's loop passes in the stage's last run. It is only a hint, because rows move.
     MoteGatheredRecords before; // The slots that the stage reads.
     MoteGatheredRecords after;  // The slots that the stage writes.
 } MoteCellOrder;
+
+// Fills in the `width` and `slots` of the order's records, which must be zeroed, for a plan of the stage.
+void mote_gathered_choose_slots(MoteCellOrder *order, const MoteEffect *effect, const MoteStage *stage,
+                                const MoteCpuPlan *plan);
 
 // Returns the field that holds a slot, or MOTE_NONE.
 static inline uint32_t mote_gathered_field(const MoteGatheredRecords *records, uint32_t slot) {

@@ -23,12 +23,13 @@ static void connect_frame(MoteMachine *machine) {
     }
 }
 
+// A native plan may have one more level of masks, for the loop around a loop over lists.
 bool mote_machine_reserve(MoteMachine *machine, const MoteCpuPlan *plan, const MoteAllocator *allocator) {
     bool reserved =
         mote_reserve(allocator, &machine->registers, pointer_count(plan), sizeof *machine->registers) &&
         mote_reserve(allocator, &machine->reads, (size_t)plan->column_count + 1, sizeof *machine->reads) &&
         mote_reserve(allocator, &machine->scratch, scratch_words(plan), sizeof *machine->scratch) &&
-        mote_reserve(allocator, &machine->masks, 2 * (size_t)plan->levels, sizeof *machine->masks) &&
+        mote_reserve(allocator, &machine->masks, 2 * ((size_t)plan->levels + 1), sizeof *machine->masks) &&
         (plan->searches == 0 || mote_reserve(allocator, &machine->matches, MOTE_MATCH_SETS, sizeof *machine->matches));
     connect_frame(machine);
     return reserved;

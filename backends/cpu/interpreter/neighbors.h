@@ -42,8 +42,6 @@ static inline const MoteDenseDirectory *mote_dense_directory(NeighborTable table
 
 enum { MOTE_MATCH_WORDS = 48 * MOTE_BLOCK_LANES };
 
-#define MOTE_MORE_MATCHES (MOTE_NOT_FOUND - 1) // This ends a list that was truncated.
-
 // `within` returns one neighbour at a time, but finding all of them at once is much faster. So each lane caches a list,
 // which stays valid as long as the lane repeats its query and continues from its last answer.
 typedef struct MoteMatchLists {
@@ -53,6 +51,7 @@ typedef struct MoteMatchLists {
     uint32_t cursors[MOTE_BLOCK_LANES]; // The position of each lane's next answer in `lists`.
     uint32_t lists[MOTE_MATCH_WORDS];
     uint32_t table; // The table that was searched, or MOTE_NONE before the block's first query.
+    uint32_t search; // The `search_number` of the instruction that made the lists.
 } MoteMatchLists;
 
 // Gives the same number as neighbor_work, for either kind of directory.

@@ -118,8 +118,8 @@ static size_t lay_out(Planner *planner) {
         planner->levels[at] = level_of(planner, node) + node->divergent;
         plan->levels = planner->levels[at] < plan->levels ? plan->levels : planner->levels[at] + 1;
         plan->loops |= node->op == MOTE_IR_loop;
-        open_loops += node->op == MOTE_IR_loop;
-        open_loops -= ends_loop(ir, node);
+        open_loops += node->op == MOTE_IR_loop && node->origin.count > 0;
+        open_loops -= ends_loop(ir, node) && node->origin.count > 0;
         uint64_t weight = (uint64_t)(open_loops > 0 ? LOOP_WEIGHT : 1) * (node->fragment != 0 ? 1 : NODES_PER_COST);
         cost += is_invariant ? 0 : cost_of(node) * weight;
         planner->origin_words += node->fragment == 0 ? 1 + node->origin.count : 0;
@@ -150,7 +150,7 @@ static void write_control(const Planner *planner, uint32_t at, MoteCpuInstructio
     instruction->inner_level = planner->levels[opener];
     instruction->test = planner->handlers->tests[nodes[at].selection];
     if (op == MOTE_IR_end) {
-        instruction->pass_work = charge_of(planner, &nodes[at]).pass_work;
+        instruction->pass_work = nodes[at].origin.count > 0 ? charge_of(planner, &nodes[at]).pass_work : MOTE_NONE;
     }
     if (nodes[opener].divergent || op == MOTE_IR_loop || op == MOTE_IR_end) {
         instruction->run = planner->handlers->ops[op];
@@ -175,8 +175,9 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
     case MOTE_IR_spawn:
     case MOTE_IR_spawn_rate:
     case MOTE_IR_finish: instruction->request = node->origin.instructions[0]; break;
+    case MOTE_IR_LIST_NEIGHBORS:
     case MOTE_IR_within:
-        instruction->match_set = plan->searches++ % MOTE_MATCH_SETS;
+        instruction->search_number = plan->searches++ & INT32_MAX;
         instruction->iterates = charge_of(planner, node).iterates;
         __attribute__((fallthrough));
     case MOTE_IR_find:

@@ -55,10 +55,10 @@ struct MoteCpuInstruction {
     };
     union {
         struct {
-            uint16_t match_set; // The set of match lists that a `within` uses.
-            bool iterates;      // A search's MoteCharge.iterates.
+            unsigned search_number : 31; // The number of `within` instructions before this one.
+            unsigned iterates : 1;       // Its MoteCharge.iterates.
         };
-        uint32_t pass_work; // The MoteCharge.pass_work of a loop's `end`.
+        uint32_t pass_work; // The MoteCharge.pass_work of a loop's `end`, or MOTE_NONE if its passes do not count.
         uint32_t fragment;  // An index into the plan's `fragments`.
         uint8_t edges[3];   // A stencil's MoteEdge along each axis.
     };

@@ -77,13 +77,16 @@ bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *eff
            run_late_passes(&variants[MOTE_IR_MIXED], select, context);
 }
 
-bool mote_ir_build_in_fragments(MoteIr *ir, const MoteEffect *effect, const MoteStage *stage, MoteIrVariant variant,
-                                const MoteAllocator *allocator, MoteIrPredicate *can_generate) {
-    *ir = (MoteIr){effect, stage, variant == MOTE_IR_SINGLE ? MOTE_IR_MIXED : variant, allocator,
-                   .can_generate = can_generate};
+bool mote_ir_build_in_fragments(MoteIr *ir, bool in_cell_order) {
+    bool is_single = ir->variant == MOTE_IR_SINGLE;
+    assert(ir->can_generate && (is_single || !in_cell_order));
+    ir->variant = is_single ? MOTE_IR_MIXED : ir->variant;
     run_early_passes(ir);
-    if (variant == MOTE_IR_SINGLE) {
+    if (is_single) {
         run_pass(ir, mote_ir_specialize_for_instance);
+    }
+    if (in_cell_order) {
+        run_and_analyze(ir, mote_ir_list_neighbors);
     }
     run_late_passes(ir, NULL, NULL);
     run_and_analyze(ir, mote_ir_move_invariants_first);

@@ -132,11 +132,15 @@ typedef void MoteIrSelect(MoteIr *ir, const void *context);
 // every variant.
 bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
                    const MoteAllocator *allocator, MoteIrSelect *select, const void *context);
-// Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. The
-// caller releases the IR, even if this returns false for lack of memory.
-bool mote_ir_build_in_fragments(MoteIr *ir, const MoteEffect *effect, const MoteStage *stage, MoteIrVariant variant,
-                                const MoteAllocator *allocator, MoteIrPredicate *can_generate);
+// Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. `ir`
+// has its first four members and `can_generate`, and is otherwise zeroed. With `in_cell_order`, the variant is
+// MOTE_IR_SINGLE, and loops over mote_ir_own_neighbors may walk lists. The caller releases the IR, even if this returns
+// false for lack of memory.
+bool mote_ir_build_in_fragments(MoteIr *ir, bool in_cell_order);
 void mote_ir_release(MoteIr *ir);
+
+// Returns the neighbour table of the stage's own emitter if the stage can run in its order, and MOTE_NONE otherwise.
+uint32_t mote_ir_own_neighbors(const MoteEffect *effect, const MoteStage *stage);
 
 // Returns the IR as text, which the caller releases. Its `data` is NULL if there is no memory. In gdb, use
 // `printf "%s", mote_ir_print(ir).data`.

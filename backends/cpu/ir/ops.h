@@ -27,8 +27,15 @@ typedef enum MoteIrOp {
     MOTE_IR_VIEW,
     // A bool that is true in the last cell of each line along x, or in the first if `slot` is 0. Only fragments have it.
     MOTE_IR_LINE_END,
+    // neighbor_loops.c explains these four. The first has the sources of `within`, and only fragments have the others.
+    MOTE_IR_LIST_NEIGHBORS, // Lists rows of the neighbour table, and gives the position before the first in the lists.
+    MOTE_IR_LISTED_ROW,     // The entry at that position: a row, or at the end MOTE_NOT_FOUND or MOTE_MORE_MATCHES.
+    MOTE_IR_NEIGHBOR_INDEX, // The index of the particle in a row, or -1 if the row is negative.
+    MOTE_IR_READ_NEIGHBOR,  // A `read` of the particle in a row.
     MOTE_IR_OP_COUNT
 } MoteIrOp;
+
+#define MOTE_MORE_MATCHES (UINT32_MAX - 1) // This ends a list of neighbours that was cut short.
 
 typedef struct MoteIrOpInfo {
     const char *name;
@@ -47,6 +54,10 @@ static inline const MoteIrOpInfo *mote_ir_op_info(MoteIrOp op) {
         [MOTE_IR_STENCIL] = {"stencil", MOTE_CLASS_READ, 1},
         [MOTE_IR_VIEW] = {"view", MOTE_CLASS_READ, 1},
         [MOTE_IR_LINE_END] = {"line_end", MOTE_CLASS_MOVE, 1},
+        [MOTE_IR_LIST_NEIGHBORS] = {"list_neighbors", MOTE_CLASS_SEARCH, 20},
+        [MOTE_IR_LISTED_ROW] = {"listed_row", MOTE_CLASS_READ, 8},
+        [MOTE_IR_NEIGHBOR_INDEX] = {"neighbor_index", MOTE_CLASS_READ, 8},
+        [MOTE_IR_READ_NEIGHBOR] = {"read_neighbor", MOTE_CLASS_READ, 8},
     };
     return &infos[op];
 }
@@ -54,6 +65,9 @@ static inline const MoteIrOpInfo *mote_ir_op_info(MoteIrOp op) {
 static inline bool mote_ir_is_control(MoteIrOp op) { return mote_ir_op_info(op)->op_class == MOTE_CLASS_CONTROL; }
 static inline bool mote_ir_leaves_loop(MoteIrOp op) { return op == MOTE_IR_while || op == MOTE_IR_break; }
 static inline bool mote_ir_is_stencil(MoteIrOp op) { return op == MOTE_IR_STENCIL || op == MOTE_IR_VIEW; }
-static inline bool mote_ir_reads_columns(MoteIrOp op) { return op == MOTE_IR_read || mote_ir_is_stencil(op); }
+static inline bool mote_ir_reads_columns(MoteIrOp op) { return op == MOTE_IR_read || op == MOTE_IR_READ_NEIGHBOR || mote_ir_is_stencil(op); }
+static inline bool mote_ir_walks_lists(MoteIrOp op) {
+    return op == MOTE_IR_LISTED_ROW || op == MOTE_IR_NEIGHBOR_INDEX || op == MOTE_IR_READ_NEIGHBOR;
+}
 
 #endif

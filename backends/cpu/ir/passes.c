@@ -24,6 +24,21 @@ uint32_t mote_ir_add_value(MoteIr *ir, bool varying) {
     return ir->value_count++;
 }
 
+// A constant may be there twice, so this looks only among the latest values, where those of the same pass are.
+uint32_t mote_ir_constant(MoteIr *ir, uint32_t word) {
+    enum { MAX_SEARCHED = 64 };
+    for (uint32_t value = ir->value_count; value-- > 0 && ir->value_count - value <= MAX_SEARCHED;) {
+        if (ir->values[value].storage == MOTE_STORAGE_CONSTANT && ir->values[value].slot == word) {
+            return value;
+        }
+    }
+    uint32_t added = mote_ir_add_value(ir, false);
+    ir->values[added].storage = MOTE_STORAGE_CONSTANT;
+    ir->values[added].slot = word;
+    ir->values[added].invariant = true;
+    return added;
+}
+
 void mote_ir_add_node(MoteIr *ir, const MoteIrNode *node) {
     assert(node->result_count <= MOTE_IR_MAX_RESULTS && node->source_count <= MOTE_IR_MAX_SOURCES);
     if (ir->node_count < ir->node_capacity || grow(ir, &ir->nodes, &ir->node_capacity, sizeof *node)) {

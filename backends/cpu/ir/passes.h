@@ -10,6 +10,8 @@
 void *mote_ir_allocate(MoteIr *ir, uint32_t count, uint32_t *capacity, size_t size);
 // Adds a local, and may move `values`. Returns the placeholder if there is no memory.
 uint32_t mote_ir_add_value(MoteIr *ir, bool varying);
+// Returns a constant, which it may add in the same way.
+uint32_t mote_ir_constant(MoteIr *ir, uint32_t word);
 // Appends a node, and may move `nodes`.
 void mote_ir_add_node(MoteIr *ir, const MoteIrNode *node);
 // Empties the list of nodes, for a pass that builds it again. The caller releases the old list, which is returned.
@@ -36,6 +38,8 @@ void mote_ir_propagate_copies(MoteIr *ir);
 void mote_ir_merge_reads(MoteIr *ir);
 // Turns MOTE_IR_MIXED into MOTE_IR_SINGLE. The analysis stays valid.
 void mote_ir_specialize_for_instance(MoteIr *ir);
+// Turns loops over `within` into loops over lists. It applies to an IR that has `can_generate`, in cell order.
+void mote_ir_list_neighbors(MoteIr *ir);
 // Finds varying values and divergent control flow, and masks the writes that must preserve inactive lanes.
 void mote_ir_mask(MoteIr *ir);
 // Turns reads at an offset from the element's own cell into stencils. It applies to MOTE_IR_SINGLE over a grid.

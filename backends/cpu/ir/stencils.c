@@ -70,22 +70,6 @@ static bool is_constant(const StencilFinder *finder, uint32_t value, uint32_t wo
     return finder->ir->values[value].storage == MOTE_STORAGE_CONSTANT && finder->ir->values[value].slot == word;
 }
 
-// A constant may be there twice, so this looks only among the latest values, where the other offsets are.
-static uint32_t constant_value(const StencilFinder *finder, uint32_t word) {
-    enum { MAX_SEARCHED = 64 };
-    MoteIr *ir = finder->ir;
-    for (uint32_t value = ir->value_count; value-- > 0 && ir->value_count - value <= MAX_SEARCHED;) {
-        if (is_constant(finder, value, word)) {
-            return value;
-        }
-    }
-    uint32_t added = mote_ir_add_value(ir, false);
-    ir->values[added].storage = MOTE_STORAGE_CONSTANT;
-    ir->values[added].slot = word;
-    ir->values[added].invariant = true;
-    return added;
-}
-
 // Transfer functions, which compute the pattern of a result from the patterns of the sources
 
 // The new offset is computed at this node, because `amount` may have changed by the time of the read.
@@ -96,12 +80,12 @@ static IndexPattern shifted(StencilFinder *finder, const MoteIrNode *node, Index
     }
     Term *term = &pattern.terms[axis];
     MoteIrNode offset = *node;
-    offset.sources[0] = term->offset ? term->offset : constant_value(finder, 0);
+    offset.sources[0] = term->offset ? term->offset : mote_ir_constant(finder->ir, 0);
     const MoteIrValue before = finder->ir->values[offset.sources[0]];
     const MoteIrValue change = finder->ir->values[amount];
     if (before.storage == MOTE_STORAGE_CONSTANT && change.storage == MOTE_STORAGE_CONSTANT) {
         uint32_t sum = node->op == MOTE_IR_int_add ? before.slot + change.slot : before.slot - change.slot;
-        term->offset = sum == 0 ? 0 : constant_value(finder, sum);
+        term->offset = sum == 0 ? 0 : mote_ir_constant(finder->ir, sum);
         return pattern;
     }
     offset.sources[1] = amount;
@@ -212,7 +196,7 @@ static bool can_be_view(const StencilFinder *finder, const MoteIrNode *read, uin
 // Appends the stencil as a view with another offset along x, and with new results. Returns that node.
 static MoteIrNode add_view(StencilFinder *finder, MoteIrNode view, uint32_t x_offset) {
     view.op = MOTE_IR_VIEW;
-    view.sources[0] = constant_value(finder, x_offset);
+    view.sources[0] = mote_ir_constant(finder->ir, x_offset);
     for (uint32_t i = 0; i < view.result_count; i++, finder->views_left--) {
         view.results[i] = mote_ir_add_value(finder->ir, true);
         finder->ir->values[view.results[i]].storage = MOTE_STORAGE_VIEW;
@@ -231,7 +215,7 @@ static void add_select_of_views(StencilFinder *finder, const MoteIrNode *stencil
     uint32_t is_end = mote_ir_add_value(ir, true);
     mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_LINE_END, .results = {is_end}, .result_count = 1, .slot = x_offset == 1});
     for (uint32_t i = 0; i < stencil->result_count; i++) {
-        uint32_t at_end = edge == MOTE_EDGE_ZERO ? constant_value(finder, 0) : outer.results[i];
+        uint32_t at_end = edge == MOTE_EDGE_ZERO ? mote_ir_constant(finder->ir, 0) : outer.results[i];
         mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_mov_if, .results = {stencil->results[i]}, .result_count = 1,
                                            .sources = {is_end, at_end, inner.results[i]}, .source_count = 3});
     }
@@ -243,7 +227,7 @@ static void add_stencil(StencilFinder *finder, MoteIrNode read, const IndexPatte
     read.source_count = AXES + 1;
     for (uint32_t axis = 0; axis < AXES; axis++) {
         Term term = row->terms[axis];
-        read.sources[axis] = term.offset ? term.offset : constant_value(finder, 0);
+        read.sources[axis] = term.offset ? term.offset : mote_ir_constant(finder->ir, 0);
         read.edges[axis] = (uint8_t)(is_edge_rule(term.limit) ? term.limit : CLAMPED);
     }
     bool is_one_cell = is_constant(finder, read.sources[0], 1) || is_constant(finder, read.sources[0], UINT32_MAX);

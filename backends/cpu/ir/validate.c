@@ -13,10 +13,13 @@ static bool has_right_arity(const MoteIrNode *node) {
     if (node->op == MOTE_IR_MASK || node->op == MOTE_IR_BROADCAST || node->op == MOTE_IR_LINE_END) {
         return node->source_count == 0 && node->result_count == 1;
     }
+    if (mote_ir_walks_lists(node->op)) {
+        return node->source_count == 1 && node->result_count > 0;
+    }
     if (mote_ir_reads_columns(node->op)) {
         return node->source_count == (node->op == MOTE_IR_read ? 3 : 4) && node->result_count > 0;
     }
-    const MoteSignature *signature = &mote_op_info((MoteOp)node->op)->signature;
+    const MoteSignature *signature = &mote_op_info(node->op == MOTE_IR_LIST_NEIGHBORS ? MOTE_OP_within : (MoteOp)node->op)->signature;
     uint32_t sources = signature->sources[0].width + signature->sources[1].width;
     sources += signature->reads_result ? signature->result.width : 0;
     sources += names_table(signature->sources[0]) || names_table(signature->result) ? 2 : 0;

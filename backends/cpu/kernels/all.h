@@ -48,6 +48,7 @@ static const MoteSimdKernels KERNELS = {
         .ops[MOTE_IR_BROADCAST] = run_broadcast,
         .ops[MOTE_IR_STENCIL] = run_stencil,
         .ops[MOTE_IR_VIEW] = run_view,
+        .ops[MOTE_IR_LIST_NEIGHBORS] = run_list_neighbors,
         .tests[0] = test_bool,
         .selects[0] = run_mov_if,
         .selects[MOTE_IR_add] = run_add_if,

@@ -101,10 +101,8 @@ LANE_FN const MoteCpuInstruction *leave_loop(const MoteCpuInstruction *ip, MoteM
 HANDLER(run_while) { return leave_loop(ip, machine, false); }
 HANDLER(run_break) { return leave_loop(ip, machine, true); }
 
-// Counts a loop pass and jumps back. The `end` of a branch has no instruction.
-HANDLER(run_end) {
+LANE_FN void count_pass(MoteMachine *machine, uint32_t level, uint32_t work) {
     MoteLoopCounters *passes = &machine->passes;
-    uint32_t level = ip->inner_level;
     const MoteLaneMask *mask = mote_machine_mask(machine, level);
     if (level == 0) {
         passes->shared++;
@@ -115,7 +113,17 @@ HANDLER(run_end) {
         }
     }
     if (machine->dispatch->work_left) {
-        mote_machine_count_pass_work(machine, mask, ip->pass_work);
+        mote_machine_count_pass_work(machine, mask, work);
+    }
+}
+
+// Counts a loop pass and jumps back. The `end` of a branch has no instruction.
+HANDLER(run_end) {
+    MoteLoopCounters *passes = &machine->passes;
+    uint32_t level = ip->inner_level;
+    const MoteLaneMask *mask = mote_machine_mask(machine, level);
+    if (ip->pass_work != MOTE_NONE) {
+        count_pass(machine, level, ip->pass_work);
     }
     if (--passes->until_check == 0 && !mote_machine_check_passes(machine, level)) {
         return NULL;

@@ -3,11 +3,12 @@
 
 enum { MAX_INSTRUCTIONS = 4096, MIN_LANES = 4 * MOTE_GROUP_LANES };
 
-bool mote_is_worth_building(const MoteStage *stage, MoteIrVariant variant) {
-    if (variant != MOTE_IR_HOST && mote_stage_runs_on_host(stage)) {
+bool mote_is_worth_building(const MoteEffect *effect, const MoteStage *stage, uint32_t kind) {
+    if ((kind != MOTE_IR_HOST && mote_stage_runs_on_host(stage)) ||
+        (kind == MOTE_NATIVE_IN_CELL_ORDER && mote_ir_own_neighbors(effect, stage) == MOTE_NONE)) {
         return false;
     }
-    bool is_setup = variant == MOTE_IR_HOST && !mote_stage_runs_on_host(stage);
+    bool is_setup = kind == MOTE_IR_HOST && !mote_stage_runs_on_host(stage);
     uint64_t size = (is_setup ? stage->setup : stage->body).instruction_count;
     uint64_t moves = is_setup ? 0 : (uint64_t)stage->output_count + stage->usage.read_copy.count;
     return size > 0 && size + moves <= MAX_INSTRUCTIONS;
@@ -36,13 +37,39 @@ static MoteAddress home_of(const MoteCpuPlan *plan, const MoteIrValue *value) {
                          .distance = (uint32_t)(mote_register_offset(plan, value->mark) * sizeof(uint32_t))};
 }
 
+static bool walks_lists(const MoteIr *ir) {
+    bool walks = false;
+    for (const MoteIrNode *node = ir->nodes; node < ir->nodes + ir->node_count; node++) {
+        walks |= node->op == MOTE_IR_LIST_NEIGHBORS;
+    }
+    return walks;
+}
+
+// Returns false if a slot that the plan reads of its own particles does not fit in the gathered records.
+static bool find_fields(MoteNativeBuild *build) {
+    const MoteCpuPlan *plan = &build->result->plan;
+    MoteCellOrder order = {0};
+    mote_gathered_choose_slots(&order, build->effect, build->stage, plan);
+    build->record_width = order.before.width;
+    build->fields = mote_allocate(build->ir.allocator, plan->column_count, sizeof *build->fields);
+    bool fit = build->fields != NULL;
+    for (uint32_t i = 0; fit && i < plan->column_count; i++) {
+        MoteColumn column = build->effect->columns[plan->columns[i]];
+        build->fields[i] = column.table == build->stage->table ? mote_gathered_field(&order.before, column.slot) : 0;
+        fit = build->fields[i] != MOTE_NONE;
+    }
+    return fit;
+}
+
 static bool plan_program(MoteNativeBuild *build) {
     MoteBuildContext *context = build->context;
     const MoteAllocator *allocator = &context->memory.allocator;
     MoteIr *ir = &build->ir;
     build->assembler = (MoteAssembler){.target = context->target, .allocator = allocator};
-    if (!mote_ir_build_in_fragments(ir, build->effect, build->stage, build->variant, allocator, mote_can_generate) ||
-        ir->fragment_count == 0) {
+    bool in_cell_order = build->kind == MOTE_NATIVE_IN_CELL_ORDER;
+    *ir = (MoteIr){build->effect, build->stage, in_cell_order ? MOTE_IR_SINGLE : (MoteIrVariant)build->kind, allocator,
+                   .can_generate = mote_can_generate};
+    if (!mote_ir_build_in_fragments(ir, in_cell_order) || ir->fragment_count == 0 || walks_lists(ir) != in_cell_order) {
         return false;
     }
     build->result = mote_arena_allocate(build->arena, 1, sizeof *build->result);
@@ -61,7 +88,7 @@ static bool plan_program(MoteNativeBuild *build) {
     for (uint32_t i = 0; i < ir->value_count; i++) {
         build->homes[i] = home_of(plan, &ir->values[i]);
     }
-    return true;
+    return !in_cell_order || find_fields(build);
 }
 
 static void pass_node(MoteNativeBuild *build) {
@@ -72,7 +99,7 @@ static void pass_node(MoteNativeBuild *build) {
 static bool generate_fragment(MoteNativeBuild *build) {
     const MoteIrNode *nodes = build->ir.nodes;
     MoteFragmentJob job = {&build->ir, build->homes, build->next, .first_column = build->next_column,
-                           .register_count = build->result->plan.register_count};
+                           .register_count = build->result->plan.register_count, .record_width = build->record_width, .fields = build->fields};
     while (build->next < build->ir.node_count && nodes[build->next].fragment == nodes[job.first].fragment) {
         pass_node(build);
     }
@@ -88,7 +115,7 @@ static bool generate_fragment(MoteNativeBuild *build) {
 #include <stdio.h>
 #include <stdlib.h>
 static bool install(const MoteNativeBuild *build) {
-if(getenv("DUMP")){char n[99];sprintf(n,"/tmp/dump/%u-%u.bin",build->stage->index,build->variant);FILE*f=fopen(n,"wb");fwrite(build->assembler.bytes,1,build->assembler.size,f);fclose(f);sprintf(n,"/tmp/dump/%u-%u.ir",build->stage->index,build->variant);f=fopen(n,"w");fputs(mote_ir_print(&build->ir).data,f);fclose(f);} //DEV
+if(getenv("DUMP")){char n[99];sprintf(n,"/tmp/dump/%u-%u.bin",build->stage->index,build->kind);FILE*f=fopen(n,"wb");fwrite(build->assembler.bytes,1,build->assembler.size,f);fclose(f);sprintf(n,"/tmp/dump/%u-%u.ir",build->stage->index,build->kind);f=fopen(n,"w");fputs(mote_ir_print(&build->ir).data,f);fclose(f);} //DEV
     MoteCodeBlock *code = mote_code_install(&build->context->memory, build->assembler.bytes, build->assembler.size);
     for (uint32_t i = 0; code && i < build->ir.fragment_count; i++) {
         const unsigned char *entry = code->bytes + build->entries[i];
@@ -114,7 +141,7 @@ MoteBuildState mote_build_continue(MoteNativeBuild *build) {
 void mote_build_end(MoteNativeBuild *build) {
     mote_native_plan_release(build->context, build->result);
     mote_ir_release(&build->ir);
-    MOTE_RELEASE_ALL(&build->context->memory.allocator, build->homes, build->entries, build->assembler.bytes);
+    MOTE_RELEASE_ALL(&build->context->memory.allocator, build->homes, build->fields, build->entries, build->assembler.bytes);
     *build = (MoteNativeBuild){0};
 }
 

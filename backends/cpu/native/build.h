@@ -27,17 +27,23 @@ typedef struct MoteNativePlan {
 
 typedef enum MoteBuildState { MOTE_BUILD_GOING_ON, MOTE_BUILD_DONE, MOTE_BUILD_FAILED } MoteBuildState;
 
+// A stage has a native plan for each variant, and then one of MOTE_IR_SINGLE for blocks in cell order. That one exists
+// only if it has a loop that walks lists of neighbours.
+enum { MOTE_NATIVE_IN_CELL_ORDER = MOTE_IR_VARIANT_COUNT, MOTE_NATIVE_KINDS };
+
 // The caller sets the first five members, and zeroes the rest.
 typedef struct MoteNativeBuild {
     MoteBuildContext *context;
     const MoteEffect *effect;
     const MoteStage *stage;
-    MoteIrVariant variant;
+    uint32_t kind;
     MoteArena *arena; // It receives the plan.
 
     MoteNativePlan *result;
     MoteIr ir;
     MoteAddress *homes;
+    uint32_t record_width; // See MoteFragmentJob for this and `fields`.
+    uint32_t *fields;
     MoteFragment *fragments;
     uint32_t *entries; // Where each fragment's function begins in the code.
     uint32_t next;     // The node after the last fragment that has been generated.
@@ -46,7 +52,7 @@ typedef struct MoteNativeBuild {
 } MoteNativeBuild;
 
 // Whether a program is one that native code may speed up, and short enough for the first piece to be quick.
-bool mote_is_worth_building(const MoteStage *stage, MoteIrVariant variant);
+bool mote_is_worth_building(const MoteEffect *effect, const MoteStage *stage, uint32_t kind);
 // Does the next piece. It needs Mote's floating-point mode.
 MoteBuildState mote_build_continue(MoteNativeBuild *build);
 // Releases the build's scratch memory, and its `result` unless the caller has set that to NULL.

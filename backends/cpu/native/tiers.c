@@ -16,8 +16,8 @@ static MoteNativeBuild begin_build(MoteTieredProgram *program) {
     size_t index = (size_t)((char *)program - (char *)owner->programs) / sizeof *program;
     return (MoteNativeBuild){.context = &owner->tiers->context,
                              .effect = owner->effect,
-                             .stage = &owner->effect->stages[index / MOTE_IR_VARIANT_COUNT],
-                             .variant = (MoteIrVariant)(index % MOTE_IR_VARIANT_COUNT),
+                             .stage = &owner->effect->stages[index / MOTE_NATIVE_KINDS],
+                             .kind = (uint32_t)(index % MOTE_NATIVE_KINDS),
                              .arena = &owner->arena};
 }
 
@@ -52,9 +52,9 @@ void mote_tiers_add(MoteTiers *tiers, MoteTieredEffect *effect) {
     effect->tiers = tiers;
     effect->arena.allocator = context->memory.allocator;
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        for (MoteIrVariant variant = 0; variant < MOTE_IR_VARIANT_COUNT; variant++) {
-            MoteTieredProgram *program = &effect->programs[i][variant];
-            bool is_wanted = can_build(tiers) && mote_is_worth_building(&effect->effect->stages[i], variant);
+        for (uint32_t kind = 0; kind < MOTE_NATIVE_KINDS; kind++) {
+            MoteTieredProgram *program = &effect->programs[i][kind];
+            bool is_wanted = can_build(tiers) && mote_is_worth_building(effect->effect, &effect->effect->stages[i], kind);
             program->owner = effect;
             atomic_init(&program->blocks_until_hot, is_wanted && tiers->mode == MOTE_NATIVE_WHEN_HOT ? HOT_BLOCKS : 0);
             if (is_wanted && tiers->mode == MOTE_NATIVE_AHEAD) {
@@ -104,9 +104,9 @@ void mote_tiers_remove(MoteTieredEffect *effect) {
         tiers->building = NULL;
     }
     for (uint32_t i = 0; i < effect->stage_count; i++) {
-        for (MoteIrVariant variant = 0; variant < MOTE_IR_VARIANT_COUNT; variant++) {
-            tiers->plan_count -= effect->programs[i][variant].native != NULL;
-            mote_native_plan_release(&tiers->context, effect->programs[i][variant].native);
+        for (uint32_t kind = 0; kind < MOTE_NATIVE_KINDS; kind++) {
+            tiers->plan_count -= effect->programs[i][kind].native != NULL;
+            mote_native_plan_release(&tiers->context, effect->programs[i][kind].native);
         }
     }
     mote_arena_release(&effect->arena);

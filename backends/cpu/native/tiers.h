@@ -13,7 +13,7 @@
 typedef struct MoteTiers MoteTiers;
 typedef struct MoteTieredEffect MoteTieredEffect;
 
-// One variant of one stage.
+// One kind of native plan of one stage.
 typedef struct MoteTieredProgram {
     const MoteNativePlan *native; // NULL until it has been built.
     atomic_int blocks_until_hot;  // It is 0 or less once the program has been queued, or if it never will be.
@@ -24,7 +24,7 @@ typedef struct MoteTieredProgram {
 struct MoteTieredEffect {
     MoteTiers *tiers;
     const MoteEffect *effect;
-    MoteTieredProgram (*programs)[MOTE_IR_VARIANT_COUNT]; // Those of each stage.
+    MoteTieredProgram (*programs)[MOTE_NATIVE_KINDS]; // Those of each stage.
     uint32_t stage_count;
     MoteArena arena; // It holds the native plans, in native memory.
 };

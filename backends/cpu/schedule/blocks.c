@@ -6,6 +6,7 @@
 #include "backends/cpu/schedule/blocks.h"
 
 #include "backends/cpu/schedule/cell_order.h"
+#include <stdlib.h> //DEV
 
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
@@ -141,13 +142,21 @@ static void remove_killed(TaskRun *run) {
     machine->has_killed = false;
 }
 
+static const MoteCpuPlan *plan_for(const TaskRun *run, MoteIrVariant variant) {
+    const MoteMachine *machine = run->machine;
+    return variant == MOTE_IR_SINGLE && machine->block.in_cell_order ? machine->cell_order->plan : run->task->plans[variant];
+}
+
 static void run_plan(const TaskRun *run, MoteIrVariant variant) {
     MoteMachine *machine = run->machine;
     machine->block.lanes = mote_round_to_groups(machine->block.used);
     if (run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
         mote_machine_start_newborns(machine);
     }
-    mote_machine_run(machine, run->task->plans[variant]);
+    mote_machine_run(machine, plan_for(run, variant));
+    if (variant == MOTE_IR_SINGLE && machine->block.in_cell_order) {
+        mote_tiers_count_block(mote_cpu_program(machine->dispatch, MOTE_NATIVE_IN_CELL_ORDER));
+    }
     mote_tiers_count_block(mote_cpu_program(machine->dispatch, variant));
 }
 
@@ -168,7 +177,7 @@ static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
 // Returns how many of `count` elements from `index` on the next block gets. If memory is the interpreter's bottleneck,
 // short blocks keep requests for all columns in flight at once.
 static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
-    const MoteCpuPlan *plan = run->task->plans[variant];
+    const MoteCpuPlan *plan = plan_for(run, variant);
     if (plan->runs_long_blocks && run->machine->block.layout == MOTE_LAYOUT_IN_PLACE) {
         bool compacts = run->stage->usage.kills && (compacts_by_block(run) || sweeps_by_block(run));
         count = compacts && count > COMPACTED_LANES ? COMPACTED_LANES : count;
@@ -179,6 +188,7 @@ static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, u
                      : is_memory_bound              ? PREFETCHING_LANES
                                                     : MOTE_BLOCK_LANES;
     lanes = lanes < plan->lanes ? lanes : plan->lanes;
+    if (plan->searches && getenv("SL")) lanes = (uint32_t)atoi(getenv("SL")); //DEV
     return count < lanes ? count : lanes;
 }
 

@@ -1,47 +1,9 @@
-// Chooses the fields of the gathered records, copies between the records and the columns, and orders a block's lanes.
+// Reserves the gathered records, copies between the records and the columns, and orders a block's lanes.
 #include "backends/cpu/schedule/cell_order.h"
-
-// Returns the neighbour table of the stage's own emitter if the stage searches one, and MOTE_NONE otherwise.
-static uint32_t own_neighbors(const MoteEffect *effect, const MoteStage *stage) {
-    bool may_reorder = stage->kind == MOTE_STAGE_PARTICLE_UPDATE || stage->kind == MOTE_STAGE_SIMULATION;
-    for (uint32_t i = 0; may_reorder && i < stage->usage.tables.count; i++) {
-        const MoteTable *table = &effect->tables[stage->usage.tables.items[i]];
-        if (table->kind == MOTE_TABLE_NEIGHBORS && effect->emitters[table->emitter].table == stage->table) {
-            return stage->usage.tables.items[i];
-        }
-    }
-    return MOTE_NONE;
-}
-
-static void add_slot(MoteGatheredRecords *records, uint32_t slot) {
-    if (records->width < MOTE_MAX_GATHERED_WORDS && mote_gathered_field(records, slot) == MOTE_NONE) {
-        records->slots[records->width++] = slot;
-    }
-}
-
-// The slots that are read from other particles come first, in the order of the reads, so that one load covers all the
-// results of an instruction.
-static void choose_slots(MoteCellOrder *order, const MoteDispatch *dispatch, const MoteCpuPlan *plan) {
-    for (uint32_t i = 0; i < plan->column_count; i++) {
-        MoteColumn column = dispatch->effect->columns[plan->columns[i]];
-        if (column.table == dispatch->stage->table) {
-            add_slot(&order->before, column.slot);
-        }
-    }
-    for (const MoteRegisterBinding *binding = plan->varyings.items, *end = binding + plan->varyings.count;
-         binding < end; binding++) {
-        if (binding->storage == MOTE_STORAGE_ELEMENT && binding->loads) {
-            add_slot(&order->before, binding->slot);
-        }
-        if (binding->storage == MOTE_STORAGE_ELEMENT && binding->stores) {
-            add_slot(&order->after, binding->slot);
-        }
-    }
-}
 
 bool mote_cell_order_plan(MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
                           uint32_t min_rows) {
-    uint32_t table = own_neighbors(dispatch->effect, dispatch->stage);
+    uint32_t table = mote_ir_own_neighbors(dispatch->effect, dispatch->stage);
     bool has_long_range = false;
     for (uint32_t i = 0; table != MOTE_NONE && !has_long_range && i < dispatch->range_count; i++) {
         has_long_range = dispatch->ranges[i].count >= min_rows;
@@ -52,8 +14,11 @@ bool mote_cell_order_plan(MoteCellOrder *order, const MoteDispatch *dispatch, co
     MoteColumns columns = dispatch->tables[table].columns;
     *order = (MoteCellOrder){table, min_rows, .order = mote_host_column(columns, NEIGHBOR_INDEX),
                              .ranks = mote_host_column(columns, NEIGHBOR_RANK)};
+    order->plan = mote_cpu_choose_plan(dispatch, MOTE_IR_SINGLE);
     if (data->elements.stride < UINT32_MAX / MOTE_MAX_GATHERED_WORDS) { // A record's offset must fit in 32 bits.
-        choose_slots(order, dispatch, mote_cpu_choose_plan(dispatch, MOTE_IR_SINGLE));
+        const MoteCpuPlan *walks_lists = mote_cpu_native_plan(dispatch, MOTE_NATIVE_IN_CELL_ORDER);
+        order->plan = walks_lists ? walks_lists : order->plan;
+        mote_gathered_choose_slots(order, dispatch->effect, dispatch->stage, order->plan);
     }
     return true;
 }

@@ -41,14 +41,19 @@ struct MotePrepared {
     MoteTieredEffect tiered;
 };
 
-static inline MoteTieredProgram *mote_cpu_program(const MoteDispatch *dispatch, MoteIrVariant variant) {
-    return &dispatch->prepared->tiered.programs[dispatch->stage->index][variant];
+static inline MoteTieredProgram *mote_cpu_program(const MoteDispatch *dispatch, uint32_t kind) {
+    return &dispatch->prepared->tiered.programs[dispatch->stage->index][kind];
 }
 
-// Returns the plan to run a dispatch with. A profile needs the interpreter, which can time each instruction.
+// Returns the native plan of that kind, or NULL. A profile needs the interpreter, which can time each instruction.
+static inline const MoteCpuPlan *mote_cpu_native_plan(const MoteDispatch *dispatch, uint32_t kind) {
+    const MoteNativePlan *native = mote_cpu_program(dispatch, kind)->native;
+    return native && !dispatch->profile ? &native->plan : NULL;
+}
+
 static inline const MoteCpuPlan *mote_cpu_choose_plan(const MoteDispatch *dispatch, MoteIrVariant variant) {
-    const MoteNativePlan *native = mote_cpu_program(dispatch, variant)->native;
-    return native && !dispatch->profile ? &native->plan : &dispatch->prepared->plans[dispatch->stage->index][variant];
+    const MoteCpuPlan *native = mote_cpu_native_plan(dispatch, variant);
+    return native ? native : &dispatch->prepared->plans[dispatch->stage->index][variant];
 }
 
 // Returns how many threads `work` is worth, from 1 to the number that the back end has.
