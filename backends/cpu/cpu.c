@@ -25,7 +25,7 @@ static const MoteCpuTuning DEFAULT_TUNING = {
     .cached_words = 1 << 20, // More than this comes from memory, or from a cache that all cores share.
     .non_temporal_bytes = 8 << 20,
     .min_tombstone_rows = 512,
-    .rows_per_tombstone = 16,
+    .rows_per_tombstone = 12,
     .eager_updates = 2,
     .min_cell_order_rows = MOTE_BLOCK_LANES / 2 + 1, // Anything shorter is better off sharing a block.
     .loop_check_interval = 4096,
@@ -185,6 +185,7 @@ static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
     cpu->code.allocator = *allocator;
     cpu->jobs = desc->jobs;
     mote_cpu_tune(&cpu->host.base, &DEFAULT_TUNING);
+    {extern char*getenv(const char*);extern int atoi(const char*);if(getenv("RT"))cpu->tuning.rows_per_tombstone=(uint32_t)atoi(getenv("RT"));if(getenv("CW"))cpu->tuning.cached_words=(uint32_t)atoi(getenv("CW"));} //DEV
     snprintf(cpu->host.base.name, sizeof cpu->host.base.name, "cpu (%s, %u thread%s)", mote_isa_name(desc->isa),
              cpu->thread_count, cpu->thread_count == 1 ? "" : "s");
 

@@ -18,7 +18,7 @@ static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *low
         is_short &= node->op != MOTE_IR_loop && node->op != MOTE_IR_LINE_END;
         has_divergent_loop |= node->op == MOTE_IR_loop && node->divergent;
     }
-    return is_short ? LINE : job->fragment.loop_count > 0 && !has_divergent_loop ? 4 * LINE : 2 * LINE;
+    return is_short || job->fields ? LINE : job->fragment.loop_count > 0 && !has_divergent_loop ? 4 * LINE : 2 * LINE;
 }
 
 static uint32_t choose_vectors(const MoteFragmentJob *job, const MoteVectorIr *lowered, const MoteTarget *target) {

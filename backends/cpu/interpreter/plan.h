@@ -175,6 +175,7 @@ typedef struct MoteCpuPlan {
     bool has_line_ends; // It has a MOTE_IR_LINE_END.
 
     const MoteFragment *fragments; // NULL unless it is a native plan.
+    bool reads_mask;               // One of those does.
     // The body uses no scratch memory and no mask of its own: it is fragments without loops, and views at constant
     // offsets. So a block that runs in place may have up to MOTE_LONG_BLOCK_LANES, if no view crosses an edge in it.
     bool runs_long_blocks;

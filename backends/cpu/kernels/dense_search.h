@@ -180,15 +180,18 @@ LANE_FN void find_chunks(Chunks *restrict chunks, const DenseSearch *search) {
     chunks->count = count;
 }
 
-// Does what list_dense does, from the first row on.
+// Does what list_dense does, from the first row on. With two short loops, the processor overlaps more of the work.
 LANE_FN void list_chunks(const DenseSearch *search, const Chunks *chunks, uint32_t *list, size_t capacity) {
+    uint32_t matched[MAX_CHUNKS];
+    const size_t count = chunks->count;
+    for (size_t i = 0; i < count; i++) {
+        matched[i] = lane_flag_at_most(distances_squared(search, chunks->rows[i]), search->radius_squared) & chunks->flags[i];
+    }
     const uint32_t *end = list + capacity;
     const Li start = lane_int((uint32_t)search->start);
-    for (size_t i = 0, count = chunks->count; i < count; i++) {
-        uint32_t flags = lane_flag_at_most(distances_squared(search, chunks->rows[i]), search->radius_squared);
-        flags &= chunks->flags[i];
-        lane_store(list, lane_flagged_numbers(flags) + (start + chunks->rows[i]));
-        list += __builtin_popcount(flags);
+    for (size_t i = 0; i < count; i++) {
+        lane_store(list, lane_flagged_numbers(matched[i]) + (start + lane_int(chunks->rows[i])));
+        list += __builtin_popcount(matched[i]);
         if (list >= end) {
             *list = MOTE_MORE_MATCHES;
             return;

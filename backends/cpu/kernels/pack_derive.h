@@ -1,8 +1,7 @@
 // Computes the derived values of a tile.
 //
 // Each group of results has its own loop over pack_derive, in which the rules are constants. The compiler then keeps
-// the values in registers, and loads only the inputs that the group uses. No result is a NaN other than the canonical
-// one, so results can be written as they are.
+// the values in registers, and loads only the inputs that the group uses.
 #ifndef MOTE_BACKENDS_CPU_KERNELS_PACK_DERIVE_H
 #define MOTE_BACKENDS_CPU_KERNELS_PACK_DERIVE_H
 
@@ -17,22 +16,10 @@ TEMPLATE void load_values(const PackTile *tile, Lf *values, size_t lane, size_t 
     }
 }
 
-LANE_FN void replace_nans(uint32_t *words, size_t stride, size_t count) {
-#pragma GCC unroll 1
-    for (size_t i = 0; i < count; i++, words += stride) {
-        lane_store(words, pack_as_float(lane_from_bits(lane_load(words))));
-    }
-}
-
 TEMPLATE void store_values(const PackTile *tile, const Lf *values, size_t lane, size_t first, size_t count) {
-    Lf sum = values[first]; // It is NaN if any value is.
     UNROLL_VALUES
     for (size_t i = first; i < first + count; i++) {
         lane_store(tile_result(tile, i) + lane, lane_bits(values[i]));
-        sum = i > first ? sum + values[i] : sum;
-    }
-    if (__builtin_expect(lane_any(lane_is_nan(sum)), false)) {
-        replace_nans(tile_result(tile, first) + lane, tile->stride, count);
     }
 }
 

@@ -57,6 +57,7 @@ struct MotePackTask {
     uint32_t end;
     uint32_t lanes;           // The length of a tile, in whole lane groups.
     const uint32_t **columns; // Scratch for a pointer for each part, and then one for each word of a record.
+    uint32_t *is_float;       // Scratch for a word for each word of a record.
     uint32_t *scratch;        // Scratch for a column for each part, and for the extra ones.
 };
 

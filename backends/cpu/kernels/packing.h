@@ -14,6 +14,8 @@ TEMPLATE Li part_bits(PackPart part, Li source) {
     return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
 }
 
+LANE_FN bool is_plain_float(const PackPart *part) { return part->scalar == PACK_OF_FLOAT && part->format == PACK_AS_FLOAT; }
+
 // Fills in the inputs that are the same in every tile. Inputs and words that have no part are zeros.
 static void begin_columns(PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
@@ -25,6 +27,10 @@ static void begin_columns(PackTile *restrict tile) {
     }
     for (size_t word = 0, count = rules->record_words; word < count; word++) {
         tile->words[word] = zeros;
+        tile->task.is_float[word] = 0;
+    }
+    for (const PackPart *part = tile->job.parts + rules->input_count; part < tile->job.parts + rules->part_count; part++) {
+        tile->task.is_float[part->offset / sizeof(uint32_t)] = varies(part) && is_plain_float(part) ? UINT32_MAX : 0;
     }
     for (size_t i = 0, count = rules->input_count; i < count; i++) {
         const PackPart *part = &tile->job.parts[i];
@@ -111,8 +117,10 @@ static void fetch_linked(const PackTile *tile, const PackRange *range) {
 static void span_tombstones(PackTile *tile) {
     uint32_t end = tile->range->first + tile->range->count;
     uint32_t limit = (end < tile->task.end ? end : tile->task.end) - tile->first;
-    for (tile->records = tile->count = 0; tile->records < limit && tile->count < tile->task.lanes;
-         tile->count += MOTE_GROUP_LANES) {
+    // The first `limit` rows cannot have too many records, so they are counted at once.
+    tile->count = (limit < tile->task.lanes ? limit : tile->task.lanes) / MOTE_GROUP_LANES * MOTE_GROUP_LANES;
+    tile->records = tile->count - count_flags(tile->tombstones, tile->count / MOTE_GROUP_LANES);
+    for (; tile->records < limit && tile->count < tile->task.lanes; tile->count += MOTE_GROUP_LANES) {
         tile->records += mote_particles_in_group(tile->tombstones[tile->count / MOTE_GROUP_LANES]);
     }
     tile->records = tile->records < limit ? tile->records : limit;
@@ -241,19 +249,8 @@ static void load_mesh_vertices(PackTile *tile) {
 
 // Making the words
 
-// Whether a column's bits can be written as they are. Floats must not be NaN. It may also test lanes past `count`,
-// which at worst causes a needless conversion.
-LANE_FN bool needs_no_conversion(const PackPart *part, const uint32_t *column, size_t count) {
-    if (part->scalar != PACK_OF_FLOAT || part->format != PACK_AS_FLOAT) {
-        return part->scalar == PACK_OF_INT && part->format == PACK_AS_INT;
-    }
-    Li numbers = lane_int(~0U);
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < count; lane += LANE_COUNT) {
-        Lf value = lane_from_bits(lane_load(column + lane));
-        numbers &= lane_equal(value, value);
-    }
-    return !lane_any(~numbers);
+LANE_FN bool needs_no_conversion(const PackPart *part) {
+    return is_plain_float(part) || (part->scalar == PACK_OF_INT && part->format == PACK_AS_INT);
 }
 
 // Converts a part and merges its bits with `others`.
@@ -291,17 +288,10 @@ LANE_FN const uint32_t *scaled_column(const PackTile *restrict tile, size_t numb
     return scaled;
 }
 
-// Whether a part is a result of pack_derive as it stands, and so has only canonical NaNs.
-LANE_FN bool is_plain_result(const PackPart *part) {
-    return part->source.from == PACK_FROM_DERIVED && part->source.index >= PACK_INPUTS &&
-           bits_of(part->factor) == bits_of(1.0F);
-}
-
 // Each word is assembled in the scratch column of its first part that varies.
 __attribute__((noinline)) static void make_words(const PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
     const uint32_t **restrict words = tile->words;
-    const uint32_t *checked = NULL; // Adjacent parts, such as width and height, often share a column.
     size_t constant_lanes = tile->first == tile->task.first ? tile->task.lanes : 0; // A constant is filled in once.
     uint32_t *made = NULL;
     size_t made_word = SIZE_MAX;
@@ -320,8 +310,7 @@ __attribute__((noinline)) static void make_words(const PackTile *restrict tile) 
             continue;
         }
         const uint32_t *column = scaled_column(tile, i);
-        if (needs_no_conversion(part, column, column == checked || is_plain_result(part) ? 0 : tile->count)) {
-            checked = part->scalar == PACK_OF_FLOAT ? column : checked;
+        if (needs_no_conversion(part)) {
             words[word] = column;
             continue;
         }
@@ -332,18 +321,41 @@ __attribute__((noinline)) static void make_words(const PackTile *restrict tile) 
     }
 }
 
+LANE_FN RecordColumns columns_of(const PackTile *tile) {
+    return (RecordColumns){tile->words, tile->task.is_float, tile->job.rules->record_words, tile->count, tile->tombstones};
+}
+
 // Writes the only tile of a packing in draw order.
 static void write_sorted(const PackTile *tile) {
-    size_t width = tile->job.rules->record_words;
-    size_t size = width * sizeof(uint32_t);
+    size_t size = tile->job.rules->record_words * sizeof(uint32_t);
     uint8_t order[MOTE_MAX_TILE_SORT];
     sort_lanes(&tile->job, order);
-    write_records(tile->task.staging, tile->words, width, tile->count, NULL);
+    RecordColumns columns = columns_of(tile);
+    write_records(tile->task.staging, &columns);
     unsigned char *to = tile->task.records;
     const unsigned char *staging = tile->task.staging;
     for (size_t i = 0, count = tile->count; i < count; i++, to += size) {
         mote_copy_record(to, staging + order[i] * size, size);
     }
+}
+
+// Writes the staged records past the cache. Meanwhile the next tile's rows come in from memory, a column at a time.
+static void stream_and_prefetch(const PackTile *tile, unsigned char *records, size_t size) {
+    enum { PIECE_BYTES = 2048 };
+    size_t done = (0 - (uintptr_t)records) % MOTE_ALIGNMENT;
+    done = done < size ? done : size;
+    stream_bytes(records, tile->task.staging, done);
+    for (size_t i = 0; tile->skipped > 0 && i < tile->job.rules->part_count; i++) {
+        if (is_loaded(&tile->job.parts[i])) {
+            for (size_t lane = 0; lane < tile->count; lane += MOTE_GROUP_LANES) {
+                mote_prefetch_words(tile->task.columns[i] + lane, tile->count);
+            }
+            size_t piece = size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
+            stream_bytes(records + done, tile->task.staging + done, piece);
+            done += piece;
+        }
+    }
+    stream_bytes(records + done, tile->task.staging + done, size - done);
 }
 
 // Tombstones are written too, and then overwritten by the next record. A tile that ends a task or a range has no next
@@ -354,9 +366,10 @@ static void write_tile(const PackTile *tile) {
     size_t size = tile->records * width * sizeof(uint32_t);
     bool is_staged = tile->task.non_temporal ||
                      (tile->tombstones && (tile->skipped == 0 || tile->first + tile->records == tile->task.end));
-    write_records(is_staged ? tile->task.staging : records, tile->words, width, tile->count, tile->tombstones);
+    RecordColumns columns = columns_of(tile);
+    write_records(is_staged ? tile->task.staging : records, &columns);
     if (tile->task.non_temporal) {
-        stream_bytes(records, tile->task.staging, size);
+        stream_and_prefetch(tile, records, size);
     } else if (is_staged) {
         memcpy(records, tile->task.staging, size);
     }

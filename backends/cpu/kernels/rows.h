@@ -115,6 +115,7 @@ static uint32_t count_flags(const uint16_t *flags, uint32_t groups) {
     enum { WORD_GROUPS = sizeof(uint64_t) / sizeof *flags };
     int count = 0;
     size_t group = 0;
+#pragma GCC unroll 4
     for (uint64_t word = 0; group + WORD_GROUPS <= groups; group += WORD_GROUPS) {
         memcpy(&word, flags + group, sizeof word);
         count += __builtin_popcountll(word);
@@ -126,27 +127,31 @@ static uint32_t count_flags(const uint16_t *flags, uint32_t groups) {
 }
 
 // Moves one vector of each column back by `behind` rows. If `filters` is set, only the lanes flagged in `kept` move,
-// side by side.
-TEMPLATE void move_back(MoteColumns columns, uint32_t *words, size_t behind, bool filters, uint32_t kept) {
+// side by side. With two streams for each column, there are too many for the processor to prefetch by itself.
+TEMPLATE void move_back(MoteColumns columns, uint32_t *words, size_t behind, bool filters, bool prefetches, uint32_t kept) {
 #pragma GCC unroll 2
     for (uint32_t *end = words + columns.count * columns.stride; words < end; words += columns.stride) {
+        if (prefetches) {
+            mote_prefetch_words(words, 4 * (size_t)MOTE_GROUP_LANES);
+            mote_prefetch_words(words - behind, 4 * (size_t)MOTE_GROUP_LANES);
+        }
         lane_store(words - behind, filters ? lane_compress(lane_load(words), kept) : lane_load(words));
     }
 }
 
 // Moves `count` rows of each column back by at least one vector. `count` is a whole number of vectors. An unaligned
 // store costs twice as much, so only the first and last stores are unaligned.
-LANE_FN void move_run_back(MoteColumns columns, uint32_t *words, size_t behind, size_t count) {
-    move_back(columns, words, behind, false, 0);
+TEMPLATE void move_run_back(MoteColumns columns, uint32_t *words, size_t behind, size_t count, bool prefetches) {
+    move_back(columns, words, behind, false, prefetches, 0);
     for (size_t lane = (behind - 1) % LANE_COUNT + 1; lane < count - LANE_COUNT; lane += LANE_COUNT) {
-        move_back(columns, words + lane, behind, false, 0);
+        move_back(columns, words + lane, behind, false, prefetches, 0);
     }
-    move_back(columns, words + count - LANE_COUNT, behind, false, 0);
+    move_back(columns, words + count - LANE_COUNT, behind, false, prefetches, 0);
 }
 
 // Stream compaction in place. No store reaches past the vector that was just loaded, so no unread row is overwritten. A
 // branch on each vector's flags would be unpredictable, so only long stretches with no killed row take a faster path.
-static uint32_t compact(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups) {
+TEMPLATE uint32_t compact_rows(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups, bool prefetches) {
     enum { STRETCH = 64 };
     uint32_t *first = mote_host_column(columns, 0) + row;
     size_t behind = shift;
@@ -161,16 +166,23 @@ static uint32_t compact(MoteColumns columns, uint32_t row, uint32_t shift, const
             memcpy(&flags, killed + lane / MOTE_GROUP_LANES, sizeof flags);
         }
         if (flags == 0) {
-            move_run_back(columns, first + lane, behind, STRETCH);
+            move_run_back(columns, first + lane, behind, STRETCH, prefetches);
             lane += STRETCH;
         } else {
             uint32_t removed = flags_at(killed, lane) & ALL_LANES;
-            move_back(columns, first + lane, behind, true, removed ^ ALL_LANES);
+            move_back(columns, first + lane, behind, true, prefetches, removed ^ ALL_LANES);
             behind += (size_t)__builtin_popcount(removed);
             lane += LANE_COUNT;
         }
     }
     return (uint32_t)behind - shift;
+}
+
+// Rows that move far have left the nearest caches since the update was there.
+static uint32_t compact(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups) {
+    enum { FAR_ROWS = 2048 };
+    return shift >= FAR_ROWS ? compact_rows(columns, row, shift, killed, groups, true)
+                             : compact_rows(columns, row, shift, killed, groups, false);
 }
 
 #endif

@@ -108,6 +108,7 @@ static bool generate_fragment(MoteNativeBuild *build) {
         return false;
     }
     build->fragments[nodes[job.first].fragment - 1] = job.fragment;
+    build->result->plan.reads_mask |= job.fragment.reads_mask;
     build->entries[nodes[job.first].fragment - 1] = job.entry;
     return true;
 }

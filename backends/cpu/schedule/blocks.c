@@ -6,12 +6,10 @@
 #include "backends/cpu/schedule/blocks.h"
 
 #include "backends/cpu/schedule/cell_order.h"
-#include <stdlib.h> //DEV
 
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
     PREFETCHING_LANES = 128,                // The length of a block if the plan is bound by memory.
-    COMPACTED_LANES = 2048, // A long block must still be in the cache when it is compacted.
     METERED_LANES = 64,                     // The length of a block in which a few lanes might use up the work limit.
     VECTOR_COPY_COST = 3, // The cost of copying a lane of a column to a register and back, as MoteCpuPlan.cost counts.
     LIGHT_WORK = 2,       // A plan is bound by memory up to this cost for each varying binding.
@@ -43,21 +41,16 @@ static void extract_lanes(MoteLaneMask *to, const MoteLaneMask *mask, const Mote
 
 static bool keeps_tombstones(const TaskRun *run) { return run->compaction && run->compaction->keeps; }
 
-// Flags the rows of a segment that runs in place. `killed` has the bits of its lanes.
-static void flag_groups(const TaskRun *run, const MoteBlockSegment *segment, const uint16_t *killed) {
-    uint16_t *restrict flags = run->task->killed_rows + segment->row / MOTE_GROUP_LANES;
-    for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
-        flags[i] |= killed[i];
-    }
-}
-
 static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
     const MoteLaneMask *killed = &run->machine->killed;
     const MoteLaneBlock *block = &run->machine->block;
     uint16_t *restrict flags = run->task->killed_rows;
     run->flagged |= !keeps_tombstones(run);
     if (block->layout == MOTE_LAYOUT_IN_PLACE) {
-        flag_groups(run, segment, &killed->groups[segment->lane / MOTE_GROUP_LANES]);
+        flags += segment->row / MOTE_GROUP_LANES;
+        for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
+            flags[i] |= killed->groups[segment->lane / MOTE_GROUP_LANES + i];
+        }
         return;
     }
     uint32_t end = segment->lane + segment->count;
@@ -103,6 +96,10 @@ static void clear_flagged(uint16_t *restrict groups, const uint16_t *flags, cons
 static bool sweeps_by_block(const TaskRun *run) {
     return keeps_tombstones(run) && run->compaction->sweeps_left > 0 && run->stage->usage.kills &&
            !run->task->defers_removal;
+}
+
+static bool moves_rows_by_block(const TaskRun *run) {
+    return run->stage->usage.kills && (compacts_by_block(run) || sweeps_by_block(run));
 }
 
 // Compacts the part of a segment that this run's sweep covers, while it is still in the cache.
@@ -179,8 +176,6 @@ static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
 static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
     const MoteCpuPlan *plan = plan_for(run, variant);
     if (plan->runs_long_blocks && run->machine->block.layout == MOTE_LAYOUT_IN_PLACE) {
-        bool compacts = run->stage->usage.kills && (compacts_by_block(run) || sweeps_by_block(run));
-        count = compacts && count > COMPACTED_LANES ? COMPACTED_LANES : count;
         return mote_long_block_lanes(plan, &run->machine->dispatch->effect->tables[run->stage->table], index, count);
     }
     bool is_memory_bound = run->machine->prefetches && plan->cost <= LIGHT_WORK * plan->varyings.count;
@@ -188,7 +183,6 @@ static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, u
                      : is_memory_bound              ? PREFETCHING_LANES
                                                     : MOTE_BLOCK_LANES;
     lanes = lanes < plan->lanes ? lanes : plan->lanes;
-    if (plan->searches && getenv("SL")) lanes = (uint32_t)atoi(getenv("SL")); //DEV
     return count < lanes ? count : lanes;
 }
 
@@ -209,28 +203,31 @@ static void run_short_block(TaskRun *run, MoteIrVariant variant) {
     }
 }
 
-// Killing a tombstone again does no harm, so only the lanes past the end need to be cleared.
-static void run_long_block(TaskRun *run) {
+// The killed lanes start as the tombstones, and killing one again does no harm. So only the lanes past the end need to be
+// cleared afterwards.
+static void run_long_block(TaskRun *run, const MoteCpuPlan *plan) {
     MoteMachine *machine = run->machine;
     const MoteBlockSegment *segment = machine->block.segments;
     const uint16_t *tombstones = tombstones_of(run, segment);
     size_t groups = mote_groups_for(segment->count);
     uint16_t last_group = (uint16_t)(UINT16_MAX >> (groups * MOTE_GROUP_LANES - segment->count));
-    uint16_t *active = memset(machine->frame.flags[MOTE_FLAGS_ACTIVE], UINT8_MAX, groups * sizeof *active);
-    uint16_t *killed = memset(machine->frame.flags[MOTE_FLAGS_KILLED], 0, groups * sizeof *killed);
-    active[groups - 1] = last_group;
-    clear_flagged(active, tombstones, segment);
-    if (tombstones) {
-        memcpy(killed, tombstones, groups * sizeof *killed);
+    uint16_t *killed = machine->frame.flags[MOTE_FLAGS_KILLED];
+    if (plan->reads_mask) {
+        uint16_t *active = memset(machine->frame.flags[MOTE_FLAGS_ACTIVE], UINT8_MAX, groups * sizeof *active);
+        active[groups - 1] = last_group;
+        clear_flagged(active, tombstones, segment);
     }
+    if (!run->stage->usage.kills) {
+        run_plan(run, MOTE_IR_SINGLE);
+        return;
+    }
+    tombstones ? memcpy(killed, tombstones, groups * sizeof *killed) : memset(killed, 0, groups * sizeof *killed);
     run_plan(run, MOTE_IR_SINGLE);
     killed[groups - 1] &= last_group;
-    if (!run->stage->usage.kills) {
-        assert(!tombstones || keeps_tombstones(run));
-    } else if (compacts_by_block(run)) {
+    if (compacts_by_block(run)) {
         compact_segment(run, segment, killed);
     } else {
-        flag_groups(run, segment, killed);
+        memcpy(run->task->killed_rows + segment->row / MOTE_GROUP_LANES, killed, groups * sizeof *killed);
         run->flagged |= !keeps_tombstones(run) && machine->kernels->count_flags(killed, (uint32_t)groups) > 0;
     }
 }
@@ -247,6 +244,45 @@ static uint32_t first_mixed_index(const TaskRun *run, const MoteRange *range, ui
     return range->old_count < end ? range->old_count / MOTE_GROUP_LANES * MOTE_GROUP_LANES : UINT32_MAX;
 }
 
+static void run_own_block(TaskRun *run, MoteIrVariant variant, MoteRange *range, uint32_t index, uint32_t count) {
+    MoteLaneBlock *block = &run->machine->block;
+    const MoteCellOrder *cell_order = run->machine->cell_order;
+    block->segments[0] = (MoteBlockSegment){range, index, range->start + index, 0, count};
+    block->segment_count = 1;
+    block->used = count;
+    block->contiguous = !block->in_cell_order;
+    if (block->in_cell_order) {
+        mote_cell_order_assign_lanes(cell_order, block);
+    }
+    if (count > MOTE_BLOCK_LANES) {
+        run_long_block(run, plan_for(run, variant));
+    } else {
+        run_short_block(run, variant);
+    }
+    if (sweeps_by_block(run)) {
+        sweep_segment(run, block->segments);
+    }
+    if (block->in_cell_order && run->task->plans[variant]->loops) {
+        mote_cell_order_save_passes(cell_order, block, run->machine->passes.own);
+    }
+}
+
+// Runs the whole long blocks from `index` up to `end` from the last to the first, if the task asks for that and no row
+// moves. Returns the index after them.
+static uint32_t run_backwards(TaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
+    const MoteCpuPlan *plan = run->task->plans[MOTE_IR_SINGLE];
+    if (!run->task->runs_backwards || !plan->runs_long_blocks || plan->has_stencils || end < index ||
+        run->machine->block.layout != MOTE_LAYOUT_IN_PLACE || moves_rows_by_block(run)) {
+        return index;
+    }
+    end -= (end - index) % MOTE_GROUP_LANES;
+    for (uint32_t left = end - index, count; left > 0; left -= count) {
+        count = left < MOTE_LONG_BLOCK_LANES ? left : MOTE_LONG_BLOCK_LANES;
+        run_own_block(run, MOTE_IR_SINGLE, range, index + left - count, count);
+    }
+    return end;
+}
+
 // Runs the elements of a range from `index` up to `end`, in blocks of their own.
 static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
     MoteLaneBlock *block = &run->machine->block;
@@ -259,28 +295,12 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
     block->layout = owns_groups && !spawning && !block->in_cell_order ? MOTE_LAYOUT_IN_PLACE : MOTE_LAYOUT_LANES;
     run->compaction = spawning ? NULL : mote_compaction_state(run->task->tombstones, range->start);
     assert(!run->compaction || block->layout == MOTE_LAYOUT_IN_PLACE);
+    index = run_backwards(run, range, index, newborn < end ? newborn : end);
     while (index < end && !mote_range_has_faulted(range)) {
         MoteIrVariant variant = index + MIN_BLOCK_LANES <= newborn ? MOTE_IR_SINGLE : MOTE_IR_MIXED;
         uint32_t stop = variant == MOTE_IR_SINGLE && newborn < end ? newborn : end;
         uint32_t count = choose_block_length(run, variant, index, stop - index);
-        block->segments[0] = (MoteBlockSegment){range, index, range->start + index, 0, count};
-        block->segment_count = 1;
-        block->used = count;
-        block->contiguous = !block->in_cell_order;
-        if (block->in_cell_order) {
-            mote_cell_order_assign_lanes(cell_order, block);
-        }
-        if (count > MOTE_BLOCK_LANES) {
-            run_long_block(run);
-        } else {
-            run_short_block(run, variant);
-        }
-        if (sweeps_by_block(run)) {
-            sweep_segment(run, block->segments);
-        }
-        if (block->in_cell_order && run->task->plans[variant]->loops) {
-            mote_cell_order_save_passes(cell_order, block, run->machine->passes.own);
-        }
+        run_own_block(run, variant, range, index, count);
         index += count;
     }
     if (sweeps_by_block(run)) {

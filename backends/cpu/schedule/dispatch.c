@@ -205,7 +205,7 @@ static void finish_range(const StageRun *run, MoteRange *range, bool flagged) {
             mote_tombstones_advance_sweep(tombstones, state,
                                           compact_groups(run, group, group + mote_groups_to_sweep(state)));
         }
-        mote_tombstones_keep(run->cpu, tombstones, state, range);
+        mote_tombstones_keep(run->cpu, tombstones, state, range, stage->usage.kills && !spawning);
         return;
     }
     if (run->task.defers_removal) {
@@ -225,6 +225,10 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const Mote
     run.task.plans[MOTE_IR_MIXED] = mote_cpu_choose_plan(dispatch, MOTE_IR_MIXED);
     run.task.max_shared_rows = smaller(tuning->min_tombstone_rows, tuning->min_cell_order_rows) - 1;
     run.prefetches = !spawning && estimate_rows(dispatch, data) * run.task.plans[MOTE_IR_SINGLE]->varyings.count > tuning->cached_words;
+    if (run.prefetches) {
+        run.task.runs_backwards = cpu->has_ended_at_last_row;
+        cpu->has_ended_at_last_row = !run.task.runs_backwards;
+    }
     if (!mote_tombstones_begin(cpu, dispatch, data, &run.task.tombstones)) {
         return mote_fail_memory(error);
     }

@@ -24,8 +24,9 @@ typedef struct PackRun {
 // These give the size of one task's part of the scratch memory. A cache line separates the tasks' pointers, and a
 // task's words include its staging buffer.
 static size_t task_pointers(const PackRun *run) { return run->columns + MOTE_ALIGNMENT / sizeof(void *); }
+static size_t flag_words(const PackRun *run) { return mote_round_to_groups(run->packing->rules.record_words); }
 static size_t scratch_words(const PackRun *run) {
-    return ((size_t)run->packing->rules.part_count + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes);
+    return ((size_t)run->packing->rules.part_count + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes) + flag_words(run);
 }
 static size_t task_words(const PackRun *run) {
     return scratch_words(run) + (size_t)run->packing->rules.record_words * run->lanes;
@@ -81,7 +82,8 @@ static void pack_records(void *argument, uint32_t index) {
                                        .end = task_start(run, index + 1),
                                        .lanes = run->lanes,
                                        .columns = cpu->tile_columns + index * task_pointers(run),
-                                       .scratch = scratch});
+                                       .is_float = scratch,
+ .scratch = scratch + flag_words(run)});
 }
 
 static void reorder_records(void *argument, uint32_t index) {
@@ -194,5 +196,6 @@ bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *
         mote_run_jobs(&cpu->jobs, reorder_records, &run, run.task_count);
     }
     mote_host_write_indices(packing);
+    cpu->has_ended_at_last_row |= words > cpu->tuning.cached_words;
     return true;
 }

@@ -23,6 +23,8 @@ typedef struct MoteCpu {
     struct MoteCpuWorker *workers; // One for each thread, or NULL if there is only one.
     MoteInternTable code;          // The instructions of all plans but the native ones.
     MoteTiers *tiers;              // NULL in a worker.
+    // The last pass over more rows than the caches hold went forwards. The next then goes backwards, if it can.
+    bool has_ended_at_last_row;
 
     // The rest is scratch memory.
     MoteTaskBoundary *boundaries;  // The start of each task of a dispatch, and then the end of the last.

@@ -39,8 +39,10 @@ static void compact_range(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCo
 }
 
 void mote_tombstones_keep(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCompactionState *state,
-                          MoteRange *range) {
-    state->tombstones = cpu->kernels->count_flags(flags_of(tombstones, state), mote_groups_for(state->rows));
+                          MoteRange *range, bool has_killed) {
+    if (has_killed) {
+        state->tombstones = cpu->kernels->count_flags(flags_of(tombstones, state), mote_groups_for(state->rows));
+    }
     assert(state->tombstones <= state->rows);
     range->count = state->rows - state->tombstones;
     if (state->tombstones == 0 || range->count == 0) {
