@@ -38,8 +38,10 @@ static bool arrange_ribbons(MoteHostBackend *host, const PackJob *job, const Pac
     return true;
 }
 
-bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+__attribute__((flatten)) bool mote_host_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
+    const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
+    job.rules = &rules; // The compiler can see that no store changes this local copy.
     for (uint32_t number = 0; number < packing->rules.range_count; number++) {
         PackRange range = packing->ranges[number];
         uint32_t *order = pack_column(job.scratch, PACK_ORDER) + range.first;
@@ -78,7 +80,7 @@ bool mote_host_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteEr
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
     const PackRules rules = packing->rules;
     PackJob job = mote_host_pack_job(packing);
-    job.rules = &rules; // The compiler can see that no store changes this local copy.
+    job.rules = &rules;
     if (rules.sort == PACK_UNSORTED) {
         return true;
     }
@@ -114,27 +116,27 @@ __attribute__((flatten)) void mote_host_walk_ribbons(const MotePacking *packing,
     }
 }
 
-// Indices. Every caller passes a constant `size`, so that each memcpy becomes one store.
+// Indices. Every caller passes a constant `size`, so that each memcpy becomes one store. Mote runs on
+// little-endian processors only.
 
 #define INLINE __attribute__((always_inline)) static inline
 
-INLINE void write_quad(unsigned char *to, size_t size, uint32_t first, uint32_t mask, bool is_reversed) {
-#pragma GCC unroll 6
-    for (uint32_t k = 0; k < 6; k++) {
-        uint32_t index = first + (pack_quad_corner(is_reversed ? pack_reversed_place(k) : k) & mask);
-        memcpy(to + k * size, &index, size); // Mote runs on little-endian processors only.
-    }
-}
-
+// Writes the six indices of each quad as three pairs.
 INLINE void write_quads(const PackJob *job, unsigned char *to, size_t size, bool may_reverse) {
-    for (uint32_t draw_index = 0; draw_index < pack_drawn_count(job->rules); draw_index++, to += 6 * size) {
-        // A quad that is not drawn repeats its first vertex, which makes both triangles degenerate.
-        uint32_t mask = pack_is_drawn(job, draw_index) ? UINT32_MAX : 0;
-        uint32_t first = pack_first_vertex(job->rules, draw_index);
-        if (may_reverse && pack_is_reversed(job, draw_index)) {
-            write_quad(to, size, first, mask, true);
-        } else {
-            write_quad(to, size, first, mask, false);
+    // By whether a quad is drawn and reversed, which a branch would often mispredict. One that is not drawn repeats its
+    // first vertex, which makes both triangles degenerate.
+    uint64_t corners[2][2][3] = {0};
+    for (uint32_t k = 0; k < 6; k++) {
+        corners[true][false][k / 2] |= (uint64_t)pack_quad_corner(k) << (k % 2 * 8 * size);
+        corners[true][true][k / 2] |= (uint64_t)pack_quad_corner(pack_reversed_place(k)) << (k % 2 * 8 * size);
+    }
+    for (uint32_t draw_index = 0; draw_index < pack_drawn_count(job->rules); draw_index++) {
+        const uint64_t *pairs = corners[pack_is_drawn(job, draw_index)][may_reverse && pack_is_reversed(job, draw_index)];
+        uint64_t first = pack_first_vertex(job->rules, draw_index);
+#pragma GCC unroll 3
+        for (size_t i = 0; i < 3; i++, to += 2 * size) {
+            uint64_t pair = pairs[i] + (first | first << (8 * size));
+            memcpy(to, &pair, 2 * size);
         }
     }
 }
