@@ -1,10 +1,10 @@
-// The CPU back end: a SIMD interpreter with a code generator. This file creates and destroys it, and prepares effects for it.
+// The CPU back end: a SIMD interpreter with a code generator. This file creates and destroys it, and prepares effects
+// for it.
 //
 // Each folder uses only those before it: ir/ optimises a program, generator/ turns fragments of the IR into machine
-// code, interpreter/ turns the IR into a plan and runs a plan over one block, kernels/ has the code that is compiled for
-// each instruction set, native/ gives hot programs plans with generated code, and schedule/ divides the elements into
-// tasks and blocks.
-#include <stdio.h>
+// code, interpreter/ turns the IR into a plan and runs a plan over one block, kernels/ has the code that is compiled
+// for each instruction set, native/ gives hot programs plans with generated code, and schedule/ divides the elements
+// into tasks and blocks.
 
 #include "backends/cpu/kernels/kernels.h"
 #include "backends/cpu/schedule/tombstones.h"
@@ -115,8 +115,8 @@ static void destroy(MoteBackend *backend) {
     if (cpu->tiers) {
         mote_native_memory_release(&cpu->tiers->context.memory);
     }
-    MOTE_RELEASE_ALL(&allocator, cpu->tiers, cpu->machines, cpu->boundaries, cpu->killed_rows, cpu->gathered, cpu->tile_columns,
-                     cpu->tile_scratch, cpu->unordered, cpu);
+    MOTE_RELEASE_ALL(&allocator, cpu->tiers, cpu->machines, cpu->boundaries, cpu->killed_rows, cpu->gathered,
+                     cpu->tile_columns, cpu->tile_scratch, cpu->unordered, cpu);
 }
 
 static const MoteBackendFunctions FUNCTIONS = {
@@ -166,10 +166,11 @@ static bool start_tiers(MoteCpu *cpu, const MoteCpuDesc *desc) {
     }
     tiers->mode = desc->native;
     tiers->memory_limit = desc->native_memory_limit > 0 ? desc->native_memory_limit : DEFAULT_NATIVE_MEMORY;
-    tiers->context = (MoteBuildContext){.target = desc->native == MOTE_NATIVE_OFF ? NULL : mote_find_target(mote_isa_resolve(desc->isa)),
-                                        .handlers = &cpu->kernels->handlers,
-                                        .machines = cpu->machines,
-                                        .machine_count = cpu->thread_count};
+    tiers->context = (MoteBuildContext){
+        .target = desc->native == MOTE_NATIVE_OFF ? NULL : mote_find_target(mote_isa_resolve(desc->isa)),
+        .handlers = &cpu->kernels->handlers,
+        .machines = cpu->machines,
+        .machine_count = cpu->thread_count};
     bool started = true;
     for (uint32_t i = 0; started && tiers->context.target && i < cpu->thread_count; i++) {
         started = mote_machine_reserve(&cpu->machines[i], &ROOM_FOR_NATIVE_PLANS, &cpu->host.allocator);
@@ -185,14 +186,14 @@ static bool start(MoteCpu *cpu, const MoteCpuDesc *desc, MoteError *error) {
     cpu->code.allocator = *allocator;
     cpu->jobs = desc->jobs;
     mote_cpu_tune(&cpu->host.base, &DEFAULT_TUNING);
-    {extern char*getenv(const char*);extern int atoi(const char*);if(getenv("RT"))cpu->tuning.rows_per_tombstone=(uint32_t)atoi(getenv("RT"));if(getenv("CW"))cpu->tuning.cached_words=(uint32_t)atoi(getenv("CW"));} //DEV
     snprintf(cpu->host.base.name, sizeof cpu->host.base.name, "cpu (%s, %u thread%s)", mote_isa_name(desc->isa),
              cpu->thread_count, cpu->thread_count == 1 ? "" : "s");
 
     cpu->machines = mote_allocate(allocator, cpu->thread_count, sizeof *cpu->machines);
     cpu->boundaries =
         mote_allocate(allocator, (size_t)cpu->thread_count * MOTE_MAX_TASKS_PER_THREAD + 1, sizeof *cpu->boundaries);
-    if (!cpu->machines || !cpu->boundaries || !start_tiers(cpu, desc) || (cpu->thread_count > 1 && !mote_cpu_create_workers(cpu))) {
+    if (!cpu->machines || !cpu->boundaries || !start_tiers(cpu, desc) ||
+        (cpu->thread_count > 1 && !mote_cpu_create_workers(cpu))) {
         return mote_fail_memory(error);
     }
     for (uint32_t i = 0; i < cpu->thread_count; i++) {

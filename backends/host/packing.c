@@ -131,7 +131,8 @@ INLINE void write_quads(const PackJob *job, unsigned char *to, size_t size, bool
         corners[true][true][k / 2] |= (uint64_t)pack_quad_corner(pack_reversed_place(k)) << (k % 2 * 8 * size);
     }
     for (uint32_t draw_index = 0; draw_index < pack_drawn_count(job->rules); draw_index++) {
-        const uint64_t *pairs = corners[pack_is_drawn(job, draw_index)][may_reverse && pack_is_reversed(job, draw_index)];
+        const uint64_t *pairs =
+            corners[pack_is_drawn(job, draw_index)][may_reverse && pack_is_reversed(job, draw_index)];
         uint64_t first = pack_first_vertex(job->rules, draw_index);
 #pragma GCC unroll 3
         for (size_t i = 0; i < 3; i++, to += 2 * size) {

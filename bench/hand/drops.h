@@ -39,11 +39,11 @@ static inline Drops compact_drops(Drops drops, uint32_t alive) {
 
 static inline Drops new_drops(Li key) {
     Lf zero = lane_float(0);
-    return (Drops){{zero, zero, zero},
-                   {op_random(key, lane_int(0)) * 2 - 1, op_random(key, lane_int(1)) * 2 + 4,
-                    op_random(key, lane_int(2)) * 2 - 1},
-                   zero,
-                   op_random(key, lane_int(3)) * 2 + 1};
+    return (Drops){
+        {zero, zero, zero},
+        {op_random(key, lane_int(0)) * 2 - 1, op_random(key, lane_int(1)) * 2 + 4, op_random(key, lane_int(2)) * 2 - 1},
+        zero,
+        op_random(key, lane_int(3)) * 2 + 1};
 }
 
 #endif

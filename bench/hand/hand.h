@@ -8,6 +8,7 @@
 
 #include "bench/bench.h"
 
-WorkloadFactory hand_fountain, hand_packed_fountain, hand_sparks, hand_attractor, hand_nbody, hand_smoke, hand_boids, hand_diffusion;
+WorkloadFactory hand_fountain, hand_packed_fountain, hand_sparks, hand_attractor, hand_nbody, hand_smoke, hand_boids,
+    hand_diffusion;
 
 #endif

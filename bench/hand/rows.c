@@ -20,10 +20,12 @@ void bench_against_hand(Bench *bench) {
     Scene sparks = {EXAMPLE("sparks.mote"), .instances = 10000, .warm_up = 3 * WARM_UP};
     Scene as_one = {fountain, 200000, .warm_up = WARM_UP};
     compare(bench, "sparks, 10,000 instances", 2, hand_sparks, sparks);
-    bench_ratio(bench, &(Ratio){"sparks, over one fountain of as many", 0, {bench_player, sparks}, {hand_fountain, as_one}});
+    bench_ratio(bench,
+                &(Ratio){"sparks, over one fountain of as many", 0, {bench_player, sparks}, {hand_fountain, as_one}});
     compare(bench, "attractor, 100,000", 1.15, hand_attractor, (Scene){EXAMPLE("attractor.mote"), .count = 100000});
     compare(bench, "nbody, 4,096", 1.2, hand_nbody, (Scene){EXAMPLE("nbody.mote"), .count = 4096});
-    compare(bench, "curl-noise smoke, 100,000", 1.1, hand_smoke, (Scene){SCENE_FILE("curl_smoke.mote"), .count = 100000});
+    compare(bench, "curl-noise smoke, 100,000", 1.1, hand_smoke,
+            (Scene){SCENE_FILE("curl_smoke.mote"), .count = 100000});
     compare(bench, "boids, 20,000", 1.8, hand_boids, (Scene){EXAMPLE("boids.mote"), .count = 20000});
     compare(bench, "grid diffusion, 512 x 512", 1.6, hand_diffusion, (Scene){.path = SCENE_FILE("diffusion.mote")});
 }

@@ -19,8 +19,8 @@ static uint32_t count_fixed_steps(MoteInstanceClock *clock, float seconds, uint3
 
 // Gives the instance the steps that are due, and returns whether it takes any. `accumulator` is that of its clock
 // before they were counted.
-static bool schedule(MoteBatch *batch, uint32_t instance, uint32_t due, double accumulator) {
-    MoteInstanceState *state = &batch->states[instance];
+static inline bool schedule(MoteBatch *batch, MoteInstanceState *state, uint32_t instance, uint32_t due,
+                            double accumulator) {
     state->steps_due = due;
     if (state->clock.step == 0 && batch->cold[instance].settings.warm_up_steps > 0) {
         state->warming_up = true;
@@ -33,43 +33,70 @@ static bool schedule(MoteBatch *batch, uint32_t instance, uint32_t due, double a
     return due > 0;
 }
 
-static inline void begin_step(MoteStep *step, uint32_t instance) {
-    assert(step->count < step->batch->count && !step->batch->states[instance].stepping);
-    MoteBatch *batch = step->batch;
-    MoteInstanceState *state = &batch->states[instance];
+// What beginning a step needs of the batch. It is read once for all instances, which the compiler cannot know is safe.
+typedef struct StepStart {
+    MoteClockColumns columns;
+    MoteInstanceState *states;
+    MoteRange *active;
+    uint64_t passes;
+    bool needs_more; // The batch counts work, or its programs read jumps or counts.
+} StepStart;
+
+static StepStart prepare_start(const MoteStep *step) {
+    const MoteBatch *batch = step->batch;
+    return (StepStart){mote_batch_clock_columns(batch), batch->states, step->active, batch->context->loop_pass_limit,
+                       batch->reads_jumps || batch->reads_counts || mote_work_left(batch)};
+}
+
+static void publish_the_rest(MoteBatch *batch, uint32_t instance) {
+    if (batch->reads_jumps && mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance]) {
+        mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance]++;
+    }
+    mote_work_reset(batch, instance);
+    if (batch->reads_counts) {
+        mote_batch_publish_counts(batch, instance);
+    }
+}
+
+// `place` is the instance's place among the active ones. The caller counts it.
+__attribute__((always_inline)) static inline void begin_step(MoteStep *step, const StepStart *start, uint32_t instance,
+                                                             uint32_t place) {
+    assert(place < step->batch->count && !start->states[instance].stepping);
+    MoteInstanceState *state = &start->states[instance];
     float seconds = state->clock.fixed_step > 0 ? state->clock.fixed_step : mote_scale_time(state, step->seconds);
     if (state->warming_up) {
-        seconds = batch->cold[instance].settings.warm_up_step;
+        seconds = step->batch->cold[instance].settings.warm_up_step;
     } else {
         state->steps_due--;
     }
     if (state->has_target) {
-        mote_poses_begin_step(batch, instance);
+        mote_poses_begin_step(step->batch, instance);
     }
-    if (batch->reads_jumps && mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance]) {
-        mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance]++;
+    if (++state->clock.step == 1) {
+        step->has_first_steps = true;
     }
-    state->clock.step++;
     state->clock.time += seconds;
-    state->passes_left = batch->context->loop_pass_limit;
-    mote_work_reset(batch, instance);
+    state->passes_left = start->passes;
     state->stepping = true;
-    mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance] = bits_of(seconds);
-    mote_batch_publish_clock(batch, instance);
-    if (batch->reads_counts) {
-        mote_batch_publish_counts(batch, instance);
+    mote_publish_clock(start->columns, instance, state->clock, bits_of(seconds));
+    if (start->needs_more) {
+        publish_the_rest(step->batch, instance);
     }
-    step->has_first_steps |= state->clock.step == 1;
-    step->active[step->count++] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
+    start->active[place] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
 }
 
-void mote_clocks_begin_step(MoteStep *step, uint32_t instance) { begin_step(step, instance); }
+void mote_clocks_begin_step(MoteStep *step, uint32_t instance) {
+    const StepStart start = prepare_start(step);
+    begin_step(step, &start, instance, step->count++);
+}
 
 void mote_clocks_begin_all(MoteStep *step) {
     MoteBatch *batch = step->batch;
     step->has_begun = true;
-    for (uint32_t instance = 0; instance < batch->count; instance++) {
-        MoteInstanceState *state = &batch->states[instance];
+    const StepStart start = prepare_start(step);
+    uint32_t active = step->count;
+    for (uint32_t instance = 0, count = batch->count; instance < count; instance++) {
+        MoteInstanceState *state = &start.states[instance];
         float seconds = mote_scale_time(state, step->seconds);
         if (state->paused || state->faulted || !(seconds > 0)) {
             if (state->moving) {
@@ -81,10 +108,11 @@ void mote_clocks_begin_all(MoteStep *step) {
         uint32_t due = state->clock.fixed_step > 0
                            ? count_fixed_steps(&state->clock, seconds, batch->cold[instance].settings.max_fixed_steps)
                            : 1;
-        if (schedule(batch, instance, due, accumulator)) {
-            begin_step(step, instance);
+        if (schedule(batch, state, instance, due, accumulator)) {
+            begin_step(step, &start, instance, active++);
         }
     }
+    step->count = active;
 }
 
 void mote_clocks_begin_one(MoteStep *step, uint32_t instance, uint32_t count) {
@@ -94,7 +122,7 @@ void mote_clocks_begin_one(MoteStep *step, uint32_t instance, uint32_t count) {
     if (state->clock.fixed_step > 0) {
         count = count_fixed_steps(&state->clock, mote_scale_time(state, step->seconds), MOTE_MAX_STEPS_AT_ONCE);
     }
-    if (schedule(step->batch, instance, count, accumulator)) {
-        begin_step(step, instance);
+    if (schedule(step->batch, state, instance, count, accumulator)) {
+        mote_clocks_begin_step(step, instance);
     }
 }

@@ -41,8 +41,9 @@ MoteBuffer *mote_heap_create_buffer(MoteHeap *heap, MoteBackend *backend, uint64
 void mote_heap_destroy_buffer(MoteHeap *heap, MoteBackend *backend, MoteBuffer *buffer, uint64_t words);
 
 // Returns a stride for columns of `rows`. It is an odd number of cache lines, so that the columns do not compete for
-// the same cache sets. Long columns are five lines past a multiple of 4 KiB, which keeps any twelve neighbours far apart
-// within a page. The processor would otherwise take a load from one for a recent store to another, and make it wait.
+// the same cache sets. Long columns are five lines past a multiple of 4 KiB, which keeps any twelve neighbours far
+// apart within a page. The processor would otherwise take a load from one for a recent store to another, and make it
+// wait.
 static inline uint64_t mote_stride_for(uint64_t rows) {
     enum { PAGE_ROWS = 1024, OFFSET_ROWS = 5 * MOTE_ROW_ALIGNMENT, LONG_ROWS = 8 * PAGE_ROWS };
     return rows < LONG_ROWS ? mote_align_rows(rows) | MOTE_ROW_ALIGNMENT

@@ -20,12 +20,31 @@ bool mote_batch_clear_grids(MoteBatch *batch, uint32_t instance, MoteError *erro
 // Marks the instance as stopped, and finishes all its emitters.
 void mote_batch_stop(MoteBatch *batch, uint32_t instance);
 
+// The Engine values through which programs read clocks.
+typedef struct MoteClockColumns {
+    uint32_t *times;
+    uint32_t *steps;
+    uint32_t *delta_times;
+    uint32_t *step_lengths;
+} MoteClockColumns;
+
+static inline MoteClockColumns mote_batch_clock_columns(const MoteBatch *batch) {
+    return (MoteClockColumns){mote_batch_column(batch, MOTE_ENGINE_TIME), mote_batch_column(batch, MOTE_ENGINE_STEP),
+                              mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME),
+                              mote_batch_column(batch, MOTE_ENGINE_STEP_LENGTH)};
+}
+
+static inline void mote_publish_clock(MoteClockColumns columns, uint32_t instance, MoteInstanceClock clock,
+                                      uint32_t delta_time) {
+    columns.times[instance] = bits_of((float)clock.time);
+    columns.steps[instance] = (uint32_t)clock.step;
+    columns.delta_times[instance] = columns.step_lengths[instance] = delta_time;
+}
+
 // Copies the instance's clock and DeltaTime to the other Engine values that programs read.
 static inline void mote_batch_publish_clock(MoteBatch *batch, uint32_t instance) {
-    mote_batch_column(batch, MOTE_ENGINE_TIME)[instance] = bits_of((float)batch->states[instance].clock.time);
-    mote_batch_column(batch, MOTE_ENGINE_STEP)[instance] = (uint32_t)batch->states[instance].clock.step;
-    mote_batch_column(batch, MOTE_ENGINE_STEP_LENGTH)[instance] =
-        mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME)[instance];
+    MoteClockColumns columns = mote_batch_clock_columns(batch);
+    mote_publish_clock(columns, instance, batch->states[instance].clock, columns.delta_times[instance]);
 }
 
 // Updates the Engine values that count particles and emitters. They are not saved, so a render program needs this too.

@@ -36,7 +36,8 @@ Configurations configurations_on_processor(void) {
     add_optimized_and_not(&list, (Configuration){.kind = BACKEND_REFERENCE});
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa) != NULL; isa++) {
         for (int i = 0; i < 3 && mote_isa_is_supported(isa); i++) {
-            add_optimized_and_not(&list, (Configuration){BACKEND_CPU, isa, thread_counts[i], false, thresholds[i], MOTE_NATIVE_OFF});
+            add_optimized_and_not(
+                &list, (Configuration){BACKEND_CPU, isa, thread_counts[i], false, thresholds[i], MOTE_NATIVE_OFF});
         }
         for (int i = 0; i < 3 && configuration_has_native(isa); i++) {
             add(&list, (Configuration){BACKEND_CPU, isa, thread_counts[i], i == 1, thresholds[i], MOTE_NATIVE_AHEAD});
@@ -56,7 +57,8 @@ Configurations configurations_main(void) {
     Configurations list = {0};
     add(&list, (Configuration){.kind = BACKEND_REFERENCE});
     add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7});
-    add(&list, (Configuration){.kind = BACKEND_CPU, .thread_count = 7, .thresholds = THRESHOLDS_LOW, .native = MOTE_NATIVE_AHEAD});
+    add(&list, (Configuration){
+                   .kind = BACKEND_CPU, .thread_count = 7, .thresholds = THRESHOLDS_LOW, .native = MOTE_NATIVE_AHEAD});
     add(&list, (Configuration){.kind = BACKEND_OPENCL});
     return list;
 }
@@ -105,7 +107,8 @@ MoteBackend *configuration_create_backend(Configuration configuration) {
     } else if (configuration.kind == BACKEND_OPENCL) {
         backend = create_opencl(&error);
     } else {
-        MoteCpuDesc desc = {.isa = configuration.isa, .thread_count = configuration.thread_count, .native = configuration.native};
+        MoteCpuDesc desc = {
+            .isa = configuration.isa, .thread_count = configuration.thread_count, .native = configuration.native};
         backend = mote_backend_create_cpu(&desc, &error);
     }
     ck_assert_msg(backend != NULL, "%s", error.message);

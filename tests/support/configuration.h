@@ -32,10 +32,10 @@ typedef struct Configurations {
 } Configurations;
 
 // The reference comes first. Then each instruction set of this machine runs on 1 thread with the default thresholds, on
-// 2 with the lowest, and on 7 with low ones, each both optimised and not, on the interpreter. If it has native code, the
-// same three follow with all of that generated ahead. Then the best set runs on 7 threads with the defaults, which
-// switch to native code on the way, and OpenCL is last. Listing them starts no thread and opens no device, so it is safe before a
-// fork.
+// 2 with the lowest, and on 7 with low ones, each both optimised and not, on the interpreter. If it has native code,
+// the same three follow with all of that generated ahead. Then the best set runs on 7 threads with the defaults, which
+// switch to native code on the way, and OpenCL is last. Listing them starts no thread and opens no device, so it is
+// safe before a fork.
 //
 // To look into one back end, set MOTE_TEST_BACKEND to reference, cpu or opencl: only the first configuration and that
 // back end's remain. A build with MOTE_TEST_OPENCL off lists no OpenCL; with it on, having no exact device fails the

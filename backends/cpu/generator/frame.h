@@ -7,9 +7,9 @@
 #include "vm/backend.h"
 
 enum {
-    MOTE_BLOCK_LANES = 512,       // The length of the longest block that has lane masks. Each plan has its own limit.
+    MOTE_BLOCK_LANES = 512,        // The length of the longest block that has lane masks. Each plan has its own limit.
     MOTE_LONG_BLOCK_LANES = 16384, // The most lanes that a fragment without loops can run.
-    MOTE_SPILL_BYTES = 16384,     // A fragment that would spill more is not generated.
+    MOTE_SPILL_BYTES = 16384,      // A fragment that would spill more is not generated.
 };
 
 // The arrays in a frame that have a bit for each lane.

@@ -1,7 +1,6 @@
 // Runs the parts of the code generator, and decides how many vectors to interleave.
 #include "backends/cpu/generator/generator.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Returns the lanes that one pass should have. Several vectors hide the latency of a long chain of operations, and
@@ -10,7 +9,8 @@
 static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *lowered) {
     enum { SHORT_PASS_NODES = 64, LINE = MOTE_ROW_ALIGNMENT };
     if (job->ir->variant != MOTE_IR_SINGLE) {
-        return job->ir->variant == MOTE_IR_HOST ? 0 : LINE; // A block of instances has too few lanes to repay more code.
+        return job->ir->variant == MOTE_IR_HOST ? 0
+                                                : LINE; // A block of instances has too few lanes to repay more code.
     }
     bool is_short = lowered->count <= SHORT_PASS_NODES;
     bool has_divergent_loop = false;
@@ -28,13 +28,12 @@ static uint32_t choose_vectors(const MoteFragmentJob *job, const MoteVectorIr *l
     while (vectors > 1 && vectors * lowered->count > MAX_PASS_NODES) {
         vectors--;
     }
-    if (getenv("KV") && job->ir->variant == MOTE_IR_SINGLE) vectors = (uint32_t)atoi(getenv("KV"));
-    if (getenv("KM") && job->ir->variant == MOTE_IR_MIXED) vectors = (uint32_t)atoi(getenv("KM"));
     return vectors;
 }
 
 static bool encode(MoteFragmentJob *job, const MoteVectorIr *lowered, MoteAssembler *assembler) {
-    MoteSchedule schedule = {.code.allocator = lowered->allocator, .vectors = choose_vectors(job, lowered, assembler->target)};
+    MoteSchedule schedule = {.code.allocator = lowered->allocator,
+                             .vectors = choose_vectors(job, lowered, assembler->target)};
     mote_interleave(lowered, &schedule);
     if (!schedule.code.failed) {
         mote_choose_residents(&schedule, assembler);

@@ -3,8 +3,8 @@
 // The function loops over the lanes, a few vectors at a time. It loads what the fragment reads of the rest of the
 // program, and stores only what the rest reads of it. Its parts, in the order in which they run, are:
 //
-//   lower.c        The fragment becomes vector primitives in SSA form. operators.c and reads.c define the nodes in them.
-//   interleave.c   Dead nodes go, uniform ones move out of the loop, and the rest are repeated for each vector.
+//   lower.c        The fragment becomes vector primitives in SSA form. operators.c and reads.c define the nodes in
+//   them. interleave.c   Dead nodes go, uniform ones move out of the loop, and the rest are repeated for each vector.
 //   residents.c    The most used pointers and uniform values get registers for the whole function.
 //   registers.c    One forward pass allocates registers by furthest next use, and has the target encode each node.
 //
@@ -48,10 +48,10 @@ enum { MOTE_MAX_VECTORS = 4 };
 // A function's nodes, in the order in which they are encoded.
 typedef struct MoteSchedule {
     MoteVectorIr code;
-    // The hoisted nodes end at `ends[0]`. The body of the main loop follows, and then that of the loop which finishes the
-    // last vectors one at a time. Either may be empty.
+    // The hoisted nodes end at `ends[0]`. The body of the main loop follows, and then that of the loop which finishes
+    // the last vectors one at a time. Either may be empty.
     uint32_t ends[3];
-    uint32_t vectors; // The vectors in one pass of the main loop.
+    uint32_t vectors;                              // The vectors in one pass of the main loop.
     uint32_t residents[MOTE_MAX_VECTOR_REGISTERS]; // The hoisted values that keep a register in the loops.
     uint32_t resident_count;
 } MoteSchedule;

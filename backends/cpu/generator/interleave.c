@@ -3,15 +3,14 @@
 // The main loop works on several vectors, which take turns a chunk of nodes at a time. The processor overlaps
 // neighbouring chunks, and only the values that cross from one chunk to the next need registers for every vector. The
 // vectors share their control flow, so a jump looks at the union of their masks.
-#include <stdlib.h>
 #include "backends/cpu/generator/generator.h"
 
 enum { CHUNK_NODES = 4 };
 
 // What is known of a lowered node.
 typedef struct Usage {
-    uint32_t last_use;            // The last live node that uses it, or 0 if it is dead.
-    bool is_volatile;             // See MoteVectorNode.
+    uint32_t last_use;                 // The last live node that uses it, or 0 if it is dead.
+    bool is_volatile;                  // See MoteVectorNode.
     uint32_t copies[MOTE_MAX_VECTORS]; // Its value in the schedule, for each vector.
 } Usage;
 
@@ -90,9 +89,8 @@ static uint32_t find_chunk_end(const Interleaver *interleaver, uint32_t first) {
     const MoteVectorNode *nodes = interleaver->lowered->nodes;
     bool carries = nodes[first].op == MOTE_V_CARRY;
     uint32_t end = first;
-    uint32_t chunk = getenv("KC") ? (uint32_t)atoi(getenv("KC")) : CHUNK_NODES;
     for (uint32_t length = 0; end < interleaver->lowered->count && !mote_primitive_is(nodes[end].op, MOTE_V_CONTROL) &&
-                              (nodes[end].op == MOTE_V_CARRY) == carries && (carries || length < chunk);
+                              (nodes[end].op == MOTE_V_CARRY) == carries && (carries || length < CHUNK_NODES);
          end++) {
         length += is_in_body(interleaver, end) && nodes[end].op != MOTE_V_LOAD;
     }

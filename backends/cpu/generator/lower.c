@@ -1,7 +1,7 @@
 // Lowers a fragment to the vector IR, constructing SSA form on the way.
 //
-// A variable is a value of the IR, the mask of a loop, or a loop's count of passes. Each has a current SSA value. Before
-// a construct, each variable that it writes and that outlives one pass through it gets a phi.
+// A variable is a value of the IR, the mask of a loop, or a loop's count of passes. Each has a current SSA value.
+// Before a construct, each variable that it writes and that outlives one pass through it gets a phi.
 //
 // The IR has already turned every write that must spare inactive lanes into a select. So a divergent branch is right
 // whether its nodes run or not: a short one is flattened, and a longer one is skipped where no lane takes it.
@@ -37,7 +37,7 @@ typedef struct Lowering {
     Phi *phis;           // A stack with the phis of the open constructs.
     uint32_t phi_count;
     uint32_t loops[MOTE_IR_MAX_FRAGMENT_LOOPS]; // The node of each loop.
-    uint32_t next_column; // The index of the next read among the plan's `columns`.
+    uint32_t next_column;                       // The index of the next read among the plan's `columns`.
     Lanes lanes;
 } Lowering;
 
@@ -65,8 +65,8 @@ bool mote_can_generate(const MoteIr *ir, const MoteIrNode *node) {
 
 // Variables
 
-// Returns the variable with the mask of the loop at a node, or if the loop is not divergent, with the passes since it was
-// entered. The variable after it has each lane's passes of the loop, in all.
+// Returns the variable with the mask of the loop at a node, or if the loop is not divergent, with the passes since it
+// was entered. The variable after it has each lane's passes of the loop, in all.
 static uint32_t loop_variable(const Lowering *lowering, uint32_t at) {
     uint32_t number = 0;
     while (lowering->loops[number] != at) {
@@ -91,9 +91,9 @@ static uint32_t read_variable(const Lowering *lowering, uint32_t variable) {
     if (value->storage == MOTE_STORAGE_CONSTANT) {
         return mote_vector_constant(lowering->builder, value->slot);
     }
-    return mote_vector_add(lowering->builder, (MoteVectorNode){MOTE_V_LOAD, !value->varying, !value->varying,
-                                                               .index = variable,
-                                                               .address = lowering->job->homes[variable]});
+    return mote_vector_add(lowering->builder,
+                           (MoteVectorNode){MOTE_V_LOAD, !value->varying, !value->varying, .index = variable,
+                                            .address = lowering->job->homes[variable]});
 }
 
 static void add_store(const Lowering *lowering, uint32_t value, MoteAddress address) {
@@ -277,7 +277,8 @@ static void end_pass(const Lowering *lowering, uint32_t variable, bool is_diverg
     mote_vector_forget(builder, start);
 }
 
-// The exit is at the first `while` or `break` that is in no branch, or else at the end. Any others only change the mask.
+// The exit is at the first `while` or `break` that is in no branch, or else at the end. Any others only change the
+// mask.
 static void lower_passes(Lowering *lowering, uint32_t loop, uint32_t mask) {
     uint32_t closer = lowering->ir->nodes[loop].nesting.partner;
     uint32_t variable = loop_variable(lowering, loop);
@@ -358,8 +359,7 @@ static uint32_t lower_value(const Lowering *lowering, const MoteIrNode *node, co
     case MOTE_IR_LINE_END:
         return mote_vector_add(
             builder, (MoteVectorNode){MOTE_V_FLAGS, .index = node->slot ? MOTE_FLAGS_LINE_END : MOTE_FLAGS_LINE_START});
-    case MOTE_IR_curve:
-        return mote_vector_curve(builder, lowering->ir->effect->curve_columns[node->curve], sources[0]);
+    case MOTE_IR_curve: return mote_vector_curve(builder, lowering->ir->effect->curve_columns[node->curve], sources[0]);
     default: return mote_vector_operator(builder, node->op, sources[0], sources[1]);
     }
 }
@@ -407,7 +407,8 @@ static void survey(Lowering *lowering) {
             fragment->pass_work[fragment->loop_count++] = ir->stage->body.charges[end].pass_work;
         }
         fragment->kills |= node->op == MOTE_IR_kill;
-        fragment->reads_mask |= node->op == MOTE_IR_read || node->op == MOTE_IR_loop || (node->divergent && !is_flattened(ir, at));
+        fragment->reads_mask |=
+            node->op == MOTE_IR_read || node->op == MOTE_IR_loop || (node->divergent && !is_flattened(ir, at));
     }
 }
 

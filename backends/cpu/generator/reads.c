@@ -46,11 +46,13 @@ static uint32_t read_field(const MoteReadSite *site, uint32_t field) {
     MoteVectorBuilder *builder = site->builder;
     uint32_t record = mote_vector_op(builder, MOTE_V_INT_ADD, site->sources[0], mote_vector_constant(builder, 1));
     record = mote_vector_and(builder, record, site->mask);
-    uint32_t row = mote_vector_op(builder, MOTE_V_INT_MUL, record, mote_vector_constant(builder, site->job->record_width));
+    uint32_t row =
+        mote_vector_op(builder, MOTE_V_INT_MUL, record, mote_vector_constant(builder, site->job->record_width));
     uint32_t first_field = field - field % QUAD;
     MoteVectorNode load = {MOTE_V_GATHER_QUADS, .sources = {row}};
-    load.address = (MoteAddress){MOTE_BASE_COLUMN, .pointer = (uint16_t)(site->job->register_count + MOTE_POINTER_RECORDS),
-                                 .distance = first_field * (uint32_t)sizeof(uint32_t)};
+    load.address =
+        (MoteAddress){MOTE_BASE_COLUMN, .pointer = (uint16_t)(site->job->register_count + MOTE_POINTER_RECORDS),
+                      .distance = first_field * (uint32_t)sizeof(uint32_t)};
     uint32_t pairs[2];
     for (uint32_t lane = 0; lane < 2; lane++) {
         load.index = first_field + lane;

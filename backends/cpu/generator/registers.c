@@ -14,18 +14,18 @@
 enum {
     NEVER = INT32_MAX,
     NO_REGISTER = MOTE_MAX_VECTOR_REGISTERS,
-    NEAR_USE = 24,                                   // A value is loaded if it is used again within this many nodes.
+    NEAR_USE = 24, // A value is loaded if it is used again within this many nodes.
     MAX_SLOTS = MOTE_SPILL_BYTES / 16,
 };
 
 typedef struct Value {
-    uint32_t next_use;        // The next node that uses it, or NEVER.
-    uint32_t later_uses[3];   // For each of the node's sources, the use after this one.
-    uint32_t closer;          // The END of the innermost construct that defines it, or that it opens. Otherwise NEVER.
-    uint32_t hold_until;      // It is used in a loop that it comes from outside of, which has its END here.
-    uint32_t slot;            // One more than its spill slot, or 0.
-    uint8_t number;           // Its register, or NO_REGISTER.
-    bool is_in_memory;        // Its spill slot has it, or else the address that it was loaded from.
+    uint32_t next_use;      // The next node that uses it, or NEVER.
+    uint32_t later_uses[3]; // For each of the node's sources, the use after this one.
+    uint32_t closer;        // The END of the innermost construct that defines it, or that it opens. Otherwise NEVER.
+    uint32_t hold_until;    // It is used in a loop that it comes from outside of, which has its END here.
+    uint32_t slot;          // One more than its spill slot, or 0.
+    uint8_t number;         // Its register, or NO_REGISTER.
+    bool is_in_memory;      // Its spill slot has it, or else the address that it was loaded from.
 } Value;
 
 typedef struct Snapshot {
@@ -157,7 +157,8 @@ static void release_sources(Allocator *allocator, uint32_t at) {
 static MoteAddress address_of(const Allocator *allocator, uint32_t index) {
     uint32_t slot = allocator->values[index].slot;
     uint32_t bytes = allocator->target->vector_lanes * (uint32_t)sizeof(uint32_t);
-    return slot == 0 ? allocator->nodes[index].address : (MoteAddress){MOTE_BASE_SPILLS, .distance = (slot - 1) * bytes};
+    return slot == 0 ? allocator->nodes[index].address
+                     : (MoteAddress){MOTE_BASE_SPILLS, .distance = (slot - 1) * bytes};
 }
 
 static MoteVectorOperand operand_of(const Allocator *allocator, uint32_t index) {
@@ -364,7 +365,8 @@ static void open_construct(Allocator *allocator) {
             evict(allocator, number);
         }
     }
-    for (uint32_t index = at - 1; index > 0 && !mote_primitive_is(allocator->nodes[index].op, MOTE_V_CONTROL); index--) {
+    for (uint32_t index = at - 1; index > 0 && !mote_primitive_is(allocator->nodes[index].op, MOTE_V_CONTROL);
+         index--) {
         if (is_phi_of(allocator, construct, index)) {
             allocator->values[index].hold_until = 0;
         }

@@ -62,7 +62,9 @@ static void count_uses(const MoteSchedule *schedule, Ranking *values, Ranking *p
     for (const MoteVectorNode *node = nodes + schedule->ends[1]; node < nodes + schedule->ends[2]; node++) {
         uint32_t weight = weights[depth];
         if (mote_primitive_is(node->op, MOTE_V_OPENS)) {
-            weights[++depth] = node->op == MOTE_V_LOOP ? weight << LOOP_WEIGHT_BITS : node->op == MOTE_V_SKIP ? weight : 0;
+            weights[++depth] = node->op == MOTE_V_LOOP   ? weight << LOOP_WEIGHT_BITS
+                               : node->op == MOTE_V_SKIP ? weight
+                                                         : 0;
         }
         depth -= node->op == MOTE_V_END;
         for (uint32_t i = 0; i < mote_primitive_info(node->op).source_count; i++) {
@@ -95,8 +97,8 @@ void mote_choose_residents(MoteSchedule *schedule, MoteAssembler *assembler) {
         }
     }
     assembler->pointer_count = 0;
-    for (uint32_t pointer;
-         assembler->pointer_count < MOTE_MAX_RESIDENT_POINTERS && (pointer = take_best(&pointers, &uses)) != MOTE_NONE;) {
+    for (uint32_t pointer; assembler->pointer_count < MOTE_MAX_RESIDENT_POINTERS &&
+                           (pointer = take_best(&pointers, &uses)) != MOTE_NONE;) {
         assembler->pointers[assembler->pointer_count++] = pointer;
     }
 }

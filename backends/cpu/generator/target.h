@@ -30,7 +30,7 @@ typedef struct MoteAssembler {
     bool has_loops;
     uint32_t pass_lanes; // The lanes in one pass of the current loop over the lanes. It is at most 64.
     // The target keeps these for itself.
-    uint32_t exit;           // The position of the code that returns.
+    uint32_t exit;      // The position of the code that returns.
     uint32_t temporary; // What its temporary register holds.
 } MoteAssembler;
 
@@ -44,9 +44,9 @@ typedef struct MoteVectorOperand {
 // When a jump is taken.
 typedef enum MoteJumpKind {
     MOTE_JUMP_ALWAYS,
-    MOTE_JUMP_IF_NONE,         // No lane of the register `operand` is true.
-    MOTE_JUMP_IF_UNFLAGGED,    // The bits of this pass, and perhaps some more, are 0 in the MoteLaneFlags `operand`.
-    MOTE_JUMP_IF_LANES_LEFT,   // At least `operand` lanes are still to be run.
+    MOTE_JUMP_IF_NONE,       // No lane of the register `operand` is true.
+    MOTE_JUMP_IF_UNFLAGGED,  // The bits of this pass, and perhaps some more, are 0 in the MoteLaneFlags `operand`.
+    MOTE_JUMP_IF_LANES_LEFT, // At least `operand` lanes are still to be run.
     MOTE_JUMP_UNLESS_LANES_LEFT,
     MOTE_JUMP_UNLESS_CHECKING, // See CHECKPOINT in primitives.def. It returns MOTE_FAULT_BUDGET once there is no fuel.
 } MoteJumpKind;

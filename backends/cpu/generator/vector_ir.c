@@ -73,8 +73,10 @@ uint32_t mote_vector_constant(MoteVectorBuilder *builder, uint32_t bits) {
         return 0;
     }
     uint32_t count = builder->code.count;
-    MoteAddress address = {MOTE_BASE_CONSTANT, .pointer = builder->constants_pointer, .distance = builder->constant_count * (uint32_t)sizeof bits};
-    uint32_t value = mote_vector_add(builder, (MoteVectorNode){MOTE_V_LOAD, true, true, .index = bits, .address = address});
+    MoteAddress address = {MOTE_BASE_CONSTANT, .pointer = builder->constants_pointer,
+                           .distance = builder->constant_count * (uint32_t)sizeof bits};
+    uint32_t value =
+        mote_vector_add(builder, (MoteVectorNode){MOTE_V_LOAD, true, true, .index = bits, .address = address});
     if (value == count) {
         builder->constants[builder->constant_count++] = bits;
     }

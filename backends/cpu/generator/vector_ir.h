@@ -1,6 +1,7 @@
 // The code generator's own IR: what a fragment does to one vector of lanes, in SSA form over a few primitives.
 //
-// A value is the index of the node that defines it. Control flow is structured, and comes in constructs that END closes:
+// A value is the index of the node that defines it. Control flow is structured, and comes in constructs that END
+// closes:
 //
 //     p = PHI init          p = PHI init
 //     SKIP mask             LOOP
@@ -10,8 +11,8 @@
 //     END                   END
 //
 // The PHI nodes come just before their construct, and END gives each of them the value that is carried to it. No phi is
-// carried straight to another phi of its construct; a COPY comes between. What follows a SKIP may use its phis, and what
-// follows a loop may use any value that reaches its EXIT.
+// carried straight to another phi of its construct; a COPY comes between. What follows a SKIP may use its phis, and
+// what follows a loop may use any value that reaches its EXIT.
 #ifndef MOTE_BACKENDS_CPU_GENERATOR_VECTOR_IR_H
 #define MOTE_BACKENDS_CPU_GENERATOR_VECTOR_IR_H
 
@@ -33,7 +34,7 @@ typedef enum MotePrimitiveTraits {
     MOTE_V_CLOBBERS = 1 << 4, // Its result must not share a register with a source.
     MOTE_V_CONTROL = 1 << 5,  // It is done once for all the vectors that are interleaved.
     MOTE_V_OPENS = 1 << 6,    // It begins a construct.
-    MOTE_V_SPILLS = 1 << 7, // Its source must be in memory.
+    MOTE_V_SPILLS = 1 << 7,   // Its source must be in memory.
 } MotePrimitiveTraits;
 
 typedef struct MotePrimitiveInfo {
@@ -88,14 +89,14 @@ typedef struct MoteAddress {
 enum { MOTE_MAX_CONSTRUCTS = 2 * MOTE_IR_MAX_FRAGMENT_DEPTH + 1 };
 
 typedef struct MoteVectorNode {
-    uint8_t op;       // A MotePrimitive.
-    bool is_uniform;  // All vectors have the same value, so interleaving does not repeat the node.
-    bool is_hoisted;  // It is uniform and depends on no phi, so it runs before the loop over the lanes.
-    bool is_volatile; // A store overwrites this LOAD's address while it is live, so it cannot be loaded again.
+    uint8_t op;        // A MotePrimitive.
+    bool is_uniform;   // All vectors have the same value, so interleaving does not repeat the node.
+    bool is_hoisted;   // It is uniform and depends on no phi, so it runs before the loop over the lanes.
+    bool is_volatile;  // A store overwrites this LOAD's address while it is live, so it cannot be loaded again.
     bool is_forgotten; // Its construct has ended, so value numbering must not use it again.
-    uint32_t index;   // Which flags, constant, variable or column it reads, or the phi of a CARRY.
+    uint32_t index;    // Which flags, constant, variable or column it reads, or the phi of a CARRY.
     uint32_t sources[3];
-    uint32_t chain; // The next value in its bucket of the builder.
+    uint32_t chain;      // The next value in its bucket of the builder.
     MoteAddress address; // Its `vector` is also that of a FLAGS or KILL.
 } MoteVectorNode;
 

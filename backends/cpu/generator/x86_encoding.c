@@ -79,8 +79,10 @@ void mote_x86_evex(MoteAssembler *assembler, const X86Vector *instruction) {
     uint32_t second = (~instruction->second & 15U) << 3U | 4U | prefix_of(opcode);
     uint32_t third = instruction->bytes / 32 << 5U | (uint32_t)instruction->broadcasts << 4U |
                      (bit(instruction->second | last.index, 4) ^ 1U) << 3U | instruction->mask;
-    mote_x86_bytes(assembler, 0x62U | first << 8U | second << 16U | third << 24U | (uint64_t)(opcode & 0xffU) << 32U, 5);
-    encode_operands(assembler, instruction->reg, last, instruction->memory_bytes > 0 ? instruction->memory_bytes : instruction->bytes);
+    mote_x86_bytes(assembler, 0x62U | first << 8U | second << 16U | third << 24U | (uint64_t)(opcode & 0xffU) << 32U,
+                   5);
+    encode_operands(assembler, instruction->reg, last,
+                    instruction->memory_bytes > 0 ? instruction->memory_bytes : instruction->bytes);
 }
 
 void mote_x86_align(MoteAssembler *assembler, uint32_t alignment) {

@@ -5,8 +5,22 @@
 #include "backends/cpu/generator/target.h"
 
 typedef enum X86Register {
-    X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP, X86_RSI, X86_RDI,
-    X86_R8, X86_R9, X86_R10, X86_R11, X86_R12, X86_R13, X86_R14, X86_R15
+    X86_RAX,
+    X86_RCX,
+    X86_RDX,
+    X86_RBX,
+    X86_RSP,
+    X86_RBP,
+    X86_RSI,
+    X86_RDI,
+    X86_R8,
+    X86_R9,
+    X86_R10,
+    X86_R11,
+    X86_R12,
+    X86_R13,
+    X86_R14,
+    X86_R15
 } X86Register;
 
 // The operand that the ModRM byte's r/m field names.
@@ -38,8 +52,8 @@ typedef struct X86Vector {
 
     // These apply to EVEX alone.
     uint32_t memory_bytes; // The size of a memory operand that is no whole vector, or of one lane's in a gather.
-    bool broadcasts; // All lanes get the same word.
-    uint32_t mask;   // The mask register, or 0 for none.
+    bool broadcasts;       // All lanes get the same word.
+    uint32_t mask;         // The mask register, or 0 for none.
 } X86Vector;
 
 // Appends the low `count` bytes of a number, in little-endian order.

@@ -1,7 +1,7 @@
 // The target for x86-64, with AVX2 or with AVX-512 F and DQ, under the System V and Windows calling conventions.
 //
-// A bool is a whole vector in both instruction sets. With AVX-512 it passes through the mask register k1 on its way from
-// a comparison or to a jump. A function saves the caller's registers in the frame, so it needs no unwind tables.
+// A bool is a whole vector in both instruction sets. With AVX-512 it passes through the mask register k1 on its way
+// from a comparison or to a jump. A function saves the caller's registers in the frame, so it needs no unwind tables.
 #include <stddef.h>
 
 #include "backends/cpu/generator/x86_encoding.h"
@@ -23,7 +23,18 @@ enum { RESIDENT_COUNT = sizeof RESIDENTS / sizeof *RESIDENTS, FIRST_PRESERVED = 
 enum { HOLDS_NOTHING = 0, HOLDS_POINTER = 1 << 20, HOLDS_ROW = 2 << 20 };
 
 // Legacy opcodes. Those with an immediate take the number of the operation in place of a register.
-enum { ADD = 0x03, SHIFT = 0xc1, OR_BYTE = 0x08, OR = 0x09, XOR = 0x31, CMP = 0x3b, CMP_BYTE = 0x83, MOV_TO = 0x89, MOV = 0x8b, LEA = 0x8d };
+enum {
+    ADD = 0x03,
+    SHIFT = 0xc1,
+    OR_BYTE = 0x08,
+    OR = 0x09,
+    XOR = 0x31,
+    CMP = 0x3b,
+    CMP_BYTE = 0x83,
+    MOV_TO = 0x89,
+    MOV = 0x8b,
+    LEA = 0x8d
+};
 enum { TEST_DWORD = 0xf7, DECREMENT = 0xff, MOV_EAX = 0xb8, RET = 0xc3, JMP = 0xe9, WORD_PREFIX = 0x66 };
 enum { IF_ZERO = 0x840f, IF_NOT_ZERO = 0x850f, IF_AT_MOST = 0x860f, IF_ABOVE = 0x870f, IF_NEGATIVE = 0x880f };
 
@@ -164,7 +175,8 @@ static X86Vector with_source(MoteAssembler *assembler, uint32_t opcode, uint32_t
                              const MoteVectorOperand *source) {
     bool is_word = source->is_in_memory && source->address.base == MOTE_BASE_CONSTANT;
     X86Operand last = source->is_in_memory ? resolve(assembler, source->address) : mote_x86_register(source->number);
-    return (X86Vector){opcode, reg, second, last, .memory_bytes = is_word ? 4 : 0, .broadcasts = is_word && opcode != VBROADCASTSS};
+    return (X86Vector){
+        opcode, reg, second, last, .memory_bytes = is_word ? 4 : 0, .broadcasts = is_word && opcode != VBROADCASTSS};
 }
 
 // Returns the bits of one of the interleaved vectors.
@@ -232,7 +244,8 @@ static void read_row(MoteAssembler *assembler, const MoteVectorNode *node, uint3
         encode(assembler, (X86Vector){VMOVD_TO_INT, rows, .last = mote_x86_register(X86_RAX), .bytes = 16});
         assembler->temporary = HOLDS_ROW + node->sources[0];
     }
-    encode(assembler, (X86Vector){VBROADCASTSS, result, .last = resolve_row(assembler, node->address), .memory_bytes = 4});
+    encode(assembler,
+           (X86Vector){VBROADCASTSS, result, .last = resolve_row(assembler, node->address), .memory_bytes = 4});
 }
 
 static void gather_quads(MoteAssembler *assembler, const MoteVectorNode *node, uint32_t result, MoteAddress rows) {
@@ -254,11 +267,11 @@ static void gather(MoteAssembler *assembler, uint32_t pointer, uint32_t result, 
     uint32_t spare = assembler->target->register_count;
     encode_registers(assembler, is_wide ? VPMOVD2M : VMOVAPS, is_wide ? K1 : spare, mask);
     encode(assembler, (X86Vector){VXORPS, result, result, .last = mote_x86_register(result)});
-    encode(assembler, (X86Vector){VPGATHERDD, result, is_wide ? 0 : spare, words,
-                                  .memory_bytes = 4, .mask = K1});
+    encode(assembler, (X86Vector){VPGATHERDD, result, is_wide ? 0 : spare, words, .memory_bytes = 4, .mask = K1});
 }
 
-// VPTERNLOGD overwrites its first source, and its immediate is a truth table. There is one for each order of the sources.
+// VPTERNLOGD overwrites its first source, and its immediate is a truth table. There is one for each order of the
+// sources.
 static void select_lanes(MoteAssembler *assembler, uint32_t result, const MoteVectorOperand *sources) {
     enum { MASK_NO_YES = 0xac, NO_MASK_YES = 0xb8, YES_MASK_NO = 0xe2 };
     uint32_t mask = sources[0].number;
@@ -276,7 +289,8 @@ static void select_lanes(MoteAssembler *assembler, uint32_t result, const MoteVe
     }
 }
 
-static void compute_plain(MoteAssembler *assembler, MotePrimitive op, uint32_t result, const MoteVectorOperand *sources) {
+static void compute_plain(MoteAssembler *assembler, MotePrimitive op, uint32_t result,
+                          const MoteVectorOperand *sources) {
     Plain plain = PLAIN[op];
     uint32_t count = mote_primitive_info(op).source_count;
     bool gives_mask = plain.compares && has_avx512(assembler);
@@ -403,7 +417,8 @@ static uint32_t enter(MoteAssembler *assembler) {
 
     uint32_t entry = label(assembler, true);
     mote_x86_bytes(assembler, ENDBR64, 4);
-    load_int(assembler, FRAME, mote_x86_register(assembler->target->convention == MOTE_X86_WINDOWS ? X86_RCX : X86_RDI));
+    load_int(assembler, FRAME,
+             mote_x86_register(assembler->target->convention == MOTE_X86_WINDOWS ? X86_RCX : X86_RDI));
     transfer_saved(assembler, true);
     load_int(assembler, POINTERS, IN_FRAME(pointers));
     if (assembler->has_loops) {
@@ -427,7 +442,7 @@ static void leave(MoteAssembler *assembler, MoteFault fault, uint32_t mask) {
 const MoteTarget *mote_x86_target(MoteIsa isa, MoteX86Convention convention) {
     enum { ALL_BASES = 0xff, ALL_BUT_CONSTANTS = ALL_BASES & ~(1 << MOTE_BASE_CONSTANT) };
 #define TARGET(lanes, registers, bases, convention)                                                                    \
-    {lanes, registers, bases, convention, enter, leave, advance, load, store, compute, label, jump, patch}
+    { lanes, registers, bases, convention, enter, leave, advance, load, store, compute, label, jump, patch }
     static const MoteTarget targets[2][2] = {
         {TARGET(8, 15, ALL_BUT_CONSTANTS, MOTE_X86_SYSTEM_V), TARGET(8, 15, ALL_BUT_CONSTANTS, MOTE_X86_WINDOWS)},
         {TARGET(16, 31, ALL_BASES, MOTE_X86_SYSTEM_V), TARGET(16, 31, ALL_BASES, MOTE_X86_WINDOWS)}};

@@ -19,23 +19,26 @@ static uint32_t list_lanes(uint32_t *lanes, const MoteLaneMask *mask) {
 // Handles `spawn`, `spawn_rate` and `finish`.
 const MoteCpuInstruction *mote_handle_request(const MoteCpuInstruction *ip, MoteMachine *machine) {
     enum { SOURCES = 3 }; // An operator with fewer sources passes register 0 for the rest.
-    uint32_t instances[MOTE_BLOCK_LANES];
-    uint32_t words[SOURCES][MOTE_BLOCK_LANES];
+    uint32_t listed[1 + SOURCES][MOTE_BLOCK_LANES];
     uint32_t lanes[MOTE_BLOCK_LANES];
-    uint32_t count = list_lanes(lanes, mask_of(ip, machine));
-    for (uint32_t k = 0; k < count; k++) {
-        instances[k] = machine->block.rows[lanes[k]];
-    }
-    for (int i = 0; i < SOURCES; i++) {
-        const uint32_t *source = machine->registers[ip->sources[i]];
-        uint32_t index_mask = (uint32_t)(int32_t)ip->source_index_masks[i];
-        for (uint32_t k = 0; k < count; k++) {
-            words[i][k] = source[lanes[k] & index_mask];
+    uint32_t count = machine->block.used;
+    bool takes_all = ip->level == 0; // A block of instances has no gaps.
+    count = takes_all ? count : list_lanes(lanes, mask_of(ip, machine));
+    const uint32_t *words[1 + SOURCES]; // The instances come first.
+    for (int i = 0; i <= SOURCES; i++) {
+        const uint32_t *source = i == 0 ? machine->block.rows : machine->registers[ip->sources[i - 1]];
+        bool is_uniform = i > 0 && !ip->source_index_masks[i - 1];
+        words[i] = takes_all && !is_uniform ? source : listed[i];
+        if (is_uniform) {
+            machine->kernels->ramp(listed[i], source[0], 0, count);
+        }
+        for (uint32_t k = 0; !takes_all && !is_uniform && k < count; k++) {
+            listed[i][k] = source[lanes[k]];
         }
     }
     if (count > 0) {
         const MoteSpawnSink *sink = machine->sink;
-        sink->request(sink->context, ip->request, count, instances, words[0], words[1], words[2]);
+        sink->request(sink->context, ip->request, count, words[0], words[1], words[2], words[3]);
     }
     return mote_run_next(ip, machine);
 }

@@ -17,7 +17,7 @@ typedef struct MoteGatheredRecords {
 typedef struct MoteCellOrder {
     uint32_t table;             // The neighbour table whose order is used.
     uint32_t min_rows;          // Shorter ranges run in the order of their rows.
-    const MoteCpuPlan *plan; // The plan for blocks in this order that have no newborns.
+    const MoteCpuPlan *plan;    // The plan for blocks in this order that have no newborns.
     const uint32_t *order;      // The table's NEIGHBOR_INDEX column.
     const uint32_t *ranks;      // The table's NEIGHBOR_RANK column.
     uint8_t *passes;            // Each row's loop passes in the stage's last run. It is only a hint, because rows move.

@@ -50,7 +50,7 @@ typedef struct MoteMatchLists {
     uint32_t rows[MOTE_BLOCK_LANES];    // The row of that answer in the neighbour table's columns.
     uint32_t cursors[MOTE_BLOCK_LANES]; // The position of each lane's next answer in `lists`.
     uint32_t lists[MOTE_MATCH_WORDS];
-    uint32_t table; // The table that was searched, or MOTE_NONE before the block's first query.
+    uint32_t table;  // The table that was searched, or MOTE_NONE before the block's first query.
     uint32_t search; // The `search_number` of the instruction that made the lists.
 } MoteMatchLists;
 

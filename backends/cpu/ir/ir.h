@@ -54,7 +54,7 @@ typedef struct MoteIrValue {
     MoteIrStorage storage;
     uint32_t slot;
     bool varying;
-    bool invariant; // It is block-invariant: the same in every block of an instance.
+    bool invariant;  // It is block-invariant: the same in every block of an instance.
     bool is_private; // It is a constant that only fragments use, or a local of one fragment, so it needs no storage.
 
     // mote_ir_analyze computes these members.
@@ -91,8 +91,8 @@ typedef struct MoteIrNode {
         uint32_t table;                        // The table that a search looks into.
     };
     MoteIrOrigin origin;
-    uint8_t edges[3]; // A stencil's MoteEdge along each axis.
-    bool divergent;   // The lanes may take different paths in this `if`, `else` or `loop`.
+    uint8_t edges[3];  // A stencil's MoteEdge along each axis.
+    bool divergent;    // The lanes may take different paths in this `if`, `else` or `loop`.
     uint32_t fragment; // The number of its fragment, from 1, or 0 if it is in none.
 
     // mote_ir_analyze computes these members.

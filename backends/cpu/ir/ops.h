@@ -25,7 +25,8 @@ typedef enum MoteIrOp {
     // A stencil whose results may point into the grid instead of being copies. If it has an offset along x, the lanes
     // that read past the end of their own line of cells are undefined.
     MOTE_IR_VIEW,
-    // A bool that is true in the last cell of each line along x, or in the first if `slot` is 0. Only fragments have it.
+    // A bool that is true in the last cell of each line along x, or in the first if `slot` is 0. Only fragments have
+    // it.
     MOTE_IR_LINE_END,
     // neighbor_loops.c explains these four. The first has the sources of `within`, and only fragments have the others.
     MOTE_IR_LIST_NEIGHBORS, // Lists rows of the neighbour table, and gives the position before the first in the lists.
@@ -65,7 +66,9 @@ static inline const MoteIrOpInfo *mote_ir_op_info(MoteIrOp op) {
 static inline bool mote_ir_is_control(MoteIrOp op) { return mote_ir_op_info(op)->op_class == MOTE_CLASS_CONTROL; }
 static inline bool mote_ir_leaves_loop(MoteIrOp op) { return op == MOTE_IR_while || op == MOTE_IR_break; }
 static inline bool mote_ir_is_stencil(MoteIrOp op) { return op == MOTE_IR_STENCIL || op == MOTE_IR_VIEW; }
-static inline bool mote_ir_reads_columns(MoteIrOp op) { return op == MOTE_IR_read || op == MOTE_IR_READ_NEIGHBOR || mote_ir_is_stencil(op); }
+static inline bool mote_ir_reads_columns(MoteIrOp op) {
+    return op == MOTE_IR_read || op == MOTE_IR_READ_NEIGHBOR || mote_ir_is_stencil(op);
+}
 static inline bool mote_ir_walks_lists(MoteIrOp op) {
     return op == MOTE_IR_LISTED_ROW || op == MOTE_IR_NEIGHBOR_INDEX || op == MOTE_IR_READ_NEIGHBOR;
 }

@@ -213,7 +213,8 @@ static void add_select_of_views(StencilFinder *finder, const MoteIrNode *stencil
     uint32_t end_offset = edge == MOTE_EDGE_WRAP ? x_offset - x_offset * finder->size[0] : 0;
     MoteIrNode outer = edge == MOTE_EDGE_ZERO ? inner : add_view(finder, *stencil, end_offset);
     uint32_t is_end = mote_ir_add_value(ir, true);
-    mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_LINE_END, .results = {is_end}, .result_count = 1, .slot = x_offset == 1});
+    mote_ir_add_node(ir,
+                     &(MoteIrNode){MOTE_IR_LINE_END, .results = {is_end}, .result_count = 1, .slot = x_offset == 1});
     for (uint32_t i = 0; i < stencil->result_count; i++) {
         uint32_t at_end = edge == MOTE_EDGE_ZERO ? mote_ir_constant(finder->ir, 0) : outer.results[i];
         mote_ir_add_node(ir, &(MoteIrNode){MOTE_IR_mov_if, .results = {stencil->results[i]}, .result_count = 1,

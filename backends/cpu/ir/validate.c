@@ -19,7 +19,8 @@ static bool has_right_arity(const MoteIrNode *node) {
     if (mote_ir_reads_columns(node->op)) {
         return node->source_count == (node->op == MOTE_IR_read ? 3 : 4) && node->result_count > 0;
     }
-    const MoteSignature *signature = &mote_op_info(node->op == MOTE_IR_LIST_NEIGHBORS ? MOTE_OP_within : (MoteOp)node->op)->signature;
+    const MoteSignature *signature =
+        &mote_op_info(node->op == MOTE_IR_LIST_NEIGHBORS ? MOTE_OP_within : (MoteOp)node->op)->signature;
     uint32_t sources = signature->sources[0].width + signature->sources[1].width;
     sources += signature->reads_result ? signature->result.width : 0;
     sources += names_table(signature->sources[0]) || names_table(signature->result) ? 2 : 0;

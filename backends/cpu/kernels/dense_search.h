@@ -185,7 +185,8 @@ LANE_FN void list_chunks(const DenseSearch *search, const Chunks *chunks, uint32
     uint32_t matched[MAX_CHUNKS];
     const size_t count = chunks->count;
     for (size_t i = 0; i < count; i++) {
-        matched[i] = lane_flag_at_most(distances_squared(search, chunks->rows[i]), search->radius_squared) & chunks->flags[i];
+        matched[i] =
+            lane_flag_at_most(distances_squared(search, chunks->rows[i]), search->radius_squared) & chunks->flags[i];
     }
     const uint32_t *end = list + capacity;
     const Li start = lane_int((uint32_t)search->start);

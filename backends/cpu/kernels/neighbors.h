@@ -25,14 +25,15 @@ LANE_FN uint32_t work_of_search(const MoteCpuInstruction *ip, const MoteMachine 
 // Makes one lane's list of matches, in any table and after any row. The sources of `within` are the query (0 to 3), the
 // previous answer (4), and the table's first row and row count (5 and 6).
 __attribute__((flatten, noinline)) static void list_lane(const MoteCpuInstruction *ip, const MoteMachine *machine,
-                                                         const Queries *queries, size_t lane, uint32_t previous, uint32_t *list,
-                                                         size_t capacity) {
+                                                         const Queries *queries, size_t lane, uint32_t previous,
+                                                         uint32_t *list, size_t capacity) {
     size_t k = lane % LANE_COUNT;
     NeighborTable table = table_for(ip, machine, 5, lane);
     const MoteDenseDirectory *directory = mote_dense_directory(table);
     if (directory) {
         DenseSearch search = begin_search(table, directory, queries, k);
-        list_dense(&search, previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0, list, capacity);
+        list_dense(&search, previous < table.count ? neighbor_word(table, NEIGHBOR_RANK, previous) + 1 : 0, list,
+                   capacity);
         return;
     }
     float query[4];
@@ -53,9 +54,11 @@ LANE_FN void begin_lists(MoteMatchLists *matches, const Queries *queries, size_t
     lane_store(matches->cursors + lane, lane_int_pick(stale, cursors, lane_load(matches->cursors + lane)));
 }
 
-// Makes new lists for the `stale` lanes, which go on from their `answers`. Lanes in the same cell read the same rows, so they are taken in cell order.
+// Makes new lists for the `stale` lanes, which go on from their `answers`. Lanes in the same cell read the same rows,
+// so they are taken in cell order.
 __attribute__((flatten, noinline)) static void list_matches(MoteMatchLists *matches, const MoteCpuInstruction *ip,
-                                                            const MoteMachine *machine, const MoteLaneMask *stale, Source answers) {
+                                                            const MoteMachine *machine, const MoteLaneMask *stale,
+                                                            Source answers) {
     const MoteLaneBlock *block = &machine->block;
     // Lists start an odd number of cache lines apart, to avoid conflict misses. They are short enough that a loop that
     // ends early wastes little.
@@ -65,7 +68,8 @@ __attribute__((flatten, noinline)) static void list_matches(MoteMatchLists *matc
     Queries queries[MOTE_BLOCK_LANES / LANE_COUNT];
     EACH_ACTIVE_VECTOR(lane, stale) {
         load_queries(&queries[lane / LANE_COUNT], ip, machine, lane);
-        begin_lists(matches, &queries[lane / LANE_COUNT], lane, lane_from_flags(flags_at(stale->groups, lane)), spacing);
+        begin_lists(matches, &queries[lane / LANE_COUNT], lane, lane_from_flags(flags_at(stale->groups, lane)),
+                    spacing);
     }
     const NeighborTable table = table_for(ip, machine, 5, mote_mask_next(stale, 0));
     const MoteDenseDirectory *directory = block->segment_count == 1 ? mote_dense_directory(table) : NULL;
@@ -191,9 +195,8 @@ HANDLER(run_within) {
     return mote_run_next(ip, machine);
 }
 
-// A lane's cursor is -1 at first. Later it is at the end of a list that was cut short, and the row before that gives the
-// answer to go on from. These lists serve
-// no `within`, so none may take them for its own.
+// A lane's cursor is -1 at first. Later it is at the end of a list that was cut short, and the row before that gives
+// the answer to go on from. These lists serve no `within`, so none may take them for its own.
 HANDLER(run_list_neighbors) {
     MoteMatchLists *matches = &machine->matches[ip->search_number % MOTE_MATCH_SETS];
     const MoteLaneMask *active = mote_machine_mask(machine, ip->level);

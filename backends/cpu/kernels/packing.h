@@ -14,7 +14,9 @@ TEMPLATE Li part_bits(PackPart part, Li source) {
     return pack_convert(source, part.scalar, part.format) << (part.offset % 4 * 8);
 }
 
-LANE_FN bool is_plain_float(const PackPart *part) { return part->scalar == PACK_OF_FLOAT && part->format == PACK_AS_FLOAT; }
+LANE_FN bool is_plain_float(const PackPart *part) {
+    return part->scalar == PACK_OF_FLOAT && part->format == PACK_AS_FLOAT;
+}
 
 // Fills in the inputs that are the same in every tile. Inputs and words that have no part are zeros.
 static void begin_columns(PackTile *restrict tile) {
@@ -29,7 +31,8 @@ static void begin_columns(PackTile *restrict tile) {
         tile->words[word] = zeros;
         tile->task.is_float[word] = 0;
     }
-    for (const PackPart *part = tile->job.parts + rules->input_count; part < tile->job.parts + rules->part_count; part++) {
+    for (const PackPart *part = tile->job.parts + rules->input_count; part < tile->job.parts + rules->part_count;
+         part++) {
         tile->task.is_float[part->offset / sizeof(uint32_t)] = varies(part) && is_plain_float(part) ? UINT32_MAX : 0;
     }
     for (size_t i = 0, count = rules->input_count; i < count; i++) {
@@ -322,7 +325,8 @@ __attribute__((noinline)) static void make_words(const PackTile *restrict tile) 
 }
 
 LANE_FN RecordColumns columns_of(const PackTile *tile) {
-    return (RecordColumns){tile->words, tile->task.is_float, tile->job.rules->record_words, tile->count, tile->tombstones};
+    return (RecordColumns){tile->words, tile->task.is_float, tile->job.rules->record_words, tile->count,
+                           tile->tombstones};
 }
 
 // Writes the only tile of a packing in draw order.

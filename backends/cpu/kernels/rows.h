@@ -128,7 +128,8 @@ static uint32_t count_flags(const uint16_t *flags, uint32_t groups) {
 
 // Moves one vector of each column back by `behind` rows. If `filters` is set, only the lanes flagged in `kept` move,
 // side by side. With two streams for each column, there are too many for the processor to prefetch by itself.
-TEMPLATE void move_back(MoteColumns columns, uint32_t *words, size_t behind, bool filters, bool prefetches, uint32_t kept) {
+TEMPLATE void move_back(MoteColumns columns, uint32_t *words, size_t behind, bool filters, bool prefetches,
+                        uint32_t kept) {
 #pragma GCC unroll 2
     for (uint32_t *end = words + columns.count * columns.stride; words < end; words += columns.stride) {
         if (prefetches) {
@@ -151,7 +152,8 @@ TEMPLATE void move_run_back(MoteColumns columns, uint32_t *words, size_t behind,
 
 // Stream compaction in place. No store reaches past the vector that was just loaded, so no unread row is overwritten. A
 // branch on each vector's flags would be unpredictable, so only long stretches with no killed row take a faster path.
-TEMPLATE uint32_t compact_rows(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups, bool prefetches) {
+TEMPLATE uint32_t compact_rows(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed,
+                               uint32_t groups, bool prefetches) {
     enum { STRETCH = 64 };
     uint32_t *first = mote_host_column(columns, 0) + row;
     size_t behind = shift;

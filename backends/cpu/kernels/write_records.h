@@ -3,8 +3,8 @@
 // A few records are finished at a time and in order, which suits write-combined memory that a graphics driver has
 // mapped. The last square of a record, and the last squares of a tile, overlap those before them.
 //
-// Floats must be written with the canonical NaN. The squares only look out for any NaN, which costs far less than a pass
-// of its own would. If they have met one, the records are written again, a word at a time.
+// Floats must be written with the canonical NaN. The squares only look out for any NaN, which costs far less than a
+// pass of its own would. If they have met one, the records are written again, a word at a time.
 #ifndef MOTE_BACKENDS_CPU_KERNELS_WRITE_RECORDS_H
 #define MOTE_BACKENDS_CPU_KERNELS_WRITE_RECORDS_H
 
@@ -126,7 +126,8 @@ TEMPLATE bool write_any_size(unsigned char *records, RecordColumns from) {
         return write_squares(records, from, QUAD);
     }
     if (from.width == OCTET) { // The columns' addresses then stay in registers.
-        return write_squares(records, (RecordColumns){from.words, from.is_float, OCTET, from.count, from.tombstones}, OCTET);
+        return write_squares(records, (RecordColumns){from.words, from.is_float, OCTET, from.count, from.tombstones},
+                             OCTET);
     }
     return write_squares(records, from, OCTET);
 }

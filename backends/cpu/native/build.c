@@ -98,8 +98,13 @@ static void pass_node(MoteNativeBuild *build) {
 
 static bool generate_fragment(MoteNativeBuild *build) {
     const MoteIrNode *nodes = build->ir.nodes;
-    MoteFragmentJob job = {&build->ir, build->homes, build->next, .first_column = build->next_column,
-                           .register_count = build->result->plan.register_count, .record_width = build->record_width, .fields = build->fields};
+    MoteFragmentJob job = {&build->ir,
+                           build->homes,
+                           build->next,
+                           .first_column = build->next_column,
+                           .register_count = build->result->plan.register_count,
+                           .record_width = build->record_width,
+                           .fields = build->fields};
     while (build->next < build->ir.node_count && nodes[build->next].fragment == nodes[job.first].fragment) {
         pass_node(build);
     }
@@ -113,10 +118,7 @@ static bool generate_fragment(MoteNativeBuild *build) {
     return true;
 }
 
-#include <stdio.h>
-#include <stdlib.h>
 static bool install(const MoteNativeBuild *build) {
-if(getenv("DUMP")){char n[99];sprintf(n,"/tmp/dump/%u-%u.bin",build->stage->index,build->kind);FILE*f=fopen(n,"wb");fwrite(build->assembler.bytes,1,build->assembler.size,f);fclose(f);sprintf(n,"/tmp/dump/%u-%u.ir",build->stage->index,build->kind);f=fopen(n,"w");fputs(mote_ir_print(&build->ir).data,f);fclose(f);} //DEV
     MoteCodeBlock *code = mote_code_install(&build->context->memory, build->assembler.bytes, build->assembler.size);
     for (uint32_t i = 0; code && i < build->ir.fragment_count; i++) {
         const unsigned char *entry = code->bytes + build->entries[i];
@@ -142,7 +144,8 @@ MoteBuildState mote_build_continue(MoteNativeBuild *build) {
 void mote_build_end(MoteNativeBuild *build) {
     mote_native_plan_release(build->context, build->result);
     mote_ir_release(&build->ir);
-    MOTE_RELEASE_ALL(&build->context->memory.allocator, build->homes, build->fields, build->entries, build->assembler.bytes);
+    MOTE_RELEASE_ALL(&build->context->memory.allocator, build->homes, build->fields, build->entries,
+                     build->assembler.bytes);
     *build = (MoteNativeBuild){0};
 }
 

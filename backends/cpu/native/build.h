@@ -45,8 +45,8 @@ typedef struct MoteNativeBuild {
     uint32_t record_width; // See MoteFragmentJob for this and `fields`.
     uint32_t *fields;
     MoteFragment *fragments;
-    uint32_t *entries; // Where each fragment's function begins in the code.
-    uint32_t next;     // The node after the last fragment that has been generated.
+    uint32_t *entries;    // Where each fragment's function begins in the code.
+    uint32_t next;        // The node after the last fragment that has been generated.
     uint32_t next_column; // The number of the plan's `columns` that are read before that node.
     MoteAssembler assembler;
 } MoteNativeBuild;

@@ -12,7 +12,9 @@ enum { DATA_UNIT = 256, WRITABLE_PAGES_AT_ONCE = 64, MIN_PAGES = 8 };
 
 // Heaps of units
 
-static size_t units_for(const MoteUnitHeap *heap, size_t size) { return (size + heap->unit_size - 1) / heap->unit_size; }
+static size_t units_for(const MoteUnitHeap *heap, size_t size) {
+    return (size + heap->unit_size - 1) / heap->unit_size;
+}
 
 // Returns the first unit from `unit` on whose bit is `used`, but at most `end`.
 static size_t find_unit(const MoteUnitHeap *heap, size_t unit, size_t end, bool used) {
@@ -95,8 +97,7 @@ bool mote_native_memory_reserve(MoteNativeMemory *memory, size_t size) {
         return false;
     }
     uint64_t *bits = (uint64_t *)(void *)pages;
-    *memory = (MoteNativeMemory){pages,
-                                 2 * half,
+    *memory = (MoteNativeMemory){pages, 2 * half,
                                  .data = {pages + bit_units * DATA_UNIT, bits, DATA_UNIT, half / DATA_UNIT - bit_units},
                                  .code = {pages + half, bits + data_words, page, half / page},
                                  .allocator = {allocate_data, release_data, memory}};

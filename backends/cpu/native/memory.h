@@ -1,8 +1,9 @@
 // The memory of native code: one range of address space for each back end, which is all that the generator ever uses.
 //
 // Its first half holds data, and is never executable. The second half holds code, in whole pages. Those are writable
-// while the code is copied in, and from then on only executable. Equal code is kept once, for all effects: constants are
-// data, so effects that are made of the same modules often have the same code, and it stays in the processor's cache.
+// while the code is copied in, and from then on only executable. Equal code is kept once, for all effects: constants
+// are data, so effects that are made of the same modules often have the same code, and it stays in the processor's
+// cache.
 #ifndef MOTE_BACKENDS_CPU_NATIVE_MEMORY_H
 #define MOTE_BACKENDS_CPU_NATIVE_MEMORY_H
 

@@ -54,7 +54,8 @@ void mote_tiers_add(MoteTiers *tiers, MoteTieredEffect *effect) {
     for (uint32_t i = 0; i < effect->stage_count; i++) {
         for (uint32_t kind = 0; kind < MOTE_NATIVE_KINDS; kind++) {
             MoteTieredProgram *program = &effect->programs[i][kind];
-            bool is_wanted = can_build(tiers) && mote_is_worth_building(effect->effect, &effect->effect->stages[i], kind);
+            bool is_wanted =
+                can_build(tiers) && mote_is_worth_building(effect->effect, &effect->effect->stages[i], kind);
             program->owner = effect;
             atomic_init(&program->blocks_until_hot, is_wanted && tiers->mode == MOTE_NATIVE_WHEN_HOT ? HOT_BLOCKS : 0);
             if (is_wanted && tiers->mode == MOTE_NATIVE_AHEAD) {

@@ -1,7 +1,7 @@
 // Tiered execution: a program starts on the interpreter, and gets a native plan once it is hot.
 //
-// Any thread may find a program hot, and puts it on a queue. Code is generated and released only by the thread that owns
-// the back end, while no job runs, so nothing else needs a lock. A program that cannot be built stays on the
+// Any thread may find a program hot, and puts it on a queue. Code is generated and released only by the thread that
+// owns the back end, while no job runs, so nothing else needs a lock. A program that cannot be built stays on the
 // interpreter, which gives the same bits.
 #ifndef MOTE_BACKENDS_CPU_NATIVE_TIERS_H
 #define MOTE_BACKENDS_CPU_NATIVE_TIERS_H

@@ -112,9 +112,9 @@ static void sweep_segment(TaskRun *run, const MoteBlockSegment *segment) {
     first = first > sweep_start ? first : sweep_start;
     end = end < sweep_end ? end : sweep_end;
     if (first < end) {
-        run->swept +=
-            machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data),
-                                      first * MOTE_GROUP_LANES, run->swept, &run->task->killed_rows[first], end - first);
+        run->swept += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data),
+                                                first * MOTE_GROUP_LANES, run->swept, &run->task->killed_rows[first],
+                                                end - first);
     }
 }
 
@@ -141,7 +141,8 @@ static void remove_killed(TaskRun *run) {
 
 static const MoteCpuPlan *plan_for(const TaskRun *run, MoteIrVariant variant) {
     const MoteMachine *machine = run->machine;
-    return variant == MOTE_IR_SINGLE && machine->block.in_cell_order ? machine->cell_order->plan : run->task->plans[variant];
+    return variant == MOTE_IR_SINGLE && machine->block.in_cell_order ? machine->cell_order->plan
+                                                                     : run->task->plans[variant];
 }
 
 static void run_plan(const TaskRun *run, MoteIrVariant variant) {
@@ -203,8 +204,8 @@ static void run_short_block(TaskRun *run, MoteIrVariant variant) {
     }
 }
 
-// The killed lanes start as the tombstones, and killing one again does no harm. So only the lanes past the end need to be
-// cleared afterwards.
+// The killed lanes start as the tombstones, and killing one again does no harm. So only the lanes past the end need to
+// be cleared afterwards.
 static void run_long_block(TaskRun *run, const MoteCpuPlan *plan) {
     MoteMachine *machine = run->machine;
     const MoteBlockSegment *segment = machine->block.segments;

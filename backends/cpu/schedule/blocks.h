@@ -10,7 +10,7 @@ typedef struct MoteCpuTask {
     MoteTaskBoundary from;
     MoteTaskBoundary to;
     uint32_t max_shared_rows; // A longer range may have tombstones or run in cell order, so it shares no block.
-    bool runs_backwards; // The last rows are the likeliest to be in the cache, so they should come first.
+    bool runs_backwards;      // The last rows are the likeliest to be in the cache, so they should come first.
     bool defers_removal;      // Killed elements cannot be removed block by block, so they are only flagged.
     uint16_t *killed_rows;    // Those flags, a bit for each row. If there are tombstones, these are their flags.
     MoteTombstones *tombstones;

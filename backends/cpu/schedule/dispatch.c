@@ -224,7 +224,8 @@ bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const Mote
     run.task.plans[MOTE_IR_SINGLE] = mote_cpu_choose_plan(dispatch, MOTE_IR_SINGLE);
     run.task.plans[MOTE_IR_MIXED] = mote_cpu_choose_plan(dispatch, MOTE_IR_MIXED);
     run.task.max_shared_rows = smaller(tuning->min_tombstone_rows, tuning->min_cell_order_rows) - 1;
-    run.prefetches = !spawning && estimate_rows(dispatch, data) * run.task.plans[MOTE_IR_SINGLE]->varyings.count > tuning->cached_words;
+    run.prefetches = !spawning && estimate_rows(dispatch, data) * run.task.plans[MOTE_IR_SINGLE]->varyings.count >
+                                      tuning->cached_words;
     if (run.prefetches) {
         run.task.runs_backwards = cpu->has_ended_at_last_row;
         cpu->has_ended_at_last_row = !run.task.runs_backwards;

@@ -26,7 +26,8 @@ typedef struct PackRun {
 static size_t task_pointers(const PackRun *run) { return run->columns + MOTE_ALIGNMENT / sizeof(void *); }
 static size_t flag_words(const PackRun *run) { return mote_round_to_groups(run->packing->rules.record_words); }
 static size_t scratch_words(const PackRun *run) {
-    return ((size_t)run->packing->rules.part_count + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes) + flag_words(run);
+    return ((size_t)run->packing->rules.part_count + MOTE_TILE_EXTRA_COLUMNS) * mote_tile_stride(run->lanes) +
+           flag_words(run);
 }
 static size_t task_words(const PackRun *run) {
     return scratch_words(run) + (size_t)run->packing->rules.record_words * run->lanes;
@@ -83,7 +84,7 @@ static void pack_records(void *argument, uint32_t index) {
                                        .lanes = run->lanes,
                                        .columns = cpu->tile_columns + index * task_pointers(run),
                                        .is_float = scratch,
- .scratch = scratch + flag_words(run)});
+                                       .scratch = scratch + flag_words(run)});
 }
 
 static void reorder_records(void *argument, uint32_t index) {

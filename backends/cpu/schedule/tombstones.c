@@ -38,8 +38,8 @@ static void compact_range(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCo
     mote_tombstones_clear(tombstones, state);
 }
 
-void mote_tombstones_keep(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCompactionState *state,
-                          MoteRange *range, bool has_killed) {
+void mote_tombstones_keep(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCompactionState *state, MoteRange *range,
+                          bool has_killed) {
     if (has_killed) {
         state->tombstones = cpu->kernels->count_flags(flags_of(tombstones, state), mote_groups_for(state->rows));
     }

@@ -23,8 +23,10 @@ static inline uint32_t mote_groups_to_sweep(const MoteCompactionState *state) {
 }
 // Records that those groups have been compacted, which left `removed` tombstones at their end.
 void mote_tombstones_advance_sweep(MoteTombstones *tombstones, MoteCompactionState *state, uint32_t removed);
-// Ends the run of a range that keeps its tombstones, and sets its `count`. Unless the run `has_killed`, its flags are as they were.
-void mote_tombstones_keep(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCompactionState *state, MoteRange *range, bool has_killed);
+// Ends the run of a range that keeps its tombstones, and sets its `count`. Unless the run `has_killed`, its flags are
+// as they were.
+void mote_tombstones_keep(const MoteCpu *cpu, MoteTombstones *tombstones, MoteCompactionState *state, MoteRange *range,
+                          bool has_killed);
 // Clears the flags and the state of a range, without moving any row.
 void mote_tombstones_clear(MoteTombstones *tombstones, MoteCompactionState *state);
 

@@ -31,8 +31,9 @@ typedef struct MoteJobs {
     void *context;
 } MoteJobs;
 
-// When the CPU back end turns a program into machine code, which gives the interpreter's bits in less time. It can do so
-// on x86-64 with AVX2 or AVX-512. Anywhere else, and where the system refuses executable memory, the interpreter runs.
+// When the CPU back end turns a program into machine code, which gives the interpreter's bits in less time. It can do
+// so on x86-64 with AVX2 or AVX-512. Anywhere else, and where the system refuses executable memory, the interpreter
+// runs.
 typedef enum MoteNativeMode {
     MOTE_NATIVE_WHEN_HOT, // Once the program has run a few times, for under a millisecond at the end of each step.
     MOTE_NATIVE_OFF,
@@ -46,8 +47,8 @@ typedef struct MoteCpuDesc {
     MoteJobs jobs;         // By default, the back end starts its own threads.
     MoteAllocator allocator;
     MoteNativeMode native;
-    // The most bytes that native code and its data may take, by default 64 MiB. That much address space is reserved from
-    // the system with the first effect, not from `allocator`. Programs that do not fit stay on the interpreter.
+    // The most bytes that native code and its data may take, by default 64 MiB. That much address space is reserved
+    // from the system with the first effect, not from `allocator`. Programs that do not fit stay on the interpreter.
     uint32_t native_memory_limit;
     uint64_t reserved[3]; // Reserved for later members. It must be zero.
 } MoteCpuDesc;

@@ -339,8 +339,9 @@ Outcome rig_check(const Rig *rig, Population population, uint32_t thread_count) 
             }
         }
         if (population.thresholds != THRESHOLDS_DEFAULT) {
-            check_on(rig, population, expected,
-                     (Configuration){BACKEND_CPU, .thread_count = 3, .thresholds = population.thresholds, .native = native});
+            check_on(
+                rig, population, expected,
+                (Configuration){BACKEND_CPU, .thread_count = 3, .thresholds = population.thresholds, .native = native});
         }
     }
     free(expected.words);
