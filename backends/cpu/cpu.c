@@ -6,6 +6,8 @@
 // for each instruction set, native/ gives hot programs plans with generated code, and schedule/ divides the elements
 // into tasks and blocks.
 
+#include <stdio.h>
+
 #include "backends/cpu/kernels/kernels.h"
 #include "backends/cpu/schedule/tombstones.h"
 #include "backends/cpu/schedule/workers.h"

@@ -90,7 +90,7 @@ static inline uint32_t mote_pool_capacity(const MotePool *pool, uint32_t instanc
 }
 
 // Returns the rows that a large span keeps spare, so that a back end can leave tombstones instead of compacting.
-static inline uint32_t mote_pool_headroom(uint32_t rows) { return rows < 1024 ? 0 : rows / 8; }
+static inline uint32_t mote_pool_headroom(uint32_t rows) { return rows < 1024 ? 0 : rows / 16; }
 
 // Whether an instance needs a larger span to hold `rows` and their headroom.
 static inline bool mote_pool_must_grow(const MotePool *pool, uint32_t instance, uint32_t rows) {

@@ -1,3 +1,8 @@
 mote_add_folder_tests("" mote-test-support)
 add_subdirectory(cpu)
 add_subdirectory(opencl)
+if(MOTE_TARGET_IS_X86_64 AND MOTE_NATIVE)
+    add_subdirectory(x86)
+else()
+    message(STATUS "This build generates no x86-64 code, so the tests decode none")
+endif()

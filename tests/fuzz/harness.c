@@ -71,8 +71,10 @@ MoteAllocator small_allocator(void) { return (MoteAllocator){allocate, release, 
 Sandbox sandbox_open(bool on_reference) {
     MoteAllocator allocator = small_allocator();
     MoteBackend *backend =
-        on_reference ? mote_backend_create_reference(&allocator, NULL)
-                     : mote_backend_create_cpu(&(MoteCpuDesc){.thread_count = 1, .allocator = allocator}, NULL);
+        on_reference
+            ? mote_backend_create_reference(&allocator, NULL)
+            : mote_backend_create_cpu(
+                  &(MoteCpuDesc){.thread_count = 1, .allocator = allocator, .native = MOTE_NATIVE_AHEAD}, NULL);
     if (!backend) {
         return (Sandbox){0};
     }

@@ -97,9 +97,9 @@ typedef enum MoteFusedOp {
 typedef enum MoteFusedShape {
     MOTE_SHAPE_SEQUENCE, // ((a 1 b) 2 c) 3 d. A shorter sequence is padded with MOTE_FUSED_NONE.
     MOTE_SHAPE_TREE,     // (a 1 b) 3 (c 2 d)
-    MOTE_SHAPE_DIVIDEND, // A sequence of one or two operations, divided by one more source.
-    MOTE_SHAPE_DIVISOR,  // One more source, divided by a sequence of one or two operations.
-    MOTE_SHAPE_ROOT,     // The square root of a sequence.
+    MOTE_SHAPE_DIVIDEND, // One operation, divided by one more source.
+    MOTE_SHAPE_DIVISOR,  // One more source, divided by one operation.
+    MOTE_SHAPE_ROOT,     // The square root of a sequence that begins with a squared length.
     MOTE_SHAPE_COUNT
 } MoteFusedShape;
 

@@ -1,7 +1,8 @@
 // The handlers of the arithmetic superinstructions (see MoteFusedShape), generated from one template.
 //
-// There is a handler for every way to combine up to three additions, subtractions and products: about a thousand in
-// all. A build without MOTE_FUSION has only a few of each shape, and so does static analysis.
+// There is a handler for every way to combine up to three additions, subtractions and products: about 550 in all. A
+// quotient follows only a single operation, and a root only a squared length, since no others gain as much as 5%.
+// A build without MOTE_FUSION has only a few of each shape, and so does static analysis.
 #ifndef MOTE_BACKENDS_CPU_KERNELS_SUPERINSTRUCTIONS_H
 #define MOTE_BACKENDS_CPU_KERNELS_SUPERINSTRUCTIONS_H
 
@@ -74,7 +75,7 @@ TEMPLATE const MoteCpuInstruction *run_fused(const MoteCpuInstruction *ip, MoteM
         return mote_run_next(ip, machine);
     }
     // If a quotient or root has only one result, the second store overwrites the first.
-    Source other = source_of(ip, machine, b == MOTE_FUSED_NONE ? 2 : 3);
+    Source other = source_of(ip, machine, 2);
     uint32_t *sequence = result_of(ip, machine, ip->result_count - 1U);
     EACH_VECTOR(lane) {
         Lf x = lane_from_bits(evaluate(false, a, b, c, &sources, lane));
@@ -91,19 +92,19 @@ TEMPLATE const MoteCpuInstruction *run_fused(const MoteCpuInstruction *ip, MoteM
 #define SEQUENCE(a, b, c) SUPERINSTRUCTION(SEQUENCE, a, b, c)
 #define TREE(a, b, join) SUPERINSTRUCTION(TREE, a, b, join)
 #define WITH_ROOT(a, b, c) SEQUENCE(a, b, c) SUPERINSTRUCTION(ROOT, a, b, c)
-#define WITH_QUOTIENTS(a, b) \
-    WITH_ROOT(a, b, NONE) SUPERINSTRUCTION(DIVIDEND, a, b, NONE) SUPERINSTRUCTION(DIVISOR, a, b, NONE)
+#define WITH_QUOTIENTS(a) \
+    SEQUENCE(a, NONE, NONE) SUPERINSTRUCTION(DIVIDEND, a, NONE, NONE) SUPERINSTRUCTION(DIVISOR, a, NONE, NONE)
 // A sum or product of two different operations needs only one of its two orders.
 #define TREES(a, b) TREE(a, b, ADD) TREE(a, b, SUB) TREE(b, a, SUB) TREE(a, b, MUL)
 
 #if MOTE_FUSION && !defined(__clang_analyzer__)
-#define THIRDS(a, b) \
-    WITH_QUOTIENTS(a, b) WITH_ROOT(a, b, ADD) WITH_ROOT(a, b, SUB) WITH_ROOT(a, b, MUL) WITH_ROOT(a, b, RSUB) \
-    WITH_ROOT(a, b, ADD_UNIFORM) WITH_ROOT(a, b, MUL_UNIFORM) WITH_ROOT(a, b, RSUB_UNIFORM)
+#define THIRDS(EACH, a, b) \
+    EACH(a, b, NONE) EACH(a, b, ADD) EACH(a, b, SUB) EACH(a, b, MUL) EACH(a, b, RSUB) \
+    EACH(a, b, ADD_UNIFORM) EACH(a, b, MUL_UNIFORM) EACH(a, b, RSUB_UNIFORM)
 #define STARTING_WITH(a) \
-    WITH_QUOTIENTS(a, NONE) THIRDS(a, ADD) THIRDS(a, SUB) THIRDS(a, MUL) THIRDS(a, RSUB) \
-    THIRDS(a, ADD_UNIFORM) THIRDS(a, MUL_UNIFORM) THIRDS(a, RSUB_UNIFORM) \
-    TREE(a, a, ADD) TREE(a, a, SUB) TREE(a, a, MUL)
+    WITH_QUOTIENTS(a) THIRDS(SEQUENCE, a, ADD) THIRDS(SEQUENCE, a, SUB) THIRDS(SEQUENCE, a, MUL) \
+    THIRDS(SEQUENCE, a, RSUB) THIRDS(SEQUENCE, a, ADD_UNIFORM) THIRDS(SEQUENCE, a, MUL_UNIFORM) \
+    THIRDS(SEQUENCE, a, RSUB_UNIFORM) TREE(a, a, ADD) TREE(a, a, SUB) TREE(a, a, MUL)
 #define TREES_WITH_UNIFORMS(a) TREES(a, ADD_UNIFORM) TREES(a, MUL_UNIFORM) TREES(a, RSUB_UNIFORM)
 #define ALL_SUPERINSTRUCTIONS \
     STARTING_WITH(ADD) TREES(ADD, SUB) TREES(ADD, MUL) TREES_WITH_UNIFORMS(ADD) TREES(ADD, SQUARE) \
@@ -113,12 +114,12 @@ TEMPLATE const MoteCpuInstruction *run_fused(const MoteCpuInstruction *ip, MoteM
     TREES(ADD_UNIFORM, SQUARE) \
     STARTING_WITH(MUL_UNIFORM) TREES(MUL_UNIFORM, RSUB_UNIFORM) TREES(MUL_UNIFORM, SQUARE) \
     STARTING_WITH(RSUB_UNIFORM) TREES(RSUB_UNIFORM, SQUARE) \
-    STARTING_WITH(SQUARE) THIRDS(SUM_OF_SQUARES, ADD_SQUARE)
+    STARTING_WITH(SQUARE) THIRDS(WITH_ROOT, SUM_OF_SQUARES, ADD_SQUARE)
 #else
 #define ALL_SUPERINSTRUCTIONS \
-    WITH_QUOTIENTS(ADD, NONE) SEQUENCE(SUB, NONE, NONE) SEQUENCE(MUL, NONE, NONE) SEQUENCE(SQUARE, NONE, NONE) \
+    WITH_QUOTIENTS(ADD) SEQUENCE(SUB, NONE, NONE) SEQUENCE(MUL, NONE, NONE) SEQUENCE(SQUARE, NONE, NONE) \
     SEQUENCE(ADD_UNIFORM, NONE, NONE) SEQUENCE(MUL_UNIFORM, NONE, NONE) SEQUENCE(RSUB_UNIFORM, NONE, NONE) \
-    SEQUENCE(ADD_UNIFORM, MUL_UNIFORM, NONE) WITH_QUOTIENTS(MUL, ADD) WITH_ROOT(MUL, ADD, RSUB) \
+    SEQUENCE(ADD_UNIFORM, MUL_UNIFORM, NONE) SEQUENCE(MUL, ADD, NONE) SEQUENCE(MUL, ADD, RSUB) \
     TREES(SUB, MUL_UNIFORM) TREE(SQUARE, SQUARE, ADD) WITH_ROOT(SUM_OF_SQUARES, ADD_SQUARE, NONE)
 #endif
 

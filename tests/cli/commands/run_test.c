@@ -224,6 +224,8 @@ START_TEST(the_hash_does_not_depend_on_the_back_end_or_on_other_instances) {
     const char *line = "mote run examples/fireworks.mote --steps 150 --seed 3 --velocity 1,0,0 --hash";
     const char *hash = output_of(shell("%s --backend reference", line));
     ck_assert_str_eq(output_of(shell("%s --backend cpu --threads 3 --instances 5", line)), hash);
+    ck_assert_str_eq(output_of(shell("%s --no-native", line)), hash);
+    ck_assert_str_eq(output_of(shell("%s --native-ahead", line)), hash);
     for (MoteIsa isa = MOTE_ISA_SCALAR; mote_isa_name(isa); isa++) {
         ShellResult result = shell("%s --isa %s", line, mote_isa_name(isa));
         if (mote_isa_is_supported(isa)) {

@@ -87,6 +87,7 @@ static const UsageCase WRONG_USAGE[] = {
     {"run a.mote --seed -1", "from 0 to 4294967295"},
     {"run a.mote --instances 0", "--instances takes"},
     {"run a.mote --threads 0", "--threads takes"},
+    {"run a.mote --no-native --native-ahead", "cannot go with --native-ahead"},
     {"run a.mote --every 0", "--every takes"},
     {"run a.mote --stop-at 0", "--stop-at takes"},
     {"run a.mote --memory-limit 0", "--memory-limit takes"},

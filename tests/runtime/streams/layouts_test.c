@@ -159,6 +159,44 @@ static void check_extremes(Play *play, void *context) {
 START_TEST(formats_clamp_and_have_one_nan) { play_everywhere(placed_source(), check_extremes, NULL); }
 END_TEST
 
+// Records are written in squares of 4 or 8 words, which look for NaNs in passing. An int may have the bits of one.
+static void check_lone_nan(Play *play, void *context) {
+    (void)context;
+    enum { ROWS = 45, MAX_WIDTH = 11 };
+    for (uint32_t width = 3; width <= MAX_WIDTH; width++) {
+        play_restart(play, 0);
+        play_set(play, "odd", 4 * width);
+        play_steps(play, 1, FRAME);
+        MoteField fields[MAX_WIDTH];
+        for (uint32_t word = 0; word < width; word++) {
+            fields[word] =
+                word == width - 2 ? (MoteField){"F", MOTE_FORMAT_FLOAT, 0} : (MoteField){"N", MOTE_FORMAT_INT, 0};
+        }
+        Output output = pack_fields(play, fields, width, 0);
+        for (uint32_t i = 0; i < ROWS * width; i++) {
+            uint32_t expected = i % width != width - 2 ? UINT32_MAX : i / width == 4 * width ? 0x7fc00000 : 0x3f800000;
+            if (output_word(output, i / width, i % width) != expected) {
+                ck_abort_msg("%s: word %u of records of %u is wrong", play->name, i, width);
+            }
+        }
+    }
+}
+
+START_TEST(one_nan_among_many_words_is_found) {
+    play_on(configurations_on_processor(),
+            source_text("user int odd = 0;\n"
+                        "emitter E(capacity: 45) {\n"
+                        "    emitter_update { spawn(45); }\n"
+                        "    particle_spawn {\n"
+                        "        float Particles.F = sqrt(Particles.ID == User.odd ? -1.0 : 1.0);\n"
+                        "        int Particles.N = -1 | Particles.ID;\n"
+                        "    }\n"
+                        "    render sprites(material: \"camera\") { float Render.F = Particles.F; int Render.N = Particles.N; }\n"
+                        "}"),
+            check_lone_nan, NULL);
+}
+END_TEST
+
 static void check_bytes(Play *play, void *context) {
     (void)context;
     double positions[256][3];
@@ -275,6 +313,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, unitys_record_has_a_transform_a_colour_and_a_frame);
     tcase_add_test(tests, halves_round_to_the_nearest_and_ties_to_even);
     tcase_add_test(tests, formats_clamp_and_have_one_nan);
+    tcase_add_test(tests, one_nan_among_many_words_is_found);
     tcase_add_test(tests, bytes_round_to_the_nearest);
     tcase_add_test(tests, streams_are_found_by_name_and_swizzle);
     tcase_add_test(tests, a_bad_layout_is_refused_with_its_reason);
