@@ -6,6 +6,8 @@
 #ifndef MOTE_BACKENDS_CPU_INTERPRETER_MACHINE_H
 #define MOTE_BACKENDS_CPU_INTERPRETER_MACHINE_H
 
+#include <stdatomic.h>
+
 #include "backends/cpu/interpreter/gathered.h"
 #include "backends/cpu/interpreter/neighbors.h"
 #include "backends/host/host.h"
@@ -146,6 +148,8 @@ struct MoteMachine {
     MoteLaneBlock block;
     MoteNewbornInputs newborns;
     MoteLoopCounters passes;
+
+    _Alignas(MOTE_ALIGNMENT) atomic_uint next_task; // The scheduler's place in this thread's share of a dispatch.
 
     // Only native plans use this. In a block of more than MOTE_BLOCK_LANES, its flags take the place of the mask of
     // level 0 and of `killed`.

@@ -1,7 +1,7 @@
 // Runs a stage over elements: splits the dispatch into tasks, runs them on as many threads as the work is worth, and
 // finishes the removals that the tasks had to defer.
 //
-// Each thread has its own machine, and takes tasks from a shared counter. No result depends on which thread runs which
+// Each thread has its own machine and its own share of the tasks. No result depends on which thread runs which
 // task: tasks write disjoint rows, and scatter sums and loop budgets are integers that are updated atomically.
 #include <stdatomic.h>
 
@@ -22,7 +22,6 @@ typedef struct StageRun {
     bool prefetches;
     uint32_t thread_count;
     uint32_t task_count;
-    atomic_uint next_task;
     atomic_bool flagged; // A task has flagged rows that must be removed.
 } StageRun;
 
@@ -94,7 +93,29 @@ static bool plan_tasks(StageRun *run) {
     return split;
 }
 
-// The job of one thread. It begins with the task of its own index, and then takes the next that nobody has.
+static uint32_t first_task_of(const StageRun *run, uint32_t thread) {
+    return run->task_count * thread / run->thread_count;
+}
+
+// Returns the next task of a thread's share that nobody has, or MOTE_NONE.
+static uint32_t claim_task(const StageRun *run, uint32_t thread) {
+    atomic_uint *next = &run->cpu->machines[thread].next_task;
+    uint32_t end = first_task_of(run, thread + 1);
+    uint32_t task = atomic_load(next) < end ? atomic_fetch_add(next, 1) : end;
+    return task < end ? task : MOTE_NONE;
+}
+
+static void run_task(StageRun *run, MoteMachine *machine, uint32_t index) {
+    MoteCpuTask task = run->task;
+    task.from = run->cpu->boundaries[index];
+    task.to = run->cpu->boundaries[index + 1];
+    if (mote_cpu_run_task(machine, &task)) {
+        atomic_store_explicit(&run->flagged, true, memory_order_relaxed);
+    }
+}
+
+// The job of one thread. It runs its own share, whose rows are still in its cache from the last dispatch, and then
+// helps the others.
 static void run_tasks(void *argument, uint32_t index) {
     StageRun *run = argument;
     MoteMachine *machine = mote_cpu_begin_machine(run->cpu, index, run->dispatch);
@@ -103,13 +124,13 @@ static void run_tasks(void *argument, uint32_t index) {
     machine->is_parallel = run->thread_count > 1;
     machine->cell_order = run->cell_order;
     machine->prefetches = run->prefetches;
-    for (uint32_t at = index; at < run->task_count;
-         at = machine->is_parallel ? atomic_fetch_add(&run->next_task, 1) : at + 1) {
-        MoteCpuTask task = run->task;
-        task.from = run->cpu->boundaries[at];
-        task.to = run->cpu->boundaries[at + 1];
-        if (mote_cpu_run_task(machine, &task)) {
-            atomic_store(&run->flagged, true);
+    if (!machine->is_parallel) {
+        run_task(run, machine, 0);
+        return;
+    }
+    for (uint32_t i = 0; i < run->thread_count; i++) {
+        for (uint32_t task; (task = claim_task(run, (index + i) % run->thread_count)) != MOTE_NONE;) {
+            run_task(run, machine, task);
         }
     }
 }
@@ -124,7 +145,9 @@ static void run_all_tasks(StageRun *run) {
         run->gathers = true;
         mote_run_jobs(&run->cpu->jobs, copy_records, run, run->thread_count);
     }
-    atomic_init(&run->next_task, run->thread_count);
+    for (uint32_t i = 0; run->thread_count > 1 && i < run->thread_count; i++) {
+        atomic_store_explicit(&run->cpu->machines[i].next_task, first_task_of(run, i), memory_order_relaxed);
+    }
     mote_run_jobs(&run->cpu->jobs, run_tasks, run, run->thread_count);
     if (run->cell_order) {
         run->gathers = false;
