@@ -1,12 +1,14 @@
-// The rows about costs other than the typical step: the slowest steps, memory, compiling and loading.
+// The rows about costs other than the typical step: the slowest steps, memory, compiling, loading and generating code.
 #define _POSIX_C_SOURCE 200809L
 
 #include <glob.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/bench.h"
+#include "vm/backend.h"
 
 // Measures the slowest step relative to the median. The same steps are replayed from a snapshot, and each step counts
 // with its best time. Otherwise the slowest would be whichever step the system had interrupted.
@@ -99,10 +101,11 @@ static double time_compiling(const MoteCompileDesc *source, MoteIsa isa) {
 }
 
 // Times everything up to the point where the first instance could be created, including the back end's preparation.
-static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
+static double time_loading_with(const MoteCompileDesc *source, MoteIsa isa, MoteNativeMode native) {
     MoteError error;
     MoteBytes bytes = bench_compile(source);
-    MoteBackend *backend = mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = 1}, &error);
+    MoteBackend *backend =
+        mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = 1, .native = native}, &error);
     MoteWorld *world = backend ? mote_world_create(&(MoteWorldDesc){.backend = backend}, &error) : NULL;
     double start = bench_seconds();
     MoteEffect *effect = world ? mote_effect_load(bytes.data, bytes.size, NULL, &error) : NULL;
@@ -115,6 +118,41 @@ static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
     mote_effect_destroy(effect);
     mote_bytes_release(&bytes);
     return seconds;
+}
+
+static double time_loading(const MoteCompileDesc *source, MoteIsa isa) {
+    return time_loading_with(source, isa, MOTE_NATIVE_WHEN_HOT);
+}
+
+// Native code
+
+static double time_loading_ahead(const MoteCompileDesc *source, MoteIsa isa) {
+    return time_loading_with(source, isa, MOTE_NATIVE_AHEAD);
+}
+
+static double longest_pause;
+static void (*generate_code)(MoteBackend *backend);
+
+static void generate_and_time(MoteBackend *backend) {
+    double start = bench_seconds();
+    generate_code(backend);
+    longest_pause = fmax(longest_pause, bench_seconds() - start);
+}
+
+// Returns the longest that generating code holds up a step, while an effect's programs get hot.
+static double time_longest_pause(const MoteCompileDesc *source, MoteIsa isa) {
+    enum { STEPS = 40 };
+    MoteBackend *backend = mote_backend_create_cpu(&(MoteCpuDesc){.isa = isa, .thread_count = 1}, NULL);
+    if (!backend) {
+        bench_fail("out of memory");
+    }
+    MoteBackendFunctions timed = *backend->functions;
+    generate_code = timed.extensions.generate_code;
+    timed.extensions.generate_code = generate_and_time;
+    backend->functions = &timed;
+    longest_pause = 0;
+    playback_destroy(playback_create_on(&(Scene){source->path, .warm_up = STEPS}, backend));
+    return longest_pause;
 }
 
 static void measure_slowest_example(const void *context, MoteIsa isa, double *figures, int rounds,
@@ -212,5 +250,9 @@ void bench_costs(Bench *bench) {
                  &(TimedJob){.time = time_loading});
     bench_figure(bench, "loading, with no textures, ms", 1, measure_slowest_example,
                  &(TimedJob){time_loading, untextured});
+    bench_figure(bench, "native: the same with all code ahead, ms", 0, measure_slowest_example,
+                 &(TimedJob){time_loading_ahead, untextured});
+    bench_figure(bench, "native: longest pause in a step, ms", 1, measure_slowest_example,
+                 &(TimedJob){.time = time_longest_pause});
     free(untextured.context);
 }

@@ -31,7 +31,7 @@ static const MoteCpuTuning DEFAULT_TUNING = {
     .eager_updates = 2,
     .min_cell_order_rows = MOTE_BLOCK_LANES / 2 + 1, // Anything shorter is better off sharing a block.
     .loop_check_interval = 4096,
-    .generation_nanoseconds = 400000, // The piece that is under way when this is up takes about as long again.
+    .generation_nanoseconds = 300000, // The piece that is under way when this is up may take twice as long again.
 };
 
 void mote_cpu_tune(MoteBackend *backend, const MoteCpuTuning *tuning) {

@@ -19,8 +19,7 @@ static void run_and_analyze(MoteIr *ir, void (*pass)(MoteIr *)) {
     run_pass(ir, mote_ir_analyze);
 }
 
-static void run_early_passes(MoteIr *ir) {
-    run_and_analyze(ir, mote_ir_lower);
+static void simplify(MoteIr *ir) {
     if (mote_ir_is_over_grid(ir)) {
         run_and_analyze(ir, mote_ir_elide_initial_copies);
     }
@@ -31,21 +30,34 @@ static void run_early_passes(MoteIr *ir) {
     }
 }
 
-static bool run_late_passes(MoteIr *ir, MoteIrSelect *select, const void *context) {
+static void run_early_passes(MoteIr *ir) {
+    run_and_analyze(ir, mote_ir_lower);
+    simplify(ir);
+}
+
+static void mask_and_prune(MoteIr *ir) {
     run_and_analyze(ir, mote_ir_mask);
     if (ir->variant == MOTE_IR_SINGLE && mote_ir_is_over_grid(ir)) {
         run_and_analyze(ir, mote_ir_find_stencils);
     }
     run_pass(ir, mote_ir_prune);
-    if (select && !ir->failed) {
-        select(ir, context);
-    }
+}
+
+static void place_values(MoteIr *ir) {
     run_pass(ir, mote_ir_analyze);
     run_and_analyze(ir, mote_ir_coalesce);
     if (ir->variant == MOTE_IR_MIXED) {
         run_and_analyze(ir, mote_ir_place_broadcasts);
     }
     run_pass(ir, mote_ir_find_invariants);
+}
+
+static bool run_late_passes(MoteIr *ir, MoteIrSelect *select, const void *context) {
+    mask_and_prune(ir);
+    if (select && !ir->failed) {
+        select(ir, context);
+    }
+    place_values(ir);
     return !ir->failed;
 }
 
@@ -77,21 +89,27 @@ bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *eff
            run_late_passes(&variants[MOTE_IR_MIXED], select, context);
 }
 
-bool mote_ir_build_in_fragments(MoteIr *ir, bool in_cell_order) {
-    bool is_single = ir->variant == MOTE_IR_SINGLE;
-    assert(ir->can_generate && (is_single || !in_cell_order));
-    ir->variant = is_single ? MOTE_IR_MIXED : ir->variant;
-    run_early_passes(ir);
-    if (is_single) {
-        run_pass(ir, mote_ir_specialize_for_instance);
+void mote_ir_build_in_fragments(MoteIr *ir, MoteIrVariant variant, bool in_cell_order, MoteIrPhase phase) {
+    assert(ir->can_generate && (variant == MOTE_IR_SINGLE || !in_cell_order));
+    switch (phase) {
+    case MOTE_IR_LOWERING:
+        ir->variant = variant == MOTE_IR_SINGLE ? MOTE_IR_MIXED : variant;
+        run_and_analyze(ir, mote_ir_lower);
+        break;
+    case MOTE_IR_SIMPLIFYING:
+        simplify(ir);
+        if (variant == MOTE_IR_SINGLE) {
+            run_pass(ir, mote_ir_specialize_for_instance);
+        }
+        if (in_cell_order) {
+            run_and_analyze(ir, mote_ir_list_neighbors);
+        }
+        break;
+    case MOTE_IR_MASKING: mask_and_prune(ir); break;
+    case MOTE_IR_PLACING: place_values(ir); break;
+    case MOTE_IR_ORDERING: run_and_analyze(ir, mote_ir_move_invariants_first); break;
+    default: run_pass(ir, mote_ir_form_fragments);
     }
-    if (in_cell_order) {
-        run_and_analyze(ir, mote_ir_list_neighbors);
-    }
-    run_late_passes(ir, NULL, NULL);
-    run_and_analyze(ir, mote_ir_move_invariants_first);
-    run_pass(ir, mote_ir_form_fragments);
-    return !ir->failed;
 }
 
 void mote_ir_release(MoteIr *ir) {

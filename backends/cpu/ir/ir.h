@@ -132,11 +132,23 @@ typedef void MoteIrSelect(MoteIr *ir, const void *context);
 // every variant.
 bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *effect, const MoteStage *stage,
                    const MoteAllocator *allocator, MoteIrSelect *select, const void *context);
-// Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. `ir`
-// has its first four members and `can_generate`, and is otherwise zeroed. With `in_cell_order`, the variant is
-// MOTE_IR_SINGLE, and loops over mote_ir_own_neighbors may walk lists. The caller releases the IR, even if this returns
-// false for lack of memory.
-bool mote_ir_build_in_fragments(MoteIr *ir, bool in_cell_order);
+
+typedef enum MoteIrPhase {
+    MOTE_IR_LOWERING,
+    MOTE_IR_SIMPLIFYING,
+    MOTE_IR_MASKING,
+    MOTE_IR_PLACING,
+    MOTE_IR_ORDERING,
+    MOTE_IR_DIVIDING,
+    MOTE_IR_PHASE_COUNT
+} MoteIrPhase;
+
+// Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. It
+// is called for each phase in turn, so that the caller can stop between them. At first `ir` has only its `effect`,
+// `stage`, `allocator` and `can_generate`. With `in_cell_order`, the variant is MOTE_IR_SINGLE, and loops over
+// mote_ir_own_neighbors may walk lists. The caller releases the IR, even if it has `failed`.
+void mote_ir_build_in_fragments(MoteIr *ir, MoteIrVariant variant, bool in_cell_order, MoteIrPhase phase);
+
 void mote_ir_release(MoteIr *ir);
 
 // Returns the neighbour table of the stage's own emitter if the stage can run in its order, and MOTE_NONE otherwise.

@@ -61,15 +61,24 @@ static bool find_fields(MoteNativeBuild *build) {
     return fit;
 }
 
+static bool continue_ir(MoteNativeBuild *build) {
+    if (build->phase == MOTE_IR_LOWERING) {
+        build->ir = (MoteIr){build->effect, build->stage, .allocator = &build->context->memory.allocator,
+                             .can_generate = mote_can_generate};
+    }
+    bool in_cell_order = build->kind == MOTE_NATIVE_IN_CELL_ORDER;
+    mote_ir_build_in_fragments(&build->ir, in_cell_order ? MOTE_IR_SINGLE : (MoteIrVariant)build->kind, in_cell_order,
+                               build->phase++);
+    return !build->ir.failed;
+}
+
 static bool plan_program(MoteNativeBuild *build) {
     MoteBuildContext *context = build->context;
     const MoteAllocator *allocator = &context->memory.allocator;
     MoteIr *ir = &build->ir;
     build->assembler = (MoteAssembler){.target = context->target, .allocator = allocator};
     bool in_cell_order = build->kind == MOTE_NATIVE_IN_CELL_ORDER;
-    *ir = (MoteIr){build->effect, build->stage, in_cell_order ? MOTE_IR_SINGLE : (MoteIrVariant)build->kind, allocator,
-                   .can_generate = mote_can_generate};
-    if (!mote_ir_build_in_fragments(ir, in_cell_order) || ir->fragment_count == 0 || walks_lists(ir) != in_cell_order) {
+    if (ir->fragment_count == 0 || walks_lists(ir) != in_cell_order) {
         return false;
     }
     build->result = mote_arena_allocate(build->arena, 1, sizeof *build->result);
@@ -130,7 +139,8 @@ static bool install(const MoteNativeBuild *build) {
 
 MoteBuildState mote_build_continue(MoteNativeBuild *build) {
     if (!build->result) {
-        return plan_program(build) ? MOTE_BUILD_GOING_ON : MOTE_BUILD_FAILED;
+        return (build->phase < MOTE_IR_PHASE_COUNT ? continue_ir : plan_program)(build) ? MOTE_BUILD_GOING_ON
+                                                                                        : MOTE_BUILD_FAILED;
     }
     while (build->next < build->ir.node_count && build->ir.nodes[build->next].fragment == 0) {
         pass_node(build);

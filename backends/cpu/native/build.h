@@ -1,8 +1,8 @@
 // Builds a native plan: one in which each fragment of the program is a single instruction that calls generated code.
 //
 // The work comes in pieces that each take well under a millisecond, so that a large stage can be spread over several
-// steps. The first builds the IR again, since that takes less than keeping it would. Then there is one for each
-// fragment, and the last makes the code executable.
+// steps. The first few build the IR again, which would take much memory to keep. The next makes the plan. Then there is
+// one for each fragment, and the last makes the code executable.
 #ifndef MOTE_BACKENDS_CPU_NATIVE_BUILD_H
 #define MOTE_BACKENDS_CPU_NATIVE_BUILD_H
 
@@ -41,6 +41,7 @@ typedef struct MoteNativeBuild {
 
     MoteNativePlan *result;
     MoteIr ir;
+    MoteIrPhase phase; // The IR's next.
     MoteAddress *homes;
     uint32_t record_width; // See MoteFragmentJob for this and `fields`.
     uint32_t *fields;
@@ -51,7 +52,7 @@ typedef struct MoteNativeBuild {
     MoteAssembler assembler;
 } MoteNativeBuild;
 
-// Whether a program is one that native code may speed up, and short enough for the first piece to be quick.
+// Whether a program is one that native code may speed up, and short enough for each piece to be quick.
 bool mote_is_worth_building(const MoteEffect *effect, const MoteStage *stage, uint32_t kind);
 // Does the next piece. It needs Mote's floating-point mode.
 MoteBuildState mote_build_continue(MoteNativeBuild *build);
