@@ -1,4 +1,4 @@
-// Cuts a task into blocks, has the machine run them, and removes or flags the killed elements.
+// Cuts a task into blocks, and has the machine run them.
 //
 // A long range runs in blocks of its own. Short ranges share blocks, so that instruction dispatch is paid once for many
 // instances. A shared block runs in place if its ranges lie side by side and fill most of its lanes. Otherwise they are
@@ -6,6 +6,7 @@
 #include "backends/cpu/schedule/blocks.h"
 
 #include "backends/cpu/schedule/cell_order.h"
+#include "backends/cpu/schedule/removal.h"
 
 enum {
     MIN_BLOCK_LANES = 4 * MOTE_GROUP_LANES, // Fewer old particles than this join the newborns' block.
@@ -15,73 +16,8 @@ enum {
     LIGHT_WORK = 2,       // A plan is bound by memory up to this cost for each varying binding.
 };
 
-typedef struct TaskRun {
-    MoteMachine *machine;
-    const MoteCpuTask *task;
-    const MoteStage *stage;
-    uint32_t max_small_rows;         // A range that has no more elements to run than this may share a block.
-    uint32_t removed;                // The elements removed so far from the current range.
-    uint32_t swept;                  // The tombstones that a sweep has removed from it in this run.
-    MoteCompactionState *compaction; // The state of the current range, or NULL if it has none.
-    bool flagged;                    // The task has flagged rows that must be removed after this run.
-} TaskRun;
-
-// Masks
-
-// Sets the lane groups that a segment would have, if it began at lane 0, to its bits of `mask`.
-static void extract_lanes(MoteLaneMask *to, const MoteLaneMask *mask, const MoteBlockSegment *segment) {
-    memset(to, 0, sizeof *to);
-    uint32_t end = segment->lane + segment->count;
-    for (uint32_t lane = mote_mask_next(mask, segment->lane); lane < end; lane = mote_mask_next(mask, lane + 1)) {
-        to->words[(lane - segment->lane) / 64] |= (uint64_t)1 << (lane - segment->lane) % 64;
-    }
-}
-
-// Removal
-
-static bool keeps_tombstones(const TaskRun *run) { return run->compaction && run->compaction->keeps; }
-
-static void flag_killed_rows(TaskRun *run, const MoteBlockSegment *segment) {
-    const MoteLaneMask *killed = &run->machine->killed;
-    const MoteLaneBlock *block = &run->machine->block;
-    uint16_t *restrict flags = run->task->killed_rows;
-    run->flagged |= !keeps_tombstones(run);
-    if (block->layout == MOTE_LAYOUT_IN_PLACE) {
-        flags += segment->row / MOTE_GROUP_LANES;
-        for (size_t i = 0, groups = mote_groups_for(segment->count); i < groups; i++) {
-            flags[i] |= killed->groups[segment->lane / MOTE_GROUP_LANES + i];
-        }
-        return;
-    }
-    uint32_t end = segment->lane + segment->count;
-    for (uint32_t lane = mote_mask_next(killed, segment->lane); lane < end; lane = mote_mask_next(killed, lane + 1)) {
-        // Another thread may own other rows of the lane group.
-        uint32_t row = block->in_cell_order ? block->rows[lane] : segment->row + (lane - segment->lane);
-        __atomic_fetch_or(&flags[row / MOTE_GROUP_LANES], (uint16_t)(1U << row % MOTE_GROUP_LANES), __ATOMIC_RELAXED);
-    }
-}
-
-// Compacts a segment while it is still in the cache. The range's `count` marks its end, so that is lowered only after
-// its last segment.
-static void compact_segment(TaskRun *run, const MoteBlockSegment *segment, const uint16_t *killed) {
-    const MoteMachine *machine = run->machine;
-    MoteLaneMask shifted;
-    if (machine->block.layout == MOTE_LAYOUT_PACKED) {
-        extract_lanes(&shifted, &machine->killed, segment);
-        killed = shifted.groups;
-    }
-    run->removed += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data), segment->row,
-                                              run->removed, killed, mote_groups_for(segment->count));
-    if (segment->index + segment->count == segment->range->count) {
-        segment->range->count -= run->removed;
-        run->removed = 0;
-    }
-}
-
-static bool compacts_by_block(const TaskRun *run) { return !run->task->defers_removal && !keeps_tombstones(run); }
-
 // Returns the flags of a segment's tombstones, or NULL if its range has none.
-static const uint16_t *tombstones_of(const TaskRun *run, const MoteBlockSegment *segment) {
+static const uint16_t *tombstones_of(const MoteTaskRun *run, const MoteBlockSegment *segment) {
     bool has_any = run->compaction && run->compaction->tombstones > 0;
     return has_any ? &run->task->killed_rows[segment->row / MOTE_GROUP_LANES] : NULL;
 }
@@ -92,60 +28,17 @@ static void clear_flagged(uint16_t *restrict groups, const uint16_t *flags, cons
     }
 }
 
-// Whether this run compacts a part of the current range's tombstones, block by block.
-static bool sweeps_by_block(const TaskRun *run) {
-    return keeps_tombstones(run) && run->compaction->sweeps_left > 0 && run->stage->usage.kills &&
-           !run->task->defers_removal;
+static bool moves_rows_by_block(const MoteTaskRun *run) {
+    return run->stage->usage.kills && (mote_compacts_by_block(run) || mote_sweeps_by_block(run));
 }
 
-static bool moves_rows_by_block(const TaskRun *run) {
-    return run->stage->usage.kills && (compacts_by_block(run) || sweeps_by_block(run));
-}
-
-// Compacts the part of a segment that this run's sweep covers, while it is still in the cache.
-static void sweep_segment(TaskRun *run, const MoteBlockSegment *segment) {
-    const MoteMachine *machine = run->machine;
-    uint32_t sweep_start = run->compaction->start / MOTE_GROUP_LANES + run->compaction->swept_groups;
-    uint32_t sweep_end = sweep_start + mote_groups_to_sweep(run->compaction);
-    uint32_t first = segment->row / MOTE_GROUP_LANES;
-    uint32_t end = first + mote_groups_for(segment->count);
-    first = first > sweep_start ? first : sweep_start;
-    end = end < sweep_end ? end : sweep_end;
-    if (first < end) {
-        run->swept += machine->kernels->compact(mote_columns_to_compact(machine->dispatch, machine->data),
-                                                first * MOTE_GROUP_LANES, run->swept, &run->task->killed_rows[first],
-                                                end - first);
-    }
-}
-
-// Compacts or flags each segment that has a killed lane. After a removal from an earlier block of the same range, the
-// block's rows must move back even if none was killed.
-static void remove_killed(TaskRun *run) {
-    MoteMachine *machine = run->machine;
-    const MoteLaneBlock *block = &machine->block;
-    const MoteBlockSegment *segment = block->segments;
-    for (uint32_t lane = run->removed > 0 ? 0 : mote_mask_next(&machine->killed, 0); lane < block->used;
-         lane = mote_mask_next(&machine->killed, segment->lane + segment->count)) {
-        while (segment->lane + segment->count <= lane) {
-            segment++;
-        }
-        if (!compacts_by_block(run)) {
-            flag_killed_rows(run, segment);
-        } else {
-            compact_segment(run, segment, &machine->killed.groups[segment->lane / MOTE_GROUP_LANES]);
-        }
-    }
-    machine->killed = (MoteLaneMask){0};
-    machine->has_killed = false;
-}
-
-static const MoteCpuPlan *plan_for(const TaskRun *run, MoteIrVariant variant) {
+static const MoteCpuPlan *plan_for(const MoteTaskRun *run, MoteIrVariant variant) {
     const MoteMachine *machine = run->machine;
     return variant == MOTE_IR_SINGLE && machine->block.in_cell_order ? machine->cell_order->plan
                                                                      : run->task->plans[variant];
 }
 
-static void run_plan(const TaskRun *run, MoteIrVariant variant) {
+static void run_plan(const MoteTaskRun *run, MoteIrVariant variant) {
     MoteMachine *machine = run->machine;
     machine->block.lanes = mote_round_to_groups(machine->block.used);
     if (run->stage->kind == MOTE_STAGE_PARTICLE_SPAWN) {
@@ -158,10 +51,10 @@ static void run_plan(const TaskRun *run, MoteIrVariant variant) {
     mote_tiers_count_block(mote_cpu_program(machine->dispatch, variant));
 }
 
-static void run_block(TaskRun *run, MoteIrVariant variant) {
+static void run_block(MoteTaskRun *run, MoteIrVariant variant) {
     run_plan(run, variant);
     if (run->machine->has_killed || run->removed > 0) {
-        remove_killed(run);
+        mote_remove_killed(run);
     }
 }
 
@@ -174,7 +67,7 @@ static bool hides_work(const MoteMachine *machine, const MoteCpuPlan *plan) {
 
 // Returns how many of `count` elements from `index` on the next block gets. If memory is the interpreter's bottleneck,
 // short blocks keep requests for all columns in flight at once.
-static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
+static uint32_t choose_block_length(const MoteTaskRun *run, MoteIrVariant variant, uint32_t index, uint32_t count) {
     const MoteCpuPlan *plan = plan_for(run, variant);
     if (plan->runs_long_blocks && run->machine->block.layout == MOTE_LAYOUT_IN_PLACE) {
         return mote_long_block_lanes(plan, &run->machine->dispatch->effect->tables[run->stage->table], index, count);
@@ -188,25 +81,25 @@ static uint32_t choose_block_length(const TaskRun *run, MoteIrVariant variant, u
 }
 
 // Tombstones that are to be removed in this run count as killed.
-static void run_short_block(TaskRun *run, MoteIrVariant variant) {
+static void run_short_block(MoteTaskRun *run, MoteIrVariant variant) {
     MoteMachine *machine = run->machine;
     const MoteBlockSegment *segment = machine->block.segments;
     const uint16_t *tombstones = tombstones_of(run, segment);
     mote_machine_activate_first(machine, segment->count);
     clear_flagged(mote_machine_mask(machine, 0)->groups, tombstones, segment);
     run_plan(run, variant);
-    for (size_t i = 0; tombstones && compacts_by_block(run) && i < mote_groups_for(segment->count); i++) {
+    for (size_t i = 0; tombstones && mote_compacts_by_block(run) && i < mote_groups_for(segment->count); i++) {
         machine->killed.groups[i] |= tombstones[i];
         machine->has_killed = true;
     }
     if (machine->has_killed || run->removed > 0) {
-        remove_killed(run);
+        mote_remove_killed(run);
     }
 }
 
 // The killed lanes start as the tombstones, and killing one again does no harm. So only the lanes past the end need to
 // be cleared afterwards.
-static void run_long_block(TaskRun *run, const MoteCpuPlan *plan) {
+static void run_long_block(MoteTaskRun *run, const MoteCpuPlan *plan) {
     MoteMachine *machine = run->machine;
     const MoteBlockSegment *segment = machine->block.segments;
     const uint16_t *tombstones = tombstones_of(run, segment);
@@ -225,17 +118,17 @@ static void run_long_block(TaskRun *run, const MoteCpuPlan *plan) {
     tombstones ? memcpy(killed, tombstones, groups * sizeof *killed) : memset(killed, 0, groups * sizeof *killed);
     run_plan(run, MOTE_IR_SINGLE);
     killed[groups - 1] &= last_group;
-    if (compacts_by_block(run)) {
-        compact_segment(run, segment, killed);
+    if (mote_compacts_by_block(run)) {
+        mote_compact_segment(run, segment, killed);
     } else {
         memcpy(run->task->killed_rows + segment->row / MOTE_GROUP_LANES, killed, groups * sizeof *killed);
-        run->flagged |= !keeps_tombstones(run) && machine->kernels->count_flags(killed, (uint32_t)groups) > 0;
+        run->flagged |= !mote_keeps_tombstones(run) && machine->kernels->count_flags(killed, (uint32_t)groups) > 0;
     }
 }
 
 // Returns the index from which blocks need the mixed plan, because newborns have a DeltaTime of their own. Returns
 // UINT32_MAX if no block does.
-static uint32_t first_mixed_index(const TaskRun *run, const MoteRange *range, uint32_t end) {
+static uint32_t first_mixed_index(const MoteTaskRun *run, const MoteRange *range, uint32_t end) {
     if (run->stage->kind != MOTE_STAGE_PARTICLE_UPDATE || !run->stage->usage.engine[MOTE_ENGINE_DELTA_TIME]) {
         return UINT32_MAX;
     }
@@ -245,7 +138,7 @@ static uint32_t first_mixed_index(const TaskRun *run, const MoteRange *range, ui
     return range->old_count < end ? range->old_count / MOTE_GROUP_LANES * MOTE_GROUP_LANES : UINT32_MAX;
 }
 
-static void run_own_block(TaskRun *run, MoteIrVariant variant, MoteRange *range, uint32_t index, uint32_t count) {
+static void run_own_block(MoteTaskRun *run, MoteIrVariant variant, MoteRange *range, uint32_t index, uint32_t count) {
     MoteLaneBlock *block = &run->machine->block;
     const MoteCellOrder *cell_order = run->machine->cell_order;
     block->segments[0] = (MoteBlockSegment){range, index, range->start + index, 0, count};
@@ -260,8 +153,8 @@ static void run_own_block(TaskRun *run, MoteIrVariant variant, MoteRange *range,
     } else {
         run_short_block(run, variant);
     }
-    if (sweeps_by_block(run)) {
-        sweep_segment(run, block->segments);
+    if (mote_sweeps_by_block(run)) {
+        mote_sweep_segment(run, block->segments);
     }
     if (block->in_cell_order && run->task->plans[variant]->loops) {
         mote_cell_order_save_passes(cell_order, block, run->machine->passes.own);
@@ -270,7 +163,7 @@ static void run_own_block(TaskRun *run, MoteIrVariant variant, MoteRange *range,
 
 // Runs the whole long blocks from `index` up to `end` from the last to the first, if the task asks for that and no row
 // moves. Returns the index after them.
-static uint32_t run_backwards(TaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
+static uint32_t run_backwards(MoteTaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
     const MoteCpuPlan *plan = run->task->plans[MOTE_IR_SINGLE];
     if (!run->task->runs_backwards || !plan->runs_long_blocks || plan->has_stencils || end < index ||
         run->machine->block.layout != MOTE_LAYOUT_IN_PLACE || moves_rows_by_block(run)) {
@@ -285,7 +178,7 @@ static uint32_t run_backwards(TaskRun *run, MoteRange *range, uint32_t index, ui
 }
 
 // Runs the elements of a range from `index` up to `end`, in blocks of their own.
-static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
+static void run_alone(MoteTaskRun *run, MoteRange *range, uint32_t index, uint32_t end) {
     MoteLaneBlock *block = &run->machine->block;
     const MoteCellOrder *cell_order = run->machine->cell_order;
     block->in_cell_order = cell_order && range->count >= cell_order->min_rows;
@@ -304,7 +197,7 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
         run_own_block(run, variant, range, index, count);
         index += count;
     }
-    if (sweeps_by_block(run)) {
+    if (mote_sweeps_by_block(run)) {
         mote_tombstones_advance_sweep(run->task->tombstones, run->compaction, run->swept);
     }
     run->removed = run->swept = 0; // A fault may have cut the range short.
@@ -314,7 +207,7 @@ static void run_alone(TaskRun *run, MoteRange *range, uint32_t index, uint32_t e
 
 // Blocks of several ranges
 
-static bool is_small(const TaskRun *run, const MoteRange *range) {
+static bool is_small(const MoteTaskRun *run, const MoteRange *range) {
     return range->count - mote_range_first(range, run->stage) <= run->max_small_rows;
 }
 
@@ -333,7 +226,7 @@ static inline void add_range(MoteLaneBlock *restrict block, MoteRange *range, ui
 }
 
 // Returns the range after those that one block should run in place, or `first` if packing them costs less.
-static const MoteRange *find_run_in_place(const TaskRun *run, const MoteRange *first, const MoteRange *end) {
+static const MoteRange *find_run_in_place(const MoteTaskRun *run, const MoteRange *first, const MoteRange *end) {
     const MoteCpuPlan *plan = run->task->plans[MOTE_IR_MIXED];
     const MoteRange *range = first;
     uint64_t elements = 0;
@@ -359,7 +252,7 @@ static const MoteRange *find_run_in_place(const TaskRun *run, const MoteRange *f
 // Each of the next two functions fills a block with as many small ranges as fit, starting at `range`, and returns the
 // range after them.
 
-static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const MoteRange *end) {
+static MoteRange *combine_ranges(const MoteTaskRun *run, MoteRange *range, const MoteRange *end) {
     MoteLaneBlock *block = &run->machine->block;
     uint32_t vector_lanes = run->machine->kernels->vector_lanes;
     const MoteRange *after_run = find_run_in_place(run, range, end);
@@ -390,7 +283,7 @@ static MoteRange *combine_ranges(const TaskRun *run, MoteRange *range, const Mot
     return range;
 }
 
-static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const MoteRange *end) {
+static MoteRange *combine_newborns(const MoteTaskRun *run, MoteRange *range, const MoteRange *end) {
     MoteLaneBlock *block = &run->machine->block;
     uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED]->lanes;
     uint32_t lane = 0;
@@ -413,27 +306,6 @@ static MoteRange *combine_newborns(const TaskRun *run, MoteRange *range, const M
     return range;
 }
 
-// Returns a bit for each of the first 64 columns that only a removal touches.
-static uint64_t find_unused_columns(const TaskRun *run) {
-    const MoteRegisterBindings *bound = &run->task->plans[MOTE_IR_MIXED]->varyings;
-    uint32_t count = mote_columns_to_compact(run->machine->dispatch, run->machine->data).count;
-    uint64_t unused = count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
-    for (const MoteRegisterBinding *binding = bound->items; binding < bound->items + bound->count; binding++) {
-        unused &= binding->storage == MOTE_STORAGE_ELEMENT && binding->slot < 64 ? ~((uint64_t)1 << binding->slot)
-                                                                                 : UINT64_MAX;
-    }
-    return unused;
-}
-
-// Prefetches the columns that only a removal touches. Small ranges are compacted at once, so every killed element would
-// otherwise cause a cache miss in each of those columns.
-static void prefetch_unused_columns(const MoteMachine *machine, uint64_t unused) {
-    for (; unused != 0; unused &= unused - 1) {
-        const uint32_t *column = mote_host_column(machine->elements, (uint32_t)__builtin_ctzll(unused));
-        mote_machine_prefetch(machine, column + machine->block.segments[0].row);
-    }
-}
-
 bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
     const MoteStage *stage = machine->dispatch->stage;
     bool spawning = stage->kind == MOTE_STAGE_PARTICLE_SPAWN;
@@ -441,11 +313,11 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
     const MoteCpuPlan *mixed = task->plans[MOTE_IR_MIXED];
     bool shares_little = (mixed->loops && stage->usage.tables.count > 0) || hides_work(machine, mixed);
     uint32_t limit = shares_little ? MOTE_GROUP_LANES : mixed->lanes / 2;
-    TaskRun run = {machine, task, stage,
-                   .max_small_rows = limit < task->max_shared_rows ? limit : task->max_shared_rows};
+    MoteTaskRun run = {machine, task, stage,
+                       .max_small_rows = limit < task->max_shared_rows ? limit : task->max_shared_rows};
     MoteRange *range = machine->dispatch->ranges + task->from.range;
     MoteRange *end = machine->dispatch->ranges + task->to.range; // The first range that the task does not finish.
-    uint64_t unused = machine->prefetches && stage->usage.kills ? find_unused_columns(&run) : 0;
+    uint64_t unused = machine->prefetches && stage->usage.kills ? mote_find_unused_columns(&run) : 0;
     if (task->from.index > 0) {
         run_alone(&run, range, task->from.index, range == end ? task->to.index : range->count);
         range++;
@@ -455,7 +327,7 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
             range = spawning ? combine_newborns(&run, range, end) : combine_ranges(&run, range, end);
             if (machine->block.used > 0) {
                 run_block(&run, MOTE_IR_MIXED);
-                prefetch_unused_columns(machine, unused);
+                mote_prefetch_unused_columns(machine, unused);
             }
         } else {
             run_alone(&run, range, mote_range_first(range, stage), range->count);

@@ -97,7 +97,7 @@ static uint32_t first_task_of(const StageRun *run, uint32_t thread) {
     return run->task_count * thread / run->thread_count;
 }
 
-// Returns the next task of a thread's share that nobody has, or MOTE_NONE.
+// Returns the next task of a thread's share that nobody has, or MOTE_NONE. The first is always the thread's own.
 static uint32_t claim_task(const StageRun *run, uint32_t thread) {
     atomic_uint *next = &run->cpu->machines[thread].next_task;
     uint32_t end = first_task_of(run, thread + 1);
@@ -124,11 +124,8 @@ static void run_tasks(void *argument, uint32_t index) {
     machine->is_parallel = run->thread_count > 1;
     machine->cell_order = run->cell_order;
     machine->prefetches = run->prefetches;
-    if (!machine->is_parallel) {
-        run_task(run, machine, 0);
-        return;
-    }
-    for (uint32_t i = 0; i < run->thread_count; i++) {
+    run_task(run, machine, first_task_of(run, index));
+    for (uint32_t i = 0; machine->is_parallel && i < run->thread_count; i++) {
         for (uint32_t task; (task = claim_task(run, (index + i) % run->thread_count)) != MOTE_NONE;) {
             run_task(run, machine, task);
         }
@@ -146,7 +143,7 @@ static void run_all_tasks(StageRun *run) {
         mote_run_jobs(&run->cpu->jobs, copy_records, run, run->thread_count);
     }
     for (uint32_t i = 0; run->thread_count > 1 && i < run->thread_count; i++) {
-        atomic_store_explicit(&run->cpu->machines[i].next_task, first_task_of(run, i), memory_order_relaxed);
+        atomic_store_explicit(&run->cpu->machines[i].next_task, first_task_of(run, i) + 1, memory_order_relaxed);
     }
     mote_run_jobs(&run->cpu->jobs, run_tasks, run, run->thread_count);
     if (run->cell_order) {
