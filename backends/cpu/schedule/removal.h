@@ -3,7 +3,7 @@
 #ifndef MOTE_BACKENDS_CPU_SCHEDULE_REMOVAL_H
 #define MOTE_BACKENDS_CPU_SCHEDULE_REMOVAL_H
 
-#include "backends/cpu/schedule/blocks.h"
+#include "backends/cpu/schedule/task.h"
 
 typedef struct MoteTaskRun {
     MoteMachine *machine;
