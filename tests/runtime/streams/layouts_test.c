@@ -183,17 +183,19 @@ static void check_lone_nan(Play *play, void *context) {
 }
 
 START_TEST(one_nan_among_many_words_is_found) {
-    play_on(configurations_on_processor(),
-            source_text("user int odd = 0;\n"
-                        "emitter E(capacity: 45) {\n"
-                        "    emitter_update { spawn(45); }\n"
-                        "    particle_spawn {\n"
-                        "        float Particles.F = sqrt(Particles.ID == User.odd ? -1.0 : 1.0);\n"
-                        "        int Particles.N = -1 | Particles.ID;\n"
-                        "    }\n"
-                        "    render sprites(material: \"camera\") { float Render.F = Particles.F; int Render.N = Particles.N; }\n"
-                        "}"),
-            check_lone_nan, NULL);
+    play_on(
+        configurations_on_processor(),
+        source_text(
+            "user int odd = 0;\n"
+            "emitter E(capacity: 45) {\n"
+            "    emitter_update { spawn(45); }\n"
+            "    particle_spawn {\n"
+            "        float Particles.F = sqrt(Particles.ID == User.odd ? -1.0 : 1.0);\n"
+            "        int Particles.N = -1 | Particles.ID;\n"
+            "    }\n"
+            "    render sprites(material: \"camera\") { float Render.F = Particles.F; int Render.N = Particles.N; }\n"
+            "}"),
+        check_lone_nan, NULL);
 }
 END_TEST
 
