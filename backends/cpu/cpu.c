@@ -73,7 +73,7 @@ static MotePrepared *prepare(MoteBackend *backend, const MoteEffect *effect, Mot
     MotePrepared *prepared = mote_arena_allocate(&arena, 1, sizeof *prepared);
     MoteCpuPlan(*plans)[MOTE_IR_VARIANT_COUNT] = mote_arena_allocate(&arena, effect->stage_count, sizeof *plans);
     uint8_t **passes = mote_arena_allocate(&arena, effect->stage_count, sizeof *passes);
-    MoteTieredEffect tiered = {.effect = effect, .stage_count = effect->stage_count};
+    MoteTieredEffect tiered = {.effect = effect, .plans = plans, .stage_count = effect->stage_count};
     tiered.programs = mote_arena_allocate(&arena, effect->stage_count, sizeof *tiered.programs);
     if (!prepared || !plans || !passes || !tiered.programs) {
         mote_arena_release(&arena);

@@ -3,8 +3,8 @@
 // The function loops over the lanes, a few vectors at a time. It loads what the fragment reads of the rest of the
 // program, and stores only what the rest reads of it. Its parts, in the order in which they run, are:
 //
-//   lower.c        The fragment becomes vector primitives in SSA form. operators.c and reads.c define the nodes in
-//   them. interleave.c   Dead nodes go, uniform ones move out of the loop, and the rest are repeated for each vector.
+//   lower.c        The fragment becomes vector primitives in SSA form, as operators.c and reads.c define them.
+//   interleave.c   Dead nodes go, uniform ones move out of the loop, and the rest are repeated for each vector.
 //   residents.c    The most used pointers and uniform values get registers for the whole function.
 //   registers.c    One forward pass allocates registers by furthest next use, and has the target encode each node.
 //
@@ -15,8 +15,8 @@
 
 #include "backends/cpu/generator/target.h"
 
-// This is the MoteIrPredicate to build an IR with.
-bool mote_can_generate(const MoteIr *ir, const MoteIrNode *node);
+// This is the MoteIrMeasure to build an IR with.
+uint32_t mote_generated_size(const MoteIr *ir, const MoteIrNode *node);
 
 // A fragment to generate, and then the result.
 typedef struct MoteFragmentJob {

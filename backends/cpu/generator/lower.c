@@ -45,21 +45,26 @@ static const MoteVectorNode *node_of(const Lowering *lowering, uint32_t value) {
     return &lowering->builder->code.nodes[value];
 }
 
-bool mote_can_generate(const MoteIr *ir, const MoteIrNode *node) {
+// A stage that searches may read its own particles from gathered records, which is faster than a generated read.
+static bool may_read_records(const MoteIr *ir, const MoteIrNode *node) {
+    return ir->variant != MOTE_IR_HOST && ir->stage->usage.searched.count > 0 &&
+           ir->effect->columns[node->columns[0]].table == ir->stage->table;
+}
+
+uint32_t mote_generated_size(const MoteIr *ir, const MoteIrNode *node) {
+    enum { READ_SIZE = 4 };
     switch (node->op) {
     case MOTE_IR_mov:
     case MOTE_IR_mov_if:
     case MOTE_IR_kill:
     case MOTE_IR_MASK:
     case MOTE_IR_LISTED_ROW:
+    case MOTE_IR_LINE_END: return 1;
     case MOTE_IR_NEIGHBOR_INDEX:
-    case MOTE_IR_READ_NEIGHBOR:
-    case MOTE_IR_LINE_END: return true;
-    case MOTE_IR_curve: return mote_vector_has_curve(ir->effect->curve_columns[node->curve]);
-    case MOTE_IR_read: // A stage that searches may read its own particles from gathered records, which is faster.
-        return ir->variant == MOTE_IR_HOST || ir->stage->usage.searched.count == 0 ||
-               ir->effect->columns[node->columns[0]].table != ir->stage->table;
-    default: return mote_vector_has_operator(node->op);
+    case MOTE_IR_READ_NEIGHBOR: return READ_SIZE * node->result_count;
+    case MOTE_IR_read: return may_read_records(ir, node) ? 0 : READ_SIZE * node->result_count;
+    case MOTE_IR_curve: return mote_vector_curve_size(ir->effect->curve_columns[node->curve]);
+    default: return mote_vector_operator_size(node->op);
     }
 }
 
@@ -261,16 +266,33 @@ static void add_exit(const Lowering *lowering, uint32_t mask, uint32_t first_phi
     mote_vector_op(lowering->builder, MOTE_V_EXIT, mask, 0);
 }
 
-// Counts a pass, and now and then checks that no lane has made too many of any loop.
-static void end_pass(const Lowering *lowering, uint32_t variable, bool is_divergent) {
+// Returns the larger of `most` and the passes of every loop, at the end of the loop at a node. A loop around that one
+// which is not divergent has yet to add its latest passes to those of the lanes.
+static uint32_t find_most_passes(const Lowering *lowering, uint32_t at, uint32_t most) {
+    for (uint32_t i = 0; i < lowering->job->fragment.loop_count; i++) {
+        uint32_t other = lowering->loops[i];
+        const MoteIrNode *node = &lowering->ir->nodes[other];
+        uint32_t passes = read_variable(lowering, passes_variable(lowering, i));
+        most = mote_vector_op(lowering->builder, MOTE_V_INT_MAX, most, passes);
+        if (other < at && node->nesting.partner > at && !node->divergent) {
+            uint32_t latest = read_variable(lowering, loop_variable(lowering, other));
+            most = mote_vector_op(lowering->builder, MOTE_V_INT_MAX, most, latest);
+        }
+    }
+    return most;
+}
+
+// Counts a pass of the loop at a node, and now and then checks that no lane has made too many. The checks may all fall
+// to one loop, so each looks at them all.
+static void end_pass(const Lowering *lowering, uint32_t at) {
     MoteVectorBuilder *builder = lowering->builder;
+    uint32_t variable = loop_variable(lowering, at);
+    bool is_divergent = lowering->ir->nodes[at].divergent;
     uint32_t *count = &lowering->variables[variable + is_divergent].current;
     uint32_t passed = is_divergent ? lowering->variables[variable].current : mote_vector_constant(builder, UINT32_MAX);
     uint32_t most = *count = mote_vector_op(builder, MOTE_V_INT_SUB, *count, passed);
     uint32_t start = mote_vector_op(builder, MOTE_V_CHECKPOINT, 0, 0);
-    for (uint32_t i = 0; lowering->job->fragment.loop_count > 1 && i < lowering->job->fragment.loop_count; i++) {
-        most = mote_vector_op(builder, MOTE_V_INT_MAX, most, read_variable(lowering, passes_variable(lowering, i)));
-    }
+    most = lowering->job->fragment.loop_count > 1 ? find_most_passes(lowering, at, most) : most;
     uint32_t limit = mote_vector_constant(builder, MOTE_MAX_LOOP_PASSES);
     mote_vector_op(builder, MOTE_V_ABORT, mote_vector_op(builder, MOTE_V_INT_GREATER, most, limit), 0);
     mote_vector_op(builder, MOTE_V_END, 0, 0);
@@ -301,7 +323,7 @@ static void lower_passes(Lowering *lowering, uint32_t loop, uint32_t mask) {
     if (!has_exit) {
         add_exit(lowering, lowering->variables[variable].current, first_phi);
     }
-    end_pass(lowering, variable, is_divergent);
+    end_pass(lowering, loop);
     close_construct(lowering, first_phi, start);
     lowering->lanes = before;
 }
@@ -425,7 +447,7 @@ void mote_lower_fragment(MoteFragmentJob *job, MoteVectorBuilder *builder) {
         lowering.lanes.mask = job->fragment.reads_mask
                                   ? mote_vector_add(builder, (MoteVectorNode){MOTE_V_FLAGS, .index = MOTE_FLAGS_ACTIVE})
                                   : mote_vector_constant(builder, UINT32_MAX);
-        for (uint32_t at = job->first, end; at < job->end; at = end) {
+        for (uint32_t at = job->first, end; at < job->end && !builder->code.failed; at = end) {
             end = lower_item(&lowering, at);
             store_results(&lowering, at, end);
         }

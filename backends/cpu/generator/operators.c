@@ -104,6 +104,7 @@ typedef struct Definition {
     bool swaps;
     bool inverts;
     Expansion *expand;
+    uint8_t size; // The primitives of an expansion that has more than two.
 } Definition;
 
 static const Definition DEFINITIONS[MOTE_IR_OP_COUNT] = {
@@ -114,23 +115,23 @@ static const Definition DEFINITIONS[MOTE_IR_OP_COUNT] = {
     [MOTE_IR_sqrt] = {MOTE_V_SQRT},
     [MOTE_IR_neg] = {.expand = expand_neg},
     [MOTE_IR_abs] = {.expand = expand_abs},
-    [MOTE_IR_min] = {.expand = expand_min},
-    [MOTE_IR_max] = {.expand = expand_max},
-    [MOTE_IR_sign] = {.expand = expand_sign},
+    [MOTE_IR_min] = {.expand = expand_min, .size = 3},
+    [MOTE_IR_max] = {.expand = expand_max, .size = 3},
+    [MOTE_IR_sign] = {.expand = expand_sign, .size = 3},
     [MOTE_IR_saturate] = {.expand = expand_saturate},
     [MOTE_IR_step] = {.expand = expand_step},
     [MOTE_IR_floor] = {MOTE_V_FLOOR},
     [MOTE_IR_ceil] = {MOTE_V_CEIL},
     [MOTE_IR_round] = {MOTE_V_ROUND},
     [MOTE_IR_trunc] = {MOTE_V_TRUNC},
-    [MOTE_IR_frac] = {.expand = expand_frac},
-    [MOTE_IR_hash] = {.expand = expand_hash},
-    [MOTE_IR_mix] = {.expand = expand_mix},
-    [MOTE_IR_random] = {.expand = expand_random},
+    [MOTE_IR_frac] = {.expand = expand_frac, .size = 3},
+    [MOTE_IR_hash] = {.expand = expand_hash, .size = 9},
+    [MOTE_IR_mix] = {.expand = expand_mix, .size = 10},
+    [MOTE_IR_random] = {.expand = expand_random, .size = 13},
     [MOTE_IR_int_add] = {MOTE_V_INT_ADD},
     [MOTE_IR_int_sub] = {MOTE_V_INT_SUB},
     [MOTE_IR_int_mul] = {MOTE_V_INT_MUL},
-    [MOTE_IR_mul_high] = {.expand = expand_mul_high},
+    [MOTE_IR_mul_high] = {.expand = expand_mul_high, .size = 16},
     [MOTE_IR_int_neg] = {.expand = expand_int_neg},
     [MOTE_IR_int_abs] = {MOTE_V_INT_ABS},
     [MOTE_IR_int_min] = {MOTE_V_INT_MIN},
@@ -159,15 +160,16 @@ static const Definition DEFINITIONS[MOTE_IR_OP_COUNT] = {
     [MOTE_IR_xor] = {MOTE_V_XOR},
     [MOTE_IR_not] = {.expand = expand_not},
     [MOTE_IR_to_float] = {MOTE_V_TO_FLOAT},
-    [MOTE_IR_to_int] = {.expand = expand_to_int},
+    [MOTE_IR_to_int] = {.expand = expand_to_int, .size = 6},
 };
 
-bool mote_vector_has_operator(MoteIrOp op) {
-    return DEFINITIONS[op].primitive != MOTE_V_LOAD || DEFINITIONS[op].expand;
+uint32_t mote_vector_operator_size(MoteIrOp op) {
+    const Definition *definition = &DEFINITIONS[op];
+    return definition->size > 0 ? definition->size : definition->primitive != MOTE_V_LOAD || definition->expand;
 }
 
 uint32_t mote_vector_operator(MoteVectorBuilder *builder, MoteIrOp op, uint32_t a, uint32_t b) {
-    assert(mote_vector_has_operator(op));
+    assert(mote_vector_operator_size(op) > 0);
     const Definition *definition = &DEFINITIONS[op];
     if (definition->expand) {
         return definition->expand(builder, a, b);
@@ -178,7 +180,10 @@ uint32_t mote_vector_operator(MoteVectorBuilder *builder, MoteIrOp op, uint32_t 
 
 // Curves
 
-bool mote_vector_has_curve(MoteCurveColumn curve) { return curve.key_count <= MAX_CURVE_KEYS; }
+// A key costs a comparison, and four selects with their constants. A curve's components share half of that.
+uint32_t mote_vector_curve_size(MoteCurveColumn curve) {
+    return curve.key_count <= MAX_CURVE_KEYS ? 6 * curve.key_count : 0;
+}
 
 // Returns the entry of `numbers` for the last key before `end` that t has reached, or the first entry. If `differences`
 // is set, it is the difference from that entry to the next.
@@ -193,7 +198,7 @@ static Value pick_key(Builder *code, const Value *reached, uint32_t end, const f
 
 // The components of a curve have the same times, so value numbering leaves one search and one division for all.
 uint32_t mote_vector_curve(MoteVectorBuilder *code, MoteCurveColumn curve, uint32_t t) {
-    assert(mote_vector_has_curve(curve) && curve.key_count > 0);
+    assert(mote_vector_curve_size(curve) > 0);
     uint32_t last = curve.key_count - 1;
     Value reached[MAX_CURVE_KEYS] = {0};
     for (uint32_t key = 1; key <= last; key++) {

@@ -9,6 +9,7 @@ typedef struct MoteInterned {
     uint64_t hash;
     size_t size;
     size_t references;
+    void *attachment;
     unsigned char bytes[];
 } Interned;
 
@@ -68,6 +69,8 @@ const void *mote_intern_commit(MoteInternTable *table, void *block) {
     table->count++;
     return block;
 }
+
+void **mote_intern_attachment(const void *block) { return &header_of(block)->attachment; }
 
 void mote_intern_release(MoteInternTable *table, const void *block) {
     Interned *entry = block ? header_of(block) : NULL;

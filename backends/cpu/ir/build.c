@@ -90,7 +90,7 @@ bool mote_ir_build(MoteIr variants[MOTE_IR_VARIANT_COUNT], const MoteEffect *eff
 }
 
 void mote_ir_build_in_fragments(MoteIr *ir, MoteIrVariant variant, bool in_cell_order, MoteIrPhase phase) {
-    assert(ir->can_generate && (variant == MOTE_IR_SINGLE || !in_cell_order));
+    assert(ir->generated_size && (variant == MOTE_IR_SINGLE || !in_cell_order));
     switch (phase) {
     case MOTE_IR_LOWERING:
         ir->variant = variant == MOTE_IR_SINGLE ? MOTE_IR_MIXED : variant;

@@ -10,8 +10,8 @@
 #include "backends/cpu/ir/passes.h"
 
 enum {
-    FRAGMENT_NODES = 384,      // A fragment ends with the item that takes it past this many nodes.
-    MAX_ITEM_NODES = 768,      // Together, these two limits bound the time that one fragment takes to generate.
+    FRAGMENT_SIZE = 512,       // A fragment ends before the item that would take its generated size past this.
+    MAX_ITEM_SIZE = 768,       // Together, these two limits bound the time that one fragment takes to generate.
     MAX_HOISTED_BROADCASTS = 4 // A branch with more is worth skipping for a whole block, before they are made.
 };
 
@@ -30,6 +30,15 @@ static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 static bool opens_block(const MoteIrNode *node) { return node->op == MOTE_IR_if || node->op == MOTE_IR_loop; }
+
+// Returns the generated size of the nodes from `first` to `last`. It stops counting once that is too large for an item.
+static uint32_t measure(const MoteIr *ir, uint32_t first, uint32_t last) {
+    uint32_t size = 0;
+    for (uint32_t at = first; at <= last && size <= MAX_ITEM_SIZE; at++) {
+        size += larger(ir->generated_size(ir, &ir->nodes[at]), 1);
+    }
+    return size;
+}
 
 // Finding the items
 
@@ -72,7 +81,7 @@ static bool can_generate_block(const MoteIr *ir, uint32_t first, uint32_t last) 
     uint32_t depth = 0;
     uint32_t loops = 0;
     uint32_t broadcasts = 0;
-    bool can = last - first < MAX_ITEM_NODES;
+    bool can = measure(ir, first, last) <= MAX_ITEM_SIZE;
     for (uint32_t at = first; can && at <= last; at++) {
         const MoteIrNode *node = &ir->nodes[at];
         depth += (uint32_t)opens_block(node) - (node->op == MOTE_IR_end);
@@ -84,7 +93,7 @@ static bool can_generate_block(const MoteIr *ir, uint32_t first, uint32_t last) 
         } else if (mote_ir_leaves_loop(node->op)) {
             can = node->nesting.partner >= first;
         } else if (!mote_ir_is_control(node->op) && !can_float(ir, node)) {
-            can = ir->can_generate(ir, node) && !has_escaping_uniform(ir, node, last);
+            can = ir->generated_size(ir, node) > 0 && !has_escaping_uniform(ir, node, last);
         }
         can &= depth <= MOTE_IR_MAX_FRAGMENT_DEPTH && broadcasts <= MAX_HOISTED_BROADCASTS;
     }
@@ -127,7 +136,7 @@ static bool is_barrier(const MoteIr *ir, uint32_t first) {
 
 static bool is_generated(const MoteIr *ir, uint32_t first) {
     const MoteIrNode *node = &ir->nodes[first];
-    return mote_ir_is_control(node->op) ? !is_barrier(ir, first) : ir->can_generate(ir, node);
+    return mote_ir_is_control(node->op) ? !is_barrier(ir, first) : ir->generated_size(ir, node) > 0;
 }
 
 // The sink takes spawn requests in order, and searches are charged in order. A `kill` can go anywhere.
@@ -248,18 +257,19 @@ static uint32_t count_loops(const MoteIr *ir, uint32_t first, uint32_t last) {
 
 static void number_fragments(MoteIr *ir) {
     MoteIrNode *nodes = ir->nodes;
-    uint32_t start = 0;
+    uint32_t size = 0;
     uint32_t loops = 0;
     for (uint32_t at = 0; at < ir->node_count;) {
         bool is_inside = nodes[at].mark % 2 == 1;
         uint32_t last = is_inside && opens_block(&nodes[at]) ? mote_ir_block_end(ir, at) : at;
         uint32_t own_loops = count_loops(ir, at, last);
-        if (is_inside && (at == 0 || nodes[at - 1].mark != nodes[at].mark || at - start >= FRAGMENT_NODES ||
+        uint32_t own_size = measure(ir, at, last);
+        if (is_inside && (at == 0 || nodes[at - 1].mark != nodes[at].mark || size + own_size > FRAGMENT_SIZE ||
                           loops + own_loops > MOTE_IR_MAX_FRAGMENT_LOOPS)) {
             ir->fragment_count++;
-            start = at;
-            loops = 0;
+            size = loops = 0;
         }
+        size += own_size;
         loops += own_loops;
         for (; at <= last; at++) {
             nodes[at].fragment = is_inside ? ir->fragment_count : 0;

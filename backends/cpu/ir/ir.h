@@ -103,8 +103,9 @@ typedef struct MoteIrNode {
 } MoteIrNode;
 
 typedef struct MoteIr MoteIr;
-// Whether a code generator has a node that is not control flow.
-typedef bool MoteIrPredicate(const MoteIr *ir, const MoteIrNode *node);
+// Returns about how many instructions a code generator makes of a node, or 0 if it cannot generate it. It is 0 for
+// control flow too.
+typedef uint32_t MoteIrMeasure(const MoteIr *ir, const MoteIrNode *node);
 
 struct MoteIr {
     const MoteEffect *effect;
@@ -117,7 +118,7 @@ struct MoteIr {
     MoteIrValue *values;
     uint32_t value_count;
     uint32_t value_capacity;
-    MoteIrPredicate *can_generate; // NULL unless the IR is divided into fragments.
+    MoteIrMeasure *generated_size; // NULL unless the IR is divided into fragments.
     uint32_t fragment_count;
     bool is_masked; // The mask pass has run, so `varying` and `divergent` are final.
     bool failed;    // An allocation failed. A pass may go on safely, but its result is discarded.
@@ -145,7 +146,7 @@ typedef enum MoteIrPhase {
 
 // Builds one variant that the stage has, and divides it into fragments. The block-invariant nodes then come first. It
 // is called for each phase in turn, so that the caller can stop between them. At first `ir` has only its `effect`,
-// `stage`, `allocator` and `can_generate`. With `in_cell_order`, the variant is MOTE_IR_SINGLE, and loops over
+// `stage`, `allocator` and `generated_size`. With `in_cell_order`, the variant is MOTE_IR_SINGLE, and loops over
 // mote_ir_own_neighbors may walk lists. The caller releases the IR, even if it has `failed`.
 void mote_ir_build_in_fragments(MoteIr *ir, MoteIrVariant variant, bool in_cell_order, MoteIrPhase phase);
 

@@ -51,7 +51,7 @@ static bool is_neighbor_loop(const MoteIr *ir, const MoteIrNode *loop, uint32_t 
                    mote_ir_is_temporary(found) && loop[EXIT].op == MOTE_IR_while &&
                    loop[EXIT].sources[0] == loop[TEST].results[0];
     for (const MoteIrNode *node = loop + BODY; matches && node < loop + length; node++) {
-        matches = mote_ir_is_control(node->op) || reads_neighbor(ir, node, index) || ir->can_generate(ir, node);
+        matches = mote_ir_is_control(node->op) || reads_neighbor(ir, node, index) || ir->generated_size(ir, node) > 0;
     }
     return matches;
 }
@@ -106,7 +106,7 @@ static void rewrite_loop(MoteIr *ir, const MoteIrNode *loop, uint32_t length) {
 }
 
 void mote_ir_list_neighbors(MoteIr *ir) {
-    assert(ir->can_generate && !ir->is_masked);
+    assert(ir->generated_size && !ir->is_masked);
     uint32_t count = ir->node_count;
     MoteIrNode *old = mote_ir_detach_nodes(ir);
     for (uint32_t at = 0; !ir->failed && at < count; at++) {

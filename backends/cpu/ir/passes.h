@@ -38,7 +38,7 @@ void mote_ir_propagate_copies(MoteIr *ir);
 void mote_ir_merge_reads(MoteIr *ir);
 // Turns MOTE_IR_MIXED into MOTE_IR_SINGLE. The analysis stays valid.
 void mote_ir_specialize_for_instance(MoteIr *ir);
-// Turns loops over `within` into loops over lists. It applies to an IR that has `can_generate`, in cell order.
+// Turns loops over `within` into loops over lists. It applies to an IR that has `generated_size`, in cell order.
 void mote_ir_list_neighbors(MoteIr *ir);
 // Finds varying values and divergent control flow, and masks the writes that must preserve inactive lanes.
 void mote_ir_mask(MoteIr *ir);
@@ -53,7 +53,7 @@ void mote_ir_coalesce(MoteIr *ir);
 void mote_ir_place_broadcasts(MoteIr *ir);
 // Marks the temporaries that are block-invariant. The analysis stays valid.
 void mote_ir_find_invariants(MoteIr *ir);
-// The last two apply to an IR that has `can_generate`. The second leaves the analysis up to date.
+// The last two apply to an IR that has `generated_size`. The second leaves the analysis up to date.
 void mote_ir_move_invariants_first(MoteIr *ir);
 void mote_ir_form_fragments(MoteIr *ir);
 

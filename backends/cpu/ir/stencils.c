@@ -232,7 +232,7 @@ static void add_stencil(StencilFinder *finder, MoteIrNode read, const IndexPatte
         read.edges[axis] = (uint8_t)(is_edge_rule(term.limit) ? term.limit : CLAMPED);
     }
     bool is_one_cell = is_constant(finder, read.sources[0], 1) || is_constant(finder, read.sources[0], UINT32_MAX);
-    if (is_one_cell && finder->ir->can_generate && can_be_view(finder, &read, 2)) {
+    if (is_one_cell && finder->ir->generated_size && can_be_view(finder, &read, 2)) {
         add_select_of_views(finder, &read, finder->ir->values[read.sources[0]].slot);
         return;
     }
@@ -274,7 +274,7 @@ void mote_ir_find_stencils(MoteIr *ir) {
     assert(ir->variant == MOTE_IR_SINGLE && ir->is_masked);
     const MoteTable *table = &ir->effect->tables[ir->stage->table];
     StencilFinder finder = {ir, table->size, mote_allocate(ir->allocator, ir->value_count, sizeof(IndexPattern)),
-                            ir->can_generate ? MAX_VIEWS_OF_FRAGMENTS : MAX_VIEWS};
+                            ir->generated_size ? MAX_VIEWS_OF_FRAGMENTS : MAX_VIEWS};
     ir->failed |= !finder.patterns;
     if (finder.patterns) {
         find_in_nodes(&finder);

@@ -64,12 +64,19 @@ static bool find_fields(MoteNativeBuild *build) {
 static bool continue_ir(MoteNativeBuild *build) {
     if (build->phase == MOTE_IR_LOWERING) {
         build->ir = (MoteIr){build->effect, build->stage, .allocator = &build->context->memory.allocator,
-                             .can_generate = mote_can_generate};
+                             .generated_size = mote_generated_size};
     }
-    bool in_cell_order = build->kind == MOTE_NATIVE_IN_CELL_ORDER;
-    mote_ir_build_in_fragments(&build->ir, in_cell_order ? MOTE_IR_SINGLE : (MoteIrVariant)build->kind, in_cell_order,
+    mote_ir_build_in_fragments(&build->ir, mote_variant_of_kind(build->kind), build->kind == MOTE_NATIVE_IN_CELL_ORDER,
                                build->phase++);
     return !build->ir.failed;
+}
+
+static MoteNativePlan *create_plan(const MoteAllocator *allocator) {
+    MoteNativePlan *plan = mote_allocate(allocator, 1, sizeof *plan);
+    if (plan) {
+        plan->arena = (MoteArena){*allocator, .next = plan->first_chunk, .left = sizeof plan->first_chunk};
+    }
+    return plan;
 }
 
 static bool plan_program(MoteNativeBuild *build) {
@@ -81,16 +88,20 @@ static bool plan_program(MoteNativeBuild *build) {
     if (ir->fragment_count == 0 || walks_lists(ir) != in_cell_order) {
         return false;
     }
-    build->result = mote_arena_allocate(build->arena, 1, sizeof *build->result);
-    build->fragments = mote_arena_allocate(build->arena, ir->fragment_count, sizeof *build->fragments);
+    build->result = create_plan(allocator);
+    if (!build->result) {
+        return false;
+    }
+    MoteArena *arena = &build->result->arena;
+    build->fragments = mote_arena_allocate(arena, ir->fragment_count, sizeof *build->fragments);
     build->entries = mote_allocate_raw(allocator, ir->fragment_count, sizeof *build->entries);
     build->homes = mote_allocate_raw(allocator, ir->value_count, sizeof *build->homes);
-    if (!build->result || !build->fragments || !build->entries || !build->homes) {
+    if (!build->fragments || !build->entries || !build->homes) {
         return false;
     }
     MoteCpuPlan *plan = &build->result->plan;
-    if (!mote_cpu_plan_ir(plan, ir, context->handlers, &context->instructions, build->arena) ||
-        !fit_machines(context, plan) || plan->register_count + plan->column_count > UINT16_MAX / 2) {
+    if (!mote_cpu_plan_ir(plan, ir, context->handlers, &context->instructions, arena) || !fit_machines(context, plan) ||
+        plan->register_count + plan->column_count > UINT16_MAX / 2) {
         return false;
     }
     plan->fragments = build->fragments;
@@ -118,7 +129,7 @@ static bool generate_fragment(MoteNativeBuild *build) {
         pass_node(build);
     }
     job.end = build->next;
-    if (!mote_generate(&job, &build->assembler, build->arena)) {
+    if (!mote_generate(&job, &build->assembler, &build->result->arena)) {
         return false;
     }
     build->fragments[nodes[job.first].fragment - 1] = job.fragment;
@@ -159,9 +170,11 @@ void mote_build_end(MoteNativeBuild *build) {
     *build = (MoteNativeBuild){0};
 }
 
-void mote_native_plan_release(MoteBuildContext *context, const MoteNativePlan *plan) {
+void mote_native_plan_release(MoteBuildContext *context, MoteNativePlan *plan) {
     if (plan) {
         mote_intern_release(&context->instructions, plan->plan.instructions);
         mote_code_release(&context->memory, plan->code);
+        mote_arena_release(&plan->arena);
+        mote_release(&context->memory.allocator, plan);
     }
 }

@@ -23,6 +23,8 @@ typedef struct MoteBuildContext {
 typedef struct MoteNativePlan {
     MoteCpuPlan plan;
     MoteCodeBlock *code;
+    MoteArena arena;
+    _Alignas(max_align_t) char first_chunk[896]; // The arena starts here, since most plans need no more.
 } MoteNativePlan;
 
 typedef enum MoteBuildState { MOTE_BUILD_GOING_ON, MOTE_BUILD_DONE, MOTE_BUILD_FAILED } MoteBuildState;
@@ -31,13 +33,16 @@ typedef enum MoteBuildState { MOTE_BUILD_GOING_ON, MOTE_BUILD_DONE, MOTE_BUILD_F
 // only if it has a loop that walks lists of neighbours.
 enum { MOTE_NATIVE_IN_CELL_ORDER = MOTE_IR_VARIANT_COUNT, MOTE_NATIVE_KINDS };
 
-// The caller sets the first five members, and zeroes the rest.
+static inline MoteIrVariant mote_variant_of_kind(uint32_t kind) {
+    return kind == MOTE_NATIVE_IN_CELL_ORDER ? MOTE_IR_SINGLE : (MoteIrVariant)kind;
+}
+
+// The caller sets the first four members, and zeroes the rest.
 typedef struct MoteNativeBuild {
     MoteBuildContext *context;
     const MoteEffect *effect;
     const MoteStage *stage;
     uint32_t kind;
-    MoteArena *arena; // It receives the plan.
 
     MoteNativePlan *result;
     MoteIr ir;
@@ -59,7 +64,7 @@ MoteBuildState mote_build_continue(MoteNativeBuild *build);
 // Releases the build's scratch memory, and its `result` unless the caller has set that to NULL.
 void mote_build_end(MoteNativeBuild *build);
 
-// Releases what is not in the plan's arena. `plan` may be NULL.
-void mote_native_plan_release(MoteBuildContext *context, const MoteNativePlan *plan);
+// `plan` may be NULL.
+void mote_native_plan_release(MoteBuildContext *context, MoteNativePlan *plan);
 
 #endif

@@ -37,7 +37,7 @@ typedef struct MoteJobs {
 typedef enum MoteNativeMode {
     MOTE_NATIVE_WHEN_HOT, // Once the program has run a few times, for under a millisecond at the end of each step.
     MOTE_NATIVE_OFF,
-    MOTE_NATIVE_AHEAD, // When its effect is added to a world.
+    MOTE_NATIVE_AHEAD, // When its effect is added to a world, or for a render program, when it is first used.
 } MoteNativeMode;
 
 // The settings of the CPU back end. A member that is zero takes its default.
@@ -70,7 +70,7 @@ MOTE_API uint64_t mote_backend_read_back_count(const MoteBackend *backend);
 // What a back end's native code takes. No world counts this memory.
 typedef struct MoteNativeStatus {
     bool is_on;            // It is false if the back end generates no code, or the system has refused it.
-    size_t program_count;  // The programs that have native code. A stage has up to three.
+    size_t program_count;  // The programs that have native code. A stage has up to four.
     size_t code_bytes;     // The executable pages.
     size_t data_bytes;     // The plans and constants, and the generator's scratch memory while it is at work.
     size_t reserved_bytes; // The address space that both come from.

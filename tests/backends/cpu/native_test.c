@@ -142,10 +142,35 @@ START_TEST(generated_code_leaves_a_loop_that_never_ends) {
 }
 END_TEST
 
+// The inner loop ends in its first pass, so that it counts none. With the right fuel, it meets every checkpoint.
+START_TEST(an_inner_loop_notices_that_the_loop_around_it_never_ends) {
+    char text[768];
+    snprintf(text, sizeof text,
+             "version 2;\n"
+             "emitter E(capacity: 16) {\n"
+             "    emitter_update { spawn 1, 0 }\n"
+             "    particle_spawn { mov int Particles.S, 0 }\n"
+             "    stage Spin {\n"
+             "        gt bool Local.forever, Engine.Step, 0\n"
+             "        ge bool Local.leaves, Particles.S, 0\n"
+             "        %s\n"
+             "        loop\n while Local.forever\n"
+             "            loop\n while Local.leaves\n break Local.leaves\n end\n"
+             "        end\n"
+             "    }\n"
+             "}\n",
+             _i == 0 ? "" : "loop\n while Local.leaves\n break Local.leaves\n end");
+    MoteCompileDesc source = source_text(text);
+    source.form = MOTE_SOURCE_ASSEMBLY;
+    play_on(configurations_main(), source, expect_loop_fault, NULL);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, values_are_spilled_and_carried_through_loops, 0, 4 * COUNT(AROUND));
     tcase_add_loop_test(tests, a_very_long_program_is_divided_or_interpreted, 0, 2);
     tcase_add_loop_test(tests, stencils_of_large_grids_are_right_at_every_edge, 0, 12);
     tcase_add_test(tests, long_blocks_kill_the_right_particles_and_update_the_rest_once);
     tcase_add_loop_test(tests, generated_code_leaves_a_loop_that_never_ends, 0, 3);
+    tcase_add_loop_test(tests, an_inner_loop_notices_that_the_loop_around_it_never_ends, 0, 2);
 }

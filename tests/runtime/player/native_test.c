@@ -149,6 +149,53 @@ START_TEST(effects_that_differ_in_constants_share_their_code) {
 }
 END_TEST
 
+// Its particles fall by `speed` times the last value of the curve in each step.
+static MoteEffect *compile_with_curve(int speed, int last_value) {
+    char text[256];
+    snprintf(text, sizeof text,
+             "curve float C = { 0: 0, 1: %d };\n"
+             "emitter E(capacity: 99) { emitter_update { spawn(1); }\n"
+             "    particle_update { Particles.Position.y -= %d * C(Particles.Position.x + 2); } }",
+             last_value, speed);
+    return compile_effect(source_text(text));
+}
+
+// The second effect is the first again, or differs from it in a constant or in a curve.
+START_TEST(only_equal_programs_share_a_plan_which_outlasts_the_first) {
+    static const int SPEEDS[] = {3, 5, 3};
+    static const int LAST_VALUES[] = {7, 7, 11};
+    MoteEffect *effects[] = {compile_with_curve(3, 7), compile_with_curve(SPEEDS[_i], LAST_VALUES[_i])};
+    Play play = play_begin_effect(effects[0], (Configuration){BACKEND_CPU, .native = MOTE_NATIVE_AHEAD});
+    size_t bytes_of_one = mote_backend_native_status(play.backend).data_bytes;
+    play.effect = effects[1];
+    play_add_instance(&play, 0);
+    ck_assert_int_eq(mote_backend_native_status(play.backend).data_bytes > bytes_of_one, _i > 0 && has_native());
+
+    mote_world_remove_effect(play.world, effects[0]);
+    play_steps(&play, 3, 1);
+    ck_assert_double_eq(play_read(&play, "E", "Position").at[1], -3 * SPEEDS[_i] * LAST_VALUES[_i]);
+    play_end(&play);
+    mote_effect_destroy(effects[0]);
+    mote_effect_destroy(effects[1]);
+}
+END_TEST
+
+// particle_spawn runs in every tenth step, and the other stages in each.
+START_TEST(a_program_that_seldom_runs_gets_its_code_late) {
+    MoteEffect *effect = compile_effect(source_text("emitter E(capacity: 999) { emitter_update { spawn_rate(6); }\n"
+                                                    "    particle_spawn { Particles.Position.x = random(0, 1); } }"));
+    Play play = play_begin_effect(effect, (Configuration){BACKEND_CPU, .thread_count = 1});
+    play_steps(&play, 100, FRAME);
+    size_t early = count_programs(&play);
+    play_steps(&play, 3000, FRAME);
+    ck_assert_uint_eq(count_programs(&play), early);
+    play_steps(&play, 3000, FRAME);
+    ck_assert_int_eq(count_programs(&play) > early, has_native());
+    play_end(&play);
+    mote_effect_destroy(effect);
+}
+END_TEST
+
 // With these thresholds a step does one piece of a build, so each number of steps stops at another point.
 START_TEST(an_effect_can_be_removed_at_any_point_of_its_builds) {
     Play play = play_begin(source_file(EXAMPLE("fountain.mote")),
@@ -159,7 +206,7 @@ START_TEST(an_effect_can_be_removed_at_any_point_of_its_builds) {
         ck_assert(steps > 1 || (count_programs(&play) > 0) == has_native());
         mote_world_remove_effect(play.world, play.effect);
         MoteNativeStatus status = mote_backend_native_status(play.backend);
-        data_bytes = steps == 1 ? status.data_bytes : data_bytes; // The table of shared instructions stays.
+        data_bytes = steps == 1 ? status.data_bytes : data_bytes;
         ck_assert_uint_eq(status.program_count + status.code_bytes, 0);
         ck_assert_uint_eq(status.data_bytes, data_bytes);
         play_add_instance(&play, 0);
@@ -182,6 +229,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, code_stays_within_any_limit_of_memory);
     tcase_add_test(tests, generating_code_takes_nothing_from_the_allocator_or_the_world);
     tcase_add_test(tests, effects_that_differ_in_constants_share_their_code);
+    tcase_add_loop_test(tests, only_equal_programs_share_a_plan_which_outlasts_the_first, 0, 3);
+    tcase_add_test(tests, a_program_that_seldom_runs_gets_its_code_late);
     tcase_add_test(tests, an_effect_can_be_removed_at_any_point_of_its_builds);
     tcase_add_test(tests, an_unknown_mode_is_refused);
 }

@@ -1,0 +1,99 @@
+// Writes the keys of programs, and looks them up.
+#include "backends/cpu/native/sharing.h"
+
+#include <string.h>
+
+#include "backends/cpu/generator/operators.h"
+
+typedef struct KeyWriter {
+    unsigned char *bytes; // NULL while the key is only measured.
+    size_t size;
+} KeyWriter;
+
+static void write_bytes(KeyWriter *key, const void *bytes, size_t size) {
+    if (key->bytes) {
+        memcpy(key->bytes + key->size, bytes, size);
+    }
+    key->size += size;
+}
+
+static void write_number(KeyWriter *key, uint64_t number) { write_bytes(key, &number, sizeof number); }
+
+static void write_bindings(KeyWriter *key, MoteRegisterBindings bindings) {
+    write_number(key, bindings.count);
+    for (const MoteRegisterBinding *binding = bindings.items; binding < bindings.items + bindings.count; binding++) {
+        const uint32_t words[] = {binding->storage, binding->slot, binding->target, binding->loads, binding->stores};
+        write_bytes(key, words, sizeof words);
+    }
+}
+
+static void write_curves(KeyWriter *key, const MoteEffect *effect, const MoteProgram *program) {
+    for (uint32_t i = 0; i < program->instruction_count; i++) {
+        if (program->instructions[i].op != MOTE_OP_curve) {
+            continue;
+        }
+        MoteCurveColumn curve = effect->curve_columns[mote_operand_offset(program->instructions[i].sources[0])];
+        write_number(key, i);
+        write_number(key, curve.key_count);
+        if (mote_vector_curve_size(curve) > 0) { // The interpreter reads any other from the effect that it runs.
+            write_bytes(key, curve.times, curve.key_count * sizeof *curve.times);
+            write_bytes(key, curve.values, curve.key_count * sizeof *curve.values);
+        }
+    }
+}
+
+// The instructions are interned, so their address stands for them. A program that reads tables or runs over a grid
+// depends on their sizes and layouts too. It has its stage's address in its key, and so shares with no other.
+static void write_key(KeyWriter *key, const MoteNativeBuild *build, const MoteCpuPlan *plan) {
+    const MoteEffect *effect = build->effect;
+    const MoteStage *stage = build->stage;
+    bool is_setup = plan->variant == MOTE_IR_HOST && !mote_stage_runs_on_host(stage);
+    bool depends_on_tables = (is_setup ? stage->setup_usage : stage->usage).tables.count > 0 ||
+                             (plan->variant != MOTE_IR_HOST && mote_table_is_grid(&effect->tables[stage->table]));
+    write_number(key, build->kind);
+    write_number(key, (uintptr_t)plan->instructions);
+    write_number(key, depends_on_tables ? (uintptr_t)stage : 0);
+    write_bindings(key, plan->uniforms);
+    write_bindings(key, plan->varyings);
+    write_curves(key, effect, is_setup ? &stage->setup : &stage->body);
+}
+
+static const void *intern_key(MoteInternTable *keys, const MoteNativeBuild *build, const MoteCpuPlan *plan) {
+    KeyWriter key = {0};
+    write_key(&key, build, plan);
+    key = (KeyWriter){.bytes = mote_intern_begin(keys, key.size)};
+    if (!key.bytes) {
+        return NULL;
+    }
+    write_key(&key, build, plan);
+    return mote_intern_commit(keys, key.bytes);
+}
+
+// Each reference to a shared program holds one to its key.
+MoteSharedProgram *mote_share_program(MoteInternTable *keys, const MoteNativeBuild *build,
+                                      const MoteCpuPlan *interpreted) {
+    const void *key = intern_key(keys, build, interpreted);
+    if (!key) {
+        return NULL;
+    }
+    void **attached = mote_intern_attachment(key);
+    MoteSharedProgram *shared = *attached = *attached ? *attached : mote_allocate(&keys->allocator, 1, sizeof *shared);
+    if (!shared) {
+        mote_intern_release(keys, key);
+        return NULL;
+    }
+    shared->key = key;
+    shared->references++;
+    return shared;
+}
+
+void mote_release_shared_program(MoteInternTable *keys, MoteBuildContext *context, MoteSharedProgram *shared) {
+    if (!shared) {
+        return;
+    }
+    mote_intern_release(keys, shared->key);
+    if (--shared->references == 0) {
+        mote_native_plan_release(context, shared->plan);
+        mote_release(&keys->allocator, shared);
+    }
+}
