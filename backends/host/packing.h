@@ -25,10 +25,10 @@ bool mote_host_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteEr
 // Sorts PACK_ORDER, if the rules ask for it. This is the first part of `pack`.
 bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 // If the rules need the sides of ribbons, these two come next: the first gives some rows their joints, and once all
-// have one, the second finishes the ribbons that begin in some rows. Threads may call either for rows that do not
-// overlap.
+// have one, the second finishes the ribbons that begin at some draw indices. Threads may call either for spans that do
+// not overlap.
 void mote_host_find_joints(const MotePacking *packing, uint32_t first_row, uint32_t end_row);
-void mote_host_walk_ribbons(const MotePacking *packing, uint32_t first_row, uint32_t end_row);
+void mote_host_walk_ribbons(const MotePacking *packing, uint32_t first, uint32_t end);
 // Writes the indices, if there is a target for them. This is the last part of `pack`.
 void mote_host_write_indices(const MotePacking *packing);
 

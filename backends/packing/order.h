@@ -44,15 +44,28 @@ LANE_FN uint32_t pack_sort_key(const PackJob *job, uint32_t row) {
 
 // Ribbons
 
-// Links a ribbon point to its neighbours and gives it its U. The ribbon covers the draw indices `head` to `last`.
-LANE_FN void pack_link_point(const PackJob *job, uint32_t draw_index, uint32_t head, uint32_t last) {
-    GLOBAL const uint32_t *order = pack_column(job->scratch, PACK_ORDER);
-    uint32_t row = order[draw_index];
-    pack_column(job->scratch, PACK_HEAD)[row] = order[head];
-    pack_column(job->scratch, PACK_PREVIOUS)[row] = order[draw_index > head ? draw_index - 1 : draw_index];
-    pack_column(job->scratch, PACK_NEXT)[row] = order[draw_index < last ? draw_index + 1 : draw_index];
-    float u = last > head ? (float)(int32_t)(draw_index - head) / (float)(int32_t)(last - head) : 0.0F;
-    pack_column(job->scratch, job->rules->u_column)[row] = bits_of(u);
+// Links the points with the draw indices `from` up to `end` to their neighbours, and gives them their U. Their ribbon
+// covers the draw indices `head` to `last`.
+LANE_FN void pack_link_points(const PackJob *job, uint32_t from, uint32_t end, uint32_t head, uint32_t last) {
+    GLOBAL const uint32_t *order = pack_column(job->scratch, PACK_ORDER) + head;
+    GLOBAL uint32_t *heads = pack_column(job->scratch, PACK_HEAD);
+    GLOBAL uint32_t *previous = pack_column(job->scratch, PACK_PREVIOUS);
+    GLOBAL uint32_t *next = pack_column(job->scratch, PACK_NEXT);
+    GLOBAL uint32_t *us = pack_column(job->scratch, job->rules->u_column);
+    const int32_t legs = (int32_t)(last - head);
+    const float length = legs > 0 ? (float)legs : 1.0F;
+    const uint32_t head_row = order[0];
+    uint32_t before = order[from > head ? from - head - 1 : 0];
+    uint32_t row = order[from - head];
+    for (int32_t point = (int32_t)(from - head); point < (int32_t)(end - head); point++) {
+        uint32_t after = point < legs ? order[point + 1] : row;
+        heads[row] = head_row;
+        previous[row] = before;
+        next[row] = after;
+        us[row] = bits_of((float)point / length);
+        before = row;
+        row = after;
+    }
 }
 
 LANE_FN uint32_t pack_teleports_at(const PackJob *job, uint32_t draw_index) {
@@ -71,9 +84,7 @@ LANE_FN void pack_link_run(const PackJob *job, uint32_t first, uint32_t last) {
         while (end < last && !pack_spans_jump(job, head, end + 1)) {
             end++;
         }
-        for (uint32_t point = head; point <= end; point++) {
-            pack_link_point(job, point, head, end);
-        }
+        pack_link_points(job, head, end + 1, head, end);
     }
 }
 

@@ -24,6 +24,7 @@ static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, uint
     uint32_t offsets[1 << WIDE_DIGIT];
     uint32_t mask = (1U << digit_bits) - 1;
     memset(offsets, 0, (mask + 1) * sizeof *offsets);
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         offsets[((from[i] - base) >> shift) & mask]++;
     }
@@ -32,6 +33,7 @@ static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, uint
         offsets[digit] = total;
         total += digit_count;
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         to[offsets[((from[i] - base) >> shift) & mask]++] = from[i];
     }
@@ -45,7 +47,8 @@ uint64_t *mote_radix_sort_bits(uint64_t *items, uint64_t *spare, uint32_t count,
     }
     uint32_t digit_bits = count < FEW_ITEMS ? NARROW_DIGIT : WIDE_DIGIT;
     for (uint32_t done = 0; done < key_bits; done += digit_bits) {
-        sort_by_digit(items, spare, count, (uint64_t)lowest << KEY_SHIFT, KEY_SHIFT + done, digit_bits);
+        sort_by_digit(items, spare, count, (uint64_t)lowest << KEY_SHIFT, KEY_SHIFT + done,
+                      key_bits - done < digit_bits ? key_bits - done : digit_bits);
         uint64_t *sorted = spare;
         spare = items;
         items = sorted;
@@ -54,16 +57,19 @@ uint64_t *mote_radix_sort_bits(uint64_t *items, uint64_t *spare, uint32_t count,
 }
 
 uint64_t *mote_radix_sort(uint64_t *items, uint64_t *spare, uint32_t count) {
+    size_t sorted = 1;
+    while (sorted < count && items[sorted - 1] >> KEY_SHIFT <= items[sorted] >> KEY_SHIFT) {
+        sorted++;
+    }
+    if (sorted >= count) {
+        return items;
+    }
     uint32_t lowest = UINT32_MAX;
     uint32_t highest = 0;
-    bool is_sorted = true;
     for (size_t i = 0; i < count; i++) {
         uint32_t key = (uint32_t)(items[i] >> KEY_SHIFT);
-        is_sorted &= key >= highest;
         lowest = key < lowest ? key : lowest;
         highest = key > highest ? key : highest;
     }
-    return is_sorted
-               ? items
-               : mote_radix_sort_bits(items, spare, count, lowest, 32 - (uint32_t)__builtin_clz(highest - lowest));
+    return mote_radix_sort_bits(items, spare, count, lowest, 32 - (uint32_t)__builtin_clz(highest - lowest));
 }

@@ -157,10 +157,11 @@ static bool pack(MoteBackend *backend, const MotePacking *packing, MoteError *er
     if (!mote_host_sort_packing(backend, packing, error)) {
         return false;
     }
-    for (uint32_t i = 0; pack_needs_sides(&packing->rules) && i < packing->rules.range_count; i++) {
-        PackRange range = packing->ranges[i];
-        mote_host_find_joints(packing, range.start, range.start + range.count);
-        mote_host_walk_ribbons(packing, range.start, range.start + range.count);
+    if (pack_needs_sides(&packing->rules)) {
+        for (const PackRange *range = packing->ranges; range < packing->ranges + packing->rules.range_count; range++) {
+            mote_host_find_joints(packing, range->start, range->start + range->count);
+        }
+        mote_host_walk_ribbons(packing, 0, pack_drawn_count(&packing->rules));
     }
     PackJob job = mote_host_pack_job(packing);
     PackRecord record = {0};

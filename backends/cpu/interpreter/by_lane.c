@@ -5,10 +5,11 @@ static const MoteLaneMask *mask_of(const MoteCpuInstruction *ip, const MoteMachi
     return mote_machine_mask(machine, ip->level);
 }
 
-// Lists the lanes that are set, and returns how many there are.
-static uint32_t list_lanes(uint32_t *lanes, const MoteLaneMask *mask) {
+// Lists the lanes that are active for an instruction, and returns how many there are.
+static uint32_t list_lanes(uint32_t *lanes, const MoteCpuInstruction *ip, const MoteMachine *machine) {
+    const MoteLaneMask *mask = mask_of(ip, machine);
     uint32_t count = 0;
-    for (uint32_t first = 0; first < MOTE_BLOCK_LANES; first += 64) {
+    for (uint32_t first = 0, used = machine->block.used; first < used; first += 64) {
         for (uint64_t left = mask->words[first / 64]; left != 0; left &= left - 1) {
             lanes[count++] = first + (uint32_t)__builtin_ctzll(left);
         }
@@ -23,17 +24,21 @@ const MoteCpuInstruction *mote_handle_request(const MoteCpuInstruction *ip, Mote
     uint32_t lanes[MOTE_BLOCK_LANES];
     uint32_t count = machine->block.used;
     bool takes_all = ip->level == 0; // A block of instances has no gaps.
-    count = takes_all ? count : list_lanes(lanes, mask_of(ip, machine));
+    count = takes_all ? count : list_lanes(lanes, ip, machine);
     const uint32_t *words[1 + SOURCES]; // The instances come first.
+#pragma GCC unroll 4
     for (int i = 0; i <= SOURCES; i++) {
         const uint32_t *source = i == 0 ? machine->block.rows : machine->registers[ip->sources[i - 1]];
         bool is_uniform = i > 0 && !ip->source_index_masks[i - 1];
-        words[i] = takes_all && !is_uniform ? source : listed[i];
-        if (is_uniform) {
+        words[i] = listed[i];
+        if (is_uniform ? count == 1 : takes_all) {
+            words[i] = source;
+        } else if (is_uniform) {
             machine->kernels->ramp(listed[i], source[0], 0, count);
-        }
-        for (uint32_t k = 0; !takes_all && !is_uniform && k < count; k++) {
-            listed[i][k] = source[lanes[k]];
+        } else {
+            for (uint32_t k = 0; k < count; k++) {
+                listed[i][k] = source[lanes[k]];
+            }
         }
     }
     if (count > 0) {
@@ -59,7 +64,7 @@ const MoteCpuInstruction *mote_handle_find(const MoteCpuInstruction *ip, MoteMac
         mote_machine_charge_searches(machine, ip, mask_of(ip, machine), work_of_find);
     }
     uint32_t lanes[MOTE_BLOCK_LANES];
-    for (uint32_t k = 0, count = list_lanes(lanes, mask_of(ip, machine)); k < count; k++) {
+    for (uint32_t k = 0, count = list_lanes(lanes, ip, machine); k < count; k++) {
         uint32_t lane = lanes[k];
         uint32_t id = mote_source_word(ip, machine, 0, lane);
         uint32_t start = mote_source_word(ip, machine, 1, lane);
@@ -102,7 +107,7 @@ const MoteCpuInstruction *mote_handle_scatter(const MoteCpuInstruction *ip, Mote
         index_masks[i] = (uint32_t)(int32_t)ip->source_index_masks[i];
     }
     uint32_t lanes[MOTE_BLOCK_LANES];
-    for (const uint32_t *lane = lanes, *end = lanes + list_lanes(lanes, mask_of(ip, machine)); lane < end; lane++) {
+    for (const uint32_t *lane = lanes, *end = lanes + list_lanes(lanes, ip, machine); lane < end; lane++) {
         uint32_t index = sources[0][*lane & index_masks[0]];
         uint32_t value = sources[1][*lane & index_masks[1]];
         if (index < sources[3][*lane & index_masks[3]]) {

@@ -255,6 +255,19 @@ static uint32_t count_loops(const MoteIr *ir, uint32_t first, uint32_t last) {
     return loops;
 }
 
+// A block of instances is often so short that a few of the interpreter's instructions cost less than a fragment's call.
+static void interpret_short_runs(const MoteIr *ir) {
+    enum { SHORT_RUN_NODES = 3 };
+    for (uint32_t first = 0, end; ir->variant == MOTE_IR_HOST && first < ir->node_count; first = end) {
+        for (end = first + 1; end < ir->node_count && ir->nodes[end].mark == ir->nodes[first].mark;) {
+            end++;
+        }
+        for (uint32_t at = first; end - first <= SHORT_RUN_NODES && at < end; at++) {
+            ir->nodes[at].mark &= ~1U;
+        }
+    }
+}
+
 static void number_fragments(MoteIr *ir) {
     MoteIrNode *nodes = ir->nodes;
     uint32_t size = 0;
@@ -310,6 +323,7 @@ void mote_ir_form_fragments(MoteIr *ir) {
     mote_release(ir->allocator, scheduler.accesses);
     if (!ir->failed) {
         mote_ir_analyze(ir);
+        interpret_short_runs(ir);
         number_fragments(ir);
         find_private_values(ir);
     }

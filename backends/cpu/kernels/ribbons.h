@@ -5,16 +5,25 @@
 #include "backends/cpu/kernels/pack_tile.h"
 #include "backends/packing/joints.h"
 
-// Reads a constant or a column at the rows that `links` holds from `row` on, or at those rows themselves if it is NULL.
-TEMPLATE Lf load_linked(const PackJob *job, PackSource source, const uint32_t *links, uint32_t row) {
-    return links && pack_is_column(source) ? lane_from_bits(lane_gather(pack_source_column(job, source), links + row))
-                                           : load_source(job, source, row);
+TEMPLATE Lf3 load_position(const PackJob *job, uint32_t row) {
+    const PackSource *position = job->rules->position;
+    return pack_vector(load_source(job, position[0], row), load_source(job, position[1], row),
+                       load_source(job, position[2], row));
 }
 
-TEMPLATE Lf3 load_position(const PackJob *job, const uint32_t *links, uint32_t row) {
+TEMPLATE Lf gather_source(const PackJob *job, PackSource source, const uint32_t *rows) {
+    return lane_from_bits(pack_is_column(source) ? lane_gather(pack_source_column(job, source), rows)
+                                                 : lane_int(source.index));
+}
+
+// Ribbons that get their points at the same steps have neighbours in consecutive rows too, which need no gathering.
+TEMPLATE Lf3 gather_position(const PackJob *job, const uint32_t *rows) {
+    if (!lane_any(~lane_int_equal(lane_load(rows), lane_numbers() + rows[0]))) {
+        return load_position(job, rows[0]);
+    }
     const PackSource *position = job->rules->position;
-    return pack_vector(load_linked(job, position[0], links, row), load_linked(job, position[1], links, row),
-                       load_linked(job, position[2], links, row));
+    return pack_vector(gather_source(job, position[0], rows), gather_source(job, position[1], rows),
+                       gather_source(job, position[2], rows));
 }
 
 __attribute__((flatten)) static void find_joints(const MotePacking *packing, uint32_t row, uint32_t end) {
@@ -26,8 +35,8 @@ __attribute__((flatten)) static void find_joints(const MotePacking *packing, uin
     for (; end - row >= LANE_COUNT; row += LANE_COUNT) {
         Li rows = lane_numbers() + row;
         PackJoint joint =
-            pack_joint(&rules.view, load_position(&job, previous, row), load_position(&job, NULL, row),
-                       load_position(&job, next, row), load_linked(&job, rules.size[0], NULL, row),
+            pack_joint(&rules.view, gather_position(&job, previous + row), load_position(&job, row),
+                       gather_position(&job, next + row), load_source(&job, rules.size[0], row),
                        lane_int_equal(lane_load(previous + row), rows), lane_int_equal(lane_load(next + row), rows));
         lane_store(pack_column(job.scratch, PACK_SIDE) + row, lane_bits(joint.side.x));
         lane_store(pack_column(job.scratch, PACK_SIDE + 1) + row, lane_bits(joint.side.y));

@@ -49,25 +49,28 @@ static uint32_t task_start(const PackRun *run, uint32_t task) {
     return range->first + index;
 }
 
-// Calls `visit` for the rows of a task's particles, range by range.
-static void visit_rows(const PackRun *run, uint32_t task, void (*visit)(const MotePacking *, uint32_t, uint32_t)) {
-    PackJob job = mote_host_pack_job(run->packing);
-    uint32_t first = task_start(run, task);
-    uint32_t end = task_start(run, task + 1);
-    for (const PackRange *range = &job.ranges[pack_range_at(&job, first)]; first < end; range++) {
-        uint32_t skipped = first - range->first;
-        uint32_t count = range->count - skipped < end - first ? range->count - skipped : end - first;
-        visit(run->packing, range->start + skipped, range->start + skipped + count);
-        first += count;
-    }
+// Returns the first draw index of a task, for the work that goes in draw order.
+static uint32_t first_drawn(const PackRun *run, uint32_t task) {
+    return (uint32_t)((uint64_t)pack_drawn_count(&run->packing->rules) * task / run->task_count);
 }
 
 static void find_joints(void *argument, uint32_t index) {
     const PackRun *run = argument;
-    visit_rows(run, index, run->cpu->kernels->find_joints);
+    PackJob job = mote_host_pack_job(run->packing);
+    uint32_t first = task_start(run, index);
+    uint32_t end = task_start(run, index + 1);
+    for (const PackRange *range = &job.ranges[pack_range_at(&job, first)]; first < end; range++) {
+        uint32_t skipped = first - range->first;
+        uint32_t count = range->count - skipped < end - first ? range->count - skipped : end - first;
+        run->cpu->kernels->find_joints(run->packing, range->start + skipped, range->start + skipped + count);
+        first += count;
+    }
 }
 
-static void walk_ribbons(void *argument, uint32_t index) { visit_rows(argument, index, mote_host_walk_ribbons); }
+static void walk_ribbons(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    mote_host_walk_ribbons(run->packing, first_drawn(run, index), first_drawn(run, index + 1));
+}
 
 static void pack_records(void *argument, uint32_t index) {
     const PackRun *run = argument;
@@ -87,27 +90,37 @@ static void pack_records(void *argument, uint32_t index) {
                                        .scratch = scratch + flag_words(run)});
 }
 
-static void reorder_records(void *argument, uint32_t index) {
-    const PackRun *run = argument;
+// Moves the records with the draw indices from `first` up to `end`. The caller's `has_one_range` is a constant.
+__attribute__((always_inline)) static inline void move_records(const PackRun *run, size_t first, size_t end,
+                                                               bool has_one_range) {
     enum { CHUNK = 64 };
     const PackJob job = mote_host_pack_job(run->packing);
-    size_t size = job.rules->record_words * sizeof(uint32_t);
-    unsigned char *records = run->packing->records.memory;
+    const size_t size = job.rules->record_words * sizeof(uint32_t);
+    const unsigned char *unordered = run->cpu->unordered;
+    const uint32_t start = job.ranges->start;
+    unsigned char *to = (unsigned char *)run->packing->records.memory + first * size;
+    const uint32_t *order = pack_column(job.scratch, PACK_ORDER);
     const unsigned char *from[CHUNK]; // Finding many records before copying any lets their cache misses overlap.
-    uint64_t drawn = pack_drawn_count(job.rules);
-    uint32_t end = (uint32_t)(drawn * (index + 1) / run->task_count);
-    for (uint32_t first = (uint32_t)(drawn * index / run->task_count); first < end; first += CHUNK) {
-        uint32_t count = end - first < CHUNK ? end - first : CHUNK;
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t row = pack_scratch_at(&job, PACK_ORDER, first + i);
-            const PackRange *range =
-                &job.ranges[job.rules->range_count > 1 ? pack_scratch_at(&job, PACK_RANGE, row) : 0];
-            from[i] = run->cpu->unordered + (range->first + (row - range->start)) * size;
+    for (; first < end; first += CHUNK) {
+        size_t count = end - first < CHUNK ? end - first : CHUNK;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t row = order[first + i];
+            const PackRange *range = has_one_range ? NULL : &job.ranges[pack_scratch_at(&job, PACK_RANGE, row)];
+            from[i] = unordered + (has_one_range ? row - start : range->first + (row - range->start)) * size;
             __builtin_prefetch(from[i]);
         }
-        for (uint32_t i = 0; i < count; i++) {
-            mote_copy_record(records + (first + i) * size, from[i], size);
+        for (size_t i = 0; i < count; i++, to += size) {
+            mote_copy_record(to, from[i], size);
         }
+    }
+}
+
+static void reorder_records(void *argument, uint32_t index) {
+    const PackRun *run = argument;
+    if (run->packing->rules.range_count == 1) {
+        move_records(run, first_drawn(run, index), first_drawn(run, index + 1), true);
+    } else {
+        move_records(run, first_drawn(run, index), first_drawn(run, index + 1), false);
     }
 }
 

@@ -84,7 +84,7 @@ kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
         uint head = lower_bound(keys, draw_index, keys[draw_index].x);
         uint last = lower_bound(keys, pack_drawn_count(rules), keys[draw_index].x + 1) - 1;
         if (!pack_spans_jump(&job, head, last)) {
-            pack_link_point(&job, draw_index, head, last);
+            pack_link_points(&job, draw_index, draw_index + 1, head, last);
         } else if (draw_index == head) {
             pack_link_run(&job, head, last);
         }
