@@ -25,6 +25,15 @@ typedef struct MoteCellOrder {
     MoteGatheredRecords after;  // The slots that the stage writes.
 } MoteCellOrder;
 
+// A copy between some records, and consecutive words of a column for each of their fields.
+typedef struct MoteRecordCopy {
+    uint32_t *records; // The record of row 0.
+    size_t width;
+    const uint32_t *rows; // The row of the record for each word of a column.
+    size_t count;
+    uint32_t *columns[MOTE_MAX_GATHERED_WORDS];
+} MoteRecordCopy;
+
 // Fills in the `width` and `slots` of the order's records, which must be zeroed, for a plan of the stage.
 void mote_gathered_choose_slots(MoteCellOrder *order, const MoteEffect *effect, const MoteStage *stage,
                                 const MoteCpuPlan *plan);

@@ -133,16 +133,32 @@ static uint32_t field_of(const MoteMachine *machine, const MoteRegisterBinding *
                : MOTE_NONE;
 }
 
+// Loads the registers that have a field in the gathered records, or stores them there after the block has run.
+__attribute__((noinline)) static void copy_fields(const MoteMachine *machine, const MoteCpuPlan *plan, bool after) {
+    const MoteGatheredRecords *records = after ? &machine->cell_order->after : &machine->cell_order->before;
+    uint32_t unbound[MOTE_BLOCK_LANES]; // It receives the fields that only other particles read.
+    MoteRecordCopy copy = {mote_gathered_record(records, 0), records->width, machine->block.record_rows,
+                           .count = machine->block.used};
+    for (uint32_t field = 0; field < records->width; field++) {
+        copy.columns[field] = after ? NULL : unbound;
+    }
+    for (const MoteRegisterBinding *binding = plan->varyings.items, *end = binding + plan->varyings.count;
+         binding < end; binding++) {
+        uint32_t field = field_of(machine, binding, after);
+        if (field != MOTE_NONE) {
+            copy.columns[field] = machine->registers[binding->target];
+        }
+    }
+    for (uint32_t field = 0; field < records->width; field++) {
+        assert(copy.columns[field]); // All plans of a stage store the same slots.
+    }
+    (after ? machine->kernels->columns_to_records : machine->kernels->records_to_columns)(&copy);
+}
+
 static void load_register(const MoteMachine *machine, const MoteRegisterBinding *binding, uint32_t *to) {
     const MoteLaneBlock *block = &machine->block;
     const uint32_t *column = column_of(machine, binding);
-    uint32_t field = field_of(machine, binding, false);
-    if (field != MOTE_NONE) {
-        const MoteGatheredRecords records = machine->cell_order->before;
-        for (size_t lane = 0, used = block->used; lane < used; lane++) {
-            to[lane] = mote_gathered_record(&records, block->record_rows[lane])[field];
-        }
-    } else if (block->contiguous) {
+    if (block->contiguous) {
         memcpy(to, column + block->segments[0].row, block->used * sizeof *to);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
@@ -167,13 +183,7 @@ static void load_packed(const MoteMachine *machine, const MoteRegisterBinding *b
 static void store_register(const MoteMachine *machine, const MoteRegisterBinding *binding, const uint32_t *from) {
     const MoteLaneBlock *block = &machine->block;
     uint32_t *column = column_of(machine, binding);
-    uint32_t field = field_of(machine, binding, true);
-    if (field != MOTE_NONE) {
-        const MoteGatheredRecords records = machine->cell_order->after;
-        for (size_t lane = 0, used = block->used; lane < used; lane++) {
-            mote_gathered_record(&records, block->record_rows[lane])[field] = from[lane];
-        }
-    } else if (block->contiguous) {
+    if (block->contiguous) {
         memcpy(column + block->segments[0].row, from, block->used * sizeof *from);
     } else {
         for (uint32_t lane = 0, used = block->used; lane < used; lane++) {
@@ -224,10 +234,13 @@ static void bind_varyings(MoteMachine *machine, const MoteCpuPlan *plan, bool in
             *words = scratch;
             if (is_packed) {
                 load_packed(machine, binding, scratch);
-            } else if (binding->loads) {
+            } else if (binding->loads && field_of(machine, binding, false) == MOTE_NONE) {
                 load_register(machine, binding, scratch);
             }
         }
+    }
+    if (block->in_cell_order) {
+        copy_fields(machine, plan, false);
     }
 }
 
@@ -276,8 +289,11 @@ void mote_machine_run(MoteMachine *machine, const MoteCpuPlan *plan) {
         const MoteRegisterBinding *binding = &plan->varyings.items[i];
         if (binding->stores && block->layout == MOTE_LAYOUT_PACKED) {
             machine->kernels->store_units(column_of(machine, binding), machine->registers[binding->target], block);
-        } else if (binding->stores) {
+        } else if (binding->stores && field_of(machine, binding, true) == MOTE_NONE) {
             store_register(machine, binding, machine->registers[binding->target]);
         }
+    }
+    if (block->in_cell_order) {
+        copy_fields(machine, plan, true);
     }
 }

@@ -109,6 +109,9 @@ typedef struct MoteSimdKernels {
     // These copy between a register and a column, in MOTE_LAYOUT_PACKED.
     void (*fetch_units)(uint32_t *to, const uint32_t *column, const MoteLaneBlock *block);
     void (*store_units)(uint32_t *column, const uint32_t *from, const MoteLaneBlock *block);
+    // These copy between columns or registers, and the gathered records.
+    void (*columns_to_records)(const MoteRecordCopy *copy);
+    void (*records_to_columns)(const MoteRecordCopy *copy);
     // Compacts `groups` lane groups of rows from `row` on. The survivors move, in order, to `shift` rows before `row`.
     // Returns the number of rows that are flagged in `killed`.
     uint32_t (*compact)(MoteColumns columns, uint32_t row, uint32_t shift, const uint16_t *killed, uint32_t groups);

@@ -40,7 +40,7 @@ static inline const MoteDenseDirectory *mote_dense_directory(NeighborTable table
     return words && *words == MOTE_DENSE_MARK ? (const MoteDenseDirectory *)words : NULL;
 }
 
-enum { MOTE_MATCH_WORDS = 48 * MOTE_BLOCK_LANES };
+enum { MOTE_MATCH_WORDS = 80 * MOTE_BLOCK_LANES };
 
 // `within` returns one neighbour at a time, but finding all of them at once is much faster. So each lane caches a list,
 // which stays valid as long as the lane repeats its query and continues from its last answer.

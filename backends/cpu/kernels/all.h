@@ -14,6 +14,7 @@
 
 #include "backends/cpu/kernels/comparisons.h"
 #include "backends/cpu/kernels/control_flow.h"
+#include "backends/cpu/kernels/gathered_copies.h"
 #include "backends/cpu/kernels/gathered_reads.h"
 #include "backends/cpu/kernels/operators.h"
 #include "backends/cpu/kernels/rows.h"
@@ -64,6 +65,8 @@ static const MoteSimdKernels KERNELS = {
     .broadcast = broadcast,
     .fetch_units = fetch_units,
     .store_units = store_units,
+    .columns_to_records = columns_to_records,
+    .records_to_columns = records_to_columns,
     .compact = compact,
     .count_flags = count_flags,
     .pack = pack,

@@ -145,53 +145,71 @@ LANE_FN void list_dense(const DenseSearch *search, size_t first_row, uint32_t *l
     list[count] = MOTE_NOT_FOUND;
 }
 
-// The rows of a query's box, a vector at a time. Queries from the same cell usually have the same box, so they share
-// this, and then need no branch for each line of cells, which could not be predicted.
-enum { MAX_CHUNKS = 1024 / LANE_COUNT };
+// A copy of the rows of a query's box, side by side. Queries from the same cell usually have the same box, so they
+// share this. They then test whole vectors, with no branch for each line of cells, which could not be predicted.
+enum { MAX_CANDIDATES = 1024, CANDIDATE_STRIDE = MAX_CANDIDATES + 3 * MOTE_GROUP_LANES };
 
-typedef struct Chunks {
-    uint32_t rows[MAX_CHUNKS + 2];
-    uint32_t flags[MAX_CHUNKS + 2]; // The lanes of each vector that are in the box.
-    size_t count;                   // It is above MAX_CHUNKS if the box has too many.
-} Chunks;
+typedef struct Candidates {
+    _Alignas(MOTE_ALIGNMENT) uint32_t positions[AXES * CANDIDATE_STRIDE];
+    uint32_t rows[CANDIDATE_STRIDE];
+    size_t count; // It is above MAX_CANDIDATES if the box has too many, or too many lines.
+} Candidates;
 
-LANE_FN void find_chunks(Chunks *restrict chunks, const DenseSearch *search) {
+// Each vector overwrites what the one before it has copied past the end of its line.
+LANE_FN void copy_candidates(Candidates *restrict to, const DenseSearch *search) {
+    enum { MAX_VECTORS = 2 * MAX_CANDIDATES / LANE_COUNT };
+    struct {
+        uint32_t row;
+        uint32_t place;
+    } vectors[MAX_VECTORS + 2];
+    size_t vector_count = 0;
     size_t count = 0;
     for (size_t z = 0; z < search->spans[2]; z++) {
         const uint32_t *line = search->starts + z * search->layer_size;
         for (size_t y = 0; y < search->spans[1]; y++, line += search->line_size) {
-            size_t row = line[0];
-            size_t left = line[search->spans[0]] - row;
-            if (count + left / LANE_COUNT >= MAX_CHUNKS) {
-                chunks->count = MAX_CHUNKS + 1;
+            size_t length = line[search->spans[0]] - line[0];
+            size_t needed = (length + LANE_COUNT - 1) / LANE_COUNT;
+            if (count + length > MAX_CANDIDATES || vector_count + needed > MAX_VECTORS) {
+                to->count = MAX_CANDIDATES + 1;
                 return;
             }
-            for (; left > 2 * (size_t)LANE_COUNT; row += LANE_COUNT, left -= LANE_COUNT) {
-                chunks->rows[count] = (uint32_t)row;
-                chunks->flags[count++] = ALL_LANES;
-            }
-            chunks->rows[count] = (uint32_t)row;
-            chunks->flags[count] = first_flags(left);
-            chunks->rows[count + 1] = (uint32_t)row + LANE_COUNT;
-            chunks->flags[count + 1] = first_flags(left - LANE_COUNT);
-            count += (left + LANE_COUNT - 1) / LANE_COUNT;
+            size_t i = 0;
+            do { // Two at a time, the loop nearly always has one pass.
+                for (size_t end = i + 2; i < end; i++) {
+                    vectors[vector_count + i].row = line[0] + (uint32_t)(i * LANE_COUNT);
+                    vectors[vector_count + i].place = (uint32_t)(count + i * LANE_COUNT);
+                }
+            } while (i < needed);
+            vector_count += needed;
+            count += length;
         }
     }
-    chunks->count = count;
+    const Li numbers = lane_numbers() + (uint32_t)search->start;
+    for (size_t i = 0; i < vector_count; i++) {
+#pragma GCC unroll 3
+        for (size_t axis = 0; axis < AXES; axis++) {
+            lane_store(to->positions + axis * CANDIDATE_STRIDE + vectors[i].place,
+                       lane_load(search->sorted + axis * search->stride + vectors[i].row));
+        }
+        lane_store(to->rows + vectors[i].place, numbers + vectors[i].row);
+    }
+    lane_store(to->positions + count, lane_int(MOTE_NAN_BITS)); // No query matches the rest of the last vector.
+    to->count = count;
 }
 
 // Does what list_dense does, from the first row on. With two short loops, the processor overlaps more of the work.
-LANE_FN void list_chunks(const DenseSearch *search, const Chunks *chunks, uint32_t *list, size_t capacity) {
-    uint32_t matched[MAX_CHUNKS];
-    const size_t count = chunks->count;
+LANE_FN void list_candidates(const DenseSearch *search, const Candidates *candidates, uint32_t *list, size_t capacity) {
+    DenseSearch in_copy = *search;
+    in_copy.sorted = candidates->positions;
+    in_copy.stride = CANDIDATE_STRIDE;
+    uint32_t matched[MAX_CANDIDATES / LANE_COUNT];
+    const size_t count = (candidates->count + LANE_COUNT - 1) / LANE_COUNT;
     for (size_t i = 0; i < count; i++) {
-        matched[i] =
-            lane_flag_at_most(distances_squared(search, chunks->rows[i]), search->radius_squared) & chunks->flags[i];
+        matched[i] = lane_flag_at_most(distances_squared(&in_copy, i * LANE_COUNT), search->radius_squared);
     }
     const uint32_t *end = list + capacity;
-    const Li start = lane_int((uint32_t)search->start);
     for (size_t i = 0; i < count; i++) {
-        lane_store(list, lane_flagged_numbers(matched[i]) + (start + lane_int(chunks->rows[i])));
+        lane_store(list, lane_compress(lane_load(candidates->rows + i * LANE_COUNT), matched[i]));
         list += __builtin_popcount(matched[i]);
         if (list >= end) {
             *list = MOTE_MORE_MATCHES;

@@ -73,10 +73,10 @@ __attribute__((flatten, noinline)) static void list_matches(MoteMatchLists *matc
     }
     const NeighborTable table = table_for(ip, machine, 5, mote_mask_next(stale, 0));
     const MoteDenseDirectory *directory = block->segment_count == 1 ? mote_dense_directory(table) : NULL;
-    Chunks chunks;
+    Candidates candidates;
     DenseSearch search = {0};
-    size_t chunked = MOTE_BLOCK_LANES; // The lane whose box `chunks` has, if any.
-    chunks.count = 0;
+    size_t copied = MOTE_BLOCK_LANES; // The lane whose box `candidates` has, if any.
+    candidates.count = 0;
     for (size_t i = 0, used = block->used; i < used; i++) {
         size_t lane = block->in_cell_order ? block->lane_order[i] : i;
         if (!(flags_at(stale->groups, lane) & 1U)) {
@@ -85,15 +85,15 @@ __attribute__((flatten, noinline)) static void list_matches(MoteMatchLists *matc
         const Queries *own = &queries[lane / LANE_COUNT];
         uint32_t previous = answers.words[lane & answers.index_mask];
         bool is_plain = directory && previous >= table.count;
-        if (is_plain && (chunked == MOTE_BLOCK_LANES ||
-                         !is_same_box(own, lane % LANE_COUNT, &queries[chunked / LANE_COUNT], chunked % LANE_COUNT))) {
+        if (is_plain && (copied == MOTE_BLOCK_LANES ||
+                         !is_same_box(own, lane % LANE_COUNT, &queries[copied / LANE_COUNT], copied % LANE_COUNT))) {
             search = begin_search(table, directory, own, lane % LANE_COUNT);
-            find_chunks(&chunks, &search);
-            chunked = lane;
+            copy_candidates(&candidates, &search);
+            copied = lane;
         }
-        if (is_plain && chunks.count <= MAX_CHUNKS) {
+        if (is_plain && candidates.count <= MAX_CANDIDATES) {
             aim_search(&search, own, lane % LANE_COUNT);
-            list_chunks(&search, &chunks, matches->lists + lane * spacing, spacing - MOTE_GROUP_LANES);
+            list_candidates(&search, &candidates, matches->lists + lane * spacing, spacing - MOTE_GROUP_LANES);
         } else {
             list_lane(ip, machine, own, lane, previous, matches->lists + lane * spacing, spacing - MOTE_GROUP_LANES);
         }

@@ -40,37 +40,23 @@ bool mote_cell_order_reserve(MoteCellOrder *order, MoteCpu *cpu, const MoteDispa
     return true;
 }
 
-static inline void copy_part(const MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
-                             uint32_t part, uint32_t parts, bool gathers) {
-    enum { ROWS_AHEAD = 16 };
-    const MoteGatheredRecords records = gathers ? order->before : order->after;
-    uint32_t *columns[MOTE_MAX_GATHERED_WORDS];
-    for (uint32_t field = 0; field < records.width; field++) {
-        columns[field] = mote_host_column(data->elements, records.slots[field]);
-    }
-    for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
-        size_t start = range->start;
-        uint64_t count = range->count >= order->min_rows ? range->count : 0;
-        for (size_t row = start + count * part / parts, end = start + count * (part + 1) / parts; row < end; row++) {
-            size_t later = row + ROWS_AHEAD < end ? row + ROWS_AHEAD : row;
-            __builtin_prefetch(mote_gathered_record(&records, start + order->ranks[later]));
-            uint32_t *record = mote_gathered_record(&records, start + order->ranks[row]);
-            for (size_t field = 0; gathers && field < records.width; field++) {
-                record[field] = columns[field][row];
-            }
-            for (size_t field = 0; !gathers && field < records.width; field++) {
-                columns[field][row] = record[field];
-            }
-        }
-    }
-}
-
-void mote_cell_order_copy(const MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
-                          uint32_t part, uint32_t parts, bool gathers) {
+void mote_cell_order_copy(const MoteCellOrder *order, const MoteSimdKernels *kernels, const MoteDispatch *dispatch,
+                          const MoteStageData *data, uint32_t part, uint32_t parts, bool gathers) {
     assert(part < parts);
-    // Each direction gets its own copy of the loop.
-    gathers ? copy_part(order, dispatch, data, part, parts, true)
-            : copy_part(order, dispatch, data, part, parts, false);
+    const MoteGatheredRecords *records = gathers ? &order->before : &order->after;
+    for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
+        if (range->count < order->min_rows) {
+            continue;
+        }
+        size_t first = range->start + (uint64_t)range->count * part / parts;
+        size_t end = range->start + (uint64_t)range->count * (part + 1) / parts;
+        MoteRecordCopy copy = {mote_gathered_record(records, range->start), records->width, order->ranks + first,
+                               .count = end - first};
+        for (uint32_t field = 0; field < records->width; field++) {
+            copy.columns[field] = mote_host_column(data->elements, records->slots[field]) + first;
+        }
+        (gathers ? kernels->columns_to_records : kernels->records_to_columns)(&copy);
+    }
 }
 
 // Orders the lanes with a counting sort, by descending number of loop passes in the last run.

@@ -21,8 +21,8 @@ bool mote_cell_order_reserve(MoteCellOrder *order, MoteCpu *cpu, const MoteDispa
 
 // Does one of `parts` equal parts of a copy: from the columns to the `before` records if `gathers`, and otherwise from
 // the `after` records to the columns.
-void mote_cell_order_copy(const MoteCellOrder *order, const MoteDispatch *dispatch, const MoteStageData *data,
-                          uint32_t part, uint32_t parts, bool gathers);
+void mote_cell_order_copy(const MoteCellOrder *order, const MoteSimdKernels *kernels, const MoteDispatch *dispatch,
+                          const MoteStageData *data, uint32_t part, uint32_t parts, bool gathers);
 
 // Gives each element of a block its lane, by filling in `rows`, `record_rows` and `lane_order`.
 void mote_cell_order_assign_lanes(const MoteCellOrder *order, MoteLaneBlock *block);

@@ -134,7 +134,8 @@ static void run_tasks(void *argument, uint32_t index) {
 
 static void copy_records(void *argument, uint32_t index) {
     const StageRun *run = argument;
-    mote_cell_order_copy(run->cell_order, run->dispatch, run->data, index, run->thread_count, run->gathers);
+    mote_cell_order_copy(run->cell_order, run->cpu->kernels, run->dispatch, run->data, index, run->thread_count,
+                         run->gathers);
 }
 
 static void run_all_tasks(StageRun *run) {
