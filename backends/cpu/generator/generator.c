@@ -3,10 +3,29 @@
 
 #include <string.h>
 
+// Whether most nodes wait for the one before, so that even two vectors leave the processor idle.
+static bool is_one_chain(const MoteVectorIr *lowered) {
+    enum { NODES_PER_LINK = 3 };
+    uint16_t *depths = mote_allocate(lowered->allocator, lowered->count, sizeof *depths);
+    uint32_t longest = 0;
+    uint32_t varying = 0;
+    for (uint32_t at = 1; depths && at < lowered->count; at++) {
+        const MoteVectorNode *node = &lowered->nodes[at];
+        for (uint32_t i = 0; !node->is_uniform && i < mote_primitive_info(node->op).source_count; i++) {
+            uint16_t depth = (uint16_t)(depths[node->sources[i]] + 1);
+            depths[at] = depth > depths[at] ? depth : depths[at];
+        }
+        varying += !node->is_uniform;
+        longest = depths[at] > longest ? depths[at] : longest;
+    }
+    mote_release(lowered->allocator, depths);
+    return longest * NODES_PER_LINK > varying;
+}
+
 // Returns the lanes that one pass should have. Several vectors hide the latency of a long chain of operations, and
 // share the work of control flow. In a divergent loop, though, they also wait for each other. The processor overlaps
 // short passes by itself, and they are then best off with one cache line of each column.
-static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *lowered) {
+static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *lowered, bool is_chain) {
     enum { SHORT_PASS_NODES = 64, LINE = MOTE_ROW_ALIGNMENT };
     if (job->ir->variant != MOTE_IR_SINGLE) {
         return job->ir->variant == MOTE_IR_HOST ? 0
@@ -18,14 +37,19 @@ static uint32_t choose_lanes(const MoteFragmentJob *job, const MoteVectorIr *low
         is_short &= node->op != MOTE_IR_loop && node->op != MOTE_IR_LINE_END;
         has_divergent_loop |= node->op == MOTE_IR_loop && node->divergent;
     }
-    return is_short || job->fields ? LINE : job->fragment.loop_count > 0 && !has_divergent_loop ? 4 * LINE : 2 * LINE;
+    if (is_short || job->fields) {
+        return LINE;
+    }
+    return !has_divergent_loop && (job->fragment.loop_count > 0 || is_chain) ? 4 * LINE : 2 * LINE;
 }
 
+// A pass that outgrows the processor's cache of decoded instructions runs slower, unless it is waiting anyway.
 static uint32_t choose_vectors(const MoteFragmentJob *job, const MoteVectorIr *lowered, const MoteTarget *target) {
     enum { MAX_PASS_NODES = 768 };
-    uint32_t vectors = choose_lanes(job, lowered) / target->vector_lanes;
+    bool is_chain = is_one_chain(lowered);
+    uint32_t vectors = choose_lanes(job, lowered, is_chain) / target->vector_lanes;
     vectors = vectors < 1 ? 1 : vectors > MOTE_MAX_VECTORS ? MOTE_MAX_VECTORS : vectors;
-    while (vectors > 1 && vectors * lowered->count > MAX_PASS_NODES) {
+    while (vectors > 1 && vectors * lowered->count > (is_chain ? 2U : 1U) * MAX_PASS_NODES) {
         vectors--;
     }
     return vectors;

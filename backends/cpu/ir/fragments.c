@@ -10,7 +10,7 @@
 #include "backends/cpu/ir/passes.h"
 
 enum {
-    FRAGMENT_SIZE = 512,       // A fragment ends before the item that would take its generated size past this.
+    FRAGMENT_SIZE = 384,       // A fragment ends before the item that would take its generated size past this.
     MAX_ITEM_SIZE = 768,       // Together, these two limits bound the time that one fragment takes to generate.
     MAX_HOISTED_BROADCASTS = 4 // A branch with more is worth skipping for a whole block, before they are made.
 };
