@@ -59,9 +59,19 @@ static void publish_the_rest(MoteBatch *batch, uint32_t instance) {
 }
 
 // `place` is the instance's place among the active ones. The caller counts it.
-__attribute__((always_inline)) static inline void begin_step(MoteStep *step, const StepStart *start, uint32_t instance,
-                                                             uint32_t place) {
-    assert(place < step->batch->count && !start->states[instance].stepping);
+static inline void advance_clock(const StepStart *start, uint32_t instance, uint32_t place, float seconds) {
+    MoteInstanceState *state = &start->states[instance];
+    assert(!state->stepping);
+    state->clock.step++;
+    state->clock.time += seconds;
+    state->passes_left = start->passes;
+    state->stepping = true;
+    mote_publish_clock(start->columns, instance, state->clock, bits_of(seconds));
+    start->active[place] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
+}
+
+static void begin_step(MoteStep *step, const StepStart *start, uint32_t instance) {
+    assert(step->count < step->batch->count);
     MoteInstanceState *state = &start->states[instance];
     float seconds = state->clock.fixed_step > 0 ? state->clock.fixed_step : mote_scale_time(state, step->seconds);
     if (state->warming_up) {
@@ -72,30 +82,43 @@ __attribute__((always_inline)) static inline void begin_step(MoteStep *step, con
     if (state->has_target) {
         mote_poses_begin_step(step->batch, instance);
     }
-    if (++state->clock.step == 1) {
-        step->has_first_steps = true;
-    }
-    state->clock.time += seconds;
-    state->passes_left = start->passes;
-    state->stepping = true;
-    mote_publish_clock(start->columns, instance, state->clock, bits_of(seconds));
+    step->has_first_steps |= state->clock.step == 0;
+    advance_clock(start, instance, step->count++, seconds);
     if (start->needs_more) {
         publish_the_rest(step->batch, instance);
     }
-    start->active[place] = (MoteRange){.instance = instance, .passes_left = UINT64_MAX};
 }
 
 void mote_clocks_begin_step(MoteStep *step, uint32_t instance) {
     const StepStart start = prepare_start(step);
-    begin_step(step, &start, instance, step->count++);
+    begin_step(step, &start, instance);
+}
+
+// Begins the steps of the instances from `instance` on that need nothing but their clocks advanced, as most do. It
+// calls nothing, so its loop keeps all in registers. Returns the first instance that needs more.
+__attribute__((noinline)) static uint32_t begin_plain_steps(MoteStep *step, const StepStart *given, uint32_t instance) {
+    const StepStart start = *given;
+    const float world_seconds = step->seconds;
+    uint32_t place = step->count;
+    for (uint32_t count = start.needs_more ? 0 : step->batch->count; instance < count; instance++) {
+        MoteInstanceState *state = &start.states[instance];
+        float seconds = mote_scale_time(state, world_seconds);
+        if (state->paused || state->faulted || state->warming_up || state->has_target || state->times_poses ||
+            state->clock.step == 0 || state->clock.fixed_step > 0 || !(seconds > 0)) {
+            break;
+        }
+        state->steps_due = 0;
+        advance_clock(&start, instance, place++, seconds);
+    }
+    step->count = place;
+    return instance;
 }
 
 void mote_clocks_begin_all(MoteStep *step) {
     MoteBatch *batch = step->batch;
     step->has_begun = true;
     const StepStart start = prepare_start(step);
-    uint32_t active = step->count;
-    for (uint32_t instance = 0, count = batch->count; instance < count; instance++) {
+    for (uint32_t instance = 0; (instance = begin_plain_steps(step, &start, instance)) < batch->count; instance++) {
         MoteInstanceState *state = &start.states[instance];
         float seconds = mote_scale_time(state, step->seconds);
         if (state->paused || state->faulted || !(seconds > 0)) {
@@ -109,10 +132,9 @@ void mote_clocks_begin_all(MoteStep *step) {
                            ? count_fixed_steps(&state->clock, seconds, batch->cold[instance].settings.max_fixed_steps)
                            : 1;
         if (schedule(batch, state, instance, due, accumulator)) {
-            begin_step(step, &start, instance, active++);
+            begin_step(step, &start, instance);
         }
     }
-    step->count = active;
 }
 
 void mote_clocks_begin_one(MoteStep *step, uint32_t instance, uint32_t count) {

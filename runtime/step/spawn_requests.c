@@ -62,20 +62,11 @@ static void request_burst(Collector *collector, uint32_t instance, uint32_t coun
     }
 }
 
-// Adds a rate's births between the step fractions `from` and `to` to its remainder, and requests the whole ones, each
-// at the time when the sum reaches it.
-static void request_rate(Collector *collector, uint32_t instance, double *remainder, double births_in_step, float from,
-                         float to) {
-    double interval = (double)to - (double)from;
-    if (!(births_in_step > 0 && interval > 0)) {
-        return;
-    }
-    double before = *remainder;
-    double total = before + births_in_step * interval;
-    if (total < 1) {
-        *remainder = total;
-        return;
-    }
+// Requests the whole births of a remainder that a rate has taken from `before` to 1 or more between the step fractions
+// `from` and `to`. Each is born at the time when the sum reaches it.
+__attribute__((noinline)) static void request_whole_births(Collector *collector, uint32_t instance, double *remainder,
+                                                           double before, double births_in_step, float from, float to) {
+    double total = *remainder;
     uint32_t count = total < INT32_MAX ? (uint32_t)total : INT32_MAX;
     *remainder = total < INT32_MAX ? total - count : 0;
     double first = (double)from + (1 - before) / births_in_step;
@@ -85,6 +76,22 @@ static void request_rate(Collector *collector, uint32_t instance, double *remain
                 (MoteBirths){0, count, MOTE_NO_SOURCE, first < to ? (float)first : to, (float)spacing, to, 0});
 }
 
+// Adds the births of some instances' rates between two fractions of the step to their remainders.
+static void request_rates(Collector *collector, double *remainders, const uint32_t *instances, const uint32_t *rates,
+                          size_t count, float from, float to) {
+    const uint32_t *seconds = mote_batch_column(collector->step->batch, MOTE_ENGINE_DELTA_TIME);
+    const size_t pitch = collector->step->batch->rate_count;
+    const double interval = (double)to - (double)from;
+    for (size_t i = 0; interval > 0 && i < count; i++) {
+        double births_in_step = (double)float_of(rates[i]) * (double)float_of(seconds[instances[i]]);
+        double *remainder = remainders + instances[i] * pitch;
+        double before = *remainder;
+        if (births_in_step > 0 && (*remainder = before + births_in_step * interval) >= 1) {
+            request_whole_births(collector, instances[i], remainder, before, births_in_step, from, to);
+        }
+    }
+}
+
 // This is the `request` of the MoteSpawnSink. The operator is `spawn_rate`, `spawn` or `finish`.
 static void collect(void *context, uint32_t instruction, uint32_t count, const uint32_t *instances, const uint32_t *a,
                     const uint32_t *b_x, const uint32_t *b_y) {
@@ -92,14 +99,14 @@ static void collect(void *context, uint32_t instruction, uint32_t count, const u
     const MoteBatch *batch = collector->step->batch;
     MoteOp op = collector->stage->body.instructions[instruction].op;
     if (op == MOTE_OP_spawn_rate) {
-        const uint32_t *seconds = mote_batch_column(batch, MOTE_ENGINE_DELTA_TIME);
         double *remainders = batch->remainders + collector->store->emitter.first_rate +
                              mote_index_list_find(collector->stage->usage.rates, instruction);
-        size_t pitch = batch->rate_count;
-        for (uint32_t i = 0; i < count; i++) {
-            request_rate(collector, instances[i], remainders + instances[i] * pitch,
-                         (double)float_of(a[i]) * (double)float_of(seconds[instances[i]]),
-                         mote_saturate(float_of(b_x[i])), mote_saturate(float_of(b_y[i])));
+        for (uint32_t first = 0, end; first < count; first = end) { // Most instances have the same fractions.
+            for (end = first + 1; end < count && b_x[end] == b_x[first] && b_y[end] == b_y[first];) {
+                end++;
+            }
+            request_rates(collector, remainders, instances + first, a + first, end - first,
+                          mote_saturate(float_of(b_x[first])), mote_saturate(float_of(b_y[first])));
         }
     } else if (op == MOTE_OP_spawn) {
         for (uint32_t i = 0; i < count; i++) {

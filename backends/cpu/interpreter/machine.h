@@ -59,8 +59,9 @@ typedef struct MoteLaneBlock {
     MoteCellBox box;    // This is set only if the plan has stencils.
     MoteBlockSegment segments[MOTE_BLOCK_LANES];
     // With several segments or in cell order, the elements are also listed in units, each of which has one instance and
-    // consecutive rows. A unit is one lane in MOTE_LAYOUT_LANES, and otherwise one vector.
-    uint32_t unit_count;                    // This and `unit_lanes` are not set in MOTE_LAYOUT_LANES.
+    // consecutive rows. A unit is one lane in MOTE_LAYOUT_LANES, and one vector in MOTE_LAYOUT_PACKED. In
+    // MOTE_LAYOUT_IN_PLACE it is a lane group, and has only its instance.
+    uint32_t unit_count;                    // This and `unit_lanes` are set only in MOTE_LAYOUT_PACKED.
     uint32_t unit_lanes[MOTE_BLOCK_LANES];  // Each unit's first lane.
     uint32_t rows[MOTE_BLOCK_LANES];        // Each unit's first row.
     uint32_t instances[MOTE_BLOCK_LANES];   // Each unit's instance index.

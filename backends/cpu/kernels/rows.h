@@ -77,6 +77,14 @@ static void broadcast(uint32_t *to, const uint32_t *words, const MoteLaneBlock *
         for (size_t lane = 0, used = block->used; lane < used; lane++) {
             to[lane] = words[block->instances[lane]];
         }
+    } else if (block->layout == MOTE_LAYOUT_IN_PLACE) {
+#pragma GCC unroll 4
+        for (size_t group = 0, count = mote_groups_for(block->used); group < count; group++) {
+            Li word = lane_int(words[block->instances[group]]);
+            for (size_t lane = 0; lane < MOTE_GROUP_LANES; lane += LANE_COUNT) {
+                lane_store(to + group * MOTE_GROUP_LANES + lane, word);
+            }
+        }
     } else {
 #pragma GCC unroll 4
         for (size_t i = 0, count = block->unit_count; i < count; i++) {

@@ -211,75 +211,91 @@ static bool is_small(const MoteTaskRun *run, const MoteRange *range) {
     return range->count - mote_range_first(range, run->stage) <= run->max_small_rows;
 }
 
-// Appends a whole range to the block as a segment, with its units.
-static inline void add_range(MoteLaneBlock *restrict block, MoteRange *range, uint32_t lane, uint32_t vector_lanes) {
-    const MoteBlockSegment segment = {range, 0, range->start, lane, range->count};
-    size_t unit = block->unit_count;
-    for (uint32_t index = 0, instance = range->instance; index < segment.count; index += vector_lanes, unit++) {
-        block->unit_lanes[unit] = lane + index;
-        block->rows[unit] = segment.row + index;
-        block->instances[unit] = instance;
+// Activates the lane groups of a range that begins at group `first`, and gives them its instance. It writes four groups
+// at a time, and at least one past the range, which may stay empty.
+static inline void fill_groups(uint16_t *masks, uint32_t *instances, size_t first, const MoteRange *range) {
+    enum { GROUPS = sizeof(uint64_t) / sizeof *masks, LANES = GROUPS * MOTE_GROUP_LANES };
+    const uint32_t instance = range->instance;
+    for (uint32_t left = range->count;; left -= LANES, first += GROUPS) {
+        uint64_t flags = left >= LANES ? UINT64_MAX : ((uint64_t)1 << left) - 1;
+        memcpy(masks + first, &flags, sizeof flags);
+        for (size_t i = 0; i < GROUPS; i++) {
+            instances[first + i] = instance;
+        }
+        if (left < LANES) {
+            return;
+        }
     }
-    block->unit_count = (uint32_t)unit;
-    block->segments[block->segment_count++] = segment;
-    block->used = lane + segment.count;
 }
 
-// Returns the range after those that one block should run in place, or `first` if packing them costs less.
-static const MoteRange *find_run_in_place(const MoteTaskRun *run, const MoteRange *first, const MoteRange *end) {
+// Each of the next three functions fills a block with as many small ranges as fit, starting at `range`, and returns the
+// range after them.
+
+// It returns `range` itself if the ranges do not lie side by side, or if packing them costs less.
+__attribute__((noinline)) static MoteRange *combine_in_place(const MoteTaskRun *run, MoteRange *range,
+                                                             const MoteRange *end) {
+    MoteLaneBlock *restrict block = &run->machine->block;
     const MoteCpuPlan *plan = run->task->plans[MOTE_IR_MIXED];
-    const MoteRange *range = first;
-    uint64_t elements = 0;
+    MoteRange *const first = range;
+    const uint32_t first_row = first->start;
+    const uint32_t max_rows = run->max_small_rows;
+    const uint32_t max_lanes = plan->lanes;
+    uint16_t masks[MOTE_BLOCK_GROUPS + sizeof(uint64_t) / sizeof(uint16_t)] = {0};
+    MoteBlockSegment *segment = block->segments;
+    uint32_t elements = 0;
     uint32_t lanes = 0;
-    for (; range < end && is_small(run, range) && lanes + mote_round_to_groups(range->count) <= plan->lanes; range++) {
-        uint32_t lane = range->start - first->start;
+    for (; range < end && range->count <= max_rows && lanes + range->count <= max_lanes; range++) {
+        uint32_t lane = range->start - first_row;
         // A range may end in one empty lane group, which costs less to run than the whole block does to copy.
         if (lane != lanes &&
             (lane != lanes + MOTE_GROUP_LANES || range[-1].start + range[-1].capacity != range->start)) {
             return first;
         }
-        if (lane + mote_round_to_groups(range->count) > plan->lanes) {
+        if (lane + range->count > max_lanes) {
             break;
         }
         lanes = lane + mote_round_to_groups(range->count);
         elements += range->count;
+        *segment++ = (MoteBlockSegment){range, 0, range->start, lane, range->count};
+        fill_groups(masks, block->instances, lane / MOTE_GROUP_LANES, range);
     }
     uint64_t copied = elements + (uint64_t)(range - first) * run->machine->kernels->vector_lanes / 2;
-    bool is_sparse = (lanes - elements) * plan->cost > copied * plan->varyings.count * VECTOR_COPY_COST;
-    return is_sparse && !run->machine->prefetches ? first : range;
+    bool is_sparse = (uint64_t)(lanes - elements) * plan->cost > copied * plan->varyings.count * VECTOR_COPY_COST;
+    if (range == first || (is_sparse && !run->machine->prefetches)) {
+        return first;
+    }
+    block->segment_count = (uint32_t)(range - first);
+    block->used = segment[-1].lane + segment[-1].count;
+    block->contiguous = true;
+    block->layout = MOTE_LAYOUT_IN_PLACE;
+    memcpy(mote_machine_mask(run->machine, 0), masks, sizeof(MoteLaneMask));
+    return range;
 }
 
-// Each of the next two functions fills a block with as many small ranges as fit, starting at `range`, and returns the
-// range after them.
-
-static MoteRange *combine_ranges(const MoteTaskRun *run, MoteRange *range, const MoteRange *end) {
-    MoteLaneBlock *block = &run->machine->block;
-    uint32_t vector_lanes = run->machine->kernels->vector_lanes;
-    const MoteRange *after_run = find_run_in_place(run, range, end);
-    block->segment_count = block->unit_count = block->used = 0;
-    block->contiguous = after_run != range;
-    block->layout = block->contiguous ? MOTE_LAYOUT_IN_PLACE : MOTE_LAYOUT_PACKED;
-    if (block->contiguous) {
-        MoteLaneMask *mask = mote_machine_mask(run->machine, 0);
-        *mask = (MoteLaneMask){0};
-        for (uint32_t first_row = range->start; range < after_run; range++) {
-            uint32_t group = (range->start - first_row) / MOTE_GROUP_LANES;
-            uint32_t left = range->count;
-            for (; left > MOTE_GROUP_LANES; left -= MOTE_GROUP_LANES) {
-                mask->groups[group++] = UINT16_MAX;
-            }
-            mask->groups[group] = (uint16_t)((1U << left) - 1);
-            add_range(block, range, range->start - first_row, vector_lanes);
-        }
-        return range;
-    }
+static MoteRange *combine_packed(const MoteTaskRun *run, MoteRange *range, const MoteRange *end) {
+    MoteLaneBlock *restrict block = &run->machine->block;
+    const uint32_t vector_lanes = run->machine->kernels->vector_lanes;
+    const uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED]->lanes;
+    MoteBlockSegment *segment = block->segments;
+    size_t unit = 0;
+    uint32_t lane = 0;
     // The last unit of a range must fit in the registers too.
-    uint32_t max_lanes = run->task->plans[MOTE_IR_MIXED]->lanes;
-    for (; range < end && is_small(run, range) && block->used + ((range->count - 1) | (vector_lanes - 1)) < max_lanes;
-         range++) {
-        add_range(block, range, block->used, vector_lanes);
+    for (; range < end && range->count <= run->max_small_rows &&
+           lane + ((range->count - 1) | (vector_lanes - 1)) < max_lanes;
+         lane += range++->count) {
+        const MoteBlockSegment own = *segment++ = (MoteBlockSegment){range, 0, range->start, lane, range->count};
+        for (uint32_t index = 0, instance = range->instance; index < own.count; index += vector_lanes, unit++) {
+            block->unit_lanes[unit] = lane + index;
+            block->rows[unit] = own.row + index;
+            block->instances[unit] = instance;
+        }
     }
-    mote_machine_activate_first(run->machine, block->used);
+    block->segment_count = (uint32_t)(segment - block->segments);
+    block->unit_count = (uint32_t)unit;
+    block->used = lane;
+    block->contiguous = false;
+    block->layout = MOTE_LAYOUT_PACKED;
+    mote_machine_activate_first(run->machine, lane);
     return range;
 }
 
@@ -324,7 +340,8 @@ bool mote_cpu_run_task(MoteMachine *machine, const MoteCpuTask *task) {
     }
     while (range < end) {
         if (range + 1 < end && is_small(&run, range) && is_small(&run, range + 1)) {
-            range = spawning ? combine_newborns(&run, range, end) : combine_ranges(&run, range, end);
+            MoteRange *after = (spawning ? combine_newborns : combine_in_place)(&run, range, end);
+            range = after > range ? after : combine_packed(&run, range, end);
             if (machine->block.used > 0) {
                 run_block(&run, MOTE_IR_MIXED);
                 mote_prefetch_unused_columns(machine, unused);

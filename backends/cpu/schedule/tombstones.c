@@ -142,12 +142,13 @@ bool mote_tombstones_begin(MoteCpu *cpu, const MoteDispatch *dispatch, const Mot
     if (before && before->eager_updates > 0 && stage->kind == MOTE_STAGE_PARTICLE_UPDATE) {
         before->eager_updates--;
     }
-    bool may_kill = stage->usage.kills && stage->kind != MOTE_STAGE_PARTICLE_SPAWN;
-    if (!stored || needs_compact_rows(stage) || !(may_kill || (before && before->open > 0))) {
+    const uint32_t min_rows = cpu->tuning.min_tombstone_rows;
+    bool may_open = stage->usage.kills && stage->kind != MOTE_STAGE_PARTICLE_SPAWN &&
+                    dispatch->effect->tables[stage->table].capacity >= min_rows;
+    if (!stored || needs_compact_rows(stage) || !(may_open || (before && before->open > 0))) {
         return true;
     }
     bool is_reserved = false;
-    const uint32_t min_rows = cpu->tuning.min_tombstone_rows;
     for (MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
         if (range->capacity < min_rows) {
             continue;
