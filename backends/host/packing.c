@@ -162,8 +162,8 @@ INLINE void write_quads(const PackJob *given, unsigned char *to, size_t size, ui
     enum { REVERSED = 1, DRAWN = 2 };
     uint64_t corners[3][2 * DRAWN] = {0};
     for (uint32_t k = 0; k < 6; k++) {
-        corners[k / 2][DRAWN] |= (uint64_t)pack_quad_corner(k) << (k % 2 * 8 * size);
-        corners[k / 2][DRAWN | REVERSED] |= (uint64_t)pack_quad_corner(pack_reversed_place(k)) << (k % 2 * 8 * size);
+        corners[k / 2][DRAWN] |= (uint64_t)pack_quad_corner(k) << (size * 8 * (k % 2));
+        corners[k / 2][DRAWN | REVERSED] |= (uint64_t)pack_quad_corner(pack_reversed_place(k)) << (size * 8 * (k % 2));
     }
     const uint64_t both = 1 | 1ULL << (8 * size);
     const uint64_t step = (pack_first_vertex(&rules, 1) - pack_first_vertex(&rules, 0)) * both;

@@ -109,7 +109,8 @@ TEMPLATE bool write_squares(unsigned char *restrict records, RecordColumns from,
 }
 
 static void write_words(unsigned char *records, const RecordColumns *from) {
-    RecordCursor to = {records, from->width * sizeof(uint32_t), 0};
+    RecordCursor to = {.pitch = from->width * sizeof(uint32_t)};
+    to.at = records;
     for (size_t lane = 0; lane < from->count; lane++) {
         to.live = from->tombstones ? ~flags_at(from->tombstones, lane) : ~0U;
         unsigned char *record = next_record(&to);

@@ -97,10 +97,11 @@ bool mote_native_memory_reserve(MoteNativeMemory *memory, size_t size) {
         return false;
     }
     uint64_t *bits = (uint64_t *)(void *)pages;
-    *memory = (MoteNativeMemory){pages, 2 * half,
-                                 .data = {pages + bit_units * DATA_UNIT, bits, DATA_UNIT, half / DATA_UNIT - bit_units},
-                                 .code = {pages + half, bits + data_words, page, half / page},
-                                 .allocator = {allocate_data, release_data, memory}};
+    *memory = (MoteNativeMemory){
+        pages, 2 * half,
+        .data = {pages + bit_units * DATA_UNIT, bits, DATA_UNIT, .unit_count = half / DATA_UNIT - bit_units},
+        .code = {pages + half, bits + data_words, page, .unit_count = half / page},
+        .allocator = {allocate_data, release_data, memory}};
     if (!make_writable(memory, bit_units * DATA_UNIT)) {
         mote_native_memory_release(memory);
     }

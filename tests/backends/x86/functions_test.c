@@ -139,7 +139,7 @@ START_TEST(code_keeps_to_its_instruction_set_its_frame_and_its_convention) {
 END_TEST
 
 START_TEST(no_constant_of_an_effect_is_in_its_code) {
-    static const uint32_t constants[] = {0x3c909090, 0x41424344, 0x3fa00000}; // The last is 1.25.
+    static const uint8_t constants[][4] = {{0x90, 0x90, 0x90, 0x3c}, {0x44, 0x43, 0x42, 0x41}, {0, 0, 0xa0, 0x3f}};
     Play play = generate(source_text("emitter E(capacity: 99) {\n"
                                      "    particle_update {\n"
                                      "        int Particles.N = (Particles.N ^ 1016107152) + E[1094861636].N;\n"
@@ -149,7 +149,7 @@ START_TEST(no_constant_of_an_effect_is_in_its_code) {
                          mote_x86_target(_i == 0 ? MOTE_ISA_AVX2 : MOTE_ISA_AVX512, MOTE_X86_SYSTEM_V));
     for (const MoteCodeBlock *code = code_of(&play); code; code = code->next) {
         for (size_t i = 0; i < 3 * (code->size - sizeof *constants); i++) {
-            ck_assert_mem_ne(code->bytes + i / 3, &constants[i % 3], sizeof *constants);
+            ck_assert_mem_ne(code->bytes + i / 3, constants[i % 3], sizeof *constants);
         }
     }
     play_end(&play);

@@ -12,9 +12,10 @@ static bool refuses_execution;
 static int requests_for_execution;
 
 // The linker sends the calls of mprotect here.
-int __real_mprotect(void *pages, size_t size, int access);  // NOLINT(bugprone-reserved-identifier)
-int __wrap_mprotect(void *pages, size_t size, int access);  // NOLINT(bugprone-reserved-identifier)
-int __wrap_mprotect(void *pages, size_t size, int access) { // NOLINT(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+int __real_mprotect(void *pages, size_t size, int access);
+int __wrap_mprotect(void *pages, size_t size, int access);
+int __wrap_mprotect(void *pages, size_t size, int access) {
     ck_assert_msg(!(access & PROT_WRITE) || !(access & PROT_EXEC), "memory is to be writable and executable");
     requests_for_execution += (access & PROT_EXEC) != 0;
     if (refuses_execution && (access & PROT_EXEC)) {
@@ -23,6 +24,7 @@ int __wrap_mprotect(void *pages, size_t size, int access) { // NOLINT(bugprone-r
     }
     return __real_mprotect(pages, size, access);
 }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 static bool has_native(void) {
     return configuration_has_native(MOTE_ISA_AVX2) || configuration_has_native(MOTE_ISA_AVX512);
@@ -41,7 +43,7 @@ static size_t count_programs(const Play *play) { return mote_backend_native_stat
 // Plays the fireworks, compares them with the reference's, and returns the status at the end.
 static MoteNativeStatus play_fireworks(MoteCpuDesc desc) {
     Play play = begin(EXAMPLE("fireworks.mote"), desc);
-    Play reference = play_begin_effect(play.effect, (Configuration){BACKEND_REFERENCE});
+    Play reference = play_begin_effect(play.effect, (Configuration){.kind = BACKEND_REFERENCE});
     play_steps(&play, STEPS, FRAME);
     play_steps(&reference, STEPS, FRAME);
     ck_assert_uint_eq(play_hash(&play), play_hash(&reference));
