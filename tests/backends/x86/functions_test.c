@@ -5,6 +5,7 @@
 #include "backends/cpu/schedule/scheduler.h"
 #include "tests/backends/x86/decoder.h"
 #include "tests/support/play.h"
+#include "tests/support/text.h"
 
 static const char *const EFFECTS[] = {EXAMPLE("boids.mote"),     EXAMPLE("cloth.mote"), EXAMPLE("dam_break.mote"),
                                       EXAMPLE("fireworks.mote"), EXAMPLE("nbody.mote"), EXAMPLE("smoke.mote")};
@@ -156,7 +157,40 @@ START_TEST(no_constant_of_an_effect_is_in_its_code) {
 }
 END_TEST
 
+// A step generates whole functions, so their length bounds its pause. These operators take many instructions each.
+START_TEST(no_function_is_long_however_much_its_operators_expand) {
+    enum { MAX_INSTRUCTIONS = 4000 };
+    static const char *const operations[] = {"random()", "C(x + 0.1 * c.x)"};
+    Text text = {0};
+    text_print(&text, "curve float4 C = { 0: 0");
+    for (int key = 1; key < 12; key++) {
+        text_print(&text, ", %d: float4(%d.1, %d.2, %d.3, %d.4)", key, key, 2 * key, 3 * key, 4 * key);
+    }
+    text_print(&text, " };\nemitter E(capacity: 99) { particle_update { float x = random(); float4 c = x;\n");
+    for (int i = 0; i < (_i == 0 ? 400 : 40); i++) {
+        text_print(&text, "c.x += c.y; c += %s;\n", operations[_i]);
+    }
+    text_print(&text, "Particles.Color = c; } }");
+    Play play = generate(source_text(text.data), mote_x86_target(MOTE_ISA_AVX512, MOTE_X86_SYSTEM_V));
+    size_t total = 0;
+    for (const MoteCodeBlock *code = code_of(&play); code; code = code->next) {
+        for (size_t at = 0, length = 0; at < code->size; total++) {
+            ZydisDecodedInstruction info = decode_at(code->bytes, code->size, at).info;
+            length = info.mnemonic == ZYDIS_MNEMONIC_RET ? 0 : length + 1;
+            if (length > MAX_INSTRUCTIONS) {
+                ck_abort_msg("a function has more than %d instructions", MAX_INSTRUCTIONS);
+            }
+            at += info.length;
+        }
+    }
+    ck_assert_uint_gt(total, 2 * (size_t)MAX_INSTRUCTIONS);
+    play_end(&play);
+    text_release(&text);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, code_keeps_to_its_instruction_set_its_frame_and_its_convention, 0, 4 * EFFECT_COUNT);
     tcase_add_loop_test(tests, no_constant_of_an_effect_is_in_its_code, 0, 2);
+    tcase_add_loop_test(tests, no_function_is_long_however_much_its_operators_expand, 0, 2);
 }
