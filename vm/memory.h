@@ -52,4 +52,10 @@ char *mote_arena_copy_string(MoteArena *arena, const char *text);
 // Releases everything, and leaves the arena ready for use.
 void mote_arena_release(MoteArena *arena);
 
+// Prefetches the cache line `bytes_ahead` past `here`. It is for loops that do so much with each item that the
+// processor does not run ahead by itself. The address need not be valid.
+static inline void mote_prefetch(const void *here, size_t bytes_ahead) {
+    __builtin_prefetch((const void *)((uintptr_t)here + bytes_ahead)); // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

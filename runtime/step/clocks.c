@@ -100,7 +100,7 @@ __attribute__((noinline)) static uint32_t begin_plain_steps(MoteStep *step, cons
     const StepStart start = *given;
     const float world_seconds = step->seconds;
     uint32_t place = step->count;
-    for (uint32_t count = start.needs_more ? 0 : step->batch->count; instance < count; instance++) {
+    for (uint32_t count = step->batch->count; instance < count; instance++) {
         MoteInstanceState *state = &start.states[instance];
         float seconds = mote_scale_time(state, world_seconds);
         if (state->paused || state->faulted || state->warming_up || state->has_target || state->times_poses ||
@@ -118,7 +118,10 @@ void mote_clocks_begin_all(MoteStep *step) {
     MoteBatch *batch = step->batch;
     step->has_begun = true;
     const StepStart start = prepare_start(step);
-    for (uint32_t instance = 0; (instance = begin_plain_steps(step, &start, instance)) < batch->count; instance++) {
+    for (uint32_t instance = 0; instance < batch->count; instance++) {
+        if (!start.needs_more && (instance = begin_plain_steps(step, &start, instance)) == batch->count) {
+            break;
+        }
         MoteInstanceState *state = &start.states[instance];
         float seconds = mote_scale_time(state, step->seconds);
         if (state->paused || state->faulted || !(seconds > 0)) {

@@ -198,37 +198,14 @@ static bool run_round(MoteStep *step) {
     return true;
 }
 
-// Returns the particle counts of an emitter that has some in the instance, or else `otherwise`.
-static const uint32_t *find_living_rows(const MoteBatch *batch, uint32_t instance, const uint32_t *otherwise) {
-    for (uint32_t i = batch->effect->emitter_count; i-- > 0;) {
-        const uint32_t *rows = mote_emitter_store(batch, i)->pool.rows;
-        if (rows[instance] > 0) {
-            return rows;
-        }
-    }
-    return otherwise;
-}
-
 // Ends the step of each active instance, and begins the next of those that are due another. The new list overwrites the
 // old one, which is safe because it never gets ahead of the loop.
 static void end_round(MoteStep *step) {
     MoteBatch *batch = step->batch;
     uint32_t count = step->count;
-    const bool needs_more = batch->reads_jumps || batch->context->counts_work;
-    MoteInstanceState *const states = batch->states;
-    const MoteRange *const active = count == batch->count ? NULL : step->active;
-    const uint32_t *living = NULL; // An emitter that has particles in one instance is likely to in the next.
     step->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t instance = active ? active[i].instance : i;
-        MoteInstanceState *state = &states[instance];
-        if (living && living[instance] > 0 && !state->moving && !state->has_new_tables && !state->warming_up &&
-            !state->has_target && state->steps_due == 0) {
-            state->stepping = false;
-            state->clock.finished_step = 0;
-            continue;
-        }
-        living = needs_more ? NULL : find_living_rows(batch, instance, living);
+        uint32_t instance = step->active[i].instance;
         if (end_instance_step(step->world, batch, instance)) {
             mote_clocks_begin_step(step, instance);
         }

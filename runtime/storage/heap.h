@@ -50,12 +50,6 @@ static inline uint64_t mote_stride_for(uint64_t rows) {
                             : (rows - OFFSET_ROWS + PAGE_ROWS - 1) / PAGE_ROWS * PAGE_ROWS + OFFSET_ROWS;
 }
 
-// Prefetches the cache line `bytes_ahead` past `here`. It is for loops that do so much with each item that the
-// processor does not run ahead by itself. The address need not be valid.
-static inline void mote_prefetch(const void *here, size_t bytes_ahead) {
-    __builtin_prefetch((const void *)((uintptr_t)here + bytes_ahead)); // NOLINT(performance-no-int-to-ptr)
-}
-
 static inline uint64_t mote_min64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint32_t mote_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static inline uint32_t mote_max(uint32_t a, uint32_t b) { return a > b ? a : b; }

@@ -72,10 +72,10 @@ const void *mote_intern_commit(MoteInternTable *table, void *block) {
 
 void **mote_intern_attachment(const void *block) { return &header_of(block)->attachment; }
 
-void mote_intern_release(MoteInternTable *table, const void *block) {
+bool mote_intern_release(MoteInternTable *table, const void *block) {
     Interned *entry = block ? header_of(block) : NULL;
     if (!entry || --entry->references > 0) {
-        return;
+        return false;
     }
     Interned **link = bucket_of(table, entry->hash);
     while (*link != entry) {
@@ -87,4 +87,5 @@ void mote_intern_release(MoteInternTable *table, const void *block) {
         mote_release(&table->allocator, table->buckets);
         *table = (MoteInternTable){.allocator = table->allocator};
     }
+    return true;
 }

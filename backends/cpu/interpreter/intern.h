@@ -21,7 +21,8 @@ void *mote_intern_begin(MoteInternTable *table, size_t size);
 const void *mote_intern_commit(MoteInternTable *table, void *block);
 // Returns the address of a pointer that is kept with the block for the caller. It is NULL at first.
 void **mote_intern_attachment(const void *block);
-// Drops a reference. `block` may be NULL. The table holds no memory once all have been dropped.
-void mote_intern_release(MoteInternTable *table, const void *block);
+// Drops a reference, and returns whether it was the block's last. `block` may be NULL. The table holds no memory once
+// all have been dropped.
+bool mote_intern_release(MoteInternTable *table, const void *block);
 
 #endif

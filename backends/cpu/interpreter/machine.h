@@ -239,12 +239,6 @@ static inline uint32_t *mote_register_scratch(const MoteMachine *machine, const 
     return machine->scratch + mote_register_offset(plan, number);
 }
 
-// Prefetches the word that is `ahead` after `words`. No pointer may point so far past a buffer, so this uses an
-// integer.
-static inline void mote_prefetch_words(const uint32_t *words, size_t ahead) {
-    __builtin_prefetch((const void *)((uintptr_t)words + ahead * sizeof *words)); // NOLINT(performance-no-int-to-ptr)
-}
-
 // Prefetches as many rows as the block has, starting MOTE_BLOCK_LANES rows after `words`.
 static inline void mote_machine_prefetch(const MoteMachine *machine, const uint32_t *words) {
     uintptr_t ahead = (uintptr_t)words + MOTE_BLOCK_LANES * sizeof *words; // No pointer may point so far past a buffer.

@@ -3,19 +3,6 @@
 #ifndef MOTE_BACKENDS_CPU_KERNELS_GATHERED_COPIES_H
 #define MOTE_BACKENDS_CPU_KERNELS_GATHERED_COPIES_H
 
-TEMPLATE void copy_square(uint32_t *const *to, size_t to_offset, uint32_t *const *from, size_t from_offset) {
-    Quad quads[QUAD];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < QUAD; i++) {
-        quads[i] = *(const Quad *)(from[i] + from_offset);
-    }
-    transpose_quads(quads);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < QUAD; i++) {
-        *(Quad *)(to[i] + to_offset) = quads[i];
-    }
-}
-
 TEMPLATE void copy_records(const MoteRecordCopy *given, bool fills_records) {
     enum { ROWS_AHEAD = 16 };
     const MoteRecordCopy copy = *given;
@@ -30,8 +17,8 @@ TEMPLATE void copy_records(const MoteRecordCopy *given, bool fills_records) {
         }
         for (size_t done = 0; done < copy.width; done += QUAD) {
             size_t field = done < copy.width - QUAD ? done : copy.width - QUAD;
-            fills_records ? copy_square(records, field, copy.columns + field, at)
-                          : copy_square(copy.columns + field, at, records, field);
+            fills_records ? copy_square(records, field, (const uint32_t *const *)copy.columns + field, at)
+                          : copy_square(copy.columns + field, at, (const uint32_t *const *)records, field);
         }
     }
     for (; at < copy.count; at++) {

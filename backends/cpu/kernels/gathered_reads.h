@@ -30,16 +30,9 @@ LANE_FN void find_records(uint32_t *offsets, const RecordLookup *records, size_t
 // These two functions load four words from each of four or eight records, and transpose them into four registers.
 
 LANE_FN void gather_quads(uint32_t *const *to, size_t lane, const uint32_t *words, const uint32_t *offsets) {
-    Quad quads[QUAD];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < QUAD; i++) {
-        quads[i] = *(const Quad *)(words + offsets[lane + i]);
-    }
-    transpose_quads(quads);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < QUAD; i++) {
-        *(Quad *)(to[i] + lane) = quads[i];
-    }
+    const uint32_t *records[] = {words + offsets[lane], words + offsets[lane + 1], words + offsets[lane + 2],
+                                 words + offsets[lane + 3]};
+    copy_square(to, lane, records, 0);
 }
 
 LANE_FN void gather_octets(uint32_t *const *to, size_t lane, const uint32_t *words, const uint32_t *offsets) {

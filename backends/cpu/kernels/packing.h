@@ -352,7 +352,7 @@ static void stream_and_prefetch(const PackTile *tile, unsigned char *records, si
     for (size_t i = 0; tile->skipped > 0 && i < tile->job.rules->part_count; i++) {
         if (is_loaded(&tile->job.parts[i])) {
             for (size_t lane = 0; lane < tile->count; lane += MOTE_GROUP_LANES) {
-                mote_prefetch_words(tile->task.columns[i] + lane, tile->count);
+                mote_prefetch(tile->task.columns[i] + lane, tile->count * sizeof(uint32_t));
             }
             size_t piece = size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
             stream_bytes(records + done, tile->task.staging + done, piece);

@@ -141,8 +141,8 @@ TEMPLATE void move_back(MoteColumns columns, uint32_t *words, size_t behind, boo
 #pragma GCC unroll 2
     for (uint32_t *end = words + columns.count * columns.stride; words < end; words += columns.stride) {
         if (prefetches) {
-            mote_prefetch_words(words, 4 * (size_t)MOTE_GROUP_LANES);
-            mote_prefetch_words(words - behind, 4 * (size_t)MOTE_GROUP_LANES);
+            mote_prefetch(words, 4 * (size_t)MOTE_ALIGNMENT);
+            mote_prefetch(words - behind, 4 * (size_t)MOTE_ALIGNMENT);
         }
         lane_store(words - behind, filters ? lane_compress(lane_load(words), kept) : lane_load(words));
     }

@@ -27,6 +27,24 @@ TEMPLATE void transpose_quads(Quad v[QUAD]) {
     v[3] = SHUFFLE(Quad, high[0], high[1], 2, 6, 3, 7);
 }
 
+// Loads four words from each of four places, and transposes them.
+TEMPLATE void load_square(Quad quads[QUAD], const uint32_t *const *from, size_t offset) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < QUAD; i++) {
+        quads[i] = *(const Quad *)(from[i] + offset);
+    }
+    transpose_quads(quads);
+}
+
+TEMPLATE void copy_square(uint32_t *const *to, size_t to_offset, const uint32_t *const *from, size_t from_offset) {
+    Quad quads[QUAD];
+    load_square(quads, from, from_offset);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < QUAD; i++) {
+        *(Quad *)(to[i] + to_offset) = quads[i];
+    }
+}
+
 // Transposes the 4 x 4 square in the low halves, and the one in the high halves.
 TEMPLATE void transpose_halves(Octet v[QUAD]) {
     Octet low[] = {ZIP_LOW(v[0], v[2]), ZIP_LOW(v[1], v[3])};

@@ -41,11 +41,7 @@ TEMPLATE void *next_record(RecordCursor *cursor) {
 
 TEMPLATE void write_quads(RecordCursor *to, const uint32_t *const *words, size_t lane, Quad *nans) {
     Quad quads[QUAD];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < QUAD; i++) {
-        quads[i] = *(const Quad *)(words[i] + lane);
-    }
-    transpose_quads(quads);
+    load_square(quads, words, lane);
 #pragma GCC unroll 4
     for (size_t i = 0; i < QUAD; i++) {
         *(Quad *)next_record(to) = quads[i];
@@ -116,7 +112,7 @@ static void write_words(unsigned char *records, const RecordColumns *from) {
         unsigned char *record = next_record(&to);
         for (size_t word = 0; word < from->width; word++) {
             uint32_t bits = from->words[word][lane];
-            bits = from->is_float[word] && isnan(float_of(bits)) ? MOTE_NAN_BITS : bits;
+            bits = from->is_float[word] ? mote_canonical_float(bits) : bits;
             memcpy(record + word * sizeof bits, &bits, sizeof bits);
         }
     }

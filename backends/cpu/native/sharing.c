@@ -4,30 +4,19 @@
 #include <string.h>
 
 #include "backends/cpu/generator/operators.h"
+#include "vm/text.h"
 
-typedef struct KeyWriter {
-    unsigned char *bytes; // NULL while the key is only measured.
-    size_t size;
-} KeyWriter;
+static void write_number(MoteText *key, uint64_t number) { mote_text_add(key, &number, sizeof number); }
 
-static void write_bytes(KeyWriter *key, const void *bytes, size_t size) {
-    if (key->bytes) {
-        memcpy(key->bytes + key->size, bytes, size);
-    }
-    key->size += size;
-}
-
-static void write_number(KeyWriter *key, uint64_t number) { write_bytes(key, &number, sizeof number); }
-
-static void write_bindings(KeyWriter *key, MoteRegisterBindings bindings) {
+static void write_bindings(MoteText *key, MoteRegisterBindings bindings) {
     write_number(key, bindings.count);
     for (const MoteRegisterBinding *binding = bindings.items; binding < bindings.items + bindings.count; binding++) {
         const uint32_t words[] = {binding->storage, binding->slot, binding->target, binding->loads, binding->stores};
-        write_bytes(key, words, sizeof words);
+        mote_text_add(key, words, sizeof words);
     }
 }
 
-static void write_curves(KeyWriter *key, const MoteEffect *effect, const MoteProgram *program) {
+static void write_curves(MoteText *key, const MoteEffect *effect, const MoteProgram *program) {
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         if (program->instructions[i].op != MOTE_OP_curve) {
             continue;
@@ -36,15 +25,15 @@ static void write_curves(KeyWriter *key, const MoteEffect *effect, const MotePro
         write_number(key, i);
         write_number(key, curve.key_count);
         if (mote_vector_curve_size(curve) > 0) { // The interpreter reads any other from the effect that it runs.
-            write_bytes(key, curve.times, curve.key_count * sizeof *curve.times);
-            write_bytes(key, curve.values, curve.key_count * sizeof *curve.values);
+            mote_text_add(key, curve.times, curve.key_count * sizeof *curve.times);
+            mote_text_add(key, curve.values, curve.key_count * sizeof *curve.values);
         }
     }
 }
 
 // The instructions are interned, so their address stands for them. A program that reads tables or runs over a grid
 // depends on their sizes and layouts too. It has its stage's address in its key, and so shares with no other.
-static void write_key(KeyWriter *key, const MoteNativeBuild *build, const MoteCpuPlan *plan) {
+static void write_key(MoteText *key, const MoteNativeBuild *build, const MoteCpuPlan *plan) {
     const MoteEffect *effect = build->effect;
     const MoteStage *stage = build->stage;
     bool is_setup = plan->variant == MOTE_IR_HOST && !mote_stage_runs_on_host(stage);
@@ -59,17 +48,15 @@ static void write_key(KeyWriter *key, const MoteNativeBuild *build, const MoteCp
 }
 
 static const void *intern_key(MoteInternTable *keys, const MoteNativeBuild *build, const MoteCpuPlan *plan) {
-    KeyWriter key = {0};
+    MoteText key = {.bytes.allocator = keys->allocator};
     write_key(&key, build, plan);
-    key = (KeyWriter){.bytes = mote_intern_begin(keys, key.size)};
-    if (!key.bytes) {
-        return NULL;
-    }
-    write_key(&key, build, plan);
-    return mote_intern_commit(keys, key.bytes);
+    void *block = key.failed ? NULL : mote_intern_begin(keys, key.bytes.size);
+    const void *interned = block ? mote_intern_commit(keys, memcpy(block, key.bytes.data, key.bytes.size)) : NULL;
+    mote_bytes_release(&key.bytes);
+    return interned;
 }
 
-// Each reference to a shared program holds one to its key.
+// The references to a shared program are those to its key.
 MoteSharedProgram *mote_share_program(MoteInternTable *keys, const MoteNativeBuild *build,
                                       const MoteCpuPlan *interpreted) {
     const void *key = intern_key(keys, build, interpreted);
@@ -83,16 +70,11 @@ MoteSharedProgram *mote_share_program(MoteInternTable *keys, const MoteNativeBui
         return NULL;
     }
     shared->key = key;
-    shared->references++;
     return shared;
 }
 
 void mote_release_shared_program(MoteInternTable *keys, MoteBuildContext *context, MoteSharedProgram *shared) {
-    if (!shared) {
-        return;
-    }
-    mote_intern_release(keys, shared->key);
-    if (--shared->references == 0) {
+    if (shared && mote_intern_release(keys, shared->key)) {
         mote_native_plan_release(context, shared->plan);
         mote_release(&keys->allocator, shared);
     }

@@ -10,7 +10,6 @@
 // What all programs with one key have in common.
 typedef struct MoteSharedProgram {
     const void *key;
-    size_t references;
     uint32_t slow_windows; // See tiers.h.
     MoteNativePlan *plan;  // NULL until it has been built.
 } MoteSharedProgram;
