@@ -14,6 +14,6 @@ uint64_t mote_backend_launch_count(const MoteBackend *backend) { return backend-
 uint64_t mote_backend_read_back_count(const MoteBackend *backend) { return backend->read_backs; }
 
 MoteNativeStatus mote_backend_native_status(const MoteBackend *backend) {
-    const MoteBackendExtensions *extensions = &backend->functions->extensions;
-    return extensions->native_status ? extensions->native_status(backend) : (MoteNativeStatus){0};
+    const MoteBackendExtensions *extensions = &backend->host->functions->extensions;
+    return extensions->native_status ? extensions->native_status(backend->host) : (MoteNativeStatus){0};
 }

@@ -40,6 +40,16 @@ function(mote_embed_text target header name)
     target_sources(${target} PRIVATE ${output})
 endfunction()
 
+# The same for one binary file, whose size is NAME_size.
+function(mote_embed_bytes target header name file)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} digits HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+    file(CONFIGURE OUTPUT ${name}.c @ONLY CONTENT
+        "#include \"@header@\"\nconst unsigned char @name@[] = {@bytes@};\nconst size_t @name@_size = sizeof @name@;\n")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endfunction()
+
 # Says what is lost for want of an optional dependency.
 function(mote_report_missing dependency debian_package loss)
     if(MOTE_REQUIRE_ALL)

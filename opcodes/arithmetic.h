@@ -18,7 +18,7 @@ LANE_FN Lf lane_with_sign(Lf magnitude, Lf source) {
 LANE_FN Lf op_add(Lf a, Lf b) { return a + b; }
 LANE_FN Lf op_sub(Lf a, Lf b) { return a - b; }
 LANE_FN Lf op_mul(Lf a, Lf b) { return a * b; }
-LANE_FN Lf op_div(Lf a, Lf b) { return a / b; }
+LANE_FN Lf op_div(Lf a, Lf b) { return QUOTIENT(a, b); }
 LANE_FN Lf op_sqrt(Lf a) { return lane_sqrt(a); }
 LANE_FN Lf op_neg(Lf a) { return lane_from_bits(lane_bits(a) ^ LANE_SIGN); }
 LANE_FN Lf op_abs(Lf a) { return lane_from_bits(lane_bits(a) & ~LANE_SIGN); }
@@ -161,7 +161,7 @@ LANE_FN Lf op_curve(GLOBAL const float *times, GLOBAL const float *values, uint3
         to = lane_pick(reached, lane_float(values[next]), to);
     }
     Li between = lane_less(from_time, t) & lane_less(t, to_time);
-    return lane_pick(between, from + (to - from) * ((t - from_time) / (to_time - from_time)), from);
+    return lane_pick(between, from + (to - from) * QUOTIENT(t - from_time, to_time - from_time), from);
 }
 
 #endif

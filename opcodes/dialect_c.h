@@ -14,6 +14,8 @@
 
 #define LANE_FN static inline
 #define GLOBAL // The address space of buffers.
+// Every division of floats is written with this, so that a device can replace it. It takes lanes too.
+#define QUOTIENT(a, b) ((a) / (b))
 
 static inline uint32_t bits_of(float value) {
     uint32_t bits;

@@ -81,7 +81,7 @@ LANE_FN LaneFactors lane_factor(Lf a, uint32_t lowest) {
 // which leaves the exact f as the leading term.
 LANE_FN Lf lane_log_near_one(Lf m) {
     Lf f = m - 1.0F;
-    Lf s = f / (m + 1.0F);
+    Lf s = QUOTIENT(f, m + 1.0F);
     Lf z = s * s;
     return f - s * (f - z * (0x1.55557ap-1F + z * (0x1.995ed6p-2F + z * 0x1.31e088p-2F)));
 }
@@ -131,9 +131,9 @@ LANE_FN LaneSum lane_wide_log2(Lf a) {
     Lf sum = x.mantissa + center;
     Lf sum_head = lane_head(sum);
     Lf sum_tail = x.mantissa - (sum_head - center);
-    Lf s = difference / sum;
+    Lf s = QUOTIENT(difference, sum);
     Lf s_head = lane_head(s);
-    Lf s_tail = ((difference - s_head * sum_head) - s_head * sum_tail) / sum;
+    Lf s_tail = QUOTIENT((difference - s_head * sum_head) - s_head * sum_tail, sum);
 
     // The first term is s * 2 / ln 2, with that constant in two parts as well.
     Lf z = s * s;
@@ -201,7 +201,7 @@ LANE_FN Lf op_pow(Lf a, Lf b) {
 // The exact remainder, for a finite divisor and 0 <= rest < 4096 * divisor. The quotient has twelve bits, so both
 // products are exact. It is one too many where the division rounded up to a whole number.
 LANE_FN Lf lane_short_remainder(Lf rest, Lf divisor) {
-    Lf quotient = lane_floor(rest / divisor);
+    Lf quotient = lane_floor(QUOTIENT(rest, divisor));
     Lf head = lane_head(divisor);
     Lf left = (rest - quotient * head) - quotient * (divisor - head);
     return left + lane_pick(lane_less(left, lane_float(0.0F)), divisor, lane_float(0.0F));

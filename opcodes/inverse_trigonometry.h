@@ -43,7 +43,8 @@ LANE_FN Lf lane_atan_to_one(Lf t) {
 LANE_FN Lf op_atan(Lf a) {
     Lf size = op_abs(a);
     Li steep = lane_less(lane_float(1.0F), size);
-    Lf angle = lane_atan_to_one(lane_pick(steep, lane_float(1.0F), size) / lane_pick(steep, size, lane_float(1.0F)));
+    Lf angle =
+        lane_atan_to_one(QUOTIENT(lane_pick(steep, lane_float(1.0F), size), lane_pick(steep, size, lane_float(1.0F))));
     return lane_with_sign(lane_pick(steep, lane_add_quarters(lane_float(1.0F), op_neg(angle)), angle), a);
 }
 
@@ -51,7 +52,7 @@ LANE_FN Lf op_atan2(Lf a, Lf b) {
     Lf rise = op_abs(a);
     Lf run = op_abs(b);
     Li steep = lane_less(run, rise);
-    Lf ratio = lane_pick(steep, run, rise) / lane_pick(steep, rise, run);
+    Lf ratio = QUOTIENT(lane_pick(steep, run, rise), lane_pick(steep, rise, run));
 
     // Two zeros lie on the axis and two infinities on the diagonal, but either pair divides to NaN.
     Lf tie = lane_pick(lane_equal(rise, lane_float(0.0F)), lane_float(0.0F), lane_float(1.0F));

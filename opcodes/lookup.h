@@ -118,7 +118,7 @@ typedef struct NeighborQuery {
 LANE_FN bool neighbor_finite(float x, float y, float z) { return x * 0.0F + y * 0.0F + z * 0.0F == 0.0F; }
 
 LANE_FN int32_t neighbor_coordinate(float position, float cell_size) {
-    float cell = floor_of(position / cell_size);
+    float cell = floor_of(QUOTIENT(position, cell_size));
     return cell >= 0x1p31F ? 0x7fffffff : cell > -0x1p31F ? (int32_t)cell : -0x7fffffff - 1;
 }
 
@@ -191,9 +191,10 @@ LANE_FN uint32_t neighbor_first_row(NeighborTable table, NeighborCell cell) {
     return row < table.count && neighbor_same(neighbor_cell(table, row), cell) ? row : MOTE_NOT_FOUND;
 }
 
-// Returns the first row, from `row` on, that can be in the query's box and is not before `cell`. The x of `cell` must
+// Returns the first row, from `row` on, that can be in the query's box and is not before `from`. The x of `from` must
 // be the box's lowest.
-LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, NeighborCell cell, uint32_t row) {
+LANE_FN uint32_t neighbor_seek(NeighborTable table, const NeighborQuery *query, NeighborCell from, uint32_t row) {
+    NeighborCell cell = {from.x, from.y, from.z}; // In Mesa 22.3, changing a struct parameter changes the caller's.
     // A small box is looked up cell by cell. In a large one, a search skips any number of empty cells at once.
     uint32_t spans = ((uint32_t)query->high.x - (uint32_t)query->low.x) |
                      ((uint32_t)query->high.y - (uint32_t)query->low.y) |

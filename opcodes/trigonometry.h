@@ -94,7 +94,7 @@ LANE_FN Lf op_tan(Lf a) {
     Li odd = 0U - (angle.quarters & 1U);
     Lf sine = lane_sin_near_zero(angle.rest);
     Lf cosine = lane_cos_near_zero(angle.rest);
-    return lane_flip(lane_pick(odd, cosine, sine) / lane_pick(odd, sine, cosine), lane_bits(a) ^ odd);
+    return lane_flip(QUOTIENT(lane_pick(odd, cosine, sine), lane_pick(odd, sine, cosine)), lane_bits(a) ^ odd);
 }
 
 #endif

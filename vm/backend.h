@@ -115,7 +115,8 @@ typedef struct MoteSpawnInputs {
     // The runs of births of all ranges. A range's first run has `first` 0, and each run covers at least one newborn.
     const MoteBirths *births;
     uint32_t births_count;
-    MoteColumns sources; // The rows that MoteBirths.source refers to. A newborn with no source reads zeros.
+    // The rows that MoteBirths.source refers to, outside a command list. A newborn with no source reads zeros.
+    MoteColumns sources;
 } MoteSpawnInputs;
 
 // What a stage over elements reads and writes. `elements`, `read_copy` and `outputs` share their row numbers.
@@ -184,7 +185,7 @@ typedef struct MoteBackendFunctions {
     bool (*run)(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
 
     // Lists the elements whose word in the view's first column is a positive int, range by range and in row order.
-    // The list belongs to the back end, and is valid until the next `select`.
+    // The list belongs to the back end, and is valid until the next `select`. A device has command lists instead.
     bool (*select)(MoteBackend *backend, MoteColumns column, const MoteRange *ranges, uint32_t range_count,
                    const MoteSelected **selected, size_t *selected_count, MoteError *error);
 
@@ -193,8 +194,8 @@ typedef struct MoteBackendFunctions {
                          const MoteRange *ranges, uint32_t range_count, MoteError *error);
 
     // Fills in the NEIGHBOR_COLUMNS (opcodes/lookup.h) of `table` from three columns of positions. Both views share
-    // their row numbers.
-    bool (*build_neighbors)(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
+    // their row numbers. `neighbors` is the effect's declaration of it.
+    bool (*build_neighbors)(MoteBackend *backend, MoteColumns table, MoteColumns positions, const MoteTable *neighbors,
                             const MoteRange *ranges, uint32_t range_count, MoteError *error);
 
     // Begins a packing by filling in its scratch columns before PACK_STREAMS. The draw order is range by range, with
@@ -220,6 +221,19 @@ typedef struct MoteBackendFunctions {
     // buffer's own pointer, so the runtime can also pass any memory as a buffer that is only read.
     uint32_t *(*map)(MoteBackend *backend, MoteBuffer *buffer);
 
+    // The next five are required only of a device: a back end that is not its own `host`.
+
+    const struct MoteListFunctions *lists; // See vm/command_list.h.
+    // These are the two halves of `prepare`. The first builds nothing. Unless the second `waits`, it has the kernels
+    // built in the background, and is called again until it sets `is_ready`. No step or packing then has to build any.
+    MotePrepared *(*begin_preparing)(MoteBackend *backend, const MoteEffect *effect, MoteError *error);
+    bool (*go_on_preparing)(MoteBackend *backend, MotePrepared *prepared, bool waits, bool *is_ready, MoteError *error);
+    // Queues a copy of `size` bytes to a buffer that the host application has supplied, from byte `offset` on.
+    bool (*upload)(MoteBackend *backend, void *device_buffer, size_t offset, const void *bytes, size_t size,
+                   MoteError *error);
+    // Ends a step of a world. If no wait has happened since the last, and much is queued, it waits.
+    void (*end_step)(MoteBackend *backend);
+
     // The rest is optional, and may be left zero.
 
     // Gives `columns`, which span a whole buffer, a larger stride without needing a second buffer. It preserves the
@@ -234,13 +248,18 @@ typedef struct MoteBackendFunctions {
 struct MoteBackend {
     const MoteBackendFunctions *functions;
     // The back end that runs system stages, emitter stages and setups: either this one, or one that this one owns.
-    // If the two differ, the runtime prepares effects on both.
+    // If the two differ, the runtime prepares effects on both, and may place whole effects on the host.
     MoteBackend *host;
+    uint64_t max_buffer_words;          // On a device, the size of the largest buffer that it allows.
+    bool is_inexact;                    // Its results may differ from those of its host.
+    bool places_automatically;          // Its worlds' effects begin with MOTE_PLACEMENT_AUTO.
     struct MoteAssetLibrary *libraries; // The runtime's list of the worlds that share their uploads to this device.
     char name[160];                     // A description for people, such as "cpu (avx2, 4 threads)".
     uint64_t launches;                  // The number of kernels started on a device so far.
-    uint64_t read_backs;                // The number of waits for a device's data so far.
+    uint64_t read_backs;                // The number of waits for a device so far.
     uint64_t losses; // The number of times that queued work has failed, after which any buffer may be wrong.
 };
+
+static inline bool mote_is_device(const MoteBackend *backend) { return backend->host != backend; }
 
 #endif

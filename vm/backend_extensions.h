@@ -27,12 +27,13 @@ typedef enum MotePingPong {
     MOTE_PING_PONG_BACK, // The slots are read from `read_copy`, and all their cells are written to `elements`.
 } MotePingPong;
 
-// The arguments that the extensions add to one `run`. All zeros asks for neither extension.
+// The arguments that the extensions add to one `run`. All zeros asks for none of them.
 typedef struct MoteRunOptions {
     // Where the runtime keeps the tombstones of `elements`. It points to NULL until the back end creates them. If the
     // member itself is NULL, the columns have no tombstones and the run must leave none.
     MoteTombstones **tombstones;
-    MotePingPong ping_pong; // Always MOTE_PING_PONG_NONE unless the back end `supports_ping_pong`.
+    const struct MoteListedRun *listed; // NULL unless a command list is being recorded (see vm/command_list.h).
+    MotePingPong ping_pong;             // Always MOTE_PING_PONG_NONE unless the back end `supports_ping_pong`.
 } MoteRunOptions;
 
 // A worker is a back end that does its operations on one thread, and shares its buffers and prepared effects with the

@@ -207,7 +207,9 @@ typedef struct MoteEventSite {
     // The operands that the instruction reads: one for each slot of the emitter's `source` or of the event's layout.
     MoteOperand *payload;
     uint32_t payload_count;
-    uint32_t output; // Derived: the outbox column of the count. The payload's columns follow it.
+    // The remaining members are derived.
+    uint32_t output;   // The outbox column of the count. The payload's columns follow it.
+    uint32_t receiver; // The number of `table` among those that the stage's sites name, in the order of first use.
 } MoteEventSite;
 
 typedef enum MoteStageKind {
@@ -288,9 +290,10 @@ typedef struct MoteStage {
     uint32_t visible_slot;
 
     // The remaining members are derived.
-    uint32_t index;        // Its index in effect->stages.
-    uint32_t output_count; // The number of outbox columns, or of render stream slots.
-    MoteUsage usage;       // The usage of the body.
+    uint32_t index;          // Its index in effect->stages.
+    uint32_t output_count;   // The number of outbox columns, or of render stream slots.
+    uint32_t receiver_count; // The number of tables that receive its events.
+    MoteUsage usage;         // The usage of the body.
     MoteUsage setup_usage;
     // For each output of a render stage, the constant or element slot that the output merely copies, or 0. Exactly one
     // `mov` writes such an output and nothing reads it, so packing can read the original instead.

@@ -200,6 +200,11 @@ static const char *verify_event(Verifier *verifier, MoteOp op, uint32_t index) {
     }
     site->output = verifier->stage->output_count;
     verifier->stage->output_count += 1 + site->payload_count;
+    const MoteEventSite *first = verifier->stage->events;
+    while (first->table != site->table) {
+        first++;
+    }
+    site->receiver = first == site ? verifier->stage->receiver_count++ : first->receiver;
     return reason;
 }
 

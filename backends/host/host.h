@@ -40,7 +40,8 @@ bool mote_sorter_begin(MoteSorter *sorter, MoteHostBackend *host, uint32_t count
 void mote_sorter_sort(MoteSorter *sorter, uint32_t key_bits);
 
 // Implements the `build_neighbors` of MoteBackendFunctions, for a `backend` that begins with a MoteHostBackend.
-bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
-                               const MoteRange *ranges, uint32_t range_count, MoteError *error);
+bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions,
+                               const MoteTable *neighbors, const MoteRange *ranges, uint32_t range_count,
+                               MoteError *error);
 
 #endif

@@ -106,8 +106,9 @@ static void fill_directory(NeighborTable table, uint32_t *directory) {
     }
 }
 
-bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
-                               const MoteRange *ranges, uint32_t range_count, MoteError *error) {
+bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions,
+                               const MoteTable *neighbors, const MoteRange *ranges, uint32_t range_count,
+                               MoteError *error) {
     MoteHostBackend *host = (MoteHostBackend *)backend;
     for (const MoteRange *range = ranges; range < ranges + range_count; range++) {
         Builder builder = {.count = range->count};
@@ -122,13 +123,13 @@ bool mote_host_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColu
         }
         for (uint32_t axis = 0; axis < AXES; axis++) {
             builder.positions[axis] = mote_host_column(positions, axis) + range->start;
-            find_cells(&builder, axis, cell_size);
+            find_cells(&builder, axis, neighbors->cell_size);
         }
         sort_by_cell(&builder);
         fill_sorted_columns(&builder);
 
         uint32_t *words = mote_host_column(table, 0);
-        NeighborTable built = {words, table.stride, range->start, range->count, cell_size};
+        NeighborTable built = {words, table.stride, range->start, range->count, neighbors->cell_size};
         fill_directory(built, words + neighbor_directory(built));
     }
     return true;

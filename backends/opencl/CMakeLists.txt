@@ -12,8 +12,11 @@ set(embed_operators ${CMAKE_CURRENT_SOURCE_DIR}/embed_operators.cmake)
 file(GLOB operator_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/opcodes/*.h)
 add_custom_command(OUTPUT operators_text.c
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=operators_text.c -P ${embed_operators}
-    DEPENDS ${embed_operators} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake kernels/dialect.cl ${operator_headers} VERBATIM)
-mote_embed_kernels(mote_cl_stage_text kernels/layout.h kernels/stage.cl)
+    DEPENDS ${embed_operators} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake kernels/dialect.cl kernels/corrected.cl
+        ${operator_headers}
+    VERBATIM)
+mote_embed_kernels(mote_cl_stage_text ${PROJECT_SOURCE_DIR}/opcodes/results.h kernels/layout.h kernels/command.cl
+    kernels/ranks_platform.cl kernels/survivors_platform.cl kernels/stage.cl)
 mote_embed_kernels(mote_cl_tables_text kernels/tables.cl)
 mote_embed_kernels(mote_cl_meter_text kernels/meter.cl)
 file(GLOB translator_sources CONFIGURE_DEPENDS translator/*.c)
@@ -26,12 +29,13 @@ endif()
 if(OpenCL_FOUND)
     set(packing job.h order.h vectors.h axes.h owner.h lanes.h joints.h ribbons.h record.h)
     list(TRANSFORM packing PREPEND ${PROJECT_SOURCE_DIR}/backends/packing/)
-    mote_embed_kernels(mote_cl_utilities_text kernels/prefetch_platform.cl kernels/strips.cl
-        kernels/columns.cl kernels/compaction.cl kernels/neighbors.cl kernels/self_test.cl)
-    mote_embed_kernels(mote_cl_packing_text kernels/strips.cl ${packing} kernels/packing.cl)
+    mote_embed_kernels(mote_cl_utilities_text kernels/group_platform.cl kernels/columns.cl kernels/compaction.cl
+        kernels/events.cl kernels/sort.cl kernels/neighbors.cl kernels/self_test.cl)
+    mote_embed_kernels(mote_cl_packing_text kernels/group_platform.cl ${packing} kernels/packing.cl)
+    mote_embed_bytes(mote-opencl backends/opencl/device/self_test.h mote_cl_self_test_effect device/self_test.mtfx)
     file(GLOB device_sources CONFIGURE_DEPENDS device/*.c)
     target_sources(mote-opencl PRIVATE ${device_sources})
-    target_link_libraries(mote-opencl PRIVATE OpenCL::OpenCL)
+    target_link_libraries(mote-opencl PRIVATE OpenCL::OpenCL Threads::Threads)
     if(PROJECT_IS_TOP_LEVEL)
         set_target_properties(OpenCL::OpenCL PROPERTIES IMPORTED_GLOBAL ON) # For mote-opencl-internals.
     endif()

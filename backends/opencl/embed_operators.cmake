@@ -2,7 +2,8 @@
 # ROOT is the root of Mote's source.
 file(STRINGS ${ROOT}/opcodes/operators.h headers REGEX "^#include")
 list(TRANSFORM headers REPLACE "^#include \"([^\"]*)\".*" "${ROOT}/\\1")
-set(FILES ${ROOT}/backends/opencl/kernels/dialect.cl ${ROOT}/opcodes/lanes_scalar.h ${headers})
+set(kernels ${ROOT}/backends/opencl/kernels)
+set(FILES ${kernels}/dialect.cl ${kernels}/corrected.cl ${ROOT}/opcodes/lanes_scalar.h ${headers})
 set(HEADER backends/opencl/translator/library.h)
 set(NAME mote_cl_operators_text)
 include(${ROOT}/cmake/embed.cmake)

@@ -25,6 +25,27 @@ MoteBackend *mote_backend_create_opencl(const MoteOpenclDesc *desc, MoteError *e
     return NULL;
 }
 
+MoteBackend *mote_backend_create_auto(const MoteOpenclDesc *desc, MoteError *error) {
+    const MoteCpuDesc all_cores = {.allocator = desc ? desc->allocator : (MoteAllocator){0}};
+    return mote_backend_create_cpu(desc && desc->cpu ? desc->cpu : &all_cores, error);
+}
+
+bool mote_opencl_describe_device(const MoteOpenclDesc *desc, uint32_t index, bool tests, MoteDevice *device,
+                                 MoteError *error) {
+    (void)desc;
+    (void)index;
+    (void)tests;
+    (void)device;
+    return fail_unsupported(error);
+}
+
+bool mote_opencl_measure_bandwidth(MoteBackend *backend, size_t size, double *bytes_per_second, MoteError *error) {
+    (void)backend;
+    (void)size;
+    *bytes_per_second = 0;
+    return fail_unsupported(error);
+}
+
 bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, MoteError *error) {
     (void)backend;
     (void)effect;

@@ -23,7 +23,7 @@ LANE_FN Li pack_folds(Lf3 before, Lf3 after) { return lane_less(pack_dot(before,
 // Returns the side of the mitre or the fold between two legs, given their normals.
 LANE_FN Lf3 pack_joint_side(Lf3 before, Lf3 after) {
     Lf3 sum = pack_sum(before, pack_scaled(after, pack_minus_if(pack_folds(before, after))));
-    return pack_scaled(sum, 1.0F / (1.0F + op_abs(pack_dot(before, after))));
+    return pack_scaled(sum, QUOTIENT(1.0F, 1.0F + op_abs(pack_dot(before, after))));
 }
 
 // Returns the square of cross(leg, sight) for a leg that appears as long as the radius.

@@ -62,9 +62,9 @@ LANE_FN void pack_derive_flipbook(GLOBAL const PackRules *rules, Lf *values) {
 // Stores the texture coordinates of the point (u, v) within a frame's tile.
 LANE_FN void pack_put_tile(GLOBAL const PackRules *rules, Lf *uv, Lf frame, Lf u, Lf v) {
     float columns = (float)(int32_t)rules->flipbook[0];
-    Lf row = lane_floor((frame + 0.5F) / columns);
-    uv[0] = (frame - row * columns + u) / columns;
-    uv[1] = (row + v) / (float)(int32_t)rules->flipbook[1];
+    Lf row = lane_floor(QUOTIENT(frame + 0.5F, columns));
+    uv[0] = QUOTIENT(frame - row * columns + u, columns);
+    uv[1] = QUOTIENT(row + v, (float)(int32_t)rules->flipbook[1]);
 }
 
 // Vertices. Bit 0 of a corner's number is its side in X, and bit 1 is its side in Y.

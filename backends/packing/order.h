@@ -62,7 +62,7 @@ LANE_FN void pack_link_points(const PackJob *job, uint32_t from, uint32_t end, u
         heads[row] = head_row;
         previous[row] = before;
         next[row] = after;
-        us[row] = bits_of((float)point / length);
+        us[row] = bits_of(QUOTIENT((float)point, length));
         before = row;
         row = after;
     }

@@ -28,7 +28,7 @@ LANE_FN PackOwner pack_owner(const Lf *values) {
     Li magnitude = lane_bits(op_abs(scale.x));
     owner.rotation = pack_quaternion(turn, values[PACK_OWNER + 3]);
     owner.axes = pack_rotation_axes(owner.rotation);
-    owner.stretch = pack_vector(scale.x / largest, scale.y / largest, scale.z / largest);
+    owner.stretch = pack_vector(QUOTIENT(scale.x, largest), QUOTIENT(scale.y, largest), QUOTIENT(scale.z, largest));
     owner.is_turned = ~lane_int_equal((lane_bits(turn.x) | lane_bits(turn.y) | lane_bits(turn.z)) << 1U, lane_int(0));
     owner.is_stretched =
         ~(lane_int_equal(lane_bits(scale.x), magnitude) & lane_int_equal(lane_bits(scale.y), magnitude) &
@@ -51,9 +51,9 @@ LANE_FN Lf3 pack_stretched(const PackOwner *owner, Lf3 a) {
 LANE_FN Lf3 pack_inverse_stretch(const PackOwner *owner) {
     Lf3 stretch = owner->stretch;
     Lf least = lane_float(0x1p-20F);
-    return pack_vector(pack_minus_if(pack_is_negative(stretch.x)) / op_max(op_abs(stretch.x), least),
-                       pack_minus_if(pack_is_negative(stretch.y)) / op_max(op_abs(stretch.y), least),
-                       pack_minus_if(pack_is_negative(stretch.z)) / op_max(op_abs(stretch.z), least));
+    return pack_vector(QUOTIENT(pack_minus_if(pack_is_negative(stretch.x)), op_max(op_abs(stretch.x), least)),
+                       QUOTIENT(pack_minus_if(pack_is_negative(stretch.y)), op_max(op_abs(stretch.y), least)),
+                       QUOTIENT(pack_minus_if(pack_is_negative(stretch.z)), op_max(op_abs(stretch.z), least)));
 }
 
 // Axis
@@ -104,7 +104,7 @@ LANE_FN PackRectangle pack_stretch_billboard(GLOBAL const PackRules *rules, cons
         own = pack_vector(lane_pick(lane_equal(owner->stretch.x, zero), zero, own.x),
                           lane_pick(lane_equal(owner->stretch.y, zero), zero, own.y),
                           lane_pick(lane_equal(owner->stretch.z, zero), zero, own.z));
-        rectangle.height = op_min(rectangle.height, 1.0F / pack_length(own));
+        rectangle.height = op_min(rectangle.height, QUOTIENT(1.0F, pack_length(own)));
     }
     return rectangle;
 }

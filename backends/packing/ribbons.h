@@ -105,7 +105,7 @@ LANE_FN float pack_width_on(Lf3 side, Lf3 first, Lf3 second) {
 // Returns the side in any direction that gives both legs their width, as far as a length of sqrt(2) allows.
 LANE_FN Lf3 pack_side_along(const PackPoint *point, Lf3 direction) {
     Lf3 unit = pack_direction_or(direction, point->before);
-    return pack_scaled(unit, 1.0F / op_max(pack_width_on(unit, point->before, point->after), 0.70710678F));
+    return pack_scaled(unit, QUOTIENT(1.0F, op_max(pack_width_on(unit, point->before, point->after), 0.70710678F)));
 }
 
 // Legs
@@ -118,7 +118,7 @@ LANE_FN Lf3 pack_leg_to(const PackWalk *walk, const PackPoint *point, uint32_t r
 LANE_FN bool pack_is_short(const PackPoint *point, Lf3 leg) { return pack_dot(leg, leg) <= point->long_leg; }
 
 LANE_FN Lf3 pack_normal_or(const PackPoint *point, Lf3 leg, Lf3 otherwise) {
-    return pack_has_normal(leg, point->long_leg) ? pack_scaled(leg, 1.0F / pack_length(leg)) : otherwise;
+    return pack_has_normal(leg, point->long_leg) ? pack_scaled(leg, QUOTIENT(1.0F, pack_length(leg))) : otherwise;
 }
 
 // Returns the leg to the first point that is more than the radius away, or else to the last point. The search never
@@ -175,8 +175,8 @@ LANE_FN float pack_reach(const PackPoint *fixed, const PackPoint *point, Lf3 sid
     Lf3 leg = pack_difference(point->position, fixed->position);
     Lf3 from_fixed = pack_cross(fixed->side, fixed->sight);
     Lf3 from_point = pack_cross(side, point->sight);
-    float forward = op_abs(pack_dot(from_fixed, side) / pack_dot(from_fixed, leg));
-    float backward = op_abs(pack_dot(from_point, fixed->side) / pack_dot(from_point, leg));
+    float forward = op_abs(QUOTIENT(pack_dot(from_fixed, side), pack_dot(from_fixed, leg)));
+    float backward = op_abs(QUOTIENT(pack_dot(from_point, fixed->side), pack_dot(from_point, leg)));
     return (fixed->radius < point->radius ? fixed->radius : point->radius) * (forward > backward ? forward : backward);
 }
 
@@ -196,7 +196,7 @@ LANE_FN Lf3 pack_turn_side(const PackPoint *fixed, const PackPoint *point, Lf3 w
         if (!pack_crosses(reach)) {
             break;
         }
-        share = i < TRIES ? share * margin / reach : 0.0F;
+        share = i < TRIES ? QUOTIENT(share * margin, reach) : 0.0F;
         margin *= margin;
         side = pack_side_along(point, pack_sum(held, pack_scaled(pack_difference(wanted, held), share)));
     }

@@ -52,7 +52,7 @@ LANE_FN PackDirection pack_direction(Lf3 a) {
     PackDirection direction;
     direction.exists = lane_at_most(lane_float(0x1p-126F), square) & lane_at_most(square, lane_float(0x1.fffffep127F));
     direction.unit =
-        pack_pick(direction.exists, pack_scaled(a, 1.0F / lane_sqrt(square)), pack_vector(zero, zero, zero));
+        pack_pick(direction.exists, pack_scaled(a, QUOTIENT(1.0F, lane_sqrt(square))), pack_vector(zero, zero, zero));
     return direction;
 }
 
@@ -116,7 +116,7 @@ LANE_FN PackQuaternion pack_quaternion_product(PackQuaternion a, PackQuaternion 
 LANE_FN PackQuaternion pack_unit_quaternion(PackQuaternion q) {
     Lf square = pack_dot(q.xyz, q.xyz) + q.w * q.w;
     Li exists = lane_at_most(lane_float(0x1p-126F), square);
-    Lf factor = lane_pick(exists, 1.0F / lane_sqrt(square), lane_float(0.0F));
+    Lf factor = lane_pick(exists, QUOTIENT(1.0F, lane_sqrt(square)), lane_float(0.0F));
     return pack_quaternion(pack_scaled(q.xyz, factor), lane_pick(exists, q.w * factor, lane_float(1.0F)));
 }
 
@@ -125,7 +125,8 @@ LANE_FN PackAxes pack_rotation_axes(PackQuaternion rotation) {
     Lf3 q = rotation.xyz;
     Lf w = rotation.w;
     Lf square = pack_dot(q, q) + w * w;
-    Lf3 t = pack_scaled(q, lane_pick(lane_at_most(lane_float(0x1p-126F), square), 2.0F / square, lane_float(0.0F)));
+    Lf3 t = pack_scaled(
+        q, lane_pick(lane_at_most(lane_float(0x1p-126F), square), QUOTIENT(2.0F, square), lane_float(0.0F)));
     Lf3 x = pack_vector(1.0F - (q.y * t.y + q.z * t.z), q.x * t.y + w * t.z, q.x * t.z - w * t.y);
     Lf3 y = pack_vector(q.x * t.y - w * t.z, 1.0F - (q.x * t.x + q.z * t.z), q.y * t.z + w * t.x);
     Lf3 z = pack_vector(q.x * t.z + w * t.y, q.y * t.z - w * t.x, 1.0F - (q.x * t.x + q.y * t.y));

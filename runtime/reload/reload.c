@@ -155,7 +155,7 @@ static bool migrate(MoteReload *reload) {
 
 static bool reload_batch(MoteWorld *world, MoteBatch *batch, const MoteEffect *replacement, MoteError *error) {
     MoteReload reload = {.old = batch, .arena.allocator = world->context.heap.uncounted, .error = error};
-    reload.new = mote_batch_create(&world->context, replacement, error);
+    reload.new = mote_world_create_batch(world, replacement, (MotePlacement)batch->placement, error);
     if (!reload.new) {
         return false;
     }

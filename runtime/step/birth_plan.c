@@ -211,13 +211,9 @@ static bool begin_births(MoteSpawner *spawner, uint32_t instance) {
     const MoteEmitter *emitter = spawner->emitter;
     MoteStore *store = spawner->store;
     MoteTableState *state = &store->states[instance];
-    uint64_t asked = store->requested[instance] + state->emitter.pending_births;
-    uint64_t run_count = (uint64_t)state->emitter.requests.count + state->pending.count;
-    for (uint32_t i = 0; i < emitter->listener_count; i++) {
-        uint64_t records = mote_records_for(batch, emitter->listeners[i], instance).count;
-        asked += records * emitter->listeners[i].births;
-        run_count += records;
-    }
+    MoteBirthQueue queue = mote_birth_queue_of(batch, emitter, store, instance);
+    const MoteBirthCount count = mote_count_births(&queue);
+    uint64_t asked = count.asked;
     if (asked == 0) {
         return true;
     }
@@ -227,19 +223,17 @@ static bool begin_births(MoteSpawner *spawner, uint32_t instance) {
     bool has_memory =
         is_full ? mote_heap_reserve_ahead(&batch->context->heap, &spawner->work->full, (size_t)spawner->full_count + 1,
                                           sizeof(MoteFullInstance), &spawner->step->errors->last)
-                : reserve_runs(spawner, (uint32_t)mote_min64(run_count, granted));
+                : reserve_runs(spawner, (uint32_t)mote_min64(count.runs, granted));
     if (!has_memory && !give_up(spawner, instance)) {
         return false;
     }
 
-    MoteBirthQueue queue = {
-        batch, emitter, store, instance, .requests = state->emitter.requests, .events = state->pending};
     state->emitter.requests = state->pending = (MoteFifo){0};
     store->requested[instance] = state->emitter.pending_births = 0;
     state->dropped += asked; // Each birth is taken off again when it is granted.
     if (has_memory && is_full) {
         spawner->work->full[spawner->full_count++] = (MoteFullInstance){
-            .all = queue, .rest = queue, .asked = asked, .run_count = run_count, .vacancies.spare = spare};
+            .all = queue, .rest = queue, .asked = asked, .run_count = count.runs, .vacancies.spare = spare};
         return true;
     }
     if (has_memory) {

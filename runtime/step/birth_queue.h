@@ -28,6 +28,40 @@ typedef struct MoteBirthQueue {
 // Returns the records that give births to a listener in this step.
 MoteFifo mote_records_for(const MoteBatch *batch, MoteListener on, uint32_t instance);
 
+// Returns the start of the sequence that an instance has at present.
+static inline MoteBirthQueue mote_birth_queue_of(const MoteBatch *batch, const MoteEmitter *emitter,
+                                                 const MoteStore *store, uint32_t instance) {
+    const MoteTableState *state = &store->states[instance];
+    return (MoteBirthQueue){
+        batch, emitter, store, instance, .requests = state->emitter.requests, .events = state->pending};
+}
+
+typedef struct MoteBirthCount {
+    uint64_t asked; // It includes the requests and events that were counted and not kept.
+    uint64_t runs;
+} MoteBirthCount;
+
+static inline MoteBirthCount mote_count_births(const MoteBirthQueue *queue) {
+    const MoteStore *store = queue->store;
+    MoteBirthCount count = {store->requested[queue->instance] + store->states[queue->instance].emitter.pending_births,
+                            (uint64_t)queue->requests.count + queue->events.count};
+    for (uint32_t i = 0; i < queue->emitter->listener_count; i++) {
+        uint64_t records = mote_records_for(queue->batch, queue->emitter->listeners[i], queue->instance).count;
+        count.asked += records * queue->emitter->listeners[i].births;
+        count.runs += records;
+    }
+    return count;
+}
+
+// Writes a parent's Source values, `stride` words apart.
+static inline void mote_copy_source(uint32_t *to, size_t stride, MoteBirthSource parent, uint32_t slots) {
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        uint32_t from_slot = parent.slots ? parent.slots[slot] : slot;
+        uint32_t constant = from_slot == MOTE_ALWAYS_TRUE ? UINT32_MAX : 0;
+        to[slot * stride] = from_slot < MOTE_ALWAYS_TRUE ? parent.words[from_slot] : constant;
+    }
+}
+
 // Returns a run whose births all happen at the same fraction of the step.
 static inline MoteBirths mote_burst_at(uint32_t count, float fraction) {
     return (MoteBirths){.asked = count, .source = MOTE_NO_SOURCE, .fraction = fraction, .latest = fraction};

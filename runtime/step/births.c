@@ -7,6 +7,7 @@
 #include "runtime/step/birth_plan.h"
 #include "runtime/step/stages.h"
 #include "runtime/storage/instances.h"
+#include "runtime/storage/run_ahead.h"
 #include "runtime/world/losses.h"
 
 // Follows a failure to grow the spans together. At the limit of the world's or a device's memory each instance tries
@@ -61,28 +62,29 @@ static bool make_room(MoteSpawner *spawner) {
     return !mote_world_has_losses(step->world);
 }
 
-// Writes the Source values to the back end, with a row for each parent.
+// Writes the Source values to the back end, with a row for each parent. A device takes them with its command list, and
+// has them already if that is being replayed.
 static bool upload_sources(const MoteSpawner *spawner, MoteColumns *sources) {
     MoteBatch *batch = spawner->step->batch;
     MoteError *error = &spawner->step->errors->last;
     uint32_t slots = spawner->emitter->source.slot_count;
-    if (spawner->counts.parents == 0) {
-        return true;
-    }
-    if (!mote_batch_reserve_transfer(batch, slots, spawner->counts.parents, sources, error)) {
+    uint32_t count = spawner->counts.parents;
+    if (count > 0 && !mote_batch_reserve_transfer(batch, slots, count, sources, error)) {
         return false;
     }
     uint32_t *words = batch->work.words;
-    for (uint32_t row = 0; row < spawner->counts.parents; row++) {
-        MoteBirthSource parent = batch->work.parents[row];
-        for (uint32_t slot = 0; slot < slots; slot++) {
-            uint32_t from_slot = parent.slots ? parent.slots[slot] : slot;
-            uint32_t constant = from_slot == MOTE_ALWAYS_TRUE ? UINT32_MAX : 0;
-            words[slot * sources->stride + row] = from_slot < MOTE_ALWAYS_TRUE ? parent.words[from_slot] : constant;
+    if (batch->ahead) {
+        for (uint32_t row = 0; batch->ahead->state == MOTE_AHEAD_IDLE && row < count; row++) {
+            mote_copy_source(words + (size_t)row * slots, 1, batch->work.parents[row], slots);
         }
+        batch->ahead->spawn = (MoteListedRun){.sources = words, .source_count = count};
+        return true;
     }
-    return batch->backend->functions->write(batch->backend, *sources, 0, spawner->counts.parents, words,
-                                            (size_t)sources->stride, error);
+    for (uint32_t row = 0; row < count; row++) {
+        mote_copy_source(words + row, (size_t)sources->stride, batch->work.parents[row], slots);
+    }
+    return count == 0 ||
+           batch->backend->functions->write(batch->backend, *sources, 0, count, words, (size_t)sources->stride, error);
 }
 
 // Fills in each range's final start and capacity, drops the faulted instances, and returns the number of ranges.
@@ -125,16 +127,23 @@ static bool begin_wave(MoteSpawner *spawner) {
     return true;
 }
 
+void mote_step_defragment(MoteStep *step) {
+    MoteBatch *batch = step->batch;
+    for (uint32_t i = 0; i < batch->effect->emitter_count; i++) {
+        if (!mote_pool_defragment(&mote_emitter_store(batch, i)->pool, &step->errors->last)) {
+            const MoteStage *stage = mote_emitter_stage(batch->effect, i, MOTE_PARTICLE_SPAWN);
+            MoteDispatch all = mote_dispatch_for(batch, stage, step->active, step->count);
+            mote_step_fault_all_on_error(step, &all);
+            mote_step_prune(step);
+        }
+    }
+}
+
 // Returns false if no instance has births.
 static bool begin_spawning(MoteStep *step, uint32_t emitter) {
     MoteBatch *batch = step->batch;
     MoteStore *store = mote_emitter_store(batch, emitter);
     const MoteStage *stage = mote_emitter_stage(batch->effect, emitter, MOTE_PARTICLE_SPAWN);
-    if (!mote_pool_defragment(&store->pool, &step->errors->last)) {
-        MoteDispatch all = mote_dispatch_for(batch, stage, step->active, step->count);
-        mote_step_fault_all_on_error(step, &all);
-        mote_step_prune(step);
-    }
     step->has_newborns = mote_may_have_births(step, store);
     if (step->has_newborns) {
         step->spawner = (MoteSpawner){.state = MOTE_SPAWN_TAKING_REQUESTS,

@@ -4,6 +4,8 @@
 
 #include "runtime/step/step.h"
 
+// Repacks the emitters' pools where that is due. It comes before any particle stage of a round.
+void mote_step_defragment(MoteStep *step);
 // Grants the births that the emitter's requests, records and events ask for, and runs particle_spawn. It can pause.
 bool mote_step_spawn(MoteStep *step, uint32_t emitter);
 // Brings each instance within the capacity after particle_update. Particles can be left over because births took the

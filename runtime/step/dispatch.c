@@ -50,7 +50,7 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
     MoteDispatch on_host = *dispatch;
     on_host.effect = batch->effect;
     on_host.stage = stage;
-    on_host.prepared = batch->prepared_on_host;
+    on_host.prepared = batch->preparations.on_host;
     on_host.profile = mote_profile_instructions(mote_active_profile(batch), stage, !is_body);
     return call_backend(batch, is_body ? &stage->usage : &stage->setup_usage,
                         (MoteBackendCall){.backend = batch->backend->host, .sink = sink}, &on_host, error);
@@ -81,7 +81,7 @@ static bool build_neighbors(MoteBatch *batch, const MoteDispatch *dispatch, uint
     MoteBackend *backend = pool->backend;
     if (count > 0 &&
         !backend->functions->build_neighbors(backend, columns, mote_pool_columns(pool, emitter->position_slot, 3),
-                                             store->table->cell_size, stale, count, error)) {
+                                             store->table, stale, count, error)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -151,6 +151,29 @@ bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const Mot
            (data->options.ping_pong != MOTE_PING_PONG_NONE || fill_read_copy(batch, dispatch, data, error)) &&
            call_backend(batch, &body.stage->usage, (MoteBackendCall){.backend = batch->backend, .data = data}, &body,
                         error);
+}
+
+bool mote_dispatch_resolve_sums(const MoteBatch *batch, const MoteDispatch *dispatch, MoteError *error) {
+    MoteBackend *backend = batch->backend;
+    MoteRange *grids = batch->scratch.aux_ranges;
+    MoteIndexList scattered = dispatch->stage->usage.scattered;
+    uint32_t listed = MOTE_NONE;
+    for (uint32_t i = 0; i < scattered.count; i++) {
+        MoteColumn column = batch->effect->columns[scattered.items[i]];
+        const MotePool *pool = &batch->stores[column.table].pool;
+        const MoteLayout *layout = &batch->effect->tables[column.table].layout;
+        for (uint32_t r = 0; listed != column.table && r < dispatch->range_count; r++) {
+            grids[r] = mote_range_of(pool, dispatch->ranges[r].instance);
+        }
+        listed = column.table;
+        if (!backend->functions->resolve_sums(backend, mote_pool_columns(pool, column.slot, 1),
+                                              mote_pool_columns(pool, layout->slot_count + 2 * column.slot, 2),
+                                              layout->scalars[column.slot] == MOTE_FLOAT, grids, dispatch->range_count,
+                                              error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch) {

@@ -25,6 +25,8 @@ bool mote_dispatch_on_host(MoteBatch *batch, const MoteDispatch *dispatch, const
 // Runs a stage over particles or cells: it runs the setup, rebuilds stale neighbour tables, fills in the read copy, and
 // runs the body. It overwrites the scratch's `aux_ranges` and `moves`.
 bool mote_dispatch_run(MoteBatch *batch, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
+// Adds the sums that a stage has scattered to the cells of their grids. It overwrites `aux_ranges`.
+bool mote_dispatch_resolve_sums(const MoteBatch *batch, const MoteDispatch *dispatch, MoteError *error);
 
 // Returns the cause of any fault that the back end reports in a range.
 MoteFaultCause mote_dispatch_cause(const MoteDispatch *dispatch);

@@ -1,24 +1,17 @@
 // Delivers what `emit` and `send` left in a stage's outbox to the FIFOs of the receiving tables.
 //
 // Events are ordered by instance, then by the row of the sender, and then by statement, so the order is the same on
-// every back end. Delivery has three passes, which keep the number of read-backs independent of the number of events:
-// `select` finds the rows that fired at each site; each event gets an item in its FIFO, in that order; and the payloads
-// of the events that were kept are gathered and read back together. No pass visits an event once for each site.
+// every back end. Delivery has three passes: `select` finds the rows that fired at each site; each event gets an item
+// in its FIFO, in that order; and the payloads of the events that were kept are gathered together. No pass visits an
+// event once for each site.
+//
+// A device has listed the events and their payloads itself. The same memory is reserved all the same, so that an
+// instance meets the memory limit in the same step.
 #include "runtime/step/events.h"
 
+#include "runtime/step/fired_events.h"
+#include "runtime/step/recorded_events.h"
 #include "runtime/storage/sort.h"
-
-// An `emit` or `send` that one element has run.
-struct MoteFiredEvent {
-    uint32_t range; // The index in Delivery.senders.
-    uint32_t row;
-    uint32_t site;
-    uint32_t births;
-    uint32_t item; // The FIFO item that waits for its payload, or MOTE_NONE.
-    // Slot s of its payload is read back to word `first_word + s * stride` of MoteWorkScratch.words.
-    uint32_t first_word;
-    uint32_t stride;
-};
 
 // The members of the step and its run that delivery works with.
 typedef struct Delivery {
@@ -30,13 +23,8 @@ typedef struct Delivery {
     MoteRange *senders; // The rows that the stage ran on, widened to start at an aligned row.
 } Delivery;
 
-static struct MoteFiredEvent *event_in_order(const Delivery *delivery, uint32_t position) {
+static MoteFiredEvent *event_in_order(const Delivery *delivery, uint32_t position) {
     return &delivery->batch->work.fired[delivery->run->order ? (uint32_t)delivery->run->order[position] : position];
-}
-
-static bool fail_too_many(const Delivery *delivery) {
-    return mote_fail(&delivery->step->errors->last, MOTE_ERROR_LIMIT,
-                     "the events of stage '%s' pass the limit of %d words", delivery->dispatch->stage->name, INT32_MAX);
 }
 
 // Finding the events
@@ -67,7 +55,8 @@ static uint32_t list_senders(const Delivery *delivery, MoteMove *stale) {
             (MoteRange){.instance = range->instance,
                         .start = range->start + skipped,
                         .capacity = range->capacity - skipped,
-                        .count = rows_before_run(delivery, range) - skipped};
+                        .count = rows_before_run(delivery, range) - skipped,
+                        .first_index = first - skipped};
         if (skipped < first) {
             stale[stale_count++] = (MoteMove){range->start + skipped, MOTE_NONE, first - skipped};
         }
@@ -77,11 +66,7 @@ static uint32_t list_senders(const Delivery *delivery, MoteMove *stale) {
 
 static bool append_site(const Delivery *delivery, uint32_t site, const MoteSelected *selected, size_t count) {
     MoteBatch *batch = delivery->batch;
-    if (count > INT32_MAX - delivery->run->fired_count) {
-        return fail_too_many(delivery);
-    }
-    if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->work.fired, delivery->run->fired_count + count,
-                                 sizeof *batch->work.fired, &delivery->step->errors->last)) {
+    if (!mote_step_reserve_events(delivery->step, count)) {
         return false;
     }
     uint32_t range = 0;
@@ -89,7 +74,7 @@ static bool append_site(const Delivery *delivery, uint32_t site, const MoteSelec
         while (selected[i].row - delivery->senders[range].start >= delivery->senders[range].count) {
             range++;
         }
-        batch->work.fired[delivery->run->fired_count++] = (struct MoteFiredEvent){
+        batch->work.fired[delivery->run->fired_count++] = (MoteFiredEvent){
             .range = range, .row = selected[i].row, .site = site, .births = selected[i].value, .item = MOTE_NONE};
     }
     return true;
@@ -99,7 +84,7 @@ static bool append_site(const Delivery *delivery, uint32_t site, const MoteSelec
 // so the order among instances does not matter.
 static bool order_events(const Delivery *delivery) {
     MoteBatch *batch = delivery->batch;
-    const struct MoteFiredEvent *fired = batch->work.fired;
+    const MoteFiredEvent *fired = batch->work.fired;
     uint32_t count = delivery->run->fired_count;
     if (count == 0 || fired[0].site == fired[count - 1].site) {
         return true;
@@ -125,6 +110,9 @@ static bool find_fired(const Delivery *delivery) {
     delivery->run->sender_count = delivery->run->fired_count = 0;
     delivery->run->order = NULL;
     uint32_t stale_count = list_senders(delivery, batch->scratch.moves);
+    if (batch->ahead && delivery->run->sender_count > 0) {
+        return mote_ahead_list_events(delivery->step, delivery->senders) && order_events(delivery);
+    }
     for (uint32_t site = 0; delivery->run->sender_count > 0 && site < stage->event_count; site++) {
         MoteColumns counts = mote_columns_part(delivery->outbox, stage->events[site].output, 1);
         const MoteSelected *selected = NULL;
@@ -174,7 +162,7 @@ static MoteFifo *choose_fifo(MoteBatch *batch, MoteStore *to, uint32_t instance,
 }
 
 // Gives the event its FIFO item, and returns whether it has a payload to fetch.
-static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
+static bool deliver(const Delivery *delivery, MoteFiredEvent *fired) {
     MoteStep *step = delivery->step;
     const MoteStage *stage = delivery->dispatch->stage;
     MoteStore *to = &step->batch->stores[stage->events[fired->site].table];
@@ -205,7 +193,7 @@ static bool deliver(const Delivery *delivery, struct MoteFiredEvent *fired) {
 
 // Gives each site a block of columns for the payloads that are waited for, and returns the number of words in all.
 static uint64_t lay_out_payloads(const Delivery *delivery) {
-    struct MoteFiredEvent *fired = delivery->batch->work.fired;
+    MoteFiredEvent *fired = delivery->batch->work.fired;
     uint64_t words = 0;
     for (uint32_t first = 0, end = 0; first < delivery->run->fired_count; first = end) {
         uint32_t rows = 0;
@@ -226,7 +214,7 @@ static uint64_t lay_out_payloads(const Delivery *delivery) {
 static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
     MoteBatch *batch = delivery->batch;
     MoteError *error = &delivery->step->errors->last;
-    const struct MoteFiredEvent *fired = batch->work.fired;
+    const MoteFiredEvent *fired = batch->work.fired;
     for (uint32_t first = 0, end = 0; first < delivery->run->fired_count; first = end) {
         if (!mote_heap_reserve_ahead(&batch->context->heap, &batch->scratch.moves, fired[first].stride,
                                      sizeof(MoteMove), error)) {
@@ -247,7 +235,8 @@ static bool gather_payloads(const Delivery *delivery, MoteBuffer *buffer) {
         const MoteEventSite *site = &delivery->dispatch->stage->events[fired[first].site];
         MoteColumns to = {buffer, fired[first].first_word, fired[first].stride, site->payload_count};
         MoteColumns from = mote_columns_part(delivery->outbox, site->output + 1, site->payload_count);
-        if (count > 0 && !batch->backend->functions->copy(batch->backend, to, from, moves, count, error)) {
+        if (count > 0 && !batch->ahead &&
+            !batch->backend->functions->copy(batch->backend, to, from, moves, count, error)) {
             return false;
         }
     }
@@ -260,25 +249,27 @@ static bool fetch_payloads(const Delivery *delivery) {
     MoteError *error = &delivery->step->errors->last;
     uint64_t words = lay_out_payloads(delivery);
     if (words > INT32_MAX) {
-        return fail_too_many(delivery);
+        return mote_step_fail_too_many_events(delivery->step);
     }
     MoteColumns all;
     if (!mote_batch_reserve_transfer(batch, 1, (uint32_t)words, &all, error) ||
         !gather_payloads(delivery, all.buffer) ||
-        !batch->backend->functions->read(batch->backend, all, 0, (uint32_t)words, batch->work.words, (size_t)all.stride,
-                                         error)) {
+        !(batch->ahead || batch->backend->functions->read(batch->backend, all, 0, (uint32_t)words, batch->work.words,
+                                                          (size_t)all.stride, error))) {
         return false;
     }
     for (uint32_t i = 0; i < delivery->run->fired_count; i++) {
-        const struct MoteFiredEvent *fired = event_in_order(delivery, i);
+        const MoteFiredEvent *fired = event_in_order(delivery, i);
         if (fired->item == MOTE_NONE) {
             continue;
         }
         const MoteEventSite *site = &delivery->dispatch->stage->events[fired->site];
         const MoteFifoSet *fifos = &delivery->step->batch->stores[site->table].fifos;
         uint32_t *payload = mote_fifo_item(fifos, fired->item) + fifos->width - site->payload_count;
-        const uint32_t *fetched = batch->work.words + fired->first_word;
-        for (size_t slot = 0, count = site->payload_count, stride = fired->stride; slot < count; slot++) {
+        const uint32_t *fetched =
+            batch->ahead ? batch->ahead->list->results + fired->result : batch->work.words + fired->first_word;
+        for (size_t slot = 0, count = site->payload_count, stride = batch->ahead ? 1 : fired->stride; slot < count;
+             slot++) {
             payload[slot] = fetched[slot * stride];
         }
     }
@@ -286,7 +277,7 @@ static bool fetch_payloads(const Delivery *delivery) {
 }
 
 // Whether the event might need its table's FIFOs to grow.
-static bool may_need_memory(const Delivery *delivery, const struct MoteFiredEvent *fired) {
+static bool may_need_memory(const Delivery *delivery, const MoteFiredEvent *fired) {
     const MoteFifoSet *fifos = &delivery->batch->stores[delivery->dispatch->stage->events[fired->site].table].fifos;
     return mote_fifo_set_items(fifos) == fifos->capacity;
 }
@@ -304,7 +295,7 @@ bool mote_step_deliver_events(MoteStep *step) {
         run->has_payloads = false;
     }
     for (; run->delivered < run->fired_count; run->delivered++) {
-        struct MoteFiredEvent *fired = event_in_order(&delivery, run->delivered);
+        MoteFiredEvent *fired = event_in_order(&delivery, run->delivered);
         if (mote_step_is_in_job(step) && may_need_memory(&delivery, fired)) {
             return false;
         }

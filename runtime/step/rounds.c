@@ -12,6 +12,8 @@
 
 #include "runtime/step/births.h"
 #include "runtime/step/clocks.h"
+#include "runtime/step/parts.h"
+#include "runtime/step/run_ahead.h"
 #include "runtime/step/simulation.h"
 #include "runtime/step/spawn_requests.h"
 #include "runtime/step/stages.h"
@@ -168,27 +170,49 @@ static bool update_particles(MoteStep *step, uint32_t emitter) {
     return true;
 }
 
-enum { PARTICLE_PARTS = 3 };
+// A device's operations can fail, which a job cannot deal with. So it can pause.
+static bool keep_up_pools(MoteStep *step) {
+    if (step->batch->ahead && mote_step_is_in_job(step)) {
+        return false;
+    }
+    mote_step_defragment(step);
+    return true;
+}
 
-// Runs one part of a round. There is one for the system stages, one for each emitter_update, and three for the
-// particles of each emitter. It can pause.
-static bool run_part(MoteStep *step, uint32_t part) {
-    static bool (*const particle_parts[PARTICLE_PARTS])(MoteStep *, uint32_t) = {mote_step_spawn, update_particles,
-                                                                                 mote_step_simulate};
-    uint32_t emitters = step->batch->effect->emitter_count;
-    if (part <= emitters) {
+// Runs the step's next part. It can pause.
+static bool run_part(MoteStep *step) {
+    static bool (*const particle_parts[MOTE_PART_KINDS])(MoteStep *, uint32_t) = {mote_step_spawn, update_particles,
+                                                                                  mote_step_simulate};
+    const MoteEffect *effect = step->batch->effect;
+    uint32_t part = step->part;
+    if (part < mote_upkeep_part(effect)) {
         return part == 0 ? run_system_stages(step) : mote_step_update_emitter(step, part - 1);
     }
-    part -= 1 + emitters;
-    return particle_parts[part % PARTICLE_PARTS](step, part / PARTICLE_PARTS);
+    if (part == mote_upkeep_part(effect)) {
+        return keep_up_pools(step);
+    }
+    return (!step->batch->ahead || mote_ahead_begin_part(step)) &&
+           particle_parts[mote_part_kind(effect, part)](step, mote_part_emitter(effect, part));
+}
+
+void mote_step_submit_particles(MoteStep *step) {
+    const MoteEffect *effect = step->batch->effect;
+    if (step->part == mote_upkeep_part(effect) && effect->emitter_count > 0) {
+        keep_up_pools(step);
+        step->part++;
+        mote_ahead_submit(step);
+    }
 }
 
 // It can pause.
 static bool run_round(MoteStep *step) {
-    for (; step->part < 1 + step->batch->effect->emitter_count * (1 + PARTICLE_PARTS); step->part++) {
-        if (!run_part(step, step->part)) {
+    for (; step->part < mote_part_count(step->batch->effect); step->part++) {
+        if (!run_part(step)) {
             return false;
         }
+    }
+    if (step->batch->ahead) {
+        mote_ahead_end_round(step);
     }
     if (!exchange_all_records(step)) {
         return false;

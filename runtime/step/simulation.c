@@ -4,6 +4,7 @@
 // Engine.Iterations. A step pauses here only within a run, so it is resuming exactly when it has one.
 #include "runtime/step/simulation.h"
 
+#include "runtime/step/recorded_runs.h"
 #include "runtime/step/stages.h"
 #include "runtime/step/work.h"
 
@@ -31,6 +32,9 @@ static void set_all(const MoteStep *step, uint32_t slot, uint32_t word) {
 // negative. That slot and Engine.Iteration are zeroed first, so that the setup sees nothing of earlier stages.
 static void evaluate_count(MoteStep *step, const MoteStage *stage, MoteOperand count, uint32_t into) {
     MoteBatch *batch = step->batch;
+    if (step->is_ahead) {
+        mote_ahead_require_inputs(step, stage, count);
+    }
     set_all(step, into, 0);
     set_all(step, MOTE_ENGINE_ITERATION, 0);
     if (mote_operand_space(count) == MOTE_SPACE_UNIFORM && step->count > 0) {

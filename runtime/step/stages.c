@@ -1,6 +1,7 @@
 // Runs stages within a step: which instances take part, and what follows from each run.
 #include "runtime/step/stages.h"
 
+#include "runtime/step/ahead_list.h"
 #include "runtime/step/events.h"
 #include "runtime/step/work.h"
 #include "runtime/storage/instances.h"
@@ -18,10 +19,21 @@ static void add_cost(MoteStep *step, const MoteDispatch *dispatch, uint64_t elem
     step->cost.total +=
         COST_OF_RUN + divisible + (uint64_t)COST_OF_RANGE * dispatch->range_count +
         (uint64_t)COST_OF_INSTRUCTION * (stage->setup.instruction_count + stage->body.instruction_count);
+    step->cost.element_work += dispatch->stage->table != MOTE_NONE ? divisible : 0;
+    step->cost.runs += dispatch->stage->table != MOTE_NONE;
     step->cost.largest_run = divisible > step->cost.largest_run ? divisible : step->cost.largest_run;
 }
 
 // Limits. An instance has a budget of loop passes and one of work for the whole step.
+
+// Loop passes are counted under a limit, and now and then for the automatic placement.
+static bool counts_passes(const MoteBatch *batch, const MoteUsage *usage) {
+    return usage->loops && (batch->context->loop_pass_limit != UINT64_MAX || batch->auto_placement.counts_passes);
+}
+
+static uint64_t passes_left_of(const MoteBatch *batch, uint32_t instance) {
+    return mote_min64(batch->states[instance].passes_left, UINT64_MAX - 1);
+}
 
 // Charges a run in advance. The instances that cannot afford it fault, and leave the dispatch.
 static void admit(MoteStep *step, MoteDispatch *dispatch) {
@@ -30,9 +42,9 @@ static void admit(MoteStep *step, MoteDispatch *dispatch) {
     for (uint32_t i = dispatch->range_count; i < wanted; i++) {
         mote_step_fault(step, dispatch->ranges[i].instance, dispatch->stage, MOTE_CAUSE_WORK_LIMIT);
     }
-    bool counts_passes = dispatch->stage->usage.loops && step->batch->context->loop_pass_limit != UINT64_MAX;
-    for (uint32_t i = 0; counts_passes && i < dispatch->range_count; i++) {
-        dispatch->ranges[i].passes_left = step->batch->states[dispatch->ranges[i].instance].passes_left;
+    bool counts = counts_passes(step->batch, &dispatch->stage->usage);
+    for (uint32_t i = 0; counts && i < dispatch->range_count; i++) {
+        dispatch->ranges[i].passes_left = passes_left_of(step->batch, dispatch->ranges[i].instance);
     }
 }
 
@@ -42,9 +54,12 @@ static void settle_budgets(MoteStep *step, const MoteDispatch *dispatch) {
     if (!mote_usage_is_metered(usage)) {
         return;
     }
-    bool counts_passes = usage->loops && step->batch->context->loop_pass_limit != UINT64_MAX;
+    bool counts = counts_passes(step->batch, usage);
+    // The whole body stands in for the loop that made a pass.
+    uint64_t pass_work = dispatch->stage->table != MOTE_NONE ? mote_min64(dispatch->stage->body.work, UINT8_MAX) : 0;
     for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
-        if (counts_passes) {
+        if (counts) {
+            step->cost.loop_work += (passes_left_of(step->batch, range->instance) - range->passes_left) * pass_work;
             step->batch->states[range->instance].passes_left = range->passes_left;
         }
         if (range->fault) {
@@ -91,31 +106,6 @@ void mote_step_run_on_host(MoteStep *step, const MoteStage *stage, MoteRange *ra
 
 // Stages over particles and cells
 
-// Adds the sums that the stage has scattered to the cells of their grids.
-static bool resolve_sums(MoteStep *step, const MoteDispatch *dispatch) {
-    const MoteBatch *batch = step->batch;
-    MoteBackend *backend = batch->backend;
-    MoteRange *grids = batch->scratch.aux_ranges;
-    MoteIndexList scattered = dispatch->stage->usage.scattered;
-    uint32_t listed = MOTE_NONE;
-    for (uint32_t i = 0; i < scattered.count; i++) {
-        MoteColumn column = batch->effect->columns[scattered.items[i]];
-        const MotePool *pool = &batch->stores[column.table].pool;
-        const MoteLayout *layout = &batch->effect->tables[column.table].layout;
-        for (uint32_t r = 0; listed != column.table && r < dispatch->range_count; r++) {
-            grids[r] = mote_range_of(pool, dispatch->ranges[r].instance);
-        }
-        listed = column.table;
-        if (!backend->functions->resolve_sums(backend, mote_pool_columns(pool, column.slot, 1),
-                                              mote_pool_columns(pool, layout->slot_count + 2 * column.slot, 2),
-                                              layout->scalars[column.slot] == MOTE_FLOAT, grids, dispatch->range_count,
-                                              &step->errors->last)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool writes_position(const MoteEffect *effect, const MoteStage *stage) {
     bool writes = false;
     for (uint32_t axis = 0, x = effect->emitters[stage->emitter].position_slot; axis < 3; axis++) {
@@ -133,12 +123,14 @@ static void free_if_spent(MoteStore *store, uint32_t instance) {
 }
 
 // Copies each range's count after births and deaths back to the pool, and invalidates neighbour tables where needed.
-static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
+static void update_row_counts(const MoteStep *step) {
+    MoteBatch *batch = step->batch;
+    const MoteDispatch *dispatch = &step->run.dispatch;
     const MoteStage *stage = dispatch->stage;
     MoteStore *store = &batch->stores[stage->table];
     uint32_t *rows = store->pool.rows;
     if (mote_store_is_emitter(store) && store->emitter.has_neighbors) {
-        bool moved = writes_position(batch->effect, stage);
+        bool moved = writes_position(batch->effect, stage) || (step->is_ahead && stage->usage.kills);
         for (const MoteRange *range = dispatch->ranges; range < dispatch->ranges + dispatch->range_count; range++) {
             if (moved || range->count != rows[range->instance]) {
                 mote_invalidate_neighbors(store, range->instance);
@@ -155,21 +147,30 @@ static void update_row_counts(MoteBatch *batch, const MoteDispatch *dispatch) {
     }
 }
 
-// Returns false if a call fails. In a job, the run can then go on from the state that it has reached.
+// Returns false if a call fails, or as mote_ahead_execute does. After a pause, the run goes on from the state that it
+// has reached.
 static bool execute_and_apply(MoteStep *step) {
+    MoteBatch *batch = step->batch;
     MoteRun *run = &step->run;
     const MoteDispatch *dispatch = &run->dispatch;
     if (run->state == MOTE_RUN_ADMITTED) {
-        if (!mote_dispatch_run(step->batch, dispatch, &run->data, &step->errors->last)) {
+        if (!(batch->ahead ? mote_ahead_execute(step)
+                           : mote_dispatch_run(batch, dispatch, &run->data, &step->errors->last))) {
             return false;
+        }
+        if (step->is_ahead) {
+            update_row_counts(step);
+            return true;
         }
         settle_budgets(step, dispatch);
         run->state = MOTE_RUN_EXECUTED;
     }
-    if ((dispatch->stage->event_count > 0 && !mote_step_deliver_events(step)) || !resolve_sums(step, dispatch)) {
+    if ((dispatch->stage->event_count > 0 && !mote_step_deliver_events(step)) ||
+        (dispatch->stage->usage.scattered.count > 0 && !batch->ahead &&
+         !mote_dispatch_resolve_sums(batch, dispatch, &step->errors->last))) {
         return false;
     }
-    update_row_counts(step->batch, dispatch);
+    update_row_counts(step);
     return true;
 }
 
@@ -194,11 +195,14 @@ MoteStageData *mote_step_begin_run(MoteStep *step, const MoteStage *stage, uint3
 
 bool mote_step_finish_run(MoteStep *step) {
     MoteRun *run = &step->run;
+    if (step->is_ahead && step->batch->ahead->has_given_up) {
+        return false;
+    }
     if (run->state == MOTE_RUN_NONE) {
         return true;
     }
     if (run->dispatch.range_count > 0 && !execute_and_apply(step)) {
-        if (mote_step_is_in_job(step)) {
+        if (mote_step_is_in_job(step) || step->is_ahead || mote_ahead_is_awaited(step->batch)) {
             return false;
         }
         mote_step_fault_all_on_error(step, &run->dispatch);
@@ -208,13 +212,14 @@ bool mote_step_finish_run(MoteStep *step) {
     return true;
 }
 
-// Unless few instances are active, the list is in the order of the rows, which runs fastest.
+// Unless few instances are active, the list is in the order of the rows, which runs fastest. Rows that a device has
+// ahead of the host need not be in spans.
 uint32_t mote_step_list_ranges(const MoteStep *step, const MotePool *pool, const uint32_t *old_counts) {
     const MoteBatch *batch = step->batch;
     MoteRange *ranges = batch->scratch.ranges;
     const uint32_t *rows = pool->rows;
     uint32_t count = 0;
-    if (step->count < batch->count / SPARSE_RATIO) {
+    if (step->count < batch->count / SPARSE_RATIO || step->is_ahead) {
         for (uint32_t i = 0; i < step->count; i++) {
             ranges[count] = mote_range_of(pool, step->active[i].instance);
             ranges[count].old_count = old_counts[step->active[i].instance];

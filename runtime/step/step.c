@@ -3,13 +3,16 @@
 
 #include "runtime/storage/instances.h"
 #include "runtime/storage/motion.h"
+#include "runtime/storage/run_ahead.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 
 void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, MoteFaultCause cause) {
     assert(instance < step->batch->count && cause != MOTE_CAUSE_NONE);
     MoteBatch *batch = step->batch;
-    if (!batch->states[instance].faulted) {
+    if (step->is_ahead) {
+        batch->ahead->has_given_up = true;
+    } else if (!batch->states[instance].faulted) {
         batch->states[instance].faulted = true;
         batch->cold[instance].cause = cause;
         batch->cold[instance].fault_stage = stage->index;
@@ -41,6 +44,9 @@ void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch) 
 }
 
 void mote_step_prune(MoteStep *step) {
+    if (step->is_ahead) {
+        return;
+    }
     if (mote_world_has_losses(step->world)) {
         mote_world_fault_lost(step->world, step->errors->failed ? NULL : step->errors->host);
         step->errors->failed = step->needs_pruning = true;

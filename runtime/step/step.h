@@ -6,7 +6,8 @@
 //
 // A step may begin in a job, where the heap is closed (see step/world_step.c). It then pauses at the first thing that
 // needs memory, or that batches share. A function that can pause returns false if it has, and goes on from that point
-// when it is called again. Pausing changes no result and no request for memory.
+// when it is called again. A step on a device also pauses where it would wait, if it `yields`. Pausing changes no
+// result and no request for memory.
 #ifndef MOTE_RUNTIME_STEP_STEP_H
 #define MOTE_RUNTIME_STEP_STEP_H
 
@@ -29,6 +30,8 @@ typedef struct MoteStep {
     bool has_begun;             // The instances that take a step have been chosen.
     bool is_complete;           // All of their steps have been taken.
     bool uses_jobs;             // It begins in a job, if the world has enough work for jobs.
+    bool yields;                // It lets other batches submit their work before it waits for a device.
+    bool is_ahead;              // It is a copy that only records what a device is to do (see step/run_ahead.h).
     MoteRange *active;          // The instances that take the step, by rising index, as ranges for `run_on_host`.
     uint32_t count;             // The number of active instances.
     bool has_first_steps;       // At least one active instance is in its first step.
@@ -62,7 +65,7 @@ void mote_step_fault_all_on_error(MoteStep *step, const MoteDispatch *dispatch);
 void mote_step_prune(MoteStep *step);
 // Lets the back end generate code for the programs that have become hot. A public call that steps ends with this.
 static inline void mote_step_generate_code(const MoteWorld *world) {
-    MoteBackend *backend = world->context.backend;
+    MoteBackend *backend = world->context.backend->host;
     if (backend->functions->extensions.generate_code) {
         backend->functions->extensions.generate_code(backend);
     }

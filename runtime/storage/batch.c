@@ -100,6 +100,13 @@ void mote_batch_release_gathered_meshes(MoteBatch *batch) {
     batch->gathered_meshes = (MoteColumns){0};
 }
 
+void mote_batch_use_backend(MoteBatch *batch, MoteBackend *backend) {
+    batch->backend = backend;
+    for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        store->pool.backend = mote_table_is_asset(store->table) ? store->pool.backend : backend;
+    }
+}
+
 // Mapping
 
 bool mote_batch_map(MoteBatch *batch, uint32_t instance, MoteError *error) {

@@ -12,8 +12,10 @@
 
 #include "runtime/storage/mapping.h"
 #include "runtime/storage/pack_cache.h"
+#include "runtime/storage/preparations.h"
 #include "runtime/storage/profile.h"
 #include "runtime/storage/scratch.h"
+#include "runtime/storage/scratch_buffer.h"
 #include "runtime/storage/slice_cache.h"
 #include "runtime/storage/store.h"
 #include "runtime/storage/values.h"
@@ -127,14 +129,27 @@ typedef struct MoteBatchLinks {
     bool is_occupied;
 } MoteBatchLinks;
 
+// What the automatic placement of a batch remembers (see world/placement.c).
+typedef struct MoteAutoPlacement {
+    uint32_t steps;
+    uint32_t misplaced_steps; // The successive steps for which the other side would have been better.
+    bool avoids_device;       // Building its kernels or moving it has failed.
+    bool counts_passes;       // Its loop passes are counted in this step of the world.
+    uint64_t loop_work;       // The work of those that were last counted.
+} MoteAutoPlacement;
+
 typedef struct MoteBatch {
     MoteContext *context;
-    MoteBackend *backend; // The context's, except while a job steps the batch on one of that back end's workers.
+    // The context's or its host, except while a job steps the batch on one of that host's workers.
+    MoteBackend *backend;
     MoteBatchLinks links;
     const MoteEffect *effect;
-    MotePrepared *prepared;
-    MotePrepared *prepared_on_host; // It equals `prepared` unless the back end is a device.
-    MoteArena arena;                // It holds the batch itself, and all that does not grow with the instances.
+    MotePreparations preparations;
+    MotePrepared *prepared; // The one of those that `backend` runs.
+    uint32_t placement;     // A MotePlacement.
+    MoteAutoPlacement auto_placement;
+    struct MoteRunAhead *ahead; // NULL unless the batch is on a device.
+    MoteArena arena;            // It holds the batch itself, and all that does not grow with the instances.
 
     MoteStore *stores;          // One for each table.
     MoteTableView *views;       // One for each table, as scratch for a dispatch.
@@ -170,6 +185,9 @@ typedef struct MoteBatch {
 bool mote_batch_reserve(MoteBatch *batch, uint32_t count, MoteError *error);
 
 void mote_batch_release_gathered_meshes(MoteBatch *batch);
+
+// Makes a back end that of the batch and of its particles and cells. It moves nothing.
+void mote_batch_use_backend(MoteBatch *batch, MoteBackend *backend);
 
 // Starts the batch's profile from zero, if profiling has been switched on since it last started.
 void mote_batch_update_profile(MoteBatch *batch);

@@ -4,6 +4,7 @@
 #include "runtime/storage/bindings.h"
 #include "runtime/storage/bounds_plan.h"
 #include "runtime/storage/history.h"
+#include "runtime/storage/run_ahead.h"
 
 // The layout, which depends only on the effect
 
@@ -82,17 +83,17 @@ static bool lay_out(MoteBatch *batch) {
 
 // Creating, trimming and destroying
 
-static bool prepare(MoteBatch *batch, MoteError *error) {
-    MoteBackend *backend = batch->context->backend;
-    const MoteEffect *effect = batch->effect;
-    batch->prepared = batch->prepared_on_host = backend->functions->prepare(backend, effect, error);
-    if (batch->prepared && backend->host != backend) {
-        batch->prepared_on_host = backend->host->functions->prepare(backend->host, effect, error);
+static bool prepare(MoteBatch *batch, MoteBackend *backend, MoteError *error) {
+    mote_batch_use_backend(batch, backend);
+    batch->prepared = mote_preparations_require(&batch->preparations, backend, batch->effect, error);
+    if (!batch->prepared || !mote_is_device(backend)) {
+        return batch->prepared != NULL;
     }
-    return batch->prepared_on_host != NULL;
+    batch->ahead = mote_run_ahead_create(batch->effect, backend, &batch->context->heap.uncounted, error);
+    return batch->ahead && mote_preparations_require(&batch->preparations, backend->host, batch->effect, error);
 }
 
-MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteError *error) {
+MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, MoteBackend *backend, MoteError *error) {
     MoteArena arena = {.allocator = context->heap.allocator};
     MoteBatch *batch = mote_arena_allocate(&arena, 1, sizeof *batch);
     if (!batch) {
@@ -102,7 +103,7 @@ MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, Mot
     *batch = (MoteBatch){.context = context, .backend = context->backend, .effect = effect, .arena = arena};
     batch->spawn_requests.width = sizeof(MoteBirths) / sizeof(uint32_t);
     if (!(lay_out(batch) || mote_heap_fail(&context->heap, error)) || !mote_batch_reserve(batch, 1, error) ||
-        !mote_bindings_attach(batch, error) || !prepare(batch, error)) {
+        !mote_bindings_attach(batch, error) || !prepare(batch, backend, error)) {
         mote_batch_destroy(batch);
         return NULL;
     }
@@ -119,12 +120,8 @@ void mote_batch_destroy(MoteBatch *batch) {
     mote_bounds_plan_release(batch);
     mote_pack_cache_release(&batch->packs, &batch->context->heap.uncounted, batch->effect);
     mote_batch_release_gathered_meshes(batch);
-    if (batch->prepared_on_host && backend->host != backend) {
-        backend->host->functions->release_prepared(backend->host, batch->prepared_on_host);
-    }
-    if (batch->prepared) {
-        backend->functions->release_prepared(backend, batch->prepared);
-    }
+    mote_run_ahead_destroy(batch->ahead, batch->effect, backend, &batch->context->heap.uncounted);
+    mote_preparations_release(&batch->preparations, backend);
     // After a failure in lay_out, the stores may be missing or still zero.
     if (batch->initial_words) {
         mote_bindings_detach(batch);
@@ -135,7 +132,7 @@ void mote_batch_destroy(MoteBatch *batch) {
         MOTE_RELEASE_ALL(allocator, store->states, store->old_counts, store->requested, store->fifos.words);
     }
     mote_profile_destroy(batch->profile);
-    mote_scratch_release_work(&batch->work, &batch->context->heap, backend);
+    mote_scratch_release_work(&batch->work, &batch->context->heap, batch->backend);
     const MoteInstanceScratch *scratch = &batch->scratch;
     MOTE_RELEASE_ALL(allocator, scratch->active, scratch->ranges, scratch->aux_ranges, scratch->growths,
                      scratch->work_left, scratch->moves);
@@ -149,6 +146,12 @@ bool mote_batch_trim(MoteBatch *batch, MoteError *error) {
     mote_scratch_release_work(&batch->work, heap, batch->backend);
     mote_batch_release_gathered_meshes(batch);
     mote_history_trim(batch);
+    MoteRunAhead *fresh =
+        batch->ahead ? mote_run_ahead_create(batch->effect, batch->backend, &heap->uncounted, NULL) : NULL;
+    if (fresh) {
+        mote_run_ahead_destroy(batch->ahead, batch->effect, batch->backend, &heap->uncounted);
+        batch->ahead = fresh;
+    }
     mote_fifo_set_trim(&batch->spawn_requests, heap);
     bool trimmed = true;
     for (MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {

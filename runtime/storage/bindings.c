@@ -180,13 +180,14 @@ bool mote_store_asset_columns(const MoteStore *store, uint32_t instance, bool on
                               MoteError *error) {
     MoteAssetSource *source = store->asset.bindings[instance].source;
     uint32_t slots = store->table->layout.slot_count;
+    on_host |= !mote_is_device(store->asset.batch->backend);
     if (!source) {
         *columns = (on_host ? mote_pool_host_columns : mote_pool_columns)(&store->pool, 0, slots);
         return true;
     }
     const MoteAssetLibrary *library = library_of(store);
     const MoteTable *table = source->table;
-    if (on_host || library->backend->host == library->backend) {
+    if (on_host) {
         *columns = (MoteColumns){table->capacity > 0 ? (MoteBuffer *)table->data : NULL, 0, table->capacity, slots};
         return true;
     }

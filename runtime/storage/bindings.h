@@ -42,7 +42,8 @@ typedef struct MoteAssetRows {
 
 // Returns the rows that an instance reads. Every asset is in host memory.
 MoteAssetRows mote_store_host_rows(const MoteStore *store, uint32_t instance);
-// Sets `columns` to those that an instance reads, for the back end or for its host. It uploads them if necessary.
+// Sets `columns` to those that an instance reads, for its batch's back end or for the host. It uploads them if
+// necessary.
 bool mote_store_asset_columns(const MoteStore *store, uint32_t instance, bool on_host, MoteColumns *columns,
                               MoteError *error);
 

@@ -82,16 +82,10 @@ bool mote_shape_slice(MoteShape *shape, const MoteBatch *batch, bool runs, MoteE
     if (!slice) {
         return mote_fail_memory(error);
     }
-    if (runs) {
-        shape->prepared = batch->backend->functions->prepare(batch->backend, &slice->effect, error);
-        if (!shape->prepared) {
-            mote_slice_destroy(slice);
-            return false;
-        }
-        for (uint32_t i = 0; i < outputs->count; i++) {
-            outputs->words[i] = slice->outputs[outputs->words[i]];
-        }
+    for (uint32_t i = 0; runs && i < outputs->count; i++) {
+        outputs->words[i] = slice->outputs[outputs->words[i]];
     }
+    shape->runs_slice = runs;
     shape->slice = slice;
     return true;
 }
@@ -146,10 +140,8 @@ void mote_bounds_plan_release(MoteBatch *batch) {
     if (!plan) {
         return;
     }
-    for (const MoteShape *shape = plan->shapes; shape < plan->shapes + plan->shape_count; shape++) {
-        if (shape->prepared) {
-            batch->backend->functions->release_prepared(batch->backend, shape->prepared);
-        }
+    for (MoteShape *shape = plan->shapes; shape < plan->shapes + plan->shape_count; shape++) {
+        mote_preparations_release(&shape->preparations, batch->context->backend);
         if (shape->slice) {
             mote_slice_destroy(shape->slice);
         }
@@ -159,7 +151,7 @@ void mote_bounds_plan_release(MoteBatch *batch) {
 }
 
 void mote_bounds_scratch_release(MoteBoundsScratch *scratch, const MoteContext *context) {
-    mote_scratch_buffer_release(&scratch->outputs, context->backend);
+    mote_shared_buffers_release(&scratch->outputs, context->backend);
     for (uint32_t source = 0; source < MOTE_COLUMN_SOURCES; source++) {
         mote_staging_release(&scratch->staging[source], context);
     }

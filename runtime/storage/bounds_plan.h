@@ -33,9 +33,11 @@ typedef struct MoteShape {
     bool is_at_owner;
     MoteShapeValues from[MOTE_FROM_CONSTANT + 1];
 
-    // These are NULL until the program first runs.
-    MoteSlice *slice;       // It computes the outputs. Its work is what is charged, whichever program runs.
-    MotePrepared *prepared; // The slice's. If it stays NULL, the whole stage runs.
+    // The slice computes the outputs, and is NULL until the program first runs. Its work is what is charged, even if
+    // the whole stage runs instead.
+    MoteSlice *slice;
+    bool runs_slice;
+    MotePreparations preparations; // Those of the slice.
 } MoteShape;
 
 // An instance's part in the current call.
@@ -58,13 +60,13 @@ typedef struct MoteBoundsPlan {
 
 // Makes the batch's plan if it has none, and a query for each instance.
 bool mote_bounds_plan_require(MoteBatch *batch, MoteError *error);
-// Makes the shape's slice, and prepares it and renumbers the outputs if it is the slice that `runs`.
+// Makes the shape's slice, and renumbers the outputs if it is the slice that `runs`.
 bool mote_shape_slice(MoteShape *shape, const MoteBatch *batch, bool runs, MoteError *error);
 void mote_bounds_plan_release(MoteBatch *batch);
 
 // A world's scratch memory for bounds. All zeros is empty.
 typedef struct MoteBoundsScratch {
-    MoteScratchBuffer outputs;
+    MoteSharedBuffers outputs;
     MoteStaging staging[MOTE_COLUMN_SOURCES];
     struct PackRange *ribbons; // The ranges of ribbons whose U is needed.
 } MoteBoundsScratch;

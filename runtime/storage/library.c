@@ -5,8 +5,6 @@
 
 #include "vm/error.h"
 
-static bool is_device(const MoteBackend *backend) { return backend->host != backend; }
-
 // Sources
 
 static bool begins_with(const MoteLayout *layout, const MoteLayout *start) {
@@ -83,7 +81,7 @@ bool mote_library_upload(const MoteAssetLibrary *library, MoteAssetSource *sourc
     MoteBackend *backend = library->backend;
     const MoteTable *table = source->table;
     uint64_t words = (uint64_t)table->capacity * table->layout.slot_count;
-    if (source->buffer || !is_device(backend) || words == 0) {
+    if (source->buffer || !mote_is_device(backend) || words == 0) {
         return true;
     }
     source->buffer = find_shared_buffer(library, source);
@@ -199,7 +197,7 @@ void mote_library_drop_name(MoteAssetLibrary *library, MoteAssetName *name) {
 
 void mote_library_init(MoteAssetLibrary *library, MoteBackend *backend, const MoteAllocator *allocator) {
     *library = (MoteAssetLibrary){.allocator = *allocator, .backend = backend};
-    if (is_device(backend)) {
+    if (mote_is_device(backend)) {
         library->next = backend->libraries;
         backend->libraries = library;
     }

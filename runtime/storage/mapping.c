@@ -1,7 +1,6 @@
 // Maps a pool's rows in place, or through a copy.
 #include "runtime/storage/mapping.h"
 
-static bool is_on_device(const MotePool *pool) { return pool->backend->host != pool->backend; }
 static bool is_empty(MoteRegion region) { return region.column_count == 0 || region.row_count == 0; }
 
 bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion region, MoteError *error) {
@@ -10,7 +9,7 @@ bool mote_map_for_write(MoteMapping *mapping, const MotePool *pool, MoteRegion r
     if (is_empty(region)) {
         return true;
     }
-    mapping->is_copy = is_on_device(pool) && !pool->mirrored;
+    mapping->is_copy = mote_is_device(pool->backend) && !pool->mirrored;
     if (mapping->is_copy) {
         mapping->stride = region.row_count;
         mapping->words =
@@ -47,7 +46,7 @@ void mote_mapping_move(MoteMapping *mapping, uint32_t first_row) {
 bool mote_mapping_flush(const MoteMapping *mapping, MoteError *error) {
     const MotePool *pool = mapping->pool;
     MoteRegion region = mapping->region;
-    if (!is_empty(region) && is_on_device(pool) &&
+    if (!is_empty(region) && mote_is_device(pool->backend) &&
         !pool->backend->functions->write(pool->backend,
                                          mote_pool_columns(pool, region.first_column, region.column_count),
                                          region.first_row, region.row_count, mapping->words, mapping->stride, error)) {

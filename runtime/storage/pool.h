@@ -98,6 +98,12 @@ static inline bool mote_pool_must_grow(const MotePool *pool, uint32_t instance, 
            mote_pool_capacity(pool, instance);
 }
 
+// Returns a number of rows for which the instance needs no larger span. It is nearly the largest.
+static inline uint32_t mote_pool_rows_that_fit(const MotePool *pool, uint32_t instance) {
+    uint32_t capacity = mote_pool_capacity(pool, instance);
+    return capacity >= pool->max_rows ? pool->max_rows : capacity - mote_pool_headroom(capacity);
+}
+
 // Returns the index of the free list for spans of this capacity.
 uint32_t mote_size_class(uint32_t capacity);
 // Rounds `rows` up to a size class.

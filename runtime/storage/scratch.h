@@ -17,7 +17,10 @@ typedef struct MoteInstanceScratch {
 // Estimates of the time that a batch's step takes, in additions of one element. They only guide scheduling.
 typedef struct MoteStepCost {
     uint64_t total;
-    uint64_t largest_run; // The part that the back end could divide among its threads in the largest dispatch.
+    uint64_t element_work; // The work of all elements, apart from their loops.
+    uint64_t loop_work;    // The work of those loops, if their passes are counted.
+    uint32_t runs;         // The runs over elements.
+    uint64_t largest_run;  // The part that the back end could divide among its threads in the largest dispatch.
 } MoteStepCost;
 
 // Scratch memory that grows with the work of a step. mote_world_trim releases it.

@@ -6,9 +6,7 @@
 #include "vm/error.h"
 
 static void release_entry(MoteCachedSlice *entry, MoteBackend *backend) {
-    if (entry->prepared) {
-        backend->functions->release_prepared(backend, entry->prepared);
-    }
+    mote_preparations_release(&entry->preparations, backend);
     if (entry->slice) {
         mote_slice_destroy(entry->slice);
     }
@@ -24,16 +22,15 @@ static bool fill_entry(MoteCachedSlice *entry, const MoteContext *context, const
         return mote_fail_memory(error);
     }
     memcpy(entry->wanted, wanted, stage->output_count * sizeof *wanted);
-    entry->prepared = context->backend->functions->prepare(context->backend, &entry->slice->effect, error);
-    return entry->prepared != NULL;
+    return true;
 }
 
 static bool is_entry_for(const MoteCachedSlice *entry, const MoteStage *stage, const bool *wanted) {
     return entry->slice && memcmp(entry->wanted, wanted, stage->output_count * sizeof *wanted) == 0;
 }
 
-const MoteCachedSlice *mote_slice_cache_get(MoteSliceCache *cache, const MoteContext *context, const MoteEffect *effect,
-                                            const MoteStage *stage, const bool *wanted, MoteError *error) {
+MoteCachedSlice *mote_slice_cache_get(MoteSliceCache *cache, const MoteContext *context, const MoteEffect *effect,
+                                      const MoteStage *stage, const bool *wanted, MoteError *error) {
     if (!mote_reserve(&context->heap.uncounted, &cache->renderers, effect->renderer_count, sizeof *cache->renderers)) {
         return mote_fail_memory_null(error);
     }
@@ -53,6 +50,19 @@ const MoteCachedSlice *mote_slice_cache_get(MoteSliceCache *cache, const MoteCon
     memmove(entries + 1, entries, at * sizeof *entries);
     entries[0] = found;
     return entries;
+}
+
+bool mote_slice_cache_poll(MoteSliceCache *cache, MoteBackend *device, const MoteEffect *effect, bool *is_ready,
+                           MoteError *error) {
+    bool polled = true;
+    for (uint32_t renderer = 0; cache->renderers && renderer < effect->renderer_count; renderer++) {
+        for (size_t i = 0; polled && i < MOTE_SLICES_PER_RENDERER; i++) {
+            MoteCachedSlice *entry = &cache->renderers[renderer][i];
+            polled = !entry->slice ||
+                     mote_preparations_poll(&entry->preparations, device, &entry->slice->effect, is_ready, error);
+        }
+    }
+    return polled;
 }
 
 void mote_slice_cache_release(MoteSliceCache *cache, const MoteContext *context, const MoteEffect *effect) {

@@ -1,29 +1,6 @@
 // Gathers a device's rows for the host, and scatters them back.
 #include "runtime/storage/staging.h"
 
-bool mote_scratch_buffer_reserve(MoteScratchBuffer *scratch, MoteBackend *backend, uint32_t count, uint64_t rows,
-                                 MoteColumns *view, MoteError *error) {
-    uint64_t stride = mote_stride_for(rows);
-    if (stride * count > scratch->words) {
-        uint64_t words = (stride + stride / 4) * count;
-        mote_scratch_buffer_release(scratch, backend);
-        scratch->buffer = backend->functions->create_buffer(backend, words, error);
-        if (!scratch->buffer) {
-            return false;
-        }
-        scratch->words = words;
-    }
-    *view = (MoteColumns){scratch->buffer, 0, stride, count};
-    return true;
-}
-
-void mote_scratch_buffer_release(MoteScratchBuffer *scratch, MoteBackend *backend) {
-    if (scratch->buffer) {
-        backend->functions->destroy_buffer(backend, scratch->buffer);
-    }
-    *scratch = (MoteScratchBuffer){0};
-}
-
 void mote_staging_release(MoteStaging *staging, const MoteContext *context) {
     mote_scratch_buffer_release(&staging->device, context->backend);
     mote_release(&context->heap.uncounted, staging->host);
@@ -36,7 +13,7 @@ bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *er
     if (rows->column_count == 0 || rows->range_count == 0) {
         return true;
     }
-    if (backend->host == backend) {
+    if (!mote_is_device(backend)) {
         rows->words = backend->functions->map(backend, rows->source.buffer) + rows->source.offset;
         rows->stride = (size_t)rows->source.stride;
         return true;

@@ -6,17 +6,6 @@
 
 #include "runtime/storage/batch.h"
 
-// A buffer of the back end that only grows. It does not count toward the memory limit. All zeros is empty.
-typedef struct MoteScratchBuffer {
-    MoteBuffer *buffer;
-    uint64_t words;
-} MoteScratchBuffer;
-
-// Sets `view` to `count` columns of at least `rows`, whose contents are undefined.
-bool mote_scratch_buffer_reserve(MoteScratchBuffer *scratch, MoteBackend *backend, uint32_t count, uint64_t rows,
-                                 MoteColumns *view, MoteError *error);
-void mote_scratch_buffer_release(MoteScratchBuffer *scratch, MoteBackend *backend);
-
 // The memory through which a device's rows pass. It stays all zeros on any other back end.
 typedef struct MoteStaging {
     MoteScratchBuffer device;

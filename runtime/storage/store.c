@@ -44,7 +44,7 @@ static void add_assets(MoteStore *stores, const MoteEffect *effect, const MoteSt
         if (table != MOTE_NONE && mote_table_is_asset(stores[table].table)) {
             stores[table].asset.is_read_by_elements |= is_read;
             stores[table].pool.backend = backend;
-            stores[table].pool.mirrored = backend->host != backend;
+            stores[table].pool.mirrored = mote_is_device(backend);
         }
     }
 }

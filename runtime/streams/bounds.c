@@ -130,21 +130,22 @@ static bool add_ranges(const Measure *measure) {
 
 static bool runs_program(const MoteShape *shape) { return shape->from[MOTE_FROM_OUTPUT].count > 0; }
 static const MoteStage *running_stage(const MoteShape *shape) {
-    return shape->prepared ? &shape->slice->stage : shape->stage;
+    return shape->runs_slice ? &shape->slice->stage : shape->stage;
 }
 
 // Returns the output that the running program is given, which is a ribbon's U, or MOTE_NONE.
 static uint32_t given_output(const Measure *measure) {
     const MoteShape *shape = measure->shape;
     uint32_t given = mote_given_output(&measure->batch->effect->renderers[shape->stage->renderer]);
-    return given != MOTE_NONE && shape->prepared ? shape->slice->outputs[given] : given;
+    return given != MOTE_NONE && shape->runs_slice ? shape->slice->outputs[given] : given;
 }
 
 static MoteDispatch dispatch_of(const Measure *measure, const MoteStage *stage) {
     MoteDispatch dispatch = mote_dispatch_for(measure->batch, stage, measure->ranges, measure->range_count);
     if (stage->whole) {
         dispatch.effect = &measure->shape->slice->effect;
-        dispatch.prepared = measure->shape->prepared;
+        const MotePreparations *preparations = &measure->shape->preparations;
+        dispatch.prepared = mote_is_device(measure->batch->backend) ? preparations->on_device : preparations->on_host;
     }
     return dispatch;
 }
@@ -162,13 +163,14 @@ static void drop_faulted(Measure *measure) {
     measure->range_count = kept;
 }
 
-// A device would have to build a kernel for the slice, so it runs a light program whole.
+// A device would have to build a kernel for the slice, so its world runs a light program whole.
 static bool begin_program(Measure *measure) {
     MoteBatch *batch = measure->batch;
     MoteShape *shape = measure->shape;
-    bool is_on_host = batch->backend->host == batch->backend;
-    if (!shape->slice &&
-        !mote_shape_slice(shape, batch, is_on_host || mote_render_program_is_heavy(shape->stage), measure->error)) {
+    bool runs_slice = !mote_is_device(batch->context->backend) || mote_render_stage_is_heavy(shape->stage);
+    if ((!shape->slice && !mote_shape_slice(shape, batch, runs_slice, measure->error)) ||
+        (runs_slice &&
+         !mote_preparations_require(&shape->preparations, batch->backend, &shape->slice->effect, measure->error))) {
         return false;
     }
     for (MoteRange *range = measure->ranges; range < measure->ranges + measure->range_count; range++) {
@@ -224,9 +226,9 @@ static bool run_program(Measure *measure) {
     uint32_t given = given_output(measure);
     uint32_t links = given != MOTE_NONE ? PACK_STREAMS : 0;
     MoteColumns scratch;
-    if (!mote_scratch_buffer_reserve(&measure->world->bounds_scratch.outputs, batch->backend,
-                                     links + dispatch.stage->output_count, end_row - first_row, &scratch,
-                                     measure->error) ||
+    if (!mote_scratch_buffer_reserve(mote_shared_buffer_on(&measure->world->bounds_scratch.outputs, batch->backend),
+                                     batch->backend, links + dispatch.stage->output_count, end_row - first_row,
+                                     &scratch, measure->error) ||
         (given != MOTE_NONE && !link_ribbons(measure, scratch, given))) {
         return false;
     }

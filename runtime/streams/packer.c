@@ -20,7 +20,7 @@ static bool resolve_destination(MotePackTarget *target, const MoteWorld *world, 
     if (destination.memory && destination.device_buffer) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the %s have both memory and a device buffer", what);
     }
-    if (destination.device_buffer && world->context.backend->host == world->context.backend) {
+    if (destination.device_buffer && !mote_is_device(world->context.backend)) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the %s have a device buffer, but the back end is %s", what,
                          world->context.backend->name);
     }
@@ -71,34 +71,22 @@ static bool bind_mesh(MotePackRequest *request, MoteError *error) {
 }
 
 static uint32_t scratch_columns(const MotePackRequest *request) {
-    bool skips_arrange = request->world->context.backend->functions->extensions.packs_in_place;
+    bool skips_arrange = request->batch->backend->functions->extensions.packs_in_place;
     bool needs_none = skips_arrange && mote_packing_is_sequential(&request->packing) && request->program.columns == 0;
     return needs_none ? 0 : PACK_STREAMS + request->program.columns;
 }
 
 static bool bind_scratch(MotePackRequest *request, uint32_t rows, MoteError *error) {
-    MoteWorld *world = request->world;
-    MotePackScratch *scratch = &world->pack_scratch;
-    uint64_t stride = mote_stride_for(rows);
-    uint32_t columns = scratch_columns(request);
-    if (stride * columns > scratch->buffer_words) {
-        uint64_t words = (stride + stride / 4) * columns;
-        mote_world_release_pack_buffer(world);
-        scratch->buffer = world->context.backend->functions->create_buffer(world->context.backend, words, error);
-        if (!scratch->buffer) {
-            return false;
-        }
-        scratch->buffer_words = words;
-    }
-    request->packing.scratch = (MoteColumns){scratch->buffer, 0, stride, columns};
-    return true;
+    MoteBackend *backend = request->batch->backend;
+    return mote_scratch_buffer_reserve(mote_shared_buffer_on(&request->world->pack_scratch.columns, backend), backend,
+                                       scratch_columns(request), rows, &request->packing.scratch, error);
 }
 
 // Packing
 
 // Only a request that is packed at once can have invisible particles, and its targets are bound once they are known.
 static bool drop_invisible(MotePackRequest *request, MoteError *error) {
-    MoteBackend *backend = request->world->context.backend;
+    MoteBackend *backend = request->batch->backend;
     MotePacked packed;
     if (!backend->functions->drop_invisible(backend, &request->packing, error)) {
         return false;
@@ -107,13 +95,42 @@ static bool drop_invisible(MotePackRequest *request, MoteError *error) {
     return bind_targets(request, &packed, error);
 }
 
+// Points a target in a device buffer at the world's staging memory, from `offset` on.
+static void stage_target(MotePackTarget *target, unsigned char *staging, size_t offset) {
+    *target = target->device_buffer ? (MotePackTarget){.memory = staging + offset, .size = target->size} : *target;
+}
+
+static bool upload_target(MoteBackend *device, MotePackTarget target, MotePackTarget staged, MoteError *error) {
+    return !target.device_buffer ||
+           device->functions->upload(device, target.device_buffer, target.offset, staged.memory, target.size, error);
+}
+
+// A batch on the processor packs into host memory. What is meant for a device buffer is uploaded from there.
+static bool fill_targets(MotePackRequest *request, const MotePacking *packing, MoteError *error) {
+    MoteWorld *world = request->world;
+    MoteBackend *backend = request->batch->backend;
+    if (mote_is_device(backend) || !(packing->records.device_buffer || packing->indices.device_buffer)) {
+        return backend->functions->pack(backend, packing, error);
+    }
+    unsigned char **staging = &world->pack_scratch.staging;
+    if (!mote_reserve(&world->context.heap.uncounted, staging, packing->records.size + packing->indices.size, 1)) {
+        return mote_fail_memory(error);
+    }
+    MotePacking staged = *packing;
+    stage_target(&staged.records, *staging, 0);
+    stage_target(&staged.indices, *staging, packing->records.size);
+    return backend->functions->pack(backend, &staged, error) &&
+           upload_target(world->context.backend, packing->records, staged.records, error) &&
+           upload_target(world->context.backend, packing->indices, staged.indices, error);
+}
+
 // Packs the whole request or a piece of it.
 static bool write_records(MotePackRequest *request, MotePacking *packing, MoteRange *ranges, MoteError *error) {
-    MoteBackend *backend = request->world->context.backend;
+    MoteBackend *backend = request->batch->backend;
     return backend->functions->arrange(backend, packing, error) &&
            (!request->plan->runs_stage || mote_render_program_run(request, packing, ranges, error)) &&
            (!request->plan->may_hide || drop_invisible(request, error)) &&
-           (packing->records.size == 0 || backend->functions->pack(backend, packing, error));
+           (packing->records.size == 0 || fill_targets(request, packing, error));
 }
 
 // Rows are numbered from the first that is packed, so that one small instance of a large batch needs little scratch.

@@ -6,14 +6,11 @@
 
 #include <string.h>
 
+#include "mote/placement.h"
 #include "runtime/step/dispatch.h"
 #include "runtime/step/work.h"
+#include "runtime/storage/batch_move.h"
 #include "runtime/storage/instances.h"
-
-enum {
-    MANY_OUTPUTS = 64,
-    LONG_PROGRAM = 128, // In units of work.
-};
 
 // Choosing
 
@@ -58,16 +55,30 @@ static bool computes_unwanted(const MoteStage *stage, const bool *wanted) {
     return slot < stage->output_count;
 }
 
+// A batch that is placed automatically waits for no build. It goes back to the processor until the slice is ready.
+static MotePrepared *prepare_slice(MoteBatch *batch, MoteCachedSlice *cached, MoteError *error) {
+    const MoteEffect *effect = &cached->slice->effect;
+    if (batch->placement == MOTE_PLACEMENT_AUTO && mote_is_device(batch->backend)) {
+        bool is_ready = true;
+        mote_preparations_poll(&cached->preparations, batch->backend, effect, &is_ready, NULL);
+        if (!is_ready && !mote_batch_move(batch, batch->backend->host, error)) {
+            return NULL;
+        }
+    }
+    return mote_preparations_require(&cached->preparations, batch->backend, effect, error);
+}
+
 static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *error) {
     MoteBatch *batch = request->batch;
-    const MoteCachedSlice *cached =
+    MoteCachedSlice *cached =
         mote_slice_cache_get(&batch->slices, batch->context, batch->effect, request->stage, wanted, error);
-    if (!cached) {
+    MotePrepared *prepared = cached ? prepare_slice(batch, cached, error) : NULL;
+    if (!prepared) {
         return false;
     }
     const MoteSlice *slice = cached->slice;
     MoteRenderProgram *program = &request->program;
-    *program = (MoteRenderProgram){&slice->effect, &slice->stage, cached->prepared, slice->stage.output_count};
+    *program = (MoteRenderProgram){&slice->effect, &slice->stage, prepared, slice->stage.output_count};
     renumber_sources(request, slice);
     PackRules *rules = &request->packing.rules;
     if (rules->kind == PACK_RIBBONS) {
@@ -75,11 +86,6 @@ static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *e
         rules->u_column = PACK_STREAMS + (u != MOTE_NONE ? u : program->columns++);
     }
     return true;
-}
-
-bool mote_render_program_is_heavy(const MoteStage *stage) {
-    return stage->output_count >= MANY_OUTPUTS || stage->body.work >= LONG_PROGRAM ||
-           mote_usage_is_metered(&stage->usage);
 }
 
 bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
@@ -92,9 +98,9 @@ bool mote_render_program_choose(MotePackRequest *request, MoteError *error) {
     }
     request->program =
         (MoteRenderProgram){request->batch->effect, stage, request->batch->prepared, stage->output_count};
-    bool is_large = stage->output_count >= MANY_OUTPUTS ||
+    bool is_large = stage->output_count >= MOTE_MANY_OUTPUTS ||
                     request->particle_count * (PACK_STREAMS + stage->output_count) > MOTE_PACK_PIECE_WORDS;
-    if (!is_large && !mote_render_program_is_heavy(stage)) {
+    if (!is_large && !mote_render_stage_is_heavy(stage)) {
         return true;
     }
     MotePackScratch *scratch = &request->world->pack_scratch;

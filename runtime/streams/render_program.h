@@ -4,9 +4,6 @@
 
 #include "runtime/streams/pack_request.h"
 
-// Whether the stage costs so much that a slice of it is worth preparing, however few the particles.
-bool mote_render_program_is_heavy(const MoteStage *stage);
-
 // Returns an instance's Engine.Blend. The caller sets the floating-point mode.
 float mote_render_blend(const MoteWorld *world, const MoteBatch *batch, uint32_t instance);
 

@@ -27,6 +27,8 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
         return NULL;
     }
     mote_library_init(&world->context.library, world->context.backend, &allocator);
+    world->default_placement =
+        world->context.backend->places_automatically ? MOTE_PLACEMENT_AUTO : MOTE_PLACEMENT_DEVICE;
     world->losses_seen = world->context.backend->losses;
     world->batches.allocator = world->reloaded_records.allocator = allocator;
     world->record_sets.width = sizeof(MoteRecordSet) / sizeof(uint32_t);
@@ -38,8 +40,9 @@ MoteWorld *mote_world_create(const MoteWorldDesc *desc, MoteError *error) {
 
 static void release_pack_scratch(MoteWorld *world) {
     MotePackScratch *pack = &world->pack_scratch;
-    mote_world_release_pack_buffer(world);
-    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted);
+    mote_shared_buffers_release(&pack->columns, world->context.backend);
+    MOTE_RELEASE_ALL(&world->context.heap.uncounted, pack->parts, pack->ranges, pack->chosen, pack->wanted,
+                     pack->staging);
     *pack = (MotePackScratch){0};
     mote_bounds_scratch_release(&world->bounds_scratch, &world->context);
 }

@@ -14,7 +14,7 @@ static bool give_up_lost_rows(MoteBatch *batch, uint32_t instance, uint32_t tabl
     }
     bool is_lost = store->pool.spans[span].is_lost;
     if (!mote_table_is_asset(store->table)) {
-        return is_lost || (all_in_doubt && store->pool.rows[instance] > 0);
+        return is_lost || (all_in_doubt && mote_is_device(store->pool.backend) && store->pool.rows[instance] > 0);
     }
     if (is_lost) {
         mote_bind_source(store, instance, NULL);

@@ -1,8 +1,8 @@
 // Faults the instances whose rows a device has lost, so that no wrong value reaches the host.
 //
 // Rows are lost in two ways. A move or a write that fails marks the spans that it was to fill. And if queued work fails
-// (MoteBackend.losses), all particles and cells are in doubt, in every world that uses the back end. Assets are not,
-// because each write to them is waited for.
+// (MoteBackend.losses), all particles and cells on the device are in doubt, in every world that uses the back end.
+// Assets are not, because each write to them is waited for.
 //
 // A loss leads to faults before the next stage runs, and before the call that met it returns.
 #ifndef MOTE_RUNTIME_WORLD_LOSSES_H

@@ -75,8 +75,9 @@ static bool gather(const Gathering *gathering, MoteError *error) {
             return false;
         }
     }
-    return copy_count == 0 || backend->functions->copy(backend, to, mote_pool_columns(pool, 0, pool->data_columns),
-                                                       batch->scratch.moves, copy_count, error);
+    MoteColumns copies =
+        (mote_is_device(backend) ? mote_pool_columns : mote_pool_host_columns)(pool, 0, pool->data_columns);
+    return copy_count == 0 || backend->functions->copy(backend, to, copies, batch->scratch.moves, copy_count, error);
 }
 
 bool mote_world_bind_meshes(MoteWorld *world, MoteBatch *batch, uint32_t table, PackRange *ranges, uint32_t count,

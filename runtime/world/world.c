@@ -1,6 +1,17 @@
 // Finds and maps the batches of a world.
 #include "runtime/world/world.h"
 
+MoteBatch *mote_world_create_batch(MoteWorld *world, const MoteEffect *effect, MotePlacement placement,
+                                   MoteError *error) {
+    MoteBackend *backend = world->context.backend;
+    MoteBatch *batch =
+        mote_batch_create(&world->context, effect, placement == MOTE_PLACEMENT_DEVICE ? backend : backend->host, error);
+    if (batch) {
+        batch->placement = placement;
+    }
+    return batch;
+}
+
 MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, MoteError *error) {
     if (!effect) {
         mote_fail(error, MOTE_ERROR_ARGUMENT, "the effect is NULL");
@@ -8,7 +19,7 @@ MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, 
     }
     MoteBatch *batch = mote_batch_list_find(&world->batches, effect);
     if (!batch && mote_batch_list_reserve(&world->batches, error)) {
-        batch = mote_batch_create(&world->context, effect, error);
+        batch = mote_world_create_batch(world, effect, world->default_placement, error);
         if (batch) {
             mote_batch_list_append(&world->batches, batch);
         }
@@ -32,12 +43,4 @@ void mote_world_unmap(MoteWorld *world) {
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
         mote_batch_unmap(world->batches.occupied[i]);
     }
-}
-
-void mote_world_release_pack_buffer(MoteWorld *world) {
-    if (world->pack_scratch.buffer) {
-        world->context.backend->functions->destroy_buffer(world->context.backend, world->pack_scratch.buffer);
-    }
-    world->pack_scratch.buffer = NULL;
-    world->pack_scratch.buffer_words = 0;
 }

@@ -11,6 +11,7 @@
 #define MOTE_RUNTIME_WORLD_WORLD_H
 
 #include "backends/packing/packing.h"
+#include "mote/placement.h"
 #include "runtime/storage/bounds_plan.h"
 #include "runtime/world/batch_list.h"
 #include "runtime/world/budget.h"
@@ -32,15 +33,16 @@ typedef struct MoteRecordSet {
 typedef struct MotePackScratch {
     PackPart *parts;
     PackRange *ranges;
-    uint64_t *chosen;   // A bit for each handle slot that is being packed. All are clear between calls.
-    bool *wanted;       // For each output of a render stage, whether the packing reads it.
-    MoteBuffer *buffer; // The memory of MotePacking.scratch.
-    uint64_t buffer_words;
+    uint64_t *chosen;          // A bit for each handle slot that is being packed. All are clear between calls.
+    bool *wanted;              // For each output of a render stage, whether the packing reads it.
+    MoteSharedBuffers columns; // The memory of MotePacking.scratch.
+    unsigned char *staging;    // Records and indices on their way from the processor to a device buffer.
 } MotePackScratch;
 
 struct MoteWorld {
     MoteContext context;
     bool owns_backend;
+    MotePlacement default_placement;
     MoteBatchList batches;
     MoteHandleTable handles;
     MoteBudgetState budget;
@@ -71,13 +73,14 @@ static inline bool mote_restore_float_mode(MoteFloatMode mode, bool result) {
     return result;
 }
 
+// Creates a batch that is in no list yet.
+MoteBatch *mote_world_create_batch(MoteWorld *world, const MoteEffect *effect, MotePlacement placement,
+                                   MoteError *error);
 // Returns the effect's batch, and creates it if the world has none.
 MoteBatch *mote_world_require_batch(MoteWorld *world, const MoteEffect *effect, MoteError *error);
 
 // Maps all rows of every batch that has instances, as mote_batch_map does. Unmap them after a failure too.
 bool mote_world_map(MoteWorld *world, MoteError *error);
 void mote_world_unmap(MoteWorld *world);
-
-void mote_world_release_pack_buffer(MoteWorld *world);
 
 #endif

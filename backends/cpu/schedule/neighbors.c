@@ -77,14 +77,15 @@ static void try_wider_bins(MoteColumns table, const MoteRange *range) {
     }
 }
 
-bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
-                              const MoteRange *ranges, uint32_t range_count, MoteError *error) {
+bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions,
+                              const MoteTable *neighbors, const MoteRange *ranges, uint32_t range_count,
+                              MoteError *error) {
     const MoteSimdKernels *kernels = ((MoteCpu *)backend)->kernels;
     for (const MoteRange *range = ranges; range < ranges + range_count; range++) {
-        if (kernels->build_dense(table, positions, cell_size, range)) {
+        if (kernels->build_dense(table, positions, neighbors->cell_size, range)) {
             continue;
         }
-        if (!mote_host_build_neighbors(backend, table, positions, cell_size, range, 1, error)) {
+        if (!mote_host_build_neighbors(backend, table, positions, neighbors, range, 1, error)) {
             return false;
         }
         try_wider_bins(table, range);

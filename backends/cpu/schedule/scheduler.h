@@ -78,8 +78,9 @@ static inline MoteMachine *mote_cpu_begin_machine(const MoteCpu *cpu, uint32_t i
 
 // These are the MoteBackendFunctions of the same names.
 bool mote_cpu_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
-bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
-                              const MoteRange *ranges, uint32_t range_count, MoteError *error);
+bool mote_cpu_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions,
+                              const MoteTable *neighbors, const MoteRange *ranges, uint32_t range_count,
+                              MoteError *error);
 bool mote_cpu_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 bool mote_cpu_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 bool mote_cpu_run_on_host(MoteBackend *backend, const MoteDispatch *dispatch, const MoteSpawnSink *sink,

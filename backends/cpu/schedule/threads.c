@@ -1,5 +1,5 @@
 // A fork-join thread pool. Only one call runs at a time, and its jobs are claimed from an atomic counter.
-#include "backends/cpu/schedule/threads_platform.h"
+#include "vm/threads_platform.h"
 
 #include <assert.h>
 #include <stdatomic.h>

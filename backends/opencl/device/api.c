@@ -6,6 +6,7 @@ static const char *status_name(cl_int status) {
 #define NAMED(status)                                                                                                  \
     case status: return #status
     switch (status) {
+        NAMED(CL_DEVICE_NOT_FOUND);
         NAMED(CL_DEVICE_NOT_AVAILABLE);
         NAMED(CL_COMPILER_NOT_AVAILABLE);
         NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE);

@@ -1,38 +1,11 @@
-// Lists the devices of all platforms, tests them, and chooses the one that a back end runs on.
-#include "backends/opencl/device/opencl.h"
+// Describes and tests devices, and chooses the one that a back end runs on.
+#include "backends/opencl/device/drivers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backends/opencl/device/self_test.h"
 #include "vm/float_mode.h"
-
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
-enum { NO_PLATFORM_FOUND = -1001 }; // CL_PLATFORM_NOT_FOUND_KHR, from the extension cl_khr_icd.
-
-typedef struct DeviceList {
-    cl_device_id ids[MAX_DEVICES];
-    uint32_t count;
-} DeviceList;
-
-static bool find_devices(DeviceList *list, MoteError *error) {
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count = 0;
-    list->count = 0;
-    cl_int status = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
-    if (status == NO_PLATFORM_FOUND) {
-        return true;
-    }
-    for (cl_uint i = 0; status == CL_SUCCESS && i < platform_count && i < MAX_PLATFORMS; i++) {
-        // A platform whose hardware is missing must not hide the others.
-        cl_uint capacity = MAX_DEVICES - list->count;
-        cl_uint count = 0;
-        if (capacity > 0 &&
-            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, capacity, list->ids + list->count, &count) == CL_SUCCESS) {
-            list->count += count < capacity ? count : capacity;
-        }
-    }
-    return mote_cl_check(status, "clGetPlatformIDs", error);
-}
 
 // Describes a device, except for whether it is exact. What the driver does not report is left empty.
 static MoteDevice describe(cl_device_id id) {
@@ -67,57 +40,116 @@ static const char *why_unusable(cl_device_id id) {
     return compiles ? NULL : "it has no compiler";
 }
 
-// Opens a device, and fills in whether it is exact.
-static MoteClBackend *open_and_test(cl_device_id id, const MoteOpenclDesc *desc, MoteDevice *device, MoteError *error) {
-    const char *reason = why_unusable(id);
-    if (reason) {
-        mote_fail(error, MOTE_ERROR_UNSUPPORTED, "%s", reason);
-        return NULL;
-    }
+static MoteClBackend *open_with_verdict(cl_device_id id, const MoteOpenclDesc *desc, MoteClVerdict *verdict,
+                                        MoteError *error) {
     MoteClBackend *opencl = mote_opencl_open(id, desc, error);
-    if (!opencl || !mote_opencl_self_test(opencl, &reason, error)) {
-        mote_backend_destroy((MoteBackend *)opencl);
+    if (opencl && !mote_opencl_self_test(opencl, verdict, error)) {
+        mote_backend_destroy(&opencl->base);
         return NULL;
     }
-    char profile[64] = "";
-    clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
-    if (!reason && strcmp(profile, "FULL_PROFILE") != 0) {
-        reason = "it has the embedded profile, which need not round to nearest";
-    }
-    device->exact = !reason;
-    snprintf(device->reason, sizeof device->reason, "%s", reason ? reason : "");
     return opencl;
 }
 
-static bool list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, uint32_t capacity, uint32_t *count,
-                         MoteError *error) {
-    DeviceList list;
-    if (!find_devices(&list, error)) {
-        return false;
+// Returns the back end with corrected rounding if that makes the device exact, and otherwise the one that it has.
+static MoteClBackend *try_corrections(cl_device_id id, MoteOpenclDesc *desc, MoteClBackend *plain,
+                                      MoteClVerdict *verdict) {
+    MoteOpenclDesc changed = *desc;
+    changed.correct_rounding = true;
+    MoteClVerdict second;
+    MoteClBackend *corrected = open_with_verdict(id, &changed, &second, NULL);
+    if (!corrected) {
+        return plain;
     }
-    for (uint32_t i = 0; i < list.count && i < capacity; i++) {
-        MoteError failure;
-        devices[i] = describe(list.ids[i]);
-        MoteClBackend *opencl = open_and_test(list.ids[i], desc, &devices[i], &failure);
-        if (!opencl && failure.status == MOTE_ERROR_MEMORY) {
-            return mote_fail_memory(error);
-        }
-        if (!opencl) {
-            snprintf(devices[i].reason, sizeof devices[i].reason, "%.*s", (int)strcspn(failure.message, ":\n"),
-                     failure.message);
-        }
-        mote_backend_destroy((MoteBackend *)opencl);
+    *verdict = second;
+    desc->correct_rounding = !second.reason[0];
+    mote_backend_destroy(desc->correct_rounding ? &plain->base : &corrected->base);
+    return desc->correct_rounding ? corrected : plain;
+}
+
+// Opens a device, fills in whether it is exact, and names the back end.
+static MoteBackend *open_and_test(cl_device_id id, MoteOpenclDesc desc, MoteDevice *device, MoteError *error) {
+    const char *flaw = why_unusable(id);
+    if (flaw) {
+        mote_fail(error, MOTE_ERROR_UNSUPPORTED, "%s", flaw);
+        return NULL;
     }
-    *count = list.count;
-    return true;
+    MoteClVerdict verdict;
+    MoteClBackend *opencl = open_with_verdict(id, &desc, &verdict, error);
+    if (!opencl) {
+        return NULL;
+    }
+    if (verdict.may_be_corrected && !desc.correct_rounding) {
+        opencl = try_corrections(id, &desc, opencl, &verdict);
+    }
+    char profile[64] = "";
+    clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
+    bool is_embedded = !verdict.reason[0] && strcmp(profile, "FULL_PROFILE") != 0;
+    snprintf(device->reason, sizeof device->reason, "%s",
+             is_embedded ? "it has the embedded profile, which need not round to nearest" : verdict.reason);
+    device->exact = !device->reason[0];
+
+    MoteBackend *backend = &opencl->base;
+    snprintf(backend->name, sizeof backend->name, "opencl (%s%s)", device->name,
+             !device->exact          ? ", inexact"
+             : desc.correct_rounding ? ", corrected rounding"
+                                     : "");
+    backend->is_inexact = !device->exact;
+    backend->launches = backend->read_backs = 0;
+    return backend;
+}
+
+// Listing
+
+// A device that cannot be opened is inexact, and the start of the error is the reason.
+static bool test_device(cl_device_id id, const MoteOpenclDesc *desc, MoteDevice *device, MoteError *error) {
+    MoteOpenclDesc plain = {0};
+    if (desc) {
+        plain = (MoteOpenclDesc){
+            .cache_folder = desc->cache_folder, .no_cache = desc->no_cache, .allocator = desc->allocator};
+    }
+    MoteError failure;
+    MoteFloatMode mode = mote_float_mode_enter();
+    MoteBackend *backend = open_and_test(id, plain, device, &failure);
+    bool is_open = backend != NULL;
+    mote_backend_destroy(backend);
+    mote_float_mode_leave(mode);
+    if (!is_open) {
+        snprintf(device->reason, sizeof device->reason, "%.*s", (int)strcspn(failure.message, ":\n"), failure.message);
+    }
+    return is_open || failure.status != MOTE_ERROR_MEMORY || mote_fail_memory(error);
+}
+
+static bool find_devices(MoteClDevices *devices, MoteError *error) {
+    MoteFloatMode mode = mote_float_mode_enter(); // Starting a driver may change the mode.
+    bool found = mote_cl_find_devices(devices, error);
+    mote_float_mode_leave(mode);
+    return found;
 }
 
 bool mote_opencl_list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, uint32_t capacity, uint32_t *count,
                               MoteError *error) {
-    MoteFloatMode mode = mote_float_mode_enter();
-    bool listed = list_devices(desc ? desc : &(MoteOpenclDesc){0}, devices, capacity, count, error);
-    mote_float_mode_leave(mode);
+    MoteClDevices list;
+    bool listed = find_devices(&list, error);
+    for (uint32_t i = 0; listed && i < list.count && i < capacity; i++) {
+        devices[i] = describe(list.ids[i]);
+        listed = test_device(list.ids[i], desc, &devices[i], error);
+    }
+    *count = listed ? list.count : 0;
     return listed;
+}
+
+bool mote_opencl_describe_device(const MoteOpenclDesc *desc, uint32_t index, bool tests, MoteDevice *device,
+                                 MoteError *error) {
+    MoteClDevices list;
+    if (!find_devices(&list, error)) {
+        return false;
+    }
+    if (index >= list.count) {
+        return list.count == 0 ? mote_fail(error, list.why_none.status, "%s", list.why_none.message)
+                               : mote_fail(error, MOTE_ERROR_ARGUMENT, "there is no OpenCL device %u", index);
+    }
+    *device = describe(list.ids[index]);
+    return !tests || test_device(list.ids[index], desc, device, error);
 }
 
 // Choosing
@@ -146,33 +178,25 @@ static bool device_matches(const char *wanted, uint32_t index, const char *name)
 
 static MoteBackend *create_on(cl_device_id id, MoteDevice device, const MoteOpenclDesc *desc, MoteError *error) {
     MoteError failure;
-    MoteBackend *backend = (MoteBackend *)open_and_test(id, desc, &device, &failure);
+    MoteBackend *backend = open_and_test(id, *desc, &device, &failure);
     if (!backend) {
         mote_fail(error, failure.status, "cannot use the OpenCL device '%s': %s", device.name, failure.message);
-        return NULL;
-    }
-    if (device.exact || desc->allow_inexact) {
-        MoteCpuDesc host = {.thread_count = 1, .allocator = desc->allocator, .native = MOTE_NATIVE_OFF};
-        backend->host = mote_backend_create_cpu(&host, error);
-    } else {
+    } else if (!device.exact && !desc->allow_inexact) {
         mote_fail(error, MOTE_ERROR_UNSUPPORTED,
                   "the OpenCL device '%s' is inexact: %s; allow inexact devices to use it all the same", device.name,
                   device.reason);
-    }
-    if (!backend->host) {
         mote_backend_destroy(backend);
         return NULL;
     }
-    snprintf(backend->name, sizeof backend->name, "opencl (%s%s)", device.name, device.exact ? "" : ", inexact");
-    backend->launches = 0;
-    backend->read_backs = 0;
     return backend;
 }
 
-// Tries the matching devices, the best kind first. If none is usable, the error is that of the first one tried.
-static MoteBackend *create_on_best(const DeviceList *list, const MoteOpenclDesc *desc, MoteError *error) {
+// Tries the matching devices up to the `worst` kind, the best first. If none is usable, the error is that of the first
+// one tried.
+static MoteBackend *create_on_best(const MoteClDevices *list, const MoteOpenclDesc *desc, MoteDeviceKind worst,
+                                   MoteError *error) {
     MoteError first = {MOTE_OK, ""};
-    for (MoteDeviceKind kind = MOTE_DEVICE_GPU; kind <= MOTE_DEVICE_CPU; kind++) {
+    for (MoteDeviceKind kind = MOTE_DEVICE_GPU; kind <= worst; kind++) {
         for (uint32_t i = 0; i < list->count && first.status != MOTE_ERROR_MEMORY; i++) {
             MoteDevice device = describe(list->ids[i]);
             bool wanted = device.kind == kind && device_matches(desc->device, i, device.name);
@@ -183,31 +207,58 @@ static MoteBackend *create_on_best(const DeviceList *list, const MoteOpenclDesc 
             }
         }
     }
-    if (first.status == MOTE_OK) {
+    if (first.status != MOTE_OK) {
+        mote_fail(error, first.status, "%s", first.message);
+    } else if (worst != MOTE_DEVICE_CPU) {
+        mote_fail(error, MOTE_ERROR_UNSUPPORTED, "no OpenCL device is a GPU or an accelerator");
+    } else {
         mote_fail(error, MOTE_ERROR_ARGUMENT,
                   "no OpenCL device matches '%s'; give a number below %u, or a part of a name such as '%s'",
                   desc->device, list->count, describe(list->ids[0]).name);
-    } else {
-        mote_fail(error, first.status, "%s", first.message);
     }
     return NULL;
 }
 
-MoteBackend *mote_backend_create_opencl(const MoteOpenclDesc *desc, MoteError *error) {
-    if (desc && !mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteOpenclDesc", error)) {
+static MoteBackend *create(MoteOpenclDesc desc, MoteDeviceKind worst, MoteError *error) {
+    if (!mote_check_reserved(desc.reserved, sizeof desc.reserved, "MoteOpenclDesc", error)) {
         return NULL;
     }
     MoteFloatMode mode = mote_float_mode_enter();
-    DeviceList list;
+    MoteClDevices list;
     MoteBackend *backend = NULL;
-    bool found = find_devices(&list, error);
+    bool found = mote_cl_find_allowed_devices(&list, &desc, error);
     if (found && list.count > 0) {
-        backend = create_on_best(&list, desc ? desc : &(MoteOpenclDesc){0}, error);
+        backend = create_on_best(&list, &desc, worst, error);
     } else if (found) {
-        mote_fail(error, MOTE_ERROR_UNSUPPORTED,
-                  "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to run on the processor "
-                  "(Debian: pocl-opencl-icd)");
+        mote_fail(error, list.why_none.status, "%s", list.why_none.message);
     }
     mote_float_mode_leave(mode);
     return backend;
+}
+
+MoteBackend *mote_backend_create_opencl(const MoteOpenclDesc *desc, MoteError *error) {
+    return create(desc ? *desc : (MoteOpenclDesc){0}, MOTE_DEVICE_CPU, error);
+}
+
+// A device that is the processor has only the cores that the CPU back end uses better, so it must be asked for.
+MoteBackend *mote_backend_create_auto(const MoteOpenclDesc *desc, MoteError *error) {
+    MoteOpenclDesc settings = desc ? *desc : (MoteOpenclDesc){0};
+    const MoteCpuDesc all_cores = {.allocator = settings.allocator};
+    settings.cpu = settings.cpu ? settings.cpu : &all_cores;
+    settings.allow_inexact = false;
+    bool is_chosen = (settings.device && *settings.device) || settings.context || settings.queue;
+    MoteError failure;
+    MoteBackend *backend = create(settings, is_chosen ? MOTE_DEVICE_CPU : MOTE_DEVICE_ACCELERATOR, &failure);
+    if (backend) {
+        char device[sizeof backend->name];
+        memcpy(device, backend->name, sizeof device);
+        snprintf(backend->name, sizeof backend->name, "auto (%.40s and %.106s)", backend->host->name, device);
+        backend->places_automatically = true;
+        return backend;
+    }
+    if (failure.status == MOTE_ERROR_ARGUMENT || failure.status == MOTE_ERROR_MEMORY) {
+        mote_fail(error, failure.status, "%s", failure.message);
+        return NULL;
+    }
+    return mote_backend_create_cpu(settings.cpu, error);
 }

@@ -4,116 +4,112 @@
 // There are two kinds of kernel. A stage kernel is translated from an effect (translator/), and runs a work-item for
 // each element. A utility kernel (kernels/) is the same for all effects: it copies, compacts, sorts or packs rows.
 //
-// No work-group ever waits for another, and every kernel works with any group size.
+// No work-group ever waits for another, and every kernel works with any group size that is a power of two.
 #ifndef MOTE_BACKENDS_OPENCL_DEVICE_OPENCL_H
 #define MOTE_BACKENDS_OPENCL_DEVICE_OPENCL_H
 
-#include "backends/opencl/device/program.h"
+#include "backends/opencl/device/list.h"
+#include "backends/opencl/device/programs.h"
 #include "backends/opencl/translator/signature.h"
 
-// The utility kernels, with their names in kernels/. Those from LIST_PARTICLES on make up the packing program.
-// clang-format off
-#define MOTE_CL_UTILITIES(ROW) \
-    ROW(COPY_ROWS, copy_rows) \
-    ROW(RESOLVE_SUMS, resolve_sums) \
-    ROW(MASK_STRIPS, mask_strips) \
-    ROW(SCAN_STRIPS, scan_strips) \
-    ROW(LIST_SELECTED, list_selected) \
-    ROW(COMPACT_CHUNKS, compact_chunks) \
-    ROW(RESTORE_SPILLED, restore_spilled) \
-    ROW(SORT_STRIPS, sort_strips) \
-    ROW(MERGE_RUNS, merge_runs) \
-    ROW(FILL_NEIGHBORS, fill_neighbors) \
-    ROW(PROBE_ARITHMETIC, probe_arithmetic) \
-    ROW(LIST_PARTICLES, list_particles) \
-    ROW(SORT_PARTICLE_STRIPS, sort_particle_strips) \
-    ROW(STORE_ORDER, store_order) \
-    ROW(LINK_RIBBONS, link_ribbons) \
-    ROW(DROP_INVISIBLE, drop_invisible) \
-    ROW(FIND_JOINTS, find_joints) \
-    ROW(WALK_RIBBONS, walk_ribbons) \
-    ROW(PACK_RECORDS, pack_records) \
-    ROW(PACK_INDICES, pack_indices)
-// clang-format on
-
-typedef enum MoteClUtility {
-#define MOTE_CL_ENUMERATE(constant, name) MOTE_CL_##constant,
-    MOTE_CL_UTILITIES(MOTE_CL_ENUMERATE) MOTE_CL_UTILITY_COUNT
-} MoteClUtility;
-
-typedef struct MoteClSharedProgram MoteClSharedProgram;
+// More than the words of a plan that any kernel reads for one command, apart from those that depend on an effect.
+enum { MOTE_CL_FIXED_PLAN_WORDS = 1024 };
 
 typedef struct MoteClBackend {
     MoteBackend base;
     MoteClQueue queue;
-    MoteClBuilder builder;
-    cl_program utility_program;
-    cl_program packing_program; // NULL until it is needed, since it takes as long to build as a large effect.
+    MoteClPrograms programs;
+    MoteClProgram *utility_program;
+    MoteClProgram *packing_program; // NULL until it is needed, since it takes as long to build as a large effect.
     MoteClKernel utilities[MOTE_CL_UTILITY_COUNT];
-    uint64_t launch_work;          // About the most operations that one launch of a stage may do.
-    MoteClSharedProgram *programs; // The built programs of effects, as a linked list.
-    uint32_t *outcomes;            // The host's copy of the outcomes of the last `run`.
-    MoteSelected *selected;        // The result of the last `select`.
+    uint64_t launch_work; // About the most operations that one launch of a stage may do.
+    MoteClList own_list;
+    MoteClList *recording; // The runtime's list that is being recorded, or NULL.
 } MoteClBackend;
 
 typedef struct MoteClStageKernel {
     MoteClKernel kernel; // Its handle is NULL if the stage has no kernel.
+    MoteClKernel predictor;
     MoteClKernelSignature signature;
-    uint64_t pass_work; // An estimate of one element's operations in each loop pass, or in total without loops.
+    uint64_t pass_work;  // An estimate of one element's operations in each loop pass, or in total without loops.
+    bool kills_newborns; // It is a particle_spawn that has killed some. Until then, its compaction is left out.
 } MoteClStageKernel;
 
 struct MotePrepared {
     MoteArena arena;
-    MoteClSharedProgram *program; // NULL if no stage has a kernel.
-    cl_mem curves;                // The keys of all curves, laid out by mote_cl_curve_offsets. NULL if there are none.
-    MoteClStageKernel *stages;    // One for each stage of the effect.
+    const MoteEffect *effect;
+    MoteClProgram *program;    // NULL if no stage has a kernel.
+    cl_mem curves;             // The keys of all curves, laid out by mote_cl_curve_offsets. NULL if there are none.
+    MoteClStageKernel *stages; // One for each stage of the effect.
     uint32_t stage_count;
+    bool is_ready;
 };
 
 // backend.c
 
-// Creates a back end on a device, without its `host` and its name. mote_backend_destroy releases it.
+// Creates a back end on a device, without its name. mote_backend_destroy releases it.
 MoteClBackend *mote_opencl_open(cl_device_id device, const MoteOpenclDesc *desc, MoteError *error);
-// Builds the packing program, unless it is built already.
+// Returns NULL unless `backend` is an OpenCL back end.
+MoteClBackend *mote_opencl_cast(const MoteBackend *backend);
+// The first gives the back end its packing program, and the second also builds that and creates its kernels.
+bool mote_opencl_add_packing(MoteClBackend *opencl, MoteError *error);
 bool mote_opencl_build_packing(MoteClBackend *opencl, MoteError *error);
 
-// self_test.c
-
-// Sets `reason` to how the device's arithmetic differs from IEEE single precision, or to NULL if it is exact.
-bool mote_opencl_self_test(MoteClBackend *opencl, const char **reason, MoteError *error);
+// Returns the list in which an operation is to record its commands. If that is the back end's own, the second function
+// runs it.
+MoteClList *mote_opencl_begin_operation(MoteBackend *backend);
+bool mote_opencl_end_operation(MoteBackend *backend, MoteError *error);
 
 // prepare.c
 
 MotePrepared *mote_opencl_prepare(MoteBackend *backend, const MoteEffect *effect, MoteError *error);
+MotePrepared *mote_opencl_begin_preparing(MoteBackend *backend, const MoteEffect *effect, MoteError *error);
+bool mote_opencl_go_on_preparing(MoteBackend *backend, MotePrepared *prepared, bool waits, bool *is_ready,
+                                 MoteError *error);
 void mote_opencl_release_prepared(MoteBackend *backend, MotePrepared *prepared);
-// Releases the programs that no prepared effect uses. Those of mote_opencl_build stay, unless `pinned_too` is set.
-void mote_opencl_release_programs(MoteClBackend *opencl, bool pinned_too);
 
 // run.c
 
 bool mote_opencl_run(MoteBackend *backend, const MoteDispatch *dispatch, const MoteStageData *data, MoteError *error);
-// Launches a stage's kernel over no elements, because some drivers finish compiling only at the first launch.
-bool mote_opencl_warm_up(MoteClBackend *opencl, const MoteStage *stage, const MoteClStageKernel *kernel,
-                         MoteError *error);
-
-// compaction.c
-
-bool mote_opencl_select(MoteBackend *backend, MoteColumns column, const MoteRange *ranges, uint32_t range_count,
-                        const MoteSelected **selected, size_t *selected_count, MoteError *error);
 
 // columns.c
+
+// One side of a copy.
+typedef struct MoteClColumns {
+    MoteClBuffer buffer;
+    View view;
+} MoteClColumns;
+
+static inline MoteClColumns mote_cl_side_of(MoteColumns columns) {
+    return (MoteClColumns){mote_cl_columns(columns), mote_cl_view_of(columns)};
+}
+// Returns columns in the temporary buffer, with room for all rows of the segments.
+static inline MoteClColumns mote_cl_temporary_side(MoteClSegments segments, uint32_t columns) {
+    return (MoteClColumns){mote_cl_scratch(MOTE_CL_SCRATCH_TEMPORARY, segments.items * columns), {0, segments.items}};
+}
+
+// Returns how many layers should divide the columns among them, since `groups` alone may leave most of a device idle.
+size_t mote_cl_column_layers(const MoteClQueue *queue, size_t groups, uint32_t columns);
+void mote_cl_record_copy(MoteClList *list, MoteClSegments segments, MoteClColumns to, MoteClColumns from,
+                         uint32_t columns, uint32_t mode);
 
 bool mote_opencl_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, const MoteMove *moves,
                       uint32_t move_count, MoteError *error);
 bool mote_opencl_resolve_sums(MoteBackend *backend, MoteColumns cells, MoteColumns sums, bool is_float,
                               const MoteRange *ranges, uint32_t range_count, MoteError *error);
-bool mote_opencl_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
-                                 const MoteRange *ranges, uint32_t range_count, MoteError *error);
+
+// neighbors.c
+
+bool mote_opencl_build_neighbors(MoteBackend *backend, MoteColumns table, MoteColumns positions,
+                                 const MoteTable *neighbors, const MoteRange *ranges, uint32_t range_count,
+                                 MoteError *error);
 
 // packing.c
 
 bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error);
 bool mote_opencl_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error);
 bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error);
+bool mote_opencl_upload(MoteBackend *backend, void *device_buffer, size_t offset, const void *bytes, size_t size,
+                        MoteError *error);
 
 #endif

@@ -1,97 +1,97 @@
 // Orders and packs render streams: the host's side of kernels/packing.cl.
 #include "backends/packing/packing.h"
-#include "backends/opencl/device/segments.h"
-#include "vm/error.h"
+#include "backends/opencl/device/opencl.h"
+#include "backends/opencl/device/sort.h"
 
-enum { GROUP_SIZE = 64 };
+// A packing whose rules, parts and ranges are in the plan.
+typedef struct Job {
+    MoteClList *list;
+    const MotePacking *packing;
+    PackArguments arguments;
+} Job;
 
-// Uploads the rules, the parts and the ranges, one after another, as the kernels' job_of expects them.
-static bool upload_job(MoteClQueue *queue, const MotePacking *packing, MoteError *error) {
-    size_t parts_size = packing->rules.part_count * sizeof(PackPart);
-    size_t ranges_size = packing->rules.range_count * sizeof(PackRange);
-    size_t words = (sizeof(PackRules) + parts_size + ranges_size) / sizeof(uint32_t);
-    char *staged = mote_cl_queue_begin_upload(queue, words, error);
-    if (!staged) {
-        return false;
-    }
-    memcpy(staged, &packing->rules, sizeof(PackRules));
-    memcpy(staged + sizeof(PackRules), packing->parts, parts_size);
-    memcpy(staged + sizeof(PackRules) + parts_size, packing->ranges, ranges_size);
-    return mote_cl_queue_upload(queue, MOTE_CL_SCRATCH_PACKING, staged, words, error);
+static Job begin_job(MoteBackend *backend, const MotePacking *packing) {
+    MoteClList *list = mote_opencl_begin_operation(backend);
+    Job job = {list, packing,
+               (PackArguments){.elements = mote_cl_view_of(packing->elements),
+                               .scratch = mote_cl_view_of(packing->scratch),
+                               .mesh = mote_cl_view_of(packing->mesh),
+                               .rules = mote_cl_add_words(list, &packing->rules, MOTE_CL_WORDS_OF(PackRules))}};
+    mote_cl_add_words(list, packing->parts, (uint64_t)packing->rules.part_count * MOTE_CL_WORDS_OF(PackPart));
+    mote_cl_add_words(list, packing->ranges, (uint64_t)packing->rules.range_count * MOTE_CL_WORDS_OF(PackRange));
+    return job;
 }
 
-// Begins a launch whose first arguments are the JOB_PARAMETERS of kernels/packing.cl.
-static MoteClLaunch begin_job(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing) {
-    MoteClLaunch launch = {.queue = &opencl->queue, .kernel = &opencl->utilities[utility]};
-    mote_cl_pass_scratch(&launch, MOTE_CL_SCRATCH_PACKING);
-    mote_cl_pass_columns(&launch, packing->elements);
-    mote_cl_pass_columns(&launch, packing->scratch);
-    mote_cl_pass_columns(&launch, packing->mesh);
-    return launch;
+// Records a launch of `count` work-items, and passes the JOB_PARAMETERS of kernels/packing.cl.
+static void record_items(Job job, MoteClUtility utility, uint64_t count) {
+    const MoteClKernel *kernel = &job.list->utilities[utility];
+    size_t group_size = mote_cl_group_size(kernel, PACK_GROUP_SIZE);
+    MoteClLaunch launch = {.kernel = kernel,
+                           .grid = {(size_t)mote_cl_divide_up(count, group_size), group_size, 1},
+                           .arguments = mote_cl_add_arguments(job.list, &job.arguments, sizeof job.arguments)};
+    mote_cl_add_launch(job.list, &launch);
+    mote_cl_pass(job.list, mote_cl_columns(job.packing->elements));
+    mote_cl_pass(job.list, mote_cl_columns(job.packing->scratch));
+    mote_cl_pass(job.list, mote_cl_columns(job.packing->mesh));
 }
 
-static bool launch_items(MoteClLaunch *launch, uint64_t count, MoteError *error) {
-    size_t group_size = mote_cl_group_size(launch->kernel, GROUP_SIZE);
-    return mote_cl_launch(launch, (size_t)mote_cl_divide_up(count, group_size), group_size, 1, error);
-}
-
-// Runs a work-item for each draw index, with no other arguments than the job.
-static bool launch_particles(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing,
-                             MoteError *error) {
-    MoteClLaunch launch = begin_job(opencl, utility, packing);
-    return launch_items(&launch, pack_drawn_count(&packing->rules), error);
+// Runs a work-item for each draw index.
+static void record_particles(Job job, MoteClUtility utility) {
+    record_items(job, utility, pack_drawn_count(&job.packing->rules));
 }
 
 // Order
 
-static bool launch_with_keys(MoteClBackend *opencl, MoteClUtility utility, const MotePacking *packing,
-                             MoteClScratch keys, MoteError *error) {
-    MoteClLaunch launch = begin_job(opencl, utility, packing);
-    mote_cl_pass_scratch(&launch, keys);
-    return launch_items(&launch, pack_drawn_count(&packing->rules), error);
+static MoteClSortRange all_particles(void *context, uint32_t number) {
+    (void)number;
+    uint32_t count = pack_drawn_count(&((const Job *)context)->packing->rules);
+    return (MoteClSortRange){0, count, count};
 }
 
-// Sorts PACK_ORDER by one of the PACK_KEY_ kinds, and sets `keys` to the scratch buffer that holds the sorted keys.
-static bool sort_particles(MoteClBackend *opencl, const MotePacking *packing, uint32_t key, MoteClScratch *keys,
-                           MoteError *error) {
-    MoteClSegments all;
-    if (!mote_cl_segments_of_moves(opencl, &(MoteMove){.count = pack_drawn_count(&packing->rules)}, 1, &all, error) ||
-        !mote_cl_segments_reserve_keys(&all, error)) {
-        return false;
-    }
-    *keys = MOTE_CL_SCRATCH_LIST;
-    MoteClLaunch strips = begin_job(opencl, MOTE_CL_SORT_PARTICLE_STRIPS, packing);
-    mote_cl_pass_word(&strips, key);
-    mote_cl_pass_scratch(&strips, *keys);
-    return launch_items(&strips, all.strips, error) && mote_cl_segments_merge_keys(&all, keys, error) &&
-           launch_with_keys(opencl, MOTE_CL_STORE_ORDER, packing, *keys, error);
+static MoteClSortRange particles_of_range(void *context, uint32_t number) {
+    const PackRange *range = &((const Job *)context)->packing->ranges[number];
+    return (MoteClSortRange){range->first, range->count, range->count};
+}
+
+// Sorts PACK_ORDER by one of the PACK_KEY_ kinds, and returns the buffer that holds the sorted pairs. Ribbons are
+// sorted within their ranges.
+static MoteClBuffer sort_particles(Job job, uint32_t key) {
+    MoteClSort sort = key == PACK_KEY_RIBBON
+                          ? mote_cl_plan_sort(job.list, job.packing->rules.range_count, particles_of_range, &job)
+                          : mote_cl_plan_sort(job.list, 1, all_particles, &job);
+    job.arguments.option = key;
+    record_particles(job, MOTE_CL_KEY_PARTICLES);
+    mote_cl_pass(job.list, mote_cl_pairs(&sort));
+    MoteClBuffer sorted = mote_cl_record_sort(job.list, &sort, key == PACK_KEY_INVISIBLE ? 1 : 32);
+    record_particles(job, MOTE_CL_STORE_ORDER);
+    mote_cl_pass(job.list, sorted);
+    return sorted;
 }
 
 bool mote_opencl_arrange(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    MoteClBackend *opencl = (MoteClBackend *)backend;
-    if (!mote_opencl_build_packing(opencl, error) || !upload_job(&opencl->queue, packing, error)) {
+    if (!mote_opencl_build_packing((MoteClBackend *)backend, error)) {
         return false;
     }
-    MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
-    return launch_particles(opencl, MOTE_CL_LIST_PARTICLES, packing, error) &&
-           (packing->rules.kind != PACK_RIBBONS ||
-            (sort_particles(opencl, packing, PACK_KEY_RIBBON, &keys, error) &&
-             launch_with_keys(opencl, MOTE_CL_LINK_RIBBONS, packing, keys, error)));
+    Job job = begin_job(backend, packing);
+    record_particles(job, MOTE_CL_LIST_PARTICLES);
+    if (packing->rules.kind == PACK_RIBBONS) {
+        MoteClBuffer sorted = sort_particles(job, PACK_KEY_RIBBON);
+        record_particles(job, MOTE_CL_LINK_RIBBONS);
+        mote_cl_pass(job.list, sorted);
+    }
+    return mote_opencl_end_operation(backend, error);
 }
 
 bool mote_opencl_drop_invisible(MoteBackend *backend, MotePacking *packing, MoteError *error) {
-    MoteClBackend *opencl = (MoteClBackend *)backend;
-    MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
-    return sort_particles(opencl, packing, PACK_KEY_INVISIBLE, &keys, error) &&
-           launch_particles(opencl, MOTE_CL_DROP_INVISIBLE, packing, error) &&
-           mote_cl_queue_read_scratch(&opencl->queue, MOTE_CL_SCRATCH_PACKING,
-                                      offsetof(PackRules, invisible_count) / sizeof(uint32_t), sizeof(uint32_t),
-                                      &packing->rules.invisible_count, error);
-}
-
-static bool find_sides(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
-    return launch_particles(opencl, MOTE_CL_FIND_JOINTS, packing, error) &&
-           launch_particles(opencl, MOTE_CL_WALK_RIBBONS, packing, error);
+    Job job = begin_job(backend, packing);
+    sort_particles(job, PACK_KEY_INVISIBLE);
+    job.arguments.option = mote_list_add_results(&job.list->base, 1);
+    record_particles(job, MOTE_CL_DROP_INVISIBLE);
+    if (!mote_opencl_end_operation(backend, error)) {
+        return false;
+    }
+    packing->rules.invisible_count = job.list->base.results[job.arguments.option];
+    return true;
 }
 
 // Writing
@@ -117,46 +117,50 @@ static bool check_target_buffer(const MoteClQueue *queue, MotePackTarget target,
                      target.offset + target.size, size);
 }
 
-// Passes the buffer and offset that a kernel packs into. A target in host memory is packed into `scratch` first.
-static bool pass_target(MoteClLaunch *launch, MotePackTarget target, MoteClScratch scratch, MoteError *error) {
-    if (target.memory && !mote_cl_queue_reserve(launch->queue, scratch, mote_cl_divide_up(target.size, 4), error)) {
-        return false;
-    }
-    mote_cl_pass_buffer(launch, target.memory ? launch->queue->scratch[scratch] : target.device_buffer);
-    mote_cl_pass_long(launch, target.memory ? 0 : target.offset / sizeof(uint32_t));
-    return true;
+// Records the kernel that fills a target. A target in host memory is packed into `scratch` first.
+static void record_target(Job job, MoteClUtility utility, uint64_t items, MotePackTarget target,
+                          MoteClScratch scratch) {
+    job.arguments.target = target.memory ? 0 : target.offset / sizeof(uint32_t);
+    record_items(job, utility, items);
+    mote_cl_pass(job.list, target.memory ? mote_cl_scratch(scratch, mote_cl_divide_up(target.size, sizeof(uint32_t)))
+                                         : (MoteClBuffer){.handle = target.device_buffer});
 }
 
-static bool write_records(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
-    MoteClLaunch launch = begin_job(opencl, MOTE_CL_PACK_RECORDS, packing);
-    return pass_target(&launch, packing->records, MOTE_CL_SCRATCH_LIST, error) &&
-           launch_items(&launch, mote_packing_record_count(packing), error);
-}
-
-static bool write_indices(MoteClBackend *opencl, const MotePacking *packing, MoteError *error) {
-    MoteClLaunch launch = begin_job(opencl, MOTE_CL_PACK_INDICES, packing);
-    if (!pass_target(&launch, packing->indices, MOTE_CL_SCRATCH_TEMPORARY, error)) {
-        return false;
-    }
-    mote_cl_pass_word(&launch, packing->short_indices);
-    return launch_items(
-        &launch, (uint64_t)pack_drawn_count(&packing->rules) * pack_indices_per_particle(&packing->rules) / 3, error);
-}
-
-static bool read_back_target(MoteClQueue *queue, MotePackTarget target, MoteClScratch scratch, MoteError *error) {
-    return !target.memory || mote_cl_queue_read_scratch(queue, scratch, 0, target.size, target.memory, error);
+static bool download_target(const MoteClList *list, MotePackTarget target, MoteClScratch scratch, MoteError *error) {
+    return !target.memory ||
+           mote_cl_queue_download(list->queue, list->scratch[scratch], 0, target.memory, target.size, error);
 }
 
 bool mote_opencl_pack(MoteBackend *backend, const MotePacking *packing, MoteError *error) {
-    MoteClBackend *opencl = (MoteClBackend *)backend;
-    MoteClQueue *queue = &opencl->queue;
-    MoteClScratch keys = MOTE_CL_SCRATCH_LIST;
-    return check_target_buffer(queue, packing->records, error) && check_target_buffer(queue, packing->indices, error) &&
-           (packing->rules.sort == PACK_UNSORTED || sort_particles(opencl, packing, PACK_KEY_SORT, &keys, error)) &&
-           (!pack_needs_sides(&packing->rules) || find_sides(opencl, packing, error)) &&
-           write_records(opencl, packing, error) &&
-           (packing->indices.size == 0 || write_indices(opencl, packing, error)) &&
-           read_back_target(queue, packing->records, MOTE_CL_SCRATCH_LIST, error) &&
-           read_back_target(queue, packing->indices, MOTE_CL_SCRATCH_TEMPORARY, error) &&
-           mote_cl_queue_flush(queue, error);
+    MoteClQueue *queue = &((MoteClBackend *)backend)->queue;
+    const PackRules *rules = &packing->rules;
+    if (!check_target_buffer(queue, packing->records, error) || !check_target_buffer(queue, packing->indices, error)) {
+        return false;
+    }
+    Job job = begin_job(backend, packing);
+    if (rules->sort != PACK_UNSORTED) {
+        sort_particles(job, PACK_KEY_SORT);
+    }
+    if (pack_needs_sides(rules)) {
+        record_particles(job, MOTE_CL_FIND_JOINTS);
+        record_particles(job, MOTE_CL_WALK_RIBBONS);
+    }
+    record_target(job, MOTE_CL_PACK_RECORDS, mote_packing_record_count(packing), packing->records,
+                  MOTE_CL_SCRATCH_PAIRS);
+    if (packing->indices.size > 0) {
+        job.arguments.option = packing->short_indices;
+        record_target(job, MOTE_CL_PACK_INDICES, (uint64_t)pack_drawn_count(rules) * pack_indices_per_particle(rules),
+                      packing->indices, MOTE_CL_SCRATCH_OTHER_PAIRS);
+    }
+    return mote_opencl_end_operation(backend, error) &&
+           download_target(job.list, packing->records, MOTE_CL_SCRATCH_PAIRS, error) &&
+           download_target(job.list, packing->indices, MOTE_CL_SCRATCH_OTHER_PAIRS, error) &&
+           (!(packing->records.memory || packing->indices.memory) || mote_cl_queue_wait(queue, error));
+}
+
+bool mote_opencl_upload(MoteBackend *backend, void *device_buffer, size_t offset, const void *bytes, size_t size,
+                        MoteError *error) {
+    MoteClQueue *queue = &((MoteClBackend *)backend)->queue;
+    return check_target_buffer(queue, (MotePackTarget){NULL, device_buffer, offset, size}, error) &&
+           mote_cl_queue_upload(queue, device_buffer, offset, bytes, size, error) && mote_cl_queue_flush(queue, error);
 }

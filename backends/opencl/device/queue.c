@@ -2,9 +2,20 @@
 #include "backends/opencl/device/queue.h"
 
 #include <assert.h>
+#include <stdio.h>
 
-// The staging area holds MIN_STAGING words plus UPLOADS_IN_FLIGHT of the largest upload. Its alignment is in words.
-enum { MIN_STAGING = 1 << 16, UPLOADS_IN_FLIGHT = 4, STAGING_ALIGNMENT = 4 };
+enum {
+    // The first sizes of the staging area, in words, and of the list of pending commands.
+    MIN_STAGING = 1 << 16,
+    MIN_PENDING = 1 << 10,
+    // A host that queues this much without a step has to wait.
+    MAX_STAGING = 1 << 26,
+    MAX_PENDING = 1 << 18,
+    // A buffer of up to this many words is not tried before its first use.
+    SMALL_BUFFER = 1 << 16,
+};
+
+// Opening and closing
 
 static bool query_device(const MoteClQueue *queue, cl_device_info property, size_t size, void *value,
                          MoteError *error) {
@@ -29,105 +40,149 @@ static bool read_limits(MoteClQueue *queue, MoteError *error) {
     return true;
 }
 
-bool mote_cl_queue_open(MoteClQueue *queue, MoteError *error) {
-    cl_int status = CL_SUCCESS;
-    queue->context = clCreateContext(NULL, 1, &queue->device, NULL, NULL, &status);
+static void CL_CALLBACK raise_alarm(const char *message, const void *details, size_t size, void *context) {
+    (void)details;
+    (void)size;
+    MoteClAlarm *alarm = context;
+    unsigned quiet = 0;
+    // Oclgrind 21.10 passes no context.
+    if (alarm && atomic_load(&alarm->muted) == 0 && atomic_compare_exchange_strong(&alarm->state, &quiet, 1)) {
+        snprintf(alarm->message, sizeof alarm->message, "%s", message ? message : "");
+        atomic_store(&alarm->state, 2);
+    }
+}
+
+bool mote_cl_queue_open(MoteClQueue *queue, cl_context context, cl_command_queue commands, MoteError *error) {
+    if (!mote_reserve(&queue->allocator, &queue->staging, MIN_STAGING, sizeof(uint32_t)) ||
+        !mote_reserve(&queue->allocator, &queue->pending, MIN_PENDING, sizeof(cl_event))) {
+        return mote_fail_memory(error);
+    }
+    cl_int status = context ? clRetainContext(context) : CL_SUCCESS;
+    context = context ? context : clCreateContext(NULL, 1, &queue->device, raise_alarm, &queue->alarm, &status);
     if (!mote_cl_check(status, "clCreateContext", error)) {
         return false;
     }
-    queue->commands = clCreateCommandQueue(queue->context, queue->device, 0, &status);
-    return mote_cl_check(status, "clCreateCommandQueue", error) && read_limits(queue, error);
+    queue->context = context;
+    status = commands ? clRetainCommandQueue(commands) : CL_SUCCESS;
+    commands = commands ? commands : clCreateCommandQueue(context, queue->device, 0, &status);
+    if (!mote_cl_check(status, "clCreateCommandQueue", error)) {
+        return false;
+    }
+    queue->commands = commands;
+    return read_limits(queue, error);
 }
 
-// OpenCL keeps a released buffer until the commands that use it are done.
-static void release_scratch(MoteClQueue *queue, MoteClScratch scratch) {
-    if (queue->scratch[scratch]) {
-        clReleaseMemObject(queue->scratch[scratch]);
-    }
-    queue->scratch[scratch] = NULL;
-    queue->scratch_words[scratch] = 0;
-}
-
-static void release_all_scratch(MoteClQueue *queue) {
-    for (MoteClScratch scratch = 0; scratch < MOTE_CL_SCRATCH_COUNT; scratch++) {
-        release_scratch(queue, scratch);
-    }
+static void reset_staging(MoteClQueue *queue) {
+    mote_release_all(&queue->allocator, (void *const *)queue->outgrown, queue->outgrown_count);
+    queue->outgrown_count = 0;
+    queue->staging_used = 0;
 }
 
 void mote_cl_queue_close(MoteClQueue *queue) {
     if (queue->commands) {
         clReleaseCommandQueue(queue->commands);
     }
-    release_all_scratch(queue);
     if (queue->context) {
         clReleaseContext(queue->context);
     }
-    mote_release(&queue->allocator, queue->staging);
+    reset_staging(queue);
+    MOTE_RELEASE_ALL(&queue->allocator, queue->staging, (void *)queue->pending);
 }
 
-// Waiting and failures. A failure ends its operation and releases the scratch buffers, since it may be one of those
-// that the device cannot hold.
+// Waiting
+
+static bool check_alarm(MoteClAlarm *alarm, MoteError *error) {
+    if (atomic_load(&alarm->state) != 2) {
+        return true;
+    }
+    mote_fail(error, MOTE_ERROR_DEVICE, "the OpenCL driver reports a failure: %s", alarm->message);
+    atomic_store(&alarm->state, 0);
+    return false;
+}
 
 // Waits for all pending commands, and returns whether they succeeded.
 static bool check_pending(MoteClQueue *queue, MoteError *error) {
+    if (queue->pending_count > 0) {
+        // In Mesa 22.3, clFinish returns at once if all commands have been flushed.
+        clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, NULL);
+    }
     bool succeeded = mote_cl_check(clFinish(queue->commands), "clFinish", error);
     for (cl_event *event = queue->pending; event < queue->pending + queue->pending_count; event++) {
         cl_int status = CL_COMPLETE;
-        succeeded =
-            succeeded &&
-            mote_cl_check(clGetEventInfo(*event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
-                          "clGetEventInfo", error) &&
-            (status >= CL_COMPLETE || mote_cl_check(status, "a queued command", error));
-        clReleaseEvent(*event);
+        if (*event) {
+            succeeded =
+                succeeded &&
+                mote_cl_check(clGetEventInfo(*event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+                              "clGetEventInfo", error) &&
+                (status >= CL_COMPLETE || mote_cl_check(status, "a queued command", error));
+            clReleaseEvent(*event);
+        }
     }
     queue->pending_count = 0;
-    return succeeded;
+    queue->waits++;
+    queue->counters->read_backs++;
+    reset_staging(queue);
+    return check_alarm(&queue->alarm, succeeded ? error : NULL) && succeeded;
 }
 
 static bool fail_with_loss(MoteClQueue *queue) {
     queue->counters->losses++;
-    release_all_scratch(queue);
     return false;
 }
 
-// Waits without resetting the staging area, which may hold an upload that is not queued yet.
-static bool finish_pending(MoteClQueue *queue, MoteError *error) {
-    return check_pending(queue, error) || fail_with_loss(queue);
+bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error) {
+    bool succeeded = queue->pending_count > 0 ? check_pending(queue, error) : check_alarm(&queue->alarm, error);
+    return succeeded || fail_with_loss(queue);
 }
 
 bool mote_cl_queue_flush(MoteClQueue *queue, MoteError *error) {
-    return mote_cl_check(clFlush(queue->commands), "clFlush", error) || fail_with_loss(queue);
+    if (mote_cl_check(clFlush(queue->commands), "clFlush", error)) {
+        return true;
+    }
+    check_pending(queue, NULL);
+    return fail_with_loss(queue);
 }
 
-bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error) {
-    if (!finish_pending(queue, error)) {
+// Waiting when either list is half full keeps both from growing in a world whose steps have no other wait.
+void mote_cl_queue_end_step(MoteClQueue *queue) {
+    bool is_long = queue->outgrown_count > 0 ||
+                   queue->staging_used * sizeof(uint32_t) > mote_block_size(queue->staging) / 2 ||
+                   queue->pending_count * sizeof(cl_event) > mote_block_size((void *)queue->pending) / 2;
+    if ((is_long && queue->waits == queue->waits_at_end) || atomic_load(&queue->alarm.state) != 0) {
+        mote_cl_queue_wait(queue, NULL);
+    }
+    queue->waits_at_end = queue->waits;
+}
+
+// Queueing
+
+// Makes room for one more pending command. That waits if there is no other way.
+static bool reserve_event(MoteClQueue *queue, MoteError *error) {
+    bool has_room = queue->pending_count < MAX_PENDING &&
+                    mote_reserve(&queue->allocator, &queue->pending, queue->pending_count + 1, sizeof(cl_event));
+    if (!has_room && !mote_cl_queue_wait(queue, error)) {
         return false;
     }
-    queue->staging_used = 0;
-    return true;
-}
-
-// Returns where an enqueue is to put its event.
-static cl_event *next_event(MoteClQueue *queue) {
-    assert(queue->pending_count < MOTE_CL_MAX_PENDING);
     queue->pending[queue->pending_count] = NULL;
-    return &queue->pending[queue->pending_count];
+    return true;
 }
 
 // Takes the result of an enqueue. After a refusal it waits, because earlier commands may still point to the caller's
 // memory, and because the refusal may be the first sign that one of them has failed.
 static bool check_enqueued(MoteClQueue *queue, cl_int status, const char *call, MoteError *error) {
-    if (!mote_cl_check(status, call, error)) {
-        finish_pending(queue, NULL);
-        release_all_scratch(queue);
-        return false;
+    if (mote_cl_check(status, call, error)) {
+        queue->pending_count++;
+        return true;
     }
-    queue->pending_count += queue->pending[queue->pending_count] != NULL;
-    return queue->pending_count < MOTE_CL_MAX_PENDING || finish_pending(queue, error);
+    check_alarm(&queue->alarm, NULL); // Some drivers report a refusal in both ways.
+    mote_cl_queue_wait(queue, NULL);
+    return false;
 }
 
 #define ENQUEUE(call, queue, error, ...)                                                                               \
-    check_enqueued(queue, call((queue)->commands, __VA_ARGS__, 0, NULL, next_event(queue)), #call, error)
+    (reserve_event(queue, error) &&                                                                                    \
+     check_enqueued(queue, call((queue)->commands, __VA_ARGS__, 0, NULL, (queue)->pending + (queue)->pending_count),   \
+                    #call, error))
 
 // Buffers
 
@@ -136,79 +191,75 @@ static bool check_enqueued(MoteClQueue *queue, cl_int status, const char *call, 
 static bool make_resident(MoteClQueue *queue, cl_mem buffer, uint64_t words, MoteError *error) {
     static const uint32_t zero = 0;
     size_t last = (size_t)(words - 1) * sizeof zero;
-    return finish_pending(queue, error) &&
+    return mote_cl_queue_wait(queue, error) &&
            ENQUEUE(clEnqueueFillBuffer, queue, error, buffer, &zero, sizeof zero, last, sizeof zero) &&
            check_pending(queue, error);
 }
 
 cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *contents, MoteError *error) {
+    enum { WORDS_IN_MIB = 1 << 18 };
     assert(words > 0);
     if (words > queue->max_buffer_words) {
-        mote_fail(error, MOTE_ERROR_DEVICE, "clCreateBuffer cannot give %llu words; the device's limit is %llu",
-                  (unsigned long long)words, (unsigned long long)queue->max_buffer_words);
+        mote_fail(error, MOTE_ERROR_DEVICE,
+                  "a buffer of %llu MiB is needed, and the device's largest allocation is %llu MiB; use fewer "
+                  "particles or cells, or run the effect on the CPU",
+                  (unsigned long long)mote_cl_divide_up(words, WORDS_IN_MIB),
+                  (unsigned long long)queue->max_buffer_words / WORDS_IN_MIB);
         return NULL;
     }
     cl_int status = CL_SUCCESS;
     cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    atomic_fetch_add(&queue->alarm.muted, 1);
     cl_mem buffer = clCreateBuffer(queue->context, flags, (size_t)words * sizeof(uint32_t), contents, &status);
+    atomic_fetch_sub(&queue->alarm.muted, 1);
     if (!mote_cl_check(status, "clCreateBuffer", error)) {
         return NULL;
     }
-    if (!contents && !make_resident(queue, buffer, words, error)) {
+    if (!contents && words > SMALL_BUFFER && !make_resident(queue, buffer, words, error)) {
         clReleaseMemObject(buffer);
         return NULL;
     }
     return buffer;
 }
 
-bool mote_cl_queue_reserve(MoteClQueue *queue, MoteClScratch scratch, uint64_t words, MoteError *error) {
-    if (words <= queue->scratch_words[scratch]) {
-        return true;
-    }
-    release_scratch(queue, scratch);
-    uint64_t with_margin = words + words / 4 + 1024;
-    uint64_t size = with_margin <= queue->max_buffer_words ? with_margin : words;
-    queue->scratch[scratch] = mote_cl_queue_create_buffer(queue, size, NULL, error);
-    queue->scratch_words[scratch] = queue->scratch[scratch] ? size : 0;
-    return queue->scratch[scratch] != NULL;
-}
-
-void *mote_cl_queue_begin_upload(MoteClQueue *queue, size_t words, MoteError *error) {
-    words = (size_t)mote_cl_divide_up(words, STAGING_ALIGNMENT) * STAGING_ALIGNMENT;
+// Returns staging memory, or NULL. No wait may come between this and the upload that uses it.
+static uint32_t *allocate_staging(MoteClQueue *queue, size_t words, MoteError *error) {
     size_t capacity = mote_block_size(queue->staging) / sizeof(uint32_t);
-    size_t wanted = words * UPLOADS_IN_FLIGHT + MIN_STAGING;
-    if (wanted > capacity || queue->staging_used + words > capacity) {
-        if (!mote_cl_queue_wait(queue, error)) {
-            return NULL;
-        }
-        if (!mote_reserve(&queue->allocator, &queue->staging, wanted, sizeof(uint32_t))) {
+    if (queue->staging_used + words > capacity && capacity >= MAX_STAGING && !mote_cl_queue_wait(queue, error)) {
+        return NULL;
+    }
+    if (queue->staging_used + words > capacity) {
+        uint32_t *larger = mote_allocate_raw(&queue->allocator, 2 * (capacity + words), sizeof(uint32_t));
+        if (!larger) {
             return mote_fail_memory_null(error);
         }
+        queue->outgrown[queue->outgrown_count++] = queue->staging;
+        queue->staging = larger;
+        queue->staging_used = 0;
     }
     queue->staging_used += words;
     return queue->staging + queue->staging_used - words;
 }
 
-static bool enqueue_write(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t count, const void *words,
+bool mote_cl_queue_upload(MoteClQueue *queue, cl_mem to, size_t offset, const void *bytes, size_t size,
                           MoteError *error) {
-    return ENQUEUE(clEnqueueWriteBuffer, queue, error, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t),
-                   count * sizeof(uint32_t), words);
+    uint32_t *staged =
+        reserve_event(queue, error) ? allocate_staging(queue, (size_t)mote_cl_divide_up(size, 4), error) : NULL;
+    return staged &&
+           ENQUEUE(clEnqueueWriteBuffer, queue, error, to, CL_FALSE, offset, size, memcpy(staged, bytes, size));
 }
 
-static bool enqueue_read(MoteClQueue *queue, cl_mem buffer, uint64_t first, size_t size, void *bytes,
-                         MoteError *error) {
-    return ENQUEUE(clEnqueueReadBuffer, queue, error, buffer, CL_FALSE, (size_t)first * sizeof(uint32_t), size, bytes);
+bool mote_cl_queue_download(MoteClQueue *queue, cl_mem from, size_t offset, void *bytes, size_t size,
+                            MoteError *error) {
+    return ENQUEUE(clEnqueueReadBuffer, queue, error, from, CL_FALSE, offset, size, bytes);
 }
 
-bool mote_cl_queue_copy(MoteClQueue *queue, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset, size_t size,
-                        MoteError *error) {
-    return ENQUEUE(clEnqueueCopyBuffer, queue, error, from, to, from_offset, to_offset, size);
+bool mote_cl_queue_copy(MoteClQueue *queue, cl_mem to, cl_mem from, size_t size, MoteError *error) {
+    return ENQUEUE(clEnqueueCopyBuffer, queue, error, from, to, 0, 0, size);
 }
 
-bool mote_cl_queue_upload(MoteClQueue *queue, MoteClScratch scratch, const void *staged, size_t words,
-                          MoteError *error) {
-    return mote_cl_queue_reserve(queue, scratch, words, error) &&
-           enqueue_write(queue, queue->scratch[scratch], 0, words, staged, error);
+static size_t byte_offset(MoteColumns columns, uint32_t column, uint32_t row) {
+    return (size_t)(columns.offset + column * columns.stride + row) * sizeof(uint32_t);
 }
 
 bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
@@ -218,8 +269,8 @@ bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uin
     }
     bool queued = true;
     for (uint32_t c = 0; queued && c < to.count; c++) {
-        queued = enqueue_write(queue, mote_cl_buffer_of(to), to.offset + c * to.stride + start, count,
-                               words + c * stride, error);
+        queued = ENQUEUE(clEnqueueWriteBuffer, queue, error, mote_cl_buffer_of(to), CL_FALSE, byte_offset(to, c, start),
+                         count * sizeof *words, words + c * stride);
     }
     return queued && mote_cl_queue_wait(queue, error);
 }
@@ -231,18 +282,10 @@ bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, ui
     }
     bool queued = true;
     for (uint32_t c = 0; queued && c < from.count; c++) {
-        queued = enqueue_read(queue, mote_cl_buffer_of(from), from.offset + c * from.stride + start,
-                              count * sizeof *words, words + c * stride, error);
+        queued = mote_cl_queue_download(queue, mote_cl_buffer_of(from), byte_offset(from, c, start), words + c * stride,
+                                        count * sizeof *words, error);
     }
-    queue->counters->read_backs++;
     return queued && mote_cl_queue_wait(queue, error);
-}
-
-bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint64_t first, size_t size, void *bytes,
-                                MoteError *error) {
-    assert(first + mote_cl_divide_up(size, sizeof(uint32_t)) <= queue->scratch_words[scratch]);
-    queue->counters->read_backs++;
-    return enqueue_read(queue, queue->scratch[scratch], first, size, bytes, error) && mote_cl_queue_wait(queue, error);
 }
 
 // Kernels
@@ -250,15 +293,16 @@ bool mote_cl_queue_read_scratch(MoteClQueue *queue, MoteClScratch scratch, uint6
 bool mote_cl_kernel_create(const MoteClQueue *queue, cl_program program, const char *name, MoteClKernel *kernel,
                            MoteError *error) {
     cl_int status = CL_SUCCESS;
-    kernel->handle = clCreateKernel(program, name, &status);
+    cl_kernel handle = clCreateKernel(program, name, &status);
     if (!mote_cl_check(status, "clCreateKernel", error)) {
         return false;
     }
     size_t size = 0;
-    status =
-        clGetKernelWorkGroupInfo(kernel->handle, queue->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size, NULL);
-    kernel->max_group_size = size < queue->max_group_size ? size : queue->max_group_size;
-    kernel->max_group_size += kernel->max_group_size == 0;
+    status = clGetKernelWorkGroupInfo(handle, queue->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size, NULL);
+    *kernel = (MoteClKernel){handle, 1};
+    while (2 * kernel->max_group_size <= size && 2 * kernel->max_group_size <= queue->max_group_size) {
+        kernel->max_group_size *= 2;
+    }
     return mote_cl_check(status, "clGetKernelWorkGroupInfo", error);
 }
 
@@ -268,37 +312,10 @@ void mote_cl_kernel_release(MoteClKernel kernel) {
     }
 }
 
-static void pass(MoteClLaunch *launch, size_t size, const void *value) {
-    if (launch->status == CL_SUCCESS) {
-        launch->status = clSetKernelArg(launch->kernel->handle, launch->argument_count++, size, value);
-    }
-}
-
-void mote_cl_pass_buffer(MoteClLaunch *launch, cl_mem buffer) { pass(launch, sizeof(cl_mem), buffer ? &buffer : NULL); }
-void mote_cl_pass_word(MoteClLaunch *launch, uint32_t word) { pass(launch, sizeof word, &word); }
-void mote_cl_pass_long(MoteClLaunch *launch, uint64_t number) { pass(launch, sizeof number, &number); }
-
-void mote_cl_pass_scratch(MoteClLaunch *launch, MoteClScratch scratch) {
-    mote_cl_pass_buffer(launch, launch->queue->scratch[scratch]);
-}
-
-void mote_cl_pass_column(MoteClLaunch *launch, MoteColumns column) {
-    mote_cl_pass_buffer(launch, mote_cl_buffer_of(column));
-    mote_cl_pass_long(launch, column.offset);
-}
-
-void mote_cl_pass_columns(MoteClLaunch *launch, MoteColumns columns) {
-    mote_cl_pass_column(launch, columns);
-    mote_cl_pass_long(launch, columns.stride);
-}
-
-bool mote_cl_launch(MoteClLaunch *launch, size_t groups, size_t group_size, size_t layers, MoteError *error) {
-    assert(group_size > 0 && group_size <= launch->kernel->max_group_size);
-    if (!mote_cl_check(launch->status, "clSetKernelArg", error)) {
-        return false;
-    }
-    const size_t global[2] = {groups * group_size, layers};
-    const size_t local[2] = {group_size, 1};
-    launch->queue->counters->launches++;
-    return ENQUEUE(clEnqueueNDRangeKernel, launch->queue, error, launch->kernel->handle, 2, NULL, global, local);
+bool mote_cl_queue_launch(MoteClQueue *queue, const MoteClKernel *kernel, MoteClGrid grid, MoteError *error) {
+    assert(grid.groups > 0 && grid.layers > 0 && grid.group_size > 0 && grid.group_size <= kernel->max_group_size);
+    const size_t global[2] = {grid.groups * grid.group_size, grid.layers};
+    const size_t local[2] = {grid.group_size, 1};
+    queue->counters->launches++;
+    return ENQUEUE(clEnqueueNDRangeKernel, queue, error, kernel->handle, 2, NULL, global, local);
 }

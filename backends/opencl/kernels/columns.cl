@@ -1,31 +1,34 @@
 // Copies rows, and adds scatter sums to their cells.
 
-// The second dimension of the launch divides the columns among its layers.
-kernel void copy_rows(global const Segment *segments, uint segment_count, global uint *to, ulong to_offset,
-                      ulong to_stride, global const uint *from, ulong from_offset, ulong from_stride, uint columns,
-                      uint mode) {
-    Strip strip = strip_of(segments, segment_count);
-    size_t to_row = strip.first + (mode == COPY_TO_SCRATCH ? scratch_row(strip.segment) : strip.segment.start);
-    size_t from_row = strip.first + (mode == COPY_FROM_SCRATCH ? scratch_row(strip.segment) : strip.segment.from);
-    for (size_t column = get_global_id(1); strip.count != 0 && column < columns; column += get_global_size(1)) {
-        uint16 values = 0;
-        if (strip.segment.from != SEGMENT_FROM_ZERO) {
-            values = load_strip(from + from_offset + column * from_stride + from_row, strip.count);
+// The second dimension of the launch divides the columns among its layers. A copy from a scratch buffer back to the
+// rows that it was filled from has any segments. All others have the first row to read as their `position`.
+kernel void copy_rows(COMMAND_PARAMETERS, global uint *to, global const uint *from) {
+    const CopyArguments copy = *ARGUMENTS(CopyArguments);
+    const Tile tile = OWN_TILE;
+    const Segment segment = *tile.segment;
+    bool writes_zeros = copy.mode != COPY_FROM_SCRATCH && segment.position == SEGMENT_FROM_ZERO;
+    size_t to_row = copy.to.offset + (copy.mode == COPY_TO_SCRATCH ? segment.first_item : segment.start);
+    size_t from_row = copy.from.offset + (copy.mode == COPY_FROM_SCRATCH ? segment.first_item : segment.position);
+    for (size_t column = get_group_id(1); column < copy.columns; column += get_num_groups(1)) {
+        global uint *restrict target = to + to_row + column * copy.to.stride;
+        if (writes_zeros) {
+            FOR_OWN_ROWS(index, tile) { target[index] = 0; }
+        } else {
+            global const uint *restrict source = from + from_row + column * copy.from.stride;
+            FOR_OWN_ROWS(index, tile) { target[index] = source[index]; }
         }
-        store_strip(to + to_offset + column * to_stride + to_row, strip.count, values);
     }
 }
 
-kernel void resolve_sums(global const Segment *segments, uint segment_count, global uint *cells, ulong cells_offset,
-                         global uint *sums, ulong sums_offset, ulong sums_stride, uint is_float) {
-    Strip strip = strip_of(segments, segment_count);
-    size_t row = (size_t)strip.segment.start + strip.first;
-    global uint *cell = cells + cells_offset + row;
-    global uint *low = sums + sums_offset + row;
-    global uint *high = low + sums_stride;
-    for (uint i = 0; i < strip.count; i++) {
-        cell[i] = scatter_resolve(cell[i], low[i], high[i], is_float != 0);
-        low[i] = 0;
-        high[i] = 0;
+kernel void resolve_sums(COMMAND_PARAMETERS, global uint *cell_buffer, global uint *sum_buffer) {
+    const SumArguments arguments = *ARGUMENTS(SumArguments);
+    const Tile tile = OWN_TILE;
+    global uint *cells = cell_buffer + arguments.cells.offset + tile.segment->start;
+    global uint *low = sum_buffer + arguments.sums.offset + tile.segment->start;
+    global uint *high = low + arguments.sums.stride;
+    FOR_OWN_ROWS(index, tile) {
+        cells[index] = scatter_resolve(cells[index], low[index], high[index], arguments.is_float != 0);
+        low[index] = 0;
+        high[index] = 0;
     }
 }

@@ -15,7 +15,15 @@
 #define float_of as_float
 #define floor_of floor
 #define floorf floor
+
+// The host defines this for a device that does not round these two correctly by itself.
+#ifdef CORRECTS_ROUNDING
+#define QUOTIENT corrected_quotient
+#define sqrtf corrected_root
+#else
+#define QUOTIENT(a, b) ((a) / (b))
 #define sqrtf sqrt
+#endif
 
 // Rounds to the nearest whole number, ties to even. It avoids `rint`, because PoCL 3.1 drops the code around a `rint`
 // of a constant beyond the range of an int.

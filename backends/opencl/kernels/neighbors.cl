@@ -1,117 +1,118 @@
-// Builds neighbour tables, in the layout that opcodes/lookup.h searches, with a segmented bottom-up merge sort.
+// Builds neighbour tables, in the layout that opcodes/lookup.h searches.
 //
-// 1. sort_strips makes a key of each particle's cell and index, and sorts each strip by insertion.
-// 2. merge_runs doubles the length of the sorted runs in each launch. It uses merge path partitioning, so that every
-//    work-item writes one strip of the result. The sorts of packing.cl use it too.
+// 1. bound_cells finds the box of cells around each segment's particles.
+// 2. key_cells gives each particle its cell's number within that box as a key, and sort.cl sorts the keys. A box with
+//    more than 2^32 cells takes three rounds of both, one for each coordinate. The last two are optional commands.
 // 3. fill_neighbors writes the sorted columns, and inserts each cell into the directory, a hash table with linear
 //    probing.
 
-// A key holds cell z and y, then cell x and the index. No two keys are equal, so every correct sort gives one order.
+static Lf3 position_at(Columns positions, size_t row) {
+    return point_of(as_float(column_of(positions, 0)[row]), as_float(column_of(positions, 1)[row]),
+                    as_float(column_of(positions, 2)[row]));
+}
+
+static NeighborCell cell_at(Columns positions, size_t row, float cell_size) {
+    Lf3 position = position_at(positions, row);
+    return neighbor_cell_at(position.x, position.y, position.z, cell_size);
+}
+
 // Flipping the sign bits makes signed coordinates compare correctly as unsigned numbers.
-static ulong2 key_of(NeighborCell cell, uint index) {
-    return (ulong2)(upsample((uint)cell.z ^ LANE_SIGN, (uint)cell.y ^ LANE_SIGN),
-                    upsample((uint)cell.x ^ LANE_SIGN, index));
+static uint3 unsigned_cell_at(Columns positions, size_t row, float cell_size) {
+    NeighborCell cell = cell_at(positions, row, cell_size);
+    return (uint3)((uint)cell.x, (uint)cell.y, (uint)cell.z) ^ LANE_SIGN;
 }
 
-static NeighborCell cell_of(ulong2 key) {
-    NeighborCell cell = {(int)((uint)(key.y >> 32U) ^ LANE_SIGN), (int)((uint)key.x ^ LANE_SIGN),
-                         (int)((uint)(key.x >> 32U) ^ LANE_SIGN)};
-    return cell;
-}
-
-static Lf3 position_at(global const uint *positions, ulong stride) {
-    return point_of(as_float(positions[0]), as_float(positions[stride]), as_float(positions[2 * stride]));
-}
-
-static NeighborTable table_of(global uint *words, ulong stride, Segment segment) {
-    Columns columns = {words, stride};
-    return neighbors_of(columns, segment.start, segment.count, 0.0F);
-}
-
-// Sorts the keys of each strip, and clears the strip's part of the directory.
-kernel void sort_strips(global const Segment *segments, uint segment_count, global uint *table, ulong table_offset,
-                        ulong table_stride, global const uint *positions, ulong positions_offset,
-                        ulong positions_stride, uint cell_size, global ulong2 *keys) {
-    Strip strip = strip_of(segments, segment_count);
-    table += table_offset;
-    global uint *directory = table + neighbor_directory(table_of(table, table_stride, strip.segment));
-    ulong2 sorted[STRIP_ROWS];
-    for (uint i = 0; i < strip.count; i++) {
-        uint index = strip.first + i;
-        Lf3 position = position_at(positions + positions_offset + strip.segment.start + index, positions_stride);
-        ulong2 key = key_of(neighbor_cell_at(position.x, position.y, position.z, as_float(cell_size)), index);
-        insert_key(sorted, i, key);
-        directory[2 * index] = 0;
-        directory[2 * index + 1] = 0;
+kernel void bound_cells(COMMAND_PARAMETERS, global uint *position_buffer) {
+    local uint box[CELL_BOX_WORDS];
+    global const NeighborArguments *arguments = ARGUMENTS(NeighborArguments);
+    const Columns positions = columns_of(position_buffer, &arguments->positions);
+    const float cell_size = arguments->cell_size;
+    const Tile tile = OWN_TILE;
+    for (uint i = ITEM; i < CELL_BOX_WORDS; i += ITEMS) {
+        box[i] = 0;
     }
-    for (uint i = 0; i < strip.count; i++) {
-        keys[scratch_row(strip.segment) + strip.first + i] = sorted[i];
+    SYNC_GROUP();
+    uint3 high = 0;
+    uint3 not_low = 0;
+    FOR_OWN_ROWS(index, tile) {
+        uint3 cell = unsigned_cell_at(positions, (size_t)tile.segment->start + index, cell_size);
+        high = max(high, cell);
+        not_low = max(not_low, ~cell);
+    }
+    const uint own[CELL_BOX_WORDS] = {high.x, high.y, high.z, not_low.x, not_low.y, not_low.z};
+    for (uint i = 0; i < CELL_BOX_WORDS; i++) {
+        GROUP_MAX(box + i, own[i]);
+    }
+    SYNC_GROUP();
+    for (uint i = ITEM; tile.first < tile.end && i < CELL_BOX_WORDS; i += ITEMS) {
+        atomic_max(results + arguments->boxes + tile.segment_index * CELL_BOX_WORDS + i, box[i]);
     }
 }
 
-// The merge path search: returns how many of the first `rank` keys of two merged runs come from the left run.
-static uint split_runs(global const ulong2 *left, uint left_count, global const ulong2 *right, uint right_count,
-                       uint rank) {
-    uint low = rank - min(rank, right_count);
-    uint high = min(rank, left_count);
-    while (low < high) {
-        uint middle = (low + high) / 2;
-        if (key_before(left[middle], right[rank - 1 - middle])) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+static NeighborTable table_of(Columns table, Tile tile) {
+    return neighbors_of(table, tile.segment->start, tile.count, 0.0F);
 }
 
-// Merges sorted runs of `width` keys in pairs. Each work-item finds where its strip of the result begins in both runs.
-kernel void merge_runs(global const Segment *segments, uint segment_count, global const ulong2 *keys, uint width,
-                       global ulong2 *merged) {
-    Strip strip = strip_of(segments, segment_count);
-    if (strip.count == 0) {
+// The first round also clears the directory.
+kernel void key_cells(COMMAND_PARAMETERS, global uint *position_buffer, global uint *table_buffer,
+                      global uint2 *pairs) {
+    global const NeighborArguments *arguments = ARGUMENTS(NeighborArguments);
+    const Tile tile = OWN_TILE;
+    if (pass_on_halt(results, COMMAND) || tile.first >= tile.end) {
         return;
     }
-    uint pair = strip.first & ~(2 * width - 1);
-    uint left_count = min(width, strip.segment.count - pair);
-    uint right_count = min(width, strip.segment.count - pair - left_count);
-    global const ulong2 *runs = keys + scratch_row(strip.segment) + pair;
-    uint left = split_runs(runs, left_count, runs + left_count, right_count, strip.first - pair);
-    uint right = left_count + (strip.first - pair - left);
-    for (uint i = 0; i < strip.count; i++) {
-        bool from_left =
-            right == left_count + right_count || (left < left_count && key_before(runs[left], runs[right]));
-        merged[scratch_row(strip.segment) + strip.first + i] = runs[from_left ? left : right];
-        left += from_left;
-        right += !from_left;
+    const Columns table = columns_of(table_buffer, &arguments->table);
+    const Columns positions = columns_of(position_buffer, &arguments->positions);
+    const float cell_size = arguments->cell_size;
+    const uint round = arguments->round;
+    global const uint *box = results + arguments->boxes + tile.segment_index * CELL_BOX_WORDS;
+    const uint3 low = ~vload3(1, box);
+    const ulong3 size = convert_ulong3(vload3(0, box) - low) + 1;
+    const ulong most = 1UL << 32U;
+    const bool is_narrow = size.x < most && size.x * size.y < most && size.x * size.y * size.z <= most;
+    if (!is_narrow && ITEM == 0) {
+        require_optional_commands(results, COMMAND);
+    }
+    global uint *directory = table.words + neighbor_directory(table_of(table, tile));
+    pairs += tile.segment->first_item;
+    FOR_OWN_ROWS(i, tile) {
+        uint index = round == 0 ? i : pairs[i].y;
+        uint3 cell = unsigned_cell_at(positions, (size_t)tile.segment->start + index, cell_size) - low;
+        uint number = round == 0 ? (cell.z * (uint)size.y + cell.y) * (uint)size.x + cell.x : 0U;
+        pairs[i] = (uint2)(is_narrow ? number : round == 0 ? cell.x : round == 1 ? cell.y : cell.z, index);
+        if (round == 0) {
+            vstore2((uint2)(0), i, directory);
+        }
     }
 }
 
 // A cell's slot in the directory depends on the order in which work-items run, but the result of a search does not.
-kernel void fill_neighbors(global const Segment *segments, uint segment_count, global uint *table, ulong table_offset,
-                           ulong table_stride, global const uint *positions, ulong positions_offset,
-                           ulong positions_stride, global const ulong2 *keys) {
-    Strip strip = strip_of(segments, segment_count);
-    table += table_offset;
-    keys += scratch_row(strip.segment);
-    NeighborTable view = table_of(table, table_stride, strip.segment);
-    global uint *rows = table + strip.segment.start;
-    for (uint row = strip.first; row < strip.first + strip.count; row++) {
-        uint index = (uint)keys[row].y;
-        NeighborCell cell = cell_of(keys[row]);
-        Lf3 position = position_at(positions + positions_offset + strip.segment.start + index, positions_stride);
-        rows[NEIGHBOR_CELL_X * table_stride + row] = (uint)cell.x;
-        rows[NEIGHBOR_CELL_Y * table_stride + row] = (uint)cell.y;
-        rows[NEIGHBOR_CELL_Z * table_stride + row] = (uint)cell.z;
-        rows[NEIGHBOR_X * table_stride + row] =
+kernel void fill_neighbors(COMMAND_PARAMETERS, global uint *position_buffer, global uint *table_buffer,
+                           global const uint2 *pairs) {
+    global const NeighborArguments *arguments = ARGUMENTS(NeighborArguments);
+    const Columns table = columns_of(table_buffer, &arguments->table);
+    const Columns positions = columns_of(position_buffer, &arguments->positions);
+    const float cell_size = arguments->cell_size;
+    const Tile tile = OWN_TILE;
+    const NeighborTable view = table_of(table, tile);
+    const size_t start = tile.segment->start;
+    global uint *directory = table.words + neighbor_directory(view);
+    pairs += tile.segment->first_item;
+    FOR_OWN_ROWS(row, tile) {
+        uint index = pairs[row].y;
+        Lf3 position = position_at(positions, start + index);
+        NeighborCell cell = neighbor_cell_at(position.x, position.y, position.z, cell_size);
+        column_of(table, NEIGHBOR_CELL_X)[start + row] = (uint)cell.x;
+        column_of(table, NEIGHBOR_CELL_Y)[start + row] = (uint)cell.y;
+        column_of(table, NEIGHBOR_CELL_Z)[start + row] = (uint)cell.z;
+        column_of(table, NEIGHBOR_X)[start + row] =
             as_uint(neighbor_finite(position.x, position.y, position.z) ? position.x : NAN);
-        rows[NEIGHBOR_Y * table_stride + row] = as_uint(position.y);
-        rows[NEIGHBOR_Z * table_stride + row] = as_uint(position.z);
-        rows[NEIGHBOR_INDEX * table_stride + row] = index;
-        rows[NEIGHBOR_RANK * table_stride + index] = row;
-        if (row == 0 || !neighbor_same(cell_of(keys[row - 1]), cell)) {
+        column_of(table, NEIGHBOR_Y)[start + row] = as_uint(position.y);
+        column_of(table, NEIGHBOR_Z)[start + row] = as_uint(position.z);
+        column_of(table, NEIGHBOR_INDEX)[start + row] = index;
+        column_of(table, NEIGHBOR_RANK)[start + index] = row;
+        if (row == 0 || !neighbor_same(cell_at(positions, start + pairs[row - 1].y, cell_size), cell)) {
             uint slot = neighbor_hash(view, cell);
-            global uint *directory = table + neighbor_directory(view);
             for (uint probes = 0; probes < NEIGHBOR_MAX_PROBES && atomic_cmpxchg(directory + slot, 0U, row + 1) != 0;
                  probes++) {
                 slot = neighbor_next_slot(view, slot);

@@ -1,26 +1,25 @@
-// Orders and packs render streams with the code of backends/packing/, which every back end shares. Each kernel takes
-// the job as its first arguments.
+// Orders and packs render streams with the code of backends/packing/, which every back end shares.
 //
-// The draw order is sorted by the merge sort of neighbors.cl: sort_particle_strips makes the keys and the first runs,
-// merge_runs merges them, and store_order writes the result back.
+// The draw order is sorted by sort.cl: key_particles makes the pairs, and store_order writes their rows back.
 
-#define JOB_PARAMETERS                                                                                                 \
-    global PackRules *rules, global uint *elements, ulong elements_offset, ulong elements_stride,                      \
-        global uint *scratch, ulong scratch_offset, ulong scratch_stride, global uint *mesh, ulong mesh_offset,        \
-        ulong mesh_stride
-#define JOB                                                                                                            \
-    job_of(rules, job_columns(elements, elements_offset, elements_stride),                                             \
-           job_columns(scratch, scratch_offset, scratch_stride), job_columns(mesh, mesh_offset, mesh_stride))
+#define JOB_PARAMETERS COMMAND_PARAMETERS, global uint *elements, global uint *scratch, global uint *mesh
+#define JOB job_of(plan, ARGUMENTS(PackArguments), elements, scratch, mesh)
 
-static PackColumns job_columns(global uint *words, ulong offset, ulong stride) {
-    PackColumns columns = {words + offset, stride};
+static PackColumns job_columns(global uint *words, global const View *view) {
+    PackColumns columns = {words + view->offset, view->stride};
     return columns;
 }
 
-// The parts follow the rules, and the ranges follow the parts.
-static PackJob job_of(global const PackRules *rules, PackColumns elements, PackColumns scratch, PackColumns mesh) {
+static PackJob job_of(global const uint *plan, global const PackArguments *arguments, global uint *elements,
+                      global uint *scratch, global uint *mesh) {
+    global const PackRules *rules = (global const PackRules *)(plan + arguments->rules);
     global const PackPart *parts = (global const PackPart *)(rules + 1);
-    PackJob job = {rules, parts, (global const PackRange *)(parts + rules->part_count), elements, scratch, mesh};
+    PackJob job = {rules,
+                   parts,
+                   (global const PackRange *)(parts + rules->part_count),
+                   job_columns(elements, &arguments->elements),
+                   job_columns(scratch, &arguments->scratch),
+                   job_columns(mesh, &arguments->mesh)};
     return job;
 }
 
@@ -28,7 +27,7 @@ static PackJob job_of(global const PackRules *rules, PackColumns elements, PackC
 kernel void list_particles(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < pack_drawn_count(rules)) {
+    if (draw_index < pack_drawn_count(job.rules)) {
         uint range = pack_range_at(&job, draw_index);
         uint row = job.ranges[range].start + (draw_index - job.ranges[range].first);
         pack_column(job.scratch, PACK_ORDER)[draw_index] = row;
@@ -36,53 +35,50 @@ kernel void list_particles(JOB_PARAMETERS) {
     }
 }
 
-// Sorts each strip of PACK_ORDER into `keys`. A key holds the value to sort by, then the particle's current draw index,
-// which makes the sort stable, and then its row.
-kernel void sort_particle_strips(JOB_PARAMETERS, uint key, global ulong2 *keys) {
-    PackJob job = JOB;
-    uint first = (uint)get_global_id(0) * STRIP_ROWS;
-    uint count = strip_rows(first, pack_drawn_count(rules));
-    ulong2 sorted[STRIP_ROWS];
-    for (uint i = 0; i < count; i++) {
-        uint row = pack_scratch_at(&job, PACK_ORDER, first + i);
-        ulong value = key == PACK_KEY_RIBBON
-                          ? upsample(pack_scratch_at(&job, PACK_RANGE, row), pack_ribbon_key(&job, row))
-                      : key == PACK_KEY_SORT ? pack_sort_key(&job, row)
-                                             : (uint)!pack_is_visible(&job, row);
-        insert_key(sorted, i, (ulong2)(value, upsample(first + i, row)));
-    }
-    for (uint i = 0; i < count; i++) {
-        keys[first + i] = sorted[i];
-    }
-}
-
-kernel void store_order(JOB_PARAMETERS, global const ulong2 *keys) {
+// Pairs each row of PACK_ORDER with its key. The pairs are at their draw indices.
+kernel void key_particles(JOB_PARAMETERS, global uint2 *pairs) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < pack_drawn_count(rules)) {
-        pack_column(job.scratch, PACK_ORDER)[draw_index] = (uint)keys[draw_index].y;
+    if (draw_index < pack_drawn_count(job.rules)) {
+        uint kind = ARGUMENTS(PackArguments)->option;
+        uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
+        uint key = kind == PACK_KEY_RIBBON ? pack_ribbon_key(&job, row)
+                   : kind == PACK_KEY_SORT ? pack_sort_key(&job, row)
+                                           : (uint)!pack_is_visible(&job, row);
+        pairs[draw_index] = (uint2)(key, row);
     }
 }
 
-// Returns the index of the first key whose sort value is at least `value`, by binary search.
-static uint lower_bound(global const ulong2 *keys, uint count, ulong value) {
-    uint low = 0;
-    for (uint high = count; low < high;) {
+kernel void store_order(JOB_PARAMETERS, global const uint2 *pairs) {
+    PackJob job = JOB;
+    uint draw_index = (uint)get_global_id(0);
+    if (draw_index < pack_drawn_count(job.rules)) {
+        pack_column(job.scratch, PACK_ORDER)[draw_index] = pairs[draw_index].y;
+    }
+}
+
+// Returns the index of the first pair from `low` up to `high` whose key is at least `key`, by binary search.
+static uint lower_bound(global const uint2 *pairs, uint low, uint high, ulong key) {
+    while (low < high) {
         uint middle = low + (high - low) / 2;
-        low = keys[middle].x < value ? middle + 1 : low;
-        high = keys[middle].x < value ? high : middle;
+        bool is_before = pairs[middle].x < key;
+        low = is_before ? middle + 1 : low;
+        high = is_before ? high : middle;
     }
     return low;
 }
 
-// Links each point to the others of its ribbon. `keys` are sorted by ribbon, so the ends of a ribbon are found by
-// binary search. Where a jump of the owner breaks a ribbon, the work-item of the first point links all its pieces.
-kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
+// Links each point to the others of its ribbon. Each range's pairs are sorted by ribbon, so the ends of a ribbon are
+// found by binary search. Where a jump of the owner breaks a ribbon, the work-item of the first point links all its
+// pieces.
+kernel void link_ribbons(JOB_PARAMETERS, global const uint2 *pairs) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < pack_drawn_count(rules)) {
-        uint head = lower_bound(keys, draw_index, keys[draw_index].x);
-        uint last = lower_bound(keys, pack_drawn_count(rules), keys[draw_index].x + 1) - 1;
+    if (draw_index < pack_drawn_count(job.rules)) {
+        global const PackRange *range = job.ranges + pack_range_at(&job, draw_index);
+        ulong key = pairs[draw_index].x;
+        uint head = lower_bound(pairs, range->first, draw_index, key);
+        uint last = lower_bound(pairs, draw_index, range->first + range->count, key + 1) - 1;
         if (!pack_spans_jump(&job, head, last)) {
             pack_link_points(&job, draw_index, draw_index + 1, head, last);
         } else if (draw_index == head) {
@@ -91,19 +87,19 @@ kernel void link_ribbons(JOB_PARAMETERS, global const ulong2 *keys) {
     }
 }
 
-// The invisible particles have been sorted to the end. The work-item of the first of them writes their number into the
-// rules, for the kernels that follow and for the host.
+// The invisible particles have been sorted to the end. The work-item of the first of them writes their number into a
+// result.
 kernel void drop_invisible(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < rules->particle_count) {
+    if (draw_index < job.rules->particle_count) {
         global const uint *order = pack_column(job.scratch, PACK_ORDER);
-        if (rules->kind == PACK_RIBBONS) {
+        if (job.rules->kind == PACK_RIBBONS) {
             pack_cut_ribbon(&job, order[draw_index]);
         }
         if (!pack_is_visible(&job, order[draw_index]) &&
             (draw_index == 0 || pack_is_visible(&job, order[draw_index - 1]))) {
-            rules->invisible_count = rules->particle_count - draw_index;
+            results[ARGUMENTS(PackArguments)->option] = job.rules->particle_count - draw_index;
         }
     }
 }
@@ -115,7 +111,7 @@ kernel void drop_invisible(JOB_PARAMETERS) {
 kernel void find_joints(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < pack_drawn_count(rules)) {
+    if (draw_index < pack_drawn_count(job.rules)) {
         PackWalk walk = pack_begin_walk(&job);
         global uint *heads = pack_column(job.scratch, PACK_HEAD);
         uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
@@ -129,7 +125,7 @@ kernel void find_joints(JOB_PARAMETERS) {
 kernel void walk_ribbons(JOB_PARAMETERS) {
     PackJob job = JOB;
     uint draw_index = (uint)get_global_id(0);
-    if (draw_index < pack_drawn_count(rules)) {
+    if (draw_index < pack_drawn_count(job.rules)) {
         uint row = pack_scratch_at(&job, PACK_ORDER, draw_index);
         if (pack_scratch_at(&job, PACK_HEAD, row) == NEEDS_WALK) {
             PackWalk walk = pack_begin_walk(&job);
@@ -138,35 +134,61 @@ kernel void walk_ribbons(JOB_PARAMETERS) {
     }
 }
 
-// Runs a work-item for each record.
-kernel void pack_records(JOB_PARAMETERS, global uint *records, ulong records_offset) {
+// Runs a work-item for each record. On a GPU, a group passes its records through local memory a few words at a time,
+// so that neighbouring work-items write neighbouring words.
+enum { SLAB_WORDS = 32 };
+
+kernel void pack_records(JOB_PARAMETERS, global uint *records) {
     PackJob job = JOB;
-    uint number = (uint)get_global_id(0);
-    if (number < pack_drawn_count(rules) * rules->records_per_particle) {
-        global uint *words = records + records_offset + (ulong)number * rules->record_words;
-        PackRecord record;
+    const uint record_words = job.rules->record_words;
+    const uint record_count = pack_drawn_count(job.rules) * job.rules->records_per_particle;
+    const uint number = (uint)get_global_id(0);
+    records += ARGUMENTS(PackArguments)->target;
+    PackRecord record;
+#ifdef DEVICE_IS_CPU
+    if (number < record_count) {
         pack_record_begin(&job, &record, number);
-        for (uint i = 0; i < rules->record_words; i++) {
-            words[i] = pack_record_word(&job, &record, i);
+        for (uint i = 0; i < record_words; i++) {
+            records[(ulong)number * record_words + i] = pack_record_word(&job, &record, i);
         }
     }
+#else
+    local uint slab[PACK_GROUP_SIZE][SLAB_WORDS + 1]; // The odd pitch spreads a column over the banks.
+    const uint first = number - ITEM;
+    const uint count = first < record_count ? min(record_count - first, ITEMS) : 0U;
+    if (number < record_count) {
+        pack_record_begin(&job, &record, number);
+    }
+    for (uint done = 0; done < record_words; done += SLAB_WORDS) {
+        uint words = min(record_words - done, (uint)SLAB_WORDS);
+        for (uint i = 0; number < record_count && i < words; i++) {
+            slab[ITEM][i] = pack_record_word(&job, &record, done + i);
+        }
+        SYNC_GROUP();
+        for (uint i = ITEM; i < count * words; i += ITEMS) {
+            records[(ulong)(first + i / words) * record_words + done + i % words] = slab[i / words][i % words];
+        }
+        SYNC_GROUP();
+    }
+#endif
 }
 
-// Runs a work-item for each triangle.
-kernel void pack_indices(JOB_PARAMETERS, global uint *indices, ulong indices_offset, uint are_short) {
+// Runs a work-item for each index.
+kernel void pack_indices(JOB_PARAMETERS, global uint *indices) {
     PackJob job = JOB;
-    uint triangle = (uint)get_global_id(0);
-    uint triangles = pack_indices_per_particle(rules) / 3;
-    uint draw_index = triangle / triangles;
-    for (uint i = 0; draw_index < pack_drawn_count(rules) && i < 3; i++) {
-        uint k = triangle % triangles * 3 + i;
+    const size_t number = get_global_id(0);
+    const uint each = pack_indices_per_particle(job.rules);
+    if (number < (ulong)pack_drawn_count(job.rules) * each) {
+        uint draw_index = (uint)(number / each);
+        uint k = (uint)(number % each);
         k = pack_is_reversed(&job, draw_index) ? pack_reversed_place(k) : k;
-        uint vertex = rules->kind == PACK_MESHES ? k : pack_quad_corner(k);
-        uint index = pack_first_vertex(rules, draw_index) + (pack_is_drawn(&job, draw_index) ? vertex : 0);
-        if (are_short) {
-            ((global ushort *)(indices + indices_offset))[3 * (ulong)triangle + i] = (ushort)index;
+        uint vertex = job.rules->kind == PACK_MESHES ? k : pack_quad_corner(k);
+        uint index = pack_first_vertex(job.rules, draw_index) + (pack_is_drawn(&job, draw_index) ? vertex : 0);
+        indices += ARGUMENTS(PackArguments)->target;
+        if (ARGUMENTS(PackArguments)->option) {
+            ((global ushort *)indices)[number] = (ushort)index;
         } else {
-            indices[indices_offset + 3 * (ulong)triangle + i] = index;
+            indices[number] = index;
         }
     }
 }

@@ -1,50 +1,31 @@
-// The helpers that every stage's kernel may call: they read its tile, its columns and its births from the launch plan.
+// The helpers that a stage's kernel may call: they read its instance, its columns and its births from the plan.
 
-// The elements of one work-group, which all belong to one instance.
-typedef struct Tile {
-    PlanRange range;
-    global const uint *inputs; // The instance's values, in the order of the stage's `usage.inputs`.
-    uint range_index;
-    uint first; // The index of the tile's first element among those that run in its range.
-} Tile;
+#define STAGE_PARAMETERS                                                                                               \
+    COMMAND_PARAMETERS, global uchar *restrict alive, global const uint *restrict strips,                              \
+        global const float *restrict curves
 
-LANE_FN Tile tile_of(global const uint *plan, uint number) {
-    global const PlanHeader *header = (global const PlanHeader *)plan;
-    Tile tile;
-    tile.range_index = plan[header->tiles + number];
-    global const PlanRange *range =
-        (global const PlanRange *)(plan + header->ranges + (size_t)tile.range_index * header->range_words);
-    tile.range = *range;
-    tile.inputs = (global const uint *)(range + 1);
-    tile.first = (number - range->first_tile) * (uint)get_local_size(0);
-    return tile;
+// The instance's values follow its segment, in the order of the stage's `usage.inputs`.
+LANE_FN global const uint *inputs_of(Tile tile) {
+    return (global const uint *)((global const StageSegment *)tile.segment + 1);
+}
+
+LANE_FN global const View *views_of(global const StageArguments *arguments) {
+    return (global const View *)(arguments + 1);
+}
+
+// Returns one of the two columns of a slot that has a read copy.
+LANE_FN global uint *copied_column(global uint *buffer, global const View *views_end, uint number) {
+    return buffer + ((global const ulong *)views_end)[number];
 }
 
 // A kernel calls this after it has read the values that its work-group shares. A compiler would otherwise move those
 // reads to where they are used, and one that runs work-items as SIMD lanes would then gather every column instead of
-// loading it.
+// loading it. PoCL does that too for any value from before this that depends on a count, so counts are read after it.
 LANE_FN void end_shared_reads(void) { barrier(CLK_LOCAL_MEM_FENCE); }
-
-typedef struct Columns {
-    global uint *words;
-    ulong stride;
-} Columns;
-
-LANE_FN Columns columns_of(global uint *buffer, global const uint *plan, uint view) {
-    global const PlanView *views = (global const PlanView *)((global const PlanHeader *)plan + 1);
-    Columns columns = {buffer + views[view].offset, views[view].stride};
-    return columns;
-}
-
-LANE_FN global uint *column_of(Columns columns, uint column) { return columns.words + column * columns.stride; }
 
 // Reads a row of an instance's range, which has `rows` rows from `start` on. A row outside the range reads as zero.
 LANE_FN uint read_row(global const uint *column, uint start, uint rows, uint row) {
     return row < rows ? column[(size_t)start + row] : 0U;
-}
-
-LANE_FN uint read_source(Columns sources, uint column, MoteBirths births) {
-    return births.source == MOTE_NO_SOURCE ? 0U : column_of(sources, column)[births.source];
 }
 
 // Returns an element's DeltaTime: the word in `column` for a newborn, and the step's for any other.
@@ -52,30 +33,59 @@ LANE_FN uint read_source(Columns sources, uint column, MoteBirths births) {
 // A tile without newborns loads from the first column instead and ignores the word, because a processor's masked load
 // is slow on memory that was never written. The result is selected with bit masks, because a conditional operator keeps
 // PoCL from vectorising the stage on AVX2.
-LANE_FN float delta_time_of(Tile tile, Columns elements, uint column, uint index, size_t row) {
-    bool has_newborn = tile.first + (uint)get_local_size(0) > tile.range.old_count;
+LANE_FN float delta_time_of(Tile tile, StageSegment range, Columns elements, uint column, uint index, size_t row) {
+    bool has_newborn = tile.first + (uint)get_local_size(0) > range.old_count;
     uint own = column_of(elements, has_newborn ? column : 0U)[row];
-    uint is_old = index < tile.range.old_count ? ~0U : 0U;
-    return as_float((as_uint(tile.range.delta_time) & is_old) | (own & ~is_old));
+    uint is_old = index < range.old_count ? ~0U : 0U;
+    return as_float((as_uint(range.delta_time) & is_old) | (own & ~is_old));
 }
 
-// Finds the run of births that a newborn belongs to, by binary search.
-LANE_FN MoteBirths births_of(global const uint *plan, Tile tile, uint index) {
-    global const MoteBirths *births = (global const MoteBirths *)(plan + ((global const PlanHeader *)plan)->births);
-    uint low = tile.range.first_births;
-    uint high = low + tile.range.births_count;
-    while (high - low > 1) {
-        uint middle = low + (high - low) / 2;
-        if (births[middle].first <= index) {
-            low = middle;
-        } else {
-            high = middle;
-        }
+// Births
+
+typedef struct Birth {
+    MoteBirths births;         // The run of births that the newborn belongs to.
+    global const uint *source; // Its Source values, or 0 if it has no parent.
+} Birth;
+
+// Of `count` items that are `pitch` words apart and begin with rising numbers, returns the last that is at most
+// `number`.
+LANE_FN global const uint *last_up_to(global const uint *items, uint count, uint pitch, uint number) {
+    for (; count > 1; count -= count / 2) {
+        global const uint *middle = items + (size_t)(count / 2) * pitch;
+        items = *middle <= number ? middle : items;
     }
-    return births[low];
+    return items;
 }
 
-LANE_FN Lf3 point_of(float x, float y, float z) {
-    Lf3 point = {x, y, z};
-    return point;
+// The first newborns are those that the host has planned. Those of the events in each feed follow, and are born at the
+// end of the step.
+LANE_FN Birth birth_of(global const uint *plan, global const uint *results, global const StageArguments *arguments,
+                       StageSegment range, uint source_words, uint index) {
+    Birth birth;
+    if (index < range.known_births) {
+        const uint pitch = sizeof(MoteBirths) / sizeof(uint);
+        global const uint *runs = plan + arguments->births + (size_t)range.first_births * pitch;
+        birth.births = *(global const MoteBirths *)last_up_to(runs, range.births_count, pitch, index);
+        global const uint *source = plan + arguments->sources + (size_t)birth.births.source * source_words;
+        birth.source = birth.births.source == MOTE_NO_SOURCE ? 0 : source;
+        return birth;
+    }
+    uint rest = index - range.known_births;
+    global const uint *list = results;
+    for (uint feed = 0; feed < arguments->feed_count; feed++) {
+        list = results + plan[arguments->feeds + feed] + range.rows.position * EVENT_LIST_WORDS;
+        if (rest < list[EVENT_LIST_BIRTHS]) {
+            break;
+        }
+        rest -= list[EVENT_LIST_BIRTHS];
+    }
+    global const uint *event = last_up_to(results + list[EVENT_LIST_FIRST] + EVENT_BIRTHS_BEFORE,
+                                          list[EVENT_LIST_COUNT], EVENT_PAYLOAD + source_words, rest) -
+                               EVENT_BIRTHS_BEFORE;
+    MoteBirths births = {index - (rest - event[EVENT_BIRTHS_BEFORE]), event[EVENT_BIRTHS], 0, 1.0F, 0.0F, 1.0F, 0};
+    birth.births = births;
+    birth.source = event + EVENT_PAYLOAD;
+    return birth;
 }
+
+LANE_FN uint read_source(Birth birth, uint slot) { return birth.source ? birth.source[slot] : 0U; }

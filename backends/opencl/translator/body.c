@@ -41,9 +41,13 @@ typedef struct BodyWriter {
 
 // Locals
 
-void mote_cl_visit_values(const MoteStage *stage, void *context,
+void mote_cl_visit_values(const MoteClTranslation *translation, void *context,
                           void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written)) {
+    const MoteStage *stage = translation->stage;
     for (uint32_t at = 0; at < stage->body.instruction_count; at++) {
+        if (translation->chosen && !translation->chosen[at]) {
+            continue;
+        }
         const MoteInstruction *instruction = &stage->body.instructions[at];
         const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
         for (uint32_t source = 0; source < 2; source++) {
@@ -262,11 +266,14 @@ static void write_read(BodyWriter *body, const MoteInstruction *instruction) {
     uint32_t copied = column.table == body->stage->table
                           ? mote_index_list_find(body->stage->usage.read_copy, column.slot)
                           : MOTE_NONE;
-    MoteClSpelling columns = copied == MOTE_NONE ? binding(body, MOTE_CL_BIND_TABLE, column.table)
-                                                 : binding(body, MOTE_CL_BIND_READ_COPY, MOTE_NONE);
-    mote_text_print(assign(body, instruction->result), "as_%s(read_row(column_of(%s, %u), ",
-                    mote_cl_spell_type(scalar_of(body, instruction->result)), columns.text,
-                    copied == MOTE_NONE ? column.slot : copied);
+    mote_text_print(assign(body, instruction->result), "as_%s(read_row(",
+                    mote_cl_spell_type(scalar_of(body, instruction->result)));
+    if (copied == MOTE_NONE) {
+        mote_text_print(body->text, "column_of(%s, %u), ", binding(body, MOTE_CL_BIND_TABLE, column.table).text,
+                        column.slot);
+    } else {
+        mote_text_print(body->text, "before_%u, ", column.slot);
+    }
     write_extent(body, column.table);
     mote_text_print(body->text, ", %s))", value(body, instruction->sources[1]).text);
 }
@@ -390,7 +397,7 @@ bool mote_cl_translate_body(const MoteClTranslation *translation) {
     if (!body.locals || !body.nesting || !body.blocks) {
         return false;
     }
-    mote_cl_visit_values(body.stage, &body, record_local_use);
+    mote_cl_visit_values(translation, &body, record_local_use);
     for (uint32_t i = 0; i < program->local_count; i++) {
         if (body.locals[i].is_hoisted) {
             mote_text_print(new_line(&body), "%s %s = 0;\n", mote_cl_spell_type(program->local_scalars[i]),
@@ -399,6 +406,9 @@ bool mote_cl_translate_body(const MoteClTranslation *translation) {
     }
     uint32_t origin = MOTE_NONE;
     for (; body.at < program->instruction_count; body.at++) {
+        if (translation->chosen && !translation->chosen[body.at]) {
+            continue;
+        }
         const MoteInstruction *instruction = &program->instructions[body.at];
         bool closes = instruction->op == MOTE_OP_else || instruction->op == MOTE_OP_end;
         if (program->origins[body.at] != origin && !closes) {

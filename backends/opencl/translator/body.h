@@ -11,10 +11,11 @@ typedef struct MoteClTranslation {
     const uint64_t *curve_offsets; // From mote_cl_curve_offsets.
     MoteArena *arena;
     MoteText *text;
+    const bool *chosen; // For each instruction, whether it is translated. NULL chooses all.
 } MoteClTranslation;
 
-// Calls `visit` for each scalar that the stage's body reads or writes, in program order.
-void mote_cl_visit_values(const MoteStage *stage, void *context,
+// Calls `visit` for each scalar that the chosen instructions read or write, in program order.
+void mote_cl_visit_values(const MoteClTranslation *translation, void *context,
                           void (*visit)(void *context, uint32_t instruction, MoteOperand value, bool written));
 
 // Writes the body's locals and statements. The caller has declared all other variables that the body uses. Returns

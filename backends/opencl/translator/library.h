@@ -9,12 +9,12 @@
 #include "vm/effect.h"
 #include "vm/text.h"
 
-// kernels/dialect.cl, opcodes/lanes_scalar.h, and the headers of opcodes/operators.h.
+// kernels/dialect.cl, kernels/corrected.cl, opcodes/lanes_scalar.h, and the headers of opcodes/operators.h.
 extern const unsigned char mote_cl_operators_text[];
 // For each pure operator, the offset in mote_cl_operators_text at which the header with its body ends. Otherwise 0.
 extern const uint32_t mote_cl_operator_ends[MOTE_OP_COUNT];
 
-extern const unsigned char mote_cl_stage_text[];  // kernels/layout.h and kernels/stage.cl.
+extern const unsigned char mote_cl_stage_text[];  // The files of kernels/ that every stage needs.
 extern const unsigned char mote_cl_tables_text[]; // kernels/tables.cl.
 extern const unsigned char mote_cl_meter_text[];  // kernels/meter.cl.
 

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "backends/opencl/translator/prediction.h"
 #include "backends/opencl/translator/spelling.h"
 
 bool mote_cl_stage_has_kernel(const MoteStage *stage) {
@@ -23,7 +24,7 @@ bool mote_cl_kernel_signature(const MoteEffect *effect, const MoteStage *stage, 
     const MoteUsage *usage = &stage->usage;
     size_t max_bindings = (size_t)MOTE_CL_BIND_TABLE + usage->tables.count + usage->scattered.count;
     *signature = (MoteClKernelSignature){.bindings = mote_arena_allocate(arena, max_bindings, sizeof(MoteClBinding))};
-    if (!signature->bindings) {
+    if (!signature->bindings || !mote_cl_predict_deaths(effect, stage, arena, &signature->predicting)) {
         return false;
     }
     const MoteEmitter *emitter = &effect->emitters[stage->emitter];
@@ -31,10 +32,8 @@ bool mote_cl_kernel_signature(const MoteEffect *effect, const MoteStage *stage, 
              mote_cl_safe_name(effect->tables[emitter->table].name).text, mote_cl_safe_name(stage->name).text);
 
     bind_if(true, signature, MOTE_CL_BIND_ELEMENTS, MOTE_NONE);
-    bind_if(usage->read_copy.count > 0, signature, MOTE_CL_BIND_READ_COPY, MOTE_NONE);
     bind_if(stage->output_count > 0, signature, MOTE_CL_BIND_OUTPUTS, MOTE_NONE);
-    bind_if(stage->kind == MOTE_STAGE_PARTICLE_SPAWN && emitter->source.slot_count > 0, signature, MOTE_CL_BIND_SOURCES,
-            MOTE_NONE);
+    bind_if(signature->predicting != NULL, signature, MOTE_CL_BIND_SURVIVORS, MOTE_NONE);
     for (uint32_t i = 0; i < usage->tables.count; i++) {
         bind_if(true, signature, MOTE_CL_BIND_TABLE, usage->tables.items[i]);
     }
@@ -46,6 +45,21 @@ bool mote_cl_kernel_signature(const MoteEffect *effect, const MoteStage *stage, 
         previous = table;
     }
     return true;
+}
+
+// Until its IDs wrap, both ends of an emitter's IdOrder are its count.
+uint32_t mote_cl_counted_emitter(const MoteEffect *effect, uint32_t instance_slot) {
+    uint32_t info = instance_slot - effect->table_slot;
+    uint32_t place = instance_slot - effect->place_slot;
+    const MoteTable *table = NULL;
+    if (info < effect->table_count * MOTE_INFO_COUNT && info % MOTE_INFO_COUNT == MOTE_INFO_ROWS) {
+        table = &effect->tables[info / MOTE_INFO_COUNT];
+    } else if (place < effect->table_count * MOTE_PLACE_COUNT &&
+               (place % MOTE_PLACE_COUNT == MOTE_PLACE_OLD_END || place % MOTE_PLACE_COUNT == MOTE_PLACE_NEW_START)) {
+        table = &effect->tables[place / MOTE_PLACE_COUNT];
+    }
+    bool has_particles = table && (table->kind == MOTE_TABLE_EMITTER || table->kind == MOTE_TABLE_NEIGHBORS);
+    return has_particles ? table->emitter : MOTE_NONE;
 }
 
 uint64_t *mote_cl_curve_offsets(const MoteEffect *effect, MoteArena *arena) {

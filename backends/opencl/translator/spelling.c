@@ -144,7 +144,7 @@ MoteClSpelling mote_cl_spell_input(const MoteEffect *effect, const MoteStage *st
 }
 
 MoteClSpelling mote_cl_spell_binding(const MoteEffect *effect, MoteClBinding binding) {
-    static const char *const kinds[] = {"elements", "frozen", "outputs", "sources", "table", "sums"};
+    static const char *const kinds[] = {"elements", "outputs", "survivors", "table", "sums"};
     return binding.table == MOTE_NONE ? spell("%s", kinds[binding.kind])
                                       : spell_table(kinds[binding.kind], effect, binding.table);
 }

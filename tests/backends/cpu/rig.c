@@ -136,7 +136,7 @@ void rig_emit(Rig *rig, MoteOperand count) {
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         payload[slot] = rig_slot(rig, slot);
     }
-    rig->stage->events[rig->stage->event_count] = (MoteEventSite){TABLE_PARTICLES, payload, SLOTS, 0};
+    rig->stage->events[rig->stage->event_count] = (MoteEventSite){TABLE_PARTICLES, payload, .payload_count = SLOTS};
     rig_add(rig, MOTE_OP_emit, mote_operand(MOTE_SPACE_EVENT, rig->stage->event_count++), count, 0);
 }
 

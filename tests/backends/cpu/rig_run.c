@@ -151,7 +151,7 @@ static void draw_tables(State *state, uint32_t rows, MoteBackend *backend) {
         range.count = state->rig->kind == AT_BIRTH ? range.old_count : range.count;
         ck_assert(backend->functions->build_neighbors(
             backend, tables[TABLE_NEIGHBORS].columns, mote_columns_part(tables[TABLE_PARTICLES].columns, 0, 3),
-            state->rig->effect->tables[TABLE_NEIGHBORS].cell_size, &range, range.count > 0, NULL));
+            &state->rig->effect->tables[TABLE_NEIGHBORS], &range, range.count > 0, NULL));
     }
 }
 

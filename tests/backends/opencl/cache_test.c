@@ -12,7 +12,7 @@
 #include "tests/backends/opencl/scenes.h"
 #include "tests/support/suite.h"
 
-enum { PROGRAMS = 2 }; // The effect's program, and that of the utility kernels.
+enum { PROGRAMS = 3 }; // The utility kernels, the effect of the self-test, and the one that is played.
 
 static char folder[] = "/tmp/mote-cache-XXXXXX";
 

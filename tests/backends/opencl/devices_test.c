@@ -129,7 +129,7 @@ START_TEST(every_call_that_fails_in_opening_a_device_is_named) {
             assert_all_released();
         }
     }
-    ck_assert_ptr_null(driver.failed_call);
+    ck_assert_msg(driver.failed_call == NULL, "the failure of %s passed in silence", driver.failed_call);
     mote_backend_destroy(device);
 }
 END_TEST

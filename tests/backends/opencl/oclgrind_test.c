@@ -52,10 +52,9 @@ START_TEST(operations_are_free_of_races_and_stay_in_bounds) {
     const RangeShape shape = {3, 1100};
     Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 0);
     check_copies(oclgrind.device, shape);
-    check_selections(oclgrind.device, shape);
-    check_compaction(oclgrind.device, (RangeShape){2, 6000}); // A work-group of 256 needs two passes.
+    check_sorts(oclgrind.device, (RangeShape){2, 2100});
     check_resolved_sums(oclgrind.device, shape);
-    check_neighbor_tables(oclgrind.device, shape);
+    check_neighbor_tables(oclgrind.device, (RangeShape){2, 200});
     oclgrind_end(&oclgrind);
 }
 END_TEST
@@ -79,7 +78,7 @@ END_TEST
 
 START_TEST(survivors_cross_a_chunk_without_races) {
     Oclgrind oclgrind = oclgrind_begin("64", 0);
-    check_compaction(oclgrind.device, (RangeShape){1, 67000});
+    scene_check((Scene){.source = DYING_EFFECT, .count = 17000, .steps = 3}, oclgrind.device);
     oclgrind_end(&oclgrind);
 }
 END_TEST

@@ -4,7 +4,8 @@
 #include <check.h>
 #include <stdlib.h>
 
-#include "backends/opencl/device/compaction.h"
+#include "backends/opencl/device/opencl.h"
+#include "backends/opencl/device/sort.h"
 #include "tests/support/configuration.h"
 #include "tests/support/dice.h"
 #include "vm/backend.h"
@@ -120,72 +121,52 @@ void check_copies(MoteBackend *device, RangeShape shape) {
     pair_end(&pair);
 }
 
-static uint32_t draw_zero(Dice *dice) { return 0 * dice_bits(dice); }
-static uint32_t draw_mostly_zero(Dice *dice) { return dice_one_in(dice, 40) ? dice_bits(dice) : 0; }
-static uint32_t draw_positive(Dice *dice) { return dice_bits(dice) >> 1U | 1U; }
-
-void check_selections(MoteBackend *device, RangeShape shape) {
-    uint32_t (*const draws[])(Dice *) = {draw_zero, draw_mostly_zero, dice_bits, draw_positive};
-    BackendPair pair = pair_begin(device, shape, 1);
-    for (size_t i = 0; i < sizeof draws / sizeof *draws; i++) {
-        const MoteSelected *lists[SIDES];
-        size_t counts[SIDES];
-        pair_fill(&pair, draws[i]);
-        for (int side = 0; side < SIDES; side++) {
-            CALL(&pair, side, select, pair.columns[side], pair.ranges, pair.range_count, &lists[side], &counts[side]);
-        }
-        ck_assert_uint_eq(counts[DEVICE], counts[REFERENCE]);
-        ck_assert(counts[0] == 0 || memcmp(lists[DEVICE], lists[REFERENCE], counts[0] * sizeof(MoteSelected)) == 0);
-    }
-    pair_end(&pair);
+static MoteClSortRange sort_range_at(void *context, uint32_t number) {
+    const MoteRange *range = &((const BackendPair *)context)->ranges[number];
+    return (MoteClSortRange){range->start, range->count, range->capacity};
 }
 
-static uint32_t draw_mostly_positive(Dice *dice) { return dice_one_in(dice, 300) ? 0 : draw_positive(dice); }
-
-// Keeps the rows whose word in the first column is positive. Returns the most rows that any range lost.
-static uint32_t remove_on_host(BackendPair *pair, uint32_t *survivors) {
-    uint32_t max_killed = 0;
-    for (uint32_t i = 0; i < pair->range_count; i++) {
-        uint32_t *rows = pair->words[REFERENCE] + pair->ranges[i].start;
-        survivors[i] = 0;
-        for (uint32_t row = 0; row < pair->ranges[i].count; row++) {
-            if ((int32_t)rows[row] > 0) {
-                rows[pair->rows + survivors[i]] = rows[pair->rows + row];
-                rows[survivors[i]++] = rows[row];
-            }
-        }
-        uint32_t killed = pair->ranges[i].count - survivors[i];
-        max_killed = killed > max_killed ? killed : max_killed;
-    }
-    return max_killed;
+// A pair's value is its first position, so ordering by both is the stable order.
+static int compare_pairs(const void *a, const void *b) {
+    const uint32_t *first = a;
+    const uint32_t *second = b;
+    size_t word = first[0] == second[0];
+    return (first[word] > second[word]) - (first[word] < second[word]);
 }
 
-void check_compaction(MoteBackend *device, RangeShape shape) {
-    uint32_t (*const draws[])(Dice *) = {draw_mostly_positive, dice_bits, draw_mostly_zero};
-    MoteClQueue *queue = &((MoteClBackend *)device)->queue;
+static void check_sort(BackendPair *pair, uint32_t key_mask, uint32_t bits) {
+    MoteBackend *device = pair->backends[DEVICE];
+    uint32_t *expected = pair->words[REFERENCE];
+    for (size_t row = 0; row < pair->rows; row++) {
+        expected[2 * row] = dice_bits(&pair->dice) & key_mask;
+        expected[2 * row + 1] = (uint32_t)row;
+    }
+    MoteColumns words = {pair->columns[DEVICE].buffer, 0, (uint64_t)2 * pair->rows, 1};
+    CALL(pair, DEVICE, write, words, 0, 2 * pair->rows, expected, 0);
+
+    MoteClList *list = mote_opencl_begin_operation(device);
+    MoteClSegments all = {.tile_rows = 1024};
+    mote_cl_add_segment(list, &all, &(Segment){.count = 2 * pair->rows}, sizeof(Segment), 2 * pair->rows);
+    MoteClSort sort = mote_cl_plan_sort(list, pair->range_count, sort_range_at, pair);
+    mote_cl_record_copy(list, all, (MoteClColumns){.buffer = mote_cl_pairs(&sort)}, mote_cl_side_of(words), 1,
+                        COPY_DIRECT);
+    MoteClBuffer sorted = mote_cl_record_sort(list, &sort, bits);
+    mote_cl_record_copy(list, all, mote_cl_side_of(words), (MoteClColumns){.buffer = sorted}, 1, COPY_DIRECT);
+    ck_assert_msg(mote_opencl_end_operation(device, &pair->error), "%s", pair->error.message);
+
+    CALL(pair, DEVICE, read, words, 0, 2 * pair->rows, pair->words[DEVICE], 0);
+    for (const MoteRange *range = pair->ranges; range < pair->ranges + pair->range_count; range++) {
+        size_t first = (size_t)2 * range->start;
+        qsort(expected + first, range->count, 2 * sizeof *expected, compare_pairs);
+        ck_assert(memcmp(expected + first, pair->words[DEVICE] + first, range->count * 2 * sizeof *expected) == 0);
+    }
+}
+
+void check_sorts(MoteBackend *device, RangeShape shape) {
     BackendPair pair = pair_begin(device, shape, 2);
-    uint32_t *survivors = allocate(pair.range_count, sizeof *survivors);
-    uint32_t *outcomes = allocate(outcome_at(pair.range_count), sizeof *outcomes);
-    MoteError *error = &pair.error;
-    for (size_t i = 0; i < sizeof draws / sizeof *draws; i++) {
-        MoteClSegments segments;
-        pair_fill(&pair, draws[i]);
-        ck_assert(mote_cl_queue_upload(queue, MOTE_CL_SCRATCH_ALIVE, pair.words[REFERENCE], pair.rows, error) &&
-                  mote_cl_queue_reserve(queue, MOTE_CL_SCRATCH_OUTCOMES, outcome_at(pair.range_count), error) &&
-                  mote_cl_segments_of_ranges((MoteClBackend *)device, pair.ranges, pair.range_count, false, &segments,
-                                             error) &&
-                  mote_cl_count_survivors(&segments, error) &&
-                  mote_cl_queue_read_scratch(queue, MOTE_CL_SCRATCH_OUTCOMES, 0,
-                                             outcome_at(pair.range_count) * sizeof *outcomes, outcomes, error));
-        ck_assert(mote_cl_compact_survivors(&segments, pair.columns[DEVICE], remove_on_host(&pair, survivors), error));
-        for (uint32_t range = 0; range < pair.range_count; range++) {
-            ck_assert_uint_eq(outcomes[outcome_at(range) + OUTCOME_SURVIVORS], survivors[range]);
-        }
-        CALL(&pair, REFERENCE, write, pair.columns[REFERENCE], 0, pair.rows, pair.words[REFERENCE], pair.rows);
-        pair_compare(&pair, false);
-    }
-    free(outcomes);
-    free(survivors);
+    check_sort(&pair, UINT32_MAX, 32);
+    check_sort(&pair, 0x80030010U, 32); // Most keys have ties, and most digits agree.
+    check_sort(&pair, 1, 1);
     pair_end(&pair);
 }
 
@@ -207,6 +188,8 @@ void check_resolved_sums(MoteBackend *device, RangeShape shape) {
     }
     pair_end(&pair);
 }
+
+static uint32_t draw_near_coordinate(Dice *dice) { return bits_of(dice_between(dice, -3, 3)); }
 
 static uint32_t draw_coordinate(Dice *dice) {
     static const float odd[] = {NAN, INFINITY, -INFINITY, 3e38F, -1e12F, 0.0F, -0.0F, -1e-40F};
@@ -235,17 +218,23 @@ static void compare_queries(BackendPair *pair, const MoteRange *range, float cel
     }
 }
 
-void check_neighbor_tables(MoteBackend *device, RangeShape shape) {
-    const float cell_size = 0.3F;
+static void check_neighbor_table(MoteBackend *device, RangeShape shape, uint32_t (*draw)(Dice *dice)) {
+    const MoteTable neighbors = {.cell_size = 0.3F};
     BackendPair pair = pair_begin(device, shape, NEIGHBOR_COLUMNS + 3);
-    pair_fill(&pair, draw_coordinate);
+    pair_fill(&pair, draw);
     for (int side = 0; side < SIDES; side++) {
         CALL(&pair, side, build_neighbors, mote_columns_part(pair.columns[side], 0, NEIGHBOR_COLUMNS),
-             mote_columns_part(pair.columns[side], NEIGHBOR_COLUMNS, 3), cell_size, pair.ranges, pair.range_count);
+             mote_columns_part(pair.columns[side], NEIGHBOR_COLUMNS, 3), &neighbors, pair.ranges, pair.range_count);
     }
     pair_read(&pair);
     for (uint32_t i = 0; i < pair.range_count; i++) {
-        compare_queries(&pair, &pair.ranges[i], cell_size);
+        compare_queries(&pair, &pair.ranges[i], neighbors.cell_size);
     }
     pair_end(&pair);
+}
+
+// The cells of the first table can be numbered in 32 bits, and those of the second cannot.
+void check_neighbor_tables(MoteBackend *device, RangeShape shape) {
+    check_neighbor_table(device, shape, draw_near_coordinate);
+    check_neighbor_table(device, shape, draw_coordinate);
 }

@@ -12,8 +12,7 @@ typedef struct RangeShape {
 } RangeShape;
 
 void check_copies(MoteBackend *device, RangeShape shape);
-void check_selections(MoteBackend *device, RangeShape shape);
-void check_compaction(MoteBackend *device, RangeShape shape);
+void check_sorts(MoteBackend *device, RangeShape shape);
 void check_resolved_sums(MoteBackend *device, RangeShape shape);
 void check_neighbor_tables(MoteBackend *device, RangeShape shape);
 

@@ -29,10 +29,10 @@ static bool count_copy(MoteBackend *backend, MoteColumns to, MoteColumns from, c
     return counts_of(backend)->real->copy(backend, to, from, moves, count, error);
 }
 
-static bool count_build(MoteBackend *backend, MoteColumns table, MoteColumns positions, float cell_size,
+static bool count_build(MoteBackend *backend, MoteColumns table, MoteColumns positions, const MoteTable *neighbors,
                         const MoteRange *ranges, uint32_t count, MoteError *error) {
     counts_of(backend)->builds++;
-    return counts_of(backend)->real->build_neighbors(backend, table, positions, cell_size, ranges, count, error);
+    return counts_of(backend)->real->build_neighbors(backend, table, positions, neighbors, ranges, count, error);
 }
 
 START_TEST(a_step_copies_and_rebuilds_only_what_it_must_for_any_number_of_instances) {

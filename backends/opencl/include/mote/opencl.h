@@ -27,7 +27,31 @@ typedef struct MoteOpenclDesc {
     // watchdog does not reset the device. The default is 2^33. It changes no result.
     uint64_t launch_work;
     MoteAllocator allocator;
-    uint64_t reserved[8]; // Space for later members. It must be zero.
+
+    // The host's own cl_context and in-order cl_command_queue, so that packing can write to buffers that it shares with
+    // its renderer. Either may be given alone. `device` then chooses among the devices that they have. The back end
+    // retains both.
+    union {
+        void *context;
+        uint64_t context_padding; // These keep the size of the struct where a pointer has 32 bits.
+    };
+    union {
+        void *queue;
+        uint64_t queue_padding;
+    };
+    // The settings of the CPU back end that runs system and emitter stages, and the effects that are placed on the CPU
+    // (see mote/placement.h). By default it has one thread.
+    union {
+        const MoteCpuDesc *cpu;
+        uint64_t cpu_padding;
+    };
+    // Computes division and square root by Mote's own code, as it does anyway on a device that needs that to be exact.
+    union {
+        bool correct_rounding;
+        uint64_t correct_rounding_padding;
+    };
+
+    uint64_t reserved[4]; // Space for later members. It must be zero.
 } MoteOpenclDesc;
 
 // The kinds of device, in order of preference.
@@ -49,11 +73,21 @@ typedef struct MoteDevice {
 MOTE_API bool mote_opencl_list_devices(const MoteOpenclDesc *desc, MoteDevice *devices, uint32_t capacity,
                                        uint32_t *count, MoteError *error);
 
+// Describes one device of that list. Unless it `tests` the device, it only fills in the name, driver and kind. A
+// program that must survive a driver's crash can thus test each device in a process of its own.
+MOTE_API bool mote_opencl_describe_device(const MoteOpenclDesc *desc, uint32_t index, bool tests, MoteDevice *device,
+                                          MoteError *error);
+
 // `desc` may be NULL. With no usable device the status is MOTE_ERROR_UNSUPPORTED, and the message says what to install.
 MOTE_API MoteBackend *mote_backend_create_opencl(const MoteOpenclDesc *desc, MoteError *error);
 
+// Creates a back end whose worlds put each effect where it is fastest (see mote/placement.h). It uses the first exact
+// GPU or accelerator, or the device that `desc` chooses if that is exact. Without one, it returns a CPU back end. By
+// default the CPU has a thread for each core.
+MOTE_API MoteBackend *mote_backend_create_auto(const MoteOpenclDesc *desc, MoteError *error);
+
 // Builds an effect's kernels now, which can take seconds, so that its first instance and its first packing need not
-// wait for them. `backend` must come from mote_backend_create_opencl. It keeps the kernels until it is destroyed, even
+// wait for them. `backend` must have a device. It keeps the kernels until it is destroyed, even
 // if the effect is destroyed first.
 MOTE_API bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, MoteError *error);
 
@@ -61,5 +95,10 @@ MOTE_API bool mote_opencl_build(MoteBackend *backend, const MoteEffect *effect, 
 // any buffer of the queue's context. Such a packing does not wait for the device: its bytes are visible to later
 // commands on this queue, and to everything else after mote_world_wait.
 MOTE_API void *mote_opencl_queue(const MoteBackend *backend);
+
+// Times the device's own copy between two buffers of `size` bytes, or of its largest size if that is less. The rate
+// counts the bytes that are read and those that are written.
+MOTE_API bool mote_opencl_measure_bandwidth(MoteBackend *backend, size_t size, double *bytes_per_second,
+                                            MoteError *error);
 
 #endif

@@ -1,6 +1,6 @@
 // Threads, mutexes and condition variables on POSIX.
-#ifndef MOTE_BACKENDS_CPU_SCHEDULE_THREADS_POSIX_H
-#define MOTE_BACKENDS_CPU_SCHEDULE_THREADS_POSIX_H
+#ifndef MOTE_VM_THREADS_POSIX_H
+#define MOTE_VM_THREADS_POSIX_H
 
 #define _GNU_SOURCE
 #include <pthread.h>

@@ -1,6 +1,6 @@
 // Threads, mutexes and condition variables on Windows.
-#ifndef MOTE_BACKENDS_CPU_SCHEDULE_THREADS_WINDOWS_H
-#define MOTE_BACKENDS_CPU_SCHEDULE_THREADS_WINDOWS_H
+#ifndef MOTE_VM_THREADS_WINDOWS_H
+#define MOTE_VM_THREADS_WINDOWS_H
 
 #define WIN32_LEAN_AND_MEAN
 #include <stdbool.h>
