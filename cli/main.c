@@ -1,8 +1,9 @@
 // The entry point of the mote command. It finds the subcommand, prints help, and runs the subcommand.
 //
-// Includes run one way between the folders: commands/ (one file for each subcommand), then view/ (drawing), then
-// simulation/ (effects and worlds), then support/ (arguments, files and messages). The command uses the libraries only
-// through their public headers. Unlike the libraries, it prints its errors and exits where they occur.
+// Includes run one way between the folders: commands/ (one file for each subcommand), then view/ (drawing) and
+// report/ (the built-in effects of `devices --check`), then simulation/ (effects and worlds), then support/ (arguments,
+// files and messages). The command uses the libraries only through their public headers. Unlike the libraries, it
+// prints its errors and exits where they occur.
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -53,12 +53,6 @@ static Simulation begin_and_warm_up(BenchRun *bench) {
     return simulation;
 }
 
-static int compare_ascending(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static void time_steps(BenchRun *bench, BenchReport *report) {
     Simulation simulation = begin_and_warm_up(bench);
     uint64_t launches = mote_backend_launch_count(simulation.backend);
@@ -79,7 +73,7 @@ static void time_steps(BenchRun *bench, BenchReport *report) {
     report->launches = mote_backend_launch_count(simulation.backend) - launches;
     report->read_backs = mote_backend_read_back_count(simulation.backend) - read_backs;
     snprintf(report->backend, sizeof report->backend, "%s", mote_backend_name(simulation.backend));
-    qsort(report->step_seconds, report->steps, sizeof(double), compare_ascending);
+    sort_times(report->step_seconds, report->steps);
     simulation_save(&simulation);
     simulation_end(&simulation);
 }

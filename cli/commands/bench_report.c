@@ -94,11 +94,6 @@ void bench_report_print(const BenchReport *report) {
     }
 }
 
-static void print_json_member(const char *before, const char *name, const char *text) {
-    printf("%s\"%s\": ", before, name);
-    print_json_string(text);
-}
-
 static void print_json_costs(const BenchReport *report, CostLevel level) {
     const Costs *costs = &report->costs[level];
     printf(",\n  \"%ss\": [", LEVEL_NAMES[level]);

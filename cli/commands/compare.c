@@ -26,9 +26,10 @@ typedef struct SimulationSet {
 
 static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffect *effect,
                                        const BackendChoice *choice) {
-    static const BackendKind kinds[] = {BACKEND_REFERENCE, BACKEND_CPU, BACKEND_OPENCL};
+    const BackendKind kinds[] = {BACKEND_REFERENCE, BACKEND_CPU,
+                                 choice->kind == BACKEND_AUTO ? BACKEND_AUTO : BACKEND_OPENCL};
     SimulationSet set = {0};
-    for (int i = 0; i < BACKEND_KIND_COUNT; i++) {
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (kinds[i] == BACKEND_OPENCL && !choice->is_default && choice->kind == BACKEND_CPU) {
             continue;
         }
@@ -96,6 +97,9 @@ static int compare(const Arguments *arguments) {
     Scenario scenario = scenario_parse(arguments);
     BackendChoice choice = backend_choice_parse(arguments);
     choice.is_default |= choice.kind == BACKEND_REFERENCE; // The reference always takes part.
+    if (choice.is_default) {
+        backend_choice_try_device(&choice);
+    }
     EffectFile file = effect_file_open(arguments->files[0], effect_options_for_simulation(arguments));
     scenario_bind(&scenario, &file);
     SimulationSet set = begin_simulations(&scenario, file.effect, &choice);

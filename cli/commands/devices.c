@@ -1,12 +1,13 @@
-// mote devices: lists instruction sets and OpenCL devices.
+// mote devices: lists instruction sets and OpenCL devices, or checks one device.
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/device_check.h"
+#include "cli/simulation/device_list.h"
 #include "cli/support/memory.h"
 #include "cli/support/print.h"
 #include "cli/support/report.h"
-#include "mote/opencl.h"
 
 static void list_instruction_sets(void) {
     puts("Instruction sets (--isa):");
@@ -26,37 +27,55 @@ static void print_device(uint32_t index, const MoteDevice *device) {
 }
 
 static void list_opencl_devices(void) {
-    MoteError error;
-    uint32_t capacity = 0;
-    uint32_t count = 0;
-    require(mote_opencl_list_devices(NULL, NULL, 0, &capacity, &error), &error);
-    MoteDevice *devices = allocate(capacity, sizeof *devices);
-    require(mote_opencl_list_devices(NULL, devices, capacity, &count, &error), &error);
-
     puts("OpenCL devices (--device):");
-    for (uint32_t i = 0; i < count && i < capacity; i++) {
-        print_device(i, &devices[i]);
+    DeviceList *list = device_list_find();
+    for (uint32_t i = 0; i < list->count; i++) {
+        device_list_test(list, i);
+        print_device(i, &list->devices[i]);
     }
-    free(devices);
-    if (count == 0) {
-        // Creating a back end fails here, with a message that says what to install.
-        MoteBackend *backend = mote_backend_create_opencl(NULL, &error);
-        printf("  none: %s\n", backend ? "try again" : error.message);
-        mote_backend_destroy(backend);
+    if (list->count == 0) {
+        printf("  none: %s\n", list->why_none.message);
     }
+    free(list);
 }
 
-static int list_devices(const Arguments *arguments) {
-    (void)arguments;
+static int check_device(const Arguments *arguments) {
+    int64_t largest_count = flag_integer(arguments, "--max-count", 0, INT32_MAX, LARGEST_COUNT);
+    DeviceCheck *check = allocate(1, sizeof *check);
+    device_check_run(check, flag_value(arguments, "--device"),
+                     (uint32_t)(largest_count < LARGEST_COUNT ? largest_count : LARGEST_COUNT));
+    (flag_value(arguments, "--json") ? device_check_print_json : device_check_print)(check);
+    bool passed = device_check_passed(check);
+    free(check);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_devices(const Arguments *arguments) {
+    if (flag_value(arguments, "--check")) {
+        return check_device(arguments);
+    }
+    if (arguments->flag_count > 0) {
+        fail_usage("%s needs --check", arguments->flags[0].flag->name);
+    }
     list_instruction_sets();
     list_opencl_devices();
     return EXIT_SUCCESS;
 }
 
+static const Flag FLAGS[] = {
+    {"--check", NULL, "check one device against known results, and time it beside the CPU (about 2 minutes)", NULL},
+    {"--device", "N|NAME", "the device to check (default: a GPU, if any)", NULL},
+    {"--max-count", "N", "time sizes of up to this many elements, or none with 0 (default: 10000000)", NULL},
+    {"--json", NULL, "print JSON", NULL},
+    {0},
+};
+static const FlagGroup GROUP = {"Checking", FLAGS};
+
 const Command DEVICES_COMMAND = {
     .name = "devices",
-    .summary = "List this machine's instruction sets and OpenCL devices",
+    .summary = "List this machine's instruction sets and OpenCL devices, or check one",
     .details = "An exact one gives the same bits as the reference. A short self-test decides that for each device.",
     .example = "mote devices",
-    .run = list_devices,
+    .groups = {&GROUP},
+    .run = run_devices,
 };

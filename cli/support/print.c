@@ -174,3 +174,8 @@ void print_json_string(const char *text) {
     }
     putchar('"');
 }
+
+void print_json_member(const char *before, const char *name, const char *text) {
+    printf("%s\"%s\": ", before, name);
+    print_json_string(text);
+}

@@ -33,5 +33,7 @@ const char *plural(uint64_t count);
 void print_sanitized(FILE *stream, const char *text);
 // Prints a quoted JSON string to standard output. Invalid UTF-8 becomes U+FFFD.
 void print_json_string(const char *text);
+// Prints `before`, and then a member of an object whose value is a string.
+void print_json_member(const char *before, const char *name, const char *text);
 
 #endif

@@ -63,3 +63,11 @@ void progress_erase(void) {
         (void)fflush(stderr);
     }
 }
+
+static int compare_ascending(const void *first, const void *second) {
+    double a = *(const double *)first;
+    double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+void sort_times(double *seconds, size_t count) { qsort(seconds, count, sizeof *seconds, compare_ascending); }

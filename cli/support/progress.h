@@ -3,6 +3,7 @@
 #define MOTE_CLI_SUPPORT_PROGRESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct ProgressLine {
@@ -16,6 +17,8 @@ typedef struct ProgressLine {
 
 // Returns the time of a monotonic clock, in seconds.
 double clock_seconds(void);
+// Sorts durations, shortest first.
+void sort_times(double *seconds, size_t count);
 
 // The line appears only if standard error is a terminal and the work takes a while.
 ProgressLine progress_begin(const char *activity, uint64_t total);

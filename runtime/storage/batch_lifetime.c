@@ -100,7 +100,7 @@ MoteBatch *mote_batch_create(MoteContext *context, const MoteEffect *effect, Mot
         mote_heap_fail(&context->heap, error);
         return NULL;
     }
-    *batch = (MoteBatch){.context = context, .backend = context->backend, .effect = effect, .arena = arena};
+    *batch = (MoteBatch){.context = context, .backend = backend, .effect = effect, .arena = arena};
     batch->spawn_requests.width = sizeof(MoteBirths) / sizeof(uint32_t);
     if (!(lay_out(batch) || mote_heap_fail(&context->heap, error)) || !mote_batch_reserve(batch, 1, error) ||
         !mote_bindings_attach(batch, error) || !prepare(batch, backend, error)) {

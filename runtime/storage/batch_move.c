@@ -23,13 +23,13 @@ static bool copy_pool(const MotePool *pool, MoteBackend *to, MoteColumns *copy, 
                                                       pool->stride, error);
 }
 
-// Replaces a buffer with a new one if `keeps_new`, and destroys the one that is left over. `new` may be NULL.
-static void keep_one(MoteBuffer **old, MoteBackend *from, MoteBuffer *new, MoteBackend *to, bool keeps_new) {
-    if (new &&keeps_new) {
+// Replaces a buffer with its copy if `keeps_copy`, and destroys the one that is left over. `copy` may be NULL.
+static void keep_one(MoteBuffer **old, MoteBackend *from, MoteBuffer *copy, MoteBackend *to, bool keeps_copy) {
+    if (copy && keeps_copy) {
         from->functions->destroy_buffer(from, *old);
-        *old = new;
-    } else if (new) {
-        to->functions->destroy_buffer(to, new);
+        *old = copy;
+    } else if (copy) {
+        to->functions->destroy_buffer(to, copy);
     }
 }
 

@@ -48,8 +48,10 @@ void mote_store_unpin_all(MoteStore *store) {
     }
 }
 
+// An effect that moves to the device later uploads its assets in its first step there.
 static bool prepare_source(const MoteStore *store, MoteAssetSource *source, MoteError *error) {
-    return !store->asset.is_read_by_elements || mote_library_upload(library_of(store), source, error);
+    return !store->asset.is_read_by_elements || !mote_is_device(store->asset.batch->backend) ||
+           mote_library_upload(library_of(store), source, error);
 }
 
 MoteAssetSource *mote_store_require_source(const MoteStore *store, MoteHeldAsset *held, MoteError *error) {

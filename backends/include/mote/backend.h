@@ -63,7 +63,7 @@ MOTE_API void mote_backend_destroy(MoteBackend *backend);
 
 // Returns a description for people, such as "cpu (avx2, 4 threads)".
 MOTE_API const char *mote_backend_name(const MoteBackend *backend);
-// These count the kernels started on a device so far, and the waits for its data. Both stay 0 on the processor.
+// These count the kernels started on a device so far, and all blocking waits for it. Both stay 0 on the processor.
 MOTE_API uint64_t mote_backend_launch_count(const MoteBackend *backend);
 MOTE_API uint64_t mote_backend_read_back_count(const MoteBackend *backend);
 

@@ -99,14 +99,15 @@ START_TEST(a_damaged_entry_never_reaches_the_driver_and_is_rebuilt) {
     glob_t files = find("*");
     ck_assert_uint_eq(files.gl_pathc, PROGRAMS);
     for (size_t i = 0; i < sizeof damages / sizeof *damages; i++) {
-        damages[i](files.gl_pathv[0]);
-        damages[i](files.gl_pathv[1]);
+        for (size_t file = 0; file < PROGRAMS; file++) {
+            damages[i](files.gl_pathv[file]);
+        }
         driver.binaries = 0;
         assert_rebuilt_once();
         ck_assert_int_eq(driver.binaries, PROGRAMS);
     }
     ck_assert_int_eq(rename(files.gl_pathv[0], files.gl_pathv[1]), 0); // The entry is intact, but another program's.
-    assert_rebuilt_once();
+    ck_assert_int_eq(play(), 2);
     globfree(&files);
 }
 END_TEST

@@ -1,8 +1,10 @@
-// Tests the choice of a device, its self-test, and failures of the driver. Each test is a process of its own, so it can
-// choose the drivers before OpenCL starts.
-#define _POSIX_C_SOURCE 200809L
+// Tests the choice of a device, the host's own context, and failures of the driver. Each test is a process of its own,
+// so it can choose the drivers before OpenCL starts.
+#define _DEFAULT_SOURCE
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "mote/world.h"
 #include "tests/backends/opencl/driver.h"
@@ -13,8 +15,6 @@
 #define assert_contains(text, part) ck_assert_msg(strstr(text, part) != NULL, "'%s' lacks '%s'", text, part)
 
 static const MoteOpenclDesc UNCACHED = {.no_cache = true};
-
-static void use_pocl_alone(void) { setenv("OCL_ICD_VENDORS", "pocl.icd", 1); }
 
 static uint32_t list_devices(MoteDevice *devices, uint32_t capacity) {
     uint32_t count = 0;
@@ -72,27 +72,59 @@ START_TEST(compaction_on_a_gpu_keeps_the_order) {
 }
 END_TEST
 
-static const struct {
-    DriverShim driver;
-    const char *reason;
-} INEXACT[] = {
-    {{.replace = "a * b + c", .with = "fma(a, b, c)"}, "a multiply and an add"},
-    {{.replace = "return a / b;", .with = "return a * (1.0F / b);"}, "division"},
-    {{.replace = "return lane_sqrt(a);", .with = "return a / sqrt(a);"}, "square root"},
-    {{.extra_option = "-cl-denorms-are-zero"}, "denormals"},
-};
+START_TEST(a_driver_that_is_present_but_does_not_start_is_named) {
+    char path[] = "/tmp/mote-XXXXXX.icd";
+    int file = mkstemps(path, 4);
+    ck_assert(dprintf(file, "libNoSuchDriver.so\n") > 0 && close(file) == 0);
+    setenv("OCL_ICD_VENDORS", path, 1);
+    MoteError error = expect_create_error(UNCACHED);
+    ck_assert_int_eq(remove(path), 0);
+    assert_contains(error.message, path);
+    assert_contains(error.message, "failed to start");
+}
+END_TEST
 
-START_TEST(an_inexact_device_is_used_only_on_request_and_says_so) {
-    driver = INEXACT[_i].driver;
-    MoteDevice device;
-    ck_assert_uint_eq(list_devices(&device, 1), 1);
-    ck_assert(!device.exact);
-    assert_contains(device.reason, INEXACT[_i].reason);
-    assert_contains(expect_create_error(UNCACHED).message, INEXACT[_i].reason);
+START_TEST(a_driver_that_starts_no_device_is_named) {
+    driver.has_no_devices = 1;
+    assert_contains(expect_create_error(UNCACHED).message, "'Portable Computing Language' is installed, but failed");
+}
+END_TEST
 
-    MoteBackend *backend = open_device((MoteOpenclDesc){.allow_inexact = true});
-    assert_contains(mote_backend_name(backend), "inexact)");
-    mote_backend_destroy(backend);
+START_TEST(a_pool_past_the_largest_allocation_gets_a_clear_error) {
+    driver.max_allocation = 1U << 20U;
+    MoteBackend *device = open_device((MoteOpenclDesc){0});
+    SceneResult result;
+    MoteError error = {0};
+    ck_assert(!scene_try((Scene){.source = DYING_EFFECT, .count = 200000}, device, &result, &error));
+    assert_contains(error.message, "the device's largest allocation is 1 MiB");
+    scene_check((Scene){.source = DYING_EFFECT, .count = 2000}, device);
+    mote_backend_destroy(device);
+}
+END_TEST
+
+START_TEST(the_hosts_context_and_queue_are_used_and_retained) {
+    cl_platform_id platform = NULL;
+    cl_device_id id = NULL;
+    clGetPlatformIDs(1, &platform, NULL);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, NULL);
+    cl_context context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    cl_context other = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    cl_command_queue queue = clCreateCommandQueue(context, id, 0, NULL);
+    cl_command_queue unordered = clCreateCommandQueue(context, id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    assert_contains(expect_create_error((MoteOpenclDesc){.queue = unordered}).message, "in order");
+    assert_contains(expect_create_error((MoteOpenclDesc){.context = other, .queue = queue}).message, "another context");
+
+    MoteBackend *device =
+        open_device((MoteOpenclDesc){.context = _i == 1 ? context : NULL, .queue = _i == 0 ? queue : NULL});
+    cl_context used = NULL;
+    clGetCommandQueueInfo(mote_opencl_queue(device), CL_QUEUE_CONTEXT, sizeof(cl_context), &used, NULL);
+    ck_assert(used == context && (mote_opencl_queue(device) == queue) == (_i == 0));
+    clReleaseCommandQueue(queue);
+    clReleaseCommandQueue(unordered);
+    clReleaseContext(context);
+    clReleaseContext(other);
+    scene_check((Scene){.source = DYING_EFFECT, .count = 2000}, device);
+    mote_backend_destroy(device);
 }
 END_TEST
 
@@ -119,18 +151,21 @@ static void assert_reported(const MoteError *error) {
 static void assert_all_released(void) { ck_assert(driver.buffers == 0 && driver.programs == 0 && driver.kernels == 0); }
 
 START_TEST(every_call_that_fails_in_opening_a_device_is_named) {
-    MoteBackend *device = NULL;
-    for (long call = 1; device == NULL; call++) {
+    driver.failed_call = "";
+    for (long call = 1; driver.failed_call != NULL; call++) {
         MoteError error = {0};
         driver = (DriverShim){.calls_until_failure = call};
-        device = mote_backend_create_opencl(&UNCACHED, &error);
+        MoteBackend *device = mote_backend_create_opencl(&UNCACHED, &error);
         if (device == NULL) {
             assert_reported(&error);
-            assert_all_released();
+        } else if (driver.failed_call != NULL) { // A pool that cannot grow tries again for each instance alone.
+            ck_assert_str_eq(driver.failed_call, "clCreateBuffer");
+            ck_assert_ptr_null(strstr(mote_backend_name(device), "inexact"));
         }
+        driver.calls_until_failure = 0;
+        mote_backend_destroy(device);
+        assert_all_released();
     }
-    ck_assert_msg(driver.failed_call == NULL, "the failure of %s passed in silence", driver.failed_call);
-    mote_backend_destroy(device);
 }
 END_TEST
 
@@ -191,8 +226,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, with_no_platform_the_error_says_what_to_install);
     tcase_add_test(tests, a_device_is_chosen_by_number_or_name_and_a_gpu_comes_first);
     tcase_add_test(tests, compaction_on_a_gpu_keeps_the_order);
-    tcase_add_loop_test(tests, an_inexact_device_is_used_only_on_request_and_says_so, 0,
-                        sizeof INEXACT / sizeof *INEXACT);
+    tcase_add_test(tests, a_driver_that_is_present_but_does_not_start_is_named);
+    tcase_add_test(tests, a_driver_that_starts_no_device_is_named);
+    tcase_add_test(tests, a_pool_past_the_largest_allocation_gets_a_clear_error);
+    tcase_add_loop_test(tests, the_hosts_context_and_queue_are_used_and_retained, 0, 2);
     tcase_add_test(tests, a_failed_build_gives_the_compilers_log);
     tcase_add_test(tests, every_call_that_fails_in_opening_a_device_is_named);
     tcase_add_test(tests, every_call_that_fails_in_playing_is_named_and_leaves_the_device_usable);

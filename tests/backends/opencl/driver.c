@@ -7,12 +7,22 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backends/opencl/device/api.h"
 #include "tests/support/text.h"
 
 DriverShim driver;
+atomic_bool driver_holds_builds;
+
+void use_pocl_alone(void) { setenv("OCL_ICD_VENDORS", "pocl.icd", 1); }
+
+static void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
+static void *context_data;
+
+void driver_notify(const char *message) { context_callback(message, NULL, 0, context_data); }
 
 #define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
 
@@ -71,6 +81,17 @@ static void *counted(void *object, int *count) {
     return object;
 }
 
+static void count_launch(cl_kernel kernel) {
+#define NAME(constant, name) #name,
+    static const char *const names[] = {MOTE_CL_UTILITIES(NAME)};
+    char name[256] = "";
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    for (int i = 0; i < MOTE_CL_UTILITY_COUNT; i++) {
+        driver.utility_launches[i] += strcmp(name, names[i]) == 0;
+    }
+    driver.launches++;
+}
+
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): they are OpenCL's.
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size_t size, void *value, size_t *value_size) {
@@ -81,13 +102,22 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size_t size
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     } else if (property == CL_DRIVER_VERSION && driver.version != NULL) {
         snprintf(value, size, "%s", driver.version);
+    } else if (property == CL_DEVICE_MAX_MEM_ALLOC_SIZE && driver.max_allocation > 0) {
+        *(cl_ulong *)value = driver.max_allocation;
     }
     return status;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id *devices,
+                      cl_uint *count) {
+    return driver.has_no_devices ? CL_OUT_OF_RESOURCES : REAL(clGetDeviceIDs)(platform, type, capacity, devices, count);
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
                            void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *), void *context,
                            cl_int *status) {
+    context_callback = notify;
+    context_data = context;
     return CREATE_OR_FAIL(clCreateContext, properties, count, devices, notify, context);
 }
 
@@ -97,6 +127,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents, cl_int *status) {
+    driver.created_buffers++;
     cl_mem buffer = counted(CREATE_OR_FAIL(clCreateBuffer, context, flags, size, contents), &driver.buffers);
     if (buffer != NULL && driver.max_buffer_bytes > 0 && size > driver.max_buffer_bytes) {
         ck_assert_int_lt(large_count, sizeof large_buffers / sizeof(cl_mem));
@@ -134,6 +165,9 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void(CL_CALLBACK *notify)(cl_program, void *), void *context) {
+    while (atomic_load(&driver_holds_builds)) {
+        usleep(1000);
+    }
     char all[256];
     snprintf(all, sizeof all, "%s %s", options, driver.extra_option != NULL ? driver.extra_option : "");
     return CALL_OR_FAIL(clBuildProgram, program, count, devices, driver.extra_option != NULL ? all : options, notify,
@@ -155,16 +189,19 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                               const size_t *global, const size_t *local, cl_uint wait_count, const cl_event *waits,
                               cl_event *event) {
+    count_launch(kernel);
     return ENQUEUE_OR_FAIL(clEnqueueNDRangeKernel, launch_is_too_large, kernel, dimensions, offset, global, local);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
                             const void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    driver.waits += blocks;
     return ENQUEUE_OR_FAIL(clEnqueueWriteBuffer, is_too_large(buffer), buffer, blocks, offset, size, bytes);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
                            void *bytes, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    driver.waits += blocks;
     return ENQUEUE_OR_FAIL(clEnqueueReadBuffer, is_too_large(buffer), buffer, blocks, offset, size, bytes);
 }
 
@@ -175,6 +212,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
 }
 
 cl_int clFinish(cl_command_queue queue) {
+    driver.waits++;
     cl_int status = REAL(clFinish)(queue);
     status = driver.report == REPORT_AT_FINISH && late_status != CL_SUCCESS ? late_status : status;
     late_status = CL_SUCCESS;

@@ -1,5 +1,6 @@
 // When a device fails, each instance either faults or keeps the bits that it has on the reference.
 #include <stdlib.h>
+#include <string.h>
 
 #include "mote/interpolation.h"
 #include "mote/opencl.h"
@@ -242,11 +243,24 @@ START_TEST(a_late_failure_reaches_its_world_when_another_world_learns_of_it) {
 }
 END_TEST
 
+START_TEST(a_failure_that_comes_through_the_contexts_callback_faults_the_instances) {
+    Host host = host_begin(device);
+    step(&host, (const int32_t[]){10, 10, 10, 10});
+    driver_notify("the device was lost");
+    MoteError error = {0};
+    ck_assert(!mote_world_wait(host.world, &error) && has_faulted(&host, 0));
+    ck_assert_msg(error.status == MOTE_ERROR_DEVICE && strstr(error.message, "the device was lost"), "%s",
+                  error.message);
+    mote_world_destroy(host.world);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, open_backends, close_backends);
     tcase_add_test(tests, a_buffer_that_fails_at_first_use_faults_only_the_instance_that_needed_it);
     tcase_add_test(tests, the_first_buffer_of_a_pool_is_tried_before_it_is_shared);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_wrong_bits, 0, REPORT_COUNT);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_interpolated_values_in_the_state, 0, REPORT_COUNT);
+    tcase_add_test(tests, a_failure_that_comes_through_the_contexts_callback_faults_the_instances);
     tcase_add_test(tests, a_late_failure_reaches_its_world_when_another_world_learns_of_it);
 }

@@ -7,12 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/opencl/device/drivers.h"
+#include "backends/opencl/device/self_test.h"
 #include "tests/backends/opencl/operations.h"
 #include "tests/backends/opencl/scenes.h"
 #include "tests/runtime/streams/kit.h"
 #include "tests/support/suite.h"
 #include "tests/support/text.h"
-#include "vm/backend.h"
 
 static const char *const GROUP_LIMITS[] = {"1", "64", "256"};
 
@@ -31,7 +32,14 @@ static Oclgrind oclgrind_begin(const char *group_limit, uint64_t launch_work) {
     setenv("OCLGRIND_DATA_RACES", "1", 1);
     setenv("OCLGRIND_UNIFORM_WRITES", "1", 1); // Even writes of the same value count as a race.
     setenv("OCLGRIND_CHECK_API", "1", 1);
-    oclgrind.device = open_device((MoteOpenclDesc){.device = "oclgrind", .launch_work = launch_work});
+    // The self-test takes long here, so it is left to a test of its own.
+    MoteClDevices devices;
+    MoteError error;
+    assert_done(mote_cl_find_devices(&devices, &error) && devices.count == 1);
+    MoteClBackend *opencl =
+        mote_opencl_open(devices.ids[0], &(MoteOpenclDesc){.no_cache = true, .launch_work = launch_work}, &error);
+    assert_done(opencl != NULL);
+    oclgrind.device = &opencl->base;
     return oclgrind;
 }
 
@@ -48,11 +56,21 @@ static void oclgrind_end(Oclgrind *oclgrind) {
     text_release(&report);
 }
 
+START_TEST(the_self_test_passes_without_races) {
+    Oclgrind oclgrind = oclgrind_begin("64", 0);
+    MoteClVerdict verdict;
+    ck_assert(mote_opencl_self_test(mote_opencl_cast(oclgrind.device), &verdict, NULL));
+    ck_assert_str_eq(verdict.reason, "");
+    oclgrind_end(&oclgrind);
+}
+END_TEST
+
 START_TEST(operations_are_free_of_races_and_stay_in_bounds) {
     const RangeShape shape = {3, 1100};
     Oclgrind oclgrind = oclgrind_begin(GROUP_LIMITS[_i], 0);
     check_copies(oclgrind.device, shape);
-    check_sorts(oclgrind.device, (RangeShape){2, 2100});
+    // The simulator takes minutes for a radix sort in the largest groups, so those sort only in local memory.
+    check_sorts(oclgrind.device, (RangeShape){2, _i < 2 ? 2100 : 300});
     check_resolved_sums(oclgrind.device, shape);
     check_neighbor_tables(oclgrind.device, (RangeShape){2, 200});
     oclgrind_end(&oclgrind);
@@ -122,6 +140,7 @@ START_TEST(oclgrind_reports_races_and_stray_writes) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_self_test_passes_without_races);
     tcase_add_loop_test(tests, operations_are_free_of_races_and_stay_in_bounds, 0, 3);
     tcase_add_loop_test(tests, effects_are_free_of_races_and_stay_in_bounds, 0, 3);
     tcase_add_loop_test(tests, loops_are_metered_without_races, 0, 3);

@@ -34,9 +34,10 @@ START_TEST(launches_and_read_backs_do_not_grow_with_instances) {
     SceneResult few = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 10}, device);
     SceneResult many = scene_play((Scene){.source = sources[_i], .count = 70, .instances = 1000}, device);
     ck_assert_uint_gt(few.launches, 0);
-    // Among more instances, one is likelier to outgrow its rows, or to need another pass of the sort.
+    // Among more instances, one is likelier to outgrow its rows, or to need another pass of the sort. A large
+    // new buffer is tried before its use, which takes two waits.
     ck_assert_uint_le(many.launches, few.launches + few.launches / 4);
-    ck_assert_uint_le(many.read_backs, few.read_backs);
+    ck_assert_uint_le(many.read_backs, few.read_backs + 2);
 }
 END_TEST
 

@@ -49,6 +49,45 @@ START_TEST(an_inexact_device_is_used_only_on_request) {
 }
 END_TEST
 
+START_TEST(the_automatic_choice_gives_the_same_bits_with_a_device_and_without) {
+    const char *line = "mote run examples/attractor.mote --set count=400000 --steps 200 --hash";
+    const char *hash = output_of(shell("%s", line));
+    ck_assert_str_eq(output_of(shell("%s --backend auto --device 0", line)), hash);
+    ck_assert_str_eq(output_of(shell("OCL_ICD_VENDORS=examples %s --backend auto", line)), hash);
+    expect_contains(output_of(shell("mote compare examples/sparks.mote --backend auto --device 0")), "\n  auto (cpu");
+}
+END_TEST
+
+START_TEST(check_reports_known_results_and_times) {
+    expect_output("mote devices --check --max-count 10000 --json | jq -c '[.passed, (.effects | map(.matches)),"
+                  " .copy_bytes_per_second > 0, (.benchmarks | map(select(.cpu.ns > 0 and .device.ns > 0).name))]'",
+                  "[true,[true,true,true,true],true,[\"fountain\",\"attractor\",\"boids\",\"grid\",\"depth sort\"]]\n");
+    expect_contains(output_of(shell("mote devices --check --max-count 0")), "| operators | the known hash |\n");
+    expect_failure("mote devices --json", 2, "--json needs --check");
+    expect_failure("mote devices --check --device abacus", 1, "no OpenCL device matches 'abacus'");
+}
+END_TEST
+
+START_TEST(check_names_what_an_inexact_device_gets_wrong) {
+    ShellResult result = shell(FLUSHING "mote devices --check --max-count 0");
+    ck_assert_int_eq(result.status, 1);
+    expect_contains(result.out, "Self-test: inexact, since it flushes denormals");
+    expect_contains(result.out, "| operators | WRONG: ");
+}
+END_TEST
+
+#define CRASHING                                                                                                       \
+    "mote() { ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=" CRASHING_DRIVER " command mote \"$@\"; }; "
+
+START_TEST(a_driver_that_crashes_is_inexact_and_the_command_survives) {
+    expect_contains(output_of(shell(CRASHING "mote devices")), "): inexact, since the driver crashed");
+    expect_failure(CRASHING "mote run examples/sparks.mote --backend opencl", 1, "the driver crashed");
+    expect_failure(CRASHING "mote devices --check", 1, "the driver crashed");
+    expect_same_output(CRASHING "mote run examples/sparks.mote --backend auto --device 0",
+                       "mote run examples/sparks.mote");
+}
+END_TEST
+
 // In the instance with seed 8, at step 3, `tiny` is the denormal 2^-127 for the particle with ID 2 or the cell with
 // index 2. `where` selects the part of the state that receives the denormal.
 static const char DENORMAL_EFFECT[] =
@@ -95,5 +134,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_snapshot_passes_between_back_ends);
     tcase_add_test(tests, compare_runs_all_three);
     tcase_add_test(tests, an_inexact_device_is_used_only_on_request);
+    tcase_add_test(tests, the_automatic_choice_gives_the_same_bits_with_a_device_and_without);
+    tcase_add_test(tests, check_reports_known_results_and_times);
+    tcase_add_test(tests, check_names_what_an_inexact_device_gets_wrong);
+    tcase_add_test(tests, a_driver_that_crashes_is_inexact_and_the_command_survives);
     tcase_add_test(tests, compare_names_the_first_difference_with_both_values);
 }

@@ -1,7 +1,5 @@
-// Tests that assets are not copied, on the host or to a device, and that every allocation for them may fail.
+// Tests that assets are not copied, and that every allocation for them may fail.
 #include "tests/runtime/assets/kit.h"
-#include "vm/backend.h"
-#include "vm/error.h"
 
 enum { MEGABYTE = 1000 * 1000, SIDE_OF_2_MB = 56 };
 
@@ -67,112 +65,6 @@ START_TEST(a_world_does_not_copy_the_assets_of_an_effect) {
         mote_effect_destroy(effect);
     }
     ck_assert_uint_eq(bytes[0], bytes[1]);
-}
-
-// A device. It is a reference back end with another as its host, whose writes are counted.
-
-static struct {
-    MoteBackendFunctions real;
-    MoteBackendFunctions counting;
-    Ledger ledger;
-    size_t words_written;
-    bool fails;
-} device;
-
-static bool count_write(MoteBackend *backend, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
-                        size_t stride, MoteError *error) {
-    device.words_written += (size_t)count * to.count;
-    return device.fails ? mote_fail(error, MOTE_ERROR_DEVICE, "the write failed")
-                        : device.real.write(backend, to, start, count, words, stride, error);
-}
-
-static MoteBackend *device_create(void) {
-    memset(&device, 0, sizeof device);
-    MoteAllocator allocator = ledger_allocator(&device.ledger);
-    MoteBackend *backend = mote_backend_create_reference(&allocator, NULL);
-    device.counting = device.real = *backend->functions;
-    device.counting.write = count_write;
-    backend->functions = &device.counting;
-    backend->host = mote_backend_create_reference(NULL, NULL);
-    return backend;
-}
-
-static void device_destroy(MoteBackend *backend) {
-    mote_backend_destroy(backend->host);
-    mote_backend_destroy(backend);
-    ck_assert_uint_eq(device.ledger.bytes, 0);
-}
-
-START_TEST(a_device_gets_an_asset_once_for_all_effects_instances_and_worlds) {
-    MoteBackend *backend = device_create();
-    MoteEffect *effects[] = {compile_effect(source_text(PROBE)), compile_effect(source_text("event First {}" PROBE))};
-    MoteAsset *field = uniform_field(20, 5, NULL);
-    MoteWorld *worlds[2];
-    MoteInstance instance = {0};
-    for (size_t w = 0; w < 2; w++) {
-        worlds[w] = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL);
-        bind_world(worlds[w], "Wind", field);
-        for (uint32_t i = 0; i < 6; i++) {
-            instance = world_add(worlds[w], effects[i % 2], i);
-            bind_instance(worlds[w], instance, "Wind", i < 3 ? field : NULL);
-        }
-        ck_assert_float_eq(probe(worlds[w], instance), 5);
-    }
-    mote_asset_release(field);
-    mote_world_destroy(worlds[_i]);
-    ck_assert_float_eq(probe(worlds[!_i], instance), 5);
-    ck_assert_uint_eq(device.words_written, (size_t)20 * 20 * 20 * 3);
-    size_t bytes = device.ledger.bytes;
-    mote_world_remove_effect(worlds[!_i], effects[0]);
-    mote_world_remove_effect(worlds[!_i], effects[1]);
-    bind_world(worlds[!_i], "Wind", NULL);
-    ck_assert_uint_lt(device.ledger.bytes, bytes - device.words_written * sizeof(uint32_t));
-    mote_world_destroy(worlds[!_i]);
-    device_destroy(backend);
-    mote_effect_destroy(effects[0]);
-    mote_effect_destroy(effects[1]);
-}
-
-START_TEST(a_device_gets_only_what_its_programs_read) {
-    MoteBackend *backend = device_create();
-    MoteEffect *effect = compile_effect(
-        source_text(PROBE_FIELD "texture Drawn(size: int2(1, 1)) { float4 Color = { float4(1) }; }"
-                                "points Read { float2 at = { float2(1, 2), float2(3, 4) }; }"
-                                "system_update { float System.Seen = Wind[int3(0, 0, 0)].x; }"
-                                "emitter E { emitter_update { spawn(1); } render sprites(texture: Drawn) {}"
-                                "    particle_update { Particles.Position.xy = Read[Particles.ID].at; } }"));
-    MoteWorld *world = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL);
-    MoteAsset *field = uniform_field(4, 5, NULL);
-    MoteInstance instance = world_add(world, effect, 0);
-    bind_world(world, "Wind", field);
-    ck_assert(mote_instance_set_asset(world, instance, mote_effect_find_table(effect, "Drawn"), (uint32_t[]){1, 1, 1},
-                                      (float[]){1, 2, 3, 4}, NULL));
-    world_steps(world, 2);
-    ck_assert_uint_eq(device.words_written, 4);
-    mote_world_destroy(world);
-    device_destroy(backend);
-    mote_asset_release(field);
-    mote_effect_destroy(effect);
-}
-
-START_TEST(a_failed_upload_changes_no_binding) {
-    MoteBackend *backend = device_create();
-    MoteEffect *effect = compile_effect(source_text(PROBE));
-    MoteWorld *world = mote_world_create(&(MoteWorldDesc){.backend = backend}, NULL);
-    MoteAsset *field = uniform_field(4, 5, NULL);
-    MoteInstance instance = world_add(world, effect, 0);
-    MoteError error;
-    device.fails = true;
-    assert_refused(mote_world_bind_asset(world, "Wind", field, &error), MOTE_ERROR_DEVICE, "write failed");
-    assert_refused(mote_instance_bind_asset(world, instance, "Wind", field, &error), MOTE_ERROR_DEVICE, "write failed");
-    device.fails = false;
-    ck_assert_float_eq(probe(world, instance), 1);
-    bind_world(world, "Wind", field);
-    ck_assert_float_eq(probe(world, instance), 5);
-    mote_world_destroy(world);
-    device_destroy(backend);
-    mote_asset_release(field);
-    mote_effect_destroy(effect);
 }
 
 // Failing allocations
@@ -253,8 +145,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, six_hundred_instances_of_one_large_field_add_little, 0, 2);
     tcase_add_loop_test(tests, a_world_does_not_copy_the_assets_of_an_effect, 0, 2);
     tcase_add_test(tests, a_steady_frame_with_mixed_bindings_allocates_nothing);
-    tcase_add_loop_test(tests, a_device_gets_an_asset_once_for_all_effects_instances_and_worlds, 0, 2);
-    tcase_add_test(tests, a_device_gets_only_what_its_programs_read);
-    tcase_add_test(tests, a_failed_upload_changes_no_binding);
     tcase_add_test(tests, every_allocation_may_fail);
 }

@@ -57,10 +57,11 @@ START_TEST(the_hosts_buffers_get_the_references_bytes_with_no_read_back) {
         desc.effect = device.play.effect;
         desc.records = create_buffer(device.context, CL_MEM_WRITE_ONLY, expected.packed.records_size);
         desc.indices = create_buffer(device.context, CL_MEM_READ_WRITE, expected.packed.indices_size);
+        MoteError error;
+        assert_done(mote_world_pack(device.play.world, &desc, NULL, &error)); // This lets the scratch memory grow.
         // Only the number of invisible particles has to be read back.
         bool may_hide = mote_layout_find(&mote_effect_renderer(desc.effect, renderer)->streams, "Visible");
         uint64_t read_backs = mote_backend_read_back_count(device.play.backend) + may_hide;
-        MoteError error;
         assert_done(mote_world_pack(device.play.world, &desc, NULL, &error));
         ck_assert_uint_eq(mote_backend_read_back_count(device.play.backend), read_backs);
         check_and_release(&device, desc.records, expected.records);

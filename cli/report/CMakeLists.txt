@@ -1,0 +1,11 @@
+# The built-in effects of `mote devices --check`. They are a library so that a test can check what they cover.
+add_library(mote-report OBJECT known_results.c sources.c)
+mote_configure_target(mote-report)
+target_link_libraries(mote-report PUBLIC mote-compiler mote)
+target_sources(mote-command PRIVATE timings.c)
+file(GLOB effects CONFIGURE_DEPENDS effects/*)
+foreach(effect ${effects})
+    get_filename_component(name ${effect} NAME_WE)
+    string(TOUPPER ${name}_SOURCE name)
+    mote_embed_text(mote-report cli/report/sources.h ${name} ${effect})
+endforeach()
