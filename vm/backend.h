@@ -221,7 +221,7 @@ typedef struct MoteBackendFunctions {
     // buffer's own pointer, so the runtime can also pass any memory as a buffer that is only read.
     uint32_t *(*map)(MoteBackend *backend, MoteBuffer *buffer);
 
-    // The next five are required only of a device: a back end that is not its own `host`.
+    // The next six are required only of a device: a back end that is not its own `host`.
 
     const struct MoteListFunctions *lists; // See vm/command_list.h.
     // These are the two halves of `prepare`. The first builds nothing. Unless the second `waits`, it has the kernels
@@ -231,6 +231,9 @@ typedef struct MoteBackendFunctions {
     // Queues a copy of `size` bytes to a buffer that the host application has supplied, from byte `offset` on.
     bool (*upload)(MoteBackend *backend, void *device_buffer, size_t offset, const void *bytes, size_t size,
                    MoteError *error);
+    // Queues what `read` does. The words are there after the next wait, which adds to `read_backs`.
+    bool (*begin_read)(MoteBackend *backend, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                       size_t stride, MoteError *error);
     // Ends a step of a world. If no wait has happened since the last, and much is queued, it waits.
     void (*end_step)(MoteBackend *backend);
 

@@ -11,7 +11,7 @@ const KnownResult KNOWN_RESULTS[KNOWN_RESULT_COUNT] = {
     {"operators", OPERATORS_SOURCE, MOTE_SOURCE_ASSEMBLY, 2, 0x2497f81d93fc880e},
     {"particles", PARTICLES_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0x1be88f70625ca23e},
     {"grids", GRIDS_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0xc619972af3fb394b},
-    {"packing", PACKING_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0x227c24b87843efad},
+    {"packing", PACKING_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0x417083ad732251e6},
 };
 
 static bool hash_step(MoteWorld *world, const MoteEffect *effect, uint64_t *hash, MoteError *error) {
@@ -56,7 +56,12 @@ bool known_result_play(const KnownResult *known, MoteBackend *backend, uint64_t 
     for (uint32_t step = 0; played && step < known->steps; step++) {
         played = hash_step(world, effect, hash, error);
     }
-    const MoteRecordLayout expanded = {.form = MOTE_FORM_EXPANDED};
+    static const MoteField fields[] = {{"Vertex.Position", MOTE_FORMAT_FLOAT, 0},
+                                       {"Vertex.Normal", MOTE_FORMAT_SNORM8, 0},
+                                       {"Vertex.UV", MOTE_FORMAT_HALF, 0},
+                                       {"Color", MOTE_FORMAT_UNORM8, 0}};
+    const MoteRecordLayout expanded = {
+        .fields = fields, .field_count = sizeof fields / sizeof *fields, .form = MOTE_FORM_EXPANDED};
     for (uint32_t renderer = 0; played && renderer < mote_effect_renderer_count(effect); renderer++) {
         played = hash_packing(world, (MotePackDesc){.effect = effect, .renderer = renderer, .layout = &expanded}, hash,
                               error);

@@ -271,13 +271,28 @@ static bool take_requests(MoteSpawner *spawner) {
     return true;
 }
 
+// It can pause.
 static bool find_vacancies(MoteSpawner *spawner) {
     MoteStep *step = spawner->step;
     MoteFullInstance *instances = spawner->work->full;
     spawner->next = 0;
-    if (spawner->full_count == 0 || !spawner->store->emitter.expires ||
-        mote_find_vacancies(step->batch, spawner->store, instances, spawner->full_count, spawner->wave > 0,
-                            &step->errors->last)) {
+    if (spawner->full_count == 0 || !spawner->store->emitter.expires) {
+        return true;
+    }
+    MoteError *error = &step->errors->last;
+    bool are_newborn = spawner->wave > 0;
+    bool is_requested = true;
+    if (step->batch->ahead && !spawner->awaits_lifetimes) {
+        is_requested =
+            mote_request_lifetimes(step->batch, spawner->store, instances, spawner->full_count, are_newborn, error);
+        spawner->awaits_lifetimes = is_requested && step->yields;
+        if (spawner->awaits_lifetimes) {
+            return false;
+        }
+    }
+    spawner->awaits_lifetimes = false;
+    if (is_requested &&
+        mote_find_vacancies(step->batch, spawner->store, instances, spawner->full_count, are_newborn, error)) {
         return true;
     }
     for (; spawner->next < spawner->full_count; spawner->next++) { // This leaves none to be planned.

@@ -60,9 +60,10 @@ typedef struct MoteSpawner {
     const MoteStage *stage;
     MoteStore *store;
     uint32_t wave;
-    uint32_t full_count; // The number of entries of MoteWorkScratch.full, whose births are not all decided.
-    bool has_surplus;    // Some instance has more rows than the capacity.
-    bool has_open_plan;  // The planning of a full instance has paused, and `open_plan` is what it had granted.
+    uint32_t full_count;   // The number of entries of MoteWorkScratch.full, whose births are not all decided.
+    bool has_surplus;      // Some instance has more rows than the capacity.
+    bool awaits_lifetimes; // It has paused, so that other batches can share its wait for a device.
+    bool has_open_plan;    // The planning of a full instance has paused, and `open_plan` is what it had granted.
     MoteBirthPlan open_plan;
 
     struct {

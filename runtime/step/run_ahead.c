@@ -119,7 +119,7 @@ static void finish_parts(MoteStep *step) {
 bool mote_ahead_begin_part(MoteStep *step) {
     const MoteEffect *effect = step->batch->effect;
     MoteRunAhead *ahead = step->batch->ahead;
-    if (step->run.state != MOTE_RUN_NONE) { // It has paused within the part.
+    if (step->run.state != MOTE_RUN_NONE || step->spawner.state != MOTE_SPAWN_NONE) { // It has paused within the part.
         return true;
     }
     if (mote_part_kind(effect, step->part) == MOTE_PART_BIRTHS) {

@@ -5,16 +5,18 @@
 // are shortened as they are followed, as in a disjoint-set forest.
 #include "runtime/step/vacancies.h"
 
+#include "runtime/storage/run_ahead.h"
 #include "runtime/storage/sort.h"
 
 static uint64_t entry_of(uint32_t moment, uint32_t steps_back) { return (uint64_t)moment << 32U | steps_back; }
 static uint32_t moment_of(uint64_t entry) { return (uint32_t)(entry >> 32U); }
 static uint32_t steps_back_of(uint64_t entry) { return (uint32_t)entry; }
 
-// Reading lifetimes. They come in pieces that span instances, which bounds both the memory and the read-backs.
+// Reading lifetimes. They come in pieces that span instances, which bounds the memory that counts toward the
+// limit. A device sends all pieces at once, into scratch memory.
 
 enum { PIECE_ROWS = 1 << 16, BLOCK_ROWS = 1 << 10 };
-enum { AGE_COLUMN, LIFETIME_COLUMN, DELTA_TIME_COLUMN };
+enum { AGE_COLUMN, LIFETIME_COLUMN, DELTA_TIME_COLUMN, COLUMN_COUNT };
 
 typedef struct Reader {
     MoteBatch *batch;
@@ -23,12 +25,40 @@ typedef struct Reader {
     bool are_newborn;
     MoteError *error;
 
-    // The current piece is in MoteWorkScratch.words.
+    // The current piece.
+    const uint32_t *words;
     size_t stride;
     uint32_t row_count;
     uint32_t next_row;
     size_t entry_count; // The number of entries of MoteWorkScratch.vacancies that are in use.
 } Reader;
+
+// Returns the number of slots that it writes.
+static uint32_t list_slots(const MoteStore *store, bool are_newborn, uint32_t slots[COLUMN_COUNT]) {
+    slots[AGE_COLUMN] = store->emitter.age_slot;
+    slots[LIFETIME_COLUMN] = store->emitter.lifetime_slot;
+    slots[DELTA_TIME_COLUMN] = store->table->layout.slot_count;
+    return are_newborn ? COLUMN_COUNT : DELTA_TIME_COLUMN;
+}
+
+bool mote_request_lifetimes(MoteBatch *batch, const MoteStore *store, const MoteFullInstance *instances, uint32_t count,
+                            bool are_newborn, MoteError *error) {
+    const MotePool *pool = &store->pool;
+    MoteRange *ranges = batch->scratch.aux_ranges;
+    uint32_t slots[COLUMN_COUNT];
+    MoteHostRows rows = {batch, mote_pool_columns(pool, 0, store->table->layout.slot_count + 1), slots,
+                         list_slots(store, are_newborn, slots), .ranges = ranges};
+    for (const MoteFullInstance *full = instances; full < instances + count; full++) {
+        uint32_t instance = full->all.instance;
+        uint32_t first = full->vacancies.examined_rows;
+        ranges[rows.range_count] =
+            (MoteRange){instance, pool->starts[instance] + first, .count = pool->rows[instance] - first};
+        rows.range_count += pool->rows[instance] > first;
+    }
+    bool requested = mote_host_rows_begin_read(&rows, &batch->ahead->lifetimes, error);
+    batch->ahead->lifetime_rows = rows.staged_rows;
+    return requested;
+}
 
 // Reads the piece that begins at the first row that `from` has not examined.
 static bool read_piece(Reader *reader, const MoteFullInstance *from) {
@@ -45,19 +75,21 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
         move_count += count > 0;
         rows += count;
     }
-    const uint32_t slots[] = {[AGE_COLUMN] = reader->store->emitter.age_slot,
-                              [LIFETIME_COLUMN] = reader->store->emitter.lifetime_slot,
-                              [DELTA_TIME_COLUMN] = reader->store->table->layout.slot_count};
+    uint32_t slots[COLUMN_COUNT];
     MoteColumns piece = {0};
-    bool read = mote_batch_reserve_transfer(batch, DELTA_TIME_COLUMN + (reader->are_newborn ? 1U : 0U), rows, &piece,
+    bool read = mote_batch_reserve_transfer(batch, list_slots(reader->store, reader->are_newborn, slots), rows, &piece,
                                             reader->error);
+    reader->words = batch->ahead ? reader->words + reader->row_count : batch->work.words;
+    reader->stride = batch->ahead ? batch->ahead->lifetime_rows : (size_t)piece.stride;
+    reader->row_count = rows;
+    reader->next_row = 0;
+    if (batch->ahead) {
+        return read;
+    }
     for (uint32_t c = 0; read && c < piece.count; c++) {
         read = backend->functions->copy(backend, mote_columns_part(piece, c, 1), mote_pool_columns(pool, slots[c], 1),
                                         moves, move_count, reader->error);
     }
-    reader->stride = (size_t)piece.stride;
-    reader->row_count = rows;
-    reader->next_row = 0;
     return read && backend->functions->read(backend, piece, 0, rows, batch->work.words, reader->stride, reader->error);
 }
 
@@ -84,10 +116,10 @@ static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count)
     }
     MoteWorkScratch *work = &reader->batch->work;
     float step_seconds = float_of(mote_batch_column(reader->batch, MOTE_ENGINE_DELTA_TIME)[full->all.instance]);
-    const uint32_t *ages = work->words + AGE_COLUMN * reader->stride + reader->next_row;
-    const uint32_t *lifetimes = work->words + LIFETIME_COLUMN * reader->stride + reader->next_row;
+    const uint32_t *ages = reader->words + AGE_COLUMN * reader->stride + reader->next_row;
+    const uint32_t *lifetimes = reader->words + LIFETIME_COLUMN * reader->stride + reader->next_row;
     const uint32_t *own_seconds =
-        reader->are_newborn ? work->words + DELTA_TIME_COLUMN * reader->stride + reader->next_row : NULL;
+        reader->are_newborn ? reader->words + DELTA_TIME_COLUMN * reader->stride + reader->next_row : NULL;
     uint8_t expires[BLOCK_ROWS];
     for (uint32_t row = 0; row < count; row++) {
         expires[row] =
@@ -143,6 +175,12 @@ bool mote_find_vacancies(MoteBatch *batch, const MoteStore *store, MoteFullInsta
     assert(count > 0);
     const MoteVacancies *last = &instances[count - 1].vacancies;
     Reader reader = {batch, store, instances + count, are_newborn, error, .entry_count = last->start + last->count};
+    if (batch->ahead && batch->ahead->lifetime_rows > 0) {
+        if (!mote_staging_finish_read(&batch->ahead->lifetimes, batch->backend, error)) {
+            return false;
+        }
+        reader.words = batch->ahead->lifetimes.host;
+    }
     for (uint32_t i = 0; i < count; i++) {
         instances[i].found = instances[i].vacancies;
     }

@@ -35,6 +35,10 @@ typedef struct MoteFullInstance {
     MoteVacancies found; // What `vacancies` becomes if the mote_find_vacancies that is running succeeds.
 } MoteFullInstance;
 
+// On a device this must come before mote_find_vacancies. It queues the reading of the lifetimes, so that other batches
+// can queue their work before the wait.
+bool mote_request_lifetimes(MoteBatch *batch, const MoteStore *store, const MoteFullInstance *instances, uint32_t count,
+                            bool are_newborn, MoteError *error);
 // Reads the lifetimes of the rows that each instance has not examined yet, and adds their vacancies to those that are
 // left. The rows are either all newborn or all older. It overwrites the scratch's `moves`, `keys` and `words`. On
 // failure it can be called again.

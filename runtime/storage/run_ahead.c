@@ -35,6 +35,8 @@ void mote_run_ahead_destroy(MoteRunAhead *ahead, const MoteEffect *effect, MoteB
         mote_scratch_buffer_release(&emitter->spread[1], device);
         MOTE_RELEASE_ALL(allocator, emitter->saved, emitter->counts);
     }
-    MOTE_RELEASE_ALL(allocator, ahead->emitters, (void *)ahead->counts, ahead->positions, ahead->saved_work,
-                     ahead->runs, ahead->births, ahead->sources, ahead->feeds, ahead->known, ahead->site_ends, ahead);
+    mote_scratch_buffer_release(&ahead->lifetimes.device, device);
+    MOTE_RELEASE_ALL(allocator, ahead->lifetimes.host, ahead->emitters, (void *)ahead->counts, ahead->positions,
+                     ahead->saved_work, ahead->runs, ahead->births, ahead->sources, ahead->feeds, ahead->known,
+                     ahead->site_ends, ahead);
 }

@@ -3,7 +3,7 @@
 #ifndef MOTE_RUNTIME_STORAGE_RUN_AHEAD_H
 #define MOTE_RUNTIME_STORAGE_RUN_AHEAD_H
 
-#include "runtime/storage/scratch_buffer.h"
+#include "runtime/storage/staging.h"
 #include "vm/command_list.h"
 
 // A run in the command list. A stage runs at most once with each pass and iteration.
@@ -62,6 +62,10 @@ typedef struct MoteRunAhead {
     MoteRecordedRun *runs;
     uint32_t run_count;
     uint32_t next_run; // While the list is replayed, the first run that may be the next.
+
+    // The lifetimes that a full emitter's births depend on (see step/vacancies.h), in columns of `lifetime_rows`.
+    MoteStaging lifetimes;
+    uint32_t lifetime_rows;
 
     // Scratch for recording a particle_spawn, and for replaying events.
     MoteListedRun spawn; // What its caller gives the next particle_spawn.

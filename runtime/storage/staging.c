@@ -49,12 +49,30 @@ static bool copy_columns(const MoteHostRows *rows, bool gathers, MoteError *erro
     return copied;
 }
 
+bool mote_host_rows_begin_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error) {
+    MoteBackend *backend = rows->batch->backend;
+    staging->losses = backend->losses;
+    bool begun = mote_host_rows_open(rows, staging, error) &&
+                 (!rows->staged.buffer || (copy_columns(rows, true, error) &&
+                                           backend->functions->begin_read(backend, rows->staged, 0, rows->staged_rows,
+                                                                          rows->words, rows->stride, error)));
+    staging->waits = backend->read_backs;
+    return begun;
+}
+
+bool mote_staging_finish_read(const MoteStaging *staging, MoteBackend *device, MoteError *error) {
+    return (device->read_backs != staging->waits || device->functions->wait(device, error)) &&
+           (device->losses == staging->losses ||
+            mote_fail(error, MOTE_ERROR_DEVICE, "the device failed before it had finished a read"));
+}
+
 bool mote_host_rows_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error) {
     MoteBackend *backend = rows->batch->backend;
-    return mote_host_rows_open(rows, staging, error) &&
-           (!rows->staged.buffer ||
-            (copy_columns(rows, true, error) &&
-             backend->functions->read(backend, rows->staged, 0, rows->staged_rows, rows->words, rows->stride, error)));
+    if (!mote_is_device(backend)) {
+        return mote_host_rows_open(rows, staging, error);
+    }
+    return mote_host_rows_begin_read(rows, staging, error) &&
+           (!rows->staged.buffer || mote_staging_finish_read(staging, backend, error));
 }
 
 bool mote_host_rows_flush(const MoteHostRows *rows, MoteError *error) {

@@ -10,6 +10,9 @@
 typedef struct MoteStaging {
     MoteScratchBuffer device;
     uint32_t *host;
+    // The back end's counts of waits and losses when the last read began.
+    uint64_t waits;
+    uint64_t losses;
 } MoteStaging;
 
 void mote_staging_release(MoteStaging *staging, const MoteContext *context);
@@ -33,6 +36,9 @@ typedef struct MoteHostRows {
 // The first of these opens the rows with their contents, and the second for overwriting all of them.
 bool mote_host_rows_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error);
 bool mote_host_rows_open(MoteHostRows *rows, MoteStaging *staging, MoteError *error);
+// These are the two halves of mote_host_rows_read on a device. A wait for any other reason in between serves the read.
+bool mote_host_rows_begin_read(MoteHostRows *rows, MoteStaging *staging, MoteError *error);
+bool mote_staging_finish_read(const MoteStaging *staging, MoteBackend *device, MoteError *error);
 // Writes the rows back to the device, if there is one.
 bool mote_host_rows_flush(const MoteHostRows *rows, MoteError *error);
 

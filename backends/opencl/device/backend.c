@@ -51,9 +51,16 @@ static bool write_rows(MoteBackend *backend, MoteColumns to, uint32_t start, uin
     return mote_cl_queue_write(queue_of(backend), to, start, count, words, stride, error);
 }
 
+static bool begin_read(MoteBackend *backend, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                       size_t stride, MoteError *error) {
+    return mote_cl_queue_begin_read(queue_of(backend), from, start, count, words, stride, error);
+}
+
 static bool read_rows(MoteBackend *backend, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
                       size_t stride, MoteError *error) {
-    return mote_cl_queue_read(queue_of(backend), from, start, count, words, stride, error);
+    return count == 0 || from.count == 0 ||
+           (begin_read(backend, from, start, count, words, stride, error) &&
+            mote_cl_queue_wait(queue_of(backend), error));
 }
 
 static bool wait_for_device(MoteBackend *backend, MoteError *error) {
@@ -149,6 +156,7 @@ static const MoteBackendFunctions FUNCTIONS = {
     .begin_preparing = mote_opencl_begin_preparing,
     .go_on_preparing = mote_opencl_go_on_preparing,
     .upload = mote_opencl_upload,
+    .begin_read = begin_read,
     .end_step = end_step,
     .extensions.supports_ping_pong = true,
 };

@@ -275,17 +275,14 @@ bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uin
     return queued && mote_cl_queue_wait(queue, error);
 }
 
-bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
-                        size_t stride, MoteError *error) {
-    if (count == 0 || from.count == 0) {
-        return true;
-    }
+bool mote_cl_queue_begin_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                              size_t stride, MoteError *error) {
     bool queued = true;
-    for (uint32_t c = 0; queued && c < from.count; c++) {
+    for (uint32_t c = 0; queued && count > 0 && c < from.count; c++) {
         queued = mote_cl_queue_download(queue, mote_cl_buffer_of(from), byte_offset(from, c, start), words + c * stride,
                                         count * sizeof *words, error);
     }
-    return queued && mote_cl_queue_wait(queue, error);
+    return queued;
 }
 
 // Kernels

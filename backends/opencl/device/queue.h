@@ -77,11 +77,11 @@ bool mote_cl_queue_upload(MoteClQueue *queue, cl_mem to, size_t offset, const vo
 bool mote_cl_queue_download(MoteClQueue *queue, cl_mem from, size_t offset, void *bytes, size_t size, MoteError *error);
 bool mote_cl_queue_copy(MoteClQueue *queue, cl_mem to, cl_mem from, size_t size, MoteError *error);
 
-// These are `write` and `read` of MoteBackendFunctions. Both wait for the device.
+// These are `write` and `begin_read` of MoteBackendFunctions. The first waits for the device.
 bool mote_cl_queue_write(MoteClQueue *queue, MoteColumns to, uint32_t start, uint32_t count, const uint32_t *words,
                          size_t stride, MoteError *error);
-bool mote_cl_queue_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
-                        size_t stride, MoteError *error);
+bool mote_cl_queue_begin_read(MoteClQueue *queue, MoteColumns from, uint32_t start, uint32_t count, uint32_t *words,
+                              size_t stride, MoteError *error);
 
 // Kernels
 

@@ -148,6 +148,33 @@ START_TEST(thirty_effects_and_their_packings_share_one_wait) {
 }
 END_TEST
 
+// A full emitter's births depend on which particles expire, so it waits for those lifetimes, for its spawn, for the
+// lifetimes of the newborns, and for its update.
+START_TEST(full_emitters_share_their_waits_however_many_and_large_they_are) {
+    static const char *const sources[] = {
+        "emitter E(capacity: 70000) { emitter_update { spawn(30000); }\n"
+        "    particle_spawn { Particles.Lifetime = random(0.1, 0.2); } }",
+        "emitter E(capacity: 500, when_full: replace_oldest) { emitter_update { spawn(100); }\n"
+        "    particle_spawn { Particles.Lifetime = random(0.05, 0.2); } }",
+    };
+    Game game = game_begin();
+    MoteWorld *on_cpu = mote_world_create(NULL, NULL);
+    for (size_t i = 0; i < 8; i++) {
+        game_add(&game, source_text(sources[i % 2]));
+        mote_instance_create(on_cpu, game.effects[i], NULL, NULL);
+    }
+    ck_assert_uint_le(most_in_a_frame(&game, 30, 20).waits, 4);
+    for (int step = 0; step < 50; step++) {
+        ck_assert(mote_world_step(on_cpu, FRAME, NULL));
+    }
+    uint64_t hashes[2];
+    ck_assert(mote_world_hash(game.world, &hashes[0], NULL) && mote_world_hash(on_cpu, &hashes[1], NULL));
+    ck_assert(hashes[0] == hashes[1]);
+    mote_world_destroy(on_cpu);
+    game_end(&game);
+}
+END_TEST
+
 // Returns the step in which the instance faults.
 static int step_of_memory_fault(Configuration configuration, const MoteEffect *effect, size_t limit) {
     MoteBackend *backend = configuration_create_backend(configuration);
@@ -186,5 +213,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, emit_and_send_need_no_wait_of_their_own);
     tcase_add_loop_test(tests, the_iterations_of_a_grid_are_a_launch_each, 8, 10);
     tcase_add_test(tests, thirty_effects_and_their_packings_share_one_wait);
+    tcase_add_test(tests, full_emitters_share_their_waits_however_many_and_large_they_are);
     tcase_add_test(tests, spare_rows_are_scratch_so_a_memory_fault_comes_at_the_same_step);
 }
