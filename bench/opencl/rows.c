@@ -11,7 +11,6 @@
 
 enum { PARTICLES = 1000000, STEPS_PER_SAMPLE = 8 };
 
-static const double TARGET = 1.25;
 static const size_t POSITION_BYTES = sizeof(float) * 3 * PARTICLES;
 
 typedef struct DeviceRow {
@@ -19,6 +18,7 @@ typedef struct DeviceRow {
     Scene scene;
     void (*step_by_hand)(HandKernels *hand, float seconds); // NULL if the row has no baseline.
     bool same_bits; // The baseline starts from Mote's particles, and must end with the same bits.
+    double target;  // The highest ratio that is acceptable.
 } DeviceRow;
 
 #define ATTRACTOR(instances)                                                                                           \
@@ -27,10 +27,10 @@ typedef struct DeviceRow {
     { EXAMPLE("fountain.mote"), PARTICLES / (instances), instances, .warm_up = 200 }
 
 static const DeviceRow ROWS[] = {
-    {"OpenCL: attractor, 1,000,000", ATTRACTOR(1), hand_step_attractor, true},
-    {"OpenCL: attractor, 10,000 times 100", ATTRACTOR(10000), NULL, false},
-    {"OpenCL: fountain, 1,000,000", FOUNTAIN(1), hand_step_fountain, false},
-    {"OpenCL: fountain, 10,000 times 100", FOUNTAIN(10000), NULL, false},
+    {"OpenCL: attractor, 1,000,000", ATTRACTOR(1), hand_step_attractor, true, 1.1},
+    {"OpenCL: attractor, 10,000 times 100", ATTRACTOR(10000), NULL, false, 0},
+    {"OpenCL: fountain, 1,000,000", FOUNTAIN(1), hand_step_fountain, false, 1.25},
+    {"OpenCL: fountain, 10,000 times 100", FOUNTAIN(10000), NULL, false, 0},
 };
 
 static float *read_positions(Playback *playback) {
@@ -120,12 +120,12 @@ static void print_row(const DeviceRow *row, MoteBackend *backend, int rounds) {
            bench_quantile(by_mote, rounds, 0.5));
     if (hand) {
         double ratio = bench_quantile(ratios, rounds, 0.5);
-        printf(" %7.2f | %.2f (%.2f-%.2f)%s |\n", bench_quantile(by_hand, rounds, 0.5), ratio, ratios[0],
-               ratios[rounds - 1], ratio > TARGET ? " !" : "");
+        printf(" %7.2f | %g | %.2f (%.2f-%.2f)%s |\n", bench_quantile(by_hand, rounds, 0.5), row->target, ratio,
+               ratios[0], ratios[rounds - 1], ratio > row->target ? " !" : "");
         require_same_work(playback, hand, row);
         hand_destroy(hand);
     } else {
-        printf(" | |\n");
+        printf(" | | |\n");
     }
     playback_destroy(playback);
 }
@@ -144,9 +144,9 @@ void bench_opencl(Bench *bench) {
             return;
         }
         if (printed++ == 0) {
-            printf("\n| A step on %s | Launches | Read-backs | ms | By hand | Ratio, at most %g |\n"
-                   "| --- | --- | --- | --- | --- | --- |\n",
-                   mote_backend_name(backend), TARGET);
+            printf("\n| A step on %s | Launches | Waits | ms | By hand | Target | Ratio |\n"
+                   "| --- | --- | --- | --- | --- | --- | --- |\n",
+                   mote_backend_name(backend));
         }
         print_row(row, backend, bench->rounds);
     }

@@ -13,9 +13,11 @@ LANE_FN global const View *views_of(global const StageArguments *arguments) {
     return (global const View *)(arguments + 1);
 }
 
-// Returns one of the two columns of a slot that has a read copy.
+// Returns one of the two columns of a slot that has a read copy. Each pair of offsets is read as a View, since Mesa
+// 22.3 keeps the old stride when it indexes a pointer that has been cast.
 LANE_FN global uint *copied_column(global uint *buffer, global const View *views_end, uint number) {
-    return buffer + ((global const ulong *)views_end)[number];
+    const View pair = views_end[number / 2];
+    return buffer + (number % 2 ? pair.stride : pair.offset);
 }
 
 // A kernel calls this after it has read the values that its work-group shares. A compiler would otherwise move those
