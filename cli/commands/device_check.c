@@ -7,6 +7,7 @@
 
 #include "cli/simulation/device_list.h"
 #include "cli/support/isolation.h"
+#include "cli/support/numbers.h"
 #include "cli/support/progress.h"
 #include "cli/support/report.h"
 
@@ -74,9 +75,8 @@ static void identify(DeviceCheck *check, const char *name) {
     memcpy(check->backend, device.backend, sizeof check->backend);
 
     DeviceList *list = device_list_find();
-    char *rest = NULL;
-    unsigned long index = name && *name ? strtoul(name, &rest, 10) : MAX_DEVICES;
-    if (index >= list->count || *rest) {
+    int64_t index = 0;
+    if (!name || !parse_integer(name, 0, (int64_t)list->count - 1, &index)) {
         index = 0;
         while (index + 1 < list->count && !strstr(check->backend, list->devices[index].name)) {
             index++;

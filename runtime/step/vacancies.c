@@ -33,7 +33,7 @@ typedef struct Reader {
     size_t entry_count; // The number of entries of MoteWorkScratch.vacancies that are in use.
 } Reader;
 
-// Returns the number of slots that it writes.
+// Returns how many of the slots are needed.
 static uint32_t list_slots(const MoteStore *store, bool are_newborn, uint32_t slots[COLUMN_COUNT]) {
     slots[AGE_COLUMN] = store->emitter.age_slot;
     slots[LIFETIME_COLUMN] = store->emitter.lifetime_slot;
@@ -76,9 +76,9 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
         rows += count;
     }
     uint32_t slots[COLUMN_COUNT];
+    uint32_t columns = list_slots(reader->store, reader->are_newborn, slots);
     MoteColumns piece = {0};
-    bool read = mote_batch_reserve_transfer(batch, list_slots(reader->store, reader->are_newborn, slots), rows, &piece,
-                                            reader->error);
+    bool read = mote_batch_reserve_transfer(batch, columns, rows, &piece, reader->error);
     reader->words = batch->ahead ? reader->words + reader->row_count : batch->work.words;
     reader->stride = batch->ahead ? batch->ahead->lifetime_rows : (size_t)piece.stride;
     reader->row_count = rows;
@@ -86,7 +86,7 @@ static bool read_piece(Reader *reader, const MoteFullInstance *from) {
     if (batch->ahead) {
         return read;
     }
-    for (uint32_t c = 0; read && c < piece.count; c++) {
+    for (uint32_t c = 0; read && c < columns; c++) {
         read = backend->functions->copy(backend, mote_columns_part(piece, c, 1), mote_pool_columns(pool, slots[c], 1),
                                         moves, move_count, reader->error);
     }
@@ -110,7 +110,7 @@ static bool reserve_entries(const Reader *reader, uint32_t count) {
 // Examines the instance's next rows, which are in the current piece. The test for expiry is that of particle_update.
 // Few rows pass it, so it has a loop of its own that the compiler can vectorise.
 static bool examine_rows(Reader *reader, MoteFullInstance *full, uint32_t count) {
-    assert(count <= BLOCK_ROWS);
+    assert(count <= BLOCK_ROWS && reader->words);
     if (!reserve_entries(reader, count)) {
         return false;
     }

@@ -96,8 +96,10 @@ static bool drop_invisible(MotePackRequest *request, MoteError *error) {
 }
 
 // Points a target in a device buffer at the world's staging memory, from `offset` on.
-static void stage_target(MotePackTarget *target, unsigned char *staging, size_t offset) {
-    *target = target->device_buffer ? (MotePackTarget){.memory = staging + offset, .size = target->size} : *target;
+static void stage_target(MotePackTarget *target, void *staging, size_t offset) {
+    *target = target->device_buffer
+                  ? (MotePackTarget){.memory = (unsigned char *)staging + offset, .size = target->size}
+                  : *target;
 }
 
 static bool upload_target(MoteBackend *device, MotePackTarget target, MotePackTarget staged, MoteError *error) {

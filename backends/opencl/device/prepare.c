@@ -1,6 +1,7 @@
 // Puts an effect's kernels and curves on the device.
 #include "backends/opencl/device/opencl.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "vm/float_mode.h"
@@ -13,7 +14,7 @@ static bool acquire_program(MoteClBackend *opencl, MotePrepared *prepared, MoteE
     MoteClProgram wanted = {.group_sizes = {MOTE_CL_SMALL_GROUP_SIZE, MAX_GROUP_SIZE},
                             .plan_words =
                                 MOTE_CL_FIXED_PLAN_WORDS + (uint64_t)effect->instance_slot_count +
-                                2 * MOTE_CL_WORDS_OF(View) * ((uint64_t)effect->table_count + effect->column_count)};
+                                ((uint64_t)effect->table_count + effect->column_count) * 2 * MOTE_CL_WORDS_OF(View)};
     if (mote_opencl_translate(effect, &opencl->queue.allocator, &wanted.source, error)) {
         prepared->program = mote_cl_program_acquire(&opencl->programs, wanted, error);
     }
@@ -100,6 +101,7 @@ static bool create_kernels(const MoteClBackend *opencl, MotePrepared *prepared, 
     for (MoteClStageKernel *stage = prepared->stages; created && stage < prepared->stages + prepared->stage_count;
          stage++) {
         const MoteClKernelSignature *signature = &stage->signature;
+        assert(prepared->program || !signature->bindings);
         created = !signature->bindings ||
                   (create_kernel(opencl, prepared, signature->name, "", &stage->kernel, error) &&
                    (!signature->predicting || create_kernel(opencl, prepared, signature->name, MOTE_CL_PREDICTOR_SUFFIX,

@@ -132,7 +132,7 @@ static void add_copied_columns(const MoteClRun *run) {
         uint64_t copy = mote_columns_part(data->read_copy, i, 1).offset;
         bool writes_copy = data->options.ping_pong == MOTE_PING_PONG_OUT;
         const uint64_t offsets[2] = {writes_copy ? own : copy, writes_copy ? copy : own};
-        mote_cl_add_words(run->list, offsets, 2 * MOTE_CL_WORDS_OF(uint64_t));
+        mote_cl_add_words(run->list, offsets, sizeof offsets / (sizeof(uint32_t)));
     }
 }
 

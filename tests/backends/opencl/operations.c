@@ -158,7 +158,7 @@ static void check_sort(BackendPair *pair, uint32_t key_mask, uint32_t bits) {
     for (const MoteRange *range = pair->ranges; range < pair->ranges + pair->range_count; range++) {
         size_t first = (size_t)2 * range->start;
         qsort(expected + first, range->count, 2 * sizeof *expected, compare_pairs);
-        ck_assert(memcmp(expected + first, pair->words[DEVICE] + first, range->count * 2 * sizeof *expected) == 0);
+        ck_assert(memcmp(expected + first, pair->words[DEVICE] + first, sizeof *expected * 2 * range->count) == 0);
     }
 }
 
