@@ -48,6 +48,7 @@ static inline bool thread_start(Thread *thread) {
 }
 
 static inline void thread_join(Thread *thread) { pthread_join(thread->handle, NULL); }
+static inline uintptr_t thread_identity(void) { return (uintptr_t)pthread_self(); }
 static inline void thread_yield(void) { sched_yield(); }
 
 static inline uint32_t usable_core_count(void) {

@@ -45,6 +45,7 @@ static inline void thread_join(Thread *thread) {
     CloseHandle(thread->handle);
 }
 
+static inline uintptr_t thread_identity(void) { return GetCurrentThreadId(); }
 static inline void thread_yield(void) { SwitchToThread(); }
 
 // Counts only the cores of the process's own processor group, which has at most 64.

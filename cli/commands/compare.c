@@ -35,7 +35,10 @@ static SimulationSet begin_simulations(const Scenario *scenario, const MoteEffec
         }
         MoteError error;
         MoteBackend *backend = backend_try_create(choice, kinds[i], &error);
-        if (backend) {
+        if (backend && kinds[i] == BACKEND_AUTO && !mote_opencl_queue(backend)) {
+            warn("OpenCL is left out: --backend auto finds no exact GPU, and no other device was chosen");
+            mote_backend_destroy(backend);
+        } else if (backend) {
             set.simulations[set.count++] = simulation_begin(scenario, effect, backend);
         } else if (kinds[i] == BACKEND_OPENCL && choice->is_default && error.status == MOTE_ERROR_UNSUPPORTED) {
             warn("OpenCL is left out: %s", error.message);

@@ -34,6 +34,7 @@ void mote_step_fault_on_error(MoteStep *step, uint32_t instance, const MoteStage
         report_error(step);
         cause = step->errors->last.status == MOTE_ERROR_MEMORY ? MOTE_CAUSE_ALLOCATOR : MOTE_CAUSE_DEVICE;
     }
+    step->batch->auto_placement.avoids_device |= cause == MOTE_CAUSE_DEVICE;
     mote_step_fault(step, instance, stage, cause);
 }
 

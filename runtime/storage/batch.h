@@ -133,7 +133,7 @@ typedef struct MoteBatchLinks {
 typedef struct MoteAutoPlacement {
     uint32_t steps;
     uint32_t misplaced_steps; // The successive steps for which the other side would have been better.
-    bool avoids_device;       // Building its kernels or moving it has failed.
+    bool avoids_device;       // Building its kernels, moving it or a step on the device has failed.
     bool counts_passes;       // Its loop passes are counted in this step of the world.
     uint64_t loop_work;       // The work of those that were last counted.
 } MoteAutoPlacement;

@@ -11,6 +11,7 @@
 #include "runtime/step/work.h"
 #include "runtime/storage/batch_move.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/losses.h"
 
 // Choosing
 
@@ -56,9 +57,12 @@ static bool computes_unwanted(const MoteStage *stage, const bool *wanted) {
 }
 
 // A batch that is placed automatically waits for no build. It goes back to the processor until the slice is ready.
-static MotePrepared *prepare_slice(MoteBatch *batch, MoteCachedSlice *cached, MoteError *error) {
+// Rows that are in doubt stay on the device, so that their instances fault when the call ends.
+static MotePrepared *prepare_slice(const MotePackRequest *request, MoteCachedSlice *cached, MoteError *error) {
+    MoteBatch *batch = request->batch;
     const MoteEffect *effect = &cached->slice->effect;
-    if (batch->placement == MOTE_PLACEMENT_AUTO && mote_is_device(batch->backend)) {
+    if (batch->placement == MOTE_PLACEMENT_AUTO && mote_is_device(batch->backend) &&
+        !mote_world_has_losses(request->world)) {
         bool is_ready = true;
         mote_preparations_poll(&cached->preparations, batch->backend, effect, &is_ready, NULL);
         if (!is_ready && !mote_batch_move(batch, batch->backend->host, error)) {
@@ -72,7 +76,7 @@ static bool use_slice(MotePackRequest *request, const bool *wanted, MoteError *e
     MoteBatch *batch = request->batch;
     MoteCachedSlice *cached =
         mote_slice_cache_get(&batch->slices, batch->context, batch->effect, request->stage, wanted, error);
-    MotePrepared *prepared = cached ? prepare_slice(batch, cached, error) : NULL;
+    MotePrepared *prepared = cached ? prepare_slice(request, cached, error) : NULL;
     if (!prepared) {
         return false;
     }

@@ -53,14 +53,14 @@ static void place(MoteBatch *batch) {
     choice->counts_passes = choice->steps % STEPS_BETWEEN_COUNTS == 0;
     bool moves = false;
     if (is_on_device) {
-        moves = choice->misplaced_steps >= STEPS_TO_LEAVE_DEVICE || !fits_device(batch);
+        moves = choice->misplaced_steps >= STEPS_TO_LEAVE_DEVICE || choice->avoids_device || !fits_device(batch);
     } else if (choice->misplaced_steps >= STEPS_TO_LEAVE_CPU && !choice->avoids_device && fits_device(batch) &&
                !mote_batch_poll_kernels(batch, &moves, NULL)) {
         choice->avoids_device = true;
         return;
     }
     if (moves) {
-        choice->avoids_device = !mote_batch_move(batch, is_on_device ? device->host : device, NULL);
+        choice->avoids_device |= !mote_batch_move(batch, is_on_device ? device->host : device, NULL);
         choice->misplaced_steps = 0;
     }
 }

@@ -125,8 +125,8 @@ static cl_program load_or_build(const MoteClBuilder *builder, MoteBytes source, 
 }
 
 cl_program mote_cl_build(const MoteClBuilder *builder, MoteBytes source, MoteError *error) {
-    atomic_fetch_add(&builder->queue->alarm.muted, 1);
+    atomic_uintptr_t *muted = mote_cl_alarm_mute(&builder->queue->alarm);
     cl_program program = load_or_build(builder, source, error);
-    atomic_fetch_sub(&builder->queue->alarm.muted, 1);
+    mote_cl_alarm_unmute(muted);
     return program;
 }

@@ -2,7 +2,6 @@
 #include "backends/opencl/device/queue.h"
 
 #include <assert.h>
-#include <stdio.h>
 
 enum {
     // The first sizes of the staging area, in words, and of the list of pending commands.
@@ -40,25 +39,13 @@ static bool read_limits(MoteClQueue *queue, MoteError *error) {
     return true;
 }
 
-static void CL_CALLBACK raise_alarm(const char *message, const void *details, size_t size, void *context) {
-    (void)details;
-    (void)size;
-    MoteClAlarm *alarm = context;
-    unsigned quiet = 0;
-    // Oclgrind 21.10 passes no context.
-    if (alarm && atomic_load(&alarm->muted) == 0 && atomic_compare_exchange_strong(&alarm->state, &quiet, 1)) {
-        snprintf(alarm->message, sizeof alarm->message, "%s", message ? message : "");
-        atomic_store(&alarm->state, 2);
-    }
-}
-
 bool mote_cl_queue_open(MoteClQueue *queue, cl_context context, cl_command_queue commands, MoteError *error) {
     if (!mote_reserve(&queue->allocator, &queue->staging, MIN_STAGING, sizeof(uint32_t)) ||
         !mote_reserve(&queue->allocator, &queue->pending, MIN_PENDING, sizeof(cl_event))) {
         return mote_fail_memory(error);
     }
     cl_int status = context ? clRetainContext(context) : CL_SUCCESS;
-    context = context ? context : clCreateContext(NULL, 1, &queue->device, raise_alarm, &queue->alarm, &status);
+    context = context ? context : clCreateContext(NULL, 1, &queue->device, mote_cl_alarm_raise, &queue->alarm, &status);
     if (!mote_cl_check(status, "clCreateContext", error)) {
         return false;
     }
@@ -91,15 +78,6 @@ void mote_cl_queue_close(MoteClQueue *queue) {
 
 // Waiting
 
-static bool check_alarm(MoteClAlarm *alarm, MoteError *error) {
-    if (atomic_load(&alarm->state) != 2) {
-        return true;
-    }
-    mote_fail(error, MOTE_ERROR_DEVICE, "the OpenCL driver reports a failure: %s", alarm->message);
-    atomic_store(&alarm->state, 0);
-    return false;
-}
-
 // Waits for all pending commands, and returns whether they succeeded.
 static bool check_pending(MoteClQueue *queue, MoteError *error) {
     if (queue->pending_count > 0) {
@@ -122,7 +100,7 @@ static bool check_pending(MoteClQueue *queue, MoteError *error) {
     queue->waits++;
     queue->counters->read_backs++;
     reset_staging(queue);
-    return check_alarm(&queue->alarm, succeeded ? error : NULL) && succeeded;
+    return mote_cl_alarm_check(&queue->alarm, succeeded ? error : NULL) && succeeded;
 }
 
 static bool fail_with_loss(MoteClQueue *queue) {
@@ -131,7 +109,7 @@ static bool fail_with_loss(MoteClQueue *queue) {
 }
 
 bool mote_cl_queue_wait(MoteClQueue *queue, MoteError *error) {
-    bool succeeded = queue->pending_count > 0 ? check_pending(queue, error) : check_alarm(&queue->alarm, error);
+    bool succeeded = queue->pending_count > 0 ? check_pending(queue, error) : mote_cl_alarm_check(&queue->alarm, error);
     return succeeded || fail_with_loss(queue);
 }
 
@@ -174,7 +152,7 @@ static bool check_enqueued(MoteClQueue *queue, cl_int status, const char *call, 
         queue->pending_count++;
         return true;
     }
-    check_alarm(&queue->alarm, NULL); // Some drivers report a refusal in both ways.
+    mote_cl_alarm_check(&queue->alarm, NULL); // Some drivers report a refusal in both ways.
     mote_cl_queue_wait(queue, NULL);
     return false;
 }
@@ -209,9 +187,9 @@ cl_mem mote_cl_queue_create_buffer(MoteClQueue *queue, uint64_t words, void *con
     }
     cl_int status = CL_SUCCESS;
     cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
-    atomic_fetch_add(&queue->alarm.muted, 1);
+    atomic_uintptr_t *muted = mote_cl_alarm_mute(&queue->alarm);
     cl_mem buffer = clCreateBuffer(queue->context, flags, (size_t)words * sizeof(uint32_t), contents, &status);
-    atomic_fetch_sub(&queue->alarm.muted, 1);
+    mote_cl_alarm_unmute(muted);
     if (!mote_cl_check(status, "clCreateBuffer", error)) {
         return NULL;
     }

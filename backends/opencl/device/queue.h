@@ -8,9 +8,7 @@
 #ifndef MOTE_BACKENDS_OPENCL_DEVICE_QUEUE_H
 #define MOTE_BACKENDS_OPENCL_DEVICE_QUEUE_H
 
-#include <stdatomic.h>
-
-#include "backends/opencl/device/api.h"
+#include "backends/opencl/device/alarm.h"
 #include "vm/command_list.h"
 
 #include "backends/opencl/kernels/layout.h"
@@ -19,14 +17,6 @@
 
 // The work-group size for little work. MAX_GROUP_SIZE is the other size that a GPU's launches have.
 enum { MOTE_CL_SMALL_GROUP_SIZE = 32 };
-
-// What the context's callback leaves for the next wait. A driver may call it from any thread.
-typedef struct MoteClAlarm {
-    // While this is not 0, Mote is in a call whose own result will say what went wrong, and which harms nothing else.
-    atomic_uint muted;
-    atomic_uint state; // 0 while there is no message, 1 while one is being written, and then 2.
-    char message[160];
-} MoteClAlarm;
 
 typedef struct MoteClQueue {
     MoteAllocator allocator;

@@ -77,8 +77,10 @@ bool mote_cl_warm_up(const MoteClBuilder *builder, cl_program program, const siz
     if (!mote_cl_check(status, "clCreateCommandQueue", error)) {
         return false;
     }
+    atomic_uintptr_t *muted = mote_cl_alarm_mute(&builder->queue->alarm);
     warm_up.plan = create_plan(builder, plan_words, error);
     bool is_warm = warm_up.plan && launch_all_kernels(&warm_up, program);
+    mote_cl_alarm_unmute(muted);
     if (warm_up.plan) {
         clReleaseMemObject(warm_up.plan);
     }

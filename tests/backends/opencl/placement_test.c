@@ -1,5 +1,6 @@
 // Effects move between the CPU and the device, by the host's call or automatically, with no change to any result.
 #define _POSIX_C_SOURCE 200809L
+#include <stdlib.h>
 #include <time.h>
 
 #include "mote/placement.h"
@@ -11,11 +12,15 @@ enum { SMALL = 1000, LARGE = 1500000 };
 
 // Its particles all die when `count` falls.
 static const char SIZED_EFFECT[] = "user int count = 1;\n"
-                                   "emitter Dust(capacity: 2000000) {\n"
+                                   "emitter Dust(capacity: 9000000) {\n"
                                    "    emitter_update { spawn(User.count - Dust.Count); }\n"
                                    "    particle_update {\n"
                                    "        Particles.Position.x += sin(Particles.Position.x + Particles.ID);\n"
                                    "        if (Engine.ExecIndex >= User.count) kill;\n"
+                                   "    }\n"
+                                   "    render sprites {\n"
+                                   "        Render.Color = float4(curl_noise(Particles.Position), 1);\n"
+                                   "        Render.Size = sin(Particles.Position.x);\n"
                                    "    }\n"
                                    "}\n";
 
@@ -151,6 +156,12 @@ static bool play_both(Play plays[2], uint32_t count, int steps) {
     return mote_world_effect_is_on_device(plays[0].world, plays[0].effect);
 }
 
+static void play_until_on_device(Play plays[2]) {
+    while (!play_both(plays, LARGE, 1)) {
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    }
+}
+
 START_TEST(an_effect_plays_on_the_cpu_until_it_is_large_and_its_kernels_are_built) {
     Play plays[2] = {begin_automatic(), play_begin(source_text(SIZED_EFFECT), configuration_fastest())};
     int sources = driver.sources;
@@ -161,9 +172,7 @@ START_TEST(an_effect_plays_on_the_cpu_until_it_is_large_and_its_kernels_are_buil
     ck_assert(!play_both(plays, LARGE, 20));
     ck_assert_uint_eq(mote_backend_launch_count(plays[0].backend), 0);
     atomic_store(&driver_holds_builds, false);
-    while (!play_both(plays, LARGE, 1)) {
-        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
-    }
+    play_until_on_device(plays);
     ck_assert(play_both(plays, LARGE, 3));
     ck_assert(play_both(plays, SMALL, 30)); // A short lull is not worth two moves.
     ck_assert(!play_both(plays, SMALL, 40));
@@ -182,6 +191,51 @@ START_TEST(an_effect_whose_kernels_do_not_build_stays_on_the_cpu) {
                    MOTE_ERROR_DEVICE, "no_such_name");
     ck_assert(!play_both(plays, LARGE, 10));
     assert_same_state(&plays[0], &plays[1]);
+    play_end(&plays[0]);
+    play_end(&plays[1]);
+}
+END_TEST
+
+START_TEST(an_effect_that_the_device_has_refused_memory_goes_on_on_the_cpu) {
+    driver.max_allocation = 1U << 27U;
+    Play plays[2] = {begin_automatic(), play_begin(source_text(SIZED_EFFECT), configuration_fastest())};
+    play_until_on_device(plays);
+    play_set(&plays[0], "count", 9000000);
+    MoteError error;
+    assert_refused(mote_world_step(plays[0].world, FRAME, &error), MOTE_ERROR_DEVICE, "largest allocation");
+    assert_done(mote_instance_restart(plays[0].world, plays[0].instance, &error));
+    play_steps(&plays[0], 1, FRAME);
+    ck_assert_uint_eq(play_counts(&plays[0], "Dust").rows, 9000000);
+    play_end(&plays[0]);
+    play_end(&plays[1]);
+}
+END_TEST
+
+START_TEST(rows_in_doubt_do_not_escape_their_fault_by_moving_for_a_packing) {
+    Play plays[2] = {begin_automatic(), play_begin(source_text(SIZED_EFFECT), configuration_fastest())};
+    play_until_on_device(plays);
+    MoteWorld *other = mote_world_create(&(MoteWorldDesc){.backend = plays[0].backend}, NULL);
+    driver_notify("the device was lost");
+    ck_assert(!mote_world_wait(other, NULL));
+    const MoteRecordLayout layout = {.fields = &(MoteField){.stream = "Size.x"}, .field_count = 1};
+    float *records = calloc(LARGE, sizeof(float));
+    mote_instance_pack(plays[0].world, plays[0].instance, 0, &layout, records, LARGE * sizeof(float), NULL);
+    ck_assert(mote_instance_status(plays[0].world, plays[0].instance).faulted);
+    free(records);
+    mote_world_destroy(other);
+    play_end(&plays[0]);
+    play_end(&plays[1]);
+}
+END_TEST
+
+START_TEST(a_failure_is_heard_while_kernels_are_built_in_the_background) {
+    Play plays[2] = {begin_automatic(), play_begin(source_text(SIZED_EFFECT), configuration_fastest())};
+    atomic_store(&driver_holds_builds, true);
+    ck_assert(!play_both(plays, LARGE, 20));
+    driver_notify("the device was lost");
+    MoteError error;
+    assert_refused(mote_world_wait(plays[0].world, &error), MOTE_ERROR_DEVICE, "");
+    atomic_store(&driver_holds_builds, false);
     play_end(&plays[0]);
     play_end(&plays[1]);
 }
@@ -213,5 +267,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_world_without_a_device_refuses_only_the_device);
     tcase_add_test(tests, an_effect_plays_on_the_cpu_until_it_is_large_and_its_kernels_are_built);
     tcase_add_test(tests, an_effect_whose_kernels_do_not_build_stays_on_the_cpu);
+    tcase_add_test(tests, an_effect_that_the_device_has_refused_memory_goes_on_on_the_cpu);
+    tcase_add_test(tests, rows_in_doubt_do_not_escape_their_fault_by_moving_for_a_packing);
+    tcase_add_test(tests, a_failure_is_heard_while_kernels_are_built_in_the_background);
     tcase_add_test(tests, only_an_exact_gpu_is_chosen_unasked);
 }
