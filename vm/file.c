@@ -108,7 +108,10 @@ static void serialize_tables(MoteArchive *archive, MoteEffect *effect) {
     effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
     if (!archive->output && !archive->failed) {
         effect->assets = mote_arena_allocate(archive->arena, effect->table_count, sizeof *effect->assets);
-        archive->failed = !effect->assets && !mote_fail_memory(archive->error);
+        if (!effect->assets) {
+            mote_fail_memory(archive->error);
+            archive->failed = true;
+        }
     }
     for (uint32_t i = 0; !archive->failed && i < effect->table_count; i++) {
         serialize_table(archive, &effect->tables[i], &effect->assets[i]);

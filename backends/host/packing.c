@@ -118,7 +118,7 @@ bool mote_host_sort_packing(MoteBackend *backend, const MotePacking *packing, Mo
 
 __attribute__((flatten)) void mote_host_find_joints(const MotePacking *packing, uint32_t first_row, uint32_t end_row) {
     PackJob job = mote_host_pack_job(packing);
-    assert(job.scratch.words);
+    assert(job.scratch.words && (job.elements.words || first_row == end_row));
     PackWalk walk = pack_begin_walk(&job);
     for (uint32_t row = first_row; row < end_row; row++) {
         pack_find_joint(&walk, row);

@@ -135,8 +135,7 @@ static bool read_frame_sizes(const HeaderReader *reader) {
     return true;
 }
 
-static bool read_line(HeaderReader *reader, Word keyword) {
-    bool is_ply = reader->file->is_ply;
+static bool read_line(HeaderReader *reader, Word keyword, bool is_ply) {
     if (mote_word_is(keyword, "format")) {
         return read_format(reader);
     }
@@ -168,7 +167,7 @@ bool mote_read_record_header(RecordFile *file, const Import *import, bool is_ply
         if (word.size == 0) {
             return mote_import_error(import, "it ends before its header does, with no 'end_header'");
         }
-        if (!read_line(&reader, word)) {
+        if (!read_line(&reader, word, is_ply)) {
             return false;
         }
         mote_skip_line(scanner);

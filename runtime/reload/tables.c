@@ -80,13 +80,14 @@ static bool keeps_asset(const MoteStore *to, const MoteStore *from, const Column
 // Returns the number of rows that an instance needs in its own span of the new table.
 static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const MoteStore *from,
                           const ColumnSource *sources, uint32_t instance) {
+    uint32_t old_rows = from ? from->pool.rows[instance] : 0;
     if (mote_table_is_asset(to->table)) {
-        return keeps_asset(to, from, sources, instance) ? from->pool.rows[instance] : 0;
+        return keeps_asset(to, from, sources, instance) ? old_rows : 0;
     }
     if (mote_table_is_grid(to->table)) {
         return reload->old->states[instance].faulted ? 0 : to->table->capacity;
     }
-    return from ? mote_min(from->pool.rows[instance], to->table->capacity) : 0;
+    return mote_min(old_rows, to->table->capacity);
 }
 
 // Fills in an instance's rows of a new table. If a smaller capacity cannot hold all particles, the youngest are kept.
