@@ -23,7 +23,7 @@ static bool has_input(MoteArchive *archive, size_t count, size_t size) {
     return !archive->failed;
 }
 
-static void *allocate(MoteArchive *archive, size_t count, size_t size) {
+void *mote_archive_allocate(MoteArchive *archive, size_t count, size_t size) {
     void *memory = mote_arena_allocate(archive->arena, count, size);
     if (!memory) {
         archive->failed = !mote_fail_memory(archive->error);
@@ -37,7 +37,7 @@ static void *storage_for(MoteArchive *archive, const void *items, size_t count, 
     if (archive->output) {
         return (void *)items;
     }
-    return has_input(archive, count, stored_size) ? allocate(archive, count, size) : NULL;
+    return has_input(archive, count, stored_size) ? mote_archive_allocate(archive, count, size) : NULL;
 }
 
 uint8_t *mote_archive_advance(MoteArchive *archive, size_t size) {
@@ -209,14 +209,15 @@ static void read_column(MoteArchive *archive, uint32_t *words, uint32_t rows) {
 
 uint32_t *mote_archive_columns(MoteArchive *archive, const uint32_t *words, uint32_t columns, uint32_t rows) {
     if (archive->output) {
-        uint8_t *indices = allocate(archive, rows, 1);
+        uint8_t *indices = mote_archive_allocate(archive, rows, 1);
         for (size_t column = 0; indices && column < columns; column++) {
             write_column(archive, words + column * rows, rows, indices);
         }
         return (uint32_t *)words;
     }
-    uint32_t *result =
-        has_input(archive, columns, rows) ? allocate(archive, (size_t)columns * rows, sizeof *result) : NULL;
+    uint32_t *result = has_input(archive, columns, rows)
+                           ? mote_archive_allocate(archive, (size_t)columns * rows, sizeof *result)
+                           : NULL;
     for (size_t column = 0; result && column < columns; column++) {
         read_column(archive, result + column * rows, rows);
     }

@@ -30,6 +30,9 @@ typedef struct MoteRecentStrings {
 // Reports a damaged file, unless the archive has already failed.
 void mote_archive_fail(MoteArchive *archive, const char *what);
 
+// Allocates from the archive's arena. If there is no memory, the archive fails and this returns NULL.
+void *mote_archive_allocate(MoteArchive *archive, size_t count, size_t size);
+
 // Returns the address of the next `size` bytes to write or to read, or NULL after a failure.
 uint8_t *mote_archive_advance(MoteArchive *archive, size_t size);
 

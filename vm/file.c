@@ -107,11 +107,7 @@ static void serialize_table(MoteArchive *archive, MoteTable *table, MoteAssetInf
 static void serialize_tables(MoteArchive *archive, MoteEffect *effect) {
     effect->tables = mote_archive_array(archive, effect->tables, &effect->table_count, sizeof *effect->tables);
     if (!archive->output && !archive->failed) {
-        effect->assets = mote_arena_allocate(archive->arena, effect->table_count, sizeof *effect->assets);
-        if (!effect->assets) {
-            mote_fail_memory(archive->error);
-            archive->failed = true;
-        }
+        effect->assets = mote_archive_allocate(archive, effect->table_count, sizeof *effect->assets);
     }
     for (uint32_t i = 0; !archive->failed && i < effect->table_count; i++) {
         serialize_table(archive, &effect->tables[i], &effect->assets[i]);
@@ -202,8 +198,7 @@ static void serialize_program(MoteArchive *archive, MoteProgram *program) {
         serialize_word(archive, &instruction->result);
     }
     if (!archive->output && !archive->failed) {
-        program->origins = mote_arena_allocate(archive->arena, program->instruction_count, sizeof *program->origins);
-        archive->failed = !program->origins && !mote_fail_memory(archive->error);
+        program->origins = mote_archive_allocate(archive, program->instruction_count, sizeof *program->origins);
     }
 }
 
