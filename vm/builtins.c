@@ -8,7 +8,7 @@
 enum { MAX_STREAMS = 7 };
 
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
-    assert(kind <= MOTE_RENDER_RIBBONS);
+    assert(kind <= MOTE_RENDER_DECALS);
     // clang-format off
 #define STREAM(name, width) {name, {MOTE_FLOAT, width}, 0}
     static const MoteVariable streams[][MAX_STREAMS] = {
@@ -17,9 +17,17 @@ const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index) {
         [MOTE_RENDER_MESHES] = {STREAM("Position", 3), STREAM("Orientation", 4), STREAM("Scale", 3), STREAM("Color", 4),
                                 STREAM("Frame", 1)},
         [MOTE_RENDER_RIBBONS] = {STREAM("Position", 3), STREAM("Size", 2), STREAM("Color", 4), STREAM("U", 1)},
+        [MOTE_RENDER_LIGHTS] = {STREAM("Position", 3), STREAM("Radius", 1), STREAM("Color", 3), STREAM("Intensity", 1),
+                                STREAM("Axis", 3), STREAM("Cone", 2)},
+        [MOTE_RENDER_DECALS] = {STREAM("Position", 3), STREAM("Size", 2), STREAM("Depth", 1), STREAM("Rotation", 1),
+                                STREAM("Axis", 3), STREAM("Color", 4), STREAM("Frame", 1)},
     };
     // clang-format on
     return index < MAX_STREAMS && streams[kind][index].name ? &streams[kind][index] : NULL;
+}
+
+const char *mote_size_stream(MoteRendererKind kind) {
+    return kind == MOTE_RENDER_MESHES ? "Scale" : kind == MOTE_RENDER_LIGHTS ? "Radius" : "Size";
 }
 
 const MoteAttribute *mote_attribute(MoteAttributeId id) {

@@ -15,6 +15,8 @@
 
 // Returns one of the streams that every renderer of a kind begins with, or NULL past the last. Its slot is not set.
 const MoteVariable *mote_builtin_stream(MoteRendererKind kind, uint32_t index);
+// Returns the name of the built-in stream that says how large a particle is.
+const char *mote_size_stream(MoteRendererKind kind);
 
 typedef enum MoteAttributeId {
 #define MOTE_ATTRIBUTE(id, ...) MOTE_ATTRIBUTE_##id,

@@ -59,7 +59,7 @@ const MoteDeclaration *mote_declarations(void) { return DECLARATIONS; }
 const MoteSetting *mote_settings(void) { return SETTINGS; }
 
 const char *const *mote_renderer_words(void) {
-    static const char *const words[] = {"sprites", "meshes", "ribbons", NULL};
+    static const char *const words[] = {"sprites", "meshes", "ribbons", "lights", "decals", NULL};
     return words;
 }
 
@@ -100,6 +100,15 @@ MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImp
         MoteAssetInfo *asset = holder.records[MOTE_RECORD_ASSET] = &effect->assets[table - effect->tables];
         holder.classes |= asset->texture.storage != MOTE_TEXTURE_BAKED ? MOTE_HOLDER_UNBAKED : 0;
     }
+    return holder;
+}
+
+MoteHolder mote_renderer_holder(MoteRenderer *renderer) {
+    MoteHolder holder = MOTE_HOLDER(RENDER, RENDERER, renderer);
+    holder.classes |= mote_renders_volumes(renderer->kind) ? 0 : MOTE_HOLDER_SHAPED;
+    holder.classes |= renderer->kind == MOTE_RENDER_LIGHTS ? 0 : MOTE_HOLDER_COLORED;
+    holder.classes |=
+        renderer->kind == MOTE_RENDER_LIGHTS || renderer->kind == MOTE_RENDER_MESHES ? 0 : MOTE_HOLDER_LIGHTABLE;
     return holder;
 }
 

@@ -106,8 +106,11 @@ typedef enum MoteHolderClass {
     MOTE_HOLDER_LATTICE = 1 << 5, // A table of two or three dimensions.
     MOTE_HOLDER_SIZED = 1 << 6,   // A lattice whose size does not come from a file.
     MOTE_HOLDER_BOUNDS = 1 << 7,
-    MOTE_HOLDER_UNBAKED = 1 << 8, // A texture that is embedded or external.
-    MOTE_HOLDER_TABLE = 1 << 9,   // Shifted left by a MoteTableKind, it stands for that kind.
+    MOTE_HOLDER_UNBAKED = 1 << 8,    // A texture that is embedded or external.
+    MOTE_HOLDER_SHAPED = 1 << 9,     // A renderer of sprites, meshes or ribbons.
+    MOTE_HOLDER_COLORED = 1 << 10,   // A renderer of anything but lights.
+    MOTE_HOLDER_LIGHTABLE = 1 << 11, // A renderer of sprites, ribbons or decals.
+    MOTE_HOLDER_TABLE = 1 << 12,     // Shifted left by a MoteTableKind, it stands for that kind.
 } MoteHolderClass;
 
 // The settings that tell the compiler how to import an asset. They are not stored in the effect.
@@ -157,7 +160,7 @@ typedef struct MoteHolder {
     void *records[MOTE_RECORD_COUNT];
 } MoteHolder;
 
-// A holder of one class, with one record: MOTE_HOLDER(RENDER, RENDERER, renderer).
+// A holder of one class, with one record: MOTE_HOLDER(LISTENER, LISTENER, &listener).
 #define MOTE_HOLDER(class, kind, record) ((MoteHolder){MOTE_HOLDER_##class, {[MOTE_RECORD_##kind] = (record)}})
 
 // Returns all rows. The list ends with a row whose size is 0.
@@ -168,6 +171,8 @@ const MoteSetting *mote_find_setting(const char *name);
 // Returns the holder of a table's settings. `import` is NULL unless the table is being imported from an asset file. If
 // `effect` is NULL, the records that the effect keeps for an emitter and for an asset are left out.
 MoteHolder mote_table_holder(const MoteEffect *effect, MoteTable *table, MoteImportSettings *import);
+// Returns the holder of a renderer's settings, which depend on its kind.
+MoteHolder mote_renderer_holder(MoteRenderer *renderer);
 
 // Returns whether the declaration has this setting, and the holder has the record that stores it.
 static inline bool mote_holder_has(const MoteHolder *holder, const MoteSetting *setting) {

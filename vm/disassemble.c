@@ -176,7 +176,7 @@ static void list_stage_heading(MoteListing *listing, MoteStage *stage) {
     const char *keyword = mote_keyword(MOTE_DECLARATION_STAGE, stage->kind);
     if (stage->kind == MOTE_STAGE_RENDER) {
         MoteRenderer *renderer = &listing->effect->renderers[stage->renderer];
-        list_heading(listing, keyword, mote_renderer_words()[renderer->kind], MOTE_HOLDER(RENDER, RENDERER, renderer));
+        list_heading(listing, keyword, mote_renderer_words()[renderer->kind], mote_renderer_holder(renderer));
     } else if (stage->kind == MOTE_STAGE_SIMULATION) {
         list_heading(listing, keyword, stage->name, MOTE_HOLDER(STAGE, STAGE, stage));
     } else {

@@ -456,6 +456,11 @@ const MoteVariable *mote_layout_variable_at(const MoteLayout *layout, uint32_t s
 // built-in one is stored as "Builtin.<name>".
 const MoteVariable *mote_layout_find_builtin(const MoteLayout *layout, const char *name, MoteType type);
 
+// Lights and decals act on what lies within a volume, and have no vertices of their own.
+static inline bool mote_renders_volumes(MoteRendererKind kind) {
+    return kind == MOTE_RENDER_LIGHTS || kind == MOTE_RENDER_DECALS;
+}
+
 // Returns the output that a render stage is given, which is a ribbon's U, or MOTE_NONE.
 static inline uint32_t mote_given_output(const MoteRenderer *renderer) {
     return renderer->kind == MOTE_RENDER_RIBBONS ? mote_layout_find(&renderer->streams, "U")->slot : MOTE_NONE;

@@ -175,13 +175,14 @@ static void serialize_emitters(MoteArchive *archive, MoteEffect *effect) {
     for (uint32_t i = 0; i < effect->emitter_count; i++) {
         serialize_emitter(archive, &effect->emitters[i]);
     }
+    uint32_t last_kind = archive->format == MOTE_FIRST_VERSION ? MOTE_RENDER_RIBBONS : MOTE_RENDER_DECALS;
     effect->renderers =
         mote_archive_array(archive, effect->renderers, &effect->renderer_count, sizeof *effect->renderers);
     for (uint32_t i = 0; i < effect->renderer_count; i++) {
         MoteRenderer *renderer = &effect->renderers[i];
-        renderer->kind = mote_archive_choice(archive, renderer->kind, MOTE_RENDER_RIBBONS + 1, "kind of renderer");
+        renderer->kind = mote_archive_choice(archive, renderer->kind, last_kind + 1, "kind of renderer");
         serialize_word(archive, &renderer->table);
-        serialize_settings(archive, MOTE_HOLDER(RENDER, RENDERER, renderer));
+        serialize_settings(archive, mote_renderer_holder(renderer));
         serialize_layout(archive, &renderer->streams);
     }
 }

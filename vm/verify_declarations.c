@@ -5,6 +5,7 @@
 
 #include "opcodes/dialect_c.h"
 #include "vm/builtins.h"
+#include "vm/declarations.h"
 #include "vm/link.h"
 #include "vm/mesh.h"
 
@@ -130,6 +131,17 @@ static const char *verify_curve(const MoteCurve *curve) {
     return NULL;
 }
 
+// A file stores the settings of format 1 for every kind of renderer.
+static bool has_foreign_setting(MoteRenderer renderer) {
+    MoteHolder holder = mote_renderer_holder(&renderer);
+    bool found = false;
+    for (const MoteSetting *setting = mote_settings(); setting->size > 0; setting++) {
+        found |= setting->record == MOTE_RECORD_RENDERER && !mote_holder_has(&holder, setting) &&
+                 !mote_setting_is_default(setting, mote_setting_get(&holder, setting));
+    }
+    return found;
+}
+
 static const char *verify_renderer(const MoteEffect *effect, const MoteRenderer *renderer) {
     bool has_image =
         renderer->texture < effect->table_count && mote_table_is(&effect->tables[renderer->texture], MOTE_TRAIT_IMAGE);
@@ -140,6 +152,9 @@ static const char *verify_renderer(const MoteEffect *effect, const MoteRenderer 
     uint64_t frames = (uint64_t)renderer->flipbook[0] * renderer->flipbook[1];
     if (frames == 0 || frames > MOTE_MAX_ROWS) {
         return "a flipbook has no frames, or more than the limit";
+    }
+    if (has_foreign_setting(*renderer)) {
+        return "a renderer has a setting that its kind does not take";
     }
     const MoteLayout *streams = &renderer->streams;
     const MoteVariable *builtin = NULL;

@@ -27,7 +27,7 @@ if(UNIX)
     find_package(OpenCL)
 endif()
 if(OpenCL_FOUND)
-    set(packing job.h order.h vectors.h axes.h owner.h lanes.h joints.h ribbons.h record.h)
+    set(packing job.h order.h vectors.h axes.h owner.h volumes.h lanes.h joints.h ribbons.h record.h)
     list(TRANSFORM packing PREPEND ${PROJECT_SOURCE_DIR}/backends/packing/)
     mote_embed_kernels(mote_cl_utilities_text kernels/group_platform.cl kernels/columns.cl kernels/compaction.cl
         kernels/events.cl kernels/sort.cl kernels/neighbors.cl kernels/self_test.cl)

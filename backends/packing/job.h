@@ -7,7 +7,7 @@
 #define MOTE_BACKENDS_PACKING_JOB_H
 
 // These mirror enums of the public headers, which kernels cannot include.
-enum { PACK_SPRITES, PACK_MESHES, PACK_RIBBONS };
+enum { PACK_SPRITES, PACK_MESHES, PACK_RIBBONS, PACK_LIGHTS, PACK_DECALS };
 enum { PACK_FACE_CAMERA, PACK_FACE_VELOCITY, PACK_FACE_AXIS };
 enum { PACK_OF_FLOAT, PACK_OF_INT, PACK_OF_BOOL };
 enum { PACK_AS_FLOAT, PACK_AS_HALF, PACK_AS_UNORM8, PACK_AS_SNORM8, PACK_AS_INT };
@@ -35,7 +35,7 @@ enum {
     PACK_POSITION = 0,
     PACK_DIRECTION = 3, // A sprite's Velocity, or a ribbon point's PACK_SIDE.
     PACK_AXIS = 6,
-    PACK_SIZE = 9,      // Size, or a mesh's Scale.
+    PACK_SIZE = 9,      // Size and a decal's Depth, a mesh's Scale, or a light's Radius.
     PACK_ROTATION = 12, // A sprite's Rotation, or a mesh's Orientation.
     PACK_FRAME = 16,
     PACK_REWIND = 17, // The attribute Builtin.Rewind.
@@ -63,7 +63,15 @@ enum {
     PACK_VERTEX_FRAME_UV = 68,
     PACK_VERTEX_NEXT_UV = 70,
     PACK_CORNER_VALUES = 9,
-    PACK_VALUES = 99
+    PACK_VALUES = 99,
+
+    // A decal has no vertices, so its results take their place.
+    PACK_WORLD_TO_DECAL = PACK_VERTEX_NORMAL, // Three rows of four.
+    PACK_DECAL_ORIENTATION = PACK_WORLD_TO_DECAL + 12,
+    PACK_DECAL_SCALE = PACK_DECAL_ORIENTATION + 4,
+    PACK_DECAL_RECT = PACK_DECAL_SCALE + 3,
+    PACK_DECAL_NEXT_RECT = PACK_DECAL_RECT + 4,
+    PACK_DECAL_END = PACK_DECAL_NEXT_RECT + 4
 };
 
 // Flags for the groups of results that pack_derive must compute.
@@ -73,12 +81,14 @@ enum {
     PACK_NEED_VERTEX = 4,
     PACK_NEED_UV = 8,
     PACK_NEED_STRETCHED_AXIS = 16,
-    PACK_NEED_FIT = 32,    // The stretched size and orientation. It comes with PACK_NEED_AXES.
-    PACK_NEED_TANGENT = 64 // A ribbon's Y and Z axes, which PACK_NEED_AXES alone leaves out.
+    PACK_NEED_FIT = 32,     // The stretched size and orientation. It comes with PACK_NEED_AXES.
+    PACK_NEED_TANGENT = 64, // A ribbon's Y and Z axes, which PACK_NEED_AXES alone leaves out.
+    PACK_NEED_DECAL = 128,  // A decal's inverse, orientation and scale. It comes with PACK_NEED_AXES.
+    PACK_NEED_RECTS = 256   // A decal's tiles. It comes with PACK_NEED_FLIPBOOK.
 };
 
 // Flags for the streams that the owner's stretch applies to. For a mesh, PACK_FOLLOW_WIDTH stands for all of Scale.
-enum { PACK_FOLLOW_WIDTH = 1, PACK_FOLLOW_HEIGHT = 2, PACK_FOLLOW_AXIS = 4 };
+enum { PACK_FOLLOW_WIDTH = 1, PACK_FOLLOW_HEIGHT = 2, PACK_FOLLOW_AXIS = 4, PACK_FOLLOW_DEPTH = 8 };
 
 // An owner has PACK_OWNER_FLOATS floats: its rotation, and then its scale.
 enum { PACK_OWNER_SCALE = 4, PACK_OWNER_FLOATS = 7 };
@@ -138,8 +148,8 @@ typedef struct PackView {
 } PackView;
 
 typedef struct PackRules {
-    uint32_t kind;        // PACK_SPRITES, PACK_MESHES or PACK_RIBBONS.
-    uint32_t facing;      // PACK_FACE_...
+    uint32_t kind;        // PACK_SPRITES, or another kind of renderer.
+    uint32_t facing;      // PACK_FACE_... Lights and decals have PACK_FACE_AXIS.
     uint32_t sort;        // PACK_UNSORTED or PACK_BY_...
     uint32_t flipbook[2]; // The numbers of columns and rows.
     PackView view;
@@ -195,9 +205,14 @@ LANE_FN uint32_t pack_corner_words(GLOBAL const PackRules *rules) {
     return (rules->record_words - rules->trailer_words) / rules->corners;
 }
 
-// Whether the particles are sprites that lie fixed in their owner's space.
+LANE_FN bool pack_is_volume(GLOBAL const PackRules *rules) {
+    return rules->kind == PACK_LIGHTS || rules->kind == PACK_DECALS;
+}
+
+// Whether the particles are sprites or decals that lie fixed in their owner's space.
 LANE_FN bool pack_is_owned_decal(GLOBAL const PackRules *rules) {
-    return rules->kind == PACK_SPRITES && rules->facing == PACK_FACE_AXIS && (rules->follows & PACK_FOLLOW_AXIS);
+    return (rules->kind == PACK_SPRITES || rules->kind == PACK_DECALS) && rules->facing == PACK_FACE_AXIS &&
+           (rules->follows & PACK_FOLLOW_AXIS);
 }
 
 // Whether `pack` must fill in PACK_SIDE and PACK_JOINT.

@@ -7,13 +7,13 @@
 
 #include "backends/packing/axes.h"
 #include "backends/packing/owner.h"
+#include "backends/packing/volumes.h"
 
 // Axes
 
 LANE_FN PackAxes pack_mesh_axes(GLOBAL const PackRules *rules, Lf *values) {
     PackAxes unit = pack_rotation_axes(pack_quaternion(pack_get(values, PACK_ROTATION), values[PACK_ROTATION + 3]));
-    PackAxes axes = {pack_scaled(unit.x, values[PACK_SIZE]), pack_scaled(unit.y, values[PACK_SIZE + 1]),
-                     pack_scaled(unit.z, values[PACK_SIZE + 2])};
+    PackAxes axes = pack_scaled_axes(unit, pack_get(values, PACK_SIZE));
     return rules->follows & PACK_FOLLOW_WIDTH ? pack_stretch_mesh(rules, values, axes) : axes;
 }
 
@@ -33,7 +33,9 @@ LANE_FN PackAxes pack_flat_axes(GLOBAL const PackRules *rules, Lf *values) {
 }
 
 LANE_FN void pack_derive_axes(GLOBAL const PackRules *rules, Lf *values) {
-    PackAxes axes = rules->kind == PACK_MESHES ? pack_mesh_axes(rules, values) : pack_flat_axes(rules, values);
+    PackAxes axes = rules->kind == PACK_MESHES ? pack_mesh_axes(rules, values)
+                    : pack_is_volume(rules)    ? pack_volume_axes(rules, values)
+                                               : pack_flat_axes(rules, values);
     pack_put(values, PACK_AXES, axes.x);
     pack_put(values, PACK_AXES + 3, axes.y);
     pack_put(values, PACK_AXES + 6, axes.z);
@@ -65,6 +67,17 @@ LANE_FN void pack_put_tile(GLOBAL const PackRules *rules, Lf *uv, Lf frame, Lf u
     Lf row = lane_floor(QUOTIENT(frame + 0.5F, columns));
     uv[0] = QUOTIENT(frame - row * columns + u, columns);
     uv[1] = QUOTIENT(row + v, (float)(int32_t)rules->flipbook[1]);
+}
+
+// Stores the corner and the size of both frames' tiles.
+LANE_FN void pack_derive_rects(GLOBAL const PackRules *rules, Lf *values) {
+    Lf zero = lane_float(0.0F);
+    Lf one = lane_float(1.0F);
+    for (size_t i = 0; i < 2; i++) {
+        Lf *rect = values + PACK_DECAL_RECT + 4 * i;
+        pack_put_tile(rules, rect, values[PACK_FLIPBOOK_FRAME + i], zero, zero);
+        pack_put_tile(rules, rect + 2, zero, one, one);
+    }
 }
 
 // Vertices. Bit 0 of a corner's number is its side in X, and bit 1 is its side in Y.
@@ -127,6 +140,9 @@ LANE_FN void pack_derive(GLOBAL const PackRules *rules, Lf *values) {
     }
     if (rules->needs & PACK_NEED_FLIPBOOK) {
         pack_derive_flipbook(rules, values);
+    }
+    if (rules->needs & PACK_NEED_RECTS) {
+        pack_derive_rects(rules, values);
     }
     if (rules->needs & PACK_NEED_VERTEX) {
         pack_derive_vertices(rules, values);

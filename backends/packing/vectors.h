@@ -80,6 +80,11 @@ LANE_FN Lf3 pack_transform(PackAxes axes, Lf3 amounts) {
                     pack_scaled(axes.z, amounts.z));
 }
 
+LANE_FN PackAxes pack_scaled_axes(PackAxes axes, Lf3 scale) {
+    PackAxes scaled = {pack_scaled(axes.x, scale.x), pack_scaled(axes.y, scale.y), pack_scaled(axes.z, scale.z)};
+    return scaled;
+}
+
 // Multiplies by the transpose, which undoes a rotation.
 LANE_FN Lf3 pack_transform_back(PackAxes axes, Lf3 a) {
     return pack_vector(pack_dot(axes.x, a), pack_dot(axes.y, a), pack_dot(axes.z, a));
@@ -103,6 +108,10 @@ typedef struct PackQuaternion {
 LANE_FN PackQuaternion pack_quaternion(Lf3 xyz, Lf w) {
     PackQuaternion quaternion = {xyz, w};
     return quaternion;
+}
+
+LANE_FN PackQuaternion pack_pick_quaternion(Li mask, PackQuaternion yes, PackQuaternion no) {
+    return pack_quaternion(pack_pick(mask, yes.xyz, no.xyz), lane_pick(mask, yes.w, no.w));
 }
 
 // The product rotates by `b`, and then by `a`.

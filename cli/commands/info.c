@@ -30,11 +30,15 @@ static void print_layout(const MoteLayout *layout, int indent) {
 }
 
 static void print_renderer(const MoteEffect *effect, const MoteRenderer *renderer) {
-    static const char *const kinds[] = {"sprites", "meshes", "ribbons"};
+    static const char *const kinds[] = {"sprites", "meshes", "ribbons", "lights", "decals"};
     static const char *const blends[] = {"alpha", "additive", "premultiplied", "opaque"};
     static const char *const facings[] = {"camera", "velocity", "axis"};
     static const char *const sorts[] = {"none", "depth", "age"};
-    printf("  render %s: blend %s, sort %s", kinds[renderer->kind], blends[renderer->blend], sorts[renderer->sort]);
+    printf("  render %s: ", kinds[renderer->kind]);
+    if (renderer->kind != MOTE_RENDER_LIGHTS) {
+        printf("blend %s, ", blends[renderer->blend]);
+    }
+    printf("sort %s%s", sorts[renderer->sort], renderer->is_lit ? ", lit" : "");
     if (renderer->kind == MOTE_RENDER_SPRITES) {
         printf(", facing %s", facings[renderer->facing]);
     }

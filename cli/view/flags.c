@@ -14,6 +14,8 @@ static const Flag FLAGS[] = {
     {"--exposure", "STOPS", "each doubles the light (default: 0)", NULL},
     {"--bloom", "AMOUNT", "how strongly light beyond white glows (default: 1; a sheet has none)", NULL},
     {"--tone", "soft|clip", "ease bright colours toward white, or cut them off (default: soft; a sheet clips)", NULL},
+    {"--ambient", "LEVEL", "the light on meshes and lit renderers (default: 1, or 0.1 if an effect has lights)", NULL},
+    {"--floor", "Y|none", "the height of a floor for lights and decals to fall on (default: 0 if there are any)", NULL},
     {"--samples", "N", "for each pixel, to smooth edges (default: 4)", NULL},
     {"--material", "NAME=FILE", "shade the renderers of that material with a GLSL file; repeatable", NULL},
     {"--order", "NAME",

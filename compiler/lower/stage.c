@@ -1,6 +1,7 @@
 // Lowers a whole stage: an implicit prologue, the stage's statements, and an implicit epilogue. The prologue ages
 // particles and sets initial values. The epilogue kills expired particles and stores the variables.
 #include "compiler/lower/lower.h"
+#include "opcodes/dialect_c.h"
 
 Lowering *mote_begin_lowering(Model *model, Stage *stage) {
     Compiler *compiler = model->compiler;
@@ -63,28 +64,24 @@ static MoteRendererKind renderer_kind(const Lowering *lowering) {
 
 // A render program applies the owner's rotation and largest scale. What remains of an uneven or negative scale cannot
 // be expressed in the streams, so packing applies it: see backends/packing/owner.h.
-Value mote_stream_default(Lowering *lowering, const Variable *stream) {
+static Value attribute_in_world(Lowering *lowering, MoteAttributeId id) {
     IrGraph *ir = lowering->ir;
-    if (stream == lowering->stage->visible) {
-        return mote_scalar(mote_bool(ir, true));
-    }
-    if (!stream->builtin) {
-        return mote_zero(ir, stream->type);
-    }
-    Value value = mote_read_builtin(lowering, stream->builtin->id);
+    Value value = mote_read_builtin(lowering, id);
     if (!lowering->stage->emitter->record->local_space) {
         return value;
     }
     Pose pose = mote_owner_pose(lowering);
     bool has_largest = lowering->model->effect->version > MOTE_FIRST_VERSION;
     Value largest = mote_engine_input(lowering, MOTE_ENGINE_LARGEST_SCALE);
-    switch (stream->builtin->id) {
+    switch (id) {
     case MOTE_ATTRIBUTE_POSITION:
         value = mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
         return mote_vec_op(ir, MOTE_OP_add, value, pose.position);
     case MOTE_ATTRIBUTE_VELOCITY:
         return mote_rotate(ir, pose.rotation, mote_vec_op(ir, MOTE_OP_mul, value, pose.scale));
-    case MOTE_ATTRIBUTE_AXIS: return mote_rotate(ir, pose.rotation, value);
+    case MOTE_ATTRIBUTE_AXIS: // That of a light is a direction. Any other is a normal, which packing stretches.
+        value = renderer_kind(lowering) == MOTE_RENDER_LIGHTS ? mote_vec_op(ir, MOTE_OP_mul, value, pose.scale) : value;
+        return mote_rotate(ir, pose.rotation, value);
     case MOTE_ATTRIBUTE_ORIENTATION: return mote_quaternion_mul(ir, pose.rotation, value);
     case MOTE_ATTRIBUTE_SIZE: return has_largest ? mote_vec_op(ir, MOTE_OP_mul, value, largest) : value;
     case MOTE_ATTRIBUTE_SCALE:
@@ -94,8 +91,33 @@ Value mote_stream_default(Lowering *lowering, const Variable *stream) {
     }
 }
 
+static bool is_stream(const Lowering *lowering, const Variable *stream, MoteRendererKind kind, const char *name) {
+    return renderer_kind(lowering) == kind && mote_streq(stream->name, name);
+}
+
+Value mote_stream_default(Lowering *lowering, const Variable *stream) {
+    IrGraph *ir = lowering->ir;
+    if (stream == lowering->stage->visible) {
+        return mote_scalar(mote_bool(ir, true));
+    }
+    if (is_stream(lowering, stream, MOTE_RENDER_LIGHTS, "Radius") ||
+        is_stream(lowering, stream, MOTE_RENDER_DECALS, "Depth")) {
+        return mote_scalar(attribute_in_world(lowering, MOTE_ATTRIBUTE_SIZE).parts[0]);
+    }
+    if (is_stream(lowering, stream, MOTE_RENDER_LIGHTS, "Intensity")) {
+        return mote_scalar(attribute_in_world(lowering, MOTE_ATTRIBUTE_COLOR).parts[3]);
+    }
+    if (is_stream(lowering, stream, MOTE_RENDER_LIGHTS, "Cone")) {
+        Node *half_turn = mote_constant(ir, MOTE_FLOAT, bits_of(3.14159265F));
+        return (Value){stream->type, {half_turn, half_turn}};
+    }
+    Value value = stream->builtin ? attribute_in_world(lowering, stream->builtin->id) : mote_zero(ir, stream->type);
+    value.type = stream->type; // A light's Color has no alpha.
+    return value;
+}
+
 bool mote_stream_is_input(const Lowering *lowering, const Variable *stream) {
-    return renderer_kind(lowering) == MOTE_RENDER_RIBBONS && mote_streq(stream->name, "U");
+    return is_stream(lowering, stream, MOTE_RENDER_RIBBONS, "U");
 }
 
 static void init_streams(Lowering *lowering) {

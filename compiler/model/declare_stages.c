@@ -86,12 +86,16 @@ static void add_repeat(Model *model, Emitter *emitter, const Syntax *repeat) {
 
 // Renderers
 
-static MoteRendererKind renderer_kind(Compiler *compiler, const Syntax *syntax) {
+static MoteRendererKind renderer_kind(const Model *model, const Syntax *syntax) {
+    Compiler *compiler = model->compiler;
     Suggestion suggestion = mote_begin_suggestion(compiler, syntax->name);
     uint32_t kind = mote_find_word(mote_renderer_words(), &suggestion);
     if (kind == MOTE_NONE) {
-        suggestion.nearest = suggestion.nearest ? suggestion.nearest : "sprites', 'meshes' or 'ribbons";
+        suggestion.nearest =
+            suggestion.nearest ? suggestion.nearest : "sprites', 'meshes', 'ribbons', 'lights' or 'decals";
         mote_unknown_name(compiler, syntax->location, "kind of render", &suggestion);
+    } else if (mote_renders_volumes(kind) && model->effect->version == MOTE_FIRST_VERSION) {
+        mote_error_at(compiler, syntax->location, "'render %s' needs 'version 2;' in this file", syntax->name);
     }
     return kind == MOTE_NONE ? MOTE_RENDER_SPRITES : kind;
 }
@@ -101,8 +105,12 @@ static void add_render(Model *model, Emitter *emitter, const Syntax *syntax) {
     emitter->record->render_count++;
     stage->record->renderer = model->effect->renderer_count++;
     MoteRenderer *renderer = &model->effect->renderers[stage->record->renderer];
-    *renderer = (MoteRenderer){.kind = renderer_kind(model->compiler, syntax), .table = emitter->table->index};
-    mote_resolve_settings(model, syntax, MOTE_HOLDER(RENDER, RENDERER, renderer));
+    *renderer = (MoteRenderer){.kind = renderer_kind(model, syntax),
+                               .table = emitter->table->index,
+                               .texture = MOTE_NONE,
+                               .mesh = MOTE_NONE,
+                               .flipbook = {1, 1}};
+    mote_resolve_settings(model, syntax, mote_renderer_holder(renderer));
     uint64_t frames = (uint64_t)renderer->flipbook[0] * renderer->flipbook[1];
     if (frames == 0 || frames > MOTE_MAX_ROWS) {
         mote_error_at(model->compiler, mote_find_argument(syntax, "flipbook")->location,

@@ -21,7 +21,7 @@ else()
     mote_report_missing("stb_image" libstb-dev "mote-gl needs the host's decoder for embedded and external textures")
 endif()
 
-foreach(shader particle.vert particle.frag screen.vert bloom.frag develop.frag)
+foreach(shader particle.vert particle.frag lights.glsl decal.glsl screen.vert bloom.frag develop.frag)
     string(MAKE_C_IDENTIFIER mote_gl_${shader} name)
     mote_embed_text(mote-gl runtime/gl/program.h ${name} shaders/${shader})
 endforeach()

@@ -25,6 +25,8 @@ typedef enum MoteGlUniform {
     MOTE_GL_TILES,
     MOTE_GL_LAST_LEVEL,
     MOTE_GL_IS_PREMULTIPLIED,
+    MOTE_GL_DEPTHS,
+    MOTE_GL_DEPTH_MAP,
     MOTE_GL_UNIFORM_COUNT,
 } MoteGlUniform;
 

@@ -12,6 +12,8 @@
 #include "runtime/gl/texture.h"
 #include "vm/error.h"
 
+enum { BOX_VERTICES = 36 };
+
 bool mote_gl_check_draw(const MoteGlDrawDesc *desc, MoteError *error) {
     return mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteGlDrawDesc", error) &&
            mote_check_reserved(desc->more_reserved, sizeof desc->more_reserved, "MoteGlDrawDesc", error) &&
@@ -69,19 +71,26 @@ static bool has_clockwise_fronts(const MoteGlPass *pass, const Camera *camera) {
 
 // Batches
 
-static void use_program(const MoteGlPass *pass, const Camera *camera, GLuint indices) {
+static void use_program(const MoteGlDraw *draw, const MoteGlPass *pass, const Camera *camera) {
     MoteGlResource *program = pass->program;
     glUseProgram(program->name);
     glBindVertexArray(program->vertex_array);
     glDepthMask(pass->renderer->blend == MOTE_BLEND_OPAQUE);
     if (program->camera_serial != camera->serial) {
         program->camera_serial = camera->serial;
-        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->upload->indices);
         glUniformMatrix4fv(program->uniforms[MOTE_GL_VIEW], 1, GL_FALSE, camera->desc->view);
         glUniformMatrix4fv(program->uniforms[MOTE_GL_PROJECTION], 1, GL_FALSE, camera->desc->projection);
         glUniformMatrix3fv(program->uniforms[MOTE_GL_SPACE], 1, GL_FALSE, camera->space);
         glUniform1f(program->uniforms[MOTE_GL_VIEWPORT_HEIGHT], camera->viewport_height);
         glUniform1i(program->uniforms[MOTE_GL_IS_CLOCKWISE], has_clockwise_fronts(pass, camera));
+        if (mote_gl_is_lit(pass->renderer)) {
+            mote_gl_set_lights(program->name, &draw->upload->lights, draw->scene->ambient);
+        }
+        if (pass->renderer->kind == MOTE_RENDER_DECALS) {
+            glUniform1i(program->uniforms[MOTE_GL_DEPTHS], 1);
+            glUniform2fv(program->uniforms[MOTE_GL_DEPTH_MAP], 1, draw->scene->depths.map);
+        }
     }
 }
 
@@ -110,7 +119,7 @@ static void use_mesh(const MoteGlResource *mesh) {
 // Draws `count` particles, which begin with those of the batch of that index.
 static void draw_run(const MoteGlPass *pass, const MoteGlBatchAssets *assets, const MoteGlUpload *upload, size_t index,
                      GLsizei count) {
-    const MoteDrawBatch *batch = &upload->list->batches[index];
+    const MoteDrawBatch *batch = mote_gl_batch(upload->list, index);
     if (assets->sampling.texture) {
         use_texture(pass, assets->sampling);
     }
@@ -124,6 +133,8 @@ static void draw_run(const MoteGlPass *pass, const MoteGlBatchAssets *assets, co
                        mote_gl_offset(batch->first_index * sizeof *batch->indices));
     } else if (assets->mesh) {
         glDrawArraysInstanced(GL_TRIANGLES, 0, assets->mesh->vertex_count, count);
+    } else if (pass->renderer->kind == MOTE_RENDER_DECALS) {
+        glDrawArraysInstanced(GL_TRIANGLES, 0, BOX_VERTICES, count);
     } else {
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, pass->renderer->kind == MOTE_RENDER_RIBBONS ? count - 1 : count);
     }
@@ -158,11 +169,11 @@ static bool can_merge(const MoteGlDraw *draw, const MoteGlPass *pass, const Mote
 
 static bool draw_runs(const MoteGlDraw *draw, MoteError *error) {
     const MoteGlUpload *upload = draw->upload;
-    const MoteDrawBatch *batches = upload->list->batches;
     GLuint program = 0;
     Camera camera = describe_camera(draw);
     for (size_t i = draw->first; i < draw->end;) {
-        const MoteDrawBatch *batch = &batches[i];
+        size_t first = i;
+        const MoteDrawBatch *batch = mote_gl_batch(upload->list, i);
         MoteGlPass *pass = find_pass(draw, batch);
         MoteGlBatchAssets assets;
         if (!pass) {
@@ -175,14 +186,14 @@ static bool draw_runs(const MoteGlDraw *draw, MoteError *error) {
             return false;
         }
         uint32_t count = batch->particle_count;
-        while (++i < draw->end && can_merge(draw, pass, batch, &batches[i])) {
-            count += batches[i].particle_count;
+        while (++i < draw->end && can_merge(draw, pass, batch, mote_gl_batch(upload->list, i))) {
+            count += mote_gl_batch(upload->list, i)->particle_count;
         }
         if (pass->program->name != program) {
             program = pass->program->name;
-            use_program(pass, &camera, upload->indices);
+            use_program(draw, pass, &camera);
         }
-        draw_run(pass, &assets, upload, (size_t)(batch - batches), (GLsizei)count);
+        draw_run(pass, &assets, upload, first, (GLsizei)count);
     }
     return true;
 }
@@ -206,10 +217,12 @@ bool mote_gl_draw_batches(const MoteGlDraw *draw, MoteError *error) {
     }
     MoteGlSavedState host;
     mote_gl_state_borrow(&host, draw->scene->features, groups);
-    glEnable(GL_DEPTH_TEST);
+    bool are_decals = draw->first < draw->end && draw->first >= draw->upload->list->batch_count;
+    (are_decals ? glDisable : glEnable)(GL_DEPTH_TEST);
     glDepthFunc(desc->reversed_z ? GL_GEQUAL : GL_LEQUAL);
     glEnablei(GL_BLEND, 0); // With premultiplied alpha, one function serves every blend mode.
-    bool drawn = draw_runs(draw, error);
+    bool drawn = (!are_decals || mote_gl_copy_depths(&draw->scene->depths, draw->scene->features, error)) &&
+                 draw_runs(draw, error);
     mote_gl_state_restore(&host);
     return drawn;
 }

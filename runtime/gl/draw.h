@@ -12,7 +12,8 @@ typedef struct MoteGlDraw {
     const MoteGlUpload *upload;
     const MoteGlDrawDesc *desc; // Its instances and its layer are not used.
     MoteGlPainter *painter;     // The painter of all batches, or NULL for the scene's painter of each.
-    size_t first;               // The batches to draw. `end` is exclusive.
+    // The batches to draw, as mote_gl_batch numbers them. `end` is exclusive. Either all are of decals, or none.
+    size_t first;
     size_t end;
 } MoteGlDraw;
 

@@ -85,15 +85,24 @@ typedef struct Painting {
 } Painting;
 
 static bool is_in_layer(const MoteRenderer *renderer, MoteGlLayer layer) {
-    return layer == MOTE_GL_LAYER_ALL ||
-           layer == (renderer->blend == MOTE_BLEND_OPAQUE ? MOTE_GL_LAYER_OPAQUE : MOTE_GL_LAYER_BLENDED);
+    bool is_opaque = renderer->blend == MOTE_BLEND_OPAQUE || renderer->kind == MOTE_RENDER_DECALS;
+    return layer == MOTE_GL_LAYER_ALL || renderer->kind == MOTE_RENDER_LIGHTS ||
+           layer == (is_opaque ? MOTE_GL_LAYER_OPAQUE : MOTE_GL_LAYER_BLENDED);
 }
 
 static bool draw_list(Painting painting, const MoteDrawList *list, MoteError *error) {
     MoteGlPainter *painter = painting.painter;
-    MoteGlDraw draw = {painter->scene, &painter->upload, painting.desc, painter, .end = list->batch_count};
-    return mote_gl_upload_list(&painter->upload, &draw.scene->cache, draw.scene->features, list, error) &&
-           mote_gl_draw_batches(&draw, error);
+    MoteGlScene *scene = painter->scene;
+    // Decals come between the opaque batches and the blended ones.
+    size_t split = list->decal_batch_count > 0 ? list->opaque_count : list->batch_count;
+    const size_t parts[][2] = {
+        {0, split}, {list->batch_count, list->batch_count + list->decal_batch_count}, {split, list->batch_count}};
+    bool drawn = mote_gl_upload_list(&painter->upload, &scene->cache, scene->features, list, error);
+    for (size_t i = 0; drawn && i < (list->decal_batch_count > 0 ? 3 : 1); i++) {
+        drawn = mote_gl_draw_batches(
+            &(MoteGlDraw){scene, &painter->upload, painting.desc, painter, parts[i][0], parts[i][1]}, error);
+    }
+    return drawn;
 }
 
 static void choose_style(void *context, const MoteEffect *effect, uint32_t renderer, MoteDrawStyle *style) {

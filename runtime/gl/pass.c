@@ -6,6 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "runtime/gl/lights.h"
 #include "runtime/gl/program.h"
 #include "vm/memory.h"
 #include "vm/text.h"
@@ -56,7 +57,10 @@ static void add_builtin_fields(MoteGlPass *pass) {
         {"Position", 3, !expanded},
         {"Transform.X", 3, !expanded},
         {"Transform.Y", 3, !expanded && kind != MOTE_RENDER_RIBBONS},
-        {"Transform.Z", 3, !expanded && kind == MOTE_RENDER_MESHES},
+        {"Transform.Z", 3, !expanded && (kind == MOTE_RENDER_MESHES || kind == MOTE_RENDER_DECALS)},
+        {"WorldToDecal.X", 4, kind == MOTE_RENDER_DECALS},
+        {"WorldToDecal.Y", 4, kind == MOTE_RENDER_DECALS},
+        {"WorldToDecal.Z", 4, kind == MOTE_RENDER_DECALS},
         {"U", 1, !expanded && kind == MOTE_RENDER_RIBBONS},
         {"Ribbon.Joined", 1, !expanded && kind == MOTE_RENDER_RIBBONS},
         {"Vertex.Position", 3, expanded},
@@ -121,6 +125,8 @@ static void define_settings(MoteText *text, const MoteGlPass *pass, const char *
     const MoteRenderer *renderer = pass->renderer;
     mote_text_print(text, "#define MESHES %d\n", renderer->kind == MOTE_RENDER_MESHES);
     mote_text_print(text, "#define RIBBONS %d\n", renderer->kind == MOTE_RENDER_RIBBONS);
+    mote_text_print(text, "#define DECALS %d\n", renderer->kind == MOTE_RENDER_DECALS);
+    mote_text_print(text, "#define LIT %d\n", mote_gl_is_lit(renderer));
     mote_text_print(text, "#define EXPANDED %d\n", pass->layout.form == MOTE_FORM_EXPANDED);
     mote_text_print(text, "#define OPAQUE %d\n", renderer->blend == MOTE_BLEND_OPAQUE);
     mote_text_print(text, "#define ADDITIVE %d\n", renderer->blend == MOTE_BLEND_ADDITIVE);
@@ -179,6 +185,8 @@ static bool link_program(MoteGlResource *program, const char *name, MoteGlSource
         [MOTE_GL_TILES] = "tiles",
         [MOTE_GL_LAST_LEVEL] = "mote_last_level",
         [MOTE_GL_IS_PREMULTIPLIED] = "mote_is_premultiplied",
+        [MOTE_GL_DEPTHS] = "mote_depths",
+        [MOTE_GL_DEPTH_MAP] = "mote_depth_map",
     };
     program->name = mote_gl_link(name, vertex, fragment, error);
     for (int i = 0; program->name && i < MOTE_GL_UNIFORM_COUNT; i++) {
@@ -203,6 +211,8 @@ static bool find_program(MoteGlPass *pass, MoteGlCache *cache, const char *mater
     declare_attributes(&vertex, pass, material);
     define_settings(&fragment, pass, material);
     declare_streams(&fragment, "in", &renderer->streams, material);
+    mote_text_print(&fragment, "%s%s", mote_gl_is_lit(renderer) ? mote_gl_lights_source() : "",
+                    renderer->kind == MOTE_RENDER_DECALS ? (const char *)mote_gl_decal_glsl : "");
     bool found = false;
     if (vertex.failed || fragment.failed) {
         mote_fail_memory(error);
@@ -234,7 +244,12 @@ bool mote_gl_pass_open(MoteGlPass *pass, MoteGlCache *cache, const MoteRenderer 
                        const MoteGlPainterDesc *desc, MoteError *error) {
     const char *material = find_material(desc, renderer->material);
     pass->renderer = renderer;
-    pass->layout = (MoteRecordLayout){.fields = pass->fields, .form = desc->form};
+    if (renderer->kind == MOTE_RENDER_LIGHTS) {
+        pass->layout = *mote_gl_light_layout();
+        return true;
+    }
+    MoteForm form = renderer->kind == MOTE_RENDER_DECALS ? MOTE_FORM_INSTANCED : desc->form;
+    pass->layout = (MoteRecordLayout){.fields = pass->fields, .form = form};
     add_builtin_fields(pass);
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         const MoteVariable *stream = &renderer->streams.variables[i];

@@ -30,7 +30,7 @@ typedef struct MoteGlPass {
     MoteRecordLayout layout; // It points at `fields`, so a pass must not move.
 
     // The pass holds a reference to each of these.
-    MoteGlResource *program;
+    MoteGlResource *program; // Lights have none.
     MoteGlResource *mesh;    // The effect's own, for instanced meshes; otherwise NULL.
     MoteGlResource *texture; // The effect's own, or NULL if it has none or the host supplied one.
     MoteGlSampling sampling; // The effect's own texture or the host's. It is all zeros for neither.
@@ -44,6 +44,10 @@ typedef struct MoteGlPass {
 
 static inline bool mote_gl_has_flipbook(const MoteRenderer *renderer) {
     return renderer->texture != MOTE_NONE && renderer->flipbook[0] * renderer->flipbook[1] > 1;
+}
+
+static inline bool mote_gl_is_lit(const MoteRenderer *renderer) {
+    return renderer->is_lit || (renderer->kind == MOTE_RENDER_MESHES && renderer->blend != MOTE_BLEND_ADDITIVE);
 }
 
 static inline bool mote_gl_pass_instances(const MoteGlPass *pass, MoteRendererKind kind) {

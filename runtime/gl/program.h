@@ -7,7 +7,8 @@
 #include "mote/base.h"
 
 // The files in shaders/, each followed by a zero byte.
-extern const unsigned char mote_gl_particle_vert[], mote_gl_particle_frag[];
+extern const unsigned char mote_gl_particle_vert[], mote_gl_particle_frag[], mote_gl_lights_glsl[],
+    mote_gl_decal_glsl[];
 extern const unsigned char mote_gl_screen_vert[], mote_gl_bloom_frag[], mote_gl_develop_frag[];
 
 // A shader's text, in the order in which it is joined. Only `body` is required.

@@ -22,7 +22,12 @@ MoteGlScene *mote_gl_scene_create(const MoteGlSceneDesc *desc, MoteError *error)
     scene->cache = (MoteGlCache){allocator, settings.keep_8_bit,
                                  .kept_limit = settings.asset_memory ? settings.asset_memory : DEFAULT_ASSET_MEMORY};
     scene->features = mote_gl_find_features();
+    mote_gl_scene_set_ambient(scene, (const float[]){1, 1, 1});
     return scene;
+}
+
+void mote_gl_scene_set_ambient(MoteGlScene *scene, const float color[3]) {
+    memcpy(scene->ambient, color, sizeof scene->ambient);
 }
 
 void mote_gl_scene_destroy(MoteGlScene *scene) {
@@ -33,6 +38,7 @@ void mote_gl_scene_destroy(MoteGlScene *scene) {
     mote_gl_upload_release(&scene->upload, &scene->cache);
     if (scene->painter_count == 0) {
         mote_gl_cache_trim(&scene->cache, 0);
+        mote_gl_depths_release(&scene->depths);
         MoteAllocator allocator = scene->cache.allocator;
         MOTE_RELEASE_ALL(&allocator, scene->cache.scratch, scene->painters, scene);
     }
@@ -85,5 +91,7 @@ void mote_gl_choose_style(void *scene, const MoteEffect *effect, uint32_t render
     const MoteGlPainter *painter = mote_gl_scene_find(scene, effect);
     if (painter) {
         style->layout = &painter->passes[renderer].layout;
+    } else if (mote_effect_renderer(effect, renderer)->kind == MOTE_RENDER_LIGHTS) {
+        style->layout = mote_gl_light_layout();
     }
 }

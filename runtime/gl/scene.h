@@ -2,6 +2,7 @@
 #ifndef MOTE_RUNTIME_GL_SCENE_H
 #define MOTE_RUNTIME_GL_SCENE_H
 
+#include "runtime/gl/depths.h"
 #include "runtime/gl/pass.h"
 #include "runtime/gl/upload.h"
 
@@ -22,6 +23,8 @@ struct MoteGlScene {
     MoteGlCache cache;
     MoteGlFeatures features;
     MoteGlUpload upload;
+    MoteGlDepths depths;
+    GLfloat ambient[3];
     MoteGlPainter **painters; // They are sorted by the address of their effect, and then from the newest to the oldest.
     size_t painter_count;
     bool is_destroyed; // The host has let go of it, so it ends with its last painter.

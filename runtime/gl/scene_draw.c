@@ -32,8 +32,7 @@ static void look_along_minus_z(MoteGlDrawDesc *desc) {
     }
 }
 
-bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t min_key, uint64_t max_key,
-                        MoteError *error) {
+static bool check_scene_draw(const MoteGlScene *scene, const MoteGlDrawDesc *desc, MoteError *error) {
     const MoteDrawList *list = scene->upload.list;
     if (!mote_gl_check_draw(desc, error)) {
         return false;
@@ -45,6 +44,20 @@ bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t
         return mote_fail(error, MOTE_ERROR_ARGUMENT,
                          "a list must be uploaded after it is packed, and before it is drawn");
     }
+    return true;
+}
+
+static bool draw_part(MoteGlScene *scene, MoteGlDrawDesc desc, size_t first, size_t end, MoteError *error) {
+    look_along_minus_z(&desc);
+    return first >= end || mote_gl_draw_batches(&(MoteGlDraw){scene, &scene->upload, &desc, NULL, first, end}, error);
+}
+
+bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t min_key, uint64_t max_key,
+                        MoteError *error) {
+    if (!check_scene_draw(scene, desc, error)) {
+        return false;
+    }
+    const MoteDrawList *list = scene->upload.list;
     size_t first = find_batch(list, min_key);
     size_t end = max_key < UINT64_MAX ? find_batch(list, max_key + 1) : list->batch_count;
     if (desc->layer == MOTE_GL_LAYER_BLENDED && first < list->opaque_count) {
@@ -53,7 +66,24 @@ bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t
     if (desc->layer == MOTE_GL_LAYER_OPAQUE && end > list->opaque_count) {
         end = list->opaque_count;
     }
-    MoteGlDrawDesc turned = *desc;
-    look_along_minus_z(&turned);
-    return first >= end || mote_gl_draw_batches(&(MoteGlDraw){scene, &scene->upload, &turned, NULL, first, end}, error);
+    return draw_part(scene, *desc, first, end, error);
+}
+
+bool mote_gl_scene_draw_decals(MoteGlScene *scene, const MoteGlDrawDesc *desc, MoteError *error) {
+    const MoteDrawList *list = scene->upload.list;
+    return check_scene_draw(scene, desc, error) &&
+           draw_part(scene, *desc, list->batch_count, list->batch_count + list->decal_batch_count, error);
+}
+
+bool mote_gl_scene_use_lights(const MoteGlScene *scene, MoteError *error) {
+    if (!mote_gl_check_context(error)) {
+        return false;
+    }
+    GLint program = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
+    if (program == 0) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the program that is to get the lights must be in use");
+    }
+    mote_gl_set_lights((GLuint)program, &scene->upload.lights, scene->ambient);
+    return true;
 }

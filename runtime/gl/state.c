@@ -206,6 +206,14 @@ MoteGlFeatures mote_gl_find_features(void) {
            (epoxy_has_gl_extension("GL_MESA_pack_invert") ? PACK_INVERT : 0U);
 }
 
+bool mote_gl_clips_at_zero(MoteGlFeatures features) {
+    GLint mode = GL_NEGATIVE_ONE_TO_ONE;
+    if (features & CLIP_CONTROL) {
+        glGetIntegerv(GL_CLIP_DEPTH_MODE, &mode);
+    }
+    return mode == GL_ZERO_TO_ONE;
+}
+
 // Setting a row
 
 static void set_enabled(GLenum capability, bool is_indexed, bool enabled) {

@@ -60,6 +60,8 @@ typedef struct MoteGlSavedState {
 void mote_gl_state_borrow(MoteGlSavedState *saved, MoteGlFeatures features, uint32_t groups);
 void mote_gl_state_restore(const MoteGlSavedState *saved);
 
+// Returns whether clip control puts the nearest depth of clip space at 0, and not at -1.
+bool mote_gl_clips_at_zero(MoteGlFeatures features);
 // Sets the first viewport alone, whereas glViewport sets all of them.
 void mote_gl_set_viewport(MoteGlFeatures features, GLsizei width, GLsizei height);
 

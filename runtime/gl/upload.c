@@ -25,8 +25,8 @@ static bool gather_records(const MoteGlUpload *upload, const MoteDrawList *list)
         return false;
     }
     size_t offset = 0;
-    for (size_t i = 0; i < list->batch_count; i++) {
-        const MoteDrawBatch *batch = &list->batches[i];
+    for (size_t i = 0; i < list->batch_count + list->decal_batch_count; i++) {
+        const MoteDrawBatch *batch = mote_gl_batch(list, i);
         size_t size = (size_t)batch->record_count * batch->stride;
         assert(offset + size <= list->records_size);
         memcpy(memory + offset, batch->records, size);
@@ -44,8 +44,12 @@ bool mote_gl_upload_list(MoteGlUpload *upload, MoteGlCache *cache, MoteGlFeature
         return mote_fail(error, MOTE_ERROR_LIMIT, "%zu particles are past the limit of what OpenGL draws at once",
                          list->particle_count);
     }
-    if (!mote_reserve_ahead(&cache->allocator, &upload->offsets, list->batch_count + 1, sizeof(size_t))) {
+    if (!mote_reserve_ahead(&cache->allocator, &upload->offsets, list->batch_count + list->decal_batch_count + 1,
+                            sizeof(size_t))) {
         return mote_fail_memory(error);
+    }
+    if (!mote_gl_gather_lights(&upload->lights, list, error)) {
+        return false;
     }
     mote_gl_cache_trim(cache, cache->kept_limit);
     if (!upload->records) {

@@ -4,6 +4,7 @@
 
 #include "mote/view.h"
 #include "runtime/gl/cache.h"
+#include "runtime/gl/lights.h"
 #include "runtime/gl/state.h"
 
 // A zeroed upload is empty.
@@ -12,11 +13,17 @@ typedef struct MoteGlUpload {
     uint64_t serial;
     GLuint records; // The records of each batch follow those of the batch before it.
     GLuint indices;
-    size_t *offsets; // A growable array: where each batch begins in `records`.
+    size_t *offsets; // A growable array: where each batch begins in `records`, and then each batch of decals.
     // These two are the list's at the time of the upload.
     size_t batch_count;
     size_t records_size;
+    MoteGlLights lights;
 } MoteGlUpload;
+
+// An upload numbers the batches of decals after the list's other batches.
+static inline const MoteDrawBatch *mote_gl_batch(const MoteDrawList *list, size_t index) {
+    return index < list->batch_count ? &list->batches[index] : &list->decal_batches[index - list->batch_count];
+}
 
 // It also trims the cache.
 bool mote_gl_upload_list(MoteGlUpload *upload, MoteGlCache *cache, MoteGlFeatures features, const MoteDrawList *list,

@@ -56,11 +56,15 @@ static MoteShape shape_of_render(const MoteEffect *effect, const MoteStage *stag
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_mesh = renderer->kind == MOTE_RENDER_MESHES;
     MoteShape shape = {stage->table, is_mesh ? renderer->mesh : MOTE_NONE, renderer->kind, .stage = stage};
-    const MoteVariable *size = mote_layout_find(&renderer->streams, is_mesh ? "Scale" : "Size");
+    const MoteVariable *size = mote_layout_find(&renderer->streams, mote_size_stream(renderer->kind));
     add_outputs(&shape, effect, MOTE_SHAPE_CENTRE, mote_layout_find(&renderer->streams, "Position")->slot, 3);
     add_outputs(&shape, effect, MOTE_SHAPE_SIZE, size->slot, size->type.width);
-    if (!is_mesh) {
-        add_value(&shape, MOTE_SHAPE_SIZE + 2, MOTE_FROM_CONSTANT, 0);
+    uint32_t sizes = size->type.width;
+    if (renderer->kind == MOTE_RENDER_DECALS) {
+        add_outputs(&shape, effect, MOTE_SHAPE_SIZE + sizes++, mote_layout_find(&renderer->streams, "Depth")->slot, 1);
+    }
+    for (; sizes < 3; sizes++) {
+        add_value(&shape, MOTE_SHAPE_SIZE + sizes, MOTE_FROM_CONSTANT, 0);
     }
     if (stage->visible_slot == MOTE_NONE) {
         add_value(&shape, MOTE_SHAPE_VISIBLE, MOTE_FROM_CONSTANT, UINT32_MAX);

@@ -10,7 +10,7 @@
 
 #include "runtime/storage/staging.h"
 
-// The values of a particle. Sprites and ribbons have a third size of 0.
+// The values of a particle. The sizes that its kind does not have are 0.
 enum { MOTE_SHAPE_CENTRE = 0, MOTE_SHAPE_SIZE = 3, MOTE_SHAPE_VISIBLE = 6, MOTE_SHAPE_VALUES };
 
 typedef enum MoteShapeSource { MOTE_FROM_ELEMENT, MOTE_FROM_OUTPUT, MOTE_FROM_CONSTANT } MoteShapeSource;

@@ -107,7 +107,9 @@ static bool add_ranges(const Measure *measure) {
     const MoteShape *shape = measure->shape;
     Values values;
     values.spheres.kind = shape->kind;
-    values.spheres.reach = shape->kind == MOTE_RENDER_MESHES ? CUBE_RADIUS : 0.5F;
+    values.spheres.reach = shape->kind == MOTE_RENDER_MESHES   ? CUBE_RADIUS
+                           : shape->kind == MOTE_RENDER_LIGHTS ? 1
+                                                               : 0.5F;
     values.rows =
         (MoteHostRows){.batch = measure->batch, .ranges = measure->ranges, .range_count = measure->range_count};
     const MoteShapeValues *constants = &shape->from[MOTE_FROM_CONSTANT];

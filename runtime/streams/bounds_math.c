@@ -29,6 +29,9 @@ INLINE Floats extent_of(const MoteSpheres *spheres, MoteRendererKind kind, uint3
     if (kind == MOTE_RENDER_MESHES) {
         return largest_of(x, y, load(spheres, MOTE_SHAPE_SIZE + 2, row));
     }
+    if (kind == MOTE_RENDER_DECALS) {
+        return floats_hypot(x, floats_hypot(y, load(spheres, MOTE_SHAPE_SIZE + 2, row)));
+    }
     // At a corner, a ribbon reaches as far as the diagonal of a square of its width.
     return floats_hypot(x, kind == MOTE_RENDER_RIBBONS ? largest_of(x, y, all(0)) : y);
 }
@@ -79,7 +82,8 @@ INLINE Box with_spheres(const MoteBounds *bounds, const MoteSpheres *spheres) {
     switch (spheres->kind) {
     case MOTE_RENDER_MESHES: return with_spheres_of_kind(bounds, spheres, MOTE_RENDER_MESHES);
     case MOTE_RENDER_RIBBONS: return with_spheres_of_kind(bounds, spheres, MOTE_RENDER_RIBBONS);
-    default: return with_spheres_of_kind(bounds, spheres, MOTE_RENDER_SPRITES);
+    case MOTE_RENDER_DECALS: return with_spheres_of_kind(bounds, spheres, MOTE_RENDER_DECALS);
+    default: return with_spheres_of_kind(bounds, spheres, MOTE_RENDER_SPRITES); // A light has a height of 0.
     }
 }
 

@@ -6,6 +6,7 @@
 //
 // A source that stays whole is packed straight into the list's records. One whose particles are to be ordered among
 // others is staged: it is packed unsorted, with a MotePackTrailer after each particle, and its items are copied later.
+// Lights and decals have no items. Each of their sources is a batch.
 #ifndef MOTE_RUNTIME_STREAMS_DRAW_LIST_H
 #define MOTE_RUNTIME_STREAMS_DRAW_LIST_H
 

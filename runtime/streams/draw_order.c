@@ -274,6 +274,39 @@ static bool sort_host_depths(const MoteViewJob *job) {
     return mote_view_sort(job, job->storage->host_keys, count);
 }
 
+// Makes a batch of each source of that kind, and returns in `count` how many there are.
+static bool add_unordered(MoteViewJob *job, MoteRendererKind kind, size_t *count) {
+    MoteDrawListStorage *storage = job->storage;
+    for (uint32_t i = 0; i < storage->source_count; i++) {
+        const MoteDrawBatch *whole = &storage->sources[i].batch;
+        if (whole->effect->renderers[whole->renderer].kind != kind) {
+            continue;
+        }
+        if (!begin_batch(&(Batcher){.job = job}, i, 0)) {
+            return false;
+        }
+        storage->batches[storage->list.batch_count - 1].sort_key = 0;
+        ++*count;
+    }
+    return true;
+}
+
+// The batches of lights and decals lie in the same array as the others, beyond the list's `batch_count`.
+static bool add_lights_and_decals(MoteViewJob *job) {
+    MoteDrawList *list = &job->storage->list;
+    size_t count = list->batch_count;
+    if (!add_unordered(job, MOTE_RENDER_LIGHTS, &list->light_batch_count) ||
+        !add_unordered(job, MOTE_RENDER_DECALS, &list->decal_batch_count)) {
+        return false;
+    }
+    if (list->batch_count > count) {
+        list->light_batches = job->storage->batches + count;
+        list->decal_batches = list->light_batches + list->light_batch_count;
+        list->batch_count = count;
+    }
+    return true;
+}
+
 bool mote_view_make_batches(MoteViewJob *job) {
     MoteDrawListStorage *storage = job->storage;
     MoteDrawList *list = &storage->list;
@@ -284,7 +317,8 @@ bool mote_view_make_batches(MoteViewJob *job) {
     }
     list->opaque_count = list->batch_count;
     if (!add_layer(job, MOTE_LAYER_BLENDED, job->view->depth_tolerance, storage->host_keys,
-                   job->view->host_depth_count)) {
+                   job->view->host_depth_count) ||
+        !add_lights_and_decals(job)) {
         return false;
     }
     for (size_t i = 0; job->space.is_clockwise && i < list->index_count; i += 3) { // As pack_reversed_place does.

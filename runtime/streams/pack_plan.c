@@ -11,6 +11,7 @@
 
 #define SAME(a, b) ((int)(a) == (int)(b))
 _Static_assert(SAME(PACK_MESHES, MOTE_RENDER_MESHES) && SAME(PACK_RIBBONS, MOTE_RENDER_RIBBONS) &&
+                   SAME(PACK_LIGHTS, MOTE_RENDER_LIGHTS) && SAME(PACK_DECALS, MOTE_RENDER_DECALS) &&
                    SAME(PACK_FACE_VELOCITY, MOTE_FACING_VELOCITY) && SAME(PACK_FACE_AXIS, MOTE_FACING_AXIS) &&
                    SAME(PACK_OF_INT, MOTE_INT) && SAME(PACK_OF_BOOL, MOTE_BOOL) &&
                    SAME(PACK_AS_HALF, MOTE_FORMAT_HALF) && SAME(PACK_AS_UNORM8, MOTE_FORMAT_UNORM8) &&
@@ -127,7 +128,7 @@ static bool add_fields(MotePackPlanner *planner, MoteError *error) {
         added = add_layout_field(planner, i, error);
     }
     for (uint32_t i = 0; added && planner->layout->field_count == 0 && i < streams->variable_count; i++) {
-        MoteStream stream = mote_stream_of(&streams->variables[i], &planner->options.space);
+        MoteStream stream = mote_stream_of(&streams->variables[i], planner->renderer->kind, &planner->options.space);
         MoteFormat format = stream.type.scalar == MOTE_FLOAT ? MOTE_FORMAT_FLOAT : MOTE_FORMAT_INT;
         added = add_field(planner, i, (MoteField){streams->variables[i].name, format, 0}, &stream, error);
     }
@@ -192,9 +193,14 @@ static bool add_trailer(const MotePackPlanner *planner, MoteError *error) {
     return true;
 }
 
-static bool check_layout(const MoteRecordLayout *layout, MoteError *error) {
+static bool check_layout(const MotePackPlanner *planner, MoteError *error) {
+    const MoteRecordLayout *layout = planner->layout;
     if (layout->form != MOTE_FORM_INSTANCED && layout->form != MOTE_FORM_EXPANDED) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "%d is no MoteForm", (int)layout->form);
+    }
+    if (layout->form == MOTE_FORM_EXPANDED && mote_renders_volumes(planner->renderer->kind)) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "'render %s' of %s has no vertices; it needs MOTE_FORM_INSTANCED",
+                         mote_renderer_words()[planner->renderer->kind], planner->emitter->name);
     }
     if (layout->stride % WORD_SIZE != 0 || layout->stride > MOTE_MAX_RECORD_SIZE) {
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the stride is %u; it must be a multiple of %d, up to %d",
@@ -239,7 +245,7 @@ static bool build(MotePackPlanner *planner, MoteError *error) {
     PackRules *rules = &plan->rules;
     const MoteRecordLayout *layout = planner->layout;
     mote_pack_begin_sources(planner);
-    if (!check_layout(layout, error) || !add_fields(planner, error)) {
+    if (!check_layout(planner, error) || !add_fields(planner, error)) {
         return false;
     }
     rules->record_words = ((layout->stride > 0 ? layout->stride : planner->end) + WORD_SIZE - 1) / WORD_SIZE;
@@ -255,19 +261,24 @@ bool mote_pack_plan_build(MotePackPlan *plan, const MoteEffect *effect, const Mo
                           const MoteRecordLayout *layout, const MotePackOptions *options,
                           const MoteAllocator *allocator, MoteError *error) {
     assert(stage->kind == MOTE_STAGE_RENDER);
-    static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4, [MOTE_RENDER_MESHES] = 1, [MOTE_RENDER_RIBBONS] = 2};
+    static const uint32_t corners[] = {[MOTE_RENDER_SPRITES] = 4,
+                                       [MOTE_RENDER_MESHES] = 1,
+                                       [MOTE_RENDER_RIBBONS] = 2,
+                                       [MOTE_RENDER_LIGHTS] = 1,
+                                       [MOTE_RENDER_DECALS] = 1};
     const MoteRenderer *renderer = &effect->renderers[stage->renderer];
     bool is_expanded = layout->form == MOTE_FORM_EXPANDED;
     MotePackPlanner planner = {plan,     effect, stage,     &effect->tables[stage->table],
                                renderer, layout, allocator, .options = *options};
-    *plan = (MotePackPlan){.rules = {.kind = renderer->kind,
-                                     .facing = renderer->facing,
-                                     .sort = options->has_trailer ? MOTE_SORT_NONE : renderer->sort,
-                                     .flipbook = {renderer->flipbook[0], renderer->flipbook[1]},
-                                     .corners = is_expanded ? corners[renderer->kind] : 1},
-                           .parts = plan->parts,
-                           .needs_arrange = renderer->kind == MOTE_RENDER_RIBBONS ||
-                                            (renderer->kind == MOTE_RENDER_MESHES && is_expanded)};
+    *plan =
+        (MotePackPlan){.rules = {.kind = renderer->kind,
+                                 .facing = mote_renders_volumes(renderer->kind) ? MOTE_FACING_AXIS : renderer->facing,
+                                 .sort = options->has_trailer ? MOTE_SORT_NONE : renderer->sort,
+                                 .flipbook = {renderer->flipbook[0], renderer->flipbook[1]},
+                                 .corners = is_expanded ? corners[renderer->kind] : 1},
+                       .parts = plan->parts,
+                       .needs_arrange = renderer->kind == MOTE_RENDER_RIBBONS ||
+                                        (renderer->kind == MOTE_RENDER_MESHES && is_expanded)};
     MoteFloatMode mode = mote_float_mode_enter();
     bool built = build(&planner, error);
     mote_float_mode_leave(mode);

@@ -60,15 +60,17 @@ static uint32_t find_axis_column(const MoteRenderer *renderer) {
     return axis && mote_type_equal(axis->type, (MoteType){MOTE_FLOAT, 3}) ? PACK_STREAMS + axis->slot : MOTE_NONE;
 }
 
+// A decal's Depth is the stream after its Size, so the two are read as one.
 static uint32_t size_column(const MotePackPlanner *planner) {
-    return stream_column(planner, planner->renderer->kind == MOTE_RENDER_MESHES ? "Scale" : "Size");
+    return stream_column(planner, mote_size_stream(planner->renderer->kind));
 }
 
 // Finds the streams that still lack the owner's stretch: a size that has only its largest scale, and an axis that has
-// only its rotation. A stream that the render program replaced is in world space already.
+// only its rotation. A stream that the render program replaced is in world space already. A light
+// stays a sphere.
 static uint32_t find_follows(const MotePackPlanner *planner) {
     MotePackOptions owners = planner->options;
-    if (!owners.any_turned && !owners.any_stretched) {
+    if ((!owners.any_turned && !owners.any_stretched) || planner->renderer->kind == MOTE_RENDER_LIGHTS) {
         return 0;
     }
     uint32_t follows = 0;
@@ -80,9 +82,13 @@ static uint32_t find_follows(const MotePackPlanner *planner) {
     if (owners.any_stretched && !is_mesh && (dependences(planner, size + 1, 1) & MOTE_DEPENDS_ON_LARGEST_SCALE)) {
         follows |= PACK_FOLLOW_HEIGHT;
     }
+    if (owners.any_stretched && planner->renderer->kind == MOTE_RENDER_DECALS &&
+        (dependences(planner, size + 2, 1) & MOTE_DEPENDS_ON_LARGEST_SCALE)) {
+        follows |= PACK_FOLLOW_DEPTH;
+    }
     uint32_t axis = planner->axis_column;
     uint32_t axis_flags = axis != MOTE_NONE ? dependences(planner, axis, 3) : 0;
-    if ((owners.any_stretched || planner->renderer->facing == MOTE_FACING_AXIS) &&
+    if ((owners.any_stretched || planner->plan->rules.facing == PACK_FACE_AXIS) &&
         (axis_flags & MOTE_DEPENDS_ON_ROTATION) && !(axis_flags & MOTE_DEPENDS_ON_SCALE)) {
         follows |= PACK_FOLLOW_AXIS;
     }
@@ -117,10 +123,10 @@ static PackSource stretch_source(const MotePackPlanner *planner, PackSource sour
         rules->needs |= PACK_NEED_STRETCHED_AXIS;
         return (PackSource){PACK_FROM_DERIVED, PACK_STRETCHED_AXIS + source.index - planner->axis_column};
     }
-    if (!(rules->follows & (PACK_FOLLOW_WIDTH | PACK_FOLLOW_HEIGHT))) {
+    if (!(rules->follows & (PACK_FOLLOW_WIDTH | PACK_FOLLOW_HEIGHT | PACK_FOLLOW_DEPTH))) {
         return source;
     }
-    if (is_within(source, size_column(planner), is_mesh ? 3 : 2)) {
+    if (is_within(source, size_column(planner), is_mesh || rules->kind == PACK_DECALS ? 3 : 2)) {
         rules->needs |= PACK_NEED_AXES | PACK_NEED_TANGENT | PACK_NEED_FIT;
         return (PackSource){PACK_FROM_DERIVED, PACK_STRETCHED_SIZE + source.index - size_column(planner)};
     }
@@ -134,16 +140,20 @@ static PackSource stretch_source(const MotePackPlanner *planner, PackSource sour
 
 // Flipbooks
 
+static bool has_frame(const MoteRenderer *renderer) {
+    return renderer->kind != MOTE_RENDER_RIBBONS && renderer->kind != MOTE_RENDER_LIGHTS;
+}
+
 // A Frame that does not come from the attribute knows nothing of the attribute's loop.
 static bool has_rewind(const MotePackPlanner *planner) {
     return pack_is_column(attribute_source(planner->emitter, MOTE_ATTRIBUTE_REWIND, 0)) &&
            (dependences(planner, stream_column(planner, "Frame"), 1) & MOTE_DEPENDS_ON_FRAME);
 }
 
-// Makes a Flipbook stream a constant, if the Frame is one. A ribbon's is 0.
+// Makes a Flipbook stream a constant, if the Frame is one. A renderer that has none is at frame 0.
 static void fold_flipbook(const MotePackPlanner *planner, MoteStream *stream) {
     float values[PACK_VALUES] = {0};
-    if (planner->renderer->kind != MOTE_RENDER_RIBBONS) {
+    if (has_frame(planner->renderer)) {
         PackSource frame = resolve_source(planner, (PackSource){PACK_FROM_SCRATCH, stream_column(planner, "Frame")});
         if (pack_is_column(frame) || has_rewind(planner)) {
             return;
@@ -222,10 +232,12 @@ static void add_axes_inputs(const MotePackPlanner *planner) {
             add_inputs(planner, PACK_PREVIOUS_POSITION, PACK_FROM_PREVIOUS, 0, 3);
             add_inputs(planner, PACK_NEXT_POSITION, PACK_FROM_NEXT, 0, 3);
         }
+    } else if (renderer->kind == MOTE_RENDER_LIGHTS) {
+        add_stream_inputs(planner, PACK_SIZE, "Radius", 1);
     } else {
-        add_stream_inputs(planner, PACK_SIZE, "Size", 2);
+        add_stream_inputs(planner, PACK_SIZE, "Size", renderer->kind == MOTE_RENDER_DECALS ? 3 : 2);
         add_stream_inputs(planner, PACK_ROTATION, "Rotation", 1);
-        if (renderer->facing == MOTE_FACING_VELOCITY) {
+        if (planner->plan->rules.facing == PACK_FACE_VELOCITY) {
             add_stream_inputs(planner, PACK_DIRECTION, "Velocity", 3);
         }
     }
@@ -234,7 +246,8 @@ static void add_axes_inputs(const MotePackPlanner *planner) {
 static void add_axis_and_owner_inputs(const MotePackPlanner *planner) {
     const PackRules *rules = &planner->plan->rules;
     bool has_axes = rules->needs & PACK_NEED_AXES;
-    bool faces_axis = has_axes && rules->kind == PACK_SPRITES && rules->facing == PACK_FACE_AXIS;
+    bool faces_axis =
+        has_axes && (rules->kind == PACK_SPRITES || pack_is_volume(rules)) && rules->facing == PACK_FACE_AXIS;
     if (faces_axis || (rules->needs & PACK_NEED_STRETCHED_AXIS)) {
         add_stream_inputs(planner, PACK_AXIS, "Axis", 3);
         for (uint32_t i = 0; (rules->follows & PACK_FOLLOW_AXIS) && i < 3; i++) {
@@ -260,7 +273,7 @@ static void add_all_inputs(const MotePackPlanner *planner) {
         add_axes_inputs(planner);
     }
     add_axis_and_owner_inputs(planner);
-    if ((needs & PACK_NEED_FLIPBOOK) && kind != MOTE_RENDER_RIBBONS) {
+    if ((needs & PACK_NEED_FLIPBOOK) && has_frame(planner->renderer)) {
         add_flipbook_inputs(planner);
     }
     if ((needs & PACK_NEED_UV) && kind == MOTE_RENDER_RIBBONS) {

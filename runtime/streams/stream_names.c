@@ -13,6 +13,10 @@ typedef struct Derived {
 
 #define TWO(first) (first), (first) + 1
 #define THREE(first) TWO(first), (first) + 2
+#define FOUR(first) THREE(first), (first) + 3
+#define INVERSE(row) FOUR(PACK_WORLD_TO_DECAL + 4 * (row))
+#define INVERSE_COLUMN(column)                                                                                         \
+    PACK_WORLD_TO_DECAL + (column), PACK_WORLD_TO_DECAL + 4 + (column), PACK_WORLD_TO_DECAL + 8 + (column)
 #define ROW(row) PACK_AXES + (row), PACK_AXES + 3 + (row), PACK_AXES + 6 + (row), PACK_POSITION + (row)
 
 enum {
@@ -20,7 +24,10 @@ enum {
     AXES = SIDE | PACK_NEED_TANGENT,
     FLIPBOOK = PACK_NEED_FLIPBOOK,
     VERTEX = PACK_NEED_VERTEX,
-    UV = PACK_NEED_UV
+    UV = PACK_NEED_UV,
+    DECAL = SIDE | PACK_NEED_DECAL,
+    RECTS = FLIPBOOK | PACK_NEED_RECTS,
+    DECALS_ONLY = PACK_NEED_DECAL | PACK_NEED_RECTS
 };
 
 // clang-format off
@@ -42,6 +49,16 @@ static const Derived DERIVED[] = {
     {"Vertex.UV",        PACK_FROM_DERIVED, UV,            2,  {TWO(PACK_VERTEX_UV)}},
     {"Vertex.FrameUV",   PACK_FROM_DERIVED, UV | FLIPBOOK, 2,  {TWO(PACK_VERTEX_FRAME_UV)}},
     {"Vertex.NextUV",    PACK_FROM_DERIVED, UV | FLIPBOOK, 2,  {TWO(PACK_VERTEX_NEXT_UV)}},
+    {"WorldToDecal.Columns", PACK_FROM_DERIVED, DECAL, 12,
+     {INVERSE_COLUMN(0), INVERSE_COLUMN(1), INVERSE_COLUMN(2), INVERSE_COLUMN(3)}},
+    {"WorldToDecal.Rows", PACK_FROM_DERIVED, DECAL,        12, {INVERSE(0), INVERSE(1), INVERSE(2)}},
+    {"WorldToDecal.X",   PACK_FROM_DERIVED, DECAL,         4,  {INVERSE(0)}},
+    {"WorldToDecal.Y",   PACK_FROM_DERIVED, DECAL,         4,  {INVERSE(1)}},
+    {"WorldToDecal.Z",   PACK_FROM_DERIVED, DECAL,         4,  {INVERSE(2)}},
+    {"Decal.Orientation", PACK_FROM_DERIVED, DECAL,        4,  {FOUR(PACK_DECAL_ORIENTATION)}},
+    {"Decal.Scale",      PACK_FROM_DERIVED, DECAL,         3,  {THREE(PACK_DECAL_SCALE)}},
+    {"Decal.Rect",       PACK_FROM_DERIVED, RECTS,         4,  {FOUR(PACK_DECAL_RECT)}},
+    {"Decal.NextRect",   PACK_FROM_DERIVED, RECTS,         4,  {FOUR(PACK_DECAL_NEXT_RECT)}},
 };
 // clang-format on
 
@@ -60,8 +77,22 @@ static const Quantity QUANTITIES[] = {{"Position", 3, true, true, true}, {"Veloc
                                       {"Axis", 3, true, true, false},    {"Size", 2, false, false, true},
                                       {"Scale", 3, true, false, false},  {"Orientation", 4, true, true, false}};
 
-MoteStream mote_stream_of(const MoteVariable *variable, const MoteAxisMap *space) {
-    Quantity quantity = {0};
+// Returns the component that the host's space has in place of component `i`, and sets its factor.
+static uint32_t convert_component(Quantity quantity, uint32_t i, const MoteAxisMap *space, float *factor) {
+    bool is_axis = quantity.is_permuted && i < 3;
+    int turn = quantity.width == 4 ? space->handedness : 1; // A mirror reverses the turn of a quaternion.
+    *factor =
+        (float)(is_axis && quantity.is_signed ? turn * space->signs[i] : 1) * (quantity.is_length ? space->unit : 1);
+    return is_axis ? space->axes[i] : i;
+}
+
+// Radius and Depth are converted only where they are built in. On other kinds they are an effect's own streams.
+static bool is_volume_size(MoteRendererKind kind, const char *name) {
+    return mote_renders_volumes(kind) && strcmp(name, kind == MOTE_RENDER_LIGHTS ? "Radius" : "Depth") == 0;
+}
+
+MoteStream mote_stream_of(const MoteVariable *variable, MoteRendererKind kind, const MoteAxisMap *space) {
+    Quantity quantity = {.is_length = is_volume_size(kind, variable->name)};
     for (size_t i = 0; i < sizeof QUANTITIES / sizeof *QUANTITIES; i++) {
         if (mote_type_equal(variable->type, (MoteType){MOTE_FLOAT, QUANTITIES[i].width}) &&
             strcmp(variable->name, QUANTITIES[i].name) == 0) {
@@ -70,18 +101,35 @@ MoteStream mote_stream_of(const MoteVariable *variable, const MoteAxisMap *space
     }
     MoteStream stream = {.type = variable->type};
     for (uint32_t i = 0; i < variable->type.width; i++) {
-        bool is_axis = quantity.is_permuted && i < 3;
-        int turn = quantity.width == 4 ? space->handedness : 1; // A mirror reverses the turn of a quaternion.
-        stream.sources[i] =
-            (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + variable->slot + (is_axis ? space->axes[i] : i)};
-        stream.factors[i] = (float)(is_axis && quantity.is_signed ? turn * space->signs[i] : 1) *
-                            (quantity.is_length ? space->unit : 1);
+        uint32_t component = convert_component(quantity, i, space, &stream.factors[i]);
+        stream.sources[i] = (PackSource){PACK_FROM_SCRATCH, PACK_STREAMS + variable->slot + component};
     }
     return stream;
 }
 
+// Converts like convert_value. The orientation and the scale place a unit cube that has the host's axes, whereas the
+// inverse leads to the decal's own.
+static float convert_decal_value(uint32_t *value, const MoteAxisMap *space) {
+    float factor = 1;
+    if (*value < PACK_DECAL_ORIENTATION) {
+        uint32_t column = (*value - PACK_WORLD_TO_DECAL) % 4;
+        *value += convert_component((Quantity){"", 3, true, true, false}, column, space, &factor) - column;
+        return column < 3 ? factor / space->unit : 1;
+    }
+    if (*value < PACK_DECAL_RECT) {
+        bool is_scale = *value >= PACK_DECAL_SCALE;
+        uint32_t first = is_scale ? PACK_DECAL_SCALE : PACK_DECAL_ORIENTATION;
+        Quantity quantity = {"", is_scale ? 3 : 4, true, !is_scale, is_scale};
+        *value = first + convert_component(quantity, *value - first, space, &factor);
+    }
+    return factor;
+}
+
 // Replaces a component of a derived value with the one that the host's space has in its place, and returns its factor.
 static float convert_value(uint32_t *value, MoteRendererKind kind, const MoteAxisMap *space) {
+    if (kind == MOTE_RENDER_DECALS && *value >= PACK_WORLD_TO_DECAL) {
+        return convert_decal_value(value, space);
+    }
     bool is_matrix = *value >= PACK_AXES && *value < PACK_AXES + 9;
     uint32_t first = is_matrix                                                         ? PACK_AXES
                      : *value < PACK_POSITION + 3                                      ? PACK_POSITION
@@ -97,7 +145,8 @@ static float convert_value(uint32_t *value, MoteRendererKind kind, const MoteAxi
         *value = first + 3 * space->axes[column] + space->axes[row];
         return (float)(space->signs[row] * space->signs[column]);
     }
-    bool is_length = is_matrix ? column < (kind == MOTE_RENDER_SPRITES ? 2 : 1) : first != PACK_VERTEX_NORMAL;
+    uint32_t edges = mote_renders_volumes(kind) ? 3 : kind == MOTE_RENDER_SPRITES ? 2 : 1;
+    bool is_length = is_matrix ? column < edges : first != PACK_VERTEX_NORMAL;
     *value = first + 3 * column + space->axes[row];
     return (float)space->signs[row] * (is_length ? space->unit : 1);
 }
@@ -120,17 +169,22 @@ static bool is_named(const char *known, const char *name, size_t length) {
     return known[0] == name[0] && strncmp(known, name, length) == 0 && known[length] == '\0';
 }
 
+static bool is_offered(const Derived *derived, MoteRendererKind kind) {
+    return derived->needs & DECALS_ONLY ? kind == MOTE_RENDER_DECALS
+                                        : !(derived->needs & (VERTEX | UV)) || !mote_renders_volumes(kind);
+}
+
 // Declared streams come first, so that a later release can add derived streams without breaking an effect.
 static bool find_unswizzled(const MoteRenderer *renderer, const char *name, size_t length, const MoteAxisMap *space,
                             MoteStream *stream) {
     for (uint32_t i = 0; i < renderer->streams.variable_count; i++) {
         if (is_named(renderer->streams.variables[i].name, name, length)) {
-            *stream = mote_stream_of(&renderer->streams.variables[i], space);
+            *stream = mote_stream_of(&renderer->streams.variables[i], renderer->kind, space);
             return true;
         }
     }
     for (size_t i = 0; i < sizeof DERIVED / sizeof *DERIVED; i++) {
-        if (is_named(DERIVED[i].name, name, length)) {
+        if (is_named(DERIVED[i].name, name, length) && is_offered(&DERIVED[i], renderer->kind)) {
             *stream = derived_stream(&DERIVED[i], renderer->kind, space);
             return true;
         }

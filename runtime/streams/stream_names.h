@@ -19,7 +19,7 @@ typedef struct MoteStream {
 // Both of these give the stream as the host's space has it.
 
 // Returns one of the streams that a renderer declares.
-MoteStream mote_stream_of(const MoteVariable *variable, const MoteAxisMap *space);
+MoteStream mote_stream_of(const MoteVariable *variable, MoteRendererKind kind, const MoteAxisMap *space);
 // Finds a declared or derived stream, with or without a swizzle. It does not check the form.
 bool mote_stream_find(const MoteRenderer *renderer, const char *name, const MoteAxisMap *space, MoteStream *stream);
 

@@ -155,11 +155,13 @@ static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *mem
     for (uint32_t i = 0; i < count; i++) {
         storage->packed[i] = storage->members[(uint32_t)members[i]].handle;
     }
-    MoteBlend blend = drawn->effect->renderers[drawn->renderer].blend;
+    const MoteRenderer *renderer = &drawn->effect->renderers[drawn->renderer];
+    MoteBlend blend = renderer->blend;
+    bool is_ordered = !mote_renders_volumes(renderer->kind);
     MoteDrawSource source = {
         .batch = {.effect = drawn->effect, .renderer = drawn->renderer, .blend = blend, .user = drawn->style.user},
         .first_texel = SIZE_MAX,
-        .is_staged = blend != MOTE_BLEND_OPAQUE && job->view->order != MOTE_ORDER_EFFECTS};
+        .is_staged = is_ordered && blend != MOTE_BLEND_OPAQUE && job->view->order != MOTE_ORDER_EFFECTS};
     MotePackDesc desc = {drawn->effect, drawn->renderer, drawn->style.layout, storage->packed, .instance_count = count};
     MotePackOptions options = {.space = job->space, .has_trailer = source.is_staged};
     MotePackRequest request;
@@ -180,9 +182,9 @@ static bool add_source(MoteViewJob *job, const Drawn *drawn, const uint64_t *mem
         return mote_view_survive(job, &failure);
     }
     *is_left_out = false;
-    return packed.record_count == 0 ||
-           (keep_source(job, source, &request, &packed) &&
-            (source.is_staged ? mote_view_add_staged(job, &request, members) : mote_view_add_whole(job, drawn->depth)));
+    return packed.record_count == 0 || (keep_source(job, source, &request, &packed) &&
+                                        (!is_ordered || (source.is_staged ? mote_view_add_staged(job, &request, members)
+                                                                          : mote_view_add_whole(job, drawn->depth))));
 }
 
 // A member that passes a limit must not hide the others, so each then has a second try on its own.
@@ -198,6 +200,9 @@ static bool add_group(MoteViewJob *job, const Drawn *drawn, const uint64_t *memb
 static bool add_renderer(MoteViewJob *job, Drawn drawn, const uint64_t *members, uint32_t count) {
     MoteDrawListStorage *storage = job->storage;
     const MoteRenderer *renderer = &drawn.effect->renderers[drawn.renderer];
+    drawn.style.layout = renderer->kind == MOTE_RENDER_LIGHTS   ? job->view->light_layout
+                         : renderer->kind == MOTE_RENDER_DECALS ? job->view->decal_layout
+                                                                : job->view->layout;
     uint32_t filled = 0;
     for (uint32_t i = 0; i < count; i++) {
         const MoteHandleSlot *slot = slot_of(job, members[i]);
@@ -240,8 +245,7 @@ static float mean_depth(const MoteViewJob *job, const uint64_t *members, uint32_
 }
 
 static bool add_effect(MoteViewJob *job, const uint64_t *members, uint32_t count) {
-    Drawn drawn = {
-        slot_of(job, members[0])->batch->effect, 0, {.layout = job->view->layout}, mean_depth(job, members, count)};
+    Drawn drawn = {slot_of(job, members[0])->batch->effect, .depth = mean_depth(job, members, count)};
     bool added = true;
     for (; added && drawn.renderer < drawn.effect->renderer_count; drawn.renderer++) {
         added = add_renderer(job, drawn, members, count);

@@ -37,7 +37,7 @@ TEMPLATE void derive_plain_axes(const PackTile *restrict tile, PackRules rules, 
     }
 }
 
-// This is the usual case, in which no owner matters.
+// This is the usual case: sprites, meshes or ribbons, to which no owner matters.
 __attribute__((flatten, noinline)) static void derive_axes(const PackTile *restrict tile) {
     const PackRules *rules = tile->job.rules;
     if (rules->kind == PACK_MESHES) {
@@ -53,14 +53,17 @@ __attribute__((flatten, noinline)) static void derive_axes(const PackTile *restr
     }
 }
 
-__attribute__((flatten, noinline)) static void derive_under_owners(const PackTile *restrict tile) {
+__attribute__((flatten, noinline)) static void derive_any_axes(const PackTile *restrict tile) {
     PackRules rules = *tile->job.rules;
-    rules.needs &= PACK_NEED_AXES | PACK_NEED_TANGENT | PACK_NEED_FIT | PACK_NEED_STRETCHED_AXIS;
+    rules.needs &= PACK_NEED_AXES | PACK_NEED_TANGENT | PACK_NEED_FIT | PACK_NEED_STRETCHED_AXIS | PACK_NEED_DECAL;
     Lf values[PACK_VALUES] = {0};
     for (size_t lane = 0; rules.needs != 0 && lane < tile->count; lane += LANE_COUNT) {
         load_values(tile, values, lane, 0, PACK_INPUTS);
         pack_derive(&rules, values);
         store_values(tile, values, lane, PACK_AXES, PACK_FLIPBOOK_FRAME - PACK_AXES);
+        if (rules.needs & PACK_NEED_DECAL) {
+            store_values(tile, values, lane, PACK_WORLD_TO_DECAL, PACK_DECAL_RECT - PACK_WORLD_TO_DECAL);
+        }
     }
 }
 
@@ -73,6 +76,10 @@ __attribute__((flatten, noinline)) static void derive_flipbook(const PackTile *r
         load_values(tile, values, lane, 0, PACK_INPUTS);
         pack_derive_flipbook(&rules, values);
         store_values(tile, values, lane, PACK_FLIPBOOK_FRAME, PACK_VERTEX_NORMAL - PACK_FLIPBOOK_FRAME);
+        if (rules.needs & PACK_NEED_RECTS) {
+            pack_derive_rects(&rules, values);
+            store_values(tile, values, lane, PACK_DECAL_RECT, PACK_DECAL_END - PACK_DECAL_RECT);
+        }
     }
 }
 
@@ -118,8 +125,8 @@ static void derive_values(PackTile *tile) {
     for (uint32_t i = 0; i < rules->input_count; i++) {
         tile->inputs[tile->job.parts[i].offset] = tile->task.columns[i];
     }
-    if (rules->follows != 0) {
-        derive_under_owners(tile);
+    if (rules->follows != 0 || pack_is_volume(rules)) {
+        derive_any_axes(tile);
     } else if (rules->needs & PACK_NEED_AXES) {
         derive_axes(tile);
     }

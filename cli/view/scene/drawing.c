@@ -2,6 +2,7 @@
 #include "cli/view/scene/drawing.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +10,13 @@
 #include "cli/support/report.h"
 #include "cli/view/scene/images.h"
 
-static bool has_material(const Scene *scene, const char *name) {
+// Returns whether a renderer has that material, or if it is NULL, that kind.
+static bool has_renderer(const Scene *scene, const char *material, MoteRendererKind kind) {
     bool found = false;
     for (const EffectFile *file = scene->files; file < scene->files + scene->file_count; file++) {
         for (uint32_t i = 0; i < mote_effect_renderer_count(file->effect); i++) {
-            found = found || strcmp(mote_effect_renderer(file->effect, i)->material, name) == 0;
+            const MoteRenderer *renderer = mote_effect_renderer(file->effect, i);
+            found = found || (material ? strcmp(renderer->material, material) == 0 : renderer->kind == kind);
         }
     }
     return found;
@@ -22,7 +25,7 @@ static bool has_material(const Scene *scene, const char *name) {
 void drawing_check_materials(const Drawing *drawing) {
     const StringList *names = &drawing->view->material_names;
     for (size_t i = 0; i < names->count; i++) {
-        if (!has_material(drawing->scene, names->items[i])) {
+        if (!has_renderer(drawing->scene, names->items[i], 0)) {
             warn("--material: no renderer has the material '%s'", names->items[i]);
         }
     }
@@ -73,8 +76,12 @@ MoteGlFilm *drawing_create_film(const View *view) {
 
 Drawing drawing_begin(const View *view, const Scene *scene) {
     MoteError error;
-    Drawing drawing = {view, scene, mote_gl_scene_create(NULL, &error),
-                       allocate(scene->file_count, sizeof(MoteGlPainter *)), mote_draw_list_create(NULL, &error)};
+    Drawing drawing = {view,
+                       scene,
+                       mote_gl_scene_create(NULL, &error),
+                       allocate(scene->file_count, sizeof(MoteGlPainter *)),
+                       mote_draw_list_create(NULL, &error),
+                       floor_create()};
     require(drawing.shared && drawing.list, &error);
     drawing_check_materials(&drawing);
     for (size_t i = 0; i < scene->file_count; i++) {
@@ -89,6 +96,7 @@ void drawing_end(Drawing *drawing) {
         mote_gl_painter_destroy(drawing->painters[i]);
     }
     free(drawing->painters);
+    floor_destroy(&drawing->floor);
     mote_draw_list_destroy(drawing->list);
     mote_gl_scene_destroy(drawing->shared);
 }
@@ -108,6 +116,27 @@ static bool draw_dots(const Drawing *drawing, MoteGlDrawDesc desc, MoteError *er
     return drawn;
 }
 
+// Lights and decals would not show without a surface, nor lights in full daylight. A picture with no background is for
+// use elsewhere, so it has no floor unless it asks for one.
+static bool draw_surroundings(const Drawing *drawing, const MoteGlDrawDesc *desc, MoteError *error) {
+    const View *view = drawing->view;
+    bool has_lights = has_renderer(drawing->scene, NULL, MOTE_RENDER_LIGHTS);
+    bool needs_floor =
+        view->look.background[3] > 0 && (has_lights || has_renderer(drawing->scene, NULL, MOTE_RENDER_DECALS));
+    float ambient = !isnan(view->ambient) ? view->ambient : has_lights ? 0.1f : 1;
+    float height = isnan(view->floor) && needs_floor ? 0 : view->floor;
+    mote_gl_scene_set_ambient(drawing->shared, (const float[]){ambient, ambient, ambient});
+    return !isfinite(height) || floor_draw(&drawing->floor, height, &view->camera, drawing->shared, desc, error);
+}
+
+static bool draw_list(const Drawing *drawing, MoteGlDrawDesc desc, MoteError *error) {
+    desc.layer = MOTE_GL_LAYER_OPAQUE;
+    bool drawn = mote_gl_scene_draw(drawing->shared, &desc, 0, UINT64_MAX, error) &&
+                 mote_gl_scene_draw_decals(drawing->shared, &desc, error);
+    desc.layer = MOTE_GL_LAYER_BLENDED;
+    return drawn && mote_gl_scene_draw(drawing->shared, &desc, 0, UINT64_MAX, error);
+}
+
 bool drawing_draw(const Drawing *drawing, MoteGlFilm *film, MoteError *error) {
     MoteGlDrawDesc desc = {0};
     view_matrices(drawing->view, desc.view, desc.projection);
@@ -120,7 +149,6 @@ bool drawing_draw(const Drawing *drawing, MoteGlFilm *film, MoteError *error) {
     mote_gl_film_begin(film);
     // If one renderer fails, the list still has the others.
     bool packed = mote_world_pack_view(scene_lead(drawing->scene)->world, &view, drawing->list, error);
-    return mote_gl_scene_upload(drawing->shared, drawing->list, error) &&
-           mote_gl_scene_draw(drawing->shared, &desc, 0, UINT64_MAX, error) && draw_dots(drawing, desc, error) &&
-           packed;
+    return mote_gl_scene_upload(drawing->shared, drawing->list, error) && draw_surroundings(drawing, &desc, error) &&
+           draw_list(drawing, desc, error) && draw_dots(drawing, desc, error) && packed;
 }

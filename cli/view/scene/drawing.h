@@ -2,6 +2,7 @@
 #ifndef MOTE_CLI_VIEW_SCENE_DRAWING_H
 #define MOTE_CLI_VIEW_SCENE_DRAWING_H
 
+#include "cli/view/scene/floor.h"
 #include "cli/view/scene/view.h"
 
 typedef struct Drawing {
@@ -10,6 +11,7 @@ typedef struct Drawing {
     MoteGlScene *shared;
     MoteGlPainter **painters; // One for each of the scene's files.
     MoteDrawList *list;
+    Floor floor;
 } Drawing;
 
 // The view and the scene must outlive the result.

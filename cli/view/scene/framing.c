@@ -72,8 +72,11 @@ static size_t read_mesh(const MoteEffect *effect, uint32_t renderer, const MoteA
 static MoteBounds shape_of(const Simulation *simulation, uint32_t renderer) {
     const MoteEffect *effect = simulation->effect;
     MoteRendererKind kind = mote_effect_renderer(effect, renderer)->kind;
+    if (kind == MOTE_RENDER_LIGHTS) { // Most of its light falls well within its radius.
+        return (MoteBounds){{-0.125f, -0.125f, -0.125f}, {0.125f, 0.125f, 0.125f}};
+    }
     if (kind != MOTE_RENDER_MESHES) {
-        float half_height = kind == MOTE_RENDER_SPRITES ? 0.5f : 0;
+        float half_height = kind == MOTE_RENDER_RIBBONS ? 0 : 0.5f;
         return (MoteBounds){{-0.5f, -half_height, 0}, {0.5f, half_height, 0}};
     }
     const MoteAsset *bound =

@@ -16,6 +16,8 @@ View view_default(void) {
         .size = {960, 540},
         .samples = 4,
         .look = {.bloom = 1, .background = {0.002f, 0.0025f, 0.0045f, 1}},
+        .ambient = NAN,
+        .floor = NAN,
         .camera = {.fov = 30},
         .zoom = 1,
     };
@@ -80,6 +82,16 @@ static void parse_look(MoteGlLook *look, const Arguments *arguments) {
     }
 }
 
+static void parse_lighting(View *view, const Arguments *arguments) {
+    view->ambient = flag_number(arguments, "--ambient", 0, 100, view->ambient);
+    const char *floor = flag_value(arguments, "--floor");
+    if (floor && strcmp(floor, "none") == 0) {
+        view->floor = -INFINITY;
+    } else if (floor && !parse_finite_floats(floor, &view->floor, 1)) {
+        fail_usage("--floor takes a height in metres, or none, not '%s'", floor);
+    }
+}
+
 static void parse_camera(View *view, const Arguments *arguments) {
     view->zoom = flag_number(arguments, "--zoom", 0.001f, 1000, view->zoom);
     view->camera.fov = flag_number(arguments, "--fov", 0, 170, view->camera.fov);
@@ -122,6 +134,7 @@ void view_parse(View *view, const Arguments *arguments) {
     view->form = flag_value(arguments, "--expanded") ? MOTE_FORM_EXPANDED : MOTE_FORM_INSTANCED;
     view->order = parse_order(arguments);
     parse_look(&view->look, arguments);
+    parse_lighting(view, arguments);
     parse_camera(view, arguments);
     size_t cursor = 0;
     for (const char *text = NULL; (text = flag_next(arguments, "--material", &cursor));) {

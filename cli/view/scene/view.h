@@ -14,6 +14,8 @@ typedef struct View {
     Extent size;
     uint32_t samples;
     MoteGlLook look;
+    float ambient; // NaN leaves the choice to the effects.
+    float floor;   // Its height. NaN leaves the choice to the effects, and -INFINITY means none.
     MoteForm form; // Instanced or expanded drawing.
     MoteDrawOrder order;
     StringList material_names;

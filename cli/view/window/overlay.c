@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/support/memory.h"
-#include "cli/support/report.h"
+#include "cli/view/window/shader.h"
 
 enum { SOLID = -1 };
 
@@ -15,8 +15,7 @@ typedef struct Quad {
     uint32_t color;
 } Quad;
 
-static const char VERTEX_SHADER[] = "#version 330 core\n"
-                                    "uniform vec2 window;\n"
+static const char VERTEX_SHADER[] = "uniform vec2 window;\n"
                                     "layout(location = 0) in ivec4 box;\n"
                                     "layout(location = 1) in ivec2 look;\n"
                                     "out vec2 place;\n"
@@ -29,8 +28,7 @@ static const char VERTEX_SHADER[] = "#version 330 core\n"
                                     "    gl_Position = vec4(2 * point.x - 1, 1 - 2 * point.y, 0, 1);\n"
                                     "}\n";
 
-static const char FRAGMENT_SHADER[] = "#version 330 core\n"
-                                      "uniform sampler2D glyphs;\n"
+static const char FRAGMENT_SHADER[] = "uniform sampler2D glyphs;\n"
                                       "uniform vec2 cells;\n"
                                       "in vec2 place;\n"
                                       "flat in vec4 color;\n"
@@ -39,14 +37,6 @@ static const char FRAGMENT_SHADER[] = "#version 330 core\n"
                                       "    float ink = place.x < -0.5 ? 1 : texture(glyphs, place / cells).r;\n"
                                       "    result = vec4(color.rgb, color.a * ink);\n"
                                       "}\n";
-
-static void attach_shader(GLuint program, GLenum stage, const char *source) {
-    GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, &source, NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-}
 
 static GLuint create_glyphs(int scale) {
     Font font = font_create(scale);
@@ -61,15 +51,8 @@ static GLuint create_glyphs(int scale) {
 }
 
 Overlay overlay_create(int scale) {
-    Overlay overlay = {.program = glCreateProgram(), .glyphs = create_glyphs(scale)};
-    attach_shader(overlay.program, GL_VERTEX_SHADER, VERTEX_SHADER);
-    attach_shader(overlay.program, GL_FRAGMENT_SHADER, FRAGMENT_SHADER);
-    glLinkProgram(overlay.program);
-    GLint linked = GL_FALSE;
-    glGetProgramiv(overlay.program, GL_LINK_STATUS, &linked);
-    if (!linked) {
-        fail("this OpenGL cannot build the shader for text");
-    }
+    Overlay overlay = {.program = shader_create("text", VERTEX_SHADER, "", FRAGMENT_SHADER),
+                       .glyphs = create_glyphs(scale)};
     glGenVertexArrays(1, &overlay.vertex_array);
     glBindVertexArray(overlay.vertex_array);
     glGenBuffers(1, &overlay.buffer);

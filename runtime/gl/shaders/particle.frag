@@ -1,4 +1,4 @@
-// Colours a fragment of a sprite, mesh or ribbon, and outputs it with premultiplied alpha.
+// Colours a fragment of a sprite, mesh, ribbon or decal, and outputs it with premultiplied alpha.
 //
 // A material is compiled after this text, in the same scope. The prefix `mote_` avoids clashes with a material's names.
 
@@ -6,6 +6,10 @@ uniform sampler2D image;
 uniform vec2 tiles; // The flipbook's columns and rows.
 uniform float mote_last_level;
 uniform bool mote_is_premultiplied;
+
+#if DECALS
+#define mote_covered_uv uv
+#else
 uniform mat4 view;
 
 // With multisampling, a triangle may cover samples of a pixel but not its centre. A value at the centre is then
@@ -14,10 +18,16 @@ uniform mat4 view;
 in vec2 uv;
 centroid in vec2 mote_covered_uv;
 centroid in vec3 normal;
-centroid in vec4 color;
+#if LIT
+centroid in vec3 mote_position;
+#endif
 // This is clamped instead, since it must stay exactly 1 on large particles. At a centroid of a tilted triangle, Mesa's
 // llvmpipe is off by a few percent even for a constant.
 in float coverage;
+#define mote_uv_dx dFdx(uv)
+#define mote_uv_dy dFdy(uv)
+#endif
+centroid in vec4 color;
 flat in vec3 frames;
 flat in int mote_is_mirrored;
 
@@ -36,7 +46,7 @@ bool mote_is_front() {
 const float MOTE_CENTROID_PIXELS = 2.5;
 
 vec2 mote_surface_uv() {
-    vec2 per_pixel = sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv));
+    vec2 per_pixel = sqrt(mote_uv_dx * mote_uv_dx + mote_uv_dy * mote_uv_dy);
     return mix(uv, mote_covered_uv, greaterThan(per_pixel * MOTE_CENTROID_PIXELS, vec2(1)));
 }
 
@@ -57,7 +67,7 @@ vec4 mote_read_level(vec2 tile, vec2 at, float level) {
 vec4 mote_read_tile(float frame, vec2 at) {
     vec2 tile = vec2(int(frame) % int(tiles.x), int(frame) / int(tiles.x));
     vec2 texels = vec2(textureSize(image, 0)) / tiles;
-    float footprint = max(length(dFdx(uv) * texels), length(dFdy(uv) * texels));
+    float footprint = max(length(mote_uv_dx * texels), length(mote_uv_dy * texels));
     float level = min(log2(max(footprint, 1)), mote_last_level);
     return mix(mote_read_level(tile, at, floor(level)), mote_read_level(tile, at, ceil(level)), fract(level));
 }
@@ -80,7 +90,7 @@ vec4 mote_soft_shape(vec2 at) {
 vec4 mote_surface(vec2 at) {
 #if TEXTURED
     vec4 texel = FLIPBOOK != 0 ? mix(mote_read_tile(frames.x, at), mote_read_tile(frames.y, at), frames.z)
-                               : textureGrad(image, at, dFdx(uv), dFdy(uv));
+                               : textureGrad(image, at, mote_uv_dx, mote_uv_dy);
 #if !PREMULTIPLIED
     // Texels are premultiplied, so that transparent ones do not tint the filter.
     texel.rgb /= mote_is_premultiplied ? max(texel.a, 1e-4) : 1;
@@ -93,7 +103,7 @@ vec4 mote_surface(vec2 at) {
 #endif
 }
 
-// The light is a lamp over the camera's left shoulder, and the sky. Both sides of a triangle are lit alike.
+// A mesh's ambient light is a lamp over the camera's left shoulder, and the sky. Both of its sides are lit alike.
 float light() {
     vec3 facing = mat3(view) * normal * inversesqrt(max(dot(normal, normal), 1e-12));
     facing = gl_FrontFacing ? facing : -facing;
@@ -101,10 +111,15 @@ float light() {
 }
 
 void main() {
+#if DECALS
+    mote_project();
+#endif
     vec2 at = mote_surface_uv();
     vec4 shade = mote_surface(at) * color;
-#if MESHES && !ADDITIVE
-    shade.rgb *= light();
+#if LIT
+    vec3 facing = normal * inversesqrt(max(dot(normal, normal), 1e-12)); // It is zero for sprites and ribbons.
+    facing = MESHES == 0 || gl_FrontFacing ? facing : -facing;
+    shade.rgb *= mote_ambient * (MESHES != 0 ? light() : 1) + mote_diffuse(mote_position, facing);
 #endif
 #if MATERIAL
     shade = material(shade, at);
@@ -112,7 +127,7 @@ void main() {
     // One NaN or infinity would spread over the whole picture with the bloom.
     shade = clamp(mix(shade, vec4(0), isnan(shade)), vec4(0), vec4(1e4, 1e4, 1e4, ADDITIVE != 0 ? 1e4 : 1));
 #if OPAQUE
-    result = vec4(shade.rgb, 1);
+    result = vec4(shade.rgb, 1) * (DECALS != 0 ? coverage : 1);
 #elif PREMULTIPLIED
     result = shade * clamp(coverage, 0, 1);
 #else

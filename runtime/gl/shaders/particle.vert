@@ -1,5 +1,5 @@
-// Places a vertex of a sprite, mesh or ribbon. Before this text, pass.c defines what kind of renderer it is for, and
-// gives each field of the records a name: Transform.X is in_Transform_X.
+// Places a vertex of a sprite, mesh, ribbon or decal. Before this text, pass.c defines what kind of renderer it is for,
+// and gives each field of the records a name: Transform.X is in_Transform_X.
 
 uniform mat4 view;
 uniform mat4 projection;
@@ -15,6 +15,12 @@ centroid out vec4 color;
 out float coverage;
 flat out vec3 frames; // The flipbook's frame, the next frame, and the blend between them.
 flat out int mote_is_mirrored;
+#if DECALS
+out vec3 mote_box_position;
+flat out mat3x4 mote_to_decal; // Its columns are the rows of the matrix from the camera's space to the decal's.
+#elif LIT
+centroid out vec3 mote_position;
+#endif
 
 #if MESHES && !EXPANDED
 layout(location = 0) in vec3 mesh_position;
@@ -35,6 +41,21 @@ vec3 widen(vec3 axis, vec3 centre) {
 #endif
     return axis;
 }
+
+#if DECALS
+// Returns a vertex of the far sides of the box, which cover it once even if the camera is inside. The other sides
+// shrink to a point.
+vec3 box_vertex() {
+    mote_to_decal = transpose(inverse(view)) * mat3x4(in_WorldToDecal_X, in_WorldToDecal_Y, in_WorldToDecal_Z);
+    int face = gl_VertexID / 6, axis = face / 2, corner = (0x312210 >> 4 * (gl_VertexID % 6)) & 3;
+    vec3 own = vec3(0);
+    own[axis] = (face & 1) - 0.5;
+    own[(axis + 1) % 3] = (corner & 1) - 0.5;
+    own[(axis + 2) % 3] = (corner >> 1) - 0.5;
+    float to_camera = projection[2][3] != 0 ? mote_to_decal[axis].w - own[axis] : mote_to_decal[axis].z;
+    return in_Position + mat3(in_Transform_X, in_Transform_Y, in_Transform_Z) * (to_camera * own[axis] < 0 ? own : vec3(0));
+}
+#endif
 
 void main() {
     coverage = 1;
@@ -57,6 +78,10 @@ void main() {
     normal = normalize(cofactors * (is_inside_out ? -mesh_normal : mesh_normal));
     is_mirrored = is_mirrored != is_inside_out;
     uv = mesh_uv;
+#elif DECALS
+    vec3 position = box_vertex();
+    mote_box_position = (view * vec4(position, 1)).xyz;
+    uv = vec2(0);
 #elif RIBBONS
     uv = vec2(in_U, gl_VertexID & 1);
     vec3 position = in_Position + widen(in_Transform_X, in_Position) * (uv.y - 0.5);
@@ -75,6 +100,11 @@ void main() {
     mote_covered_uv = uv;
     mote_is_mirrored = int(is_mirrored);
     gl_Position = projection * (view * vec4(position, 1));
+#if DECALS
+    gl_Position.z = 0; // The box is not tested for depth, and the far plane must not cut it.
+#elif LIT
+    mote_position = position;
+#endif
 #if RIBBONS && !EXPANDED
     gl_Position = this_Ribbon_Joined > 0 ? gl_Position : vec4(2, 2, 2, 1);
 #endif

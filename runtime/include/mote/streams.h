@@ -42,13 +42,23 @@ typedef enum MoteFormat {
 //   Transform.Rows     12 floats  The same matrix as three rows of four.
 //   Transform.X .Y .Z  float3     One axis. A sprite is the square from -0.5 to 0.5 in X and Y, with Y up and its
 //                                 front toward Z. A ribbon's point is the line from -0.5 to 0.5 in X; Y is its tangent.
-//                                 At a corner, X is longer than the ribbon is wide.
+//                                 At a corner, X is longer than the ribbon is wide. A light or a decal is the
+//                                 cube from -0.5 to 0.5, with Z along its Axis.
 //   Flipbook.Frame     float      The whole part of Frame, wrapped to the flipbook.
 //   Flipbook.Next      float      The frame after that, wrapped to the flipbook or to SubUVAnimation's loop.
 //   Flipbook.Blend     float      The fraction of Frame.
 //   Flipbook.Wrapped   float      Flipbook.Frame + Flipbook.Blend.
 //   Ribbon.Joined      float      1 if the next particle continues this one's ribbon, else 0.
 //   Instance.Index     int        The `index` of its instance's handle.
+//
+// For decals only:
+//
+//   WorldToDecal.Columns, .Rows   12 floats  The inverse of the transform.
+//   WorldToDecal.X .Y .Z          float4     One of its rows.
+//   Decal.Orientation             float4     The transform's rotation, as a unit quaternion.
+//   Decal.Scale                   float3     Size and Depth. Under a mirror, Y is negated.
+//   Decal.Rect, Decal.NextRect    float4     The tile of Flipbook.Frame or .Next: its left, top, width and height in
+//   UV.
 //
 // And in the expanded form only, where (0, 0) is the top left of a texture:
 //

@@ -85,11 +85,12 @@ typedef struct MoteView {
     uint32_t instance_count;
     bool all_instances; // Every instance of the world, by rising `index`. The list must then be empty.
 
-    // The layout of every renderer. A world prepares a layout for a renderer once, and keeps the last few.
+    // The layout of all sprites, meshes and ribbons. A world prepares a layout for a renderer once, and keeps the last
+    // few.
     const MoteRecordLayout *layout;
     // If this is not NULL, it may change the style of each renderer that has particles in view, which begins with
-    // `layout`. It must not call into the world. A layout need last only until this is called again, or the view is
-    // packed.
+    // the layout of its kind. It must not call into the world. A layout need last only until this is called again, or
+    // the view is packed.
     void (*choose_style)(void *context, const MoteEffect *effect, uint32_t renderer, MoteDrawStyle *style);
     void *context;
 
@@ -103,7 +104,11 @@ typedef struct MoteView {
 
     bool interpolate; // Instances are drawn between their last two steps: see mote/interpolation.h.
 
-    uint64_t reserved[6];
+    // The layouts of all lights and of all decals. NULL means all of a renderer's streams.
+    const MoteRecordLayout *light_layout;
+    const MoteRecordLayout *decal_layout;
+
+    uint64_t reserved[4];
 } MoteView;
 
 // The clip-space depths to which a projection takes its near and far planes.
@@ -172,6 +177,13 @@ typedef struct MoteDrawList {
 
     MoteCamera camera; // These two are the view's.
     MoteHostSpace space;
+
+    // Lights and decals are not among `batches`, though their records are in `records`. They come by effect and then in
+    // file order, wherever the camera is. Each sorts as it asks, and has a `sort_key` of 0.
+    const MoteDrawBatch *light_batches;
+    size_t light_batch_count;
+    const MoteDrawBatch *decal_batches;
+    size_t decal_batch_count;
 } MoteDrawList;
 
 // Returns an empty list, which belongs to no world.

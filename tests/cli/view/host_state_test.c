@@ -4,13 +4,14 @@
 
 enum { SIDE = 15, MAX_STATE_VALUES = 128 };
 
-// The scene has an image, a target and a mesh to upload, mip levels, depth, blending, and light beyond white. One
-// sprite lies past the far plane.
+// The scene has an image, a target and a mesh to upload, mip levels, depth, blending, a light, a decal, and colours
+// beyond white. One sprite lies past the far plane.
 static const char SOURCE[] =
     "texture Puff(file: \"examples/textures/puff.png\"); target Screen(size: int2(3, 3));"
     "emitter A { emitter_update { spawn(2); }"
     "stage Paint(over: Screen) { Screen.Color = float4(0.1 * Engine.ExecIndex, 0.5, 0.2, 0.6); }"
     "render meshes(blend: opaque) { Render.Orientation = quaternion(float3(0.6, 0.8, 0), 1); }"
+    "render lights { Render.Position.z = 1; Render.Radius = 2; } render decals { Render.Axis.z = 9; Render.Depth = 3; }"
     "render sprites(texture: Puff) { Render.Size = 1.7; Render.Color.g = 6; Render.Position.z = 0.4; }"
     "render sprites(texture: Screen) { Render.Position = float3(0.4, 0.3, 0.7 - 2 * Particles.ID) - Particles.ID; } }";
 
@@ -274,6 +275,7 @@ static Image use_everything(const GlFixture *fixture, MoteForm form, GLuint fram
     expect_state(&state, false);
     desc.instance_count = 0;
     ck_assert_msg(mote_gl_scene_draw(scene, &desc, 0, UINT64_MAX, &error), "%s", error.message);
+    ck_assert_msg(mote_gl_scene_draw_decals(scene, &desc, &error), "%s", error.message);
     expect_state(&state, false);
 
     glReadBuffer(GL_NONE);

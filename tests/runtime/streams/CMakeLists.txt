@@ -3,7 +3,8 @@ add_library(mote-streams-kit STATIC kit.c scene.c)
 mote_configure_target(mote-streams-kit)
 target_link_libraries(mote-streams-kit PUBLIC mote-player-kit)
 
-set(names layouts geometry owner ribbons order pieces agreement host visible caches view_order view_space view_host)
+set(names layouts geometry owner ribbons order pieces agreement host visible caches view_order view_space view_host
+    volumes)
 if(MOTE_TEST_OPENCL)
     list(APPEND names device)
 endif()

@@ -190,7 +190,14 @@ MOTE_API bool mote_texture_read(const MoteTexture *texture, size_t first, size_t
 
 // Renderers
 
-typedef enum MoteRendererKind { MOTE_RENDER_SPRITES, MOTE_RENDER_MESHES, MOTE_RENDER_RIBBONS } MoteRendererKind;
+typedef enum MoteRendererKind {
+    MOTE_RENDER_SPRITES,
+    MOTE_RENDER_MESHES,
+    MOTE_RENDER_RIBBONS,
+    // These two are not drawn themselves, but change the look of what is. They have only the instanced form.
+    MOTE_RENDER_LIGHTS,
+    MOTE_RENDER_DECALS,
+} MoteRendererKind;
 typedef enum MoteBlend { MOTE_BLEND_ALPHA, MOTE_BLEND_ADDITIVE, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_OPAQUE } MoteBlend;
 typedef enum MoteFacing { MOTE_FACING_CAMERA, MOTE_FACING_VELOCITY, MOTE_FACING_AXIS } MoteFacing;
 typedef enum MoteSort { MOTE_SORT_NONE, MOTE_SORT_DEPTH, MOTE_SORT_AGE } MoteSort;
@@ -204,6 +211,7 @@ typedef struct MoteRenderer {
     uint32_t texture;     // The table of a texture or target, or MOTE_NONE.
     uint32_t mesh;        // A table, or MOTE_NONE.
     uint32_t flipbook[2]; // Columns and rows.
+    bool is_lit;          // The sprites, ribbons or decals ask to be lit by the scene's lights.
     const char *material; // For the host's renderer; may be empty.
     MoteLayout streams;   // The built-in streams of its kind, then the custom ones.
 } MoteRenderer;

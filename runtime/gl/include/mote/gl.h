@@ -5,7 +5,8 @@
 // leave that state as they found it, with these exceptions:
 //
 // - mote_gl_film_begin and mote_gl_film_show bind a framebuffer, and set the viewport.
-// - mote_gl_paint and mote_gl_scene_draw draw into the bound framebuffer and viewport. In a framebuffer of the host's
+// - mote_gl_scene_use_lights sets uniforms of the host's program.
+// - The calls that paint or draw do so into the bound framebuffer and viewport. In a framebuffer of the host's
 //   own, they also obey sRGB encoding, dithering, multisampling, depth range, depth clamp and clip control.
 // - The host must end conditional rendering, which OpenGL cannot report, and before OpenGL 4.0 transform feedback too.
 //
@@ -101,8 +102,9 @@ typedef struct MoteGlDrawDesc {
 } MoteGlDrawDesc;
 
 // Sets the world's camera, and draws into the bound framebuffer and viewport, in linear colour with premultiplied
-// alpha. Opaque renderers come first, and write depth; the others follow in file order, and only test it. An effect
-// with no renderer at all is shown as a dot for each particle.
+// alpha. Opaque renderers come first, and write depth. Decals follow, as part of that layer. The others come last, in
+// file order, and only test depth. The lights are those of the given instances. An effect with no renderer at all is
+// shown as a dot for each particle.
 MOTE_API bool mote_gl_paint(MoteGlPainter *painter, MoteWorld *world, const MoteGlDrawDesc *desc, MoteError *error);
 
 // Scenes
@@ -136,6 +138,30 @@ MOTE_API bool mote_gl_scene_upload(MoteGlScene *scene, const MoteDrawList *list,
 // painter in the scene.
 MOTE_API bool mote_gl_scene_draw(MoteGlScene *scene, const MoteGlDrawDesc *desc, uint64_t min_key, uint64_t max_key,
                                  MoteError *error);
+
+// Lights and decals
+
+// Of a list's lights, mote-gl uses this many: the brightest and nearest.
+enum { MOTE_GL_MAX_LIGHTS = 64 };
+
+// Sets the linear light that meshes and `lit` renderers get besides that of the list's lights. It begins as white.
+MOTE_API void mote_gl_scene_set_ambient(MoteGlScene *scene, const float color[3]);
+
+// Returns GLSL 3.30 for the host to put into its own fragment shaders, after their #version. It declares
+//
+//     vec3 mote_ambient;
+//     vec3 mote_diffuse(vec3 position, vec3 normal);                  // All lights on a matte surface.
+//     int mote_light_count;
+//     vec3 mote_light(int index, vec3 position, out vec3 direction);  // One light, and the way toward it.
+//
+// Positions and unit vectors are in the list's space.
+MOTE_API const char *mote_gl_lights_source(void);
+// Gives the lights of the uploaded list to the program in use, which has that text.
+MOTE_API bool mote_gl_scene_use_lights(const MoteGlScene *scene, MoteError *error);
+
+// Projects the decals of the uploaded list onto all that the bound framebuffer's depth holds so far. `layer` is
+// ignored.
+MOTE_API bool mote_gl_scene_draw_decals(MoteGlScene *scene, const MoteGlDrawDesc *desc, MoteError *error);
 
 // Films
 
