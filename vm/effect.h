@@ -78,7 +78,8 @@ typedef enum MoteEngineStages {
     MOTE_READ_IN_PARTICLE_SPAWN,
     MOTE_READ_IN_SIMULATION,
     MOTE_READ_IN_GRID,
-    MOTE_READ_IN_RENDER
+    MOTE_READ_IN_RENDER,
+    MOTE_READ_IN_STEP // Any but render.
 } MoteEngineStages;
 
 typedef struct MoteEngineValue {
@@ -103,6 +104,9 @@ typedef enum MoteTableTrait {
     MOTE_TRAIT_COUNTED = 1 << 6,   // A program can read its number of rows.
     MOTE_TRAIT_QUEUED = 1 << 7,    // Events wait for it in a queue.
     MOTE_TRAIT_SAVED = 1 << 8,     // It is part of the state, so it has a place in snapshots and hashes.
+    MOTE_TRAIT_MOVING = 1 << 9,   // It is an asset that the host sets each frame, and whose rows keep their last state.
+    MOTE_TRAIT_PART = 1 << 10,    // It is an asset that belongs to another one (see vm/parts.h).
+    MOTE_TRAIT_FOLLOWS = 1 << 11, // It is a part that comes with its owner's rows, wherever those are from.
 } MoteTableTrait;
 
 // A row of vm/tables.def, which describes the members.
@@ -361,10 +365,17 @@ typedef struct MoteColumn {
     uint32_t slot;
 } MoteColumn;
 
+enum { MOTE_FIRST_PART_KIND = MOTE_TABLE_JOINTS, MOTE_PART_KIND_COUNT = MOTE_TABLE_HIERARCHY - MOTE_TABLE_JOINTS + 1 };
+
 // What an effect knows of an asset besides its MoteTable.
 typedef struct MoteAssetInfo {
     MoteColorSpace color_space;
     MoteTexture texture;
+
+    // The remaining members are derived. The indices are of tables, or MOTE_NONE.
+    uint32_t owner;                       // The asset that it is a part of.
+    uint32_t parts[MOTE_PART_KIND_COUNT]; // Its parts, in the order of their kinds.
+    const MoteTable *built;               // For a hierarchy in a loaded effect, that of the effect's own mesh.
 } MoteAssetInfo;
 
 // The versions of the .mtfx format. A version also fixes the rules of a step, so that a file keeps the bits of its
@@ -381,7 +392,7 @@ struct MoteEffect {
     MoteLayout system;
     MoteTable *tables;
     uint32_t table_count;
-    MoteAssetInfo *assets; // One for each table. It is all zeros unless the table is a texture or a point cloud.
+    MoteAssetInfo *assets; // One for each table.
     MoteCurve *curves;
     uint32_t curve_count;
     MoteEmitter *emitters;
@@ -423,6 +434,11 @@ static inline bool mote_stage_runs_on_host(const MoteStage *stage) { return stag
 // Whether `result` is a render stream that merely copies another slot. See MoteStage.forwards.
 static inline bool mote_stage_forwards(const MoteStage *stage, MoteOperand result) {
     return mote_operand_space(result) == MOTE_SPACE_OUTPUT && stage->forwards[mote_operand_offset(result)] != 0;
+}
+
+// Returns the table that is an asset's part of that kind, or MOTE_NONE.
+static inline uint32_t mote_part_of(const MoteEffect *effect, uint32_t table, MoteTableKind kind) {
+    return effect->assets[table].parts[kind - MOTE_FIRST_PART_KIND];
 }
 
 // These return the instance slot of a fact about a table.

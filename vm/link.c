@@ -6,6 +6,8 @@
 #include "vm/builtins.h"
 #include "vm/error.h"
 #include "vm/file.h"
+#include "vm/float_mode.h"
+#include "vm/parts.h"
 #include "vm/texture.h"
 #include "vm/work.h"
 
@@ -130,6 +132,7 @@ static bool link_stage(MoteEffect *effect, MoteStage *stage, MoteVerifyError *fa
 
 bool mote_effect_link(MoteEffect *effect, MoteVerifyError *failure, MoteError *error) {
     *failure = (MoteVerifyError){.reason = mote_verify_declarations(effect)};
+    failure->reason = failure->reason ? failure->reason : mote_link_parts(effect);
     if (failure->reason) {
         return mote_fail(error, MOTE_ERROR_FORMAT, "the effect is damaged: %s", failure->reason);
     }
@@ -158,6 +161,20 @@ static void hash_textures(MoteEffect *effect) {
     }
 }
 
+static bool build_hierarchies(MoteEffect *effect, MoteError *error) {
+    MoteFloatMode mode = mote_float_mode_enter();
+    bool built = true;
+    for (uint32_t i = 0; built && i < effect->table_count; i++) {
+        MoteAssetInfo *asset = &effect->assets[i];
+        if (effect->tables[i].kind == MOTE_TABLE_HIERARCHY) {
+            asset->built = mote_build_hierarchy_table(&effect->tables[asset->owner], &effect->arena);
+            built = asset->built != NULL;
+        }
+    }
+    mote_float_mode_leave(mode);
+    return built || mote_fail_memory(error);
+}
+
 MoteEffect *mote_effect_load_with(const void *bytes, size_t size, const MoteLoadDesc *desc, MoteError *error) {
     const MoteLoadDesc options = desc ? *desc : (MoteLoadDesc){0};
     if (!mote_check_reserved(options.reserved, sizeof options.reserved, "MoteLoadDesc", error)) {
@@ -171,7 +188,7 @@ MoteEffect *mote_effect_load_with(const void *bytes, size_t size, const MoteLoad
     effect->arena = arena;
     MoteVerifyError failure;
     if (!mote_effect_read(effect, bytes, bytes ? size : 0, error) || !mote_effect_link(effect, &failure, error) ||
-        !mote_unpack_textures(effect, options.keep_8_bit, error)) {
+        !mote_unpack_textures(effect, options.keep_8_bit, error) || !build_hierarchies(effect, error)) {
         mote_effect_destroy(effect);
         return NULL;
     }

@@ -2,12 +2,19 @@
 #include "vm/mesh.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "opcodes/dialect_c.h"
 #include "vm/effect.h"
 
 #define SLOT(member) (offsetof(MoteTriangle, member) / sizeof(uint32_t))
+
+enum {
+    SURFACE = sizeof(MoteTriangle) / sizeof(uint32_t),
+    JOINTS = SURFACE + 1,
+    WEIGHTS = JOINTS + 3 * 4,
+    COLORS = WEIGHTS + 3 * 4,
+    MOTIONS = COLORS + 3 * 4,
+};
 
 static const MoteVariable COLUMNS[MOTE_MESH_COLUMN_COUNT] = {
     {"Position0", {MOTE_FLOAT, 3}, SLOT(positions[0])},
@@ -21,18 +28,22 @@ static const MoteVariable COLUMNS[MOTE_MESH_COLUMN_COUNT] = {
     {"UV2", {MOTE_FLOAT, 2}, SLOT(uvs[2])},
     {"Share", {MOTE_FLOAT, 1}, SLOT(reserved[0])},
     {"Alias", {MOTE_INT, 1}, SLOT(reserved[1])},
+    {"Surface", {MOTE_INT, 1}, SURFACE},
+    {"Joints0", {MOTE_INT, 4}, JOINTS},
+    {"Joints1", {MOTE_INT, 4}, JOINTS + 4},
+    {"Joints2", {MOTE_INT, 4}, JOINTS + 8},
+    {"Weights0", {MOTE_FLOAT, 4}, WEIGHTS},
+    {"Weights1", {MOTE_FLOAT, 4}, WEIGHTS + 4},
+    {"Weights2", {MOTE_FLOAT, 4}, WEIGHTS + 8},
+    {"Color0", {MOTE_FLOAT, 4}, COLORS},
+    {"Color1", {MOTE_FLOAT, 4}, COLORS + 4},
+    {"Color2", {MOTE_FLOAT, 4}, COLORS + 8},
+    {"Motion0", {MOTE_FLOAT, 3}, MOTIONS},
+    {"Motion1", {MOTE_FLOAT, 3}, MOTIONS + 3},
+    {"Motion2", {MOTE_FLOAT, 3}, MOTIONS + 6},
 };
 
 const MoteVariable *mote_mesh_columns(void) { return COLUMNS; }
-
-bool mote_is_mesh_layout(const MoteLayout *layout) {
-    bool same = layout->variable_count == MOTE_MESH_COLUMN_COUNT;
-    for (uint32_t i = 0; same && i < MOTE_MESH_COLUMN_COUNT; i++) {
-        same = strcmp(layout->variables[i].name, COLUMNS[i].name) == 0 &&
-               mote_type_equal(layout->variables[i].type, COLUMNS[i].type);
-    }
-    return same;
-}
 
 typedef struct Mesh {
     uint32_t *data;

@@ -6,6 +6,7 @@
 #include "opcodes/dialect_c.h"
 #include "vm/builtins.h"
 #include "vm/declarations.h"
+#include "vm/fixed_columns.h"
 #include "vm/link.h"
 #include "vm/mesh.h"
 
@@ -77,6 +78,22 @@ static const char *verify_texture(const MoteTexture *texture) {
                                                                                  : NULL;
 }
 
+static const char *verify_fixed_columns(const MoteEffect *effect, const MoteTable *table) {
+    bool is_mesh = table->kind == MOTE_TABLE_MESH;
+    if (!mote_has_fixed_columns(table)) {
+        return is_mesh ? "a mesh must hold triangles" : "a table lacks the columns of its kind";
+    }
+    if (effect->version < 2 && !(is_mesh && table->layout.variable_count == MOTE_MESH_TRIANGLE_COLUMNS)) {
+        return "colliders, the parts of an asset and the later columns of a mesh need version 2";
+    }
+    if (table->kind == MOTE_TABLE_JOINTS && table->capacity == 0) {
+        return "an asset has at least one joint";
+    }
+    return table->kind == MOTE_TABLE_HIERARCHY && table->capacity > 0
+               ? "a hierarchy is built, and has no rows of its own"
+               : NULL;
+}
+
 static const char *verify_table(const MoteEffect *effect, const MoteTable *table, bool *has_position) {
     const MoteLayout *layout = &table->layout;
     if (!mote_is_name(table->name) || !layout_is_valid(layout, table->data, table->data ? table->capacity : 0) ||
@@ -98,9 +115,8 @@ static const char *verify_table(const MoteEffect *effect, const MoteTable *table
     case MOTE_TABLE_EMITTER:
         return mote_layout_find_builtin(layout, "ID", (MoteType){MOTE_INT, 1}) ? NULL : "an emitter stores no ID";
     case MOTE_TABLE_TEXTURE: return verify_texture(&effect->assets[table - effect->tables].texture);
-    case MOTE_TABLE_MESH: return mote_is_mesh_layout(layout) ? NULL : "a mesh must hold triangles";
     case MOTE_TABLE_NEIGHBORS: return verify_neighbors(effect, table, has_position);
-    default: return NULL;
+    default: return mote_fixed_columns(table->kind).variable_count > 0 ? verify_fixed_columns(effect, table) : NULL;
     }
 }
 

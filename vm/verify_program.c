@@ -44,6 +44,7 @@ const char *mote_engine_stage_error(uint32_t slot, MoteStageKind kind, bool over
     case MOTE_READ_IN_SIMULATION:
         return kind == MOTE_STAGE_SIMULATION ? NULL : "can only be read in a simulation stage";
     case MOTE_READ_IN_RENDER: return kind == MOTE_STAGE_RENDER ? NULL : "can only be read in render";
+    case MOTE_READ_IN_STEP: return kind == MOTE_STAGE_RENDER ? "cannot be read in render" : NULL;
     case MOTE_READ_IN_ANY: break;
     }
     switch (value->scope) {

@@ -84,9 +84,10 @@ static void print_bounds(const MoteBox *box) {
 static void print_table(const MoteEffect *effect, uint32_t index) {
     const MoteTable *table = mote_effect_table(effect, index);
     static const char *const kinds[] = {
-        [MOTE_TABLE_EMITTER] = "emitter", [MOTE_TABLE_GRID] = "grid",       [MOTE_TABLE_TARGET] = "target",
-        [MOTE_TABLE_EVENT] = "event",     [MOTE_TABLE_TEXTURE] = "texture", [MOTE_TABLE_FIELD] = "field",
-        [MOTE_TABLE_MESH] = "mesh",       [MOTE_TABLE_POINTS] = "points",
+        [MOTE_TABLE_EMITTER] = "emitter", [MOTE_TABLE_GRID] = "grid",         [MOTE_TABLE_TARGET] = "target",
+        [MOTE_TABLE_EVENT] = "event",     [MOTE_TABLE_TEXTURE] = "texture",   [MOTE_TABLE_FIELD] = "field",
+        [MOTE_TABLE_MESH] = "mesh",       [MOTE_TABLE_POINTS] = "points",     [MOTE_TABLE_COLLIDERS] = "colliders",
+        [MOTE_TABLE_JOINTS] = "joints",   [MOTE_TABLE_SKELETON] = "skeleton",
     };
     printf("%s %s: ", kinds[table->kind], table->name);
     if (table->kind == MOTE_TABLE_EMITTER || table->kind == MOTE_TABLE_EVENT) {
@@ -115,7 +116,7 @@ static void print_tables(const MoteEffect *effect) {
         const MoteTable *table = mote_effect_table(effect, i);
         if (table->kind == MOTE_TABLE_NEIGHBORS) {
             printf("neighbors %s: cell %g\n", table->name, (double)table->cell_size);
-        } else if (table->kind != MOTE_TABLE_ARRAY) {
+        } else if (table->kind != MOTE_TABLE_ARRAY && table->kind != MOTE_TABLE_HIERARCHY) {
             print_table(effect, i);
         }
         for (uint32_t r = 0; r < mote_effect_renderer_count(effect); r++) {

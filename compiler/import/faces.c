@@ -143,8 +143,8 @@ bool mote_end_mesh(const Faces *faces) {
     if (rows == 0) {
         return mote_import_error(faces->import, "it has no faces; to use just its vertices, declare it as 'points'");
     }
-    uint32_t *data =
-        mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
+    uint32_t *data = mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(),
+                                         MOTE_MESH_TRIANGLE_COLUMNS);
     for (size_t row = 0; data && row < rows; row++) {
         for (size_t slot = 0; slot < sizeof(MoteTriangle) / sizeof *data; slot++) {
             memcpy(&data[slot * rows + row], (const char *)&faces->triangles[row] + slot * sizeof *data, sizeof *data);

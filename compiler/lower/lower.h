@@ -241,7 +241,9 @@ void mote_store_recalled_values(const Stage *stage);
 
 // tables.c
 
-// Returns the table or User array that a dotted name begins with, or NULL. `rest` gets the other words.
+// Returns a part of a mesh or a texture, which the effect then has, or NULL if the owner has an error.
+Table *mote_require_part(Lowering *lowering, Table *owner, MoteTableKind kind);
+// Returns the table, part or User array that a dotted name begins with, or NULL. `rest` gets the other words.
 Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest);
 // Checks that this stage may read the table, and resolves the table's declaration.
 bool mote_table_is_readable(Lowering *lowering, Table *table, SourceLocation location);

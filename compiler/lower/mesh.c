@@ -4,6 +4,7 @@
 #include "compiler/lower/lower.h"
 
 static Value read_column(Lowering *lowering, const Table *mesh, uint32_t column, Node *row) {
+    mote_use_column(lowering->model, mesh, mesh->columns.all.items[column]);
     return mote_read_row(lowering, mesh, mesh->columns.all.items[column], row);
 }
 

@@ -1,10 +1,29 @@
 // Reading tables: other particles, neighbours, grids, arrays and assets. Every read becomes `read` operators on a row
 // number, so edge handling and interpolation are ordinary arithmetic in the IR.
 #include "compiler/lower/lower.h"
+#include "vm/parts.h"
 
 enum { MAX_CORNERS = 8 };
 
 // Names
+
+Table *mote_require_part(Lowering *lowering, Table *owner, MoteTableKind kind) {
+    return mote_add_part(lowering->model, owner, kind, owner->symbol->syntax->location);
+}
+
+// Returns the part that `*rest` begins with, and takes its word from there; or else returns the table itself.
+static Table *enter_part(Lowering *lowering, Table *table, const char **rest) {
+    for (uint32_t kind = 0; table && kind < MOTE_TABLE_KIND_COUNT; kind++) {
+        const char *word = mote_can_have_part(table->record->kind, kind) ? mote_part_word(kind) : NULL;
+        const char *after = !word ? NULL : mote_streq(*rest, word) ? "" : mote_strip_prefix(*rest, word);
+        Table *part = after ? mote_require_part(lowering, table, kind) : NULL;
+        if (part) {
+            *rest = after;
+            return part;
+        }
+    }
+    return table;
+}
 
 Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **rest) {
     const char *parameter = lowering->frame->is_pure ? NULL : mote_strip_prefix(name->name, "User");
@@ -14,7 +33,7 @@ Table *mote_table_named(Lowering *lowering, const Syntax *name, const char **res
     }
     Lookup lookup = mote_lookup_unqualified(lowering, name);
     *rest = lookup.rest;
-    return lookup.symbol ? lookup.symbol->table : NULL;
+    return lookup.symbol ? enter_part(lowering, lookup.symbol->table, rest) : NULL;
 }
 
 bool mote_table_is_readable(Lowering *lowering, Table *table, SourceLocation location) {
@@ -37,8 +56,7 @@ Variable *mote_find_column(Lowering *lowering, Table *table, const char *name, S
     MoteTableKind kind = table->record->kind;
     Variable *column = mote_find_longest(lowering, &table->columns, name, rest);
     if (column) {
-        lowering->model->declared_more |= column->is_optional;
-        column->is_optional = false;
+        mote_use_column(lowering->model, table, column);
         return column;
     }
     // The only column need not be named. In a grid, a word that is no swizzle was meant as a channel.
@@ -119,6 +137,7 @@ Node *mote_cell_row(Lowering *lowering, const Table *table, Value cell, MoteEdge
 // Properties and elements
 
 Value mote_table_property(Lowering *lowering, Table *table, const Syntax *name, const char *property) {
+    table = enter_part(lowering, table, &property);
     const MoteTable *record = table->record;
     if (record->kind != MOTE_TABLE_EMITTER && !mote_resolve_symbol(lowering->model, table->symbol, name->location)) {
         return MOTE_NO_VALUE;

@@ -2,6 +2,7 @@
 // before anything is evaluated, so a declaration may use one that comes later.
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
+#include "vm/parts.h"
 
 static void report_redeclared(Compiler *compiler, const Syntax *again, SourceLocation first) {
     mote_error_at(compiler, again->location, "'%s' is already declared, at %s:%u", again->name, first.file->path,
@@ -92,6 +93,39 @@ static Table *add_table(Model *model, Symbol *symbol, MoteTableKind kind) {
     return table;
 }
 
+// Parts
+
+// Assembly declares each part, so that the tables keep their order. Source may, to write out its rows.
+static void attach_declared_part(Model *model, Table *part) {
+    for (uint32_t i = 0; i < part->index; i++) {
+        Table *owner = model->tables.items[i];
+        if (mote_is_part_of(part->record, owner->record)) {
+            owner->parts[part->record->kind - MOTE_FIRST_PART_KIND] = part;
+            return;
+        }
+    }
+    mote_error_at(model->compiler, part->symbol->syntax->location,
+                  "this needs the name of a mesh above it, as in 'Hero.%s'", mote_part_word(part->record->kind));
+}
+
+Table *mote_add_part(Model *model, Table *owner, MoteTableKind kind, SourceLocation location) {
+    assert(mote_can_have_part(owner->record->kind, kind));
+    Table **part = &owner->parts[kind - MOTE_FIRST_PART_KIND];
+    if (!mote_resolve_symbol(model, owner->symbol, location)) {
+        return NULL;
+    }
+    if (!*part) {
+        Heap *heap = &model->compiler->heap;
+        Syntax *syntax = mote_copy(heap, owner->symbol->syntax, sizeof *syntax);
+        syntax->name = mote_join(heap, owner->record->name, mote_part_word(kind));
+        syntax->table_kind = kind;
+        syntax->arguments = syntax->items = (List){0};
+        *part = add_table(model, new_symbol(model, syntax), kind);
+        model->declared_more = true;
+    }
+    return mote_resolve_symbol(model, (*part)->symbol, location) ? *part : NULL;
+}
+
 // Parameters
 
 // An array becomes a table. Any other parameter joins `values`, to get slots in the User layout.
@@ -170,7 +204,10 @@ static void add_names(Model *model, List declarations) {
         bool has_name = syntax->kind != SYNTAX_STAGE && syntax->kind != SYNTAX_BOUNDS;
         Symbol *symbol = has_name ? add_symbol(model, &model->own, syntax) : NULL;
         if (symbol && syntax->kind == SYNTAX_TABLE) {
-            add_table(model, symbol, syntax->table_kind);
+            Table *table = add_table(model, symbol, syntax->table_kind);
+            if (mote_table_is(table->record, MOTE_TRAIT_PART)) {
+                attach_declared_part(model, table);
+            }
         } else if (symbol && syntax->kind == SYNTAX_CURVE) {
             add_curve(model, symbol);
         }
@@ -186,12 +223,23 @@ const Globals *mote_stock_globals(Model *model) {
     return &model->stock;
 }
 
+static size_t count_possible_parts(List declarations) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < declarations.count && count < MOTE_MAX_DECLARATIONS; i++) {
+        const Syntax *syntax = declarations.items[i];
+        bool can_own = syntax->kind == SYNTAX_TABLE && mote_can_have_part(syntax->table_kind, MOTE_TABLE_JOINTS);
+        count += can_own ? MOTE_PART_KIND_COUNT : 0;
+    }
+    return count;
+}
+
 void mote_declare_effect(Model *model, List declarations) {
     Heap *heap = &model->compiler->heap;
     MoteEffect *effect = model->effect;
     size_t capacity = declarations.count < MOTE_MAX_DECLARATIONS ? declarations.count : MOTE_MAX_DECLARATIONS;
-    effect->tables = mote_new_array(heap, capacity, sizeof *effect->tables);
-    effect->assets = mote_new_array(heap, capacity, sizeof *effect->assets);
+    size_t table_capacity = capacity + count_possible_parts(declarations);
+    effect->tables = mote_new_array(heap, table_capacity, sizeof *effect->tables);
+    effect->assets = mote_new_array(heap, table_capacity, sizeof *effect->assets);
     effect->emitters = mote_new_array(heap, capacity, sizeof *effect->emitters);
     effect->curves = mote_new_array(heap, capacity, sizeof *effect->curves);
     add_names(model, declarations);

@@ -3,7 +3,9 @@
 #include "compiler/import/import.h"
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
+#include "vm/fixed_columns.h"
 #include "vm/mesh.h"
+#include "vm/parts.h"
 
 static const MoteType COLOR = {MOTE_FLOAT, 4};
 
@@ -111,37 +113,102 @@ static bool resolve_inline_asset(Model *model, Table *table) {
     return fits_kind && (!mote_table_is_lattice(record) || record->capacity > 0) && fill_rows(model, table, lists);
 }
 
-// Replaces the table's columns by those of its record's layout.
-static void add_layout_columns(Model *model, Table *table) {
-    const MoteLayout *layout = &table->record->layout;
+// Replaces the table's columns by those of a layout.
+static void add_layout_columns(Model *model, Table *table, MoteLayout layout) {
     table->columns = (VariableSet){0};
-    for (uint32_t i = 0; i < layout->variable_count; i++) {
-        const MoteVariable *column = &layout->variables[i];
+    for (uint32_t i = 0; i < layout.variable_count; i++) {
+        const MoteVariable *column = &layout.variables[i];
         mote_add_variable(model, &table->columns, column->name, column->type, table->symbol->syntax->location);
     }
 }
 
-// An inline mesh may leave out any column. This moves it into the full layout, and computes what is missing.
-static bool complete_inline_mesh(Model *model, Table *table) {
-    const MoteTable written = *table->record;
-    Import import = {.compiler = model->compiler, .table = table->record, .path = written.name};
-    uint32_t *data = mote_allocate_asset(&import, 1, written.size, mote_mesh_columns(), MOTE_MESH_COLUMN_COUNT);
+// A mesh can be read as if it had every column. Those from `required` on are in the effect only if they are.
+static void add_mesh_columns(Model *model, Table *table, uint32_t required) {
+    table->given_slots = table->record->layout.slot_count;
+    add_layout_columns(model, table, mote_fixed_columns(MOTE_TABLE_MESH));
+    for (uint32_t i = required; i < MOTE_MESH_COLUMN_COUNT; i++) {
+        ((Variable *)table->columns.all.items[i])->is_optional = true;
+    }
+}
+
+// Returns how many of the fixed columns an inline asset has, or 0 if it writes out one that its kind lacks.
+static uint32_t count_fixed_columns(Model *model, const Table *table) {
+    const MoteTable *record = table->record;
+    MoteLayout fixed = mote_fixed_columns(record->kind);
+    uint32_t count = record->kind == MOTE_TABLE_MESH ? MOTE_MESH_TRIANGLE_COLUMNS : fixed.variable_count;
+    for (uint32_t i = 0; i < table->columns.all.count; i++) {
+        const Variable *given = table->columns.all.items[i];
+        const MoteVariable *column = mote_layout_find(&fixed, given->name);
+        if (!column || !mote_type_equal(column->type, given->type)) {
+            const char *known = "";
+            for (column = fixed.variables; column < fixed.variables + fixed.variable_count; column++) {
+                known = mote_format(&model->compiler->heap, "%s%s%s %s", known, *known ? ", " : "",
+                                    mote_type_name(column->type), column->name);
+            }
+            mote_error_at(model->compiler, given->location, "a %s%s holds any of these: %s",
+                          mote_table_kind(record->kind)->word, mote_table_is(record, MOTE_TRAIT_MOVING) ? " table" : "",
+                          known);
+            return 0;
+        }
+        count = column < fixed.variables + count ? count : (uint32_t)(column - fixed.variables) + 1;
+    }
+    return count;
+}
+
+// An inline asset with fixed columns may leave out any of them. This moves it into their layout. What is left out has
+// its default, except that `Previous.X` is as X, and that joints that are written out are posed.
+static bool complete_fixed_columns(Model *model, Table *table) {
+    MoteTable *record = table->record;
+    const MoteTable written = *record;
+    uint32_t rows = written.capacity;
+    uint32_t count = count_fixed_columns(model, table);
+    Import import = {.compiler = model->compiler, .table = record, .path = written.name};
+    uint32_t *data =
+        count > 0 ? mote_allocate_asset(&import, 1, written.size, mote_fixed_columns(record->kind).variables, count)
+                  : NULL;
     if (!data) {
         return false;
     }
-    for (uint32_t i = 0; i < table->columns.all.count; i++) {
-        const Variable *given = table->columns.all.items[i];
-        const MoteVariable *column = mote_layout_find(&table->record->layout, given->name);
-        if (!column || !mote_type_equal(column->type, given->type)) {
-            mote_error_at(model->compiler, given->location,
-                          "a mesh holds a float3 Position0 to 2, a float3 Normal0 to 2 and a float2 UV0 to 2");
-            return false;
-        }
-        size_t rows = written.capacity;
-        memcpy(data + column->slot * rows, written.data + given->slot * rows, column->type.width * rows * sizeof *data);
+    mote_fill_defaults(record->kind, 0, record->layout.slot_count, data, rows, rows);
+    if (record->kind == MOTE_TABLE_JOINTS) {
+        memset(data + (size_t)MOTE_JOINT_IS_POSED * rows, UINT8_MAX, rows * sizeof *data);
     }
-    mote_mesh_complete(data, written.capacity, written.capacity);
-    add_layout_columns(model, table);
+    for (const MoteVariable *column = record->layout.variables; column < record->layout.variables + count; column++) {
+        const MoteVariable *given = mote_layout_find(&written.layout, column->name);
+        const char *present = mote_strip_prefix(column->name, mote_copy_prefix(COPY_PREVIOUS));
+        given = given || !present ? given : mote_layout_find(&written.layout, present);
+        if (given) {
+            memcpy(data + (size_t)column->slot * rows, written.data + (size_t)given->slot * rows,
+                   (size_t)column->type.width * rows * sizeof *data);
+        }
+    }
+    if (record->kind == MOTE_TABLE_MESH) {
+        mote_mesh_complete(data, rows, rows);
+        add_mesh_columns(model, table, count);
+        return true;
+    }
+    if (record->kind == MOTE_TABLE_SKELETON) {
+        mote_skeleton_complete(data, rows, rows);
+    }
+    add_layout_columns(model, table, record->layout);
+    return true;
+}
+
+// Resolves colliders or a part with no rows in the source. An asset has one joint, and a mesh the skeleton of its file.
+static bool resolve_default_rows(Model *model, Table *table) {
+    MoteTable *record = table->record;
+    mote_resolve_settings(model, table->symbol->syntax, mote_table_holder(model->effect, record, NULL));
+    const MoteTable *skeleton = NULL;
+    for (uint32_t i = 0; record->kind == MOTE_TABLE_SKELETON && i < table->index; i++) {
+        skeleton = mote_is_part_of(record, &model->effect->tables[i]) ? model->effect->tables[i].skeleton : skeleton;
+    }
+    uint32_t rows = skeleton ? skeleton->capacity : record->kind == MOTE_TABLE_JOINTS;
+    MoteLayout fixed = mote_fixed_columns(record->kind);
+    Import import = {.compiler = model->compiler, .table = record, .path = record->name};
+    uint32_t *data = mote_allocate_asset(&import, 1, (uint32_t[]){rows, 1, 1}, fixed.variables, fixed.variable_count);
+    mote_fill_defaults(record->kind, 0, fixed.slot_count, data, rows, rows);
+    record->data = skeleton ? skeleton->data : data;
+    add_layout_columns(model, table, fixed);
     return true;
 }
 
@@ -153,8 +220,9 @@ static void make_placeholder(const Import *import) {
     bool is_image = mote_table_is(table, MOTE_TRAIT_IMAGE);
     bool is_mesh = table->kind == MOTE_TABLE_MESH;
     MoteVariable column = {kind->only_column ? kind->only_column : "position", {MOTE_FLOAT, is_image ? 4 : 3}, 0};
-    uint32_t *data = mote_allocate_asset(import, kind->max_dimensions, (uint32_t[]){mote_table_is_lattice(table), 1, 1},
-                                         is_mesh ? mote_mesh_columns() : &column, is_mesh ? MOTE_MESH_COLUMN_COUNT : 1);
+    uint32_t *data =
+        mote_allocate_asset(import, kind->max_dimensions, (uint32_t[]){mote_table_is_lattice(table), 1, 1},
+                            is_mesh ? mote_mesh_columns() : &column, is_mesh ? MOTE_MESH_TRIANGLE_COLUMNS : 1);
     for (uint32_t slot = 0; is_image && slot < column.type.width; slot++) {
         data[slot] = bits_of(1);
     }
@@ -179,7 +247,11 @@ static bool resolve_imported_asset(Model *model, Table *table) {
     } else if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
         return false;
     }
-    add_layout_columns(model, table);
+    if (table->record->kind == MOTE_TABLE_MESH) {
+        add_mesh_columns(model, table, MOTE_MESH_TRIANGLE_COLUMNS);
+    } else {
+        add_layout_columns(model, table, table->record->layout);
+    }
     for (uint32_t i = 0; i < optional.count; i++) {
         mote_find_variable(&table->columns, optional.items[i])->is_optional = true;
     }
@@ -194,10 +266,11 @@ static bool resolve_asset(Model *model, Table *table) {
         return mote_resolve_unbaked_texture(model, table);
     }
     if (syntax->items.count == 0) {
-        return resolve_imported_asset(model, table);
+        return (mote_table_is(record, MOTE_TRAIT_IMPORTED) ? resolve_imported_asset : resolve_default_rows)(model,
+                                                                                                            table);
     }
     if (!resolve_inline_asset(model, table) ||
-        (record->kind == MOTE_TABLE_MESH && !complete_inline_mesh(model, table))) {
+        (mote_fixed_columns(record->kind).variable_count > 0 && !complete_fixed_columns(model, table))) {
         return false;
     }
     mote_complete_asset(record, &model->effect->assets[table->index].texture);

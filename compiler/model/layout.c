@@ -3,6 +3,7 @@
 
 #include "compiler/model/model.h"
 #include "opcodes/dialect_c.h"
+#include "vm/fixed_columns.h"
 
 void mote_pack_layout(Model *model, MoteLayout *layout, List variables) {
     Heap *heap = &model->compiler->heap;
@@ -121,6 +122,23 @@ static void lay_out_columns(Model *model, const Table *table) {
     mote_pack_layout(model, &table->record->layout, kept);
 }
 
+void mote_use_column(Model *model, const Table *table, Variable *column) {
+    model->declared_more |= column->is_optional;
+    for (uint32_t i = 0; table->record->kind == MOTE_TABLE_MESH && column->is_optional; i++) {
+        ((Variable *)table->columns.all.items[i])->is_optional = false;
+    }
+    column->is_optional = false;
+}
+
+// Gives a mesh the defaults of the columns that the effect reads and its file lacks.
+static void pad_mesh(Model *model, const Table *table) {
+    MoteTable *mesh = table->record;
+    uint32_t *data = mote_new_array(&model->compiler->heap, mesh->capacity, mesh->layout.slot_count * sizeof *data);
+    memcpy(data, mesh->data, (size_t)mesh->capacity * table->given_slots * sizeof *data);
+    mote_fill_defaults(mesh->kind, table->given_slots, mesh->layout.slot_count, data, mesh->capacity, mesh->capacity);
+    mesh->data = data;
+}
+
 void mote_drop_optional_columns(Model *model) {
     for (uint32_t i = 0; i < model->tables.count; i++) {
         const Table *table = model->tables.items[i];
@@ -134,6 +152,9 @@ void mote_drop_optional_columns(Model *model) {
                         column->type.width * rows * sizeof *data);
             }
             imported_slot += column->type.width;
+        }
+        if (table->given_slots > 0 && table->given_slots < table->record->layout.slot_count) {
+            pad_mesh(model, table);
         }
     }
 }

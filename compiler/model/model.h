@@ -33,7 +33,7 @@ struct Variable {
     uint32_t slot;     // Its first slot in its layout, as of the latest mote_lay_out.
     Table *array;      // For a User array, the table that holds it.
     const char *owner; // For an Output, the path of the module use that declares it.
-    bool is_optional;  // For a column of a point cloud, it is left out, since no stage has read it so far.
+    bool is_optional;  // For a column of a point cloud or a mesh, it is left out, since no stage has read it so far.
 
     // These members are for attributes. Render streams have `is_stored` and `builtin` too.
     bool is_named;                     // Some stage refers to it.
@@ -83,6 +83,8 @@ struct Table {
     uint32_t first_column; // The index of its first slot in effect->columns.
     VariableSet columns;   // For an emitter, only the declared attributes, which hide built-in ones.
     Emitter *emitter;      // The emitter that it is, or that it indexes as neighbours, or NULL.
+    uint32_t given_slots;  // For a mesh, the slots that its data has, which may be more or fewer than are read.
+    Table *parts[MOTE_PART_KIND_COUNT]; // Those that it has so far, in the order of their kinds (see vm/parts.h).
 };
 
 struct Emitter {
@@ -170,6 +172,11 @@ bool mote_resolve_symbol(Model *model, Symbol *symbol, SourceLocation requester)
 // The part of mote_resolve_symbol that is for tables. Nothing else may call it.
 bool mote_resolve_table(Model *model, Table *table);
 
+// Returns a part of a mesh or a texture, and adds it to the effect unless it is there. Returns NULL after an error.
+Table *mote_add_part(Model *model, Table *owner, MoteTableKind kind, SourceLocation location);
+// Keeps an optional column in the effect. Since a mesh's layout has no gaps, that also keeps those before it.
+void mote_use_column(Model *model, const Table *table, Variable *column);
+
 // The part of mote_resolve_table that is for a texture whose declaration has `storage`.
 bool mote_resolve_unbaked_texture(Model *model, Table *table);
 // Embeds the imported textures that no program of the linked effect reads, or makes them external, as the
@@ -230,7 +237,7 @@ void mote_pack_layout(Model *model, MoteLayout *layout, List variables);
 
 // Gives slots to all the variables that are known so far.
 void mote_lay_out(Model *model);
-// Removes from each point cloud's data the optional columns, which the last layout has left out.
+// Makes the data of each point cloud and mesh match the last layout, which has left out the optional columns.
 void mote_drop_optional_columns(Model *model);
 // Forgets which attributes and Source names are needed. A pass that met a new declaration may have misread a name
 // before it saw that declaration.

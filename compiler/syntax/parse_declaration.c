@@ -109,7 +109,7 @@ static void report_unknown_keyword(Parser *parser, const char *what, MoteLevel l
     mote_report_expected(parser, what);
 }
 
-// heading = keyword word? settings
+// heading = keyword (word | dotted-name)? settings
 static Syntax *parse_heading(Parser *parser, const MoteDeclaration *row) {
     assert(mote_peek(parser, row->keyword));
     Syntax *syntax = mote_start_syntax(parser, mote_syntax_kind(row));
@@ -118,6 +118,8 @@ static Syntax *parse_heading(Parser *parser, const MoteDeclaration *row) {
     mote_advance(parser);
     if (row->parts & (MOTE_PART_NAME | MOTE_PART_DRAWS)) {
         mote_parse_word(parser, syntax);
+    } else if (row->parts & MOTE_PART_DOTTED_NAME) {
+        mote_parse_dotted_name(parser, syntax);
     }
     syntax->arguments = mote_peek(parser, "(") ? mote_parse_arguments(parser) : (List){0};
     return syntax;

@@ -51,7 +51,9 @@ static bool copy_instances(const MoteReload *reload) {
         }
     }
     for (uint32_t slot = 0; slot < MOTE_ENGINE_COUNT; slot++) {
-        copy_slot(reload, slot, slot);
+        if (mote_engine_value(slot)->stages != MOTE_READ_IN_STEP) {
+            copy_slot(reload, slot, slot);
+        }
     }
     for (uint32_t instance = 0; instance < old->count && !reload->new->reads_jumps; instance++) {
         mote_batch_forget_jumps(reload->new, instance);

@@ -2,7 +2,9 @@
 #include "runtime/reload/tables.h"
 
 #include "runtime/storage/bindings.h"
+#include "runtime/storage/private_copy.h"
 #include "vm/builtins.h"
+#include "vm/fixed_columns.h"
 
 // Rows
 
@@ -59,6 +61,7 @@ static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const
         if (from && column < layout->slot_count) {
             const MoteVariable *variable = mote_layout_variable_at(layout, column);
             sources[column] = find_source(&old, variable->name, variable->type, column - variable->slot);
+            sources[column].word |= mote_default_word(to->table->kind, column);
         }
     }
     if (sources && from && mote_store_is_emitter(to)) {
@@ -68,10 +71,11 @@ static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const
     return sources;
 }
 
-// The host's replacement for an asset is kept if it has every column that the new effect needs.
+// The host's replacement for an asset is kept if it has every column that the new effect needs. Those that a mesh
+// lacks have defaults.
 static bool keeps_asset(const MoteStore *to, const MoteStore *from, const ColumnSource *sources, uint32_t instance) {
     bool keeps = from && mote_asset_is_replaced(from, instance);
-    for (uint32_t column = 0; keeps && column < to->pool.data_columns; column++) {
+    for (uint32_t column = 0; keeps && to->table->kind != MOTE_TABLE_MESH && column < to->pool.data_columns; column++) {
         keeps = sources[column].column != MOTE_NONE;
     }
     return keeps;
@@ -142,6 +146,10 @@ static bool migrate_rows(MoteReload *reload, uint32_t table, const MoteStore *fr
             pool->rows[instance] = rows;
             fill_rows(reload, table, from, sources, instance);
         }
+        if (!mote_copy_reserve_hierarchy(to, instance, rows, reload->error)) {
+            return false;
+        }
+        mote_copy_build_hierarchy(to, instance);
     }
     return mote_mapping_flush(&reload->new->mappings[table], reload->error);
 }
@@ -220,6 +228,9 @@ bool mote_reload_tables(MoteReload *reload) {
     for (uint32_t table = 0; migrated && table < reload->new->effect->table_count; table++) {
         MoteStore *to = &reload->new->stores[table];
         const MoteStore *from = reload->old_stores[table];
+        if (mote_table_is(to->table, MOTE_TRAIT_FOLLOWS)) {
+            continue;
+        }
         if (!from && mote_table_is(to->table, MOTE_TRAIT_SIMULATED)) {
             mark_new(reload->new, to);
         }

@@ -28,26 +28,33 @@ bool mote_snapshot_check_asset(MoteSnapshotReader *reader, const MoteStore *stor
     return held && (held == store->asset.common->held || mote_store_require_source(store, held, reader->error));
 }
 
-static bool check_binding(MoteSnapshotReader *reader) {
-    uint64_t hash = 0;
-    if (!mote_snapshot_read(reader, &hash, sizeof hash)) {
-        return false;
-    }
+MoteAssetName *mote_snapshot_check_name(MoteSnapshotReader *reader) {
     const char *text = reader->next;
     if (!memchr(text, '\0', reader->left) || !mote_is_asset_name(text)) {
-        return mote_snapshot_fail_damaged(reader, "it binds a name that no table can have");
+        mote_snapshot_fail_damaged(reader, "it binds a name that no table can have");
+        return NULL;
     }
     mote_snapshot_skip(reader, strlen(text) + 1);
     MoteAssetName *name = mote_library_hold_name(reader->library, text, reader->error);
+    if (name && name->in_load.back) {
+        mote_library_drop_name(reader->library, name);
+        mote_snapshot_fail_damaged(reader, "it binds a name twice");
+        return NULL;
+    }
+    if (name) {
+        mote_link_prepend(&reader->names, &name->in_load);
+        name->to_bind = NULL;
+    }
+    return name;
+}
+
+static bool check_binding(MoteSnapshotReader *reader) {
+    uint64_t hash = 0;
+    MoteAssetName *name = mote_snapshot_read(reader, &hash, sizeof hash) ? mote_snapshot_check_name(reader) : NULL;
     if (!name) {
         return false;
     }
-    if (name->in_load.back) {
-        mote_library_drop_name(reader->library, name);
-        return mote_snapshot_fail_damaged(reader, "it binds a name twice");
-    }
-    mote_link_prepend(&reader->names, &name->in_load);
-    name->to_bind = hold_asset(reader, hash, text);
+    name->to_bind = hold_asset(reader, hash, name->text);
     return name->to_bind && mote_name_prepare_binding(name, name->to_bind, reader->error);
 }
 

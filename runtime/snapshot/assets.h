@@ -11,6 +11,9 @@
 bool mote_snapshot_check_asset(MoteSnapshotReader *reader, const MoteStore *store);
 bool mote_snapshot_check_bindings(MoteSnapshotReader *reader);
 
+// Reads a name with its zero byte, and takes a use of it. Returns NULL after an error.
+MoteAssetName *mote_snapshot_check_name(MoteSnapshotReader *reader);
+
 // Gives the world the bindings that were checked, and no others.
 void mote_snapshot_load_bindings(const MoteSnapshotReader *reader);
 // Binds an instance's asset as it was saved. The caller loads the rows of a private copy.

@@ -3,6 +3,9 @@
 #include "runtime/snapshot/check.h"
 
 #include "runtime/snapshot/assets.h"
+#include "runtime/snapshot/moving_rows.h"
+#include "runtime/storage/bindings.h"
+#include "runtime/storage/private_copy.h"
 #include "runtime/world/budgeting.h"
 
 // The checksum runs a little ahead of the checks, which then find their bytes in the cache.
@@ -106,6 +109,23 @@ static bool events_are_valid(const char *items, const MoteStore *store, const Mo
     return births <= saved->pending_births && saved->pending_births <= INT64_MAX;
 }
 
+static void demand_rows(MoteTableDemand *demand, const MoteStore *store, uint32_t rows) {
+    demand->rows = rows;
+    demand->total_capacity += rows > 0 ? mote_pool_capacity_for(&store->pool, rows) : 0;
+    demand->spans += rows > 0;
+}
+
+// The hierarchy of a private copy is not saved, and is built again.
+static bool demand_hierarchy(const MoteSnapshotReader *reader, const MoteStore *mesh, uint32_t triangles) {
+    const MoteStore *part = mote_store_part(mesh, MOTE_TABLE_HIERARCHY);
+    uint32_t rows = mote_copy_hierarchy_rows(mesh, triangles, reader->error);
+    if (part && rows != MOTE_NONE) {
+        const MoteBatch *batch = part->asset.batch;
+        demand_rows(&batch->snapshot->demands[part - batch->stores], part, rows);
+    }
+    return rows != MOTE_NONE;
+}
+
 // Checks one table of an instance, and adds the memory that it needs to `demand`.
 static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool faulted, MoteTableDemand *demand) {
     const MoteTable *table = store->table;
@@ -124,12 +144,11 @@ static bool check_table(MoteSnapshotReader *reader, const MoteStore *store, bool
     uint32_t rows = saved.size[0] * saved.size[1] * saved.size[2];
     uint64_t row_bytes = (uint64_t)rows * table->layout.slot_count * sizeof(uint32_t);
     uint64_t item_bytes = saved.pending * store->fifos.width * sizeof(uint32_t);
-    if (!mote_snapshot_require(reader, row_bytes + item_bytes)) {
+    if (!mote_snapshot_require(reader, row_bytes + item_bytes) ||
+        (table->kind == MOTE_TABLE_MESH && !demand_hierarchy(reader, store, rows))) {
         return false;
     }
-    demand->rows = rows;
-    demand->total_capacity += rows > 0 ? mote_pool_capacity_for(&store->pool, rows) : 0;
-    demand->spans += rows > 0;
+    demand_rows(demand, store, rows);
     demand->items += saved.pending;
     return events_are_valid(mote_snapshot_skip(reader, (size_t)(row_bytes + item_bytes)) + row_bytes, store, &saved) ||
            mote_snapshot_fail_damaged(reader, "the events on their way do not add up");
@@ -235,11 +254,12 @@ bool mote_snapshot_check_instance(MoteSnapshotReader *reader, const MoteBatch *b
 
 static bool check_world_parts(MoteSnapshotReader *reader, MoteWorldHead *head) {
     uint32_t flags = head->saved.flags;
-    if (flags & ~(uint32_t)(MOTE_SAVED_BINDINGS | MOTE_SAVED_BUDGET)) {
+    if (flags & ~(uint32_t)(MOTE_SAVED_BINDINGS | MOTE_SAVED_BUDGET | MOTE_SAVED_MOVING_ROWS)) {
         return mote_snapshot_fail_damaged(reader, "it has a part that none can have");
     }
     if ((flags & MOTE_SAVED_BINDINGS && !mote_snapshot_check_bindings(reader)) ||
-        (flags & MOTE_SAVED_BUDGET && !mote_snapshot_read(reader, &head->budget, sizeof head->budget))) {
+        (flags & MOTE_SAVED_BUDGET && !mote_snapshot_read(reader, &head->budget, sizeof head->budget)) ||
+        (flags & MOTE_SAVED_MOVING_ROWS && !mote_snapshot_check_moving_rows(reader))) {
         return false;
     }
     const char *problem = mote_budget_check_settings(&head->budget);

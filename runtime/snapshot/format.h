@@ -7,6 +7,8 @@
 //                       the remainders, and for each table with MOTE_TRAIT_SAVED: MoteSavedTable, its rows column by
 //                       column or the 64-bit hash of its shared asset, and its pending FIFO items
 //   bindings            a 32-bit count, and for each: the asset's hash, and the name with a zero byte
+//   moving rows         a 32-bit count, and for each: MoteSavedMovingRows, the name with a zero byte, and the rows
+//                       column by column
 //
 // Version 2 added the optional parts, each of which is left out while it has its default, shared assets, and the
 // mark of an event whose parent has an unusual space. A snapshot with none of these is written as version 1.
@@ -43,7 +45,13 @@ typedef struct MoteSnapshotHeader {
 enum {
     MOTE_SAVED_BINDINGS = 1,
     MOTE_SAVED_BUDGET = 2, // A MoteBudgetSettings follows, and a MoteInstanceBudget comes after each MoteEffectKey.
+    MOTE_SAVED_MOVING_ROWS = 4, // The joints and colliders that the host has set for the whole world.
 };
+
+typedef struct MoteSavedMovingRows {
+    uint32_t kind; // A MoteTableKind.
+    uint32_t rows;
+} MoteSavedMovingRows;
 
 typedef struct MoteSavedWorld {
     uint32_t handle_count;

@@ -5,7 +5,9 @@
 // a device can fail.
 #include "runtime/snapshot/assets.h"
 #include "runtime/snapshot/check.h"
+#include "runtime/snapshot/moving_rows.h"
 #include "runtime/storage/instances.h"
+#include "runtime/storage/private_copy.h"
 #include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
@@ -73,6 +75,9 @@ static void load_table(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t ta
         mote_snapshot_load_asset(reader, &saved, store, instance);
     }
     load_rows(reader, store, &batch->mappings[table], instance, saved.size[0] * saved.size[1] * saved.size[2]);
+    if (store->table->kind == MOTE_TABLE_MESH) {
+        mote_copy_build_hierarchy(store, instance);
+    }
     for (uint64_t i = 0; i < saved.pending; i++) {
         const MoteLayout *fields = mote_item_layout(batch->effect, store->table);
         uint32_t *item = mote_fifo_push(&store->fifos, &state->pending);
@@ -204,6 +209,7 @@ static void load_world(MoteSnapshotReader *reader, MoteWorld *world, const MoteW
     mote_budget_install(world, &head->budget);
     mote_notices_clear(world);
     mote_snapshot_load_bindings(reader);
+    mote_snapshot_load_moving_rows(reader);
     for (uint32_t i = 0; i < world->batches.occupied_count; i++) {
         MoteBatch *batch = world->batches.occupied[i];
         mote_batch_reset(batch, batch->snapshot->instance_demand);

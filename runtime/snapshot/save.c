@@ -5,6 +5,7 @@
 #include "runtime/snapshot/format.h"
 #include "runtime/snapshot/loops.h"
 #include "runtime/storage/bindings.h"
+#include "runtime/storage/moving_rows.h"
 #include "runtime/world/budgeting.h"
 #include "runtime/world/losses.h"
 
@@ -227,24 +228,49 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
 
 static uint32_t world_flags(const MoteWorld *world) {
     return (world->context.library.bound ? MOTE_SAVED_BINDINGS : 0U) |
-           (mote_budget_is_default(world) ? 0U : MOTE_SAVED_BUDGET);
+           (mote_budget_is_default(world) ? 0U : MOTE_SAVED_BUDGET) |
+           (world->context.library.moving ? MOTE_SAVED_MOVING_ROWS : 0U);
 }
 
 static size_t measure_world_parts(const MoteWorld *world, uint32_t flags) {
     size_t size = (flags & MOTE_SAVED_BINDINGS ? sizeof(uint32_t) : 0) +
-                  (flags & MOTE_SAVED_BUDGET ? sizeof(MoteBudgetSettings) : 0);
+                  (flags & MOTE_SAVED_BUDGET ? sizeof(MoteBudgetSettings) : 0) +
+                  (flags & MOTE_SAVED_MOVING_ROWS ? sizeof(uint32_t) : 0);
+    for (MoteLink *link = world->context.library.moving; link; link = link->next) {
+        const MoteTable *table = &mote_moving_name_at(link)->moving.table;
+        size += sizeof(MoteSavedMovingRows) + strlen(table->name) + 1 +
+                (size_t)table->capacity * table->layout.slot_count * sizeof *table->data;
+    }
     for (MoteLink *link = world->context.library.bound; link; link = link->next) {
         size += sizeof(uint64_t) + strlen(MOTE_CONTAINER(link, MoteAssetName, in_bound)->text) + 1;
     }
     return size;
 }
 
-static void put_bindings(Writer *writer, const MoteAssetLibrary *library) {
+static void put_count(Writer *writer, const MoteLink *list) {
     uint32_t count = 0;
-    for (MoteLink *link = library->bound; link; link = link->next) {
+    for (; list; list = list->next) {
         count++;
     }
     put(writer, &count, sizeof count);
+}
+
+static void put_moving_rows(Writer *writer, const MoteAssetLibrary *library) {
+    put_count(writer, library->moving);
+    for (MoteLink *link = library->moving; link; link = link->next) {
+        const MoteTable *table = &mote_moving_name_at(link)->moving.table;
+        put(writer, &(MoteSavedMovingRows){table->kind, table->capacity}, sizeof(MoteSavedMovingRows));
+        put(writer, table->name, strlen(table->name) + 1);
+        for (uint32_t slot = 0; table->capacity > 0 && slot < table->layout.slot_count; slot++) {
+            uint8_t scalar = (uint8_t)mote_layout_variable_at(&table->layout, slot)->type.scalar;
+            put_block(writer, (MoteTypedColumns){(uint32_t *)table->data + (size_t)slot * table->capacity, 0,
+                                                 table->capacity, 1, &scalar});
+        }
+    }
+}
+
+static void put_bindings(Writer *writer, const MoteAssetLibrary *library) {
+    put_count(writer, library->bound);
     for (MoteLink *link = library->bound; link; link = link->next) {
         const MoteAssetName *name = MOTE_CONTAINER(link, MoteAssetName, in_bound);
         put(writer, &name->held->asset->hash, sizeof(uint64_t));
@@ -259,6 +285,9 @@ static void put_world_parts(Writer *writer, const MoteWorld *world, uint32_t fla
     }
     if (flags & MOTE_SAVED_BUDGET) {
         put(writer, &world->budget.settings, sizeof world->budget.settings);
+    }
+    if (flags & MOTE_SAVED_MOVING_ROWS) {
+        put_moving_rows(writer, &world->context.library);
     }
 }
 

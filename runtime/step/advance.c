@@ -28,6 +28,7 @@ static bool advance(MoteWorld *world, MoteHandleSlot *handle, float seconds, flo
     const MoteHandleSlot before = *handle;
     MoteStepErrors errors = {.host = error};
     MoteStep step = mote_step_for(world, handle->batch, is_fixed ? seconds : (float)(seconds / count), &errors);
+    step.is_advance = true;
     mote_clocks_begin_one(&step, handle->instance, (uint32_t)count);
     mote_step_run_rounds(&step);
     mote_step_generate_code(world);

@@ -7,7 +7,7 @@
 static bool run_group(MoteBatch *batch, MoteIndexList tables, MoteBackendCall call, const MoteDispatch *dispatch,
                       MoteError *error) {
     for (uint32_t i = 0; i < tables.count; i++) {
-        const MoteStore *store = &batch->stores[tables.items[i]];
+        MoteStore *store = &batch->stores[tables.items[i]];
         if (mote_table_is_asset(store->table) &&
             !mote_store_asset_columns(store, dispatch->ranges[0].instance, !call.data,
                                       &batch->views[tables.items[i]].columns, error)) {

@@ -39,16 +39,41 @@ typedef struct StepStart {
     MoteInstanceState *states;
     MoteRange *active;
     uint64_t passes;
-    bool needs_more; // The batch counts work, or its programs read jumps or counts.
+    bool needs_more; // The batch counts work, or its programs read jumps, counts or Engine.Frame.
 } StepStart;
 
 static StepStart prepare_start(const MoteStep *step) {
     const MoteBatch *batch = step->batch;
     return (StepStart){mote_batch_clock_columns(batch), batch->states, step->active, batch->context->loop_pass_limit,
-                       batch->reads_jumps || batch->reads_counts || mote_work_left(batch)};
+                       batch->reads_jumps || batch->reads_counts || batch->reads_frame || mote_work_left(batch)};
 }
 
-static void publish_the_rest(MoteBatch *batch, uint32_t instance) {
+// Places the step in the motion of joints and colliders, as step/poses.c places it in that of the owner. That motion
+// reaches back only one step of the world, so a longer fixed step begins before 0.
+static void publish_frame(const MoteStep *step, uint32_t instance) {
+    const MoteInstanceState *state = &step->batch->states[instance];
+    double seconds = mote_scale_time(state, step->seconds);
+    double fixed_step = state->clock.fixed_step;
+    float frame[] = {0, 1, (float)(1 / seconds)}; // Start, End and Rate.
+    if (state->warming_up || step->is_advance) {
+        frame[0] = 1;
+        frame[2] = 0;
+    } else if (state->times_poses) {
+        double end = 1 - (state->steps_due * fixed_step + state->clock.accumulator) / seconds;
+        frame[0] = (float)(end - fixed_step / seconds);
+        frame[1] = (float)end;
+    } else if (fixed_step > 0) {
+        frame[0] = float_of(mote_batch_column(step->batch, MOTE_ENGINE_FRAME_END)[instance]);
+        frame[1] = 1 - (1 - mote_saturate(frame[0])) * (float)state->steps_due / (float)(state->steps_due + 1);
+    }
+    mote_set_words(step->batch, instance, MOTE_ENGINE_FRAME_START, 3, frame);
+}
+
+static void publish_the_rest(const MoteStep *step, uint32_t instance) {
+    MoteBatch *batch = step->batch;
+    if (batch->reads_frame) {
+        publish_frame(step, instance);
+    }
     if (batch->reads_jumps && mote_batch_column(batch, MOTE_ENGINE_TELEPORTED)[instance]) {
         mote_batch_column(batch, MOTE_ENGINE_TELEPORTS)[instance]++;
     }
@@ -85,7 +110,7 @@ static void begin_step(MoteStep *step, const StepStart *start, uint32_t instance
     step->has_first_steps |= state->clock.step == 0;
     advance_clock(start, instance, step->count++, seconds);
     if (start->needs_more) {
-        publish_the_rest(step->batch, instance);
+        publish_the_rest(step, instance);
     }
 }
 
@@ -134,6 +159,10 @@ void mote_clocks_begin_all(MoteStep *step) {
         uint32_t due = state->clock.fixed_step > 0
                            ? count_fixed_steps(&state->clock, seconds, batch->cold[instance].settings.max_fixed_steps)
                            : 1;
+        if (batch->reads_frame) { // The last fixed step ended before the steps of the world that the accumulator holds.
+            mote_batch_column(batch, MOTE_ENGINE_FRAME_END)[instance] =
+                bits_of(0 - (float)floor(accumulator / seconds));
+        }
         if (schedule(batch, state, instance, due, accumulator)) {
             begin_step(step, &start, instance);
         }

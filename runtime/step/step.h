@@ -27,6 +27,7 @@ typedef struct MoteStep {
     MoteBatch *batch;
     MoteStepErrors *errors;
     float seconds;              // The seconds of the step of the world.
+    bool is_advance;            // It is no step of the world, so joints and colliders stand still.
     bool has_begun;             // The instances that take a step have been chosen.
     bool is_complete;           // All of their steps have been taken.
     bool uses_jobs;             // It begins in a job, if the world has enough work for jobs.

@@ -15,6 +15,7 @@
 
 #include "runtime/step/rounds.h"
 #include "runtime/world/budgeting.h"
+#include "runtime/world/level.h"
 #include "runtime/world/losses.h"
 #include "runtime/world/notices.h"
 #include "runtime/world/placement.h"
@@ -213,6 +214,7 @@ static bool step_world(MoteWorld *world, float seconds, MoteError *error) {
     mote_budget_begin_step(world);
     bool stepped = step_batches(world, seconds, error);
     mote_budget_end_step(world);
+    mote_level_end_step(world);
     mote_step_generate_code(world);
     world->step_record_words = world->record_words;
     assert(!mote_world_validate(&world->handles, world->batches.first));

@@ -69,7 +69,7 @@ bool mote_asset_check_fit(const MoteAsset *asset, const MoteTable *table, MoteEr
         return mote_fail(error, MOTE_ERROR_ARGUMENT, "the kind of '%s' is %s, and that of the asset is %s", table->name,
                          mote_table_kind(table->kind)->word, mote_table_kind(asset->table.kind)->word);
     }
-    for (uint32_t i = 0; i < table->layout.variable_count; i++) {
+    for (uint32_t i = 0; table->kind != MOTE_TABLE_MESH && i < table->layout.variable_count; i++) {
         const MoteVariable *wanted = &table->layout.variables[i];
         const MoteVariable *found = mote_layout_find(&asset->table.layout, wanted->name);
         if (!found || !mote_type_equal(found->type, wanted->type)) {
@@ -83,12 +83,18 @@ bool mote_asset_check_fit(const MoteAsset *asset, const MoteTable *table, MoteEr
 
 bool mote_is_asset_name(const char *text) { return strlen(text) <= MOTE_MAX_NAME && mote_is_name(text); }
 
+bool mote_check_asset_name(const char *name, MoteError *error) {
+    if (!name) {
+        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the name is NULL");
+    }
+    return mote_is_asset_name(name) || mote_fail(error, MOTE_ERROR_ARGUMENT, "no table can have the name '%s'", name);
+}
+
 void mote_asset_write_rows(const MoteTable *table, const void *rows, uint32_t count, uint32_t *data, size_t stride) {
-    const MoteLayout *layout = &table->layout;
-    for (uint32_t slot = 0; slot < layout->slot_count; slot++) {
+    uint32_t slots = mote_host_row_slots(table);
+    for (uint32_t slot = 0; slot < slots; slot++) {
         for (size_t row = 0; row < count; row++) {
-            data[slot * stride + row] =
-                mote_word_from_host(rows, row * layout->slot_count + slot, layout->scalars[slot]);
+            data[slot * stride + row] = mote_word_from_host(rows, row * slots + slot, table->layout.scalars[slot]);
         }
     }
     if (table->kind == MOTE_TABLE_MESH) {
@@ -99,7 +105,7 @@ void mote_asset_write_rows(const MoteTable *table, const void *rows, uint32_t co
 float mote_measure_mesh(const uint32_t *data, uint32_t rows, size_t stride) {
     double largest = 0; // The square of the radius. A NaN is never larger.
     for (uint32_t corner = 0; corner < 3; corner++) {
-        size_t first = mote_mesh_columns()[MOTE_MESH_POSITION + corner].slot * stride;
+        size_t first = mote_mesh_slot(MOTE_MESH_POSITION + corner) * stride;
         for (size_t at = first; at < first + rows; at++) {
             double x = float_of(data[at]);
             double y = float_of(data[at + stride]);

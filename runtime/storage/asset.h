@@ -8,7 +8,9 @@
 
 typedef struct MoteAsset {
     MoteTable table;
-    MoteTexture texture; // All zeros unless it is a texture.
+    MoteTexture texture;        // All zeros unless it is a texture.
+    const MoteTable *hierarchy; // NULL unless it is a mesh.
+    MoteTable skeleton;         // That of a mesh, which may have no rows.
     uint64_t hash;
     float radius;    // For a mesh, the result of mote_measure_mesh.
     MoteArena arena; // It holds the asset itself, and all that `table` points to.
@@ -34,9 +36,15 @@ bool mote_asset_check_fit(const MoteAsset *asset, const MoteTable *table, MoteEr
 
 // Whether a table or a column can have this name.
 bool mote_is_asset_name(const char *text);
+// Fails unless a table can have this name, which may be NULL.
+bool mote_check_asset_name(const char *name, MoteError *error);
 
-// Writes the host's rows to columns in the table's layout, and completes a mesh. Slot s of row r is at
-// `data[s * stride + r]`, here and below.
+// Returns how many slots a row has as the host gives it, which for a mesh is a MoteTriangle.
+static inline uint32_t mote_host_row_slots(const MoteTable *table) {
+    return table->kind == MOTE_TABLE_MESH ? sizeof(MoteTriangle) / sizeof(uint32_t) : table->layout.slot_count;
+}
+// Writes the host's rows to those slots, and completes a mesh. Slot s of row r is at `data[s * stride + r]`, here and
+// below.
 void mote_asset_write_rows(const MoteTable *table, const void *rows, uint32_t count, uint32_t *data, size_t stride);
 // Returns how far a mesh reaches from its origin.
 float mote_measure_mesh(const uint32_t *data, uint32_t rows, size_t stride);

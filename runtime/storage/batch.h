@@ -80,12 +80,12 @@ typedef struct MoteColdState {
     MoteStepSettings settings;
     MoteFaultCause cause;
     uint32_t fault_stage; // The index of the stage in which it faulted, or MOTE_NONE if it is no stage of this effect.
+    bool owes_notice;     // It faulted while it took no step, and the host has not been told.
     // While fixed steps end at poses along the way, this is the pose that the host last set.
     uint32_t target_pose[MOTE_POSE_WORDS];
     // With timed poses, these are the pose as the step of the world begins, and the seconds from there to the target.
     uint32_t frame_pose[MOTE_POSE_WORDS];
     double frame_seconds;
-    bool owes_notice; // It faulted while it took no step, and the host has not been told.
     // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
     const char *former_stage;
     size_t history;           // Where its record is in the batch's history (see storage/history.h), or 0.
@@ -159,6 +159,8 @@ typedef struct MoteBatch {
     uint32_t rate_count;        // The number of `spawn_rate` instructions in the effect.
     bool reads_counts;          // Some program reads a count of particles or emitters from Engine.
     bool reads_jumps;           // Some program reads Engine.Owner.Teleported or Teleports. Otherwise both stay 0.
+    bool reads_frame;           // Some program reads Engine.Frame.
+    bool has_moving_copies;     // Some binding may have `may_move` set.
     bool has_events;            // The effect has an event table.
     MoteProfile *profile;       // NULL until profiling is switched on.
     uint64_t profile_epoch;     // The MoteContext.profile_epoch that `profile` belongs to.

@@ -9,7 +9,8 @@
 // The layout, which depends only on the effect
 
 static void find_initial_words(const MoteEffect *effect, uint32_t *words) {
-    words[MOTE_ENGINE_SPAWN_COUNT_SCALE] = bits_of(1.0f);
+    words[MOTE_ENGINE_SPAWN_COUNT_SCALE] = words[MOTE_ENGINE_FRAME_START] = words[MOTE_ENGINE_FRAME_END] =
+        bits_of(1.0f);
     for (uint32_t i = 0; i < effect->user.slot_count; i++) {
         words[effect->user_slot + i] = effect->user_defaults[i];
     }
@@ -76,6 +77,7 @@ static bool lay_out(MoteBatch *batch) {
         batch->reads_counts |=
             mote_stage_reads_engine(stage, MOTE_ENGINE_SYSTEM_PARTICLES, MOTE_ENGINE_EMITTER_SPAWNED);
         batch->reads_jumps |= mote_stage_reads_engine(stage, MOTE_ENGINE_TELEPORTED, MOTE_ENGINE_TELEPORTS);
+        batch->reads_frame |= mote_stage_reads_engine(stage, MOTE_ENGINE_FRAME_START, MOTE_ENGINE_FRAME_RATE);
     }
     batch->snapshot = mote_arena_allocate(arena, 1, sizeof *batch->snapshot);
     return batch->snapshot && init_snapshot_layout(batch->snapshot, effect, arena);

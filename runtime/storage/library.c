@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "vm/error.h"
+#include "vm/fixed_columns.h"
 
 // Sources
 
@@ -24,7 +25,8 @@ MoteAssetSource *mote_library_find_source(MoteHeldAsset *held, const MoteLayout 
     return source;
 }
 
-// Programs name a column by its position, so a point cloud whose columns come in another order needs a copy.
+// Programs name a column by its position, so a point cloud whose columns come in another order needs a copy. So does
+// a mesh that lacks some, which get their defaults.
 static MoteAssetSource *rearrange(const MoteAssetLibrary *library, MoteHeldAsset *held, const MoteLayout *layout) {
     const MoteTable *from = &held->asset->table;
     MoteTable shape = *from;
@@ -38,8 +40,12 @@ static MoteAssetSource *rearrange(const MoteAssetLibrary *library, MoteHeldAsset
     }
     size_t rows = from->capacity;
     for (const MoteVariable *to = layout->variables; to < layout->variables + layout->variable_count; to++) {
-        memcpy(data + to->slot * rows, from->data + mote_layout_find(&from->layout, to->name)->slot * rows,
-               to->type.width * rows * sizeof *data);
+        const MoteVariable *given = mote_layout_find(&from->layout, to->name);
+        if (given) {
+            memcpy(data + to->slot * rows, from->data + given->slot * rows, to->type.width * rows * sizeof *data);
+        } else {
+            mote_fill_defaults(from->kind, to->slot, to->slot + to->type.width, data, from->capacity, rows);
+        }
     }
     *source = (MoteAssetSource){.table = &copy->table, .held = held, .rearranged = copy};
     MoteAssetSource **end = &held->source.next; // Appending keeps the results of mote_library_find_source the same.
@@ -81,21 +87,23 @@ bool mote_library_upload(const MoteAssetLibrary *library, MoteAssetSource *sourc
     MoteBackend *backend = library->backend;
     const MoteTable *table = source->table;
     uint64_t words = (uint64_t)table->capacity * table->layout.slot_count;
-    if (source->buffer || !mote_is_device(backend) || words == 0) {
+    if ((source->buffer && !source->is_stale) || !mote_is_device(backend) || words == 0) {
         return true;
     }
-    source->buffer = find_shared_buffer(library, source);
-    if (source->buffer) {
+    if (!source->buffer && (source->buffer = find_shared_buffer(library, source)) != NULL) {
         return true;
     }
-    MoteColumns columns = {backend->functions->create_buffer(backend, words, error), 0, table->capacity,
-                           table->layout.slot_count};
-    if (columns.buffer &&
-        backend->functions->write(backend, columns, 0, table->capacity, table->data, table->capacity, error)) {
-        source->buffer = columns.buffer;
-    } else if (columns.buffer) {
-        backend->functions->destroy_buffer(backend, columns.buffer);
+    if (!source->buffer || words > source->buffer_words) {
+        mote_library_release_upload(library, source);
+        source->buffer = backend->functions->create_buffer(backend, words, error);
+        source->buffer_words = words;
     }
+    MoteColumns columns = {source->buffer, 0, table->capacity, table->layout.slot_count};
+    if (source->buffer &&
+        !backend->functions->write(backend, columns, 0, table->capacity, table->data, table->capacity, error)) {
+        mote_library_release_upload(library, source);
+    }
+    source->is_stale = false;
     return source->buffer != NULL;
 }
 
@@ -122,6 +130,11 @@ MoteHeldAsset *mote_library_hold_asset(MoteAssetLibrary *library, MoteAsset *ass
             return mote_fail_memory_null(error);
         }
         *held = (MoteHeldAsset){.asset = asset, .source = {.table = &asset->table, .held = held}};
+        if (asset->hierarchy) {
+            held->source.next = &held->hierarchy;
+            held->hierarchy = (MoteAssetSource){.table = asset->hierarchy, .held = held, .next = &held->skeleton};
+            held->skeleton = (MoteAssetSource){.table = &asset->skeleton, .held = held};
+        }
         mote_asset_add_reference(asset);
         mote_hash_table_insert(&library->assets, &held->by_hash, asset->hash);
     }
@@ -136,8 +149,10 @@ static void destroy_held(MoteAssetLibrary *library, MoteHeldAsset *held) {
         MoteAssetSource *source = held->source.next;
         held->source.next = source->next;
         mote_library_release_upload(library, source);
-        mote_asset_drop_reference(source->rearranged);
-        mote_release(&library->allocator, source);
+        if (source->rearranged) {
+            mote_asset_drop_reference(source->rearranged);
+            mote_release(&library->allocator, source);
+        }
     }
     mote_asset_drop_reference(held->asset);
     mote_release(&library->allocator, held);
@@ -185,11 +200,16 @@ MoteAssetName *mote_library_hold_name(MoteAssetLibrary *library, const char *tex
     return name;
 }
 
+static void destroy_name(const MoteAssetLibrary *library, MoteAssetName *name) {
+    mote_library_release_upload(library, &name->moving.source);
+    MOTE_RELEASE_ALL(&library->allocator, name->moving.words, name->moving.spare, name);
+}
+
 void mote_library_drop_name(MoteAssetLibrary *library, MoteAssetName *name) {
     if (--name->uses == 0) {
         assert(!name->stores && !name->held);
         mote_hash_table_remove(&library->names, &name->by_text);
-        mote_release(&library->allocator, name);
+        destroy_name(library, name);
     }
 }
 
@@ -204,9 +224,11 @@ void mote_library_init(MoteAssetLibrary *library, MoteBackend *backend, const Mo
 }
 
 void mote_library_release(MoteAssetLibrary *library) {
-    for (MoteLink *link = library->bound, *next = NULL; link; link = next) {
-        next = link->next;
-        mote_release(&library->allocator, MOTE_CONTAINER(link, MoteAssetName, in_bound));
+    for (uint32_t i = 0; i < library->names.capacity; i++) {
+        for (MoteLink *link = library->names.buckets[i], *next = NULL; link; link = next) {
+            next = link->next;
+            destroy_name(library, MOTE_CONTAINER(link, MoteAssetName, by_text.link));
+        }
     }
     for (uint32_t i = 0; i < library->assets.capacity; i++) {
         for (MoteLink *link = library->assets.buckets[i], *next = NULL; link; link = next) {

@@ -2,6 +2,8 @@
 //
 //   name --> held asset --> source in the asset's own layout --> the asset's rows, and their copy on a device
 //    |                  --> source in another layout         --> rearranged rows, and their copy on a device
+//    |                  --> sources for a mesh's parts       --> its hierarchy and skeleton, and their copies
+//    +-----> joints or colliders that the host has set (see storage/moving_rows.h)
 //    +-----> the stores of the tables that have the name (see storage/bindings.h)
 //
 // Names and held assets count their uses, and go when the last one ends. Worlds on one device share their buffers. No
@@ -13,11 +15,13 @@
 #include "runtime/storage/links.h"
 #include "vm/backend.h"
 
-// Rows that any number of instances read in place: an effect's own, or those of a shared asset.
+// Rows that any number of instances read in place: an effect's own, those of a shared asset, or a world's moving rows.
 typedef struct MoteAssetSource {
-    const MoteTable *table;       // The size and the rows. Its layout begins with that of each table that reads them.
-    struct MoteHeldAsset *held;   // NULL for an effect's own rows.
-    MoteBuffer *buffer;           // The copy on a device, or NULL until one is needed.
+    const MoteTable *table;     // The size and the rows. Its layout begins with that of each table that reads them.
+    struct MoteHeldAsset *held; // NULL unless the rows are those of a shared asset.
+    MoteBuffer *buffer;         // The copy on a device, or NULL until one is needed.
+    uint64_t buffer_words;
+    bool is_stale;                // The rows have changed since they were copied to `buffer`.
     MoteAsset *rearranged;        // The owner of `table`, if that is not the held asset or the effect.
     struct MoteAssetSource *next; // The next source of the held asset.
     uint32_t gathered_row;        // Scratch for world/meshes.c.
@@ -27,10 +31,24 @@ typedef struct MoteHeldAsset {
     MoteHashLink by_hash;
     MoteAsset *asset;
     MoteAssetSource source;
+    MoteAssetSource hierarchy; // For a mesh, these two follow `source` in its list.
+    MoteAssetSource skeleton;
     size_t uses;
     bool is_added;    // mote_world_add_asset has one of the uses.
     MoteLink in_load; // It is linked while a restore has one of the uses (see snapshot/assets.h).
 } MoteHeldAsset;
+
+typedef struct MoteMovingRows {
+    MoteLink in_list; // It is linked while the world has such rows, which is a use of the name.
+    MoteTable table;
+    MoteAssetSource source;
+    uint32_t *words;
+    uint32_t *spare;
+    bool is_changed; // The rows have been set since the world's last step.
+    // A restore has put these in `spare`, if it has a use of the name and no asset to bind.
+    MoteTableKind kind_to_load;
+    uint32_t rows_to_load;
+} MoteMovingRows;
 
 typedef struct MoteAssetName {
     MoteHashLink by_text;
@@ -40,8 +58,11 @@ typedef struct MoteAssetName {
     size_t uses;
     MoteLink in_load;       // It is linked while a restore has one of the uses.
     MoteHeldAsset *to_bind; // The binding that this restore will make.
+    MoteMovingRows moving;
     char text[];
 } MoteAssetName;
+
+static inline bool mote_name_has_moving_rows(const MoteAssetName *name) { return name->moving.in_list.back != NULL; }
 
 typedef struct MoteAssetLibrary {
     MoteAllocator allocator;
@@ -49,7 +70,8 @@ typedef struct MoteAssetLibrary {
     struct MoteAssetLibrary *next; // The next in MoteBackend.libraries, on a device.
     MoteHashTable assets;
     MoteHashTable names;
-    MoteLink *bound; // The names that have a binding, the latest first.
+    MoteLink *bound;  // The names that have a binding, the latest first.
+    MoteLink *moving; // The names that have moving rows, in the order of strcmp.
 } MoteAssetLibrary;
 
 // The library must not move afterwards.
@@ -74,7 +96,7 @@ MoteAssetSource *mote_library_find_source(MoteHeldAsset *held, const MoteLayout 
 MoteAssetSource *mote_library_require_source(const MoteAssetLibrary *library, MoteHeldAsset *held,
                                              const MoteTable *table, MoteError *error);
 
-// Gives the source its `buffer`, if the back end is a device and there are rows.
+// Gives the source an up-to-date `buffer`, if the back end is a device and there are rows.
 bool mote_library_upload(const MoteAssetLibrary *library, MoteAssetSource *source, MoteError *error);
 void mote_library_release_upload(const MoteAssetLibrary *library, MoteAssetSource *source);
 

@@ -28,7 +28,8 @@ static void init_store(MoteStore *store, const MoteEffect *effect, const MoteTab
     }
     if (mote_table_is_asset(table)) {
         pool->backend = context->backend->host;
-        store->asset.own.table = table;
+        const MoteTable *built = effect->assets[table - effect->tables].built;
+        store->asset.own.table = built ? built : table;
     }
     if (table->kind == MOTE_TABLE_MESH) {
         store->asset.own_radius = mote_measure_mesh(table->data, table->capacity, table->capacity);

@@ -74,6 +74,7 @@ typedef struct MoteEmitterStore {
 typedef struct MoteBinding {
     MoteAssetSource *source; // NULL for a private copy.
     bool is_pinned;          // It ignores the world's binding, and is a use of the source's held asset, if any.
+    bool may_move;           // It is a private copy that has been set since the world's last step.
     bool has_radius;
     float radius; // That of a private copy of a mesh, once it has been asked for.
 } MoteBinding;
@@ -84,10 +85,11 @@ typedef struct MoteAssetStore {
     MoteAssetSource *common; // The source of the instances that are not pinned.
     MoteBinding *bindings;   // One for each instance.
     uint32_t pinned_count;
-    MoteAssetName *name; // NULL for an array.
+    MoteAssetName *name; // NULL for an array, and for a part that follows its owner.
     MoteLink in_name;
     float own_radius;         // For a mesh, the result of mote_measure_mesh.
     bool is_read_by_elements; // The body of a stage over elements reads it, so a device needs it.
+    bool has_stale_copies;    // Private copies have changed in the pool's mirror, and not yet on the device.
     // The result of mote_store_reads_twin for the last asset that it compared.
     bool compared_equal;
     uint64_t compared_hash;

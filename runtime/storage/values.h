@@ -9,6 +9,17 @@ static inline bool mote_is_finite_nonnegative(float value) {
     return bits_of(value) < MOTE_INFINITY_BITS || bits_of(value) == bits_of(-0.0f);
 }
 
+// Whether `count` floats of the host are all finite, also by their bits.
+static inline bool mote_are_finite(const void *floats, size_t count) {
+    bool are_finite = true;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = 0;
+        memcpy(&word, (const char *)floats + i * sizeof word, sizeof word);
+        are_finite &= (word & INT32_MAX) < MOTE_INFINITY_BITS;
+    }
+    return are_finite;
+}
+
 // Clamps to the range from 0 to 1. NaN gives 0.
 static inline float mote_saturate(float value) { return value > 1 ? 1 : value > 0 ? value : 0; }
 

@@ -4,9 +4,12 @@
 #include "mote/assets.h"
 #include "runtime/storage/asset.h"
 #include "runtime/storage/values.h"
+#include "runtime/world/mesh_asset.h"
 #include "vm/error.h"
+#include "vm/fixed_columns.h"
 #include "vm/float_mode.h"
 #include "vm/mesh.h"
+#include "vm/parts.h"
 #include "vm/texture.h"
 
 // Checking the shape
@@ -39,9 +42,7 @@ static MoteLayout default_columns(MoteTableKind kind) {
     switch (kind) {
     case MOTE_TABLE_TEXTURE: return (MoteLayout){.variables = &color, .variable_count = 1};
     case MOTE_TABLE_FIELD: return (MoteLayout){.variables = &value, .variable_count = 1};
-    case MOTE_TABLE_MESH:
-        return (MoteLayout){.variables = mote_mesh_columns(), .variable_count = MOTE_MESH_COLUMN_COUNT};
-    default: return (MoteLayout){0};
+    default: return mote_fixed_columns(kind);
     }
 }
 
@@ -54,6 +55,7 @@ static bool check_fixed_columns(const MoteTable *shape, MoteError *error) {
         match = strcmp(given->name, fixed.variables[i].name) == 0 &&
                 (shape->kind == MOTE_TABLE_FIELD || mote_type_equal(given->type, fixed.variables[i].type));
     }
+    match = shape->kind == MOTE_TABLE_MESH ? mote_has_fixed_columns(shape) : match;
     return match || mote_fail(error, MOTE_ERROR_ARGUMENT,
                               "a texture holds just a 'float4 Color', a field just a 'Value', and a mesh triangles");
 }
@@ -74,7 +76,14 @@ static MoteAsset *begin(MoteTable shape, const MoteAllocator *allocator, uint32_
         !check_fixed_columns(&shape, error)) {
         return NULL;
     }
+    if (shape.kind == MOTE_TABLE_MESH) {
+        shape.layout = mote_mesh_asset_columns(shape.layout.variable_count);
+    }
     MoteAsset *asset = mote_asset_allocate(&shape, allocator, data);
+    if (asset && shape.kind == MOTE_TABLE_MESH) {
+        uint32_t rows = asset->table.capacity;
+        mote_fill_defaults(shape.kind, mote_host_row_slots(&shape), asset->table.layout.slot_count, *data, rows, rows);
+    }
     return asset ? asset : mote_fail_memory_null(error);
 }
 
@@ -82,7 +91,7 @@ static MoteAsset *begin(MoteTable shape, const MoteAllocator *allocator, uint32_
 
 static uint64_t hash_contents(const MoteTable *table) {
     const uint32_t shape[] = {table->kind, table->size[0], table->size[1], table->size[2]};
-    uint64_t hash = XXH3_64bits(shape, sizeof shape);
+    uint64_t hash = XXH3_64bits_withSeed(shape, sizeof shape, table->skeleton ? hash_contents(table->skeleton) : 0);
     for (uint32_t i = 0; i < table->layout.variable_count; i++) {
         const MoteVariable *column = &table->layout.variables[i];
         const uint32_t type[] = {column->type.scalar, column->type.width};
@@ -94,7 +103,7 @@ static uint64_t hash_contents(const MoteTable *table) {
 }
 
 // Gives every NaN and every true bool one bit pattern, as an effect has, and derives the rest of the asset.
-static MoteAsset *finish(MoteAsset *asset, uint32_t *data) {
+static MoteAsset *finish(MoteAsset *asset, uint32_t *data, MoteError *error) {
     const MoteTable *table = &asset->table;
     for (uint32_t slot = 0; slot < table->layout.slot_count; slot++) {
         MoteScalar scalar = table->layout.scalars[slot];
@@ -107,11 +116,16 @@ static MoteAsset *finish(MoteAsset *asset, uint32_t *data) {
     MoteFloatMode mode = mote_float_mode_enter();
     if (table->kind == MOTE_TABLE_MESH) {
         asset->radius = mote_measure_mesh(data, table->capacity, table->capacity);
+        asset->hierarchy = asset->skeleton.data ? mote_build_hierarchy_table(table, &asset->arena) : NULL;
     } else if (table->kind == MOTE_TABLE_TEXTURE) {
         asset->texture = (MoteTexture){.size = {table->size[0], table->size[1]}, .data = data, .path = ""};
         asset->texture.hash = mote_texture_hash(&asset->texture);
     }
     mote_float_mode_leave(mode);
+    if (table->kind == MOTE_TABLE_MESH && !asset->hierarchy) {
+        mote_asset_drop_reference(asset);
+        return mote_fail_memory_null(error);
+    }
     asset->hash = hash_contents(table);
     return asset;
 }
@@ -128,15 +142,22 @@ MoteAsset *mote_asset_create(const MoteAssetDesc *desc, MoteError *error) {
                        .size = {desc->size[0], desc->size[1], desc->size[2]}};
     shape.layout = desc->column_count > 0 ? shape.layout : default_columns(desc->kind);
     uint32_t *data = NULL;
-    bool is_valid = mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteAssetDesc", error);
+    if (desc->kind == MOTE_TABLE_MESH && desc->column_count == 0) {
+        shape.layout.variable_count = desc->skins || desc->colors ? MOTE_MESH_COLUMN_COUNT : MOTE_MESH_TRIANGLE_COLUMNS;
+    }
+    bool is_valid = mote_check_reserved(desc->reserved, sizeof desc->reserved, "MoteAssetDesc", error) &&
+                    mote_mesh_asset_check(desc, error);
     MoteAsset *asset = is_valid ? begin(shape, &desc->allocator, &data, error) : NULL;
     if (!asset) {
         return NULL;
     }
     MoteFloatMode mode = mote_float_mode_enter();
     mote_asset_write_rows(&asset->table, desc->rows, asset->table.capacity, data, asset->table.capacity);
+    if (desc->kind == MOTE_TABLE_MESH) {
+        mote_mesh_asset_write(asset, desc, data);
+    }
     mote_float_mode_leave(mode);
-    return finish(asset, data);
+    return finish(asset, data, error);
 }
 
 MoteAsset *mote_asset_create_from_table(const MoteTable *table, const MoteAllocator *allocator, MoteError *error) {
@@ -150,10 +171,17 @@ MoteAsset *mote_asset_create_from_table(const MoteTable *table, const MoteAlloca
     }
     uint32_t *data = NULL;
     MoteAsset *asset = begin(*table, allocator, &data, error);
-    if (asset && asset->table.capacity > 0) {
-        memcpy(data, table->data, (size_t)asset->table.capacity * asset->table.layout.slot_count * sizeof *data);
+    if (!asset) {
+        return NULL;
     }
-    return asset ? finish(asset, data) : NULL;
+    const MoteVariable *last = &asset->table.layout.variables[table->layout.variable_count - 1];
+    if (asset->table.capacity > 0) {
+        memcpy(data, table->data, (size_t)asset->table.capacity * (last->slot + last->type.width) * sizeof *data);
+    }
+    if (table->kind == MOTE_TABLE_MESH) {
+        mote_mesh_asset_copy_skeleton(asset, table->skeleton);
+    }
+    return finish(asset, data, error);
 }
 
 MoteAsset *mote_asset_create_from_texture(const MoteTexture *texture, const MoteAllocator *allocator,
@@ -179,7 +207,7 @@ MoteAsset *mote_asset_create_from_texture(const MoteTexture *texture, const Mote
         mote_texture_read(texture, first, count, texels);
         mote_asset_write_rows(&asset->table, texels, count, data + first, total);
     }
-    return finish(asset, data);
+    return finish(asset, data, error);
 }
 
 // Using

@@ -20,16 +20,9 @@ static bool bind_to_world(MoteAssetLibrary *library, const char *text, MoteAsset
     return is_ready;
 }
 
-static bool check_name(const char *name, MoteError *error) {
-    if (!name) {
-        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the name is NULL");
-    }
-    return mote_is_asset_name(name) || mote_fail(error, MOTE_ERROR_ARGUMENT, "no table can have the name '%s'", name);
-}
-
 bool mote_world_bind_asset(MoteWorld *world, const char *name, MoteAsset *asset, MoteError *error) {
     MoteFloatMode mode = mote_float_mode_enter();
-    bool bound = check_name(name, error) && bind_to_world(&world->context.library, name, asset, error);
+    bool bound = mote_check_asset_name(name, error) && bind_to_world(&world->context.library, name, asset, error);
     return mote_world_leave(world, mode, bound, error);
 }
 
@@ -74,7 +67,7 @@ static bool bind_to_instance(MoteAssetLibrary *library, MoteStore *store, uint32
 bool mote_instance_bind_asset(MoteWorld *world, MoteInstance instance, const char *name, MoteAsset *asset,
                               MoteError *error) {
     const MoteHandleSlot *handle = mote_handles_require(&world->handles, instance, error);
-    if (!handle || !check_name(name, error)) {
+    if (!handle || !mote_check_asset_name(name, error)) {
         return false;
     }
     uint32_t table = mote_effect_find_table(handle->batch->effect, name);

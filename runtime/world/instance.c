@@ -1,4 +1,5 @@
 // Creates and destroys instances, and applies what the host sets between steps.
+#include "runtime/pose.h"
 #include "runtime/storage/instances.h"
 #include "runtime/storage/motion.h"
 #include "runtime/storage/step_count.h"
@@ -7,19 +8,8 @@
 
 enum { DEFAULT_MAX_FIXED_STEPS = 4 };
 
-// Poses are handled as bits, so the host's floating-point mode does not matter.
-
-static bool is_all_zero(const float *values, size_t count) {
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        bits |= mote_word_from_host(values, i, MOTE_FLOAT) << 1U;
-    }
-    return bits == 0;
-}
-
 // Sets the end pose. The owner jumps there if it teleports, or moves while it is suspended. `handle` may be NULL.
 static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool teleports) {
-    static const MotePose identity = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
     if (!handle) {
         return;
     }
@@ -30,13 +20,11 @@ static void set_pose(const MoteHandleSlot *handle, const MotePose *pose, bool te
     if (is_suspended) {
         mote_get_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, before);
     }
-    pose = pose ? pose : &identity;
-    const float *rotation = is_all_zero(pose->rotation, 4) ? identity.rotation : pose->rotation;
-    const float *scale = is_all_zero(pose->scale, 3) ? identity.scale : pose->scale;
-    mote_set_words(batch, instance, MOTE_ENGINE_POSITION, 3, pose->position);
-    mote_set_words(batch, instance, MOTE_ENGINE_ROTATION, 4, rotation);
-    mote_set_words(batch, instance, MOTE_ENGINE_SCALE, 3, scale);
-    mote_set_words(batch, instance, MOTE_ENGINE_VELOCITY, 3, pose->velocity);
+    const MotePose whole = mote_pose_with_defaults(pose);
+    mote_set_words(batch, instance, MOTE_ENGINE_POSITION, 3, whole.position);
+    mote_set_words(batch, instance, MOTE_ENGINE_ROTATION, 4, whole.rotation);
+    mote_set_words(batch, instance, MOTE_ENGINE_SCALE, 3, whole.scale);
+    mote_set_words(batch, instance, MOTE_ENGINE_VELOCITY, 3, whole.velocity);
     batch->states[instance].moving = true;
     if (teleports || (is_suspended && !mote_batch_has_pose(batch, instance, before))) {
         mote_batch_jump(batch, instance);

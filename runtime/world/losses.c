@@ -17,7 +17,8 @@ static bool give_up_lost_rows(MoteBatch *batch, uint32_t instance, uint32_t tabl
         return is_lost || (all_in_doubt && mote_is_device(store->pool.backend) && store->pool.rows[instance] > 0);
     }
     if (is_lost) {
-        mote_bind_source(store, instance, NULL);
+        mote_bind_source(mote_table_is(store->table, MOTE_TRAIT_FOLLOWS) ? mote_store_owner(store) : store, instance,
+                         NULL);
     }
     return is_lost;
 }

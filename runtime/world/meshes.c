@@ -7,7 +7,7 @@
 typedef struct Gathering {
     const MoteWorld *world;
     MoteBatch *batch;
-    const MoteStore *store;
+    MoteStore *store;
     PackRange *ranges;
     uint32_t count;
 } Gathering;

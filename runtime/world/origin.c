@@ -1,6 +1,7 @@
 // Moves the world's origin, by subtracting a vector from every position that is in world space.
 #include "runtime/storage/history.h"
 #include "runtime/storage/instances.h"
+#include "runtime/world/level.h"
 #include "runtime/world/losses.h"
 #include "vm/builtins.h"
 
@@ -78,7 +79,7 @@ bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError 
     bool shifted = (isfinite(origin[0]) && isfinite(origin[1]) && isfinite(origin[2])) ||
                    mote_fail(error, MOTE_ERROR_ARGUMENT, "the new origin must be finite");
     // Everything is mapped before anything moves, so that running out of memory changes nothing.
-    shifted = shifted && mote_world_map(world, error);
+    shifted = shifted && mote_world_map(world, error) && mote_level_shift_origin(world, origin, error);
     bool flushed = true;
     for (uint32_t i = 0; shifted && i < world->batches.occupied_count; i++) {
         MoteBatch *batch = world->batches.occupied[i];

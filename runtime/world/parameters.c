@@ -1,6 +1,8 @@
 // Sets and gets the values that the host supplies: parameters, arrays and replacement assets.
 #include "runtime/storage/bindings.h"
+#include "runtime/storage/private_copy.h"
 #include "runtime/world/losses.h"
+#include "vm/fixed_columns.h"
 #include "vm/mesh.h"
 #include "vm/texture.h"
 
@@ -14,43 +16,79 @@ static bool equals_default(const MoteEffect *effect, uint32_t index, const uint3
         return equals && mote_texture_equals(mote_effect_texture(effect, index), rows);
     }
     const MoteLayout *layout = &table->layout;
-    size_t given = table->kind == MOTE_TABLE_MESH ? mote_mesh_columns()[MOTE_MESH_SHARE].slot : layout->slot_count;
+    size_t given = table->kind == MOTE_TABLE_MESH ? mote_mesh_slot(MOTE_MESH_SHARE) : layout->slot_count;
     for (size_t row = 0; equals && row < table->capacity; row++) {
         for (size_t slot = 0; slot < given; slot++) {
-            uint32_t word = mote_word_from_host(rows, row * layout->slot_count + slot, layout->scalars[slot]);
+            uint32_t word = mote_word_from_host(rows, row * mote_host_row_slots(table) + slot, layout->scalars[slot]);
             equals &= word == table->data[slot * table->capacity + row];
         }
     }
     return equals;
 }
 
-static bool write_rows(const MoteStore *store, uint32_t instance, const void *rows, MoteError *error) {
-    MoteRegion region = mote_pool_region(&store->pool, instance);
-    MoteMapping mapping;
-    if (!mote_map_for_write(&mapping, &store->pool, region, error)) {
+// Writes the columns of a mesh that a MoteTriangle lacks. As many triangles as the effect's own mesh has are taken to
+// be that mesh, deformed, so they keep its surfaces, skin and colours. The corners move from `old`, unless it has no
+// words.
+static void write_later_columns(const MoteTable *mesh, const MoteTriangle *triangles, MoteAssetRows old,
+                                const MoteMapping *to) {
+    uint32_t count = to->region.row_count;
+    uint32_t motion = mote_mesh_slot(MOTE_MESH_MOTION);
+    for (uint32_t slot = mote_mesh_slot(MOTE_MESH_SURFACE); slot < mesh->layout.slot_count; slot++) {
+        for (size_t row = 0; row < count; row++) {
+            uint32_t word =
+                count == mesh->capacity ? mesh->data[slot * (size_t)count + row] : mote_default_word(mesh->kind, slot);
+            if (slot >= motion && old.words) {
+                float moved = float_of(mote_word_from_host(&triangles[row], slot - motion, MOTE_FLOAT)) -
+                              float_of(old.words[(slot - motion) * old.stride + row]);
+                word = bits_of(float_of(old.words[slot * old.stride + row]) + moved);
+            }
+            to->words[slot * to->stride + row] = word;
+        }
+    }
+}
+
+// Whether new rows are those that the instance has stepped with, deformed.
+static bool is_deformation(const MoteStore *store, uint32_t instance, uint32_t count) {
+    return mote_copies_can_move(store) && store->asset.batch->states[instance].clock.step > 0 &&
+           !mote_store_asset(store, instance) && store->pool.rows[instance] == count;
+}
+
+static bool write_copy(MoteStore *store, uint32_t instance, const uint32_t size[3], const void *rows,
+                       MoteError *error) {
+    uint32_t count = size[0] * size[1] * size[2];
+    if (!mote_pool_reserve(&store->pool, instance, count, error) ||
+        !mote_copy_reserve_hierarchy(store, instance, count, error)) {
         return false;
     }
-    mote_asset_write_rows(store->table, rows, region.row_count, mapping.words, mapping.stride);
+    MoteAssetRows old =
+        is_deformation(store, instance, count) ? mote_store_host_rows(store, instance) : (MoteAssetRows){0};
+    mote_pool_assign(&store->pool, instance, count);
+    mote_bind_copy(store, instance, size);
+    MoteMapping mapping;
+    if (!mote_map_for_write(&mapping, &store->pool, mote_pool_region(&store->pool, instance), error)) {
+        return false;
+    }
+    if (store->table->kind == MOTE_TABLE_MESH) {
+        write_later_columns(store->table, rows, old, &mapping);
+    }
+    mote_asset_write_rows(store->table, rows, count, mapping.words, mapping.stride);
+    mote_copy_build_hierarchy(store, instance);
     return mote_mapping_commit(&mapping, error);
 }
 
-// Data that equals the effect's own needs no copy, and so equal states have equal hashes.
+// Data that equals the effect's own needs no copy, and so equal states have equal hashes. A mesh that returns to its
+// own shape still needs one for its motion.
 static bool replace_asset(MoteWorld *world, const MoteHandleSlot *handle, uint32_t table, const uint32_t size[3],
                           const void *rows, MoteError *error) {
     MoteStore *store = &handle->batch->stores[table];
     MoteFloatMode mode = mote_float_mode_enter();
-    if (!size || equals_default(handle->batch->effect, table, size, rows)) {
+    bool moves =
+        size && mote_asset_is_replaced(store, handle->instance) && is_deformation(store, handle->instance, size[0]);
+    if (!size || (!moves && equals_default(handle->batch->effect, table, size, rows))) {
         mote_bind_source(store, handle->instance, size ? &store->asset.own : NULL);
         return mote_world_leave(world, mode, true, error);
     }
-    uint32_t count = size[0] * size[1] * size[2];
-    bool replaced = mote_pool_reserve(&store->pool, handle->instance, count, error);
-    if (replaced) {
-        mote_pool_assign(&store->pool, handle->instance, count);
-        mote_bind_copy(store, handle->instance, size);
-        replaced = write_rows(store, handle->instance, rows, error);
-    }
-    return mote_world_leave(world, mode, replaced, error);
+    return mote_world_leave(world, mode, write_copy(store, handle->instance, size, rows, error), error);
 }
 
 bool mote_instance_set_asset(MoteWorld *world, MoteInstance instance, uint32_t table, const uint32_t size[3],

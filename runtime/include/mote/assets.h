@@ -11,6 +11,19 @@
 
 typedef struct MoteAsset MoteAsset;
 
+// The joints that move each corner of a triangle. A corner's weights should add up to 1; if they are all 0, it follows
+// its first joint.
+typedef struct MoteTriangleSkin {
+    int32_t joints[3][4];
+    float weights[3][4];
+} MoteTriangleSkin;
+
+// A joint of a skeleton at rest.
+typedef struct MoteJoint {
+    float position[3]; // In the space of the mesh.
+    int32_t parent;    // -1 for none.
+} MoteJoint;
+
 typedef struct MoteAssetDesc {
     MoteTableKind kind; // MOTE_TABLE_TEXTURE, MOTE_TABLE_FIELD, MOTE_TABLE_MESH or MOTE_TABLE_POINTS.
     uint32_t size[3];   // It must be 1 on the axes that the kind lacks.
@@ -21,6 +34,14 @@ typedef struct MoteAssetDesc {
     const MoteVariable *columns;
     uint32_t column_count;
     MoteAllocator allocator; // Whichever thread drops the last reference calls its `release`.
+
+    // A mesh may have any of these, which are copied too. The first three have an entry for each triangle.
+    const int32_t *surfaces;       // Numbers of the host's choice, by default 0.
+    const MoteTriangleSkin *skins; // By default all follows joint 0.
+    const float *colors;           // Linear RGBA for each corner, so 12 floats. By default it is white.
+    const MoteJoint *skeleton;     // Only effects that use bones need it.
+    uint32_t joint_count;
+
     uint64_t reserved[6];
 } MoteAssetDesc;
 
@@ -47,8 +68,9 @@ MOTE_API const MoteTexture *mote_asset_texture(const MoteAsset *asset);
 // Returns the bytes that the asset takes. No world counts them.
 MOTE_API size_t mote_asset_memory(const MoteAsset *asset);
 
-// Bindings. An asset fits a table of its own kind if it has all the table's columns, by name and type. A world holds a
-// reference while it uses the asset. NULL for `asset` ends a binding, and a call that fails changes nothing.
+// Bindings. An asset fits a table of its own kind if it is a mesh, or has all the table's columns by name and type. A
+// world holds a reference while it uses the asset. NULL for `asset` ends a binding, and a call that fails changes
+// nothing.
 
 // Binds an asset to the tables of that name in all effects, also those that come later. It fails if the asset does not
 // fit one of them, and so does adding such an effect afterwards.

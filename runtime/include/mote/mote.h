@@ -9,6 +9,7 @@
 #include "mote/budget.h"
 #include "mote/effect.h"
 #include "mote/interpolation.h"
+#include "mote/level.h"
 #include "mote/placement.h"
 #include "mote/streams.h"
 #include "mote/view.h"

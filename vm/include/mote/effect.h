@@ -93,6 +93,11 @@ typedef enum MoteTableKind {
     MOTE_TABLE_FIELD,
     MOTE_TABLE_MESH,
     MOTE_TABLE_POINTS,
+    MOTE_TABLE_COLLIDERS, // A row is a sphere, capsule or box (see mote/level.h).
+    // The kinds below are parts of an earlier mesh or texture, and are named after it, as `Level.Joints` is.
+    MOTE_TABLE_JOINTS,    // A row is a matrix that takes the asset to the world.
+    MOTE_TABLE_SKELETON,  // A row is a joint at rest: `float3 Position`, `int Parent`, and `float Reach`.
+    MOTE_TABLE_HIERARCHY, // The tree for ray casts, private to the player.
 } MoteTableKind;
 
 typedef enum MoteEdge { MOTE_EDGE_CLAMP, MOTE_EDGE_WRAP, MOTE_EDGE_ZERO } MoteEdge;
@@ -114,7 +119,8 @@ typedef struct MoteTable {
     const uint32_t *fixed_values;
     // For an emitter, its index among the emitters. For neighbours, the index of the emitter that they search.
     uint32_t emitter;
-    float cell_size; // For neighbours, the size of a cell in metres.
+    float cell_size;                  // For neighbours, the size of a cell in metres.
+    const struct MoteTable *skeleton; // For a mesh, its table of the kind MOTE_TABLE_SKELETON, or NULL.
 } MoteTable;
 
 // A row of a mesh. Its corners run anticlockwise as seen from the front.
@@ -124,6 +130,11 @@ typedef struct MoteTriangle {
     float uvs[3][2];      // (0, 0) is the top left of a texture.
     uint32_t reserved[2]; // Mote fills these in, to pick triangles by their area.
 } MoteTriangle;
+
+// An affine transform, as the first three rows of its matrix. The translation is in the last column.
+typedef struct MoteTransform {
+    float rows[3][4];
+} MoteTransform;
 
 MOTE_API uint32_t mote_effect_table_count(const MoteEffect *effect);
 // Returns NULL for an index past the last table.
