@@ -1,6 +1,6 @@
 # mote-bench prints the table of docs/performance.md.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(mote-bench ${sources})
+add_executable(mote-bench ${sources} rays/level.c rays/rows.c)
 mote_configure_target(mote-bench)
 target_compile_definitions(mote-bench PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>")
@@ -23,6 +23,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     target_sources(mote-bench PRIVATE ${hand_sources})
     set_source_files_properties(${hand_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mpopcnt")
     target_compile_definitions(mote-bench PRIVATE BENCH_HAS_HAND)
+endif()
+
+find_package(embree 3 QUIET)
+if(embree_FOUND)
+    target_sources(mote-bench PRIVATE rays/embree.c)
+    target_link_libraries(mote-bench PRIVATE embree)
+    target_compile_definitions(mote-bench PRIVATE BENCH_HAS_EMBREE)
+else()
+    mote_report_missing("Embree 3" libembree-dev "mote-bench has no baseline for ray casts")
 endif()
 
 find_package(OpenCL QUIET)

@@ -50,6 +50,9 @@ typedef struct Workload {
     void (*destroy)(void *state);
 } Workload;
 
+// Returns a workload that steps the playback, and owns it.
+Workload playback_workload(Playback *playback);
+
 // Creates a workload. Code that does not run on the interpreter ignores `isa`.
 typedef Workload WorkloadFactory(const Scene *scene, MoteIsa isa);
 // This workload steps the scene's world.
@@ -103,6 +106,7 @@ void bench_costs(Bench *bench);
 void bench_player_costs(Bench *bench);
 void bench_frame(Bench *bench);
 void bench_sharing(Bench *bench);
+void bench_rays(Bench *bench);
 void bench_opencl(Bench *bench);
 
 #endif

@@ -66,6 +66,7 @@ int main(int argc, char **argv) {
     bench_player_costs(&bench);
     bench_frame(&bench);
     bench_sharing(&bench);
+    bench_rays(&bench);
 #ifdef BENCH_HAS_OPENCL
     bench_opencl(&bench);
 #endif

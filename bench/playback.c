@@ -101,6 +101,6 @@ void playback_destroy(Playback *playback) {
 static void step(void *playback) { playback_step(playback); }
 static void destroy(void *playback) { playback_destroy(playback); }
 
-Workload bench_player(const Scene *scene, MoteIsa isa) {
-    return (Workload){playback_create(scene, isa), step, destroy};
-}
+Workload playback_workload(Playback *playback) { return (Workload){playback, step, destroy}; }
+
+Workload bench_player(const Scene *scene, MoteIsa isa) { return playback_workload(playback_create(scene, isa)); }

@@ -17,9 +17,10 @@ static const char INTRODUCTION[] =
 
 static void print_rule(MoteText *text, MoteOperandRule rule, bool is_optional) {
     static const char *const kinds[] = {
-        [MOTE_KIND_NONE] = "",           [MOTE_KIND_ANY] = "any",         [MOTE_KIND_COLUMN] = "column",
-        [MOTE_KIND_CURVE] = "curve",     [MOTE_KIND_EMITTER] = "emitter", [MOTE_KIND_NEIGHBORS] = "neighbors",
-        [MOTE_KIND_EVENT] = "recipient",
+        [MOTE_KIND_NONE] = "",           [MOTE_KIND_ANY] = "any",
+        [MOTE_KIND_COLUMN] = "column",   [MOTE_KIND_CURVE] = "curve",
+        [MOTE_KIND_EMITTER] = "emitter", [MOTE_KIND_NEIGHBORS] = "neighbors",
+        [MOTE_KIND_EVENT] = "recipient", [MOTE_KIND_HIERARCHY] = "hierarchy",
     };
     const char *name =
         rule.kind < MOTE_KIND_NONE ? mote_type_name((MoteType){(MoteScalar)rule.kind, rule.width}) : kinds[rule.kind];

@@ -32,4 +32,7 @@ static inline float float_of(uint32_t bits) {
 static inline float floor_of(float value) { return floorf(value); }
 static inline float round_of(float value) { return rintf(value); }
 
+// Returns the number of the highest bit that is set. There must be one.
+static inline uint32_t highest_bit(uint32_t bits) { return 31U - (uint32_t)__builtin_clz(bits); }
+
 #endif

@@ -36,12 +36,12 @@ LANE_FN Li lane_truncate(Lf a) { return (Li)(int32_t)a; }
 LANE_FN Lf lane_sqrt(Lf a) { return sqrtf(a); }
 LANE_FN Lf lane_floor(Lf a) { return floorf(a); }
 
-// The remaining primitives are for the interpreter, which keeps lanes in memory and masks as one bit for each lane. No
-// operator needs them.
+// The remaining primitives are for the interpreter, which keeps lanes in memory and masks as one bit for each lane. Of
+// the operators, only `raycast` needs some.
 
 enum { LANE_COUNT = 1 };
 
-LANE_FN Li lane_load(const uint32_t *words) { return *words; }
+LANE_FN Li lane_load(GLOBAL const uint32_t *words) { return *words; }
 LANE_FN void lane_store(uint32_t *words, Li a) { *words = a; }
 // Lane k is words[rows[k]]. Targets use single loads, because many processors' gather instructions are slower.
 LANE_FN Li lane_gather(const uint32_t *words, const uint32_t *rows) { return words[*rows]; }

@@ -47,6 +47,7 @@
 #define SIGNATURE_FIND       {I1,        {A(EMITTER), I1},   false, 0}
 #define SIGNATURE_WITHIN     {I1,        {A(NEIGHBORS), F4}, true,  0}
 #define SIGNATURE_NEAREST    {I1,        {A(NEIGHBORS), F4}, false, 0}
+#define SIGNATURE_RAYCAST    {F3,        {A(HIERARCHY), F3}, true,  0}
 #define SIGNATURE_SCATTER    {A(COLUMN), {I1, ANY},          false, 0}
 
 static const MoteOpInfo OPERATORS[MOTE_OP_COUNT] = {

@@ -22,6 +22,7 @@ typedef enum MoteOperandKind {
     MOTE_KIND_CURVE,  // One component of a curve.
     MOTE_KIND_EMITTER,
     MOTE_KIND_NEIGHBORS,
+    MOTE_KIND_HIERARCHY,
     MOTE_KIND_EVENT, // One of the stage's event sites.
 } MoteOperandKind;
 

@@ -1,4 +1,4 @@
-// The body of every operator. Include a target's lane primitives first.
+// The body of every operator but `raycast`, which has raycast.h. Include a target's lane primitives first.
 //
 // The bodies are written in the common subset of C11 and OpenCL C 1.2, over the types and primitives that
 // lanes_scalar.h describes. The constant folder, the reference back end, each instruction set and the OpenCL kernels

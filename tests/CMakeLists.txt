@@ -33,7 +33,7 @@ set(heavy_tests command_devices_test limits_test opencl_oclgrind_test player_soa
 
 # Check runs each test in a process of its own, and each process takes a second to start PoCL. The tests of these
 # programs change nothing in their process, so they share one.
-set(sharing_tests "^(births|cpu_kernels|examples|neighbors|random_.*|stock_.*|player_(id_wrap|reload|values|work)|streams_.*|opencl_scenes)_test$")
+set(sharing_tests "^(births|cpu_kernels|examples|neighbors|random_.*|raycast_.*|stock_.*|player_(id_wrap|reload|values|work)|streams_.*|opencl_scenes)_test$")
 
 # mote_add_test(NAME SOURCES LIBRARY...): a program that is one test.
 function(mote_add_test name sources)

@@ -51,10 +51,13 @@ static void propagate(const Taint *taint, const MoteInstruction *instruction, bo
             flags |= source_flags(taint, instruction->sources[source] + i);
         }
     }
+    for (uint32_t i = 0; signature->reads_result && i < signature->result.width; i++) {
+        flags |= source_flags(taint, instruction->result + i);
+    }
     for (uint32_t i = 0; i < signature->result.width; i++) {
         uint8_t *result = flags_at(taint, instruction->result + i);
         if (result) {
-            *result = is_certain && !signature->reads_result ? flags : *result | flags;
+            *result = is_certain ? flags : *result | flags;
         }
     }
 }

@@ -144,6 +144,13 @@ static inline bool mote_table_is_lattice(const MoteTable *table) {
     return mote_table_kind(table->kind)->max_dimensions > 1;
 }
 
+// Returns the kind of table that an operand of a search names.
+static inline MoteTableKind mote_table_kind_of_operand(MoteOperandKind kind) {
+    return kind == MOTE_KIND_EMITTER     ? MOTE_TABLE_EMITTER
+           : kind == MOTE_KIND_NEIGHBORS ? MOTE_TABLE_NEIGHBORS
+                                         : MOTE_TABLE_HIERARCHY;
+}
+
 // The facts that each instance keeps about each table. Only grids and assets have a size.
 typedef enum MoteTableInfo {
     MOTE_INFO_ROWS,
@@ -238,7 +245,7 @@ typedef struct MoteUsage {
     // The instance slots that the program reads, including the first row and the row count of each table that it reads
     // or scatters into.
     MoteIndexList inputs;
-    MoteIndexList tables;    // The tables that `read`, `find`, `within` or `nearest` look into.
+    MoteIndexList tables;    // The tables that `read` or a search looks into.
     MoteIndexList searched;  // Those of them that `find`, `within` or `nearest` look into.
     MoteIndexList scattered; // The entries of effect->columns that it scatters into.
     MoteIndexList written;   // The element slots that it writes.
@@ -249,6 +256,7 @@ typedef struct MoteUsage {
     bool engine[MOTE_ENGINE_COUNT]; // Whether it reads each Engine slot.
     bool kills;
     bool loops;
+    bool casts;        // It has a `raycast`.
     bool spawns;       // It has a `spawn` or `spawn_rate`.
     bool reads_itself; // `read` or `find` looks into the table that it runs over.
 } MoteUsage;
@@ -262,7 +270,9 @@ typedef enum MoteDependence {
 } MoteDependence;
 
 // Whether some of the program's work shows only as it runs, so that the back end must charge for it.
-static inline bool mote_usage_is_metered(const MoteUsage *usage) { return usage->loops || usage->searched.count > 0; }
+static inline bool mote_usage_is_metered(const MoteUsage *usage) {
+    return usage->loops || usage->casts || usage->searched.count > 0;
+}
 
 typedef struct MoteStage {
     MoteStageKind kind;

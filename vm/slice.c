@@ -49,12 +49,13 @@ static void add_edge(Slicer *slicer, uint32_t from, uint32_t to) {
     }
 }
 
-// An instruction has an edge for each slot of its operands, one to its block, and at most two for control flow.
+// An instruction has an edge for each slot that it reads or writes, one to its block, and at most two for control flow.
 static size_t count_edges(const MoteProgram *program) {
     size_t count = 0;
     for (uint32_t at = 0; at < program->instruction_count; at++) {
         const MoteSignature *signature = &mote_op_info(program->instructions[at].op)->signature;
-        count += 3 + signature->result.width + signature->sources[0].width + signature->sources[1].width;
+        count += 3 + signature->result.width * (1 + signature->reads_result) + signature->sources[0].width +
+                 signature->sources[1].width;
     }
     return count;
 }
@@ -64,6 +65,7 @@ static void add_edges(Slicer *slicer, uint32_t at, MoteNesting nesting) {
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
     for (uint32_t i = 0; i < signature->result.width; i++) {
         add_edge(slicer, node_of(slicer, instruction->result + i), at);
+        add_edge(slicer, at, signature->reads_result ? node_of(slicer, instruction->result + i) : MOTE_NONE);
     }
     for (uint32_t source = 0; source < 2; source++) {
         for (uint32_t i = 0; i < signature->sources[source].width; i++) {

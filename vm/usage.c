@@ -59,6 +59,10 @@ static void use_lookup(UsageAnalysis *analysis, uint32_t table) {
 
 static void use_search(UsageAnalysis *analysis, uint32_t table) {
     use_lookup(analysis, table);
+    if (analysis->effect->tables[table].kind == MOTE_TABLE_HIERARCHY) {
+        analysis->usage->casts = true;
+        return;
+    }
     add(analysis, &analysis->usage->searched, table);
     if (analysis->effect->tables[table].kind != MOTE_TABLE_NEIGHBORS) {
         add(analysis, &analysis->usage->inputs, mote_place_slot(analysis->effect, table, MOTE_PLACE_OLD_END));

@@ -214,7 +214,7 @@ static const char *verify_reference(Verifier *verifier, MoteOp op, MoteOperand o
     static const MoteSpace spaces[] = {
         [MOTE_KIND_COLUMN] = MOTE_SPACE_COLUMN, [MOTE_KIND_CURVE] = MOTE_SPACE_CURVE,
         [MOTE_KIND_EMITTER] = MOTE_SPACE_TABLE, [MOTE_KIND_NEIGHBORS] = MOTE_SPACE_TABLE,
-        [MOTE_KIND_EVENT] = MOTE_SPACE_EVENT,
+        [MOTE_KIND_EVENT] = MOTE_SPACE_EVENT,   [MOTE_KIND_HIERARCHY] = MOTE_SPACE_TABLE,
     };
     if (kind == MOTE_KIND_NONE) {
         return operand == 0 ? NULL : "it has an operand too many";
@@ -228,8 +228,7 @@ static const char *verify_reference(Verifier *verifier, MoteOp op, MoteOperand o
     case MOTE_KIND_EVENT: return verify_event(verifier, op, offset);
     case MOTE_KIND_CURVE: return NULL;
     default:
-        return verifier->effect->tables[offset].kind ==
-                       (kind == MOTE_KIND_EMITTER ? MOTE_TABLE_EMITTER : MOTE_TABLE_NEIGHBORS)
+        return verifier->effect->tables[offset].kind == mote_table_kind_of_operand(kind)
                    ? NULL
                    : "an operand names the wrong kind of table";
     }

@@ -4,8 +4,8 @@
 // the same. It has two parts:
 // - The runtime charges what is known before a run: the dispatch, the setup, and every instruction of the body once for
 //   each element, whichever branches the element takes.
-// - A back end charges what shows only as the program runs: the body of a loop again for each pass, and the rows that a
-//   search may test (see opcodes/lookup.h).
+// - A back end charges what shows only as the program runs: the body of a loop again for each pass, the rows that a
+//   search may test (see opcodes/lookup.h), and the nodes and triangles that a ray cast visits (opcodes/raycast.h).
 #ifndef MOTE_VM_WORK_H
 #define MOTE_VM_WORK_H
 

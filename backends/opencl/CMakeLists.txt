@@ -19,6 +19,9 @@ mote_embed_kernels(mote_cl_stage_text ${PROJECT_SOURCE_DIR}/opcodes/results.h ke
     kernels/ranks_platform.cl kernels/survivors_platform.cl kernels/stage.cl)
 mote_embed_kernels(mote_cl_tables_text kernels/tables.cl)
 mote_embed_kernels(mote_cl_meter_text kernels/meter.cl)
+set(raycast exact_volume.h hierarchy.h crossing.h raycast.h)
+list(TRANSFORM raycast PREPEND ${PROJECT_SOURCE_DIR}/opcodes/)
+mote_embed_kernels(mote_cl_raycast_text ${raycast} kernels/raycast.cl)
 file(GLOB translator_sources CONFIGURE_DEPENDS translator/*.c)
 target_sources(mote-opencl PRIVATE ${translator_sources} ${CMAKE_CURRENT_BINARY_DIR}/operators_text.c)
 

@@ -6,6 +6,7 @@
 
 #include "opcodes/lanes_scalar.h"
 #include "opcodes/operators.h"
+#include "opcodes/raycast.h"
 
 // Operands
 
@@ -142,6 +143,24 @@ static uint32_t search_neighbors(const MoteElement *element, uint32_t at, const 
                                              : op_nearest(table, x, y, z, radius);
 }
 
+// `result` comes in as the end of the segment.
+static void cast_ray(const MoteElement *element, uint32_t table, const uint32_t *from, uint32_t *result) {
+    uint32_t size = table_rows(element, table);
+    const uint32_t *words =
+        size > 0 ? mote_host_column(element->dispatch->tables[table].columns, 0) + table_start(element, table) : NULL;
+    Raycast cast;
+    memcpy(&cast.segment.from, from, sizeof(Point));
+    memcpy(&cast.segment.to, result, sizeof(Point));
+    raycast_begin(&cast, words, size);
+    while (cast.link != 0) {
+        if (!charge_work(element, raycast_step(&cast))) {
+            return;
+        }
+    }
+    Point crossing = raycast_result(&cast);
+    memcpy(result, &crossing, sizeof crossing);
+}
+
 static void scatter(const MoteElement *element, MoteColumn column, uint32_t index, uint32_t value) {
     if (index >= table_rows(element, column.table)) {
         return;
@@ -195,6 +214,7 @@ static void apply_operator(MoteElement *element, uint32_t at, uint32_t *result, 
     case MOTE_OP_find: result[0] = find_particle(element, named_source, b[0]); break;
     case MOTE_OP_within:
     case MOTE_OP_nearest: result[0] = search_neighbors(element, at, b, result[0]); break;
+    case MOTE_OP_raycast: cast_ray(element, named_source, b, result); break;
     case MOTE_OP_scatter: scatter(element, effect->columns[named_result], a[0], b[0]); break;
     default: mote_op_evaluate(instruction->op, result, a, b);
     }

@@ -12,6 +12,7 @@ const KnownResult KNOWN_RESULTS[KNOWN_RESULT_COUNT] = {
     {"particles", PARTICLES_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0x1be88f70625ca23e},
     {"grids", GRIDS_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0xc619972af3fb394b},
     {"packing", PACKING_SOURCE, MOTE_SOURCE_LANGUAGE, 8, 0x417083ad732251e6},
+    {"rays", RAYS_SOURCE, MOTE_SOURCE_LANGUAGE, 4, 0x9e3d2c24a983ff8f},
 };
 
 static bool hash_step(MoteWorld *world, const MoteEffect *effect, uint64_t *hash, MoteError *error) {

@@ -13,7 +13,7 @@ typedef struct KnownResult {
     uint64_t hash; // What known_result_play gives on the reference back end.
 } KnownResult;
 
-enum { KNOWN_RESULT_COUNT = 4 };
+enum { KNOWN_RESULT_COUNT = 5 };
 extern const KnownResult KNOWN_RESULTS[KNOWN_RESULT_COUNT];
 
 // Plays two instances. The hash covers their final state, the records that they send, and all that they pack.

@@ -4,7 +4,7 @@
 
 #include "mote/compiler.h"
 
-extern const unsigned char OPERATORS_SOURCE[], PARTICLES_SOURCE[], GRIDS_SOURCE[], PACKING_SOURCE[];
+extern const unsigned char OPERATORS_SOURCE[], PARTICLES_SOURCE[], GRIDS_SOURCE[], PACKING_SOURCE[], RAYS_SOURCE[];
 // These use a constant COUNT, which they do not declare.
 extern const unsigned char FOUNTAIN_SOURCE[], ATTRACTOR_SOURCE[], BOIDS_SOURCE[], GRID_SOURCE[], DEPTH_SORT_SOURCE[];
 

@@ -34,7 +34,7 @@ static void record_instruction(InitAnalysis *analysis, const MoteStage *stage, c
     const MoteSignature *signature = &mote_op_info(instruction->op)->signature;
     record_reads(analysis, instruction->sources[0], signature->sources[0].width);
     record_reads(analysis, instruction->sources[1], signature->sources[1].width);
-    record_reads(analysis, instruction->result, signature->reads_result);
+    record_reads(analysis, instruction->result, signature->reads_result ? signature->result.width : 0);
     if (signature->result.kind == MOTE_KIND_EVENT) {
         const MoteEventSite *site = &stage->events[mote_operand_offset(instruction->result)];
         for (uint32_t i = 0; i < site->payload_count; i++) {

@@ -168,6 +168,10 @@ static void write_components(Lowering *lowering, CodeWriter *writer, const Line 
         is_scattered |= result->parts[i]->key.word != operands[RESULT] + i;
     }
     operands[RESULT] = is_scattered ? mote_new_slots(writer, MOTE_SPACE_LOCAL, result->type) : operands[RESULT];
+    for (uint32_t i = 0; is_scattered && mote_op_info(line->op)->signature.reads_result && i < result->type.width;
+         i++) {
+        mote_write(writer, MOTE_OP_mov, operands[RESULT] + i, result->parts[i]->key.word, 0);
+    }
     for (uint32_t i = 0; i < size; i += ROLE_COUNT) {
         mote_write(writer, line->op, operands[i + RESULT], operands[i + FIRST_SOURCE], operands[i + SECOND_SOURCE]);
         mote_note_instruction(lowering, line->op, nodes[i + RESULT], nodes[i + FIRST_SOURCE], nodes[i + SECOND_SOURCE],

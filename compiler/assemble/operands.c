@@ -77,13 +77,17 @@ static Value reference_named(Lowering *lowering, const Syntax *name, MoteOperand
         return table ? mote_inputs(lowering->ir, mote_ints(1), mote_operand(MOTE_SPACE_TABLE, table->index))
                      : MOTE_NO_VALUE;
     }
+    if (kind == MOTE_KIND_HIERARCHY && table && table->record->kind == MOTE_TABLE_HIERARCHY && !*rest) {
+        return mote_inputs(lowering->ir, mote_ints(1), mote_operand(MOTE_SPACE_TABLE, table->index));
+    }
     if (name->kind == SYNTAX_NAME && !lookup.symbol && !lookup.binding &&
         mote_namespace_of(name->name) == NAMESPACE_NONE) {
         mote_report_unknown_name(lowering, name);
     }
     return mote_report_invalid(lowering->compiler, name->location, "expected %s",
-                               kind == MOTE_KIND_CURVE ? "a curve"
-                                                       : "a column, such as Sparks.Position or User.weights");
+                               kind == MOTE_KIND_CURVE       ? "a curve"
+                               : kind == MOTE_KIND_HIERARCHY ? "the hierarchy of a mesh, such as Level.Hierarchy"
+                                                             : "a column, such as Sparks.Position or User.weights");
 }
 
 // Lowers a column, curve or table, with any swizzles and constant indices.

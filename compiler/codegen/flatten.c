@@ -82,14 +82,14 @@ static void write_operation(CodeWriter *writer, Node *node) {
         mote_write(writer, node->key.op, node->extra ? write_event_site(writer, node) : node->key.word, a, b);
         return;
     }
-    Move start = {mote_operand_of(writer, node), b, node->key.scalar};
-    if (signature->reads_result) {
-        mote_write_moves(writer, &start, 1);
+    MoteOperand result = mote_operand_of(writer, node);
+    for (uint32_t i = 0; signature->reads_result && i < signature->result.width; i++) {
+        mote_write_moves(writer, &(Move){result + i, b + i, node->key.scalar}, 1);
     }
     if (signature->sources[0].width == 0) {
-        mote_write(writer, node->key.op, start.to, node->key.word, a);
+        mote_write(writer, node->key.op, result, node->key.word, a);
     } else {
-        mote_write(writer, node->key.op, start.to, a, b);
+        mote_write(writer, node->key.op, result, a, b);
     }
 }
 

@@ -11,7 +11,7 @@
 //   2. Names           limits.c, scope.c, namespaces.c, attributes.c, engine.c
 //   3. Expressions     expression.c, operators.c
 //   4. Calls           calls.c, functions.c, random.c, stock.c, recall.c
-//   5. Tables          tables.c, mesh.c
+//   5. Tables          tables.c, mesh.c, raycast.c
 //   6. Statements      statement.c, assign.c, events.c, parent_place.c, source_spaces.c
 //
 // C leaves the order of a call's arguments open, and the order of nodes decides the bytes of a .mtfx. So no C call in
@@ -271,6 +271,12 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 // mesh.c
 
 Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method);
+
+// raycast.c
+
+// Lowers `Mesh.raycast(...).member`. On return, `member` holds the swizzles that follow the member's name.
+Value mote_lower_raycast(Lowering *lowering, Table *mesh, const Syntax *call, const char **member,
+                         SourceLocation location);
 
 // ---- 6. Statements ----
 

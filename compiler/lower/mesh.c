@@ -68,6 +68,7 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
     Suggestion suggestion = mote_begin_suggestion(lowering->compiler, method);
     uint32_t index = mote_find_word(names, &suggestion);
     if (index == MOTE_NONE) {
+        mote_suggest(&suggestion, "raycast");
         mote_unknown_name(lowering->compiler, call->location, "function", &suggestion);
         return MOTE_NO_VALUE;
     }

@@ -259,7 +259,9 @@ Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, co
                         : record->kind == MOTE_TABLE_NEIGHBORS ? "nearest"
                                                                : NULL;
     Value value = MOTE_NO_VALUE;
-    if (record->kind == MOTE_TABLE_MESH) {
+    if (record->kind == MOTE_TABLE_MESH && mote_streq(method, "raycast")) {
+        value = mote_lower_raycast(lowering, table, call, &member, location);
+    } else if (record->kind == MOTE_TABLE_MESH) {
         value = mote_mesh_method(lowering, table, call, method);
     } else if (record->kind == MOTE_TABLE_NEIGHBORS && mote_streq(method, "within")) {
         mote_error_at(lowering->compiler, call->location, "'within' is for a loop: for (int j in %s(p, radius))",

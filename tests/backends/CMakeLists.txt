@@ -1,6 +1,7 @@
 mote_add_folder_tests("" mote-test-support)
 add_subdirectory(cpu)
 add_subdirectory(opencl)
+add_subdirectory(raycast)
 if(MOTE_TARGET_IS_X86_64 AND MOTE_NATIVE)
     add_subdirectory(x86)
 else()

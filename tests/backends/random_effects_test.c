@@ -51,6 +51,7 @@ static const Rule FLOATS[] = {
     {"float($i)", 0}, {"($b ? $f : $f)", 0}, {"($b ? $f : $f)", 0}, {"Shape($f)", 0}, {"helper($f, $i)", CALLER},
     {"User.list[$i]", STAGE}, {"random($f, $f)", STAGE}, {"A[$i & 63].Value", INDEXED}, {"B[$i].Mass", ELEMENT},
     {"Field[int2($i, $i)].Value", ELEMENT}, {"Field.sample($v.xy).Value", ELEMENT},
+    {"Walls.raycast($v, $v).Fraction", 0},
 };
 static const Rule VECTOR_LEAVES[] = {
     {"p", 0}, {"p", 0}, {"p.zxy", 0}, {"float3(x, y, 1)", 0}, {"float3(0, 1, 0)", 0}, {"Engine.Owner.Position", STAGE},
@@ -60,6 +61,7 @@ static const Rule VECTORS[] = {
     {"($v + $v)", 0}, {"($v * $f)", 0}, {"($v - $v * $v)", 0}, {"float3($f, $f, $f)", 0}, {"$v.yzy", 0},
     {"cross($v, $v)", 0}, {"normalize($v)", 0}, {"curl_noise($v)", 0}, {"($b ? $v : $v)", 0},
     {"rotate(quaternion($v, $f), $v)", 0}, {"random(float3(-1), $v)", STAGE}, {"A[$i].Position", INDEXED},
+    {"Walls.raycast(p, $v, posed: false).Normal", 0},
 };
 static const Rule INT_LEAVES[] = {
     {"m", 0}, {"m", 0}, {"n", 0}, {"n", 0}, {"0", 0}, {"1", 0}, {"3", 0}, {"(-1)", 0}, {"2147483647", 0},
@@ -212,6 +214,8 @@ static Text write_effect(int seed, bool is_large) {
                "curve float Shape = { -1: 2, 0: 0, 0.5: 1, 3: -1 };\n"
                "grid Field(size: int2(7, 5), edge: %s) { float Value; float Trace; }\n"
                "neighbors Near(of: A, cell: 0.3);\n"
+               "mesh Walls { float3 Position0 = { -9, float3(0, -9, 9) }; float3 Position1 = { float3(9, 1, -9), 9 };\n"
+               "             float3 Position2 = { float3(0, 9, 19), float3(0, 5, -19) }; }\n"
                "event Note(capacity: 50) { float Real; int Whole; }\n"
                "float tame(float x) { return abs(x) < 100 ? x : 0.125; }\n"
                "float3 tame3(float3 v) { return float3(tame(v.x), tame(v.y), tame(v.z)); }\n"

@@ -1,7 +1,8 @@
 // Enforces the limits on loop passes and on work.
 //
 // Handlers only count passes. The counts are checked at intervals and at the end of each block. A faulted range has
-// undefined contents, so noticing a fault late does no harm. A search can be long, so it is charged before it runs.
+// undefined contents, so noticing a fault late does no harm. A search can be long, so it is charged before it runs,
+// or else stops when it has used up the budget.
 #include "backends/cpu/interpreter/machine.h"
 
 enum { MAX_UNCHARGED_WORK = 1 << 20 }; // A segment's passes are checked early once they have this much work.
@@ -102,6 +103,15 @@ bool mote_machine_check_passes(MoteMachine *machine, uint32_t level) {
 
 // Searches
 
+static void charge_search(MoteMachine *machine, const MoteCpuInstruction *ip, const MoteBlockSegment *segment,
+                          uint64_t work) {
+    if (work > 0 && !charge(work_budget(machine, segment), work)) {
+        __atomic_store_n(&segment->range->fault, MOTE_FAULT_BUDGET, __ATOMIC_RELAXED);
+        deactivate_segment(machine, segment, ip->level);
+        machine->passes.until_check = 1; // A narrowed loop may widen the block again only at its `end`.
+    }
+}
+
 void mote_machine_charge_searches(MoteMachine *machine, const MoteCpuInstruction *ip, const MoteLaneMask *lanes,
                                   uint32_t (*work_of)(const MoteCpuInstruction *, const MoteMachine *, uint32_t lane)) {
     for (uint32_t i = 0; i < machine->block.segment_count; i++) {
@@ -112,10 +122,18 @@ void mote_machine_charge_searches(MoteMachine *machine, const MoteCpuInstruction
              lane < segment->lane + segment->count && work <= left; lane = mote_mask_next(lanes, lane + 1)) {
             work += work_of(ip, machine, lane);
         }
-        if (work > 0 && !charge(work_budget(machine, segment), work)) {
-            __atomic_store_n(&segment->range->fault, MOTE_FAULT_BUDGET, __ATOMIC_RELAXED);
-            deactivate_segment(machine, segment, ip->level);
-            machine->passes.until_check = 1; // A narrowed loop may widen the block again only at its `end`.
-        }
+        charge_search(machine, ip, segment, work);
+    }
+}
+
+void mote_machine_run_metered(MoteMachine *machine, const MoteCpuInstruction *ip, MoteMeteredRun *run) {
+    if (!machine->dispatch->work_left) {
+        run(ip, machine, 0, machine->block.used, UINT64_MAX);
+        return;
+    }
+    for (uint32_t i = 0; i < machine->block.segment_count; i++) {
+        const MoteBlockSegment *segment = &machine->block.segments[i];
+        uint64_t left = __atomic_load_n(work_budget(machine, segment), __ATOMIC_RELAXED);
+        charge_search(machine, ip, segment, run(ip, machine, segment->lane, segment->lane + segment->count, left));
     }
 }

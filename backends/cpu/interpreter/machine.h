@@ -195,6 +195,13 @@ void mote_machine_count_pass_work(MoteMachine *machine, const MoteLaneMask *mask
 void mote_machine_charge_searches(MoteMachine *machine, const MoteCpuInstruction *ip, const MoteLaneMask *lanes,
                                   uint32_t (*work_of)(const MoteCpuInstruction *, const MoteMachine *, uint32_t lane));
 
+// Runs a search in the active lanes from `first` to before `end`, and returns its work. It may stop once that is more
+// than `limit`.
+typedef uint64_t MoteMeteredRun(const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t first, uint32_t end,
+                                uint64_t limit);
+// Runs a search whose work shows only as it runs. Under a work limit it then charges and faults in the same way.
+void mote_machine_run_metered(MoteMachine *machine, const MoteCpuInstruction *ip, MoteMeteredRun *run);
+
 // Goes on to the following instruction. Handlers write `return mote_run_next(...)`, so that it is a tail call.
 static inline const MoteCpuInstruction *mote_run_next(const MoteCpuInstruction *ip, MoteMachine *machine) {
     return ip->next[machine->prefetches](ip + 1, machine);

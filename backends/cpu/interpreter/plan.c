@@ -181,6 +181,7 @@ static void write_operation(const Planner *planner, const MoteIrNode *node, Mote
         instruction->iterates = charge_of(planner, node).iterates;
         __attribute__((fallthrough));
     case MOTE_IR_find:
+    case MOTE_IR_raycast:
     case MOTE_IR_nearest: instruction->table = node->table; break;
     default:
         if (node->selection != 0) {

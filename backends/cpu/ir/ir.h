@@ -24,7 +24,7 @@
 #include "backends/cpu/ir/ops.h"
 #include "vm/nesting.h"
 
-enum { MOTE_IR_MAX_RESULTS = 4, MOTE_IR_MAX_SOURCES = 7, MOTE_IR_MAX_ORIGINS = 7 };
+enum { MOTE_IR_MAX_RESULTS = 4, MOTE_IR_MAX_SOURCES = 8, MOTE_IR_MAX_ORIGINS = 7 };
 enum { MOTE_IR_MAX_FRAGMENT_DEPTH = 8, MOTE_IR_MAX_FRAGMENT_LOOPS = 4 }; // The nesting and the loops of one fragment.
 
 // A stage has an IR for each kind of block that it may run on.

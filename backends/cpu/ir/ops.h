@@ -3,7 +3,7 @@
 // Every operator of the VM is an opcode, under the same number, so a new row of opcodes/ops.def needs nothing here.
 // Nodes differ from the VM's instructions in these ways:
 // - Each component of a wide operand is a source or a result of its own.
-// - An operator that reads its result (`mov_if` and `within`) takes the old value as one more source.
+// - An operator that reads its result (`mov_if`, `within` and `raycast`) takes the old value as one more source.
 // - An operator that names a table or a column takes the instance's first row and row count as two more sources.
 // - A `find` then also takes the two words of its IdOrder, and the element's own index or -1.
 // - A `read` may have several results, which come from different columns of one row.

@@ -5,7 +5,8 @@
 __attribute__((used)) static MoteBytes (*const PRINTER)(const MoteIr *) = mote_ir_print;
 
 static bool names_table(MoteOperandRule rule) {
-    return rule.kind == MOTE_KIND_COLUMN || rule.kind == MOTE_KIND_EMITTER || rule.kind == MOTE_KIND_NEIGHBORS;
+    return rule.kind == MOTE_KIND_COLUMN || rule.kind == MOTE_KIND_EMITTER || rule.kind == MOTE_KIND_NEIGHBORS ||
+           rule.kind == MOTE_KIND_HIERARCHY;
 }
 
 // Whether the node has the numbers of sources and results that ops.h gives its opcode.

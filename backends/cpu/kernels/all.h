@@ -23,6 +23,7 @@
 
 #include "backends/cpu/kernels/neighbors.h"
 #include "backends/cpu/kernels/packing.h"
+#include "backends/cpu/kernels/raycast.h"
 #include "backends/cpu/kernels/ribbons.h"
 
 // The handler of each operator is run_<name>. These operators have a shared handler, or never reach a plan.

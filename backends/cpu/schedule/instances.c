@@ -59,8 +59,9 @@ static void run_ranges(MoteMachine *machine, const MoteCpuPlan *plan, MoteRange 
         block->rows[lane] = instance;
         mismatch |= instance ^ (first + lane);
     }
-    // Only the check of loop limits needs more than the first segment.
-    for (uint32_t lane = 0; lane < (plan->loops ? count : 1); lane++) {
+    // Only the checks of limits need more than the first segment.
+    bool is_metered = plan->loops || dispatch->stage->usage.casts;
+    for (uint32_t lane = 0; lane < (is_metered ? count : 1); lane++) {
         block->segments[lane] = (MoteBlockSegment){&ranges[lane], 0, ranges[lane].instance, lane, 1};
     }
     block->contiguous = mismatch == 0;

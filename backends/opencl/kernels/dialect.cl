@@ -15,6 +15,7 @@
 #define float_of as_float
 #define floor_of floor
 #define floorf floor
+#define highest_bit(bits) (31U - clz((uint)(bits)))
 
 // The host defines this for a device that does not round these two correctly by itself.
 #ifdef CORRECTS_ROUNDING

@@ -331,6 +331,23 @@ static void write_neighbor_query(BodyWriter *body, const MoteInstruction *instru
     mote_text_print(body->text, ")");
 }
 
+static void write_raycast(BodyWriter *body, const MoteInstruction *instruction) {
+    uint32_t table = mote_operand_offset(instruction->sources[0]);
+    mote_text_print(new_line(body), "Point cast_%u = {{", body->at);
+    write_values(body, instruction->result, 3);
+    mote_text_print(body->text, "}};\n");
+    mote_text_print(new_line(body), "if (!cast_ray(&meter, column_of(%s, 0), ",
+                    binding(body, MOTE_CL_BIND_TABLE, table).text);
+    write_extent(body, table);
+    mote_text_print(body->text, ", ");
+    write_values(body, instruction->sources[1], 3);
+    mote_text_print(body->text, ", &cast_%u)) return", body->at);
+    for (uint32_t i = 0; i < 3; i++) {
+        mote_text_print(body->text, ";\n");
+        mote_text_print(assign(body, instruction->result + i), "cast_%u.at[%u]", body->at, i);
+    }
+}
+
 static void write_scatter(BodyWriter *body, const MoteInstruction *instruction) {
     MoteColumn column = body->effect->columns[mote_operand_offset(instruction->result)];
     mote_text_print(new_line(body), "scatter_%s(%s, %u, ",
@@ -364,6 +381,7 @@ static void write_instruction(BodyWriter *body, const MoteInstruction *instructi
     case MOTE_OP_find: write_find(body, instruction); break;
     case MOTE_OP_within:
     case MOTE_OP_nearest: write_neighbor_query(body, instruction); break;
+    case MOTE_OP_raycast: write_raycast(body, instruction); break;
     case MOTE_OP_scatter: write_scatter(body, instruction); break;
     default:
         assert(mote_op_is_pure(instruction->op));

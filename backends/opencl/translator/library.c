@@ -14,6 +14,7 @@ MoteClLibraryNeeds mote_cl_library_needs(const MoteEffect *effect) {
             uint32_t end = mote_cl_operator_ends[op];
             needs.operators_end = end > needs.operators_end ? end : needs.operators_end;
             needs.tables |= mote_op_info(op)->op_class == MOTE_CLASS_SEARCH || op == MOTE_OP_scatter;
+            needs.raycast |= op == MOTE_OP_raycast;
             needs.meter |= mote_usage_is_metered(&stage->usage);
         }
     }
@@ -33,5 +34,8 @@ void mote_cl_write_library(MoteText *text, MoteClLibraryNeeds needs) {
     }
     if (needs.meter) {
         write_whole(text, mote_cl_meter_text);
+    }
+    if (needs.raycast) {
+        write_whole(text, mote_cl_raycast_text);
     }
 }

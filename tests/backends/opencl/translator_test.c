@@ -78,12 +78,13 @@ static const struct {
     {"Particles.Position.x = atan(Particles.Position.x);", "Lf op_atan("},
     {"Particles.Position.x = noise(Particles.Position);", "Lf op_noise("},
     {"Particles.Position.x = E.find(Particles.ID);", "uint32_t op_find("},
+    {"Particles.Position = Level.raycast(0, Particles.Position).Position;", "bool cast_ray("},
     {"for (int i = 0; i < Particles.ID; i++) Particles.Position.x += 1;", "bool meter_pass("},
 };
 
 static int count_with_statement(const char *statement, const char *part) {
     Text source = {0};
-    text_print(&source, "emitter E { emitter_update { spawn(1); } stage S { %s } }", statement);
+    text_print(&source, "mesh Level; emitter E { emitter_update { spawn(1); } stage S { %s } }", statement);
     MoteBytes text = translate(source_text(source.data));
     int count = count_in(text, part);
     mote_bytes_release(&text);

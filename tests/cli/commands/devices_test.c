@@ -59,9 +59,10 @@ START_TEST(the_automatic_choice_gives_the_same_bits_with_a_device_and_without) {
 END_TEST
 
 START_TEST(check_reports_known_results_and_times) {
-    expect_output("mote devices --check --max-count 10000 --json | jq -c '[.passed, (.effects | map(.matches)),"
-                  " .copy_bytes_per_second > 0, (.benchmarks | map(select(.cpu.ns > 0 and .device.ns > 0).name))]'",
-                  "[true,[true,true,true,true],true,[\"fountain\",\"attractor\",\"boids\",\"grid\",\"depth sort\"]]\n");
+    expect_output(
+        "mote devices --check --max-count 10000 --json | jq -c '[.passed, (.effects | map(.matches)),"
+        " .copy_bytes_per_second > 0, (.benchmarks | map(select(.cpu.ns > 0 and .device.ns > 0).name))]'",
+        "[true,[true,true,true,true,true],true,[\"fountain\",\"attractor\",\"boids\",\"grid\",\"depth sort\"]]\n");
     expect_contains(output_of(shell("mote devices --check --max-count 0")), "| operators | the known hash |\n");
     expect_failure("mote devices --json", 2, "--json needs --check");
     expect_failure("mote devices --check --device abacus", 1, "no OpenCL device matches 'abacus'");
