@@ -68,7 +68,7 @@ static uint32_t read_outputs(char *body, MoteModulePin *pins) {
         char *type = skip_space(body);
         body = split_at(type, "\n");
         char *rest = split_at(type, " ");
-        if (rest && strncmp(rest, "Output.", strlen("Output.")) == 0) {
+        if (rest && !strchr(type, ':') && strncmp(rest, "Output.", strlen("Output.")) == 0) {
             const char *description = split_at(rest, "// ");
             split_at(rest, " ");
             pins[count++] = (MoteModulePin){type, split_at(rest, "."), NULL, description ? description : ""};

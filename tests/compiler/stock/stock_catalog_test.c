@@ -13,6 +13,7 @@ static const char RESOURCES[] =
     "texture a_texture(size: int2(1, 1)) { float4 Color = {1}; }"
     "mesh a_mesh { float3 Position1 = {float3(1, 0, 0)}; float3 Position2 = {float3(0, 1, 0)}; }"
     "points a_points { float3 position = {1}; }"
+    "colliders a_colliders { float3 Size = {1}; }"
     "neighbors a_neighbors(of: E, cell: 1);";
 
 static void add_argument(Text *text, const MoteModulePin *input) {
