@@ -11,7 +11,7 @@
 //   2. Names           limits.c, scope.c, namespaces.c, attributes.c, engine.c
 //   3. Expressions     expression.c, operators.c
 //   4. Calls           calls.c, functions.c, random.c, stock.c, recall.c
-//   5. Tables          tables.c, mesh.c, raycast.c
+//   5. Tables          tables.c, mesh.c, raycast.c, places.c
 //   6. Statements      statement.c, assign.c, events.c, parent_place.c, source_spaces.c
 //
 // C leaves the order of a call's arguments open, and the order of nodes decides the bytes of a .mtfx. So no C call in
@@ -270,6 +270,22 @@ Node *mote_neighbor_query(Lowering *lowering, const Syntax *call);
 
 // mesh.c
 
+// A triangle, and the barycentric weights of its second and third corners.
+typedef struct SurfacePoint {
+    Node *row;
+    Node *weights[2];
+} SurfacePoint;
+
+// Reads a MoteMeshColumn, which the effect then keeps.
+Value mote_read_mesh(Lowering *lowering, const Table *mesh, uint32_t column, Node *row);
+typedef Value CornerValue(const void *context, uint32_t corner);
+Value mote_interpolate_corners(IrGraph *ir, SurfacePoint point, CornerValue *at_corner, const void *context);
+// Lowers `count` arguments as float3, and returns the optional `posed` after them, or NULL after an error.
+Node *mote_lower_mesh_arguments(Lowering *lowering, const Syntax *call, Value *points, uint32_t count);
+// Returns which of the names `member` begins with, and leaves the swizzles after it. It is MOTE_NONE after an error.
+uint32_t mote_choose_member(Lowering *lowering, const Syntax *call, const char *const *names, const char **member,
+                            SourceLocation location);
+// Lowers a method that takes three random numbers.
 Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call, const char *method);
 
 // raycast.c
@@ -277,6 +293,12 @@ Value mote_mesh_method(Lowering *lowering, const Table *mesh, const Syntax *call
 // Lowers `Mesh.raycast(...).member`. On return, `member` holds the swizzles that follow the member's name.
 Value mote_lower_raycast(Lowering *lowering, Table *mesh, const Syntax *call, const char **member,
                          SourceLocation location);
+
+// places.c
+
+// Lowers `Mesh.at(place).member`. On return, `member` holds the swizzles that follow the member's name.
+Value mote_lower_place(Lowering *lowering, Table *mesh, const Syntax *call, const char **member,
+                       SourceLocation location);
 
 // ---- 6. Statements ----
 

@@ -261,6 +261,8 @@ Value mote_table_method(Lowering *lowering, Table *table, const Syntax *call, co
     Value value = MOTE_NO_VALUE;
     if (record->kind == MOTE_TABLE_MESH && mote_streq(method, "raycast")) {
         value = mote_lower_raycast(lowering, table, call, &member, location);
+    } else if (record->kind == MOTE_TABLE_MESH && mote_streq(method, "at")) {
+        value = mote_lower_place(lowering, table, call, &member, location);
     } else if (record->kind == MOTE_TABLE_MESH) {
         value = mote_mesh_method(lowering, table, call, method);
     } else if (record->kind == MOTE_TABLE_NEIGHBORS && mote_streq(method, "within")) {

@@ -185,6 +185,8 @@ void mote_choose_texture_storage(Model *model);
 
 // Named arguments and settings
 
+// Returns the choices, which end with NULL, in the form "a, b or c".
+const char *mote_list_choices(Heap *heap, const char *const *choices);
 // Checks that every argument has a name from `known`, which ends with NULL, and that none is given twice.
 void mote_check_argument_names(Compiler *compiler, const Syntax *owner, const char *const *known);
 // Returns the value of a named argument, or NULL.

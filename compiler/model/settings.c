@@ -1,8 +1,7 @@
 // Named arguments, and the settings of declarations, which are evaluated as their rows in vm/declarations.def say.
 #include "compiler/model/model.h"
 
-// Returns the choices in the form "a, b or c".
-static const char *list_choices(Heap *heap, const char *const *choices) {
+const char *mote_list_choices(Heap *heap, const char *const *choices) {
     assert(choices[0]);
     const char *text = choices[0];
     for (uint32_t i = 1; choices[i]; i++) {
@@ -21,7 +20,7 @@ static uint32_t choose(Compiler *compiler, const Syntax *named, const char *what
     } else if (index == MOTE_NONE) {
         mote_error_at(compiler, named->location, "unknown %s '%s'; %s%s", what, named->name,
                       choices[0] ? "it can be " : "there are none here",
-                      choices[0] ? list_choices(&compiler->heap, choices) : "");
+                      choices[0] ? mote_list_choices(&compiler->heap, choices) : "");
     }
     return index;
 }
@@ -134,7 +133,7 @@ static bool evaluate_setting(Model *model, const MoteHolder *holder, const MoteS
     case MOTE_SETTING_WORD:
         if (syntax->kind != SYNTAX_NAME) {
             mote_error_at(compiler, syntax->location, "'%s' must be %s", setting->name,
-                          list_choices(&compiler->heap, setting->choices));
+                          mote_list_choices(&compiler->heap, setting->choices));
             return false;
         }
         *word = choose(compiler, syntax, setting->name, setting->choices);
