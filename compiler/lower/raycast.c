@@ -114,9 +114,7 @@ static Value lower_triangle(const Cast *cast) {
 
 // Reads a column of the triangle that was hit. After a miss, that gives zero.
 static Value read_triangle(const Cast *cast, uint32_t column) {
-    Variable *variable = cast->mesh->columns.all.items[column];
-    mote_use_column(cast->lowering->model, cast->mesh, variable);
-    return mote_read_row(cast->lowering, cast->mesh, variable, lower_triangle(cast).parts[0]);
+    return mote_read_mesh(cast->lowering, cast->mesh, column, lower_triangle(cast).parts[0]);
 }
 
 static Value lower_surface(const Cast *cast) { return read_triangle(cast, MOTE_MESH_SURFACE); }
@@ -180,42 +178,18 @@ static Value lower_place(const Cast *cast) {
 
 // The call
 
-// The third argument may have its name, or not, as in a node graph. Returns false after an error.
-static bool read_posed(Lowering *lowering, const Syntax *call, bool *is_posed) {
-    *is_posed = true;
-    if (call->arguments.count < 3) {
-        return true;
-    }
-    const Syntax *argument = call->arguments.items[2];
-    if (argument->kind == SYNTAX_ARGUMENT && !mote_streq(argument->name, "posed")) {
-        mote_unknown_name(lowering->compiler, argument->location, "input",
-                          &(Suggestion){.name = argument->name, .nearest = "posed"});
-        return false;
-    }
-    argument = argument->kind == SYNTAX_ARGUMENT ? argument->value : argument;
-    Value value = mote_lower_as(lowering, argument, (MoteType){MOTE_BOOL, 1});
-    if (mote_is_value(value) && !mote_is_constant_value(value)) {
-        value =
-            mote_report_invalid(lowering->compiler, argument->location, "'posed' must be a constant, true or false");
-    }
-    *is_posed = mote_is_value(value) && mote_is_true(value.parts[0]);
-    return mote_is_value(value);
-}
-
 // Returns false after an error.
 static bool lower_cast(Cast *cast, Table *mesh, const Syntax *call) {
     Lowering *lowering = cast->lowering;
     IrGraph *ir = cast->ir;
-    if (!mote_check_arguments(lowering, call, 2, 3)) {
+    Node *is_posed = mote_lower_mesh_arguments(lowering, call, cast->ends, 2);
+    if (is_posed && !mote_is_constant(is_posed)) {
+        mote_error_at(lowering->compiler, call->location, "'posed' must be a constant, true or false");
+    }
+    if (!is_posed || !mote_is_constant(is_posed)) {
         return false;
     }
-    for (uint32_t i = 0; i < 2; i++) {
-        cast->ends[i] = cast->local_ends[i] = mote_lower_as(lowering, call->arguments.items[i], mote_floats(3));
-    }
-    if (!read_posed(lowering, call, &cast->is_posed) || !mote_is_value(cast->ends[0]) ||
-        !mote_is_value(cast->ends[1])) {
-        return false;
-    }
+    cast->is_posed = mote_is_true(is_posed);
     const Table *hierarchy = mote_require_part(lowering, mesh, MOTE_TABLE_HIERARCHY);
     const Table *joints = cast->is_posed ? mote_require_part(lowering, mesh, MOTE_TABLE_JOINTS) : NULL;
     if (!hierarchy || (cast->is_posed && !joints)) {
@@ -240,22 +214,7 @@ Value mote_lower_raycast(Lowering *lowering, Table *mesh, const Syntax *call, co
     static Value (*const members[])(const Cast *) = {lower_hit,      lower_fraction, lower_position, lower_normal,
                                                      lower_triangle, lower_surface,  lower_place};
     Cast cast = {.lowering = lowering, .ir = lowering->ir, .mesh = mesh};
-    if (!lower_cast(&cast, mesh, call)) {
-        return MOTE_NO_VALUE;
-    }
-    size_t size = strcspn(*member, ".");
-    if (size == 0) {
-        return mote_report_invalid(lowering->compiler, location,
-                                   "a dot and a name must follow '%s(...)': Hit, Fraction, Position, Normal, Triangle, "
-                                   "Surface or Place",
-                                   call->name);
-    }
-    Suggestion suggestion = mote_begin_suggestion(lowering->compiler, mote_copy(lowering->heap, *member, size));
-    uint32_t index = mote_find_word(names, &suggestion);
-    if (index == MOTE_NONE) {
-        mote_unknown_name(lowering->compiler, location, "member", &suggestion);
-        return MOTE_NO_VALUE;
-    }
-    *member += size + ((*member)[size] == '.');
-    return members[index](&cast);
+    uint32_t index =
+        lower_cast(&cast, mesh, call) ? mote_choose_member(lowering, call, names, member, location) : MOTE_NONE;
+    return index == MOTE_NONE ? MOTE_NO_VALUE : members[index](&cast);
 }

@@ -113,7 +113,8 @@ static void write_arguments(GraphWriter *writer, Json *node, const Syntax *synta
         const Syntax *argument = syntax->arguments.items[i];
         if (kind->traits & LETTERED_PINS) {
             // The one named argument that a call can have is also known by its place.
-            bool is_posed = i == 2 && argument->kind == SYNTAX_ARGUMENT && mote_streq(argument->name, "posed");
+            bool is_posed = i + 1 == syntax->arguments.count && argument->kind == SYNTAX_ARGUMENT &&
+                            mote_streq(argument->name, "posed");
             write_input(writer, node, mote_lettered_pin(writer->heap, i), is_posed ? argument->value : argument);
         } else if (i < MAX_PINS && kind->inputs[i]) {
             write_input(writer, node, kind->inputs[i], argument);

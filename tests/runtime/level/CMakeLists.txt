@@ -1,0 +1,2 @@
+# The tests of joints, poses and colliders.
+mote_add_folder_tests(level_ mote-assets-kit)
