@@ -258,11 +258,14 @@ MoteAssetRows mote_store_host_rows(const MoteStore *store, uint32_t instance) {
     return (MoteAssetRows){mapping.words, mapping.stride};
 }
 
+// The mirror keeps the rows, so a failure loses none, and the next run tries again.
 static bool upload_stale_copies(MoteStore *store, MoteError *error) {
-    MoteMapping mapping;
-    bool uploaded = !store->asset.has_stale_copies ||
-                    (mote_map_for_write(&mapping, &store->pool, mote_pool_region(&store->pool, MOTE_NONE), error) &&
-                     mote_mapping_commit(&mapping, error));
+    const MotePool *pool = &store->pool;
+    MoteBackend *device = pool->backend;
+    bool uploaded =
+        !store->asset.has_stale_copies || pool->end == 0 ||
+        device->functions->write(device, mote_pool_columns(pool, 0, pool->data_columns), 0, pool->end,
+                                 device->host->functions->map(device->host, pool->mirror), pool->stride, error);
     store->asset.has_stale_copies = !uploaded;
     return uploaded;
 }

@@ -54,7 +54,7 @@ MOTE_API bool mote_world_wait(MoteWorld *world, MoteError *error);
 
 // Makes `origin` the new (0, 0, 0), by subtracting it from every owner's position, and from Position, Initial.Position
 // and Previous.Position in emitters with `space: world`, in the pending events that those have sent, and in pending
-// records.
+// records. It also moves shared levels, joints and colliders (see mote/level.h).
 MOTE_API bool mote_world_shift_origin(MoteWorld *world, const float origin[3], MoteError *error);
 
 // Returns the bytes that the world holds, on the host and on a device. Effects, shared assets and the back end's

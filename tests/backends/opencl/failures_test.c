@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mote/interpolation.h"
+#include "mote/level.h"
 #include "mote/opencl.h"
 #include "mote/view.h"
 #include "tests/backends/opencl/driver.h"
@@ -10,12 +11,16 @@
 #include "tests/support/suite.h"
 
 static const char EFFECT[] = "user int births = 0; user float[] drift = { 1 };\n"
+                             "mesh Floor; colliders Bodies;\n"
                              "grid Heat(size: int2(2, 2)) { int Visits; }\n"
                              "emitter E(capacity: 1000000) {\n"
                              "    emitter_update { spawn(User.births); }\n"
                              "    particle_spawn { Particles.Position = random(float3(0), float3(1)); }\n"
                              "    particle_update {\n"
                              "        Particles.Position.x += User.drift[0];\n"
+                             "        int i = Particles.ID & 1;\n"
+                             "        Particles.Position.y += Bodies[i].Position.y + Floor.Joints[i].Y.w;\n"
+                             "        Particles.Position.z += Floor.raycast(float3(i, 9, 0), -9).Fraction;\n"
                              "        Heat[int2(Particles.ID & 1, 0)].Visits += 1;\n"
                              "    }\n"
                              "    render sprites { }\n"
@@ -197,6 +202,29 @@ START_TEST(no_command_that_fails_leaves_wrong_bits) {
 }
 END_TEST
 
+// Each frame brings new colliders, joints and vertices, which reach the device when a stage first reads them.
+static Host move_level(MoteBackend *backend, DriverShim shim) {
+    Host host = host_begin(backend);
+    step(&host, (const int32_t[]){20, 20, 30, 10});
+    driver = shim;
+    for (int frame = 1; frame <= 2; frame++) {
+        float y = (float)frame;
+        const MotePose pose = {.position = {0, y, 0}};
+        const MoteTriangle floor = {.positions = {{-40, y, -40}, {0, y, 40}, {40, y, -40}}};
+        const MoteCollider bodies[] = {{.position = {0, y, 0}}, {.position = {0, 2 * y, 0}}};
+        ck_assert(mote_world_set_colliders(host.world, "Bodies", bodies, (size_t)frame, NULL) &&
+                  mote_world_set_asset_pose(host.world, "Floor", &pose, 0, NULL));
+        RETRY(&host, mote_instance_set_asset_pose(host.world, host.members[frame], "Floor", &pose, 0, NULL));
+        RETRY(&host, mote_instance_set_asset(host.world, host.members[frame], mote_effect_find_table(effect, "Floor"),
+                                             (uint32_t[]){1, 1, 1}, &floor, NULL));
+        step(&host, (const int32_t[]){0, 0, 0, 0});
+    }
+    succeeds(&host, mote_world_wait(host.world, NULL));
+    driver.calls_until_failure = 0;
+    step(&host, (const int32_t[]){0, 0, 0, 0});
+    return host;
+}
+
 // The view writes interpolated values to the device, bounds them, culls everything, and writes the state back.
 static Host interpolate(MoteBackend *backend, DriverShim shim) {
     Host host = host_begin(backend);
@@ -215,17 +243,25 @@ static Host interpolate(MoteBackend *backend, DriverShim shim) {
     return host;
 }
 
-START_TEST(no_command_that_fails_leaves_interpolated_values_in_the_state) {
-    Host control = interpolate(reference, (DriverShim){0});
+// Plays once for each command, with that one failing.
+static void fail_each_command(Host (*play)(MoteBackend *backend, DriverShim shim), DriverReport report) {
+    Host control = play(reference, (DriverShim){0});
     long call = 0;
     do {
-        Host host = interpolate(device, (DriverShim){.calls_until_failure = ++call, .report = (DriverReport)_i});
+        Host host = play(device, (DriverShim){.calls_until_failure = ++call, .report = report});
         int faults = assert_right_or_faulted(&host, &control, call);
         ck_assert_msg(faults == 0 || host.failed_calls > 0, "call %ld faults an instance, yet nothing failed", call);
         mote_world_destroy(host.world);
     } while (driver.failed_call != NULL);
     mote_world_destroy(control.world);
 }
+
+START_TEST(no_command_that_fails_leaves_interpolated_values_in_the_state) {
+    fail_each_command(interpolate, (DriverReport)_i);
+}
+END_TEST
+
+START_TEST(no_command_that_fails_leaves_an_old_level_on_the_device) { fail_each_command(move_level, (DriverReport)_i); }
 END_TEST
 
 START_TEST(a_late_failure_reaches_its_world_when_another_world_learns_of_it) {
@@ -261,6 +297,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_first_buffer_of_a_pool_is_tried_before_it_is_shared);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_wrong_bits, 0, REPORT_COUNT);
     tcase_add_loop_test(tests, no_command_that_fails_leaves_interpolated_values_in_the_state, 0, REPORT_COUNT);
+    tcase_add_loop_test(tests, no_command_that_fails_leaves_an_old_level_on_the_device, 0, REPORT_COUNT);
     tcase_add_test(tests, a_failure_that_comes_through_the_contexts_callback_faults_the_instances);
     tcase_add_test(tests, a_late_failure_reaches_its_world_when_another_world_learns_of_it);
 }

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "mote/budget.h"
+#include "mote/level.h"
 #include "runtime/snapshot/format.h"
 #include "tests/runtime/assets/kit.h"
 
@@ -160,13 +161,15 @@ static bool restore_with_right_header(MoteWorld *world, Snapshot snapshot, MoteE
     return mote_world_restore(world, snapshot.bytes, snapshot.size, error);
 }
 
-// The budget is there so that the snapshot has all of a world's optional parts.
+// The budget, the pose and the collider are there so that the snapshot has all of a world's optional parts.
 START_TEST(damage_under_a_right_checksum_is_refused_or_harmless) {
     static const char values[] = {0, 8, 16, 'W'};
     Scene scene = scene_begin();
     MoteWorld *world = scene.play.world;
     ck_assert(mote_world_add_asset(world, scene.two, NULL) && mote_world_add_asset(world, scene.three, NULL));
     ck_assert(mote_world_set_budget(world, &(MoteBudget){.max_work = 1000, .max_distance = 5}, NULL));
+    ck_assert(mote_world_set_asset_pose(world, "Level", &(MotePose){0}, 0, NULL) &&
+              mote_world_set_colliders(world, "Bodies", &(MoteCollider){0}, 1, NULL));
     world_steps(world, 1);
     Snapshot good = save_world(world);
     MoteError error;
