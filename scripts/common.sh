@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 # Debian's names.
 BUILD_PACKAGES=(
     gcc libc6-dev make cmake pkg-config libxxhash-dev libstb-dev libwebp-dev libopenexr-dev libjansson-dev
-    ocl-icd-opencl-dev pocl-opencl-icd
+    libassimp-dev ocl-icd-opencl-dev pocl-opencl-icd
     libsdl2-dev libepoxy-dev libgl1 libegl1 libgl1-mesa-dri fonts-dejavu-core
 )
 TEST_PACKAGES=(check g++ git jq bsdutils locales oclgrind graphviz python3-jsonschema xvfb xdotool libzydis-dev libembree-dev)

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 FOLDERS=(common opcodes vm compiler backends runtime cli examples)
-LIBRARIES='^(xxh|stb|jansson|CL/|OpenCL/|check\.h|SDL|epoxy/|webp/|openexr)'
+LIBRARIES='^(xxh|stb|jansson|CL/|OpenCL/|check\.h|SDL|epoxy/|webp/|openexr|assimp/)'
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 # allowed["FOLDER OTHER"] is set where files in FOLDER may include those in OTHER, which is a folder or a <library>.

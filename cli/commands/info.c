@@ -4,6 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/simulation/effect_file.h"
 #include "cli/support/print.h"
+#include "cli/support/report.h"
 
 enum { SLOT_BYTES = 4, MAX_SHOWN_COMPONENTS = 16 };
 
@@ -81,6 +82,40 @@ static void print_bounds(const MoteBox *box) {
            (double)box->max[0], (double)box->max[1], (double)box->max[2]);
 }
 
+static void print_name(const char *name) { print_sanitized(stdout, *name ? name : "(unnamed)"); }
+
+// An effect stores no names of materials or joints, and no clips, so the mesh's file is read again.
+static void print_mesh_file(EffectFile *file, uint32_t table) {
+    const char *path = effect_file_asset_path(file, mote_effect_table(file->effect, table)->name);
+    if (!path) {
+        return;
+    }
+    MoteError error;
+    MoteImportedAsset *mesh = effect_file_import(file, table, path, NULL, &error);
+    if (!mesh) {
+        fail("%s", error.message);
+    }
+    for (uint32_t i = 0; i < mesh->surface_count; i++) {
+        printf("  surface %u: ", i);
+        print_name(mesh->surface_names[i]);
+        putchar('\n');
+    }
+    for (uint32_t i = 0; i < mesh->joint_count; i++) {
+        printf("  joint %u: ", i);
+        print_name(mesh->joints[i].name);
+        if (mesh->joints[i].parent != MOTE_NONE) {
+            printf(", below %u", mesh->joints[i].parent);
+        }
+        putchar('\n');
+    }
+    for (uint32_t i = 0; i < mesh->clip_count; i++) {
+        printf("  clip %u: ", i);
+        print_name(mesh->clips[i].name);
+        printf(", %.4g s\n", mesh->clips[i].duration);
+    }
+    mote_imported_asset_destroy(mesh);
+}
+
 static void print_table(const MoteEffect *effect, uint32_t index) {
     const MoteTable *table = mote_effect_table(effect, index);
     static const char *const kinds[] = {
@@ -111,13 +146,17 @@ static void print_table(const MoteEffect *effect, uint32_t index) {
     }
 }
 
-static void print_tables(const MoteEffect *effect) {
+static void print_tables(EffectFile *file) {
+    const MoteEffect *effect = file->effect;
     for (uint32_t i = 0; i < mote_effect_table_count(effect); i++) {
         const MoteTable *table = mote_effect_table(effect, i);
         if (table->kind == MOTE_TABLE_NEIGHBORS) {
             printf("neighbors %s: cell %g\n", table->name, (double)table->cell_size);
         } else if (table->kind != MOTE_TABLE_ARRAY && table->kind != MOTE_TABLE_HIERARCHY) {
             print_table(effect, i);
+        }
+        if (table->kind == MOTE_TABLE_MESH) {
+            print_mesh_file(file, i);
         }
         for (uint32_t r = 0; r < mote_effect_renderer_count(effect); r++) {
             if (mote_effect_renderer(effect, r)->table == i) {
@@ -143,7 +182,7 @@ static int print_info(const Arguments *arguments) {
     for (uint32_t i = 0; i < mote_effect_parameter_count(file.effect); i++) {
         print_parameter(mote_effect_parameter(file.effect, i));
     }
-    print_tables(file.effect);
+    print_tables(&file);
     print_memory(&file);
     effect_file_close(&file);
     return EXIT_SUCCESS;

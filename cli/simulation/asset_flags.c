@@ -38,26 +38,16 @@ static bool blame(const AssetFlag *flag, MoteError *error) {
     return false;
 }
 
-static void report_warning(void *context, const MoteDiagnostic *diagnostic) {
-    if (diagnostic->severity == MOTE_SEVERITY_WARNING) {
-        warn("--asset %s: %s", ((const AssetFlag *)context)->name, diagnostic->message);
-    }
-}
-
-static bool import(AssetFlag *flag, const EffectFile *file, uint32_t table, MoteError *error) {
-    MoteImportDesc desc = {.kind = mote_effect_table(file->effect, table)->kind,
-                           .path = flag->path,
-                           .color_space = mote_effect_color_space(file->effect, table),
-                           .keep_8_bit = true,
-                           .report = report_warning,
-                           .report_context = flag,
-                           .memory_limit = file->options.memory_limit};
-    MoteImportedAsset *imported = mote_import(&desc, error);
+static bool import(AssetFlag *flag, EffectFile *file, uint32_t table, MoteError *error) {
+    char prefix[128];
+    snprintf(prefix, sizeof prefix, "--asset %.100s: ", flag->name);
+    MoteImportedAsset *imported = effect_file_import(file, table, flag->path, prefix, error);
     if (!imported) {
         return blame(flag, error);
     }
-    MoteAsset *asset = desc.kind == MOTE_TABLE_TEXTURE ? mote_asset_create_from_texture(&imported->texture, NULL, error)
-                                                       : mote_asset_create_from_table(&imported->table, NULL, error);
+    MoteAsset *asset = imported->table.kind == MOTE_TABLE_TEXTURE
+                           ? mote_asset_create_from_texture(&imported->texture, NULL, error)
+                           : mote_asset_create_from_table(&imported->table, NULL, error);
     mote_imported_asset_destroy(imported);
     if (!asset) {
         return blame(flag, error);
@@ -67,7 +57,7 @@ static bool import(AssetFlag *flag, const EffectFile *file, uint32_t table, Mote
     return true;
 }
 
-bool asset_flags_import(AssetFlags *flags, const EffectFile *file, MoteError *error) {
+bool asset_flags_import(AssetFlags *flags, EffectFile *file, MoteError *error) {
     bool imported = true;
     for (size_t i = 0; imported && i < flags->count; i++) {
         uint32_t table = find_asset_table(file->effect, flags->items[i].name);
@@ -76,7 +66,7 @@ bool asset_flags_import(AssetFlags *flags, const EffectFile *file, MoteError *er
     return imported;
 }
 
-void asset_flags_require(AssetFlags *flags, const EffectFile *file) {
+void asset_flags_require(AssetFlags *flags, EffectFile *file) {
     for (size_t i = 0; i < flags->count; i++) {
         effect_require_table(file->effect, flags->items[i].name, ASSET_TABLES, "--asset",
                              "texture, field, mesh or point cloud");
@@ -93,6 +83,14 @@ bool asset_flags_bind(const AssetFlags *flags, MoteWorld *world, MoteInstance in
         }
     }
     return true;
+}
+
+const char *asset_flags_path(const AssetFlags *flags, const char *name) {
+    const char *path = NULL;
+    for (size_t i = 0; i < flags->count; i++) {
+        path = strcmp(flags->items[i].name, name) == 0 ? flags->items[i].path : path;
+    }
+    return path;
 }
 
 void asset_flags_release(AssetFlags *flags) {

@@ -18,12 +18,15 @@ typedef struct AssetFlags {
 
 // Checks the command line alone.
 AssetFlags asset_flags_parse(const Arguments *arguments);
-// Imports every file. A name that the effect lacks, or a file that cannot be read, ends the command.
-void asset_flags_require(AssetFlags *flags, const EffectFile *file);
+// Imports every file, and adds it to the effect's inputs. A name that the effect lacks, or a file that cannot be read,
+// ends the command.
+void asset_flags_require(AssetFlags *flags, EffectFile *file);
 // Imports the files again, as after a reload, and prints their warnings. A file that fails keeps its old asset.
-bool asset_flags_import(AssetFlags *flags, const EffectFile *file, MoteError *error);
+bool asset_flags_import(AssetFlags *flags, EffectFile *file, MoteError *error);
 // Binds the assets to an instance, in the order of the flags. It skips the names that its effect does not have.
 bool asset_flags_bind(const AssetFlags *flags, MoteWorld *world, MoteInstance instance, MoteError *error);
+// Returns the file that is bound to a name, or NULL.
+const char *asset_flags_path(const AssetFlags *flags, const char *name);
 void asset_flags_release(AssetFlags *flags);
 
 #endif

@@ -102,6 +102,12 @@ static void report_diagnostic(void *context, const MoteDiagnostic *diagnostic) {
     }
 }
 
+static void record_asset(void *context, const char *name, const char *path) {
+    EffectFile *file = context;
+    string_list_append(&file->asset_names, name);
+    string_list_append(&file->asset_paths, path);
+}
+
 static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) {
     MoteCompileDesc desc = {
         .path = file->path,
@@ -116,6 +122,7 @@ static bool compile(EffectFile *file, FileContents source, MoteSourceForm form) 
         .memory_limit = file->options.memory_limit,
         .texture_root = file->options.texture_root,
         .source_folder = file->options.source_folder,
+        .report_asset = record_asset,
         .textures = file->options.textures,
     };
     MoteBytes *result = &file->compiled;
@@ -204,6 +211,36 @@ void effect_file_close(EffectFile *file) {
     }
     free(file->first_error);
     string_list_release(&file->inputs);
+    string_list_release(&file->asset_names);
+    string_list_release(&file->asset_paths);
+}
+
+const char *effect_file_asset_path(const EffectFile *file, const char *name) {
+    for (size_t i = 0; i < file->asset_names.count; i++) {
+        if (strcmp(file->asset_names.items[i], name) == 0) {
+            return file->asset_paths.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void report_import_warning(void *prefix, const MoteDiagnostic *diagnostic) {
+    if (prefix && diagnostic->severity == MOTE_SEVERITY_WARNING) {
+        warn("%s%s", (const char *)prefix, diagnostic->message);
+    }
+}
+
+MoteImportedAsset *effect_file_import(EffectFile *file, uint32_t table, const char *path, const char *warning_prefix,
+                                      MoteError *error) {
+    MoteImportDesc desc = {.kind = mote_effect_table(file->effect, table)->kind,
+                           .path = path,
+                           .files = {open_input, close_input, file},
+                           .color_space = mote_effect_color_space(file->effect, table),
+                           .keep_8_bit = true,
+                           .report = report_import_warning,
+                           .report_context = (void *)warning_prefix,
+                           .memory_limit = file->options.memory_limit};
+    return mote_import(&desc, error);
 }
 
 void effect_file_require_output(const EffectFile *file, const char *path) {

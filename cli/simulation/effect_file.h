@@ -40,13 +40,15 @@ typedef struct EffectFile {
     const char *path;
     EffectOptions options;
     MoteEffect *effect;
-    Quota *quota;       // The memory of `effect`.
-    FileContents mtfx;  // The compiled bytes of the effect.
-    FileContents graph; // The node graph, if the options asked for one.
-    MoteBytes compiled; // The compiler's result, which `mtfx` or `graph` points to.
-    bool was_source;    // The file was not a .mtfx, so it can be compiled again with other options.
-    StringList inputs;  // The file's own path, and every file that it imports or bakes in.
-    char *first_error;  // The first error that was printed, or NULL.
+    Quota *quota;           // The memory of `effect`.
+    FileContents mtfx;      // The compiled bytes of the effect.
+    FileContents graph;     // The node graph, if the options asked for one.
+    MoteBytes compiled;     // The compiler's result, which `mtfx` or `graph` points to.
+    bool was_source;        // The file was not a .mtfx, so it can be compiled again with other options.
+    StringList inputs;      // The file's own path, and every file that it imports or bakes in.
+    StringList asset_names; // The tables whose declarations name a file, if the effect was compiled from source.
+    StringList asset_paths; // The file of each.
+    char *first_error;      // The first error that was printed, or NULL.
 } EffectFile;
 
 // Opens the file, and prints its errors and warnings. The caller must close `file` even if this fails.
@@ -54,6 +56,13 @@ bool effect_file_try_open(EffectFile *file, const char *path, EffectOptions opti
 // Opens the file like effect_file_try_open, but exits on an error.
 EffectFile effect_file_open(const char *path, EffectOptions options);
 void effect_file_close(EffectFile *file);
+
+// Returns the file that a table's declaration names, or NULL if it names none or the effect came compiled.
+const char *effect_file_asset_path(const EffectFile *file, const char *name);
+// Imports the file at `path` as the declaration of a table would, and adds whatever it reads to the inputs. Warnings
+// are printed after `warning_prefix`, unless that is NULL.
+MoteImportedAsset *effect_file_import(EffectFile *file, uint32_t table, const char *path, const char *warning_prefix,
+                                      MoteError *error);
 
 // Fails unless `path` can be written, and is neither one of the effect's inputs nor named like source.
 void effect_file_require_output(const EffectFile *file, const char *path);

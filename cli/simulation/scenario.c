@@ -23,6 +23,7 @@ static const Flag FLAGS[] = {
     {"--seed", "N", "the seed of the random numbers (default: 0)", NULL},
     {"--set", "NAME=1,2,3", "set a User parameter; an array takes its components in a row; repeatable", NULL},
     {"--asset", "NAME=FILE", "bind a file as the texture, field, mesh or points of that name; repeatable", NULL},
+    {"--animate", "MESH[=CLIP]", "loop a clip of the mesh's glTF or FBX file (default: the first); repeatable", NULL},
     {"--position", "X,Y,Z", "where the owner starts, in metres", NULL},
     {"--velocity", "X,Y,Z", "how the owner moves, in metres a second", NULL},
     {"--send", "STEP:EVENT=1,2,3", "send a record before that step, its fields in a row; repeatable", NULL},
@@ -127,6 +128,7 @@ Scenario scenario_parse(const Arguments *arguments) {
         .parameters = parse_each(arguments, "--set", parse_set),
         .sends = parse_each(arguments, "--send", parse_send),
         .assets = asset_flags_parse(arguments),
+        .animations = animation_flags_parse(arguments),
         .load_path = flag_value(arguments, "--load-state"),
         .save_path = parse_save_path(arguments),
         .memory_limit = flag_memory_limit(arguments),
@@ -192,7 +194,7 @@ static void bind_send(Assignment *send, const MoteEffect *effect) {
     }
 }
 
-void scenario_bind(Scenario *scenario, const EffectFile *file) {
+void scenario_bind(Scenario *scenario, EffectFile *file) {
     for (size_t i = 0; i < scenario->parameters.count; i++) {
         bind_parameter(&scenario->parameters.items[i], file->effect);
     }
@@ -200,17 +202,13 @@ void scenario_bind(Scenario *scenario, const EffectFile *file) {
         bind_send(&scenario->sends.items[i], file->effect);
     }
     asset_flags_require(&scenario->assets, file);
+    animation_flags_require(&scenario->animations, &scenario->assets, file);
     MoteError error;
     if (scenario->load_path && !read_file(scenario->load_path, &scenario->snapshot, &error)) {
         fail("cannot read '%s': %s", scenario->load_path, error.message);
     }
     if (scenario->save_path) {
         effect_file_require_output(file, scenario->save_path);
-    }
-    for (size_t i = 0; scenario->save_path && i < scenario->assets.count; i++) {
-        if (is_same_file(scenario->save_path, scenario->assets.items[i].path)) {
-            fail("will not write over '%s', which is an input", scenario->save_path);
-        }
     }
 }
 
@@ -227,5 +225,6 @@ void scenario_release(Scenario *scenario) {
     release_assignments(&scenario->parameters);
     release_assignments(&scenario->sends);
     asset_flags_release(&scenario->assets);
+    animation_flags_release(&scenario->animations);
     free(scenario->snapshot.data);
 }

@@ -6,7 +6,7 @@
 #ifndef MOTE_CLI_SIMULATION_SCENARIO_H
 #define MOTE_CLI_SIMULATION_SCENARIO_H
 
-#include "cli/simulation/asset_flags.h"
+#include "cli/simulation/animation_flags.h"
 #include "cli/support/arguments.h"
 
 extern const FlagGroup SCENARIO_FLAGS;
@@ -51,6 +51,7 @@ typedef struct Scenario {
     Assignments parameters;
     Assignments sends;
     AssetFlags assets;
+    AnimationFlags animations;
     const char *load_path; // The snapshot to start from, or NULL.
     const char *save_path; // The file for the final snapshot, or NULL.
     size_t memory_limit;
@@ -64,7 +65,7 @@ typedef struct Scenario {
 Scenario scenario_parse(const Arguments *arguments);
 // Resolves the scenario's names and values against the effect, reads the assets and the snapshot, and checks that
 // `save_path` can be written. Any mismatch ends the command.
-void scenario_bind(Scenario *scenario, const EffectFile *file);
+void scenario_bind(Scenario *scenario, EffectFile *file);
 void scenario_release(Scenario *scenario);
 
 #endif

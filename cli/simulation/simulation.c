@@ -1,5 +1,5 @@
-// Plays a scenario in a world. Before each step it moves the owner, sends the records that are due and applies
-// --stop-at.
+// Plays a scenario in a world. Before each step it moves the owner, poses the animated meshes, sends the records that
+// are due and applies --stop-at.
 //
 // A run that resumes from a snapshot should give the same bits as an unbroken run. The owner's position is a function
 // of its origin and the time, and a snapshot does not hold the origin, so resume_owner reconstructs it.
@@ -103,6 +103,27 @@ static void reset_owner(Simulation *simulation) {
     }
 }
 
+void simulation_animate(const Simulation *simulation, bool is_jump) {
+    const Scenario *scenario = simulation->scenario;
+    double time = simulation_clip_time(simulation);
+    for (size_t i = 0; i < scenario->animations.count; i++) {
+        const AnimationFlag *flag = &scenario->animations.items[i];
+        if (!flag->file) {
+            continue;
+        }
+        MoteTransform *joints = animation_pose(flag, time, simulation->world, simulation->instances[0]);
+        uint32_t flags = is_jump || animation_jumps(flag, time - scenario->seconds, time) ? MOTE_TELEPORT : 0;
+        for (uint32_t j = 0; j < scenario->instance_count; j++) {
+            MoteError error;
+            if (!mote_instance_set_joints(simulation->world, simulation->instances[j], flag->name, joints,
+                                          flag->file->joint_count, flags, &error)) {
+                fail("--animate %s: %s", flag->name, error.message);
+            }
+        }
+        free(joints);
+    }
+}
+
 static Simulation begin_in(MoteWorld *world, MoteBackend *backend, const Scenario *scenario, const MoteEffect *effect) {
     assert(scenario->instance_count > 0 && effect != NULL);
     Simulation simulation = {scenario, effect, backend, .world = world};
@@ -130,6 +151,7 @@ static Simulation begin_in(MoteWorld *world, MoteBackend *backend, const Scenari
             fail("%s: the instance had faulted: %s", scenario->load_path, error.message);
         }
     }
+    simulation_animate(&simulation, true);
     return simulation;
 }
 
@@ -173,6 +195,7 @@ void simulation_restart(Simulation *simulation) {
         require(mote_instance_restart(simulation->world, simulation->instances[i], &error), &error);
         mote_instance_teleport(simulation->world, simulation->instances[i], &simulation->pose);
     }
+    simulation_animate(simulation, true);
 }
 
 static void move_owner(Simulation *simulation) {
@@ -227,6 +250,7 @@ static void poll_notices(Simulation *simulation) {
 void simulation_prepare_step(Simulation *simulation) {
     simulation->step++;
     move_owner(simulation);
+    simulation_animate(simulation, false);
     send_and_stop(simulation);
 }
 

@@ -39,6 +39,13 @@ void simulation_end(Simulation *simulation);
 // Goes back to before step 1. Parameters keep their current values.
 void simulation_restart(Simulation *simulation);
 
+// Returns the time in the clips of --animate. It follows from the step alone, so a snapshot need not hold it.
+static inline double simulation_clip_time(const Simulation *simulation) {
+    return (double)simulation->step * simulation->scenario->seconds;
+}
+// Gives the instances the joints of that time. With `is_jump`, the change is not a motion.
+void simulation_animate(const Simulation *simulation, bool is_jump);
+
 // Does what the scenario asks for before a step. A simulation that has joined another calls only this, just before
 // that one takes its step.
 void simulation_prepare_step(Simulation *simulation);

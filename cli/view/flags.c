@@ -18,6 +18,7 @@ static const Flag FLAGS[] = {
     {"--floor", "Y|none", "the height of a floor for lights and decals to fall on (default: 0 if there are any)", NULL},
     {"--samples", "N", "for each pixel, to smooth edges (default: 4)", NULL},
     {"--material", "NAME=FILE", "shade the renderers of that material with a GLSL file; repeatable", NULL},
+    {"--show", "MESH", "also draw the effect's mesh of that name, such as a level or a character; repeatable", NULL},
     {"--order", "NAME",
      "sort blended particles, instances or effects by depth (default: particles; effects for one file)", NULL},
     {"--expanded", NULL, "draw from vertices and indices, without instancing", NULL},

@@ -39,3 +39,14 @@ bool mote_fail_budget(const Budget *budget, const char *asset, MoteError *error)
     return mote_fail(error, MOTE_ERROR_LIMIT, "compiling needs more memory than the limit of %llu %s%s%s%s", amount,
                      is_round ? "MiB" : "bytes", asset ? ", to import '" : "", asset ? asset : "", asset ? "'" : "");
 }
+
+// It goes by what a container, a member and a value cost. The text of a string is held up to four times while it is
+// read.
+uint64_t mote_estimate_json_memory(const char *text, size_t size) {
+    enum { PER_CONTAINER = 320, PER_ITEM = 112, PER_BYTE = 4 };
+    uint64_t bytes = (uint64_t)size * PER_BYTE;
+    for (const char *at = text; at < text + size; at++) {
+        bytes += *at == '{' || *at == '[' ? PER_CONTAINER : *at == ':' || *at == ',' ? PER_ITEM : 0;
+    }
+    return bytes;
+}

@@ -18,5 +18,7 @@ MoteAllocator mote_budget_allocator(Budget *budget);
 bool mote_budget_allows(Budget *budget, uint64_t size);
 // Fails with MOTE_ERROR_LIMIT. `asset` is the path of the file that was being imported, or NULL.
 bool mote_fail_budget(const Budget *budget, const char *asset, MoteError *error);
+// Jansson's allocator is global to the process, so its memory cannot be counted. This overestimates it for a text.
+uint64_t mote_estimate_json_memory(const char *text, size_t size);
 
 #endif

@@ -57,6 +57,8 @@ typedef struct Compiler {
     Heap import_heap;        // Memory that is released once an asset has been imported.
     Heap file_heap;          // The file of that asset, which a decoder may release sooner.
     List decoder_blocks;     // The blocks that an image's decoder holds. Released ones are NULL.
+    List held_objects;       // What libraries have allocated for the import (see mote_hold_for_import).
+    uint64_t import_charge;  // The part of `budget.used` that is an estimate of their memory.
     const char *import_path; // The file of the asset that is being imported, or NULL.
     uint32_t file_count;
     List diagnostics;
@@ -74,6 +76,11 @@ typedef struct Compiler {
 void mote_begin_compiling(Compiler *compiler);
 // Releases the memory that only lasts while an asset is imported.
 void mote_release_import(Compiler *compiler);
+// Returns a place for an object of a library. Unless it stays NULL, mote_release_import passes it to `release`.
+void **mote_hold_for_import(Compiler *compiler, void (*release)(void *object));
+// Counts `size` bytes that a library will allocate until the end of the import, or ends the compilation if they would
+// pass the memory limit.
+void mote_charge_for_import(Compiler *compiler, uint64_t size);
 // Releases the compiler's memory. If the compilation has failed for passing the memory limit, `error` gets that reason.
 void mote_end_compiling(Compiler *compiler, bool succeeded, MoteError *error);
 

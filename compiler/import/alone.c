@@ -27,6 +27,7 @@ static OwnedAsset *import_file(Compiler *compiler, const MoteImportDesc *desc) {
     Import import = {.compiler = compiler,
                      .table = &asset->table,
                      .texture = &asset->texture,
+                     .asset = asset,
                      .optional_columns = &(List){0},
                      .settings = {desc->path ? desc->path : "asset", desc->color_space != MOTE_COLOR_LINEAR},
                      .states_srgb = desc->color_space != MOTE_COLOR_AS_TAGGED,

@@ -119,12 +119,11 @@ static void store_component(const Cloud *cloud, const PropertyGroup *group, uint
     assert(component < MAX_COMPONENTS && group->components[component]);
     const Property *property = group->components[component];
     bool is_level = mote_streq(group->name, "color") && holds_integers(cloud, property);
-    double max_level = property->type->size == 2 ? UINT16_MAX : UINT8_MAX;
     for (uint32_t row = 0; row < cloud->points->count; row++) {
         double number = property->numbers[row];
         if (is_level) {
-            number += number < 0 ? max_level + 1 : 0; // Some tools declare unsigned levels as `char`.
-            number = mote_decode_color(number / max_level, cloud->import->settings.srgb && component != ALPHA);
+            number = mote_decode_color(mote_color_level(property, number),
+                                       cloud->import->settings.srgb && component != ALPHA);
         }
         words[row] = scalar == MOTE_INT ? (uint32_t)(int64_t)number : bits_of((float)number);
     }

@@ -71,6 +71,19 @@ PropertyGroup mote_conventional_group(const RecordSet *set, const char *name) {
     return exact.components[0] ? exact : find_group(set, name, equals_in_any_case);
 }
 
+Property *mote_find_scalar(const RecordSet *set, const char *const *names) {
+    Property *property = NULL;
+    for (; !property && *names; names++) {
+        property = find_scalar(set, *names, equals_in_any_case);
+    }
+    return property;
+}
+
+double mote_color_level(const Property *property, double number) {
+    double max_level = property->type->size == 2 ? UINT16_MAX : UINT8_MAX;
+    return (number + (number < 0 ? max_level + 1 : 0)) / max_level; // Some tools declare unsigned levels as `char`.
+}
+
 PropertyGroup mote_use_group(PropertyGroup group) {
     for (uint32_t i = 0; i < MAX_COMPONENTS; i++) {
         if (group.components[i]) {

@@ -5,6 +5,7 @@
 // is an ear, so it becomes a fan with no tests. A concave face takes up to cubic time, which MAX_WORK bounds.
 #include "compiler/import/faces.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "vm/mesh.h"
@@ -12,14 +13,34 @@
 // The limit on Faces.work. It takes about a second, and is enough for a concave face of 10,000 corners.
 enum { MAX_WORK = 1 << 28 };
 
+// A row of a mesh, up to the last column that a file can give.
+typedef struct MeshRow {
+    MoteTriangle triangle;
+    uint32_t surface;
+    uint32_t joints[3][INFLUENCES];
+    float weights[3][INFLUENCES];
+    float colors[3][4];
+} MeshRow;
+
+static size_t row_size(const Faces *faces) {
+    return faces->keeps_all_columns ? sizeof(MeshRow) : offsetof(MeshRow, joints);
+}
+
 Corner *mote_add_corner(Faces *faces) {
     if (faces->corner_count == faces->corner_capacity) {
         faces->corners = mote_grow(&faces->import->compiler->import_heap, faces->corners, faces->corner_capacity++,
                                    sizeof *faces->corners);
     }
     Corner *corner = &faces->corners[faces->corner_count++];
-    *corner = (Corner){0};
+    *corner = (Corner){.color = {1, 1, 1, 1}};
     return corner;
+}
+
+void mote_color_corner(Corner *corner, const double levels[4], bool srgb) {
+    for (int i = 0; i < MOTE_CHANNELS; i++) {
+        float level = levels[i] == 1 ? 1 : (float)mote_decode_color(levels[i], srgb && i != MOTE_ALPHA);
+        corner->color[i] = isfinite(level) ? level : 1;
+    }
 }
 
 // A face on the coordinate plane where its area is largest, with the axes ordered so that it runs anticlockwise.
@@ -86,9 +107,9 @@ static void clip_ear(Faces *faces, const Projection *projection, uint32_t tip) {
     corners[order[0]].next = order[2];
     corners[order[2]].previous = order[0];
 
-    Heap *heap = &faces->import->compiler->import_heap;
-    faces->triangles = mote_grow(heap, faces->triangles, faces->triangle_count, sizeof *faces->triangles);
-    MoteTriangle *triangle = &faces->triangles[faces->triangle_count++];
+    MeshRow row = {.surface = faces->surface};
+    MoteTriangle *triangle = &row.triangle;
+    faces->has_surfaces |= row.surface != 0;
     for (uint32_t i = 0; i < 3; i++) {
         const Corner *corner = &corners[order[i]];
         memcpy(triangle->positions[i], corner->position, sizeof corner->position);
@@ -100,7 +121,16 @@ static void clip_ear(Faces *faces, const Projection *projection, uint32_t tip) {
         }
         triangle->uvs[i][0] = has_uv ? corner->uv[0] : 0;
         triangle->uvs[i][1] = has_uv ? 1 - corner->uv[1] : 1;
+        memcpy(row.joints[i], corner->joints, sizeof corner->joints);
+        memcpy(row.weights[i], corner->weights, sizeof corner->weights);
+        memcpy(row.colors[i], corner->color, sizeof corner->color);
+        faces->has_weights |= corner->weights[0] > 0;
+        for (int channel = 0; channel < MOTE_CHANNELS; channel++) {
+            faces->has_colors |= corner->color[channel] != 1;
+        }
     }
+    faces->rows = mote_grow(&faces->import->compiler->import_heap, faces->rows, faces->triangle_count, row_size(faces));
+    memcpy(faces->rows + faces->triangle_count++ * row_size(faces), &row, row_size(faces));
 }
 
 bool mote_end_face(Faces *faces) {
@@ -143,11 +173,16 @@ bool mote_end_mesh(const Faces *faces) {
     if (rows == 0) {
         return mote_import_error(faces->import, "it has no faces; to use just its vertices, declare it as 'points'");
     }
-    uint32_t *data = mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(),
-                                         MOTE_MESH_TRIANGLE_COLUMNS);
+    uint32_t columns = faces->has_colors     ? MOTE_MESH_MOTION
+                       : faces->has_weights  ? MOTE_MESH_COLOR
+                       : faces->has_surfaces ? MOTE_MESH_JOINTS
+                                             : MOTE_MESH_TRIANGLE_COLUMNS;
+    assert(mote_mesh_slot(MOTE_MESH_MOTION) * sizeof(uint32_t) == sizeof(MeshRow));
+    assert(mote_mesh_slot(columns) * sizeof(uint32_t) <= row_size(faces));
+    uint32_t *data = mote_allocate_asset(faces->import, 1, (uint32_t[]){rows, 1, 1}, mote_mesh_columns(), columns);
     for (size_t row = 0; data && row < rows; row++) {
-        for (size_t slot = 0; slot < sizeof(MoteTriangle) / sizeof *data; slot++) {
-            memcpy(&data[slot * rows + row], (const char *)&faces->triangles[row] + slot * sizeof *data, sizeof *data);
+        for (size_t slot = 0; slot < faces->import->table->layout.slot_count; slot++) {
+            memcpy(&data[slot * rows + row], faces->rows + row * row_size(faces) + slot * sizeof *data, sizeof *data);
         }
     }
     return data &&

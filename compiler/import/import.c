@@ -79,6 +79,26 @@ void mote_make_column_optional(const Import *import, const char *name) {
     mote_push(&import->compiler->heap, import->optional_columns, (char *)name);
 }
 
+void mote_name_surfaces(const Import *import, List names) {
+    if (!import->asset || names.count == 0) {
+        return;
+    }
+    Heap *heap = &import->compiler->heap;
+    const char **copies = mote_new_array(heap, names.count, sizeof *copies);
+    for (uint32_t i = 0; i < names.count; i++) {
+        copies[i] = mote_storable_name(heap, names.items[i]);
+    }
+    import->asset->surface_names = copies;
+    import->asset->surface_count = names.count;
+}
+
+const char *mote_check_lfs_pointer(const char *bytes) {
+    static const char pointer[] = "version https://git-lfs";
+    return strncmp(bytes, pointer, sizeof pointer - 1) == 0
+               ? "it is a Git LFS pointer; run 'git lfs pull' to fetch the file itself"
+               : NULL;
+}
+
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian) {
     assert(size <= sizeof(uint64_t));
     uint64_t number = 0;
@@ -121,10 +141,13 @@ static bool import_by_extension(const Import *import) {
         const char *extension;
         bool (*read)(const Import *import);
     } importers[] = {
-        {MOTE_TABLE_FIELD, ".fga", mote_import_fga},        {MOTE_TABLE_FIELD, ".vf", mote_import_vf},
-        {MOTE_TABLE_MESH, ".obj", mote_import_obj},         {MOTE_TABLE_MESH, ".ply", mote_import_ply},
-        {MOTE_TABLE_POINTS, ".pcache", mote_import_pcache}, {MOTE_TABLE_POINTS, ".ply", mote_import_ply},
-        {MOTE_TABLE_POINTS, ".obj", mote_import_obj},
+        {MOTE_TABLE_FIELD, ".fga", mote_import_fga},     {MOTE_TABLE_FIELD, ".vf", mote_import_vf},
+        {MOTE_TABLE_MESH, ".obj", mote_import_obj},      {MOTE_TABLE_MESH, ".ply", mote_import_ply},
+        {MOTE_TABLE_MESH, ".gltf", mote_import_scene},   {MOTE_TABLE_MESH, ".glb", mote_import_scene},
+        {MOTE_TABLE_MESH, ".fbx", mote_import_scene},    {MOTE_TABLE_POINTS, ".pcache", mote_import_pcache},
+        {MOTE_TABLE_POINTS, ".ply", mote_import_ply},    {MOTE_TABLE_POINTS, ".obj", mote_import_obj},
+        {MOTE_TABLE_POINTS, ".gltf", mote_import_scene}, {MOTE_TABLE_POINTS, ".glb", mote_import_scene},
+        {MOTE_TABLE_POINTS, ".fbx", mote_import_scene},
     };
     const char *choices = "";
     for (size_t i = 0; i < sizeof importers / sizeof *importers; i++) {
@@ -160,9 +183,9 @@ static bool read_and_import(Import *import) {
         import->texture->bytes = import->bytes;
         import->texture->byte_count = (uint32_t)import->size;
     }
-    static const char lfs_pointer[] = "version https://git-lfs";
-    if (strncmp(import->bytes, lfs_pointer, sizeof lfs_pointer - 1) == 0) {
-        return mote_import_error(import, "it is a Git LFS pointer; run 'git lfs pull' to fetch the file itself");
+    const char *flaw = mote_check_lfs_pointer(import->bytes);
+    if (flaw) {
+        return mote_import_error(import, "%s", flaw);
     }
     return is_image ? mote_import_image(import) : import_by_extension(import);
 }

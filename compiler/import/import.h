@@ -9,9 +9,10 @@
 
 typedef struct Import {
     Compiler *compiler;
-    MoteTable *table;       // The caller sets its kind, and the importer its size, layout and data.
-    MoteTexture *texture;   // An image also fills this in. If it has 8 bits, it sets `levels` and no data.
-    List *optional_columns; // It receives the names that mote_make_column_optional is given.
+    MoteTable *table;         // The caller sets its kind, and the importer its size, layout and data.
+    MoteTexture *texture;     // An image also fills this in. If it has 8 bits, it sets `levels` and no data.
+    List *optional_columns;   // It receives the names that mote_make_column_optional is given.
+    MoteImportedAsset *asset; // It receives what an effect does not store, such as clips. It may be NULL.
     MoteImportSettings settings;
     bool states_srgb; // The declaration has the setting `srgb`, which then overrides the file's own tags.
 
@@ -46,7 +47,11 @@ uint32_t *mote_allocate_asset(const Import *import, uint32_t dimensions, const u
 // Has a column left out of the effect unless a stage reads it. A host that replaces the asset relies on its layout, so
 // any column that Mote 0.1 did not give to the same file must be optional.
 void mote_make_column_optional(const Import *import, const char *name);
+// Gives the imported asset the name of each surface number, from a list of strings.
+void mote_name_surfaces(const Import *import, List names);
 
+// Returns the reason for an error if a file's contents are a Git LFS pointer, and otherwise NULL.
+const char *mote_check_lfs_pointer(const char *bytes);
 // Loads an unsigned number of up to 8 bytes from any address.
 uint64_t mote_load_bytes(const char *bytes, size_t size, bool big_endian);
 // Returns whether the bytes at the end of a binary file are padding: white space, and fewer zero bytes or DOS
@@ -59,5 +64,6 @@ bool mote_import_vf(const Import *import);
 bool mote_import_obj(const Import *import);
 bool mote_import_ply(const Import *import);
 bool mote_import_pcache(const Import *import);
+bool mote_import_scene(const Import *import); // It reads glTF and FBX.
 
 #endif

@@ -34,6 +34,12 @@ typedef struct Obj {
     // The entries above the face being read, from which a negative index counts back.
     uint32_t counts_so_far[LIST_COUNT];
     bool has_faces;
+    bool has_colors;
+    bool has_bright_colors;     // A component of a colour is above 1.
+    bool has_fractional_colors; // A component of a colour is not a whole number.
+
+    Map surface_of;     // For the name of each material that a face has used, its surface number.
+    List surface_names; // Those names, by their numbers.
 } Obj;
 
 // Lists
@@ -58,6 +64,11 @@ static void read_entry(Obj *obj, Scanner *scanner, ListKind kind) {
     // A fourth number alone is a weight, and not a colour.
     for (uint32_t i = entry.count < ALPHA_AT ? COLOR_AT : entry.count; i < MAX_NUMBERS; i++) {
         entry.numbers[i] = 1;
+    }
+    for (uint32_t i = COLOR_AT; kind == POSITIONS && entry.count >= ALPHA_AT && i < ALPHA_AT; i++) {
+        obj->has_colors = true;
+        obj->has_bright_colors |= entry.numbers[i] > 1;
+        obj->has_fractional_colors |= entry.numbers[i] != floorf(entry.numbers[i]);
     }
     Heap *heap = &scanner->import->compiler->import_heap;
     obj->entries[kind] = mote_grow(heap, obj->entries[kind], obj->counts[kind], sizeof entry);
@@ -92,9 +103,20 @@ static bool check_entry(const Obj *obj, ListKind kind, const ObjEntry *entry) {
 
 // Faces
 
+static bool has_8_bit_colors(const Obj *obj) { return obj->has_bright_colors && !obj->has_fractional_colors; }
+
+static void copy_color(const Obj *obj, const ObjEntry *vertex, Corner *corner) {
+    double levels[MOTE_CHANNELS] = {1, 1, 1, 1};
+    for (uint32_t i = COLOR_AT; vertex->count >= ALPHA_AT && i < vertex->count; i++) {
+        levels[i - COLOR_AT] = vertex->numbers[i] / (has_8_bit_colors(obj) ? (double)UINT8_MAX : 1);
+    }
+    mote_color_corner(corner, levels, obj->start.import->settings.srgb);
+}
+
 // Copies the entry that an index refers to. Exporters write indices for normals and texture coordinates that they have
 // left out, so there a corner does without.
-static bool copy_entry(const Obj *obj, const Scanner *scanner, ListKind kind, Word index, float *to) {
+static bool copy_entry(const Obj *obj, const Scanner *scanner, ListKind kind, Word index, Corner *corner) {
+    float *const parts[LIST_COUNT] = {corner->position, corner->uv, corner->normal};
     double number = 0;
     if (!mote_scan_number(scanner, index, &number)) {
         return false;
@@ -102,7 +124,10 @@ static bool copy_entry(const Obj *obj, const Scanner *scanner, ListKind kind, Wo
     double position = number < 0 ? obj->counts_so_far[kind] + number : number - 1;
     if (position >= 0 && position < obj->counts[kind] && position == floor(position)) {
         const ObjEntry *entry = &obj->entries[kind][(size_t)position];
-        memcpy(to, entry->numbers, LISTS[kind].width * sizeof *to);
+        memcpy(parts[kind], entry->numbers, LISTS[kind].width * sizeof(float));
+        if (kind == POSITIONS) {
+            copy_color(obj, entry, corner);
+        }
         return check_entry(obj, kind, entry);
     }
     uint32_t count = number < 0 ? obj->counts_so_far[kind] : obj->counts[kind];
@@ -117,12 +142,11 @@ static bool copy_entry(const Obj *obj, const Scanner *scanner, ListKind kind, Wo
 
 // corner = v ("/" vt? ("/" vn?)?)?
 static bool read_corner(const Obj *obj, const Scanner *scanner, Word rest, Corner *corner) {
-    float *const parts[LIST_COUNT] = {corner->position, corner->uv, corner->normal};
     for (ListKind kind = POSITIONS; kind < LIST_COUNT && rest.size > 0; kind++) {
         const char *slash = memchr(rest.text, '/', rest.size);
         Word index = {rest.text, slash ? (size_t)(slash - rest.text) : rest.size};
         rest = slash ? (Word){slash + 1, rest.size - index.size - 1} : (Word){0};
-        if ((index.size > 0 || kind == POSITIONS) && !copy_entry(obj, scanner, kind, index, parts[kind])) {
+        if ((index.size > 0 || kind == POSITIONS) && !copy_entry(obj, scanner, kind, index, corner)) {
             return false;
         }
     }
@@ -138,8 +162,28 @@ static bool read_face(const Obj *obj, Scanner *scanner, Faces *faces) {
     return mote_end_face(faces);
 }
 
+// The name is the rest of the line, and may have spaces.
+static Word read_material_name(Scanner *scanner) {
+    Word name = mote_scan_word(scanner);
+    for (Word word = name; word.size > 0; word = mote_scan_word(scanner)) {
+        name.size = (size_t)(word.text + word.size - name.text);
+    }
+    return name;
+}
+
+static uint32_t surface_of(Obj *obj, Word material) {
+    Heap *heap = &obj->start.import->compiler->import_heap;
+    uint32_t **surface = (uint32_t **)mote_map_entry(heap, &obj->surface_of, material.text, material.size);
+    if (!*surface) {
+        *surface = mote_copy(heap, &obj->surface_names.count, sizeof **surface);
+        mote_push(heap, &obj->surface_names, mote_copy(heap, material.text, material.size));
+    }
+    return **surface;
+}
+
 static bool read_mesh(Obj *obj) {
-    Faces faces = {.import = obj->start.import};
+    Faces faces = {.import = obj->start.import, .keeps_all_columns = obj->has_colors};
+    Word material = {"", 0};
     for (Scanner scanner = obj->start; scanner.at < scanner.end; mote_skip_line(&scanner)) {
         Word keyword = mote_scan_word(&scanner);
         ListKind kind = list_named(keyword);
@@ -147,9 +191,17 @@ static bool read_mesh(Obj *obj) {
             obj->counts_so_far[kind]++;
         } else if (mote_word_is(keyword, "surf")) {
             mote_import_warning(faces.import, "free-form surfaces are left out; convert them to polygons on export");
-        } else if (is_face(keyword) && !read_face(obj, &scanner, &faces)) {
-            return false;
+        } else if (mote_word_is(keyword, "usemtl")) {
+            material = read_material_name(&scanner);
+        } else if (is_face(keyword)) {
+            faces.surface = surface_of(obj, material);
+            if (!read_face(obj, &scanner, &faces)) {
+                return false;
+            }
         }
+    }
+    if (obj->surface_names.count > 1 || material.size > 0) {
+        mote_name_surfaces(faces.import, obj->surface_names);
     }
     return mote_end_mesh(&faces);
 }
@@ -180,8 +232,6 @@ static bool has_column(const Obj *obj, const ObjColumn *column) {
 static bool store_column(const Obj *obj, const ObjColumn *column, uint32_t *words) {
     size_t rows = obj->counts[POSITIONS];
     uint32_t width = column->variable.type.width;
-    bool is_bright = false;
-    bool is_whole = true;
     for (size_t row = 0; row < rows; row++) {
         const ObjEntry *entry = &obj->entries[column->kind][row];
         if (column->kind == POSITIONS && !check_entry(obj, POSITIONS, entry)) {
@@ -194,11 +244,9 @@ static bool store_column(const Obj *obj, const ObjColumn *column, uint32_t *word
                 mote_import_warning(obj->start.import, "line %u: the %s is not a number", entry->line,
                                     column->variable.name);
             }
-            is_bright |= number > 1;
-            is_whole &= number == floorf(number);
         }
     }
-    if (column->first == COLOR_AT && is_bright && is_whole) {
+    if (column->first == COLOR_AT && has_8_bit_colors(obj)) {
         mote_import_warning(obj->start.import, "its colours seem to run from 0 to 255, and are kept as they are");
     }
     return true;

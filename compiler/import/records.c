@@ -151,6 +151,11 @@ static bool allocate_values(const RecordReader *reader, const RecordSet *set) {
         } else if (property->is_used) {
             property->numbers = mote_new_array(heap, set->count, sizeof *property->numbers);
             left -= set->count;
+        } else if (property->is_wanted && set->count <= left) {
+            property->numbers = mote_new_array(heap, set->count, sizeof *property->numbers);
+            for (uint32_t record = 0; record < set->count; record++) {
+                property->numbers[record] = NAN;
+            }
         }
     }
     return true;
@@ -165,7 +170,11 @@ static bool read_record(RecordReader *reader, const RecordSet *set, uint32_t rec
     Outcome outcome = OUTCOME_READ;
     for (uint32_t i = 0; outcome == OUTCOME_READ && i < set->properties.count; i++) {
         Property *property = set->properties.items[i];
-        outcome = read_property(reader, property, record, property->is_used);
+        outcome = read_property(reader, property, record, property->is_used || property->numbers);
+        if (outcome == OUTCOME_NO_NUMBER && !property->is_used && !property->count_type) {
+            property->numbers[record] = NAN;
+            outcome = OUTCOME_READ;
+        }
         if (outcome != OUTCOME_READ && (!reader->by_lines || i < needed)) {
             return fail_to_read(reader, set, property, outcome);
         }

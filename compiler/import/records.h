@@ -21,8 +21,11 @@ typedef struct Property {
     const NumberType *type;
     const NumberType *count_type; // The type of a list's length, or NULL if the property is not a list.
     bool is_used;
+    // A scalar that is read if it can be. A value that is missing or no number is NaN, and no flaw of the file. Its set
+    // must have a property that is used.
+    bool is_wanted;
 
-    // The values of all records, if the property is used. For a list, record r has those from `starts[r]` up to
+    // The values of all records, if it is used or wanted. For a list, record r has those from `starts[r]` up to
     // `starts[r + 1]`. Otherwise it has `numbers[r]`. In text, a value need not fit its type.
     double *numbers;
     uint32_t *starts;
@@ -69,6 +72,10 @@ bool mote_is_named(const char *name, const char *const *names);
 // Returns the scalar properties that tools write for "position", "normal", "color" or "uv". All components are NULL if
 // the set lacks them.
 PropertyGroup mote_conventional_group(const RecordSet *set, const char *name);
+// Returns the scalar property with the earliest of `names` in any case, or NULL.
+Property *mote_find_scalar(const RecordSet *set, const char *const *names);
+// Scales a value of a property of an integer type to a colour level from 0 to 1.
+double mote_color_level(const Property *property, double number);
 // Marks the components of a group as used, and returns it.
 PropertyGroup mote_use_group(PropertyGroup group);
 

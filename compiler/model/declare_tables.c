@@ -246,6 +246,8 @@ static bool resolve_imported_asset(Model *model, Table *table) {
         make_placeholder(&import);
     } else if (!file || file->kind != SYNTAX_STRING || !mote_import_asset(&import, file->location)) {
         return false;
+    } else if (model->compiler->desc.report_asset) {
+        model->compiler->desc.report_asset(model->compiler->desc.report_context, table->record->name, import.path);
     }
     if (table->record->kind == MOTE_TABLE_MESH) {
         add_mesh_columns(model, table, MOTE_MESH_TRIANGLE_COLUMNS);

@@ -138,17 +138,6 @@ static void report_failure(JsonCursor *cursor, const json_error_t *failure) {
     }
 }
 
-// Jansson's allocator is global to the process, so its memory cannot be counted. This overestimates it instead, from
-// what a container, a member and a value cost. The text of a string is held up to four times while it is read.
-static uint64_t estimate_tree_size(const SourceFile *file) {
-    enum { PER_CONTAINER = 320, PER_ITEM = 112, PER_BYTE = 4 };
-    uint64_t size = (uint64_t)file->size * PER_BYTE;
-    for (const char *at = file->text; *at; at++) {
-        size += *at == '{' || *at == '[' ? PER_CONTAINER : *at == ':' || *at == ',' ? PER_ITEM : 0;
-    }
-    return size;
-}
-
 Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
     JsonCursor cursor = {.compiler = compiler, .at = {.file = file, .line = 1}};
     if (file->size > MAX_DOCUMENT_SIZE) {
@@ -160,7 +149,7 @@ Json *mote_read_json(Compiler *compiler, const SourceFile *file) {
         skip_to(&cursor, size);
         mote_fatal_at(compiler, cursor.at, "a zero byte: a graph must be UTF-8 text, or UTF-16 with a byte-order mark");
     }
-    uint64_t tree_size = estimate_tree_size(file);
+    uint64_t tree_size = mote_estimate_json_memory(file->text, size);
     mote_require_memory(compiler, tree_size);
     compiler->budget.used += tree_size;
     json_error_t failure;

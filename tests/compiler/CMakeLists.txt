@@ -19,6 +19,9 @@ add_test(NAME make_locale COMMAND localedef -i tr_TR -f ISO-8859-9 ${CMAKE_CURRE
 set_tests_properties(make_locale PROPERTIES FIXTURES_SETUP locale)
 set_tests_properties(locale_test PROPERTIES FIXTURES_REQUIRED locale)
 
+if(ASSIMP_FOUND AND JANSSON_FOUND)
+    add_subdirectory(scenes)
+endif()
 add_subdirectory(schema)
 add_subdirectory(stock)
 if(JANSSON_FOUND)

@@ -1,6 +1,7 @@
 // Imports assets from files in memory, and describes the results.
 #include "tests/compiler/asset_kit.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -39,6 +40,19 @@ double value_at(const MoteTable *table, uint32_t slot, uint32_t row) {
         float number;
     } value = {table->data[(size_t)slot * table->capacity + row]};
     return table->layout.scalars[slot] == MOTE_INT ? (double)value.whole : (double)value.number;
+}
+
+void expect_column(const MoteTable *table, const char *name, const char *expected) {
+    const MoteVariable *column = mote_layout_find(&table->layout, name);
+    ck_assert_msg(column != NULL, "there is no column %s", name);
+    Text text = {0};
+    for (uint32_t at = 0; at < table->capacity * column->type.width; at++) {
+        uint32_t part = at % column->type.width;
+        double value = value_at(table, column->slot + part, at / column->type.width);
+        text_print(&text, "%s%g", part > 0 ? "," : at > 0 ? " " : "", round(value * 1e4) / 1e4 + 0.0);
+    }
+    ck_assert_msg(text.data && strcmp(text.data, expected) == 0, "%s is %s, not %s", name, text.data, expected);
+    text_release(&text);
 }
 
 static Text describe(File file, const char *rest) {

@@ -5,7 +5,7 @@
 #include "tests/support/compile.h"
 #include "tests/support/text.h"
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define BYTES(literal) literal, sizeof(literal) - 1
 
 typedef struct File {
@@ -19,6 +19,8 @@ typedef struct File {
 MoteCompileDesc source_with(Text *text, File *file, const char *rest);
 MoteEffect *import(File file);
 double value_at(const MoteTable *table, uint32_t slot, uint32_t row);
+// Checks a column in all rows, as in "0,1 2,3", to four decimals.
+void expect_column(const MoteTable *table, const char *name, const char *expected);
 
 // Checks the table's size and each column with its rows, as in "2x1x1 float2 uv 0,1 2,3". Of a mesh, only the positions
 // and the first corner's normal and uv are described.

@@ -42,7 +42,7 @@ expect_player() {
     [[ $("$1" "${2:-fireworks.mtfx}") == "$hash" ]] || fail "$1 does not print $hash"
     ldd "$1" | sed 's/=>.*//' >linked
     nm "$1" >>linked
-    ! grep -E 'lib(OpenCL|stb|webp|OpenEXR|jansson|epoxy|mote-)|mote_(compile$|opencl_|gl_)| cl[A-Z]' linked ||
+    ! grep -E 'lib(OpenCL|stb|webp|OpenEXR|assimp|jansson|epoxy|mote-)|mote_(compile$|opencl_|gl_)| cl[A-Z]' linked ||
         fail "$1 is more than a player"
 }
 

@@ -78,13 +78,15 @@ static void rebind_sends(Assignments *sends, const MoteEffect *old, const MoteEf
     }
 }
 
-// Reads the files of --asset again, and binds them.
+// Reads the files of --asset and --animate again, and binds them.
 static bool rebind_assets(Placement *placement, MoteError *error) {
     AssetFlags *assets = &placement->scenario.assets;
     bool bound = asset_flags_import(assets, placement->file, error);
     for (uint32_t i = 0; bound && i < placement->scenario.instance_count; i++) {
         bound = asset_flags_bind(assets, placement->simulation.world, placement->simulation.instances[i], error);
     }
+    bound = animation_flags_import(&placement->scenario.animations, assets, placement->file, error) && bound;
+    simulation_animate(&placement->simulation, true);
     return bound;
 }
 
@@ -111,6 +113,8 @@ static bool swap_effect(Session *session, size_t index, EffectFile *file, MoteEr
             has_assets = rebind_assets(placement, error) && has_assets;
         }
     }
+    file_watcher_add(&session->watched[index].watcher, &scene->files[index].inputs);
+    scenery_forget_meshes(&session->drawing.scenery);
     if (scene_fault(scene, NULL)) {
         session_restart(session);
     } else {

@@ -81,7 +81,8 @@ Drawing drawing_begin(const View *view, const Scene *scene) {
                        mote_gl_scene_create(NULL, &error),
                        allocate(scene->file_count, sizeof(MoteGlPainter *)),
                        mote_draw_list_create(NULL, &error),
-                       floor_create()};
+                       floor_create(),
+                       scenery_create(scene, &view->shown_meshes)};
     require(drawing.shared && drawing.list, &error);
     drawing_check_materials(&drawing);
     for (size_t i = 0; i < scene->file_count; i++) {
@@ -97,6 +98,7 @@ void drawing_end(Drawing *drawing) {
     }
     free(drawing->painters);
     floor_destroy(&drawing->floor);
+    scenery_destroy(&drawing->scenery);
     mote_draw_list_destroy(drawing->list);
     mote_gl_scene_destroy(drawing->shared);
 }
@@ -117,16 +119,17 @@ static bool draw_dots(const Drawing *drawing, MoteGlDrawDesc desc, MoteError *er
 }
 
 // Lights and decals would not show without a surface, nor lights in full daylight. A picture with no background is for
-// use elsewhere, so it has no floor unless it asks for one.
+// use elsewhere, so it has no floor unless it asks for one. Nor has one that shows a mesh.
 static bool draw_surroundings(const Drawing *drawing, const MoteGlDrawDesc *desc, MoteError *error) {
     const View *view = drawing->view;
     bool has_lights = has_renderer(drawing->scene, NULL, MOTE_RENDER_LIGHTS);
-    bool needs_floor =
-        view->look.background[3] > 0 && (has_lights || has_renderer(drawing->scene, NULL, MOTE_RENDER_DECALS));
+    bool needs_floor = view->look.background[3] > 0 && drawing->scenery.count == 0 &&
+                       (has_lights || has_renderer(drawing->scene, NULL, MOTE_RENDER_DECALS));
     float ambient = !isnan(view->ambient) ? view->ambient : has_lights ? 0.1f : 1;
     float height = isnan(view->floor) && needs_floor ? 0 : view->floor;
     mote_gl_scene_set_ambient(drawing->shared, (const float[]){ambient, ambient, ambient});
-    return !isfinite(height) || floor_draw(&drawing->floor, height, &view->camera, drawing->shared, desc, error);
+    return scenery_draw(&drawing->scenery, drawing->shared, desc, error) &&
+           (!isfinite(height) || floor_draw(&drawing->floor, height, &view->camera, drawing->shared, desc, error));
 }
 
 static bool draw_list(const Drawing *drawing, MoteGlDrawDesc desc, MoteError *error) {

@@ -3,6 +3,7 @@
 #define MOTE_CLI_VIEW_SCENE_DRAWING_H
 
 #include "cli/view/scene/floor.h"
+#include "cli/view/scene/scenery.h"
 #include "cli/view/scene/view.h"
 
 typedef struct Drawing {
@@ -12,6 +13,7 @@ typedef struct Drawing {
     MoteGlPainter **painters; // One for each of the scene's files.
     MoteDrawList *list;
     Floor floor;
+    Scenery scenery;
 } Drawing;
 
 // The view and the scene must outlive the result.

@@ -71,7 +71,7 @@ static char *name_in(const ParsedFlag *flag) {
         text = flag->value + (strncmp(flag->value, "User.", strlen("User.")) == 0 ? strlen("User.") : 0);
     } else if (strcmp(flag->flag->name, "--send") == 0) {
         text = strchr(flag->value, ':') + 1;
-    } else if (strcmp(flag->flag->name, "--asset") == 0) {
+    } else if (strcmp(flag->flag->name, "--asset") == 0 || strcmp(flag->flag->name, "--animate") == 0) {
         text = flag->value;
     }
     return text ? copy_prefix(text, strcspn(text, "=")) : NULL;
@@ -121,9 +121,6 @@ static void bind_scenario(const Scene *scene, Placement *placement, const Argume
         scenario->seed += earlier->file == placement->file ? scenario->instance_count : 0;
     }
     scenario_bind(scenario, placement->file);
-    for (size_t i = 0; i < scenario->assets.count; i++) {
-        string_list_append(&placement->file->inputs, scenario->assets.items[i].path);
-    }
 }
 
 void scene_open(Scene *scene, const Arguments *arguments) {

@@ -145,11 +145,16 @@ void view_parse(View *view, const Arguments *arguments) {
         string_list_append_owned(&view->material_names, copy_prefix(text, length));
         string_list_append(&view->material_paths, text + length + 1);
     }
+    cursor = 0;
+    for (const char *name = NULL; (name = flag_next(arguments, "--show", &cursor));) {
+        string_list_append(&view->shown_meshes, name);
+    }
 }
 
 void view_release(View *view) {
     string_list_release(&view->material_names);
     string_list_release(&view->material_paths);
+    string_list_release(&view->shown_meshes);
 }
 
 static double aspect_of(Extent size) { return (double)size.width / size.height; }

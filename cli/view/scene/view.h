@@ -20,6 +20,7 @@ typedef struct View {
     MoteDrawOrder order;
     StringList material_names;
     StringList material_paths; // The GLSL file for each entry of `material_names`.
+    StringList shown_meshes;   // The names that --show gives.
 
     Camera camera;
     double zoom;         // The factor by which the framed distance is divided.

@@ -60,9 +60,12 @@ typedef struct MoteCompileDesc {
     // start at one place.
     const char *texture_root;
     const char *source_folder; // The source's folder for that comparison. By default it is taken from `path`.
+    // It is called with `report_context` for each declaration that names an asset file, with the name of its table and
+    // the path that is opened. A tool can then give the file to mote_import, for what an effect does not store.
+    void (*report_asset)(void *context, const char *name, const char *path);
     // How to store the textures of image files that no program reads. It changes no result, hash or snapshot.
     MoteTextureStorage textures;
-    uint32_t reserved[13 - sizeof(const char *) / 2]; // It is reserved for later members, and must be zero.
+    uint32_t reserved[13 - 3 * sizeof(const char *) / 4]; // It is reserved for later members, and must be zero.
 } MoteCompileDesc;
 
 // Compiles an effect. The same input always gives the same bytes. If the source has an error, the status is
@@ -76,7 +79,7 @@ typedef struct MoteImportDesc {
     const char *path;   // It names the file in messages, and its extension tells the format of all but images.
     const void *bytes;  // By default the file is read from `path`.
     size_t size;
-    MoteFiles files; // By default the file comes from the file system.
+    MoteFiles files; // It also opens the buffers beside a .gltf. By default files come from the file system.
     MoteColorSpace color_space;
     bool keep_8_bit; // An 8-bit image gets `texture.levels`, and no `table.data`.
 
@@ -88,9 +91,33 @@ typedef struct MoteImportDesc {
     uint64_t reserved[8]; // It is reserved for later members, and must be zero.
 } MoteImportDesc;
 
+typedef struct MoteImportedJoint {
+    const char *name; // The name of its node in the file, which may be empty.
+    uint32_t parent;  // The nearest joint above it, or MOTE_NONE.
+    // From the mesh's space to the joint's. The joint's transform in the world times this is its skinning matrix.
+    MoteTransform inverse_bind;
+} MoteImportedJoint;
+
+// An animation of a mesh's joints.
+typedef struct MoteClip {
+    const char *name; // It may be empty.
+    double duration;  // In seconds.
+} MoteClip;
+
+typedef struct MoteRig MoteRig;
+
 typedef struct MoteImportedAsset {
     MoteTable table;     // Its size, layout and rows. A point cloud has every column that its file can give.
     MoteTexture texture; // It is all zeros unless the asset is a texture.
+
+    // The members below are for a mesh, and are zero unless its file has such data.
+    const char *const *surface_names; // The name of the material that each surface number stands for. It may be empty.
+    const MoteImportedJoint *joints;
+    const MoteClip *clips;
+    uint32_t surface_count;
+    uint32_t joint_count;
+    uint32_t clip_count;
+    const MoteRig *rig; // The nodes and keyframes, for mote_imported_asset_pose.
 } MoteImportedAsset;
 
 // Reads one asset file, with the same result as a declaration that names it. A file that cannot be read or is damaged
@@ -98,6 +125,12 @@ typedef struct MoteImportedAsset {
 MOTE_API MoteImportedAsset *mote_import(const MoteImportDesc *desc, MoteError *error);
 // `asset` may be NULL.
 MOTE_API void mote_imported_asset_destroy(MoteImportedAsset *asset);
+
+// Writes the `joint_count` skinning matrices of a mesh at a time in a clip, as mote_instance_set_joints takes them. The
+// time is clamped to the clip, and the clip MOTE_NONE gives the pose of the file's nodes. `placement` takes the file's
+// scene to the world, and may be NULL. It allocates nothing, and any number of threads may call it at once.
+MOTE_API bool mote_imported_asset_pose(const MoteImportedAsset *asset, uint32_t clip, double seconds,
+                                       const MoteTransform *placement, MoteTransform *joints, MoteError *error);
 
 typedef enum MoteGraphFormat {
     MOTE_GRAPH_JSON, // Source of the form MOTE_SOURCE_GRAPH, with the same results as the original.

@@ -14,6 +14,10 @@ foreach(name ${names})
     mote_add_test(command_${name}_test ${name}_test.c mote-test-shell)
 endforeach()
 
+if(ASSIMP_FOUND AND JANSSON_FOUND)
+    mote_add_test(command_animation_test animation_test.c mote-test-shell mote-scene-kit)
+endif()
+
 if(TARGET command_devices_test)
     add_library(mote-crashing-driver MODULE crashing_driver.c)
     mote_configure_target(mote-crashing-driver)

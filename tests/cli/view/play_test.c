@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tests/cli/view/image.h"
+#include "tests/compiler/scenes/kit.h"
 #include "tests/support/text.h"
 
 enum { WIDTH = 640, HEIGHT = 320, MAX_POLLS = 600 }; // Polls are 0.1 s apart. Only a failure uses them all.
@@ -271,6 +272,29 @@ START_TEST(several_effects_share_the_timeline_and_have_knobs_and_reloads_of_thei
 }
 END_TEST
 
+#ifdef MOTE_TEST_SCENES
+// The disc follows the first corner of the arm, which Bend moves by 4 pixels a step.
+START_TEST(an_animation_follows_scrubbing_and_reloads) {
+    output_of(shell("cp '%s' a.fbx", ARM_FBX));
+    write_file("a.mote", "mesh Arm(file: \"a.fbx\"); texture Skin(file: \"skin.png\");"
+                         "emitter A { emitter_update { if (Engine.Step == 1) spawn(1); }"
+                         "render sprites(texture: Skin) { Render.Size = 0.25;"
+                         "    Render.Position = Arm.at(float3(0)).Position - float3(0.75, 0, 0); } }");
+    play("--paused --animate Arm --dt 1/40");
+    xdotool("key shift+Right");
+    AWAIT(disc_is_at(30, 0)) {}
+    xdotool("key Left Left");
+    AWAIT(disc_is_at(28, 0)) {}
+    output_of(shell("sed -i 's/a: 0,100/a: 0,50/' a.fbx"));
+    AWAIT(disc_is_at(14, 0)) {}
+    xdotool("key r Right Right");
+    AWAIT(disc_is_at(1, 0)) {}
+    quit();
+    expect_output("cat play.log", "");
+}
+END_TEST
+#endif
+
 START_TEST(with_steps_it_closes_by_itself) {
     expect_output("mote play a.mote --size 64x64 --steps 9 --velocity 1,0,0 --save-state played;"
                   "mote run a.mote --steps 9 --velocity 1,0,0 --save-state run >/dev/null; cmp run played",
@@ -290,5 +314,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_reload_that_fails_shows_its_error_while_the_old_effect_plays_on);
     tcase_add_test(tests, a_fault_is_shown_and_cleared_by_a_reload);
     tcase_add_test(tests, several_effects_share_the_timeline_and_have_knobs_and_reloads_of_their_own);
+#ifdef MOTE_TEST_SCENES
+    tcase_add_test(tests, an_animation_follows_scrubbing_and_reloads);
+#endif
     tcase_add_test(tests, with_steps_it_closes_by_itself);
 }

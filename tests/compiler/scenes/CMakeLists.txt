@@ -1,0 +1,5 @@
+add_library(mote-scene-kit STATIC kit.c)
+mote_configure_target(mote-scene-kit)
+target_link_libraries(mote-scene-kit PUBLIC mote-asset-kit)
+mote_add_folder_tests(scenes_ mote-scene-kit)
+target_link_libraries(scenes_fbx_test PRIVATE Threads::Threads)
