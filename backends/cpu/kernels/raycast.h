@@ -7,7 +7,7 @@
 
 #include "opcodes/raycast.h"
 
-enum { CASTS_TOGETHER = 64 };
+enum { CASTS_TOGETHER = 128, PREFETCH_DISTANCE = 6, LINE_WORDS = MOTE_ALIGNMENT / sizeof(uint32_t) };
 
 typedef struct CastList {
     Raycast *casts[CASTS_TOGETHER];
@@ -27,12 +27,22 @@ LANE_FN void sort_casts(const CastList *all, CastList *nodes, CastList *leaves) 
     leaves->count = leaf_count;
 }
 
-LANE_FN void prefetch_visit(const Raycast *cast) {
-    const uint32_t *next = cast->words + link_offset(cast->link);
-#pragma GCC unroll 5
-    for (size_t word = 0; word <= NODE_WORDS; word += MOTE_ALIGNMENT / sizeof *next) {
-        __builtin_prefetch(next + word);
+// Makes the next visit of each cast, and returns their work. A visit reads fewer than `words` words.
+TEMPLATE uint64_t visit_all(const CastList *list, uint32_t (*visit)(Raycast *), size_t words) {
+    uint64_t work = 0;
+    for (size_t i = 0; i < list->count + PREFETCH_DISTANCE; i++) {
+        if (i < list->count) {
+            const uint32_t *ahead = list->casts[i]->words + link_offset(list->casts[i]->link);
+#pragma GCC unroll 6
+            for (size_t word = 0; word < words; word += LINE_WORDS) {
+                __builtin_prefetch(ahead + word);
+            }
+        }
+        if (i >= PREFETCH_DISTANCE) {
+            work += visit(list->casts[i - PREFETCH_DISTANCE]);
+        }
     }
+    return work;
 }
 
 // Runs casts that have begun, until they end or their work passes `limit`. Returns their work.
@@ -42,18 +52,12 @@ LANE_FN uint64_t finish_casts(CastList *running, uint64_t limit) {
         CastList nodes;
         CastList leaves;
         sort_casts(running, &nodes, &leaves);
-        size_t count = 0;
-        for (size_t i = 0; i < nodes.count; i++) {
-            work += raycast_visit_node(running->casts[count++] = nodes.casts[i]);
+        work += visit_all(&nodes, raycast_visit_node, NODE_WORDS);
+        work += visit_all(&leaves, raycast_visit_leaf, HIERARCHY_MAX_LEAF * TRIANGLE_WORDS + LINE_WORDS);
+        running->count = nodes.count + leaves.count;
+        for (size_t i = 0; i < running->count; i++) {
+            raycast_pop(running->casts[i] = i < nodes.count ? nodes.casts[i] : leaves.casts[i - nodes.count]);
         }
-        for (size_t i = 0; i < leaves.count; i++) {
-            work += raycast_visit_leaf(running->casts[count++] = leaves.casts[i]);
-        }
-        for (size_t i = 0; i < count; i++) {
-            raycast_pop(running->casts[i]);
-            prefetch_visit(running->casts[i]);
-        }
-        running->count = count;
     }
     return work;
 }
