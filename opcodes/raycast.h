@@ -108,6 +108,8 @@ LANE_FN void raycast_pop(Raycast *cast) {
     cast->depth -= flags == 1U << rank;
 }
 
+// These two make a visit, and return its work. raycast_pop must follow.
+
 LANE_FN uint32_t raycast_visit_node(Raycast *cast) {
     uint32_t offset = link_offset(cast->link);
     GLOBAL const uint32_t *node = cast->words + offset;

@@ -9,7 +9,10 @@ BUILD_PACKAGES=(
     libassimp-dev ocl-icd-opencl-dev pocl-opencl-icd
     libsdl2-dev libepoxy-dev libgl1 libegl1 libgl1-mesa-dri fonts-dejavu-core
 )
-TEST_PACKAGES=(check g++ git jq bsdutils locales oclgrind graphviz python3-jsonschema xvfb xdotool libzydis-dev libembree-dev)
+TEST_PACKAGES=(
+    check g++ git jq bsdutils locales oclgrind graphviz python3-jsonschema xvfb xdotool libzydis-dev
+    libembree-dev
+)
 
 # install_packages PACKAGE...: installs those that are missing, through sudo unless this is root.
 install_packages() {

@@ -58,8 +58,9 @@ const char *mote_link_parts(MoteEffect *effect) {
 const MoteTable *mote_build_hierarchy_table(const MoteTable *mesh, MoteArena *arena) {
     static const uint8_t scalar = MOTE_INT;
     uint64_t capacity = mote_hierarchy_capacity(mesh->capacity);
-    uint32_t *scratch =
-        capacity <= UINT32_MAX ? mote_allocate_raw(&arena->allocator, (size_t)capacity, sizeof *scratch) : NULL;
+    uint32_t *scratch = mesh->capacity <= MOTE_MAX_HIERARCHY_TRIANGLES
+                            ? mote_allocate_raw(&arena->allocator, (size_t)capacity, sizeof *scratch)
+                            : NULL;
     if (!scratch) {
         return NULL;
     }

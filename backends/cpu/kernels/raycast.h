@@ -1,7 +1,7 @@
 // The handler of `raycast`. opcodes/raycast.h gives each cast all the lanes of a vector.
 //
 // Each step of a cast waits for memory, and cannot predict what it visits next. So many casts advance together, in
-// rounds: each takes one step, prefetches what it visits next, and joins the list for that kind of step.
+// rounds. A round makes the visits to nodes and then those to leaves, and prefetches for the casts a few places ahead.
 #ifndef MOTE_BACKENDS_CPU_KERNELS_RAYCAST_H
 #define MOTE_BACKENDS_CPU_KERNELS_RAYCAST_H
 
@@ -27,7 +27,7 @@ LANE_FN void sort_casts(const CastList *all, CastList *nodes, CastList *leaves) 
     leaves->count = leaf_count;
 }
 
-// Makes the next visit of each cast, and returns their work. A visit reads fewer than `words` words.
+// Makes the next visit of each cast, and returns their work. It prefetches `words` words for each.
 TEMPLATE uint64_t visit_all(const CastList *list, uint32_t (*visit)(Raycast *), size_t words) {
     uint64_t work = 0;
     for (size_t i = 0; i < list->count + PREFETCH_DISTANCE; i++) {
@@ -64,16 +64,14 @@ LANE_FN uint64_t finish_casts(CastList *running, uint64_t limit) {
 
 // The sources are `from`, `to`, and the hierarchy's first row and row count.
 LANE_FN void begin_cast(Raycast *cast, const MoteCpuInstruction *ip, const MoteMachine *machine, uint32_t lane) {
-    static const uint32_t no_hierarchy[NODE_WORDS + 1];
     for (int axis = 0; axis < 3; axis++) {
         cast->segment.from.at[axis] = float_of(mote_source_word(ip, machine, axis, lane));
         cast->segment.to.at[axis] = float_of(mote_source_word(ip, machine, 3 + axis, lane));
     }
     uint32_t start = mote_source_word(ip, machine, 6, lane);
     uint32_t size = mote_source_word(ip, machine, 7, lane);
-    raycast_begin(cast,
-                  size > 0 ? mote_host_column(machine->dispatch->tables[ip->table].columns, 0) + start : no_hierarchy,
-                  size);
+    const MoteTableView *table = &machine->dispatch->tables[ip->table];
+    raycast_begin(cast, size > 0 ? mote_host_column(table->columns, 0) + start : NULL, size);
 }
 
 // This is a MoteMeteredRun.

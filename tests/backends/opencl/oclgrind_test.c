@@ -94,6 +94,25 @@ START_TEST(loops_are_metered_without_races) {
 }
 END_TEST
 
+START_TEST(ray_casts_stay_in_bounds) {
+    Oclgrind oclgrind = oclgrind_begin("64", 0);
+    Text source = {0};
+    text_print(&source, "user int count = 1; mesh Fan {");
+    for (int corner = 0; corner < 3; corner++) {
+        text_print(&source, "float3 Position%d = {", corner);
+        for (int i = 0; i < 80; i++) {
+            text_print(&source, "float3(%d, %d, %d),", i % 9 + (corner == 1), i / 9 + (corner == 2), (i + corner) % 2);
+        }
+        text_print(&source, "};");
+    }
+    text_print(&source, "} emitter E { emitter_update { spawn(User.count); } particle_update {"
+                        "Particles.Position = Fan.raycast(-1, round(random(float3(0), float3(9)))).Place; } }");
+    scene_check((Scene){.source = source.data, .count = 20, .steps = 2}, oclgrind.device);
+    text_release(&source);
+    oclgrind_end(&oclgrind);
+}
+END_TEST
+
 START_TEST(survivors_cross_a_chunk_without_races) {
     Oclgrind oclgrind = oclgrind_begin("64", 0);
     scene_check((Scene){.source = DYING_EFFECT, .count = 17000, .steps = 3}, oclgrind.device);
@@ -144,6 +163,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, operations_are_free_of_races_and_stay_in_bounds, 0, 3);
     tcase_add_loop_test(tests, effects_are_free_of_races_and_stay_in_bounds, 0, 3);
     tcase_add_loop_test(tests, loops_are_metered_without_races, 0, 3);
+    tcase_add_test(tests, ray_casts_stay_in_bounds);
     tcase_add_test(tests, survivors_cross_a_chunk_without_races);
     tcase_add_loop_test(tests, packing_is_free_of_races_and_stays_in_bounds, 0, 3);
     tcase_add_test(tests, oclgrind_reports_races_and_stray_writes);

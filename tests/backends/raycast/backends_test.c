@@ -120,8 +120,7 @@ START_TEST(every_back_end_faults_at_the_same_work) {
         "mesh Level; system_update { float System.Sum; for (int i = 0; i < 9; i++) System.Sum += " RANDOM_CAST
         ".Fraction; }"
         "emitter E { emitter_update { float Emitter.Fraction = " RANDOM_CAST ".Fraction; spawn(0); } }"};
-    Configurations configurations = _i == 0 ? configurations_all() : configurations_on_processor();
-    assert_reading_changes_nothing(configurations, source_text(SOURCES[_i]), 3, give_meshes);
+    assert_reading_changes_nothing(configurations_all(), source_text(SOURCES[_i]), 3, give_meshes);
 }
 END_TEST
 
