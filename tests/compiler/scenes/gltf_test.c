@@ -145,6 +145,53 @@ START_TEST(the_four_largest_weights_are_kept) {
 }
 END_TEST
 
+// The second skin lists the joints the other way round, and its mesh is stored 5 m further back. The third binds the
+// second joint differently.
+START_TEST(skins_share_the_joints_that_they_bind_alike) {
+#define SHIFT(x, z) 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, z, 1
+    GltfWriter writer = {0};
+    add_triangle(&writer);
+    ACCESSOR(&writer, UNSIGNED_BYTE, "'type':'VEC4','count':3", 0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0);
+    ACCESSOR(&writer, FLOAT, "'type':'VEC4','count':3", 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0);
+    ACCESSOR(&writer, FLOAT, "'type':'MAT4','count':2", SHIFT(0, 0), SHIFT(-1, 0));
+    ACCESSOR(&writer, FLOAT, "'type':'MAT4','count':2", SHIFT(-1, 5), SHIFT(0, 5));
+    ACCESSOR(&writer, FLOAT, "'type':'MAT4','count':2", SHIFT(0, 0), SHIFT(2, 0));
+    MoteImportedAsset *mesh =
+        import_gltf(&writer,
+                    "'nodes':[{},{'translation':[1,0,0]},{'mesh':0,'skin':0},{'mesh':0,'skin':1},{'mesh':0,'skin':2}],"
+                    "'skins':[{'joints':[0,1],'inverseBindMatrices':3},{'joints':[1,0],'inverseBindMatrices':4},"
+                    "         {'joints':[0,1],'inverseBindMatrices':5}]," MESH(
+                        "'attributes':{'POSITION':0,'JOINTS_0':1,'WEIGHTS_0':2}"),
+                    NULL);
+    expect_column(&mesh->table, "Position1", "1,0,0 1,0,5 1,0,0");
+    expect_column(&mesh->table, "Joints1", "1,0,0,0 0,0,0,0 2,0,0,0");
+    MoteTransform joints[3];
+    ck_assert(mesh->joint_count == 3 && mote_imported_asset_pose(mesh, MOTE_NONE, 0, NULL, joints, NULL));
+    ck_assert(joints[1].rows[0][3] == 0 && joints[2].rows[0][3] == 3);
+    mote_imported_asset_destroy(mesh);
+}
+END_TEST
+
+START_TEST(nodes_may_be_nested_up_to_the_limit) {
+    GltfWriter writer = {0};
+    add_triangle(&writer);
+    Text members = {0};
+    text_print(&members, MESH("'attributes':{'POSITION':0}") ",'nodes':[");
+    for (int i = 1; i < 1024 + _i; i++) {
+        text_print(&members, "{'children':[%d],'translation':[1,0,0]},", i);
+    }
+    text_print(&members, "{'mesh':0}]");
+    if (_i == 0) {
+        MoteImportedAsset *mesh = import_gltf(&writer, members.data, NULL);
+        expect_column(&mesh->table, "Position0", "1023,0,0");
+        mote_imported_asset_destroy(mesh);
+    } else {
+        expect_refusal(finish_gltf(&writer, members.data, GLB), "deeper than the limit of 1024");
+    }
+    text_release(&members);
+}
+END_TEST
+
 START_TEST(points_are_the_vertices_of_every_primitive) {
     GltfWriter writer = {0};
     add_triangle(&writer);
@@ -299,6 +346,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, draco_is_decoded);
     tcase_add_test(tests, strips_are_read_and_what_is_left_out_is_named);
     tcase_add_test(tests, the_four_largest_weights_are_kept);
+    tcase_add_test(tests, skins_share_the_joints_that_they_bind_alike);
+    tcase_add_loop_test(tests, nodes_may_be_nested_up_to_the_limit, 0, 2);
     tcase_add_test(tests, points_are_the_vertices_of_every_primitive);
     tcase_add_loop_test(tests, an_animated_node_becomes_a_joint_after_that_of_the_level, 0, COUNT(DOOR));
     tcase_add_loop_test(tests, a_flaw_is_named, 0, COUNT(FLAWS));
