@@ -110,9 +110,12 @@ static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {
     size_t size = sizeof(MoteSavedInstance) + mote_saved_optional_size(saved_flags(batch, instance)) +
                   batch->snapshot->slot_count * sizeof(uint32_t) + batch->rate_count * sizeof(double);
     for (const MoteStore *store = batch->stores; store < batch->stores + batch->effect->table_count; store++) {
+        if (!mote_table_is(store->table, MOTE_TRAIT_SAVED)) {
+            continue;
+        }
         size_t words = (size_t)saved_rows(store, instance) * store->table->layout.slot_count +
                        (size_t)store->states[instance].pending.count * store->fifos.width;
-        size += !mote_table_is(store->table, MOTE_TRAIT_SAVED) ? 0 : sizeof(MoteSavedTable) + words * sizeof(uint32_t);
+        size += sizeof(MoteSavedTable) + words * sizeof(uint32_t);
         size += mote_store_asset(store, instance) ? sizeof(uint64_t) : 0;
     }
     return size;
