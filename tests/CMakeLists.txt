@@ -59,6 +59,6 @@ function(mote_add_folder_tests prefix)
 endfunction()
 
 add_test(NAME layering COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layering.sh)
-foreach(folder opcodes cli backends runtime compiler effects docs fuzz packaging)
+foreach(folder opcodes cli backends runtime compiler effects docs arena fuzz packaging)
     add_subdirectory(${folder})
 endforeach()

@@ -53,7 +53,8 @@ vec3 box_vertex() {
     own[(axis + 1) % 3] = (corner & 1) - 0.5;
     own[(axis + 2) % 3] = (corner >> 1) - 0.5;
     float to_camera = projection[2][3] != 0 ? mote_to_decal[axis].w - own[axis] : mote_to_decal[axis].z;
-    return in_Position + mat3(in_Transform_X, in_Transform_Y, in_Transform_Z) * (to_camera * own[axis] < 0 ? own : vec3(0));
+    own *= to_camera * own[axis] < 0 ? 1 : 0;
+    return in_Position + mat3(in_Transform_X, in_Transform_Y, in_Transform_Z) * own;
 }
 #endif
 
