@@ -46,7 +46,7 @@ static bool do_task(void *data, MoteError *error) {
 }
 
 static bool run_task(Task *task, MoteError *error) {
-    bool done = run_isolated(do_task, task, sizeof *task, error);
+    bool done = run_isolated(DRIVER_SUSPECT, do_task, task, sizeof *task, error);
     if (done) {
         *error = (MoteError){MOTE_OK, ""};
     }

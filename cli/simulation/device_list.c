@@ -18,7 +18,7 @@ static bool describe_all(void *data, MoteError *error) {
 DeviceList *device_list_find(void) {
     DeviceList *list = allocate(1, sizeof *list);
     MoteError error;
-    if (!run_isolated(describe_all, list, sizeof *list, &error)) {
+    if (!run_isolated(DRIVER_SUSPECT, describe_all, list, sizeof *list, &error)) {
         list->why_none = error;
     }
     return list;
@@ -37,7 +37,7 @@ static bool test_one(void *data, MoteError *error) {
 bool device_list_test(DeviceList *list, uint32_t index) {
     DeviceTest test = {index, list->devices[index]};
     MoteError error;
-    if (!run_isolated(test_one, &test, sizeof test, &error)) {
+    if (!run_isolated(DRIVER_SUSPECT, test_one, &test, sizeof test, &error)) {
         snprintf(test.device.reason, sizeof test.device.reason, "%.200s in the self-test", error.message);
     }
     list->devices[index] = test.device;
@@ -58,5 +58,5 @@ static bool open_once(void *data, MoteError *error) {
 
 bool device_opens_safely(const MoteOpenclDesc *desc, bool is_auto, MoteError *error) {
     Trial trial = {desc, is_auto};
-    return run_isolated(open_once, &trial, sizeof trial, error);
+    return run_isolated(DRIVER_SUSPECT, open_once, &trial, sizeof trial, error);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/support/isolation.h"
 #include "cli/support/memory.h"
 #include "cli/support/name_matcher.h"
 #include "cli/support/print.h"
@@ -55,6 +56,22 @@ static const SourceForm *find_source_form(const char *path) {
     return NULL;
 }
 
+// An import that fails in the usual way will do so again, with its message, so only a crash or a hang counts here.
+static bool try_import(void *desc, MoteError *error) {
+    (void)error;
+    mote_import(desc, NULL);
+    return true;
+}
+
+// Assimp can abort or hang on a damaged FBX file, so a child process reads it first.
+static bool survives_import(const char *path, FileContents contents, size_t memory_limit, MoteError *error) {
+    enum { SECONDS = 5, SECONDS_PER_MEBIBYTE = 2 };
+    Suspect assimp = {"it is damaged: Assimp", MOTE_ERROR_SOURCE,
+                      SECONDS + SECONDS_PER_MEBIBYTE * (unsigned)(contents.size / MEBIBYTE)};
+    MoteImportDesc desc = {MOTE_TABLE_MESH, path, contents.data, contents.size, .memory_limit = memory_limit};
+    return !has_extension(path, ".fbx") || run_isolated(assimp, try_import, &desc, sizeof desc, error);
+}
+
 static bool open_input(void *context, const char *path, const void **data, size_t *size, MoteError *error) {
     EffectFile *file = context;
     string_list_append(&file->inputs, path);
@@ -67,6 +84,10 @@ static bool open_input(void *context, const char *path, const void **data, size_
     }
     FileContents contents;
     bool opened = read_file(path, &contents, error);
+    if (opened && !survives_import(path, contents, limit, error)) {
+        free(contents.data);
+        return false;
+    }
     *data = contents.data;
     *size = contents.size;
     return opened;

@@ -12,8 +12,6 @@
 #include "cli/support/memory.h"
 #include "cli/support/report.h"
 
-enum { TIME_LIMIT_SECONDS = 600 };
-
 typedef struct Reply {
     bool succeeded;
     MoteError error;
@@ -22,24 +20,23 @@ typedef struct Reply {
 
 _Noreturn static void be_child(IsolatedFunction *function, void *data, size_t size, Reply *reply, FILE *pipe) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    alarm(TIME_LIMIT_SECONDS);
     reply->succeeded = function(data, &reply->error);
     memcpy(reply->data, data, size);
     _exit(fwrite(reply, sizeof *reply + size, 1, pipe) == 1 && fflush(pipe) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static void describe_death(int status, MoteError *error) {
-    error->status = MOTE_ERROR_DEVICE;
+static void describe_death(Suspect suspect, int status, MoteError *error) {
+    error->status = suspect.status;
     if (!WIFSIGNALED(status)) {
-        snprintf(error->message, sizeof error->message, "the driver ended the process");
+        snprintf(error->message, sizeof error->message, "%s ended the process", suspect.name);
     } else if (WTERMSIG(status) == SIGALRM) {
-        snprintf(error->message, sizeof error->message, "the driver did not answer");
+        snprintf(error->message, sizeof error->message, "%s did not answer", suspect.name);
     } else {
-        snprintf(error->message, sizeof error->message, "the driver crashed (%s)", strsignal(WTERMSIG(status)));
+        snprintf(error->message, sizeof error->message, "%s crashed (%s)", suspect.name, strsignal(WTERMSIG(status)));
     }
 }
 
-bool run_isolated(IsolatedFunction *function, void *data, size_t size, MoteError *error) {
+bool run_isolated(Suspect suspect, IsolatedFunction *function, void *data, size_t size, MoteError *error) {
     flush_output();
     Reply *reply = allocate(1, sizeof *reply + size);
     int ends[2];
@@ -50,6 +47,7 @@ bool run_isolated(IsolatedFunction *function, void *data, size_t size, MoteError
     }
     close(ends[child != 0]);
     if (child == 0) {
+        alarm(suspect.seconds);
         be_child(function, data, size, reply, end);
     }
     bool replied = fread(reply, sizeof *reply + size, 1, end) == 1;
@@ -60,7 +58,7 @@ bool run_isolated(IsolatedFunction *function, void *data, size_t size, MoteError
         memcpy(data, reply->data, size);
         *error = reply->error;
     } else {
-        describe_death(status, error);
+        describe_death(suspect, status, error);
     }
     bool succeeded = replied && reply->succeeded;
     free(reply);

@@ -91,6 +91,13 @@ START_TEST(mistakes_are_explained) {
 }
 END_TEST
 
+START_TEST(an_fbx_file_that_would_crash_assimp_is_an_error) {
+    write_arms();
+    output_of(shell("sed 's/a: 2,3,4,5/a: 2,3,4,5000/' a.fbx >damaged.FBX"));
+    expect_failure(RUN "--asset Arm=damaged.FBX", 1, "it is damaged");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     shell_add_fixture(tests);
     tcase_add_loop_test(tests, the_clip_loops_at_the_owner, 0, COUNT(RUNS));
@@ -98,4 +105,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_saved_state_and_every_command_go_on_with_the_clip);
     tcase_add_test(tests, info_names_the_surfaces_joints_and_clips);
     tcase_add_test(tests, mistakes_are_explained);
+    tcase_add_test(tests, an_fbx_file_that_would_crash_assimp_is_an_error);
 }
