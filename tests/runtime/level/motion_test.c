@@ -217,6 +217,26 @@ static void rewind_motion(Play *play, void *context) {
 
 START_TEST(a_snapshot_holds_motion) { play_on(configurations_main(), source_text(WATCHER), rewind_motion, NULL); }
 
+START_TEST(a_snapshot_brings_back_the_hierarchies_of_shared_levels) {
+    Play play = play_begin(source_text(WATCHER), configuration_fastest());
+    MoteAsset *levels[] = {level_at(1), level_at(2)};
+    MoteInstance pinned = world_add(play.world, play.effect, 1);
+    bind_world(play.world, "Level", levels[0]);
+    bind_instance(play.world, pinned, "Level", levels[1]);
+    Snapshot snapshot = save_world(play.world);
+    bind_world(play.world, "Level", levels[1]);
+    bind_instance(play.world, pinned, "Level", levels[0]);
+    ck_assert(mote_world_restore(play.world, snapshot.bytes, snapshot.size, NULL));
+    play_steps(&play, 1, FRAME);
+    ASSERT_ROW(&play, "Floor", 0, 1);
+    play.instance = pinned;
+    ASSERT_ROW(&play, "Floor", 0, 2);
+    free(snapshot.bytes);
+    mote_asset_release(levels[0]);
+    mote_asset_release(levels[1]);
+    play_end(&play);
+}
+
 START_TEST(a_reload_keeps_joints_and_a_private_mesh) {
     Play play = play_begin(source_text(WATCHER), configuration_fastest());
     MoteEffect *other =
@@ -352,6 +372,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_origin_shift_moves_levels_joints_and_colliders);
     tcase_add_test(tests, only_what_is_set_enters_a_hash);
     tcase_add_test(tests, a_snapshot_holds_motion);
+    tcase_add_test(tests, a_snapshot_brings_back_the_hierarchies_of_shared_levels);
     tcase_add_test(tests, a_reload_keeps_joints_and_a_private_mesh);
     tcase_add_test(tests, bad_input_is_refused_and_changes_nothing);
     tcase_add_test(tests, a_call_that_lacks_memory_changes_nothing);
