@@ -230,6 +230,7 @@ static Group *largest(Group *groups, uint32_t count, bool by_area) {
 
 // Transposes the group's triangles in place, and returns the link to them.
 static uint32_t write_leaf(const Builder *builder, const Group *group) {
+    assert(group->triangles && group->count <= HIERARCHY_MAX_LEAF);
     uint32_t *leaf = &group->triangles->row;
     uint32_t words[HIERARCHY_MAX_LEAF][TRIANGLE_WORDS];
     memcpy(words, leaf, group->count * sizeof *words);
