@@ -1,6 +1,7 @@
 // Finds the owners of parts by their names, and builds the parts that are not stored.
 #include "vm/parts.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "vm/fixed_columns.h"
@@ -45,6 +46,9 @@ const char *mote_link_parts(MoteEffect *effect) {
         if (owner == index || mote_part_of(effect, owner, table->kind) != MOTE_NONE) {
             return "a part follows no asset that can have it, or is there twice";
         }
+        if (table->kind == MOTE_TABLE_HIERARCHY && effect->tables[owner].capacity > MOTE_MAX_HIERARCHY_TRIANGLES) {
+            return "a mesh has more triangles than the limit for ray casts";
+        }
         info->owner = owner;
         effect->assets[owner].parts[table->kind - MOTE_FIRST_PART_KIND] = index;
         if (table->kind == MOTE_TABLE_SKELETON) {
@@ -56,11 +60,10 @@ const char *mote_link_parts(MoteEffect *effect) {
 
 // Building takes more memory than the finished tree, so the arena gets a copy.
 const MoteTable *mote_build_hierarchy_table(const MoteTable *mesh, MoteArena *arena) {
+    assert(mesh->capacity <= MOTE_MAX_HIERARCHY_TRIANGLES);
     static const uint8_t scalar = MOTE_INT;
     uint64_t capacity = mote_hierarchy_capacity(mesh->capacity);
-    uint32_t *scratch = mesh->capacity <= MOTE_MAX_HIERARCHY_TRIANGLES
-                            ? mote_allocate_raw(&arena->allocator, (size_t)capacity, sizeof *scratch)
-                            : NULL;
+    uint32_t *scratch = mote_allocate_raw(&arena->allocator, (size_t)capacity, sizeof *scratch);
     if (!scratch) {
         return NULL;
     }

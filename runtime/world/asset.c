@@ -8,6 +8,7 @@
 #include "vm/error.h"
 #include "vm/fixed_columns.h"
 #include "vm/float_mode.h"
+#include "vm/hierarchy.h"
 #include "vm/mesh.h"
 #include "vm/parts.h"
 #include "vm/texture.h"
@@ -74,6 +75,11 @@ static MoteAsset *begin(MoteTable shape, const MoteAllocator *allocator, uint32_
     shape.dimensions = mote_table_kind(shape.kind)->max_dimensions;
     if (!mote_asset_check_size(&shape, shape.size, error) || !check_columns(&shape, error) ||
         !check_fixed_columns(&shape, error)) {
+        return NULL;
+    }
+    if (shape.kind == MOTE_TABLE_MESH && shape.size[0] > MOTE_MAX_HIERARCHY_TRIANGLES) {
+        mote_fail(error, MOTE_ERROR_LIMIT, "a shared mesh would pass the limit of %d triangles",
+                  MOTE_MAX_HIERARCHY_TRIANGLES);
         return NULL;
     }
     if (shape.kind == MOTE_TABLE_MESH) {

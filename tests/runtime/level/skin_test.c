@@ -266,6 +266,8 @@ START_TEST(a_flawed_description_of_a_mesh_is_refused) {
     assert_refused(mote_asset_create(&desc, &error), MOTE_ERROR_ARGUMENT, "the skeleton is NULL");
     desc.skeleton = &(MoteJoint){.parent = 1};
     assert_refused(mote_asset_create(&desc, &error), MOTE_ERROR_ARGUMENT, "a parent that is a joint");
+    MoteAssetDesc vast = {MOTE_TABLE_MESH, {(1 << 24) + 1, 1, 1}, .rows = &desc};
+    assert_refused(mote_asset_create(&vast, &error), MOTE_ERROR_LIMIT, "16777216 triangles");
     desc.kind = MOTE_TABLE_POINTS;
     assert_refused(mote_asset_create(&desc, &error), MOTE_ERROR_ARGUMENT, "only a mesh");
 }
