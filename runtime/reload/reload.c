@@ -46,6 +46,7 @@ static bool copy_instances(const MoteReload *reload) {
         reload->new->states[instance] = old->states[instance];
         reload->new->cold[instance] = old->cold[instance];
         reload->new->cold[instance].history = 0;
+        reload->new->cold[instance].seconds_waited = reload->new->reads_frame ? old->cold[instance].seconds_waited : 0;
         if (old->states[instance].faulted && !migrate_fault(reload, &reload->new->cold[instance])) {
             return false;
         }

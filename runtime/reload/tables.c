@@ -72,7 +72,7 @@ static ColumnSource *find_sources(MoteReload *reload, const MoteStore *to, const
 }
 
 // The host's replacement for an asset is kept if it has every column that the new effect needs. Those that a mesh
-// lacks have defaults.
+// lacks are filled in as by mote_instance_set_asset.
 static bool keeps_asset(const MoteStore *to, const MoteStore *from, const ColumnSource *sources, uint32_t instance) {
     bool keeps = from && mote_asset_is_replaced(from, instance);
     for (uint32_t column = 0; keeps && to->table->kind != MOTE_TABLE_MESH && column < to->pool.data_columns; column++) {
@@ -98,6 +98,7 @@ static uint32_t rows_kept(const MoteReload *reload, const MoteStore *to, const M
 static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore *from, const ColumnSource *sources,
                       uint32_t instance) {
     const MotePool *pool = &reload->new->stores[table].pool;
+    const MoteTable *own = &reload->new->effect->tables[table];
     uint32_t rows = pool->rows[instance];
     for (uint32_t column = 0; column < pool->data_columns; column++) {
         uint32_t *words = mote_mapping_at(&reload->new->mappings[table], column, pool->starts[instance]);
@@ -106,6 +107,8 @@ static void fill_rows(const MoteReload *reload, uint32_t table, const MoteStore 
             memcpy(words,
                    mote_mapping_at(&reload->old->mappings[from - reload->old->stores], sources[column].column, first),
                    rows * sizeof *words);
+        } else if (own->kind == MOTE_TABLE_MESH && rows == own->capacity) {
+            memcpy(words, own->data + (size_t)column * rows, rows * sizeof *words);
         } else {
             for (uint32_t row = 0; row < rows; row++) {
                 words[row] = sources[column].word;

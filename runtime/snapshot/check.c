@@ -76,7 +76,8 @@ static bool settings_are_valid(MoteStepSettings saved) {
 
 static bool flags_are_valid(const MoteSavedInstance *saved, const MoteBatch *batch) {
     uint32_t possible = MOTE_SAVED_PAUSED | (batch->reads_jumps ? MOTE_SAVED_JUMPS : 0U) |
-                        (saved->clock.fixed_step > 0 ? MOTE_SAVED_TIMED_POSES : 0U);
+                        (saved->clock.fixed_step > 0 ? MOTE_SAVED_TIMED_POSES : 0U) |
+                        (batch->reads_frame ? MOTE_SAVED_WAIT : 0U);
     return (saved->flags & ~possible) == 0;
 }
 

@@ -68,6 +68,7 @@ enum {
     MOTE_SAVED_PAUSED = 1,
     MOTE_SAVED_JUMPS = 2,       // A MoteSavedJumps follows.
     MOTE_SAVED_TIMED_POSES = 4, // The words of MoteColdState.frame_pose follow.
+    MOTE_SAVED_WAIT = 8,        // MoteColdState.seconds_waited follows.
 };
 
 typedef struct MoteSavedInstance {
@@ -87,7 +88,8 @@ typedef struct MoteSavedJumps {
 
 static inline size_t mote_saved_optional_size(uint32_t flags) {
     return (flags & MOTE_SAVED_JUMPS ? sizeof(MoteSavedJumps) : 0) +
-           (flags & MOTE_SAVED_TIMED_POSES ? MOTE_POSE_WORDS * sizeof(uint32_t) : 0);
+           (flags & MOTE_SAVED_TIMED_POSES ? MOTE_POSE_WORDS * sizeof(uint32_t) : 0) +
+           (flags & MOTE_SAVED_WAIT ? sizeof(float) : 0);
 }
 
 // The flags of MoteSavedTable.

@@ -106,6 +106,11 @@ static void load_optional_parts(MoteSnapshotReader *reader, MoteBatch *batch, ui
         MoteColdState *cold = &batch->cold[instance];
         memcpy(cold->frame_pose, mote_snapshot_skip(reader, sizeof cold->frame_pose), sizeof cold->frame_pose);
     }
+    if (flags & MOTE_SAVED_WAIT) {
+        float waited = 0;
+        memcpy(&waited, mote_snapshot_skip(reader, sizeof waited), sizeof waited);
+        batch->cold[instance].seconds_waited = waited > 0 ? waited : 0;
+    }
 }
 
 static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t instance) {

@@ -103,7 +103,8 @@ static uint32_t saved_flags(const MoteBatch *batch, uint32_t instance) {
     const MoteInstanceState *state = &batch->states[instance];
     MoteSavedJumps jumps = saved_jumps(batch, instance);
     return (state->paused ? MOTE_SAVED_PAUSED : 0U) | (jumps.teleported || jumps.teleports ? MOTE_SAVED_JUMPS : 0U) |
-           (state->times_poses ? MOTE_SAVED_TIMED_POSES : 0U);
+           (state->times_poses ? MOTE_SAVED_TIMED_POSES : 0U) |
+           (batch->cold[instance].seconds_waited > 0 ? MOTE_SAVED_WAIT : 0U);
 }
 
 static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {
@@ -215,6 +216,9 @@ static void put_instance(Writer *writer, const MoteBatch *batch, uint32_t instan
     }
     for (uint32_t i = 0; saved.flags & MOTE_SAVED_TIMED_POSES && i < MOTE_POSE_WORDS; i++) {
         put(writer, &(uint32_t){mote_canonical_float(cold->frame_pose[i])}, sizeof(uint32_t));
+    }
+    if (saved.flags & MOTE_SAVED_WAIT) {
+        put(writer, &cold->seconds_waited, sizeof cold->seconds_waited);
     }
     put_state_slots(writer, batch, instance);
     for (uint32_t i = 0; i < batch->rate_count; i++) {

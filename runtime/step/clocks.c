@@ -22,15 +22,15 @@ static uint32_t count_fixed_steps(MoteInstanceClock *clock, float seconds, uint3
 static inline bool schedule(MoteBatch *batch, MoteInstanceState *state, uint32_t instance, uint32_t due,
                             double accumulator) {
     state->steps_due = due;
-    if (state->clock.step == 0 && batch->cold[instance].settings.warm_up_steps > 0) {
+    bool warms_up = state->clock.step == 0 && batch->cold[instance].settings.warm_up_steps > 0;
+    if (warms_up) {
         state->warming_up = true;
         mote_batch_jump(batch, instance);
-        return true;
     }
-    if (due > 1 || state->times_poses) {
+    if ((due > 1 && !warms_up) || state->times_poses) {
         mote_poses_begin_frame(batch, instance, accumulator);
     }
-    return due > 0;
+    return warms_up || due > 0;
 }
 
 // What beginning a step needs of the batch. It is read once for all instances, which the compiler cannot know is safe.
@@ -53,20 +53,29 @@ static StepStart prepare_start(const MoteStep *step) {
 static void publish_frame(const MoteStep *step, uint32_t instance) {
     const MoteInstanceState *state = &step->batch->states[instance];
     double seconds = mote_scale_time(state, step->seconds);
+    MoteColdState *cold = &step->batch->cold[instance];
     double fixed_step = state->clock.fixed_step;
     float frame[] = {0, 1, (float)(1 / seconds)}; // Start, End and Rate.
     if (state->warming_up || step->is_advance) {
         frame[0] = 1;
         frame[2] = 0;
     } else if (state->times_poses) {
-        double end = 1 - (state->steps_due * fixed_step + state->clock.accumulator) / seconds;
-        frame[0] = (float)(end - fixed_step / seconds);
+        double end = 1 - (state->steps_due * fixed_step + state->clock.accumulator) / cold->frame_seconds;
+        frame[0] = (float)(end - fixed_step / cold->frame_seconds);
         frame[1] = (float)end;
     } else if (fixed_step > 0) {
         frame[0] = float_of(mote_batch_column(step->batch, MOTE_ENGINE_FRAME_END)[instance]);
         frame[1] = 1 - (1 - mote_saturate(frame[0])) * (float)state->steps_due / (float)(state->steps_due + 1);
     }
     mote_set_words(step->batch, instance, MOTE_ENGINE_FRAME_START, 3, frame);
+    cold->seconds_waited = 0;
+}
+
+// With shared poses, a fixed step begins where the last one ended, which is before the frames that took none.
+static void begin_shared_frame(MoteBatch *batch, uint32_t instance, float seconds) {
+    float *waited = &batch->cold[instance].seconds_waited;
+    mote_batch_column(batch, MOTE_ENGINE_FRAME_END)[instance] = bits_of(0 - *waited / seconds);
+    *waited += seconds;
 }
 
 static void publish_the_rest(const MoteStep *step, uint32_t instance) {
@@ -159,9 +168,8 @@ void mote_clocks_begin_all(MoteStep *step) {
         uint32_t due = state->clock.fixed_step > 0
                            ? count_fixed_steps(&state->clock, seconds, batch->cold[instance].settings.max_fixed_steps)
                            : 1;
-        if (batch->reads_frame) { // The last fixed step ended before the steps of the world that the accumulator holds.
-            mote_batch_column(batch, MOTE_ENGINE_FRAME_END)[instance] =
-                bits_of(0 - (float)floor(accumulator / seconds));
+        if (batch->reads_frame && state->clock.fixed_step > 0 && !state->times_poses) {
+            begin_shared_frame(batch, instance, seconds);
         }
         if (schedule(batch, state, instance, due, accumulator)) {
             begin_step(step, &start, instance);

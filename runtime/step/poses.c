@@ -104,14 +104,14 @@ void mote_poses_skip_frame(MoteBatch *batch, uint32_t instance) {
 void mote_poses_begin_frame(MoteBatch *batch, uint32_t instance, double accumulator) {
     MoteInstanceState *state = &batch->states[instance];
     MoteColdState *cold = &batch->cold[instance];
+    // Time that was lost in catching up is left out, so the steps that remain cover the path without a gap.
+    cold->frame_seconds = state->steps_due * (double)state->clock.fixed_step + state->clock.accumulator - accumulator;
     if (state->times_poses ? mote_batch_has_pose(batch, instance, cold->frame_pose)
                            : state->steps_due < 2 || !mote_batch_is_moving(batch, instance)) {
         return;
     }
     mote_get_words(batch, instance, MOTE_ENGINE_POSITION, MOTE_POSE_WORDS, cold->target_pose);
     state->has_target = true;
-    // Time that was lost in catching up is left out, so the steps that remain cover the path without a gap.
-    cold->frame_seconds = state->steps_due * (double)state->clock.fixed_step + state->clock.accumulator - accumulator;
     if (state->steps_due == 0) {
         mote_batch_move_to_target(batch, instance);
     }

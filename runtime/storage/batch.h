@@ -86,6 +86,9 @@ typedef struct MoteColdState {
     // With timed poses, these are the pose as the step of the world begins, and the seconds from there to the target.
     uint32_t frame_pose[MOTE_POSE_WORDS];
     double frame_seconds;
+    // With shared poses, the seconds of the frames since its last fixed step. It is 0 unless programs read
+    // Engine.Frame.
+    float seconds_waited;
     // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
     const char *former_stage;
     size_t history;           // Where its record is in the batch's history (see storage/history.h), or 0.

@@ -57,29 +57,32 @@ static void describe(const MoteCollider *collider, float state[MOTE_COLLIDER_PRE
     }
 }
 
-// Returns the old row of a collider, or MOTE_NONE. The search begins after the last match, so it ends at once while the
-// list keeps its order. `taken` holds the old shapes, and a match is struck from it.
-static uint32_t find_old_row(const MoteTable *old, uint32_t *taken, const MoteCollider *collider, uint32_t *next) {
+// Returns the first old row with a collider's id and shape, or MOTE_NONE, and takes it out of the linked list of rows
+// that begins at `*link`. While the colliders keep their order, the search ends at once.
+static uint32_t take_old_row(const MoteTable *old, uint32_t *link, uint32_t *links, const MoteCollider *collider) {
     size_t rows = old->capacity;
-    for (uint32_t i = 0; i < rows; i++) {
-        uint32_t row = (uint32_t)((*next + i) % rows);
-        if (taken[row] == collider->shape && old->data[MOTE_COLLIDER_ID * rows + row] == (uint32_t)collider->id) {
-            taken[row] = MOTE_NONE;
-            *next = row + 1;
+    for (; *link < rows; link = &links[*link]) {
+        uint32_t row = *link;
+        if (old->data[MOTE_COLLIDER_SHAPE * rows + row] == collider->shape &&
+            old->data[MOTE_COLLIDER_ID * rows + row] == (uint32_t)collider->id) {
+            *link = links[row];
             return row;
         }
     }
     return MOTE_NONE;
 }
 
-// The old rows are about to be discarded, so their shapes are overwritten to mark those that are taken.
+// The old rows are about to be discarded, so a column of their present state holds the links.
 static void write_colliders(MoteAssetName *name, const MoteCollider *colliders, uint32_t count, uint32_t *words) {
     const MoteTable old = mote_name_has_moving_rows(name) ? name->moving.table : (MoteTable){0};
-    uint32_t *shapes = old.capacity > 0 ? name->moving.words + (size_t)MOTE_COLLIDER_SHAPE * old.capacity : NULL;
-    uint32_t next = 0;
+    uint32_t *links = name->moving.words;
+    uint32_t first = 0;
+    for (uint32_t row = 0; row < old.capacity; row++) {
+        links[row] = row + 1;
+    }
     for (uint32_t row = 0; row < count; row++) {
         const MoteCollider *collider = &colliders[row];
-        uint32_t old_row = find_old_row(&old, shapes, collider, &next);
+        uint32_t old_row = take_old_row(&old, &first, links, collider);
         bool moves = old_row != MOTE_NONE && !(collider->flags & MOTE_TELEPORT);
         float state[MOTE_COLLIDER_PREVIOUS];
         describe(collider, state);

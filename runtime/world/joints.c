@@ -125,6 +125,24 @@ static MoteJointChange host_change(const MoteTransform *joints, size_t count, ui
     return (MoteJointChange){joints, (uint32_t)count, flags & MOTE_TELEPORT, .is_posed = true};
 }
 
+static bool is_posed(const MoteAssetName *name) {
+    return mote_name_has_moving_rows(name) &&
+           name->moving.words[(size_t)MOTE_JOINT_IS_POSED * name->moving.table.capacity];
+}
+
+// An origin shift gives an instance a joint that the host has not set, which must not hide the world's.
+static void drop_unposed_joints(const MoteAssetName *name) {
+    for (MoteLink *link = name->stores; link; link = link->next) {
+        MoteStore *store = MOTE_CONTAINER(link, MoteStore, asset.in_name);
+        for (uint32_t instance = 0; instance < store->asset.batch->count; instance++) {
+            MoteAssetRows rows = mote_store_host_rows(store, instance);
+            if (store->pool.rows[instance] > 0 && !rows.words[MOTE_JOINT_IS_POSED * rows.stride]) {
+                mote_bind_source(store, instance, NULL);
+            }
+        }
+    }
+}
+
 bool mote_world_set_joints(MoteWorld *world, const char *name, const MoteTransform *joints, size_t count,
                            uint32_t flags, MoteError *error) {
     MoteAssetLibrary *library = &world->context.library;
@@ -133,7 +151,11 @@ bool mote_world_set_joints(MoteWorld *world, const char *name, const MoteTransfo
     if (!held) {
         return false;
     }
+    bool was_posed = is_posed(held);
     bool is_set = mote_set_world_joints(library, held, host_change(joints, count, flags), error);
+    if (is_set && count > 0 && !was_posed) {
+        drop_unposed_joints(held);
+    }
     mote_library_drop_name(library, held);
     return is_set;
 }

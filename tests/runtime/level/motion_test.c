@@ -69,6 +69,14 @@ static void reorder_colliders(Play *play, void *context) {
     ASSERT_ROW(play, "Body", 2, 40, 41, 4);
     ASSERT_ROW(play, "Body", 3, 10, 11, 4);
 
+    // Those that share an id keep their order, even if another one passes between them.
+    set_bodies(play, (MoteCollider[]){ball(0, 32), ball(2, 21), ball(0, 42), ball(1, 11)}, 4);
+    play_steps(play, 1, FRAME);
+    set_bodies(play, (MoteCollider[]){ball(2, 21), ball(0, 33), ball(0, 43), ball(1, 11)}, 4);
+    play_steps(play, 1, FRAME);
+    ASSERT_ROW(play, "Body", 1, 32, 33, 4);
+    ASSERT_ROW(play, "Body", 2, 42, 43, 4);
+
     // A new collider, another shape and a teleport have no past.
     MoteCollider next[] = {ball(3, 50), ball(2, 22), ball(1, 12)};
     next[1].shape = MOTE_COLLIDER_CAPSULE;
@@ -118,6 +126,32 @@ START_TEST(a_step_knows_its_place_in_the_frame) {
     play_end(&play);
 }
 
+// A step reaches back to the end of the one before, so no motion is left out or swept twice.
+START_TEST(fixed_steps_join_up_over_uneven_frames) {
+    static const struct {
+        MoteInstanceDesc desc;
+        float frames[2];
+        double start, end, rate;
+    } cases[] = {
+        {{.fixed_step = 0.5F}, {0.375F, 0.5F}, -0.75, 1, 2},
+        {{.fixed_step = 1}, {1.75F, 0.25F}, 0, 1, 4},
+        // Four of eight steps are lost, and the others cover the frame.
+        {{.fixed_step = 0.125F, .step_poses = MOTE_POSES_TIMED}, {0.125F, 1}, 0.75, 1, 1},
+        {{.warm_up = 1, .fixed_step = 0.25F, .step_poses = MOTE_POSES_TIMED}, {0, 0.5F}, 0.5, 1, 2},
+    };
+    Play play = play_begin(source_text(WATCHER), configuration_fastest());
+    play_anew(&play, cases[_i].desc);
+    play_steps(&play, 1, cases[_i].frames[0]);
+    Snapshot snapshot = save_instance(play.world, play.instance);
+    for (int pass = 0; pass < 2; pass++) {
+        play_steps(&play, 1, cases[_i].frames[1]);
+        ASSERT_ROW(&play, "Frame", 0, cases[_i].start, cases[_i].end, cases[_i].rate);
+        ck_assert(mote_instance_restore(play.world, play.instance, snapshot.bytes, snapshot.size, NULL));
+    }
+    free(snapshot.bytes);
+    play_end(&play);
+}
+
 // Origin shifts
 
 static void shift_everything(Play *play, void *context) {
@@ -163,6 +197,24 @@ static void shift_everything(Play *play, void *context) {
 
 START_TEST(an_origin_shift_moves_levels_joints_and_colliders) {
     play_on(configurations_main(), source_text(WATCHER), shift_everything, NULL);
+}
+
+START_TEST(a_shift_does_not_hide_the_worlds_later_pose) {
+    Play play = play_begin(source_text(WATCHER), configuration_fastest());
+    MoteAsset *level = level_at(1);
+    MoteInstance unposed = play.instance;
+    play_add_instance(&play, 1);
+    bind_instance(play.world, unposed, "Level", level);
+    ck_assert(
+        mote_instance_set_asset_pose(play.world, play.instance, "Level", &(MotePose){.position = {0, 20, 0}}, 0, NULL));
+    shift(&play, 16);
+    lift_level(&play, 2);
+    play_steps(&play, 1, FRAME);
+    ASSERT_ROW(&play, "Pose", 0, 4, 4);
+    play.instance = unposed;
+    ASSERT_ROW(&play, "Floor", 0, 3);
+    mote_asset_release(level);
+    play_end(&play);
 }
 
 // Snapshots
@@ -250,6 +302,20 @@ START_TEST(a_reload_keeps_joints_and_a_private_mesh) {
     play_steps(&play, 1, FRAME);
     ASSERT_ROW(&play, "Floor", 0, 7);
     ck_assert_double_eq(play_read_value(&play, NULL, "Tint", (MoteType){MOTE_FLOAT, 4}).at[2], 1);
+    play_end(&play);
+    mote_effect_destroy(other);
+}
+
+START_TEST(a_reload_gives_a_private_mesh_the_new_effects_surfaces) {
+    Play play = play_begin(source_text("mesh Level;"), configuration_fastest());
+    MoteEffect *other = compile_effect(source_text("mesh Level { int Surface = { 7 }; }\n"
+                                                   "system_update { int System.Seen = Level[0].Surface; }"));
+    MoteTriangle copy = floor_at(3);
+    ck_assert(mote_instance_set_asset(play.world, play.instance, 0, (uint32_t[]){1, 1, 1}, &copy, NULL));
+    ck_assert(mote_world_reload(play.world, play.effect, other, NULL));
+    play.effect = other;
+    play_steps(&play, 1, FRAME);
+    ck_assert_double_eq(play_read_value(&play, NULL, "Seen", (MoteType){MOTE_INT, 1}).at[0], 7);
     play_end(&play);
     mote_effect_destroy(other);
 }
@@ -369,11 +435,14 @@ START_TEST(a_steady_frame_allocates_nothing) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_collider_moves_from_the_one_with_its_id);
     tcase_add_loop_test(tests, a_step_knows_its_place_in_the_frame, 0, 4);
+    tcase_add_loop_test(tests, fixed_steps_join_up_over_uneven_frames, 0, 4);
     tcase_add_test(tests, an_origin_shift_moves_levels_joints_and_colliders);
+    tcase_add_test(tests, a_shift_does_not_hide_the_worlds_later_pose);
     tcase_add_test(tests, only_what_is_set_enters_a_hash);
     tcase_add_test(tests, a_snapshot_holds_motion);
     tcase_add_test(tests, a_snapshot_brings_back_the_hierarchies_of_shared_levels);
     tcase_add_test(tests, a_reload_keeps_joints_and_a_private_mesh);
+    tcase_add_test(tests, a_reload_gives_a_private_mesh_the_new_effects_surfaces);
     tcase_add_test(tests, bad_input_is_refused_and_changes_nothing);
     tcase_add_test(tests, a_call_that_lacks_memory_changes_nothing);
     tcase_add_test(tests, a_steady_frame_allocates_nothing);
