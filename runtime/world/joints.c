@@ -22,7 +22,8 @@ MoteTransform mote_transform_from_pose(const MotePose *pose) {
         turned.position[row] = 0;
     }
     for (uint32_t column = 0; column < 3; column++) {
-        float axis[3] = {column == 0, column == 1, column == 2};
+        float axis[3] = {0};
+        axis[column] = 1;
         mote_pose_apply(&turned, axis);
         for (uint32_t row = 0; row < 3; row++) {
             transform.rows[row][column] = axis[row];
