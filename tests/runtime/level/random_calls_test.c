@@ -4,6 +4,7 @@
 #include "mote/streams.h"
 #include <xxhash.h>
 
+#include "mote/budget.h"
 #include "mote/level.h"
 #include "mote/placement.h"
 #include "tests/runtime/assets/kit.h"
@@ -180,6 +181,7 @@ typedef enum Call {
     CALL_COPY_MEMBER,
     CALL_DESTROY,
     CALL_PAUSE,
+    CALL_BUDGET,
     CALL_RELOAD,
 } Call;
 
@@ -210,6 +212,8 @@ static bool make_call(Game *game, Call call, MoteError *error) {
     case CALL_COPY_MEMBER: return copy_member(world, DICE_PICK(dice, game->host.members), *member, error);
     case CALL_DESTROY: mote_instance_destroy(world, *member); return true;
     case CALL_PAUSE: mote_instance_set_paused(world, *member, dice_one_in(dice, 4)); return true;
+    case CALL_BUDGET: // It refuses nothing, and puts each instance's work into the snapshot.
+        return mote_world_set_budget(world, dice_one_in(dice, 3) ? NULL : &(MoteBudget){.max_work = UINT64_MAX}, error);
     default: return reload(game, error);
     }
 }
