@@ -1,8 +1,8 @@
 # Writes OUTPUT, a C file that holds the .mote files of this folder in the order of the manual.
 set(arrays "")
 set(rows "")
-foreach(stem emitter location skin children velocity motion force collision level terrain kill look neighbors space contact
-        convex sweep rays pose)
+foreach(stem emitter location skin children velocity motion force collision level terrain kill look neighbors space
+        contact sweep rays collider_list convex affine pose)
     file(READ ${CMAKE_CURRENT_LIST_DIR}/${stem}.mote digits HEX)
     string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
     string(APPEND arrays "static const unsigned char ${stem}_text[] = {${bytes}};\n")

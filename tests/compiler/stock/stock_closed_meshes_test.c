@@ -57,10 +57,23 @@ static bool is_inside(const Text *mesh, Vector p) {
     return is_odd;
 }
 
+static bool is_nearly_inside(const Text *mesh, Vector p) {
+    Dice dice = {1};
+    for (int i = 0; i < 1000; i++) {
+        Vector nudge = {dice_between(&dice, -1, 1), dice_between(&dice, -1, 1), dice_between(&dice, -1, 1)};
+        if (is_inside(mesh, plus(p, times(nudge, 2e-6 + 1e-7 * length(p))))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 typedef struct Room {
     void (*add)(Text *mesh, const Placement *place);
     Placement place;
     bool is_posed;      // The mesh is at its own origin, and the host places it.
+    bool is_owned;      // The owner's pose places it instead.
+    Vector spin;        // How fast a posed mesh turns.
     const char *others; // What else moves the particles, after the mesh has had its turn.
 } Room;
 
@@ -72,27 +85,28 @@ static const Room ROOMS[] = {
     {add_cave, .place = {{0, 0, 0}, {0.3, 0.5, 1.4}, {0.01, 0.01, 0.01}}},
     {add_star, .place = {{0, 0, 0}, {0.1, 2, 0.4}, {200, 200, 200}}},
     {add_star, .place = {{700, 20, -900}, {0, 0.6, 0}, {2, 1, -1.5}}, .is_posed = true},
+    {add_star, .place = {{0, 5, 0}, {0, 0, 0}, {1, 1, 1}}, .is_posed = true, .spin = {2, 0.5, 1}},
+    {add_star, .place = {{0, 5, 0}, {0, 0, 0}, {1, 2, 3}}, .is_posed = true, .is_owned = true, .spin = {0.2, 1, 0}},
     {add_star, .place = {.scale = {1, 1, 1}},
      .others = "CollideSphere(center: float3(sin(Engine.Time), -0.6, 0), radius: 0.5);"},
 };
 
-// Each particle has its own material. A third of each setting is at either end of its range.
+// Each particle has its own material. Many have a setting at one end of its range.
 static Text source_for(const Room *room, int count) {
     Text text = {0};
     text_print(
         &text,
-        "mesh Level; user float size; float setting(float x) { return saturate(3 * x - 1); }"
+        "mesh Level; user float size;"
         "emitter E(capacity: %d) { emitter_update { SpawnBurst(count: %d); }"
         "    particle_spawn { Particles.Position += random(float3(-0.3), float3(0.3)) * User.size;"
-        "        Particles.Velocity = normalize(random(float3(-1), float3(1))) * 100 * max(setting(random()), 0.02);"
-        "        float4 Particles.Kind = float4(setting(random()), setting(random()), setting(random()), step(0.7, "
-        "random())); }"
-        "    particle_update { float4 kind = Particles.Kind;"
+        "        Particles.Velocity = normalize(random(float3(-1), float3(1))) * clamp(random(-99, 200), 2, 100);"
+        "        float4 Particles.Kind = saturate(random(float4(-1, -1, -1, -3), float4(2))); }"
+        "    particle_update { float4 kind = Particles.Kind; float radius = kind.w * 0.03 * User.size;"
         "        Gravity(acceleration: float3(0, -9.81, 0) * kind.z); SolveForcesAndVelocity();"
-        "        CollideMesh(shape: Level, bounce: kind.x, friction: kind.y, particle_radius: kind.w * 0.03 * "
-        "User.size);"
+        "        CollideMesh(shape: Level, bounce: kind.x, friction: kind.y, particle_radius: radius,"
+        "            local: %s);"
         "        float3 Particles.Seen = Particles.Position; %s } }",
-        count, count, room->others ? room->others : "");
+        count, count, room->is_owned ? "true" : "false", room->others ? room->others : "");
     return text;
 }
 
@@ -103,8 +117,8 @@ static void furnish(Play *play, const Room *room) {
     if (room->is_posed) {
         pose_level(play, room->place, MOTE_TELEPORT);
     }
-    teleport_to(play, (Placement){room->place.position, .scale = HOME.scale});
-    play_set(play, "size", room->place.scale.y);
+    teleport_to(play, room->place);
+    play_set(play, "size", fmin(room->place.scale.x, room->place.scale.y));
     text_release(&mesh);
 }
 
@@ -120,28 +134,43 @@ static void assert_all_inside(Play *play, const Room *room, Vector origin, int c
             p = turned(times(room->place.turn, -1), minus(p, room->place.position));
             p = (Vector){p.x / room->place.scale.x, p.y / room->place.scale.y, p.z / room->place.scale.z};
         }
-        outside += !is_inside(&mesh, p);
+        // A position is rounded on its way to a mesh that has a pose, which a shift gives it.
+        bool is_exact = !room->is_posed && length(origin) == 0;
+        outside += !is_inside(&mesh, p) && (is_exact || !is_nearly_inside(&mesh, p));
     }
     ck_assert_msg(outside == 0, "%d particles are outside", outside);
     text_release(&mesh);
 }
 
-// Halfway through, the origin moves to near a posed mesh.
+// Returns the room as it stands after the steps.
+static Room play_in(Play *play, Room room, int steps, int rate) {
+    for (int step = 0; step < steps; step++) {
+        if (length(room.spin) > 0) {
+            room.place.turn = plus(room.place.turn, times(room.spin, 1.0 / rate));
+            pose_level(play, room.place, 0);
+            move_to(play, room.place);
+        }
+        play_steps(play, 1, 1.0F / (float)rate);
+    }
+    return room;
+}
+
+// Halfway through, the origin moves to near the mesh, unless that turns.
 START_TEST(no_particle_leaves_a_closed_mesh) {
-    const Room *room = &ROOMS[_i / 2];
+    Room room = ROOMS[_i / 2];
     bool is_thorough = getenv("MOTE_THOROUGH") != NULL;
     int rate = _i % 2 ? 240 : 30;
     int count = is_thorough ? 100000 : 300;
     int steps = is_thorough ? 30 * rate : 100;
-    Text source = source_for(room, count);
+    Text source = source_for(&room, count);
     Play play = play_begin(source_text(source.data), configuration_fastest());
-    furnish(&play, room);
-    play_steps(&play, steps, 1.0F / (float)rate);
-    assert_all_inside(&play, room, (Vector){0}, count);
-    const float *origin = room->is_posed ? (const float[]){700.25F, 17, -903.5F} : (const float[3]){0};
-    ck_assert(mote_world_shift_origin(play.world, origin, NULL));
-    play_steps(&play, steps, 1.0F / (float)rate);
-    assert_all_inside(&play, room, (Vector){origin[0], origin[1], origin[2]}, count);
+    furnish(&play, &room);
+    room = play_in(&play, room, steps, rate);
+    assert_all_inside(&play, &room, (Vector){0}, count);
+    Vector origin = length(room.spin) > 0 ? (Vector){0} : plus(room.place.position, (Vector){0.25, -3, 1.5});
+    ck_assert(mote_world_shift_origin(play.world, (float[]){(float)origin.x, (float)origin.y, (float)origin.z}, NULL));
+    room = play_in(&play, room, steps, rate);
+    assert_all_inside(&play, &room, origin, count);
     play_end(&play);
     text_release(&source);
 }
@@ -195,7 +224,28 @@ START_TEST(bounces_keep_the_energy_and_never_add_to_it) {
 }
 END_TEST
 
+// Each is born on a wall, within rounding, and is launched inward. Half of them are barely moving.
+START_TEST(particles_that_are_born_on_a_wall_take_the_side_that_they_are_launched_to) {
+    const Room *room = &ROOMS[_i];
+    Play play = play_begin(
+        source_text("mesh Level; user float size;"
+                    "emitter E { emitter_update { SpawnBurst(count: 500); }"
+                    "    particle_spawn { float3 middle = Particles.Position;"
+                    "        float3 far = middle + normalize(random(float3(-1), float3(1))) * 5 * User.size;"
+                    "        Particles.Position = Level.raycast(middle, far).Position;"
+                    "        Particles.Velocity = Level.raycast(middle, far).Normal * (Particles.ID % 2 * 9 + 0.01); }"
+                    "    particle_update { Gravity(); SolveForcesAndVelocity(); CollideMesh(shape: Level);"
+                    "        float3 Particles.Seen = Particles.Position; } }"),
+        configuration_fastest());
+    furnish(&play, room);
+    play_steps(&play, 10, 1.0F / 30);
+    assert_all_inside(&play, room, (Vector){0}, 500);
+    play_end(&play);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, particles_that_are_born_on_a_wall_take_the_side_that_they_are_launched_to, 0, 3);
     tcase_add_loop_test(tests, no_particle_leaves_a_closed_mesh, 0, 2 * COUNT(ROOMS));
     tcase_add_test(tests, every_back_end_gives_the_same_contacts);
     tcase_add_loop_test(tests, bounces_keep_the_energy_and_never_add_to_it, 0, 6);
