@@ -70,15 +70,17 @@ uint32_t mote_moving_slots(MoteTableKind kind) {
     return kind == MOTE_TABLE_JOINTS ? MOTE_JOINT_PREVIOUS : kind == MOTE_TABLE_COLLIDERS ? MOTE_COLLIDER_PREVIOUS : 0;
 }
 
+static uint32_t one_if(bool condition) { return bits_of(condition ? 1.0F : 0.0F); }
+
 // Vertices are white, a joint is the identity, and a collider is a ball of 1 metre across.
 uint32_t mote_default_word(MoteTableKind kind, uint32_t slot) {
     uint32_t moving = mote_moving_slots(kind);
     uint32_t present = slot >= moving && slot < 2 * moving ? slot - moving : slot;
     switch (kind) {
     case MOTE_TABLE_MESH:
-        return bits_of(slot >= mote_mesh_slot(MOTE_MESH_COLOR) && slot < mote_mesh_slot(MOTE_MESH_MOTION));
-    case MOTE_TABLE_JOINTS: return bits_of(present < moving && present % (ROW_WIDTH + 1) == 0);
-    case MOTE_TABLE_COLLIDERS: return bits_of(present < moving && present >= MOTE_COLLIDER_SIZE - 1);
+        return one_if(slot >= mote_mesh_slot(MOTE_MESH_COLOR) && slot < mote_mesh_slot(MOTE_MESH_MOTION));
+    case MOTE_TABLE_JOINTS: return one_if(present < moving && present % (ROW_WIDTH + 1) == 0);
+    case MOTE_TABLE_COLLIDERS: return one_if(present < moving && present >= MOTE_COLLIDER_SIZE - 1);
     case MOTE_TABLE_SKELETON: return slot == MOTE_SKELETON_PARENT ? UINT32_MAX : 0;
     default: return 0;
     }

@@ -126,7 +126,7 @@ static void add_layout_columns(Model *model, Table *table, MoteLayout layout) {
 static void add_mesh_columns(Model *model, Table *table, uint32_t required) {
     table->given_slots = table->record->layout.slot_count;
     add_layout_columns(model, table, mote_fixed_columns(MOTE_TABLE_MESH));
-    for (uint32_t i = required; i < MOTE_MESH_COLUMN_COUNT; i++) {
+    for (uint32_t i = required; i < table->columns.all.count; i++) {
         ((Variable *)table->columns.all.items[i])->is_optional = true;
     }
 }

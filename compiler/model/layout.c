@@ -133,6 +133,7 @@ void mote_use_column(Model *model, const Table *table, Variable *column) {
 // Gives a mesh the defaults of the columns that the effect reads and its file lacks.
 static void pad_mesh(Model *model, const Table *table) {
     MoteTable *mesh = table->record;
+    assert(mesh->data);
     uint32_t *data = mote_new_array(&model->compiler->heap, mesh->capacity, mesh->layout.slot_count * sizeof *data);
     memcpy(data, mesh->data, (size_t)mesh->capacity * table->given_slots * sizeof *data);
     mote_fill_defaults(mesh->kind, table->given_slots, mesh->layout.slot_count, data, mesh->capacity, mesh->capacity);

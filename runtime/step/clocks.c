@@ -66,6 +66,8 @@ static void publish_frame(const MoteStep *step, uint32_t instance) {
     } else if (fixed_step > 0) {
         frame[0] = float_of(mote_batch_column(step->batch, MOTE_ENGINE_FRAME_END)[instance]);
         frame[1] = 1 - (1 - mote_saturate(frame[0])) * (float)state->steps_due / (float)(state->steps_due + 1);
+    } else if (state->clock.step > 1 && state->clock.step == cold->settings.warm_up_steps + 1) {
+        frame[0] = 1; // The warm-up has already met the present state.
     }
     mote_set_words(step->batch, instance, MOTE_ENGINE_FRAME_START, 3, frame);
     cold->seconds_waited = 0;

@@ -113,6 +113,7 @@ START_TEST(a_step_knows_its_place_in_the_frame) {
         double start, end, rate;
     } cases[] = {
         {{.seed = 0}, 2, 0, 1, 2},
+        {{.warm_up = 0.1F}, 1, 1, 1, 2},
         {{.fixed_step = 0.125F}, 2, 0.75, 1, 2},
         {{.fixed_step = 1.5F}, 6, -2, 1, 2},
         {{.fixed_step = 0.375F, .step_poses = MOTE_POSES_TIMED}, 2, -0.25, 0.5, 2},
@@ -434,7 +435,7 @@ START_TEST(a_steady_frame_allocates_nothing) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_collider_moves_from_the_one_with_its_id);
-    tcase_add_loop_test(tests, a_step_knows_its_place_in_the_frame, 0, 4);
+    tcase_add_loop_test(tests, a_step_knows_its_place_in_the_frame, 0, 5);
     tcase_add_loop_test(tests, fixed_steps_join_up_over_uneven_frames, 0, 4);
     tcase_add_test(tests, an_origin_shift_moves_levels_joints_and_colliders);
     tcase_add_test(tests, a_shift_does_not_hide_the_worlds_later_pose);
