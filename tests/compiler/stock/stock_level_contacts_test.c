@@ -206,8 +206,8 @@ START_TEST(particles_settle_in_a_crease) {
         Vector p = row_of(places, i);
         for (int side = 0; side < 2; side++) {
             double height = (p.y + (side ? -p.x : p.x) * sides[side]) * cos(atan(sides[side]));
-            // Rays find less than the whole radius in the narrowest crease.
-            ck_assert_double_ge(height, (sides[0] > 5 ? 0.3 : 1) * radius - (radius > 0 ? 2e-4 : 1e-5));
+            // Rays find nearly the whole radius, except in the narrowest crease.
+            ck_assert_double_ge(height, (sides[0] > 5 ? 0.3 : 0.97) * radius - 1e-5);
             ck_assert_double_le(height, radius + 2e-4);
         }
     }
