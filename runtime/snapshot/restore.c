@@ -124,8 +124,8 @@ static void load_instance(MoteSnapshotReader *reader, MoteBatch *batch, uint32_t
                                  .faulted = saved.cause != MOTE_CAUSE_NONE,
                                  .moving = true,
                                  .times_poses = saved.flags & MOTE_SAVED_TIMED_POSES};
-    batch->cold[instance] = (MoteColdState){
-        .settings = saved.settings, .cause = (MoteFaultCause)saved.cause, .fault_stage = saved.fault_stage};
+    batch->cold[instance] =
+        (MoteColdState){.settings = saved.settings, .cause = (uint8_t)saved.cause, .fault_stage = saved.fault_stage};
     load_optional_parts(reader, batch, instance, saved.flags);
     load_state_slots(reader, batch, instance);
     mote_batch_publish_clock(batch, instance);

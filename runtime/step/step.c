@@ -14,7 +14,7 @@ void mote_step_fault(MoteStep *step, uint32_t instance, const MoteStage *stage, 
         batch->ahead->has_given_up = true;
     } else if (!batch->states[instance].faulted) {
         batch->states[instance].faulted = true;
-        batch->cold[instance].cause = cause;
+        batch->cold[instance].cause = (uint8_t)cause;
         batch->cold[instance].fault_stage = stage->index;
         step->needs_pruning = true;
     }

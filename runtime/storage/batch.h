@@ -78,17 +78,17 @@ _Static_assert(sizeof(MoteInstanceState) == MOTE_ALIGNMENT, "an instance's state
 // The rarely used part of an instance's state. It is kept apart so that MoteInstanceState fits in a cache line.
 typedef struct MoteColdState {
     MoteStepSettings settings;
-    MoteFaultCause cause;
+    // With shared poses, the seconds of the frames since its last fixed step. It is 0 unless programs read
+    // Engine.Frame.
+    float seconds_waited;
     uint32_t fault_stage; // The index of the stage in which it faulted, or MOTE_NONE if it is no stage of this effect.
+    uint8_t cause;        // A MoteFaultCause.
     bool owes_notice;     // It faulted while it took no step, and the host has not been told.
     // While fixed steps end at poses along the way, this is the pose that the host last set.
     uint32_t target_pose[MOTE_POSE_WORDS];
     // With timed poses, these are the pose as the step of the world begins, and the seconds from there to the target.
     uint32_t frame_pose[MOTE_POSE_WORDS];
     double frame_seconds;
-    // With shared poses, the seconds of the frames since its last fixed step. It is 0 unless programs read
-    // Engine.Frame.
-    float seconds_waited;
     // The full name of the stage in which it faulted, if a reload has removed that stage. Otherwise NULL.
     const char *former_stage;
     size_t history;           // Where its record is in the batch's history (see storage/history.h), or 0.
