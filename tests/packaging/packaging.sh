@@ -154,7 +154,7 @@ shared_libraries_export_only_public_symbols() {
     install_from shared
     rm -r shared
     expect_hosts_of_prefix
-    expect_exports mote {assets,backend,base,bounds,budget,effect,interpolation,placement,streams,view,world}.h
+    expect_exports mote {assets,backend,base,bounds,budget,effect,interpolation,level,placement,streams,view,world}.h
     expect_exports mote-compiler compiler.h
     expect_exports mote-opencl opencl.h
     [[ ! -e $libraries/libmote-gl.so ]] || expect_exports mote-gl gl.h
