@@ -59,12 +59,7 @@ static bool check_binding(MoteSnapshotReader *reader) {
 }
 
 bool mote_snapshot_check_bindings(MoteSnapshotReader *reader) {
-    uint32_t count = 0;
-    bool valid = mote_snapshot_read(reader, &count, sizeof count);
-    for (uint32_t i = 0; valid && i < count; i++) {
-        valid = check_binding(reader);
-    }
-    return valid;
+    return mote_snapshot_check_each(reader, check_binding);
 }
 
 // Loading

@@ -36,12 +36,7 @@ static bool check_list(MoteSnapshotReader *reader) {
 }
 
 bool mote_snapshot_check_moving_rows(MoteSnapshotReader *reader) {
-    uint32_t count = 0;
-    bool valid = mote_snapshot_read(reader, &count, sizeof count);
-    for (uint32_t i = 0; valid && i < count; i++) {
-        valid = check_list(reader);
-    }
-    return valid;
+    return mote_snapshot_check_each(reader, check_list);
 }
 
 void mote_snapshot_load_moving_rows(const MoteSnapshotReader *reader) {

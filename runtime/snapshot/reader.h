@@ -40,4 +40,14 @@ static inline bool mote_snapshot_read(MoteSnapshotReader *reader, void *to, size
     return true;
 }
 
+// Checks a 32-bit count, and that many items after it.
+static inline bool mote_snapshot_check_each(MoteSnapshotReader *reader, bool (*check)(MoteSnapshotReader *reader)) {
+    uint32_t count = 0;
+    bool valid = mote_snapshot_read(reader, &count, sizeof count);
+    for (uint32_t i = 0; valid && i < count; i++) {
+        valid = check(reader);
+    }
+    return valid;
+}
+
 #endif

@@ -104,7 +104,7 @@ static uint32_t saved_flags(const MoteBatch *batch, uint32_t instance) {
     MoteSavedJumps jumps = saved_jumps(batch, instance);
     return (state->paused ? MOTE_SAVED_PAUSED : 0U) | (jumps.teleported || jumps.teleports ? MOTE_SAVED_JUMPS : 0U) |
            (state->times_poses ? MOTE_SAVED_TIMED_POSES : 0U) |
-           (batch->cold[instance].seconds_waited > 0 ? MOTE_SAVED_WAIT : 0U);
+           (batch->reads_frame && batch->cold[instance].seconds_waited > 0 ? MOTE_SAVED_WAIT : 0U);
 }
 
 static size_t measure_instance(const MoteBatch *batch, uint32_t instance) {

@@ -6,6 +6,17 @@
 #include "vm/fixed_columns.h"
 #include "vm/mesh.h"
 
+bool mote_moving_check_rows(const char *name, MoteTableKind kind, const void *rows, size_t count, MoteError *error) {
+    const char *word = mote_table_kind(kind)->word;
+    if (!mote_check_asset_name(name, error)) {
+        return false;
+    }
+    if (count > MOTE_MAX_ROWS) {
+        return mote_fail(error, MOTE_ERROR_LIMIT, "'%s' would pass the limit of %d %s", name, MOTE_MAX_ROWS, word);
+    }
+    return count == 0 || rows || mote_fail(error, MOTE_ERROR_ARGUMENT, "the %s of '%s' are NULL", word, name);
+}
+
 // The world's rows
 
 uint32_t *mote_moving_reserve(const MoteAssetLibrary *library, MoteAssetName *name, MoteTableKind kind, uint32_t rows,

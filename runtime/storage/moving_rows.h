@@ -8,6 +8,9 @@
 
 #include "runtime/storage/library.h"
 
+// Checks the name, the pointer and the count that the host gives. Messages call the rows by the word of their kind.
+bool mote_moving_check_rows(const char *name, MoteTableKind kind, const void *rows, size_t count, MoteError *error);
+
 // Returns the spare block, with room for that many rows, or NULL. It fails if an effect has another kind of table under
 // the name. Slot s of row r goes to `block[s * rows + r]`.
 uint32_t *mote_moving_reserve(const MoteAssetLibrary *library, MoteAssetName *name, MoteTableKind kind, uint32_t rows,

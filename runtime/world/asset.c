@@ -48,7 +48,10 @@ static MoteLayout default_columns(MoteTableKind kind) {
 }
 
 // Only a point cloud chooses its columns, and a field the type of its one.
-static bool check_fixed_columns(const MoteTable *shape, MoteError *error) {
+static bool has_columns_of_kind(const MoteTable *shape) {
+    if (shape->kind == MOTE_TABLE_MESH) {
+        return mote_has_fixed_columns(shape);
+    }
     MoteLayout fixed = default_columns(shape->kind);
     bool match = fixed.variable_count == 0 || fixed.variable_count == shape->layout.variable_count;
     for (uint32_t i = 0; match && i < fixed.variable_count; i++) {
@@ -56,9 +59,13 @@ static bool check_fixed_columns(const MoteTable *shape, MoteError *error) {
         match = strcmp(given->name, fixed.variables[i].name) == 0 &&
                 (shape->kind == MOTE_TABLE_FIELD || mote_type_equal(given->type, fixed.variables[i].type));
     }
-    match = shape->kind == MOTE_TABLE_MESH ? mote_has_fixed_columns(shape) : match;
-    return match || mote_fail(error, MOTE_ERROR_ARGUMENT,
-                              "a texture holds just a 'float4 Color', a field just a 'Value', and a mesh triangles");
+    return match;
+}
+
+static bool check_fixed_columns(const MoteTable *shape, MoteError *error) {
+    return has_columns_of_kind(shape) ||
+           mote_fail(error, MOTE_ERROR_ARGUMENT,
+                     "a texture holds just a 'float4 Color', a field just a 'Value', and a mesh triangles");
 }
 
 // Returns an asset of that shape whose rows are still to be written.

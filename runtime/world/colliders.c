@@ -21,14 +21,8 @@ static const char *find_flaw(const MoteCollider *collider) {
 }
 
 static bool check_colliders(const char *name, const MoteCollider *colliders, size_t count, MoteError *error) {
-    if (!mote_check_asset_name(name, error)) {
+    if (!mote_moving_check_rows(name, MOTE_TABLE_COLLIDERS, colliders, count, error)) {
         return false;
-    }
-    if (count > MOTE_MAX_ROWS) {
-        return mote_fail(error, MOTE_ERROR_LIMIT, "'%s' would pass the limit of %d colliders", name, MOTE_MAX_ROWS);
-    }
-    if (count > 0 && !colliders) {
-        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the colliders of '%s' are NULL", name);
     }
     for (size_t i = 0; i < count; i++) {
         const char *flaw = find_flaw(&colliders[i]);

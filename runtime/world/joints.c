@@ -105,14 +105,8 @@ bool mote_set_instance_joints(MoteStore *store, uint32_t instance, MoteJointChan
 
 static bool check_joints(const char *name, const MoteTransform *joints, size_t count, uint32_t flags,
                          MoteError *error) {
-    if (!mote_check_asset_name(name, error)) {
+    if (!mote_moving_check_rows(name, MOTE_TABLE_JOINTS, joints, count, error)) {
         return false;
-    }
-    if (count > MOTE_MAX_ROWS) {
-        return mote_fail(error, MOTE_ERROR_LIMIT, "'%s' would pass the limit of %d joints", name, MOTE_MAX_ROWS);
-    }
-    if (count > 0 && !joints) {
-        return mote_fail(error, MOTE_ERROR_ARGUMENT, "the joints of '%s' are NULL", name);
     }
     for (size_t joint = 0; joint < count; joint++) {
         if (!mote_are_finite(joints[joint].rows, MOTE_JOINT_PREVIOUS)) {
